@@ -1,0 +1,78 @@
+AM_CPPFLAGS = -I$(top_srcdir)/src -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS)
+# Fused multiply-adds would make the last digit of a report depend on the processor.
+AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes
+ARFLAGS = cr
+LDADD = libreproaudit.a $(DEPS_LIBS)
+reproaudit_LDADD = libreproaudit.a $(DEPS_LIBS)
+
+bin_PROGRAMS = reproaudit
+reproaudit_SOURCES = \
+	src/cli/cli.c src/cli/cli.h \
+	src/cli/import.c \
+	src/cli/main.c
+
+# Everything below the command line, for the program and the unit tests. It is not installed.
+noinst_LIBRARIES = libreproaudit.a
+libreproaudit_a_SOURCES = \
+	$(formats_sources) \
+	$(producers_sources) \
+	$(record_sources) \
+	$(stats_sources) \
+	$(base_sources)
+
+record_sources = \
+	src/record/catalogue.c src/record/catalogue.h \
+	src/record/context.c src/record/context.h \
+	src/record/meaning.c src/record/meaning.h \
+	src/record/naming.c src/record/naming.h \
+	src/record/quantity.c src/record/quantity.h \
+	src/record/run.c src/record/run.h
+
+stats_sources = \
+	src/stats/distribution.c src/stats/distribution.h \
+	src/stats/summary.c src/stats/summary.h
+
+base_sources = \
+	src/base/digest.c src/base/digest.h \
+	src/base/error.c src/base/error.h \
+	src/base/instant.c src/base/instant.h \
+	src/base/json.c src/base/json.h \
+	src/base/json_print.c src/base/json_print.h \
+	src/base/number.c src/base/number.h \
+	src/base/output.c src/base/output.h \
+	src/base/text.c src/base/text.h
+
+dist_pkgdata_DATA = $(schemas)
+schemas = \
+	schemas/run.schema.json
+
+EXTRA_DIST = .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml tests/cli
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
+# Tests. The unit tests are cmocka programs; tests/cli drives the real binary from pytest.
+unit_tests = \
+	tests/unit/test_base \
+	tests/unit/test_catalogue \
+	tests/unit/test_stats
+
+if HAVE_CMOCKA
+check_PROGRAMS = $(unit_tests)
+LDADD += $(CMOCKA_LIBS)
+AM_CPPFLAGS += $(CMOCKA_CFLAGS)
+else
+no_unit_tests = tests/unit/skipped.sh
+endif
+noinst_HEADERS = tests/unit/check.h
+
+TESTS = $(check_PROGRAMS) $(no_unit_tests) tests/cli/run.sh
+EXTRA_DIST += tests/unit/skipped.sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
+AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
+	REPROAUDIT='$(abs_builddir)/reproaudit$(EXEEXT)';
+TEST_EXTENSIONS = .sh
+
+include src/formats/formats.am
+include src/formats/producers.am

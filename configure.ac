@@ -1,0 +1,37 @@
+AC_PREREQ([2.69])
+AC_INIT([reproaudit], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux/autotools])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AC_PROG_RANLIB
+AM_PROG_AR
+AC_SYS_LARGEFILE
+
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 libcjson >= 1.7.13 gsl >= 2.5 libcrypto])
+
+dnl libcsv has no pkg-config file.
+AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
+AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
+
+dnl The libraries' headers are not ours to warn about.
+DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
+dnl Only the tests need these. Without them, make check reports those tests as skipped.
+PKG_CHECK_MODULES([CMOCKA], [cmocka >= 1.1], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_VAR([PYTHON], [a Python 3 with pytest, jsonschema and scipy, for the tests])
+AC_CACHE_CHECK([for a Python with pytest, jsonschema and scipy], [ac_cv_path_PYTHON],
+  [AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
+    ["$ac_path_PYTHON" -c 'import jsonschema, pytest, scipy' 2>/dev/null &&
+       ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:],
+    [ac_cv_path_PYTHON=no])])
+AC_SUBST([PYTHON], [$ac_cv_path_PYTHON])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

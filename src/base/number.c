@@ -1,0 +1,100 @@
+#include "base/number.h"
+
+#include <float.h>
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The program never calls setlocale(), so printf and strtod use a decimal point. */
+
+RaNumberText ra_number_exact(double value)
+{
+    RaNumberText out;
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        g_snprintf(out.text, sizeof out.text, "%.*g", digits, value + 0.0); /* -0 becomes 0 */
+        if (strtod(out.text, NULL) == value)
+            break;
+    }
+    return out;
+}
+
+RaNumberText ra_number_count(double count)
+{
+    RaNumberText out = {{0}};
+    if (!(count >= 0 && count < 1e15)) {
+        g_snprintf(out.text, sizeof out.text, "%.3g", count);
+        return out;
+    }
+    char digits[20];
+    int length = g_snprintf(digits, sizeof digits, "%.0f", count);
+    for (int from = 0, to = 0; from < length; from++) {
+        if (from > 0 && (length - from) % 3 == 0)
+            out.text[to++] = ',';
+        out.text[to++] = digits[from];
+    }
+    return out;
+}
+
+RaNumberText ra_number_percent(double fraction)
+{
+    double percent = ra_number_round(100 * fraction, 3);
+    RaNumberText out = percent >= 1000 ? ra_number_count(percent) : ra_number_exact(percent);
+    g_strlcat(out.text, "%", sizeof out.text);
+    return out;
+}
+
+bool ra_number_parse(const char *text, double *value)
+{
+    char *end = NULL;
+    double parsed = g_ascii_strtod(text, &end);
+    bool is_hexadecimal = strpbrk(text, "xX") != NULL;
+    if (end == text || is_hexadecimal || end[strspn(end, " \t\r\n")] != '\0')
+        return false;
+    *value = parsed;
+    return true;
+}
+
+double ra_number_round(double value, int significant_digits)
+{
+    RaNumberText out;
+    g_snprintf(out.text, sizeof out.text, "%.*g", significant_digits, value);
+    return strtod(out.text, NULL);
+}
+
+double ra_number_round_up(double value, int significant_digits)
+{
+    double nearest = ra_number_round(value, significant_digits);
+    if (!(nearest < value) || value <= 0)
+        return nearest;
+    double step = pow(10, floor(log10(value)) + 1 - significant_digits);
+    return ra_number_round(nearest + step, significant_digits);
+}
+
+/* Finds the significant digits and the exponent of a finite value, at the precision that a
+ * double keeps of a decimal. */
+static int decompose(double value, int *exponent)
+{
+    char text[32]; /* d.dddddddddddddde+XX */
+    g_snprintf(text, sizeof text, "%.*e", DBL_DIG - 1, fabs(value));
+    *exponent = (int)strtol(&text[DBL_DIG + 2], NULL, 10);
+    int digits = DBL_DIG;
+    while (digits > 1 && text[digits] == '0')
+        digits--;
+    return digits;
+}
+
+int ra_number_digits(double value)
+{
+    int exponent = 0;
+    return isfinite(value) ? decompose(value, &exponent) : 0;
+}
+
+double ra_number_resolution(double value)
+{
+    if (!isfinite(value))
+        return 1;
+    int exponent = 0;
+    int digits = decompose(value, &exponent);
+    return fmin(1, pow(10, exponent + 1 - digits));
+}

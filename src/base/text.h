@@ -1,0 +1,28 @@
+/* Files as UTF-8 text, and text that is safe to show. */
+#pragma once
+
+#include "base/error.h"
+
+/* A file that is held in memory whole may be this large. */
+#define RA_MAX_TEXT_BYTES ((size_t)256 << 20)
+
+/* Reads `path`, or standard input for "-", as UTF-8 without a byte-order mark. `encoding` is an
+ * iconv name, or NULL for UTF-8. The error does not name the file. */
+char *ra_text_read(const char *path, const char *encoding, GError **error) RA_MUST_CHECK;
+
+/* How messages refer to `path`. */
+const char *ra_text_file_label(const char *path);
+
+/* Appends `text` with control, direction-changing and invalid characters spelled out (\x1b), so
+ * that a name from a file cannot drive a terminal or start a new line. */
+void ra_text_append_visible(GString *out, const char *text);
+char *ra_text_visible(const char *text);
+
+/* The index of `word` in a NULL-terminated list, or -1. */
+int ra_text_find(const char *const *words, const char *word);
+
+/* "a, b or c". Empty words, which stand for "not set" in tables of enum names, are left out. */
+char *ra_text_choices(const char *const *words);
+
+/* Orders an array of `char *` for qsort() and g_ptr_array_sort(). */
+int ra_text_compare(const void *left, const void *right);

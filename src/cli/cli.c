@@ -1,0 +1,84 @@
+#include "cli/cli.h"
+
+#include "base/output.h"
+#include "base/text.h"
+#include "formats/load.h"
+
+#include <stdio.h>
+
+void ra_inputs_clear(RaInputs *inputs)
+{
+    g_strfreev(inputs->paths);
+    g_free((char *)inputs->options.encoding);
+}
+
+bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
+                  RaInputs *inputs, GError **error)
+{
+    const GOptionEntry input_flags[] = {
+        {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.encoding,
+         "The encoding of the input files, if not UTF-8", "NAME"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->paths, NULL,
+         command->operands},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autofree char *program = g_strconcat("reproaudit ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    g_option_context_add_main_entries(context, flags, NULL);
+    g_option_context_add_main_entries(context, input_flags, NULL);
+
+    g_autoptr(GError) cause = NULL;
+    int count = (int)g_strv_length(arguments);
+    if (!g_option_context_parse(context, &count, &arguments, &cause))
+        return ra_cli_usage_error(command, error, "%s", cause->message);
+    if (!inputs->paths)
+        inputs->paths = g_new0(char *, 1);
+
+    guint from_stdin = 0;
+    for (char **path = inputs->paths; *path; path++)
+        from_stdin += g_str_equal(*path, "-");
+    return from_stdin <= 1 || ra_cli_usage_error(command, error, "only one input can be -");
+}
+
+bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return ra_fail(error, "%s. See reproaudit %s --help", cause, command->name);
+}
+
+GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
+    for (char **path = inputs->paths; *path; path++) {
+        RaRun *run = ra_run_load(*path, &inputs->options, error);
+        if (!run)
+            return NULL;
+        g_ptr_array_add(runs, run);
+    }
+    return g_steal_pointer(&runs);
+}
+
+bool ra_inputs_protect(const RaInputs *inputs, const char *output, GError **error)
+{
+    for (char **path = inputs->paths; *path; path++)
+        if (ra_output_same_file(*path, output))
+            return ra_fail(error, "%s: is also an input, and would be overwritten", output);
+    return true;
+}
+
+void ra_cli_tell(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *visible = ra_text_visible(message);
+    (void)fprintf(stderr, "reproaudit: %s\n", visible);
+}

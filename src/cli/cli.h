@@ -1,0 +1,55 @@
+/* What the commands share. This folder is the only one that prints errors or picks exit codes. */
+#pragma once
+
+#include "base/error.h"
+#include "formats/source.h"
+
+typedef enum {
+    RA_EXIT_OK = 0,
+    RA_EXIT_CHANGED = 1,
+    RA_EXIT_ERROR = 2,
+    RA_EXIT_GAP = 3,
+    RA_EXIT_UNDECIDED = 4,
+} RaExit;
+
+typedef struct RaCommand RaCommand;
+struct RaCommand {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *examples;
+    /* `arguments` starts with the command's name. Sets *error exactly when it gives RA_EXIT_ERROR.
+     */
+    RaExit (*run)(const RaCommand *command, char **arguments, GError **error);
+};
+
+extern const RaCommand ra_command_audit;
+extern const RaCommand ra_command_freeze;
+extern const RaCommand ra_command_import;
+
+/* The operands and flags of every command that reads runs. */
+typedef struct {
+    char **paths; /* ended by NULL, and never NULL itself once parsed */
+    RaReadOptions options;
+} RaInputs;
+
+void ra_inputs_clear(RaInputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaInputs, ra_inputs_clear)
+
+/* Parses the command's own `flags` and those of `inputs`. --help prints and exits. Flags that take
+ * text must be G_OPTION_ARG_FILENAME: the string type refuses non-ASCII in the C locale. */
+bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
+                  RaInputs *inputs, GError **error) RA_MUST_CHECK;
+
+/* Fails with a message that ends by pointing to the command's help. */
+bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Reads every input, into an array that owns its RaRun. */
+GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
+
+/* Fails if writing `output` would destroy one of the inputs. */
+bool ra_inputs_protect(const RaInputs *inputs, const char *output, GError **error) RA_MUST_CHECK;
+
+/* Prints one line on standard error, made safe for a terminal. */
+void ra_cli_tell(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,59 @@
+#include "base/output.h"
+#include "cli/cli.h"
+
+#include <signal.h>
+
+static const RaCommand *const commands[] = {
+    &ra_command_import,
+};
+
+static void append_help(GString *out)
+{
+    g_string_append(out, "Usage: reproaudit COMMAND [OPTION...] FILE...\n\n"
+                         "Tells whether an evaluation result changed, or is only noise.\n\n"
+                         "Commands:\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    g_string_append(out, "\nExit codes:\n"
+                         "  0  reproduced\n"
+                         "  1  diverged, shifted\n"
+                         "  2  bad usage, unreadable input or a failed write\n"
+                         "  3  capability_gap\n"
+                         "  4  incomparable, incomplete\n\n"
+                         "reproaudit COMMAND --help gives a command's flags, with examples.\n");
+}
+
+static RaExit dispatch(char **arguments, GError **error)
+{
+    const char *name = arguments[0];
+    if (!name) {
+        ra_fail(error, "no command given. See reproaudit --help");
+        return RA_EXIT_ERROR;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(commands[i]->name, name))
+            return commands[i]->run(commands[i], arguments, error);
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (g_str_equal(name, "--version"))
+        g_string_append(out, PACKAGE_STRING "\n");
+    else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name))
+        append_help(out);
+    else
+        ra_fail(error, "there is no command \"%s\". See reproaudit --help", name);
+    return out->len > 0 && ra_output_write("-", out, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    /* A write past the file size limit should fail like any other, not kill the program. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    /* GLib writes its help and messages in this character set, whatever the locale. */
+    g_setenv("CHARSET", "UTF-8", TRUE);
+
+    g_autoptr(GError) error = NULL;
+    RaExit status = dispatch(argv + 1, &error);
+    if (error)
+        ra_cli_tell("%s", error->message);
+    return (int)status;
+}

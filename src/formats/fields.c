@@ -1,0 +1,32 @@
+#include "formats/fields.h"
+
+#include "base/json_print.h"
+
+#include <string.h>
+
+RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node)
+{
+    g_autofree char *json = cJSON_IsString(node) ? NULL : ra_json_canonical(node);
+    return (RaField){ra_run_keep(run, key), ra_run_keep(run, json ? json : node->valuestring),
+                     json != NULL};
+}
+
+bool ra_fields_add(RaRun *run, const char *key, const cJSON *node, GError **error)
+{
+    if (strlen(key) > RA_MAX_NAME_BYTES)
+        return ra_fail(error, "a name is longer than the limit of %d bytes", RA_MAX_NAME_BYTES);
+    if (!node || cJSON_IsNull(node) || (cJSON_IsString(node) && !*node->valuestring))
+        return true;
+    if (!cJSON_IsObject(node)) {
+        ra_run_set_field(run, ra_field_from_json(run, key, node));
+        return true;
+    }
+    g_autoptr(GPtrArray) members = ra_json_sorted_members(node);
+    for (guint i = 0; i < members->len; i++) {
+        const cJSON *member = members->pdata[i];
+        g_autofree char *member_key = g_strconcat(key, ".", member->string, NULL);
+        if (!ra_fields_add(run, member_key, member, error))
+            return false;
+    }
+    return true;
+}

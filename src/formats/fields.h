@@ -1,0 +1,12 @@
+/* Context fields from JSON values. */
+#pragma once
+
+#include "base/json.h"
+#include "record/run.h"
+
+/* `node` as one field. The run owns the field's strings. */
+RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node);
+
+/* Sets `key` in the run's context, or key.member for each member of an object. Null and empty
+ * text set nothing. Fails only when a key passes RA_MAX_NAME_BYTES. */
+bool ra_fields_add(RaRun *run, const char *key, const cJSON *node, GError **error) RA_MUST_CHECK;

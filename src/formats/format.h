@@ -1,0 +1,18 @@
+/* A kind of result file. Each has one source file, and one row in the table in format.c. */
+#pragma once
+
+#include "formats/source.h"
+#include "record/run.h"
+
+typedef struct {
+    const char *name;
+    /* Decides from the content alone, and consumes nothing. */
+    bool (*recognises)(const RaSource *source);
+    /* Adds the file to `run`. An error gives the place and the cause, but not the file. */
+    bool (*read)(RaSource *source, RaRun *run, GError **error);
+} RaFormat;
+
+/* The first format that recognises `source`, or NULL. */
+const RaFormat *ra_format_find(const RaSource *source);
+
+extern const RaFormat ra_format_record;

@@ -1,0 +1,40 @@
+#include "formats/load.h"
+
+#include "base/text.h"
+#include "formats/format.h"
+
+static bool read_into(RaRun *run, RaSource *source, GError **error)
+{
+    const RaFormat *format = ra_format_find(source);
+    if (!format)
+        return ra_fail(error, "not a run record: expected a JSON object with results in it");
+    if (!format->read(source, run, error) || !ra_run_finish(run, error))
+        return false;
+    /* A run in which everything failed is still evidence: it makes the verdict incomplete. */
+    return run->quantities->len > 0 || run->failures->len > 0 || run->status ||
+           ra_fail(error, "holds no results: there is no measured number in it");
+}
+
+RaRun *ra_run_read(RaSource *source, const char *path, GError **error)
+{
+    g_autoptr(RaRun) run = ra_run_new();
+    run->path = ra_run_keep(run, path);
+    if (!read_into(run, source, error)) {
+        ra_fail_at(error, "%s", ra_text_file_label(path));
+        return NULL;
+    }
+    if (!run->id) {
+        g_autofree char *name = g_filename_display_basename(ra_text_file_label(path));
+        run->id = ra_run_keep(run, name);
+    }
+    return g_steal_pointer(&run);
+}
+
+RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **error)
+{
+    g_autoptr(RaSource) source = ra_source_open(path, options, error);
+    if (source)
+        return ra_run_read(source, path, error);
+    ra_fail_at(error, "%s", ra_text_file_label(path));
+    return NULL;
+}

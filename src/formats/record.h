@@ -1,0 +1,12 @@
+/* Our own format, described in schemas/run.schema.json. */
+#pragma once
+
+#include "record/run.h"
+
+#define RA_RUN_SCHEMA "reproaudit.run/1"
+
+/* The top-level keys that are not context, ended by NULL. */
+extern const char *const ra_record_own_keys[];
+
+/* Appends `run` as a record that gives the same verdicts as the file it came from. */
+void ra_record_write(const RaRun *run, GString *out);

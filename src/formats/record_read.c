@@ -1,0 +1,182 @@
+/* Reads a run record. A JSON object with no "results" or "rounds" is taken to be all results. */
+#include "formats/record.h"
+
+#include "base/json_print.h"
+#include "formats/descriptions.h"
+#include "formats/fields.h"
+#include "formats/format.h"
+
+const char *const ra_record_own_keys[] = {
+    "schema",  "id",     "started_at", "finished_at", "status",   "pairing", "policy_sha256",
+    "results", "rounds", "quantities", "rows",        "failures", NULL,
+};
+
+static bool check_schema(const char *schema, GError **error)
+{
+    if (!schema || !g_str_has_prefix(schema, "reproaudit.") || g_str_equal(schema, RA_RUN_SCHEMA))
+        return true;
+    if (g_str_has_prefix(schema, "reproaudit.run/"))
+        return ra_fail(error, "schema: this version reads " RA_RUN_SCHEMA ", not %s", schema);
+    return ra_fail(error, "schema: this is a %s file, not a run record", schema);
+}
+
+/* Where a top-level member that is one piece of text belongs, or NULL. */
+static const char **header_slot(RaRun *run, const char *key)
+{
+    g_assert(run);
+    const struct {
+        const char *key;
+        const char **slot;
+    } slots[] = {
+        {"id", &run->id},           {"started_at", &run->started_at},
+        {"status", &run->status},   {"finished_at", &run->finished_at},
+        {"pairing", &run->pairing}, {"policy_sha256", &run->policy_sha256},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
+        if (g_str_equal(slots[i].key, key))
+            return slots[i].slot;
+    return NULL;
+}
+
+static bool read_header(RaRun *run, const cJSON *node, const char **slot, GError **error)
+{
+    if (cJSON_IsObject(node) || cJSON_IsArray(node))
+        return ra_json_expected(node, "text", error);
+    const char *text = cJSON_IsNull(node) ? "" : ra_field_from_json(run, node->string, node).value;
+    *slot = *text ? text : NULL;
+    return true;
+}
+
+static void read_failure(RaRun *run, const cJSON *node)
+{
+    g_autofree char *whole = ra_json_canonical(node);
+    const char *reason =
+        cJSON_IsString(node) ? node->valuestring : ra_json_get_string(node, "reason");
+    const char *measurement = ra_json_get_string(node, "measurement");
+    ra_run_add_failure(run, (RaFailure){measurement ? measurement : node->string,
+                                        reason && *reason ? reason : whole,
+                                        ra_json_get_string(node, "log")});
+}
+
+/* Whatever shape it has, anything but an empty "failures" is a failure. */
+static void read_failures(RaRun *run, const cJSON *failures)
+{
+    double count = 1;
+    if (!failures || cJSON_IsNull(failures) || cJSON_IsFalse(failures) ||
+        (ra_json_number(failures, &count) && count == 0) ||
+        (cJSON_IsString(failures) && !*failures->valuestring))
+        return;
+    if (!cJSON_IsArray(failures) && !cJSON_IsObject(failures))
+        read_failure(run, failures);
+    g_autoptr(GPtrArray) sorted =
+        cJSON_IsObject(failures) ? ra_json_sorted_members(failures) : NULL;
+    guint index = 0;
+    for (const cJSON *node = failures->child; node; node = node->next)
+        read_failure(run, sorted ? sorted->pdata[index++] : node);
+}
+
+static bool read_round(const RaResultsTarget *target, const cJSON *round, GError **error)
+{
+    if (!cJSON_IsObject(round))
+        return ra_json_expected(round, "an object with \"results\"", error);
+    read_failures(target->run, ra_json_get(round, "failures"));
+    const cJSON *results = ra_json_get(round, "results");
+    if (!results)
+        return ra_json_get(round, "failures") || ra_fail(error, "a round needs \"results\"");
+    return (ra_results_read(target, results, error) || ra_fail_at(error, "results")) &&
+           ra_descriptions_apply_to_round(target, ra_json_get(round, "quantities"), error);
+}
+
+static bool read_rounds(RaResultsTarget target, const cJSON *rounds, GError **error)
+{
+    target.in_round = true;
+    for (const cJSON *round = rounds->child; round; round = round->next, target.round++)
+        if (!read_round(&target, round, error))
+            return ra_fail_at(error, "rounds[%u]", target.round);
+    target.run->round_count = target.round;
+    return true;
+}
+
+static bool read_measurements(const cJSON *record, RaRun *run, GError **error)
+{
+    g_autoptr(GHashTable) declared = NULL;
+    if (cJSON_IsObject(ra_json_get(record, "quantities"))) {
+        declared = ra_descriptions_read(record, run, error);
+        if (!declared)
+            return false;
+    }
+    const RaResultsTarget target = {.run = run, .declared = declared};
+    const cJSON *rounds = ra_json_get(record, "rounds");
+    const cJSON *results = ra_json_get(record, "results");
+    if (cJSON_IsArray(rounds) && !read_rounds(target, rounds, error))
+        return false;
+    if (results && !cJSON_IsNull(results) && !ra_results_read(&target, results, error))
+        return ra_fail_at(error, "results");
+    return !declared || ra_descriptions_apply(declared, run, error);
+}
+
+/* The members that read_measurements() takes. */
+static bool holds_measurements(const cJSON *record, const cJSON *node)
+{
+    bool is_described = cJSON_IsObject(ra_json_get(record, "quantities"));
+    return g_str_equal(node->string, "results") ||
+           (g_str_equal(node->string, "rounds") && cJSON_IsArray(node)) ||
+           (is_described &&
+            g_strv_contains((const char *[]){"quantities", "rows", NULL}, node->string));
+}
+
+static bool is_context_section(const cJSON *node)
+{
+    static const char *const others[] = {"config",   "args", "env",  "environment",
+                                         "metadata", "meta", "logs", NULL};
+    return g_strv_contains(ra_context_sections, node->string) ||
+           g_strv_contains(others, node->string);
+}
+
+/* One of our keys in another sense, such as "rounds": 5, is kept as a setting. */
+static bool read_context(RaRun *run, const cJSON *node, GError **error)
+{
+    bool is_own = g_strv_contains(ra_record_own_keys, node->string);
+    g_autofree char *key = g_strconcat(is_own ? "settings." : "", node->string, NULL);
+    return ra_fields_add(run, key, node, error);
+}
+
+static bool read_record(RaSource *source, RaRun *run, GError **error)
+{
+    const cJSON *record = ra_source_document(source);
+    if (!check_schema(ra_json_get_string(record, "schema"), error))
+        return false;
+    bool is_laid_out =
+        ra_json_get(record, "results") || cJSON_IsArray(ra_json_get(record, "rounds"));
+    g_autoptr(GPtrArray) members = ra_json_sorted_members(record);
+    g_autoptr(GPtrArray) bare_results = g_ptr_array_new();
+
+    for (guint i = 0; i < members->len; i++) {
+        const cJSON *node = members->pdata[i];
+        const char **slot = header_slot(run, node->string);
+        bool ok = true;
+        if (slot)
+            ok = read_header(run, node, slot, error) || ra_fail_at(error, "%s", node->string);
+        else if (g_str_equal(node->string, "failures"))
+            read_failures(run, node);
+        else if (g_str_equal(node->string, "schema") ||
+                 (is_laid_out && holds_measurements(record, node)))
+            continue;
+        else if (is_laid_out || is_context_section(node))
+            ok = read_context(run, node, error);
+        else
+            g_ptr_array_add(bare_results, (cJSON *)node);
+        if (!ok)
+            return false;
+    }
+    return is_laid_out
+               ? read_measurements(record, run, error)
+               : ra_results_read_members(&(RaResultsTarget){.run = run}, bare_results, error);
+}
+
+static bool recognises(const RaSource *source)
+{
+    return cJSON_IsObject(ra_source_document(source));
+}
+
+const RaFormat ra_format_record = {"run record", recognises, read_record};

@@ -1,0 +1,109 @@
+#include "record/context.h"
+
+#include "record/catalogue.h"
+
+#include <string.h>
+
+const char *const ra_context_sections[] = {"workload", "model",    "machine",
+                                           "software", "settings", NULL};
+static const RaRole section_roles[] = {RA_ROLE_WORKLOAD, RA_ROLE_MODEL, RA_ROLE_MACHINE,
+                                       RA_ROLE_SOFTWARE};
+
+const char *const ra_role_words[] = {"setting", "workload", "model",      "seed",
+                                     "machine", "software", "incidental", NULL};
+
+typedef struct {
+    RaRole role;
+    bool numeric; /* a number under such a key is never a result */
+    const char *globs;
+} Names;
+
+static const Names names[] = {
+    {RA_ROLE_INCIDENTAL, true,
+     "timestamp *_timestamp date datetime *_date started_at finished_at created_at updated_at "
+     "start_time end_time run_id job_id pid port index idx iteration repeat repetition run launch "
+     "round trial"},
+    {RA_ROLE_INCIDENTAL, false, "log logs *_log note notes comment description output_dir uuid"},
+    {RA_ROLE_SEED, true, "seed *_seed"},
+    {RA_ROLE_WORKLOAD, true,
+     "ctx *_ctx ctx_size ctx_len context context_length context_size seq_len chunks *_chunks "
+     "stride pp_tokens tg_tokens n_prompt n_gen n_depth num_prompts input_len output_len "
+     "*fewshot n_shot limit n_tasks num_tasks n_samples num_samples"},
+    {RA_ROLE_WORKLOAD, false,
+     "corpus corpus_* *_corpus *_corpus_* dataset dataset_* *_dataset task tasks *_tasks "
+     "task_list task_set_* *_set *_set_sha256 split prompt prompts reference *_reference "
+     "reference_*"},
+    {RA_ROLE_MODEL, false,
+     "model models model_name model_id model_path model_file model_filename model_type "
+     "model_sha256 model_hash model_revision quant quant_id quantization quantisation checkpoint"},
+    {RA_ROLE_MACHINE, false, "host hostname cpu gpu gpu_info cpu_info os device driver"},
+    {RA_ROLE_SOFTWARE, true, "version *_version commit *_commit build build_number"},
+    {RA_ROLE_SETTING, true,
+     "threads n_threads num_threads batch batch_size n_batch ubatch n_ubatch ngl n_gpu_layers "
+     "concurrency temperature top_p top_k max_tokens max_new_tokens flash_attn repetitions"},
+};
+
+static const Names *find_names(const char *key)
+{
+    static GPtrArray *compiled; /* for each row of `names`, an array of GPatternSpec */
+    if (g_once_init_enter(&compiled)) {
+        GPtrArray *rows = g_ptr_array_new();
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+            g_auto(GStrv) globs = g_strsplit(names[i].globs, " ", -1);
+            GPtrArray *patterns = g_ptr_array_new();
+            for (char **glob = globs; *glob; glob++)
+                g_ptr_array_add(patterns, g_pattern_spec_new(*glob));
+            g_ptr_array_add(rows, patterns);
+        }
+        g_once_init_leave(&compiled, rows);
+    }
+    g_auto(GStrv) words = ra_catalogue_words(key);
+    g_autofree char *plain = g_strjoinv("_", words);
+    guint length = (guint)strlen(plain);
+    for (guint i = 0; i < compiled->len; i++) {
+        const GPtrArray *patterns = compiled->pdata[i];
+        for (guint j = 0; j < patterns->len; j++)
+            if (g_pattern_spec_match(patterns->pdata[j], length, plain, NULL))
+                return &names[i];
+    }
+    return NULL;
+}
+
+static int section_of(const char *key)
+{
+    size_t length = strcspn(key, ".");
+    for (int i = 0; ra_context_sections[i]; i++)
+        if (strlen(ra_context_sections[i]) == length &&
+            strncmp(key, ra_context_sections[i], length) == 0)
+            return i;
+    return -1;
+}
+
+RaRole ra_context_role(const char *key)
+{
+    int section = section_of(key);
+    if (section >= 0 && section < (int)G_N_ELEMENTS(section_roles))
+        return section_roles[section];
+    if (g_str_has_prefix(key, "logs."))
+        return RA_ROLE_INCIDENTAL;
+    /* The innermost part that is known decides: settings.corpus.sha256 is about the corpus. */
+    g_auto(GStrv) parts = g_strsplit(key, ".", -1);
+    for (guint i = g_strv_length(parts); i-- > 0;) {
+        const Names *found = find_names(parts[i]);
+        if (found)
+            return found->role;
+    }
+    return RA_ROLE_SETTING;
+}
+
+const char *ra_context_short_key(const char *key)
+{
+    const char *dot = strchr(key, '.');
+    return dot && section_of(key) >= 0 ? dot + 1 : key;
+}
+
+bool ra_context_names_setting(const char *key)
+{
+    const Names *found = find_names(key);
+    return found && found->numeric;
+}

@@ -1,0 +1,35 @@
+/* The circumstances of a run: what was measured, with what, and where. */
+#pragma once
+
+#include <stdbool.h>
+
+/* A key starts with its section, if it has one: "machine.gpu", "settings.ctx", "quant_id". */
+typedef struct {
+    const char *key;
+    const char *value; /* compared as text, so that 8, 8.0 and "8" are one value */
+    bool is_json;      /* `value` is a number, boolean or list, written as JSON */
+} RaField;
+
+/* workload, model, machine, software and settings, ended by NULL. */
+extern const char *const ra_context_sections[];
+
+typedef enum {
+    RA_ROLE_SETTING,
+    RA_ROLE_WORKLOAD, /* runs that differ in this measured different things */
+    RA_ROLE_MODEL,    /* the same for an audit; in a gate it may be the change */
+    RA_ROLE_SEED,     /* likewise */
+    RA_ROLE_MACHINE,
+    RA_ROLE_SOFTWARE,
+    RA_ROLE_INCIDENTAL, /* timestamps, log paths and notes, which are expected to differ */
+} RaRole;
+
+extern const char *const ra_role_words[];
+
+/* A field's role is its section's. In "settings", or with no section, its name decides. */
+RaRole ra_context_role(const char *key);
+
+/* `key` without its section. */
+const char *ra_context_short_key(const char *key);
+
+/* Whether a number that stands among results under this key is a setting, index or timestamp. */
+bool ra_context_names_setting(const char *key);

@@ -1,0 +1,115 @@
+#include "record/naming.h"
+
+struct RaNaming {
+    GHashTable *shown;          /* table to the set of keys that vary in it */
+    GHashTable *shown_anywhere; /* the union of those sets */
+};
+
+/* What one run's table holds under one key. */
+typedef struct {
+    const char *first_value;
+    guint rows_with_it;
+} Column;
+
+typedef struct {
+    guint row_count;
+    GHashTable *columns; /* key to Column */
+} Table;
+
+static void free_table(void *table)
+{
+    g_hash_table_unref(((Table *)table)->columns);
+    g_free(table);
+}
+
+static void count_row(GHashTable *tables, const RaRow *row)
+{
+    Table *table = g_hash_table_lookup(tables, row->table);
+    if (!table) {
+        table = g_new0(Table, 1);
+        table->columns = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+        g_hash_table_insert(tables, (char *)row->table, table);
+    }
+    table->row_count++;
+    for (guint i = 0; i < row->field_count; i++) {
+        const RaField *field = &row->fields[i];
+        Column *column = g_hash_table_lookup(table->columns, field->key);
+        if (!column) {
+            column = g_new0(Column, 1);
+            column->first_value = field->value;
+            g_hash_table_insert(table->columns, (char *)field->key, column);
+        }
+        column->rows_with_it += g_str_equal(column->first_value, field->value);
+    }
+}
+
+static void show(RaNaming *naming, const char *table, const char *key)
+{
+    GHashTable *keys = g_hash_table_lookup(naming->shown, table);
+    if (!keys) {
+        keys = g_hash_table_new(g_str_hash, g_str_equal);
+        g_hash_table_insert(naming->shown, (char *)table, keys);
+    }
+    g_hash_table_add(keys, (char *)key);
+    g_hash_table_add(naming->shown_anywhere, (char *)key);
+}
+
+static void show_varying_fields(RaNaming *naming, const RaRun *run)
+{
+    g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_table);
+    for (guint i = 0; i < run->rows->len; i++)
+        count_row(tables, run->rows->pdata[i]);
+    for (guint i = 0; i < run->rows->len; i++) {
+        const RaRow *row = run->rows->pdata[i];
+        const Table *table = g_hash_table_lookup(tables, row->table);
+        for (guint j = 0; j < row->field_count; j++) {
+            const Column *column = g_hash_table_lookup(table->columns, row->fields[j].key);
+            if (column->rows_with_it < table->row_count)
+                show(naming, row->table, row->fields[j].key);
+        }
+    }
+}
+
+RaNaming *ra_naming_new(const RaRun *const *runs, guint count)
+{
+    RaNaming *naming = g_new(RaNaming, 1);
+    naming->shown =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
+    naming->shown_anywhere = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < count; i++)
+        show_varying_fields(naming, runs[i]);
+    return naming;
+}
+
+void ra_naming_free(RaNaming *naming)
+{
+    g_hash_table_unref(naming->shown);
+    g_hash_table_unref(naming->shown_anywhere);
+    g_free(naming);
+}
+
+bool ra_naming_shows(const RaNaming *naming, const char *table, const char *key)
+{
+    GHashTable *keys = table ? g_hash_table_lookup(naming->shown, table) : naming->shown_anywhere;
+    return keys && g_hash_table_contains(keys, key);
+}
+
+char *ra_naming_name(const RaNaming *naming, const RaQuantity *quantity)
+{
+    const RaRow *row = quantity->row;
+    if (!row)
+        return g_strdup(quantity->test);
+    GString *name = g_string_new(quantity->test);
+    char separator = '[';
+    for (guint i = 0; i < row->field_count; i++) {
+        const RaField *field = &row->fields[i];
+        if (!ra_naming_shows(naming, row->table, field->key))
+            continue;
+        g_string_append_printf(name, "%c%s=%s", separator, ra_context_short_key(field->key),
+                               field->value);
+        separator = ',';
+    }
+    if (separator == ',')
+        g_string_append_c(name, ']');
+    return g_string_free(name, FALSE);
+}

@@ -1,0 +1,244 @@
+#include "record/run.h"
+
+#include "base/number.h"
+#include "record/naming.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static guint hash_quantity(const void *pointer)
+{
+    const RaQuantity *quantity = pointer;
+    return g_str_hash(quantity->test) + (quantity->row ? quantity->row->index * 2654435761U : 0);
+}
+
+static gboolean same_quantity(const void *left, const void *right)
+{
+    const RaQuantity *a = left;
+    const RaQuantity *b = right;
+    return a->row == b->row && g_str_equal(a->test, b->test);
+}
+
+static guint hash_row(const void *pointer)
+{
+    const RaRow *row = pointer;
+    guint hash = g_str_hash(row->table);
+    for (guint i = 0; i < row->field_count; i++)
+        hash = hash * 2654435761U + g_str_hash(row->fields[i].value);
+    return hash;
+}
+
+/* The strings of rows are the run's shared copies, so equal texts are equal pointers. */
+static gboolean same_row(const void *left, const void *right)
+{
+    const RaRow *a = left;
+    const RaRow *b = right;
+    if (a->table != b->table || a->field_count != b->field_count)
+        return FALSE;
+    for (guint i = 0; i < a->field_count; i++)
+        if (a->fields[i].key != b->fields[i].key || a->fields[i].value != b->fields[i].value)
+            return FALSE;
+    return TRUE;
+}
+
+static void free_row(void *row)
+{
+    g_free(((RaRow *)row)->fields);
+    g_free(row);
+}
+
+static int compare_keys(const void *left, const void *right, G_GNUC_UNUSED void *data)
+{
+    return strcmp(left, right);
+}
+
+RaRun *ra_run_new(void)
+{
+    RaRun *run = g_new0(RaRun, 1);
+    run->quantities = g_ptr_array_new_with_free_func((GDestroyNotify)ra_quantity_free);
+    run->rows = g_ptr_array_new_with_free_func(free_row);
+    run->context = g_tree_new_full(compare_keys, NULL, NULL, g_free);
+    run->failures = g_array_new(FALSE, FALSE, sizeof(RaFailure));
+    run->quantity_set = g_hash_table_new(hash_quantity, same_quantity);
+    run->row_set = g_hash_table_new(hash_row, same_row);
+    run->strings = g_string_chunk_new(1 << 14);
+    return run;
+}
+
+void ra_run_free(RaRun *run)
+{
+    g_hash_table_unref(run->quantity_set);
+    g_hash_table_unref(run->row_set);
+    g_ptr_array_unref(run->quantities);
+    g_ptr_array_unref(run->rows);
+    g_tree_unref(run->context);
+    g_array_unref(run->failures);
+    g_string_chunk_free(run->strings);
+    g_free(run);
+}
+
+const char *ra_run_keep(RaRun *run, const char *text)
+{
+    return text ? g_string_chunk_insert_const(run->strings, text) : NULL;
+}
+
+static RaField keep_field(RaRun *run, RaField field)
+{
+    return (RaField){ra_run_keep(run, field.key), ra_run_keep(run, field.value), field.is_json};
+}
+
+static int compare_fields(const void *left, const void *right)
+{
+    return strcmp(((const RaField *)left)->key, ((const RaField *)right)->key);
+}
+
+const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count)
+{
+    RaRow *row = g_new(RaRow, 1);
+    *row = (RaRow){ra_run_keep(run, table), g_new(RaField, count + 1), count, run->rows->len};
+    for (guint i = 0; i < count; i++)
+        row->fields[i] = keep_field(run, fields[i]);
+    qsort(row->fields, count, sizeof *fields, compare_fields);
+
+    const RaRow *existing = g_hash_table_lookup(run->row_set, row);
+    if (existing) {
+        free_row(row);
+        return existing;
+    }
+    g_hash_table_add(run->row_set, row);
+    g_ptr_array_add(run->rows, row);
+    return row;
+}
+
+RaQuantity *ra_run_find(const RaRun *run, const RaRow *row, const char *test)
+{
+    return g_hash_table_lookup(run->quantity_set, &(RaQuantity){.test = test, .row = row});
+}
+
+static RaQuantity *add_quantity(RaRun *run, const RaRow *row, const char *const *path,
+                                const char *test)
+{
+    guint depth = g_strv_length((char **)path);
+    RaQuantity *quantity = g_new(RaQuantity, 1);
+    *quantity = (RaQuantity){
+        .test = g_string_chunk_insert(run->strings, test),
+        .path = g_new0(const char *, depth + 1),
+        .row = row,
+        .value = NAN,
+        .within.sd = NAN,
+        .stderr_ = NAN,
+        .passed = NAN,
+        .total = NAN,
+    };
+    for (guint i = 0; i < depth; i++)
+        quantity->path[i] = ra_run_keep(run, path[i]);
+    g_hash_table_add(run->quantity_set, quantity);
+    g_ptr_array_add(run->quantities, quantity);
+    return quantity;
+}
+
+RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path, GError **error)
+{
+    g_assert(path[0]);
+    g_autofree char *test = g_strjoinv(".", (char **)path);
+    RaQuantity *quantity = ra_run_find(run, row, test);
+    if (quantity && g_strv_equal(quantity->path, path))
+        return quantity;
+    if (quantity)
+        ra_fail(error, "two different paths both spell the name \"%s\"", test);
+    else if (strlen(test) > RA_MAX_NAME_BYTES)
+        ra_fail(error, "a name is longer than the limit of %d bytes", RA_MAX_NAME_BYTES);
+    else if (run->quantities->len >= RA_MAX_QUANTITIES)
+        ra_fail(error, "more quantities than the limit of %d", RA_MAX_QUANTITIES);
+    else
+        return add_quantity(run, row, path, test);
+    return NULL;
+}
+
+void ra_run_set_field(RaRun *run, RaField field)
+{
+    RaField kept = keep_field(run, field);
+    g_tree_insert(run->context, (char *)kept.key, g_memdup2(&kept, sizeof kept));
+}
+
+const RaField *ra_run_field(const RaRun *run, const char *key)
+{
+    return g_tree_lookup(run->context, key);
+}
+
+void ra_run_add_failure(RaRun *run, RaFailure failure)
+{
+    RaFailure kept = {ra_run_keep(run, failure.measurement), ra_run_keep(run, failure.reason),
+                      ra_run_keep(run, failure.log)};
+    g_array_append_val(run->failures, kept);
+}
+
+bool ra_run_is_sampled(const RaRun *run)
+{
+    for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node)) {
+        const RaField *field = g_tree_node_value(node);
+        double temperature = 0;
+        if (g_str_has_prefix(field->key, "machine."))
+            continue;
+        if (g_str_has_suffix(field->key, "do_sample") &&
+            g_ascii_strcasecmp(field->value, "true") == 0)
+            return true;
+        bool is_temperature =
+            g_str_has_suffix(field->key, "temperature") || g_str_has_suffix(field->key, ".temp");
+        /* No sampler runs this hot: above it, the figure is from a thermometer. */
+        const double hottest = 5;
+        if (is_temperature && ra_number_parse(field->value, &temperature) && temperature > 0 &&
+            temperature <= hottest)
+            return true;
+    }
+    return false;
+}
+
+static void average_launches(RaRun *run, RaQuantity *quantity)
+{
+    guint count = ra_quantity_launch_count(quantity);
+    if (count == 0)
+        return;
+    run->round_count = MAX(run->round_count, ra_quantity_launch(quantity, count - 1)->round + 1);
+    if (quantity->recorded)
+        return;
+    g_autoptr(GArray) values = ra_quantity_launch_values(quantity);
+    RaWithin unused;
+    quantity->value = ra_samples_mean(&g_array_index(values, double, 0), count, &unused);
+}
+
+static void copy_constant_fields(RaRun *run, const RaNaming *naming)
+{
+    for (guint i = 0; i < run->rows->len; i++) {
+        const RaRow *row = run->rows->pdata[i];
+        for (guint j = 0; j < row->field_count; j++) {
+            RaField field = row->fields[j];
+            if (!ra_naming_shows(naming, row->table, field.key) && !ra_run_field(run, field.key))
+                ra_run_set_field(run, field);
+        }
+    }
+}
+
+bool ra_run_finish(RaRun *run, GError **error)
+{
+    g_autoptr(RaNaming) naming = ra_naming_new((const RaRun *[]){run}, 1);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < run->quantities->len; i++) {
+        RaQuantity *quantity = run->quantities->pdata[i];
+        average_launches(run, quantity);
+        if (run->rows->len == 0)
+            continue; /* the names are then the tests, which ra_run_quantity() keeps apart */
+        char *name = ra_naming_name(naming, quantity);
+        if (strlen(name) > RA_MAX_NAME_BYTES) {
+            g_free(name);
+            return ra_fail(error,
+                           "%s: the fields of a row make a name longer than the limit of %d bytes",
+                           quantity->test, RA_MAX_NAME_BYTES);
+        }
+        if (!g_hash_table_add(names, name))
+            return ra_fail(error, "two results are both named \"%s\"", name);
+    }
+    copy_constant_fields(run, naming);
+    return true;
+}

@@ -1,0 +1,68 @@
+/* One run of an experiment, whatever file it came from. A reader builds it with the functions
+ * here and ends with ra_run_finish(); after that it is only read. */
+#pragma once
+
+#include "base/error.h"
+#include "record/quantity.h"
+
+#define RA_MAX_QUANTITIES 1000000
+#define RA_MAX_NAME_BYTES 4096
+
+/* A measurement that was tried and failed. Only `reason` is always there. */
+typedef struct {
+    const char *measurement;
+    const char *reason;
+    const char *log;
+} RaFailure;
+
+/* All strings belong to the run (see ra_run_keep), and any but `id` may be NULL. */
+typedef struct {
+    const char *id;
+    const char *path; /* where it was read from; never shown in a report */
+    const char *started_at;
+    const char *finished_at;
+    const char *status;
+    const char *pairing;       /* runs that share it were interleaved, round by round */
+    const char *policy_sha256; /* the policy under which it was launched */
+    guint round_count;
+
+    GPtrArray *quantities; /* RaQuantity */
+    GPtrArray *rows;       /* RaRow */
+    GTree *context;        /* key to RaField */
+    GArray *failures;      /* RaFailure */
+
+    GHashTable *quantity_set; /* private: finds quantities by row and test */
+    GHashTable *row_set;      /* private: finds rows by table and fields */
+    GStringChunk *strings;
+} RaRun;
+
+RaRun *ra_run_new(void);
+void ra_run_free(RaRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaRun, ra_run_free)
+
+/* A copy of `text`, or NULL, that lives as long as the run. Equal texts share one copy. */
+const char *ra_run_keep(RaRun *run, const char *text);
+
+/* Finds or adds the row with exactly these fields, whose keys must differ. */
+const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count);
+
+/* Finds or adds the quantity at the NULL-terminated `path`. `row` may be NULL. Fails past the
+ * limits, and when another path already spells the same name. */
+RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path,
+                            GError **error) RA_MUST_CHECK;
+
+/* The quantity with this row and test, or NULL. */
+RaQuantity *ra_run_find(const RaRun *run, const RaRow *row, const char *test);
+
+/* Sets a context field, in place of any earlier value. */
+void ra_run_set_field(RaRun *run, RaField field);
+const RaField *ra_run_field(const RaRun *run, const char *key);
+
+void ra_run_add_failure(RaRun *run, RaFailure failure);
+
+/* Whether decoding was sampled: some temperature is above zero, or do_sample is on. */
+bool ra_run_is_sampled(const RaRun *run);
+
+/* Gives quantities that have only launches their value, and copies each field that has one value
+ * in all rows of its table to the context. Fails if two quantities would share a name. */
+bool ra_run_finish(RaRun *run, GError **error) RA_MUST_CHECK;

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "Skipped: configure did not find cmocka, so the unit tests were not built."
+exit 77
