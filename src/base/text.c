@@ -5,56 +5,136 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool read_all(FILE *file, GString *bytes, GError **error)
-{
-    struct stat status;
-    bool too_large = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
-                     (size_t)status.st_size > RA_MAX_TEXT_BYTES;
-    char block[1 << 16];
-    size_t count = 0;
-    while (!too_large && (count = fread(block, 1, sizeof block, file)) > 0) {
-        too_large = bytes->len + count > RA_MAX_TEXT_BYTES;
-        g_string_append_len(bytes, block, (gssize)count);
-    }
-    if (too_large)
-        return ra_fail(error, "larger than the limit of %zu MiB", RA_MAX_TEXT_BYTES >> 20);
-    return !ferror(file) || ra_fail(error, "cannot read: %s", g_strerror(errno));
-}
+#define BLOCK_BYTES (1 << 16)
 
-static char *decode(const GString *bytes, const char *encoding, GError **error)
+struct RaTextFile {
+    FILE *stream;
+    char *encoding;
+    GIConv converter;
+    size_t position;    /* of `undecoded` in the file */
+    GString *undecoded; /* the start of a character that the last block cut in two */
+    GString *unended;   /* decoded text that no line end has followed yet */
+    bool ended;
+};
+
+RaTextFile *ra_text_open(const char *path, const char *encoding, GError **error)
 {
-    gsize used = 0;
-    gsize length = 0;
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *text =
-        g_convert(bytes->str, (gssize)bytes->len, "UTF-8", encoding, &used, &length, &cause);
-    if (g_error_matches(cause, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION)) {
+    encoding = encoding ? encoding : "UTF-8";
+    GIConv converter = g_iconv_open("UTF-8", encoding);
+    if (converter == (GIConv)-1) {
         ra_fail(error, "--encoding %s is not an encoding that this system knows", encoding);
         return NULL;
     }
-    if (!text || used < bytes->len || !g_utf8_validate_len(text, length, NULL)) {
-        ra_fail(error,
-                "byte %zu: not %s text. Name its encoding with --encoding; Windows PowerShell's "
-                "> writes UTF-16",
-                (text && used == bytes->len ? strlen(text) : used) + 1, encoding);
+    FILE *stream = g_str_equal(path, "-") ? stdin : fopen(path, "rb");
+    if (!stream) {
+        ra_fail(error, "cannot open: %s", g_strerror(errno));
+        g_iconv_close(converter);
         return NULL;
     }
-    const char mark[] = "\xEF\xBB\xBF";
-    return g_str_has_prefix(text, mark) ? g_strdup(text + strlen(mark)) : g_steal_pointer(&text);
+    RaTextFile *file = g_new(RaTextFile, 1);
+    *file = (RaTextFile){.stream = stream,
+                         .encoding = g_strdup(encoding),
+                         .converter = converter,
+                         .undecoded = g_string_new(NULL),
+                         .unended = g_string_new(NULL)};
+    return file;
+}
+
+void ra_text_close(RaTextFile *file)
+{
+    if (file->stream != stdin)
+        (void)fclose(file->stream);
+    g_iconv_close(file->converter);
+    g_string_free(file->undecoded, TRUE);
+    g_string_free(file->unended, TRUE);
+    g_free(file->encoding);
+    g_free(file);
+}
+
+bool ra_text_ended(const RaTextFile *file)
+{
+    return file->ended;
+}
+
+static bool decode(RaTextFile *file, GString *out, GError **error)
+{
+    const size_t most_per_byte = 12; /* TSCII has bytes that stand for four characters */
+    size_t start = out->len;
+    char *from = file->undecoded->str;
+    gsize left = file->undecoded->len;
+    gsize room = most_per_byte * left;
+    char *to = g_string_set_size(out, start + room)->str + start;
+    bool decoded = g_iconv(file->converter, &from, &left, &to, &room) != (gsize)-1 ||
+                   (errno == EINVAL && !file->ended);
+    g_string_truncate(out, (gsize)(to - out->str));
+
+    /* This also refuses NUL, of which UTF-16 is full. */
+    const char *end = NULL;
+    bool is_text = g_utf8_validate_len(out->str + start, out->len - start, &end);
+    size_t used = is_text ? file->undecoded->len - left : (size_t)(end - out->str) - start;
+    file->position += used;
+    if (!decoded || !is_text)
+        return ra_fail(error,
+                       "byte %zu: not %s text. Name its encoding with --encoding; Windows "
+                       "PowerShell's > writes UTF-16",
+                       file->position + 1, file->encoding);
+    g_string_erase(file->undecoded, 0, (gssize)used);
+    return true;
+}
+
+static bool append_block(RaTextFile *file, GString *out, GError **error)
+{
+    char block[BLOCK_BYTES];
+    size_t count = fread(block, 1, sizeof block, file->stream);
+    if (ferror(file->stream))
+        return ra_fail(error, "cannot read: %s", g_strerror(errno));
+    file->ended = count < sizeof block;
+    g_string_append_len(file->undecoded, block, (gssize)count);
+    return decode(file, out, error) && ra_text_check_size(out->len, error);
+}
+
+bool ra_text_append_lines(RaTextFile *file, GString *out, GError **error)
+{
+    g_string_append_len(out, file->unended->str, (gssize)file->unended->len);
+    g_string_truncate(file->unended, 0);
+    while (!file->ended) {
+        size_t start = out->len;
+        if (!append_block(file, out, error))
+            return false;
+        const char *last = strrchr(out->str + start, '\n');
+        if (last && !file->ended) {
+            g_string_assign(file->unended, last + 1);
+            g_string_truncate(out, out->len - file->unended->len);
+            break;
+        }
+    }
+    return true;
+}
+
+bool ra_text_check_size(size_t bytes, GError **error)
+{
+    return bytes <= RA_MAX_TEXT_BYTES ||
+           ra_fail(error, "larger than the limit of %zu MiB", RA_MAX_TEXT_BYTES >> 20);
+}
+
+size_t ra_text_known_size(const RaTextFile *file)
+{
+    struct stat status;
+    bool is_known = fstat(fileno(file->stream), &status) == 0 && S_ISREG(status.st_mode);
+    return is_known ? (size_t)status.st_size : 0;
 }
 
 char *ra_text_read(const char *path, const char *encoding, GError **error)
 {
-    FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rb");
-    if (!file) {
-        ra_fail(error, "cannot open: %s", g_strerror(errno));
+    g_autoptr(RaTextFile) file = ra_text_open(path, encoding, error);
+    if (!file || !ra_text_check_size(ra_text_known_size(file), error))
         return NULL;
-    }
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    bool ok = read_all(file, bytes, error);
-    if (file != stdin)
-        (void)fclose(file);
-    return ok ? decode(bytes, encoding ? encoding : "UTF-8", error) : NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    while (!file->ended)
+        if (!append_block(file, text, error))
+            return NULL;
+    bool is_marked = g_str_has_prefix(text->str, RA_BYTE_ORDER_MARK);
+    return g_strdup(text->str + (is_marked ? strlen(RA_BYTE_ORDER_MARK) : 0));
 }
 
 const char *ra_text_file_label(const char *path)

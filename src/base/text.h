@@ -3,12 +3,31 @@
 
 #include "base/error.h"
 
-/* A file that is held in memory whole may be this large. */
+/* What is held in memory whole may be this large: a file, or one record of a streamed file. */
 #define RA_MAX_TEXT_BYTES ((size_t)256 << 20)
+
+#define RA_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Reads `path`, or standard input for "-", as UTF-8 without a byte-order mark. `encoding` is an
  * iconv name, or NULL for UTF-8. The error does not name the file. */
 char *ra_text_read(const char *path, const char *encoding, GError **error) RA_MUST_CHECK;
+
+/* The same a piece at a time, for files that may not fit in memory. The mark is left in. */
+typedef struct RaTextFile RaTextFile;
+
+RaTextFile *ra_text_open(const char *path, const char *encoding, GError **error) RA_MUST_CHECK;
+void ra_text_close(RaTextFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaTextFile, ra_text_close)
+
+/* Appends one or more whole lines, or all that is left. Fails when `out` passes the limit. */
+bool ra_text_append_lines(RaTextFile *file, GString *out, GError **error) RA_MUST_CHECK;
+bool ra_text_ended(const RaTextFile *file);
+
+/* The size of the file in bytes, or 0 for a pipe. */
+size_t ra_text_known_size(const RaTextFile *file);
+
+/* Fails past RA_MAX_TEXT_BYTES. */
+bool ra_text_check_size(size_t bytes, GError **error) RA_MUST_CHECK;
 
 /* How messages refer to `path`. */
 const char *ra_text_file_label(const char *path);

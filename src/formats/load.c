@@ -3,11 +3,26 @@
 #include "base/text.h"
 #include "formats/format.h"
 
+#include <string.h>
+
+static const RaFormat *find_format(const RaSource *source)
+{
+    const char *schema = ra_json_get_string(ra_source_document(source), "schema");
+    if (schema && g_str_has_prefix(schema, "reproaudit."))
+        return &ra_format_record;
+    const RaFormat *format = ra_format_find(source);
+    return format || !ra_format_record.recognises(source) ? format : &ra_format_record;
+}
+
 static bool read_into(RaRun *run, RaSource *source, GError **error)
 {
-    const RaFormat *format = ra_format_find(source);
-    if (!format)
-        return ra_fail(error, "not a run record: expected a JSON object with results in it");
+    const RaFormat *format = find_format(source);
+    if (!format) {
+        const char *text = ra_source_text(source);
+        return ra_source_check(source, error) &&
+               ra_fail(error, text[strspn(text, " \t\n")] ? "holds no results in a known format"
+                                                          : "holds no results: it is empty");
+    }
     if (!format->read(source, run, error) || !ra_run_finish(run, error))
         return false;
     /* A run in which everything failed is still evidence: it makes the verdict incomplete. */

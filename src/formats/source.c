@@ -1,29 +1,200 @@
 #include "formats/source.h"
 
-#include "base/text.h"
+#include "formats/syntax/delimited.h"
+#include "formats/syntax/json_values.h"
+#include "formats/syntax/markdown.h"
+#include "formats/syntax/numerals.h"
+
+#include <string.h>
+
+/* JSON Lines are streamed from here on. */
+#define HEAD_BYTES ((size_t)1 << 20)
 
 struct RaSource {
-    cJSON *document;
+    const RaReadOptions *options;
+    char *name;
+    RaSyntax syntax;
+    GString *text;
+    RaContent content; /* of `text` */
+    GError *fault;     /* what is wrong with the content */
+
+    RaTextFile *file; /* not at its end if the source is streamed */
+    RaJsonValues *json;
+    bool was_streamed;
 };
+
+/* Whether the last line is a whole object, as in JSON Lines and not in an indented document. */
+static bool ends_with_record(const char *text)
+{
+    RaLine all = ra_line_trim((RaLine){text, strlen(text), 1});
+    if (!ra_line_ends(all, '}'))
+        return false;
+    const char *start = all.start + all.length - 1;
+    while (start > text && start[-1] != '\n')
+        start--;
+    return *start == '{';
+}
+
+static bool read_head(RaSource *source, GError **error)
+{
+    GString *text = source->text;
+    while (!ra_text_ended(source->file)) {
+        size_t before = text->len;
+        if (!ra_lines_append(source->file, text, error))
+            return false;
+        /* One long line could be all there is, so the head goes on past it. */
+        if (before >= HEAD_BYTES && ends_with_record(text->str + before))
+            return true;
+        if (before >= 16 * HEAD_BYTES &&
+            !ra_text_check_size(ra_text_known_size(source->file), error))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_json(RaSource *source, GError **error)
+{
+    bool is_whole = ra_text_ended(source->file);
+    source->json = ra_json_values_new(&source->content);
+    bool ok = ra_json_values_feed(source->json, source->text->str, error) &&
+              (!is_whole || ra_json_values_finish(source->json, error));
+    guint begun = source->content.values->len + !ok;
+    source->syntax = is_whole && begun == 1 ? RA_SYNTAX_JSON : RA_SYNTAX_JSON_LINES;
+    return ok;
+}
+
+static bool parse(RaSource *source, GError **error)
+{
+    const char *text = source->text->str;
+    RaContent *content = &source->content;
+    char mark = source->options->decimal_mark;
+    if (ra_text_ended(source->file) && ra_markdown_detect(text)) {
+        source->syntax = RA_SYNTAX_MARKDOWN;
+        return ra_markdown_parse(text, content, error) &&
+               ra_numerals_respell(content, mark, '|', error);
+    }
+    if (!ra_text_ended(source->file) || ra_json_values_detect(text))
+        return parse_json(source, error);
+    char separator = ra_delimited_detect(text);
+    source->syntax = separator ? RA_SYNTAX_CSV : RA_SYNTAX_TEXT;
+    return !separator || (ra_delimited_parse(text, separator, content, error) &&
+                          ra_numerals_respell(content, mark, separator, error));
+}
 
 RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError **error)
 {
-    g_autofree char *text = ra_text_read(path, options->encoding, error);
-    cJSON *document = text ? ra_json_parse(text, 1, error) : NULL;
-    if (!document)
+    RaTextFile *file = ra_text_open(path, options->encoding, error);
+    if (!file)
         return NULL;
-    RaSource *source = g_new0(RaSource, 1);
-    source->document = document;
-    return source;
+    g_autoptr(RaSource) source = g_new(RaSource, 1);
+    *source = (RaSource){.options = options,
+                         .name = g_filename_display_basename(path),
+                         .text = g_string_new(NULL),
+                         .content = ra_content_new(),
+                         .file = file};
+    if (!read_head(source, error))
+        return NULL;
+    parse(source, &source->fault);
+    return g_steal_pointer(&source);
 }
 
 void ra_source_free(RaSource *source)
 {
-    cJSON_Delete(source->document);
+    g_clear_pointer(&source->json, ra_json_values_free);
+    ra_text_close(source->file);
+    g_clear_error(&source->fault);
+    ra_content_clear(&source->content);
+    g_string_free(source->text, TRUE);
+    g_free(source->name);
     g_free(source);
+}
+
+RaSyntax ra_source_syntax(const RaSource *source)
+{
+    return source->syntax;
+}
+
+const RaReadOptions *ra_source_options(const RaSource *source)
+{
+    return source->options;
+}
+
+const char *ra_source_name(const RaSource *source)
+{
+    return source->name;
+}
+
+const char *ra_source_text(const RaSource *source)
+{
+    return source->text->str;
+}
+
+const char *ra_source_crash(const RaSource *source)
+{
+    return source->content.crash;
+}
+
+static const cJSON *first_value(const RaSource *source)
+{
+    const GArray *values = source->content.values;
+    return values->len > 0 ? g_array_index(values, RaPlaced, 0).value : NULL;
 }
 
 const cJSON *ra_source_document(const RaSource *source)
 {
-    return source->document;
+    return source->syntax == RA_SYNTAX_JSON ? first_value(source) : NULL;
+}
+
+const cJSON *ra_source_first(const RaSource *source)
+{
+    const cJSON *value = first_value(source);
+    const cJSON *record = value && cJSON_IsArray(value) ? value->child : value;
+    return cJSON_IsObject(record) ? record : NULL;
+}
+
+bool ra_source_check(const RaSource *source, GError **error)
+{
+    return !source->fault || ra_fail(error, "%s", source->fault->message);
+}
+
+static bool visit_value(const cJSON *value, RaRecordReader *read, void *data, GError **error)
+{
+    if (!cJSON_IsArray(value))
+        return read(value, data, error);
+    guint index = 0;
+    for (const cJSON *record = value->child; record; record = record->next, index++)
+        if (!(cJSON_IsObject(record) ? read(record, data, error)
+                                     : ra_json_expected(record, "an object", error)))
+            return ra_fail_at(error, "[%u]", index);
+    return true;
+}
+
+static bool visit_from(const RaSource *source, guint start, RaRecordReader *read, void *data,
+                       GError **error)
+{
+    for (guint i = start; i < source->content.values->len; i++) {
+        RaPlaced placed = g_array_index(source->content.values, RaPlaced, i);
+        if (!visit_value(placed.value, read, data, error))
+            return source->syntax != RA_SYNTAX_JSON && ra_fail_at(error, "line %u", placed.line);
+    }
+    return true;
+}
+
+bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError **error)
+{
+    g_assert(!source->was_streamed);
+    if (!ra_source_check(source, error) || !visit_from(source, 0, read, data, error))
+        return false;
+    guint kept = source->content.values->len;
+    g_autoptr(GString) piece = g_string_new(NULL);
+    while (!ra_text_ended(source->file)) {
+        source->was_streamed = true;
+        if (!ra_lines_append(source->file, g_string_truncate(piece, 0), error) ||
+            !ra_json_values_feed(source->json, piece->str, error) ||
+            (ra_text_ended(source->file) && !ra_json_values_finish(source->json, error)) ||
+            !visit_from(source, kept, read, data, error))
+            return false;
+        g_array_set_size(source->content.values, kept);
+    }
+    return true;
 }

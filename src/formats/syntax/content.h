@@ -1,0 +1,24 @@
+/* What the parser of a syntax finds in a file. */
+#pragma once
+
+#include "base/json.h"
+#include "formats/syntax/lines.h"
+
+typedef struct {
+    cJSON *value;
+    guint line;
+} RaPlaced;
+
+typedef struct {
+    GArray *values;      /* RaPlaced, which it owns: JSON values, or the rows of tables */
+    GStringChunk *names; /* the keys of rows, which share them */
+    char *crash;         /* the first line around the data that tells of a crash, or NULL */
+} RaContent;
+
+RaContent ra_content_new(void);
+void ra_content_clear(RaContent *content);
+
+void ra_content_add(RaContent *content, cJSON *value, guint line);
+
+/* Takes note of a line that is not data. */
+void ra_content_pass_over(RaContent *content, RaLine line);

@@ -1,0 +1,123 @@
+#include "formats/syntax/json_values.h"
+
+#include <string.h>
+
+struct RaJsonValues {
+    RaContent *content;
+    guint lines_fed;
+    GString *open; /* the lines of a value that has not closed yet */
+    guint first_line;
+    int depth;
+    char *known_key; /* the first value's first key, in quotes */
+};
+
+/* Logs have lines that start with brackets too: [INFO], [1]9.86, and {% in chat templates. */
+static bool starts_value(RaLine line)
+{
+    line = ra_line_trim(line);
+    if (line.length == 0)
+        return false;
+    RaLine rest = ra_line_trim((RaLine){line.start + 1, line.length - 1, line.number});
+    if (*line.start == '{')
+        return rest.length == 0 || !strchr("{%#", *rest.start);
+    return *line.start == '[' &&
+           (rest.length == 0 || *rest.start == '{' || (rest.length == 1 && *rest.start == ']'));
+}
+
+bool ra_json_values_detect(const char *text)
+{
+    for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line))
+        if (starts_value(line))
+            return true;
+    return false;
+}
+
+RaJsonValues *ra_json_values_new(RaContent *content)
+{
+    RaJsonValues *values = g_new(RaJsonValues, 1);
+    *values = (RaJsonValues){.content = content, .open = g_string_new(NULL)};
+    return values;
+}
+
+void ra_json_values_free(RaJsonValues *values)
+{
+    g_string_free(values->open, TRUE);
+    g_free(values->known_key);
+    g_free(values);
+}
+
+/* The depth of brackets after `line`. It is 0 where reading on could not mend the value. */
+static int depth_after(RaLine line, int depth)
+{
+    bool in_string = false;
+    const char *end = line.start + line.length;
+    for (const char *at = line.start;
+         at < end && (at += strcspn(at, in_string ? "\"\\\n" : "\"[]{}\n")) < end; at++) {
+        if (*at == '"')
+            in_string = !in_string;
+        else if (*at == '\\')
+            at += at + 1 < end;
+        else
+            depth += *at == '[' || *at == '{' ? 1 : -1;
+        if (depth <= 0 || depth > RA_MAX_JSON_DEPTH)
+            return 0;
+    }
+    return in_string ? 0 : depth;
+}
+
+/* Passing over a record that lost its start, or that a log message ran into, would hide it. */
+static bool is_damaged_record(const RaJsonValues *values, RaLine line)
+{
+    line = ra_line_trim(line);
+    bool closes = ra_line_ends(line, '}');
+    return ra_line_starts(line, "}") || ra_line_starts(line, "]") ||
+           (ra_line_starts(line, "\"") && ra_line_holds(line, "\":")) ||
+           (closes && !ra_line_holds(line, "{")) ||
+           (closes && values->known_key && ra_line_holds(line, values->known_key));
+}
+
+static bool close_value(RaJsonValues *values, GError **error)
+{
+    cJSON *value = ra_json_parse(values->open->str, values->first_line, error);
+    g_string_truncate(values->open, 0);
+    if (!value)
+        return false;
+    if (!values->known_key && cJSON_IsObject(value) && value->child)
+        values->known_key = g_strdup_printf("\"%.100s\":", value->child->string);
+    ra_content_add(values->content, value, values->first_line);
+    return true;
+}
+
+static bool feed_line(RaJsonValues *values, RaLine line, GError **error)
+{
+    if (values->depth > 0) {
+        g_string_append_c(values->open, '\n');
+    } else if (starts_value(line)) {
+        values->first_line = values->lines_fed;
+    } else {
+        ra_content_pass_over(values->content, line);
+        return !is_damaged_record(values, line) ||
+               ra_fail(error, "line %u: not valid JSON: this is only a part of a record",
+                       values->lines_fed);
+    }
+    g_string_append_len(values->open, line.start, (gssize)line.length);
+    if (!ra_text_check_size(values->open->len, error))
+        return ra_fail_at(error, "the record that starts in line %u", values->first_line);
+    values->depth = depth_after(line, values->depth);
+    return values->depth > 0 || close_value(values, error);
+}
+
+bool ra_json_values_feed(RaJsonValues *values, const char *text, GError **error)
+{
+    for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line)) {
+        values->lines_fed++;
+        if (!feed_line(values, line, error))
+            return false;
+    }
+    return true;
+}
+
+bool ra_json_values_finish(RaJsonValues *values, GError **error)
+{
+    return values->depth == 0 || close_value(values, error);
+}

@@ -1,0 +1,104 @@
+#include "formats/syntax/lines.h"
+
+#include <string.h>
+
+/* The length of the ECMA-48 control sequence at `at`, or 0. */
+static size_t control_sequence_length(const char *at)
+{
+    if (at[0] != '\x1b' || at[1] != '[')
+        return 0;
+    size_t length = 2 + strspn(at + 2, "0123456789;:?");
+    return g_ascii_isalpha(at[length]) ? length + 1 : 0;
+}
+
+/* How many bytes at `at` are no part of the text. Files that were joined keep their marks. */
+static size_t litter_length(const char *at, bool starts_line)
+{
+    if (*at == '\r')
+        return at[1] == '\n' || at[1] == '\r';
+    if (starts_line && strncmp(at, RA_BYTE_ORDER_MARK, strlen(RA_BYTE_ORDER_MARK)) == 0)
+        return strlen(RA_BYTE_ORDER_MARK);
+    return control_sequence_length(at);
+}
+
+bool ra_lines_append(RaTextFile *file, GString *out, GError **error)
+{
+    size_t start = out->len;
+    if (!ra_text_append_lines(file, out, error))
+        return false;
+    char *to = out->str + start;
+    for (const char *from = to; *from;) {
+        size_t length = litter_length(from, to == out->str || to[-1] == '\n');
+        if (length == 0) {
+            length = 1 + strcspn(from + 1, "\r\x1b\xEF");
+            memmove(to, from, length);
+            if (*to == '\r')
+                *to = '\n';
+            to += length;
+        }
+        from += length;
+    }
+    g_string_truncate(out, (gsize)(to - out->str));
+    return true;
+}
+
+static RaLine line_at(const char *start, guint number)
+{
+    return (RaLine){*start ? start : NULL, strcspn(start, "\n"), number};
+}
+
+RaLine ra_line_first(const char *text)
+{
+    return line_at(text, 1);
+}
+
+RaLine ra_line_next(RaLine line)
+{
+    return line_at(line.start + line.length + !ra_line_is_unended(line), line.number + 1);
+}
+
+RaLine ra_line_trim(RaLine line)
+{
+    for (; line.length > 0 && g_ascii_isspace(*line.start); line.length--)
+        line.start++;
+    while (line.length > 0 && g_ascii_isspace(line.start[line.length - 1]))
+        line.length--;
+    return line;
+}
+
+bool ra_line_is_unended(RaLine line)
+{
+    return line.start[line.length] == '\0';
+}
+
+bool ra_line_starts(RaLine line, const char *prefix)
+{
+    return line.length >= strlen(prefix) && memcmp(line.start, prefix, strlen(prefix)) == 0;
+}
+
+bool ra_line_ends(RaLine line, char last)
+{
+    return line.length > 0 && line.start[line.length - 1] == last;
+}
+
+bool ra_line_holds(RaLine line, const char *part)
+{
+    return line.length > 0 && g_strstr_len(line.start, (gssize)line.length, part) != NULL;
+}
+
+bool ra_line_tells_of_crash(RaLine line)
+{
+    static const char *const signs[] = {
+        "Traceback (most recent call last)",
+        "Segmentation fault",
+        "(core dumped)",
+        "terminate called",
+        "error: failed to",
+        "CUDA error",
+        "CUDA out of memory",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (ra_line_holds(line, signs[i]))
+            return true;
+    return ra_line_starts(line, "Killed") || ra_line_starts(line, "Aborted");
+}

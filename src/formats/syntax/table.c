@@ -1,0 +1,84 @@
+#include "formats/syntax/table.h"
+
+#include <string.h>
+
+void ra_table_clear(RaTable *table)
+{
+    g_clear_pointer(&table->keys, g_ptr_array_unref);
+}
+
+char *ra_table_key(const char *name)
+{
+    g_autofree char *plain = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+    char *key = g_utf8_strdown(plain ? plain : "", -1);
+    char *to = key;
+    for (const char *from = key; *from; from++) {
+        if (!g_ascii_isspace(*from))
+            *to++ = *from;
+        else if (!g_ascii_isspace(from[1]))
+            *to++ = '_';
+    }
+    *to = '\0';
+    return key;
+}
+
+char *ra_table_cell(const char *start, size_t length)
+{
+    const char *end = start + length;
+    while (start < end && g_unichar_isspace(g_utf8_get_char(start)))
+        start = g_utf8_next_char(start);
+    while (start < end && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+        end = g_utf8_prev_char(end);
+    return g_strndup(start, (gsize)(end - start));
+}
+
+bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line, GError **error)
+{
+    if (!ra_table_finish(table, error))
+        return false;
+    ra_table_clear(table);
+    *table = (RaTable){table->content, g_ptr_array_new(), line, false};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < cells->len; i++) {
+        const char *name = cells->pdata[i];
+        /* pandas and R leave the column of row labels without a name. */
+        g_autofree char *key = ra_table_key(i == 0 && !*name ? "index" : name);
+        char *kept = g_string_chunk_insert_const(table->content->names, key);
+        if (*key && !g_hash_table_add(seen, kept))
+            return ra_fail(error, "line %u: two columns are named \"%s\"", line, key);
+        g_ptr_array_add(table->keys, kept);
+    }
+    while (table->keys->len > 0 && !*(char *)table->keys->pdata[table->keys->len - 1])
+        g_ptr_array_set_size(table->keys, (gint)table->keys->len - 1);
+    return true;
+}
+
+bool ra_table_add_row(RaTable *table, const GPtrArray *cells, guint line, GError **error)
+{
+    g_autoptr(cJSON) row = cJSON_CreateObject();
+    for (guint i = 0; i < cells->len; i++) {
+        const char *cell = cells->pdata[i];
+        if (!*cell)
+            continue;
+        if (i >= table->keys->len || !*(char *)table->keys->pdata[i])
+            return ra_fail(error,
+                           "line %u: cell %u has no column name in line %u. Does a cell hold the "
+                           "separator, or a decimal comma, without quotes?",
+                           line, i + 1, table->header_line);
+        cJSON_AddItemToObjectCS(row, table->keys->pdata[i], cJSON_CreateString(cell));
+    }
+    if (!row->child)
+        return true;
+    if (cells->len < table->keys->len)
+        return ra_fail(error, "line %u: has %u of the header's %u cells. Was the file cut short?",
+                       line, cells->len, table->keys->len);
+    ra_content_add(table->content, g_steal_pointer(&row), line);
+    table->has_rows = true;
+    return true;
+}
+
+bool ra_table_finish(const RaTable *table, GError **error)
+{
+    return !table->keys || table->has_rows ||
+           ra_fail(error, "line %u: the table has a header but no rows", table->header_line);
+}

@@ -1,0 +1,30 @@
+/* Turns the cells of CSV and Markdown tables into records. Cells are arrays of trimmed `char *`. */
+#pragma once
+
+#include "formats/syntax/content.h"
+
+typedef struct {
+    RaContent *content;
+    GPtrArray *keys; /* of the header in force, or NULL before the first */
+    guint header_line;
+    bool has_rows;
+} RaTable;
+
+void ra_table_clear(RaTable *table);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaTable, ra_table_clear)
+
+/* The key for a column's name: "Mean TTFT" gives mean_ttft. The caller frees it. */
+char *ra_table_key(const char *name);
+
+/* A copy of a cell without the spaces around it, no-break spaces included. */
+char *ra_table_cell(const char *start, size_t length);
+
+bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line,
+                         GError **error) RA_MUST_CHECK;
+
+/* Adds a record to the content, unless all the cells are empty. */
+bool ra_table_add_row(RaTable *table, const GPtrArray *cells, guint line,
+                      GError **error) RA_MUST_CHECK;
+
+/* Fails if the header in force has no rows, as a program leaves it that dies in its first test. */
+bool ra_table_finish(const RaTable *table, GError **error) RA_MUST_CHECK;
