@@ -1,5 +1,7 @@
 #include "base/instant.h"
 
+#include <string.h>
+
 bool ra_instant_parse(const char *text, RaInstant *instant)
 {
     if (!text)
@@ -14,6 +16,29 @@ bool ra_instant_parse(const char *text, RaInstant *instant)
     instant->earliest = zoned ? at : at - 14 * G_TIME_SPAN_HOUR;
     instant->latest = zoned ? at : at + 12 * G_TIME_SPAN_HOUR;
     return true;
+}
+
+#define YEAR "(19|20)\\d\\d"
+#define MONTH "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
+#define WEEKDAY "((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+#define CLOCK "\\d\\d?[-:.]?\\d\\d[-+:.,\\d apmz]*(utc|gmt|[a-z]{2,3}t)?"
+
+bool ra_instant_is_date(const char *text)
+{
+    static GRegex *spellings;
+    if (!strpbrk(text, "0123456789"))
+        return false;
+    if (g_once_init_enter(&spellings))
+        g_once_init_leave(&spellings,
+                          g_regex_new("^ *" WEEKDAY "(" YEAR "[-/.]\\d\\d?[-/.]\\d\\d?"
+                                      "|\\d\\d?[-/.]\\d\\d?[-/.]" YEAR "|\\d\\d?/\\d\\d?/\\d\\d"
+                                      "|" YEAR "[01]\\d[0-3]\\d(?=[-_T]\\d{4})"
+                                      "|\\d\\d?\\.?[ -]" MONTH "[ -](19|20)?\\d\\d"
+                                      "|" MONTH " +\\d\\d?,?( " CLOCK ")? " YEAR ")([-_T, ]+" CLOCK
+                                      ")? *$",
+                                      G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
+    const size_t longest = 64;
+    return strlen(text) <= longest && g_regex_match(spellings, text, 0, NULL);
 }
 
 char *ra_instant_now(void)

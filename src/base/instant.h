@@ -13,5 +13,9 @@ typedef struct {
 /* Reads an ISO 8601 date and time. NULL is not one. */
 bool ra_instant_parse(const char *text, RaInstant *instant);
 
+/* Whether `text` is a date in any common spelling, with or without a time. Which day it means may
+ * be unknowable, as in 03/05/2026. */
+bool ra_instant_is_date(const char *text);
+
 /* The time now, in UTC to the second. The caller frees it. */
 char *ra_instant_now(void);

@@ -184,6 +184,22 @@ int ra_text_find(const char *const *words, const char *word)
     return -1;
 }
 
+bool ra_text_is_any(const char *word, const char *const *words)
+{
+    for (; *words; words++)
+        if ((**words | ' ') == (*word | ' ') && g_ascii_strcasecmp(*words, word) == 0)
+            return true;
+    return false;
+}
+
+char *ra_text_shorten(const char *text, long most)
+{
+    const char *end = text;
+    for (long i = 0; i < most && *end; i++)
+        end = g_utf8_find_next_char(end, NULL);
+    return g_strdup_printf("%.*s%s", (int)(end - text), text, *end ? "..." : "");
+}
+
 char *ra_text_choices(const char *const *words)
 {
     GString *out = g_string_new(NULL);

@@ -40,6 +40,12 @@ char *ra_text_visible(const char *text);
 /* The index of `word` in a NULL-terminated list, or -1. */
 int ra_text_find(const char *const *words, const char *word);
 
+/* Whether `word` is in a NULL-terminated list, whatever the case of its ASCII letters. */
+bool ra_text_is_any(const char *word, const char *const *words);
+
+/* A copy of `text`, cut with "..." if it has more than `most` characters. */
+char *ra_text_shorten(const char *text, long most);
+
 /* "a, b or c". Empty words, which stand for "not set" in tables of enum names, are left out. */
 char *ra_text_choices(const char *const *words);
 

@@ -10,12 +10,27 @@ void ra_inputs_clear(RaInputs *inputs)
 {
     g_strfreev(inputs->paths);
     g_free((char *)inputs->options.encoding);
+    g_strfreev(inputs->options.keys);
+}
+
+static bool read_decimal_mark(const char *word, char *mark)
+{
+    static const char *const words[] = {"point", "comma", ".", ",", NULL};
+    int index = word ? ra_text_find(words, word) : -1;
+    if (index >= 0)
+        *mark = index % 2 == 0 ? '.' : ',';
+    return !word || index >= 0;
 }
 
 bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                   RaInputs *inputs, GError **error)
 {
+    g_autofree char *decimal = NULL;
     const GOptionEntry input_flags[] = {
+        {"key", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->options.keys,
+         "A column that tells the rows of a table apart, or none. May repeat", "COLUMN"},
+        {"decimal", 0, 0, G_OPTION_ARG_FILENAME, &decimal,
+         "The decimal mark in tables, where 1,234 could be read either way", "point|comma"},
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.encoding,
          "The encoding of the input files, if not UTF-8", "NAME"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->paths, NULL,
@@ -35,6 +50,8 @@ bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry
     int count = (int)g_strv_length(arguments);
     if (!g_option_context_parse(context, &count, &arguments, &cause))
         return ra_cli_usage_error(command, error, "%s", cause->message);
+    if (!read_decimal_mark(decimal, &inputs->options.decimal_mark))
+        return ra_cli_usage_error(command, error, "--decimal takes point or comma");
     if (!inputs->paths)
         inputs->paths = g_new0(char *, 1);
 

@@ -8,6 +8,15 @@
 static const char *const stddev_words[] = {"stddev", "stdev", "std", "sd", NULL};
 static const char *const stderr_words[] = {"stderr", "sem", "se", NULL};
 
+static const char *const interval_words[] = {"ci", "ci90", "ci95", "ci99", "confint", NULL};
+
+/* What a summary of samples may hold beside its mean or median, and that is no result. */
+static const char *const sample_count_keys[] = {"n", "samples", "rounds", "runs", NULL};
+static const char *const shape_keys[] = {
+    "iqr",      "q1",       "q3",           "ld15iqr",         "hd15iqr",
+    "variance", "outliers", "iqr_outliers", "stddev_outliers", "iterations",
+    NULL};
+
 static RaMember *member_at(GArray *members, guint index)
 {
     return &g_array_index(members, RaMember, index);
@@ -54,10 +63,29 @@ static int find_word(char **parts, const char *const *words)
     return -1;
 }
 
+/* Nearly all keys fail this, which saves splitting them. */
+static bool may_name_spread(const char *key)
+{
+    for (const char *at = key; (at = strchr(at, 's')); at++)
+        if ((at == key || at[-1] == '_') && at[1] && strchr("tde", at[1]))
+            return true;
+    return false;
+}
+
 static bool names_spread(const char *key)
 {
+    if (!may_name_spread(key))
+        return false;
     g_auto(GStrv) parts = g_strsplit(key, "_", -1);
     return find_word(parts, stddev_words) >= 0 || find_word(parts, stderr_words) >= 0;
+}
+
+static bool names_interval(const char *key)
+{
+    if (!strstr(key, "ci") && !strstr(key, "confi"))
+        return false;
+    g_auto(GStrv) parts = g_strsplit(key, "_", -1);
+    return find_word(parts, interval_words) >= 0 || strstr(key, "confidence_interval");
 }
 
 /* `parts` joined again, with `replacement` at `index`, or without that part if it is NULL. */
@@ -144,7 +172,7 @@ static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void
     RaMember *score =
         find_any(members, (const char *[]){"score", "accuracy", "acc", "pass_rate", NULL});
     if (!score) {
-        RaMember derived = {.key = "score", .stddev = NAN, .stderr_ = NAN};
+        RaMember derived = ra_member_new("score", NULL);
         g_array_append_val(members, derived);
         score = member_at(members, members->len - 1);
     }
@@ -152,27 +180,77 @@ static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void
     score->total = counts[1];
 }
 
+/* A timer repeats its code until the clock has enough to go on, so its total and its counts are
+ * accidents, and its slowest sample is a hiccup. pytest-benchmark writes such summaries. */
+static bool is_timer_detail(const char *key)
+{
+    return g_strv_contains((const char *[]){"total", "max", "data", "ops", NULL}, key);
+}
+
+static void attach_summary(GArray *members, RaIsDeclared *is_declared, const void *data)
+{
+    RaMember *centre = find_any(members, (const char *[]){"mean", "median", NULL});
+    bool is_timer = centre && find_measured(members, "iqr_outliers");
+    for (guint i = 0; centre && i < members->len; i++) {
+        RaMember *member = member_at(members, i);
+        bool is_count = g_strv_contains(sample_count_keys, member->key) && is_number(member);
+        member->is_seconds = is_timer;
+        if (!(is_count || g_strv_contains(shape_keys, member->key) ||
+              (is_timer && is_timer_detail(member->key))) ||
+            is_declared(member->key, data))
+            continue;
+        member->role = RA_MEMBER_COMPANION;
+        if (is_count)
+            ra_json_number(member->node, &centre->samples);
+    }
+}
+
+RaMember ra_member_new(const char *key, const cJSON *node)
+{
+    return (RaMember){key, node, RA_MEMBER_RESULT, NAN, NAN, NAN, NAN, NAN, false};
+}
+
+static RaMemberRole role_by_name(const cJSON *node)
+{
+    if (cJSON_IsObject(node))
+        return RA_MEMBER_RESULT;
+    if (names_interval(node->string))
+        return RA_MEMBER_COMPANION;
+    return ra_context_names_setting(node->string) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
+}
+
 GArray *ra_members_sort_out(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data)
 {
     GArray *members = g_array_sized_new(FALSE, FALSE, sizeof(RaMember), nodes->len + 1);
     for (guint i = 0; i < nodes->len; i++) {
         const cJSON *node = nodes->pdata[i];
-        RaMember member = {node->string, node, RA_MEMBER_RESULT, NAN, NAN, NAN, NAN};
-        if (!cJSON_IsObject(node) && ra_context_names_setting(member.key) &&
-            !is_declared(member.key, data))
-            member.role = RA_MEMBER_SETTING;
+        RaMember member = ra_member_new(node->string, node);
+        RaMemberRole role = role_by_name(node);
+        if (role != RA_MEMBER_RESULT && !is_declared(member.key, data))
+            member.role = role;
         g_array_append_val(members, member);
     }
+    attach_summary(members, is_declared, data);
     for (guint i = 0; i < members->len; i++) {
         RaMember *member = member_at(members, i);
-        if (is_measured(member) && strchr(member->key, 's') && !is_declared(member->key, data))
+        if (may_name_spread(member->key) && is_measured(member) && !is_declared(member->key, data))
             attach_spread(members, member);
     }
+    RaMember *size = find_measured(members, "value") ? find_measured(members, "n") : NULL;
+    if (size && !is_declared(size->key, data))
+        size->role = RA_MEMBER_SETTING;
     attach_counts(members, is_declared, data);
     return members;
 }
 
+bool ra_member_describes_another(const char *key)
+{
+    return names_spread(key) || names_interval(key) || g_strv_contains(sample_count_keys, key) ||
+           g_strv_contains(shape_keys, key);
+}
+
 bool ra_member_may_be_no_result(const char *key)
 {
-    return ra_context_names_setting(key) || names_spread(key) || g_str_equal(key, "total");
+    return ra_context_names_setting(key) || ra_member_describes_another(key) ||
+           g_str_equal(key, "total");
 }

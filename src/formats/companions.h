@@ -19,13 +19,21 @@ typedef struct {
     double stderr_;
     double passed;
     double total;
+    double samples;  /* how many `stddev` is of */
+    bool is_seconds; /* it stands in a timer's summary */
 } RaMember;
+
+/* A result that nothing describes yet. */
+RaMember ra_member_new(const char *key, const cJSON *node);
 
 /* Says whether the file itself declares the member with this key to be a quantity. */
 typedef bool RaIsDeclared(const char *key, const void *data);
 
 /* Sorts `nodes`, which are cJSON nodes in order of key, into an array of RaMember. */
 GArray *ra_members_sort_out(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data);
+
+/* Whether `key` names a spread, an interval or a count of samples. */
+bool ra_member_describes_another(const char *key);
 
 /* Whether a number under `key` could be taken for a setting or a companion, unless declared. */
 bool ra_member_may_be_no_result(const char *key);

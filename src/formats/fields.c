@@ -1,6 +1,8 @@
 #include "formats/fields.h"
 
+#include "base/instant.h"
 #include "base/json_print.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -29,4 +31,30 @@ bool ra_fields_add(RaRun *run, const char *key, const cJSON *node, GError **erro
             return false;
     }
     return true;
+}
+
+bool ra_fields_is_section(const cJSON *member)
+{
+    static const char *const always[] = {"config",   "args", "env",  "environment",
+                                         "metadata", "meta", "logs", NULL};
+    static const char *const as_objects[] = {
+        "params",        "parameters", "hyperparameters", "flags",        "options", "sampling",
+        "configuration", "system",     "context",         "machine_info", NULL};
+    const char *key = member->string;
+    return g_strv_contains(ra_context_sections, key) || g_strv_contains(always, key) ||
+           (cJSON_IsObject(member) &&
+            (ra_text_is_any(key, as_objects) || g_str_has_suffix(key, "_config") ||
+             g_str_has_suffix(key, "_args") || g_str_has_suffix(key, "_params")));
+}
+
+const char *ra_fields_start_time(const cJSON *object)
+{
+    static const char *const keys[] = {"started_at", "start_time", "timestamp", "datetime",
+                                       "created_at", "when",       "time",      "date"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const char *text = ra_json_get_string(object, keys[i]);
+        if (text && ra_instant_is_date(text))
+            return text;
+    }
+    return NULL;
 }

@@ -10,3 +10,9 @@ RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node);
 /* Sets `key` in the run's context, or key.member for each member of an object. Null and empty
  * text set nothing. Fails only when a key passes RA_MAX_NAME_BYTES. */
 bool ra_fields_add(RaRun *run, const char *key, const cJSON *node, GError **error) RA_MUST_CHECK;
+
+/* Whether all that is in this member describes the run, as in "config" or "machine". */
+bool ra_fields_is_section(const cJSON *member);
+
+/* The text of a member of `object` such as "timestamp" or "date", or NULL. */
+const char *ra_fields_start_time(const cJSON *object);

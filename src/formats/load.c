@@ -1,7 +1,7 @@
 #include "formats/load.h"
 
 #include "base/text.h"
-#include "formats/format.h"
+#include "formats/generic.h"
 
 #include <string.h>
 
@@ -11,7 +11,11 @@ static const RaFormat *find_format(const RaSource *source)
     if (schema && g_str_has_prefix(schema, "reproaudit."))
         return &ra_format_record;
     const RaFormat *format = ra_format_find(source);
-    return format || !ra_format_record.recognises(source) ? format : &ra_format_record;
+    const RaFormat *const generic[] = {&ra_format_record, &ra_format_rows};
+    for (size_t i = 0; !format && i < G_N_ELEMENTS(generic); i++)
+        if (generic[i]->recognises(source))
+            format = generic[i];
+    return format;
 }
 
 static bool read_into(RaRun *run, RaSource *source, GError **error)
@@ -25,6 +29,8 @@ static bool read_into(RaRun *run, RaSource *source, GError **error)
     }
     if (!format->read(source, run, error) || !ra_run_finish(run, error))
         return false;
+    if (ra_source_crash(source) && ra_source_syntax(source) != RA_SYNTAX_TEXT)
+        ra_run_add_failure(run, (RaFailure){.reason = ra_source_crash(source)});
     /* A run in which everything failed is still evidence: it makes the verdict incomplete. */
     return run->quantities->len > 0 || run->failures->len > 0 || run->status ||
            ra_fail(error, "holds no results: there is no measured number in it");

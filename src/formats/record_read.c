@@ -1,10 +1,10 @@
 /* Reads a run record. A JSON object with no "results" or "rounds" is taken to be all results. */
 #include "formats/record.h"
 
-#include "base/json_print.h"
 #include "formats/descriptions.h"
+#include "formats/failures.h"
 #include "formats/fields.h"
-#include "formats/format.h"
+#include "formats/generic.h"
 
 const char *const ra_record_own_keys[] = {
     "schema",  "id",     "started_at", "finished_at", "status",   "pairing", "policy_sha256",
@@ -47,39 +47,11 @@ static bool read_header(RaRun *run, const cJSON *node, const char **slot, GError
     return true;
 }
 
-static void read_failure(RaRun *run, const cJSON *node)
-{
-    g_autofree char *whole = ra_json_canonical(node);
-    const char *reason =
-        cJSON_IsString(node) ? node->valuestring : ra_json_get_string(node, "reason");
-    const char *measurement = ra_json_get_string(node, "measurement");
-    ra_run_add_failure(run, (RaFailure){measurement ? measurement : node->string,
-                                        reason && *reason ? reason : whole,
-                                        ra_json_get_string(node, "log")});
-}
-
-/* Whatever shape it has, anything but an empty "failures" is a failure. */
-static void read_failures(RaRun *run, const cJSON *failures)
-{
-    double count = 1;
-    if (!failures || cJSON_IsNull(failures) || cJSON_IsFalse(failures) ||
-        (ra_json_number(failures, &count) && count == 0) ||
-        (cJSON_IsString(failures) && !*failures->valuestring))
-        return;
-    if (!cJSON_IsArray(failures) && !cJSON_IsObject(failures))
-        read_failure(run, failures);
-    g_autoptr(GPtrArray) sorted =
-        cJSON_IsObject(failures) ? ra_json_sorted_members(failures) : NULL;
-    guint index = 0;
-    for (const cJSON *node = failures->child; node; node = node->next)
-        read_failure(run, sorted ? sorted->pdata[index++] : node);
-}
-
 static bool read_round(const RaResultsTarget *target, const cJSON *round, GError **error)
 {
     if (!cJSON_IsObject(round))
         return ra_json_expected(round, "an object with \"results\"", error);
-    read_failures(target->run, ra_json_get(round, "failures"));
+    ra_failures_read(target->run, ra_json_get(round, "failures"));
     const cJSON *results = ra_json_get(round, "results");
     if (!results)
         return ra_json_get(round, "failures") || ra_fail(error, "a round needs \"results\"");
@@ -97,15 +69,16 @@ static bool read_rounds(RaResultsTarget target, const cJSON *rounds, GError **er
     return true;
 }
 
-static bool read_measurements(const cJSON *record, RaRun *run, GError **error)
+static bool read_measurements(const cJSON *record, RaResultsTarget target, GError **error)
 {
+    RaRun *run = target.run;
     g_autoptr(GHashTable) declared = NULL;
     if (cJSON_IsObject(ra_json_get(record, "quantities"))) {
         declared = ra_descriptions_read(record, run, error);
         if (!declared)
             return false;
     }
-    const RaResultsTarget target = {.run = run, .declared = declared};
+    target.declared = declared;
     const cJSON *rounds = ra_json_get(record, "rounds");
     const cJSON *results = ra_json_get(record, "results");
     if (cJSON_IsArray(rounds) && !read_rounds(target, rounds, error))
@@ -125,12 +98,17 @@ static bool holds_measurements(const cJSON *record, const cJSON *node)
             g_strv_contains((const char *[]){"quantities", "rows", NULL}, node->string));
 }
 
-static bool is_context_section(const cJSON *node)
+/* What other programs call our sections. */
+static const char *section_for(const char *key)
 {
-    static const char *const others[] = {"config",   "args", "env",  "environment",
-                                         "metadata", "meta", "logs", NULL};
-    return g_strv_contains(ra_context_sections, node->string) ||
-           g_strv_contains(others, node->string);
+    static const char *const sections[][2] = {
+        {"machine_info", "machine"}, {"system_info", "machine"},  {"host_info", "machine"},
+        {"hardware", "machine"},     {"commit_info", "software"}, {"versions", "software"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        if (g_str_equal(sections[i][0], key))
+            return sections[i][1];
+    return NULL;
 }
 
 /* One of our keys in another sense, such as "rounds": 5, is kept as a setting. */
@@ -141,37 +119,52 @@ static bool read_context(RaRun *run, const cJSON *node, GError **error)
     return ra_fields_add(run, key, node, error);
 }
 
+static bool read_other_member(RaRun *run, const cJSON *node, GPtrArray *bare_results,
+                              GError **error)
+{
+    const char *section = section_for(node->string);
+    if (section && cJSON_IsObject(node))
+        return ra_fields_add(run, section, node, error);
+    if (!bare_results || ra_fields_is_section(node))
+        return read_context(run, node, error);
+    g_ptr_array_add(bare_results, (cJSON *)node);
+    return true;
+}
+
 static bool read_record(RaSource *source, RaRun *run, GError **error)
 {
     const cJSON *record = ra_source_document(source);
-    if (!check_schema(ra_json_get_string(record, "schema"), error))
+    const char *schema = ra_json_get_string(record, "schema");
+    if (!check_schema(schema, error))
         return false;
+    bool is_ours = g_strcmp0(schema, RA_RUN_SCHEMA) == 0;
     bool is_laid_out =
         ra_json_get(record, "results") || cJSON_IsArray(ra_json_get(record, "rounds"));
     g_autoptr(GPtrArray) members = ra_json_sorted_members(record);
-    g_autoptr(GPtrArray) bare_results = g_ptr_array_new();
+    g_autoptr(GPtrArray) bare_results = is_laid_out ? NULL : g_ptr_array_new();
 
     for (guint i = 0; i < members->len; i++) {
         const cJSON *node = members->pdata[i];
         const char **slot = header_slot(run, node->string);
-        bool ok = true;
-        if (slot)
-            ok = read_header(run, node, slot, error) || ra_fail_at(error, "%s", node->string);
-        else if (g_str_equal(node->string, "failures"))
-            read_failures(run, node);
-        else if (g_str_equal(node->string, "schema") ||
-                 (is_laid_out && holds_measurements(record, node)))
-            continue;
-        else if (is_laid_out || is_context_section(node))
-            ok = read_context(run, node, error);
-        else
-            g_ptr_array_add(bare_results, (cJSON *)node);
-        if (!ok)
-            return false;
+        if (slot) {
+            if (!read_header(run, node, slot, error))
+                return ra_fail_at(error, "%s", node->string);
+        } else if (g_str_equal(node->string, "failures")) {
+            ra_failures_read(run, node);
+        } else if (!g_str_equal(node->string, "schema") &&
+                   !(is_laid_out && holds_measurements(record, node))) {
+            if (is_laid_out && !is_ours)
+                ra_failures_notice(run, NULL, node);
+            if (!read_other_member(run, node, bare_results, error))
+                return false;
+        }
     }
-    return is_laid_out
-               ? read_measurements(record, run, error)
-               : ra_results_read_members(&(RaResultsTarget){.run = run}, bare_results, error);
+    if (!run->started_at && !is_ours)
+        run->started_at = ra_run_keep(run, ra_fields_start_time(record));
+    RaResultsTarget target = {
+        .run = run, .keys = ra_source_options(source)->keys, .is_home_made = !is_laid_out};
+    return is_laid_out ? read_measurements(record, target, error)
+                       : ra_results_read_members(&target, bare_results, error);
 }
 
 static bool recognises(const RaSource *source)

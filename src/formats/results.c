@@ -1,7 +1,11 @@
 #include "formats/results.h"
 
 #include "formats/companions.h"
+#include "formats/failures.h"
 #include "formats/fields.h"
+#include "formats/figure.h"
+#include "formats/rows.h"
+#include "formats/syntax/numerals.h"
 #include "record/catalogue.h"
 
 #include <math.h>
@@ -11,6 +15,9 @@ typedef struct {
     const RaResultsTarget *target;
     GPtrArray *path;  /* borrowed keys, ended by NULL */
     const RaRow *row; /* of the list element that the walk is in */
+    bool is_sifted;   /* rows.c has taken the settings out, so what looks like one is a result */
+    bool is_repeat;   /* the target's round is a repeated row, which no file called a round */
+    const char *unit; /* that the row gives in a column */
 } Walk;
 
 static bool read_member(const Walk *walk, const RaMember *member, GError **error);
@@ -45,8 +52,11 @@ static RaDeclared *declared_here(const Walk *walk)
     return g_hash_table_lookup(walk->target->declared, name);
 }
 
-static bool is_declared(const char *key, const void *walk)
+static bool is_declared(const char *key, const void *data)
 {
+    const Walk *walk = data;
+    if (walk->is_sifted && ra_context_names_setting(key))
+        return true;
     enter(walk, key);
     bool declared = declared_here(walk) != NULL;
     leave(walk);
@@ -68,11 +78,25 @@ static RaQuantity *quantity_here(const Walk *walk, GError **error)
     return quantity;
 }
 
+static bool set_unit(const Walk *walk, RaQuantity *quantity, const char *unit, GError **error)
+{
+    RaMeaning *meaning = &quantity->meaning;
+    if (!unit || !*unit)
+        return true;
+    if (meaning->unit && !g_str_equal(meaning->unit, unit))
+        return ra_fail(error, "%s is given in %s and in %s", quantity->test, meaning->unit, unit);
+    meaning->unit = ra_run_keep(walk->target->run, unit);
+    RaKind kind = ra_catalogue_kind(unit);
+    if (kind == RA_KIND_THROUGHPUT || !ra_catalogue_meaning(quantity->path, *meaning).kind)
+        meaning->kind = kind;
+    return true;
+}
+
 static bool add_samples(const Walk *walk, const RaMember *member, const double *samples,
                         guint count, GError **error)
 {
     RaQuantity *quantity = quantity_here(walk, error);
-    if (!quantity)
+    if (!quantity || !set_unit(walk, quantity, member->is_seconds ? "s" : walk->unit, error))
         return false;
     const RaResultsTarget *target = walk->target;
     guint earlier = target->in_round ? ra_quantity_launch_count(quantity) : 0;
@@ -89,6 +113,8 @@ static bool add_samples(const Walk *walk, const RaMember *member, const double *
 
     if (!isnan(member->stddev))
         within->sd = member->stddev;
+    if (!isnan(member->stddev) && count == 1 && member->samples > 1)
+        within->count = (guint)fmin(member->samples, G_MAXINT);
     if (!isnan(member->stderr_))
         quantity->stderr_ = member->stderr_;
     if (!isnan(member->total)) {
@@ -103,30 +129,21 @@ static bool add_samples(const Walk *walk, const RaMember *member, const double *
 static bool add_context(const Walk *walk, const cJSON *node, GError **error)
 {
     if (walk->row)
-        return true; /* it is one of the row's fields, or incidental */
+        return true; /* it only counts the items of a score */
     g_autofree char *name = name_here(walk);
-    g_autofree char *key = g_strconcat("settings.", name, NULL);
+    bool is_timestamp = node->string && ra_context_role(name) == RA_ROLE_SETTING &&
+                        ra_figure_is_timestamp(node->string, node);
+    g_autofree char *key = g_strconcat(is_timestamp ? "logs." : "settings.", name, NULL);
     return ra_fields_add(walk->target->run, key, node, error);
-}
-
-static bool says_not_measured(const char *text)
-{
-    static const char *const words[] = {"n/a",     "na",  "null",    "error", "failed",
-                                        "timeout", "oom", "crashed", NULL};
-    g_autofree char *word = g_ascii_strdown(text, -1);
-    return g_strv_contains(words, word);
-}
-
-/* Null is how most programs write a NaN, so it is a result that is not finite. */
-static bool read_value(const cJSON *node, double *value)
-{
-    *value = cJSON_IsBool(node) ? (double)cJSON_IsTrue(node) : NAN;
-    return cJSON_IsBool(node) || cJSON_IsNull(node) || ra_json_number(node, value) ||
-           (cJSON_IsString(node) && says_not_measured(node->valuestring));
 }
 
 static bool read_members(const Walk *walk, const GPtrArray *nodes, GError **error)
 {
+    if (walk->target->is_home_made && !walk->is_sifted) {
+        g_autofree char *name = name_here(walk);
+        for (guint i = 0; i < nodes->len; i++)
+            ra_failures_notice(walk->target->run, *name ? name : NULL, nodes->pdata[i]);
+    }
     g_autoptr(GArray) members = ra_members_sort_out(nodes, is_declared, walk);
     for (guint i = 0; i < members->len; i++)
         if (!read_member(walk, &g_array_index(members, RaMember, i), error))
@@ -149,55 +166,88 @@ static bool read_by_position(const Walk *walk, const cJSON *list, GError **error
     for (const cJSON *element = list->child; element; element = element->next) {
         char key[16];
         g_snprintf(key, sizeof key, "%u", index++);
-        if (!read_member(walk, &(RaMember){key, element, RA_MEMBER_RESULT, NAN, NAN, NAN, NAN},
-                         error))
+        RaMember member = ra_member_new(key, element);
+        if (!read_member(walk, &member, error))
             return false;
     }
     return true;
 }
 
-/* An element's text and settings, after those of the row that holds its list. */
-static GArray *identifying_fields(const Walk *walk, const cJSON *element)
+/* Where one repeat of a row lacks a figure that the others have, it failed to measure it. */
+static void mark_gaps(RaRun *run, guint first_quantity, guint repeats)
 {
-    GArray *fields = g_array_new(FALSE, FALSE, sizeof(RaField));
-    if (walk->row)
-        g_array_append_vals(fields, walk->row->fields, walk->row->field_count);
-    for (const cJSON *member = element->child; member; member = member->next) {
-        double unused = 0;
-        bool is_text = cJSON_IsString(member) && !ra_json_number(member, &unused);
-        if (member->child || !(is_text || ra_context_names_setting(member->string)) ||
-            ra_context_role(member->string) == RA_ROLE_INCIDENTAL)
-            continue;
-        g_autofree char *list = walk->row ? name_here(walk) : NULL;
-        g_autofree char *key = list ? g_strconcat("settings.", list, ".", member->string, NULL)
-                                    : g_strconcat("settings.", member->string, NULL);
-        RaField field = ra_field_from_json(walk->target->run, key, member);
-        g_array_append_val(fields, field);
+    bool is_one_measurement = false;
+    for (guint i = first_quantity; i < run->quantities->len; i++)
+        is_one_measurement |= ra_quantity_launch_count(run->quantities->pdata[i]) == repeats;
+    for (guint i = first_quantity; is_one_measurement && i < run->quantities->len; i++) {
+        RaQuantity *quantity = run->quantities->pdata[i];
+        guint count = ra_quantity_launch_count(quantity);
+        RaLaunch gap = {.value = NAN, .within.sd = NAN};
+        while (gap.round < count && ra_quantity_launch(quantity, gap.round)->round == gap.round)
+            gap.round++;
+        if (count > 0 && count < repeats)
+            g_array_insert_val(quantity->launches, gap.round, gap);
     }
-    return fields;
 }
 
-/* Elements are told apart by their fields if these differ, and by position otherwise. */
-static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
+static bool read_group(const Walk *outer, const RaRowGroup *group, GError **error)
+{
+    guint repeats = group->readings->len;
+    guint first_quantity = outer->target->run->quantities->len;
+    RaResultsTarget target = *outer->target;
+    target.in_round |= repeats > 1;
+    Walk walk = {.target = &target,
+                 .path = outer->path,
+                 .row = group->row,
+                 .is_sifted = group->row || repeats > 1 || !group->metric,
+                 .is_repeat = outer->is_repeat || (repeats > 1 && !group->are_rounds)};
+    for (guint i = 0; i < repeats; i++) {
+        const RaReading *reading = &g_array_index(group->readings, RaReading, i);
+        target.round = outer->target->round + i;
+        walk.unit = reading->unit;
+        if (!read_object(&walk, reading->results, error))
+            return ra_placed_fail(reading->record, error);
+    }
+    if (repeats > 1)
+        mark_gaps(target.run, first_quantity, repeats);
+    return true;
+}
+
+static GPtrArray *group_rows(const Walk *walk, const GArray *records, GError **error)
 {
     g_autofree char *table = name_here(walk);
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (const cJSON *element = list->child; element; element = element->next) {
-        if (!cJSON_IsObject(element))
-            return read_by_position(walk, list, error);
-        g_autoptr(GArray) fields = identifying_fields(walk, element);
-        const RaRow *row =
-            ra_run_row(walk->target->run, table, (RaField *)(void *)fields->data, fields->len);
-        if (!g_hash_table_add(seen, (RaRow *)row))
-            return read_by_position(walk, list, error);
-        g_ptr_array_add(rows, (RaRow *)row);
-    }
-    guint index = 0;
-    for (const cJSON *element = list->child; element; element = element->next)
-        if (!read_object(&(Walk){walk->target, walk->path, rows->pdata[index++]}, element, error))
+    const RaRowsTarget target = {walk->target->run, table, walk->row, walk->target->keys};
+    GPtrArray *groups = ra_rows_group(&target, records, error);
+    if (!groups && *table)
+        ra_fail_at(error, "%s", table);
+    return groups;
+}
+
+static bool read_groups(const Walk *walk, const GPtrArray *groups, GError **error)
+{
+    for (guint i = 0; i < groups->len; i++)
+        if (!read_group(walk, groups->pdata[i], error))
             return false;
     return true;
+}
+
+static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
+{
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaPlaced));
+    for (cJSON *element = list->child; element; element = element->next) {
+        if (!cJSON_IsObject(element))
+            return read_by_position(walk, list, error);
+        RaPlaced record = {.value = element, .index = records->len};
+        g_array_append_val(records, record);
+    }
+    g_autoptr(GPtrArray) groups = group_rows(walk, records, error);
+    if (!groups)
+        return false;
+    /* A launch cannot hold launches. */
+    for (guint i = 0; walk->target->in_round && i < groups->len; i++)
+        if (((RaRowGroup *)groups->pdata[i])->readings->len > 1)
+            return read_by_position(walk, list, error);
+    return read_groups(walk, groups, error);
 }
 
 /* Outside a round, averaging is safe only for what is known to be noisy: other lists may hold
@@ -205,7 +255,7 @@ static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
 static bool holds_samples(const Walk *walk)
 {
     return walk->path->len > 1 &&
-           (walk->target->in_round ||
+           ((walk->target->in_round && !walk->is_repeat) ||
             ra_catalogue_meaning(path_of(walk), (RaMeaning){0}).expected == RA_CLASS_NOISY);
 }
 
@@ -215,11 +265,11 @@ static bool read_list(const Walk *walk, const RaMember *member, GError **error)
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
     guint length = 0;
     for (const cJSON *element = list->child; element; element = element->next, length++) {
-        double value = NAN;
+        RaFigure figure;
         if (cJSON_IsObject(element) || cJSON_IsArray(element))
             return read_rows(walk, list, error);
-        if (read_value(element, &value))
-            g_array_append_val(samples, value);
+        if (ra_figure_read("", element, &figure) && !*figure.unit)
+            g_array_append_val(samples, figure.value);
     }
     if (length > 0 && samples->len == 0)
         return add_context(walk, list, error);
@@ -230,20 +280,52 @@ static bool read_list(const Walk *walk, const RaMember *member, GError **error)
     return add_samples(walk, member, &g_array_index(samples, double, 0), samples->len, error);
 }
 
+/* Null is how most programs write a NaN. In a home-made file it is also how they write an option
+ * that was not set, so there it is a result only under a name that is known for one. */
+static bool is_unset_option(const Walk *walk, const cJSON *node)
+{
+    if (!cJSON_IsNull(node) || !node->string || !walk->target->is_home_made || walk->is_sifted)
+        return false;
+    RaKind kind = ra_catalogue_meaning(path_of(walk), (RaMeaning){0}).kind;
+    return (!kind || kind == RA_KIND_COUNT) && !g_str_equal(node->string, "value");
+}
+
+static bool read_scalar(const Walk *walk, const RaMember *member, GError **error)
+{
+    const cJSON *node = member->node;
+    RaFigure figure;
+    if (is_unset_option(walk, node))
+        return true;
+    if (walk->target->is_home_made && !walk->is_sifted && ra_figure_is_timestamp(member->key, node))
+        return add_context(walk, node, error);
+    if (ra_figure_read(member->key, node, &figure)) {
+        Walk with_unit = *walk;
+        RaMember with_spread = *member;
+        with_unit.unit = *figure.unit ? figure.unit : walk->unit;
+        with_spread.stddev = isnan(figure.spread) ? member->stddev : figure.spread;
+        return add_samples(&with_unit, &with_spread, &figure.value, 1, error);
+    }
+    if (!walk->is_sifted &&
+        !(ra_numeral_is_figure(node->valuestring) && ra_catalogue_kind(member->key)))
+        return add_context(walk, node, error);
+    g_autofree char *name = name_here(walk);
+    ra_json_expected(node, "a number", error);
+    return ra_fail_at(error, "%s", name);
+}
+
 static bool read_here(const Walk *walk, const RaMember *member, GError **error)
 {
-    double value = NAN;
     if (!member->node)
         return add_samples(walk, member, &(double){100 * member->passed / member->total}, 1, error);
-    if (member->role == RA_MEMBER_SETTING)
+    if (member->role == RA_MEMBER_SETTING ||
+        (walk->target->is_home_made && !walk->is_sifted && cJSON_IsObject(member->node) &&
+         member->node->string && ra_fields_is_section(member->node)))
         return add_context(walk, member->node, error);
     if (cJSON_IsObject(member->node))
         return read_object(walk, member->node, error);
     if (cJSON_IsArray(member->node))
         return read_list(walk, member, error);
-    if (read_value(member->node, &value))
-        return add_samples(walk, member, &value, 1, error);
-    return add_context(walk, member->node, error);
+    return read_scalar(walk, member, error);
 }
 
 static bool read_member(const Walk *walk, const RaMember *member, GError **error)
@@ -272,4 +354,13 @@ bool ra_results_read_members(const RaResultsTarget *target, const GPtrArray *nod
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     g_ptr_array_add(path, NULL);
     return read_members(&(Walk){.target = target, .path = path}, nodes, error);
+}
+
+bool ra_results_read_records(const RaResultsTarget *target, const GArray *records, GError **error)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_ptr_array_add(path, NULL);
+    const Walk walk = {.target = target, .path = path};
+    g_autoptr(GPtrArray) groups = group_rows(&walk, records, error);
+    return groups && read_groups(&walk, groups, error);
 }

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     RaRun *run;
     GHashTable *declared; /* name to RaDeclared, or NULL */
+    char **keys;          /* the columns that identify a row, or NULL */
+    bool is_home_made;    /* nothing in the file sets results apart from the rest */
     bool in_round;        /* the values are one launch's, not the run's */
     guint round;
 } RaResultsTarget;
@@ -25,4 +27,8 @@ bool ra_results_read(const RaResultsTarget *target, const cJSON *results,
 
 /* The same for some of an object's members, in order of key. */
 bool ra_results_read_members(const RaResultsTarget *target, const GPtrArray *nodes,
+                             GError **error) RA_MUST_CHECK;
+
+/* The same for the rows of a table, as an array of RaPlaced. */
+bool ra_results_read_records(const RaResultsTarget *target, const GArray *records,
                              GError **error) RA_MUST_CHECK;

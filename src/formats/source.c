@@ -180,6 +180,15 @@ static bool visit_from(const RaSource *source, guint start, RaRecordReader *read
     return true;
 }
 
+/* Adds the values of the next lines of a streamed file to the content. */
+static bool read_on(RaSource *source, GString *piece, GError **error)
+{
+    source->was_streamed = true;
+    return ra_lines_append(source->file, g_string_truncate(piece, 0), error) &&
+           ra_json_values_feed(source->json, piece->str, error) &&
+           (!ra_text_ended(source->file) || ra_json_values_finish(source->json, error));
+}
+
 bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError **error)
 {
     g_assert(!source->was_streamed);
@@ -188,13 +197,39 @@ bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError *
     guint kept = source->content.values->len;
     g_autoptr(GString) piece = g_string_new(NULL);
     while (!ra_text_ended(source->file)) {
-        source->was_streamed = true;
-        if (!ra_lines_append(source->file, g_string_truncate(piece, 0), error) ||
-            !ra_json_values_feed(source->json, piece->str, error) ||
-            (ra_text_ended(source->file) && !ra_json_values_finish(source->json, error)) ||
-            !visit_from(source, kept, read, data, error))
+        if (!read_on(source, piece, error) || !visit_from(source, kept, read, data, error))
             return false;
         g_array_set_size(source->content.values, kept);
     }
     return true;
+}
+
+static bool collect(const cJSON *record, void *data, G_GNUC_UNUSED GError **error)
+{
+    GArray *records = data;
+    RaPlaced placed = {.value = (cJSON *)record, .index = records->len};
+    g_array_append_val(records, placed);
+    return true;
+}
+
+GArray *ra_source_all(RaSource *source, GError **error)
+{
+    g_assert(!source->was_streamed);
+    if (!ra_source_check(source, error) ||
+        !ra_text_check_size(ra_text_known_size(source->file), error))
+        return NULL;
+    g_autoptr(GString) piece = g_string_new(NULL);
+    for (size_t size = source->text->len; !ra_text_ended(source->file); size += piece->len)
+        if (!ra_text_check_size(size, error) || !read_on(source, piece, error))
+            return NULL;
+
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaPlaced));
+    for (guint i = 0; i < source->content.values->len; i++) {
+        RaPlaced placed = g_array_index(source->content.values, RaPlaced, i);
+        if (!cJSON_IsArray(placed.value))
+            g_array_append_val(records, placed);
+        else if (!visit_value(placed.value, collect, records, error))
+            return NULL;
+    }
+    return g_steal_pointer(&records);
 }

@@ -6,7 +6,7 @@
  * in lower case with _ for spaces, and its numbers have a decimal point and no grouping. */
 #pragma once
 
-#include "base/json.h"
+#include "formats/syntax/content.h"
 
 /* What the user said about the inputs. The zero value is the default. */
 typedef struct {
@@ -58,6 +58,10 @@ typedef bool RaRecordReader(const cJSON *record, void *data, GError **error);
  * broken or ends early. Large JSON Lines are streamed, so call it only once. */
 bool ra_source_each(RaSource *source, RaRecordReader *read, void *data,
                     GError **error) RA_MUST_CHECK;
+
+/* The same for a reader that needs all records at once, as an array of RaPlaced that borrows from
+ * the source. Fails past RA_MAX_TEXT_BYTES. */
+GArray *ra_source_all(RaSource *source, GError **error) RA_MUST_CHECK;
 
 /* A log line around the records that tells of a crash, or NULL. Known after they are read. */
 const char *ra_source_crash(const RaSource *source);

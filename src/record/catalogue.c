@@ -14,16 +14,19 @@ typedef struct {
 /* The first entry with a term in the name wins, so ppl_time_ms is a time and memory_bandwidth a
  * throughput. Short units count early only as the last word: ms_marco_recall is a score. */
 static const Entry entries[] = {
-    {RA_KIND_ERRORS, ANYWHERE, "request_errors failed_requests errored_requests", 0},
+    {RA_KIND_ERRORS, ANYWHERE, "request_errors failed_requests errored_requests requests_failed",
+     0},
     {RA_KIND_THROUGHPUT, ANYWHERE,
-     "tps throughput goodput per_second per_sec per_s tok_s tokens_s tok_sec tokens_sec qps rps "
+     "tps throughput goodput per_second per_sec per_s per_min per_minute "
+     "tok_s tokens_s tok_sec tokens_sec qps rps "
      "fps iops flops gflops tflops bandwidth gbps mbps",
      0},
     {RA_KIND_LATENCY, LAST_WORD, "ms us ns sec secs seconds minutes", 0},
     {RA_KIND_LATENCY, ANYWHERE,
      "time times latency latencies duration elapsed wall runtime ttft tpot itl e2el", 0},
     {RA_KIND_MEMORY, ANYWHERE, "rss maxrss memory mem vram ram heap hwm", 0},
-    {RA_KIND_SENSOR, ANYWHERE, "watts power joules energy utilization utilisation util", 0},
+    {RA_KIND_SENSOR, ANYWHERE,
+     "watts power joules energy utilization utilisation util mhz temperature_c temp_c", 0},
     {RA_KIND_DIVERGENCE, ANYWHERE, "same_top", RA_BETTER_HIGHER},
     {RA_KIND_DIVERGENCE, ANYWHERE, "kld kl divergence delta_p", 0},
     {RA_KIND_PERPLEXITY, ANYWHERE, "ppl perplexity loss nll bpb per_byte", 0},
@@ -31,7 +34,7 @@ static const Entry entries[] = {
     {RA_KIND_SCORE, ANYWHERE,
      "acc accuracy score exact_match em f1 mcc bleu chrf rouge rouge# rougel recall precision "
      "ndcg auc pass_rate pass_# pass_at hellaswag winogrande mmlu gsm8k arc truthfulqa lambada "
-     "humaneval mbpp gpqa ifeval",
+     "humaneval mbpp gpqa ifeval correct hits match_rate",
      0},
     {RA_KIND_SIZE, ANYWHERE, "file size params parameters bpw", 0},
     {RA_KIND_MEMORY, ANYWHERE, "peak allocated reserved", 0},
@@ -39,6 +42,8 @@ static const Entry entries[] = {
     {RA_KIND_LATENCY, ANYWHERE, "ms ns sec seconds", 0},
     {RA_KIND_THROUGHPUT, ANYWHERE, "speed ops pp# tg#", 0},
     {RA_KIND_LATENCY, LAST_WORD, "s", 0},
+    {RA_KIND_COUNT, ANYWHERE,
+     "output_tokens completion_tokens generated_tokens total_tokens eval_count response_chars", 0},
 };
 
 /* Terms that stand in two entries are found under both positions. */
@@ -130,6 +135,11 @@ static RaMeaning read_key(const char *key)
     bool is_load_time = best->kind == RA_KIND_LATENCY && about_loading;
     return (RaMeaning){.kind = is_load_time ? RA_KIND_LOAD_TIME : best->kind,
                        .better = best->better};
+}
+
+RaKind ra_catalogue_kind(const char *key)
+{
+    return read_key(key).kind;
 }
 
 RaMeaning ra_catalogue_meaning(const char *const *path, RaMeaning stated)

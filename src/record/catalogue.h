@@ -10,6 +10,9 @@
  * s. The caller frees them with g_strfreev(). */
 char **ra_catalogue_words(const char *key);
 
+/* What one key, or a unit, says by itself. */
+RaKind ra_catalogue_kind(const char *key);
+
 /* Fills in what `stated` leaves open, from the quantity's NULL-terminated path. The last key
  * decides; where it says nothing (kld.mean), the two keys above it may. */
 RaMeaning ra_catalogue_meaning(const char *const *path, RaMeaning stated);

@@ -22,19 +22,24 @@ static const Names names[] = {
     {RA_ROLE_INCIDENTAL, true,
      "timestamp *_timestamp date datetime *_date started_at finished_at created_at updated_at "
      "start_time end_time run_id job_id pid port index idx iteration repeat repetition run launch "
-     "round trial"},
-    {RA_ROLE_INCIDENTAL, false, "log logs *_log note notes comment description output_dir uuid"},
+     "round trial rep run_index run_number exit_code exit_codes exitcode exit_status returncode "
+     "return_code rc *_ids"},
+    {RA_ROLE_INCIDENTAL, false,
+     "log logs *_log note notes comment description output_dir uuid "
+     "when remarks comments error error_message response completion generation"},
     {RA_ROLE_SEED, true, "seed *_seed"},
     {RA_ROLE_WORKLOAD, true,
      "ctx *_ctx ctx_size ctx_len context context_length context_size seq_len chunks *_chunks "
      "stride pp_tokens tg_tokens n_prompt n_gen n_depth num_prompts input_len output_len "
-     "*fewshot n_shot limit n_tasks num_tasks n_samples num_samples"},
+     "*fewshot n_shot limit n_tasks num_tasks n_samples num_samples n_items n_prompts "
+     "prompt_tokens context_tokens"},
     {RA_ROLE_WORKLOAD, false,
      "corpus corpus_* *_corpus *_corpus_* dataset dataset_* *_dataset task tasks *_tasks "
      "task_list task_set_* *_set *_set_sha256 split prompt prompts reference *_reference "
      "reference_*"},
     {RA_ROLE_MODEL, false,
      "model models model_name model_id model_path model_file model_filename model_type "
+     "model_served "
      "model_sha256 model_hash model_revision quant quant_id quantization quantisation checkpoint"},
     {RA_ROLE_MACHINE, false, "host hostname cpu gpu gpu_info cpu_info os device driver"},
     {RA_ROLE_SOFTWARE, true, "version *_version commit *_commit build build_number"},

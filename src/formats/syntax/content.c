@@ -1,5 +1,17 @@
 #include "formats/syntax/content.h"
 
+char *ra_placed_where(const RaPlaced *placed)
+{
+    return placed->line ? g_strdup_printf("line %u", placed->line)
+                        : g_strdup_printf("[%u]", placed->index);
+}
+
+bool ra_placed_fail(const RaPlaced *placed, GError **error)
+{
+    g_autofree char *place = ra_placed_where(placed);
+    return ra_fail_at(error, "%s", place);
+}
+
 static void clear_placed(void *placed)
 {
     cJSON_Delete(((RaPlaced *)placed)->value);
@@ -21,7 +33,7 @@ void ra_content_clear(RaContent *content)
 
 void ra_content_add(RaContent *content, cJSON *value, guint line)
 {
-    RaPlaced placed = {value, line};
+    RaPlaced placed = {.value = value, .line = line};
     g_array_append_val(content->values, placed);
 }
 

@@ -4,10 +4,18 @@
 #include "base/json.h"
 #include "formats/syntax/lines.h"
 
+/* A value, and where messages say that it is. */
 typedef struct {
     cJSON *value;
-    guint line;
+    guint line;  /* 0 for an element of a list */
+    guint index; /* in that list */
 } RaPlaced;
+
+/* Puts the place in front of an error that is already set, and returns false. */
+bool ra_placed_fail(const RaPlaced *placed, GError **error);
+
+/* "line 3" or "[2]". The caller frees it. */
+char *ra_placed_where(const RaPlaced *placed);
 
 typedef struct {
     GArray *values;      /* RaPlaced, which it owns: JSON values, or the rows of tables */

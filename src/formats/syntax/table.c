@@ -1,5 +1,7 @@
 #include "formats/syntax/table.h"
 
+#include "formats/syntax/numerals.h"
+
 #include <string.h>
 
 void ra_table_clear(RaTable *table)
@@ -53,10 +55,22 @@ bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line, GEr
     return true;
 }
 
+/* People type commas in a last column of notes, and no quotes. Had a separator slipped in further
+ * left, that column would hold a figure or a label instead of words. */
+static bool spills_from_notes(const RaTable *table, const GPtrArray *cells)
+{
+    static const char *const keys[] = {"note",    "notes",       "comment", "comments",
+                                       "remarks", "description", NULL};
+    guint width = table->keys->len;
+    return width > 0 && cells->len > width && ra_text_is_any(table->keys->pdata[width - 1], keys) &&
+           strchr(cells->pdata[width - 1], ' ') && !ra_numeral_is_figure(cells->pdata[width - 1]);
+}
+
 bool ra_table_add_row(RaTable *table, const GPtrArray *cells, guint line, GError **error)
 {
     g_autoptr(cJSON) row = cJSON_CreateObject();
-    for (guint i = 0; i < cells->len; i++) {
+    guint count = spills_from_notes(table, cells) ? table->keys->len : cells->len;
+    for (guint i = 0; i < count; i++) {
         const char *cell = cells->pdata[i];
         if (!*cell)
             continue;

@@ -1,0 +1,293 @@
+#include "formats/rows.h"
+
+#include "base/json_print.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "formats/columns.h"
+#include "formats/failures.h"
+#include "formats/fields.h"
+#include "formats/figure.h"
+
+#include <math.h>
+#include <string.h>
+
+/* One record, taken apart by the roles of its columns. */
+typedef struct {
+    const RaRowsTarget *target;
+    char *place;
+    GArray *fields; /* RaField */
+    const char *metric;
+    RaReading reading;
+} Parts;
+
+static void clear_reading(void *pointer)
+{
+    RaReading *reading = pointer;
+    cJSON_Delete(reading->results);
+    g_free(reading->text);
+}
+
+static void clear_parts(Parts *parts)
+{
+    clear_reading(&parts->reading);
+    g_array_unref(parts->fields);
+    g_free(parts->place);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, clear_parts)
+
+static const char *keep_trimmed(RaRun *run, const char *text)
+{
+    g_autofree char *copy = g_strdup(text);
+    return ra_run_keep(run, g_strstrip(copy));
+}
+
+static void add_field(Parts *parts, const RaColumn *column, const cJSON *cell)
+{
+    const RaRowsTarget *target = parts->target;
+    /* The table's name keeps its columns apart from those of the row that holds it. */
+    g_autofree char *key = target->parent
+                               ? g_strconcat("settings.", target->table, ".", column->name, NULL)
+                               : g_strconcat("settings.", column->name, NULL);
+    double number = NAN;
+    bool truth = false;
+    RaField field = {ra_run_keep(target->run, key), NULL, true};
+    if (ra_figure_truth(cell, &truth))
+        field.value = truth ? "true" : "false";
+    else if (column->is_numeric && ra_json_number(cell, &number))
+        field.value = ra_run_keep(target->run, ra_number_exact(number).text);
+    else if (cJSON_IsString(cell))
+        field = (RaField){field.key, keep_trimmed(target->run, cell->valuestring), false};
+    else
+        field = ra_field_from_json(target->run, key, cell);
+    if (*field.value && !cJSON_IsNull(cell))
+        g_array_append_val(parts->fields, field);
+}
+
+static void take_cell(Parts *parts, const RaColumn *column, cJSON *cell, cJSON *results)
+{
+    RaRun *run = parts->target->run;
+    bool is_empty = cJSON_IsString(cell) && !*cell->valuestring;
+    double index = NAN;
+    if (is_empty)
+        return;
+    if (column->role == RA_COLUMN_RESULT)
+        cJSON_AddItemReferenceToObject(results, cell->string, cell);
+    else if (column->role == RA_COLUMN_KEY)
+        add_field(parts, column, cell);
+    else if (column->role == RA_COLUMN_METRIC)
+        parts->metric = keep_trimmed(run, ra_field_from_json(run, "", cell).value);
+    else if (column->role == RA_COLUMN_UNIT)
+        parts->reading.unit = cJSON_GetStringValue(cell);
+    else if (column->role == RA_COLUMN_INDEX && ra_json_number(cell, &index) && isfinite(index))
+        parts->reading.index += index;
+}
+
+/* Returns the results among the members of `object`, nested as they were. */
+static cJSON *take_apart(Parts *parts, const RaColumn *parent, const cJSON *object)
+{
+    cJSON *results = cJSON_CreateObject();
+    for (cJSON *member = object->child; member; member = member->next) {
+        const RaColumn *column = ra_column_member(parent, member->string);
+        if (!parent->in_section)
+            ra_failures_notice(parts->target->run, parts->place, member);
+        if (cJSON_IsObject(member))
+            ra_json_add_filled(results, member->string, take_apart(parts, column, member));
+        else
+            take_cell(parts, column, member, results);
+    }
+    return results;
+}
+
+/* In the row of tps, "value" becomes tps and "stddev" becomes tps_stddev. */
+static cJSON *named_after(const char *metric, cJSON *results)
+{
+    cJSON *named = cJSON_CreateObject();
+    while (results->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(results, results->child);
+        g_autofree char *key = g_str_equal(member->string, "value")
+                                   ? g_strdup(metric)
+                                   : g_strconcat(metric, "_", member->string, NULL);
+        cJSON_AddItemToObject(named, key, member);
+    }
+    cJSON_Delete(results);
+    return named;
+}
+
+static Parts parts_of(const RaRowsTarget *target, const RaColumns *columns, const RaPlaced *record)
+{
+    g_autofree char *where = ra_placed_where(record);
+    Parts parts = {.target = target,
+                   .place = g_strconcat(target->table, where, NULL),
+                   .fields = g_array_new(FALSE, FALSE, sizeof(RaField)),
+                   .reading.record = record};
+    if (target->parent)
+        g_array_append_vals(parts.fields, target->parent->fields, target->parent->field_count);
+    cJSON *results = take_apart(&parts, columns->root, record->value);
+    if (columns->results && cJSON_IsObject(ra_json_get(results, "results"))) {
+        g_autoptr(cJSON) outer = results;
+        results = cJSON_DetachItemFromObjectCaseSensitive(outer, "results");
+    }
+    parts.reading.results = parts.metric ? named_after(parts.metric, results) : results;
+    return parts;
+}
+
+static void free_group(void *group)
+{
+    g_array_unref(((RaRowGroup *)group)->readings);
+    g_free(group);
+}
+
+static guint hash_group(const void *pointer)
+{
+    const RaRowGroup *group = pointer;
+    return g_direct_hash(group->row) * 31 + g_direct_hash(group->metric);
+}
+
+static gboolean same_group(const void *left, const void *right)
+{
+    const RaRowGroup *a = left;
+    const RaRowGroup *b = right;
+    return a->row == b->row && a->metric == b->metric;
+}
+
+typedef struct {
+    const RaRowsTarget *target;
+    const RaColumns *columns;
+    GPtrArray *groups;
+    GHashTable *group_set;
+    GHashTable *row_keys; /* of the fields of all groups */
+} Grouping;
+
+static void add_to_group(Grouping *grouping, Parts *parts)
+{
+    const RaRowsTarget *target = grouping->target;
+    const RaField *fields = (RaField *)(void *)parts->fields->data;
+    guint count = parts->fields->len;
+    RaRowGroup wanted = {count ? ra_run_row(target->run, target->table, fields, count) : NULL,
+                         parts->metric, grouping->columns->results != NULL, NULL};
+    RaRowGroup *group = g_hash_table_lookup(grouping->group_set, &wanted);
+    if (!group) {
+        group = g_memdup2(&wanted, sizeof wanted);
+        group->readings = g_array_new(FALSE, FALSE, sizeof(RaReading));
+        g_array_set_clear_func(group->readings, clear_reading);
+        g_hash_table_add(grouping->group_set, group);
+        g_ptr_array_add(grouping->groups, group);
+        for (guint i = 0; i < count; i++)
+            g_hash_table_add(grouping->row_keys, (char *)fields[i].key);
+    }
+    g_array_append_val(group->readings, parts->reading);
+    parts->reading.results = NULL;
+}
+
+/* A record with no figures is a row that measured nothing, or, if it has fields that no row has,
+ * a line of context such as logs start with. */
+static void take_empty_record(const Grouping *grouping, const RaPlaced *record)
+{
+    RaRun *run = grouping->target->run;
+    guint failures = run->failures->len;
+    g_auto(Parts) parts = parts_of(grouping->target, grouping->columns, record);
+    bool told_of_failure = run->failures->len > failures;
+    g_array_set_size(run->failures, failures); /* the first pass has added them */
+
+    bool is_context = false;
+    for (guint i = 0; i < parts.fields->len; i++) {
+        RaField field = g_array_index(parts.fields, RaField, i);
+        if (g_hash_table_contains(grouping->row_keys, field.key))
+            continue;
+        const RaField *earlier = ra_run_field(run, field.key);
+        if (!earlier || strcmp(field.value, earlier->value) < 0)
+            ra_run_set_field(run, field);
+        is_context = true;
+    }
+    if (!is_context && !told_of_failure &&
+        (parts.fields->len > 0 || parts.reading.index || parts.metric))
+        ra_run_add_failure(run, (RaFailure){parts.place, "the row has no figures", NULL});
+}
+
+static const cJSON *cell_in(const cJSON *record, const RaColumn *column)
+{
+    return column->parent ? ra_json_get(cell_in(record, column->parent), column->key) : record;
+}
+
+static bool varies_in(const RaRowGroup *group, const RaColumn *column)
+{
+    const cJSON *first = NULL;
+    for (guint i = 0; i < group->readings->len; i++) {
+        const cJSON *cell =
+            cell_in(g_array_index(group->readings, RaReading, i).record->value, column);
+        if (!cell || ra_figure_is_missing(cell))
+            continue;
+        if (first && !cJSON_Compare(first, cell, true))
+            return true;
+        first = cell;
+    }
+    return false;
+}
+
+/* Averaging the rows of a sweep would hide a change in any one of them. */
+static bool check_repeats(const Grouping *grouping, GError **error)
+{
+    for (guint i = 0; i < grouping->columns->all->len; i++) {
+        const RaColumn *column = grouping->columns->all->pdata[i];
+        for (guint j = 0; column->may_be_setting && j < grouping->groups->len; j++) {
+            const RaRowGroup *group = grouping->groups->pdata[j];
+            if (group->readings->len < 2 || !varies_in(group, column))
+                continue;
+            ra_fail(error,
+                    "rows with the same labels differ in \"%s\", which could be a setting or a "
+                    "result. Name the columns that identify a row with --key COLUMN, or give "
+                    "--key none if the rows are repeats",
+                    column->name);
+            return ra_placed_fail(g_array_index(group->readings, RaReading, 0).record, error);
+        }
+    }
+    return true;
+}
+
+static int compare_readings(const void *left, const void *right)
+{
+    const RaReading *a = left;
+    const RaReading *b = right;
+    if (a->index != b->index)
+        return a->index < b->index ? -1 : 1;
+    return strcmp(a->text, b->text);
+}
+
+/* The last digit of a mean depends on the order of its terms. */
+static void sort_repeats(const RaRowGroup *group)
+{
+    if (group->readings->len < 2)
+        return;
+    for (guint i = 0; i < group->readings->len; i++) {
+        RaReading *reading = &g_array_index(group->readings, RaReading, i);
+        reading->text = ra_json_canonical(reading->results);
+    }
+    g_array_sort(group->readings, compare_readings);
+}
+
+GPtrArray *ra_rows_group(const RaRowsTarget *target, const GArray *records, GError **error)
+{
+    g_autoptr(RaColumns) columns = ra_columns_survey(records, target->keys, error);
+    if (!columns)
+        return NULL;
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
+    g_autoptr(GHashTable) group_set = g_hash_table_new(hash_group, same_group);
+    g_autoptr(GHashTable) row_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) empty = g_ptr_array_new();
+    Grouping grouping = {target, columns, groups, group_set, row_keys};
+    for (guint i = 0; i < records->len; i++) {
+        const RaPlaced *record = &g_array_index(records, RaPlaced, i);
+        g_auto(Parts) parts = parts_of(target, columns, record);
+        if (parts.reading.results->child)
+            add_to_group(&grouping, &parts);
+        else
+            g_ptr_array_add(empty, (RaPlaced *)record);
+    }
+    for (guint i = 0; groups->len > 0 && i < empty->len; i++)
+        take_empty_record(&grouping, empty->pdata[i]);
+    if (!check_repeats(&grouping, error))
+        return NULL;
+    for (guint i = 0; i < groups->len; i++)
+        sort_repeats(groups->pdata[i]);
+    return g_steal_pointer(&groups);
+}
