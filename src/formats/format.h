@@ -16,3 +16,14 @@ typedef struct {
 const RaFormat *ra_format_find(const RaSource *source);
 
 extern const RaFormat ra_format_record;
+
+extern const RaFormat ra_format_bfcl;
+extern const RaFormat ra_format_google_benchmark;
+extern const RaFormat ra_format_hyperfine;
+extern const RaFormat ra_format_llama_bench;
+extern const RaFormat ra_format_llama_perplexity;
+extern const RaFormat ra_format_lm_eval_results;
+extern const RaFormat ra_format_lm_eval_samples;
+extern const RaFormat ra_format_mlperf;
+extern const RaFormat ra_format_sglang;
+extern const RaFormat ra_format_vllm;

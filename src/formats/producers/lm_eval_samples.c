@@ -1,0 +1,180 @@
+/* The per-item samples of lm-evaluation-harness (--log_samples). They reach gigabytes, so only each
+ * item's id and outcomes are kept. */
+#include "base/digest.h"
+#include "base/number.h"
+#include "formats/fields.h"
+#include "formats/format.h"
+#include "formats/producers/lm_eval.h"
+#include "formats/producers/log.h"
+#include "formats/producers/measure.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Older releases do not list a sample's metrics, which are then all its other members. */
+static const char *const no_metric[] = {
+    "doc_id", "doc",     "target",   "arguments",   "resps",       "filtered_resps",
+    "filter", "metrics", "doc_hash", "prompt_hash", "target_hash", NULL,
+};
+
+typedef struct {
+    RaRun *run;
+    const RaRow *row;
+    GHashTable *sightings; /* an item's id to the number of its samples so far */
+    guint64 fingerprint;   /* of the documents, in any order */
+    bool has_hashes;
+} Samples;
+
+static void add_to_fingerprint(Samples *samples, const char *id, const char *hash)
+{
+    g_autofree char *text = g_strconcat(id, " ", hash, NULL);
+    g_autofree char *digest = ra_digest_sha256(text, strlen(text));
+    digest[2 * sizeof samples->fingerprint] = '\0';
+    samples->fingerprint += g_ascii_strtoull(digest, NULL, 16);
+    samples->has_hashes = true;
+}
+
+/* Counts the sample and returns its filter. Older releases repeat an item for each filter without
+ * naming it, so there the filters after the first get numbers. */
+static char *note_sample(Samples *samples, const char *id, const cJSON *sample)
+{
+    guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(samples->sightings, id));
+    g_hash_table_insert(samples->sightings, (char *)id, GUINT_TO_POINTER(earlier + 1));
+    const char *hash = ra_json_get_string(sample, "doc_hash");
+    if (earlier == 0 && hash)
+        add_to_fingerprint(samples, id, hash);
+    const char *filter = ra_json_get_string(sample, "filter");
+    return filter || earlier == 0 ? g_strdup(filter) : g_strdup_printf("filter-%u", earlier + 1);
+}
+
+static GHashTable *listed_metrics(const cJSON *sample)
+{
+    const cJSON *list = ra_json_get(sample, "metrics");
+    if (!cJSON_IsArray(list))
+        return NULL;
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const cJSON *name = list->child; name; name = name->next)
+        if (cJSON_IsString(name))
+            g_hash_table_add(names, name->valuestring);
+    return names;
+}
+
+static bool read_sample(const cJSON *sample, void *data, GError **error)
+{
+    Samples *samples = data;
+    const cJSON *doc_id = ra_json_get(sample, "doc_id");
+    if (!doc_id)
+        return ra_json_expected(sample, "a sample with \"doc_id\"", error);
+    const char *id = ra_field_from_json(samples->run, "doc_id", doc_id).value;
+    g_autofree char *filter = note_sample(samples, id, sample);
+    g_autoptr(GHashTable) listed = listed_metrics(sample);
+
+    for (const cJSON *node = sample->child; node; node = node->next) {
+        if (listed ? !g_hash_table_contains(listed, node->string)
+                   : g_strv_contains(no_metric, node->string))
+            continue;
+        /* A list is the input of a corpus-level metric such as F1, which only the task can add up.
+         */
+        if (cJSON_IsArray(node) || cJSON_IsObject(node) ||
+            g_str_equal(node->string, RA_LM_EVAL_NO_METRIC)) {
+            samples->run->status = "partial";
+            continue;
+        }
+        g_autofree char *name = ra_lm_eval_name(node->string, filter);
+        RaQuantity *quantity = ra_run_quantity(samples->run, samples->row, RA_PATH(name), error);
+        if (!quantity)
+            return false;
+        if (!quantity->items) {
+            bool sampled =
+                ra_lm_eval_is_sampled(ra_column_get(sample, "arguments.gen_args_0.arg_1"));
+            quantity->meaning = ra_lm_eval_meaning(node->string, RA_BETTER_UNKNOWN, sampled);
+        }
+        RaItem item = {id, cJSON_IsBool(node) ? (double)cJSON_IsTrue(node) : NAN};
+        ra_json_number(node, &item.outcome);
+        ra_quantity_add_item(quantity, item);
+    }
+    return true;
+}
+
+/* Ids are numbers, so the shorter comes first. */
+static int compare_items(const void *left, const void *right)
+{
+    const char *a = ((const RaItem *)left)->id;
+    const char *b = ((const RaItem *)right)->id;
+    return strlen(a) != strlen(b) ? (strlen(a) < strlen(b) ? -1 : 1) : strcmp(a, b);
+}
+
+static bool add_up(RaQuantity *quantity, GError **error)
+{
+    GArray *items = quantity->items;
+    g_array_sort(items, compare_items);
+    g_autofree double *outcomes = g_new(double, items->len);
+    double sum = 0;
+    bool is_count = true;
+    for (guint i = 0; i < items->len; i++) {
+        const RaItem *item = &g_array_index(items, RaItem, i);
+        if (i > 0 && item->id == item[-1].id)
+            return ra_fail(error, "doc_id %s has two outcomes for %s. Were two files joined?",
+                           item->id, quantity->test);
+        outcomes[i] = item->outcome;
+        sum += item->outcome;
+        is_count &= item->outcome == 0 || item->outcome == 1;
+    }
+    RaWithin spread;
+    double mean = ra_samples_mean(outcomes, items->len, &spread);
+    /* An item's "perplexity" is its log-likelihood, which is no outcome on the score's scale. */
+    if (ra_column_matches("perplexity perplexity,*", quantity->test)) {
+        ra_quantity_set_value(quantity, exp(-mean));
+        g_clear_pointer(&quantity->items, g_array_unref);
+        return true;
+    }
+    ra_quantity_set_value(quantity, is_count || !isfinite(mean) ? sum / items->len : mean);
+    quantity->stderr_ = isfinite(spread.sd) ? spread.sd / sqrt(items->len) : NAN;
+    if (is_count) {
+        quantity->passed = sum;
+        quantity->total = items->len;
+    }
+    return true;
+}
+
+/* Item 7 of one run is item 7 of another only if their documents are the same. */
+static void describe_documents(const Samples *samples)
+{
+    g_autoptr(RaCells) context = ra_cells_new(samples->run);
+    ra_cells_set_text(context, "workload.", "items",
+                      ra_number_exact(g_hash_table_size(samples->sightings)).text);
+    g_autofree char *hash = g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->fingerprint);
+    ra_cells_set_text(context, "workload.", "doc_hashes", samples->has_hashes ? hash : NULL);
+    ra_cells_to_context(context);
+}
+
+static bool read_samples(RaSource *source, RaRun *run, GError **error)
+{
+    /* Only the file's name says which task this is. */
+    g_autofree char *task =
+        ra_log_find(ra_source_name(source), "^samples_(.+)_[0-9]{4}-[0-9]{2}-[0-9]{2}T");
+    g_autoptr(RaCells) cells = ra_cells_new(run);
+    ra_cells_set_text(cells, "workload.", "task", task);
+    g_autoptr(GHashTable) sightings = g_hash_table_new(NULL, NULL);
+    Samples samples = {run, ra_cells_to_row(cells, "lm-eval samples"), sightings, 0, false};
+    if (!ra_source_each(source, read_sample, &samples, error))
+        return false;
+    if (run->quantities->len == 0)
+        return ra_fail(error, "holds no results: no metric in these samples is one number for "
+                              "each item. Use the results_*.json beside them");
+    describe_documents(&samples);
+    for (guint i = 0; i < run->quantities->len; i++)
+        if (!add_up(run->quantities->pdata[i], error))
+            return false;
+    return true;
+}
+
+static bool recognises(const RaSource *source)
+{
+    const cJSON *first = ra_source_first(source);
+    return ra_json_get(first, "doc_id") &&
+           (ra_json_get(first, "filtered_resps") || ra_json_get(first, "doc_hash") ||
+            ra_columns_present(first, RA_PATH("filter", "metrics")));
+}
+
+const RaFormat ra_format_lm_eval_samples = {"lm-eval samples", recognises, read_samples};

@@ -1,0 +1,140 @@
+"""vLLM, SGLang, hyperfine and Google Benchmark."""
+
+import csv
+
+import pytest
+
+from producers import SAMPLES, as_lines, flat, json_of, launches, read, reasons, text_of
+from support import imported, refusal, write
+
+SERVE = json_of("vllm-serve.json")
+
+
+def test_vllm_serve_gives_results_without_duplicates_or_spreads_over_requests():
+    record = read(SERVE)
+    assert record["results"] == {
+        "mean_ttft_ms": 40.5,
+        "p99_ttft_ms": 80.5,
+        "output_throughput": 200,
+        "request_throughput": 100 / 60,
+        "total_output_tokens": 12000,
+    }
+    assert record["workload"] == {
+        "num_prompts": 100,
+        "request_rate": "inf",
+        "max_concurrency": "inf",
+        "tokens_per_prompt": 510,
+    }
+    assert "settings" not in record
+    assert (record["started_at"], reasons(record)) == ("2026-03-01T10:00:00", "")
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"completed": 97}, "3 requests failed"),
+        ({"failed": 2}, "2 requests failed"),
+        ({"errors": ["", "timeout"]}, "1 request failed"),
+        ({"mean_ttft_ms": 0.0}, "no request produced a token"),
+    ],
+)
+def test_failed_requests_are_a_failure(change, reason):
+    assert reasons(read(SERVE | change)) == reason
+
+
+def test_appended_launches_are_told_apart_by_their_metadata():
+    lines = [SERVE | {"tp": "1"}, SERVE | {"tp": "2", "mean_ttft_ms": 30, "new_figure": 1 / 3}]
+    results = read(as_lines(lines))["results"]
+    assert (results["mean_ttft_ms[tp=1]"], results["mean_ttft_ms[tp=2]"]) == (40.5, 30)
+
+
+def test_launches_that_differ_in_an_unrecorded_setting_are_refused():
+    lines = as_lines([SERVE, SERVE | {"total_output_tokens": 24000}])
+    assert "line 2: two launches record the same" in refusal("import", write("serve", lines))
+
+
+def test_vllm_throughput_and_latency():
+    throughput = imported(SAMPLES / "vllm-throughput.json")
+    assert throughput["results"] == {"tokens_per_second": 2500.5}
+    assert throughput["workload"] == {"num_requests": 100, "total_num_tokens": 50010}
+    latency = imported(SAMPLES / "vllm-latency.json")
+    assert latency["results"] == {"avg_latency": 1.5, "p99_latency": 1.745}
+    assert launches(latency, "avg_latency") == [[1.25, 1.5, 1.75]]
+
+
+def test_sglang_lines_are_rows_and_a_repeated_rate_is_a_second_launch():
+    record = imported(SAMPLES / "sglang.jsonl")
+    assert record["results"]["output_throughput[request_rate=4]"] == 480
+    assert record["results"]["output_throughput[request_rate=inf]"] == 1550
+    assert launches(record, "median_e2e_latency_ms[request_rate=inf]") == [4000, 3800]
+    assert record["workload"]["completed"] == 100
+
+
+def test_each_of_hyperfines_times_is_a_launch():
+    record = imported(SAMPLES / "hyperfine.json")
+    for result in json_of("hyperfine.json")["results"]:
+        name = f"wall_time_s[delay={result['parameters']['delay']},command={result['command']}]"
+        assert record["results"][name] == result["mean"]
+        assert launches(record, name) == result["times"]
+    assert imported(SAMPLES / "hyperfine.csv")["results"] == record["results"]
+
+
+@pytest.mark.parametrize("code", [1, None])
+def test_a_launch_that_did_not_exit_with_zero_is_a_failure(code):
+    export = json_of("hyperfine.json")
+    export["results"][1]["exit_codes"][2] = code
+    assert read(export)["failures"] == [
+        {"measurement": "sleep 0.02", "reason": "1 of 4 launches did not exit with 0"}
+    ]
+
+
+def google_report(keep=lambda entry: True, drop=()):
+    report = json_of("google-benchmark.json")
+    report["benchmarks"] = [
+        {key: value for key, value in entry.items() if key not in drop}
+        for entry in report["benchmarks"]
+        if keep(entry)
+    ]
+    return report
+
+
+def google_aggregate(name):
+    return next(e for e in google_report()["benchmarks"] if e.get("aggregate_name") == name)
+
+
+@pytest.mark.parametrize("drop", [(), ("run_type", "run_name", "aggregate_name")])
+def test_google_repetitions_are_samples_and_aggregates_are_no_benchmarks(drop):
+    record = read(google_report(drop=drop))
+    repeated = "BM_sum/100/repeats:3"
+    assert set(record["results"]) == {repeated, "BM_running_mean/10", "BM_running_mean/20"}
+    mean = google_aggregate("mean")
+    assert record["results"][repeated] == pytest.approx(
+        {"real_time_ns": 1000 * mean["real_time"], "cpu_time_ns": 1000 * mean["cpu_time"]}
+    )
+    assert len(launches(record, repeated)[0]["cpu_time_ns"]) == 3
+    assert set(record["machine"]) == {"host", "num_cpus", "cpu_caches"}
+
+
+def test_google_aggregates_alone_give_the_mean_and_its_spread():
+    record = read(google_report(lambda entry: entry["run_type"] == "aggregate"))
+    name = "BM_sum/100/repeats:3.real_time_ns"
+    assert flat(record["results"])[name] == 1000 * google_aggregate("mean")["real_time"]
+    spread = {"stddev": 1000 * google_aggregate("stddev")["real_time"], "samples": 3}
+    assert record["rounds"][0]["quantities"][name] == spread
+
+
+def test_google_csv_has_the_names_of_its_json():
+    results = flat(imported(SAMPLES / "google-benchmark.csv")["results"])
+    assert set(results) == set(flat(read(google_report())["results"]))
+    rows = {row[0]: row for row in csv.reader(text_of("google-benchmark.csv").splitlines())}
+    assert results["BM_running_mean/10.real_time_ns"] == float(rows["BM_running_mean/10"][2])
+
+
+def test_a_google_benchmark_that_reports_an_error_is_a_failure_and_no_time():
+    report = google_report()
+    report["benchmarks"].append(
+        {"name": "BM_broken", "error_occurred": True, "error_message": "no device", "real_time": 0}
+    )
+    record = read(report)
+    assert "BM_broken" not in record["results"]
+    assert "no device" in reasons(record)

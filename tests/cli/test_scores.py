@@ -1,0 +1,138 @@
+"""lm-evaluation-harness and BFCL."""
+
+import json
+import math
+
+import pytest
+
+from producers import SAMPLES, as_lines, flat, json_of, lines_of, read, reasons, text_of
+from support import imported, refusal, write
+
+
+@pytest.mark.parametrize("name", ["lm-eval-0.3.json", "lm-eval-0.4.json"])
+def test_both_versions_give_a_score_its_name_counts_and_standard_error(name):
+    record = imported(SAMPLES / name)
+    assert record["results"]["quiz"] == {"acc": 0.75}
+    score = record["quantities"]["quiz.acc"]
+    assert (score["passed"], score["total"]) == (6, 8)
+    assert score["stderr"] == pytest.approx(math.sqrt(0.75 * 0.25 / 7))
+    assert record["model"] == {"pretrained": "demo/model", "revision": "step10"}
+    assert record["workload"]["quiz.version"] == 1
+
+
+def test_results_keep_filters_directions_and_circumstances():
+    record = imported(SAMPLES / "lm-eval-0.4.json")
+    assert flat(record["results"]) == {
+        "quiz.acc": 0.75,
+        "sums.exact_match,strict-match": 0.5,
+        "sums.mae": 2.5,
+        "maths.exact_match,strict-match": 0.5,
+    }
+    assert record["quantities"]["sums.mae"]["better"] == "lower"
+    assert "total" not in record["quantities"]["sums.mae"]
+    assert record["started_at"] == "2026-03-01T10:00:00Z"
+    assert record["machine"] == {"cpu": "Example CPU", "gpu": "Example GPU"}
+    assert record["workload"]["sums.n_shot"] == 5
+
+
+def test_only_a_sampled_task_and_its_groups_are_noisy():
+    quantities = imported(SAMPLES / "lm-eval-0.4.json")["quantities"]
+    calm = [name for name, each in quantities.items() if each.get("expect") != "noisy"]
+    assert calm == ["quiz.acc"]
+
+
+def test_an_unknown_metric_is_deterministic_and_has_no_direction():
+    described = imported(SAMPLES / "lm-eval-0.3.json")["quantities"]["pairs.likelihood_difference"]
+    assert described == {"expect": "deterministic", "stderr": 0.25}
+
+
+def test_keys_to_hosted_models_stay_out_of_the_record():
+    results = json_of("lm-eval-0.3.json")
+    results["config"]["model_args"] = "model=m,api_key=hush,token=hush,tokenizer=t"
+    record = read(results)
+    assert "hush" not in json.dumps(record)
+    assert record["settings"]["tokenizer"] == "t"
+
+
+def test_predictions_alone_are_no_result():
+    assert "--predict_only" in reasons(read({"results": {"quiz": {"bypass,none": 999}}}))
+
+
+def test_samples_give_each_outcome_and_the_figures_of_the_results_file():
+    name = "samples_quiz_2026-03-01T10-00-00.123456.jsonl"
+    record = read(text_of("lm-eval-samples.jsonl"), name)
+    reported = json_of("lm-eval-0.4.json")["results"]["quiz"]
+    assert record["results"] == {"acc": reported["acc,none"]}
+    score = record["quantities"]["acc"]
+    assert score["stderr"] == pytest.approx(reported["acc_stderr,none"])
+    assert list(score["items"].values()) == [1, 0, 1, 1, 0, 1, 1, 1]
+    assert record["workload"]["task"] == "quiz"
+
+
+def test_samples_are_identified_by_their_documents_in_any_order():
+    samples = lines_of("lm-eval-samples.jsonl")
+    record = read(as_lines(samples))
+    assert read(as_lines(samples[::-1])) == record
+    samples[2]["doc_hash"], samples[3]["doc_hash"] = samples[3]["doc_hash"], samples[2]["doc_hash"]
+    assert read(as_lines(samples))["workload"] != record["workload"]
+
+
+def sample(doc_id, **members):
+    return {"doc_id": doc_id, "filtered_resps": ["x"]} | members
+
+
+@pytest.mark.parametrize(
+    ("samples", "results"),
+    [
+        ([sample(0, em=True), sample(1, em=False)], {"em": 0.5}),
+        ([sample(0, em=1, filter="a"), sample(0, em=0, filter="b")], {"em,a": 1, "em,b": 0}),
+        ([sample(0, em=1), sample(0, em=0)], {"em": 1, "em,filter-2": 0}),
+        ([sample(0, perplexity=-1), sample(1, perplexity=-3)], {"perplexity": math.exp(2)}),
+        ([sample(0, mae=1), sample(1, mae=math.inf)], {"mae": "inf"}),
+    ],
+)
+def test_samples_add_up_as_the_harness_adds_them(samples, results):
+    assert read(as_lines(samples))["results"] == results
+
+
+def test_a_metric_that_samples_cannot_give_makes_the_run_partial():
+    record = read(as_lines([sample(0, em=1, f1=[0, 1]), sample(1, em=1, f1=[1, 1])]))
+    assert (record["results"], record["status"]) == ({"em": 1}, "partial")
+
+
+def test_bfcl_lists_its_failed_cases_as_outcomes():
+    record = imported(SAMPLES / "bfcl-score.json")
+    assert record["results"] == {"accuracy": 0.8}
+    score = record["quantities"]["accuracy"]
+    assert (score["passed"], score["total"]) == (8, 10)
+    assert score["items"] == {"parallel_3": 0, "parallel_7": 0}
+    assert (record["workload"], reasons(record)) == ({"category": "parallel"}, "")
+
+
+def test_a_perfect_bfcl_score_takes_its_category_from_the_file_name():
+    summary = {"accuracy": 1.0, "correct_count": 5, "total_count": 5}
+    record = read(summary, "BFCL_v4_live_simple_score.json")
+    assert record["results"] == {"accuracy": 1}
+    assert record["workload"] == {"category": "live_simple"}
+
+
+def test_a_bfcl_file_that_is_cut_or_hides_failed_requests_records_a_failure():
+    lines = lines_of("bfcl-score.json")
+    assert "cut short" in reasons(read(as_lines(lines[:2])))
+    lines[1]["model_result_raw"] = "Error during inference: connection refused"
+    assert "request failed in 1 " in reasons(read(as_lines(lines)))
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ([{"id": "a", "question": [], "function": []}], "BFCL's questions"),
+        ([{"id": "a", "ground_truth": []}], "expected answers"),
+        ([{"id": "a", "result": "", "input_token_count": 1, "output_token_count": 1}], "replies"),
+        (lines_of("bfcl-score.json"), "line 4: expected a failed case"),
+        (lines_of("lm-eval-samples.jsonl"), "doc_id 0 has two outcomes"),
+        ([sample(0, bleu=["a", "b"])], "results_*.json"),
+    ],
+)
+def test_files_without_one_set_of_scores_are_refused_by_cause(lines, cause):
+    assert cause in refusal("import", write("scores", as_lines(lines * 2)))
