@@ -24,7 +24,7 @@ static const OtherFile other_files[] = {
 static const char *other_content(const cJSON *record)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(other_files); i++)
-        if (ra_columns_present(record, other_files[i].members))
+        if (ra_lookup_all(record, other_files[i].members))
             return other_files[i].content;
     bool is_answer = ra_json_get(record, "id") && cJSON_GetArraySize(record) == 2 &&
                      cJSON_IsArray(ra_json_get(record, "ground_truth"));
@@ -33,7 +33,7 @@ static const char *other_content(const cJSON *record)
 
 static bool is_summary(const cJSON *record)
 {
-    return ra_columns_present(record, RA_PATH("accuracy", "correct_count", "total_count"));
+    return ra_lookup_all(record, RA_PATH("accuracy", "correct_count", "total_count"));
 }
 
 typedef struct {

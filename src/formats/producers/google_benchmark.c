@@ -1,7 +1,7 @@
 /* Google Benchmark's JSON and CSV. Its repetitions run in one process, so they are the samples of
  * one launch. */
 #include "formats/format.h"
-#include "formats/producers/columns.h"
+#include "formats/producers/cells.h"
 #include "formats/producers/measure.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ static const struct {
 } units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
 
 /* Other members are the user's own, and become settings. */
-static const RaColumn context_columns[] = {
+static const RaMapping context_columns[] = {
     {"host_name", "machine.host"},
     {"num_cpus", "machine.num_cpus"},
     {"library_version", "software.library_version"},
@@ -89,7 +89,7 @@ static void sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *
         ra_measure_failed(run, name, "the benchmark reports \"%s\"", message ? message : "error");
         return;
     }
-    if (is_set(entry, "skipped") || ra_column_matches("*_BigO *_RMS", name))
+    if (is_set(entry, "skipped") || ra_lookup_globs("*_BigO *_RMS", name))
         return;
     const char *suffix = strrchr(name, '_');
     g_autofree char *stem = suffix ? g_strndup(name, suffix - name) : NULL;
@@ -176,10 +176,10 @@ static char *describe_caches(const cJSON *caches)
 static void read_context(const cJSON *context, RaRun *run)
 {
     g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_cells_set_columns(cells, "", context_columns, context);
+    ra_cells_map(cells, "", context_columns, context);
     for (const cJSON *node = context->child; node; node = node->next)
-        if (!node->child && !ra_column_find(context_columns, node->string) &&
-            !ra_column_matches(no_context, node->string))
+        if (!node->child && !ra_mapping_find(context_columns, node->string) &&
+            !ra_lookup_globs(no_context, node->string))
             ra_cells_set(cells, "settings.", node->string, node);
     g_autofree char *caches = describe_caches(ra_json_get(context, "caches"));
     ra_cells_set_text(cells, "machine.", "cpu_caches", caches);
@@ -200,7 +200,7 @@ static bool read_report(RaSource *source, RaRun *run, GError **error)
         read_context(context, run);
     if (json_entries(source))
         return read_entries(json_entries(source), run, error);
-    g_autoptr(cJSON) rows = ra_columns_collect(source, error);
+    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
     return rows && read_entries(rows, run, error);
 }
 
@@ -208,9 +208,9 @@ static bool recognises(const RaSource *source)
 {
     const cJSON *entries = json_entries(source);
     const cJSON *first = entries ? entries->child : ra_source_first(source);
-    return (entries && ra_column_get(ra_source_document(source), "context.num_cpus")) ||
-           ra_columns_present(first, RA_PATH("name", "real_time", "cpu_time", "time_unit")) ||
-           ra_columns_present(first, RA_PATH("name", "error_occurred", "error_message"));
+    return (entries && ra_lookup(ra_source_document(source), "context.num_cpus")) ||
+           ra_lookup_all(first, RA_PATH("name", "real_time", "cpu_time", "time_unit")) ||
+           ra_lookup_all(first, RA_PATH("name", "error_occurred", "error_message"));
 }
 
 const RaFormat ra_format_google_benchmark = {"Google Benchmark", recognises, read_report};

@@ -1,6 +1,6 @@
 /* hyperfine's --export-json and --export-csv. */
 #include "formats/format.h"
-#include "formats/producers/columns.h"
+#include "formats/producers/cells.h"
 #include "formats/producers/measure.h"
 
 #include <math.h>
@@ -80,8 +80,8 @@ static bool read_export(RaSource *source, RaRun *run, GError **error)
 static bool recognises(const RaSource *source)
 {
     const cJSON *first = json_results(source) ? json_results(source) : ra_source_first(source);
-    return ra_columns_present(first, RA_PATH("command", "mean", "times")) ||
-           ra_columns_present(first, RA_PATH("command", "mean", "user", "system"));
+    return ra_lookup_all(first, RA_PATH("command", "mean", "times")) ||
+           ra_lookup_all(first, RA_PATH("command", "mean", "user", "system"));
 }
 
 const RaFormat ra_format_hyperfine = {"hyperfine", recognises, read_export};

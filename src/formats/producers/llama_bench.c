@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-static const RaColumn markdown_headings[] = {
+static const RaMapping markdown_headings[] = {
     {"model", "model_type"},
     {"backend", "backends"},
     {"ngl", "n_gpu_layers"},
@@ -31,7 +31,7 @@ static const RaColumn markdown_headings[] = {
 };
 
 /* Any column that is neither here nor in `no_setting` is a setting, also one yet to be invented. */
-static const RaColumn sections[] = {
+static const RaMapping sections[] = {
     {"model_type", "model.model_type"},
     {"n_depth", "workload.n_depth"},
     {"cpu_info", "machine.cpu"},
@@ -104,7 +104,7 @@ static bool split_cell(cJSON *row, const char *cell, const char *pattern, const 
 
 static bool translate_markdown(cJSON *row, GError **error)
 {
-    for (const RaColumn *heading = markdown_headings; heading->name; heading++) {
+    for (const RaMapping *heading = markdown_headings; heading->name; heading++) {
         g_autoptr(cJSON) cell = cJSON_DetachItemFromObjectCaseSensitive(row, heading->name);
         if (cell)
             set_column(row, heading->key, cJSON_GetStringValue(cell));
@@ -206,7 +206,7 @@ static const RaRow *identify(const Models *models, const cJSON *row, RaRun *run)
     for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
         ra_cells_set_text(cells, "", defaults[i].name, defaults[i].value);
     for (const cJSON *cell = row->child; cell; cell = cell->next) {
-        const RaColumn *column = ra_column_find(sections, cell->string);
+        const RaMapping *column = ra_mapping_find(sections, cell->string);
         if (column)
             ra_cells_set(cells, "", column->key, cell);
         else if (g_strv_contains(no_setting, cell->string) ||
@@ -266,16 +266,11 @@ static bool read_row(const Models *models, const cJSON *row, RaRun *run, GError 
 
 static bool read_table(RaSource *source, RaRun *run, GError **error)
 {
-    g_autoptr(cJSON) rows = ra_columns_collect(source, error);
+    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
     if (!rows)
         return false;
-    const char *text = ra_source_text(source);
     if (ra_source_syntax(source) == RA_SYNTAX_MARKDOWN)
-        assign_builds(text, rows);
-    g_autofree char *complaint =
-        ra_log_find(text, "((?:error: failed to|CUDA error|GGML_ASSERT).{0,200})");
-    if (complaint)
-        ra_measure_failed(run, NULL, "llama-bench stopped with \"%s\"", complaint);
+        assign_builds(ra_source_text(source), rows);
 
     g_autoptr(GHashTable) first_rows = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) details = g_hash_table_new(g_str_hash, g_str_equal);
@@ -297,8 +292,8 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
 static bool recognises(const RaSource *source)
 {
     const cJSON *row = ra_source_first(source);
-    return ra_columns_present(row, RA_PATH("n_prompt", "n_gen", "avg_ts")) ||
-           ra_columns_present(row, RA_PATH("model", "test", "t/s"));
+    return ra_lookup_all(row, RA_PATH("n_prompt", "n_gen", "avg_ts")) ||
+           ra_lookup_all(row, RA_PATH("model", "test", "t/s"));
 }
 
 const RaFormat ra_format_llama_bench = {"llama-bench", recognises, read_table};

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static const RaColumn run_columns[] = {
+static const RaMapping run_columns[] = {
     {"config.model_sha", "model.sha"},
     {"config.model", "software.backend"},
     {"lm_eval_version", "software.lm_eval_version"},
@@ -29,7 +29,7 @@ static const RaColumn run_columns[] = {
     {0},
 };
 
-static const RaColumn task_columns[] = {
+static const RaMapping task_columns[] = {
     {"dataset_path", "dataset_path"},
     {"dataset_name", "dataset_name"},
     {"test_split", "test_split"},
@@ -71,9 +71,9 @@ static const cJSON *entry_of(const Reader *reader, Section section, const cJSON 
 static void read_argument(RaCells *context, const char *name, const cJSON *value)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (!ra_column_matches(credentials, lower))
-        ra_cells_set(context, ra_column_matches(model_arguments, name) ? "model." : "settings.",
-                     name, value);
+    if (!ra_lookup_globs(credentials, lower))
+        ra_cells_set(context, ra_lookup_globs(model_arguments, name) ? "model." : "settings.", name,
+                     value);
 }
 
 /* They are an object, or text such as "pretrained=x,trust_remote_code=True". */
@@ -106,15 +106,15 @@ static void read_start(const cJSON *document, RaRun *run)
 
 static void read_run_context(const Reader *reader, const cJSON *document)
 {
-    read_model_arguments(reader->context, ra_column_get(document, "config.model_args"));
-    ra_cells_set_columns(reader->context, "", run_columns, document);
+    read_model_arguments(reader->context, ra_lookup(document, "config.model_args"));
+    ra_cells_map(reader->context, "", run_columns, document);
     const char *environment = ra_json_get_string(document, "pretty_env_info");
     ra_log_read_fields(environment ? environment : "", environment_fields, reader->context);
     read_start(document, reader->run);
 
     /* Where each task counts its items, those decide: a limit may be above them all. */
     const char *section = ra_json_get(document, "n-samples") ? "settings." : "workload.";
-    const cJSON *limit = ra_column_get(document, "config.limit");
+    const cJSON *limit = ra_lookup(document, "config.limit");
     ra_cells_set_text(reader->context, section, "limit", limit ? "none" : NULL);
     ra_cells_set(reader->context, section, "limit", limit);
 }
@@ -123,7 +123,7 @@ static void read_task_context(const Reader *reader, const cJSON *task)
 {
     const cJSON *config = entry_of(reader, CONFIGS, task);
     g_autofree char *workload = g_strconcat("workload.", task->string, ".", NULL);
-    ra_cells_set_columns(reader->context, workload, task_columns, config);
+    ra_cells_map(reader->context, workload, task_columns, config);
     ra_cells_set(reader->context, workload, "version", entry_of(reader, VERSIONS, task));
     ra_cells_set(reader->context, workload, "n_shot", entry_of(reader, SHOTS, task));
     ra_cells_set(reader->context, workload, "items",
@@ -220,8 +220,8 @@ static bool read_task(const Reader *reader, const cJSON *node, GError **error)
     if (!cJSON_IsObject(node))
         return ra_json_expected(node, "an object of metrics", error);
     read_task_context(reader, node);
-    g_autoptr(GHashTable) members = ra_columns_index(node);
-    g_autoptr(GHashTable) directions = ra_columns_index(entry_of(reader, DIRECTIONS, node));
+    g_autoptr(GHashTable) members = ra_lookup_index(node);
+    g_autoptr(GHashTable) directions = ra_lookup_index(entry_of(reader, DIRECTIONS, node));
     const Task task = {node, members, directions,
                        ra_json_get_number(entry_of(reader, COUNTS, node), "effective")};
     g_autoptr(GPtrArray) metrics = ra_json_sorted_members(node);
@@ -249,7 +249,7 @@ static bool read_results(RaSource *source, RaRun *run, GError **error)
     g_autoptr(GHashTable) sampled = g_hash_table_new(g_str_hash, g_str_equal);
     Reader reader = {.run = run, .context = context, .sampled = sampled};
     for (int i = 0; i < SECTION_COUNT; i++)
-        reader.sections[i] = ra_columns_index(ra_json_get(document, section_keys[i]));
+        reader.sections[i] = ra_lookup_index(ra_json_get(document, section_keys[i]));
 
     find_sampled_tasks(&reader, document);
     read_run_context(&reader, document);
@@ -267,7 +267,7 @@ static bool recognises(const RaSource *source)
     const cJSON *results = ra_json_get(document, "results");
     if (!cJSON_IsObject(results))
         return false;
-    g_autoptr(GHashTable) versions = ra_columns_index(ra_json_get(document, "versions"));
+    g_autoptr(GHashTable) versions = ra_lookup_index(ra_json_get(document, "versions"));
     for (const cJSON *task = results->child; task; task = task->next) {
         if (!cJSON_IsObject(task))
             continue;

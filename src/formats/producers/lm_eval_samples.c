@@ -85,8 +85,7 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
         if (!quantity)
             return false;
         if (!quantity->items) {
-            bool sampled =
-                ra_lm_eval_is_sampled(ra_column_get(sample, "arguments.gen_args_0.arg_1"));
+            bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
             quantity->meaning = ra_lm_eval_meaning(node->string, RA_BETTER_UNKNOWN, sampled);
         }
         RaItem item = {id, cJSON_IsBool(node) ? (double)cJSON_IsTrue(node) : NAN};
@@ -123,7 +122,7 @@ static bool add_up(RaQuantity *quantity, GError **error)
     RaWithin spread;
     double mean = ra_samples_mean(outcomes, items->len, &spread);
     /* An item's "perplexity" is its log-likelihood, which is no outcome on the score's scale. */
-    if (ra_column_matches("perplexity perplexity,*", quantity->test)) {
+    if (ra_lookup_globs("perplexity perplexity,*", quantity->test)) {
         ra_quantity_set_value(quantity, exp(-mean));
         g_clear_pointer(&quantity->items, g_array_unref);
         return true;
@@ -174,7 +173,7 @@ static bool recognises(const RaSource *source)
     const cJSON *first = ra_source_first(source);
     return ra_json_get(first, "doc_id") &&
            (ra_json_get(first, "filtered_resps") || ra_json_get(first, "doc_hash") ||
-            ra_columns_present(first, RA_PATH("filter", "metrics")));
+            ra_lookup_all(first, RA_PATH("filter", "metrics")));
 }
 
 const RaFormat ra_format_lm_eval_samples = {"lm-eval samples", recognises, read_samples};

@@ -3,7 +3,7 @@
  * would take quadratic time. */
 #pragma once
 
-#include "formats/producers/columns.h"
+#include "formats/producers/cells.h"
 
 /* Captures a number as printf writes it. */
 #define RA_LOG_NUMBER "([-+]?(?:[0-9]{1,40}(?:\\.[0-9]{1,40})?(?:e[-+]?[0-9]{1,3})?|inf|nan))"

@@ -104,14 +104,14 @@ static bool read_summary(RaSource *source, RaRun *run, GError **error)
     if (ra_log_count(text, TITLE) > 1)
         return ra_fail(error, "holds several MLPerf summaries. Save each in a file of its own");
     g_autofree char *scenario = ra_log_find(text, LINE("Scenario") "(.{1,40})");
-    if (!scenario || !ra_column_matches("Offline Server Single*Stream Multi*Stream", scenario))
+    if (!scenario || !ra_lookup_globs("Offline Server Single*Stream Multi*Stream", scenario))
         return ra_fail(error, "Scenario: expected Offline, Server, SingleStream or MultiStream");
 
     read_context(text, scenario, run);
     read_validity(text, run);
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         const Figure *entry = &figures[i];
-        if (ra_column_matches(entry->scenarios, scenario) &&
+        if (ra_lookup_globs(entry->scenarios, scenario) &&
             !ra_log_read_figure(text, &entry->figure, run) && entry->required)
             ra_measure_failed(run, entry->figure.path[0], "the summary has no number for it");
     }

@@ -24,7 +24,7 @@ static const char left_out[] =
     "duration completed failed total_* *_throughput std_* max_*_ms max_output_tokens_per_s "
     "max_concurrent_requests concurrency accept_length rtfx spec_decode_* run_number";
 
-static const RaColumn common_columns[] = {
+static const RaMapping common_columns[] = {
     {"backend", "software.backend"},
     {"dataset_name", "workload.dataset_name"},
     {"num_prompts", "workload.num_prompts"},
@@ -36,7 +36,7 @@ static const RaColumn common_columns[] = {
 static const Figure *find_figure(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        if (ra_column_matches(figures[i].globs, name))
+        if (ra_lookup_globs(figures[i].globs, name))
             return &figures[i];
     return NULL;
 }
@@ -47,20 +47,20 @@ static bool is_setting(const cJSON *node)
     double value = 0;
     bool was_measured = ra_json_number(node, &value) && ra_number_digits(value) >= 10;
     return !was_measured && !cJSON_IsArray(node) && !cJSON_IsObject(node) &&
-           !find_figure(node->string) && !ra_column_matches(left_out, node->string) &&
+           !find_figure(node->string) && !ra_lookup_globs(left_out, node->string) &&
            ra_context_role(node->string) != RA_ROLE_INCIDENTAL;
 }
 
-void ra_serving_identify(const cJSON *record, const RaColumn *columns, RaCells *cells)
+void ra_serving_identify(const cJSON *record, const RaMapping *columns, RaCells *cells)
 {
-    ra_cells_set_columns(cells, "", common_columns, record);
-    ra_cells_set_columns(cells, "", columns, record);
+    ra_cells_map(cells, "", common_columns, record);
+    ra_cells_map(cells, "", columns, record);
     /* Null means no limit, which is a workload like any other. */
     if (cJSON_IsNull(ra_json_get(record, "max_concurrency")))
         ra_cells_set_text(cells, "workload.", "max_concurrency", "inf");
     for (const cJSON *node = record->child; node; node = node->next)
-        if (!ra_column_find(common_columns, node->string) &&
-            !ra_column_find(columns, node->string) && is_setting(node))
+        if (!ra_mapping_find(common_columns, node->string) &&
+            !ra_mapping_find(columns, node->string) && is_setting(node))
             ra_cells_set(cells, "settings.", node->string, node);
 }
 

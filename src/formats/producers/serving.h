@@ -2,11 +2,11 @@
  * its settings and its results side by side. */
 #pragma once
 
-#include "formats/producers/columns.h"
+#include "formats/producers/cells.h"
 
 /* Sets the fields that identify the launch in `record`. `columns` are the producer's own, besides
  * those that the two have in common. */
-void ra_serving_identify(const cJSON *record, const RaColumn *columns, RaCells *cells);
+void ra_serving_identify(const cJSON *record, const RaMapping *columns, RaCells *cells);
 
 /* How many of the record's requests failed, as far as it shows. */
 double ra_serving_failed_requests(const cJSON *record);

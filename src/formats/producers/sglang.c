@@ -5,7 +5,7 @@
 
 /* The number of prompts is not recorded, so the number completed stands in for it: a launch that
  * lost requests then lines up with no whole one. */
-static const RaColumn columns[] = {
+static const RaMapping columns[] = {
     {"completed", "workload.completed"},
     {"sharegpt_output_len", "workload.sharegpt_output_len"},
     {"random_input_len", "workload.random_input_len"},
@@ -28,7 +28,7 @@ static const RaColumn columns[] = {
 
 static bool is_launch(const cJSON *record)
 {
-    return ra_columns_present(record, RA_PATH("backend", "completed", "median_e2e_latency_ms"));
+    return ra_lookup_all(record, RA_PATH("backend", "completed", "median_e2e_latency_ms"));
 }
 
 static bool read_launch(const cJSON *record, void *run, GError **error)

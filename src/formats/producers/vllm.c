@@ -6,13 +6,13 @@
 
 #include <math.h>
 
-static const RaColumn serve_columns[] = {
+static const RaMapping serve_columns[] = {
     {"model_id", "model.model_id"},
     {"burstiness", "workload.burstiness"},
     {0},
 };
 
-static const RaColumn throughput_columns[] = {
+static const RaMapping throughput_columns[] = {
     {"num_requests", "workload.num_requests"},
     {"total_num_tokens", "workload.total_num_tokens"},
     {0},
@@ -49,7 +49,7 @@ static bool read_serve(const cJSON *record, RaRun *run, GError **error)
 static bool read_throughput(const cJSON *record, RaRun *run, GError **error)
 {
     g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_cells_set_columns(cells, "", throughput_columns, record);
+    ra_cells_map(cells, "", throughput_columns, record);
     const RaMeaning meaning = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
     RaQuantity *quantity = ra_measure(run, ra_cells_to_row(cells, "vllm throughput"),
                                       RA_PATH("tokens_per_second"), meaning, error);
@@ -90,7 +90,7 @@ static const Benchmark benchmarks[] = {
 static const Benchmark *find_benchmark(const cJSON *record)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++)
-        if (ra_columns_present(record, benchmarks[i].members))
+        if (ra_lookup_all(record, benchmarks[i].members))
             return &benchmarks[i];
     return NULL;
 }

@@ -1,4 +1,4 @@
-#include "formats/producers/columns.h"
+#include "formats/producers/cells.h"
 
 #include "base/number.h"
 #include "formats/fields.h"
@@ -7,69 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_COLLECTED_ROWS 100000
-
-const RaColumn *ra_column_find(const RaColumn *columns, const char *name)
+const RaMapping *ra_mapping_find(const RaMapping *mappings, const char *name)
 {
-    for (const RaColumn *column = columns; column->name; column++)
-        if (g_str_equal(column->name, name))
-            return column;
+    for (const RaMapping *mapping = mappings; mapping->name; mapping++)
+        if (g_str_equal(mapping->name, name))
+            return mapping;
     return NULL;
-}
-
-const cJSON *ra_column_get(const cJSON *record, const char *name)
-{
-    g_auto(GStrv) keys = g_strsplit(name, ".", -1);
-    for (char **key = keys; *key; key++)
-        record = ra_json_get(record, *key);
-    return record;
-}
-
-bool ra_columns_present(const cJSON *record, const char *const *names)
-{
-    for (; *names; names++)
-        if (!ra_json_get(record, *names))
-            return false;
-    return true;
-}
-
-bool ra_column_matches(const char *globs, const char *name)
-{
-    g_auto(GStrv) patterns = g_strsplit(globs, " ", -1);
-    for (char **pattern = patterns; *pattern; pattern++)
-        if (g_pattern_match_simple(*pattern, name))
-            return true;
-    return false;
-}
-
-GHashTable *ra_columns_index(const cJSON *object)
-{
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    for (cJSON *node = cJSON_IsObject(object) ? object->child : NULL; node; node = node->next)
-        g_hash_table_insert(index, node->string, node);
-    return index;
-}
-
-typedef struct {
-    cJSON *list;
-    guint count;
-} Collection;
-
-static bool collect(const cJSON *record, void *data, GError **error)
-{
-    Collection *collection = data;
-    if (++collection->count > MAX_COLLECTED_ROWS)
-        return ra_fail(error, "more rows than the limit of %d", MAX_COLLECTED_ROWS);
-    cJSON_AddItemToArray(collection->list, cJSON_Duplicate(record, true));
-    return true;
-}
-
-cJSON *ra_columns_collect(RaSource *source, GError **error)
-{
-    g_autoptr(cJSON) list = cJSON_CreateArray();
-    return ra_source_each(source, collect, &(Collection){.list = list}, error)
-               ? g_steal_pointer(&list)
-               : NULL;
 }
 
 struct RaCells {
@@ -119,11 +62,11 @@ void ra_cells_set_text(RaCells *cells, const char *prefix, const char *name, con
     ra_cells_set(cells, prefix, name, value);
 }
 
-void ra_cells_set_columns(RaCells *cells, const char *prefix, const RaColumn *columns,
-                          const cJSON *record)
+void ra_cells_map(RaCells *cells, const char *prefix, const RaMapping *mappings,
+                  const cJSON *record)
 {
-    for (const RaColumn *column = columns; column->name; column++)
-        ra_cells_set(cells, prefix, column->key, ra_column_get(record, column->name));
+    for (const RaMapping *mapping = mappings; mapping->name; mapping++)
+        ra_cells_set(cells, prefix, mapping->key, ra_lookup(record, mapping->name));
 }
 
 static GArray *list_fields(const RaCells *cells)
