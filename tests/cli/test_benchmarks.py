@@ -138,3 +138,8 @@ def test_a_google_benchmark_that_reports_an_error_is_a_failure_and_no_time():
     record = read(report)
     assert "BM_broken" not in record["results"]
     assert "no device" in reasons(record)
+
+
+def test_an_unknown_google_time_unit_is_refused():
+    report = text_of("google-benchmark.json").replace('"us"', '"min"')
+    assert 'expected ns, us, ms or s, found "min"' in refusal("import", write("report", report))

@@ -44,7 +44,13 @@ def test_the_run_starts_with_its_earliest_test_whatever_the_order():
 
 
 def test_true_repeats_are_launches_across_spellings_and_directories():
-    older = row(90, flash_attn=1, model_filename="C:\\gguf\\demo-Q8_0.gguf")
+    older = row(
+        90,
+        flash_attn=1,
+        cpu_info=" Example\u00a0CPU",
+        n_threads="8.0",
+        model_filename="C:\\gguf\\demo-Q8_0.gguf",
+    )
     del older["n_depth"]
     record = read([older, row(110, n_cpu_moe=0)])
     assert record["results"] == {"tg128_tps": 100}
@@ -96,8 +102,9 @@ def test_a_failure_among_the_rows_is_recorded():
         (text_of("llama-bench.jsonl")[:-30], "line 3"),
         (text_of("llama-bench.md").replace("pp512", "xx512"), 'row 1: test: "xx512"'),
         ([row(), row(avg_ts="fast")], "row 2: avg_ts: expected a number"),
+        ([row(), row(model_type="")], "row 2: it names no model"),
     ],
-    ids=["open list", "cut line", "unknown test", "no number"],
+    ids=["open list", "cut line", "unknown test", "no number", "totals"],
 )
 def test_broken_output_is_refused(content, cause):
     assert cause in refusal("import", write("bench", content))

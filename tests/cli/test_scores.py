@@ -136,3 +136,24 @@ def test_a_bfcl_file_that_is_cut_or_hides_failed_requests_records_a_failure():
 )
 def test_files_without_one_set_of_scores_are_refused_by_cause(lines, cause):
     assert cause in refusal("import", write("scores", as_lines(lines * 2)))
+
+
+def test_samples_that_end_within_a_filter_record_a_failure():
+    lines = [sample(0, em=1, filter="a"), sample(1, em=1, filter="a"), sample(0, em=0, filter="b")]
+    assert "only 1 of the 2 items" in reasons(read(as_lines(lines)))
+
+
+def test_a_number_without_a_filter_is_no_metric_in_version_0_4():
+    record = read({"results": {"quiz": {"acc,none": 0.5, "added_later": 7}}})
+    assert record["results"] == {"quiz": {"acc": 0.5}}
+
+
+def test_bfcl_lines_may_be_saved_as_a_list():
+    assert read(lines_of("bfcl-score.json")) == read(text_of("bfcl-score.json"))
+
+
+def test_a_run_record_that_quotes_the_harness_keeps_its_other_results():
+    results = {"quiz": {"acc,none": 0.5}, "speed": {"small": {"tps": 9}}}
+    assert (
+        read({"machine": {"gpu": "g"}, "results": results})["results"]["speed"] == results["speed"]
+    )

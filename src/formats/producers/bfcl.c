@@ -141,8 +141,7 @@ static bool recognises(const RaSource *source)
     if (syntax == RA_SYNTAX_JSON_LINES)
         return is_summary(first) || other_content(first);
     /* A perfect score is one line, and so one JSON value. */
-    return syntax == RA_SYNTAX_JSON && first == ra_source_document(source) && is_summary(first) &&
-           cJSON_GetArraySize(first) == 3;
+    return syntax == RA_SYNTAX_JSON && is_summary(first) && cJSON_GetArraySize(first) == 3;
 }
 
 const RaFormat ra_format_bfcl = {"BFCL scores", recognises, read_scores};

@@ -39,21 +39,41 @@ static bool is_number(const char *key, const char *text, double *value)
     if (strlen(text) > DBL_DIG || !ra_number_parse(text, value))
         return false;
     RaRole role = ra_context_role(key);
-    return role != RA_ROLE_SOFTWARE && role != RA_ROLE_MODEL && role != RA_ROLE_MACHINE;
+    bool is_name = role == RA_ROLE_SOFTWARE || role == RA_ROLE_MODEL || role == RA_ROLE_MACHINE;
+    return !is_name || g_str_equal(ra_number_exact(*value).text, text);
+}
+
+static RaField number_field(RaRun *run, const char *key, double number)
+{
+    return (RaField){ra_run_keep(run, key), ra_run_keep(run, ra_number_exact(number).text),
+                     isfinite(number)};
+}
+
+/* Text that looks the same is the same: editors change accents and spaces without showing it. */
+static RaField text_field(RaRun *run, const char *key, const char *text)
+{
+    /* Normalising takes quadratic time, and no label is this long. */
+    bool is_label = strlen(text) <= RA_MAX_NAME_BYTES && g_utf8_validate(text, -1, NULL);
+    g_autofree char *plain =
+        g_strstrip(is_label ? g_utf8_normalize(text, -1, G_NORMALIZE_ALL_COMPOSE) : g_strdup(text));
+    double number = 0;
+    return is_number(key, plain, &number)
+               ? number_field(run, key, number)
+               : (RaField){ra_run_keep(run, key), ra_run_keep(run, plain), false};
 }
 
 void ra_cells_set(RaCells *cells, const char *prefix, const char *name, const cJSON *value)
 {
-    if (!value || cJSON_IsNull(value) || (cJSON_IsString(value) && !*value->valuestring))
+    if (!value || cJSON_IsNull(value))
         return;
     g_autofree char *key = g_strconcat(prefix, name, NULL);
-    RaField field = ra_field_from_json(cells->run, key, value);
-    double number = value->valuedouble;
-    if (cJSON_IsNumber(value) || (!field.is_json && is_number(key, field.value, &number))) {
-        field.value = ra_run_keep(cells->run, ra_number_exact(number).text);
-        field.is_json = isfinite(number);
-    }
-    g_hash_table_insert(cells->fields, (char *)field.key, g_memdup2(&field, sizeof field));
+    RaField field = cJSON_IsString(value)   ? text_field(cells->run, key, value->valuestring)
+                    : cJSON_IsNumber(value) ? number_field(cells->run, key, value->valuedouble)
+                                            : ra_field_from_json(cells->run, key, value);
+    /* As JSON in a record, an object would be read back as several fields. */
+    field.is_json &= !cJSON_IsObject(value);
+    if (*field.value)
+        g_hash_table_insert(cells->fields, (char *)field.key, g_memdup2(&field, sizeof field));
 }
 
 void ra_cells_set_text(RaCells *cells, const char *prefix, const char *name, const char *text)

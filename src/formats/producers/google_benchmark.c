@@ -81,16 +81,28 @@ static bool is_set(const cJSON *entry, const char *flag)
            (cJSON_IsString(node) && g_ascii_strcasecmp(node->valuestring, "true") == 0);
 }
 
-static void sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *run)
+/* NaN for an unknown unit. The oldest files name none, and are in nanoseconds. */
+static double unit_in_nanoseconds(const cJSON *entry)
+{
+    const char *unit = ra_json_get_string(entry, "time_unit");
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_str_equal(units[i].name, unit ? unit : "ns"))
+            return units[i].nanoseconds;
+    return NAN;
+}
+
+static bool sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *run, GError **error)
 {
     const char *name = ra_json_get_string(entry, "name");
     if (is_set(entry, "error_occurred")) {
         const char *message = ra_json_get_string(entry, "error_message");
         ra_measure_failed(run, name, "the benchmark reports \"%s\"", message ? message : "error");
-        return;
+        return true;
     }
     if (is_set(entry, "skipped") || ra_lookup_globs("*_BigO *_RMS", name))
-        return;
+        return true;
+    if (isnan(unit_in_nanoseconds(entry)))
+        return ra_json_expected(ra_json_get(entry, "time_unit"), "ns, us, ms or s", error);
     const char *suffix = strrchr(name, '_');
     g_autofree char *stem = suffix ? g_strndup(name, suffix - name) : NULL;
     if (!stem || !is_aggregate(benchmarks, entry, stem))
@@ -99,16 +111,12 @@ static void sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *
         benchmark_named(benchmarks, stem)->mean = entry;
     else if (g_str_equal(suffix, "_stddev"))
         benchmark_named(benchmarks, stem)->stddev = entry;
+    return true;
 }
 
-/* NaN for an unknown unit. The oldest files name none, and are in nanoseconds. */
 static double nanoseconds(const cJSON *entry, const char *column)
 {
-    const char *unit = ra_json_get_string(entry, "time_unit");
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_str_equal(units[i].name, unit ? unit : "ns"))
-            return ra_json_get_number(entry, column) * units[i].nanoseconds;
-    return NAN;
+    return ra_json_get_number(entry, column) * unit_in_nanoseconds(entry);
 }
 
 static void read_clock(const Benchmark *benchmark, const char *column, RaQuantity *quantity)
@@ -146,7 +154,8 @@ static bool read_entries(const cJSON *entries, RaRun *run, GError **error)
         g_hash_table_add(entry_names, (char *)name);
     }
     for (const cJSON *entry = entries->child; entry; entry = entry->next)
-        sort_entry(&benchmarks, entry, run);
+        if (!sort_entry(&benchmarks, entry, run, error))
+            return ra_fail_at(error, "%s", ra_json_get_string(entry, "name"));
 
     const RaMeaning meaning = {.kind = RA_KIND_LATENCY, .unit = "ns"};
     for (guint i = 0; i < in_order->len; i++) {

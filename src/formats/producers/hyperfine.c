@@ -37,8 +37,8 @@ static void read_exit_codes(const cJSON *result, const char *command, RaRun *run
 static bool read_result(const cJSON *result, void *run, GError **error)
 {
     const char *command = ra_json_get_string(result, "command");
-    if (!command)
-        return ra_json_expected(result, "an object with \"command\"", error);
+    if (!command || !*command)
+        return ra_fail(error, "a result needs a \"command\"");
     const RaMeaning meaning = {.kind = RA_KIND_LATENCY, .unit = "s"};
     RaQuantity *time =
         ra_measure(run, identify(result, run), RA_PATH("wall_time_s"), meaning, error);

@@ -279,6 +279,8 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
     for (cJSON *row = rows->child; row; row = row->next, number++) {
         if (!ra_json_get(row, "n_prompt") && !translate_markdown(row, error))
             return ra_fail_at(error, "row %u", number);
+        if (!*model_type(row) && *model_type(rows->child))
+            return ra_fail(error, "row %u: it names no model. Is it a row of totals?", number);
         drop_directory(row);
         note_model(&models, row);
     }

@@ -11,6 +11,7 @@
 
 #define NUMBER " {0,20}" RA_LOG_NUMBER
 #define ESTIMATE NUMBER RA_LOG_PLUS_MINUS RA_LOG_NUMBER
+#define FIRST_CHUNK "^\\[1\\](?:[0-9]|-?nan)"
 #define WHOLE_LINE(label) "^ {0,9}" label ":" NUMBER " {0,9}\n"
 
 static const RaLogFigure perplexity_figures[] = {
@@ -101,8 +102,7 @@ typedef struct {
 } Measurement;
 
 static const Measurement measurements[] = {
-    {"ppl",
-     "perplexity(?:_v2)?: (?:tokeni|calculating)|Final estimate: PPL|^\\[1\\](?:[0-9]|-?nan)",
+    {"ppl", "perplexity(?:_v2)?: (?:tokeni|calculating)|Final estimate: PPL|" FIRST_CHUNK,
      "perplexity: tokenizing", "Final estimate: PPL", perplexity_figures,
      "\"Final estimate\" line, which goes to stderr"},
     {"kld",
@@ -214,14 +214,24 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
 
 static bool recognises(const RaSource *source)
 {
+    static const char *const signs[] = {
+        "system_info: n_threads",
+        "llama_model_load",
+        "error while handling argument",
+        "perplexity: calculating",
+        "Final estimate: PPL",
+        "ln(PPL(Q)/PPL(base))",
+        "Mean    KLD:",
+        "hellaswag_score :",
+        "acc_norm\t95% confidence",
+        "Final Winogrande score",
+        "        load time = ",
+    };
     const char *text = ra_log_text(source);
-    if (!text)
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(measurements); i++)
-        if (ra_log_count(text, measurements[i].sign) > 0)
+    for (size_t i = 0; text && i < G_N_ELEMENTS(signs); i++)
+        if (strstr(text, signs[i]))
             return true;
-    return ra_log_count(text, "system_info: n_threads|llama_model_load|_print(?:_timings)?: +load "
-                              "time|error while handling argument") > 0;
+    return text && ra_log_count(text, FIRST_CHUNK) > 0;
 }
 
 const RaFormat ra_format_llama_perplexity = {"llama-perplexity log", recognises, read_log};

@@ -47,7 +47,8 @@ static const RaLogField environment_fields[] = {
 
 static const char model_arguments[] = "pretrained model engine path revision peft delta gguf_file";
 static const char credentials[] = "*key token *_token *secret* *password* header headers";
-static const char *const no_metric[] = {"alias", "name", "samples", "sample_len", " ", NULL};
+static const char *const no_metric[] = {"alias",        "name", "samples", "sample_len",
+                                        "sample_count", " ",    "",        NULL};
 
 /* The file's sections that have an entry for each task. */
 typedef enum { CONFIGS, VERSIONS, SHOTS, COUNTS, DIRECTIONS, HASHES, SECTION_COUNT } Section;
@@ -176,14 +177,30 @@ typedef struct {
     GHashTable *members;
     GHashTable *directions;
     double items; /* NaN when unknown */
+    bool has_filters;
 } Task;
+
+static bool names_filters(const cJSON *task)
+{
+    for (const cJSON *node = task->child; node; node = node->next)
+        if (strchr(node->string, ','))
+            return true;
+    return false;
+}
+
+static bool is_metric(const Task *task, const cJSON *node)
+{
+    if (cJSON_IsObject(node) || cJSON_IsArray(node))
+        return false;
+    return task->has_filters ? strchr(node->string, ',') != NULL
+                             : !g_strv_contains(no_metric, node->string);
+}
 
 static bool read_metric(const Reader *reader, const Task *task, const cJSON *node, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(node->string, ",", 2);
     const char *metric = parts[0];
-    if (!metric || g_str_has_suffix(metric, "_stderr") ||
-        g_strv_contains(no_metric, node->string) || cJSON_IsObject(node) || cJSON_IsArray(node))
+    if (!is_metric(task, node) || g_str_has_suffix(metric, "_stderr"))
         return true;
     if (g_str_equal(metric, RA_LM_EVAL_NO_METRIC)) {
         ra_measure_failed(reader->run, task->node->string, "--predict_only scored nothing");
@@ -223,7 +240,8 @@ static bool read_task(const Reader *reader, const cJSON *node, GError **error)
     g_autoptr(GHashTable) members = ra_lookup_index(node);
     g_autoptr(GHashTable) directions = ra_lookup_index(entry_of(reader, DIRECTIONS, node));
     const Task task = {node, members, directions,
-                       ra_json_get_number(entry_of(reader, COUNTS, node), "effective")};
+                       ra_json_get_number(entry_of(reader, COUNTS, node), "effective"),
+                       names_filters(node)};
     g_autoptr(GPtrArray) metrics = ra_json_sorted_members(node);
     for (guint i = 0; i < metrics->len; i++)
         if (!read_metric(reader, &task, metrics->pdata[i], error))
@@ -260,12 +278,22 @@ static bool read_results(RaSource *source, RaRun *run, GError **error)
     return ok;
 }
 
+/* A run record may quote the harness's figures among others. */
+static bool is_run_record(const cJSON *document)
+{
+    for (const cJSON *node = document->child; node; node = node->next)
+        if (g_strv_contains(ra_context_sections, node->string) ||
+            ra_lookup_globs("rounds failures status started_at", node->string))
+            return !ra_json_get(document, "versions");
+    return false;
+}
+
 /* Many files have "results" and "versions", but only the harness gives a task's version. */
 static bool recognises(const RaSource *source)
 {
     const cJSON *document = ra_source_document(source);
     const cJSON *results = ra_json_get(document, "results");
-    if (!cJSON_IsObject(results))
+    if (!cJSON_IsObject(results) || is_run_record(document))
         return false;
     g_autoptr(GHashTable) versions = ra_lookup_index(ra_json_get(document, "versions"));
     for (const cJSON *task = results->child; task; task = task->next) {

@@ -21,6 +21,7 @@ typedef struct {
     RaRun *run;
     const RaRow *row;
     GHashTable *sightings; /* an item's id to the number of its samples so far */
+    GHashTable *filters;   /* a filter's name to the number of its samples */
     guint64 fingerprint;   /* of the documents, in any order */
     bool has_hashes;
 } Samples;
@@ -34,17 +35,41 @@ static void add_to_fingerprint(Samples *samples, const char *id, const char *has
     samples->has_hashes = true;
 }
 
+/* `key` is one of the run's shared strings. */
+static guint count_up(GHashTable *counts, const char *key)
+{
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
+    g_hash_table_insert(counts, (char *)key, GUINT_TO_POINTER(count));
+    return count;
+}
+
 /* Counts the sample and returns its filter. Older releases repeat an item for each filter without
  * naming it, so there the filters after the first get numbers. */
-static char *note_sample(Samples *samples, const char *id, const cJSON *sample)
+static const char *note_sample(Samples *samples, const char *id, const cJSON *sample)
 {
-    guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(samples->sightings, id));
-    g_hash_table_insert(samples->sightings, (char *)id, GUINT_TO_POINTER(earlier + 1));
+    guint sighting = count_up(samples->sightings, id);
     const char *hash = ra_json_get_string(sample, "doc_hash");
-    if (earlier == 0 && hash)
+    if (sighting == 1 && hash)
         add_to_fingerprint(samples, id, hash);
-    const char *filter = ra_json_get_string(sample, "filter");
-    return filter || earlier == 0 ? g_strdup(filter) : g_strdup_printf("filter-%u", earlier + 1);
+    g_autofree char *number = g_strdup_printf("filter-%u", sighting);
+    const char *named = ra_json_get_string(sample, "filter");
+    const char *filter = ra_run_keep(samples->run, named ? named : sighting > 1 ? number : "none");
+    count_up(samples->filters, filter);
+    return filter;
+}
+
+/* The harness writes every item for one filter, then every item for the next. */
+static void check_filters(const Samples *samples)
+{
+    g_autoptr(GList) counts = g_hash_table_get_values(samples->filters);
+    guint items = g_hash_table_size(samples->sightings);
+    guint fewest = items;
+    for (const GList *count = counts; count; count = count->next)
+        fewest = MIN(fewest, GPOINTER_TO_UINT(count->data));
+    if (fewest < items)
+        ra_measure_failed(samples->run, NULL,
+                          "a filter has only %u of the %u items. Was the file cut short?", fewest,
+                          items);
 }
 
 static GHashTable *listed_metrics(const cJSON *sample)
@@ -64,9 +89,9 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
     Samples *samples = data;
     const cJSON *doc_id = ra_json_get(sample, "doc_id");
     if (!doc_id)
-        return ra_json_expected(sample, "a sample with \"doc_id\"", error);
+        return ra_fail(error, "a sample needs a \"doc_id\"");
     const char *id = ra_field_from_json(samples->run, "doc_id", doc_id).value;
-    g_autofree char *filter = note_sample(samples, id, sample);
+    const char *filter = note_sample(samples, id, sample);
     g_autoptr(GHashTable) listed = listed_metrics(sample);
 
     for (const cJSON *node = sample->child; node; node = node->next) {
@@ -155,12 +180,17 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
     g_autoptr(RaCells) cells = ra_cells_new(run);
     ra_cells_set_text(cells, "workload.", "task", task);
     g_autoptr(GHashTable) sightings = g_hash_table_new(NULL, NULL);
-    Samples samples = {run, ra_cells_to_row(cells, "lm-eval samples"), sightings, 0, false};
+    g_autoptr(GHashTable) filters = g_hash_table_new(NULL, NULL);
+    Samples samples = {.run = run,
+                       .row = ra_cells_to_row(cells, "lm-eval samples"),
+                       .sightings = sightings,
+                       .filters = filters};
     if (!ra_source_each(source, read_sample, &samples, error))
         return false;
     if (run->quantities->len == 0)
         return ra_fail(error, "holds no results: no metric in these samples is one number for "
                               "each item. Use the results_*.json beside them");
+    check_filters(&samples);
     describe_documents(&samples);
     for (guint i = 0; i < run->quantities->len; i++)
         if (!add_up(run->quantities->pdata[i], error))

@@ -81,8 +81,9 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {{"model_id", "num_prompts", "request_rate"}, read_serve},
-    {{"completed", "total_input_tokens", "request_throughput"}, read_serve},
+    {{"tokenizer_id", "num_prompts", "request_rate"}, read_serve},
+    {{"model_id", "num_prompts", "mean_ttft_ms"}, read_serve},
+    {{"completed", "total_input_tokens", "request_throughput", "mean_ttft_ms"}, read_serve},
     {{"elapsed_time", "num_requests", "total_num_tokens", "tokens_per_second"}, read_throughput},
     {{"avg_latency", "latencies", "percentiles"}, read_latency},
 };
