@@ -70,11 +70,27 @@ bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *fo
     return ra_fail(error, "%s. See reproaudit %s --help", cause, command->name);
 }
 
+static RaRun *load(const char *const *paths, const RaReadOptions *options, GError **error)
+{
+    RaRun *run = ra_run_load_all(paths, options, error);
+    const RaField *passed_over = run ? ra_run_field(run, RA_PASSED_OVER_KEY) : NULL;
+    if (passed_over && (paths[1] || g_file_test(paths[0], G_FILE_TEST_IS_DIR))) {
+        g_autofree char *names = ra_text_shorten(passed_over->value, 400);
+        ra_cli_tell("%s: no results in %s", paths[0], names);
+    }
+    return run;
+}
+
+RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
+{
+    return load((const char *const *)inputs->paths, &inputs->options, error);
+}
+
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
     for (char **path = inputs->paths; *path; path++) {
-        RaRun *run = ra_run_load(*path, &inputs->options, error);
+        RaRun *run = load((const char *[]){*path, NULL}, &inputs->options, error);
         if (!run)
             return NULL;
         g_ptr_array_add(runs, run);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "formats/source.h"
+#include "record/run.h"
 
 typedef enum {
     RA_EXIT_OK = 0,
@@ -47,6 +48,9 @@ bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *fo
 
 /* Reads every input, into an array that owns its RaRun. */
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
+
+/* Reads all the inputs, of which there must be one or more, as one run. */
+RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
 
 /* Fails if writing `output` would destroy one of the inputs. */
 bool ra_inputs_protect(const RaInputs *inputs, const char *output, GError **error) RA_MUST_CHECK;

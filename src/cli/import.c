@@ -17,12 +17,11 @@ static bool import(const RaCommand *command, char **arguments, GError **error)
     if (output && !ra_inputs_protect(&inputs, output, error))
         return false;
 
-    g_autoptr(GPtrArray) runs = ra_inputs_load(&inputs, error);
-    if (!runs)
+    g_autoptr(RaRun) whole = ra_inputs_load_together(&inputs, error);
+    if (!whole)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < runs->len; i++)
-        ra_record_write(runs->pdata[i], text);
+    ra_record_write(whole, text);
     return ra_output_write(output ? output : "-", text, error);
 }
 
@@ -34,7 +33,9 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
 const RaCommand ra_command_import = {
     .name = "import",
     .operands = "FILE...",
-    .summary = "Print a result file as a run record.",
-    .examples = "  reproaudit import results.json -o r1.json\n",
+    .summary = "Print result files, or a directory of them, as one run record.",
+    .examples = "  reproaudit import results.json -o r1.json\n"
+                "  reproaudit import bench.csv ppl.log -o r1.json\n"
+                "  reproaudit import sweep.csv --key size\n",
     .run = run,
 };

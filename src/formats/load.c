@@ -1,61 +1,164 @@
 #include "formats/load.h"
 
-#include "base/text.h"
+#include "base/json_print.h"
+#include "formats/fields.h"
+#include "formats/file.h"
 #include "formats/generic.h"
+#include "formats/listing.h"
+#include "formats/merge.h"
 
 #include <string.h>
+#include <unistd.h>
 
-static const RaFormat *find_format(const RaSource *source)
+static const char *const data_extensions[] = {".json", ".jsonl", ".ndjson", ".csv", NULL};
+static const char *const text_extensions[] = {".tsv", ".md",     ".txt",    ".log", ".out",
+                                              ".err", ".stdout", ".stderr", NULL};
+
+static bool has_extension(const RaEntry *entry, const char *const *extensions)
+{
+    const char *dot = strrchr(entry->name, '.');
+    return dot && ra_text_is_any(dot, extensions);
+}
+
+static RaSource *open_entry(const RaEntry *entry, const RaReadOptions *options, GError **error)
+{
+    g_autoptr(RaSource) source = ra_source_open(entry->path, options, error);
+    if (source && entry->log_path && !ra_source_add_log(source, entry->log_path, error))
+        return NULL;
+    return g_steal_pointer(&source);
+}
+
+/* A directory also holds our own reports and policies, and prose with tables in it. */
+static bool is_about_results(const RaSource *source, const RaFormat *format)
 {
     const char *schema = ra_json_get_string(ra_source_document(source), "schema");
-    if (schema && g_str_has_prefix(schema, "reproaudit."))
-        return &ra_format_record;
-    const RaFormat *format = ra_format_find(source);
-    const RaFormat *const generic[] = {&ra_format_record, &ra_format_rows};
-    for (size_t i = 0; !format && i < G_N_ELEMENTS(generic); i++)
-        if (generic[i]->recognises(source))
-            format = generic[i];
-    return format;
+    return (format == &ra_format_rows && ra_source_syntax(source) == RA_SYNTAX_MARKDOWN) ||
+           (schema && g_str_has_prefix(schema, "reproaudit.") &&
+            !g_str_has_prefix(schema, "reproaudit.run/"));
 }
 
-static bool read_into(RaRun *run, RaSource *source, GError **error)
+/* Whether a file that could not be read was meant to hold results. One that holds something
+ * else, such as a script or a model, may be passed over. */
+static bool is_broken(const RaEntry *entry, const RaFormat *format, const GError *cause)
 {
-    const RaFormat *format = find_format(source);
-    if (!format) {
-        const char *text = ra_source_text(source);
-        return ra_source_check(source, error) &&
-               ra_fail(error, text[strspn(text, " \t\n")] ? "holds no results in a known format"
-                                                          : "holds no results: it is empty");
+    bool holds_other_things = g_str_has_prefix(cause->message, RA_NO_RESULTS);
+    if (format)
+        return !holds_other_things;
+    return has_extension(entry, data_extensions) || access(entry->path, R_OK) != 0 ||
+           (has_extension(entry, text_extensions) && !holds_other_things);
+}
+
+static bool names_its_model(const RaRun *run)
+{
+    for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node))
+        if (ra_context_role(g_tree_node_key(node)) == RA_ROLE_MODEL)
+            return true;
+    return false;
+}
+
+typedef struct {
+    const RaReadOptions *options;
+    GArray *parts; /* RaPart */
+    cJSON *passed_over;
+    GError *first_fault;
+    guint broken;
+} Gathering;
+
+static void clear_part(void *part)
+{
+    g_clear_pointer(&((RaPart *)part)->run, ra_run_free);
+    g_free(((RaPart *)part)->series);
+}
+
+static void clear_gathering(Gathering *gathering)
+{
+    g_array_unref(gathering->parts);
+    cJSON_Delete(gathering->passed_over);
+    g_clear_error(&gathering->first_fault);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Gathering, clear_gathering)
+
+static RaRun *note_broken(Gathering *gathering, const RaEntry *entry, const GError *cause)
+{
+    g_autofree char *reason = g_utf8_make_valid(cause->message, -1);
+    RaRun *run = ra_run_new();
+    ra_run_add_failure(run, (RaFailure){.reason = reason});
+    if (gathering->broken++ == 0)
+        ra_fail(&gathering->first_fault, "%s: %s", entry->path, reason);
+    return run;
+}
+
+static bool gather(Gathering *gathering, const RaEntry *entry, GError **error)
+{
+    /* Opening a pipe that nobody named could wait for ever. */
+    bool is_special = g_file_test(entry->path, G_FILE_TEST_EXISTS) &&
+                      !g_file_test(entry->path, G_FILE_TEST_IS_REGULAR);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(RaSource) source =
+        entry->is_named || !is_special ? open_entry(entry, gathering->options, &cause) : NULL;
+    const RaFormat *format = source ? ra_file_format(source) : NULL;
+    RaPart part = {.name = entry->name, .format = format ? format->name : ""};
+    if (source && (entry->is_named || !is_about_results(source, format)))
+        part.run = ra_file_read(source, format, &cause);
+    if (cause && entry->is_named)
+        return ra_fail(error, "%s: %s", ra_text_file_label(entry->path), cause->message);
+    if (cause && is_broken(entry, format, cause))
+        part.run = note_broken(gathering, entry, cause);
+    if (!part.run) {
+        cJSON_AddItemToArray(gathering->passed_over, cJSON_CreateString(entry->name));
+        return true;
     }
-    if (!format->read(source, run, error) || !ra_run_finish(run, error))
-        return false;
-    if (ra_source_crash(source) && ra_source_syntax(source) != RA_SYNTAX_TEXT)
-        ra_run_add_failure(run, (RaFailure){.reason = ra_source_crash(source)});
-    /* A run in which everything failed is still evidence: it makes the verdict incomplete. */
-    return run->quantities->len > 0 || run->failures->len > 0 || run->status ||
-           ra_fail(error, "holds no results: there is no measured number in it");
+    part.series = names_its_model(part.run) ? g_strdup("") : ra_listing_series(entry->name);
+    g_array_append_val(gathering->parts, part);
+    return true;
 }
 
-RaRun *ra_run_read(RaSource *source, const char *path, GError **error)
+static RaRun *join(Gathering *gathering, const char *path, GError **error)
 {
-    g_autoptr(RaRun) run = ra_run_new();
-    run->path = ra_run_keep(run, path);
-    if (!read_into(run, source, error)) {
-        ra_fail_at(error, "%s", ra_text_file_label(path));
+    GArray *parts = gathering->parts;
+    if (parts->len == gathering->broken) {
+        if (gathering->first_fault)
+            g_propagate_error(error, g_steal_pointer(&gathering->first_fault));
+        else
+            ra_fail(error, "%s: " RA_NO_RESULTS ": there is no result file in it", path);
         return NULL;
     }
+    if (parts->len == 1)
+        return g_steal_pointer(&g_array_index(parts, RaPart, 0).run);
+    RaRun *run = ra_merge((RaPart *)(void *)parts->data, parts->len, error);
+    if (!run)
+        ra_fail_at(error, "%s", path);
+    return run;
+}
+
+RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options, GError **error)
+{
+    g_autoptr(GArray) entries = ra_listing_new(paths, error);
+    if (!entries)
+        return NULL;
+    g_auto(Gathering) gathering = {.options = options,
+                                   .parts = g_array_new(FALSE, FALSE, sizeof(RaPart)),
+                                   .passed_over = cJSON_CreateArray()};
+    g_array_set_clear_func(gathering.parts, clear_part);
+    for (guint i = 0; i < entries->len; i++)
+        if (!gather(&gathering, &g_array_index(entries, RaEntry, i), error))
+            return NULL;
+    const char *label = ra_text_file_label(paths[0]);
+    RaRun *run = join(&gathering, label, error);
+    if (!run)
+        return NULL;
+
+    if (gathering.passed_over->child)
+        ra_run_set_field(run, ra_field_from_json(run, RA_PASSED_OVER_KEY, gathering.passed_over));
+    run->path = ra_run_keep(run, paths[0]);
     if (!run->id) {
-        g_autofree char *name = g_filename_display_basename(ra_text_file_label(path));
+        g_autofree char *name = g_filename_display_basename(label);
         run->id = ra_run_keep(run, name);
     }
-    return g_steal_pointer(&run);
+    return run;
 }
 
 RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **error)
 {
-    g_autoptr(RaSource) source = ra_source_open(path, options, error);
-    if (source)
-        return ra_run_read(source, path, error);
-    ra_fail_at(error, "%s", ra_text_file_label(path));
-    return NULL;
+    return ra_run_load_all((const char *[]){path, NULL}, options, error);
 }

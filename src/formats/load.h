@@ -1,10 +1,16 @@
+/* From a path to a run. Errors name the file. */
 #pragma once
 
 #include "formats/source.h"
 #include "record/run.h"
 
-/* Reads the run at `path`, or on standard input for "-". The error names the file. */
+/* The context field that lists the files of a directory that hold no results. */
+#define RA_PASSED_OVER_KEY "logs.passed_over"
+
+/* Reads a file, standard input for "-", or all files in and below a directory. There, a file that
+ * is broken becomes a failure of the run. */
 RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **error) RA_MUST_CHECK;
 
-/* The same for a source that is already open. */
-RaRun *ra_run_read(RaSource *source, const char *path, GError **error) RA_MUST_CHECK;
+/* Reads one or more such paths, ended by NULL, together as one run. */
+RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options,
+                       GError **error) RA_MUST_CHECK;

@@ -309,7 +309,8 @@ static bool read_scalar(const Walk *walk, const RaMember *member, GError **error
         !(ra_numeral_is_figure(node->valuestring) && ra_catalogue_kind(member->key)))
         return add_context(walk, node, error);
     g_autofree char *name = name_here(walk);
-    ra_json_expected(node, "a number", error);
+    ra_json_expected(
+        node, walk->is_sifted ? "a number, or --key for a column of labels" : "a number", error);
     return ra_fail_at(error, "%s", name);
 }
 

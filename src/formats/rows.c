@@ -3,10 +3,10 @@
 #include "base/json_print.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "formats/columns.h"
 #include "formats/failures.h"
 #include "formats/fields.h"
 #include "formats/figure.h"
+#include "formats/survey.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,6 +17,7 @@ typedef struct {
     char *place;
     GArray *fields; /* RaField */
     const char *metric;
+    bool is_summary; /* "Total" stands where its index or date would, so it is no repeat */
     RaReading reading;
 } Parts;
 
@@ -35,13 +36,16 @@ static void clear_parts(Parts *parts)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, clear_parts)
 
+/* macOS writes é as two characters. */
 static const char *keep_trimmed(RaRun *run, const char *text)
 {
-    g_autofree char *copy = g_strdup(text);
+    g_autofree char *copy =
+        g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+    copy = copy ? copy : g_strdup(text);
     return ra_run_keep(run, g_strstrip(copy));
 }
 
-static void add_field(Parts *parts, const RaColumn *column, const cJSON *cell)
+static void add_field(Parts *parts, const RaSurveyColumn *column, const cJSON *cell)
 {
     const RaRowsTarget *target = parts->target;
     /* The table's name keeps its columns apart from those of the row that holds it. */
@@ -63,13 +67,17 @@ static void add_field(Parts *parts, const RaColumn *column, const cJSON *cell)
         g_array_append_val(parts->fields, field);
 }
 
-static void take_cell(Parts *parts, const RaColumn *column, cJSON *cell, cJSON *results)
+static void take_cell(Parts *parts, const RaSurveyColumn *column, cJSON *cell, cJSON *results)
 {
     RaRun *run = parts->target->run;
     bool is_empty = cJSON_IsString(cell) && !*cell->valuestring;
     double index = NAN;
     if (is_empty)
         return;
+    parts->is_summary |=
+        ra_survey_is_summary(cell) &&
+        (column->role == RA_COLUMN_INDEX ||
+         (column->role == RA_COLUMN_IGNORED && ra_context_names_setting(column->key)));
     if (column->role == RA_COLUMN_RESULT)
         cJSON_AddItemReferenceToObject(results, cell->string, cell);
     else if (column->role == RA_COLUMN_KEY)
@@ -83,11 +91,11 @@ static void take_cell(Parts *parts, const RaColumn *column, cJSON *cell, cJSON *
 }
 
 /* Returns the results among the members of `object`, nested as they were. */
-static cJSON *take_apart(Parts *parts, const RaColumn *parent, const cJSON *object)
+static cJSON *take_apart(Parts *parts, const RaSurveyColumn *parent, const cJSON *object)
 {
     cJSON *results = cJSON_CreateObject();
     for (cJSON *member = object->child; member; member = member->next) {
-        const RaColumn *column = ra_column_member(parent, member->string);
+        const RaSurveyColumn *column = ra_survey_member(parent, member->string);
         if (!parent->in_section)
             ra_failures_notice(parts->target->run, parts->place, member);
         if (cJSON_IsObject(member))
@@ -113,7 +121,7 @@ static cJSON *named_after(const char *metric, cJSON *results)
     return named;
 }
 
-static Parts parts_of(const RaRowsTarget *target, const RaColumns *columns, const RaPlaced *record)
+static Parts parts_of(const RaRowsTarget *target, const RaSurvey *survey, const RaPlaced *record)
 {
     g_autofree char *where = ra_placed_where(record);
     Parts parts = {.target = target,
@@ -122,8 +130,8 @@ static Parts parts_of(const RaRowsTarget *target, const RaColumns *columns, cons
                    .reading.record = record};
     if (target->parent)
         g_array_append_vals(parts.fields, target->parent->fields, target->parent->field_count);
-    cJSON *results = take_apart(&parts, columns->root, record->value);
-    if (columns->results && cJSON_IsObject(ra_json_get(results, "results"))) {
+    cJSON *results = take_apart(&parts, survey->root, record->value);
+    if (survey->results && cJSON_IsObject(ra_json_get(results, "results"))) {
         g_autoptr(cJSON) outer = results;
         results = cJSON_DetachItemFromObjectCaseSensitive(outer, "results");
     }
@@ -152,7 +160,7 @@ static gboolean same_group(const void *left, const void *right)
 
 typedef struct {
     const RaRowsTarget *target;
-    const RaColumns *columns;
+    const RaSurvey *survey;
     GPtrArray *groups;
     GHashTable *group_set;
     GHashTable *row_keys; /* of the fields of all groups */
@@ -164,7 +172,7 @@ static void add_to_group(Grouping *grouping, Parts *parts)
     const RaField *fields = (RaField *)(void *)parts->fields->data;
     guint count = parts->fields->len;
     RaRowGroup wanted = {count ? ra_run_row(target->run, target->table, fields, count) : NULL,
-                         parts->metric, grouping->columns->results != NULL, NULL};
+                         parts->metric, grouping->survey->results != NULL, NULL};
     RaRowGroup *group = g_hash_table_lookup(grouping->group_set, &wanted);
     if (!group) {
         group = g_memdup2(&wanted, sizeof wanted);
@@ -185,7 +193,7 @@ static void take_empty_record(const Grouping *grouping, const RaPlaced *record)
 {
     RaRun *run = grouping->target->run;
     guint failures = run->failures->len;
-    g_auto(Parts) parts = parts_of(grouping->target, grouping->columns, record);
+    g_auto(Parts) parts = parts_of(grouping->target, grouping->survey, record);
     bool told_of_failure = run->failures->len > failures;
     g_array_set_size(run->failures, failures); /* the first pass has added them */
 
@@ -204,12 +212,12 @@ static void take_empty_record(const Grouping *grouping, const RaPlaced *record)
         ra_run_add_failure(run, (RaFailure){parts.place, "the row has no figures", NULL});
 }
 
-static const cJSON *cell_in(const cJSON *record, const RaColumn *column)
+static const cJSON *cell_in(const cJSON *record, const RaSurveyColumn *column)
 {
     return column->parent ? ra_json_get(cell_in(record, column->parent), column->key) : record;
 }
 
-static bool varies_in(const RaRowGroup *group, const RaColumn *column)
+static bool varies_in(const RaRowGroup *group, const RaSurveyColumn *column)
 {
     const cJSON *first = NULL;
     for (guint i = 0; i < group->readings->len; i++) {
@@ -227,8 +235,8 @@ static bool varies_in(const RaRowGroup *group, const RaColumn *column)
 /* Averaging the rows of a sweep would hide a change in any one of them. */
 static bool check_repeats(const Grouping *grouping, GError **error)
 {
-    for (guint i = 0; i < grouping->columns->all->len; i++) {
-        const RaColumn *column = grouping->columns->all->pdata[i];
+    for (guint i = 0; i < grouping->survey->all->len; i++) {
+        const RaSurveyColumn *column = grouping->survey->all->pdata[i];
         for (guint j = 0; column->may_be_setting && j < grouping->groups->len; j++) {
             const RaRowGroup *group = grouping->groups->pdata[j];
             if (group->readings->len < 2 || !varies_in(group, column))
@@ -267,17 +275,19 @@ static void sort_repeats(const RaRowGroup *group)
 
 GPtrArray *ra_rows_group(const RaRowsTarget *target, const GArray *records, GError **error)
 {
-    g_autoptr(RaColumns) columns = ra_columns_survey(records, target->keys, error);
-    if (!columns)
+    g_autoptr(RaSurvey) survey = ra_survey_new(records, target->keys, error);
+    if (!survey)
         return NULL;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GHashTable) group_set = g_hash_table_new(hash_group, same_group);
     g_autoptr(GHashTable) row_keys = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) empty = g_ptr_array_new();
-    Grouping grouping = {target, columns, groups, group_set, row_keys};
+    Grouping grouping = {target, survey, groups, group_set, row_keys};
     for (guint i = 0; i < records->len; i++) {
         const RaPlaced *record = &g_array_index(records, RaPlaced, i);
-        g_auto(Parts) parts = parts_of(target, columns, record);
+        g_auto(Parts) parts = parts_of(target, survey, record);
+        if (parts.is_summary)
+            continue;
         if (parts.reading.results->child)
             add_to_group(&grouping, &parts);
         else

@@ -63,6 +63,12 @@ static bool parse_json(RaSource *source, GError **error)
     return ok;
 }
 
+static void pass_over_all(RaContent *content, const char *text)
+{
+    for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line))
+        ra_content_pass_over(content, line);
+}
+
 static bool parse(RaSource *source, GError **error)
 {
     const char *text = source->text->str;
@@ -77,8 +83,12 @@ static bool parse(RaSource *source, GError **error)
         return parse_json(source, error);
     char separator = ra_delimited_detect(text);
     source->syntax = separator ? RA_SYNTAX_CSV : RA_SYNTAX_TEXT;
-    return !separator || (ra_delimited_parse(text, separator, content, error) &&
-                          ra_numerals_respell(content, mark, separator, error));
+    if (!separator) {
+        pass_over_all(content, text);
+        return true;
+    }
+    return ra_delimited_parse(text, separator, content, error) &&
+           ra_numerals_respell(content, mark, separator, error);
 }
 
 RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError **error)
@@ -107,6 +117,21 @@ void ra_source_free(RaSource *source)
     g_string_free(source->text, TRUE);
     g_free(source->name);
     g_free(source);
+}
+
+bool ra_source_add_log(RaSource *source, const char *path, GError **error)
+{
+    g_autoptr(RaTextFile) file = ra_text_open(path, source->options->encoding, error);
+    g_autoptr(GString) log = g_string_new(NULL);
+    bool ok = file != NULL;
+    while (ok && !ra_text_ended(file))
+        ok = ra_lines_append(file, log, error);
+    if (!ok)
+        return ra_fail_at(error, "its standard error");
+    pass_over_all(&source->content, log->str);
+    if (!ra_source_first(source) && log->len > 0)
+        g_string_prepend(source->text, g_string_append_c(log, '\n')->str);
+    return true;
 }
 
 RaSyntax ra_source_syntax(const RaSource *source)

@@ -33,6 +33,10 @@ RaSource *ra_source_open(const char *path, const RaReadOptions *options,
 void ra_source_free(RaSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSource, ra_source_free)
 
+/* Adds the standard error of the same launch, which was saved at `path`. It goes in front of the
+ * text of a log. Beside records, only a crash in it counts. */
+bool ra_source_add_log(RaSource *source, const char *path, GError **error) RA_MUST_CHECK;
+
 RaSyntax ra_source_syntax(const RaSource *source);
 const RaReadOptions *ra_source_options(const RaSource *source);
 
@@ -63,5 +67,5 @@ bool ra_source_each(RaSource *source, RaRecordReader *read, void *data,
  * the source. Fails past RA_MAX_TEXT_BYTES. */
 GArray *ra_source_all(RaSource *source, GError **error) RA_MUST_CHECK;
 
-/* A log line around the records that tells of a crash, or NULL. Known after they are read. */
+/* A line of the log that tells of a crash, or NULL. Known for sure once the records are read. */
 const char *ra_source_crash(const RaSource *source);

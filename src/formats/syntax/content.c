@@ -39,6 +39,8 @@ void ra_content_add(RaContent *content, cJSON *value, guint line)
 
 void ra_content_pass_over(RaContent *content, RaLine line)
 {
-    if (!content->crash && ra_line_tells_of_crash(line))
-        content->crash = g_strndup(line.start, line.length);
+    if (content->crash || !ra_line_tells_of_crash(line))
+        return;
+    g_autofree char *whole = g_strndup(line.start, line.length);
+    content->crash = ra_text_shorten(whole, 200);
 }

@@ -118,7 +118,9 @@ static bool is_plain_header(const Row *row, char separator)
 
 static bool is_first_header(RaLine line, char separator)
 {
-    if (is_remark(line) || (line.number > 1 && !memchr(line.start, separator, line.length)))
+    /* Further down, an indented line is more likely to be prose than a header. */
+    if (is_remark(line) ||
+        (line.number > 1 && (*line.start == ' ' || !memchr(line.start, separator, line.length))))
         return false;
     g_auto(Row) row = read_row(line, separator, 1);
     return is_plain_header(&row, separator) || starts_table(&row, separator);

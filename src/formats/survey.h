@@ -13,31 +13,35 @@ typedef enum {
     RA_COLUMN_UNIT,    /* likewise, gives its unit */
 } RaColumnRole;
 
-typedef struct RaColumn RaColumn;
-struct RaColumn {
+typedef struct RaSurveyColumn RaSurveyColumn;
+struct RaSurveyColumn {
     char *name; /* its keys, joined with dots */
     const char *key;
     RaColumnRole role;
     bool is_numeric;     /* a key in which 4 and 4.0 are the same */
     bool may_be_setting; /* a result, unless it is what tells rows apart */
 
-    RaColumn *parent;
-    GHashTable *members; /* key to RaColumn, where some record has an object here */
+    RaSurveyColumn *parent;
+    GHashTable *members; /* key to RaSurveyColumn, where some record has an object here */
     bool in_section;     /* it is, or is within, "config" or the like */
     GPtrArray *cells;    /* the cJSON nodes that are no objects */
 };
 
 typedef struct {
-    RaColumn *root;
-    GPtrArray *all;          /* owns them */
-    const RaColumn *results; /* where records keep their results apart, as rounds do; or NULL */
-} RaColumns;
+    RaSurveyColumn *root;
+    GPtrArray *all; /* owns them */
+    const RaSurveyColumn
+        *results; /* where records keep their results apart, as rounds do; or NULL */
+} RaSurvey;
 
 /* `records` is an array of RaPlaced, and must outlive the result. `keys` are the columns that the
  * user named, or NULL. */
-RaColumns *ra_columns_survey(const GArray *records, char **keys, GError **error) RA_MUST_CHECK;
-void ra_columns_free(RaColumns *columns);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaColumns, ra_columns_free)
+RaSurvey *ra_survey_new(const GArray *records, char **keys, GError **error) RA_MUST_CHECK;
+void ra_survey_free(RaSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSurvey, ra_survey_free)
 
 /* The column of `key` in the objects of `parent`, or NULL. */
-RaColumn *ra_column_member(const RaColumn *parent, const char *key);
+RaSurveyColumn *ra_survey_member(const RaSurveyColumn *parent, const char *key);
+
+/* Whether a cell is a word such as "Total", with which people start a row under their table. */
+bool ra_survey_is_summary(const cJSON *cell);

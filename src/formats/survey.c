@@ -1,4 +1,4 @@
-#include "formats/columns.h"
+#include "formats/survey.h"
 
 #include "base/number.h"
 #include "base/text.h"
@@ -26,46 +26,47 @@ static const char *const metric_keys[] = {"metric",   "metric_name", "measure", 
 
 static void free_column(void *pointer)
 {
-    RaColumn *column = pointer;
+    RaSurveyColumn *column = pointer;
     g_clear_pointer(&column->members, g_hash_table_unref);
     g_ptr_array_unref(column->cells);
     g_free(column->name);
     g_free(column);
 }
 
-void ra_columns_free(RaColumns *columns)
+void ra_survey_free(RaSurvey *survey)
 {
-    g_ptr_array_unref(columns->all);
-    free_column(columns->root);
-    g_free(columns);
+    g_ptr_array_unref(survey->all);
+    free_column(survey->root);
+    g_free(survey);
 }
 
-RaColumn *ra_column_member(const RaColumn *parent, const char *key)
+RaSurveyColumn *ra_survey_member(const RaSurveyColumn *parent, const char *key)
 {
     return parent->members ? g_hash_table_lookup(parent->members, key) : NULL;
 }
 
-static RaColumn *new_column(RaColumn *parent, const char *key)
+static RaSurveyColumn *new_column(RaSurveyColumn *parent, const char *key)
 {
-    RaColumn *column = g_new(RaColumn, 1);
+    RaSurveyColumn *column = g_new(RaSurveyColumn, 1);
     bool is_nested = parent && parent->parent;
-    *column =
-        (RaColumn){.name = is_nested ? g_strconcat(parent->name, ".", key, NULL) : g_strdup(key),
-                   .key = key,
-                   .parent = parent,
-                   .cells = g_ptr_array_new()};
+    *column = (RaSurveyColumn){.name = is_nested ? g_strconcat(parent->name, ".", key, NULL)
+                                                 : g_strdup(key),
+                               .key = key,
+                               .parent = parent,
+                               .cells = g_ptr_array_new()};
     return column;
 }
 
-static bool add_members(RaColumns *columns, RaColumn *parent, const cJSON *object, GError **error)
+static bool add_members(RaSurvey *survey, RaSurveyColumn *parent, const cJSON *object,
+                        GError **error)
 {
     if (!parent->members)
         parent->members = g_hash_table_new(g_str_hash, g_str_equal);
     for (cJSON *member = object->child; member; member = member->next) {
-        RaColumn *column = ra_column_member(parent, member->string);
+        RaSurveyColumn *column = ra_survey_member(parent, member->string);
         if (!column) {
             column = new_column(parent, member->string);
-            g_ptr_array_add(columns->all, column);
+            g_ptr_array_add(survey->all, column);
             g_hash_table_insert(parent->members, member->string, column);
             if (strlen(column->name) > RA_MAX_NAME_BYTES)
                 return ra_fail(error, "a name is longer than the limit of %d bytes",
@@ -76,10 +77,17 @@ static bool add_members(RaColumns *columns, RaColumn *parent, const cJSON *objec
             continue;
         }
         column->in_section |= ra_fields_is_section(member);
-        if (!add_members(columns, column, member, error))
+        if (!add_members(survey, column, member, error))
             return false;
     }
     return true;
+}
+
+bool ra_survey_is_summary(const cJSON *cell)
+{
+    static const char *const words[] = {"total",  "totals", "sum",    "average", "avg", "mean",
+                                        "median", "std",    "stddev", "min",     "max", NULL};
+    return cJSON_IsString(cell) && ra_text_is_any(cell->valuestring, words);
 }
 
 /* How many cells of a column are of each sort. Those that say "not measured" are of none. */
@@ -97,12 +105,15 @@ static void count_cell(Tally *tally, const char *key, const cJSON *cell)
 {
     RaFigure figure;
     double plain = NAN;
-    if (ra_figure_is_missing(cell) || (cJSON_IsString(cell) && !*cell->valuestring))
+    if (ra_figure_is_missing(cell) ||
+        (ra_text_is_any(key, index_keys) && ra_survey_is_summary(cell)) ||
+        (cJSON_IsString(cell) && !*cell->valuestring))
         return;
     tally->timestamps += ra_figure_is_timestamp(key, cell);
     if (!ra_figure_read(key, cell, &figure)) {
         tally->texts++;
-        tally->texts_with_digit_first += g_ascii_isdigit(*cell->valuestring);
+        tally->texts_with_digit_first +=
+            g_ascii_isdigit(cell->valuestring[strspn(cell->valuestring, "(-~<> ")]);
         return;
     }
     tally->figures++;
@@ -114,7 +125,7 @@ static void count_cell(Tally *tally, const char *key, const cJSON *cell)
 }
 
 /* A list counts as its first element. */
-static Tally tally_cells(const RaColumn *column)
+static Tally tally_cells(const RaSurveyColumn *column)
 {
     Tally tally = {0};
     for (guint i = 0; i < column->cells->len; i++) {
@@ -128,31 +139,31 @@ static Tally tally_cells(const RaColumn *column)
     return tally;
 }
 
-static RaKind kind_of(const RaColumn *column)
+static RaKind kind_of(const RaSurveyColumn *column)
 {
     const char *path[] = {column->parent->key, column->key, NULL};
     return ra_catalogue_meaning(path, (RaMeaning){0}).kind;
 }
 
 /* fullname says all that name and params do. */
-static bool is_redundant(const RaColumn *column)
+static bool is_redundant(const RaSurveyColumn *column)
 {
-    return ra_column_member(column->parent, "fullname") &&
+    return ra_survey_member(column->parent, "fullname") &&
            ra_text_is_any(column->key, (const char *[]){"name", "param", "params", NULL});
 }
 
 /* n is a size, unless it stands beside the figure whose samples it counts. */
-static bool is_label(const RaColumn *column)
+static bool is_label(const RaSurveyColumn *column)
 {
     if (g_str_equal(column->key, "n"))
-        return !ra_column_member(column->parent, "mean") &&
-               !ra_column_member(column->parent, "median") &&
-               !ra_column_member(column->parent, "value");
+        return !ra_survey_member(column->parent, "mean") &&
+               !ra_survey_member(column->parent, "median") &&
+               !ra_survey_member(column->parent, "value");
     return ra_text_is_any(column->key, label_keys) || g_str_has_suffix(column->key, "_id");
 }
 
 /* The role that a column's name gives it, if any. */
-static bool role_by_name(const RaColumn *column, const Tally *tally, RaColumnRole *role)
+static bool role_by_name(const RaSurveyColumn *column, const Tally *tally, RaColumnRole *role)
 {
     RaRole named = ra_context_role(column->key);
     bool is_setting = ra_context_names_setting(column->key);
@@ -167,7 +178,7 @@ static bool role_by_name(const RaColumn *column, const Tally *tally, RaColumnRol
     return true;
 }
 
-static RaColumnRole role_by_cells(const RaColumn *column, const Tally *tally)
+static RaColumnRole role_by_cells(const RaSurveyColumn *column, const Tally *tally)
 {
     RaKind kind = kind_of(column);
     guint filled = tally->figures + tally->texts + tally->tables;
@@ -182,20 +193,21 @@ static RaColumnRole role_by_cells(const RaColumn *column, const Tally *tally)
         !g_str_equal(column->key, "n"))
         return RA_COLUMN_IGNORED;
     /* Text among results is refused when it is read, and so never turns them into labels. */
-    bool is_measure = ra_catalogue_kind(column->key) && kind != RA_KIND_SIZE &&
-                      tally->figures + tally->texts_with_digit_first > 0;
+    bool is_measure = ra_catalogue_kind(column->key) && kind != RA_KIND_SIZE
+                          ? tally->figures + tally->texts_with_digit_first > 0
+                          : tally->figures > 0 && tally->texts_with_digit_first == tally->texts;
     return is_measure || tally->figures + tally->tables > tally->texts ? RA_COLUMN_RESULT
                                                                        : RA_COLUMN_KEY;
 }
 
-static bool is_within(const RaColumn *column, const RaColumn *outer)
+static bool is_within(const RaSurveyColumn *column, const RaSurveyColumn *outer)
 {
     while (column && column != outer)
         column = column->parent;
     return column != NULL;
 }
 
-static void assign_role(const RaColumns *columns, RaColumn *column)
+static void assign_role(const RaSurvey *survey, RaSurveyColumn *column)
 {
     column->in_section |= column->parent->in_section;
     Tally tally = tally_cells(column);
@@ -213,25 +225,25 @@ static void assign_role(const RaColumns *columns, RaColumn *column)
         tally.round_figures == tally.figures && !ra_member_describes_another(column->key) &&
         !ra_text_is_any(column->key, (const char *[]){"value", "mean", "median", "passed", "errors",
                                                       "ok", "success", NULL});
-    if (columns->results && !is_within(column, columns->results))
+    if (survey->results && !is_within(column, survey->results))
         column->role = column->may_be_setting ? RA_COLUMN_KEY : RA_COLUMN_IGNORED;
-    else if (columns->results)
+    else if (survey->results)
         column->may_be_setting = false;
 }
 
-static void find_long_layout(const RaColumns *columns)
+static void find_long_layout(const RaSurvey *survey)
 {
-    RaColumn *value = ra_column_member(columns->root, "value");
-    if (!value || value->members || columns->results)
+    RaSurveyColumn *value = ra_survey_member(survey->root, "value");
+    if (!value || value->members || survey->results)
         return;
     for (const char *const *key = metric_keys; *key; key++) {
-        RaColumn *metric = ra_column_member(columns->root, *key);
+        RaSurveyColumn *metric = ra_survey_member(survey->root, *key);
         if (!metric || metric->role != RA_COLUMN_KEY || metric->is_numeric)
             continue;
         metric->role = RA_COLUMN_METRIC;
         value->role = RA_COLUMN_RESULT;
-        RaColumn *unit = ra_column_member(columns->root, "unit");
-        unit = unit ? unit : ra_column_member(columns->root, "units");
+        RaSurveyColumn *unit = ra_survey_member(survey->root, "unit");
+        unit = unit ? unit : ra_survey_member(survey->root, "units");
         if (unit)
             unit->role = RA_COLUMN_UNIT;
         return;
@@ -239,7 +251,7 @@ static void find_long_layout(const RaColumns *columns)
 }
 
 /* Text that is different in every row, such as an answer, would keep repeats apart. */
-static bool is_free_text(const RaColumn *column)
+static bool is_free_text(const RaSurveyColumn *column)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < column->cells->len; i++) {
@@ -252,12 +264,12 @@ static bool is_free_text(const RaColumn *column)
            ra_context_role(column->key) == RA_ROLE_SETTING;
 }
 
-static RaColumn *find_named(const RaColumns *columns, const char *name)
+static RaSurveyColumn *find_named(const RaSurvey *survey, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *key = ra_table_key(valid);
-    for (guint i = 0; i < columns->all->len; i++) {
-        RaColumn *column = columns->all->pdata[i];
+    for (guint i = 0; i < survey->all->len; i++) {
+        RaSurveyColumn *column = survey->all->pdata[i];
         if (column->cells->len > 0 &&
             (g_str_equal(column->name, name) || g_str_equal(column->name, key)))
             return column;
@@ -266,12 +278,12 @@ static RaColumn *find_named(const RaColumns *columns, const char *name)
 }
 
 /* The keys are for the tables that have them, so one with none of them is left as it is. */
-static bool apply_keys(const RaColumns *columns, char **keys, GError **error)
+static bool apply_keys(const RaSurvey *survey, char **keys, GError **error)
 {
     const char *absent = NULL;
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     for (char **key = keys; *key; key++) {
-        RaColumn *column = find_named(columns, *key);
+        RaSurveyColumn *column = find_named(survey, *key);
         if (column)
             g_ptr_array_add(named, column);
         else if (!g_str_equal(*key, "none"))
@@ -279,8 +291,8 @@ static bool apply_keys(const RaColumns *columns, char **keys, GError **error)
     }
     if (absent)
         return named->len == 0 || ra_fail(error, "--key %s: there is no such column", absent);
-    for (guint i = 0; i < columns->all->len; i++) {
-        RaColumn *column = columns->all->pdata[i];
+    for (guint i = 0; i < survey->all->len; i++) {
+        RaSurveyColumn *column = survey->all->pdata[i];
         column->may_be_setting = false;
         if (g_ptr_array_find(named, column, NULL))
             column->role = column->role == RA_COLUMN_METRIC ? RA_COLUMN_METRIC : RA_COLUMN_KEY;
@@ -290,25 +302,25 @@ static bool apply_keys(const RaColumns *columns, char **keys, GError **error)
     return true;
 }
 
-RaColumns *ra_columns_survey(const GArray *records, char **keys, GError **error)
+RaSurvey *ra_survey_new(const GArray *records, char **keys, GError **error)
 {
-    g_autoptr(RaColumns) columns = g_new(RaColumns, 1);
-    *columns = (RaColumns){new_column(NULL, ""), g_ptr_array_new_with_free_func(free_column), NULL};
+    g_autoptr(RaSurvey) survey = g_new(RaSurvey, 1);
+    *survey = (RaSurvey){new_column(NULL, ""), g_ptr_array_new_with_free_func(free_column), NULL};
     for (guint i = 0; i < records->len; i++)
-        if (!add_members(columns, columns->root, g_array_index(records, RaPlaced, i).value, error))
+        if (!add_members(survey, survey->root, g_array_index(records, RaPlaced, i).value, error))
             return NULL;
-    const RaColumn *results = ra_column_member(columns->root, "results");
-    columns->results = results && results->members ? results : NULL;
+    const RaSurveyColumn *results = ra_survey_member(survey->root, "results");
+    survey->results = results && results->members ? results : NULL;
 
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < columns->all->len; i++) {
-        RaColumn *column = columns->all->pdata[i];
-        assign_role(columns, column);
+    for (guint i = 0; i < survey->all->len; i++) {
+        RaSurveyColumn *column = survey->all->pdata[i];
+        assign_role(survey, column);
         if (column->cells->len > 0 && !g_hash_table_add(names, column->name)) {
             ra_fail(error, "two different paths both spell the name \"%s\"", column->name);
             return NULL;
         }
     }
-    find_long_layout(columns);
-    return !keys || apply_keys(columns, keys, error) ? g_steal_pointer(&columns) : NULL;
+    find_long_layout(survey);
+    return !keys || apply_keys(survey, keys, error) ? g_steal_pointer(&survey) : NULL;
 }

@@ -1,0 +1,13 @@
+/* One file as a run. */
+#pragma once
+
+#include "formats/format.h"
+
+/* The start of every message about a file that is whole, but holds something other than results. */
+#define RA_NO_RESULTS "holds no results"
+
+/* A producer's format if one recognises `source`, failing that a generic one, or NULL. */
+const RaFormat *ra_file_format(const RaSource *source);
+
+/* Reads `source` in `format`, which may be NULL. The error does not name the file. */
+RaRun *ra_file_read(RaSource *source, const RaFormat *format, GError **error) RA_MUST_CHECK;

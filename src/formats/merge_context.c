@@ -1,0 +1,111 @@
+#include "formats/merge_context.h"
+
+#include "base/instant.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* `direction` is -1 to keep the earlier time, and 1 for the later. */
+static const char *outer_time(const char *kept, const char *other, int direction)
+{
+    RaInstant a;
+    RaInstant b;
+    if (!ra_instant_parse(other, &b))
+        return kept;
+    return !ra_instant_parse(kept, &a) || direction * (b.earliest - a.earliest) > 0 ? other : kept;
+}
+
+static int gravity(const char *status)
+{
+    static const char *const good[] = {"complete", "completed", "ok",       "success",
+                                       "done",     "passed",    "finished", NULL};
+    if (!status || ra_text_is_any(status, good))
+        return status != NULL;
+    return g_str_equal(status, "partial") ? 2 : 3;
+}
+
+static void merge_header(RaRun *run, const RaPart *part)
+{
+    const RaRun *from = part->run;
+    run->started_at = ra_run_keep(run, outer_time(run->started_at, from->started_at, -1));
+    run->finished_at = ra_run_keep(run, outer_time(run->finished_at, from->finished_at, 1));
+    if (gravity(from->status) > gravity(run->status))
+        run->status = ra_run_keep(run, from->status);
+    /* Two seals must not pass for either. */
+    const char *seal = from->policy_sha256;
+    if (seal && g_strcmp0(seal, run->policy_sha256) != 0)
+        run->policy_sha256 = ra_run_keep(run, run->policy_sha256 ? "several" : seal);
+
+    for (guint i = 0; i < from->failures->len; i++) {
+        RaFailure failure = g_array_index(from->failures, RaFailure, i);
+        g_autofree char *reason = g_strdup_printf("%s: %s", part->name, failure.reason);
+        failure.reason = reason;
+        ra_run_add_failure(run, failure);
+    }
+}
+
+/* One file's value of a field. */
+typedef struct {
+    const RaField *field;
+    const char *subject; /* files may be named by date, so it is the file's first test */
+} Claim;
+
+static const char *first_test(const RaPart *part)
+{
+    const char *first = NULL;
+    for (guint i = 0; i < part->run->quantities->len; i++) {
+        const RaQuantity *quantity = part->run->quantities->pdata[i];
+        if (!first || strcmp(quantity->test, first) < 0)
+            first = quantity->test;
+    }
+    return first;
+}
+
+static int compare_claims(const void *left, const void *right)
+{
+    const Claim *a = left;
+    const Claim *b = right;
+    int order = strcmp(a->subject, b->subject);
+    return order ? order : strcmp(a->field->value, b->field->value);
+}
+
+static void settle(G_GNUC_UNUSED void *key, void *value, void *run)
+{
+    GArray *array = value;
+    g_array_sort(array, compare_claims);
+    const Claim *claims = (Claim *)(void *)array->data;
+    g_autoptr(GString) all = g_string_new(NULL);
+    bool is_agreed = true;
+    for (guint i = 0; i < array->len; i++) {
+        is_agreed &= g_str_equal(claims[i].field->value, claims[0].field->value);
+        if (i == 0 || compare_claims(&claims[i - 1], &claims[i]) != 0)
+            g_string_append_printf(all, "%s%s for %s", i > 0 ? "; " : "", claims[i].field->value,
+                                   claims[i].subject);
+    }
+    const RaField *first = claims[0].field;
+    if (is_agreed)
+        ra_run_set_field(run, *first);
+    else if (ra_context_role(first->key) != RA_ROLE_INCIDENTAL)
+        ra_run_set_field(run, (RaField){first->key, all->str, false});
+}
+
+void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable **told_apart)
+{
+    g_autoptr(GHashTable) claims =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < count; i++) {
+        merge_header(run, &parts[i]);
+        const char *subject = first_test(&parts[i]);
+        for (GTreeNode *node = g_tree_node_first(parts[i].run->context); subject && node;
+             node = g_tree_node_next(node)) {
+            Claim claim = {g_tree_node_value(node), subject};
+            char *key = (char *)claim.field->key;
+            if (g_hash_table_contains(told_apart[i], key))
+                continue;
+            if (!g_hash_table_contains(claims, key))
+                g_hash_table_insert(claims, key, g_array_new(FALSE, FALSE, sizeof(Claim)));
+            g_array_append_val(g_hash_table_lookup(claims, key), claim);
+        }
+    }
+    g_hash_table_foreach(claims, settle, run);
+}
