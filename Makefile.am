@@ -8,18 +8,63 @@ reproaudit_LDADD = libreproaudit.a $(DEPS_LIBS)
 
 bin_PROGRAMS = reproaudit
 reproaudit_SOURCES = \
+	src/cli/audit.c \
 	src/cli/cli.c src/cli/cli.h \
+	src/cli/freeze.c \
 	src/cli/import.c \
+	src/cli/judging.c src/cli/judging.h \
 	src/cli/main.c
 
 # Everything below the command line, for the program and the unit tests. It is not installed.
 noinst_LIBRARIES = libreproaudit.a
 libreproaudit_a_SOURCES = \
+	$(report_sources) \
+	$(judge_sources) \
 	$(formats_sources) \
 	$(producers_sources) \
+	$(policy_sources) \
 	$(record_sources) \
 	$(stats_sources) \
 	$(base_sources)
+
+report_sources = \
+	src/report/csv.c \
+	src/report/groups.c \
+	src/report/json.c \
+	src/report/markdown.c \
+	src/report/markup.c src/report/markup.h \
+	src/report/report.c src/report/report.h \
+	src/report/sections.c src/report/sections.h
+
+judge_sources = \
+	src/judge/align.c \
+	src/judge/arms.c \
+	src/judge/audit.c src/judge/audit.h \
+	src/judge/classify.c \
+	src/judge/comparison.c src/judge/comparison.h \
+	src/judge/conclusions.c \
+	src/judge/consistency.c \
+	src/judge/context.c \
+	src/judge/evidence.c \
+	src/judge/explain.c src/judge/explain.h \
+	src/judge/explain_audit.c \
+	src/judge/noise.c src/judge/noise.h \
+	src/judge/patterns.c \
+	src/judge/phrase.c src/judge/phrase.h \
+	src/judge/pilots.c src/judge/pilots.h \
+	src/judge/pooling.c \
+	src/judge/provenance.c \
+	src/judge/rule.c \
+	src/judge/shift.c \
+	src/judge/steps.c src/judge/steps.h \
+	src/judge/verdict.c src/judge/verdict.h \
+	src/judge/way_out.c
+
+policy_sources = \
+	src/policy/freeze.c src/policy/freeze.h \
+	src/policy/parse.c \
+	src/policy/policy.c src/policy/policy.h \
+	src/policy/terms.c src/policy/terms.h
 
 record_sources = \
 	src/record/catalogue.c src/record/catalogue.h \
@@ -45,9 +90,12 @@ base_sources = \
 
 dist_pkgdata_DATA = $(schemas)
 schemas = \
-	schemas/run.schema.json
+	schemas/policy.schema.json \
+	schemas/run.schema.json \
+	schemas/verdict.schema.json
 
-EXTRA_DIST = .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml tests/cli
+EXTRA_DIST = .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
+	docs examples reports tests/cli
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -4,6 +4,8 @@
 #include <signal.h>
 
 static const RaCommand *const commands[] = {
+    &ra_command_audit,
+    &ra_command_freeze,
     &ra_command_import,
 };
 

@@ -97,3 +97,11 @@ RaWithin ra_quantity_within(const RaQuantity *quantity)
     }
     return pooled.df > 0 ? (RaWithin){pooled.sigma, count} : quantity->within;
 }
+
+bool ra_quantity_launches_differ(const RaQuantity *quantity)
+{
+    for (guint i = 1; i < ra_quantity_launch_count(quantity); i++)
+        if (ra_quantity_launch(quantity, i)->value != ra_quantity_launch(quantity, 0)->value)
+            return true;
+    return false;
+}

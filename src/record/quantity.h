@@ -72,6 +72,8 @@ GArray *ra_quantity_launch_values(const RaQuantity *quantity);
 /* Whether the value and every launch are finite. */
 bool ra_quantity_is_finite(const RaQuantity *quantity);
 
+bool ra_quantity_launches_differ(const RaQuantity *quantity);
+
 /* The spread within a launch, pooled over the launches. */
 RaWithin ra_quantity_within(const RaQuantity *quantity);
 

@@ -1,0 +1,58 @@
+#include "judge/comparison.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+const char *const ra_decision_words[] = {
+    "incomparable", "diverged", "shifted", "incomplete", "capability_gap", "reproduced", NULL,
+};
+const char *const ra_basis_words[] = {"declared", "measured", "expected", "assumed", NULL};
+const char *const ra_noise_source_words[] = {
+    "", "paired_rounds", "rounds", "pilots", "runs", "siblings", "record", "arms", "assumed", NULL,
+};
+
+double ra_comparison_margin(const RaComparison *row)
+{
+    return fmax(row->terms.relative * fabs(row->scale), row->terms.absolute);
+}
+
+double ra_comparison_slope(const RaComparison *row, double value)
+{
+    if (row->logarithmic)
+        return 1 / fabs(value);
+    double scale = row->scale != 0 ? fabs(row->scale) : row->abs_diff;
+    return scale > 0 ? 1 / scale : 1;
+}
+
+double ra_comparison_position(const RaComparison *row, double value)
+{
+    return row->logarithmic ? log(fabs(value)) : value * ra_comparison_slope(row, value);
+}
+
+double ra_comparison_resolution(const RaComparison *row)
+{
+    double resolution = 1;
+    for (guint i = 0; i < row->usable_count; i++)
+        resolution = fmin(resolution, ra_number_resolution(row->usable[i]->value));
+    return resolution;
+}
+
+void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second)
+{
+    guint lowest = 0;
+    guint highest = row->usable_count - 1;
+    for (guint i = 0; i < row->usable_count; i++) {
+        if (row->usable[i]->value < row->usable[lowest]->value)
+            lowest = i;
+        if (row->usable[i]->value > row->usable[highest]->value)
+            highest = i;
+    }
+    *first = MIN(lowest, highest);
+    *second = MAX(lowest, highest);
+}
+
+bool ra_comparison_counts(const RaComparison *row)
+{
+    return row->terms.advisory != RA_YES;
+}

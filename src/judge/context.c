@@ -1,0 +1,133 @@
+/* Whether the runs measured the same thing, and what else differs between them. */
+#include "judge/steps.h"
+
+#include "base/text.h"
+#include "judge/phrase.h"
+#include "record/naming.h"
+
+#include <string.h>
+
+/* A glob may leave the section out: "seed" matches settings.seed. */
+static bool glob_matches(const char *glob, const char *key)
+{
+    return g_pattern_match_simple(glob, key) ||
+           g_pattern_match_simple(glob, ra_context_short_key(key));
+}
+
+static bool is_listed(const GPtrArray *globs, const char *key)
+{
+    for (guint i = 0; i < globs->len; i++)
+        if (glob_matches(globs->pdata[i], key))
+            return true;
+    return false;
+}
+
+static GPtrArray *all_keys(const RaVerdict *verdict)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *keys = g_ptr_array_new();
+    for (guint i = 0; i < verdict->run_count; i++) {
+        GTree *context = verdict->runs[i]->context;
+        for (GTreeNode *node = g_tree_node_first(context); node; node = g_tree_node_next(node))
+            if (g_hash_table_add(seen, g_tree_node_key(node)))
+                g_ptr_array_add(keys, g_tree_node_key(node));
+    }
+    g_ptr_array_sort(keys, ra_text_compare);
+    return keys;
+}
+
+/* The same file lies in other folders on other machines. A name with no extension may be a hub's
+ * owner/model, or a folder such as checkpoint-500 that only its parent tells apart. */
+static const char *without_folder(const char *value)
+{
+    const char *name = value + strlen(value);
+    while (name > value && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    const char *dot = strrchr(name, '.');
+    bool has_extension =
+        dot && dot[1] && dot[1 + strspn(dot + 1, "abcdefghijklmnopqrstuvwxyz")] == '\0';
+    return has_extension ? name : value;
+}
+
+/* Whether two runs that both record the field give it different values. */
+static bool conflicts(const char *const *values, guint count)
+{
+    const char *first = NULL;
+    for (guint i = 0; i < count; i++) {
+        if (values[i] && first && !g_str_equal(without_folder(values[i]), without_folder(first)))
+            return true;
+        first = first ? first : values[i];
+    }
+    return false;
+}
+
+static bool defines_experiment(RaRole role)
+{
+    return role == RA_ROLE_WORKLOAD || role == RA_ROLE_MODEL || role == RA_ROLE_SEED;
+}
+
+static void compare_field(RaVerdict *verdict, const char *key)
+{
+    g_autofree const char **values = g_new0(const char *, verdict->run_count);
+    bool differs = false;
+    for (guint i = 0; i < verdict->run_count; i++) {
+        const RaField *field = ra_run_field(verdict->runs[i], key);
+        values[i] = field ? field->value : NULL;
+        differs |= g_strcmp0(values[i], values[0]) != 0;
+    }
+    if (!differs)
+        return;
+    RaRole role = ra_context_role(key);
+    bool must_match = is_listed(verdict->policy->must_match, key);
+    if (role == RA_ROLE_INCIDENTAL && !must_match)
+        return;
+    bool blocks =
+        !is_listed(verdict->policy->may_differ, key) &&
+        (must_match || (defines_experiment(role) && conflicts(values, verdict->run_count)));
+    RaDifference difference = {key, role, g_steal_pointer(&values), blocks};
+    g_array_append_val(verdict->differences, difference);
+}
+
+static void require_fields(RaVerdict *verdict, const GPtrArray *keys)
+{
+    const GPtrArray *globs = verdict->policy->must_match;
+    for (guint i = 0; i < globs->len; i++) {
+        bool found = false;
+        for (guint j = 0; j < keys->len && !found; j++)
+            found = glob_matches(globs->pdata[i], keys->pdata[j]);
+        if (!found)
+            ra_verdict_find(verdict, "context_missing", RA_INCOMPARABLE, NULL,
+                            "The policy requires %s to match, but no run records it.",
+                            (const char *)globs->pdata[i]);
+    }
+}
+
+static void report_differences(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) blocking = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < verdict->differences->len; i++) {
+        const RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
+        g_ptr_array_add(difference->blocks ? blocking : others, (char *)difference->key);
+    }
+    if (blocking->len > 0)
+        ra_verdict_find(verdict, "context_mismatch", RA_INCOMPARABLE, NULL,
+                        "The runs are not the same experiment: they differ in %s.",
+                        ra_phrase_list(verdict, blocking));
+    if (others->len > 0)
+        ra_verdict_find(verdict, "context_difference", RA_REPRODUCED, NULL,
+                        "The runs differ in %s: the first %s for any change.",
+                        ra_phrase_list(verdict, others),
+                        ra_phrase_agree(others->len, "suspect", "suspects"));
+}
+
+void ra_compare_context(RaVerdict *verdict)
+{
+    g_autoptr(RaNaming) naming = ra_naming_new(verdict->runs, verdict->run_count);
+    g_autoptr(GPtrArray) keys = all_keys(verdict);
+    for (guint i = 0; i < keys->len; i++)
+        if (!ra_naming_shows(naming, NULL, keys->pdata[i])) /* rows line up on those */
+            compare_field(verdict, keys->pdata[i]);
+    report_differences(verdict);
+    require_fields(verdict, keys);
+}

@@ -1,0 +1,157 @@
+#include "judge/noise.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+static RaSpread spread_on_axis(const RaComparison *row, GArray *values)
+{
+    if (values->len < 2)
+        return (RaSpread){0};
+    double *positions = &g_array_index(values, double, 0);
+    for (guint i = 0; i < values->len; i++)
+        positions[i] = ra_comparison_position(row, positions[i]);
+    return (RaSpread){ra_sd(positions, values->len), values->len - 1};
+}
+
+static RaSpread launch_spread(const RaComparison *row, const RaQuantity *quantity)
+{
+    if (ra_quantity_launch_count(quantity) < 2)
+        return (RaSpread){0};
+    g_autoptr(GArray) values = ra_quantity_launch_values(quantity);
+    return spread_on_axis(row, values);
+}
+
+RaSpread ra_noise_between_launches(const RaComparison *row)
+{
+    RaSpread pooled = {0};
+    for (guint i = 0; i < row->usable_count; i++)
+        pooled = ra_spread_pool(pooled, launch_spread(row, row->usable[i]));
+    return pooled;
+}
+
+RaSpread ra_noise_between_runs(const RaComparison *row, guint without)
+{
+    g_autoptr(GArray) values = g_array_sized_new(FALSE, FALSE, sizeof(double), row->usable_count);
+    for (guint i = 0; i < row->usable_count; i++)
+        if (i != without)
+            g_array_append_val(values, row->usable[i]->value);
+    return spread_on_axis(row, values);
+}
+
+/* The widest spread inside any record: of single samples and launches, or of their mean. */
+static double inside_records(const RaComparison *row, bool of_mean)
+{
+    double rounding = ra_comparison_resolution(row) / sqrt(12);
+    double widest = 0;
+    for (guint i = 0; i < row->usable_count; i++) {
+        const RaQuantity *quantity = row->usable[i];
+        RaWithin within = ra_quantity_within(quantity);
+        double launches = of_mean ? MAX(ra_quantity_launch_count(quantity), 1) : 1;
+        double samples = of_mean ? launches * MAX(within.count, 1) : 1;
+        double slope = ra_comparison_slope(row, quantity->value);
+        widest = fmax(widest, slope * fmax(rounding, within.sd / sqrt(samples)));
+        widest = fmax(widest, launch_spread(row, quantity).sigma / sqrt(launches));
+    }
+    return widest;
+}
+
+double ra_noise_floor(const RaComparison *row)
+{
+    return inside_records(row, true);
+}
+
+RaNoise ra_noise_from_pilots(const RaComparison *row)
+{
+    const RaPilotNoise *pilots = row->pilots;
+    /* Noise that came from arms is on a derived row's axis, and fits no other. */
+    if (!pilots || pilots->between_runs.df == 0 ||
+        (pilots->source == RA_PILOTS_ARMS && !row->arms.derivation))
+        return (RaNoise){0};
+    return (RaNoise){pilots->between_runs, RA_NOISE_PILOTS};
+}
+
+/* Resampling a score's answers can move it by no more than resampling its items would. */
+static double sampling_noise(const RaComparison *row)
+{
+    const RaQuantity *first = row->usable[0];
+    if (row->meaning.kind != RA_KIND_SCORE || row->meaning.expected != RA_CLASS_NOISY)
+        return NAN;
+    if (!(first->total > 0))
+        return first->stderr_ * ra_comparison_slope(row, first->value);
+    double share = (first->passed + 1) / (first->total + 2);
+    return sqrt((1 - share) / (share * first->total));
+}
+
+RaNoise ra_noise_assumed(const RaComparison *row)
+{
+    double sigma = sampling_noise(row);
+    if (!(sigma > 0))
+        sigma = ra_kind_traits(row->meaning.kind)->assumed_sigma;
+    double inside = inside_records(row, false);
+    return (RaNoise){{fmax(sigma, inside), INFINITY}, RA_NOISE_ASSUMED};
+}
+
+/* An arm's noise, in the unit of the derived row's value, near `derived_value`. */
+static RaSpread contribution(const RaComparison *row, const RaComparison *arm, RaSpread spread)
+{
+    double value = arm->usable[0]->value;
+    double derived_value = row->usable[0]->value;
+    double in_own_unit = spread.sigma / ra_comparison_slope(arm, value);
+    double in_row_unit =
+        row->arms.derivation == RA_DELTA ? in_own_unit : in_own_unit * fabs(derived_value / value);
+    /* An arm with no estimate is deterministic, and adds nothing. */
+    return spread.df > 0
+               ? (RaSpread){in_row_unit * ra_comparison_slope(row, derived_value), spread.df}
+               : (RaSpread){0, INFINITY};
+}
+
+RaSpread ra_noise_from_arms(const RaComparison *row, RaSpread candidate, RaSpread reference)
+{
+    if (candidate.df == 0 && reference.df == 0)
+        return (RaSpread){0};
+    return ra_spread_add(contribution(row, row->arms.candidate, candidate),
+                         contribution(row, row->arms.reference, reference));
+}
+
+void ra_pair_rounds(const RaQuantity *first, const RaQuantity *second, GArray *first_values,
+                    GArray *second_values)
+{
+    guint i = 0;
+    guint j = 0;
+    while (i < ra_quantity_launch_count(first) && j < ra_quantity_launch_count(second)) {
+        const RaLaunch *a = ra_quantity_launch(first, i);
+        const RaLaunch *b = ra_quantity_launch(second, j);
+        if (a->round == b->round) {
+            g_array_append_val(first_values, a->value);
+            g_array_append_val(second_values, b->value);
+        }
+        i += a->round <= b->round;
+        j += b->round <= a->round;
+    }
+}
+
+RaSpread ra_noise_of_pairs(const RaComparison *row, const RaQuantity *first,
+                           const RaQuantity *second, double *difference)
+{
+    g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) after = g_array_new(FALSE, FALSE, sizeof(double));
+    ra_pair_rounds(first, second, before, after);
+    guint count = after->len;
+    if (count < 2)
+        return (RaSpread){0};
+    double *differences = &g_array_index(after, double, 0);
+    for (guint i = 0; i < count; i++)
+        differences[i] = ra_comparison_position(row, differences[i]) -
+                         ra_comparison_position(row, g_array_index(before, double, i));
+    *difference = ra_mean(differences, count);
+    /* Rounded values can differ by the same step every time, which is no proof of zero noise. */
+    double rounding = ra_comparison_slope(row, first->value) *
+                      ra_number_resolution(g_array_index(before, double, 0)) / sqrt(6);
+    return (RaSpread){fmax(ra_sd(differences, count), rounding) / sqrt(count), count - 1};
+}
+
+bool ra_is_compared_noisy(const RaComparison *row)
+{
+    return row->class == RA_CLASS_NOISY && row->usable_count >= 2;
+}

@@ -1,0 +1,151 @@
+/* Whether the runs differ in a noisy quantity by more than noise explains. */
+#include "judge/steps.h"
+
+#include "judge/noise.h"
+#include "stats/distribution.h"
+
+#include <math.h>
+
+/* A difference on the row's axis, and what it is measured against. */
+typedef struct {
+    double difference;
+    RaSpread error;
+    double choices; /* it was picked as the largest of this many */
+    RaNoise noise;
+} Contrast;
+
+static double position_of(const RaComparison *row, guint index)
+{
+    return ra_comparison_position(row, row->usable[index]->value);
+}
+
+static double pair_count(const RaComparison *row)
+{
+    return row->usable_count * (row->usable_count - 1.0) / 2;
+}
+
+static Contrast widest_pair(const RaComparison *row, RaNoise noise)
+{
+    guint first = 0;
+    guint second = 0;
+    ra_comparison_extremes(row, &first, &second);
+    return (Contrast){position_of(row, second) - position_of(row, first),
+                      {noise.spread.sigma * G_SQRT2, noise.spread.df},
+                      pair_count(row),
+                      noise};
+}
+
+static Contrast over_paired_rounds(const RaComparison *row)
+{
+    guint first = 0;
+    guint second = 0;
+    ra_comparison_extremes(row, &first, &second);
+    Contrast contrast = {.choices = pair_count(row)};
+    contrast.error =
+        ra_noise_of_pairs(row, row->usable[first], row->usable[second], &contrast.difference);
+    contrast.noise =
+        (RaNoise){{contrast.error.sigma / G_SQRT2, contrast.error.df}, RA_NOISE_PAIRED_ROUNDS};
+    return contrast;
+}
+
+/* The run that is furthest from the others, against their noise: none helps to excuse itself. */
+static Contrast against_other_runs(const RaComparison *row)
+{
+    guint count = row->usable_count;
+    double mean = 0;
+    for (guint i = 0; i < count; i++)
+        mean += position_of(row, i) / count;
+    guint furthest = 0;
+    for (guint i = 1; i < count; i++)
+        if (fabs(position_of(row, i) - mean) > fabs(position_of(row, furthest) - mean))
+            furthest = i;
+
+    RaSpread others = ra_noise_between_runs(row, furthest);
+    others.sigma = fmax(others.sigma, ra_noise_floor(row));
+    double widening = count / (count - 1.0);
+    return (Contrast){(position_of(row, furthest) - mean) * widening,
+                      {others.sigma * sqrt(widening), others.df},
+                      count,
+                      {others, RA_NOISE_RUNS}};
+}
+
+static Contrast choose_contrast(const RaVerdict *verdict, const RaComparison *row)
+{
+    Contrast paired = verdict->paired ? over_paired_rounds(row) : (Contrast){0};
+    if (paired.error.df > 0)
+        return paired;
+    RaNoise pilots = ra_noise_from_pilots(row);
+    if (pilots.source)
+        return widest_pair(row, pilots);
+
+    guint distinct_runs = 0;
+    for (guint run = 0; run < verdict->run_count; run++)
+        distinct_runs += !verdict->is_copy[run];
+    if (MIN(distinct_runs, row->usable_count) >= RA_ENOUGH_RUNS)
+        return against_other_runs(row);
+
+    RaNoise noise = ra_noise_assumed(row);
+    if (row->arms.derivation) {
+        RaSpread arms = ra_noise_from_arms(row, row->arms.candidate->allowed.spread,
+                                           row->arms.reference->allowed.spread);
+        if (arms.df > 0 && isfinite(arms.sigma))
+            noise = (RaNoise){arms, isinf(arms.df) ? RA_NOISE_ASSUMED : RA_NOISE_ARMS};
+    }
+    return widest_pair(row, noise);
+}
+
+static RaSpread standard_error(const RaQuantity *quantity)
+{
+    guint count = ra_quantity_launch_count(quantity);
+    if (count < 2)
+        return (RaSpread){0};
+    g_autoptr(GArray) values = ra_quantity_launch_values(quantity);
+    return (RaSpread){ra_sd(&g_array_index(values, double, 0), count) / sqrt(count), count - 1};
+}
+
+/* The interval is about these runs as they were, drift included, so their rounds can give it.
+ * Assumed noise never can. */
+static RaInterval interval_of(const RaComparison *row, const Contrast *contrast)
+{
+    guint first = 0;
+    guint second = 0;
+    ra_comparison_extremes(row, &first, &second);
+    double start = row->usable[first]->value;
+    double difference = row->usable[second]->value - start;
+    RaSpread error = {0};
+    if (contrast->noise.source != RA_NOISE_PAIRED_ROUNDS)
+        error =
+            ra_spread_add(standard_error(row->usable[first]), standard_error(row->usable[second]));
+    if (error.df == 0 && contrast->noise.source != RA_NOISE_ASSUMED) {
+        /* No run is left out here: an interval must not be narrowed by dropping the odd one. */
+        RaSpread noise =
+            contrast->noise.source == RA_NOISE_RUNS ? row->found.spread : contrast->noise.spread;
+        error = (RaSpread){noise.sigma * G_SQRT2 / ra_comparison_slope(row, start), noise.df};
+    }
+    double reach = error.df > 0 ? ra_t_critical(0.05, error.df) * error.sigma : NAN;
+    return (RaInterval){difference - reach, difference + reach};
+}
+
+static void test_row(const RaVerdict *verdict, RaComparison *row, guint noisy_count)
+{
+    Contrast contrast = choose_contrast(verdict, row);
+    row->allowed = contrast.noise;
+    double t = contrast.difference == 0 ? 0 : contrast.difference / contrast.error.sigma;
+    row->p = fmin(1, ra_t_two_sided_p(t, contrast.error.df) * contrast.choices * noisy_count);
+
+    RaInterval interval = interval_of(row, &contrast);
+    double margin = ra_comparison_margin(row);
+    row->established = interval.low >= -margin && interval.high <= margin;
+    if (row->scale != 0)
+        row->interval =
+            (RaInterval){interval.low / fabs(row->scale), interval.high / fabs(row->scale)};
+}
+
+void ra_test_shifts(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) noisy = ra_verdict_select(verdict, ra_is_compared_noisy);
+    g_autoptr(GPtrArray) rows = ra_verdict_arms_first(verdict);
+    for (guint i = 0; i < rows->len; i++)
+        if (ra_is_compared_noisy(rows->pdata[i]))
+            test_row(verdict, rows->pdata[i], MAX(noisy->len, 1));
+}

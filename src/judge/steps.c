@@ -1,0 +1,35 @@
+#include "judge/steps.h"
+
+RaVerdict *ra_compare(const RaRun *const *runs, guint run_count, const RaPolicy *policy)
+{
+    RaVerdict *verdict = ra_verdict_new(runs, run_count, policy);
+    ra_check_provenance(verdict);
+    ra_compare_context(verdict);
+    ra_align(verdict);
+    ra_find_arms(verdict);
+    ra_apply_rule(verdict);
+    ra_classify(verdict);
+    return verdict;
+}
+
+static int compare_effects(const void *left, const void *right)
+{
+    return (int)((const RaFinding *)left)->effect - (int)((const RaFinding *)right)->effect;
+}
+
+void ra_decide(RaVerdict *verdict)
+{
+    g_array_sort(verdict->findings, compare_effects); /* stable, so the gravest lead */
+    verdict->decision = verdict->findings->len > 0
+                            ? g_array_index(verdict->findings, RaFinding, 0).effect
+                            : RA_REPRODUCED;
+    verdict->established = true;
+    for (guint i = 0; i < verdict->rows->len; i++) {
+        const RaComparison *row = verdict->rows->pdata[i];
+        if (!ra_comparison_counts(row))
+            continue;
+        verdict->decision = MIN(verdict->decision, row->outcome);
+        verdict->established &= row->class == RA_CLASS_DETERMINISTIC || row->established;
+    }
+    verdict->established &= verdict->decision == RA_REPRODUCED;
+}

@@ -1,0 +1,141 @@
+#include "policy/freeze.h"
+
+#include "base/json_print.h"
+#include "base/number.h"
+
+#include <math.h>
+
+static cJSON *percentage(double fraction)
+{
+    g_autofree char *text = g_strdup_printf("%.12g%%", 100 * fraction);
+    return cJSON_CreateString(text);
+}
+
+bool ra_policy_set_tolerance(RaPolicy *policy, const char *text, GError **error)
+{
+    if (!ra_fraction_parse(text, &policy->defaults.relative, error))
+        return false;
+    policy->defaults.exact = RA_UNSET;
+    cJSON *defaults = (cJSON *)ra_json_get(policy->document, "default");
+    if (!defaults)
+        defaults = cJSON_AddObjectToObject(policy->document, "default");
+    cJSON_DeleteItemFromObjectCaseSensitive(defaults, "exact");
+    cJSON_DeleteItemFromObjectCaseSensitive(defaults, "tolerance");
+    cJSON_AddItemToObject(defaults, "tolerance", percentage(policy->defaults.relative));
+    g_free(policy->sha256);
+    policy->sha256 = ra_policy_digest(policy->document);
+    return true;
+}
+
+static cJSON *add_named_rule(cJSON *rules, const char *name)
+{
+    cJSON *rule = cJSON_CreateObject();
+    cJSON_AddStringToObject(rule, "name", name);
+    cJSON_AddItemToArray(rules, rule);
+    return rule;
+}
+
+/* The exact rules come first, so that the author's own override them. */
+static cJSON *write_rules(const cJSON *own_rules, const GArray *entries)
+{
+    cJSON *rules = cJSON_CreateArray();
+    for (guint i = 0; i < entries->len; i++) {
+        const RaFreezeEntry *entry = &g_array_index(entries, RaFreezeEntry, i);
+        if (entry->exact)
+            cJSON_AddTrueToObject(add_named_rule(rules, entry->name), "exact");
+    }
+    for (const cJSON *rule = own_rules ? own_rules->child : NULL; rule; rule = rule->next)
+        cJSON_AddItemToArray(rules, cJSON_Duplicate(rule, true));
+    for (guint i = 0; i < entries->len; i++) {
+        const RaFreezeEntry *entry = &g_array_index(entries, RaFreezeEntry, i);
+        if (!isnan(entry->widen_to))
+            cJSON_AddItemToObject(add_named_rule(rules, entry->name), "tolerance",
+                                  percentage(entry->widen_to));
+    }
+    return rules;
+}
+
+static cJSON *write_noise(const GArray *entries)
+{
+    cJSON *all = cJSON_CreateObject();
+    for (guint i = 0; i < entries->len; i++) {
+        const RaFreezeEntry *entry = &g_array_index(entries, RaFreezeEntry, i);
+        RaSpread spread = entry->noise.between_runs;
+        cJSON *noise = cJSON_CreateObject();
+        if (spread.df > 0) {
+            cJSON_AddItemToObject(noise, "sigma", percentage(ra_number_round(spread.sigma, 4)));
+            cJSON_AddNumberToObject(noise, "df", ra_number_round(spread.df, 3));
+            if (entry->noise.source != RA_PILOTS_OWN)
+                cJSON_AddStringToObject(noise, "from", ra_pilot_source_words[entry->noise.source]);
+        }
+        if (entry->noise.identical > 0)
+            cJSON_AddNumberToObject(noise, "identical", entry->noise.identical);
+        if (noise->child)
+            ra_json_add_string(noise, "note", entry->note);
+        ra_json_add_filled(all, entry->name, noise);
+    }
+    return all;
+}
+
+static cJSON *write_pilots(const GArray *pilots)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (guint i = 0; i < pilots->len; i++) {
+        cJSON *pilot = cJSON_CreateObject();
+        ra_json_add_string(pilot, "id", g_array_index(pilots, RaPilot, i).id);
+        ra_json_add_string(pilot, "started_at", g_array_index(pilots, RaPilot, i).started_at);
+        cJSON_AddItemToArray(list, pilot);
+    }
+    return list;
+}
+
+static void copy(cJSON *to, const cJSON *from, const char *key)
+{
+    if (ra_json_get(from, key))
+        cJSON_AddItemToObject(to, key, cJSON_Duplicate(ra_json_get(from, key), true));
+}
+
+static cJSON *write_content(const RaPolicy *base, const RaPilotStudy *study)
+{
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "schema", RA_POLICY_SCHEMA);
+    copy(document, base->document, "note");
+    copy(document, base->document, "default");
+    /* The default tolerance is always written out, so that the seal covers it. */
+    cJSON *defaults = (cJSON *)ra_json_get(document, "default");
+    if (!defaults)
+        defaults = cJSON_AddObjectToObject(document, "default");
+    if (!ra_json_get(defaults, "tolerance") && base->defaults.exact != RA_YES)
+        cJSON_AddItemToObject(defaults, "tolerance", percentage(base->defaults.relative));
+    copy(document, base->document, "require");
+    copy(document, base->document, "context");
+    if (study) {
+        ra_json_add_filled(document, "rules",
+                           write_rules(ra_json_get(base->document, "rules"), study->entries));
+        ra_json_add_filled(document, "noise", write_noise(study->entries));
+        ra_json_add_filled(document, "pilots", write_pilots(study->pilots));
+    } else {
+        copy(document, base->document, "rules");
+        copy(document, base->document, "noise");
+        copy(document, base->document, "pilots");
+    }
+    return document;
+}
+
+static char *stamp(cJSON *document, const char *time)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(document, "frozen_at");
+    cJSON_AddStringToObject(document, "frozen_at", time);
+    return ra_policy_digest(document);
+}
+
+void ra_policy_freeze(const RaPolicy *base, const RaPilotStudy *study, const char *now,
+                      GString *out)
+{
+    g_autoptr(cJSON) document = write_content(base, study);
+    g_autofree char *as_before = stamp(document, base->frozen_at ? base->frozen_at : now);
+    bool unchanged = g_strcmp0(as_before, ra_json_get_string(base->document, "sha256")) == 0;
+    g_autofree char *seal = unchanged ? g_strdup(as_before) : stamp(document, now);
+    cJSON_AddStringToObject(document, "sha256", seal);
+    ra_json_print(out, document, 2);
+}

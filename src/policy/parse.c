@@ -1,0 +1,213 @@
+/* Reads a policy. Every key is checked, because a typo must not switch a rule off. */
+#include "policy/policy.h"
+
+#include "base/instant.h"
+
+#include <math.h>
+
+typedef bool SectionReader(RaPolicy *policy, const cJSON *node, GError **error);
+
+static bool read_schema(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError **error)
+{
+    int unused = 0;
+    return ra_json_choice(node, (const char *[]){RA_POLICY_SCHEMA, NULL}, &unused, error);
+}
+
+static bool read_default(RaPolicy *policy, const cJSON *node, GError **error)
+{
+    RaTerms terms;
+    if (!ra_terms_read(node, (const char *[]){"note", NULL}, &terms, error))
+        return false;
+    RaTerms built_in = ra_terms_default();
+    ra_terms_apply(&policy->defaults, &terms, &built_in);
+    return true;
+}
+
+static bool read_require(RaPolicy *policy, const cJSON *node, GError **error)
+{
+    int word = 0;
+    bool ok = ra_json_choice(node, (const char *[]){"observed", "established", NULL}, &word, error);
+    policy->requires_established = word == 1;
+    return ok;
+}
+
+static void add_rule(RaPolicy *policy, RaRule rule)
+{
+    GArray *indices =
+        rule.pattern ? policy->globs : g_hash_table_lookup(policy->named, rule.selector);
+    if (!indices) {
+        indices = g_array_new(FALSE, FALSE, sizeof(guint));
+        g_hash_table_insert(policy->named, (char *)rule.selector, indices);
+    }
+    g_array_append_val(indices, policy->rules->len);
+    g_array_append_val(policy->rules, rule);
+}
+
+static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
+{
+    RaRule rule = {0};
+    if (!ra_terms_read(node, (const char *[]){"match", "name", "optional", "note", NULL},
+                       &rule.terms, error))
+        return false;
+    const char *glob = ra_json_get_string(node, "match");
+    rule.selector = glob ? glob : ra_json_get_string(node, "name");
+    if (!rule.selector || (ra_json_get(node, "match") && ra_json_get(node, "name")))
+        return ra_fail(error, "a rule needs either \"match\", with a glob, or \"name\"");
+    const cJSON *optional = ra_json_get(node, "optional");
+    if (optional && !cJSON_IsBool(optional))
+        return ra_json_expected(optional, "true or false for \"optional\"", error);
+    rule.optional = cJSON_IsTrue(optional);
+    rule.pattern = glob ? g_pattern_spec_new(glob) : NULL;
+    add_rule(policy, rule);
+    return true;
+}
+
+static bool read_rules(RaPolicy *policy, const cJSON *list, GError **error)
+{
+    if (!cJSON_IsArray(list))
+        return ra_json_expected(list, "a list of rules", error);
+    for (const cJSON *node = list->child; node; node = node->next)
+        if (!read_rule(policy, node, error))
+            return ra_fail_at(error, "rule %u", policy->rules->len + 1);
+    return true;
+}
+
+static bool read_globs(const cJSON *list, GPtrArray *globs, GError **error)
+{
+    if (!list)
+        return true;
+    const cJSON *wrong = cJSON_IsArray(list) ? NULL : list;
+    for (const cJSON *node = list->child; node && !wrong; node = node->next) {
+        if (cJSON_IsString(node))
+            g_ptr_array_add(globs, node->valuestring);
+        else
+            wrong = node;
+    }
+    if (!wrong)
+        return true;
+    ra_json_expected(wrong, "a list of context keys or globs", error);
+    return ra_fail_at(error, "%s", list->string);
+}
+
+static bool read_context(RaPolicy *policy, const cJSON *node, GError **error)
+{
+    return ra_policy_check_keys(node, (const char *[]){"must_match", "may_differ", NULL}, NULL,
+                                error) &&
+           read_globs(ra_json_get(node, "must_match"), policy->must_match, error) &&
+           read_globs(ra_json_get(node, "may_differ"), policy->may_differ, error);
+}
+
+static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **error)
+{
+    static const char *const keys[] = {"sigma", "df", "from", "identical", "note", NULL};
+    if (!ra_policy_check_keys(node, keys, NULL, error))
+        return false;
+    const cJSON *from = ra_json_get(node, "from");
+    int source = RA_PILOTS_OWN;
+    if (from && !ra_json_choice(from, ra_pilot_source_words, &source, error))
+        return ra_fail_at(error, "from");
+    noise->source = (RaPilotSource)source;
+
+    if (ra_json_get(node, "identical")) {
+        double launches = ra_json_get_number(node, "identical");
+        if (!(launches >= 2 && launches <= G_MAXINT))
+            return ra_fail(error, "\"identical\" is a number of launches, from 2 up");
+        noise->identical = (guint)launches;
+        if (!ra_json_get(node, "sigma"))
+            return true;
+    }
+    if (!ra_fraction_read(ra_json_get(node, "sigma"), &noise->between_runs.sigma, error))
+        return ra_fail_at(error, "sigma");
+    noise->between_runs.df = ra_json_get_number(node, "df");
+    return (noise->between_runs.df >= 1 && isfinite(noise->between_runs.df)) ||
+           ra_fail(error, "\"sigma\" needs \"df\", its degrees of freedom, from 1 up");
+}
+
+static bool read_noise(RaPolicy *policy, const cJSON *object, GError **error)
+{
+    if (!cJSON_IsObject(object))
+        return ra_json_expected(object, "an object with a member for each quantity", error);
+    for (const cJSON *node = object->child; node; node = node->next) {
+        RaPilotNoise *noise = g_new0(RaPilotNoise, 1);
+        g_hash_table_insert(policy->noise, node->string, noise);
+        if (!read_pilot_noise(node, noise, error))
+            return ra_fail_at(error, "%s", node->string);
+    }
+    return true;
+}
+
+static bool read_pilots(RaPolicy *policy, const cJSON *list, GError **error)
+{
+    if (!cJSON_IsArray(list))
+        return ra_json_expected(list, "a list of runs", error);
+    for (const cJSON *node = list->child; node; node = node->next)
+        if (!ra_policy_check_keys(node, (const char *[]){"id", "started_at", NULL}, NULL, error))
+            return false;
+    policy->pilots = list;
+    return true;
+}
+
+static bool read_frozen_at(RaPolicy *policy, const cJSON *node, GError **error)
+{
+    RaInstant unused;
+    policy->frozen_at = cJSON_GetStringValue(node);
+    return ra_instant_parse(policy->frozen_at, &unused) ||
+           ra_json_expected(node, "an ISO 8601 time", error);
+}
+
+static bool read_text(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError **error)
+{
+    return cJSON_IsString(node) || ra_json_expected(node, "text", error);
+}
+
+static const struct {
+    const char *key;
+    SectionReader *read;
+} sections[] = {
+    {"schema", read_schema},   {"note", read_text},     {"default", read_default},
+    {"require", read_require}, {"rules", read_rules},   {"context", read_context},
+    {"noise", read_noise},     {"pilots", read_pilots}, {"frozen_at", read_frozen_at},
+    {"sha256", read_text},
+};
+
+static bool read_sections(RaPolicy *policy, GError **error)
+{
+    const char *keys[G_N_ELEMENTS(sections) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        keys[i] = sections[i].key;
+        const cJSON *node = ra_json_get(policy->document, keys[i]);
+        if (node && !sections[i].read(policy, node, error))
+            return ra_fail_at(error, "%s", keys[i]);
+    }
+    return ra_policy_check_keys(policy->document, keys, NULL, error);
+}
+
+RaPolicy *ra_policy_parse(const char *text, GError **error)
+{
+    cJSON *document = ra_json_parse(text, 1, error);
+    if (!document)
+        return NULL;
+    g_autoptr(RaPolicy) policy = g_new(RaPolicy, 1);
+    *policy = (RaPolicy){
+        .document = document,
+        .from_file = true,
+        .defaults = ra_terms_default(),
+        .rules = g_array_new(FALSE, FALSE, sizeof(RaRule)),
+        .named =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+        .globs = g_array_new(FALSE, FALSE, sizeof(guint)),
+        .must_match = g_ptr_array_new(),
+        .may_differ = g_ptr_array_new(),
+        .noise = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+    };
+    if (!read_sections(policy, error))
+        return NULL;
+
+    /* Half a seal is a broken one: removing the hash must not hide an edit. */
+    const char *sealed = ra_json_get_string(document, "sha256");
+    policy->sha256 = ra_policy_digest(document);
+    if (sealed || policy->frozen_at)
+        policy->seal = policy->frozen_at && g_strcmp0(sealed, policy->sha256) == 0 ? RA_SEAL_INTACT
+                                                                                   : RA_SEAL_BROKEN;
+    return g_steal_pointer(&policy);
+}

@@ -1,0 +1,76 @@
+#include "policy/policy.h"
+
+#include "base/digest.h"
+#include "base/json_print.h"
+
+#include <string.h>
+
+const char *const ra_pilot_source_words[] = {"itself", "siblings", "arms", NULL};
+
+RaPolicy *ra_policy_default(void)
+{
+    RaPolicy *policy = ra_policy_parse("{}", NULL);
+    policy->from_file = false;
+    return policy;
+}
+
+void ra_policy_free(RaPolicy *policy)
+{
+    for (guint i = 0; i < policy->rules->len; i++)
+        g_clear_pointer(&g_array_index(policy->rules, RaRule, i).pattern, g_pattern_spec_free);
+    g_array_unref(policy->rules);
+    g_hash_table_unref(policy->named);
+    g_array_unref(policy->globs);
+    g_ptr_array_unref(policy->must_match);
+    g_ptr_array_unref(policy->may_differ);
+    g_hash_table_unref(policy->noise);
+    cJSON_Delete(policy->document);
+    g_free(policy->sha256);
+    g_free(policy);
+}
+
+bool ra_policy_recognise(const cJSON *document)
+{
+    const char *schema = ra_json_get_string(document, "schema");
+    if (schema)
+        return g_str_has_prefix(schema, "reproaudit.policy/");
+    return !ra_json_get(document, "results") &&
+           (cJSON_IsArray(ra_json_get(document, "rules")) ||
+            ra_json_get(ra_json_get(document, "default"), "tolerance"));
+}
+
+static guint index_at(const GArray *indices, guint position)
+{
+    return indices && position < indices->len ? g_array_index(indices, guint, position) : G_MAXUINT;
+}
+
+/* A frozen policy can name every quantity, so only the globs are tried one by one. */
+RaTerms ra_policy_terms(const RaPolicy *policy, const char *name, bool *matched)
+{
+    RaTerms terms = policy->defaults;
+    const GArray *named = g_hash_table_lookup(policy->named, name);
+    guint next_named = 0;
+    guint next_glob = 0;
+    for (;;) {
+        guint index = MIN(index_at(named, next_named), index_at(policy->globs, next_glob));
+        if (index == G_MAXUINT)
+            return terms;
+        const RaRule *rule = &g_array_index(policy->rules, RaRule, index);
+        *(rule->pattern ? &next_glob : &next_named) += 1;
+        if (rule->pattern && !g_pattern_spec_match_string(rule->pattern, name))
+            continue;
+        ra_terms_apply(&terms, &rule->terms, &policy->defaults);
+        if (matched)
+            matched[index] = true;
+    }
+}
+
+char *ra_policy_digest(const cJSON *document)
+{
+    g_autoptr(cJSON) content = cJSON_CreateObject();
+    for (cJSON *member = document->child; member; member = member->next)
+        if (!g_str_equal(member->string, "sha256"))
+            cJSON_AddItemReferenceToObject(content, member->string, member);
+    g_autofree char *canonical = ra_json_canonical(content);
+    return ra_digest_sha256(canonical, strlen(canonical));
+}

@@ -1,0 +1,166 @@
+#include "report/markup.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum { WIDEST_PADDING = 64 }; /* one long name should not widen every row */
+
+static bool is_word_character(char c)
+{
+    return g_ascii_isalnum(c);
+}
+
+/* Whether the character at `at` would start a list, heading or rule at the start of a line. */
+static bool starts_block(const char *text, const char *at)
+{
+    size_t digits = strspn(text, "0123456789");
+    if (digits > 0)
+        return at == text + digits && strchr(".)", *at) && (at[1] == ' ' || at[1] == '\0');
+    return at == text && strchr("-+=", *at) && !g_ascii_isdigit(at[1]);
+}
+
+static bool needs_backslash(const char *text, const char *at)
+{
+    char before = at > text ? at[-1] : ' ';
+    switch (*at) {
+    case '_':
+        return !is_word_character(before) || !is_word_character(at[1]);
+    case '[': /* brackets make no link by themselves, only with what follows them */
+        return before == ' ' || at[1] == '^';
+    case '(':
+        return before == ']';
+    case ':':
+        return before == ']' || (at[1] == '/' && at[2] == '/');
+    case '.':
+        return at - text >= 3 && g_ascii_strncasecmp(at - 3, "www", 3) == 0;
+    default:
+        return strchr("\\`*<>|&~$#", *at) != NULL;
+    }
+}
+
+/* GitHub finds mentions and mail addresses after it has undone escapes. pass@1 is neither. */
+static bool would_link(const char *text, const char *at)
+{
+    size_t word =
+        strspn(at + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
+    bool has_domain = at[1 + word] == '.' && is_word_character(at[2 + word]);
+    return at[1] != '@' && (has_domain || at == text || !is_word_character(at[-1]));
+}
+
+void ra_markup_text(GString *out, const char *text)
+{
+    g_autofree char *visible = ra_text_visible(text);
+    const char *start = visible + strspn(visible, " "); /* an indent would make a code block */
+    for (const char *at = start; *at; at++) {
+        if (*at == '@' && would_link(start, at)) {
+            g_string_append(out, "`@`");
+            continue;
+        }
+        if (g_ascii_ispunct(*at) && (needs_backslash(start, at) || starts_block(start, at)))
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, *at);
+    }
+}
+
+void ra_markup_paragraph(GString *out, const char *text)
+{
+    g_string_append_c(out, '\n');
+    ra_markup_text(out, text);
+    g_string_append_c(out, '\n');
+}
+
+void ra_markup_heading(GString *out, const char *title)
+{
+    g_string_append_printf(out, "\n## %s\n", title);
+}
+
+typedef struct {
+    RaAlignment alignment;
+    glong width;
+} Column;
+
+struct RaGrid {
+    GArray *columns;
+    GString *cells; /* each escaped and ended by NUL, the titles first */
+    guint cell_count;
+};
+
+RaGrid *ra_grid_new(void)
+{
+    RaGrid *table = g_new(RaGrid, 1);
+    *table = (RaGrid){g_array_new(FALSE, FALSE, sizeof(Column)), g_string_new(NULL), 0};
+    return table;
+}
+
+void ra_grid_free(RaGrid *table)
+{
+    g_array_unref(table->columns);
+    g_string_free(table->cells, TRUE);
+    g_free(table);
+}
+
+void ra_grid_column(RaGrid *table, const char *title, RaAlignment alignment)
+{
+    g_assert(table->cell_count == table->columns->len);
+    Column column = {alignment, 3};
+    g_array_append_val(table->columns, column);
+    ra_grid_cell(table, title);
+}
+
+void ra_grid_cell(RaGrid *table, const char *text)
+{
+    size_t start = table->cells->len;
+    ra_markup_text(table->cells, text);
+    Column *column =
+        &g_array_index(table->columns, Column, table->cell_count++ % table->columns->len);
+    glong width = g_utf8_strlen(table->cells->str + start, -1);
+    if (width <= WIDEST_PADDING)
+        column->width = MAX(column->width, width);
+    g_string_append_c(table->cells, '\0');
+}
+
+void ra_grid_printf(RaGrid *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ra_grid_cell(table, text);
+}
+
+static void repeat(GString *out, char c, glong count)
+{
+    for (glong i = 0; i < count; i++)
+        g_string_append_c(out, c);
+}
+
+static void write_rule(const RaGrid *table, GString *out)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        Column column = g_array_index(table->columns, Column, i);
+        g_string_append_c(out, '|');
+        repeat(out, '-', column.width + 1);
+        g_string_append_c(out, column.alignment == RA_RIGHT ? ':' : '-');
+    }
+    g_string_append(out, "|\n");
+}
+
+void ra_grid_write(const RaGrid *table, GString *out)
+{
+    guint count = table->columns->len;
+    g_assert(count > 0 && table->cell_count % count == 0);
+    g_string_append_c(out, '\n');
+    const char *cell = table->cells->str;
+    for (guint i = 0; i < table->cell_count; i++, cell += strlen(cell) + 1) {
+        Column column = g_array_index(table->columns, Column, i % count);
+        glong padding = column.width - g_utf8_strlen(cell, -1);
+        g_string_append(out, "| ");
+        repeat(out, ' ', column.alignment == RA_RIGHT ? padding : 0);
+        g_string_append(out, cell);
+        repeat(out, ' ', column.alignment == RA_LEFT ? padding : 0);
+        g_string_append(out, (i + 1) % count == 0 ? " |\n" : " ");
+        if (i + 1 == count)
+            write_rule(table, out);
+    }
+}

@@ -1,0 +1,20 @@
+/* The parts of a Markdown report. Each appends nothing if it has nothing to say. */
+#pragma once
+
+#include "report/markup.h"
+#include "report/report.h"
+
+/* A list item for each run, and one for the tolerance and when it was frozen. */
+void ra_section_runs(const RaVerdict *verdict, GString *out);
+
+void ra_section_findings(const RaVerdict *verdict, GString *out);
+void ra_section_context(const RaVerdict *verdict, GString *out);
+void ra_section_conclusions(const RaVerdict *verdict, GString *out);
+
+/* These three tell of rows in groups, since most rows have the same story as their siblings. */
+void ra_section_way_out(const RaVerdict *verdict, GString *out);
+void ra_section_classes(const RaVerdict *verdict, GString *out);
+void ra_section_noise(const RaVerdict *verdict, GString *out);
+
+/* A quantity's value to six digits, or what is wrong with it. `quantity` may be NULL. */
+void ra_value_cell(RaGrid *table, const RaQuantity *quantity);
