@@ -1,0 +1,57 @@
+"""Small run records and policies, written into the test's scratch folder."""
+
+from support import audit, reproaudit, write
+
+
+def record(results, **rest):
+    return {"results": results, **rest}
+
+
+def rounds(*, pairing=None, **columns):
+    """A record with one round for each position in the lists."""
+    names = list(columns)
+    launches = zip(*columns.values(), strict=True)
+    content = {"rounds": [{"results": dict(zip(names, v, strict=True))} for v in launches]}
+    return content | ({"pairing": pairing} if pairing else {})
+
+
+def files(*runs, prefix="r"):
+    """Writes records, or bare results, as r1.json, r2.json and so on."""
+    return [
+        write(f"{prefix}{i}.json", run if {"results", "rounds"} & run.keys() else record(run))
+        for i, run in enumerate(runs, 1)
+    ]
+
+
+def flags_for(policy):
+    if policy is None:
+        return []
+    return ["--policy", write("policy.json", policy) if isinstance(policy, dict) else policy]
+
+
+def audited(*runs, policy=None):
+    return audit(*files(*runs), *flags_for(policy))
+
+
+def rule(match="*", **terms):
+    return {"rules": [{"match": match, **terms}]}
+
+
+def frozen(*pilots, policy=None, flags=()):
+    """Freezes frozen.json, and gives its name and the warnings."""
+    paths = files(*pilots, prefix="pilot")
+    result = reproaudit("freeze", *paths, *flags_for(policy), *flags, "-o", "frozen.json")
+    assert (result.returncode, result.stdout) == (0, ""), result.stderr
+    return "frozen.json", result.stderr
+
+
+def table_rows(markdown, first_header="quantity"):
+    """The cells of the first Markdown table with that header, header included."""
+    rows = []
+    for line in markdown.splitlines():
+        cells = [cell.strip() for cell in line.split("|")[1:-1]]
+        if rows and not line.startswith("|"):
+            break
+        if (rows or cells[:1] == [first_header]) and set(line) - set("|-:"):
+            rows.append(cells)
+    return rows

@@ -1,0 +1,145 @@
+import pytest
+
+from records import audited, record, rounds, rule
+
+
+def arms(base, new, delta=None, stem="wall", unit="_ms"):
+    delta = round(new - base, 6) if delta is None else delta
+    return {f"{stem}_old{unit}": base, f"{stem}_new{unit}": new, f"{stem}_delta{unit}": delta}
+
+
+def speeds(*values):
+    return {f"model{i}": {"tg_tps": value} for i, value in enumerate(values)}
+
+
+def test_a_quiet_rerun_has_no_findings():
+    assert audited(speeds(100.1, 200.2, 50.3), speeds(100.3, 199.8, 50.4)).codes == []
+
+
+def test_passed_by_luck_comes_from_the_siblings():
+    verdict = audited(speeds(100.1, 200.2, 50.3), speeds(100.3, 180.8, 56.4))
+    assert verdict.finding("passed_by_luck")["quantities"] == ["model0.tg_tps"]
+
+
+def test_passed_by_luck_comes_from_the_records_own_spread():
+    verdict = audited({"tps": 100.1, "tps_stddev": 9}, {"tps": 100.6, "tps_stddev": 9})
+    assert (verdict["decision"], verdict.codes) == ("reproduced", ["passed_by_luck"])
+    assert "luck" in verdict["next_step"]
+
+
+def test_common_shift_needs_the_rows_to_move_together():
+    before = speeds(10.1, 20.1, 30.1, 40.1, 50.1, 60.1)
+    fell = audited(before, speeds(9.6, 19.1, 28.4, 38.1, 49.9, 57.1))
+    assert "All 6 throughput rows fell" in fell.finding("common_shift")["message"]
+    assert "common_shift" not in audited(before, speeds(9.6, 21.1, 28.4, 42.1, 49.9, 57.1)).codes
+
+
+def test_not_identical_is_reported_inside_the_tolerance():
+    verdict = audited({"ppl": 9.30121}, {"ppl": 9.30122})
+    assert (verdict["decision"], verdict.codes) == ("reproduced", ["not_identical"])
+
+
+def test_a_sign_flip_is_reported_inside_the_tolerance():
+    verdict = audited(arms(400.5, 402.5), arms(401.5, 400.5))
+    assert (verdict["decision"], verdict.codes) == ("reproduced", ["sign_flip"])
+    assert verdict.row("wall_delta_ms")["arms"]["held"] is False
+
+
+def test_a_ratio_flips_at_one():
+    runs = [{"tps_a": 100.5, "tps_b": b, "tps_ratio": b / 100.5} for b in (101.1, 99.9)]
+    assert audited(*runs).codes == ["sign_flip"]
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda a, b: arms(a, b), "wall_delta_ms"),
+        (lambda a, b: {"wall": {"old": a, "new": b, "delta": b - a}}, "wall.delta"),
+        (lambda a, b: {"old": {"t": a}, "new": {"t": b}, "delta": {"t": b - a}}, "delta.t"),
+    ],
+)
+def test_a_delta_is_scaled_by_its_reference_arm(make, name):
+    row = audited(make(400, 300), make(400, 304)).row(name)
+    assert (row["scale"], row["rel_diff"], row["pass"]) == (400, 0.01, True)
+
+
+def test_the_policy_may_name_the_reference_arm():
+    runs = arms(400, 300), arms(400, 304)
+    assert audited(*runs, policy=rule(reference="new")).row("wall_delta_ms")["scale"] == 300
+    typo = audited(*runs, policy=rule(reference="odl"))
+    assert "reference_not_found" in typo.codes
+
+
+def test_an_ignored_arm_still_scales_its_delta():
+    verdict = audited(arms(400, 300), arms(400, 304), policy=rule("*_old_*", ignore=True))
+    assert (verdict.row("wall_delta_ms")["scale"], verdict["ignored"]) == (400, ["wall_old_ms"])
+
+
+@pytest.mark.parametrize(
+    ("results", "name"),
+    [({"delta_p_rms": 4, "mean": 8, "max": 12}, "delta_p_rms"), (arms(9, 10, 5), "wall_delta_ms")],
+)
+def test_a_delta_that_no_siblings_explain_is_an_ordinary_row(results, name):
+    row = audited(results, results).row(name)
+    assert "arms" not in row
+    assert row["scale"] == results[name]
+
+
+def test_a_delta_is_taken_as_recorded():
+    verdict = audited(arms(400.25, 300.25, -95.5), arms(400.25, 300.25, -95.5))
+    assert verdict.row("wall_delta_ms")["values"] == [-95.5, -95.5]
+    assert "derived_differs_from_arms" in verdict.codes
+
+
+def test_context_differences_are_listed_and_incidental_ones_are_not():
+    first = record({"ppl": 9}, machine={"gpu": "A"}, software={"build": 1}, logs={"x": "a.log"})
+    second = record({"ppl": 9}, machine={"gpu": "B"}, software={"build": "1"}, notes="again")
+    verdict = audited(first, second)
+    assert (verdict["decision"], verdict.codes) == ("reproduced", ["context_difference"])
+    assert verdict["context_differences"] == [
+        {"field": "machine.gpu", "role": "machine", "values": ["A", "B"], "blocks": False}
+    ]
+
+
+def scored(passed, total, score=None):
+    return {"passed": passed, "total": total, "score": score or round(100 * passed / total, 1)}
+
+
+@pytest.mark.parametrize(
+    ("run", "words"),
+    [
+        (record(scored(5, 9) | {"by_category": {"a": scored(2, 3), "b": scored(3, 6)}}), None),
+        (record(scored(5, 9) | {"by_category": {"a": scored(2, 3), "b": scored(4, 6)}}), "6 of 9"),
+        (record(scored(5, 9) | {"by_category": {"a": scored(5, 6)}}), "5 of 6"),
+        (record(scored(5, 9, 0.5556)), None),
+        (record(scored(5, 9, 65.6)), "counts 5 of 9"),
+        (record(scored(10, 9)), "counts 10 of 9"),
+        (rounds(tps=[10.1, 10.3]) | record({"tps": 12.5}), "its own rounds"),
+        (
+            record({"a": 1}, started_at="2026-01-02T00:00:00Z", finished_at="2026-01-01T00:00:00Z"),
+            "finished before",
+        ),
+    ],
+)
+def test_a_record_that_contradicts_itself(run, words):
+    verdict = audited(run, run | {"id": "again"})
+    if words:
+        assert words in verdict.finding("inconsistent_record")["message"]
+        assert "contradicts itself" in verdict["next_step"]
+    else:
+        assert "inconsistent_record" not in verdict.codes
+
+
+@pytest.mark.parametrize(("first", "second"), [(0.002, 0.003), (0, 0.001)])
+def test_a_tiny_value_gets_the_floor_that_would_pass_it(first, second):
+    runs = {"gap_ms": first}, {"gap_ms": second}
+    verdict = audited(*runs)
+    assert verdict["decision"] == "capability_gap"
+    assert '"absolute": 0.002' in verdict.finding("needs_absolute_tolerance")["message"]
+    assert audited(*runs, policy=rule(absolute=0.002))["decision"] == "reproduced"
+
+
+def test_a_noisy_quantity_that_skips_rounds_is_reported():
+    run = rounds(tps=[10.1, 10.11, 10.12], ppl=[9, 9, 9])
+    del run["rounds"][1]["results"]["tps"], run["rounds"][1]["results"]["ppl"]
+    assert audited(run, run).finding("missing_rounds")["quantities"] == ["tps"]

@@ -1,0 +1,113 @@
+"""Properties that hold for any records, tried on seeded random ones."""
+
+import itertools
+import json
+import random
+
+import pytest
+
+from records import files, frozen
+from support import audit, imported, reproaudit, write
+
+SEEDS = range(12)
+KEYS = ["ppl", "acc", "tg_tps", "load_time_ms", "peak_rss_kib", "wobble", "file_bytes"]
+
+
+def experiment(seed, count):
+    """Reruns with models, arms, deltas, spreads, zeros and, for odd seeds, rounds."""
+    rng = random.Random(seed)
+    truth = {
+        (model, key): (
+            rng.choice([0, -1, 1, 1, 1]) * 10 ** rng.uniform(-3, 6),
+            rng.choice([0, 0.01, 0.2]),
+        )
+        for model in ("a.1", "b")
+        for key in rng.sample(KEYS, 4)
+    }
+
+    def launch():
+        results = {}
+        for (model, key), (level, sigma) in truth.items():
+            x, y = (float(f"{level * k * rng.lognormvariate(0, sigma):.6g}") for k in (1, 1.5))
+            row = {f"{key}_x1": x, f"{key}_x2": y, f"{key}_delta": y - x}
+            results.setdefault(model, {"tps": 50, "tps_stddev": 1}).update(row)
+        return {"results": results}
+
+    def run(index):
+        body = {"rounds": [launch() for _ in range(3)]} if seed % 2 else launch()
+        return body | {"id": f"run {index}", "machine": {"gpu": rng.choice("AB"), "os": "x"}}
+
+    return [run(index) for index in range(count)]
+
+
+def shuffled(node, rng):
+    if isinstance(node, dict):
+        return {key: shuffled(node[key], rng) for key in rng.sample(list(node), len(node))}
+    return [shuffled(each, rng) for each in node] if isinstance(node, list) else node
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_key_order_changes_nothing(seed):
+    runs = experiment(seed, 2 + seed % 5)
+    rng = random.Random(seed)
+    for form in ("md", "json", "csv"):
+        plain = reproaudit("audit", *files(*runs), "--format", form)
+        mixed = reproaudit("audit", *files(*shuffled(runs, rng)), "--format", form)
+        assert plain.stdout
+        assert (mixed.stdout, mixed.returncode) == (plain.stdout, plain.returncode)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_run_reproduces_itself(seed):
+    (path,) = files(*experiment(seed, 1))
+    verdict = audit(*[path] * (2 + seed % 5), "--tolerance", "0%")
+    assert (verdict["decision"], verdict["counts"]["failing"]) == ("reproduced", 0)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_wider_tolerance_never_fails_more_rows(seed):
+    paths = files(*experiment(seed, 2 + seed % 5))
+    failing = [
+        {
+            row["name"]
+            for row in audit(*paths, "--tolerance", width)["quantities"]
+            if not row["pass"]
+        }
+        for width in ("0%", "0.5%", "2%", "30%", "1000%")
+    ]
+    assert failing[0] > failing[-1]
+    for narrow, wide in itertools.pairwise(failing):
+        assert wide <= narrow
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_imported_records_give_the_same_verdict(seed):
+    paths = files(*experiment(seed, 2))
+    copies = [write(f"imported-{path}", imported(path)) for path in paths]
+    assert audit(*copies) == audit(*paths)
+
+
+def rig(rng):
+    """An honest run of 24 noisy rows: three families of eight, each with its own noise."""
+    sigmas = {"pp_tps": 0.01, "tg_tps": 0.05, "load_time_ms": 0.2}
+    return {
+        f"m{i}": {key: 100 * rng.lognormvariate(0, sigma) for key, sigma in sigmas.items()}
+        for i in range(8)
+    }
+
+
+@pytest.mark.parametrize("pilot_count", [2, 6])
+def test_honest_reruns_pass_the_widened_policy_and_are_not_called_shifted(pilot_count):
+    rng = random.Random(pilot_count)
+    trials, passed, shifted = 150, 0, 0
+    for _ in range(trials):
+        pilots = [rig(rng) for _ in range(pilot_count)]
+        reruns = files(rig(rng), rig(rng))
+        policy, _ = frozen(*pilots, flags=["--widen"])
+        passed += reproaudit("audit", *reruns, "--policy", policy).returncode == 0
+        policy, _ = frozen(*pilots)
+        result = reproaudit("audit", *reruns, "--policy", policy, "--format", "json")
+        shifted += json.loads(result.stdout)["decision"] == "shifted"
+    # The promises are 95% and 1%. These are their 99.9% binomial limits.
+    assert passed >= 133
+    assert shifted <= 6
