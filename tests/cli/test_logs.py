@@ -3,7 +3,7 @@
 import pytest
 
 from producers import SAMPLES, flat, read, reasons, text_of
-from support import imported, refusal, write
+from support import imported, refusal, reproaudit, validated, write
 
 PERPLEXITY = text_of("perplexity.log.txt")
 KLD = text_of("kld.log.txt")
@@ -72,7 +72,7 @@ def test_a_log_without_its_last_result_records_a_failure(log, last_line):
 def test_the_last_chunk_is_not_taken_for_the_perplexity():
     record = read("[1]7.1000,[2]7.9000,\n\n")
     assert record["results"] == {}
-    assert "2>&1" in reasons(record)
+    assert "only one of stdout and stderr" in reasons(record)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +100,20 @@ def test_other_scores_and_peak_memory_are_read():
 @pytest.mark.parametrize("log", [PERPLEXITY, KLD, HELLASWAG, MLPERF], ids=range(4))
 def test_two_launches_in_one_log_are_refused(log):
     assert "a file of its own" in refusal("import", write("log", log + log))
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "llama_model_loader: loaded meta data\nmain: quantize time = 9.00 ms\n",
+        "system_info: n_threads = 8\nmain: HTTP server is listening\n",
+    ],
+)
+def test_the_log_of_a_tool_that_measures_nothing_does_not_fail_its_directory(log, tmp_path):
+    write("ppl.log", PERPLEXITY)
+    write("other.log", log)
+    record = validated(reproaudit("import", tmp_path).stdout, "run")
+    assert (record["results"]["ppl"], reasons(record)) == (7.5125, "")
 
 
 def test_an_mlperf_server_summary_gives_its_rates_and_bounded_latencies():

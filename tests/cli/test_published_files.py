@@ -8,7 +8,7 @@ import statistics
 import pytest
 
 from producers import SAMPLES, flat, launches, read
-from support import imported, refusal, reproaudit, shared, validated, write
+from support import audit, imported, refusal, reproaudit, shared, validated, write
 
 PATTERNS = [
     "bfcl-results/*/*_score.json",
@@ -133,3 +133,26 @@ def test_whole_llama_cpp_launches_read_the_same_in_either_order(build):
         record = imported(path)
         assert list(record["results"]) == ["pp512_tps", "tg128_tps"]
         assert len(launches(record, "tg128_tps")) == 1
+
+
+def test_reruns_of_llama_bench_get_the_verdicts_that_their_owner_would_give():
+    def csv_of(name):
+        return shared(f"public/llama-bench-csv/coder30b-b9010-{name}.csv")
+
+    assert audit(csv_of("run1"), csv_of("run2"))["decision"] == "reproduced"
+    later = audit(csv_of("run1"), csv_of("four-days-later"))
+    assert later["decision"] == later.row("tg128_tps")["outcome"] == "capability_gap"
+    assert later.row("pp512_tps")["pass"]
+
+
+def test_reruns_of_lm_eval_reproduce_with_a_perplexity_that_is_not_identical():
+    verdict = audit(*sorted(shared("public/lm-eval-results-0.4").glob("rwkv7-lambada-?.json")))
+    assert verdict["decision"] == "reproduced"
+    assert "lambada_openai.perplexity" in verdict.finding("not_identical")["message"]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_an_imported_record_gets_the_verdict_of_its_source(pattern):
+    paths = sorted(shared("public").glob(pattern))[:2]
+    records = [write(f"{i}.json", imported(path)) for i, path in enumerate(paths)]
+    assert audit(*records) == audit(*paths)

@@ -62,11 +62,19 @@ def test_samples_give_each_outcome_and_the_figures_of_the_results_file():
     name = "samples_quiz_2026-03-01T10-00-00.123456.jsonl"
     record = read(text_of("lm-eval-samples.jsonl"), name)
     reported = json_of("lm-eval-0.4.json")["results"]["quiz"]
-    assert record["results"] == {"acc": reported["acc,none"]}
-    score = record["quantities"]["acc"]
+    assert record["results"] == {"quiz": {"acc": reported["acc,none"]}}
+    score = record["quantities"]["quiz.acc"]
     assert score["stderr"] == pytest.approx(reported["acc_stderr,none"])
     assert list(score["items"].values()) == [1, 0, 1, 1, 0, 1, 1, 1]
-    assert record["workload"]["task"] == "quiz"
+    assert record["workload"]["quiz.items"] == 8
+
+
+def test_the_harness_output_directory_gives_each_score_once_with_its_items(tmp_path):
+    write("results_2026-03-01T10-00-00.1.json", text_of("lm-eval-0.4.json"))
+    write("samples_quiz_2026-03-01T10-00-00.1.jsonl", text_of("lm-eval-samples.jsonl"))
+    record = imported(tmp_path)
+    assert record["results"] == imported(SAMPLES / "lm-eval-0.4.json")["results"]
+    assert len(record["quantities"]["quiz.acc"]["items"]) == 8
 
 
 def test_samples_are_identified_by_their_documents_in_any_order():
@@ -98,6 +106,9 @@ def test_samples_add_up_as_the_harness_adds_them(samples, results):
 def test_a_metric_that_samples_cannot_give_makes_the_run_partial():
     record = read(as_lines([sample(0, em=1, f1=[0, 1]), sample(1, em=1, f1=[1, 1])]))
     assert (record["results"], record["status"]) == ({"em": 1}, "partial")
+    changed = read(as_lines([sample(0, em=1, f1=[0, 0]), sample(1, em=1, f1=[1, 1])]))
+    assert record["settings"]["not_compared"].startswith("f1 ")
+    assert record["settings"] != changed["settings"]
 
 
 def test_bfcl_lists_its_failed_cases_as_outcomes():

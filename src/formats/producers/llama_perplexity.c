@@ -94,26 +94,53 @@ static const char error_line[] =
 
 typedef struct {
     const char *name;
-    const char *sign;  /* shows that the log is of this measurement */
-    const char *start; /* printed once for each launch */
-    const char *end;   /* likewise */
-    const RaLogFigure *figures;
-    const char *lacking; /* for the message when it has no result */
+    const char *sign;           /* shows that the log is of this measurement */
+    const char *start;          /* printed once for each launch */
+    const char *end;            /* likewise */
+    const RaLogFigure *figures; /* NULL for HellaSwag, whose result is a table */
+    const char *lacking;        /* for the message when it has no result */
 } Measurement;
 
 static const Measurement measurements[] = {
-    {"ppl", "perplexity(?:_v2)?: (?:tokeni|calculating)|Final estimate: PPL|" FIRST_CHUNK,
-     "perplexity: tokenizing", "Final estimate: PPL", perplexity_figures,
-     "\"Final estimate\" line, which goes to stderr"},
-    {"kld",
-     "kl_divergence ?:|ln\\(PPL\\(Q\\)/PPL\\(base\\)\\)|Mean {1,9}KLD:", "^ {0,9}1 " ESTIMATE,
-     "Mean {1,9}KLD:", kld_figures, "whole summary of statistics, which goes to stdout"},
-    {"hellaswag", "hellaswag_score ?:|^task\\s+acc_norm\\s+95%", "hellaswag_score : loaded",
-     "^task\\s+acc_norm", NULL, "whole table of tasks, which goes to stdout"},
-    {"winogrande", "winogrande_score ?:|Final Winogrande", "winogrande_score : loaded",
-     "Final Winogrande", winogrande_figures, "final score, which goes to stderr"},
-    {"multiple_choice", "multiple_choice_score ?:", "multiple_choice_score: there are",
-     "Final result:", multiple_choice_figures, "\"Final result\" line, which goes to stderr"},
+    {
+        .name = "ppl",
+        .sign = "perplexity(?:_v2)?: (?:tokeni|calculating)|Final estimate: PPL|" FIRST_CHUNK,
+        .start = "perplexity: tokenizing",
+        .end = "Final estimate: PPL",
+        .figures = perplexity_figures,
+        .lacking = "\"Final estimate\" line, which goes to stderr",
+    },
+    {
+        .name = "kld",
+        .sign = "kl_divergence ?:|ln\\(PPL\\(Q\\)/PPL\\(base\\)\\)|Mean {1,9}KLD:",
+        .start = "^ {0,9}1 " ESTIMATE,
+        .end = "Mean {1,9}KLD:",
+        .figures = kld_figures,
+        .lacking = "whole summary of statistics, which goes to stdout",
+    },
+    {
+        .name = "hellaswag",
+        .sign = "hellaswag_score ?:|^task\tacc_norm\t95%",
+        .start = "hellaswag_score : loaded",
+        .end = "^task\\s+acc_norm",
+        .lacking = "whole table of tasks, which goes to stdout",
+    },
+    {
+        .name = "winogrande",
+        .sign = "winogrande_score ?:|Final Winogrande",
+        .start = "winogrande_score : loaded",
+        .end = "Final Winogrande",
+        .figures = winogrande_figures,
+        .lacking = "final score, which goes to stderr",
+    },
+    {
+        .name = "multiple_choice",
+        .sign = "multiple_choice_score ?:",
+        .start = "multiple_choice_score: there are",
+        .end = "Final result:",
+        .figures = multiple_choice_figures,
+        .lacking = "\"Final result\" line, which goes to stderr",
+    },
 };
 
 static bool read_figures(const char *text, const RaLogFigure *figures, RaRun *run)
@@ -201,8 +228,8 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
                                              : read_hellaswag(text, run, context);
         if (!is_whole && !complaint)
             ra_measure_failed(run, measurement->name,
-                              "the log has no %s. Either the output ended early, or only one "
-                              "stream was saved: use > FILE 2>&1",
+                              "the log has no %s. Either the output ended early, or only one of "
+                              "stdout and stderr was saved",
                               measurement->lacking);
     }
     read_figures(text, cost_figures, run);
@@ -216,7 +243,7 @@ static bool recognises(const RaSource *source)
 {
     static const char *const signs[] = {
         "system_info: n_threads",
-        "llama_model_load",
+        "error loading model",
         "error while handling argument",
         "perplexity: calculating",
         "Final estimate: PPL",
@@ -228,10 +255,13 @@ static bool recognises(const RaSource *source)
         "        load time = ",
     };
     const char *text = ra_log_text(source);
-    for (size_t i = 0; text && i < G_N_ELEMENTS(signs); i++)
+    /* llama-server's log starts like the others, but is never meant to hold a result. */
+    if (!text || strstr(text, "HTTP server") || strstr(text, "srv  "))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (strstr(text, signs[i]))
             return true;
-    return text && ra_log_count(text, FIRST_CHUNK) > 0;
+    return ra_log_count(text, FIRST_CHUNK) > 0;
 }
 
 const RaFormat ra_format_llama_perplexity = {"llama-perplexity log", recognises, read_log};

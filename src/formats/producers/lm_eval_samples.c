@@ -1,7 +1,9 @@
 /* The per-item samples of lm-evaluation-harness (--log_samples). They reach gigabytes, so only each
  * item's id and outcomes are kept. */
 #include "base/digest.h"
+#include "base/json_print.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "formats/fields.h"
 #include "formats/format.h"
 #include "formats/producers/lm_eval.h"
@@ -9,6 +11,7 @@
 #include "formats/producers/measure.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Older releases do not list a sample's metrics, which are then all its other members. */
@@ -19,20 +22,22 @@ static const char *const no_metric[] = {
 
 typedef struct {
     RaRun *run;
-    const RaRow *row;
-    GHashTable *sightings; /* an item's id to the number of its samples so far */
-    GHashTable *filters;   /* a filter's name to the number of its samples */
-    guint64 fingerprint;   /* of the documents, in any order */
-    bool has_hashes;
+    const char *task;         /* or NULL */
+    GHashTable *sightings;    /* an item's id to the number of its samples so far */
+    GHashTable *filters;      /* a filter's name to the number of its samples */
+    GHashTable *not_compared; /* the names of metrics that samples cannot give */
+    /* Fingerprints, which are zero until something is added. */
+    guint64 documents;
+    guint64 unused_outcomes;
 } Samples;
 
-static void add_to_fingerprint(Samples *samples, const char *id, const char *hash)
+/* A fingerprint is a sum, so that the order of the samples does not count. */
+static void add_to_fingerprint(guint64 *fingerprint, const char *id, const char *content)
 {
-    g_autofree char *text = g_strconcat(id, " ", hash, NULL);
+    g_autofree char *text = g_strconcat(id, " ", content, NULL);
     g_autofree char *digest = ra_digest_sha256(text, strlen(text));
-    digest[2 * sizeof samples->fingerprint] = '\0';
-    samples->fingerprint += g_ascii_strtoull(digest, NULL, 16);
-    samples->has_hashes = true;
+    digest[2 * sizeof *fingerprint] = '\0';
+    *fingerprint += g_ascii_strtoull(digest, NULL, 16);
 }
 
 /* `key` is one of the run's shared strings. */
@@ -50,7 +55,7 @@ static const char *note_sample(Samples *samples, const char *id, const cJSON *sa
     guint sighting = count_up(samples->sightings, id);
     const char *hash = ra_json_get_string(sample, "doc_hash");
     if (sighting == 1 && hash)
-        add_to_fingerprint(samples, id, hash);
+        add_to_fingerprint(&samples->documents, id, hash);
     g_autofree char *number = g_strdup_printf("filter-%u", sighting);
     const char *named = ra_json_get_string(sample, "filter");
     const char *filter = ra_run_keep(samples->run, named ? named : sighting > 1 ? number : "none");
@@ -84,6 +89,15 @@ static GHashTable *listed_metrics(const cJSON *sample)
     return names;
 }
 
+/* A list is the input of a corpus-level metric such as F1, which only the task can add up. */
+static void set_aside(Samples *samples, const char *id, const char *name, const cJSON *outcome)
+{
+    g_autofree char *content = ra_json_canonical(outcome);
+    add_to_fingerprint(&samples->unused_outcomes, id, content);
+    g_hash_table_add(samples->not_compared, (char *)ra_run_keep(samples->run, name));
+    samples->run->status = "partial";
+}
+
 static bool read_sample(const cJSON *sample, void *data, GError **error)
 {
     Samples *samples = data;
@@ -98,15 +112,15 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
         if (listed ? !g_hash_table_contains(listed, node->string)
                    : g_strv_contains(no_metric, node->string))
             continue;
-        /* A list is the input of a corpus-level metric such as F1, which only the task can add up.
-         */
+        g_autofree char *name = ra_lm_eval_name(node->string, filter);
         if (cJSON_IsArray(node) || cJSON_IsObject(node) ||
             g_str_equal(node->string, RA_LM_EVAL_NO_METRIC)) {
-            samples->run->status = "partial";
+            set_aside(samples, id, name, node);
             continue;
         }
-        g_autofree char *name = ra_lm_eval_name(node->string, filter);
-        RaQuantity *quantity = ra_run_quantity(samples->run, samples->row, RA_PATH(name), error);
+        RaQuantity *quantity =
+            ra_run_quantity(samples->run, NULL,
+                            samples->task ? RA_PATH(samples->task, name) : RA_PATH(name), error);
         if (!quantity)
             return false;
         if (!quantity->items) {
@@ -147,7 +161,7 @@ static bool add_up(RaQuantity *quantity, GError **error)
     RaWithin spread;
     double mean = ra_samples_mean(outcomes, items->len, &spread);
     /* An item's "perplexity" is its log-likelihood, which is no outcome on the score's scale. */
-    if (ra_lookup_globs("perplexity perplexity,*", quantity->test)) {
+    if (ra_lookup_globs("perplexity perplexity,*", quantity->path[quantity->path[1] ? 1 : 0])) {
         ra_quantity_set_value(quantity, exp(-mean));
         g_clear_pointer(&quantity->items, g_array_unref);
         return true;
@@ -161,14 +175,30 @@ static bool add_up(RaQuantity *quantity, GError **error)
     return true;
 }
 
-/* Item 7 of one run is item 7 of another only if their documents are the same. */
-static void describe_documents(const Samples *samples)
+/* A report then at least shows that these metrics may have changed. */
+static char *describe_not_compared(const Samples *samples)
 {
+    guint count = 0;
+    g_autofree void **names = g_hash_table_get_keys_as_array(samples->not_compared, &count);
+    qsort(names, count, sizeof *names, ra_text_compare);
+    g_autofree char *list = g_strjoinv(" ", (char **)names);
+    return count > 0 ? g_strdup_printf("%s (digest %08x)", list, (guint32)samples->unused_outcomes)
+                     : NULL;
+}
+
+/* Item 7 of one run is item 7 of another only if their documents are the same. */
+static void describe_samples(const Samples *samples)
+{
+    g_autofree char *task = samples->task ? g_strconcat(samples->task, ".", NULL) : g_strdup("");
+    g_autofree char *workload = g_strconcat("workload.", task, NULL);
+    g_autofree char *settings = g_strconcat("settings.", task, NULL);
+    g_autofree char *documents = g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->documents);
+    g_autofree char *not_compared = describe_not_compared(samples);
     g_autoptr(RaCells) context = ra_cells_new(samples->run);
-    ra_cells_set_text(context, "workload.", "items",
+    ra_cells_set_text(context, workload, "items",
                       ra_number_exact(g_hash_table_size(samples->sightings)).text);
-    g_autofree char *hash = g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->fingerprint);
-    ra_cells_set_text(context, "workload.", "doc_hashes", samples->has_hashes ? hash : NULL);
+    ra_cells_set_text(context, workload, "doc_hashes", samples->documents ? documents : NULL);
+    ra_cells_set_text(context, settings, "not_compared", not_compared);
     ra_cells_to_context(context);
 }
 
@@ -177,21 +207,17 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
     /* Only the file's name says which task this is. */
     g_autofree char *task =
         ra_log_find(ra_source_name(source), "^samples_(.+)_[0-9]{4}-[0-9]{2}-[0-9]{2}T");
-    g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_cells_set_text(cells, "workload.", "task", task);
     g_autoptr(GHashTable) sightings = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) filters = g_hash_table_new(NULL, NULL);
-    Samples samples = {.run = run,
-                       .row = ra_cells_to_row(cells, "lm-eval samples"),
-                       .sightings = sightings,
-                       .filters = filters};
+    g_autoptr(GHashTable) not_compared = g_hash_table_new(NULL, NULL);
+    Samples samples = {run, task, sightings, filters, not_compared, 0, 0};
     if (!ra_source_each(source, read_sample, &samples, error))
         return false;
     if (run->quantities->len == 0)
         return ra_fail(error, "holds no results: no metric in these samples is one number for "
                               "each item. Use the results_*.json beside them");
     check_filters(&samples);
-    describe_documents(&samples);
+    describe_samples(&samples);
     for (guint i = 0; i < run->quantities->len; i++)
         if (!add_up(run->quantities->pdata[i], error))
             return false;

@@ -7,69 +7,55 @@
 
 #define TITLE "MLPerf Results Summary"
 #define LINE(label) "(?i)^ {0,9}" label " {0,40}: {0,9}"
-#define RATE(name, label, units)                                                                   \
-    {                                                                                              \
-        {name}, LINE(label) RA_LOG_NUMBER " *$",                                                   \
-        {                                                                                          \
-            .kind = RA_KIND_THROUGHPUT, .unit = (units)                                            \
-        }                                                                                          \
-    }
-#define TIME(name, label)                                                                          \
-    {                                                                                              \
-        {name}, LINE(label " \\(ns\\)") RA_LOG_NUMBER " *$",                                       \
-        {                                                                                          \
-            .kind = RA_KIND_LATENCY, .unit = "ns"                                                  \
-        }                                                                                          \
-    }
+#define RATE(label) LINE(label) RA_LOG_NUMBER " *$"
+#define TIME(label) LINE(label " \\(ns\\)") RA_LOG_NUMBER " *$"
+#define SETTING(name) LINE(name "(?: \\([a-z]+\\))?") "(.+)"
 #define PERCENTILE(rank) #rank "(?:\\.0+)?(?:th)? percentile "
 
 typedef struct {
     const char *scenarios;
     bool required;
-    RaLogFigure figure;
+    const char *name;
+    const char *pattern;
+    const char *unit;
 } Figure;
 
 /* What each scenario is scored or bounded by, and the means. Offline latencies are only places in
  * a queue, and a minimum or maximum is one query's luck. */
 static const Figure figures[] = {
-    {"Offline", true, RATE("samples_per_second", "Samples per second", "samples/s")},
-    {"Offline", false, RATE("tokens_per_second", "Tokens per second", "tokens/s")},
-    {"Server", true,
-     RATE("scheduled_samples_per_second", "Scheduled samples per second", "samples/s")},
-    {"Server", true,
-     RATE("completed_samples_per_second", "Completed samples per second", "samples/s")},
-    {"Server", false,
-     RATE("completed_tokens_per_second", "Completed tokens per second", "tokens/s")},
-    {"Single*", true, TIME("p90_latency_ns", PERCENTILE(90) "latency")},
-    {"Server Multi*", true, TIME("p99_latency_ns", PERCENTILE(99) "latency")},
-    {"Server *Stream", false, TIME("mean_latency_ns", "Mean latency")},
-    {"Server *Stream", false, TIME("mean_ttft_ns", "Mean first token latency")},
-    {"Server", false, TIME("p99_ttft_ns", PERCENTILE(99) "first token latency")},
-    {"Server *Stream", false, TIME("mean_tpot_ns", "Mean time (?:to|per) output token")},
-    {"Server", false, TIME("p99_tpot_ns", PERCENTILE(99) "time (?:to|per) output token")},
+    {"Offline", true, "samples_per_second", RATE("Samples per second"), "samples/s"},
+    {"Offline", false, "tokens_per_second", RATE("Tokens per second"), "tokens/s"},
+    {"Server", true, "scheduled_samples_per_second", RATE("Scheduled samples per second"),
+     "samples/s"},
+    {"Server", true, "completed_samples_per_second", RATE("Completed samples per second"),
+     "samples/s"},
+    {"Server", false, "completed_tokens_per_second", RATE("Completed tokens per second"),
+     "tokens/s"},
+    {"Single*", true, "p90_latency_ns", TIME(PERCENTILE(90) "latency"), "ns"},
+    {"Server Multi*", true, "p99_latency_ns", TIME(PERCENTILE(99) "latency"), "ns"},
+    {"Server *Stream", false, "mean_latency_ns", TIME("Mean latency"), "ns"},
+    {"Server *Stream", false, "mean_ttft_ns", TIME("Mean first token latency"), "ns"},
+    {"Server", false, "p99_ttft_ns", TIME(PERCENTILE(99) "first token latency"), "ns"},
+    {"Server *Stream", false, "mean_tpot_ns", TIME("Mean time (?:to|per) output token"), "ns"},
+    {"Server", false, "p99_tpot_ns", TIME(PERCENTILE(99) "time (?:to|per) output token"), "ns"},
 };
 
-#define FIELD(section, name)                                                                       \
-    {                                                                                              \
-        section "." name, LINE(name "(?: \\([a-z]+\\))?") "(.+)"                                   \
-    }
-
 static const RaLogField fields[] = {
-    FIELD("workload", "scenario"),
-    FIELD("workload", "mode"),
-    FIELD("workload", "performance_sample_count"),
-    {"software.sut_name", LINE("SUT name") "(.+)"},
-    FIELD("settings", "samples_per_query"),
-    FIELD("settings", "target_latency"),
-    FIELD("settings", "ttft_latency"),
-    FIELD("settings", "tpot_latency"),
-    FIELD("settings", "min_duration"),
-    FIELD("settings", "max_duration"),
-    FIELD("settings", "min_query_count"),
-    FIELD("settings", "max_query_count"),
-    FIELD("settings", "qsl_rng_seed"),
-    FIELD("settings", "sample_index_rng_seed"),
-    FIELD("settings", "schedule_rng_seed"),
+    {"workload.scenario", SETTING("scenario")},
+    {"workload.mode", SETTING("mode")},
+    {"workload.performance_sample_count", SETTING("performance_sample_count")},
+    {"software.sut_name", SETTING("SUT name")},
+    {"settings.samples_per_query", SETTING("samples_per_query")},
+    {"settings.target_latency", SETTING("target_latency")},
+    {"settings.ttft_latency", SETTING("ttft_latency")},
+    {"settings.tpot_latency", SETTING("tpot_latency")},
+    {"settings.min_duration", SETTING("min_duration")},
+    {"settings.max_duration", SETTING("max_duration")},
+    {"settings.min_query_count", SETTING("min_query_count")},
+    {"settings.max_query_count", SETTING("max_query_count")},
+    {"settings.qsl_rng_seed", SETTING("qsl_rng_seed")},
+    {"settings.sample_index_rng_seed", SETTING("sample_index_rng_seed")},
+    {"settings.schedule_rng_seed", SETTING("schedule_rng_seed")},
     {0},
 };
 
@@ -78,7 +64,7 @@ static void read_context(const char *text, const char *scenario, RaRun *run)
     g_autoptr(RaCells) context = ra_cells_new(run);
     ra_log_read_fields(text, fields, context);
     /* It is the load on a server. Elsewhere it only sizes the test. */
-    g_autofree char *target = ra_log_find(text, LINE("target_qps") "(.+)");
+    g_autofree char *target = ra_log_find(text, SETTING("target_qps"));
     ra_cells_set_text(context, g_str_equal(scenario, "Server") ? "workload." : "settings.",
                       "target_qps", target);
     ra_cells_to_context(context);
@@ -98,6 +84,15 @@ static void read_validity(const char *text, RaRun *run)
         ra_measure_failed(run, NULL, "the summary ends early, before its count of errors");
 }
 
+static void read_figure(const char *text, const Figure *figure, RaRun *run)
+{
+    RaKind kind = g_str_equal(figure->unit, "ns") ? RA_KIND_LATENCY : RA_KIND_THROUGHPUT;
+    const RaLogFigure wanted = {
+        {figure->name}, figure->pattern, {.kind = kind, .unit = figure->unit}};
+    if (!ra_log_read_figure(text, &wanted, run) && figure->required)
+        ra_measure_failed(run, figure->name, "the summary has no number for it");
+}
+
 static bool read_summary(RaSource *source, RaRun *run, GError **error)
 {
     const char *text = ra_source_text(source);
@@ -109,12 +104,9 @@ static bool read_summary(RaSource *source, RaRun *run, GError **error)
 
     read_context(text, scenario, run);
     read_validity(text, run);
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        const Figure *entry = &figures[i];
-        if (ra_lookup_globs(entry->scenarios, scenario) &&
-            !ra_log_read_figure(text, &entry->figure, run) && entry->required)
-            ra_measure_failed(run, entry->figure.path[0], "the summary has no number for it");
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (ra_lookup_globs(figures[i].scenarios, scenario))
+            read_figure(text, &figures[i], run);
     return true;
 }
 
