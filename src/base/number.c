@@ -71,14 +71,33 @@ double ra_number_round_up(double value, int significant_digits)
     return ra_number_round(nearest + step, significant_digits);
 }
 
+/* decompose() by arithmetic, which is faster than printing, where a power of ten is exact. Gives 0
+ * elsewhere. */
+static int decompose_by_scaling(double magnitude, int *exponent)
+{
+    if (!(magnitude >= 1e-8 && magnitude < 1e15))
+        return 0;
+    *exponent = (int)floor(log10(magnitude));
+    long long scaled = llround(magnitude * pow(10, DBL_DIG - 1 - *exponent));
+    if (scaled <= 100000000000000 || scaled >= 1000000000000000)
+        return 0; /* next to a power of ten, the exponent may be one off */
+    int digits = DBL_DIG;
+    for (; scaled % 10 == 0; scaled /= 10)
+        digits--;
+    return digits;
+}
+
 /* Finds the significant digits and the exponent of a finite value, at the precision that a
  * double keeps of a decimal. */
 static int decompose(double value, int *exponent)
 {
+    int digits = decompose_by_scaling(fabs(value), exponent);
+    if (digits > 0)
+        return digits;
     char text[32]; /* d.dddddddddddddde+XX */
     g_snprintf(text, sizeof text, "%.*e", DBL_DIG - 1, fabs(value));
     *exponent = (int)strtol(&text[DBL_DIG + 2], NULL, 10);
-    int digits = DBL_DIG;
+    digits = DBL_DIG;
     while (digits > 1 && text[digits] == '0')
         digits--;
     return digits;

@@ -13,6 +13,10 @@ static const RaRow *read_row(const cJSON *node, RaRun *run, GError **error)
         ra_json_expected(node, "an object with \"table\" and \"fields\"", error);
         return NULL;
     }
+    if (cJSON_GetArraySize(members) > RA_MAX_ROW_FIELDS) {
+        ra_fail(error, "more fields than the limit of %d", RA_MAX_ROW_FIELDS);
+        return NULL;
+    }
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(RaField));
     for (const cJSON *member = members->child; member; member = member->next) {
         RaField field = ra_field_from_json(run, member->string, member);

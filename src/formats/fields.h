@@ -4,6 +4,9 @@
 #include "base/json.h"
 #include "record/run.h"
 
+/* Each field of a row costs time for each of its quantities. */
+#define RA_MAX_ROW_FIELDS 1000
+
 /* `node` as one field. The run owns the field's strings. */
 RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node);
 

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "formats/merge_context.h"
+#include "formats/merge_quantity.h"
 #include "record/naming.h"
 
 #include <math.h>
@@ -50,35 +51,37 @@ static void fold_items(GArray *test)
     g_array_remove_index(test, with_items);
 }
 
-/* Adds the keys of `part` that `other` lacks, or has with another value. */
-static void add_differences(GHashTable *keys, const RaPart *part, const RaPart *other)
-{
-    for (GTreeNode *node = g_tree_node_first(part->run->context); node;
-         node = g_tree_node_next(node)) {
-        const RaField *field = g_tree_node_value(node);
-        const RaField *counterpart = ra_run_field(other->run, field->key);
-        if ((!counterpart || !g_str_equal(field->value, counterpart->value)) &&
-            ra_context_role(field->key) != RA_ROLE_INCIDENTAL)
-            g_hash_table_add(keys, (char *)field->key);
-    }
-}
+typedef struct {
+    RaRun *run;
+    const RaPart *parts;
+    GHashTable *keys_by_parts; /* the same files share many tests, and are compared only once */
+} Merger;
 
-/* The context keys in which files of one format differ, among those that measure `test`. */
-static GHashTable *differing_keys(const GArray *test, guint *format_count)
+/* The context keys that tell apart the files that measure `test`. The merger owns the array. */
+static const GPtrArray *telling_keys(const Merger *merger, const GArray *test)
 {
-    GHashTable *keys = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    g_autoptr(GString) numbers = g_string_new(NULL);
     for (guint i = 0; i < test->len; i++) {
         const RaPart *part = g_array_index(test, Occurrence, i).part;
-        const RaPart *previous = g_hash_table_lookup(latest, part->format);
-        if (previous && previous != part) {
-            add_differences(keys, part, previous);
-            add_differences(keys, previous, part);
-        }
-        g_hash_table_insert(latest, (char *)part->format, (RaPart *)part);
+        if (parts->len > 0 && parts->pdata[parts->len - 1] == part)
+            continue;
+        g_ptr_array_add(parts, (RaPart *)part);
+        g_string_append_printf(numbers, "%td ", part - merger->parts);
     }
-    *format_count = g_hash_table_size(latest);
-    return keys;
+    if (!g_hash_table_contains(merger->keys_by_parts, numbers->str))
+        g_hash_table_insert(merger->keys_by_parts, g_strdup(numbers->str),
+                            ra_merge_telling_keys(parts));
+    return g_hash_table_lookup(merger->keys_by_parts, numbers->str);
+}
+
+static bool mixes_formats(const GArray *test)
+{
+    const Occurrence *all = (Occurrence *)(void *)test->data;
+    for (guint i = 1; i < test->len; i++)
+        if (!g_str_equal(all[i].part->format, all[0].part->format))
+            return true;
+    return false;
 }
 
 /* A field may hold a whole log, and a name has to stay readable. */
@@ -93,7 +96,7 @@ static RaField fit_for_name(RaRun *run, RaField field)
     return (RaField){field.key, ra_run_keep(run, value), false};
 }
 
-static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, GHashTable *keys,
+static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const GPtrArray *keys,
                                bool formats_differ, const char *file)
 {
     const RaRow *own = occurrence->quantity->row;
@@ -109,11 +112,9 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, GHashTa
     RaField name = {"settings.file", file, false};
     if (file && g_hash_table_add(taken, (char *)name.key))
         g_array_append_val(fields, name);
-    GTree *context = occurrence->part->run->context;
-    for (GTreeNode *node = g_hash_table_size(keys) ? g_tree_node_first(context) : NULL; node;
-         node = g_tree_node_next(node)) {
-        const RaField *field = g_tree_node_value(node);
-        if (!g_hash_table_contains(keys, field->key) || g_hash_table_contains(taken, field->key))
+    for (guint i = 0; i < keys->len; i++) {
+        const RaField *field = ra_run_field(occurrence->part->run, keys->pdata[i]);
+        if (!field || g_hash_table_contains(taken, field->key))
             continue;
         RaField short_field = fit_for_name(run, *field);
         g_array_append_val(fields, short_field);
@@ -126,15 +127,16 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, GHashTa
 
 /* A log of perplexity does not say which model it is of, so ppl-f16.log and ppl-q4.log would pass
  * for repeats. Files that would share a row are kept apart by their series, where they have one. */
-static void assign_rows(RaRun *run, GArray *test)
+static void assign_rows(const Merger *merger, GArray *test)
 {
-    guint format_count = 0;
-    g_autoptr(GHashTable) keys = differing_keys(test, &format_count);
+    RaRun *run = merger->run;
+    const GPtrArray *keys = telling_keys(merger, test);
+    bool formats_differ = mixes_formats(test);
     g_autoptr(GHashTable) series = g_hash_table_new(NULL, NULL); /* by row */
     g_autoptr(GHashTable) contested = g_hash_table_new(NULL, NULL);
     Occurrence *first = (Occurrence *)(void *)test->data;
     for (Occurrence *each = first; each < first + test->len; each++) {
-        each->row = merged_row(run, each, keys, format_count > 1, NULL);
+        each->row = merged_row(run, each, keys, formats_differ, NULL);
         const char *other = g_hash_table_lookup(series, each->row);
         if (other && !g_str_equal(other, each->part->series))
             g_hash_table_add(contested, (RaRow *)each->row);
@@ -142,101 +144,26 @@ static void assign_rows(RaRun *run, GArray *test)
     }
     for (Occurrence *each = first; each < first + test->len; each++)
         if (g_hash_table_contains(contested, each->row) && *each->part->series)
-            each->row = merged_row(run, each, keys, format_count > 1, each->part->series);
+            each->row = merged_row(run, each, keys, formats_differ, each->part->series);
 }
 
-static void add_launch(RaQuantity *merged, guint round, const RaLaunch *launch)
+static bool merge_test(const Merger *merger, GArray *test, GError **error)
 {
-    if (launch->samples)
-        ra_quantity_add_launch(merged, round, launch->samples, launch->within.count);
-    else
-        ra_quantity_add_launch(merged, round, &launch->value, 1)->within = launch->within;
-}
-
-/* The first occurrence is copied as it is. */
-static void copy_first(RaRun *run, RaQuantity *merged, const Occurrence *occurrence)
-{
-    const RaQuantity *from = occurrence->quantity;
-    merged->meaning = from->meaning;
-    merged->meaning.unit = ra_run_keep(run, from->meaning.unit);
-    merged->recorded = from->recorded;
-    merged->value = from->value;
-    merged->within = from->within;
-    merged->stderr_ = from->stderr_;
-    merged->passed = occurrence->itemised->passed;
-    merged->total = occurrence->itemised->total;
-    for (guint i = 0; i < ra_quantity_launch_count(from); i++)
-        add_launch(merged, ra_quantity_launch(from, i)->round, ra_quantity_launch(from, i));
-    const GArray *items = occurrence->itemised->items;
-    for (guint i = 0; items && i < items->len; i++) {
-        RaItem item = g_array_index(items, RaItem, i);
-        ra_quantity_add_item(merged, (RaItem){ra_run_keep(run, item.id), item.outcome});
-    }
-}
-
-static bool same_items(const GArray *left, const GArray *right)
-{
-    if (!left || !right || left->len != right->len)
-        return false;
-    for (guint i = 0; i < left->len; i++) {
-        RaItem a = g_array_index(left, RaItem, i);
-        RaItem b = g_array_index(right, RaItem, i);
-        if (a.outcome != b.outcome || !g_str_equal(a.id, b.id))
-            return false;
-    }
-    return true;
-}
-
-/* Adds the launches of `from` after those of `merged`, or its value if it has none. */
-static void append_launches(RaQuantity *merged, const RaQuantity *from)
-{
-    guint earlier = ra_quantity_launch_count(merged);
-    guint next = earlier ? ra_quantity_launch(merged, earlier - 1)->round + 1 : 0;
-    guint count = ra_quantity_launch_count(from);
-    for (guint i = 0; i < count; i++)
-        add_launch(merged, next++, ra_quantity_launch(from, i));
-    if (count == 0 || !isfinite(from->value))
-        add_launch(merged, next, &(RaLaunch){.value = from->value, .within = from->within});
-}
-
-static bool add_repeat(RaQuantity *merged, const RaQuantity *from, GError **error)
-{
-    if (merged->meaning.unit && from->meaning.unit &&
-        !g_str_equal(merged->meaning.unit, from->meaning.unit))
-        return ra_fail(error, "%s is given in %s here, and in %s in another file", merged->test,
-                       from->meaning.unit, merged->meaning.unit);
-    if (merged->recorded && (!merged->launches || !isfinite(merged->value)))
-        append_launches(merged, &(RaQuantity){.value = merged->value, .within = merged->within});
-    guint earlier = ra_quantity_launch_count(merged);
-    append_launches(merged, from);
-    merged->recorded = false;
-    merged->within = (RaWithin){.sd = NAN};
-
-    double share = 1 - (double)earlier / ra_quantity_launch_count(merged);
-    merged->passed += share * (from->passed - merged->passed);
-    if (merged->total != from->total)
-        merged->passed = merged->total = NAN;
-    if (!same_items(merged->items, from->items))
-        g_clear_pointer(&merged->items, g_array_unref);
-    return true;
-}
-
-static bool merge_test(RaRun *run, GArray *test, GError **error)
-{
+    RaRun *run = merger->run;
     fold_items(test);
-    assign_rows(run, test);
+    assign_rows(merger, test);
     for (guint i = 0; i < test->len; i++) {
         const Occurrence *occurrence = &g_array_index(test, Occurrence, i);
         const RaQuantity *from = occurrence->quantity;
         RaQuantity *merged = ra_run_find(run, occurrence->row, from->test);
-        if (merged && !add_repeat(merged, from, error))
+        if (merged && !ra_merge_repeat(merged, from, error))
             return ra_fail_at(error, "%s", occurrence->part->name);
         if (merged)
             continue;
         merged = ra_run_quantity(run, occurrence->row, from->path, error);
         if (!merged)
             return false;
-        copy_first(run, merged, occurrence);
+        ra_merge_first(run, merged, from, occurrence->itemised);
     }
     return true;
 }
@@ -274,8 +201,11 @@ RaRun *ra_merge(const RaPart *parts, guint count, GError **error)
 {
     g_autoptr(RaRun) run = ra_run_new();
     g_autoptr(GPtrArray) tests = group_by_test(parts, count);
+    g_autoptr(GHashTable) compared =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    const Merger merger = {run, parts, compared};
     for (guint i = 0; i < tests->len; i++)
-        if (!merge_test(run, tests->pdata[i], error))
+        if (!merge_test(&merger, tests->pdata[i], error))
             return NULL;
     g_autoptr(GPtrArray) told_apart = keys_in_names(run, tests, parts, count);
     ra_merge_context(run, parts, count, (GHashTable **)told_apart->pdata);

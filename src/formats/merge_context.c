@@ -5,6 +5,75 @@
 
 #include <string.h>
 
+typedef struct {
+    const char *key;
+    int rank;
+} Candidate;
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const Candidate *a = left;
+    const Candidate *b = right;
+    return a->rank != b->rank ? a->rank - b->rank : strcmp(a->key, b->key);
+}
+
+static GArray *list_candidates(const GPtrArray *parts)
+{
+    static const int ranks[] = {
+        [RA_ROLE_MODEL] = 0,   [RA_ROLE_WORKLOAD] = 1, [RA_ROLE_SEED] = 2,
+        [RA_ROLE_SETTING] = 3, [RA_ROLE_SOFTWARE] = 4, [RA_ROLE_MACHINE] = 5,
+    };
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; parts->len > 1 && i < parts->len; i++) {
+        const RaPart *part = parts->pdata[i];
+        for (GTreeNode *node = g_tree_node_first(part->run->context); node;
+             node = g_tree_node_next(node)) {
+            char *key = g_tree_node_key(node);
+            RaRole role = g_hash_table_add(seen, key) ? ra_context_role(key) : RA_ROLE_INCIDENTAL;
+            if (role != RA_ROLE_INCIDENTAL)
+                g_array_append_vals(candidates, &(Candidate){key, ranks[role]}, 1);
+        }
+    }
+    g_array_sort(candidates, compare_candidates);
+    return candidates;
+}
+
+/* Splits the groups, given as a number for each part, by the value of `key`, or by format if that
+ * is NULL. Returns how many groups there are then. */
+static guint split_groups(const GPtrArray *parts, guint *groups, const char *key)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < parts->len; i++) {
+        const RaPart *part = parts->pdata[i];
+        const RaField *field = key ? ra_run_field(part->run, key) : NULL;
+        g_autofree char *label = g_strdup_printf("%u %s", groups[i],
+                                                 field ? field->value
+                                                 : key ? ""
+                                                       : part->format);
+        if (!g_hash_table_contains(numbers, label))
+            g_hash_table_insert(numbers, g_strdup(label), GUINT_TO_POINTER(i));
+        groups[i] = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, label));
+    }
+    return g_hash_table_size(numbers);
+}
+
+GPtrArray *ra_merge_telling_keys(const GPtrArray *parts)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    g_autoptr(GArray) candidates = list_candidates(parts);
+    g_autofree guint *groups = g_new0(guint, parts->len);
+    guint count = split_groups(parts, groups, NULL);
+    for (guint i = 0; i < candidates->len && count < parts->len; i++) {
+        const char *key = g_array_index(candidates, Candidate, i).key;
+        guint finer = split_groups(parts, groups, key);
+        if (finer > count)
+            g_ptr_array_add(keys, (char *)key);
+        count = finer;
+    }
+    return keys;
+}
+
 /* `direction` is -1 to keep the earlier time, and 1 for the later. */
 static const char *outer_time(const char *kept, const char *other, int direction)
 {

@@ -91,11 +91,10 @@ static bool read_measurements(const cJSON *record, RaResultsTarget target, GErro
 /* The members that read_measurements() takes. */
 static bool holds_measurements(const cJSON *record, const cJSON *node)
 {
-    bool is_described = cJSON_IsObject(ra_json_get(record, "quantities"));
     return g_str_equal(node->string, "results") ||
            (g_str_equal(node->string, "rounds") && cJSON_IsArray(node)) ||
-           (is_described &&
-            g_strv_contains((const char *[]){"quantities", "rows", NULL}, node->string));
+           (g_strv_contains((const char *[]){"quantities", "rows", NULL}, node->string) &&
+            cJSON_IsObject(ra_json_get(record, "quantities")));
 }
 
 /* What other programs call our sections. */

@@ -86,7 +86,7 @@ static void take_cell(Parts *parts, const RaSurveyColumn *column, cJSON *cell, c
         parts->metric = keep_trimmed(run, ra_field_from_json(run, "", cell).value);
     else if (column->role == RA_COLUMN_UNIT)
         parts->reading.unit = cJSON_GetStringValue(cell);
-    else if (column->role == RA_COLUMN_INDEX && ra_json_number(cell, &index) && isfinite(index))
+    else if (column->role == RA_COLUMN_INDEX && ra_json_number(cell, &index) && fabs(index) < 1e15)
         parts->reading.index += index;
 }
 
@@ -212,65 +212,68 @@ static void take_empty_record(const Grouping *grouping, const RaPlaced *record)
         ra_run_add_failure(run, (RaFailure){parts.place, "the row has no figures", NULL});
 }
 
-static const cJSON *cell_in(const cJSON *record, const RaSurveyColumn *column)
+/* The first column that may be a setting and in which `object` differs from an earlier repeat.
+ * `earlier` has their cells, by column. */
+static const RaSurveyColumn *find_doubt(const RaSurveyColumn *parent, const cJSON *object,
+                                        GHashTable *earlier)
 {
-    return column->parent ? ra_json_get(cell_in(record, column->parent), column->key) : record;
-}
-
-static bool varies_in(const RaRowGroup *group, const RaSurveyColumn *column)
-{
-    const cJSON *first = NULL;
-    for (guint i = 0; i < group->readings->len; i++) {
-        const cJSON *cell =
-            cell_in(g_array_index(group->readings, RaReading, i).record->value, column);
-        if (!cell || ra_figure_is_missing(cell))
-            continue;
-        if (first && !cJSON_Compare(first, cell, true))
-            return true;
-        first = cell;
+    const RaSurveyColumn *doubt = NULL;
+    for (cJSON *cell = object->child; cell && !doubt; cell = cell->next) {
+        RaSurveyColumn *column = ra_survey_member(parent, cell->string);
+        if (cJSON_IsObject(cell)) {
+            doubt = find_doubt(column, cell, earlier);
+        } else if (column->may_be_setting && !ra_figure_is_missing(cell)) {
+            const cJSON *other = g_hash_table_lookup(earlier, column);
+            doubt = other && !cJSON_Compare(other, cell, true) ? column : NULL;
+            g_hash_table_insert(earlier, column, cell);
+        }
     }
-    return false;
+    return doubt;
 }
 
 /* Averaging the rows of a sweep would hide a change in any one of them. */
-static bool check_repeats(const Grouping *grouping, GError **error)
+static bool check_repeats(const RaSurvey *survey, const GArray *readings, GError **error)
 {
-    for (guint i = 0; i < grouping->survey->all->len; i++) {
-        const RaSurveyColumn *column = grouping->survey->all->pdata[i];
-        for (guint j = 0; column->may_be_setting && j < grouping->groups->len; j++) {
-            const RaRowGroup *group = grouping->groups->pdata[j];
-            if (group->readings->len < 2 || !varies_in(group, column))
-                continue;
-            ra_fail(error,
-                    "rows with the same labels differ in \"%s\", which could be a setting or a "
-                    "result. Name the columns that identify a row with --key COLUMN, or give "
-                    "--key none if the rows are repeats",
-                    column->name);
-            return ra_placed_fail(g_array_index(group->readings, RaReading, 0).record, error);
-        }
+    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < readings->len; i++) {
+        const RaPlaced *record = g_array_index(readings, RaReading, i).record;
+        const RaSurveyColumn *doubt = find_doubt(survey->root, record->value, earlier);
+        if (!doubt)
+            continue;
+        ra_fail(error,
+                "rows with the same labels differ in \"%s\", which could be a setting or a result. "
+                "Name the columns that identify a row with --key COLUMN, or give --key none if the "
+                "rows are repeats",
+                doubt->name);
+        return ra_placed_fail(record, error);
     }
     return true;
 }
 
-static int compare_readings(const void *left, const void *right)
+static int compare_indices(const void *left, const void *right)
 {
     const RaReading *a = left;
     const RaReading *b = right;
-    if (a->index != b->index)
-        return a->index < b->index ? -1 : 1;
-    return strcmp(a->text, b->text);
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static int compare_readings(const void *left, const void *right)
+{
+    int order = compare_indices(left, right);
+    return order ? order
+                 : strcmp(((const RaReading *)left)->text, ((const RaReading *)right)->text);
 }
 
 /* The last digit of a mean depends on the order of its terms. */
-static void sort_repeats(const RaRowGroup *group)
+static void sort_repeats(GArray *readings)
 {
-    if (group->readings->len < 2)
-        return;
-    for (guint i = 0; i < group->readings->len; i++) {
-        RaReading *reading = &g_array_index(group->readings, RaReading, i);
-        reading->text = ra_json_canonical(reading->results);
-    }
-    g_array_sort(group->readings, compare_readings);
+    g_array_sort(readings, compare_indices);
+    RaReading *all = (RaReading *)(void *)readings->data;
+    for (guint i = 0; i < readings->len; i++)
+        if ((i > 0 && all[i - 1].index == all[i].index) ||
+            (i + 1 < readings->len && all[i + 1].index == all[i].index))
+            all[i].text = ra_json_canonical(all[i].results);
+    g_array_sort(readings, compare_readings);
 }
 
 GPtrArray *ra_rows_group(const RaRowsTarget *target, const GArray *records, GError **error)
@@ -286,6 +289,10 @@ GPtrArray *ra_rows_group(const RaRowsTarget *target, const GArray *records, GErr
     for (guint i = 0; i < records->len; i++) {
         const RaPlaced *record = &g_array_index(records, RaPlaced, i);
         g_auto(Parts) parts = parts_of(target, survey, record);
+        if (parts.fields->len > RA_MAX_ROW_FIELDS) {
+            ra_fail(error, "more labels in a row than the limit of %d", RA_MAX_ROW_FIELDS);
+            return NULL;
+        }
         if (parts.is_summary)
             continue;
         if (parts.reading.results->child)
@@ -295,9 +302,13 @@ GPtrArray *ra_rows_group(const RaRowsTarget *target, const GArray *records, GErr
     }
     for (guint i = 0; groups->len > 0 && i < empty->len; i++)
         take_empty_record(&grouping, empty->pdata[i]);
-    if (!check_repeats(&grouping, error))
-        return NULL;
-    for (guint i = 0; i < groups->len; i++)
-        sort_repeats(groups->pdata[i]);
+    for (guint i = 0; i < groups->len; i++) {
+        GArray *readings = ((RaRowGroup *)groups->pdata[i])->readings;
+        if (readings->len < 2)
+            continue;
+        if (!check_repeats(survey, readings, error))
+            return NULL;
+        sort_repeats(readings);
+    }
     return g_steal_pointer(&groups);
 }

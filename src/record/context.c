@@ -48,30 +48,62 @@ static const Names names[] = {
      "concurrency temperature top_p top_k max_tokens max_new_tokens flash_attn repetitions"},
 };
 
+typedef struct {
+    GPatternSpec *pattern;
+    const Names *names;
+} Glob;
+
+/* Every key of every result is looked up, and most terms are whole words. */
+typedef struct {
+    GHashTable *words; /* to the first row of `names` that has it */
+    GArray *globs;     /* Glob, in order of row */
+} Index;
+
+static const Index *index_of_names(void)
+{
+    static Index *once;
+    if (g_once_init_enter(&once)) {
+        Index *index = g_new(Index, 1);
+        *index = (Index){g_hash_table_new(g_str_hash, g_str_equal),
+                         g_array_new(FALSE, FALSE, sizeof(Glob))};
+        for (const Names *row = names; row < names + G_N_ELEMENTS(names); row++) {
+            g_auto(GStrv) terms = g_strsplit(row->globs, " ", -1);
+            for (char **term = terms; *term; term++) {
+                if (strchr(*term, '*'))
+                    g_array_append_vals(index->globs, &(Glob){g_pattern_spec_new(*term), row}, 1);
+                else if (!g_hash_table_contains(index->words, *term))
+                    g_hash_table_insert(index->words, g_strdup(*term), (Names *)row);
+            }
+        }
+        g_once_init_leave(&once, index);
+    }
+    return once;
+}
+
+static const Names *find_plain(const char *key)
+{
+    const Index *index = index_of_names();
+    const Names *found = g_hash_table_lookup(index->words, key);
+    size_t length = strlen(key);
+    for (guint i = 0; i < index->globs->len; i++) {
+        Glob glob = g_array_index(index->globs, Glob, i);
+        if (found && found <= glob.names)
+            break;
+        if (g_pattern_spec_match(glob.pattern, length, key, NULL))
+            return glob.names;
+    }
+    return found;
+}
+
 static const Names *find_names(const char *key)
 {
-    static GPtrArray *compiled; /* for each row of `names`, an array of GPatternSpec */
-    if (g_once_init_enter(&compiled)) {
-        GPtrArray *rows = g_ptr_array_new();
-        for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-            g_auto(GStrv) globs = g_strsplit(names[i].globs, " ", -1);
-            GPtrArray *patterns = g_ptr_array_new();
-            for (char **glob = globs; *glob; glob++)
-                g_ptr_array_add(patterns, g_pattern_spec_new(*glob));
-            g_ptr_array_add(rows, patterns);
-        }
-        g_once_init_leave(&compiled, rows);
-    }
+    size_t plain_length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (plain_length > 0 && !key[plain_length] && *key != '_' && key[plain_length - 1] != '_' &&
+        !strstr(key, "__"))
+        return find_plain(key);
     g_auto(GStrv) words = ra_catalogue_words(key);
     g_autofree char *plain = g_strjoinv("_", words);
-    guint length = (guint)strlen(plain);
-    for (guint i = 0; i < compiled->len; i++) {
-        const GPtrArray *patterns = compiled->pdata[i];
-        for (guint j = 0; j < patterns->len; j++)
-            if (g_pattern_spec_match(patterns->pdata[j], length, plain, NULL))
-                return &names[i];
-    }
-    return NULL;
+    return find_plain(plain);
 }
 
 static int section_of(const char *key)

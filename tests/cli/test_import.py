@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support import imported, refusal, reproaudit, shared, validated, write
+from support import ROOT, imported, refusal, reproaudit, shared, validated, write
 
 
 def test_the_published_record_is_valid_and_its_companions_are_no_quantities():
@@ -122,3 +122,28 @@ def test_bad_input_is_refused_with_file_and_cause(content, cause):
 
 def test_a_missing_file_is_named():
     assert "nowhere.json: cannot open: No such file" in refusal("import", "nowhere.json")
+
+
+def published_collections():
+    public = ROOT.parent / "shared" / "data" / "public"
+    return sorted(path.name for path in public.glob("*") if path.is_dir()) or ["absent"]
+
+
+@pytest.mark.parametrize("collection", published_collections())
+def test_an_imported_record_gives_the_verdict_of_its_source(collection):
+    """Each file against its neighbour, so that values, rows and context all differ."""
+    folder = shared(f"public/{collection}")
+    sources = sorted(path for path in folder.rglob("*") if path.is_file())
+    records = {}
+    for index, source in enumerate([*sources, folder]):
+        result = reproaudit("import", source, "-o", f"{index}.json")
+        if result.returncode == 0:
+            records[source] = f"{index}.json"
+        else:
+            assert "no results" in result.stderr or "no rows" in result.stderr
+    paths = list(records)
+    for pair in zip(paths, paths[1:] + paths[:1], strict=True):
+        direct = reproaudit("audit", *pair, "--format", "json")
+        again = reproaudit("audit", *(records[path] for path in pair), "--format", "json")
+        assert direct.returncode == again.returncode != 2, pair
+        assert json.loads(direct.stdout) == json.loads(again.stdout), pair

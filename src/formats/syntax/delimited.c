@@ -46,7 +46,7 @@ static Row read_row(RaLine line, char separator, guint most_lines)
     csv_set_delim(&parser, (unsigned char)separator);
     for (guint i = 0; line.start && !row.is_closed && i < most_lines; i++) {
         /* libcsv grows its buffer by a fixed step, which takes quadratic time on a long cell. */
-        csv_set_blk_size(&parser, MAX(csv_get_buffer_size(&parser), 128));
+        csv_set_blk_size(&parser, csv_get_buffer_size(&parser) + line.length + 2);
         csv_parse(&parser, line.start, line.length, on_cell, on_row_end, &row);
         csv_parse(&parser, "\n", 1, on_cell, on_row_end, &row);
         row.last = line;
@@ -143,9 +143,9 @@ static bool is_later_header(const RaTable *table, const Row *row, char separator
     if (!may_be_header(row))
         return false;
     guint known = 0;
-    for (guint i = 0; i < MIN(row->cells->len, table->keys->len); i++) {
+    for (guint i = 0; i < row->cells->len; i++) {
         g_autofree char *key = ra_table_key(row->cells->pdata[i]);
-        known += *key && g_str_equal(key, table->keys->pdata[i]);
+        known += g_hash_table_contains(table->key_set, key);
     }
     return 2 * known >= row->filled ||
            (row->filled != table->keys->len && row->filled == row->cells->len &&

@@ -7,6 +7,7 @@
 void ra_table_clear(RaTable *table)
 {
     g_clear_pointer(&table->keys, g_ptr_array_unref);
+    g_clear_pointer(&table->key_set, g_hash_table_unref);
 }
 
 char *ra_table_key(const char *name)
@@ -39,14 +40,16 @@ bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line, GEr
     if (!ra_table_finish(table, error))
         return false;
     ra_table_clear(table);
-    *table = (RaTable){table->content, g_ptr_array_new(), line, false};
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    *table = (RaTable){.content = table->content,
+                       .keys = g_ptr_array_new(),
+                       .key_set = g_hash_table_new(g_str_hash, g_str_equal),
+                       .header_line = line};
     for (guint i = 0; i < cells->len; i++) {
         const char *name = cells->pdata[i];
         /* pandas and R leave the column of row labels without a name. */
         g_autofree char *key = ra_table_key(i == 0 && !*name ? "index" : name);
         char *kept = g_string_chunk_insert_const(table->content->names, key);
-        if (*key && !g_hash_table_add(seen, kept))
+        if (*key && !g_hash_table_add(table->key_set, kept))
             return ra_fail(error, "line %u: two columns are named \"%s\"", line, key);
         g_ptr_array_add(table->keys, kept);
     }

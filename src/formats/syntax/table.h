@@ -6,6 +6,7 @@
 typedef struct {
     RaContent *content;
     GPtrArray *keys; /* of the header in force, or NULL before the first */
+    GHashTable *key_set;
     guint header_line;
     bool has_rows;
 } RaTable;

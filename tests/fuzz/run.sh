@@ -1,0 +1,35 @@
+#!/bin/sh
+# Builds the fuzz targets with clang, AddressSanitizer and UndefinedBehaviorSanitizer, and runs
+# each for SECONDS. Inputs that it finds useful, and any that fail, stay under build/fuzz.
+set -eu
+[ $# -ge 1 ] || {
+    echo "Usage: $0 SECONDS [TARGET...]" >&2
+    exit 2
+}
+seconds=$1
+shift
+[ $# -ge 1 ] || set -- readers policy
+cd "$(dirname "$0")/../.."
+root=$PWD
+
+[ -x configure ] || autoreconf --install
+mkdir -p build/fuzz
+cd build/fuzz
+[ -f Makefile ] || "$root/configure" --quiet CC=clang CFLAGS="-O1 -g -fno-omit-frame-pointer \
+    -fno-sanitize-recover=all -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow"
+
+export G_SLICE=always-malloc UBSAN_OPTIONS=print_stacktrace=1
+for target in "$@"; do
+    make -s -j"$(getconf _NPROCESSORS_ONLN)" "tests/fuzz/$target" >&2
+    mkdir -p "corpus/$target"
+    more_seeds=
+    [ "$target" != readers ] || more_seeds=$root/tests/fixtures/producers
+    if ! "tests/fuzz/$target" -max_total_time="$seconds" -timeout=10 -max_len=8192 \
+        -dict="$root/tests/fuzz/words.dict" -artifact_prefix="$target-" "corpus/$target" \
+        "$root/tests/fuzz/seeds/$target" ${more_seeds:+"$more_seeds"} 2>"$target.log"; then
+        tail -n 60 "$target.log" >&2
+        echo "fuzz: $target failed. The input and the log are in build/fuzz" >&2
+        exit 1
+    fi
+    echo "fuzz: $target: $(tail -n 1 "$target.log")"
+done
