@@ -15,8 +15,6 @@ typedef struct {
 /* The first format that recognises `source`, or NULL. */
 const RaFormat *ra_format_find(const RaSource *source);
 
-extern const RaFormat ra_format_record;
-
 extern const RaFormat ra_format_bfcl;
 extern const RaFormat ra_format_google_benchmark;
 extern const RaFormat ra_format_hyperfine;

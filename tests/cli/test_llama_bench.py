@@ -48,7 +48,7 @@ def test_true_repeats_are_launches_across_spellings_and_directories():
         90,
         flash_attn=1,
         cpu_info=" Example\u00a0CPU",
-        n_threads="8.0",
+        model_size="1313251456.0",
         model_filename="C:\\gguf\\demo-Q8_0.gguf",
     )
     del older["n_depth"]
@@ -72,6 +72,10 @@ def test_rows_that_differ_in_a_setting_are_never_averaged(change, label):
     results = read([row(100), row(50, **change)])["results"]
     assert sorted(results.values()) == [50, 100]
     assert results[f"tg128_tps[{label}]"] == 50
+
+
+def test_a_size_that_a_data_frame_wrote_back_is_the_same_model():
+    assert read([row(model_size="1313251456.0")])["model"] == read([row()])["model"]
 
 
 def test_markdown_tables_of_two_builds_stay_apart():

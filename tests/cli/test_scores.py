@@ -168,3 +168,11 @@ def test_a_run_record_that_quotes_the_harness_keeps_its_other_results():
     assert (
         read({"machine": {"gpu": "g"}, "results": results})["results"]["speed"] == results["speed"]
     )
+
+
+def test_the_order_within_a_set_of_labels_is_no_difference():
+    def settings(labels):
+        return read(sample(0, em=1, f1=labels))["settings"]
+
+    assert settings([["a", "b"], ["c"]]) == settings([["b", "a"], ["c"]])
+    assert settings([["a", "b"], ["c"]]) != settings([["a"], ["b", "c"]])

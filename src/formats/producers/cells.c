@@ -40,7 +40,10 @@ static bool is_number(const char *key, const char *text, double *value)
         return false;
     RaRole role = ra_context_role(key);
     bool is_name = role == RA_ROLE_SOFTWARE || role == RA_ROLE_MODEL || role == RA_ROLE_MACHINE;
-    return !is_name || g_str_equal(ra_number_exact(*value).text, text);
+    RaNumberText plain = ra_number_exact(*value);
+    return !is_name ||
+           (g_str_has_prefix(text, plain.text) &&
+            g_strv_contains((const char *[]){"", ".0", NULL}, text + strlen(plain.text)));
 }
 
 static RaField number_field(RaRun *run, const char *key, double number)

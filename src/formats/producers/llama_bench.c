@@ -155,6 +155,15 @@ typedef struct {
     GHashTable *details;    /* by type: an entry of `model_details` */
 } Models;
 
+static bool same_detail(const cJSON *left, const cJSON *right)
+{
+    double a = 0;
+    double b = 0;
+    if (ra_json_number(left, &a) && ra_json_number(right, &b))
+        return a == b;
+    return left == right || cJSON_Compare(left, right, true);
+}
+
 static void note_model(const Models *models, const cJSON *row)
 {
     const char *type = model_type(row);
@@ -167,7 +176,7 @@ static void note_model(const Models *models, const cJSON *row)
     for (const char *const *detail = model_details; *detail && detail != known; detail++) {
         const cJSON *left = ra_json_get(first, *detail);
         const cJSON *right = ra_json_get(row, *detail);
-        if (left != right && !cJSON_Compare(left, right, true)) {
+        if (!same_detail(left, right)) {
             g_hash_table_insert(models->details, (char *)type, (void *)detail);
             return;
         }

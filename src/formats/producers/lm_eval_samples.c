@@ -92,8 +92,17 @@ static GHashTable *listed_metrics(const cJSON *sample)
 /* A list is the input of a corpus-level metric such as F1, which only the task can add up. */
 static void set_aside(Samples *samples, const char *id, const char *name, const cJSON *outcome)
 {
-    g_autofree char *content = ra_json_canonical(outcome);
-    add_to_fingerprint(&samples->unused_outcomes, id, content);
+    guint index = 0;
+    for (const cJSON *part = outcome->child; part; part = part->next, index++) {
+        g_autofree char *place = g_strdup_printf("%s %s %u", id, name, index);
+        /* An inner list may be a Python set, whose order changes with each launch. */
+        const cJSON *end = cJSON_IsArray(part) ? NULL : part->next;
+        for (const cJSON *node = cJSON_IsArray(part) ? part->child : part; node != end;
+             node = node->next) {
+            g_autofree char *content = ra_json_canonical(node);
+            add_to_fingerprint(&samples->unused_outcomes, place, content);
+        }
+    }
     g_hash_table_add(samples->not_compared, (char *)ra_run_keep(samples->run, name));
     samples->run->status = "partial";
 }
