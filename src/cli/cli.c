@@ -5,6 +5,8 @@
 #include "formats/load.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 void ra_inputs_clear(RaInputs *inputs)
 {
@@ -20,6 +22,14 @@ static bool read_decimal_mark(const char *word, char *mark)
     if (index >= 0)
         *mark = index % 2 == 0 ? '.' : ',';
     return !word || index >= 0;
+}
+
+/* --key a,b is --key a --key b. */
+static char **split_at_commas(char **words)
+{
+    g_autofree char *joined = g_strjoinv(",", words);
+    g_strfreev(words);
+    return g_strsplit(joined, ",", -1);
 }
 
 bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
@@ -52,6 +62,8 @@ bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry
         return ra_cli_usage_error(command, error, "%s", cause->message);
     if (!read_decimal_mark(decimal, &inputs->options.decimal_mark))
         return ra_cli_usage_error(command, error, "--decimal takes point or comma");
+    if (inputs->options.keys)
+        inputs->options.keys = split_at_commas(inputs->options.keys);
     if (!inputs->paths)
         inputs->paths = g_new0(char *, 1);
 
@@ -98,11 +110,23 @@ GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
     return g_steal_pointer(&runs);
 }
 
+static bool is_inside(const char *directory, const char *output)
+{
+    g_autofree char *parent = g_path_get_dirname(output);
+    g_autofree char *inner = realpath(parent, NULL);
+    g_autofree char *outer = realpath(directory, NULL);
+    return inner && outer && g_str_has_prefix(inner, outer) && strchr("/", inner[strlen(outer)]);
+}
+
 bool ra_inputs_protect(const RaInputs *inputs, const char *output, GError **error)
 {
-    for (char **path = inputs->paths; *path; path++)
+    for (char **path = inputs->paths; *path; path++) {
         if (ra_output_same_file(*path, output))
             return ra_fail(error, "%s: is also an input, and would be overwritten", output);
+        if (!g_str_equal(output, "-") && is_inside(*path, output))
+            return ra_fail(error, "%s: is inside the input %s, and would become a part of that run",
+                           output, *path);
+    }
     return true;
 }
 

@@ -52,7 +52,7 @@ GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
 /* Reads all the inputs, of which there must be one or more, as one run. */
 RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
 
-/* Fails if writing `output` would destroy one of the inputs. */
+/* Fails if writing `output` would destroy one of the inputs, or add to one. */
 bool ra_inputs_protect(const RaInputs *inputs, const char *output, GError **error) RA_MUST_CHECK;
 
 /* Prints one line on standard error, made safe for a terminal. */

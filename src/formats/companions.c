@@ -190,14 +190,15 @@ static bool is_timer_detail(const char *key)
 static void attach_summary(GArray *members, RaIsDeclared *is_declared, const void *data)
 {
     RaMember *centre = find_any(members, (const char *[]){"mean", "median", NULL});
-    bool is_timer = centre && find_measured(members, "iqr_outliers");
+    bool is_timer =
+        centre && find_measured(members, "iqr_outliers") && !is_declared("iqr_outliers", data);
     for (guint i = 0; centre && i < members->len; i++) {
         RaMember *member = member_at(members, i);
         bool is_count = g_strv_contains(sample_count_keys, member->key) && is_number(member);
         member->is_seconds = is_timer;
         if (!(is_count || g_strv_contains(shape_keys, member->key) ||
               (is_timer && is_timer_detail(member->key))) ||
-            is_declared(member->key, data))
+            cJSON_IsObject(member->node) || is_declared(member->key, data))
             continue;
         member->role = RA_MEMBER_COMPANION;
         if (is_count)

@@ -176,7 +176,7 @@ cJSON *ra_description_write_within(RaWithin within)
     return description;
 }
 
-cJSON *ra_description_write(const RaQuantity *quantity)
+cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
 {
     cJSON *description = ra_description_write_within(quantity->within);
     ra_json_add_string(description, "kind", ra_kind_words[quantity->meaning.kind]);
@@ -188,8 +188,7 @@ cJSON *ra_description_write(const RaQuantity *quantity)
     ra_json_add_number(description, "total", quantity->total);
     if (quantity->row) {
         cJSON_AddNumberToObject(description, "row", quantity->row->index);
-        cJSON_AddStringToObject(description, "key",
-                                quantity->path[g_strv_length((char **)quantity->path) - 1]);
+        cJSON_AddStringToObject(description, "key", key);
     }
     if (quantity->items) {
         cJSON *items = cJSON_AddObjectToObject(description, "items");

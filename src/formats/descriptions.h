@@ -14,8 +14,9 @@ bool ra_descriptions_apply(GHashTable *declared, RaRun *run, GError **error) RA_
 bool ra_descriptions_apply_to_round(const RaResultsTarget *round, const cJSON *descriptions,
                                     GError **error) RA_MUST_CHECK;
 
-/* The description of `quantity`, which has no members if there is nothing to say. */
-cJSON *ra_description_write(const RaQuantity *quantity);
+/* The description of `quantity`, which has no members if there is nothing to say. `key` is the last
+ * key under which it is written, without its row's fields. */
+cJSON *ra_description_write(const RaQuantity *quantity, const char *key);
 cJSON *ra_description_write_within(RaWithin within);
 cJSON *ra_description_write_row(const RaRow *row);
 

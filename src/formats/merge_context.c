@@ -116,10 +116,12 @@ static void merge_header(RaRun *run, const RaPart *part)
 /* One file's value of a field. */
 typedef struct {
     const RaField *field;
-    const char *subject; /* files may be named by date, so it is the file's first test */
+    const char *subject;
 } Claim;
 
-static const char *first_test(const RaPart *part)
+/* Files may be named by date, so a file is known by its first test and by what its names show.
+ * NULL if it measured nothing. */
+static const char *subject_of(RaRun *run, const RaPart *part, GHashTable *told_apart)
 {
     const char *first = NULL;
     for (guint i = 0; i < part->run->quantities->len; i++) {
@@ -127,7 +129,17 @@ static const char *first_test(const RaPart *part)
         if (!first || strcmp(quantity->test, first) < 0)
             first = quantity->test;
     }
-    return first;
+    if (!first)
+        return NULL;
+    g_autoptr(GString) subject = g_string_new(first);
+    for (GTreeNode *node = g_tree_node_first(part->run->context); node;
+         node = g_tree_node_next(node)) {
+        const RaField *field = g_tree_node_value(node);
+        if (g_hash_table_contains(told_apart, field->key))
+            g_string_append_printf(subject, " %s", field->value);
+    }
+    g_autofree char *shortened = ra_text_shorten(subject->str, 300);
+    return ra_run_keep(run, shortened);
 }
 
 static int compare_claims(const void *left, const void *right)
@@ -164,7 +176,7 @@ void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable *
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < count; i++) {
         merge_header(run, &parts[i]);
-        const char *subject = first_test(&parts[i]);
+        const char *subject = subject_of(run, &parts[i], told_apart[i]);
         for (GTreeNode *node = g_tree_node_first(parts[i].run->context); subject && node;
              node = g_tree_node_next(node)) {
             Claim claim = {g_tree_node_value(node), subject};

@@ -27,25 +27,34 @@ typedef struct {
 } Writer;
 
 /* Keys nest as they did in the source, until one is itself a quantity: no key can be both a
- * number and an object, so the rest of the name stays in one piece. */
+ * number and an object, so the rest of the name stays in one piece. Gives where that starts. */
+static size_t last_key_start(const Writer *writer, const RaQuantity *quantity)
+{
+    size_t used = 0;
+    for (const char **key = quantity->path; key[1]; key++) {
+        g_autofree char *prefix = g_strndup(quantity->test, used + strlen(*key));
+        if (g_hash_table_contains(writer->name_set, prefix))
+            break;
+        used += strlen(*key) + 1;
+    }
+    return used;
+}
+
 static void tree_add(const Writer *writer, Tree *tree, guint index, cJSON *value)
 {
     const RaQuantity *quantity = writer->run->quantities->pdata[index];
     const char *name = writer->names->pdata[index];
     cJSON *parent = tree->root;
+    size_t end = last_key_start(writer, quantity);
     size_t used = 0;
-    for (const char **key = quantity->path; key[1]; key++) {
+    for (const char **key = quantity->path; used < end; key++) {
         char *prefix = g_strndup(name, used + strlen(*key));
-        if (g_hash_table_contains(writer->name_set, prefix)) {
-            g_free(prefix);
-            break;
-        }
         cJSON *object = g_hash_table_lookup(tree->objects, prefix);
         parent = object ? object : cJSON_AddObjectToObject(parent, *key);
         g_hash_table_insert(tree->objects, prefix, parent);
         used += strlen(*key) + 1;
     }
-    cJSON_AddItemToObject(parent, name + used, value);
+    cJSON_AddItemToObject(parent, name + end, value);
 }
 
 static cJSON *write_value(double value)
@@ -110,8 +119,8 @@ static cJSON *write_descriptions(const Writer *writer)
     cJSON *descriptions = cJSON_CreateObject();
     for (guint i = 0; i < writer->run->quantities->len; i++) {
         const RaQuantity *quantity = writer->run->quantities->pdata[i];
-        cJSON *description = ra_description_write(quantity);
-        const char *key = quantity->path[g_strv_length((char **)quantity->path) - 1];
+        const char *key = quantity->test + last_key_start(writer, quantity);
+        cJSON *description = ra_description_write(quantity, key);
         if (description->child || ra_member_may_be_no_result(key))
             cJSON_AddItemToObject(descriptions, writer->names->pdata[i],
                                   ra_json_compact(description));

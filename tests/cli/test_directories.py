@@ -61,6 +61,16 @@ def test_the_context_of_one_file_does_not_hide_that_of_another():
         assert audit(first, run(name, *contexts))["decision"] == "incomparable"
 
 
+def test_a_setting_that_follows_the_model_is_still_compared():
+    def run(name, *contexts):
+        pairs = zip("ab", contexts, strict=True)
+        return folder(name, {f"{m}.json": {"model": m, "ctx": c, "ppl": 9.5} for m, c in pairs})
+
+    first = run("first", 512, 256)
+    assert imported(first)["results"].keys() == {"ppl[model=a]", "ppl[model=b]"}
+    assert audit(first, run("swapped", 256, 512))["decision"] == "incomparable"
+
+
 def test_files_without_results_are_named():
     others = {
         "README.md": "| gpu | count |\n|--|--|\n| x | 2 |\n",
@@ -102,6 +112,12 @@ def test_a_failed_status_outlasts_a_good_one():
 def test_a_directory_with_nothing_to_read_is_refused():
     assert "r1: holds no results" in refusal("import", folder("r1", {"notes.txt": "hello\n"}))
     assert "r2/cut.json: line 1" in refusal("import", folder("r2", {"cut.json": "{"}))
+
+
+def test_output_may_not_become_a_part_of_its_input():
+    path = folder("r1", {"r.json": {"ppl": 9.5}})
+    assert "inside the input r1" in refusal("import", path, "-o", "r1/r.json")
+    assert reproaudit("import", path, "-o", "r1.json").returncode == 0
 
 
 def test_the_two_streams_of_a_launch_are_one_log():

@@ -68,6 +68,8 @@ def test_numbers_keep_every_digit():
         {"results": [{"name": "a", "tps": 1, "threads": 4}, {"name": "b", "tps": 2, "threads": 4}]},
         {"rounds": [{"results": {"tps": 5, "tps_stddev": 1}}], "failures": ["out of memory"]},
         {"results": {"seed": 3}, "quantities": {"seed": {"items": {"q1": True, "q2": 0}}}},
+        {"rounds": [{"results": {"a": 1}}, {"results": {"a": [{"name": "x", "ms": 2}]}}]},
+        {"median": "n/a", "iqr_outliers": {"count": 0}},
         {"results": {"x": 1}, "rounds": 5, "model": "m", "extra": {"deep": {"list": [1, "a"]}}},
     ],
 )

@@ -119,7 +119,7 @@ def test_a_column_that_could_be_a_setting_must_be_named(cells):
         f"ms[tile_width={cells[1]}]": 20.125,
     }
     assert imported(path, "--key", "none")["results"]["ms"] == 15.125
-    assert "--key tyle: " in refusal("import", path, "--key", "tile_width", "--key", "tyle")
+    assert "--key tyle: " in refusal("import", path, "--key", "tile_width,tyle")
 
 
 def test_named_keys_set_free_text_aside_but_never_a_setting():

@@ -24,7 +24,7 @@ for target in "$@"; do
     mkdir -p "corpus/$target"
     more_seeds=
     [ "$target" != readers ] || more_seeds=$root/tests/fixtures/producers
-    if ! "tests/fuzz/$target" -max_total_time="$seconds" -timeout=10 -max_len=8192 \
+    if ! "tests/fuzz/$target" -max_total_time="$seconds" -timeout=10 -max_len=8192 -entropic=0 \
         -dict="$root/tests/fuzz/words.dict" -artifact_prefix="$target-" "corpus/$target" \
         "$root/tests/fuzz/seeds/$target" ${more_seeds:+"$more_seeds"} 2>"$target.log"; then
         tail -n 60 "$target.log" >&2

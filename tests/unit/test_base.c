@@ -36,6 +36,10 @@ TEST(digits_and_resolution_follow_the_decimal_form)
     assert_int_equal(ra_number_digits(50.5), 3);
     assert_int_equal(ra_number_digits(200), 1);
     assert_int_equal(ra_number_digits(-0.021993), 5);
+    assert_int_equal(ra_number_digits(0.001), 1);
+    assert_int_equal(ra_number_digits(999.999999999999), 15);
+    assert_int_equal(ra_number_digits(0.1 + 0.2), 1);
+    assert_int_equal(ra_number_digits(2.5e-30), 2);
     assert_close(ra_number_resolution(150.61), 0.01, 1e-15);
     assert_close(ra_number_resolution(200), 1, 0);
 }
