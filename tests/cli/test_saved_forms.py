@@ -59,7 +59,7 @@ TABLES = {
     "separator line": "sep=;\n" + CSV.replace(",", ";"),
     "empty last column": CSV.replace("\n", ",\n"),
     "header again": CSV.replace("b,", "\ufeffmodel,tg_tps,wall_ms\nb,"),
-    "second table": "model,tg_tps,wall_ms\na,50.25,1204.5\n\nmodel,wall_ms,tg_tps\nb,804.125,12.5\n",
+    "second table": CSV.partition("b,")[0] + "\nmodel,wall_ms,tg_tps\nb,804.125,12.5\n",
     "log between rows": CSV.replace("b,", "load: done\nb,"),
     "commas in notes": 'model,tg_tps,wall_ms,notes\na,50.25,1204.5,5" disk, hot\nb,12.5,804.125,\n',
     "bold": MARKDOWN.replace("50.25", "**50.25**").replace("| a |", "| `a` |"),

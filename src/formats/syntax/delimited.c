@@ -162,6 +162,10 @@ static bool is_log_line(const RaTable *table, const Row *row, RaLine line)
 
 static bool take_row(RaTable *table, const Row *row, RaLine line, char separator, GError **error)
 {
+    /* #3 and #DIV/0! can start a row. */
+    if (is_remark(line) && (row->cells->len != table->keys->len || row->numbers == 0) &&
+        !ra_line_ends(line, '!'))
+        return true;
     if (!row->is_closed)
         return ra_fail(error, "line %u: a quote is never closed. Was the file cut short?",
                        line.number);
@@ -182,10 +186,6 @@ bool ra_delimited_parse(const char *text, char separator, RaContent *content, GE
             continue;
         }
         g_auto(Row) row = read_row(line, separator, is_remark(line) ? 1 : G_MAXUINT);
-        /* #DIV/0! and #3 can start a row. */
-        if (is_remark(line) && (row.cells->len != table.keys->len || row.numbers == 0) &&
-            !ra_line_ends(line, '!'))
-            continue;
         if (!(table.keys ? take_row(&table, &row, line, separator, error)
                          : ra_table_set_header(&table, row.cells, line.number, error)))
             return false;
