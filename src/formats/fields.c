@@ -38,8 +38,8 @@ bool ra_fields_is_section(const cJSON *member)
     static const char *const always[] = {"config",   "args", "env",  "environment",
                                          "metadata", "meta", "logs", NULL};
     static const char *const as_objects[] = {
-        "params",        "parameters", "hyperparameters", "flags",        "options", "sampling",
-        "configuration", "system",     "context",         "machine_info", NULL};
+        "params",   "parameters",    "hyperparameters", "flags",        "options",
+        "sampling", "configuration", "system",          "machine_info", NULL};
     const char *key = member->string;
     return g_strv_contains(ra_context_sections, key) || g_strv_contains(always, key) ||
            (cJSON_IsObject(member) &&

@@ -95,6 +95,7 @@ typedef struct {
     guint figures;
     guint plain_numbers; /* figures that are finite and have no unit */
     guint round_figures; /* whole, or of two digits at most, as settings are */
+    guint powers_of_two;
     guint texts;
     guint texts_with_digit_first;
     guint timestamps;
@@ -117,8 +118,12 @@ static void count_cell(Tally *tally, const char *key, const cJSON *cell)
         return;
     }
     tally->figures++;
-    /* A double holds 15 digits, and a longer number is a label. */
-    tally->plain_numbers += ra_json_number(cell, &plain) && fabs(plain) < 1e15;
+    int exponent = 0;
+    tally->powers_of_two += frexp(figure.value, &exponent) == 0.5;
+    /* 007 is a label, and so is a number with more digits than a double holds. */
+    const char *text = cJSON_IsString(cell) ? cell->valuestring : "";
+    tally->plain_numbers += ra_json_number(cell, &plain) && fabs(plain) < 1e15 &&
+                            !(text[0] == '0' && g_ascii_isdigit(text[1]));
     bool all_round_so_far = tally->round_figures + 1 == tally->figures;
     tally->round_figures += all_round_so_far && (figure.value == floor(figure.value) ||
                                                  ra_number_digits(figure.value) <= 2);
@@ -200,6 +205,19 @@ static RaColumnRole role_by_cells(const RaSurveyColumn *column, const Tally *tal
                                                                        : RA_COLUMN_KEY;
 }
 
+static bool may_be_setting(const RaSurveyColumn *column, const Tally *tally)
+{
+    static const char *const outcomes[] = {"value",  "mean", "median",  "passed",
+                                           "errors", "ok",   "success", NULL};
+    if (tally->figures == 0 || ra_member_describes_another(column->key) ||
+        ra_text_is_any(column->key, outcomes))
+        return false;
+    RaKind kind = kind_of(column);
+    if (kind == RA_KIND_MEMORY || kind == RA_KIND_COUNT)
+        return tally->powers_of_two == tally->figures;
+    return (!kind || kind == RA_KIND_SIZE) && tally->round_figures == tally->figures;
+}
+
 static bool is_within(const RaSurveyColumn *column, const RaSurveyColumn *outer)
 {
     while (column && column != outer)
@@ -219,12 +237,7 @@ static void assign_role(const RaSurvey *survey, RaSurveyColumn *column)
                          named != RA_ROLE_SOFTWARE && named != RA_ROLE_MODEL;
     if (column->role != RA_COLUMN_RESULT)
         return;
-    RaKind kind = kind_of(column);
-    column->may_be_setting =
-        (!kind || kind == RA_KIND_SIZE) && tally.figures > 0 &&
-        tally.round_figures == tally.figures && !ra_member_describes_another(column->key) &&
-        !ra_text_is_any(column->key, (const char *[]){"value", "mean", "median", "passed", "errors",
-                                                      "ok", "success", NULL});
+    column->may_be_setting = may_be_setting(column, &tally);
     if (survey->results && !is_within(column, survey->results))
         column->role = column->may_be_setting ? RA_COLUMN_KEY : RA_COLUMN_IGNORED;
     else if (survey->results)

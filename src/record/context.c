@@ -45,7 +45,8 @@ static const Names names[] = {
     {RA_ROLE_SOFTWARE, true, "version *_version commit *_commit build build_number"},
     {RA_ROLE_SETTING, true,
      "threads n_threads num_threads batch batch_size n_batch ubatch n_ubatch ngl n_gpu_layers "
-     "concurrency temperature top_p top_k max_tokens max_new_tokens flash_attn repetitions"},
+     "concurrency temperature top_p top_k max_tokens max_new_tokens flash_attn repetitions "
+     "*_limit *_budget timeout timeout_*"},
 };
 
 typedef struct {

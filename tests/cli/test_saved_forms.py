@@ -101,6 +101,8 @@ def test_a_list_in_quotes_is_no_decimal():
         (LINES + "loading..." + LINES, "line 3: not valid JSON: this is only a part"),
         (LINES + "{'model': 'c'}\n", "double quotes"),
         (CSV + "c,3.5", "line 4: has 2 of the header's 3 cells"),
+        (CSV.replace("b,", "c\nb,"), "line 3: has 1 of"),
+        ('{"wall_s": 5}\n' + CSV, "both JSON and a CSV table"),
         (CSV + "c", "line 4: has 1 of"),
         (CSV + 'c,1,"2', "line 4: a quote is never closed"),
         (CSV + "c,1,5,2,5\n", "line 4: cell 4 has no column name"),

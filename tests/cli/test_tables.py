@@ -93,7 +93,13 @@ def test_indices_times_and_notes_are_neither_results_nor_labels(column, cells):
 
 @pytest.mark.parametrize(
     ("column", "cells"),
-    [("run", ["base", "head"]), ("version", ["1.1", "1.10"]), ("params", ["7B", "13B"])],
+    [
+        ("run", ["base", "head"]),
+        ("version", ["1.1", "1.10"]),
+        ("params", ["7B", "13B"]),
+        ("label", ["007", "7"]),
+        ("time_limit", ["30", "60"]),
+    ],
 )
 def test_labels_that_resemble_indices_or_numbers_keep_rows_apart(column, cells):
     record = read(f"{column},tps\n{cells[0]},10.5\n{cells[1]},11.5\n")
@@ -120,6 +126,11 @@ def test_a_column_that_could_be_a_setting_must_be_named(cells):
     }
     assert imported(path, "--key", "none")["results"]["ms"] == 15.125
     assert "--key tyle: " in refusal("import", path, "--key", "tile_width,tyle")
+
+
+def test_memory_in_powers_of_two_could_be_a_setting():
+    assert "--key" in refusal("import", write("r.csv", "memory_gb,tps\n8,5.5\n16,9.5\n"))
+    assert read("memory_gb,tps\n9,5.5\n15,9.5\n")["results"] == {"memory_gb": 12, "tps": 7.5}
 
 
 def test_named_keys_set_free_text_aside_but_never_a_setting():

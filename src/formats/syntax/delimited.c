@@ -152,12 +152,25 @@ static bool is_later_header(const RaTable *table, const Row *row, char separator
             starts_table(row, separator));
 }
 
-static bool is_log_line(const RaTable *table, const Row *row, RaLine line)
+/* One word above a row of figures is a row that lost its own. */
+static bool is_bare_label(const Row *row, RaLine line, char separator)
+{
+    RaLine next = ra_line_next(line);
+    if (row->cells->len != 1 || !next.start || strpbrk(row->cells->pdata[0], " :.") ||
+        ra_line_tells_of_crash(line))
+        return false;
+    g_auto(Row) below = read_row(next, separator, 1);
+    return below.numbers > 0;
+}
+
+static bool is_log_line(const RaTable *table, const Row *row, RaLine line, char separator)
 {
     if (row->cells->len == table->keys->len || !looks_like_log(row))
         return false;
     bool may_be_cut_row = ra_line_is_unended(line) && !ra_line_holds(line, ": ");
-    return row->filled == 0 || !(may_be_cut_row || (row->cells->len == 1 && row->numbers == 1));
+    bool is_bare_figure = row->cells->len == 1 && row->numbers == 1;
+    return row->filled == 0 ||
+           !(may_be_cut_row || is_bare_figure || is_bare_label(row, line, separator));
 }
 
 static bool take_row(RaTable *table, const Row *row, RaLine line, char separator, GError **error)
@@ -171,7 +184,7 @@ static bool take_row(RaTable *table, const Row *row, RaLine line, char separator
                        line.number);
     if (is_later_header(table, row, separator))
         return ra_table_set_header(table, row->cells, line.number, error);
-    if (!is_log_line(table, row, line))
+    if (!is_log_line(table, row, line, separator))
         return ra_table_add_row(table, row->cells, line.number, error);
     ra_content_pass_over(table->content, line);
     return true;

@@ -1,5 +1,7 @@
 #include "formats/syntax/json_values.h"
 
+#include "formats/syntax/delimited.h"
+
 #include <string.h>
 
 struct RaJsonValues {
@@ -9,6 +11,7 @@ struct RaJsonValues {
     guint first_line;
     int depth;
     char *known_key; /* the first value's first key, in quotes */
+    GString *others; /* the first of the lines that are not JSON */
 };
 
 /* Logs have lines that start with brackets too: [INFO], [1]9.86, and {% in chat templates. */
@@ -35,13 +38,15 @@ bool ra_json_values_detect(const char *text)
 RaJsonValues *ra_json_values_new(RaContent *content)
 {
     RaJsonValues *values = g_new(RaJsonValues, 1);
-    *values = (RaJsonValues){.content = content, .open = g_string_new(NULL)};
+    *values = (RaJsonValues){
+        .content = content, .open = g_string_new(NULL), .others = g_string_new(NULL)};
     return values;
 }
 
 void ra_json_values_free(RaJsonValues *values)
 {
     g_string_free(values->open, TRUE);
+    g_string_free(values->others, TRUE);
     g_free(values->known_key);
     g_free(values);
 }
@@ -88,6 +93,15 @@ static bool close_value(RaJsonValues *values, GError **error)
     return true;
 }
 
+static void pass_over(RaJsonValues *values, RaLine line)
+{
+    const size_t most_kept = 1 << 20;
+    ra_content_pass_over(values->content, line);
+    if (values->others->len + line.length < most_kept)
+        g_string_append_len(g_string_append_c(values->others, '\n'), line.start,
+                            (gssize)line.length);
+}
+
 static bool feed_line(RaJsonValues *values, RaLine line, GError **error)
 {
     if (values->depth > 0) {
@@ -95,7 +109,7 @@ static bool feed_line(RaJsonValues *values, RaLine line, GError **error)
     } else if (starts_value(line)) {
         values->first_line = values->lines_fed;
     } else {
-        ra_content_pass_over(values->content, line);
+        pass_over(values, line);
         return !is_damaged_record(values, line) ||
                ra_fail(error, "line %u: not valid JSON: this is only a part of a record",
                        values->lines_fed);
@@ -119,5 +133,8 @@ bool ra_json_values_feed(RaJsonValues *values, const char *text, GError **error)
 
 bool ra_json_values_finish(RaJsonValues *values, GError **error)
 {
-    return values->depth == 0 || close_value(values, error);
+    if (values->depth > 0 && !close_value(values, error))
+        return false;
+    return !ra_delimited_detect(values->others->str) ||
+           ra_fail(error, "holds both JSON and a CSV table. Save each in a file of its own");
 }

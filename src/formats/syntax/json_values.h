@@ -16,5 +16,5 @@ void ra_json_values_free(RaJsonValues *values);
 /* Adds the values that end in `text` to the content. */
 bool ra_json_values_feed(RaJsonValues *values, const char *text, GError **error) RA_MUST_CHECK;
 
-/* Fails if the last value is still open. */
+/* Fails if the last value is still open, or if what was taken for a log holds a table. */
 bool ra_json_values_finish(RaJsonValues *values, GError **error) RA_MUST_CHECK;
