@@ -4,6 +4,10 @@
 #include "formats/source.h"
 #include "record/run.h"
 
+/* Followed by a quantity's name, the context key of a result that a file has only the inputs of.
+ * Its value is their digest, so runs whose results may differ unseen are never compared. */
+#define RA_UNSCORED_PREFIX "workload.unscored_outputs."
+
 typedef struct {
     const char *name;
     /* Decides from the content alone, and consumes nothing. */

@@ -88,6 +88,37 @@ def test_a_launch_that_did_not_exit_with_zero_is_a_failure(code):
     ]
 
 
+@pytest.mark.parametrize(("unit", "seconds"), [("s", 11.9), ("ms", 0.0119), ("µs", 0.0000119)])
+def test_hyperfines_markdown_gives_the_mean_in_seconds(unit, seconds):
+    results = read(text_of("hyperfine.md").replace("[ms]", f"[{unit}]"))["results"]
+    assert len(results) == 2
+    assert results["wall_time_s[command=sleep 0.01]"] == seconds
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("hyperfine.csv", "Total,0.03383,0,0.03,0.002,0.0004,0.03,0.03,\n"),
+        ("hyperfine.csv", "AVERAGE,0.016913,0,0.02,0.001,0.0002,0,0,\nMedian,0.017,,,,,,,\n"),
+        ("google-benchmark.csv", "Total,4767807,53300,53000,,,,,,\n"),
+    ],
+)
+def test_a_row_of_totals_is_no_benchmark(name, rows):
+    assert read(text_of(name) + rows) == read(text_of(name))
+
+
+def test_a_benchmark_may_be_called_sum():
+    timed = read(text_of("hyperfine.csv") + "sum,0.5,0,0.5,0.1,0.1,0.5,0.5,\n")
+    assert timed["results"]["wall_time_s[command=sum]"] == 0.5
+    assert "sum" in read(text_of("google-benchmark.csv") + "sum,9,5,5,ns,,,,,\n")["results"]
+
+
+def test_google_csv_tells_a_skip_from_an_error_and_reports_an_error_once():
+    table = text_of("google-benchmark.csv")
+    assert read(table + '"BM_gpu",,,,,,,,false,"no device"\n') == read(table)
+    assert len(read(table + '"BM_gpu",,,,,,,,true,"no device"\n' * 3)["failures"]) == 1
+
+
 def google_report(keep=lambda entry: True, drop=()):
     report = json_of("google-benchmark.json")
     report["benchmarks"] = [

@@ -8,7 +8,10 @@ from support import imported, refusal, reproaudit, validated, write
 PERPLEXITY = text_of("perplexity.log.txt")
 KLD = text_of("kld.log.txt")
 HELLASWAG = text_of("hellaswag.log.txt")
+WINOGRANDE = text_of("winogrande.log.txt")
+CHOICE = text_of("multiple-choice.log.txt")
 MLPERF = text_of("mlperf.txt")
+MEMORY = "\tMaximum resident set size (kbytes): 4096\n"
 
 
 def test_a_perplexity_log_gives_its_estimate_and_load_time_and_nothing_incidental():
@@ -80,6 +83,8 @@ def test_the_last_chunk_is_not_taken_for_the_perplexity():
     [
         "kl_divergence: inconsistent vocabulary (10 vs 12)",
         "hellaswag_score : number of lines in prompt not a multiple of 6.",
+        "winogrande_score : task 3 does not fit in the context window",
+        "multiple_choice_score: found 2 malformed tasks",
         "Exit status: 134",
     ],
 )
@@ -91,13 +96,83 @@ def test_a_result_that_is_not_finite_is_kept_as_such():
     assert read(KLD.replace("7.800000", "-nan"))["results"]["kld"]["ppl_ref"] is None
 
 
-def test_other_scores_and_peak_memory_are_read():
-    log = "Final Winogrande score(50 tasks): 70.0000 +/- 6.5465\n"
-    memory = "\tMaximum resident set size (kbytes): 4096\n"
-    assert flat(read(log + memory)["results"]) == {"winogrande.acc": 70, "peak_rss_kib": 4096}
+@pytest.mark.parametrize("start", ["0.00", "1\t"], ids=["both streams", "stdout"])
+def test_winogrande_under_100_tasks_has_no_final_line_and_is_read_from_its_table(start):
+    record = read(WINOGRANDE[WINOGRANDE.index(start) :])
+    # Each line ends with the choice and the answer.
+    lines = [line.split() for line in WINOGRANDE.splitlines() if "\t" in line]
+    items = {line[0]: int(line[-2] == line[-1]) for line in lines}
+    assert record["quantities"]["winogrande.acc"]["items"] == items
+    assert (flat(record["results"]), reasons(record)) == ({"winogrande.acc": 20}, "")
+    assert record["workload"] == {"winogrande_tasks": 5}
 
 
-@pytest.mark.parametrize("log", [PERPLEXITY, KLD, HELLASWAG, MLPERF], ids=range(4))
+def test_the_final_line_of_winogrande_gives_its_counts():
+    score = read("Final Winogrande score(120 tasks): 46.6667 +/- 4.5733\n")["quantities"]
+    assert score["winogrande.acc"].items() >= {"passed": 56, "total": 120, "stderr": 4.5733}.items()
+
+
+def test_winogrande_scored_on_log_probabilities_that_are_not_numbers_is_a_failure():
+    assert "not numbers" in reasons(read(WINOGRANDE.replace("-5.466498", "     -nan")))
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        CHOICE,
+        "".join(line for line in CHOICE.splitlines(keepends=True) if " I " in line),
+        CHOICE[CHOICE.index("....done") : CHOICE.index("0.00.061")] + "\n",
+    ],
+    ids=["both streams", "stderr", "stdout"],
+)
+def test_multiple_choice_is_read_from_either_stream(log):
+    record = read(log)
+    assert (flat(record["results"]), reasons(record)) == ({"multiple_choice.acc_norm": 50}, "")
+    assert record["workload"] == {"multiple_choice_tasks": 4}
+    score = record["quantities"]["multiple_choice.acc_norm"]
+    assert score.get("items") == ({"1": 1, "2": 0, "3": 1, "4": 0} if "\t" in log else None)
+
+
+@pytest.mark.parametrize(
+    ("log", "last_result"),
+    [
+        (PERPLEXITY, "Final estimate"),
+        (KLD, "Same top p"),
+        (HELLASWAG, "4\t75"),
+        (WINOGRANDE, "5\t20"),
+        (WINOGRANDE[WINOGRANDE.index("1\t") :], "5\t20"),
+        (CHOICE, "4\t50"),
+        (CHOICE[CHOICE.index("....done") :], "4\t50"),
+        ("\ntask\tacc_norm\n1\t0.00000000\n2\t50.00000000\n", "2\t50"),
+    ],
+    ids=range(8),
+)
+def test_no_log_that_stops_before_its_last_result_is_usable(log, last_result):
+    lines = log[: log.index(last_result)].splitlines(keepends=True)
+    for count in range(3, len(lines) + 1):
+        result = reproaudit("import", write("log", "".join(lines[:count]) + MEMORY))
+        assert result.returncode == 2 or '"failures"' in result.stdout, lines[count - 1]
+
+
+def test_peak_memory_is_read_beside_a_result():
+    assert read(PERPLEXITY + MEMORY)["results"]["peak_rss_kib"] == 4096
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", " \u200b"], ids=range(3))
+@pytest.mark.parametrize("log", [PERPLEXITY + MEMORY, KLD, WINOGRANDE, MLPERF], ids=range(4))
+def test_other_kinds_of_space_change_nothing(log, space):
+    assert read(log.replace(" ", space)) == read(log)
+
+
+def test_a_figure_that_cannot_be_read_is_not_lost_in_silence():
+    assert read(PERPLEXITY.replace("250.75", "250,75"))["results"]["load_time_ms"] is None
+    assert read(PERPLEXITY + MEMORY.replace("4096", "4,096"))["results"]["peak_rss_kib"] is None
+    assert "no number" in reasons(read(MLPERF.replace("2400.5", "2,400.5")))
+
+
+@pytest.mark.parametrize(
+    "log", [PERPLEXITY, KLD, HELLASWAG, WINOGRANDE, CHOICE, MLPERF], ids=range(6)
+)
 def test_two_launches_in_one_log_are_refused(log):
     assert "a file of its own" in refusal("import", write("log", log + log))
 

@@ -1,13 +1,12 @@
 """The readers of named producers, on files that other people published and on real llama.cpp."""
 
 import csv
-import math
 import re
 import statistics
 
 import pytest
 
-from producers import SAMPLES, flat, launches, read
+from producers import SAMPLES, flat, launches, read, reasons
 from support import audit, imported, refusal, reproaudit, shared, validated, write
 
 PATTERNS = [
@@ -24,52 +23,104 @@ PATTERNS = [
     "vllm-*/*",
 ]
 
-# Of the published values, these are text, settings or not numbers.
-NOT_TAKEN = r'doc_hash|"Result is"|request_rate|(f1|mae)_stderr'
+# How the table describes a value, and the end of the name of the quantity that must have it.
+NAMES = [
+    (r"accuracy \(first line\)", "accuracy"),
+    (r"cpu_time of (.+?)(?:_mean)? \(ns\)", r"\1.cpu_time_ns"),
+    (r"mean \(seconds\) .*", "wall_time_s"),
+    (r"avg_ts .* n_prompt=0 n_gen=(\d+) .*", r"tg\1_tps"),
+    (r"avg_ts .* n_prompt=(\d+) n_gen=0 .*", r"pp\1_tps"),
+    (r"mean t/s .*, (\w+)\)", r"\1_tps"),
+    (r"final perplexity estimate", "ppl"),
+    (r"mean KL divergence", "kld.mean"),
+    (r'"Same top p" .*', "kld.same_top_pct"),
+    (r'task (\w+), key "(\w+)(?<!_stderr)(?:,none)?"', r"\1.\2"),
+    (r"Scheduled samples per second", "scheduled_samples_per_second"),
+    (r"90th percentile latency \(ns\)", "p90_latency_ns"),
+    (r"99th percentile latency \(seconds\)", "p99_latency"),
+    (r"(output_throughput|avg_latency|\w+_ms|tokens_per_second)\b.*", r"\1"),
+]
 
 
-def numbers_in(value):
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return [number for each in value for number in numbers_in(each)]
-    return [value] if isinstance(value, int | float) else []
+def published(path):
+    """The values that were read off a file without our code, by their descriptions."""
+    public = shared("public")
+    with (public / "EXPECTED.tsv").open(encoding="utf-8") as table:
+        rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return {row["quantity"]: row["value"] for row in rows if public / row["file"] == path}
 
 
-def spreads_of(record):
-    """The deviations that a record gives as lists of samples."""
-    lists = [
-        samples
-        for each in record.get("rounds", [])
-        for samples in flat(each["results"]).values()
+def values_named(results, name):
+    return [value for key, value in flat(results).items() if key.split("[")[0] == name]
+
+
+def deviations_in(record):
+    """Those given as such, and those of lists of samples. One that is unknown counts as 0."""
+    [launch] = record["rounds"]
+    return [
+        statistics.stdev(samples)
         if isinstance(samples, list)
+        else launch.get("quantities", {}).get(name, {}).get("stddev", 0)
+        for name, samples in launch["results"].items()
     ]
-    return [statistics.stdev(samples) for samples in lists]
+
+
+def candidates(record, description):
+    """The figures in a record among which the described one must be."""
+    for pattern, name in NAMES:
+        if match := re.fullmatch(pattern, description):
+            return values_named(record["results"], match.expand(name))
+    described = record["quantities"]
+    if match := re.fullmatch(r'task (\w+), key "(\w+)_stderr.*', description):
+        return [described[f"{match[1]}.{match[2]}"].get("stderr", "nan")]
+    if match := re.fullmatch(r'"(\w+)" of the last line \(doc_id (\d+)\)', description):
+        outcome = described[match[1]]["items"][match[2]]
+        # An outcome that is not finite is null, and its kind shows in the mean.
+        return [record["results"][match[1]] if outcome is None else outcome]
+    if match := re.fullmatch(r"real_time of the first entry, (.+) \(ns\)", description):
+        [samples] = values_named(record["rounds"][0]["results"], f"{match[1]}.real_time_ns")
+        return samples[:1] if isinstance(samples, list) else [samples]
+    lookups = {
+        "correct_count": lambda: [described["accuracy"]["passed"]],
+        "its +/-": lambda: [described["ppl"]["stderr"]],
+        'first entry of "times"': lambda: list(record["rounds"][0]["results"].values())[-1:],
+        "stddev_ts": lambda: deviations_in(record),
+        "standard deviation": lambda: deviations_in(record),
+        "request_rate": lambda: [record["rows"][-1]["fields"]["workload.request_rate"]],
+        "total_num_tokens": lambda: [record["workload"]["total_num_tokens"]],
+    }
+    [lookup] = [lookup for start, lookup in lookups.items() if description.startswith(start)]
+    return lookup()
+
+
+def check_text(path, record, description, text):
+    """A hash or a word is not kept as it stands, but the record must depend on it."""
+    content = path.read_text(encoding="utf-8")
+    assert text in content
+    changed = read(content.replace(text, "IN" + text, 1))
+    if description.startswith("doc_hash"):
+        assert changed["workload"]["doc_hashes"] != record["workload"]["doc_hashes"]
+    else:
+        assert "INVALID" in reasons(changed)
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_published_values_are_found(pattern):
-    public = shared("public")
-    with (public / "EXPECTED.tsv").open(encoding="utf-8") as table:
-        expected = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
-    paths = sorted(public.glob(pattern))
+    paths = sorted(shared("public").glob(pattern))
     assert paths
     for path in paths:
         record = imported(path)
         assert "failures" not in record, path
         assert read(record, "again") == record, path
-        for row in expected:
-            if public / row["file"] != path or re.search(NOT_TAKEN, row["quantity"]):
+        assert published(path), path
+        for description, text in published(path).items():
+            if description.startswith(("doc_hash", '"Result is"')):
+                check_text(path, record, description, text)
                 continue
-            value = float(row["value"])
-            if math.isinf(value):
-                assert "inf" in flat(record["results"]).values(), row
-            elif value != 0:
-                # Samples are printed with six digits, so their deviation has fewer.
-                assert pytest.approx(value, rel=1e-12) in numbers_in(record) or (
-                    "stddev" in row["quantity"]
-                    and pytest.approx(value, rel=1e-3) in spreads_of(record)
-                ), row
+            # Samples are printed with six digits, so their deviation has fewer.
+            digits = 1e-3 if description.startswith("stddev") else 1e-12
+            value = pytest.approx(float(text.replace("N/A", "nan")), rel=digits, nan_ok=True)
+            assert value in map(float, candidates(record, description)), (path, description)
 
 
 @pytest.mark.parametrize(

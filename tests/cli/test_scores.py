@@ -6,7 +6,7 @@ import math
 import pytest
 
 from producers import SAMPLES, as_lines, flat, json_of, lines_of, read, reasons, text_of
-from support import imported, refusal, write
+from support import audit, imported, refusal, shared, write
 
 
 @pytest.mark.parametrize("name", ["lm-eval-0.3.json", "lm-eval-0.4.json"])
@@ -93,6 +93,8 @@ def sample(doc_id, **members):
     ("samples", "results"),
     [
         ([sample(0, em=True), sample(1, em=False)], {"em": 0.5}),
+        ([sample(0, em="True"), sample(1, em="False")], {"em": 0.5}),
+        ([sample(0, em=1), sample(1, em=[1, 1])], {"em": None}),
         ([sample(0, em=1, filter="a"), sample(0, em=0, filter="b")], {"em,a": 1, "em,b": 0}),
         ([sample(0, em=1), sample(0, em=0)], {"em": 1, "em,filter-2": 0}),
         ([sample(0, perplexity=-1), sample(1, perplexity=-3)], {"perplexity": math.exp(2)}),
@@ -103,12 +105,75 @@ def test_samples_add_up_as_the_harness_adds_them(samples, results):
     assert read(as_lines(samples))["results"] == results
 
 
-def test_a_metric_that_samples_cannot_give_makes_the_run_partial():
-    record = read(as_lines([sample(0, em=1, f1=[0, 1]), sample(1, em=1, f1=[1, 1])]))
-    assert (record["results"], record["status"]) == ({"em": 1}, "partial")
-    changed = read(as_lines([sample(0, em=1, f1=[0, 0]), sample(1, em=1, f1=[1, 1])]))
-    assert record["settings"]["not_compared"].startswith("f1 ")
-    assert record["settings"] != changed["settings"]
+TWO_CLASSES = list(zip([1, 0, 1, 1, 0, 1, 0], [1, 1, 0, 1, 0, 1, 1], strict=True))
+FOUR_CLASSES = list(zip([0, 1, 2, 2, 1, 0, 2], [0, 2, 2, 1, 1, 3, 2], strict=True))
+
+
+def shares_of(metric, shares):
+    return as_lines(sample(i, em=1, **{metric: share}) for i, share in enumerate(shares))
+
+
+# The values of F1 and MCC are scikit-learn's.
+@pytest.mark.parametrize(
+    ("metric", "shares", "value"),
+    [
+        ("f1", TWO_CLASSES, 0.6666666666666666),
+        ("f1", [(True, 1), (False, 1)], 2 / 3),
+        ("f1", [(0, 0)], 0),
+        ("mcc", TWO_CLASSES, 0.09128709291752768),
+        ("mcc", FOUR_CLASSES, 0.3941203906840411),
+        ("mcc", [(0, 1), (1, 1)], 0),
+        ("macro_f1", FOUR_CLASSES, 0.4583333333333333),
+        ("f1_micro", FOUR_CLASSES, 0.5714285714285714),
+        ("word_perplexity", [(-10, 4), (-20, 6)], math.exp(3)),
+        ("byte_perplexity", [(-10, 40), (-20, 20)], math.exp(0.5)),
+        ("bits_per_byte", [(-10, 40), (-20, 20)], 0.5 / math.log(2)),
+        ("brier_score", [(0, [0.75, 0.25]), (1, "[5.e-01\n 5.e-01]")], (0.125 + 0.5) / 2),
+    ],
+)
+def test_a_metric_of_the_whole_corpus_is_computed_from_its_shares(metric, shares, value):
+    record = read(shares_of(metric, shares))
+    assert record["results"][metric] == pytest.approx(value, rel=1e-12)
+    assert "status" not in record
+
+
+@pytest.mark.parametrize("run", ["run1", "run2", "run4"])
+def test_published_samples_give_the_scores_of_their_results_file(run):
+    results = json.loads(
+        shared(f"public/lm-eval-results-0.4/negotiationtom-{run}.json").read_text()
+    )
+    reported = results["results"]["negotiationtom_intention"]
+    record = imported(shared(f"public/lm-eval-samples/negotiationtom-intention-{run}.jsonl"))
+    assert record["results"] == pytest.approx(
+        {name: reported[f"{name},none"] for name in ("micro_f1", "macro_f1", "exact_match")}
+    )
+
+
+@pytest.mark.parametrize(("run", "decision"), [("run2", "reproduced"), ("run4", "diverged")])
+def test_published_samples_diverge_where_only_f1_moved(run, decision):
+    folder = shared("public/lm-eval-samples")
+    paths = [folder / f"negotiationtom-intention-{each}.jsonl" for each in ("run1", run)]
+    assert audit(*paths)["decision"] == decision
+
+
+@pytest.mark.parametrize(
+    ("metric", "before", "after"),
+    [
+        ("bleu", ["a cat", "the cat"], ["a cat", "the dog"]),
+        ("f1", [2, 1], [2, 0]),
+        ("mcc", [1, 0.75], [1, 0.5]),
+        ("micro_f1", [[0, 1], [0, 1]], [[0, 1], [1, 0]]),
+        ("overlap", [["a", "b"], ["c"]], [["a"], ["b", "c"]]),
+        ("squad", {"text": "a"}, {"text": "b"}),
+    ],
+)
+def test_a_metric_that_only_its_task_can_compute_passes_only_unchanged(metric, before, after):
+    first = write("first", shares_of(metric, [before]))
+    assert (imported(first)["results"], imported(first)["status"]) == ({"em": 1}, "partial")
+    assert audit(first, write("same", shares_of(metric, [before])))["decision"] == "reproduced"
+    changed = audit(first, write("changed", shares_of(metric, [after])))
+    assert changed["decision"] == "incomparable"
+    assert f"unscored_outputs.{metric}" in changed.finding("context_mismatch")["message"]
 
 
 def test_bfcl_lists_its_failed_cases_as_outcomes():
@@ -170,9 +235,9 @@ def test_a_run_record_that_quotes_the_harness_keeps_its_other_results():
     )
 
 
-def test_the_order_within_a_set_of_labels_is_no_difference():
-    def settings(labels):
-        return read(sample(0, em=1, f1=labels))["settings"]
+def test_the_order_within_a_list_of_words_counts_only_if_the_reply_differs():
+    def workload(words, reply):
+        return read(sample(0, em=1, overlap=[["c"], words], filtered_resps=[reply]))["workload"]
 
-    assert settings([["a", "b"], ["c"]]) == settings([["b", "a"], ["c"]])
-    assert settings([["a", "b"], ["c"]]) != settings([["a"], ["b", "c"]])
+    assert workload(["a", "b"], "a b") == workload(["b", "a"], "a b")
+    assert workload(["a", "b"], "a b") != workload(["b", "a"], "b a")

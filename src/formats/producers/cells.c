@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "formats/fields.h"
+#include "formats/producers/model_path.h"
 
 #include <float.h>
 #include <math.h>
@@ -65,18 +66,41 @@ static RaField text_field(RaRun *run, const char *key, const char *text)
                : (RaField){ra_run_keep(run, key), ra_run_keep(run, plain), false};
 }
 
+static void store(RaCells *cells, RaField field)
+{
+    if (*field.value)
+        g_hash_table_insert(cells->fields, (char *)field.key, g_memdup2(&field, sizeof field));
+}
+
+/* The folder alone is kept, since it is the same for all the models of a sweep. Their rows then
+ * line up with those from another machine. */
+static void set_model(RaCells *cells, const char *key, const char *text)
+{
+    g_auto(RaModelPath) path = ra_model_path_split(text);
+    g_autofree char *folder = g_strconcat("settings.", ra_context_short_key(key), "_folder", NULL);
+    g_autofree char *snapshot = g_strconcat(key, "_snapshot", NULL);
+    store(cells, text_field(cells->run, key, path.name));
+    if (path.folder)
+        store(cells, text_field(cells->run, folder, path.folder));
+    if (path.snapshot)
+        store(cells, text_field(cells->run, snapshot, path.snapshot));
+}
+
 void ra_cells_set(RaCells *cells, const char *prefix, const char *name, const cJSON *value)
 {
     if (!value || cJSON_IsNull(value))
         return;
     g_autofree char *key = g_strconcat(prefix, name, NULL);
+    if (cJSON_IsString(value) && g_str_has_prefix(key, "model.")) {
+        set_model(cells, key, value->valuestring);
+        return;
+    }
     RaField field = cJSON_IsString(value)   ? text_field(cells->run, key, value->valuestring)
                     : cJSON_IsNumber(value) ? number_field(cells->run, key, value->valuedouble)
                                             : ra_field_from_json(cells->run, key, value);
     /* As JSON in a record, an object would be read back as several fields. */
     field.is_json &= !cJSON_IsObject(value);
-    if (*field.value)
-        g_hash_table_insert(cells->fields, (char *)field.key, g_memdup2(&field, sizeof field));
+    store(cells, field);
 }
 
 void ra_cells_set_text(RaCells *cells, const char *prefix, const char *name, const char *text)

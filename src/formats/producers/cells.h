@@ -14,7 +14,8 @@ typedef struct {
 const RaMapping *ra_mapping_find(const RaMapping *mappings, const char *name);
 
 /* Fields on their way into a row or the context. A setting has one spelling whatever file it came
- * from, so 8, 8.0 and "8" are one value. Null and empty text set nothing. */
+ * from, so 8, 8.0 and "8" are one value. Null and empty text set nothing. A local path under
+ * "model." gives the model's name there, and its folder as a setting. */
 typedef struct RaCells RaCells;
 
 RaCells *ra_cells_new(RaRun *run);

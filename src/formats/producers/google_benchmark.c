@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "formats/producers/cells.h"
 #include "formats/producers/measure.h"
+#include "formats/producers/totals.h"
 
 #include <math.h>
 #include <string.h>
@@ -47,6 +48,7 @@ typedef struct {
     GPtrArray *in_order;
     GHashTable *by_name;
     GHashTable *entry_names;
+    GHashTable *failed; /* names; each repetition reports the error again */
 } Benchmarks;
 
 static Benchmark *benchmark_named(const Benchmarks *benchmarks, const char *name)
@@ -96,10 +98,15 @@ static bool sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *
     const char *name = ra_json_get_string(entry, "name");
     if (is_set(entry, "error_occurred")) {
         const char *message = ra_json_get_string(entry, "error_message");
-        ra_measure_failed(run, name, "the benchmark reports \"%s\"", message ? message : "error");
+        if (g_hash_table_add(benchmarks->failed, (char *)name))
+            ra_measure_failed(run, name, "the benchmark reports \"%s\"",
+                              message ? message : "error");
         return true;
     }
-    if (is_set(entry, "skipped") || ra_lookup_globs("*_BigO *_RMS", name))
+    /* CSV shows a skip as a message that is no error. */
+    bool is_skipped = is_set(entry, "skipped") ||
+                      (ra_json_get(entry, "error_occurred") && !ra_json_get(entry, "real_time"));
+    if (is_skipped || ra_lookup_globs("*_BigO *_RMS", name))
         return true;
     if (isnan(unit_in_nanoseconds(entry)))
         return ra_json_expected(ra_json_get(entry, "time_unit"), "ns, us, ms or s", error);
@@ -145,7 +152,8 @@ static bool read_entries(const cJSON *entries, RaRun *run, GError **error)
     g_autoptr(GPtrArray) in_order = g_ptr_array_new_with_free_func(free_benchmark);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) entry_names = g_hash_table_new(g_str_hash, g_str_equal);
-    const Benchmarks benchmarks = {in_order, by_name, entry_names};
+    g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
+    const Benchmarks benchmarks = {in_order, by_name, entry_names, failed};
     guint index = 0;
     for (const cJSON *entry = entries->child; entry; entry = entry->next, index++) {
         const char *name = ra_json_get_string(entry, "name");
@@ -210,6 +218,8 @@ static bool read_report(RaSource *source, RaRun *run, GError **error)
     if (json_entries(source))
         return read_entries(json_entries(source), run, error);
     g_autoptr(cJSON) rows = ra_lookup_records(source, error);
+    if (rows && ra_source_syntax(source) == RA_SYNTAX_CSV)
+        ra_totals_remove(rows, (RaTotalsColumns){"name", "real_time", "time_unit"});
     return rows && read_entries(rows, run, error);
 }
 

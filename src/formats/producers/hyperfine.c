@@ -1,10 +1,41 @@
-/* hyperfine's --export-json and --export-csv. */
+/* hyperfine's --export-json, --export-csv and --export-markdown. */
+#include "base/number.h"
 #include "formats/format.h"
-#include "formats/producers/cells.h"
+#include "formats/producers/log.h"
 #include "formats/producers/measure.h"
+#include "formats/producers/totals.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
+
+/* Markdown has the unit in its heading. */
+typedef struct {
+    const char *name;
+    double per_second;
+} MeanColumn;
+
+static const MeanColumn markdown_means[] = {
+    {"mean_[s]", 1}, {"mean_[ms]", 1e3}, {"mean_[µs]", 1e6}, {"mean_[μs]", 1e6}};
+
+static const MeanColumn *markdown_mean(const cJSON *result)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(markdown_means); i++)
+        if (ra_json_get(result, markdown_means[i].name))
+            return &markdown_means[i];
+    return NULL;
+}
+
+static double mean_seconds(const cJSON *result)
+{
+    const MeanColumn *column = markdown_mean(result);
+    const char *cell = column ? ra_json_get_string(result, column->name) : NULL;
+    if (!cell)
+        return ra_json_get_number(result, "mean");
+    g_autoptr(GMatchInfo) match =
+        ra_log_match(cell, "^" RA_LOG_NUMBER "(?:" RA_LOG_PLUS_MINUS RA_LOG_NUMBER ")?$");
+    return ra_number_round(ra_log_group_number(match, 1) / column->per_second, DBL_DIG);
+}
 
 /* Parameters identify a row too: one that only --prepare uses does not show in the command. */
 static const RaRow *identify(const cJSON *result, RaRun *run)
@@ -46,7 +77,7 @@ static bool read_result(const cJSON *result, void *run, GError **error)
         return false;
     read_exit_codes(result, command, run);
 
-    double mean = ra_json_get_number(result, "mean");
+    double mean = mean_seconds(result);
     g_autoptr(GArray) times = ra_measure_samples(ra_json_get(result, "times"));
     if (!ra_measure_agrees(mean, times)) {
         ra_measure_launch(time, mean, NULL);
@@ -66,8 +97,23 @@ static const cJSON *json_results(const RaSource *source)
     return cJSON_IsArray(results) ? results->child : NULL;
 }
 
+static bool read_spreadsheet(RaSource *source, RaRun *run, GError **error)
+{
+    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
+    if (!rows)
+        return false;
+    ra_totals_remove(rows, (RaTotalsColumns){"command", "mean", "system"});
+    guint number = 1;
+    for (const cJSON *row = rows->child; row; row = row->next, number++)
+        if (!read_result(row, run, error))
+            return ra_fail_at(error, "row %u", number);
+    return true;
+}
+
 static bool read_export(RaSource *source, RaRun *run, GError **error)
 {
+    if (ra_source_syntax(source) == RA_SYNTAX_CSV)
+        return read_spreadsheet(source, run, error);
     const cJSON *result = json_results(source);
     if (!result)
         return ra_source_each(source, read_result, run, error);
@@ -81,7 +127,8 @@ static bool recognises(const RaSource *source)
 {
     const cJSON *first = json_results(source) ? json_results(source) : ra_source_first(source);
     return ra_lookup_all(first, RA_PATH("command", "mean", "times")) ||
-           ra_lookup_all(first, RA_PATH("command", "mean", "user", "system"));
+           ra_lookup_all(first, RA_PATH("command", "mean", "user", "system")) ||
+           (ra_lookup_all(first, RA_PATH("command", "relative")) && markdown_mean(first));
 }
 
 const RaFormat ra_format_hyperfine = {"hyperfine", recognises, read_export};

@@ -4,9 +4,9 @@
 #include "formats/format.h"
 #include "formats/producers/log.h"
 #include "formats/producers/measure.h"
+#include "formats/producers/model_path.h"
 
 #include <math.h>
-#include <string.h>
 
 static const RaMapping markdown_headings[] = {
     {"model", "model_type"},
@@ -135,11 +135,11 @@ static void assign_builds(const char *text, cJSON *rows)
 
 static void drop_directory(cJSON *row)
 {
-    g_autofree char *path = g_strdup(ra_json_get_string(row, "model_filename"));
-    if (!path)
+    const char *text = ra_json_get_string(row, "model_filename");
+    if (!text)
         return;
-    const char *slash = strrchr(g_strdelimit(path, "\\", '/'), '/');
-    set_column(row, "model_filename", slash ? slash + 1 : path);
+    g_auto(RaModelPath) path = ra_model_path_split(text);
+    set_column(row, "model_filename", path.name);
 }
 
 static const char *model_type(const cJSON *row)

@@ -1,7 +1,10 @@
 #include "formats/producers/lm_eval.h"
 
+#include "base/digest.h"
 #include "formats/producers/measure.h"
 #include "record/catalogue.h"
+
+#include <string.h>
 
 char *ra_lm_eval_name(const char *metric, const char *filter)
 {
@@ -29,4 +32,12 @@ bool ra_lm_eval_is_sampled(const cJSON *generation)
     if (cJSON_IsBool(do_sample))
         return cJSON_IsTrue(do_sample) && temperature != 0;
     return temperature > 0;
+}
+
+guint64 ra_lm_eval_fingerprint(const char *place, const char *content)
+{
+    g_autofree char *text = g_strconcat(place, " ", content, NULL);
+    g_autofree char *digest = ra_digest_sha256(text, strlen(text));
+    digest[2 * sizeof(guint64)] = '\0';
+    return g_ascii_strtoull(digest, NULL, 16);
 }

@@ -14,5 +14,8 @@ RaMeaning ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled);
 /* Whether a task's generation_kwargs ask for sampling. */
 bool ra_lm_eval_is_sampled(const cJSON *generation);
 
+/* A digest of `content` at `place`. These are summed, so that their order does not count. */
+guint64 ra_lm_eval_fingerprint(const char *place, const char *content);
+
 /* With --predict_only, the harness scores nothing and reports this metric as 999. */
 #define RA_LM_EVAL_NO_METRIC "bypass"

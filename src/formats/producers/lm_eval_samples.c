@@ -1,17 +1,14 @@
 /* The per-item samples of lm-evaluation-harness (--log_samples). They reach gigabytes, so only each
  * item's id and outcomes are kept. */
-#include "base/digest.h"
-#include "base/json_print.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "formats/fields.h"
 #include "formats/format.h"
 #include "formats/producers/lm_eval.h"
+#include "formats/producers/lm_eval_corpus.h"
 #include "formats/producers/log.h"
 #include "formats/producers/measure.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Older releases do not list a sample's metrics, which are then all its other members. */
@@ -20,25 +17,32 @@ static const char *const no_metric[] = {
     "filter", "metrics", "doc_hash", "prompt_hash", "target_hash", NULL,
 };
 
+/* One metric under one filter. */
+typedef struct {
+    const char *name;
+    RaMeaning meaning;
+    GArray *items;    /* RaItem; the outcome is NaN where the sample has no number */
+    RaCorpus *corpus; /* of the samples that have a list for it, or NULL */
+    guint shares;     /* how many those are */
+} Metric;
+
+static void free_metric(void *pointer)
+{
+    Metric *metric = pointer;
+    g_array_unref(metric->items);
+    g_clear_pointer(&metric->corpus, ra_corpus_free);
+    g_free(metric);
+}
+
 typedef struct {
     RaRun *run;
-    const char *task;         /* or NULL */
-    GHashTable *sightings;    /* an item's id to the number of its samples so far */
-    GHashTable *filters;      /* a filter's name to the number of its samples */
-    GHashTable *not_compared; /* the names of metrics that samples cannot give */
-    /* Fingerprints, which are zero until something is added. */
-    guint64 documents;
-    guint64 unused_outcomes;
+    const char *task;      /* or NULL */
+    GHashTable *sightings; /* an item's id to the number of its samples so far */
+    GHashTable *filters;   /* a filter's name to the number of its samples */
+    GPtrArray *metrics;
+    GHashTable *metrics_by_name;
+    guint64 documents; /* their fingerprint, or 0 */
 } Samples;
-
-/* A fingerprint is a sum, so that the order of the samples does not count. */
-static void add_to_fingerprint(guint64 *fingerprint, const char *id, const char *content)
-{
-    g_autofree char *text = g_strconcat(id, " ", content, NULL);
-    g_autofree char *digest = ra_digest_sha256(text, strlen(text));
-    digest[2 * sizeof *fingerprint] = '\0';
-    *fingerprint += g_ascii_strtoull(digest, NULL, 16);
-}
 
 /* `key` is one of the run's shared strings. */
 static guint count_up(GHashTable *counts, const char *key)
@@ -55,7 +59,7 @@ static const char *note_sample(Samples *samples, const char *id, const cJSON *sa
     guint sighting = count_up(samples->sightings, id);
     const char *hash = ra_json_get_string(sample, "doc_hash");
     if (sighting == 1 && hash)
-        add_to_fingerprint(&samples->documents, id, hash);
+        samples->documents += ra_lm_eval_fingerprint(id, hash);
     g_autofree char *number = g_strdup_printf("filter-%u", sighting);
     const char *named = ra_json_get_string(sample, "filter");
     const char *filter = ra_run_keep(samples->run, named ? named : sighting > 1 ? number : "none");
@@ -89,22 +93,34 @@ static GHashTable *listed_metrics(const cJSON *sample)
     return names;
 }
 
-/* A list is the input of a corpus-level metric such as F1, which only the task can add up. */
-static void set_aside(Samples *samples, const char *id, const char *name, const cJSON *outcome)
+static Metric *find_metric(const Samples *samples, const char *key, const char *filter,
+                           const cJSON *sample)
 {
-    guint index = 0;
-    for (const cJSON *part = outcome->child; part; part = part->next, index++) {
-        g_autofree char *place = g_strdup_printf("%s %s %u", id, name, index);
-        /* An inner list may be a Python set, whose order changes with each launch. */
-        const cJSON *end = cJSON_IsArray(part) ? NULL : part->next;
-        for (const cJSON *node = cJSON_IsArray(part) ? part->child : part; node != end;
-             node = node->next) {
-            g_autofree char *content = ra_json_canonical(node);
-            add_to_fingerprint(&samples->unused_outcomes, place, content);
-        }
-    }
-    g_hash_table_add(samples->not_compared, (char *)ra_run_keep(samples->run, name));
-    samples->run->status = "partial";
+    g_autofree char *name = ra_lm_eval_name(key, filter);
+    Metric *metric = g_hash_table_lookup(samples->metrics_by_name, name);
+    if (metric)
+        return metric;
+    bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
+    metric = g_new(Metric, 1);
+    *metric = (Metric){.name = ra_run_keep(samples->run, name),
+                       .meaning = ra_lm_eval_meaning(key, RA_BETTER_UNKNOWN, sampled),
+                       .items = g_array_new(FALSE, FALSE, sizeof(RaItem))};
+    g_ptr_array_add(samples->metrics, metric);
+    g_hash_table_insert(samples->metrics_by_name, (char *)metric->name, metric);
+    return metric;
+}
+
+/* The harness writes NumPy's booleans as text. */
+static double outcome_of(const cJSON *node)
+{
+    const char *text = cJSON_GetStringValue(node);
+    double outcome = NAN;
+    if (cJSON_IsTrue(node) || g_strcmp0(text, "True") == 0)
+        return 1;
+    if (cJSON_IsFalse(node) || g_strcmp0(text, "False") == 0)
+        return 0;
+    ra_json_number(node, &outcome);
+    return outcome;
 }
 
 static bool read_sample(const cJSON *sample, void *data, GError **error)
@@ -121,24 +137,17 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
         if (listed ? !g_hash_table_contains(listed, node->string)
                    : g_strv_contains(no_metric, node->string))
             continue;
-        g_autofree char *name = ra_lm_eval_name(node->string, filter);
-        if (cJSON_IsArray(node) || cJSON_IsObject(node) ||
-            g_str_equal(node->string, RA_LM_EVAL_NO_METRIC)) {
-            set_aside(samples, id, name, node);
+        if (g_str_equal(node->string, RA_LM_EVAL_NO_METRIC))
             continue;
+        Metric *metric = find_metric(samples, node->string, filter, sample);
+        if (samples->metrics->len > RA_MAX_QUANTITIES)
+            return ra_fail(error, "more metrics than the limit of %d", RA_MAX_QUANTITIES);
+        g_array_append_vals(metric->items, &(RaItem){id, outcome_of(node)}, 1);
+        if (cJSON_IsArray(node) || cJSON_IsObject(node)) {
+            metric->corpus = metric->corpus ? metric->corpus : ra_corpus_new(node->string);
+            ra_corpus_add(metric->corpus, id, node, sample);
+            metric->shares++;
         }
-        RaQuantity *quantity =
-            ra_run_quantity(samples->run, NULL,
-                            samples->task ? RA_PATH(samples->task, name) : RA_PATH(name), error);
-        if (!quantity)
-            return false;
-        if (!quantity->items) {
-            bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
-            quantity->meaning = ra_lm_eval_meaning(node->string, RA_BETTER_UNKNOWN, sampled);
-        }
-        RaItem item = {id, cJSON_IsBool(node) ? (double)cJSON_IsTrue(node) : NAN};
-        ra_json_number(node, &item.outcome);
-        ra_quantity_add_item(quantity, item);
     }
     return true;
 }
@@ -151,18 +160,26 @@ static int compare_items(const void *left, const void *right)
     return strlen(a) != strlen(b) ? (strlen(a) < strlen(b) ? -1 : 1) : strcmp(a, b);
 }
 
-static bool add_up(RaQuantity *quantity, GError **error)
+static bool sort_items(const Metric *metric, GError **error)
 {
-    GArray *items = quantity->items;
-    g_array_sort(items, compare_items);
+    g_array_sort(metric->items, compare_items);
+    for (guint i = 1; i < metric->items->len; i++) {
+        const RaItem *item = &g_array_index(metric->items, RaItem, i);
+        if (item->id == item[-1].id)
+            return ra_fail(error, "doc_id %s has two outcomes for %s. Were two files joined?",
+                           item->id, metric->name);
+    }
+    return true;
+}
+
+static void average(const Metric *metric, RaQuantity *quantity)
+{
+    GArray *items = metric->items;
     g_autofree double *outcomes = g_new(double, items->len);
     double sum = 0;
     bool is_count = true;
     for (guint i = 0; i < items->len; i++) {
         const RaItem *item = &g_array_index(items, RaItem, i);
-        if (i > 0 && item->id == item[-1].id)
-            return ra_fail(error, "doc_id %s has two outcomes for %s. Were two files joined?",
-                           item->id, quantity->test);
         outcomes[i] = item->outcome;
         sum += item->outcome;
         is_count &= item->outcome == 0 || item->outcome == 1;
@@ -170,29 +187,49 @@ static bool add_up(RaQuantity *quantity, GError **error)
     RaWithin spread;
     double mean = ra_samples_mean(outcomes, items->len, &spread);
     /* An item's "perplexity" is its log-likelihood, which is no outcome on the score's scale. */
-    if (ra_lookup_globs("perplexity perplexity,*", quantity->path[quantity->path[1] ? 1 : 0])) {
+    if (ra_lookup_globs("perplexity perplexity,*", metric->name)) {
         ra_quantity_set_value(quantity, exp(-mean));
-        g_clear_pointer(&quantity->items, g_array_unref);
-        return true;
+        return;
     }
+    quantity->items = g_array_ref(items);
     ra_quantity_set_value(quantity, is_count || !isfinite(mean) ? sum / items->len : mean);
     quantity->stderr_ = isfinite(spread.sd) ? spread.sd / sqrt(items->len) : NAN;
     if (is_count) {
         quantity->passed = sum;
         quantity->total = items->len;
     }
-    return true;
 }
 
-/* A report then at least shows that these metrics may have changed. */
-static char *describe_not_compared(const Samples *samples)
+static void set_aside(const Samples *samples, const Metric *metric)
 {
-    guint count = 0;
-    g_autofree void **names = g_hash_table_get_keys_as_array(samples->not_compared, &count);
-    qsort(names, count, sizeof *names, ra_text_compare);
-    g_autofree char *list = g_strjoinv(" ", (char **)names);
-    return count > 0 ? g_strdup_printf("%s (digest %08x)", list, (guint32)samples->unused_outcomes)
-                     : NULL;
+    g_autofree char *key = g_strconcat(RA_UNSCORED_PREFIX, samples->task ? samples->task : "",
+                                       samples->task ? "." : "", metric->name, NULL);
+    g_autofree char *digest =
+        g_strdup_printf("digest %016" G_GINT64_MODIFIER "x", ra_corpus_fingerprint(metric->corpus));
+    ra_run_set_field(samples->run, (RaField){key, digest, false});
+    samples->run->status = "partial";
+}
+
+static bool add_up(const Samples *samples, const Metric *metric, GError **error)
+{
+    if (!sort_items(metric, error))
+        return false;
+    /* Lists among numbers leave the mean undefined, which never passes. */
+    bool is_mean = metric->shares < metric->items->len;
+    double value = NAN;
+    if (!is_mean && !ra_corpus_value(metric->corpus, &value)) {
+        set_aside(samples, metric);
+        return true;
+    }
+    RaQuantity *quantity =
+        ra_measure(samples->run, NULL,
+                   samples->task ? RA_PATH(samples->task, metric->name) : RA_PATH(metric->name),
+                   metric->meaning, error);
+    if (quantity && is_mean)
+        average(metric, quantity);
+    else if (quantity)
+        ra_quantity_set_value(quantity, value);
+    return quantity != NULL;
 }
 
 /* Item 7 of one run is item 7 of another only if their documents are the same. */
@@ -200,14 +237,11 @@ static void describe_samples(const Samples *samples)
 {
     g_autofree char *task = samples->task ? g_strconcat(samples->task, ".", NULL) : g_strdup("");
     g_autofree char *workload = g_strconcat("workload.", task, NULL);
-    g_autofree char *settings = g_strconcat("settings.", task, NULL);
     g_autofree char *documents = g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->documents);
-    g_autofree char *not_compared = describe_not_compared(samples);
     g_autoptr(RaCells) context = ra_cells_new(samples->run);
     ra_cells_set_text(context, workload, "items",
                       ra_number_exact(g_hash_table_size(samples->sightings)).text);
     ra_cells_set_text(context, workload, "doc_hashes", samples->documents ? documents : NULL);
-    ra_cells_set_text(context, settings, "not_compared", not_compared);
     ra_cells_to_context(context);
 }
 
@@ -218,18 +252,19 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
         ra_log_find(ra_source_name(source), "^samples_(.+)_[0-9]{4}-[0-9]{2}-[0-9]{2}T");
     g_autoptr(GHashTable) sightings = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) filters = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) not_compared = g_hash_table_new(NULL, NULL);
-    Samples samples = {run, task, sightings, filters, not_compared, 0, 0};
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new_with_free_func(free_metric);
+    g_autoptr(GHashTable) metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    Samples samples = {run, task, sightings, filters, metrics, metrics_by_name, 0};
     if (!ra_source_each(source, read_sample, &samples, error))
         return false;
+    for (guint i = 0; i < metrics->len; i++)
+        if (!add_up(&samples, metrics->pdata[i], error))
+            return false;
     if (run->quantities->len == 0)
-        return ra_fail(error, "holds no results: no metric in these samples is one number for "
-                              "each item. Use the results_*.json beside them");
+        return ra_fail(error, "holds no results: no metric can be computed from these samples. "
+                              "Use the results_*.json beside them");
     check_filters(&samples);
     describe_samples(&samples);
-    for (guint i = 0; i < run->quantities->len; i++)
-        if (!add_up(run->quantities->pdata[i], error))
-            return false;
     return true;
 }
 

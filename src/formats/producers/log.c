@@ -5,11 +5,30 @@
 
 #include <math.h>
 
-const char *ra_log_text(const RaSource *source)
+/* Web pages and editors put in no-break spaces, and characters of no width. */
+static char *with_plain_spaces(const char *text)
+{
+    char *plain = g_strdup(text);
+    char *to = plain;
+    for (const char *from = text; *from;) {
+        gunichar c = (guchar)*from < 0x80 ? 0 : g_utf8_get_char_validated(from, -1);
+        GUnicodeType type = c && g_unichar_validate(c) ? g_unichar_type(c) : G_UNICODE_CONTROL;
+        if (type == G_UNICODE_SPACE_SEPARATOR)
+            *to++ = ' ';
+        if (type == G_UNICODE_SPACE_SEPARATOR || type == G_UNICODE_FORMAT)
+            from = g_utf8_next_char(from);
+        else
+            *to++ = *from++;
+    }
+    *to = '\0';
+    return plain;
+}
+
+char *ra_log_text(const RaSource *source)
 {
     RaSyntax syntax = ra_source_syntax(source);
     bool is_json = syntax == RA_SYNTAX_JSON || syntax == RA_SYNTAX_JSON_LINES;
-    return is_json && ra_source_first(source) ? NULL : ra_source_text(source);
+    return is_json && ra_source_first(source) ? NULL : with_plain_spaces(ra_source_text(source));
 }
 
 GMatchInfo *ra_log_match(const char *text, const char *pattern)

@@ -11,6 +11,10 @@
 /* The plus-minus sign, in ASCII or through whatever code page the terminal had. */
 #define RA_LOG_PLUS_MINUS " {0,20}(?:\\+/?-|[?\\x80-\\xff]{1,8}) {0,20}"
 
+/* Follows the label of a figure that a log need not have. One that is there but cannot be read is
+ * then not finite, and so is not lost in silence. */
+#define RA_LOG_IF_READABLE(pattern) "(?:" pattern ")?"
+
 typedef struct {
     const char *path[3];
     const char *pattern; /* captures the value, and perhaps its standard error over items */
@@ -22,8 +26,9 @@ typedef struct {
     const char *pattern; /* captures the value */
 } RaLogField;
 
-/* The source's text, or NULL if it holds JSON records, which may merely quote a log. */
-const char *ra_log_text(const RaSource *source);
+/* The source's text with plain spaces, or NULL if it holds JSON records, which may merely quote a
+ * log. The caller frees it. */
+char *ra_log_text(const RaSource *source);
 
 /* The first match, from which g_match_info_next() goes on. Borrows `text`. */
 GMatchInfo *ra_log_match(const char *text, const char *pattern);

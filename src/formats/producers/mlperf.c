@@ -3,12 +3,13 @@
 #include "formats/producers/log.h"
 #include "formats/producers/measure.h"
 
+#include <math.h>
 #include <string.h>
 
 #define TITLE "MLPerf Results Summary"
 #define LINE(label) "(?i)^ {0,9}" label " {0,40}: {0,9}"
-#define RATE(label) LINE(label) RA_LOG_NUMBER " *$"
-#define TIME(label) LINE(label " \\(ns\\)") RA_LOG_NUMBER " *$"
+#define RATE(label) LINE(label) RA_LOG_IF_READABLE(RA_LOG_NUMBER " *$")
+#define TIME(label) RATE(label " \\(ns\\)")
 #define SETTING(name) LINE(name "(?: \\([a-z]+\\))?") "(.+)"
 #define PERCENTILE(rank) #rank "(?:\\.0+)?(?:th)? percentile "
 
@@ -89,13 +90,14 @@ static void read_figure(const char *text, const Figure *figure, RaRun *run)
     RaKind kind = g_str_equal(figure->unit, "ns") ? RA_KIND_LATENCY : RA_KIND_THROUGHPUT;
     const RaLogFigure wanted = {
         {figure->name}, figure->pattern, {.kind = kind, .unit = figure->unit}};
-    if (!ra_log_read_figure(text, &wanted, run) && figure->required)
+    if (ra_log_read_figure(text, &wanted, run) ? isnan(ra_run_find(run, NULL, figure->name)->value)
+                                               : figure->required)
         ra_measure_failed(run, figure->name, "the summary has no number for it");
 }
 
 static bool read_summary(RaSource *source, RaRun *run, GError **error)
 {
-    const char *text = ra_source_text(source);
+    g_autofree char *text = ra_log_text(source);
     if (ra_log_count(text, TITLE) > 1)
         return ra_fail(error, "holds several MLPerf summaries. Save each in a file of its own");
     g_autofree char *scenario = ra_log_find(text, LINE("Scenario") "(.{1,40})");
@@ -112,7 +114,7 @@ static bool read_summary(RaSource *source, RaRun *run, GError **error)
 
 static bool recognises(const RaSource *source)
 {
-    const char *text = ra_log_text(source);
+    g_autofree char *text = ra_log_text(source);
     return text && strstr(text, TITLE);
 }
 

@@ -58,8 +58,11 @@ void ra_serving_identify(const cJSON *record, const RaMapping *columns, RaCells 
     /* Null means no limit, which is a workload like any other. */
     if (cJSON_IsNull(ra_json_get(record, "max_concurrency")))
         ra_cells_set_text(cells, "workload.", "max_concurrency", "inf");
+    /* By default the tokenizer is the model's path over again. */
+    const cJSON *tokenizer = ra_json_get(record, "tokenizer_id");
+    bool is_default = cJSON_Compare(tokenizer, ra_json_get(record, "model_id"), true);
     for (const cJSON *node = record->child; node; node = node->next)
-        if (!ra_mapping_find(common_columns, node->string) &&
+        if (!(node == tokenizer && is_default) && !ra_mapping_find(common_columns, node->string) &&
             !ra_mapping_find(columns, node->string) && is_setting(node))
             ra_cells_set(cells, "settings.", node->string, node);
 }
