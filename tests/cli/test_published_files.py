@@ -166,6 +166,7 @@ def test_no_failed_llama_cpp_launch_gives_a_usable_result():
     whole = {"kld-other-corpus-ignored": "stderr", "ppl-more-chunks-than-text": "stdout"}
     folder = shared("llamacpp")
     paths = [*folder.glob("*/fail/*.stderr.txt"), *folder.glob("*/lost-output/*.stderr.txt")]
+    paths += folder.glob("*/norm/ppl-nan-*.stderr.txt")
     assert len(paths) > 30
     for path in paths:
         useless = whole.get(path.name.removesuffix(".stderr.txt"))

@@ -176,6 +176,12 @@ def test_a_metric_that_only_its_task_can_compute_passes_only_unchanged(metric, b
     assert f"unscored_outputs.{metric}" in changed.finding("context_mismatch")["message"]
 
 
+def test_a_sample_with_many_metrics_and_a_long_reply_is_read_in_linear_time():
+    metrics = {f"m{i}": [["a"], ["b"]] for i in range(30000)}
+    record = read(sample(0, em=1, **metrics) | {"filtered_resps": ["x" * 5_000_000]})
+    assert record["results"] == {"em": 1}
+
+
 def test_bfcl_lists_its_failed_cases_as_outcomes():
     record = imported(SAMPLES / "bfcl-score.json")
     assert record["results"] == {"accuracy": 0.8}
@@ -207,6 +213,7 @@ def test_a_bfcl_file_that_is_cut_or_hides_failed_requests_records_a_failure():
         ([{"id": "a", "result": "", "input_token_count": 1, "output_token_count": 1}], "replies"),
         (lines_of("bfcl-score.json"), "line 4: expected a failed case"),
         (lines_of("lm-eval-samples.jsonl"), "doc_id 0 has two outcomes"),
+        ([sample(0, em=1, filter="x" * 5000)], "4096 bytes in a name"),
         ([sample(0, bleu=["a", "b"])], "results_*.json"),
     ],
 )

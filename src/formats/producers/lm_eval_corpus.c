@@ -239,19 +239,22 @@ static guint64 fingerprint_of(const char *place, const cJSON *node)
     return ra_lm_eval_fingerprint(place, content);
 }
 
+RaCorpusItem ra_corpus_item(const char *id, const cJSON *sample)
+{
+    return (RaCorpusItem){ra_lm_eval_fingerprint(id, ""),
+                          fingerprint_of(id, ra_json_get(sample, "filtered_resps"))};
+}
+
 /* An inner list of text may be a Python set, whose order changes with each launch. Where the order
  * does count, the replies that it came from show it. */
-static guint64 fingerprint_share(const char *id, const cJSON *share, const cJSON *sample)
+static guint64 fingerprint_share(RaCorpusItem item, const cJSON *share)
 {
-    if (!cJSON_IsArray(share))
-        return fingerprint_of(id, share);
-    /* Short, since it is hashed again with each member. */
-    guint64 item = ra_lm_eval_fingerprint(id, "");
     guint64 sum = 0;
     guint index = 0;
     bool has_set = false;
     for (const cJSON *part = share->child; part; part = part->next, index++) {
-        g_autofree char *place = g_strdup_printf("%" G_GUINT64_FORMAT " %u", item, index);
+        guint64 key = part->string ? ra_lm_eval_fingerprint(part->string, "") : index;
+        g_autofree char *place = g_strdup_printf("%" G_GUINT64_FORMAT, item.id + key);
         if (!is_set_of_names(part)) {
             sum += fingerprint_of(place, part);
             continue;
@@ -260,12 +263,12 @@ static guint64 fingerprint_share(const char *id, const cJSON *share, const cJSON
         for (const cJSON *member = part->child; member; member = member->next)
             sum += fingerprint_of(place, member);
     }
-    return sum + (has_set ? fingerprint_of(id, ra_json_get(sample, "filtered_resps")) : 0);
+    return sum + (has_set ? item.replies : 0);
 }
 
-void ra_corpus_add(RaCorpus *corpus, const char *id, const cJSON *share, const cJSON *sample)
+void ra_corpus_add(RaCorpus *corpus, RaCorpusItem item, const cJSON *share)
 {
-    corpus->fingerprint += fingerprint_share(id, share, sample);
+    corpus->fingerprint += fingerprint_share(item, share);
     bool is_pair = cJSON_IsArray(share) && cJSON_GetArraySize(share) == 2;
     if (corpus->aggregation &&
         !(is_pair && corpus->aggregation->add(corpus, share->child, share->child->next)))

@@ -9,8 +9,15 @@ typedef struct RaCorpus RaCorpus;
 RaCorpus *ra_corpus_new(const char *metric);
 void ra_corpus_free(RaCorpus *corpus);
 
-/* Adds the share of the item `id`. `sample` is the record that holds it. */
-void ra_corpus_add(RaCorpus *corpus, const char *id, const cJSON *share, const cJSON *sample);
+/* Fingerprints of a sample, taken once for all its metrics. */
+typedef struct {
+    guint64 id;
+    guint64 replies;
+} RaCorpusItem;
+
+RaCorpusItem ra_corpus_item(const char *id, const cJSON *sample);
+
+void ra_corpus_add(RaCorpus *corpus, RaCorpusItem item, const cJSON *share);
 
 /* False where only the task knows how to add the shares up. */
 bool ra_corpus_value(const RaCorpus *corpus, double *value);

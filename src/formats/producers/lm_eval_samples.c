@@ -94,13 +94,17 @@ static GHashTable *listed_metrics(const cJSON *sample)
 }
 
 static Metric *find_metric(const Samples *samples, const char *key, const char *filter,
-                           const cJSON *sample)
+                           bool sampled, GError **error)
 {
     g_autofree char *name = ra_lm_eval_name(key, filter);
     Metric *metric = g_hash_table_lookup(samples->metrics_by_name, name);
     if (metric)
         return metric;
-    bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
+    if (strlen(name) > RA_MAX_NAME_BYTES || samples->metrics->len >= RA_MAX_QUANTITIES) {
+        ra_fail(error, "past the limit of %d metrics, or of %d bytes in a name", RA_MAX_QUANTITIES,
+                RA_MAX_NAME_BYTES);
+        return NULL;
+    }
     metric = g_new(Metric, 1);
     *metric = (Metric){.name = ra_run_keep(samples->run, name),
                        .meaning = ra_lm_eval_meaning(key, RA_BETTER_UNKNOWN, sampled),
@@ -132,6 +136,8 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
     const char *id = ra_field_from_json(samples->run, "doc_id", doc_id).value;
     const char *filter = note_sample(samples, id, sample);
     g_autoptr(GHashTable) listed = listed_metrics(sample);
+    bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
+    RaCorpusItem item = {0};
 
     for (const cJSON *node = sample->child; node; node = node->next) {
         if (listed ? !g_hash_table_contains(listed, node->string)
@@ -139,13 +145,14 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
             continue;
         if (g_str_equal(node->string, RA_LM_EVAL_NO_METRIC))
             continue;
-        Metric *metric = find_metric(samples, node->string, filter, sample);
-        if (samples->metrics->len > RA_MAX_QUANTITIES)
-            return ra_fail(error, "more metrics than the limit of %d", RA_MAX_QUANTITIES);
+        Metric *metric = find_metric(samples, node->string, filter, sampled, error);
+        if (!metric)
+            return false;
         g_array_append_vals(metric->items, &(RaItem){id, outcome_of(node)}, 1);
         if (cJSON_IsArray(node) || cJSON_IsObject(node)) {
             metric->corpus = metric->corpus ? metric->corpus : ra_corpus_new(node->string);
-            ra_corpus_add(metric->corpus, id, node, sample);
+            item = item.id ? item : ra_corpus_item(id, sample);
+            ra_corpus_add(metric->corpus, item, node);
             metric->shares++;
         }
     }

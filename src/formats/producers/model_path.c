@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define CACHE_PREFIX "models--"
+/* Matching globs takes quadratic time. */
+#define LONGEST_PATH 4096
 
 /* What trainers and converters call their output, whichever model it is. */
 static const char *const common_words[] = {
@@ -19,7 +21,7 @@ static const char *const common_words[] = {
 
 static bool is_local(const char *text)
 {
-    return !strstr(text, "://") &&
+    return strlen(text) <= LONGEST_PATH && !strstr(text, "://") &&
            ra_lookup_globs("/* ./* ../* ~*/* ?:/* *\\* */ *.gguf *.safetensors *.bin *.pt *.pth "
                            "*" CACHE_PREFIX "*/snapshots/*",
                            text);
