@@ -11,6 +11,7 @@ reproaudit_SOURCES = \
 	src/cli/audit.c \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/freeze.c \
+	src/cli/gate.c \
 	src/cli/import.c \
 	src/cli/judging.c src/cli/judging.h \
 	src/cli/main.c
@@ -28,10 +29,12 @@ libreproaudit_a_SOURCES = \
 	$(base_sources)
 
 report_sources = \
+	src/report/audit_page.c \
 	src/report/csv.c \
+	src/report/gate_page.c \
 	src/report/groups.c \
 	src/report/json.c \
-	src/report/markdown.c \
+	src/report/junit.c \
 	src/report/markup.c src/report/markup.h \
 	src/report/report.c src/report/report.h \
 	src/report/sections.c src/report/sections.h
@@ -48,6 +51,13 @@ judge_sources = \
 	src/judge/evidence.c \
 	src/judge/explain.c src/judge/explain.h \
 	src/judge/explain_audit.c \
+	src/judge/explain_gate.c \
+	src/judge/flips.c src/judge/flips.h \
+	src/judge/gate.c src/judge/gate.h \
+	src/judge/gate_drift.c \
+	src/judge/gate_interleaved.c \
+	src/judge/gate_score.c \
+	src/judge/looks.c src/judge/looks.h \
 	src/judge/noise.c src/judge/noise.h \
 	src/judge/patterns.c \
 	src/judge/phrase.c src/judge/phrase.h \
@@ -55,6 +65,7 @@ judge_sources = \
 	src/judge/pooling.c \
 	src/judge/provenance.c \
 	src/judge/rule.c \
+	src/judge/series.c src/judge/series.h \
 	src/judge/shift.c \
 	src/judge/steps.c src/judge/steps.h \
 	src/judge/verdict.c src/judge/verdict.h \
@@ -76,6 +87,10 @@ record_sources = \
 
 stats_sources = \
 	src/stats/distribution.c src/stats/distribution.h \
+	src/stats/max_test.c src/stats/max_test.h \
+	src/stats/paired.c src/stats/paired.h \
+	src/stats/proportions.c src/stats/proportions.h \
+	src/stats/sign_flip.c src/stats/sign_flip.h \
 	src/stats/summary.c src/stats/summary.h
 
 base_sources = \
@@ -94,8 +109,8 @@ schemas = \
 	schemas/run.schema.json \
 	schemas/verdict.schema.json
 
-EXTRA_DIST = .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
-	docs examples reports tests/cli
+EXTRA_DIST = README.md .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
+	bench docs examples reports tests/cli
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -3,7 +3,7 @@
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)
 {
-    static const RaJudging judging = {ra_audit, G_MAXUINT, "needs two or more runs"};
+    static const RaJudging judging = {RA_AUDIT, ra_audit, G_MAXUINT, "needs two or more runs"};
     return ra_cli_judge(command, arguments, &judging, error);
 }
 

@@ -26,6 +26,7 @@ struct RaCommand {
 
 extern const RaCommand ra_command_audit;
 extern const RaCommand ra_command_freeze;
+extern const RaCommand ra_command_gate;
 extern const RaCommand ra_command_import;
 
 /* The operands and flags of every command that reads runs. */

@@ -24,7 +24,10 @@ RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs, GError **
 }
 
 typedef struct {
+    RaMode mode;
     RaInputs inputs;
+    int rounds;
+    gboolean interleaved;
     char *policy;
     char *tolerance;
     char *format;
@@ -43,6 +46,19 @@ static void clear_options(Options *options)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
+static bool check_allowed(const Options *options, GError **error)
+{
+    const char *words[RA_PASS + 2] = {0};
+    for (guint decision = 0, count = 0; decision <= RA_PASS; decision++)
+        if (ra_text_find(words, ra_decision_word(options->mode, decision)) < 0)
+            words[count++] = ra_decision_word(options->mode, decision);
+    g_autofree char *choices = ra_text_choices(words);
+    for (char **word = options->allowed; word && *word; word++)
+        if (ra_text_find(words, *word) < 0)
+            return ra_fail(error, "--allow: expected %s, found \"%s\"", choices, *word);
+    return true;
+}
+
 static bool parse_options(const RaCommand *command, char **arguments, Options *options,
                           GError **error)
 {
@@ -53,20 +69,22 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
          "The default tolerance, if not 2%", "PERCENT"},
         {"allow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->allowed,
          "Exit with 0 for this decision too; may repeat", "DECISION"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format, "Print md, json or csv",
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format, "Print md, json, csv or junit",
          "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->outputs,
          "Write a report in the format of its extension; may repeat", "FILE"},
+        /* For an audit, the list ends here. */
+        {options->mode == RA_GATE ? "rounds" : NULL, 0, 0, G_OPTION_ARG_INT, &options->rounds,
+         "The most rounds planned, if you gate again as they come in", "N"},
+        {"interleaved", 0, 0, G_OPTION_ARG_NONE, &options->interleaved,
+         "The runs took turns, in random order within each round", NULL},
         G_OPTION_ENTRY_NULL,
     };
     if (!ra_cli_parse(command, arguments, flags, &options->inputs, error))
         return false;
-    for (char **word = options->allowed; word && *word; word++) {
-        g_autofree char *choices = ra_text_choices(ra_decision_words);
-        if (ra_text_find(ra_decision_words, *word) < 0)
-            return ra_fail(error, "--allow: expected %s, found \"%s\"", choices, *word);
-    }
-    return true;
+    if (options->rounds < 0)
+        return ra_fail(error, "--rounds: expected a number of rounds, found %d", options->rounds);
+    return check_allowed(options, error);
 }
 
 typedef struct {
@@ -76,7 +94,7 @@ typedef struct {
 
 static void render_summary(const RaVerdict *verdict, GString *out)
 {
-    g_string_append_printf(out, "%s: ", ra_decision_words[verdict->decision]);
+    g_string_append_printf(out, "%s: ", ra_decision_word(verdict->mode, verdict->decision));
     ra_text_append_visible(out, verdict->reason);
     g_string_append_c(out, '\n');
 }
@@ -145,22 +163,23 @@ static bool write_outputs(const RaVerdict *verdict, const GArray *outputs, GErro
     return true;
 }
 
-static RaExit exit_code(RaDecision decision, char **allowed)
+static RaExit exit_code(const RaVerdict *verdict, char **allowed)
 {
     static const RaExit codes[] = {
         [RA_INCOMPARABLE] = RA_EXIT_UNDECIDED, [RA_DIVERGED] = RA_EXIT_CHANGED,
         [RA_SHIFTED] = RA_EXIT_CHANGED,        [RA_INCOMPLETE] = RA_EXIT_UNDECIDED,
-        [RA_CAPABILITY_GAP] = RA_EXIT_GAP,     [RA_REPRODUCED] = RA_EXIT_OK,
+        [RA_CAPABILITY_GAP] = RA_EXIT_GAP,     [RA_PASS] = RA_EXIT_OK,
     };
     bool is_allowed =
-        allowed && g_strv_contains((const char *const *)allowed, ra_decision_words[decision]);
-    return is_allowed ? RA_EXIT_OK : codes[decision];
+        allowed && g_strv_contains((const char *const *)allowed,
+                                   ra_decision_word(verdict->mode, verdict->decision));
+    return is_allowed ? RA_EXIT_OK : codes[verdict->decision];
 }
 
 RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudging *judging,
                     GError **error)
 {
-    g_auto(Options) options = {0};
+    g_auto(Options) options = {.mode = judging->mode};
     g_autoptr(GArray) outputs = g_array_new(FALSE, FALSE, sizeof(Output));
     if (!parse_options(command, arguments, &options, error) ||
         !plan_outputs(&options, outputs, error))
@@ -174,8 +193,13 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudging 
     g_autoptr(GPtrArray) runs = policy ? ra_inputs_load(&options.inputs, error) : NULL;
     if (!runs)
         return RA_EXIT_ERROR;
-    g_autoptr(RaVerdict) verdict =
-        judging->judge((const RaRun *const *)runs->pdata, runs->len, policy);
-    return write_outputs(verdict, outputs, error) ? exit_code(verdict->decision, options.allowed)
+    const RaQuestion question = {judging->mode,
+                                 (const RaRun *const *)runs->pdata,
+                                 runs->len,
+                                 policy,
+                                 (guint)options.rounds,
+                                 options.interleaved};
+    g_autoptr(RaVerdict) verdict = judging->judge(&question);
+    return write_outputs(verdict, outputs, error) ? exit_code(verdict, options.allowed)
                                                   : RA_EXIT_ERROR;
 }

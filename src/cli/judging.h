@@ -9,7 +9,8 @@ RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs,
                              GError **error) RA_MUST_CHECK;
 
 typedef struct {
-    RaVerdict *(*judge)(const RaRun *const *runs, guint run_count, const RaPolicy *policy);
+    RaMode mode;
+    RaVerdict *(*judge)(const RaQuestion *question);
     guint most_runs;
     const char *operand_rule; /* for a usage error: "needs two or more runs" */
 } RaJudging;

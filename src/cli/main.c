@@ -5,6 +5,7 @@
 
 static const RaCommand *const commands[] = {
     &ra_command_audit,
+    &ra_command_gate,
     &ra_command_freeze,
     &ra_command_import,
 };
@@ -17,8 +18,8 @@ static void append_help(GString *out)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_string_append_printf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     g_string_append(out, "\nExit codes:\n"
-                         "  0  reproduced\n"
-                         "  1  diverged, shifted\n"
+                         "  0  reproduced, pass\n"
+                         "  1  diverged, shifted, regression\n"
                          "  2  bad usage, unreadable input or a failed write\n"
                          "  3  capability_gap\n"
                          "  4  incomparable, incomplete\n\n"

@@ -18,8 +18,10 @@ static RaComparison *new_row(const RaVerdict *verdict, const char *name)
         .usable = g_new0(const RaQuantity *, verdict->run_count),
         .p = NAN,
         .interval = {NAN, NAN},
-        .way_out = {.rounds_needed = NAN, .could_hold = NAN},
-        .outcome = RA_REPRODUCED,
+        .confidence = 0.95,
+        .change = {.estimate = NAN, .detectable = NAN, .items_needed = NAN},
+        .way_out = {.rounds_needed = NAN, .rounds_range = {NAN, NAN}, .could_hold = NAN},
+        .outcome = RA_PASS,
     };
     return row;
 }
@@ -90,7 +92,7 @@ static void report_unmatched_rules(RaVerdict *verdict, const bool *matched)
                         "were not checked.",
                         ra_phrase_list(verdict, strict));
     if (others->len > 0)
-        ra_verdict_find(verdict, "rule_matches_nothing", RA_REPRODUCED, NULL,
+        ra_verdict_find(verdict, "rule_matches_nothing", RA_PASS, NULL,
                         "No quantity matches the policy's %s for %s.",
                         ra_phrase_agree(others->len, "rule", "rules"),
                         ra_phrase_list(verdict, others));
@@ -114,7 +116,7 @@ static void report_unmatched_noise(RaVerdict *verdict, const GPtrArray *rows)
             g_ptr_array_add(names, name);
     g_ptr_array_sort(names, ra_text_compare);
     if (names->len > 0)
-        ra_verdict_find(verdict, "rule_matches_nothing", RA_REPRODUCED, NULL,
+        ra_verdict_find(verdict, "rule_matches_nothing", RA_PASS, NULL,
                         "The pilots measured %s, which none of these runs has.",
                         ra_phrase_list(verdict, names));
 }
@@ -123,7 +125,7 @@ void ra_align(RaVerdict *verdict)
 {
     const RaPolicy *policy = verdict->policy;
     g_autofree bool *matched = g_new0(bool, policy->rules->len + 1);
-    g_autofree bool *is_sampled = g_new(bool, verdict->run_count);
+    g_autofree bool *is_sampled = g_new0(bool, verdict->run_count);
     for (guint run = 0; run < verdict->run_count; run++)
         is_sampled[run] = ra_run_is_sampled(verdict->runs[run]);
 

@@ -198,7 +198,7 @@ void ra_find_arms(RaVerdict *verdict)
             g_ptr_array_add(unresolved, derived->row);
     }
     if (unresolved->len > 0)
-        ra_verdict_find(verdict, "reference_not_found", RA_REPRODUCED, unresolved,
+        ra_verdict_find(verdict, "reference_not_found", RA_PASS, unresolved,
                         "The reference arm that the policy names is not among the siblings of %s, "
                         "so each is scaled by its own first value.",
                         ra_phrase_rows(verdict, unresolved));

@@ -6,24 +6,23 @@
 static RaDecision outcome_of(const RaVerdict *verdict, const RaComparison *row)
 {
     if (row->class == RA_CLASS_DETERMINISTIC)
-        return row->inside ? RA_REPRODUCED : RA_DIVERGED;
+        return row->inside ? RA_PASS : RA_DIVERGED;
     if (!row->inside)
         return row->p <= RA_SIGNIFICANCE ? RA_SHIFTED : RA_CAPABILITY_GAP;
-    return verdict->policy->requires_established && !row->established ? RA_CAPABILITY_GAP
-                                                                      : RA_REPRODUCED;
+    return verdict->policy->requires_established && !row->established ? RA_CAPABILITY_GAP : RA_PASS;
 }
 
-RaVerdict *ra_audit(const RaRun *const *runs, guint run_count, const RaPolicy *policy)
+RaVerdict *ra_audit(const RaQuestion *question)
 {
-    g_assert(run_count >= 2);
-    RaVerdict *verdict = ra_compare(runs, run_count, policy);
-    ra_find_noise(verdict);
-    ra_find_ways_out(verdict);
+    g_assert(question->mode == RA_AUDIT && question->run_count >= 2);
+    RaVerdict *verdict = ra_compare(question);
     ra_test_shifts(verdict);
     for (guint i = 0; i < verdict->rows->len; i++) {
         RaComparison *row = verdict->rows->pdata[i];
         row->outcome = outcome_of(verdict, row);
     }
+    ra_find_noise(verdict);
+    ra_find_ways_out(verdict);
     ra_check_evidence(verdict);
     ra_check_consistency(verdict);
     ra_find_patterns(verdict);

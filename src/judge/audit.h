@@ -3,4 +3,4 @@
 #include "judge/verdict.h"
 
 /* Did two or more reruns of one experiment agree? docs/method.md gives the rules. */
-RaVerdict *ra_audit(const RaRun *const *runs, guint run_count, const RaPolicy *policy);
+RaVerdict *ra_audit(const RaQuestion *question);

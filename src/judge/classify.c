@@ -104,7 +104,7 @@ static bool by_expectation(const RaVerdict *verdict, RaComparison *row)
     if (!meaning.expected)
         return false;
     const char *noun = ra_kind_traits(meaning.kind)->noun;
-    const char *evidence = "its file says so";
+    const char *evidence = "known from its file's format";
     if (meaning.kind == RA_KIND_SCORE)
         evidence = meaning.expected == RA_CLASS_NOISY ? "a score from sampled decoding"
                                                       : "a score, with no sign of sampling";

@@ -4,9 +4,10 @@
 
 #include <math.h>
 
-const char *const ra_decision_words[] = {
-    "incomparable", "diverged", "shifted", "incomplete", "capability_gap", "reproduced", NULL,
-};
+const char *const ra_test_words[] = {
+    "",      "values",  "best_sample",      "typical_launch", "all_launches",
+    "drift", "mcnemar", "item_differences", "counts",         "standard_errors",
+    NULL};
 const char *const ra_basis_words[] = {"declared", "measured", "expected", "assumed", NULL};
 const char *const ra_noise_source_words[] = {
     "", "paired_rounds", "rounds", "pilots", "runs", "siblings", "record", "arms", "assumed", NULL,
@@ -50,6 +51,32 @@ void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second
     }
     *first = MIN(lowest, highest);
     *second = MAX(lowest, highest);
+}
+
+double ra_comparison_worsening(const RaComparison *row, double difference)
+{
+    if (!row->meaning.better)
+        return fabs(difference);
+    return row->meaning.better == RA_BETTER_LOWER ? difference : -difference;
+}
+
+double ra_comparison_share(const RaComparison *row, double difference)
+{
+    if (difference == 0)
+        return 0;
+    return row->scale != 0 ? difference / fabs(row->scale) : NAN;
+}
+
+double ra_comparison_size(const RaComparison *row)
+{
+    return isfinite(row->change.estimate) ? fabs(row->change.estimate) : row->rel_diff;
+}
+
+bool ra_comparison_is_bounded(const RaComparison *row)
+{
+    double worst = fmax(ra_comparison_worsening(row, row->interval.low),
+                        ra_comparison_worsening(row, row->interval.high));
+    return worst * fabs(row->scale) <= ra_comparison_margin(row);
 }
 
 bool ra_comparison_counts(const RaComparison *row)

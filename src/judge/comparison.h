@@ -3,15 +3,17 @@
 
 #include "policy/policy.h"
 #include "record/run.h"
+#include "stats/proportions.h"
 
-/* In order of precedence: the first that applies is the decision. */
+/* In order of precedence: the first that applies is the decision. A gate calls both kinds of
+ * change "regression", and an audit calls a pass "reproduced": see ra_decision_word(). */
 typedef enum {
     RA_INCOMPARABLE,
     RA_DIVERGED,
     RA_SHIFTED,
     RA_INCOMPLETE,
     RA_CAPABILITY_GAP,
-    RA_REPRODUCED,
+    RA_PASS,
 } RaDecision;
 
 /* Why a quantity has its class, strongest first. */
@@ -29,7 +31,21 @@ typedef enum {
     RA_NOISE_ASSUMED,
 } RaNoiseSource;
 
-extern const char *const ra_decision_words[];
+/* How a gate compared a row. */
+typedef enum {
+    RA_TEST_NONE,
+    RA_TEST_VALUES,      /* deterministic, so the values speak for themselves */
+    RA_TEST_BEST_SAMPLE, /* these three over interleaved rounds */
+    RA_TEST_TYPICAL_LAUNCH,
+    RA_TEST_ALL_LAUNCHES,
+    RA_TEST_DRIFT,
+    RA_TEST_MCNEMAR,
+    RA_TEST_ITEM_DIFFERENCES,
+    RA_TEST_COUNTS,
+    RA_TEST_STANDARD_ERRORS,
+} RaTest;
+
+extern const char *const ra_test_words[];
 extern const char *const ra_basis_words[];
 extern const char *const ra_noise_source_words[];
 
@@ -67,6 +83,28 @@ typedef struct {
     double could_hold_if_known; /* the same, were the noise known exactly */
 } RaWayOut;
 
+/* How the items of a score changed from the first run to a later one. */
+typedef struct {
+    guint run;
+    guint count;      /* of items in both */
+    guint unmatched;  /* items that only one of the two has */
+    bool are_binary;  /* every outcome is right or wrong */
+    GPtrArray *lower; /* the ids whose outcome fell, sorted */
+    GPtrArray *higher;
+    double first_mean;
+    RaShareTest test; /* of the mean outcome, for this row alone */
+} RaFlips;
+
+/* What a gate says of the change from base to head. Figures are shares of the scale, or NaN. */
+typedef struct {
+    RaTest test;
+    double estimate;
+    double detectable;   /* the smallest change that these data would probably have caught */
+    double items_needed; /* for a score, in place of rounds */
+    bool improved;       /* beyond the tolerance, and beyond noise */
+    bool is_new;         /* only the head has it */
+} RaChange;
+
 struct RaComparison {
     const char *name;
     const RaQuantity **in_run; /* one for each run, NULL where it is missing */
@@ -92,9 +130,12 @@ struct RaComparison {
     RaNoise found;       /* between runs, as far as the data show */
     RaNoise allowed;     /* what the test for a shift allowed for */
     double p;            /* of that test, corrected for the number of quantities; or NaN */
-    RaInterval interval; /* 95%, of the difference as a share of the scale; or NaN */
+    RaInterval interval; /* of the difference as a share of the scale; or NaN */
+    double confidence;   /* of that interval */
     bool established;    /* the interval lies inside the tolerance */
     RaWayOut way_out;
+    RaFlips *flips; /* NULL unless runs give outcomes by item */
+    RaChange change;
 
     RaDecision outcome;
 };
@@ -114,6 +155,19 @@ double ra_comparison_resolution(const RaComparison *row);
 
 /* The indices into `usable` of the lowest and the highest value, the earlier run first. */
 void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second);
+
+/* How much worse a `difference` of head minus base is: negative if it is better, and its size
+ * where no direction is known. */
+double ra_comparison_worsening(const RaComparison *row, double difference);
+
+/* A difference as a share of the scale. NaN where the scale is zero and the difference is not. */
+double ra_comparison_share(const RaComparison *row, double difference);
+
+/* The size of the row's change: a gate's estimate, or else the relative difference. */
+double ra_comparison_size(const RaComparison *row);
+
+/* Whether the whole of the row's interval is no worse than the tolerance. */
+bool ra_comparison_is_bounded(const RaComparison *row);
 
 /* Whether the row has a say in the decision. */
 bool ra_comparison_counts(const RaComparison *row);

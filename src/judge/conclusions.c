@@ -104,7 +104,7 @@ static void note_disagreements(RaVerdict *verdict, const GPtrArray *derived)
                                         ra_verdict_run_label(verdict, run), computed);
     }
     if (example)
-        ra_verdict_find(verdict, "derived_differs_from_arms", RA_REPRODUCED, rows,
+        ra_verdict_find(verdict, "derived_differs_from_arms", RA_PASS, rows,
                         "%s%s. A figure taken round by round can differ like that, so it is "
                         "compared as recorded.",
                         example,
@@ -128,7 +128,7 @@ void ra_draw_conclusions(RaVerdict *verdict)
         if (conclude(verdict, derived->pdata[i]))
             g_ptr_array_add(flipped, derived->pdata[i]);
     if (flipped->len > 0)
-        ra_verdict_find(verdict, "sign_flip", RA_REPRODUCED, flipped,
+        ra_verdict_find(verdict, "sign_flip", RA_PASS, flipped,
                         "The direction of %s reverses between runs, so these runs do not show "
                         "which arm is ahead there.",
                         ra_phrase_rows(verdict, flipped));

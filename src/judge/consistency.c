@@ -53,9 +53,8 @@ static void check_scores(RaVerdict *verdict, guint index)
         if (isnan(score->passed + score->total + score->value))
             continue;
         if (score->total > 0 && !agrees_with_counts(score))
-            ra_verdict_find(verdict, CODE, RA_REPRODUCED, NULL,
-                            "%s gives %s as %g, but counts %g of %g.", label, score->test,
-                            score->value, score->passed, score->total);
+            ra_verdict_find(verdict, CODE, RA_PASS, NULL, "%s gives %s as %g, but counts %g of %g.",
+                            label, score->test, score->value, score->passed, score->total);
         const char *grouping = NULL;
         const RaQuantity *whole = whole_of(run, score, &grouping);
         if (!whole)
@@ -74,7 +73,7 @@ static void check_scores(RaVerdict *verdict, guint index)
         const Sum *sum = sums->pdata[i];
         if (fabs(sum->passed - sum->whole->passed) > 1e-6 || sum->total != sum->whole->total)
             ra_verdict_find(
-                verdict, CODE, RA_REPRODUCED, NULL,
+                verdict, CODE, RA_PASS, NULL,
                 "In %s, the categories of %s add up to %g of %g, but it counts %g of %g.", label,
                 sum->whole->test, sum->passed, sum->total, sum->whole->passed, sum->whole->total);
     }
@@ -106,7 +105,7 @@ static void check_run(RaVerdict *verdict, guint index)
         if (lies_outside_its_rounds(((RaComparison *)verdict->rows->pdata[i])->in_run[index]))
             g_ptr_array_add(rows, verdict->rows->pdata[i]);
     if (rows->len > 0)
-        ra_verdict_find(verdict, CODE, RA_REPRODUCED, rows,
+        ra_verdict_find(verdict, CODE, RA_PASS, rows,
                         "In %s, the result for %s lies outside the range of its own rounds.", label,
                         ra_phrase_rows(verdict, rows));
 
@@ -114,8 +113,7 @@ static void check_run(RaVerdict *verdict, guint index)
     RaInstant finish;
     if (ra_instant_parse(run->started_at, &start) && ra_instant_parse(run->finished_at, &finish) &&
         finish.latest < start.earliest)
-        ra_verdict_find(verdict, CODE, RA_REPRODUCED, NULL, "%s finished before it started.",
-                        label);
+        ra_verdict_find(verdict, CODE, RA_PASS, NULL, "%s finished before it started.", label);
 }
 
 void ra_check_consistency(RaVerdict *verdict)

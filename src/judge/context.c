@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "judge/phrase.h"
+#include "record/catalogue.h"
 #include "record/naming.h"
 
 #include <string.h>
@@ -61,9 +62,10 @@ static bool conflicts(const char *const *values, guint count)
     return false;
 }
 
-static bool defines_experiment(RaRole role)
+static bool defines_experiment(RaMode mode, RaRole role)
 {
-    return role == RA_ROLE_WORKLOAD || role == RA_ROLE_MODEL || role == RA_ROLE_SEED;
+    return role == RA_ROLE_WORKLOAD ||
+           (mode == RA_AUDIT && (role == RA_ROLE_MODEL || role == RA_ROLE_SEED));
 }
 
 static void compare_field(RaVerdict *verdict, const char *key)
@@ -81,9 +83,9 @@ static void compare_field(RaVerdict *verdict, const char *key)
     bool must_match = is_listed(verdict->policy->must_match, key);
     if (role == RA_ROLE_INCIDENTAL && !must_match)
         return;
-    bool blocks =
-        !is_listed(verdict->policy->may_differ, key) &&
-        (must_match || (defines_experiment(role) && conflicts(values, verdict->run_count)));
+    bool blocks = !is_listed(verdict->policy->may_differ, key) &&
+                  (must_match || (defines_experiment(verdict->mode, role) &&
+                                  conflicts(values, verdict->run_count)));
     RaDifference difference = {key, role, g_steal_pointer(&values), blocks};
     g_array_append_val(verdict->differences, difference);
 }
@@ -106,19 +108,27 @@ static void report_differences(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) blocking = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_autoptr(GPtrArray) one_sided = g_ptr_array_new();
     for (guint i = 0; i < verdict->differences->len; i++) {
         const RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
-        g_ptr_array_add(difference->blocks ? blocking : others, (char *)difference->key);
+        GPtrArray *list = difference->blocks                                       ? blocking
+                          : ra_difference_is_known(difference, verdict->run_count) ? others
+                                                                                   : one_sided;
+        g_ptr_array_add(list, (char *)difference->key);
     }
     if (blocking->len > 0)
         ra_verdict_find(verdict, "context_mismatch", RA_INCOMPARABLE, NULL,
                         "The runs are not the same experiment: they differ in %s.",
                         ra_phrase_list(verdict, blocking));
     if (others->len > 0)
-        ra_verdict_find(verdict, "context_difference", RA_REPRODUCED, NULL,
+        ra_verdict_find(verdict, "context_difference", RA_PASS, NULL,
                         "The runs differ in %s: the first %s for any change.",
                         ra_phrase_list(verdict, others),
                         ra_phrase_agree(others->len, "suspect", "suspects"));
+    if (one_sided->len > 0)
+        ra_verdict_find(verdict, "context_not_recorded", RA_PASS, NULL,
+                        "Not every run records %s, so whether they agree there is not known.",
+                        ra_phrase_list(verdict, one_sided));
 }
 
 void ra_compare_context(RaVerdict *verdict)
@@ -130,4 +140,41 @@ void ra_compare_context(RaVerdict *verdict)
             compare_field(verdict, keys->pdata[i]);
     report_differences(verdict);
     require_fields(verdict, keys);
+}
+
+/* A host's name says nothing, since CI machines of one type each have their own. A driver is
+ * software, and may be the very change that is being gated. */
+static bool names_hardware(const RaDifference *difference)
+{
+    static const char *const hardware[] = {"cpu",       "cpus",   "gpu",         "gpus",
+                                           "processor", "device", "accelerator", "chip",
+                                           "arch",      "cores",  "vram",        NULL};
+    static const char *const other[] = {"driver", "version", "uuid", "temperature", "temp", NULL};
+    g_auto(GStrv) words = ra_catalogue_words(ra_context_short_key(difference->key));
+    bool is_hardware = false;
+    for (char **word = words; *word; word++) {
+        if (g_strv_contains(other, *word))
+            return false;
+        is_hardware |= g_strv_contains(hardware, *word);
+    }
+    return is_hardware && difference->role == RA_ROLE_MACHINE;
+}
+
+bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (guint i = 0; i < verdict->differences->len; i++) {
+        RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
+        if (names_hardware(difference) && conflicts(difference->values, verdict->run_count) &&
+            !is_listed(verdict->policy->may_differ, difference->key)) {
+            difference->blocks = true;
+            g_ptr_array_add(keys, (char *)difference->key);
+        }
+    }
+    if (keys->len > 0)
+        ra_verdict_find(
+            verdict, "different_hardware", RA_INCOMPARABLE, rows,
+            "Noisy quantities cannot be compared across hardware, and the runs differ in %s.",
+            ra_phrase_list(verdict, keys));
+    return keys->len > 0;
 }

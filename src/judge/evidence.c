@@ -12,9 +12,9 @@ typedef struct {
     const char *claim; /* the sentence is: run, claim, rows */
 } Check;
 
-static bool is_missing(G_GNUC_UNUSED const RaComparison *row, const RaQuantity *quantity)
+static bool is_missing(const RaComparison *row, const RaQuantity *quantity)
 {
-    return !quantity;
+    return !quantity && !row->change.is_new;
 }
 
 static bool is_not_finite(G_GNUC_UNUSED const RaComparison *row, const RaQuantity *quantity)
@@ -30,6 +30,12 @@ static bool counts_errors(const RaComparison *row, const RaQuantity *quantity)
 static bool has_other_total(const RaComparison *row, const RaQuantity *quantity)
 {
     return quantity && row->usable_count > 0 && fabs(quantity->total - row->usable[0]->total) > 0;
+}
+
+static bool has_other_items(const RaComparison *row, const RaQuantity *quantity)
+{
+    return row->flips && row->flips->unmatched > 0 && quantity == row->in_run[row->flips->run] &&
+           !has_other_total(row, quantity);
 }
 
 static bool has_other_unit(const RaComparison *row, const RaQuantity *quantity)
@@ -49,12 +55,15 @@ static const Check checks[] = {
     {"not_finite", RA_INCOMPLETE, is_not_finite, "has no finite value for"},
     {"recorded_failure", RA_INCOMPLETE, counts_errors, "counts failed requests in"},
     {"different_items", RA_INCOMPARABLE, has_other_total, "scored a different number of items for"},
+    {"different_items", RA_INCOMPARABLE, has_other_items, "scored a different set of items for"},
     {"different_units", RA_INCOMPARABLE, has_other_unit, "uses a different unit for"},
     {"out_of_bounds", RA_DIVERGED, is_out_of_bounds, "is outside the policy's hard bounds for"},
 };
 
 static void check_run(RaVerdict *verdict, guint run, const Check *check)
 {
+    if (verdict->mode == RA_GATE && run == 0 && check->applies == is_out_of_bounds)
+        return; /* a base that is out of bounds must not block its own repair */
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     bool counts = false;
     for (guint i = 0; i < verdict->rows->len; i++) {
@@ -69,8 +78,8 @@ static void check_run(RaVerdict *verdict, guint run, const Check *check)
             check->applies == counts_errors ? check->outcome : MIN(row->outcome, check->outcome);
     }
     if (rows->len > 0)
-        ra_verdict_find(verdict, check->code, counts ? check->outcome : RA_REPRODUCED, rows,
-                        "%s %s %s.", ra_verdict_run_label(verdict, run), check->claim,
+        ra_verdict_find(verdict, check->code, counts ? check->outcome : RA_PASS, rows, "%s %s %s.",
+                        ra_verdict_run_label(verdict, run), check->claim,
                         ra_phrase_rows(verdict, rows));
 }
 
@@ -100,11 +109,13 @@ static void check_rounds(RaVerdict *verdict, guint run)
     for (guint i = 0; i < verdict->rows->len; i++) {
         RaComparison *row = verdict->rows->pdata[i];
         guint count = row->in_run[run] ? ra_quantity_launch_count(row->in_run[run]) : 0;
-        if (row->class == RA_CLASS_NOISY && count > 0 && count < verdict->runs[run]->round_count)
+        /* A table may repeat some of its rows and not others. */
+        if (row->class == RA_CLASS_NOISY && count > 0 && !row->in_run[run]->row &&
+            count < verdict->runs[run]->round_count)
             g_ptr_array_add(rows, row);
     }
     if (rows->len > 0)
-        ra_verdict_find(verdict, "missing_rounds", RA_REPRODUCED, rows,
+        ra_verdict_find(verdict, "missing_rounds", RA_PASS, rows,
                         "%s has %s in only some of its %u rounds.",
                         ra_verdict_run_label(verdict, run), ra_phrase_rows(verdict, rows),
                         verdict->runs[run]->round_count);

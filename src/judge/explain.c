@@ -13,6 +13,9 @@ static const struct {
     {"policy_mismatch", "Give the policy under which the runs were launched."},
     {"context_mismatch", "Rerun with the same values or, if the difference is intended, list those "
                          "fields under context.may_differ in the policy."},
+    {"different_hardware",
+     "Measure base and head on one machine, or have the policy ignore the noisy quantities."},
+    {"uneven_rounds", "Give both sides every round, or leave out --interleaved."},
     {"context_missing", "Record that field in every run, or correct its name in the policy."},
     {"no_shared_quantity", "Check that these are results of one experiment: reproaudit import "
                            "shows the names in each."},
@@ -32,7 +35,7 @@ bool ra_explain_by_finding(RaVerdict *verdict)
     guint count = 0;
     while (count < verdict->findings->len && findings[count].effect == verdict->decision)
         count++;
-    if (count == 0 || verdict->decision == RA_REPRODUCED)
+    if (count == 0 || verdict->decision == RA_PASS)
         return false;
     verdict->reason =
         count == 1

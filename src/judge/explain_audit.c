@@ -62,6 +62,12 @@ static void explain_reproduced(RaVerdict *verdict)
     else if (ra_verdict_finding(verdict, "same_run"))
         verdict->next_step = "One run seems to have been given twice, so compare it with a real "
                              "rerun before you rely on this.";
+    else if (ra_verdict_finding(verdict, "partial_run"))
+        verdict->next_step =
+            "A run is partial, so this holds only for the quantities in the table.";
+    else if (ra_verdict_finding(verdict, "items_flipped"))
+        verdict->next_step = "Individual items changed all the same, so read the findings before "
+                             "you call the runs identical.";
     else if (ra_verdict_finding(verdict, "passed_by_luck"))
         verdict->next_step = "Some rows passed by luck, so expect another rerun to fail unless it "
                              "has more rounds or a wider tolerance.";
@@ -80,6 +86,18 @@ static const char *count_of(const RaVerdict *verdict, guint part, guint whole)
     return ra_verdict_printf(verdict, "%s of the %s noisy quantities %s",
                              ra_number_count(part).text, ra_number_count(whole).text,
                              ra_phrase_agree(part, "is", "are"));
+}
+
+/* The context fields that are known to differ, or NULL. */
+static const char *known_differences(const RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (guint i = 0; i < verdict->differences->len; i++) {
+        const RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
+        if (ra_difference_is_known(difference, verdict->run_count))
+            g_ptr_array_add(keys, (char *)difference->key);
+    }
+    return keys->len > 0 ? ra_phrase_list(verdict, keys) : NULL;
 }
 
 static void explain_gap(RaVerdict *verdict, const GPtrArray *rows)
@@ -104,7 +122,13 @@ static void explain_gap(RaVerdict *verdict, const GPtrArray *rows)
 
     double most = 0;
     const char *rounds = ra_explain_rounds(verdict, rows, &most);
-    if (outside == 0)
+    const char *differences = known_differences(verdict);
+    if (differences && ra_verdict_finding(verdict, "common_shift"))
+        verdict->next_step = ra_verdict_printf(verdict,
+                                               "But the rows moved together, and the runs differ "
+                                               "in %s, so first rerun with those the same.",
+                                               differences);
+    else if (outside == 0)
         verdict->next_step =
             "To settle it, give each run more rounds, or freeze a policy from pilot runs.";
     else if (!rounds)
@@ -136,9 +160,10 @@ static void explain_change(RaVerdict *verdict, const GPtrArray *rows)
         verdict->reason = ra_verdict_printf(
             verdict, "%s That noise was assumed (%s), not measured on this rig.", verdict->reason,
             ra_number_percent(widest->allowed.spread.sigma).text);
-    if (verdict->differences->len > 0)
-        verdict->next_step =
-            "Find what changed between the runs, starting with the differences in context.";
+    const char *differences = known_differences(verdict);
+    if (differences)
+        verdict->next_step = ra_verdict_printf(
+            verdict, "Find what changed between the runs, starting with %s.", differences);
     else if (is_shift)
         verdict->next_step = "The records show no difference in context, so check the machine's "
                              "load, clocks and software, then rerun interleaved.";
@@ -152,7 +177,7 @@ void ra_explain_audit(RaVerdict *verdict)
     if (ra_explain_by_finding(verdict))
         return;
     g_autoptr(GPtrArray) rows = ra_explain_deciding_rows(verdict);
-    if (verdict->decision == RA_REPRODUCED)
+    if (verdict->decision == RA_PASS)
         explain_reproduced(verdict);
     else if (verdict->decision == RA_CAPABILITY_GAP)
         explain_gap(verdict, rows);

@@ -61,6 +61,14 @@ double ra_noise_floor(const RaComparison *row)
     return inside_records(row, true);
 }
 
+double ra_noise_inside_records(const RaComparison *row)
+{
+    bool shows_spread = ra_noise_between_launches(row).sigma > 0;
+    for (guint i = 0; i < row->usable_count; i++)
+        shows_spread |= ra_quantity_within(row->usable[i]).sd > 0;
+    return shows_spread ? inside_records(row, false) : 0;
+}
+
 RaNoise ra_noise_from_pilots(const RaComparison *row)
 {
     const RaPilotNoise *pilots = row->pilots;
@@ -114,41 +122,25 @@ RaSpread ra_noise_from_arms(const RaComparison *row, RaSpread candidate, RaSprea
                          contribution(row, row->arms.reference, reference));
 }
 
-void ra_pair_rounds(const RaQuantity *first, const RaQuantity *second, GArray *first_values,
-                    GArray *second_values)
-{
-    guint i = 0;
-    guint j = 0;
-    while (i < ra_quantity_launch_count(first) && j < ra_quantity_launch_count(second)) {
-        const RaLaunch *a = ra_quantity_launch(first, i);
-        const RaLaunch *b = ra_quantity_launch(second, j);
-        if (a->round == b->round) {
-            g_array_append_val(first_values, a->value);
-            g_array_append_val(second_values, b->value);
-        }
-        i += a->round <= b->round;
-        j += b->round <= a->round;
-    }
-}
-
 RaSpread ra_noise_of_pairs(const RaComparison *row, const RaQuantity *first,
                            const RaQuantity *second, double *difference)
 {
-    g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(GArray) after = g_array_new(FALSE, FALSE, sizeof(double));
-    ra_pair_rounds(first, second, before, after);
-    guint count = after->len;
+    g_autoptr(GArray) differences = g_array_new(FALSE, FALSE, sizeof(double));
+    double resolution = 1;
+    for (RaRoundPair pair = {0}; ra_quantity_next_pair(first, second, &pair);) {
+        double step = ra_comparison_position(row, pair.second->value) -
+                      ra_comparison_position(row, pair.first->value);
+        g_array_append_val(differences, step);
+        resolution = fmin(resolution, ra_number_resolution(pair.first->value));
+    }
+    guint count = differences->len;
     if (count < 2)
         return (RaSpread){0};
-    double *differences = &g_array_index(after, double, 0);
-    for (guint i = 0; i < count; i++)
-        differences[i] = ra_comparison_position(row, differences[i]) -
-                         ra_comparison_position(row, g_array_index(before, double, i));
-    *difference = ra_mean(differences, count);
+    const double *steps = &g_array_index(differences, double, 0);
+    *difference = ra_mean(steps, count);
     /* Rounded values can differ by the same step every time, which is no proof of zero noise. */
-    double rounding = ra_comparison_slope(row, first->value) *
-                      ra_number_resolution(g_array_index(before, double, 0)) / sqrt(6);
-    return (RaSpread){fmax(ra_sd(differences, count), rounding) / sqrt(count), count - 1};
+    double rounding = ra_comparison_slope(row, first->value) * resolution / sqrt(6);
+    return (RaSpread){fmax(ra_sd(steps, count), rounding) / sqrt(count), count - 1};
 }
 
 bool ra_is_compared_noisy(const RaComparison *row)

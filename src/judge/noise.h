@@ -6,6 +6,9 @@
 /* The chance of a false alarm, over all quantities together. */
 #define RA_SIGNIFICANCE 0.01
 
+/* How many standard errors past its threshold a change must lie to be caught four times in five. */
+#define RA_POWER_MARGIN 0.84
+
 /* From this many runs, a quantity's own values give its noise. */
 #define RA_ENOUGH_RUNS 5
 
@@ -18,6 +21,9 @@ RaSpread ra_noise_between_runs(const RaComparison *row, guint without);
 /* The least that a run's value can vary, from its rounding and the spread inside the records. */
 double ra_noise_floor(const RaComparison *row);
 
+/* The widest spread of single samples or launches inside the records, or 0 if they show none. */
+double ra_noise_inside_records(const RaComparison *row);
+
 /* What the policy's pilots measured, or RA_NOISE_NONE. */
 RaNoise ra_noise_from_pilots(const RaComparison *row);
 
@@ -26,10 +32,6 @@ RaNoise ra_noise_assumed(const RaComparison *row);
 
 /* The noise of a delta or ratio row, given that of its two arms. */
 RaSpread ra_noise_from_arms(const RaComparison *row, RaSpread candidate, RaSpread reference);
-
-/* The values of the rounds that both quantities have, as two arrays of doubles of one length. */
-void ra_pair_rounds(const RaQuantity *first, const RaQuantity *second, GArray *first_values,
-                    GArray *second_values);
 
 /* The mean difference on the row's axis over paired rounds, and its standard error. */
 RaSpread ra_noise_of_pairs(const RaComparison *row, const RaQuantity *first,

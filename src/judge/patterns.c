@@ -24,9 +24,14 @@ static void find_not_identical(RaVerdict *verdict)
     if (rows->len == 0)
         return;
     const RaComparison *widest = ra_widest_row(rows);
-    ra_verdict_find(verdict, "not_identical", RA_REPRODUCED, rows,
-                    "%s should be deterministic, but %s not identical%s.",
-                    ra_phrase_rows(verdict, rows), ra_phrase_agree(rows->len, "is", "are"),
+    /* In a gate the two sides are meant to differ, so it is no surprise. */
+    const char *claim =
+        verdict->mode == RA_GATE
+            ? ra_phrase_agree(rows->len, "is deterministic, and is", "are deterministic, and are")
+            : ra_phrase_agree(rows->len, "should be deterministic, but is",
+                              "should be deterministic, but are");
+    ra_verdict_find(verdict, "not_identical", RA_PASS, rows, "%s %s not identical%s.",
+                    ra_phrase_rows(verdict, rows), claim,
                     widest->abs_diff > 0 ? ra_verdict_printf(verdict, ": the runs differ by %s%s",
                                                              rows->len > 1 ? "up to " : "",
                                                              ra_phrase_difference(verdict, widest))
@@ -42,8 +47,10 @@ static double chance_of_passing(const RaComparison *row)
 /* A row's own one difference is no evidence about its noise. */
 static bool passed_by_luck(const RaComparison *row)
 {
-    bool is_known = row->found.spread.df >= 2 || row->found.source == RA_NOISE_RECORD;
-    return row->pass && row->abs_diff > 0 && is_known && chance_of_passing(row) < 0.8;
+    bool is_known = row->found.source == RA_NOISE_RECORD ||
+                    (row->found.spread.df >= 2 && row->found.source != RA_NOISE_ASSUMED);
+    return row->pass && row->abs_diff > 0 && row->abs_diff <= ra_comparison_margin(row) &&
+           is_known && chance_of_passing(row) < 0.8;
 }
 
 static void find_luck(RaVerdict *verdict)
@@ -53,7 +60,7 @@ static void find_luck(RaVerdict *verdict)
     for (guint i = 0; i < rows->len; i++)
         best = fmax(best, chance_of_passing(rows->pdata[i]));
     if (rows->len > 0)
-        ra_verdict_find(verdict, "passed_by_luck", RA_REPRODUCED, rows,
+        ra_verdict_find(verdict, "passed_by_luck", RA_PASS, rows,
                         "%s passed by luck: at the noise found, %s would pass %s%.0f%% of reruns.",
                         ra_phrase_rows(verdict, rows), ra_phrase_agree(rows->len, "it", "each"),
                         ra_phrase_agree(rows->len, "about ", "at most "), 100 * best);
@@ -86,7 +93,7 @@ static bool find_common_shift_in_run(RaVerdict *verdict, const GPtrArray *rows, 
         return false;
     const RaComparison *any = rows->pdata[0];
     ra_verdict_find(
-        verdict, "common_shift", RA_REPRODUCED, moved,
+        verdict, "common_shift", RA_PASS, moved,
         "%s %u %s rows %s together from %s to %s, by a median of %s. That points at one "
         "cause, such as the state of the machine.",
         moved->len == rows->len ? "All" : ra_verdict_printf(verdict, "%u of", moved->len),
@@ -128,7 +135,7 @@ static void find_tiny_values(RaVerdict *verdict)
         return;
     const RaComparison *row = rows->pdata[0];
     ra_verdict_find(
-        verdict, "needs_absolute_tolerance", RA_REPRODUCED, rows,
+        verdict, "needs_absolute_tolerance", RA_PASS, rows,
         "A percentage means little on a value as near zero as %s. If so small a difference "
         "does not matter, give it a floor in the policy, such as \"absolute\": %g%s%s.",
         ra_phrase_rows(verdict, rows), ra_number_round_up(ra_number_round(2 * row->abs_diff, 6), 1),
@@ -137,9 +144,13 @@ static void find_tiny_values(RaVerdict *verdict)
 
 void ra_find_patterns(RaVerdict *verdict)
 {
+    if (ra_verdict_is_void(verdict))
+        return;
     find_not_identical(verdict);
+    find_tiny_values(verdict);
+    if (verdict->mode == RA_GATE && verdict->paired)
+        return; /* the bounds leave nothing to luck, and interleaving rules the machine out */
     find_luck(verdict);
     for (int kind = 0; ra_kind_words[kind]; kind++)
         find_common_shift(verdict, (RaKind)kind);
-    find_tiny_values(verdict);
 }

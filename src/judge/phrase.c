@@ -54,9 +54,9 @@ const char *ra_phrase_agree(guint count, const char *one, const char *many)
 
 const char *ra_phrase_difference(const RaVerdict *verdict, const RaComparison *row)
 {
-    return isfinite(row->rel_diff)
-               ? ra_verdict_printf(verdict, "%s", ra_number_percent(row->rel_diff).text)
-               : ra_verdict_printf(verdict, "%g", row->abs_diff);
+    double size = ra_comparison_size(row);
+    return isfinite(size) ? ra_verdict_printf(verdict, "%s", ra_number_percent(size).text)
+                          : ra_verdict_printf(verdict, "%g", row->abs_diff);
 }
 
 const char *ra_phrase_tolerance(const RaVerdict *verdict, const RaTerms *terms)

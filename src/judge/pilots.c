@@ -134,7 +134,8 @@ static bool take_findings(RaPilotReport *report, GError **error)
 RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const RaPolicy *policy,
                                bool widen, GError **error)
 {
-    RaVerdict *verdict = ra_compare(runs, run_count, policy);
+    RaVerdict *verdict =
+        ra_compare(&(RaQuestion){.runs = runs, .run_count = run_count, .policy = policy});
     g_autoptr(RaPilotReport) report = g_new(RaPilotReport, 1);
     *report = (RaPilotReport){
         .study = {g_array_new(FALSE, FALSE, sizeof(RaPilot)),

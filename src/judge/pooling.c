@@ -38,10 +38,11 @@ static void name_families(const RaVerdict *verdict, const GPtrArray *rows)
     }
 }
 
+/* A row that shifted shows a change, and not noise. */
 static bool pools(const RaComparison *row)
 {
-    return ra_is_compared_noisy(row) && !row->arms.derivation && row->logarithmic &&
-           row->usable_count < RA_ENOUGH_RUNS;
+    return ra_is_compared_noisy(row) && row->outcome != RA_SHIFTED && !row->arms.derivation &&
+           row->logarithmic && row->usable_count < RA_ENOUGH_RUNS;
 }
 
 static RaNoise between_runs(const RaComparison *row, GHashTable *families)

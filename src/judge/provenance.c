@@ -31,7 +31,7 @@ static void report_failures(RaVerdict *verdict, guint index)
                         "%s has the status \"%s\", which does not say that it finished.", label,
                         run->status);
     else if (run->status && g_ascii_strcasecmp(run->status, "partial") == 0)
-        ra_verdict_find(verdict, "partial_run", RA_REPRODUCED, NULL,
+        ra_verdict_find(verdict, "partial_run", RA_PASS, NULL,
                         "%s has the status partial. What it holds was compared.", label);
 }
 
@@ -50,7 +50,7 @@ static void find_copies(RaVerdict *verdict)
             verdict->is_copy[i] = is_same_run(run, earlier->id, earlier->started_at) &&
                                   (run->started_at || g_strcmp0(run->path, earlier->path) == 0);
             if (verdict->is_copy[i])
-                ra_verdict_find(verdict, "same_run", RA_REPRODUCED, NULL,
+                ra_verdict_find(verdict, "same_run", RA_PASS, NULL,
                                 "%s has the id and start of %s. If it is the same run given twice, "
                                 "their agreement shows nothing.",
                                 ra_verdict_run_label(verdict, i), ra_verdict_run_label(verdict, j));
@@ -96,7 +96,7 @@ static void check_stamps(RaVerdict *verdict)
                             "%s was launched under the policy %s, and this one is %.12s.",
                             ra_verdict_run_label(verdict, i), start, policy->sha256);
         else
-            ra_verdict_find(verdict, "policy_not_given", RA_REPRODUCED, NULL,
+            ra_verdict_find(verdict, "policy_not_given", RA_PASS, NULL,
                             "%s was launched under the policy %s, but was judged without it. "
                             "Give that policy with --policy.",
                             ra_verdict_run_label(verdict, i), start);
@@ -117,7 +117,7 @@ static void find_reused_pilots(RaVerdict *verdict)
             g_ptr_array_add(labels, (char *)ra_verdict_run_label(verdict, i));
     }
     if (labels->len >= 2)
-        ra_verdict_find(verdict, "pilots_reused", RA_REPRODUCED, NULL,
+        ra_verdict_find(verdict, "pilots_reused", RA_PASS, NULL,
                         "%s are also pilots of the policy, so their own difference is part of the "
                         "noise that they are judged by. Only new runs can test it.",
                         ra_phrase_list(verdict, labels));

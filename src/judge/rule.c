@@ -22,7 +22,7 @@ static RaInterval range_of(const RaComparison *row, bool with_launches)
 }
 
 /* The boundary is inclusive in decimal terms: 1 to 1.02 is 2%, though not in binary. */
-static bool allows(const RaComparison *row, RaInterval range)
+bool ra_rule_allows(const RaComparison *row, RaInterval range)
 {
     double margin = ra_comparison_margin(row);
     double rounding = 2 * DBL_EPSILON * fmax(fmax(fabs(range.low), fabs(range.high)), margin);
@@ -33,7 +33,7 @@ static void apply_range(RaComparison *row, RaInterval range)
 {
     row->abs_diff = row->usable_count >= 2 ? range.high - range.low : NAN;
     row->rel_diff = row->abs_diff == 0 ? 0 : row->abs_diff / fabs(row->scale);
-    row->inside = row->usable_count < 2 || allows(row, range);
+    row->inside = row->usable_count < 2 || ra_rule_allows(row, range);
     row->pass = row->inside;
 }
 

@@ -118,20 +118,23 @@ static RaInterval interval_of(const RaComparison *row, const Contrast *contrast)
             ra_spread_add(standard_error(row->usable[first]), standard_error(row->usable[second]));
     if (error.df == 0 && contrast->noise.source != RA_NOISE_ASSUMED) {
         /* No run is left out here: an interval must not be narrowed by dropping the odd one. */
-        RaSpread noise =
-            contrast->noise.source == RA_NOISE_RUNS ? row->found.spread : contrast->noise.spread;
+        RaSpread noise = contrast->noise.spread;
+        if (contrast->noise.source == RA_NOISE_RUNS) {
+            noise = ra_noise_between_runs(row, G_MAXUINT);
+            noise.sigma = fmax(noise.sigma, ra_noise_floor(row));
+        }
         error = (RaSpread){noise.sigma * G_SQRT2 / ra_comparison_slope(row, start), noise.df};
     }
     double reach = error.df > 0 ? ra_t_critical(0.05, error.df) * error.sigma : NAN;
     return (RaInterval){difference - reach, difference + reach};
 }
 
-static void test_row(const RaVerdict *verdict, RaComparison *row, guint noisy_count)
+void ra_test_shift(const RaVerdict *verdict, RaComparison *row, double correction)
 {
     Contrast contrast = choose_contrast(verdict, row);
     row->allowed = contrast.noise;
     double t = contrast.difference == 0 ? 0 : contrast.difference / contrast.error.sigma;
-    row->p = fmin(1, ra_t_two_sided_p(t, contrast.error.df) * contrast.choices * noisy_count);
+    row->p = fmin(1, ra_t_two_sided_p(t, contrast.error.df) * contrast.choices * correction);
 
     RaInterval interval = interval_of(row, &contrast);
     double margin = ra_comparison_margin(row);
@@ -147,5 +150,5 @@ void ra_test_shifts(RaVerdict *verdict)
     g_autoptr(GPtrArray) rows = ra_verdict_arms_first(verdict);
     for (guint i = 0; i < rows->len; i++)
         if (ra_is_compared_noisy(rows->pdata[i]))
-            test_row(verdict, rows->pdata[i], MAX(noisy->len, 1));
+            ra_test_shift(verdict, rows->pdata[i], MAX(noisy->len, 1));
 }

@@ -1,14 +1,15 @@
 #include "judge/steps.h"
 
-RaVerdict *ra_compare(const RaRun *const *runs, guint run_count, const RaPolicy *policy)
+RaVerdict *ra_compare(const RaQuestion *question)
 {
-    RaVerdict *verdict = ra_verdict_new(runs, run_count, policy);
+    RaVerdict *verdict = ra_verdict_new(question);
     ra_check_provenance(verdict);
     ra_compare_context(verdict);
     ra_align(verdict);
     ra_find_arms(verdict);
     ra_apply_rule(verdict);
     ra_classify(verdict);
+    ra_find_flips(verdict);
     return verdict;
 }
 
@@ -22,14 +23,17 @@ void ra_decide(RaVerdict *verdict)
     g_array_sort(verdict->findings, compare_effects); /* stable, so the gravest lead */
     verdict->decision = verdict->findings->len > 0
                             ? g_array_index(verdict->findings, RaFinding, 0).effect
-                            : RA_REPRODUCED;
+                            : RA_PASS;
+    bool is_void = ra_verdict_is_void(verdict);
     verdict->established = true;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
+        RaComparison *row = verdict->rows->pdata[i];
+        if (is_void)
+            row->outcome = RA_INCOMPARABLE;
         if (!ra_comparison_counts(row))
             continue;
         verdict->decision = MIN(verdict->decision, row->outcome);
         verdict->established &= row->class == RA_CLASS_DETERMINISTIC || row->established;
     }
-    verdict->established &= verdict->decision == RA_REPRODUCED;
+    verdict->established &= verdict->decision == RA_PASS;
 }

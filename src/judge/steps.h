@@ -1,4 +1,4 @@
-/* The steps of judging, in their order. Each has a file of its name, and is private to judge/. */
+/* The steps of judging, in their order. They are private to judge/. */
 #pragma once
 
 #include "judge/verdict.h"
@@ -18,19 +18,40 @@ void ra_find_arms(RaVerdict *verdict);
 /* Applies the frozen rule to each row. */
 void ra_apply_rule(RaVerdict *verdict);
 
+/* Whether `high` is above `low` by no more than the tolerance. */
+bool ra_rule_allows(const RaComparison *row, RaInterval range);
+
 /* Applies it over every launch of a deterministic row, so that no mean can hide a bad one. */
 void ra_apply_rule_to_launches(RaComparison *row);
 
 void ra_classify(RaVerdict *verdict);
+
+/* Pairs the items of scores, and reports those whose outcome changed. */
+void ra_find_flips(RaVerdict *verdict);
+
+/* Tests each noisy row for a shift, and gives it an interval if the data allow one. */
+void ra_test_shifts(RaVerdict *verdict);
+
+/* The same for one row, whose two-sided p is multiplied by `correction`. */
+void ra_test_shift(const RaVerdict *verdict, RaComparison *row, double correction);
+
+/* A gate's three tests. Each sets the outcome of the rows that it is given, and corrects for
+ * `tested_count` rows in all. ra_gate_interleaved() tests its rows together. */
+void ra_gate_interleaved(RaVerdict *verdict, const GPtrArray *rows, guint tested_count);
+void ra_gate_drift(const RaVerdict *verdict, RaComparison *row, guint tested_count);
+void ra_gate_score(const RaVerdict *verdict, RaComparison *row, guint tested_count);
+
+/* The test that ra_gate_score() would use, or RA_TEST_NONE if it has none for the row. */
+RaTest ra_score_test(const RaComparison *row);
+
+/* Whether a gate's noisy `rows` were measured on different hardware, which it then reports. */
+bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows);
 
 /* Sets `found` for the noisy rows. Siblings pool where there are few runs. */
 void ra_find_noise(RaVerdict *verdict);
 
 /* Sets `way_out` for the noisy rows. */
 void ra_find_ways_out(RaVerdict *verdict);
-
-/* Tests each noisy row for a shift, and gives it an interval if the data allow one. */
-void ra_test_shifts(RaVerdict *verdict);
 
 /* Fails the rows whose evidence is missing, mismatched or out of bounds, and says so. */
 void ra_check_evidence(RaVerdict *verdict);
@@ -46,9 +67,10 @@ void ra_find_patterns(RaVerdict *verdict);
 
 /* Puts the reason for the decision, and the next step, into words. */
 void ra_explain_audit(RaVerdict *verdict);
+void ra_explain_gate(RaVerdict *verdict);
 
-/* Runs the steps up to and including ra_classify(). */
-RaVerdict *ra_compare(const RaRun *const *runs, guint run_count, const RaPolicy *policy);
+/* Runs the steps up to and including ra_find_flips(). */
+RaVerdict *ra_compare(const RaQuestion *question);
 
 /* Takes the decision from the rows' outcomes and the findings' effects. */
 void ra_decide(RaVerdict *verdict);

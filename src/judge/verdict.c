@@ -1,14 +1,43 @@
 #include "judge/verdict.h"
 
+#include "judge/flips.h"
+
 #include <math.h>
 
 const char *const ra_policy_state_words[] = {
     "none", "not_frozen", "frozen_before", "frozen_after", "frozen_undated", "edited", NULL,
 };
 
+const char *const ra_mode_words[] = {"audit", "gate", NULL};
+
+const char *ra_decision_word(RaMode mode, RaDecision decision)
+{
+    static const char *const words[][RA_PASS + 1] = {
+        [RA_AUDIT] = {"incomparable", "diverged", "shifted", "incomplete", "capability_gap",
+                      "reproduced"},
+        [RA_GATE] = {"incomparable", "regression", "regression", "incomplete", "capability_gap",
+                     "pass"},
+    };
+    return words[mode][decision];
+}
+
+bool ra_difference_is_known(const RaDifference *difference, guint run_count)
+{
+    const char *first = NULL;
+    for (guint i = 0; i < run_count; i++) {
+        const char *value = difference->values[i];
+        if (first && value && !g_str_equal(first, value))
+            return true;
+        first = first ? first : value;
+    }
+    return false;
+}
+
 static void free_row(void *pointer)
 {
     RaComparison *row = pointer;
+    if (row->flips)
+        ra_flips_free(row->flips);
     g_free(row->in_run);
     g_free(row->usable);
     g_free(row);
@@ -24,15 +53,16 @@ static void clear_difference(void *difference)
     g_free(((RaDifference *)difference)->values);
 }
 
-RaVerdict *ra_verdict_new(const RaRun *const *runs, guint run_count, const RaPolicy *policy)
+RaVerdict *ra_verdict_new(const RaQuestion *question)
 {
-    g_assert(run_count > 0);
+    g_assert(question->run_count > 0);
     RaVerdict *verdict = g_new(RaVerdict, 1);
     *verdict = (RaVerdict){
-        .runs = runs,
-        .run_count = run_count,
-        .policy = policy,
-        .is_copy = g_new0(bool, run_count),
+        .mode = question->mode,
+        .runs = question->runs,
+        .run_count = question->run_count,
+        .policy = question->policy,
+        .is_copy = g_new0(bool, question->run_count),
         .rows = g_ptr_array_new_with_free_func(free_row),
         .ignored = g_ptr_array_new_with_free_func(free_row),
         .findings = g_array_new(FALSE, FALSE, sizeof(RaFinding)),
@@ -90,6 +120,16 @@ const RaFinding *ra_verdict_finding(const RaVerdict *verdict, const char *code)
     return NULL;
 }
 
+bool ra_verdict_is_void(const RaVerdict *verdict)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const RaFinding *finding = &g_array_index(verdict->findings, RaFinding, i);
+        if (finding->effect == RA_INCOMPARABLE && finding->rows->len == 0)
+            return true;
+    }
+    return false;
+}
+
 GPtrArray *ra_verdict_select(const RaVerdict *verdict, RaRowTest *test)
 {
     GPtrArray *selected = g_ptr_array_new();
@@ -101,6 +141,8 @@ GPtrArray *ra_verdict_select(const RaVerdict *verdict, RaRowTest *test)
 
 const char *ra_verdict_run_label(const RaVerdict *verdict, guint index)
 {
+    if (verdict->mode == RA_GATE)
+        return index == 0 ? "base" : "head";
     return ra_verdict_printf(verdict, "run%u", index + 1);
 }
 
@@ -139,7 +181,8 @@ const RaComparison *ra_widest_row(const GPtrArray *rows)
     const RaComparison *widest = rows->pdata[0];
     for (guint i = 1; i < rows->len; i++) {
         const RaComparison *row = rows->pdata[i];
-        if (row->rel_diff > widest->rel_diff || isnan(widest->rel_diff))
+        if (ra_comparison_size(row) > ra_comparison_size(widest) ||
+            isnan(ra_comparison_size(widest)))
             widest = row;
     }
     return widest;

@@ -67,8 +67,10 @@ static void find_way_out(RaComparison *row, Quantiles *quantiles)
         return;
     RaSpread spread = way_out->launch_noise.spread;
     double rounds = pow(REPEATABILITY_LIMIT * spread.sigma / tolerance, 2);
-    RaInterval range = variance_range(quantiles, spread.df);
     way_out->rounds_needed = fmax(1, ceil(rounds));
+    if (isinf(spread.df))
+        return;
+    RaInterval range = variance_range(quantiles, spread.df);
     way_out->rounds_range =
         (RaInterval){fmax(1, floor(rounds * range.low)), fmax(1, ceil(rounds * range.high))};
 }

@@ -105,3 +105,17 @@ bool ra_quantity_launches_differ(const RaQuantity *quantity)
             return true;
     return false;
 }
+
+bool ra_quantity_next_pair(const RaQuantity *first, const RaQuantity *second, RaRoundPair *pair)
+{
+    while (pair->next_first < ra_quantity_launch_count(first) &&
+           pair->next_second < ra_quantity_launch_count(second)) {
+        pair->first = ra_quantity_launch(first, pair->next_first);
+        pair->second = ra_quantity_launch(second, pair->next_second);
+        pair->next_first += pair->first->round <= pair->second->round;
+        pair->next_second += pair->second->round <= pair->first->round;
+        if (pair->first->round == pair->second->round)
+            return true;
+    }
+    return false;
+}

@@ -79,3 +79,13 @@ RaWithin ra_quantity_within(const RaQuantity *quantity);
 
 /* Summarises samples. A non-finite sample makes the mean NaN. */
 double ra_samples_mean(const double *samples, guint count, RaWithin *within);
+
+/* Walks the rounds that two quantities both have. Start from zeros. */
+typedef struct {
+    const RaLaunch *first;
+    const RaLaunch *second;
+    guint next_first;
+    guint next_second;
+} RaRoundPair;
+
+bool ra_quantity_next_pair(const RaQuantity *first, const RaQuantity *second, RaRoundPair *pair);

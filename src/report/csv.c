@@ -53,15 +53,18 @@ static void write_row(const RaVerdict *verdict, const RaComparison *row, GString
     text_cell(out, row->pass ? "true" : "false");
     text_cell(out, ra_class_words[row->class]);
     text_cell(out, ra_basis_words[row->basis]);
-    text_cell(out, ra_decision_words[row->outcome]);
+    text_cell(out, ra_decision_word(verdict->mode, row->outcome));
     number_cell(out, row->terms.relative, 12);
     number_cell(out, row->terms.absolute, 12);
+    number_cell(out, row->change.estimate, 6);
+    number_cell(out, row->interval.low, 6);
+    number_cell(out, row->interval.high, 6);
     number_cell(out, row->p, 6);
     number_cell(out,
                 row->way_out.launch_noise.source ? row->way_out.launch_noise.spread.sigma : NAN, 6);
     number_cell(out, row->way_out.rounds_needed, 12);
     number_cell(out, row->way_out.could_hold, 6);
-    g_string_append_printf(out, "%s\n", ra_decision_words[verdict->decision]);
+    g_string_append_printf(out, "%s\n", ra_decision_word(verdict->mode, verdict->decision));
 }
 
 void ra_render_csv(const RaVerdict *verdict, GString *out)
@@ -70,7 +73,8 @@ void ra_render_csv(const RaVerdict *verdict, GString *out)
     for (guint run = 0; run < verdict->run_count; run++)
         text_cell(out, ra_verdict_run_label(verdict, run));
     g_string_append(out, "abs_diff,rel_diff,pass,class,basis,outcome,relative_tolerance,"
-                         "absolute_tolerance,p,noise,rounds_needed,could_hold,decision\n");
+                         "absolute_tolerance,effect,interval_low,interval_high,p,noise,"
+                         "rounds_needed,could_hold,decision\n");
     for (guint i = 0; i < verdict->rows->len; i++)
         write_row(verdict, verdict->rows->pdata[i], out);
 }

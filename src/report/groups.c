@@ -27,15 +27,6 @@ static GPtrArray *group_rows(const RaVerdict *verdict, Story *story)
     return groups;
 }
 
-/* Adds the columns of a NULL-terminated list of titles. One that starts with > is right-aligned. */
-static RaGrid *table_with(const char *const *titles)
-{
-    RaGrid *table = ra_grid_new();
-    for (; *titles; titles++)
-        ra_grid_column(table, *titles + (**titles == '>'), **titles == '>' ? RA_RIGHT : RA_LEFT);
-    return table;
-}
-
 /* Cells are kept as one text with tabs between them, which is also the group's story. */
 static void add_cells(RaGrid *table, const char *cells)
 {
@@ -106,7 +97,7 @@ void ra_section_way_out(const RaVerdict *verdict, GString *out)
         return;
     g_ptr_array_sort(groups, compare_rounds);
     ra_markup_heading(out, "The way out");
-    g_autoptr(RaGrid) table = table_with(
+    g_autoptr(RaGrid) table = ra_grid_with(
         (const char *[]){"quantity", ">noise", "found in", ">tolerance", ">rounds needed",
                          ">95% range", ">could hold", ">if confirmed", NULL});
     for (guint i = 0; i < groups->len; i++) {
@@ -159,7 +150,7 @@ void ra_section_classes(const RaVerdict *verdict, GString *out)
                               : ra_verdict_printf(verdict, " The policy ignores %s.",
                                                   ra_phrase_rows(verdict, verdict->ignored))));
     g_autoptr(RaGrid) table =
-        table_with((const char *[]){">rows", "class", "basis", "because", NULL});
+        ra_grid_with((const char *[]){">rows", "class", "basis", "because", NULL});
     for (guint i = 0; i < groups->len; i++) {
         const GPtrArray *group = groups->pdata[i];
         ra_grid_printf(table, "%u", group->len);
@@ -170,7 +161,7 @@ void ra_section_classes(const RaVerdict *verdict, GString *out)
 
 static bool was_tested(const RaComparison *row)
 {
-    return !row->inside && row->allowed.source;
+    return !row->inside && row->allowed.source && row->outcome != RA_INCOMPARABLE;
 }
 
 void ra_section_noise(const RaVerdict *verdict, GString *out)
@@ -183,7 +174,7 @@ void ra_section_noise(const RaVerdict *verdict, GString *out)
         "Each noisy quantity that is out of tolerance was tested against the noise between runs. "
         "It "
         "counts as a real change when p, corrected for the number of quantities, is at most 0.01.");
-    g_autoptr(RaGrid) table = table_with(
+    g_autoptr(RaGrid) table = ra_grid_with(
         (const char *[]){"quantity", ">difference", ">noise allowed", "from", ">p", NULL});
     bool any_assumed = false;
     for (guint i = 0; i < rows->len; i++) {

@@ -2,6 +2,7 @@
 #include "report/report.h"
 
 #include "base/json_print.h"
+#include "judge/flips.h"
 
 #include <math.h>
 
@@ -71,6 +72,7 @@ static void add_statistics(cJSON *object, const RaComparison *row)
     add_noise(object, "noise_allowed", row->allowed);
     add_estimate(object, "p", row->p);
     add_range(object, "interval", row->interval, ESTIMATE_DIGITS);
+    add_estimate(object, "confidence", isnan(row->interval.low) ? NAN : row->confidence);
     add_noise(object, "noise", row->way_out.launch_noise);
     if (isfinite(row->way_out.rounds_needed)) {
         cJSON_AddNumberToObject(object, "rounds_needed", row->way_out.rounds_needed);
@@ -80,6 +82,40 @@ static void add_statistics(cJSON *object, const RaComparison *row)
         add_estimate(object, "could_hold", row->way_out.could_hold);
         add_estimate(object, "could_hold_if_confirmed", row->way_out.could_hold_if_known);
     }
+}
+
+static void add_change(cJSON *object, const RaChange *change)
+{
+    if (change->is_new)
+        cJSON_AddTrueToObject(object, "new");
+    if (!change->test)
+        return;
+    cJSON_AddStringToObject(object, "test", ra_test_words[change->test]);
+    cJSON_AddItemToObject(object, "effect", rounded(change->estimate, ESTIMATE_DIGITS));
+    cJSON_AddBoolToObject(object, "improved", change->improved);
+    add_estimate(object, "detectable", change->detectable);
+    add_estimate(object, "items_needed", change->items_needed);
+}
+
+static void add_ids(cJSON *object, const char *key, const GPtrArray *ids)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, key);
+    for (guint i = 0; i < ids->len; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateStringReference(ids->pdata[i]));
+}
+
+static void add_flips(cJSON *object, const RaFlips *flips)
+{
+    if (!flips || flips->count == 0)
+        return;
+    cJSON *entry = cJSON_AddObjectToObject(object, "items");
+    cJSON_AddNumberToObject(entry, "run", flips->run);
+    cJSON_AddNumberToObject(entry, "count", flips->count);
+    add_ids(entry, "down", flips->lower);
+    add_ids(entry, "up", flips->higher);
+    add_estimate(entry, "difference", flips->test.difference);
+    add_range(entry, "interval", (RaInterval){flips->test.low, flips->test.high}, ESTIMATE_DIGITS);
+    add_estimate(entry, "p", ra_flips_p(flips));
 }
 
 static cJSON *write_row(const RaVerdict *verdict, const RaComparison *row)
@@ -99,7 +135,7 @@ static cJSON *write_row(const RaVerdict *verdict, const RaComparison *row)
     cJSON_AddStringToObject(object, "class", ra_class_words[row->class]);
     cJSON_AddStringToObject(object, "basis", ra_basis_words[row->basis]);
     cJSON_AddStringToObject(object, "evidence", row->evidence);
-    cJSON_AddStringToObject(object, "outcome", ra_decision_words[row->outcome]);
+    cJSON_AddStringToObject(object, "outcome", ra_decision_word(verdict->mode, row->outcome));
     if (!ra_comparison_counts(row))
         cJSON_AddTrueToObject(object, "advisory");
     cJSON_AddItemToObject(object, "tolerance", write_terms(&row->terms));
@@ -108,7 +144,9 @@ static cJSON *write_row(const RaVerdict *verdict, const RaComparison *row)
     ra_json_add_string(object, "unit", row->meaning.unit);
     ra_json_add_string(object, "better", ra_better_words[row->meaning.better]);
     add_arms(object, &row->arms);
+    add_change(object, &row->change);
     add_statistics(object, row);
+    add_flips(object, row->flips);
     return ra_json_compact(object);
 }
 
@@ -129,8 +167,9 @@ static cJSON *write_findings(const RaVerdict *verdict)
         cJSON *object = cJSON_CreateObject();
         cJSON_AddStringToObject(object, "code", finding->code);
         cJSON_AddStringToObject(object, "message", finding->message);
-        if (finding->effect != RA_REPRODUCED)
-            cJSON_AddStringToObject(object, "effect", ra_decision_words[finding->effect]);
+        if (finding->effect != RA_PASS)
+            cJSON_AddStringToObject(object, "effect",
+                                    ra_decision_word(verdict->mode, finding->effect));
         cJSON_AddItemToObject(object, "quantities", write_names(finding->rows));
         cJSON_AddItemToArray(list, object);
     }
@@ -184,19 +223,32 @@ static cJSON *write_policy(const RaVerdict *verdict)
     return object;
 }
 
+static cJSON *write_look(RaLook look)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddNumberToObject(object, "rounds", look.rounds);
+    ra_json_add_number(object, "planned", look.planned > 0 ? (double)look.planned : NAN);
+    ra_json_add_number(object, "next", look.next > 0 ? (double)look.next : NAN);
+    add_estimate(object, "regression_alpha", look.regression_alpha);
+    add_estimate(object, "pass_alpha", look.pass_alpha);
+    return object;
+}
+
 void ra_render_json(const RaVerdict *verdict, GString *out)
 {
     g_autoptr(cJSON) root = cJSON_CreateObject();
     cJSON_AddStringToObject(root, "schema", RA_VERDICT_SCHEMA);
-    cJSON_AddStringToObject(root, "command", "audit");
-    cJSON_AddStringToObject(root, "decision", ra_decision_words[verdict->decision]);
-    if (verdict->decision == RA_REPRODUCED)
+    cJSON_AddStringToObject(root, "command", ra_mode_words[verdict->mode]);
+    cJSON_AddStringToObject(root, "decision", ra_decision_word(verdict->mode, verdict->decision));
+    if (verdict->decision == RA_PASS)
         cJSON_AddStringToObject(root, "strength",
                                 verdict->established ? "established" : "observed");
     cJSON_AddStringToObject(root, "reason", verdict->reason);
     cJSON_AddStringToObject(root, "next_step", verdict->next_step);
     cJSON_AddItemToObject(root, "runs", write_runs(verdict));
     cJSON_AddBoolToObject(root, "paired", verdict->paired);
+    if (verdict->mode == RA_GATE)
+        cJSON_AddItemToObject(root, "look", write_look(verdict->look));
     cJSON_AddItemToObject(root, "policy", write_policy(verdict));
 
     RaCounts counts = ra_verdict_counts(verdict);

@@ -22,7 +22,7 @@ static bool starts_block(const char *text, const char *at)
 
 static bool needs_backslash(const char *text, const char *at)
 {
-    char before = at > text ? at[-1] : ' ';
+    char before = *(at > text ? at - 1 : " ");
     switch (*at) {
     case '_':
         return !is_word_character(before) || !is_word_character(at[1]);
@@ -63,6 +63,19 @@ void ra_markup_text(GString *out, const char *text)
     }
 }
 
+void ra_markup_excerpt(GString *out, const char *text)
+{
+    const glong most = 1000;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    if (g_utf8_strlen(valid, -1) <= most) {
+        ra_markup_text(out, text);
+        return;
+    }
+    *g_utf8_offset_to_pointer(valid, most) = '\0';
+    ra_markup_text(out, valid);
+    g_string_append(out, "…");
+}
+
 void ra_markup_paragraph(GString *out, const char *text)
 {
     g_string_append_c(out, '\n');
@@ -93,6 +106,14 @@ RaGrid *ra_grid_new(void)
     return table;
 }
 
+RaGrid *ra_grid_with(const char *const *titles)
+{
+    RaGrid *table = ra_grid_new();
+    for (; *titles; titles++)
+        ra_grid_column(table, *titles + (**titles == '>'), **titles == '>' ? RA_RIGHT : RA_LEFT);
+    return table;
+}
+
 void ra_grid_free(RaGrid *table)
 {
     g_array_unref(table->columns);
@@ -111,7 +132,7 @@ void ra_grid_column(RaGrid *table, const char *title, RaAlignment alignment)
 void ra_grid_cell(RaGrid *table, const char *text)
 {
     size_t start = table->cells->len;
-    ra_markup_text(table->cells, text);
+    ra_markup_excerpt(table->cells, text);
     Column *column =
         &g_array_index(table->columns, Column, table->cell_count++ % table->columns->len);
     glong width = g_utf8_strlen(table->cells->str + start, -1);

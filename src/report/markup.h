@@ -8,7 +8,10 @@
  * than it must: a name such as model.load_time_ms is left alone. */
 void ra_markup_text(GString *out, const char *text);
 
-/* The same as a paragraph, after a blank line. */
+/* The same, cut to 1,000 characters. */
+void ra_markup_excerpt(GString *out, const char *text);
+
+/* The whole of it as a paragraph, after a blank line. */
 void ra_markup_paragraph(GString *out, const char *text);
 
 void ra_markup_heading(GString *out, const char *title);
@@ -16,6 +19,9 @@ void ra_markup_heading(GString *out, const char *title);
 typedef struct RaGrid RaGrid;
 
 RaGrid *ra_grid_new(void);
+
+/* A table with these NULL-terminated columns. A title that starts with > is right-aligned. */
+RaGrid *ra_grid_with(const char *const *titles);
 void ra_grid_free(RaGrid *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaGrid, ra_grid_free)
 

@@ -1,6 +1,12 @@
 #include "report/report.h"
 
 #include "base/text.h"
+#include "report/sections.h"
+
+void ra_render_markdown(const RaVerdict *verdict, GString *out)
+{
+    (verdict->mode == RA_GATE ? ra_write_gate_page : ra_write_audit_page)(verdict, out);
+}
 
 static const struct {
     const char *name;
@@ -10,6 +16,7 @@ static const struct {
     {"md", {"md", "markdown", "txt"}, ra_render_markdown},
     {"json", {"json"}, ra_render_json},
     {"csv", {"csv"}, ra_render_csv},
+    {"junit", {"xml"}, ra_render_junit},
 };
 
 RaRenderer *ra_renderer_named(const char *name, GError **error)

@@ -16,3 +16,4 @@ RaRenderer *ra_renderer_for_extension(const char *extension);
 RaRenderer ra_render_markdown;
 RaRenderer ra_render_json;
 RaRenderer ra_render_csv;
+RaRenderer ra_render_junit;

@@ -1,5 +1,6 @@
 #include "report/sections.h"
 
+#include "judge/flips.h"
 #include "judge/phrase.h"
 
 #include <math.h>
@@ -44,10 +45,22 @@ static const char *tolerance_line(const RaVerdict *verdict)
     }
 }
 
+void ra_section_decision(const RaVerdict *verdict, GString *out)
+{
+    g_string_append_printf(out, "**%s**", ra_decision_word(verdict->mode, verdict->decision));
+    if (verdict->decision == RA_PASS)
+        g_string_append(out, verdict->established ? " (established)" : " (observed)");
+    g_string_append(out, "\n\n");
+    ra_markup_excerpt(out, verdict->reason);
+    g_string_append_c(out, ' ');
+    ra_markup_excerpt(out, verdict->next_step);
+    g_string_append_c(out, '\n');
+}
+
 static void list_item(GString *out, const char *text)
 {
     g_string_append(out, "- ");
-    ra_markup_text(out, text);
+    ra_markup_excerpt(out, text);
     g_string_append_c(out, '\n');
 }
 
@@ -79,7 +92,7 @@ void ra_section_findings(const RaVerdict *verdict, GString *out)
         const RaFinding *finding = &g_array_index(verdict->findings, RaFinding, i);
         g_autofree char *title = g_strdelimit(g_strdup(finding->code), "_", ' ');
         g_string_append_printf(out, "- **%c%s.** ", g_ascii_toupper(*title), title + 1);
-        ra_markup_text(out, finding->message);
+        ra_markup_excerpt(out, finding->message);
         g_string_append_c(out, '\n');
     }
 }
@@ -131,6 +144,36 @@ void ra_section_context(const RaVerdict *verdict, GString *out)
     ra_grid_write(table, out);
 }
 
+static void ids_cell(RaGrid *table, const RaVerdict *verdict, const GPtrArray *ids)
+{
+    if (ids->len == 0)
+        ra_grid_cell(table, "0");
+    else
+        ra_grid_printf(table, "%u: %s", ids->len, ra_phrase_list(verdict, ids));
+}
+
+void ra_section_flips(const RaVerdict *verdict, GString *out)
+{
+    g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, ra_has_flips);
+    if (rows->len == 0)
+        return;
+    ra_markup_heading(out, "Items that changed");
+    ra_markup_paragraph(out, "Items are paired by id, and the JSON report lists them all. The p is "
+                             "exact and two-sided, for that row alone.");
+    g_autoptr(RaGrid) table =
+        ra_grid_with((const char *[]){"quantity", "in", ">items", "down", "up", ">p", NULL});
+    for (guint i = 0; i < rows->len; i++) {
+        const RaComparison *row = rows->pdata[i];
+        ra_grid_cell(table, row->name);
+        ra_grid_cell(table, ra_verdict_run_label(verdict, row->flips->run));
+        ra_grid_printf(table, "%u", row->flips->count);
+        ids_cell(table, verdict, row->flips->lower);
+        ids_cell(table, verdict, row->flips->higher);
+        ra_grid_printf(table, "%.2g", ra_flips_p(row->flips));
+    }
+    ra_grid_write(table, out);
+}
+
 static bool has_conclusion(const RaComparison *row)
 {
     return row->arms.conclusion;
@@ -144,10 +187,8 @@ void ra_section_conclusions(const RaVerdict *verdict, GString *out)
     ra_markup_heading(out, "Did the conclusions hold?");
     ra_markup_paragraph(
         out, "A delta or ratio can miss its tolerance and still say the same about the two arms.");
-    g_autoptr(RaGrid) table = ra_grid_new();
-    ra_grid_column(table, "quantity", RA_LEFT);
-    ra_grid_column(table, "held", RA_LEFT);
-    ra_grid_column(table, "conclusion", RA_LEFT);
+    g_autoptr(RaGrid) table =
+        ra_grid_with((const char *[]){"quantity", "held", "conclusion", NULL});
     for (guint i = 0; i < rows->len; i++) {
         const RaComparison *row = rows->pdata[i];
         ra_grid_cell(table, row->name);
@@ -165,4 +206,13 @@ void ra_value_cell(RaGrid *table, const RaQuantity *quantity)
         ra_grid_cell(table, "not finite");
     else
         ra_grid_printf(table, "%g", quantity->value + 0.0);
+}
+
+void ra_outcome_cell(RaGrid *table, const RaVerdict *verdict, const RaComparison *row)
+{
+    const char *remark = !ra_comparison_counts(row) ? " (advisory)"
+                         : row->change.improved     ? " (improved)"
+                         : row->change.is_new       ? " (new)"
+                                                    : "";
+    ra_grid_printf(table, "%s%s", ra_decision_word(verdict->mode, row->outcome), remark);
 }

@@ -4,11 +4,18 @@
 #include "report/markup.h"
 #include "report/report.h"
 
+void ra_write_audit_page(const RaVerdict *verdict, GString *out);
+void ra_write_gate_page(const RaVerdict *verdict, GString *out);
+
+/* Ends the current line with the decision, and adds the reason and the next step. */
+void ra_section_decision(const RaVerdict *verdict, GString *out);
+
 /* A list item for each run, and one for the tolerance and when it was frozen. */
 void ra_section_runs(const RaVerdict *verdict, GString *out);
 
 void ra_section_findings(const RaVerdict *verdict, GString *out);
 void ra_section_context(const RaVerdict *verdict, GString *out);
+void ra_section_flips(const RaVerdict *verdict, GString *out);
 void ra_section_conclusions(const RaVerdict *verdict, GString *out);
 
 /* These three tell of rows in groups, since most rows have the same story as their siblings. */
@@ -18,3 +25,4 @@ void ra_section_noise(const RaVerdict *verdict, GString *out);
 
 /* A quantity's value to six digits, or what is wrong with it. `quantity` may be NULL. */
 void ra_value_cell(RaGrid *table, const RaQuantity *quantity);
+void ra_outcome_cell(RaGrid *table, const RaVerdict *verdict, const RaComparison *row);

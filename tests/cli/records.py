@@ -1,6 +1,6 @@
 """Small run records and policies, written into the test's scratch folder."""
 
-from support import audit, reproaudit, write
+from support import audit, gate, reproaudit, write
 
 
 def record(results, **rest):
@@ -31,6 +31,10 @@ def flags_for(policy):
 
 def audited(*runs, policy=None):
     return audit(*files(*runs), *flags_for(policy))
+
+
+def gated(base, head, *flags, policy=None):
+    return gate(*files(base, head), *flags_for(policy), *flags)
 
 
 def rule(match="*", **terms):

@@ -13,6 +13,8 @@ FIXTURES = ROOT / "tests" / "fixtures"
 BINARY = os.environ.get("REPROAUDIT", str(ROOT / "build" / "reproaudit"))
 EXIT_CODES = {
     "reproduced": 0,
+    "pass": 0,
+    "regression": 1,
     "diverged": 1,
     "shifted": 1,
     "capability_gap": 3,
@@ -91,10 +93,18 @@ class Verdict(dict):
         return next(finding for finding in self["findings"] if finding["code"] == code)
 
 
-def audit(*arguments):
-    """Audits files, and checks the schema and that the exit code is the decision's."""
-    result = reproaudit("audit", *arguments, "--format", "json")
+def judge(*arguments):
+    """Runs a command, and checks the schema and that the exit code is the decision's."""
+    result = reproaudit(*arguments, "--format", "json")
     assert result.returncode != 2, result.stderr
     verdict = Verdict(validated(result.stdout, "verdict"))
     assert result.returncode == EXIT_CODES[verdict["decision"]]
     return verdict
+
+
+def audit(*arguments):
+    return judge("audit", *arguments)
+
+
+def gate(*arguments):
+    return judge("gate", *arguments)

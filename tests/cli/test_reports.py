@@ -3,45 +3,16 @@ import io
 import json
 import os
 import resource
-import shutil
 import subprocess
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
+from pages import AWKWARD, rendered
 from records import files, record, table_rows
 from support import BINARY, audit, refusal, reproaudit, write
 
 RUNS = {"ppl": 9.3, "tg_tps": 100.25}, {"ppl": 9.3, "tg_tps": 110.25}
-AWKWARD = [
-    "a|b",
-    "a\\|b",
-    "*bold* _it_ __x__ ~~s~~",
-    "`code` ``x",
-    "<script>alert(1)</script>",
-    "<!-- x",
-    "[link](x) ![image](x) a[b](c) x[^1]",
-    "https://example.org www.example.org",
-    "me@example.org @team @@x pass@1",
-    "&amp; &#60; $x$ #1",
-    "- item",
-    "1. item",
-    "# title",
-    "tps[depth=4,fa=1]",
-    "é ± 日本語",
-]
-
-
-def rendered(markdown):
-    if not shutil.which("cmark-gfm"):
-        pytest.skip("cmark-gfm is not installed")
-    extensions = ["table", "strikethrough", "autolink", "tasklist", "footnotes"]
-    command = ["cmark-gfm", "--unsafe", *(f for name in extensions for f in ("-e", name))]
-    html = subprocess.run(
-        command, input=markdown, capture_output=True, encoding="utf-8", check=True
-    )
-    return ElementTree.fromstring(f"<body>{html.stdout}</body>")
 
 
 def test_the_report_opens_with_runs_tolerance_decision_and_reason():
@@ -180,6 +151,10 @@ def test_links_pipes_and_permissions_survive_a_write():
         ("audit r1.json r3.json", "r3.json: cannot open"),
         ("audit - -", "only one input"),
         ("audit - r2.json --policy -", "cannot both be -"),
+        ("gate r1.json r2.json r1.json", "needs two runs"),
+        ("gate r1.json r2.json --allow shifted", "regression"),
+        ("gate r1.json r2.json --rounds -1", "--rounds"),
+        ("audit r1.json r2.json --rounds 5", "--rounds"),
         ("freeze", "needs pilot runs"),
         ("freeze r1.json r2.json -o r1.json", "would be overwritten"),
     ],
@@ -189,7 +164,7 @@ def test_bad_usage(arguments, cause):
     assert cause in refusal(*arguments.split())
 
 
-@pytest.mark.parametrize("command", ["audit", "freeze", "import"])
+@pytest.mark.parametrize("command", ["audit", "gate", "freeze", "import"])
 def test_every_command_has_help_with_an_example(command):
     assert command in reproaudit("--help").stdout
     result = reproaudit(command, "--help")

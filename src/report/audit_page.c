@@ -9,12 +9,13 @@ static void write_opening(const RaVerdict *verdict, GString *out)
 {
     g_string_append(out, "# Reproducibility audit\n\n");
     ra_section_runs(verdict, out);
-    g_string_append_printf(out, "- Decision: **%s**", ra_decision_words[verdict->decision]);
-    if (verdict->decision == RA_REPRODUCED)
-        g_string_append(out, verdict->established ? " (established)" : " (observed)");
-    g_string_append_c(out, '\n');
-    ra_markup_paragraph(out,
-                        ra_verdict_printf(verdict, "%s %s", verdict->reason, verdict->next_step));
+    g_string_append(out, "- Decision: ");
+    ra_section_decision(verdict, out);
+}
+
+static bool has_unit(const RaComparison *row)
+{
+    return row->meaning.unit;
 }
 
 static void add_row(const RaVerdict *verdict, const RaComparison *row, RaGrid *table)
@@ -34,8 +35,7 @@ static void add_row(const RaVerdict *verdict, const RaComparison *row, RaGrid *t
     ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
     ra_grid_cell(table, ra_class_words[row->class]);
     ra_grid_cell(table, ra_basis_words[row->basis]);
-    ra_grid_printf(table, "%s%s", ra_decision_words[row->outcome],
-                   ra_comparison_counts(row) ? "" : " (advisory)");
+    ra_outcome_cell(table, verdict, row);
 }
 
 static void write_table(const RaVerdict *verdict, GString *out)
@@ -51,12 +51,17 @@ static void write_table(const RaVerdict *verdict, GString *out)
     ra_grid_column(table, "class", RA_LEFT);
     ra_grid_column(table, "basis", RA_LEFT);
     ra_grid_column(table, "outcome", RA_LEFT);
+    g_autoptr(GPtrArray) with_units = ra_verdict_select(verdict, has_unit);
+    if (with_units->len > 0)
+        ra_grid_column(table, "unit", RA_LEFT);
 
     g_autoptr(GString) failing = g_string_new(NULL);
     bool has_delta = false;
     for (guint i = 0; i < verdict->rows->len; i++) {
         const RaComparison *row = verdict->rows->pdata[i];
         add_row(verdict, row, table);
+        if (with_units->len > 0)
+            ra_grid_cell(table, row->meaning.unit ? row->meaning.unit : "");
         has_delta |= row->arms.derivation == RA_DELTA;
         if (!row->pass)
             g_string_append(g_string_append(failing, failing->len > 0 ? ", " : "Failing: "),
@@ -69,7 +74,7 @@ static void write_table(const RaVerdict *verdict, GString *out)
                                        : "Rel diff is (max - min) over the run1 value.");
 }
 
-void ra_render_markdown(const RaVerdict *verdict, GString *out)
+void ra_write_audit_page(const RaVerdict *verdict, GString *out)
 {
     write_opening(verdict, out);
     if (verdict->rows->len > 0)
@@ -77,6 +82,7 @@ void ra_render_markdown(const RaVerdict *verdict, GString *out)
     ra_section_way_out(verdict, out);
     ra_section_findings(verdict, out);
     ra_section_context(verdict, out);
+    ra_section_flips(verdict, out);
     ra_section_conclusions(verdict, out);
     ra_section_classes(verdict, out);
     ra_section_noise(verdict, out);

@@ -1,0 +1,92 @@
+#include "stats/sign_flip.h"
+
+#include <glib.h>
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_EXACT = 2048 }; /* the work grows with the square */
+
+static double largest_magnitude(const double *scores, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(scores[i]));
+    return largest;
+}
+
+double ra_sign_flip_sd(const double *scores, size_t count)
+{
+    double largest = largest_magnitude(scores, count);
+    double squares = 0;
+    for (size_t i = 0; i < count && largest > 0; i++)
+        squares += (scores[i] / largest) * (scores[i] / largest);
+    return largest * sqrt(squares);
+}
+
+double ra_sign_flip_z(const double *scores, size_t count)
+{
+    double norm = ra_sign_flip_sd(scores, count);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += scores[i];
+    return norm > 0 ? sum / norm : 0;
+}
+
+/* chances[k] is the chance that the steps which come out positive add up to k. */
+static double *subset_sum_chances(const long *steps, size_t count, long total)
+{
+    double *chances = g_new0(double, (size_t)total + 1);
+    chances[0] = 1;
+    long reach = 0;
+    for (size_t i = 0; i < count; i++) {
+        long step = labs(steps[i]);
+        reach += step;
+        for (long k = reach; k >= step; k--)
+            chances[k] = (chances[k] + chances[k - step]) / 2;
+        for (long k = 0; k < step; k++)
+            chances[k] /= 2;
+    }
+    return chances;
+}
+
+RaSignFlip ra_sign_flip(const double *scores, size_t count, double alpha)
+{
+    RaSignFlip result = {.p_above = 1, .p_below = 1, .critical = INFINITY};
+    double mean_size = 0;
+    for (size_t i = 0; i < count; i++)
+        mean_size += fabs(scores[i]) / (double)count;
+    if (!(mean_size > 0 && isfinite(mean_size)))
+        return result;
+
+    if (count > MOST_EXACT) {
+        double z = ra_sign_flip_z(scores, count);
+        return (RaSignFlip){gsl_cdf_ugaussian_Q(z), gsl_cdf_ugaussian_P(z),
+                            alpha > 0 ? gsl_cdf_ugaussian_Qinv(alpha) : INFINITY};
+    }
+
+    /* Rounding treats both signs alike, so the test stays exact. This bounds its work. */
+    double steps_in_mean = fmax(512 / (double)count, 4);
+    g_autofree long *steps = g_new(long, count);
+    long total = 0;
+    long positive = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        steps[i] = lround(copysign(ceil(fabs(scores[i]) / mean_size * steps_in_mean), scores[i]));
+        total += labs(steps[i]);
+        positive += MAX(steps[i], 0);
+        squares += (double)steps[i] * (double)steps[i];
+    }
+    g_autofree double *chances = subset_sum_chances(steps, count, total);
+    double tail = 0;
+    for (long k = total; k >= 0; k--) {
+        tail += chances[k];
+        if (tail <= alpha && chances[k] > 0)
+            result.critical = (double)(2 * k - total) / sqrt(squares);
+        if (k == positive)
+            result.p_above = fmin(tail, 1);
+        if (k == total - positive) /* the distribution is symmetric */
+            result.p_below = fmin(tail, 1);
+    }
+    return result;
+}

@@ -1,0 +1,232 @@
+"""The gate's decisions, for runs that were not interleaved and for scores."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from records import audited, frozen, gated, record, rounds, rule
+from support import gate, shared
+
+BASE = {"ppl": 9.3012, "tg_tps": 100.25}
+
+
+@pytest.mark.parametrize(
+    ("change", "decision"),
+    [
+        ({}, "pass"),
+        ({"ppl": 9.4}, "pass"),
+        ({"ppl": 9.6}, "regression"),
+        ({"ppl": 8.1}, "pass"),
+        ({"tg_tps": 99.1}, "pass"),
+        ({"tg_tps": 93.1}, "capability_gap"),
+        ({"tg_tps": 60.1}, "regression"),
+        ({"tg_tps": 107.1}, "pass"),
+        ({"tg_tps": None}, "incomplete"),
+        ({"acc": 0.5}, "pass"),
+        ({"acc": float("nan")}, "incomplete"),
+    ],
+)
+def test_each_decision(change, decision):
+    assert gated(BASE, BASE | change)["decision"] == decision
+
+
+def test_only_a_change_beyond_noise_is_called_an_improvement():
+    verdict = gated(BASE | {"wall_s": 10.25}, {"ppl": 8.1, "tg_tps": 200.5, "wall_s": 9.5})
+    assert [row["improved"] for row in verdict["quantities"]] == [True, True, False]
+    assert "It improves ppl and tg_tps" in verdict["reason"]
+
+
+def test_a_quantity_may_be_new_but_not_gone():
+    assert gated({"ppl": 9}, {"ppl": 9, "acc": 1}).codes == ["new_quantity"]
+    assert gated({"ppl": 9, "acc": 1}, {"ppl": 9})["decision"] == "incomplete"
+    assert gated({"ppl": 9}, {"acc": 1})["decision"] == "incomparable"
+
+
+@pytest.mark.parametrize("head", [25.5, 400.5])
+def test_with_no_known_direction_a_change_either_way_counts(head):
+    assert gated({"wobble": 100.5}, {"wobble": head})["decision"] == "regression"
+    better = "higher" if head > 100 else "lower"
+    verdict = gated({"wobble": 100.5}, {"wobble": head}, policy=rule(better=better))
+    assert verdict["decision"] == "pass"
+
+
+def test_an_advisory_quantity_is_reported_and_does_not_block():
+    verdict = gated(BASE, BASE | {"ppl": 12}, policy=rule("ppl", advisory=True))
+    assert (verdict["decision"], verdict.row("ppl")["outcome"]) == ("pass", "regression")
+    assert "Advisory, and not passed: ppl" in verdict["reason"]
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "decision"),
+    [(0.0499, 0.0501, "regression"), (0.07, 0.06, "regression"), (0.07, 0.04, "pass")],
+)
+def test_a_hard_bound_holds_the_head_alone(base, head, decision):
+    verdict = gated({"kld": base}, {"kld": head}, policy=rule("kld", max=0.05))
+    assert verdict["decision"] == decision
+
+
+def test_one_bad_launch_of_a_deterministic_quantity_is_a_regression():
+    verdict = gated(rounds(ppl=[9.3] * 20), rounds(ppl=[9.3] * 19 + [10.3]))
+    assert verdict["decision"] == "regression"
+
+
+@pytest.mark.parametrize(
+    ("results", "section", "key", "decision"),
+    [
+        (BASE, "settings", "model", "pass"),
+        (BASE, "settings", "seed", "pass"),
+        (BASE, "settings", "corpus", "incomparable"),
+        (BASE, "machine", "gpu", "incomparable"),
+        (BASE, "machine", "cpu_info", "incomparable"),
+        (BASE, "machine", "name", "pass"),
+        (BASE, "machine", "gpu_driver", "pass"),
+        ({"ppl": 9.3}, "machine", "gpu", "pass"),
+    ],
+)
+def test_the_model_may_change_but_not_the_workload_or_the_hardware(results, section, key, decision):
+    base, head = (record(results, **{section: {key: value}}) for value in "AB")
+    assert gated(base, head)["decision"] == decision
+
+
+def test_runs_that_were_not_interleaved_allow_for_drift_however_tight_their_rounds():
+    before = [100.01, 100.22, 99.93, 100.14, 99.85, 100.06] * 5
+    verdict = gated(rounds(tps=before), rounds(tps=[0.9 * tps for tps in before]))
+    row = verdict.row("tps")
+    assert (verdict["decision"], row["test"]) == ("capability_gap", "drift")
+    z = np.log(0.9) / (0.1 * np.sqrt(2))
+    assert row["p"] == pytest.approx(stats.norm.cdf(z), rel=1e-5)
+    reach = (stats.norm.isf(0.01) + stats.norm.ppf(0.8)) * 0.1 * np.sqrt(2)
+    assert row["detectable"] == pytest.approx(1 - np.exp(-reach), rel=1e-3)
+    assert "interleave" in verdict["next_step"]
+
+
+def test_frozen_noise_replaces_the_assumption():
+    policy, _ = frozen(*({"tps": tps} for tps in (100.1, 100.4, 99.8, 100.2, 99.9)))
+    assert gated({"tps": 100.25}, {"tps": 95.25}, policy=policy)["decision"] == "regression"
+    assert gated({"tps": 100.25}, {"tps": 100.15}, policy=policy)["strength"] == "established"
+    strict = {"require": "established"}
+    assert gated({"tps": 100.25}, {"tps": 100.15}, policy=strict)["decision"] == "capability_gap"
+
+
+def test_one_published_llama_bench_file_a_side():
+    folder = shared("public/llama-bench-csv")
+    base = folder / "coder30b-b9010-run1.csv"
+    assert gate(base, folder / "coder30b-b9010-run2.csv")["decision"] == "pass"
+    later = gate(base, folder / "coder30b-b9010-four-days-later.csv")
+    assert later["decision"] == "capability_gap"
+    assert "tg128_tps" in later["reason"]
+
+
+def scored(outcomes):
+    items = {f"q{i}": outcome for i, outcome in enumerate(outcomes)}
+    return record({"acc": float(np.mean(outcomes))}, quantities={"acc": {"items": items}})
+
+
+def flipped(both, lost, gained, neither):
+    return (
+        scored([1] * (both + lost) + [0] * (gained + neither)),
+        scored([1] * both + [0] * lost + [1] * gained + [0] * neither),
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "decision"),
+    [
+        ((23, 1, 0, 6), "capability_gap"),
+        ((150, 20, 5, 25), "regression"),
+        ((150, 20, 12, 18), "capability_gap"),
+        ((150, 5, 20, 25), "pass"),
+        ((900, 12, 0, 88), "pass"),  # significant, but inside the tolerance
+    ],
+)
+def test_items_are_paired_by_mcnemars_exact_test(table, decision):
+    both, lost, gained, _ = table
+    verdict = gated(*flipped(*table))
+    row = verdict.row("acc")
+    assert (verdict["decision"], row["test"]) == (decision, "mcnemar")
+    assert row["items"]["p"] == pytest.approx(stats.binomtest(lost, lost + gained).pvalue, rel=1e-5)
+    assert set(row["items"]["down"]) == {f"q{both + i}" for i in range(lost)}
+    assert len(row["items"]["up"]) == gained
+    if lost > gained:
+        one_sided = stats.binomtest(lost, lost + gained, alternative="greater").pvalue
+        assert row["p"] == pytest.approx(one_sided, rel=1e-5)
+    if decision == "capability_gap":
+        assert row["items_needed"] > sum(table)
+        assert "too few items" in verdict["next_step"]
+
+
+def test_the_paired_interval_is_a_wald_interval_after_adding_a_half_to_each_cell():
+    # Twice the cells, so that the halves are whole items, gives the same mean and variance.
+    differences = np.repeat([0, -1, 1, 0], [301, 41, 11, 51])
+    expected = stats.norm.interval(0.95, differences.mean(), differences.std() / np.sqrt(202))
+    interval = gated(*flipped(150, 20, 5, 25)).row("acc")["items"]["interval"]
+    assert interval == pytest.approx(expected, rel=1e-5)
+
+
+def test_graded_outcomes_get_a_sign_flip_test_and_a_t_interval():
+    before = np.array([0.5, 0.75, 1, 0.25, 0.5, 1, 0.75, 0.5, 1, 0.25, 0.75, 1])
+    steps = np.array([-1, -2, 0, 1, -1, -2, -1, 0, -3, -1, 1, -2]) / 4
+    row = gated(scored(before.tolist()), scored((before + steps).tolist())).row("acc")
+    exact = stats.permutation_test((steps,), np.sum, permutation_type="samples", alternative="less")
+    assert (row["test"], row["p"]) == ("item_differences", pytest.approx(exact.pvalue, rel=1e-5))
+    interval = stats.ttest_1samp(steps, 0).confidence_interval()
+    assert row["items"]["interval"] == pytest.approx(list(interval), rel=1e-5)
+
+
+def test_a_score_that_is_declared_exact_allows_no_loss():
+    assert gated(*flipped(23, 1, 0, 6), policy=rule(exact=True))["decision"] == "regression"
+
+
+def test_flips_are_reported_when_the_totals_agree():
+    for verdict in (audited(*flipped(50, 9, 9, 32)), gated(*flipped(50, 9, 9, 32))):
+        assert verdict["counts"]["failing"] == 0
+        message = verdict.finding("items_flipped")["message"]
+        assert "18 of 100 items" in message
+        assert "the totals agree" in message
+
+
+def test_other_items_are_incomparable():
+    base, head = flipped(5, 0, 0, 5)
+    head["quantities"]["acc"]["items"]["other"] = head["quantities"]["acc"]["items"].pop("q0")
+    assert gated(base, head)["decision"] == "incomparable"
+
+
+def test_a_file_that_lists_only_failures_still_pairs():
+    def run(*failed):
+        description = {"passed": 20 - len(failed), "total": 20, "items": dict.fromkeys(failed, 0)}
+        if not failed:
+            del description["items"]
+        return record({"acc": 1 - len(failed) / 20}, quantities={"acc": description})
+
+    items = gated(run("a", "b"), run("b", "c", "d")).row("acc")["items"]
+    assert (items["count"], items["down"], items["up"]) == (20, ["c", "d"], ["a"])
+    assert gated(run(), run("a")).row("acc")["items"]["down"] == ["a"]
+
+
+@pytest.mark.parametrize(("passed", "decision"), [(160, "capability_gap"), (140, "regression")])
+def test_counts_alone_get_fishers_test_and_newcombes_interval(passed, decision):
+    verdict = gated({"passed": 170, "total": 200}, {"passed": passed, "total": 200})
+    row = verdict.row("score")
+    _, p = stats.fisher_exact([[170, 30], [passed, 200 - passed]], alternative="greater")
+    assert (verdict["decision"], row["p"]) == (decision, pytest.approx(p, rel=1e-5))
+    a, b = (stats.binomtest(k, 200).proportion_ci(method="wilson") for k in (170, passed))
+    share = passed / 200
+    low = share - 0.85 - np.hypot(share - b.low, a.high - 0.85)
+    high = share - 0.85 + np.hypot(b.high - share, 0.85 - a.low)
+    assert row["interval"] == pytest.approx([low / 0.85, high / 0.85], rel=1e-5)
+
+
+def test_a_standard_error_stands_in_for_counts():
+    row = gated({"acc": 0.8, "acc_stderr": 0.02}, {"acc": 0.75, "acc_stderr": 0.02}).row("acc")
+    assert row["p"] == pytest.approx(stats.norm.sf(0.05 / np.hypot(0.02, 0.02)), rel=1e-5)
+    assert row["outcome"] == "capability_gap"
+
+
+def test_scores_share_the_error_rate():
+    def run(*passed):
+        return {f"task{i}": {"passed": k, "total": 200} for i, k in enumerate(passed)}
+
+    alone = gated(run(170, 99, 99), run(150, 99, 99)).row("task0.score")
+    among = gated(run(170, 99, 99), run(150, 98, 100)).row("task0.score")
+    assert (alone["outcome"], among["outcome"]) == ("regression", "capability_gap")
+    assert among["p"] == pytest.approx(3 * alone["p"], rel=1e-4)
