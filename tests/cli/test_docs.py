@@ -1,0 +1,37 @@
+"""What the docs say that a test can check."""
+
+import re
+
+from support import ROOT, imported, reproaudit, validated, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def json_example(page):
+    return re.search(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_examples_are_valid():
+    validated(json_example("records.md"), "run")
+    assert imported(write("r.json", json_example("records.md")))["results"]["ppl"] == 15.3782
+    for text in (json_example("policy.md"), (ROOT / "examples/ci/policy.json").read_text()):
+        validated(text, "policy")
+        assert reproaudit("freeze", write("p.json", text)).returncode == 0
+
+
+def test_every_finding_is_documented():
+    source = "".join(path.read_text() for path in (ROOT / "src" / "judge").glob("*.c"))
+    codes = set(re.findall(r'"([a-z_]+)",\s+RA_(?:PASS|INCOMP|DIVERGED)', source))
+    docs = "".join(page.read_text() for page in PAGES)
+    assert len(codes) > 20
+    assert {code for code in codes if f"`{code}`" not in docs} == set()
