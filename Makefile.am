@@ -81,6 +81,7 @@ record_sources = \
 	src/record/catalogue.c src/record/catalogue.h \
 	src/record/context.c src/record/context.h \
 	src/record/meaning.c src/record/meaning.h \
+	src/record/model_path.c src/record/model_path.h \
 	src/record/naming.c src/record/naming.h \
 	src/record/quantity.c src/record/quantity.h \
 	src/record/run.c src/record/run.h

@@ -4,9 +4,8 @@
 #include "base/text.h"
 #include "judge/phrase.h"
 #include "record/catalogue.h"
+#include "record/model_path.h"
 #include "record/naming.h"
-
-#include <string.h>
 
 /* A glob may leave the section out: "seed" matches settings.seed. */
 static bool glob_matches(const char *glob, const char *key)
@@ -37,17 +36,12 @@ static GPtrArray *all_keys(const RaVerdict *verdict)
     return keys;
 }
 
-/* The same file lies in other folders on other machines. A name with no extension may be a hub's
- * owner/model, or a folder such as checkpoint-500 that only its parent tells apart. */
-static const char *without_folder(const char *value)
+static bool names_the_same(const char *left, const char *right)
 {
-    const char *name = value + strlen(value);
-    while (name > value && name[-1] != '/' && name[-1] != '\\')
-        name--;
-    const char *dot = strrchr(name, '.');
-    bool has_extension =
-        dot && dot[1] && dot[1 + strspn(dot + 1, "abcdefghijklmnopqrstuvwxyz")] == '\0';
-    return has_extension ? name : value;
+    g_auto(RaModelPath) a = ra_model_path_split(left);
+    g_auto(RaModelPath) b = ra_model_path_split(right);
+    return g_str_equal(a.name, b.name) &&
+           (!a.snapshot || !b.snapshot || g_str_equal(a.snapshot, b.snapshot));
 }
 
 /* Whether two runs that both record the field give it different values. */
@@ -55,7 +49,7 @@ static bool conflicts(const char *const *values, guint count)
 {
     const char *first = NULL;
     for (guint i = 0; i < count; i++) {
-        if (values[i] && first && !g_str_equal(without_folder(values[i]), without_folder(first)))
+        if (values[i] && first && !names_the_same(values[i], first))
             return true;
         first = first ? first : values[i];
     }

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "formats/fields.h"
-#include "formats/producers/model_path.h"
+#include "record/model_path.h"
 
 #include <float.h>
 #include <math.h>

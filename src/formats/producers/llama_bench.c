@@ -4,7 +4,7 @@
 #include "formats/format.h"
 #include "formats/producers/log.h"
 #include "formats/producers/measure.h"
-#include "formats/producers/model_path.h"
+#include "record/model_path.h"
 
 #include <math.h>
 

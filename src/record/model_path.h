@@ -1,4 +1,5 @@
-/* One model lies in other folders on other machines, so only the end of its path names it. */
+/* A model or a corpus lies in other folders on other machines, so only the end of its path names
+ * it. */
 #pragma once
 
 #include <glib.h>

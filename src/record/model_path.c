@@ -1,14 +1,13 @@
-#include "formats/producers/model_path.h"
+#include "record/model_path.h"
 
-#include "formats/producers/lookup.h"
-
+#include <stdbool.h>
 #include <string.h>
 
 #define CACHE_PREFIX "models--"
 /* Matching globs takes quadratic time. */
 #define LONGEST_PATH 4096
 
-/* What trainers and converters call their output, whichever model it is. */
+/* What such files are called, whichever model or corpus they hold. */
 static const char *const common_words[] = {
     "actor",       "adapter",     "awq",     "base",   "best",         "bin",       "checkpoint",
     "checkpoints", "ckpt",        "epoch",   "export", "consolidated", "converted", "exported",
@@ -16,15 +15,22 @@ static const char *const common_words[] = {
     "int",         "iter",        "last",    "latest", "lora",         "main",      "merged",
     "model",       "models",      "onnx",    "out",    "output",       "outputs",   "policy",
     "pretrained",  "pth",         "pytorch", "quant",  "quantized",    "results",   "save",
-    "saved",       "safetensors", "step",    "steps",  "weights",      NULL,
+    "saved",       "safetensors", "step",    "steps",  "weights",      "corpus",    "data",
+    "dev",         "test",        "train",   "valid",  "validation",   "raw",       "txt",
+    "json",        "jsonl",       NULL,
 };
 
 static bool is_local(const char *text)
 {
-    return strlen(text) <= LONGEST_PATH && !strstr(text, "://") &&
-           ra_lookup_globs("/* ./* ../* ~*/* ?:/* *\\* */ *.gguf *.safetensors *.bin *.pt *.pth "
-                           "*" CACHE_PREFIX "*/snapshots/*",
-                           text);
+    static const char *const globs[] = {
+        "/*",    "./*",  "../*",  "~*/*",  "?:/*",  "*\\*",   "*/",     "*.gguf", "*.safetensors",
+        "*.bin", "*.pt", "*.pth", "*.raw", "*.txt", "*.json", "*.jsonl"};
+    if (strlen(text) > LONGEST_PATH || strstr(text, "://"))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(globs); i++)
+        if (g_pattern_match_simple(globs[i], text))
+            return true;
+    return g_pattern_match_simple("*" CACHE_PREFIX "*/snapshots/*", text);
 }
 
 /* False for checkpoint-500, a digest and the like, which only their parent tells apart. */
