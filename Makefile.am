@@ -140,3 +140,7 @@ TEST_EXTENSIONS = .sh
 
 include src/formats/formats.am
 include src/formats/producers.am
+
+EXTRA_PROGRAMS += tests/fuzz/verdicts
+tests_fuzz_verdicts_SOURCES = tests/fuzz/verdicts.c tests/fuzz/target.h
+tests_fuzz_verdicts_LDFLAGS = -fsanitize=fuzzer

@@ -23,7 +23,7 @@ static guint choose(Choices *choices, guint count)
 
 static double choose_number(Choices *choices)
 {
-    static const double awkward[] = {0,       1,        -1,           0.5,     1e-300, 1e300,
+    static const double awkward[] = {0,       1,        -1,           0.5, 1e-300, 1e300,
                                      DBL_MAX, -DBL_MAX, DBL_TRUE_MIN, 5e9, NAN,    INFINITY};
     guint index = choose(choices, 256);
     return index < 244 ? 100 + index / 8.0 : awkward[index - 244];
@@ -33,7 +33,8 @@ static void describe_score(Choices *choices, RaQuantity *score)
 {
     static const char *const ids[] = {"a", "b", "c", "d", "e"};
     for (guint i = choose(choices, G_N_ELEMENTS(ids) + 1); i-- > 0;)
-        ra_quantity_add_item(score, (RaItem){ids[i], choose(choices, 4) ? choose(choices, 2) : choose_number(choices)});
+        ra_quantity_add_item(score, (RaItem){ids[i], choose(choices, 4) ? choose(choices, 2)
+                                                                        : choose_number(choices)});
     if (choose(choices, 2)) {
         score->passed = choose_number(choices);
         score->total = choose_number(choices);
@@ -43,7 +44,8 @@ static void describe_score(Choices *choices, RaQuantity *score)
 
 static RaRun *choose_run(Choices *choices, guint index)
 {
-    static const char *const names[] = {"acc", "tps_a", "tps_b", "tps_delta", "tps_ratio", "ppl", "x"};
+    static const char *const names[] = {"acc",       "tps_a", "tps_b", "tps_delta",
+                                        "tps_ratio", "ppl",   "x"};
     RaRun *run = ra_run_new();
     run->id = names[index];
     run->pairing = choose(choices, 4) < 3 ? "p" : NULL;
@@ -56,7 +58,8 @@ static RaRun *choose_run(Choices *choices, guint index)
             ra_quantity_set_value(quantity, choose_number(choices));
         for (guint round = 0, count = 1 + choose(choices, 2); round < rounds; round++) {
             double first = choose_number(choices);
-            ra_quantity_add_launch(quantity, round, (double[]){first, count > 1 ? choose_number(choices) : 0}, count);
+            ra_quantity_add_launch(
+                quantity, round, (double[]){first, count > 1 ? choose_number(choices) : 0}, count);
         }
         if (i == 0)
             describe_score(choices, quantity);
@@ -82,7 +85,8 @@ static void check(RaVerdict *verdict)
 
 static void check_freeze(const RaQuestion *question, bool widen)
 {
-    g_autoptr(RaPilotReport) report = ra_study_pilots(question->runs, question->run_count, question->policy, widen, NULL);
+    g_autoptr(RaPilotReport) report =
+        ra_study_pilots(question->runs, question->run_count, question->policy, widen, NULL);
     if (!report)
         return;
     g_autoptr(GString) out = g_string_new(NULL);
@@ -98,18 +102,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const policies[] = {
         "{}",
         "{\"default\": {\"tolerance\": \"0%\"}}",
-        "{\"default\": {\"tolerance\": \"300%\", \"absolute\": 1e300}, \"require\": \"established\"}",
+        "{\"default\": {\"tolerance\": \"300%\", \"absolute\": 1e300}, \"require\": "
+        "\"established\"}",
         "{\"default\": {\"class\": \"noisy\", \"better\": \"lower\", \"reference\": \"a\"}}",
-        "{\"rules\": [{\"name\": \"tps_a\", \"ignore\": true}], \"noise\": {\"x\": {\"sigma\": 0, \"df\": 1}}}",
+        "{\"rules\": [{\"name\": \"tps_a\", \"ignore\": true}], \"noise\": {\"x\": {\"sigma\": 0, "
+        "\"df\": 1}}}",
     };
     Choices choices = {data, data + size};
-    g_autoptr(RaPolicy) policy = ra_policy_parse(policies[choose(&choices, G_N_ELEMENTS(policies))], NULL);
+    g_autoptr(RaPolicy) policy =
+        ra_policy_parse(policies[choose(&choices, G_N_ELEMENTS(policies))], NULL);
     guint planned = choose(&choices, 2) * choose(&choices, 24);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
     for (guint count = 2 + choose(&choices, 2) * choose(&choices, 5); runs->len < count;)
         g_ptr_array_add(runs, choose_run(&choices, runs->len));
 
-    RaQuestion question = {RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned, false};
+    RaQuestion question = {RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned,
+                           false};
     check(ra_audit(&question));
     check_freeze(&question, size % 2);
     question.mode = RA_GATE;
