@@ -39,6 +39,8 @@ RaNumberText ra_number_count(double count)
 RaNumberText ra_number_percent(double fraction)
 {
     double percent = ra_number_round(100 * fraction, 3);
+    if (!isfinite(percent))
+        return (RaNumberText){"n/a"};
     RaNumberText out = percent >= 1000 ? ra_number_count(percent) : ra_number_exact(percent);
     g_strlcat(out.text, "%", sizeof out.text);
     return out;

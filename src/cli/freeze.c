@@ -72,7 +72,8 @@ static bool freeze(const RaCommand *command, char **arguments, GError **error)
 
     g_autoptr(RaPilotReport) report = NULL;
     if (runs->len > 0) {
-        g_hash_table_remove_all(policy->noise); /* these pilots replace the earlier ones */
+        g_autoptr(RaPolicy) earlier = policy;
+        policy = ra_policy_without_pilots(earlier);
         report = ra_study_pilots((const RaRun *const *)runs->pdata, runs->len, policy,
                                  options.widen, error);
         if (!report)

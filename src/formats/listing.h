@@ -17,5 +17,5 @@ typedef struct {
 GArray *ra_listing_new(const char *const *paths, GError **error) RA_MUST_CHECK;
 
 /* What a file's name shares with the names of its repeats: the name without its extension, dates
- * and counters. ppl-q4-run2.log gives ppl-q4, but threads-4.json gives threads-4. */
+ * and counters. ppl-big-run2.log gives ppl-big, but threads-4.json gives threads-4. */
 char *ra_listing_series(const char *name);

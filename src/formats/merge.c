@@ -125,8 +125,9 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const G
                        : NULL;
 }
 
-/* A log of perplexity does not say which model it is of, so ppl-f16.log and ppl-q4.log would pass
- * for repeats. Files that would share a row are kept apart by their series, where they have one. */
+/* A log of perplexity does not say which model it is of, so ppl-small.log and ppl-big.log would
+ * pass for repeats. Files that would share a row are kept apart by their series, where they have
+ * one. */
 static void assign_rows(const Merger *merger, GArray *test)
 {
     RaRun *run = merger->run;

@@ -111,12 +111,16 @@ static void report_unmatched_noise(RaVerdict *verdict, const GPtrArray *rows)
     void *name = NULL;
     void *noise = NULL;
     g_hash_table_iter_init(&iterator, verdict->policy->noise);
-    while (g_hash_table_iter_next(&iterator, &name, &noise))
-        if (!g_hash_table_contains(used, noise))
+    while (g_hash_table_iter_next(&iterator, &name, &noise)) {
+        if (g_hash_table_contains(used, noise))
+            continue;
+        RaTerms terms = ra_policy_terms(verdict->policy, name, NULL);
+        if (terms.ignore != RA_YES && terms.advisory != RA_YES)
             g_ptr_array_add(names, name);
+    }
     g_ptr_array_sort(names, ra_text_compare);
     if (names->len > 0)
-        ra_verdict_find(verdict, "rule_matches_nothing", RA_PASS, NULL,
+        ra_verdict_find(verdict, "missing_quantity", RA_INCOMPLETE, NULL,
                         "The pilots measured %s, which none of these runs has.",
                         ra_phrase_list(verdict, names));
 }
@@ -129,11 +133,13 @@ void ra_align(RaVerdict *verdict)
     for (guint run = 0; run < verdict->run_count; run++)
         is_sampled[run] = ra_run_is_sampled(verdict->runs[run]);
 
+    bool pilots_apply = ra_check_pilots_apply(verdict);
     g_autoptr(GPtrArray) rows = line_up(verdict);
     for (guint i = 0; i < rows->len; i++) {
         RaComparison *row = rows->pdata[i];
         row->terms = ra_policy_terms(policy, row->name, matched);
         row->pilots = g_hash_table_lookup(policy->noise, row->name);
+        row->pilots_apply = pilots_apply;
         describe(verdict, row, is_sampled);
         g_ptr_array_add(row->terms.ignore == RA_YES ? verdict->ignored : verdict->rows, row);
     }

@@ -141,20 +141,24 @@ static bool choose_arms(const RaVerdict *verdict, const Derived *derived)
         if (is_declared && !is_named(derived, reference))
             continue;
         for (guint j = 0; j < siblings->len; j++) {
-            double fit =
-                i == j ? INFINITY : pair_misfit(verdict, derived, siblings->pdata[j], reference);
-            if (fit < best) {
-                best = fit;
-                arms = (RaArms){.derivation = derived->derivation,
-                                .candidate = siblings->pdata[j],
-                                .reference = reference};
-            }
+            const RaComparison *candidate = siblings->pdata[j];
+            double fit = pair_misfit(verdict, derived, candidate, reference);
+            double reversed_fit =
+                is_declared ? pair_misfit(verdict, derived, reference, candidate) : INFINITY;
+            if (i == j || !(fmin(fit, reversed_fit) < best))
+                continue;
+            best = fmin(fit, reversed_fit);
+            arms = (RaArms){.derivation = derived->derivation,
+                            .candidate = candidate,
+                            .reference = reference,
+                            .is_reversed = reversed_fit < fit};
         }
     }
     if (!arms.derivation || arms.candidate->usable_count == 0 || arms.reference->usable_count == 0)
         return false;
     arms.candidate_label = label(verdict, derived, arms.candidate->name, arms.reference->name);
     arms.reference_label = label(verdict, derived, arms.reference->name, arms.candidate->name);
+    arms.is_speedup = g_str_has_prefix(derived->row->name + derived->start, "speedup");
     derived->row->arms = arms;
     return true;
 }

@@ -124,6 +124,16 @@ static bool by_assumption(G_GNUC_UNUSED const RaVerdict *verdict, RaComparison *
                               "an unknown name whose values are identical");
 }
 
+static RaBetter direction_from_arms(const RaArms *arms)
+{
+    RaBetter better = arms->candidate->meaning.better;
+    if (arms->is_speedup)
+        return RA_BETTER_HIGHER;
+    if (!better || !arms->is_reversed)
+        return better;
+    return better == RA_BETTER_HIGHER ? RA_BETTER_LOWER : RA_BETTER_HIGHER;
+}
+
 static void classify_row(const RaVerdict *verdict, RaComparison *row)
 {
     static Classifier *const classifiers[] = {by_declaration, by_pilots, by_variation,
@@ -133,7 +143,8 @@ static void classify_row(const RaVerdict *verdict, RaComparison *row)
         const RaComparison *arm = row->arms.candidate;
         row->meaning.kind = arm->meaning.kind;
         row->meaning.expected = arm->meaning.expected;
-        row->meaning.better = row->terms.better ? row->terms.better : arm->meaning.better;
+        row->meaning.better =
+            row->terms.better ? row->terms.better : direction_from_arms(&row->arms);
     }
     for (size_t i = 0; !classifiers[i](verdict, row); i++)
         g_assert(i + 1 < G_N_ELEMENTS(classifiers));

@@ -68,6 +68,8 @@ typedef struct {
     RaDerivation derivation;
     const RaComparison *candidate;
     const RaComparison *reference;
+    bool is_reversed; /* it is reference minus candidate, or reference over candidate */
+    bool is_speedup;
     const char *candidate_label;
     const char *reference_label;
     const char *conclusion; /* in words */
@@ -113,6 +115,7 @@ struct RaComparison {
     RaMeaning meaning;
     RaTerms terms;
     const RaPilotNoise *pilots; /* or NULL */
+    bool pilots_apply;          /* they ran on this hardware and workload */
     RaArms arms;
     const char *family; /* shared with its siblings; set for noisy rows */
 

@@ -12,7 +12,9 @@ typedef enum { LOWER, EQUAL, HIGHER, SIDE_COUNT } Side;
 static Side side_of(const RaComparison *row, double value)
 {
     double neutral = row->arms.derivation == RA_RATIO ? 1 : 0;
-    return value < neutral ? LOWER : value > neutral ? HIGHER : EQUAL;
+    if (value == neutral)
+        return EQUAL;
+    return (value < neutral) != row->arms.is_reversed ? LOWER : HIGHER;
 }
 
 /* "is faster than", for a candidate on that side of the reference. */
@@ -73,8 +75,8 @@ static double disagreement(const RaVerdict *verdict, const RaComparison *row, gu
         if (!row->in_run[*run] || !row->in_run[*run]->recorded || !candidate || !reference)
             continue;
         double recorded = row->in_run[*run]->value;
-        double a = candidate->value;
-        double b = reference->value;
+        double a = (row->arms.is_reversed ? reference : candidate)->value;
+        double b = (row->arms.is_reversed ? candidate : reference)->value;
         bool is_delta = row->arms.derivation == RA_DELTA;
         double computed = is_delta ? a - b : a / b;
         double rounding =

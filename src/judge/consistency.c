@@ -10,13 +10,11 @@
 #define CODE "inconsistent_record"
 
 /* A score may be a percentage or a fraction, and may be rounded or cut to its last digit. */
-static bool agrees_with_counts(const RaQuantity *score)
+static bool agrees_with(double score, double share)
 {
-    double share = score->passed / score->total;
-    double step = ra_number_resolution(score->value) + 1e-6 * fabs(score->value);
+    double step = fmax(0.999 * ra_number_resolution(score), 1e-6 * fabs(score));
     double fraction_step = fmin(step, 0.05); /* a score of 1 is not 3 of 4, rounded */
-    return score->passed <= score->total &&
-           (fabs(100 * share - score->value) < step || fabs(share - score->value) < fraction_step);
+    return share <= 1 && (fabs(100 * share - score) < step || fabs(share - score) < fraction_step);
 }
 
 /* For SCORE.by_category.NAME.KEY, the score SCORE.KEY that the categories divide. */
@@ -41,7 +39,7 @@ typedef struct {
     double total;
 } Sum;
 
-static void check_scores(RaVerdict *verdict, guint index)
+static void check_categories(RaVerdict *verdict, guint index)
 {
     const RaRun *run = verdict->runs[index];
     const char *label = ra_verdict_run_label(verdict, index);
@@ -52,9 +50,6 @@ static void check_scores(RaVerdict *verdict, guint index)
         const RaQuantity *score = run->quantities->pdata[i];
         if (isnan(score->passed + score->total + score->value))
             continue;
-        if (score->total > 0 && !agrees_with_counts(score))
-            ra_verdict_find(verdict, CODE, RA_PASS, NULL, "%s gives %s as %g, but counts %g of %g.",
-                            label, score->test, score->value, score->passed, score->total);
         const char *grouping = NULL;
         const RaQuantity *whole = whole_of(run, score, &grouping);
         if (!whole)
@@ -94,20 +89,59 @@ static bool lies_outside_its_rounds(const RaQuantity *quantity)
     return below == count || above == count;
 }
 
+static bool is_not_its_counts(const RaComparison *row, guint run)
+{
+    const RaQuantity *score = row->in_run[run];
+    return score && score->total > 0 && !isnan(score->passed + score->value) &&
+           !agrees_with(score->value, score->passed / score->total);
+}
+
+/* Not every score is the mean of its items, so the first run must show that this one is. */
+static bool is_not_its_items(const RaComparison *row, guint run)
+{
+    const RaFlips *flips = row->flips;
+    return flips && flips->run == run && flips->count > 0 && flips->unmatched == 0 &&
+           flips->are_binary && row->in_run[0]->value == row->in_run[run]->value &&
+           agrees_with(row->in_run[0]->value, flips->first_mean) &&
+           !agrees_with(row->in_run[run]->value, flips->first_mean + flips->test.difference);
+}
+
+static bool is_not_its_rounds(const RaComparison *row, guint run)
+{
+    return lies_outside_its_rounds(row->in_run[run]);
+}
+
+/* A gate takes its value from one and its test from the other, so there this cannot pass. */
+static void check_figures(RaVerdict *verdict, guint run)
+{
+    static const struct {
+        bool (*applies)(const RaComparison *row, guint run);
+        const char *claim;
+    } checks[] = {
+        {is_not_its_counts, "is not what its own passed and total give"},
+        {is_not_its_items, "is not what its own items give"},
+        {is_not_its_rounds, "lies outside the range of its own rounds"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        g_autoptr(GPtrArray) rows = g_ptr_array_new();
+        for (guint j = 0; j < verdict->rows->len; j++)
+            if (checks[i].applies(verdict->rows->pdata[j], run))
+                g_ptr_array_add(rows, verdict->rows->pdata[j]);
+        if (rows->len > 0)
+            ra_verdict_find(verdict, CODE,
+                            verdict->mode == RA_GATE ? ra_fail_rows(rows, RA_INCOMPLETE) : RA_PASS,
+                            rows, "In %s, the result for %s %s.",
+                            ra_verdict_run_label(verdict, run), ra_phrase_rows(verdict, rows),
+                            checks[i].claim);
+    }
+}
+
 static void check_run(RaVerdict *verdict, guint index)
 {
     const RaRun *run = verdict->runs[index];
     const char *label = ra_verdict_run_label(verdict, index);
-    check_scores(verdict, index);
-
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < verdict->rows->len; i++)
-        if (lies_outside_its_rounds(((RaComparison *)verdict->rows->pdata[i])->in_run[index]))
-            g_ptr_array_add(rows, verdict->rows->pdata[i]);
-    if (rows->len > 0)
-        ra_verdict_find(verdict, CODE, RA_PASS, rows,
-                        "In %s, the result for %s lies outside the range of its own rounds.", label,
-                        ra_phrase_rows(verdict, rows));
+    check_categories(verdict, index);
+    check_figures(verdict, index);
 
     RaInstant start;
     RaInstant finish;

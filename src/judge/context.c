@@ -138,20 +138,20 @@ void ra_compare_context(RaVerdict *verdict)
 
 /* A host's name says nothing, since CI machines of one type each have their own. A driver is
  * software, and may be the very change that is being gated. */
-static bool names_hardware(const RaDifference *difference)
+static bool names_hardware(const char *key)
 {
     static const char *const hardware[] = {"cpu",       "cpus",   "gpu",         "gpus",
                                            "processor", "device", "accelerator", "chip",
                                            "arch",      "cores",  "vram",        NULL};
     static const char *const other[] = {"driver", "version", "uuid", "temperature", "temp", NULL};
-    g_auto(GStrv) words = ra_catalogue_words(ra_context_short_key(difference->key));
+    g_auto(GStrv) words = ra_catalogue_words(ra_context_short_key(key));
     bool is_hardware = false;
     for (char **word = words; *word; word++) {
         if (g_strv_contains(other, *word))
             return false;
         is_hardware |= g_strv_contains(hardware, *word);
     }
-    return is_hardware && difference->role == RA_ROLE_MACHINE;
+    return is_hardware && ra_context_role(key) == RA_ROLE_MACHINE;
 }
 
 bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows)
@@ -159,7 +159,7 @@ bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows)
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (guint i = 0; i < verdict->differences->len; i++) {
         RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
-        if (names_hardware(difference) && conflicts(difference->values, verdict->run_count) &&
+        if (names_hardware(difference->key) && conflicts(difference->values, verdict->run_count) &&
             !is_listed(verdict->policy->may_differ, difference->key)) {
             difference->blocks = true;
             g_ptr_array_add(keys, (char *)difference->key);
@@ -171,4 +171,34 @@ bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows)
             "Noisy quantities cannot be compared across hardware, and the runs differ in %s.",
             ra_phrase_list(verdict, keys));
     return keys->len > 0;
+}
+
+GPtrArray *ra_conditions_of(const RaRun *run)
+{
+    GPtrArray *fields = g_ptr_array_new();
+    for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node)) {
+        RaField *field = g_tree_node_value(node);
+        if (names_hardware(field->key) || ra_context_role(field->key) == RA_ROLE_WORKLOAD)
+            g_ptr_array_add(fields, field);
+    }
+    return fields;
+}
+
+bool ra_check_pilots_apply(RaVerdict *verdict)
+{
+    const RaPolicy *policy = verdict->policy;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (const cJSON *node = policy->measured_on ? policy->measured_on->child : NULL; node;
+         node = node->next) {
+        const RaField *field = ra_run_field(verdict->runs[0], node->string);
+        if (field && !names_the_same(field->value, node->valuestring) &&
+            !is_listed(policy->may_differ, node->string))
+            g_ptr_array_add(keys, node->string);
+    }
+    if (keys->len > 0 && g_hash_table_size(policy->noise) > 0)
+        ra_verdict_find(verdict, "pilots_elsewhere", RA_PASS, NULL,
+                        "The policy's pilots differ from these runs in %s, so the noise that they "
+                        "measured was not used.",
+                        ra_phrase_list(verdict, keys));
+    return keys->len == 0;
 }

@@ -44,10 +44,19 @@ static bool has_other_unit(const RaComparison *row, const RaQuantity *quantity)
            !g_str_equal(quantity->meaning.unit, row->meaning.unit);
 }
 
+static bool breaks_bounds(const RaComparison *row, double value)
+{
+    return isfinite(value) && (value < row->terms.min || value > row->terms.max);
+}
+
 static bool is_out_of_bounds(const RaComparison *row, const RaQuantity *quantity)
 {
-    return quantity && isfinite(quantity->value) &&
-           (quantity->value < row->terms.min || quantity->value > row->terms.max);
+    guint launches =
+        quantity && row->class == RA_CLASS_DETERMINISTIC ? ra_quantity_launch_count(quantity) : 0;
+    for (guint i = 0; i < launches; i++)
+        if (breaks_bounds(row, ra_quantity_launch(quantity, i)->value))
+            return true;
+    return quantity && breaks_bounds(row, quantity->value);
 }
 
 static const Check checks[] = {
@@ -60,25 +69,34 @@ static const Check checks[] = {
     {"out_of_bounds", RA_DIVERGED, is_out_of_bounds, "is outside the policy's hard bounds for"},
 };
 
+RaDecision ra_fail_rows(const GPtrArray *rows, RaDecision outcome)
+{
+    RaDecision effect = RA_PASS;
+    for (guint i = 0; i < rows->len; i++) {
+        RaComparison *row = rows->pdata[i];
+        row->pass = row->change.improved = false;
+        row->outcome = MIN(row->outcome, outcome);
+        if (ra_comparison_counts(row))
+            effect = outcome;
+    }
+    return effect;
+}
+
 static void check_run(RaVerdict *verdict, guint run, const Check *check)
 {
     if (verdict->mode == RA_GATE && run == 0 && check->applies == is_out_of_bounds)
         return; /* a base that is out of bounds must not block its own repair */
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    bool counts = false;
     for (guint i = 0; i < verdict->rows->len; i++) {
         RaComparison *row = verdict->rows->pdata[i];
         if (!check->applies(row, row->in_run[run]))
             continue;
         g_ptr_array_add(rows, row);
-        counts |= ra_comparison_counts(row);
-        row->pass = false;
-        /* A count of failed requests that changed is a failure, not a result that moved. */
-        row->outcome =
-            check->applies == counts_errors ? check->outcome : MIN(row->outcome, check->outcome);
+        if (check->applies == counts_errors) /* a failure, and not a result that moved */
+            row->outcome = check->outcome;
     }
     if (rows->len > 0)
-        ra_verdict_find(verdict, check->code, counts ? check->outcome : RA_PASS, rows, "%s %s %s.",
+        ra_verdict_find(verdict, check->code, ra_fail_rows(rows, check->outcome), rows, "%s %s %s.",
                         ra_verdict_run_label(verdict, run), check->claim,
                         ra_phrase_rows(verdict, rows));
 }
@@ -102,23 +120,49 @@ static void check_overlap(RaVerdict *verdict)
                     verdict->ignored->len > 0 ? " that the policy does not ignore" : "");
 }
 
-/* Deterministic quantities need only one launch, so only the noisy ones are expected in all. */
+/* The rounds that `other` has and `quantity` lacks, before `limit`. */
+static guint count_lost(const RaQuantity *quantity, const RaQuantity *other, guint limit)
+{
+    guint lost = 0;
+    for (guint i = 0; i < ra_quantity_launch_count(other); i++)
+        lost += ra_quantity_launch(other, i)->round < limit;
+    for (RaRoundPair pair = {0}; ra_quantity_next_pair(quantity, other, &pair);)
+        lost -= pair.first->round < limit;
+    return lost;
+}
+
+/* A launch that left no result may be the very one that went wrong. Deterministic quantities need
+ * only one, and a table may repeat some of its rows and not others. */
+static bool has_lost_rounds(const RaVerdict *verdict, const RaComparison *row, guint run)
+{
+    const RaQuantity *quantity = row->in_run[run];
+    if (!quantity || row->class != RA_CLASS_NOISY)
+        return false;
+    guint count = ra_quantity_launch_count(quantity);
+    bool skips_rounds = !quantity->row && count > 0 && count < verdict->runs[run]->round_count;
+    /* Under a plan, one side may be a round ahead while the other is still running. */
+    guint limit = verdict->look.planned > 0 ? verdict->look.rounds : G_MAXUINT;
+    for (guint i = 0; i < verdict->run_count; i++) {
+        const RaQuantity *other = row->in_run[i];
+        guint other_count = other ? ra_quantity_launch_count(other) : 0;
+        if (other_count > 1 &&
+            (verdict->paired ? count_lost(quantity, other, limit) > 0
+                             : skips_rounds && other_count == verdict->runs[i]->round_count))
+            return true;
+    }
+    return false;
+}
+
 static void check_rounds(RaVerdict *verdict, guint run)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
-        guint count = row->in_run[run] ? ra_quantity_launch_count(row->in_run[run]) : 0;
-        /* A table may repeat some of its rows and not others. */
-        if (row->class == RA_CLASS_NOISY && count > 0 && !row->in_run[run]->row &&
-            count < verdict->runs[run]->round_count)
-            g_ptr_array_add(rows, row);
-    }
+    for (guint i = 0; i < verdict->rows->len; i++)
+        if (has_lost_rounds(verdict, verdict->rows->pdata[i], run))
+            g_ptr_array_add(rows, verdict->rows->pdata[i]);
     if (rows->len > 0)
-        ra_verdict_find(verdict, "missing_rounds", RA_PASS, rows,
-                        "%s has %s in only some of its %u rounds.",
-                        ra_verdict_run_label(verdict, run), ra_phrase_rows(verdict, rows),
-                        verdict->runs[run]->round_count);
+        ra_verdict_find(verdict, "missing_rounds", ra_fail_rows(rows, RA_INCOMPLETE), rows,
+                        "%s lacks %s in some of the rounds.", ra_verdict_run_label(verdict, run),
+                        ra_phrase_rows(verdict, rows));
 }
 
 void ra_check_evidence(RaVerdict *verdict)

@@ -16,6 +16,7 @@ static const struct {
     {"different_hardware",
      "Measure base and head on one machine, or have the policy ignore the noisy quantities."},
     {"uneven_rounds", "Give both sides every round, or leave out --interleaved."},
+    {"inconsistent_record", "One of the two figures is wrong, so mend whatever wrote the record."},
     {"context_missing", "Record that field in every run, or correct its name in the policy."},
     {"no_shared_quantity", "Check that these are results of one experiment: reproaudit import "
                            "shows the names in each."},

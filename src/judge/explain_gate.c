@@ -52,10 +52,17 @@ static void explain_pass(RaVerdict *verdict)
     add_sentence(verdict, has_improved, "It improves");
     add_sentence(verdict, is_failing_advisory, "Advisory, and not passed:");
     g_autoptr(GPtrArray) observed = ra_verdict_select(verdict, is_only_observed);
-    verdict->next_step = observed->len > 0
-                             ? "The runs were not interleaved, so drift could hide a change in the "
-                               "noisy quantities; interleave them for a bound."
-                             : "Nothing here stands in the way of the change.";
+    g_autoptr(GPtrArray) advisory = ra_verdict_select(verdict, is_failing_advisory);
+    if (ra_verdict_finding(verdict, "inconsistent_record"))
+        verdict->next_step =
+            "A record contradicts itself, so read the findings before you rely on it.";
+    else if (advisory->len > 0)
+        verdict->next_step = "Those do not block, but read them before you merge.";
+    else if (observed->len > 0)
+        verdict->next_step = "The runs were not interleaved, so drift could hide a change in the "
+                             "noisy quantities; interleave them for a bound.";
+    else
+        verdict->next_step = "Nothing here stands in the way of the change.";
 }
 
 static void explain_regression(RaVerdict *verdict)
@@ -65,7 +72,7 @@ static void explain_regression(RaVerdict *verdict)
     verdict->reason = ra_verdict_printf(
         verdict, "%s %s by %s, with a tolerance of %s%s.", worst->name,
         worst->meaning.better ? "is worse" : "changed", ra_phrase_difference(verdict, worst),
-        ra_phrase_tolerance(verdict, &worst->terms),
+        ra_phrase_margin(verdict, &worst->terms),
         rows->len == 1 ? ""
                        : ra_verdict_printf(verdict, ", and %s regressed too",
                                            ra_phrase_count(verdict, rows->len - 1, "other quantity",
@@ -93,11 +100,13 @@ static const char *what_would_settle(const RaVerdict *verdict, const GPtrArray *
         items = fmax(items, row->change.items_needed);
     }
     RaLook look = verdict->look;
-    if (look.next > 0)
+    if (isnan(rounds) && ra_verdict_finding(verdict, "not_in_rounds"))
+        return "To settle it, measure every noisy quantity in every round.";
+    if (look.next > 0 && (isnan(items) || !isnan(rounds)))
         return ra_verdict_printf(verdict,
                                  "Keep going: the next look is at %u of the %u planned rounds.",
                                  look.next, look.planned);
-    if (isnan(rounds))
+    if (!isfinite(rounds))
         return isfinite(items)
                    ? ra_verdict_printf(verdict,
                                        "There are too few items: about %s would settle it.",

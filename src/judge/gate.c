@@ -34,6 +34,8 @@ static Route route_of(const RaVerdict *verdict, const RaComparison *row)
 /* Whether chance alone could make the row a regression, so that it must share the error rate. */
 static bool is_tested(const RaComparison *row, Route route)
 {
+    if (!ra_comparison_counts(row))
+        return false;
     if (route == BY_ITEMS && row->class == RA_CLASS_DETERMINISTIC)
         return row->abs_diff > 0 || ra_has_flips(row);
     return route >= BY_ROUNDS;
@@ -64,6 +66,7 @@ static void gate_rows(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) rows = ra_verdict_arms_first(verdict);
     g_autoptr(GPtrArray) interleaved = g_ptr_array_new();
+    g_autoptr(GPtrArray) advisory = g_ptr_array_new(); /* tested apart, at no cost to the others */
     guint tested_count = 0;
     for (guint i = 0; i < verdict->rows->len; i++)
         tested_count +=
@@ -82,9 +85,10 @@ static void gate_rows(RaVerdict *verdict)
         else if (route == BY_ITEMS)
             ra_gate_score(verdict, row, tested_count);
         else if (route == BY_ROUNDS && row->terms.ignore != RA_YES)
-            g_ptr_array_add(interleaved, row);
+            g_ptr_array_add(ra_comparison_counts(row) ? interleaved : advisory, row);
     }
     ra_gate_interleaved(verdict, interleaved, tested_count);
+    ra_gate_interleaved(verdict, advisory, advisory->len);
 
     ra_find_ways_out(verdict);
     for (guint i = 0; i < verdict->rows->len; i++) {
@@ -106,13 +110,8 @@ static bool depends_on_hardware(const RaComparison *row)
 static void refuse_other_hardware(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, depends_on_hardware);
-    if (rows->len == 0 || !ra_check_hardware(verdict, rows))
-        return;
-    for (guint i = 0; i < rows->len; i++) {
-        RaComparison *row = rows->pdata[i];
-        row->outcome = RA_INCOMPARABLE;
-        row->pass = row->change.improved = false;
-    }
+    if (rows->len > 0 && ra_check_hardware(verdict, rows))
+        ra_fail_rows(rows, RA_INCOMPARABLE);
 }
 
 static bool is_new(const RaComparison *row)
@@ -155,11 +154,32 @@ static guint planned_rounds(const RaQuestion *question)
     return (guint)fmin(planned, G_MAXINT);
 }
 
+static bool has_plain_terms(const RaComparison *row, const RaComparison *arm)
+{
+    const RaTerms *terms = &row->terms;
+    return !terms->advisory && !terms->better && isinf(terms->min) && isinf(terms->max) &&
+           ra_comparison_counts(arm) && arm->terms.ignore != RA_YES &&
+           terms->relative == arm->terms.relative && terms->absolute == arm->terms.absolute;
+}
+
+/* A ratio falls when its other arm gets better, so it is the arms that say what got worse. */
+static void leave_to_arms(RaVerdict *verdict)
+{
+    for (guint i = 0; i < verdict->rows->len; i++) {
+        RaComparison *row = verdict->rows->pdata[i];
+        if (row->arms.derivation && row->usable_count == 2 &&
+            has_plain_terms(row, row->arms.candidate) && has_plain_terms(row, row->arms.reference))
+            row->terms.advisory = RA_YES;
+    }
+}
+
 static void choose_look(RaVerdict *verdict, guint planned)
 {
     guint rounds = MIN(verdict->runs[0]->round_count, verdict->runs[1]->round_count);
     verdict->paired &= rounds > 0;
-    verdict->look = ra_look_at(rounds, verdict->paired ? planned : 0);
+    g_autoptr(GPtrArray) noisy = ra_verdict_select(verdict, ra_is_compared_noisy);
+    /* With nothing noisy, every look would see the same. */
+    verdict->look = ra_look_at(rounds, verdict->paired && noisy->len > 0 ? planned : 0);
     if (verdict->look.next == 0 && verdict->look.rounds < rounds)
         ra_verdict_find(verdict, "extra_rounds", RA_PASS, NULL,
                         "Only the %u rounds that were planned count, of the %u recorded.", planned,
@@ -189,6 +209,7 @@ RaVerdict *ra_gate(const RaQuestion *question)
     verdict->paired |= question->interleaved;
     choose_look(verdict, planned_rounds(question));
     check_pairing(verdict, question);
+    leave_to_arms(verdict);
     gate_rows(verdict);
     refuse_other_hardware(verdict);
     ra_check_evidence(verdict);

@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* Interleaved runs are promised an error rate, which assumed noise keeps only this far out. */
+#define BEYOND_DOUBT 1e-9
+
 /* The difference between base and head may be the change, so it is no evidence about noise. */
 static RaNoise noise_for_way_out(const RaComparison *row)
 {
@@ -31,15 +34,16 @@ void ra_gate_drift(const RaVerdict *verdict, RaComparison *row, guint tested_cou
     double correction = MAX(tested_count, 1) * (row->meaning.better ? 0.5 : 1);
     double alpha = verdict->look.regression_alpha;
     ra_test_shift(verdict, row, correction);
-    /* Interleaved runs are promised an error rate, which assumed noise cannot keep. */
-    bool is_significant = alpha > 0 && row->p <= alpha &&
-                          !(verdict->paired && row->allowed.source == RA_NOISE_ASSUMED);
+    if (verdict->paired && row->allowed.source == RA_NOISE_ASSUMED)
+        alpha = fmin(alpha, BEYOND_DOUBT);
+    bool is_significant = alpha > 0 && row->p <= alpha;
     bool is_worse = ra_comparison_worsening(row, row->usable[1]->value - row->usable[0]->value) > 0;
 
     row->change.test = RA_TEST_DRIFT;
     row->change.detectable = detectable_change(row, alpha / correction);
     row->change.improved = !is_worse && !row->inside && is_significant;
-    row->found = noise_for_way_out(row);
+    if (!verdict->paired) /* otherwise more rounds would not help: it has to be in them */
+        row->found = noise_for_way_out(row);
     row->inside |= !is_worse;
     row->p = is_worse ? row->p : 1;
     row->established = ra_comparison_is_bounded(row);

@@ -111,12 +111,12 @@ static Judgement judge_side(const Gate *gate, const Side *side, const RaSeries *
     View doubtful =
         series->has_samples && probes[BEST].p_below > probes[TYPICAL].p_below ? BEST : TYPICAL;
     /* With no tolerance, values that are equal in every round are the only pass. */
-    bool is_constant =
-        side->row->abs_diff == 0 && isinf(side->statistics[ALL].most) && probes[ALL].shift == 0;
+    bool is_constant = side->row->abs_diff == 0 && isinf(side->statistics[ALL].most) &&
+                       ra_comparison_margin(side->row) == 0;
     if (probes[doubtful].p_below > gate->look.pass_alpha && !is_constant)
         return (Judgement){RA_CAPABILITY_GAP, doubtful, probes[doubtful], least_p};
     /* The robust views look past a few very slow launches, which may be the regression. */
-    if (probes[ALL].p_above <= SUSPICION)
+    if (probes[ALL].p_above <= SUSPICION || ra_series_excess(series) > probes[ALL].shift)
         return (Judgement){RA_CAPABILITY_GAP, ALL, probes[ALL], least_p};
     return (Judgement){RA_PASS, doubtful, probes[doubtful], least_p};
 }
@@ -150,7 +150,8 @@ static void find_way_out(const Gate *gate, RaComparison *row, const RaSeries *se
             : to_pass * error / fmax(tolerance - fmax(shift.estimate, 0), tolerance / 2);
     if (isfinite(factor))
         row->way_out.rounds_needed =
-            ceil(fmax(count * fmax(factor * factor, 1.25), ra_fewest_rounds(gate->row_count)));
+            ceil(fmax(fmax(count * fmax(factor * factor, 1.25), gate->look.next),
+                      ra_fewest_rounds(gate->row_count)));
 }
 
 static bool has_improved(const Gate *gate, const Side *side, const RaSeries *series,
@@ -210,12 +211,12 @@ static void check_power(RaVerdict *verdict, const Gate *gate, const GArray *side
         for (View view = 0; view < VIEW_COUNT; view++)
             most = fmax(most, g_array_index(sides, Side, i).statistics[view].most);
     if (gate->look.next == 0 && isfinite(most) &&
+        ra_comparison_counts(g_array_index(sides, Side, 0).row) &&
         corrected_p(gate, most) > gate->look.regression_alpha)
         ra_verdict_find(verdict, "too_few_rounds", RA_PASS, NULL,
-                        "With %s, no change however large could be called a regression at an error "
-                        "rate of 1%%. That takes at least %.0f.",
-                        ra_phrase_count(verdict, gate->look.rounds, "round", "rounds"),
-                        fmax(ra_fewest_rounds(sides->len), gate->look.rounds + 1));
+                        "With so few paired rounds, no change however large could be called a "
+                        "regression at an error rate of 1%%. That takes about %.0f.",
+                        ra_fewest_rounds(sides->len * gate->correction));
 }
 
 void ra_gate_interleaved(RaVerdict *verdict, const GPtrArray *rows, guint tested_count)

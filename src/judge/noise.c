@@ -30,12 +30,12 @@ RaSpread ra_noise_between_launches(const RaComparison *row)
     return pooled;
 }
 
-RaSpread ra_noise_between_runs(const RaComparison *row, guint without)
+RaSpread ra_noise_between_runs(const RaComparison *row)
 {
     g_autoptr(GArray) values = g_array_sized_new(FALSE, FALSE, sizeof(double), row->usable_count);
     for (guint i = 0; i < row->usable_count; i++)
-        if (i != without)
-            g_array_append_val(values, row->usable[i]->value);
+
+        g_array_append_val(values, row->usable[i]->value);
     return spread_on_axis(row, values);
 }
 
@@ -73,7 +73,7 @@ RaNoise ra_noise_from_pilots(const RaComparison *row)
 {
     const RaPilotNoise *pilots = row->pilots;
     /* Noise that came from arms is on a derived row's axis, and fits no other. */
-    if (!pilots || pilots->between_runs.df == 0 ||
+    if (!pilots || !row->pilots_apply || pilots->between_runs.df == 0 ||
         (pilots->source == RA_PILOTS_ARMS && !row->arms.derivation))
         return (RaNoise){0};
     return (RaNoise){pilots->between_runs, RA_NOISE_PILOTS};

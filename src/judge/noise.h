@@ -15,8 +15,7 @@
 /* Between the launches of a run, pooled over the runs. */
 RaSpread ra_noise_between_launches(const RaComparison *row);
 
-/* Between the runs, leaving out the usable value at `without`, which may be past the end. */
-RaSpread ra_noise_between_runs(const RaComparison *row, guint without);
+RaSpread ra_noise_between_runs(const RaComparison *row);
 
 /* The least that a run's value can vary, from its rounding and the spread inside the records. */
 double ra_noise_floor(const RaComparison *row);

@@ -32,10 +32,13 @@ static void find_not_identical(RaVerdict *verdict)
                               "should be deterministic, but are");
     ra_verdict_find(verdict, "not_identical", RA_PASS, rows, "%s %s not identical%s.",
                     ra_phrase_rows(verdict, rows), claim,
-                    widest->abs_diff > 0 ? ra_verdict_printf(verdict, ": the runs differ by %s%s",
-                                                             rows->len > 1 ? "up to " : "",
-                                                             ra_phrase_difference(verdict, widest))
-                                         : " from round to round");
+                    widest->abs_diff > 0
+                        ? ra_verdict_printf(
+                              verdict, ": %s by %s",
+                              rows->len > 1 ? ra_verdict_printf(verdict, "%s differs", widest->name)
+                                            : "the runs differ",
+                              ra_phrase_difference(verdict, widest))
+                        : " from round to round");
 }
 
 static double chance_of_passing(const RaComparison *row)

@@ -56,7 +56,8 @@ const char *ra_phrase_difference(const RaVerdict *verdict, const RaComparison *r
 {
     double size = ra_comparison_size(row);
     return isfinite(size) ? ra_verdict_printf(verdict, "%s", ra_number_percent(size).text)
-                          : ra_verdict_printf(verdict, "%g", row->abs_diff);
+           : isfinite(row->abs_diff) ? ra_verdict_printf(verdict, "%g", row->abs_diff)
+                                     : "more than a number can hold";
 }
 
 const char *ra_phrase_tolerance(const RaVerdict *verdict, const RaTerms *terms)
@@ -67,6 +68,12 @@ const char *ra_phrase_tolerance(const RaVerdict *verdict, const RaTerms *terms)
     return terms->relative == 0
                ? ra_verdict_printf(verdict, "%g", terms->absolute)
                : ra_verdict_printf(verdict, "%g%% or %g", 100 * terms->relative, terms->absolute);
+}
+
+const char *ra_phrase_margin(const RaVerdict *verdict, const RaTerms *terms)
+{
+    return terms->relative == 0 && terms->absolute == 0 ? "0%"
+                                                        : ra_phrase_tolerance(verdict, terms);
 }
 
 const char *ra_phrase_could_hold(const RaVerdict *verdict, double tolerance)

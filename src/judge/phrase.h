@@ -22,5 +22,8 @@ const char *ra_phrase_difference(const RaVerdict *verdict, const RaComparison *r
 /* "2%", "2% or 0.5", "exact" */
 const char *ra_phrase_tolerance(const RaVerdict *verdict, const RaTerms *terms);
 
+/* The same within a sentence, where exact is "0%". */
+const char *ra_phrase_margin(const RaVerdict *verdict, const RaTerms *terms);
+
 /* A tolerance that a rig could hold, which past 1,000% is no longer worth its digits. */
 const char *ra_phrase_could_hold(const RaVerdict *verdict, double tolerance);

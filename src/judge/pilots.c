@@ -10,6 +10,7 @@ void ra_pilot_report_free(RaPilotReport *report)
 {
     g_array_unref(report->study.pilots);
     g_array_unref(report->study.entries);
+    g_ptr_array_unref(report->study.context);
     g_ptr_array_unref(report->warnings);
     ra_verdict_free(report->verdict);
     g_free(report);
@@ -38,16 +39,17 @@ static void reclassify(RaComparison *row)
         row->class = RA_CLASS_NOISY;
 }
 
-static bool has_own_tolerance(const RaPolicy *policy, const RaComparison *row)
+static bool has_own_terms(const RaPolicy *policy, const RaComparison *row)
 {
     return row->terms.exact || row->terms.relative != policy->defaults.relative ||
-           row->terms.absolute != policy->defaults.absolute;
+           row->terms.absolute != policy->defaults.absolute ||
+           row->terms.min != policy->defaults.min || row->terms.max != policy->defaults.max;
 }
 
 static const char *shortfall(const RaVerdict *verdict, const RaComparison *row)
 {
     const RaWayOut *way_out = &row->way_out;
-    const char *tolerance = ra_phrase_tolerance(verdict, &row->terms);
+    const char *tolerance = ra_phrase_margin(verdict, &row->terms);
     if (row->scale == 0 && row->abs_diff > row->terms.absolute)
         return ra_verdict_printf(
             verdict,
@@ -73,7 +75,7 @@ static RaFreezeEntry study_row(RaPilotReport *report, const RaComparison *row, b
     if (row->class == RA_CLASS_DETERMINISTIC) {
         bool is_expected = row->meaning.expected == RA_CLASS_DETERMINISTIC ||
                            row->terms.declared == RA_CLASS_DETERMINISTIC;
-        entry.exact = is_expected && identical >= 2 && !has_own_tolerance(verdict->policy, row);
+        entry.exact = is_expected && identical >= 2 && !has_own_terms(verdict->policy, row);
         entry.noise.identical = !is_expected && identical >= 2 ? identical : 0;
         return entry;
     }
@@ -85,7 +87,11 @@ static RaFreezeEntry study_row(RaPilotReport *report, const RaComparison *row, b
                                                            : RA_PILOTS_OWN;
     }
     const char *warning = shortfall(verdict, row);
-    if (warning && widen && isfinite(row->way_out.could_hold)) {
+    /* From 100% up, not even a fall to zero would fail. */
+    if (warning && widen && !(row->way_out.could_hold < 1)) {
+        warning =
+            ra_verdict_printf(verdict, "not widened, because nothing would fail: %s", warning);
+    } else if (warning && widen) {
         entry.widen_to = row->way_out.could_hold;
         warning = ra_verdict_printf(verdict, "widened from %s to %s",
                                     ra_phrase_tolerance(verdict, &row->terms),
@@ -101,7 +107,7 @@ static RaFreezeEntry study_row(RaPilotReport *report, const RaComparison *row, b
 static bool was_expected_identical(const RaComparison *row)
 {
     return row->meaning.expected == RA_CLASS_DETERMINISTIC && row->class == RA_CLASS_NOISY &&
-           !row->terms.declared;
+           !row->terms.declared && row->terms.exact != RA_YES;
 }
 
 /* What the policy's seal and the pilots' stamps say is beside the point: it is being frozen anew.
@@ -111,10 +117,13 @@ static bool take_findings(RaPilotReport *report, GError **error)
     const RaVerdict *verdict = report->verdict;
     for (guint i = 0; i < verdict->findings->len; i++) {
         const RaFinding *finding = &g_array_index(verdict->findings, RaFinding, i);
-        if (g_str_has_prefix(finding->code, "policy_") ||
-            g_str_equal(finding->code, "pilots_reused"))
+        if (g_str_has_prefix(finding->code, "policy_"))
             continue;
-        if (finding->effect == RA_INCOMPARABLE || g_str_equal(finding->code, "same_run"))
+        bool is_failure =
+            finding->effect == RA_INCOMPLETE && (g_str_equal(finding->code, "recorded_failure") ||
+                                                 g_str_equal(finding->code, "not_finite"));
+        if (finding->effect == RA_INCOMPARABLE || is_failure ||
+            g_str_equal(finding->code, "same_run"))
             return ra_fail(error, "cannot freeze from these pilots: %s", finding->message);
         g_ptr_array_add(report->warnings, (char *)finding->message);
     }
@@ -139,7 +148,7 @@ RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const 
     g_autoptr(RaPilotReport) report = g_new(RaPilotReport, 1);
     *report = (RaPilotReport){
         .study = {g_array_new(FALSE, FALSE, sizeof(RaPilot)),
-                  g_array_new(FALSE, FALSE, sizeof(RaFreezeEntry))},
+                  g_array_new(FALSE, FALSE, sizeof(RaFreezeEntry)), ra_conditions_of(runs[0])},
         .warnings = g_ptr_array_new(),
         .verdict = verdict,
     };

@@ -10,7 +10,7 @@ typedef struct {
     RaVerdict *verdict;  /* owns the strings */
 } RaPilotReport;
 
-/* `policy` gives the tolerances to check, and must hold no noise from earlier pilots. With
+/* `policy` gives the tolerances to check, and must hold nothing from earlier pilots. With
  * `widen`, those that the rig cannot hold are replaced. Fails if the pilots are not one experiment.
  */
 RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const RaPolicy *policy,

@@ -50,7 +50,7 @@ static RaNoise between_runs(const RaComparison *row, GHashTable *families)
     const Family *family = pools(row) ? g_hash_table_lookup(families, row->family) : NULL;
     RaNoise noise = family && family->size > 1
                         ? (RaNoise){family->pooled, RA_NOISE_SIBLINGS}
-                        : (RaNoise){ra_noise_between_runs(row, G_MAXUINT), RA_NOISE_RUNS};
+                        : (RaNoise){ra_noise_between_runs(row), RA_NOISE_RUNS};
     double floor = ra_noise_floor(row);
     if (noise.spread.df == 0) /* a single run, whose rounds say what it would be without drift */
         return (RaNoise){{floor, ra_noise_between_launches(row).df}, RA_NOISE_RECORD};
@@ -90,7 +90,7 @@ void ra_find_noise(RaVerdict *verdict)
         if (!g_hash_table_contains(families, row->family))
             g_hash_table_insert(families, (char *)row->family, g_new0(Family, 1));
         Family *family = g_hash_table_lookup(families, row->family);
-        family->pooled = ra_spread_pool(family->pooled, ra_noise_between_runs(row, G_MAXUINT));
+        family->pooled = ra_spread_pool(family->pooled, ra_noise_between_runs(row));
         family->size++;
     }
     for (guint i = 0; i < rows->len; i++) {

@@ -71,10 +71,25 @@ RaPairs ra_series_pairs(const RaSeries *series, RaSummary summary, RaScoring sco
                      scoring};
 }
 
+double ra_series_excess(const RaSeries *series)
+{
+    RaPairs pairs = ra_series_pairs(series, RA_OF_MEAN, RA_SCORE_PLAIN);
+    double worst = -INFINITY;
+    for (size_t i = 0; i < pairs.count; i++)
+        worst = fmax(worst, pairs.first[i]);
+    double excess = 0;
+    for (size_t i = 0; i < pairs.count; i++) {
+        double beyond = fmax(pairs.second[i] - worst, 0);
+        excess += (series->row->logarithmic ? expm1(beyond) : beyond) / (double)pairs.count;
+    }
+    return series->row->logarithmic ? log1p(excess) : excess;
+}
+
 double ra_series_tolerance(const RaSeries *series)
 {
     const RaComparison *row = series->row;
     double share = ra_comparison_margin(row) * ra_comparison_slope(row, row->scale);
+    share *= 1 + 1e-9; /* the boundary is inclusive, however the logarithms round */
     if (!row->logarithmic)
         return fmin(share, FARTHEST);
     /* A fall of 100% or more cannot happen. No logarithm of a double comes near this. */

@@ -24,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSeries, ra_series_free)
 
 RaPairs ra_series_pairs(const RaSeries *series, RaSummary summary, RaScoring scoring);
 
+/* What the head's launches that are worse than the base's worst add to the mean, as a shift. */
+double ra_series_excess(const RaSeries *series);
+
 /* The row's tolerance as a shift of the series. */
 double ra_series_tolerance(const RaSeries *series);
 

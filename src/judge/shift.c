@@ -48,25 +48,46 @@ static Contrast over_paired_rounds(const RaComparison *row)
     return contrast;
 }
 
-/* The run that is furthest from the others, against their noise: none helps to excuse itself. */
+static int compare_distances(const void *left, const void *right, void *centre)
+{
+    double a = fabs(*(const double *)left - *(const double *)centre);
+    double b = fabs(*(const double *)right - *(const double *)centre);
+    return (a > b) - (a < b);
+}
+
+static double p_of(const Contrast *contrast)
+{
+    double t = contrast->difference == 0 ? 0 : contrast->difference / contrast->error.sigma;
+    return ra_t_two_sided_p(t, contrast->error.df) * contrast->choices;
+}
+
+/* The runs that are furthest out, against the noise of the rest: no run helps to excuse itself,
+ * nor do two bad runs excuse each other. Leaving out one gets four fifths of the error rate. */
 static Contrast against_other_runs(const RaComparison *row)
 {
     guint count = row->usable_count;
-    double mean = 0;
+    g_autoptr(GArray) sorted = g_array_sized_new(FALSE, FALSE, sizeof(double), count);
     for (guint i = 0; i < count; i++)
-        mean += position_of(row, i) / count;
-    guint furthest = 0;
-    for (guint i = 1; i < count; i++)
-        if (fabs(position_of(row, i) - mean) > fabs(position_of(row, furthest) - mean))
-            furthest = i;
+        g_array_append_vals(sorted, &(double){position_of(row, i)}, 1);
+    const double *positions = &g_array_index(sorted, double, 0);
+    g_array_sort_with_data(sorted, compare_distances, &(double){ra_median(positions, count)});
 
-    RaSpread others = ra_noise_between_runs(row, furthest);
-    others.sigma = fmax(others.sigma, ra_noise_floor(row));
-    double widening = count / (count - 1.0);
-    return (Contrast){(position_of(row, furthest) - mean) * widening,
-                      {others.sigma * sqrt(widening), others.df},
-                      count,
-                      {others, RA_NOISE_RUNS}};
+    double floor = ra_noise_floor(row);
+    guint most_out = MIN((count - 1) / 2, 8);
+    double subsets = 1;
+    Contrast best = {0};
+    for (guint out = 1; out <= most_out; out++) {
+        guint kept = count - out;
+        subsets *= (kept + 1.0) / out;
+        RaSpread rest = {fmax(ra_sd(positions, kept), floor), kept - 1};
+        Contrast contrast = {positions[kept] - ra_mean(positions, kept),
+                             {rest.sigma * sqrt(1 + 1.0 / kept), rest.df},
+                             subsets / (out == 1 ? 0.8 : 0.2 / (most_out - 1)),
+                             {rest, RA_NOISE_RUNS}};
+        if (out == 1 || p_of(&contrast) < fmin(p_of(&best), RA_SIGNIFICANCE))
+            best = contrast;
+    }
+    return best;
 }
 
 static Contrast choose_contrast(const RaVerdict *verdict, const RaComparison *row)
@@ -120,21 +141,24 @@ static RaInterval interval_of(const RaComparison *row, const Contrast *contrast)
         /* No run is left out here: an interval must not be narrowed by dropping the odd one. */
         RaSpread noise = contrast->noise.spread;
         if (contrast->noise.source == RA_NOISE_RUNS) {
-            noise = ra_noise_between_runs(row, G_MAXUINT);
+            noise = ra_noise_between_runs(row);
             noise.sigma = fmax(noise.sigma, ra_noise_floor(row));
         }
         error = (RaSpread){noise.sigma * G_SQRT2 / ra_comparison_slope(row, start), noise.df};
     }
     double reach = error.df > 0 ? ra_t_critical(0.05, error.df) * error.sigma : NAN;
-    return (RaInterval){difference - reach, difference + reach};
+    RaInterval interval = {difference - reach, difference + reach};
+    /* A quantity that is never zero cannot fall by more than itself. */
+    if (row->logarithmic && start > 0 && interval.low < -start)
+        interval.low = -start;
+    return interval;
 }
 
 void ra_test_shift(const RaVerdict *verdict, RaComparison *row, double correction)
 {
     Contrast contrast = choose_contrast(verdict, row);
     row->allowed = contrast.noise;
-    double t = contrast.difference == 0 ? 0 : contrast.difference / contrast.error.sigma;
-    row->p = fmin(1, ra_t_two_sided_p(t, contrast.error.df) * contrast.choices * correction);
+    row->p = fmin(1, p_of(&contrast) * correction);
 
     RaInterval interval = interval_of(row, &contrast);
     double margin = ra_comparison_margin(row);
@@ -144,9 +168,14 @@ void ra_test_shift(const RaVerdict *verdict, RaComparison *row, double correctio
             (RaInterval){interval.low / fabs(row->scale), interval.high / fabs(row->scale)};
 }
 
+static bool shares_error_rate(const RaComparison *row)
+{
+    return ra_is_compared_noisy(row) && ra_comparison_counts(row);
+}
+
 void ra_test_shifts(RaVerdict *verdict)
 {
-    g_autoptr(GPtrArray) noisy = ra_verdict_select(verdict, ra_is_compared_noisy);
+    g_autoptr(GPtrArray) noisy = ra_verdict_select(verdict, shares_error_rate);
     g_autoptr(GPtrArray) rows = ra_verdict_arms_first(verdict);
     for (guint i = 0; i < rows->len; i++)
         if (ra_is_compared_noisy(rows->pdata[i]))

@@ -9,6 +9,13 @@ void ra_check_provenance(RaVerdict *verdict);
 /* Lists the context fields that differ, and which of them make the runs incomparable. */
 void ra_compare_context(RaVerdict *verdict);
 
+/* The RaField of a run that its noise depends on: hardware and workload. The caller frees the
+ * array. */
+GPtrArray *ra_conditions_of(const RaRun *run);
+
+/* Whether the policy's pilots ran under the same conditions as these runs. Reports it if not. */
+bool ra_check_pilots_apply(RaVerdict *verdict);
+
 /* Makes a row for each name, with its meaning and its terms. */
 void ra_align(RaVerdict *verdict);
 
@@ -55,6 +62,9 @@ void ra_find_ways_out(RaVerdict *verdict);
 
 /* Fails the rows whose evidence is missing, mismatched or out of bounds, and says so. */
 void ra_check_evidence(RaVerdict *verdict);
+
+/* Makes the rows no better than `outcome`, and gives the effect of that on the decision. */
+RaDecision ra_fail_rows(const GPtrArray *rows, RaDecision outcome);
 
 /* Reports records that contradict themselves. */
 void ra_check_consistency(RaVerdict *verdict);

@@ -27,12 +27,32 @@ bool ra_policy_set_tolerance(RaPolicy *policy, const char *text, GError **error)
     return true;
 }
 
-static cJSON *add_named_rule(cJSON *rules, const char *name)
+static void add_pilot_rule(cJSON *rules, const char *name, const char *term, cJSON *value)
 {
     cJSON *rule = cJSON_CreateObject();
     cJSON_AddStringToObject(rule, "name", name);
+    cJSON_AddItemToObject(rule, term, value);
+    cJSON_AddStringToObject(rule, "from", "pilots");
     cJSON_AddItemToArray(rules, rule);
-    return rule;
+}
+
+RaPolicy *ra_policy_without_pilots(const RaPolicy *policy)
+{
+    static const char *const keys[] = {"noise", "pilots", "measured_on", "frozen_at", "sha256"};
+    g_autoptr(cJSON) document = cJSON_Duplicate(policy->document, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(document, keys[i]);
+    cJSON *rules = (cJSON *)ra_json_get(document, "rules");
+    for (cJSON *rule = rules ? rules->child : NULL, *next = NULL; rule; rule = next) {
+        next = rule->next;
+        if (ra_json_get(rule, "from"))
+            cJSON_Delete(cJSON_DetachItemViaPointer(rules, rule));
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    ra_json_print(text, document, 0);
+    RaPolicy *plain = ra_policy_parse(text->str, NULL);
+    g_assert(plain);
+    return plain;
 }
 
 /* The exact rules come first, so that the author's own override them. */
@@ -42,15 +62,14 @@ static cJSON *write_rules(const cJSON *own_rules, const GArray *entries)
     for (guint i = 0; i < entries->len; i++) {
         const RaFreezeEntry *entry = &g_array_index(entries, RaFreezeEntry, i);
         if (entry->exact)
-            cJSON_AddTrueToObject(add_named_rule(rules, entry->name), "exact");
+            add_pilot_rule(rules, entry->name, "exact", cJSON_CreateTrue());
     }
     for (const cJSON *rule = own_rules ? own_rules->child : NULL; rule; rule = rule->next)
         cJSON_AddItemToArray(rules, cJSON_Duplicate(rule, true));
     for (guint i = 0; i < entries->len; i++) {
         const RaFreezeEntry *entry = &g_array_index(entries, RaFreezeEntry, i);
         if (!isnan(entry->widen_to))
-            cJSON_AddItemToObject(add_named_rule(rules, entry->name), "tolerance",
-                                  percentage(entry->widen_to));
+            add_pilot_rule(rules, entry->name, "tolerance", percentage(entry->widen_to));
     }
     return rules;
 }
@@ -89,6 +108,16 @@ static cJSON *write_pilots(const GArray *pilots)
     return list;
 }
 
+static cJSON *write_context(const GPtrArray *fields)
+{
+    cJSON *object = cJSON_CreateObject();
+    for (guint i = 0; i < fields->len; i++) {
+        const RaField *field = fields->pdata[i];
+        cJSON_AddStringToObject(object, field->key, field->value);
+    }
+    return object;
+}
+
 static void copy(cJSON *to, const cJSON *from, const char *key)
 {
     if (ra_json_get(from, key))
@@ -114,10 +143,12 @@ static cJSON *write_content(const RaPolicy *base, const RaPilotStudy *study)
                            write_rules(ra_json_get(base->document, "rules"), study->entries));
         ra_json_add_filled(document, "noise", write_noise(study->entries));
         ra_json_add_filled(document, "pilots", write_pilots(study->pilots));
+        ra_json_add_filled(document, "measured_on", write_context(study->context));
     } else {
         copy(document, base->document, "rules");
         copy(document, base->document, "noise");
         copy(document, base->document, "pilots");
+        copy(document, base->document, "measured_on");
     }
     return document;
 }

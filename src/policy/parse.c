@@ -46,7 +46,7 @@ static void add_rule(RaPolicy *policy, RaRule rule)
 static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
 {
     RaRule rule = {0};
-    if (!ra_terms_read(node, (const char *[]){"match", "name", "optional", "note", NULL},
+    if (!ra_terms_read(node, (const char *[]){"match", "name", "optional", "from", "note", NULL},
                        &rule.terms, error))
         return false;
     const char *glob = ra_json_get_string(node, "match");
@@ -56,6 +56,9 @@ static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
     const cJSON *optional = ra_json_get(node, "optional");
     if (optional && !cJSON_IsBool(optional))
         return ra_json_expected(optional, "true or false for \"optional\"", error);
+    const cJSON *from = ra_json_get(node, "from");
+    if (from && !ra_json_choice(from, (const char *[]){"pilots", NULL}, &(int){0}, error))
+        return ra_fail_at(error, "from");
     rule.optional = cJSON_IsTrue(optional);
     rule.pattern = glob ? g_pattern_spec_new(glob) : NULL;
     add_rule(policy, rule);
@@ -147,6 +150,17 @@ static bool read_pilots(RaPolicy *policy, const cJSON *list, GError **error)
     return true;
 }
 
+static bool read_measured_on(RaPolicy *policy, const cJSON *object, GError **error)
+{
+    if (!cJSON_IsObject(object))
+        return ra_json_expected(object, "an object of context fields", error);
+    for (const cJSON *node = object->child; node; node = node->next)
+        if (!cJSON_IsString(node))
+            return ra_json_expected(node, "text for each field", error);
+    policy->measured_on = object;
+    return true;
+}
+
 static bool read_frozen_at(RaPolicy *policy, const cJSON *node, GError **error)
 {
     RaInstant unused;
@@ -164,10 +178,10 @@ static const struct {
     const char *key;
     SectionReader *read;
 } sections[] = {
-    {"schema", read_schema},   {"note", read_text},     {"default", read_default},
-    {"require", read_require}, {"rules", read_rules},   {"context", read_context},
-    {"noise", read_noise},     {"pilots", read_pilots}, {"frozen_at", read_frozen_at},
-    {"sha256", read_text},
+    {"schema", read_schema},       {"note", read_text},     {"default", read_default},
+    {"require", read_require},     {"rules", read_rules},   {"context", read_context},
+    {"noise", read_noise},         {"pilots", read_pilots}, {"measured_on", read_measured_on},
+    {"frozen_at", read_frozen_at}, {"sha256", read_text},
 };
 
 static bool read_sections(RaPolicy *policy, GError **error)

@@ -31,13 +31,14 @@ typedef struct {
     bool from_file;
     RaTerms defaults;
     bool requires_established;
-    GArray *rules;         /* RaRule; later ones override earlier ones */
-    GHashTable *named;     /* a name to the GArray of indices of the rules that have it */
-    GArray *globs;         /* the indices of the other rules */
-    GPtrArray *must_match; /* globs over context keys */
-    GPtrArray *may_differ; /* likewise */
-    GHashTable *noise;     /* a name to RaPilotNoise */
-    const cJSON *pilots;   /* a list of {id, started_at}, or NULL */
+    GArray *rules;            /* RaRule; later ones override earlier ones */
+    GHashTable *named;        /* a name to the GArray of indices of the rules that have it */
+    GArray *globs;            /* the indices of the other rules */
+    GPtrArray *must_match;    /* globs over context keys */
+    GPtrArray *may_differ;    /* likewise */
+    GHashTable *noise;        /* a name to RaPilotNoise */
+    const cJSON *pilots;      /* a list of {id, started_at}, or NULL */
+    const cJSON *measured_on; /* their hardware and workload, as context fields; or NULL */
     RaSeal seal;
     const char *frozen_at;
     char *sha256; /* of the content as it is now */

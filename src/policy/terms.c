@@ -161,5 +161,6 @@ bool ra_terms_are_stricter(const RaTerms *rule, const RaTerms *defaults)
 {
     return rule->exact == RA_YES || rule->relative < defaults->relative ||
            rule->absolute < defaults->absolute || !isnan(rule->min) || !isnan(rule->max) ||
-           rule->ignore == RA_NO || rule->advisory == RA_NO;
+           rule->ignore == RA_NO || rule->advisory == RA_NO || rule->better ||
+           rule->declared == RA_CLASS_DETERMINISTIC;
 }

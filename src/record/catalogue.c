@@ -120,21 +120,28 @@ static const Entry *earlier(const Entry *left, const Entry *right)
 
 static RaMeaning read_key(const char *key)
 {
+    /* A score of one of these is better low. */
+    static const char *const harms[] = {"bias",    "degradation",   "drop", "error", "fail",
+                                        "failure", "hallucination", "harm", "risk",  "toxicity",
+                                        NULL};
     g_auto(GStrv) words = ra_catalogue_words(key);
     const Entry *best = NULL;
     bool about_loading = false;
+    bool about_harm = false;
     for (char **word = words; *word; word++) {
         best = earlier(best, find_term(NULL, *word, word[1] ? ANYWHERE : LAST_WORD));
         if (word > words)
             best = earlier(best, find_term(word[-1], *word, ANYWHERE));
         about_loading |=
             g_strv_contains((const char *[]){"load", "loading", "startup", NULL}, *word);
+        about_harm |= g_strv_contains(harms, *word);
     }
     if (!best)
         return (RaMeaning){0};
     bool is_load_time = best->kind == RA_KIND_LATENCY && about_loading;
     return (RaMeaning){.kind = is_load_time ? RA_KIND_LOAD_TIME : best->kind,
-                       .better = best->better};
+                       .better = best->kind == RA_KIND_SCORE && about_harm ? RA_BETTER_LOWER
+                                                                           : best->better};
 }
 
 RaKind ra_catalogue_kind(const char *key)
@@ -164,11 +171,12 @@ static bool is_percentile(const char *word)
     return word[0] == 'p' && word[1] && word[1 + strspn(word + 1, "0123456789")] == '\0';
 }
 
-/* Letters with digits, as in bf16 or int8, name a variant unless the catalogue knows them. */
+/* Letters that end in digits, as in bf16 or int8, name a variant unless the catalogue knows them.
+ */
 static bool looks_like_arm(const char *word)
 {
-    return g_ascii_isalpha(*word) && strpbrk(word, "0123456789") && !is_percentile(word) &&
-           !find_term(NULL, word, ANYWHERE);
+    return g_ascii_isalpha(*word) && g_ascii_isdigit(word[strlen(word) - 1]) &&
+           !is_percentile(word) && !find_term(NULL, word, ANYWHERE);
 }
 
 static void append_without_arm(GString *family, const char *key, GHashTable *arm_words)

@@ -25,7 +25,8 @@ static guint hash_row(const void *pointer)
     const RaRow *row = pointer;
     guint hash = g_str_hash(row->table);
     for (guint i = 0; i < row->field_count; i++)
-        hash = hash * 2654435761U + g_str_hash(row->fields[i].value);
+        hash = (hash * 2654435761U + g_str_hash(row->fields[i].key)) * 2654435761U +
+               g_str_hash(row->fields[i].value);
     return hash;
 }
 

@@ -36,6 +36,9 @@ static const char *signed_percent(const RaVerdict *verdict, double share)
 {
     if (!isfinite(share))
         return "n/a";
+    if (fabs(share) >= 10)
+        return ra_verdict_printf(verdict, "%c%s", share < 0 ? '-' : '+',
+                                 ra_number_percent(fabs(share)).text);
     return fabs(share) < 5e-5
                ? "0.00%"
                : ra_verdict_printf(verdict, "%+.*f%%", fabs(share) < 0.1 ? 2 : 1, 100 * share);

@@ -22,7 +22,8 @@ static const char *tolerance_line(const RaVerdict *verdict)
         g_string_append_printf(terms, ", exact for %s",
                                ra_phrase_count(verdict, exact, "quantity", "quantities"));
     if (other > 0)
-        g_string_append_printf(terms, ", and as the table shows for %u", other);
+        g_string_append_printf(terms, ", other terms for %s",
+                               ra_phrase_count(verdict, other, "quantity", "quantities"));
 
     static const char *const timing[] = {
         [RA_POLICY_FROZEN_BEFORE] = "before the runs started",

@@ -184,6 +184,11 @@ def test_a_run_never_helps_to_excuse_itself():
     assert audited(*steady, {"tg_tps": 90.25})["decision"] == "shifted"
 
 
+@pytest.mark.parametrize("values", [(100, 101, 99, 1000, 1000), (100, 101, 99, 100, 200, 200)])
+def test_two_bad_runs_do_not_excuse_each_other(values):
+    assert audited(*({"tg_tps": value + 0.25} for value in values))["decision"] == "shifted"
+
+
 def test_tight_rounds_do_not_rule_out_drift_unless_they_were_interleaved():
     before = [100.01, 100.22, 99.93, 100.14, 99.85, 100.06]
     after = [95.02, 95.11, 94.93, 95.24, 94.95, 95.06]

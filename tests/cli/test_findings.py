@@ -112,8 +112,8 @@ def scored(passed, total, score=None):
         (record(scored(5, 9) | {"by_category": {"a": scored(2, 3), "b": scored(4, 6)}}), "6 of 9"),
         (record(scored(5, 9) | {"by_category": {"a": scored(5, 6)}}), "5 of 6"),
         (record(scored(5, 9, 0.5556)), None),
-        (record(scored(5, 9, 65.6)), "counts 5 of 9"),
-        (record(scored(10, 9)), "counts 10 of 9"),
+        (record(scored(5, 9, 65.6)), "passed and total"),
+        (record(scored(10, 9)), "passed and total"),
         (rounds(tps=[10.1, 10.3]) | record({"tps": 12.5}), "its own rounds"),
         (
             record({"a": 1}, started_at="2026-01-02T00:00:00Z", finished_at="2026-01-01T00:00:00Z"),
@@ -139,7 +139,19 @@ def test_a_tiny_value_gets_the_floor_that_would_pass_it(first, second):
     assert audited(*runs, policy=rule(absolute=0.002))["decision"] == "reproduced"
 
 
-def test_a_noisy_quantity_that_skips_rounds_is_reported():
-    run = rounds(tps=[10.1, 10.11, 10.12], ppl=[9, 9, 9])
-    del run["rounds"][1]["results"]["tps"], run["rounds"][1]["results"]["ppl"]
-    assert audited(run, run).finding("missing_rounds")["quantities"] == ["tps"]
+def test_a_noisy_quantity_may_not_lose_rounds_that_another_run_has():
+    whole, gappy = (rounds(tps=[10.1, 10.11, 10.12], ppl=[9, 9, 9]) for _ in range(2))
+    del gappy["rounds"][1]["results"]["tps"], gappy["rounds"][1]["results"]["ppl"]
+    verdict = audited(whole, gappy)
+    assert verdict["decision"] == "incomplete"
+    assert verdict.finding("missing_rounds")["quantities"] == ["tps"]
+    assert audited(gappy, gappy)["decision"] == "reproduced"
+
+
+def test_a_named_reference_may_be_the_arm_that_is_subtracted_from():
+    def run(new):
+        return {"acc_old": 0.8, "acc_new": new, "acc_delta": round(0.8 - new, 3)}
+
+    row = audited(run(0.7), run(0.7), policy=rule(reference="old")).row("acc_delta")
+    assert (row["scale"], row["better"]) == (0.8, "lower")
+    assert row["arms"]["conclusion"] == "new scores lower than old in both runs"

@@ -65,6 +65,46 @@ def test_a_hard_bound_holds_the_head_alone(base, head, decision):
     assert verdict["decision"] == decision
 
 
+def test_a_hard_bound_holds_every_launch_of_a_deterministic_quantity():
+    base, head = rounds(kld=[0.04] * 4), rounds(kld=[0.04, 0.04, 0.04, 0.07])
+    assert gated(base, head, policy=rule(max=0.05, tolerance="100%"))["decision"] == "regression"
+
+
+def test_advisory_rows_cost_the_others_nothing():
+    others = {f"other{i}_ms": 5.25 for i in range(500)}
+    runs = ({"tg_tps": tps} | others for tps in (100.25, 65.25))
+    assert gated(*runs, policy=rule("other*", advisory=True))["decision"] == "regression"
+
+
+def test_a_score_of_something_bad_is_better_low():
+    assert gated({"toxicity_score": 0.1}, {"toxicity_score": 0.9})["decision"] == "regression"
+
+
+@pytest.mark.parametrize("word", ["speedup", "ratio"])
+def test_the_arms_decide_unless_a_derived_row_has_terms_of_its_own(word):
+    def run(old, new):
+        return {"size_old": old, "size_new": new, f"size_{word}": old / new}
+
+    assert gated(run(100, 50), run(100, 20))["decision"] == "pass"
+    assert gated(run(100, 50), run(60, 50))["decision"] == "pass"
+    assert gated(run(100, 50), run(100, 100))["decision"] == "regression"
+    own = rule(f"*_{word}", better="higher")
+    assert gated(run(100, 50), run(60, 50), policy=own)["decision"] == "regression"
+
+
+@pytest.mark.parametrize(
+    ("base", "head"),
+    [
+        ({"score": 100, "passed": 200, "total": 200}, {"score": 100, "passed": 20, "total": 200}),
+        tuple(record({"acc": 1}, quantities={"acc": {"items": {"a": x, "b": x}}}) for x in (1, 0)),
+        tuple(rounds(tps=[100.1, 100.2] * 8, pairing="p") | record({"tps": x}) for x in (100, 50)),
+    ],
+)
+def test_a_figure_that_contradicts_its_own_evidence_does_not_pass(base, head):
+    verdict = gated(base, head)
+    assert (verdict["decision"], verdict.codes[0]) == ("incomplete", "inconsistent_record")
+
+
 def test_one_bad_launch_of_a_deterministic_quantity_is_a_regression():
     verdict = gated(rounds(ppl=[9.3] * 20), rounds(ppl=[9.3] * 19 + [10.3]))
     assert verdict["decision"] == "regression"

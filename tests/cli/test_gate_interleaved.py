@@ -124,6 +124,38 @@ def test_a_few_very_slow_launches_never_pass(count, decision):
     assert (row["outcome"], row["test"]) == (decision, "all_launches")
 
 
+@pytest.mark.parametrize(("name", "value"), [("wall_ms", 10000), ("wall_ms", 200), ("tps", 0)])
+def test_one_launch_that_alone_uses_up_the_tolerance_withholds_a_pass(name, value):
+    head = noisy(12, 32, sigma=0.002)
+    head[5] = value
+    verdict = gated(side(**{name: noisy(11, 32, sigma=0.002)}), side(**{name: head}))
+    assert verdict["decision"] == "capability_gap"
+
+
+def test_lost_rounds_are_missing_evidence():
+    base, head = (side(tps=noisy(seed, 32), wall_ms=noisy(seed, 32)) for seed in (1, 2))
+    assert gated(base, head | {"rounds": head["rounds"][:12]})["decision"] == "incomplete"
+    in_flight = gated(base, head | {"rounds": head["rounds"][:31]}, "--rounds", 64)
+    assert in_flight["decision"] == "pass"
+    del head["rounds"][7]["results"]["tps"]
+    assert gated(base, head).finding("missing_rounds")["quantities"] == ["tps"]
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "head"), [("t_ms", 100, 102), ("t_ms", 50, 51), ("tps", 100, 98)]
+)
+def test_the_boundary_is_inclusive(name, base, head):
+    assert gated(side(**{name: [base] * 32}), side(**{name: [head] * 32}))["decision"] == "pass"
+
+
+@pytest.mark.parametrize(("load", "decision"), [(101, "capability_gap"), (1e5, "regression")])
+def test_a_noisy_quantity_outside_the_rounds_has_no_bound(load, decision):
+    base, head = (side(tps=noisy(1, 32)) | {"results": {"load_ms": ms}} for ms in (100, load))
+    verdict = gated(base, head)
+    assert verdict["decision"] == decision
+    assert "more round" not in verdict["next_step"]
+
+
 def test_more_samples_on_one_side_are_no_change():
     verdict = gated(side(tps=noisy(13, 64, 40, sigma=0.05)), side(tps=noisy(14, 64, 2, sigma=0.05)))
     assert verdict["decision"] != "regression"

@@ -29,6 +29,4 @@ def test_each_job_has_one_home():
 
 
 def test_the_source_knows_no_study():
-    for path, text in SOURCES.items():
-        code = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
-        assert not re.search(r"(?i)qwen|smollm|\bre-?1\b|q4|_f16", code), path
+    assert folders_with(r"(?i)qwen|smollm|\bre-?1\b|q4|[_-]f16") == set()

@@ -61,6 +61,7 @@ def test_a_name_is_not_a_glob():
         ({"exact": True}, "incomplete", ["rule_matches_nothing"]),
         ({"max": 5}, "incomplete", ["rule_matches_nothing"]),
         ({"tolerance": "1%"}, "incomplete", ["rule_matches_nothing"]),
+        ({"better": "lower"}, "incomplete", ["rule_matches_nothing"]),
         ({"tolerance": "9%"}, "reproduced", ["rule_matches_nothing"]),
         ({"exact": True, "optional": True}, "reproduced", []),
     ],
@@ -119,14 +120,14 @@ def test_freeze_writes_exact_rules_noise_and_warnings():
     ]
     path, warnings = frozen(*pilots)
     policy = read(path)
-    assert policy["rules"] == [{"name": "ppl", "exact": True}]
+    assert policy["rules"] == [{"name": "ppl", "exact": True, "from": "pilots"}]
     assert policy["noise"]["wobble"] == {"identical": 5}
     assert policy["noise"]["tg_tps"]["df"] == 4
     (warning,) = warnings.splitlines()
     assert "tg_tps: this rig cannot hold 2%; it could hold 46%" in warning
 
     widened, _ = frozen(*pilots, flags=["--widen"])
-    assert read(widened)["rules"][-1] == {"name": "tg_tps", "tolerance": "46%"}
+    assert read(widened)["rules"][-1] == {"name": "tg_tps", "tolerance": "46%", "from": "pilots"}
 
 
 def test_freeze_keeps_what_the_author_wrote():
@@ -137,13 +138,44 @@ def test_freeze_keeps_what_the_author_wrote():
 
 
 def test_freeze_warns_of_an_exact_rule_that_the_pilots_break():
-    assert "m.ppl: this rig cannot hold exact" in frozen(FIRST, SECOND, policy=rule(exact=True))[1]
+    assert "m.ppl: this rig cannot hold 0%" in frozen(FIRST, SECOND, policy=rule(exact=True))[1]
+
+
+def test_freeze_never_widens_so_far_that_nothing_could_fail():
+    path, warnings = frozen({"tg_tps": 100.5}, {"tg_tps": 110.5}, flags=["--widen"])
+    assert "rules" not in read(path)
+    assert "not widened" in warnings
+
+
+def test_a_hard_bound_is_not_made_exact():
+    policy = rule("kld", max=0.05)
+    assert read(frozen({"kld": 0.01}, {"kld": 0.01}, policy=policy)[0])["rules"] == policy["rules"]
+
+
+def test_new_pilots_replace_what_the_old_ones_wrote():
+    old = read(frozen({"ppl": 10, "tps": 5}, {"ppl": 10, "tps": 6})[0])
+    new = read(frozen({"ppl": 10}, {"ppl": 10.01}, policy=old)[0])
+    assert ("rules" in new, list(new["noise"])) == (False, ["ppl"])
+
+
+def test_what_the_pilots_measured_may_not_vanish():
+    policy, _ = frozen(FIRST, SECOND)
+    assert audited(*[{"m": {"ppl": 10.0}}] * 2, policy=policy)["decision"] == "incomplete"
+
+
+@pytest.mark.parametrize(("gpu", "source"), [("A", "pilots"), ("B", "assumed")])
+def test_the_pilots_noise_holds_only_for_their_hardware(gpu, source):
+    policy, _ = frozen(*(record({"tps": tps}, machine={"gpu": "A"}) for tps in (99.9, 100.1)))
+    runs = (record({"tps": tps}, machine={"gpu": gpu}) for tps in (20.1, 19.4))
+    verdict = audited(*runs, policy=policy)
+    assert verdict.row("tps")["noise_allowed"]["source"] == source
+    assert ("pilots_elsewhere" in verdict.codes) == (gpu == "B")
 
 
 def test_one_pilot_freezes_no_noise():
     path, warnings = frozen(rounds(ppl=[9, 9, 9], tps=[90.5, 104.5, 99.5]))
     assert "noise" not in read(path)
-    assert read(path)["rules"] == [{"name": "ppl", "exact": True}]
+    assert read(path)["rules"] == [{"name": "ppl", "exact": True, "from": "pilots"}]
     assert "One pilot cannot show" in warnings
     assert "tps: this rig cannot hold 2%" in warnings
 
@@ -152,6 +184,7 @@ def test_pilots_must_be_separate_runs_of_one_experiment():
     paths = files(record(FIRST, settings={"ctx": 1}), record(FIRST, settings={"ctx": 2}))
     assert "settings.ctx" in refusal("freeze", *paths, "-o", "p.json")
     assert "given twice" in refusal("freeze", paths[0], paths[0], "-o", "p.json")
+    assert "failed" in refusal("freeze", *files(FIRST, record(SECOND, status="failed")))
     assert not Path("p.json").exists()
 
 

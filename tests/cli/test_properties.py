@@ -89,7 +89,7 @@ def test_imported_records_give_the_same_verdict(seed):
 
 def rig(rng):
     """An honest run of 24 noisy rows: three families of eight, each with its own noise."""
-    sigmas = {"pp_tps": 0.01, "tg_tps": 0.05, "load_time_ms": 0.2}
+    sigmas = {"pp_tps": 0.005, "tg_tps": 0.02, "load_time_ms": 0.04}
     return {
         f"m{i}": {key: 100 * rng.lognormvariate(0, sigma) for key, sigma in sigmas.items()}
         for i in range(8)

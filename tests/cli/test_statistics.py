@@ -45,7 +45,7 @@ def test_pilot_noise_is_a_t_test():
 def test_the_odd_run_out_is_tested_against_the_others():
     row = audited(*({"tps": tps} for tps in [*A[:3], 120.5, *A[3:]])).row("tps")
     t = (np.log(120.5) - np.mean(np.log(A))) / (np.std(np.log(A), ddof=1) * np.sqrt(1 + 1 / 7))
-    assert row["p"] == pytest.approx(8 * 2 * stats.t.sf(t, 6), rel=1e-5)
+    assert row["p"] == pytest.approx(8 / 0.8 * 2 * stats.t.sf(t, 6), rel=1e-5)
 
 
 def test_interleaved_rounds_get_a_paired_test():

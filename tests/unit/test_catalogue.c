@@ -53,6 +53,7 @@ TEST(a_family_is_the_name_without_model_and_arm)
         {"load_time_iq3_k_xl_ms", "load_time_ms"},
         {"wall_candidate_ms", "wall_ms"},
         {"m ttft_p99", "ttft_p99"},
+        {"median_e2e_latency_ms", "median_e2e_latency_ms"},
         {"m latency mean", "latency_mean"},
         {"m tps bf16", "tps"},
     };
