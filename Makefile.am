@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -I$(top_srcdir)/src -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS)
+AM_CPPFLAGS = -I$(top_srcdir)/src -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS) \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_70
 # Fused multiply-adds would make the last digit of a report depend on the processor.
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes
@@ -71,6 +72,54 @@ judge_sources = \
 	src/judge/verdict.c src/judge/verdict.h \
 	src/judge/way_out.c
 
+formats_sources = \
+	src/formats/companions.c src/formats/companions.h \
+	src/formats/descriptions.c src/formats/descriptions.h \
+	src/formats/failures.c src/formats/failures.h \
+	src/formats/fields.c src/formats/fields.h \
+	src/formats/figure.c src/formats/figure.h \
+	src/formats/file.c src/formats/file.h \
+	src/formats/generic.c src/formats/generic.h \
+	src/formats/listing.c src/formats/listing.h \
+	src/formats/load.c src/formats/load.h \
+	src/formats/merge.c src/formats/merge.h \
+	src/formats/merge_context.c src/formats/merge_context.h \
+	src/formats/merge_quantity.c src/formats/merge_quantity.h \
+	src/formats/record.h src/formats/record_read.c src/formats/record_write.c \
+	src/formats/results.c src/formats/results.h \
+	src/formats/rows.c src/formats/rows.h \
+	src/formats/source.c src/formats/source.h \
+	src/formats/survey.c src/formats/survey.h \
+	src/formats/syntax/content.c src/formats/syntax/content.h \
+	src/formats/syntax/delimited.c src/formats/syntax/delimited.h \
+	src/formats/syntax/json_values.c src/formats/syntax/json_values.h \
+	src/formats/syntax/lines.c src/formats/syntax/lines.h \
+	src/formats/syntax/markdown.c src/formats/syntax/markdown.h \
+	src/formats/syntax/numerals.c src/formats/syntax/numerals.h \
+	src/formats/syntax/table.c src/formats/syntax/table.h
+
+producers_sources = \
+	src/formats/format.c src/formats/format.h \
+	src/formats/producers/bfcl.c \
+	src/formats/producers/cells.c src/formats/producers/cells.h \
+	src/formats/producers/google_benchmark.c \
+	src/formats/producers/hyperfine.c \
+	src/formats/producers/llama_bench.c \
+	src/formats/producers/llama_perplexity.c \
+	src/formats/producers/llama_tasks.c src/formats/producers/llama_tasks.h \
+	src/formats/producers/lm_eval.c src/formats/producers/lm_eval.h \
+	src/formats/producers/lm_eval_corpus.c src/formats/producers/lm_eval_corpus.h \
+	src/formats/producers/lm_eval_results.c \
+	src/formats/producers/lm_eval_samples.c \
+	src/formats/producers/log.c src/formats/producers/log.h \
+	src/formats/producers/lookup.c src/formats/producers/lookup.h \
+	src/formats/producers/measure.c src/formats/producers/measure.h \
+	src/formats/producers/mlperf.c \
+	src/formats/producers/serving.c src/formats/producers/serving.h \
+	src/formats/producers/sglang.c \
+	src/formats/producers/totals.c src/formats/producers/totals.h \
+	src/formats/producers/vllm.c
+
 policy_sources = \
 	src/policy/freeze.c src/policy/freeze.h \
 	src/policy/parse.c \
@@ -111,7 +160,8 @@ schemas = \
 	schemas/verdict.schema.json
 
 EXTRA_DIST = README.md .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
-	bench docs examples reports tests/cli
+	bench docs examples reports tests/cli tests/fixtures \
+	tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/words.dict
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
@@ -129,7 +179,7 @@ AM_CPPFLAGS += $(CMOCKA_CFLAGS)
 else
 no_unit_tests = tests/unit/skipped.sh
 endif
-noinst_HEADERS = tests/unit/check.h
+noinst_HEADERS = tests/fuzz/target.h tests/unit/check.h
 
 TESTS = $(check_PROGRAMS) $(no_unit_tests) tests/cli/run.sh
 EXTRA_DIST += tests/unit/skipped.sh
@@ -138,9 +188,8 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
 	REPROAUDIT='$(abs_builddir)/reproaudit$(EXEEXT)';
 TEST_EXTENSIONS = .sh
 
-include src/formats/formats.am
-include src/formats/producers.am
-
-EXTRA_PROGRAMS += tests/fuzz/verdicts
-tests_fuzz_verdicts_SOURCES = tests/fuzz/verdicts.c tests/fuzz/target.h
+# tests/fuzz/run.sh builds these, with clang.
+EXTRA_PROGRAMS = tests/fuzz/policy tests/fuzz/readers tests/fuzz/verdicts
+tests_fuzz_policy_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_readers_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_verdicts_LDFLAGS = -fsanitize=fuzzer

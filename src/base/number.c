@@ -38,10 +38,14 @@ RaNumberText ra_number_count(double count)
 
 RaNumberText ra_number_percent(double fraction)
 {
-    double percent = ra_number_round(100 * fraction, 3);
+    double percent = 100 * fraction + 0.0;
+    RaNumberText out = {"n/a"};
     if (!isfinite(percent))
-        return (RaNumberText){"n/a"};
-    RaNumberText out = percent >= 1000 ? ra_number_count(percent) : ra_number_exact(percent);
+        return out;
+    if (percent >= 999.5)
+        out = ra_number_count(ra_number_round(percent, 3));
+    else
+        g_snprintf(out.text, sizeof out.text, "%.3g", percent);
     g_strlcat(out.text, "%", sizeof out.text);
     return out;
 }
@@ -66,11 +70,12 @@ double ra_number_round(double value, int significant_digits)
 
 double ra_number_round_up(double value, int significant_digits)
 {
-    double nearest = ra_number_round(value, significant_digits);
-    if (!(nearest < value) || value <= 0)
-        return nearest;
-    double step = pow(10, floor(log10(value)) + 1 - significant_digits);
-    return ra_number_round(nearest + step, significant_digits);
+    if (!(value > 1e-290 && isfinite(value)))
+        return value;
+    double exponent = floor(log10(value)) + 1 - significant_digits;
+    double steps = ceil(value / pow(10, exponent) - 1e-9);
+    /* Dividing by a whole power of ten gives the nearest double to the decimal. */
+    return exponent < 0 ? steps / pow(10, -exponent) : steps * pow(10, exponent);
 }
 
 /* decompose() by arithmetic, which is faster than printing, where a power of ten is exact. Gives 0

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "formats/format.h"
 #include "formats/merge_context.h"
 #include "formats/merge_quantity.h"
 #include "record/naming.h"
@@ -38,15 +39,24 @@ static GPtrArray *group_by_test(const RaPart *parts, guint count)
     return tests;
 }
 
+static bool is_samples(const Occurrence *occurrence)
+{
+    return g_str_equal(occurrence->part->format, ra_format_lm_eval_samples.name);
+}
+
 /* lm-eval writes a score in one file and the items behind it in another: one measurement. */
 static void fold_items(GArray *test)
 {
     Occurrence *pair = (Occurrence *)(void *)test->data;
     if (test->len != 2 || g_str_equal(pair[0].part->format, pair[1].part->format) ||
-        !pair[0].quantity->items == !pair[1].quantity->items ||
-        !(fabs(pair[0].quantity->value - pair[1].quantity->value) <= 1e-9))
+        (pair[0].quantity->items && pair[1].quantity->items) ||
+        !(fabs(pair[0].quantity->value - pair[1].quantity->value) <=
+          1e-6 * fabs(pair[0].quantity->value)))
         return;
-    guint with_items = pair[1].quantity->items != NULL;
+    bool has_items = pair[0].quantity->items || pair[1].quantity->items;
+    if (!has_items && !is_samples(&pair[0]) && !is_samples(&pair[1]))
+        return;
+    guint with_items = has_items ? pair[1].quantity->items != NULL : is_samples(&pair[1]);
     pair[!with_items].itemised = pair[with_items].quantity;
     g_array_remove_index(test, with_items);
 }

@@ -2,6 +2,7 @@
 
 #include "base/instant.h"
 #include "base/text.h"
+#include "formats/format.h"
 
 #include <string.h>
 
@@ -170,6 +171,13 @@ static void settle(G_GNUC_UNUSED void *key, void *value, void *run)
         ra_run_set_field(run, (RaField){first->key, all->str, false});
 }
 
+/* The digest that stands in for a metric is needless once another file gives the metric. */
+static bool is_scored_elsewhere(const RaRun *run, const char *key)
+{
+    return g_str_has_prefix(key, RA_UNSCORED_PREFIX) &&
+           ra_run_find(run, NULL, key + strlen(RA_UNSCORED_PREFIX));
+}
+
 void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable **told_apart)
 {
     g_autoptr(GHashTable) claims =
@@ -181,7 +189,7 @@ void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable *
              node = g_tree_node_next(node)) {
             Claim claim = {g_tree_node_value(node), subject};
             char *key = (char *)claim.field->key;
-            if (g_hash_table_contains(told_apart[i], key))
+            if (g_hash_table_contains(told_apart[i], key) || is_scored_elsewhere(run, key))
                 continue;
             if (!g_hash_table_contains(claims, key))
                 g_hash_table_insert(claims, key, g_array_new(FALSE, FALSE, sizeof(Claim)));

@@ -20,7 +20,10 @@ static RaComparison *new_row(const RaVerdict *verdict, const char *name)
         .interval = {NAN, NAN},
         .confidence = 0.95,
         .change = {.estimate = NAN, .detectable = NAN, .items_needed = NAN},
-        .way_out = {.rounds_needed = NAN, .rounds_range = {NAN, NAN}, .could_hold = NAN},
+        .way_out = {.rounds_needed = NAN,
+                    .rounds_range = {NAN, NAN},
+                    .could_hold = NAN,
+                    .could_hold_if_known = NAN},
         .outcome = RA_PASS,
     };
     return row;

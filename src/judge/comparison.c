@@ -1,7 +1,5 @@
 #include "judge/comparison.h"
 
-#include "base/number.h"
-
 #include <math.h>
 
 const char *const ra_test_words[] = {
@@ -29,14 +27,6 @@ double ra_comparison_slope(const RaComparison *row, double value)
 double ra_comparison_position(const RaComparison *row, double value)
 {
     return row->logarithmic ? log(fabs(value)) : value * ra_comparison_slope(row, value);
-}
-
-double ra_comparison_resolution(const RaComparison *row)
-{
-    double resolution = 1;
-    for (guint i = 0; i < row->usable_count; i++)
-        resolution = fmin(resolution, ra_number_resolution(row->usable[i]->value));
-    return resolution;
 }
 
 void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second)

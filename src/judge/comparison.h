@@ -120,8 +120,9 @@ struct RaComparison {
     const char *family; /* shared with its siblings; set for noisy rows */
 
     double scale;
-    bool logarithmic; /* see ra_comparison_position() */
-    double abs_diff;  /* NaN with fewer than two usable values */
+    double resolution; /* the finest decimal step among the values */
+    bool logarithmic;  /* see ra_comparison_position() */
+    double abs_diff;   /* NaN with fewer than two usable values */
     double rel_diff;
     bool inside; /* the usable values meet the tolerance */
     bool pass;   /* and nothing is missing or out of bounds */
@@ -152,9 +153,6 @@ double ra_comparison_position(const RaComparison *row, double value);
 
 /* The change on that axis that a small step of one unit makes near `value`. */
 double ra_comparison_slope(const RaComparison *row, double value);
-
-/* The finest decimal step among the row's values. */
-double ra_comparison_resolution(const RaComparison *row);
 
 /* The indices into `usable` of the lowest and the highest value, the earlier run first. */
 void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second);

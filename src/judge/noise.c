@@ -42,7 +42,7 @@ RaSpread ra_noise_between_runs(const RaComparison *row)
 /* The widest spread inside any record: of single samples and launches, or of their mean. */
 static double inside_records(const RaComparison *row, bool of_mean)
 {
-    double rounding = ra_comparison_resolution(row) / sqrt(12);
+    double rounding = row->resolution / sqrt(12);
     double widest = 0;
     for (guint i = 0; i < row->usable_count; i++) {
         const RaQuantity *quantity = row->usable[i];

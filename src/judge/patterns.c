@@ -126,8 +126,8 @@ static bool needs_absolute_tolerance(const RaComparison *row)
 {
     if (row->inside || row->terms.exact == RA_YES || row->meaning.kind == RA_KIND_ERRORS)
         return false;
-    double resolution = ra_comparison_resolution(row);
-    return row->scale == 0 || (fabs(row->scale) < 0.1 && row->abs_diff < 2.5 * resolution &&
+
+    return row->scale == 0 || (fabs(row->scale) < 0.1 && row->abs_diff < 2.5 * row->resolution &&
                                row->meaning.kind != RA_KIND_SCORE);
 }
 

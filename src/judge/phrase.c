@@ -78,6 +78,8 @@ const char *ra_phrase_margin(const RaVerdict *verdict, const RaTerms *terms)
 
 const char *ra_phrase_could_hold(const RaVerdict *verdict, double tolerance)
 {
+    if (isnan(tolerance))
+        return "n/a";
     return tolerance <= 10 ? ra_verdict_printf(verdict, "%s", ra_number_percent(tolerance).text)
                            : "over 1,000%";
 }

@@ -1,6 +1,8 @@
 /* The frozen rule: (max - min) / |scale| over the runs is at most the tolerance. */
 #include "judge/steps.h"
 
+#include "base/number.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -41,6 +43,10 @@ static void apply_rule(RaComparison *row)
 {
     const RaComparison *scaled_by = row->arms.derivation == RA_DELTA ? row->arms.reference : row;
     row->scale = scaled_by->usable_count > 0 ? scaled_by->usable[0]->value : NAN;
+    row->resolution = 1;
+    for (guint i = 0; i < row->usable_count; i++)
+        if (i == 0 || row->usable[i]->value != row->usable[0]->value)
+            row->resolution = fmin(row->resolution, ra_number_resolution(row->usable[i]->value));
     RaInterval everything = range_of(row, true);
     row->logarithmic =
         row->arms.derivation != RA_DELTA && (everything.low > 0 || everything.high < 0);

@@ -5,34 +5,33 @@
 #include "judge/phrase.h"
 
 #include <math.h>
+#include <string.h>
 
-/* What a row's line would say. Rows that say the same share a line. The verdict owns the text. */
-typedef const char *Story(const RaVerdict *verdict, const RaComparison *row);
+/* Rows that `is_alike` share a line. `hash` must agree with it. */
+typedef struct {
+    RaRowTest *includes;
+    GHashFunc hash;
+    GEqualFunc is_alike;
+} Grouping;
 
-/* An array of arrays of rows, in order of first appearance. A NULL story leaves a row out. */
-static GPtrArray *group_rows(const RaVerdict *verdict, Story *story)
+/* An array of arrays of rows, in order of first appearance. */
+static GPtrArray *group_rows(const RaVerdict *verdict, Grouping grouping)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_story = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_row = g_hash_table_new(grouping.hash, grouping.is_alike);
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const char *text = story(verdict, verdict->rows->pdata[i]);
-        if (!text)
+        RaComparison *row = verdict->rows->pdata[i];
+        if (grouping.includes && !grouping.includes(row))
             continue;
-        if (!g_hash_table_contains(by_story, text)) {
-            g_ptr_array_add(groups, g_ptr_array_new());
-            g_hash_table_insert(by_story, (char *)text, groups->pdata[groups->len - 1]);
+        GPtrArray *group = g_hash_table_lookup(by_row, row);
+        if (!group) {
+            group = g_ptr_array_new();
+            g_ptr_array_add(groups, group);
+            g_hash_table_insert(by_row, row, group);
         }
-        g_ptr_array_add(g_hash_table_lookup(by_story, text), verdict->rows->pdata[i]);
+        g_ptr_array_add(group, row);
     }
     return groups;
-}
-
-/* Cells are kept as one text with tabs between them, which is also the group's story. */
-static void add_cells(RaGrid *table, const char *cells)
-{
-    g_auto(GStrv) parts = g_strsplit(cells, "\t", -1);
-    for (char **part = parts; *part; part++)
-        ra_grid_cell(table, *part);
 }
 
 static const char *source_in_words(RaNoiseSource source)
@@ -51,31 +50,51 @@ static const char *source_in_words(RaNoiseSource source)
     return words[source];
 }
 
-static const char *way_out_cells(const RaVerdict *verdict, const RaComparison *row)
+static void add_way_out(RaGrid *table, const RaVerdict *verdict, const RaComparison *row)
 {
     const RaWayOut *way = &row->way_out;
-    const char *rounds =
-        isnan(way->rounds_needed)
-            ? "n/a\tn/a"
-            : ra_verdict_printf(verdict, "%s\t%s to %s", ra_number_count(way->rounds_needed).text,
-                                ra_number_count(way->rounds_range.low).text,
-                                ra_number_count(way->rounds_range.high).text);
-    const char *holds =
-        isnan(way->could_hold)
-            ? "n/a\tn/a"
-            : ra_verdict_printf(verdict, "%s\t%s", ra_phrase_could_hold(verdict, way->could_hold),
-                                ra_phrase_could_hold(verdict, way->could_hold_if_known));
-    return ra_verdict_printf(verdict, "%s\t%s\t%s\t%s\t%s",
-                             ra_number_percent(way->launch_noise.spread.sigma).text,
-                             source_in_words(way->launch_noise.source),
-                             ra_phrase_tolerance(verdict, &row->terms), rounds, holds);
+    ra_grid_cell(table, ra_number_percent(way->launch_noise.spread.sigma).text);
+    ra_grid_cell(table, source_in_words(way->launch_noise.source));
+    ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
+    ra_grid_cell(table,
+                 isfinite(way->rounds_needed) ? ra_number_count(way->rounds_needed).text : "n/a");
+    if (isfinite(way->rounds_range.high))
+        ra_grid_printf(table, "%s to %s", ra_number_count(way->rounds_range.low).text,
+                       ra_number_count(way->rounds_range.high).text);
+    else
+        ra_grid_cell(table, "n/a");
+    ra_grid_cell(table, ra_phrase_could_hold(verdict, way->could_hold));
+    ra_grid_cell(table, ra_phrase_could_hold(verdict, way->could_hold_if_known));
 }
 
-static const char *way_out_story(const RaVerdict *verdict, const RaComparison *row)
+static bool has_way_out(const RaComparison *row)
 {
-    return row->outcome == RA_CAPABILITY_GAP && row->found.source
-               ? ra_verdict_printf(verdict, "%s\t%s", row->family, way_out_cells(verdict, row))
-               : NULL;
+    return row->outcome == RA_CAPABILITY_GAP && row->found.source;
+}
+
+static guint hash_way_out(const void *pointer)
+{
+    const RaComparison *row = pointer;
+    /* Rows with no figure are alike to none, and must not all land in one bucket. */
+    if (isnan(row->way_out.rounds_needed + row->way_out.could_hold))
+        return g_direct_hash(row);
+    float sigma = (float)row->way_out.launch_noise.spread.sigma;
+    guint bits = 0;
+    memcpy(&bits, &sigma, sizeof bits);
+    return g_direct_hash(row->family) ^ bits;
+}
+
+static gboolean has_same_way_out(const void *left, const void *right)
+{
+    const RaComparison *a = left;
+    const RaComparison *b = right;
+    return a == b ||
+           (a->family == b->family && a->found.source == b->found.source &&
+            a->terms.relative == b->terms.relative && a->terms.absolute == b->terms.absolute &&
+            a->way_out.rounds_needed == b->way_out.rounds_needed &&
+            a->way_out.could_hold == b->way_out.could_hold &&
+            (float)a->way_out.launch_noise.spread.sigma ==
+                (float)b->way_out.launch_noise.spread.sigma);
 }
 
 static const RaComparison *first_of(const void *group)
@@ -92,7 +111,8 @@ static int compare_rounds(const void *left, const void *right)
 
 void ra_section_way_out(const RaVerdict *verdict, GString *out)
 {
-    g_autoptr(GPtrArray) groups = group_rows(verdict, way_out_story);
+    g_autoptr(GPtrArray) groups =
+        group_rows(verdict, (Grouping){has_way_out, hash_way_out, has_same_way_out});
     if (groups->len == 0 || verdict->decision == RA_INCOMPARABLE)
         return;
     g_ptr_array_sort(groups, compare_rounds);
@@ -107,7 +127,7 @@ void ra_section_way_out(const RaVerdict *verdict, GString *out)
             ra_grid_cell(table, row->name);
         else
             ra_grid_printf(table, "%s (%u rows)", row->family, group->len);
-        add_cells(table, way_out_cells(verdict, row));
+        add_way_out(table, verdict, row);
     }
     ra_grid_write(table, out);
     ra_markup_paragraph(out, "Noise is a standard deviation. The rounds needed are those that each "
@@ -119,10 +139,16 @@ void ra_section_way_out(const RaVerdict *verdict, GString *out)
                              "pilot runs bring it down towards the last column.");
 }
 
-static const char *class_story(const RaVerdict *verdict, const RaComparison *row)
+static guint hash_class(const void *row)
 {
-    return ra_verdict_printf(verdict, "%s\t%s\t%s", ra_class_words[row->class],
-                             ra_basis_words[row->basis], row->evidence);
+    return g_str_hash(((const RaComparison *)row)->evidence);
+}
+
+static gboolean has_same_class(const void *left, const void *right)
+{
+    const RaComparison *a = left;
+    const RaComparison *b = right;
+    return a->class == b->class && a->basis == b->basis && g_str_equal(a->evidence, b->evidence);
 }
 
 static int compare_classes(const void *left, const void *right)
@@ -134,7 +160,7 @@ static int compare_classes(const void *left, const void *right)
 
 void ra_section_classes(const RaVerdict *verdict, GString *out)
 {
-    g_autoptr(GPtrArray) groups = group_rows(verdict, class_story);
+    g_autoptr(GPtrArray) groups = group_rows(verdict, (Grouping){NULL, hash_class, has_same_class});
     if (groups->len == 0)
         return;
     g_ptr_array_sort(groups, compare_classes);
@@ -154,7 +180,10 @@ void ra_section_classes(const RaVerdict *verdict, GString *out)
     for (guint i = 0; i < groups->len; i++) {
         const GPtrArray *group = groups->pdata[i];
         ra_grid_printf(table, "%u", group->len);
-        add_cells(table, class_story(verdict, group->pdata[0]));
+        const RaComparison *row = group->pdata[0];
+        ra_grid_cell(table, ra_class_words[row->class]);
+        ra_grid_cell(table, ra_basis_words[row->basis]);
+        ra_grid_cell(table, row->evidence);
     }
     ra_grid_write(table, out);
 }

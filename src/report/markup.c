@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { WIDEST_PADDING = 64 }; /* one long name should not widen every row */
+enum {
+    WIDEST_PADDING = 64, /* one long name should not widen every row */
+    MOST_EXCERPT = 1000,
+};
 
 static bool is_word_character(char c)
 {
@@ -14,10 +17,10 @@ static bool is_word_character(char c)
 /* Whether the character at `at` would start a list, heading or rule at the start of a line. */
 static bool starts_block(const char *text, const char *at)
 {
-    size_t digits = strspn(text, "0123456789");
-    if (digits > 0)
-        return at == text + digits && strchr(".)", *at) && (at[1] == ' ' || at[1] == '\0');
-    return at == text && strchr("-+=", *at) && !g_ascii_isdigit(at[1]);
+    if (at == text)
+        return strchr("-+=", *at) && !g_ascii_isdigit(at[1]);
+    return (at[1] == ' ' || at[1] == '\0') && strchr(".)", *at) &&
+           at == text + strspn(text, "0123456789");
 }
 
 static bool needs_backslash(const char *text, const char *at)
@@ -48,32 +51,38 @@ static bool would_link(const char *text, const char *at)
     return at[1] != '@' && (has_domain || at == text || !is_word_character(at[-1]));
 }
 
+static bool is_printable_ascii(const char *text)
+{
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}
+
 void ra_markup_text(GString *out, const char *text)
 {
-    g_autofree char *visible = ra_text_visible(text);
-    const char *start = visible + strspn(visible, " "); /* an indent would make a code block */
-    for (const char *at = start; *at; at++) {
-        if (*at == '@' && would_link(start, at)) {
-            g_string_append(out, "`@`");
+    g_autofree char *visible = is_printable_ascii(text) ? NULL : ra_text_visible(text);
+    const char *start = visible ? visible : text;
+    while (*start == ' ') /* an indent would make a code block */
+        start++;
+    const char *copied = start;
+    const char *at = start;
+    for (; *at; at++) {
+        if (!g_ascii_ispunct(*at))
             continue;
-        }
-        if (g_ascii_ispunct(*at) && (needs_backslash(start, at) || starts_block(start, at)))
-            g_string_append_c(out, '\\');
-        g_string_append_c(out, *at);
+        bool is_link = *at == '@' && would_link(start, at);
+        if (!is_link && !needs_backslash(start, at) && !starts_block(start, at))
+            continue;
+        g_string_append(g_string_append_len(out, copied, at - copied), is_link ? "`@`" : "\\");
+        copied = at + is_link;
     }
+    g_string_append_len(out, copied, at - copied);
 }
 
 void ra_markup_excerpt(GString *out, const char *text)
 {
-    const glong most = 1000;
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    if (g_utf8_strlen(valid, -1) <= most) {
-        ra_markup_text(out, text);
-        return;
-    }
-    *g_utf8_offset_to_pointer(valid, most) = '\0';
-    ra_markup_text(out, valid);
-    g_string_append(out, "…");
+    g_autofree char *shortened =
+        strlen(text) > MOST_EXCERPT ? ra_text_shorten(text, MOST_EXCERPT) : NULL;
+    ra_markup_text(out, shortened ? shortened : text);
 }
 
 void ra_markup_paragraph(GString *out, const char *text)
@@ -145,15 +154,17 @@ void ra_grid_printf(RaGrid *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    char text[4 * MOST_EXCERPT + 8]; /* a longer cell would be cut anyway */
+    (void)g_vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     ra_grid_cell(table, text);
 }
 
 static void repeat(GString *out, char c, glong count)
 {
-    for (glong i = 0; i < count; i++)
-        g_string_append_c(out, c);
+    size_t start = out->len;
+    if (count > 0)
+        memset(g_string_set_size(out, start + (size_t)count)->str + start, c, (size_t)count);
 }
 
 static void write_rule(const RaGrid *table, GString *out)
@@ -173,15 +184,18 @@ void ra_grid_write(const RaGrid *table, GString *out)
     g_assert(count > 0 && table->cell_count % count == 0);
     g_string_append_c(out, '\n');
     const char *cell = table->cells->str;
-    for (guint i = 0; i < table->cell_count; i++, cell += strlen(cell) + 1) {
+    for (guint i = 0; i < table->cell_count; i++) {
         Column column = g_array_index(table->columns, Column, i % count);
-        glong padding = column.width - g_utf8_strlen(cell, -1);
-        g_string_append(out, "| ");
-        repeat(out, ' ', column.alignment == RA_RIGHT ? padding : 0);
-        g_string_append(out, cell);
-        repeat(out, ' ', column.alignment == RA_LEFT ? padding : 0);
-        g_string_append(out, (i + 1) % count == 0 ? " |\n" : " ");
+        size_t length = strlen(cell);
+        glong padding = MAX(column.width - g_utf8_strlen(cell, -1), 0);
+        g_string_append_c(out, '|');
+        repeat(out, ' ', 1 + (column.alignment == RA_RIGHT ? padding : 0));
+        g_string_append_len(out, cell, (gssize)length);
+        repeat(out, ' ', 1 + (column.alignment == RA_LEFT ? padding : 0));
+        if ((i + 1) % count == 0)
+            g_string_append(out, "|\n");
         if (i + 1 == count)
             write_rule(table, out);
+        cell += length + 1;
     }
 }

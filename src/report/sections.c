@@ -215,5 +215,9 @@ void ra_outcome_cell(RaGrid *table, const RaVerdict *verdict, const RaComparison
                          : row->change.improved     ? " (improved)"
                          : row->change.is_new       ? " (new)"
                                                     : "";
-    ra_grid_printf(table, "%s%s", ra_decision_word(verdict->mode, row->outcome), remark);
+    const char *word = ra_decision_word(verdict->mode, row->outcome);
+    if (*remark)
+        ra_grid_printf(table, "%s%s", word, remark);
+    else
+        ra_grid_cell(table, word);
 }

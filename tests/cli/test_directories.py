@@ -137,6 +137,15 @@ def test_samples_give_their_items_to_the_score_beside_them():
     assert record["quantities"][test]["items"] == alone["quantities"][test]["items"]
 
 
+def test_results_beside_their_samples_are_one_measurement_and_need_no_digest():
+    name = "samples_quiz_2026-05-03T10-00-00.000000.jsonl"
+    samples = as_lines(lines_of("lm-eval-corpus-samples.jsonl"))
+    scores = {"results": {"quiz": {"f1": 2 / 3, "bleu": 31.5}}}
+    record = imported(folder("r1", {name: samples, "scores.json": scores}))
+    assert {"f1": 2 / 3, "bleu": 31.5}.items() <= record["results"]["quiz"].items()
+    assert record["workload"] == {"quiz.items": 2}
+
+
 def test_import_joins_its_files_in_any_order():
     a = write("a.json", {"id": "x", "tps": 10.5})
     b = write("b.json", {"id": "y", "tps": 11.5, "ppl": 9.5})
