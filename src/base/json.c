@@ -37,7 +37,8 @@ static const char *skip_string(const char *at)
 {
     for (at++;; at += 2) {
         at += strcspn(at, "\"\\");
-        if (*at != '\\' || g_str_has_prefix(at, "\\u0000"))
+        /* Not g_str_has_prefix(), which in newer GLib measures all the rest of the text. */
+        if (*at != '\\' || strncmp(at, "\\u0000", 6) == 0)
             return at;
         if (at[1] == '\0')
             return at + 1;
