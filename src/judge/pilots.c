@@ -82,6 +82,7 @@ static RaFreezeEntry study_row(RaPilotReport *report, const RaComparison *row, b
     if (row->usable_count >= 2) { /* one run cannot show drift */
         RaNoiseSource source = row->found.source;
         entry.noise.between_runs = row->found.spread;
+        entry.noise.identical = identical;
         entry.noise.source = source == RA_NOISE_ARMS       ? RA_PILOTS_ARMS
                              : source == RA_NOISE_SIBLINGS ? RA_PILOTS_SIBLINGS
                                                            : RA_PILOTS_OWN;

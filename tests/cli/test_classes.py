@@ -68,6 +68,12 @@ def test_pilots_that_differ_make_it_noisy():
     assert "not_identical" in verdict.codes
 
 
+def test_pilots_that_tied_are_not_said_to_have_varied():
+    policy, _ = frozen(*[{"peak_rss_kib": 41416}] * 3)
+    verdict = audited({"peak_rss_kib": 41416}, {"peak_rss_kib": 41420}, policy=policy)
+    assert class_of(verdict) == ("noisy", "expected")
+
+
 def test_one_run_given_three_times_measures_nothing():
     run = record({"tps": 50.1234}, id="a", started_at="2026-01-01T00:00:00Z")
     verdict = audited(run, run, run)
