@@ -43,9 +43,10 @@ static void explain_pass(RaVerdict *verdict)
         count += row->change.test && ra_comparison_counts(row);
     }
     verdict->reason =
-        count == 0 ? "No quantity that was compared has a say: the policy makes them advisory."
-        : count == 1
-            ? "The one quantity is not worse by more than its tolerance."
+        count == 0   ? "No quantity that was compared has a say: the policy makes them advisory."
+        : count == 1 ? "The one quantity is not worse by more than its tolerance."
+        : count == 2
+            ? "Neither quantity is worse by more than its tolerance."
             : ra_verdict_printf(verdict,
                                 "None of the %s quantities is worse by more than its tolerance.",
                                 ra_number_count(count).text);

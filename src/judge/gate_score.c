@@ -14,7 +14,10 @@ static bool has_counts(const RaQuantity *score)
 
 RaTest ra_score_test(const RaComparison *row)
 {
-    if (row->meaning.kind != RA_KIND_SCORE || row->arms.derivation || row->terms.exact == RA_YES)
+    /* A harness's metric of no known kind is a mean over items too. */
+    bool is_score =
+        row->meaning.kind == RA_KIND_SCORE || (!row->meaning.kind && row->meaning.expected);
+    if (!is_score || row->arms.derivation || row->terms.exact == RA_YES)
         return RA_TEST_NONE;
     const RaQuantity *base = row->usable[0];
     const RaQuantity *head = row->usable[1];

@@ -124,9 +124,9 @@ static RaSpread standard_error(const RaQuantity *quantity)
     return (RaSpread){ra_sd(&g_array_index(values, double, 0), count) / sqrt(count), count - 1};
 }
 
-/* The interval is about these runs as they were, drift included, so their rounds can give it.
- * Assumed noise never can. */
-static RaInterval interval_of(const RaComparison *row, const Contrast *contrast)
+/* An audit asks about these runs as they were, drift included, so their rounds can give the
+ * interval. A gate asks about the change, which drift may hide. Assumed noise never gives one. */
+static RaInterval interval_of(RaMode mode, const RaComparison *row, const Contrast *contrast)
 {
     guint first = 0;
     guint second = 0;
@@ -134,7 +134,7 @@ static RaInterval interval_of(const RaComparison *row, const Contrast *contrast)
     double start = row->usable[first]->value;
     double difference = row->usable[second]->value - start;
     RaSpread error = {0};
-    if (contrast->noise.source != RA_NOISE_PAIRED_ROUNDS)
+    if (mode == RA_AUDIT && contrast->noise.source != RA_NOISE_PAIRED_ROUNDS)
         error =
             ra_spread_add(standard_error(row->usable[first]), standard_error(row->usable[second]));
     if (error.df == 0 && contrast->noise.source != RA_NOISE_ASSUMED) {
@@ -160,7 +160,7 @@ void ra_test_shift(const RaVerdict *verdict, RaComparison *row, double correctio
     row->allowed = contrast.noise;
     row->p = fmin(1, p_of(&contrast) * correction);
 
-    RaInterval interval = interval_of(row, &contrast);
+    RaInterval interval = interval_of(verdict->mode, row, &contrast);
     double margin = ra_comparison_margin(row);
     row->established = interval.low >= -margin && interval.high <= margin;
     if (row->scale != 0)

@@ -138,6 +138,7 @@ def test_runs_that_were_not_interleaved_allow_for_drift_however_tight_their_roun
     reach = (stats.norm.isf(0.01) + stats.norm.ppf(0.8)) * 0.1 * np.sqrt(2)
     assert row["detectable"] == pytest.approx(1 - np.exp(-reach), rel=1e-3)
     assert "interleave" in verdict["next_step"]
+    assert gated(rounds(tps=before), rounds(tps=before))["strength"] == "observed"
 
 
 def test_frozen_noise_replaces_the_assumption():
@@ -260,6 +261,12 @@ def test_a_standard_error_stands_in_for_counts():
     row = gated({"acc": 0.8, "acc_stderr": 0.02}, {"acc": 0.75, "acc_stderr": 0.02}).row("acc")
     assert row["p"] == pytest.approx(stats.norm.sf(0.05 / np.hypot(0.02, 0.02)), rel=1e-5)
     assert row["outcome"] == "capability_gap"
+
+
+def test_a_harness_metric_of_no_known_kind_is_tested_over_its_items():
+    description = {"wobble": {"expect": "deterministic", "stderr": 0.14}}
+    base, head = (record({"wobble": k / 13}, quantities=description) for k in (7, 5))
+    assert gated(base, head)["decision"] == "capability_gap"
 
 
 def test_scores_share_the_error_rate():
