@@ -82,32 +82,29 @@ bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *fo
     return ra_fail(error, "%s. See reproaudit %s --help", cause, command->name);
 }
 
-static RaRun *load(const char *const *paths, const RaReadOptions *options, GError **error)
+static void tell_passed_over(const RaRun *run, bool has_many_paths)
 {
-    RaRun *run = ra_run_load_all(paths, options, error);
-    const RaField *passed_over = run ? ra_run_field(run, RA_PASSED_OVER_KEY) : NULL;
-    if (passed_over && (paths[1] || g_file_test(paths[0], G_FILE_TEST_IS_DIR))) {
+    const RaField *passed_over = ra_run_field(run, RA_PASSED_OVER_KEY);
+    if (passed_over && (has_many_paths || g_file_test(run->path, G_FILE_TEST_IS_DIR))) {
         g_autofree char *names = ra_text_shorten(passed_over->value, 400);
-        ra_cli_tell("%s: no results in %s", paths[0], names);
+        ra_cli_tell("%s: no results in %s", run->path, names);
     }
-    return run;
 }
 
 RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
 {
-    return load((const char *const *)inputs->paths, &inputs->options, error);
+    RaRun *run = ra_run_load_all((const char *const *)inputs->paths, &inputs->options, error);
+    if (run)
+        tell_passed_over(run, inputs->paths[1]);
+    return run;
 }
 
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
 {
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
-    for (char **path = inputs->paths; *path; path++) {
-        RaRun *run = load((const char *[]){*path, NULL}, &inputs->options, error);
-        if (!run)
-            return NULL;
-        g_ptr_array_add(runs, run);
-    }
-    return g_steal_pointer(&runs);
+    GPtrArray *runs = ra_run_load_each((const char *const *)inputs->paths, &inputs->options, error);
+    for (guint i = 0; runs && i < runs->len; i++)
+        tell_passed_over(runs->pdata[i], false);
+    return runs;
 }
 
 static bool is_inside(const char *directory, const char *output)

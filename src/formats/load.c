@@ -8,6 +8,7 @@
 #include "formats/merge.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const data_extensions[] = {".json", ".jsonl", ".ndjson", ".csv", NULL};
@@ -161,4 +162,50 @@ RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options, G
 RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **error)
 {
     return ra_run_load_all((const char *[]){path, NULL}, options, error);
+}
+
+typedef struct {
+    const char *path;
+    const RaReadOptions *options;
+    RaRun *run;
+    GError *error;
+} Loading;
+
+static void *load_one(void *pointer)
+{
+    Loading *loading = pointer;
+    loading->run = ra_run_load(loading->path, loading->options, &loading->error);
+    return NULL;
+}
+
+/* A pipe may wait for its writer, which must not hold up the error of the other file. */
+static bool is_worth_a_thread(const char *path)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 1 << 18;
+}
+
+GPtrArray *ra_run_load_each(const char *const *paths, const RaReadOptions *options, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
+    while (paths[runs->len]) {
+        /* Two at a time: each takes many times its size while it is parsed. */
+        Loading pair[] = {{.path = paths[runs->len], .options = options},
+                          {.path = paths[runs->len + 1], .options = options}};
+        GThread *thread = is_worth_a_thread(pair[1].path)
+                              ? g_thread_try_new("load", load_one, &pair[1], NULL)
+                              : NULL;
+        load_one(&pair[0]);
+        if (thread)
+            g_thread_join(thread);
+        for (size_t i = 0; i < G_N_ELEMENTS(pair); i++)
+            if (pair[i].run)
+                g_ptr_array_add(runs, pair[i].run);
+        if (pair[0].error || pair[1].error) {
+            g_propagate_error(error, g_steal_pointer(&pair[pair[0].error ? 0 : 1].error));
+            g_clear_error(&pair[1].error);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&runs);
 }

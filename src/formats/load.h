@@ -14,3 +14,7 @@ RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **erro
 /* Reads one or more such paths, ended by NULL, together as one run. */
 RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options,
                        GError **error) RA_MUST_CHECK;
+
+/* Reads each path as a run of its own, into an array that owns them. */
+GPtrArray *ra_run_load_each(const char *const *paths, const RaReadOptions *options,
+                            GError **error) RA_MUST_CHECK;

@@ -11,11 +11,14 @@
 
 static RaComparison *new_row(const RaVerdict *verdict, const char *name)
 {
-    RaComparison *row = g_new(RaComparison, 1);
+    /* One block, because every step walks all rows, and waits for each pointer that it follows. */
+    size_t count = verdict->run_count;
+    RaComparison *row = g_malloc0(sizeof *row + 2 * count * sizeof(const RaQuantity *));
+    const RaQuantity **quantities = (const RaQuantity **)(row + 1);
     *row = (RaComparison){
         .name = g_string_chunk_insert(verdict->strings, name),
-        .in_run = g_new0(const RaQuantity *, verdict->run_count),
-        .usable = g_new0(const RaQuantity *, verdict->run_count),
+        .in_run = quantities,
+        .usable = quantities + count,
         .p = NAN,
         .interval = {NAN, NAN},
         .confidence = 0.95,

@@ -82,23 +82,34 @@ RaDecision ra_fail_rows(const GPtrArray *rows, RaDecision outcome)
     return effect;
 }
 
-static void check_run(RaVerdict *verdict, guint run, const Check *check)
+static void report(RaVerdict *verdict, guint run, const Check *check, GPtrArray *rows)
 {
     if (verdict->mode == RA_GATE && run == 0 && check->applies == is_out_of_bounds)
         return; /* a base that is out of bounds must not block its own repair */
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
-        if (!check->applies(row, row->in_run[run]))
-            continue;
-        g_ptr_array_add(rows, row);
-        if (check->applies == counts_errors) /* a failure, and not a result that moved */
-            row->outcome = check->outcome;
-    }
+    for (guint i = 0; i < rows->len && check->applies == counts_errors; i++)
+        ((RaComparison *)rows->pdata[i])->outcome = check->outcome; /* a failure, not a change */
     if (rows->len > 0)
         ra_verdict_find(verdict, check->code, ra_fail_rows(rows, check->outcome), rows, "%s %s %s.",
                         ra_verdict_run_label(verdict, run), check->claim,
                         ra_phrase_rows(verdict, rows));
+}
+
+static void check_rows(RaVerdict *verdict)
+{
+    guint runs = verdict->run_count;
+    /* For each check and run, the rows that fail it. One walk fills them all. */
+    g_autoptr(GPtrArray) failing =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    while (failing->len < G_N_ELEMENTS(checks) * runs)
+        g_ptr_array_add(failing, g_ptr_array_new());
+    for (guint i = 0; i < verdict->rows->len; i++) {
+        RaComparison *row = verdict->rows->pdata[i];
+        for (guint j = 0; j < failing->len; j++)
+            if (checks[j / runs].applies(row, row->in_run[j % runs]))
+                g_ptr_array_add(failing->pdata[j], row);
+    }
+    for (guint j = 0; j < failing->len; j++)
+        report(verdict, j % runs, &checks[j / runs], failing->pdata[j]);
 }
 
 static void check_overlap(RaVerdict *verdict)
@@ -153,10 +164,18 @@ static bool has_lost_rounds(const RaVerdict *verdict, const RaComparison *row, g
     return false;
 }
 
+static bool has_rounds(const RaVerdict *verdict)
+{
+    for (guint run = 0; run < verdict->run_count; run++)
+        if (verdict->runs[run]->round_count > 0)
+            return true;
+    return false;
+}
+
 static void check_rounds(RaVerdict *verdict, guint run)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < verdict->rows->len; i++)
+    for (guint i = 0; i < verdict->rows->len && has_rounds(verdict); i++)
         if (has_lost_rounds(verdict, verdict->rows->pdata[i], run))
             g_ptr_array_add(rows, verdict->rows->pdata[i]);
     if (rows->len > 0)
@@ -168,9 +187,7 @@ static void check_rounds(RaVerdict *verdict, guint run)
 void ra_check_evidence(RaVerdict *verdict)
 {
     check_overlap(verdict);
-    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
-        for (guint run = 0; run < verdict->run_count; run++)
-            check_run(verdict, run, &checks[i]);
+    check_rows(verdict);
     for (guint run = 0; run < verdict->run_count; run++)
         check_rounds(verdict, run);
 }

@@ -38,8 +38,6 @@ static void free_row(void *pointer)
     RaComparison *row = pointer;
     if (row->flips)
         ra_flips_free(row->flips);
-    g_free(row->in_run);
-    g_free(row->usable);
     g_free(row);
 }
 

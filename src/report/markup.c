@@ -105,13 +105,14 @@ typedef struct {
 struct RaGrid {
     GArray *columns;
     GString *cells; /* each escaped and ended by NUL, the titles first */
-    guint cell_count;
+    GArray *widths; /* of the cells, as guint16 */
 };
 
 RaGrid *ra_grid_new(void)
 {
     RaGrid *table = g_new(RaGrid, 1);
-    *table = (RaGrid){g_array_new(FALSE, FALSE, sizeof(Column)), g_string_new(NULL), 0};
+    *table = (RaGrid){g_array_new(FALSE, FALSE, sizeof(Column)), g_string_new(NULL),
+                      g_array_new(FALSE, FALSE, sizeof(guint16))};
     return table;
 }
 
@@ -126,13 +127,14 @@ RaGrid *ra_grid_with(const char *const *titles)
 void ra_grid_free(RaGrid *table)
 {
     g_array_unref(table->columns);
+    g_array_unref(table->widths);
     g_string_free(table->cells, TRUE);
     g_free(table);
 }
 
 void ra_grid_column(RaGrid *table, const char *title, RaAlignment alignment)
 {
-    g_assert(table->cell_count == table->columns->len);
+    g_assert(table->widths->len == table->columns->len);
     Column column = {alignment, 3};
     g_array_append_val(table->columns, column);
     ra_grid_cell(table, title);
@@ -143,8 +145,9 @@ void ra_grid_cell(RaGrid *table, const char *text)
     size_t start = table->cells->len;
     ra_markup_excerpt(table->cells, text);
     Column *column =
-        &g_array_index(table->columns, Column, table->cell_count++ % table->columns->len);
-    glong width = g_utf8_strlen(table->cells->str + start, -1);
+        &g_array_index(table->columns, Column, table->widths->len % table->columns->len);
+    guint16 width = (guint16)g_utf8_strlen(table->cells->str + start, -1);
+    g_array_append_val(table->widths, width);
     if (width <= WIDEST_PADDING)
         column->width = MAX(column->width, width);
     g_string_append_c(table->cells, '\0');
@@ -181,13 +184,13 @@ static void write_rule(const RaGrid *table, GString *out)
 void ra_grid_write(const RaGrid *table, GString *out)
 {
     guint count = table->columns->len;
-    g_assert(count > 0 && table->cell_count % count == 0);
+    g_assert(count > 0 && table->widths->len % count == 0);
     g_string_append_c(out, '\n');
     const char *cell = table->cells->str;
-    for (guint i = 0; i < table->cell_count; i++) {
+    for (guint i = 0; i < table->widths->len; i++) {
         Column column = g_array_index(table->columns, Column, i % count);
         size_t length = strlen(cell);
-        glong padding = MAX(column.width - g_utf8_strlen(cell, -1), 0);
+        glong padding = MAX(column.width - g_array_index(table->widths, guint16, i), 0);
         g_string_append_c(out, '|');
         repeat(out, ' ', 1 + (column.alignment == RA_RIGHT ? padding : 0));
         g_string_append_len(out, cell, (gssize)length);
