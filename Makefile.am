@@ -148,6 +148,7 @@ base_sources = \
 	src/base/error.c src/base/error.h \
 	src/base/instant.c src/base/instant.h \
 	src/base/json.c src/base/json.h \
+	src/base/json_members.c src/base/json_members.h \
 	src/base/json_print.c src/base/json_print.h \
 	src/base/number.c src/base/number.h \
 	src/base/output.c src/base/output.h \

@@ -2,6 +2,7 @@
 #include "policy/policy.h"
 
 #include "base/instant.h"
+#include "base/json_members.h"
 
 #include <math.h>
 
@@ -94,8 +95,8 @@ static bool read_globs(const cJSON *list, GPtrArray *globs, GError **error)
 
 static bool read_context(RaPolicy *policy, const cJSON *node, GError **error)
 {
-    return ra_policy_check_keys(node, (const char *[]){"must_match", "may_differ", NULL}, NULL,
-                                error) &&
+    return ra_json_check_keys(node, (const char *[]){"must_match", "may_differ", NULL}, NULL,
+                              error) &&
            read_globs(ra_json_get(node, "must_match"), policy->must_match, error) &&
            read_globs(ra_json_get(node, "may_differ"), policy->may_differ, error);
 }
@@ -103,7 +104,7 @@ static bool read_context(RaPolicy *policy, const cJSON *node, GError **error)
 static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **error)
 {
     static const char *const keys[] = {"sigma", "df", "from", "identical", "note", NULL};
-    if (!ra_policy_check_keys(node, keys, NULL, error))
+    if (!ra_json_check_keys(node, keys, NULL, error))
         return false;
     const cJSON *from = ra_json_get(node, "from");
     int source = RA_PILOTS_OWN;
@@ -144,7 +145,7 @@ static bool read_pilots(RaPolicy *policy, const cJSON *list, GError **error)
     if (!cJSON_IsArray(list))
         return ra_json_expected(list, "a list of runs", error);
     for (const cJSON *node = list->child; node; node = node->next)
-        if (!ra_policy_check_keys(node, (const char *[]){"id", "started_at", NULL}, NULL, error))
+        if (!ra_json_check_keys(node, (const char *[]){"id", "started_at", NULL}, NULL, error))
             return false;
     policy->pilots = list;
     return true;
@@ -193,7 +194,7 @@ static bool read_sections(RaPolicy *policy, GError **error)
         if (node && !sections[i].read(policy, node, error))
             return ra_fail_at(error, "%s", keys[i]);
     }
-    return ra_policy_check_keys(policy->document, keys, NULL, error);
+    return ra_json_check_keys(policy->document, keys, NULL, error);
 }
 
 RaPolicy *ra_policy_parse(const char *text, GError **error)

@@ -1,5 +1,6 @@
 #include "policy/terms.h"
 
+#include "base/json_members.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -33,23 +34,6 @@ bool ra_fraction_read(const cJSON *node, double *fraction, GError **error)
         return ra_fraction_parse(ra_number_exact(node->valuedouble).text, fraction, error);
     return cJSON_IsString(node) ? ra_fraction_parse(node->valuestring, fraction, error)
                                 : ra_json_expected(node, "a percentage such as \"2%\"", error);
-}
-
-bool ra_policy_check_keys(const cJSON *object, const char *const *keys,
-                          const char *const *other_keys, GError **error)
-{
-    if (!cJSON_IsObject(object))
-        return ra_json_expected(object, "an object", error);
-    for (const cJSON *member = object->child; member; member = member->next) {
-        if (g_strv_contains(keys, member->string) ||
-            (other_keys && g_strv_contains(other_keys, member->string)))
-            continue;
-        g_autofree char *others = other_keys ? g_strjoinv(", ", (char **)other_keys) : NULL;
-        g_autofree char *choices = ra_text_choices(keys);
-        return ra_fail(error, "unknown key \"%s\": expected %s%s%s", member->string,
-                       others ? others : "", others ? ", " : "", choices);
-    }
-    return true;
 }
 
 static bool read_finite(const cJSON *node, double *value, GError **error)
@@ -119,7 +103,7 @@ bool ra_terms_read(const cJSON *object, const char *const *other_keys, RaTerms *
                    GError **error)
 {
     *terms = (RaTerms){.relative = NAN, .absolute = NAN, .min = NAN, .max = NAN};
-    if (!ra_policy_check_keys(object, keys, other_keys, error))
+    if (!ra_json_check_keys(object, keys, other_keys, error))
         return false;
     for (const cJSON *member = object->child; member; member = member->next) {
         int key = ra_text_find(keys, member->string);

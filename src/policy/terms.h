@@ -38,7 +38,3 @@ bool ra_terms_are_stricter(const RaTerms *rule, const RaTerms *defaults);
 /* Reads "2%" or "0.02". A bare number from 1 up is refused, since it could mean either. */
 bool ra_fraction_parse(const char *text, double *fraction, GError **error) RA_MUST_CHECK;
 bool ra_fraction_read(const cJSON *node, double *fraction, GError **error) RA_MUST_CHECK;
-
-/* Fails on a key of `object` that is in neither list, and names the keys that there are. */
-bool ra_policy_check_keys(const cJSON *object, const char *const *keys,
-                          const char *const *other_keys, GError **error) RA_MUST_CHECK;
