@@ -3,18 +3,54 @@
 /* OpenSSL 3's own interface first loads its providers, which takes as long as a small audit. */
 #define OPENSSL_API_COMPAT 10101
 
-#include <glib.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <openssl/sha.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-char *ra_digest_sha256(const void *bytes, size_t length)
+static char *finish(SHA256_CTX *state)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
-    SHA256_CTX state;
-    SHA256_Init(&state);
-    SHA256_Update(&state, bytes, length);
-    SHA256_Final(digest, &state);
+    SHA256_Final(digest, state);
     GString *hex = g_string_sized_new(2 * sizeof digest);
     for (size_t i = 0; i < sizeof digest; i++)
         g_string_append_printf(hex, "%02x", digest[i]);
     return g_string_free(hex, FALSE);
+}
+
+char *ra_digest_sha256(const void *bytes, size_t length)
+{
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    SHA256_Update(&state, bytes, length);
+    return finish(&state);
+}
+
+static char *digest_descriptor(int descriptor)
+{
+    enum { BLOCK = 256 * 1024 };
+    g_autofree char *block = g_malloc(BLOCK);
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    ssize_t count;
+    while ((count = read(descriptor, block, BLOCK)) > 0)
+        SHA256_Update(&state, block, (size_t)count);
+    return count == 0 ? finish(&state) : NULL;
+}
+
+char *ra_digest_file(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        ra_fail(error, "%s: is not a regular file", path);
+        return NULL;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    char *digest = descriptor >= 0 ? digest_descriptor(descriptor) : NULL;
+    if (!digest)
+        ra_fail(error, "%s: %s", path, g_strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    return digest;
 }

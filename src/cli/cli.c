@@ -32,6 +32,39 @@ static char **split_at_commas(char **words)
     return g_strsplit(joined, ",", -1);
 }
 
+static bool parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
+                  const GOptionEntry *more_flags, char ***operands, GError **error)
+{
+    const GOptionEntry remaining[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, operands, NULL, command->operands},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autofree char *program = g_strconcat("reproaudit ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    g_option_context_add_main_entries(context, flags, NULL);
+    if (more_flags)
+        g_option_context_add_main_entries(context, more_flags, NULL);
+    g_option_context_add_main_entries(context, remaining, NULL);
+
+    g_autoptr(GError) cause = NULL;
+    int count = (int)g_strv_length(arguments);
+    if (!g_option_context_parse(context, &count, &arguments, &cause))
+        return ra_cli_usage_error(command, error, "%s", cause->message);
+    if (!*operands)
+        *operands = g_new0(char *, 1);
+    return true;
+}
+
+bool ra_cli_parse_flags(const RaCommand *command, char **arguments, const GOptionEntry *flags,
+                        char ***operands, GError **error)
+{
+    return parse(command, arguments, flags, NULL, operands, error);
+}
+
 bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                   RaInputs *inputs, GError **error)
 {
@@ -43,29 +76,14 @@ bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry
          "The decimal mark in tables, where 1,234 could be read either way", "point|comma"},
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.encoding,
          "The encoding of the input files, if not UTF-8", "NAME"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->paths, NULL,
-         command->operands},
         G_OPTION_ENTRY_NULL,
     };
-    g_autofree char *program = g_strconcat("reproaudit ", command->name, NULL);
-    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
-    g_set_prgname(program);
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, command->summary);
-    g_option_context_set_description(context, examples);
-    g_option_context_add_main_entries(context, flags, NULL);
-    g_option_context_add_main_entries(context, input_flags, NULL);
-
-    g_autoptr(GError) cause = NULL;
-    int count = (int)g_strv_length(arguments);
-    if (!g_option_context_parse(context, &count, &arguments, &cause))
-        return ra_cli_usage_error(command, error, "%s", cause->message);
+    if (!parse(command, arguments, flags, input_flags, &inputs->paths, error))
+        return false;
     if (!read_decimal_mark(decimal, &inputs->options.decimal_mark))
         return ra_cli_usage_error(command, error, "--decimal takes point or comma");
     if (inputs->options.keys)
         inputs->options.keys = split_at_commas(inputs->options.keys);
-    if (!inputs->paths)
-        inputs->paths = g_new0(char *, 1);
 
     guint from_stdin = 0;
     for (char **path = inputs->paths; *path; path++)

@@ -38,8 +38,13 @@ typedef struct {
 void ra_inputs_clear(RaInputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaInputs, ra_inputs_clear)
 
-/* Parses the command's own `flags` and those of `inputs`. --help prints and exits. Flags that take
- * text must be G_OPTION_ARG_FILENAME: the string type refuses non-ASCII in the C locale. */
+/* Parses a command's `flags`, and gives the rest as `operands`, ended by NULL. --help prints and
+ * exits. Flags that take text must be G_OPTION_ARG_FILENAME: the string type refuses non-ASCII in
+ * the C locale. */
+bool ra_cli_parse_flags(const RaCommand *command, char **arguments, const GOptionEntry *flags,
+                        char ***operands, GError **error) RA_MUST_CHECK;
+
+/* The same for a command that reads runs, which also has the flags of `inputs`. */
 bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                   RaInputs *inputs, GError **error) RA_MUST_CHECK;
 
