@@ -116,6 +116,25 @@ static bool read_items(const cJSON *items, RaRun *run, RaQuantity *quantity, GEr
     return true;
 }
 
+static const char *const origin_keys[] = {[RA_DELTA] = "delta_of", [RA_RATIO] = "ratio_of"};
+
+static bool read_origin(const cJSON *description, RaRun *run, RaQuantity *quantity, GError **error)
+{
+    for (RaDerivation derivation = RA_DELTA; derivation <= RA_RATIO; derivation++) {
+        const cJSON *arms = ra_json_get(description, origin_keys[derivation]);
+        if (!arms)
+            continue;
+        RaOrigin origin = {derivation, cJSON_GetStringValue(cJSON_GetArrayItem(arms, 0)),
+                           cJSON_GetStringValue(cJSON_GetArrayItem(arms, 1))};
+        if (!cJSON_IsArray(arms) || cJSON_GetArraySize(arms) != 2 || !origin.candidate ||
+            !origin.reference)
+            return ra_fail(error, "%s: expected the names of the candidate and the reference",
+                           arms->string);
+        ra_run_set_origin(run, quantity, origin);
+    }
+    return true;
+}
+
 static bool describe(RaQuantity *quantity, const cJSON *description, RaRun *run, GError **error)
 {
     int kind = 0;
@@ -128,6 +147,7 @@ static bool describe(RaQuantity *quantity, const cJSON *description, RaRun *run,
     quantity->meaning = (RaMeaning){(RaKind)kind, (RaClass)expected, (RaBetter)better,
                                     ra_run_keep(run, ra_json_get_string(description, "unit"))};
     return read_within(description, &quantity->within, error) &&
+           read_origin(description, run, quantity, error) &&
            read_figure(description, "stderr", &quantity->stderr_, error) &&
            read_figure(description, "passed", &quantity->passed, error) &&
            read_figure(description, "total", &quantity->total, error) &&
@@ -186,6 +206,11 @@ cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
     ra_json_add_number(description, "stderr", quantity->stderr_);
     ra_json_add_number(description, "passed", quantity->passed);
     ra_json_add_number(description, "total", quantity->total);
+    if (quantity->origin) {
+        const char *arms[] = {quantity->origin->candidate, quantity->origin->reference};
+        cJSON_AddItemToObject(description, origin_keys[quantity->origin->derivation],
+                              cJSON_CreateStringArray(arms, 2));
+    }
     if (quantity->row) {
         cJSON_AddNumberToObject(description, "row", quantity->row->index);
         cJSON_AddStringToObject(description, "key", key);

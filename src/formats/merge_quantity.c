@@ -21,6 +21,8 @@ void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     merged->stderr_ = from->stderr_;
     merged->passed = itemised->passed;
     merged->total = itemised->total;
+    if (from->origin)
+        ra_run_set_origin(run, merged, *from->origin);
     for (guint i = 0; i < ra_quantity_launch_count(from); i++)
         add_launch(merged, ra_quantity_launch(from, i)->round, ra_quantity_launch(from, i));
     const GArray *items = itemised->items;

@@ -130,9 +130,8 @@ static bool read_other_member(RaRun *run, const cJSON *node, GPtrArray *bare_res
     return true;
 }
 
-static bool read_record(RaSource *source, RaRun *run, GError **error)
+static bool read_document(const cJSON *record, char **keys, RaRun *run, GError **error)
 {
-    const cJSON *record = ra_source_document(source);
     const char *schema = ra_json_get_string(record, "schema");
     if (!check_schema(schema, error))
         return false;
@@ -160,10 +159,22 @@ static bool read_record(RaSource *source, RaRun *run, GError **error)
     }
     if (!run->started_at && !is_ours)
         run->started_at = ra_run_keep(run, ra_fields_start_time(record));
-    RaResultsTarget target = {
-        .run = run, .keys = ra_source_options(source)->keys, .is_home_made = !is_laid_out};
+    RaResultsTarget target = {.run = run, .keys = keys, .is_home_made = !is_laid_out};
     return is_laid_out ? read_measurements(record, target, error)
                        : ra_results_read_members(&target, bare_results, error);
+}
+
+RaRun *ra_record_read(const cJSON *record, GError **error)
+{
+    g_autoptr(RaRun) run = ra_run_new();
+    return read_document(record, NULL, run, error) && ra_run_finish(run, error)
+               ? g_steal_pointer(&run)
+               : NULL;
+}
+
+static bool read_record(RaSource *source, RaRun *run, GError **error)
+{
+    return read_document(ra_source_document(source), ra_source_options(source)->keys, run, error);
 }
 
 static bool recognises(const RaSource *source)

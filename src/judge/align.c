@@ -32,11 +32,6 @@ static RaComparison *new_row(const RaVerdict *verdict, const char *name)
     return row;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp((*(RaComparison *const *)left)->name, (*(RaComparison *const *)right)->name);
-}
-
 static GPtrArray *line_up(RaVerdict *verdict)
 {
     g_autoptr(RaNaming) naming = ra_naming_new(verdict->runs, verdict->run_count);
@@ -59,7 +54,7 @@ static GPtrArray *line_up(RaVerdict *verdict)
             row->in_run[run] = quantities->pdata[i];
         }
     }
-    g_ptr_array_sort(rows, compare_names);
+    g_ptr_array_sort(rows, ra_comparison_order);
     return rows;
 }
 

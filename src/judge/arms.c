@@ -1,11 +1,12 @@
 /* A delta or ratio row compares two arms. Its siblings are the rows whose names have something
  * else in place of the word: load_time_delta_ms has load_time_A_ms and load_time_B_ms. Which is the
- * reference follows from the figures, unless the policy says. */
+ * reference follows from the figures, unless the policy or the record says. */
 #include "judge/steps.h"
 
 #include "judge/phrase.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SIBLINGS = 32 }; /* among more, some pair would fit by chance */
@@ -17,6 +18,7 @@ typedef struct {
     size_t start;
     size_t end;
     GPtrArray *siblings; /* RaComparison */
+    bool is_stated;      /* by the record: the siblings are the candidate and the reference */
 } Derived;
 
 static bool is_boundary(char c)
@@ -38,7 +40,7 @@ static bool find_word(RaComparison *row, Derived *derived)
             size_t end = start + strlen(words[i].word);
             if ((start == 0 || is_boundary(at[-1])) && is_boundary(row->name[end]) &&
                 end > derived->end)
-                *derived = (Derived){row, words[i].derivation, start, end, NULL};
+                *derived = (Derived){row, words[i].derivation, start, end, NULL, false};
         }
     }
     return derived->end > 0;
@@ -135,10 +137,10 @@ static bool choose_arms(const RaVerdict *verdict, const Derived *derived)
     const GPtrArray *siblings = derived->siblings;
     bool is_declared = derived->row->terms.reference != NULL;
     RaArms arms = {0};
-    double best = is_declared ? G_MAXDOUBLE : 1;
+    double best = is_declared || derived->is_stated ? G_MAXDOUBLE : 1;
     for (guint i = 0; i < siblings->len && siblings->len <= MOST_SIBLINGS; i++) {
         const RaComparison *reference = siblings->pdata[i];
-        if (is_declared && !is_named(derived, reference))
+        if (is_declared ? !is_named(derived, reference) : derived->is_stated && i == 0)
             continue;
         for (guint j = 0; j < siblings->len; j++) {
             const RaComparison *candidate = siblings->pdata[j];
@@ -163,12 +165,40 @@ static bool choose_arms(const RaVerdict *verdict, const Derived *derived)
     return true;
 }
 
+static const RaOrigin *stated_origin(const RaComparison *row)
+{
+    return row->usable_count > 0 ? row->usable[0]->origin : NULL;
+}
+
+static bool take_origin(RaComparison *row, Derived *derived)
+{
+    const RaOrigin *origin = stated_origin(row);
+    if (origin)
+        *derived = (Derived){row, origin->derivation, 0, strlen(row->name), NULL, true};
+    return origin;
+}
+
+/* `ordinary` is sorted by name. */
+static GPtrArray *stated_siblings(const RaOrigin *origin, const GPtrArray *ordinary)
+{
+    GPtrArray *siblings = g_ptr_array_new();
+    for (int i = 0; i < 2 && ordinary->len > 0; i++) {
+        const RaComparison *wanted =
+            &(RaComparison){.name = i ? origin->reference : origin->candidate};
+        void **found =
+            bsearch(&wanted, ordinary->pdata, ordinary->len, sizeof(void *), ra_comparison_order);
+        if (found)
+            g_ptr_array_add(siblings, *found);
+    }
+    return siblings;
+}
+
 /* Sorts `rows` into those that are derived and those that may be arms. */
 static void sort_out(const GPtrArray *rows, GArray *derived_rows, GPtrArray *ordinary)
 {
     for (guint i = 0; i < rows->len; i++) {
         Derived derived;
-        if (find_word(rows->pdata[i], &derived))
+        if (take_origin(rows->pdata[i], &derived) || find_word(rows->pdata[i], &derived))
             g_array_append_val(derived_rows, derived);
         else
             g_ptr_array_add(ordinary, rows->pdata[i]);
@@ -187,9 +217,15 @@ void ra_find_arms(RaVerdict *verdict)
 
     g_autoptr(GHashTable) patterns =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_ptr_array_sort(ordinary, ra_comparison_order);
     for (guint i = 0; i < judged_count; i++) {
         Derived *derived = &g_array_index(derived_rows, Derived, i);
-        derived->siblings = add_pattern(patterns, derived);
+        derived->siblings = derived->is_stated
+                                ? stated_siblings(stated_origin(derived->row), ordinary)
+                                : add_pattern(patterns, derived);
+        if (derived->is_stated)
+            g_ptr_array_add(pairs, derived->siblings);
     }
     for (guint i = 0; i < ordinary->len; i++)
         join_patterns(patterns, ordinary->pdata[i]);

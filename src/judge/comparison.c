@@ -1,6 +1,7 @@
 #include "judge/comparison.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const ra_test_words[] = {
     "",      "values",  "best_sample",      "typical_launch", "all_launches",
@@ -72,4 +73,9 @@ bool ra_comparison_is_bounded(const RaComparison *row)
 bool ra_comparison_counts(const RaComparison *row)
 {
     return row->terms.advisory != RA_YES;
+}
+
+int ra_comparison_order(const void *left, const void *right)
+{
+    return strcmp((*(RaComparison *const *)left)->name, (*(RaComparison *const *)right)->name);
 }

@@ -61,8 +61,6 @@ typedef struct {
 
 typedef struct RaComparison RaComparison;
 
-typedef enum { RA_ORDINARY, RA_DELTA, RA_RATIO } RaDerivation;
-
 /* For a delta or ratio row, the rows that it compares. The labels belong to the verdict. */
 typedef struct {
     RaDerivation derivation;
@@ -172,3 +170,6 @@ bool ra_comparison_is_bounded(const RaComparison *row);
 
 /* Whether the row has a say in the decision. */
 bool ra_comparison_counts(const RaComparison *row);
+
+/* Orders an array of `RaComparison *` by name. */
+int ra_comparison_order(const void *left, const void *right);

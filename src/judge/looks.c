@@ -1,5 +1,6 @@
 #include "judge/looks.h"
 
+#include "judge/gate.h"
 #include "judge/noise.h"
 
 #include <math.h>
@@ -44,4 +45,32 @@ RaLook ra_look_at(guint rounds, guint planned)
 double ra_fewest_rounds(double quantity_count)
 {
     return ceil(log2(fmax(quantity_count, 1) / RA_SIGNIFICANCE));
+}
+
+/* It was measured once, so no later round can show it to be noisy after all. */
+static bool has_diverged_for_good(const RaComparison *row)
+{
+    return row->outcome == RA_DIVERGED && ra_comparison_counts(row) && row->usable_count == 2 &&
+           ra_quantity_launch_count(row->usable[0]) == 0;
+}
+
+static bool awaits_rounds(const RaComparison *row)
+{
+    return row->outcome == RA_CAPABILITY_GAP && ra_comparison_counts(row) &&
+           row->usable_count == 2 && ra_quantity_launch_count(row->usable[0]) > 0 &&
+           row->class == RA_CLASS_NOISY;
+}
+
+guint ra_gate_next_look(const RaVerdict *verdict, guint planned)
+{
+    if (verdict->decision == RA_INCOMPARABLE || verdict->decision == RA_INCOMPLETE)
+        return 0;
+    RaLook look = ra_look_at(verdict->runs[0]->round_count, planned);
+    /* Before the first look, what is noisy may not have varied yet. */
+    if (look.regression_alpha == 0) {
+        g_autoptr(GPtrArray) diverged = ra_verdict_select(verdict, has_diverged_for_good);
+        return diverged->len > 0 ? 0 : look.next;
+    }
+    g_autoptr(GPtrArray) open = ra_verdict_select(verdict, awaits_rounds);
+    return verdict->decision == RA_CAPABILITY_GAP && open->len > 0 ? look.next : 0;
 }

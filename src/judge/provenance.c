@@ -26,6 +26,11 @@ static void report_failures(RaVerdict *verdict, guint index)
                         failure.log ? ra_verdict_printf(verdict, " (log: %s)", failure.log) : "",
                         g_str_has_suffix(failure.reason, ".") && !failure.log ? "" : ".");
     }
+    if (ra_run_field(run, RA_RETRIES_KEY))
+        ra_verdict_find(verdict, "retried", RA_PASS, NULL,
+                        "Some launches of %s gave a result only when they were tried again. Its "
+                        "record lists them under " RA_RETRIES_KEY ".",
+                        label);
     if (run->status && has_failed(run->status))
         ra_verdict_find(verdict, "recorded_failure", RA_INCOMPLETE, NULL,
                         "%s has the status \"%s\", which does not say that it finished.", label,

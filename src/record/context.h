@@ -10,6 +10,9 @@ typedef struct {
     bool is_json;      /* `value` is a number, boolean or list, written as JSON */
 } RaField;
 
+/* Lists the launches that failed and were tried again. */
+#define RA_RETRIES_KEY "schedule.retries"
+
 /* workload, model, machine, software and settings, ended by NULL. */
 extern const char *const ra_context_sections[];
 

@@ -10,6 +10,7 @@ void ra_quantity_free(RaQuantity *quantity)
         g_free(ra_quantity_launch(quantity, i)->samples);
     g_clear_pointer(&quantity->launches, g_array_unref);
     g_clear_pointer(&quantity->items, g_array_unref);
+    g_free(quantity->origin);
     g_free(quantity->path);
     g_free(quantity);
 }

@@ -34,6 +34,15 @@ typedef struct {
     double outcome; /* 1 and 0 for right and wrong */
 } RaItem;
 
+typedef enum { RA_ORDINARY, RA_DELTA, RA_RATIO } RaDerivation;
+
+/* The quantities that a delta or ratio was taken from, by name. The run owns the names. */
+typedef struct {
+    RaDerivation derivation;
+    const char *candidate;
+    const char *reference;
+} RaOrigin;
+
 /* A figure that is absent is NaN. */
 typedef struct {
     const char *test;  /* `path` joined with dots: the name, but for the row's fields */
@@ -50,6 +59,8 @@ typedef struct {
     double passed;
     double total;
     GArray *items; /* RaItem, or NULL */
+
+    RaOrigin *origin; /* NULL unless the file states it */
 } RaQuantity;
 
 void ra_quantity_free(RaQuantity *quantity);

@@ -157,6 +157,14 @@ RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *pat
     return NULL;
 }
 
+void ra_run_set_origin(RaRun *run, RaQuantity *quantity, RaOrigin origin)
+{
+    RaOrigin kept = {origin.derivation, ra_run_keep(run, origin.candidate),
+                     ra_run_keep(run, origin.reference)};
+    g_free(quantity->origin);
+    quantity->origin = g_memdup2(&kept, sizeof kept);
+}
+
 void ra_run_set_field(RaRun *run, RaField field)
 {
     RaField kept = keep_field(run, field);

@@ -54,6 +54,8 @@ RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *pat
 /* The quantity with this row and test, or NULL. */
 RaQuantity *ra_run_find(const RaRun *run, const RaRow *row, const char *test);
 
+void ra_run_set_origin(RaRun *run, RaQuantity *quantity, RaOrigin origin);
+
 /* Sets a context field, in place of any earlier value. */
 void ra_run_set_field(RaRun *run, RaField field);
 const RaField *ra_run_field(const RaRun *run, const char *key);

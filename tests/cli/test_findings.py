@@ -155,3 +155,19 @@ def test_a_named_reference_may_be_the_arm_that_is_subtracted_from():
     row = audited(run(0.7), run(0.7), policy=rule(reference="old")).row("acc_delta")
     assert (row["scale"], row["better"]) == (0.8, "lower")
     assert row["arms"]["conclusion"] == "new scores lower than old in both runs"
+
+
+def test_a_record_may_state_the_arms_of_a_delta():
+    stated = {"gap": {"delta_of": ["new_ms", "old_ms"]}}
+    runs = [
+        record({"old_ms": 1000, "new_ms": 1000 + gap, "gap": gap}, quantities=stated)
+        for gap in (2, 5)
+    ]
+    assert audited(*runs).row("gap")["pass"]
+    assert not audited(*(run["results"] for run in runs)).row("gap")["pass"]
+
+
+def test_retries_are_a_finding_and_the_schedule_is_no_difference():
+    retried = {"seed": 2, "retries": [{"measurement": "m", "reason": "lost its last line"}]}
+    verdict = audited(record({"x": 1}, schedule={"seed": 1}), record({"x": 1}, schedule=retried))
+    assert (verdict["decision"], verdict.codes) == ("reproduced", ["retried"])
