@@ -24,6 +24,7 @@ libreproaudit_a_SOURCES = \
 	$(judge_sources) \
 	$(formats_sources) \
 	$(producers_sources) \
+	$(tensor_sources) \
 	$(policy_sources) \
 	$(record_sources) \
 	$(stats_sources) \
@@ -119,6 +120,13 @@ producers_sources = \
 	src/formats/producers/sglang.c \
 	src/formats/producers/totals.c src/formats/producers/totals.h \
 	src/formats/producers/vllm.c
+
+tensor_sources = \
+	src/tensor/file.c src/tensor/file.h \
+	src/tensor/floats.h \
+	src/tensor/jobs.c src/tensor/jobs.h \
+	src/tensor/processor.c src/tensor/processor.h \
+	src/tensor/safetensors.c src/tensor/safetensors.h
 
 policy_sources = \
 	src/policy/freeze.c src/policy/freeze.h \

@@ -4,7 +4,7 @@ import re
 
 from support import ROOT
 
-LAYERS = ["base", "stats", "record", "policy", "formats", "judge", "report", "cli"]
+LAYERS = ["base", "stats", "record", "policy", "tensor", "formats", "judge", "report", "cli"]
 SOURCES = {
     path.relative_to(ROOT / "src"): path.read_text() for path in (ROOT / "src").rglob("*.[ch]")
 }

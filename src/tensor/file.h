@@ -1,0 +1,43 @@
+/* A read-only binary file, which any number of threads may read at once. Errors do not name the
+ * file. No length in a file is trusted: multiply and add them with g_uint64_checked_mul() and
+ * g_uint64_checked_add(), and call ra_file_check_range() before allocating room for them. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    char *path;
+    uint64_t size;
+    int descriptor;
+} RaFile;
+
+/* Only a regular file, or a link to one, will do. */
+RaFile *ra_file_open(const char *path, GError **error) RA_MUST_CHECK;
+void ra_file_close(RaFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaFile, ra_file_close)
+
+/* Fails, saying that the file is cut short, unless it holds `length` bytes from `offset`. */
+bool ra_file_check_range(const RaFile *file, uint64_t offset, uint64_t length,
+                         GError **error) RA_MUST_CHECK;
+
+/* Reads exactly `length` bytes, or fails. */
+bool ra_file_read(const RaFile *file, uint64_t offset, void *out, size_t length,
+                  GError **error) RA_MUST_CHECK;
+
+/* The same into a new buffer, with a NUL after the bytes. The caller limits `length`. */
+char *ra_file_read_new(const RaFile *file, uint64_t offset, size_t length,
+                       GError **error) RA_MUST_CHECK;
+
+/* What a file that should hold tensors is instead, such as "a Git LFS pointer...", or NULL. */
+const char *ra_file_stand_in(const RaFile *file);
+
+/* An unsigned little-endian number of 1 to 8 bytes, at any alignment. */
+static inline uint64_t ra_little_endian(const void *bytes, size_t width)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++)
+        value |= (uint64_t)((const uint8_t *)bytes)[i] << (8 * i);
+    return value;
+}

@@ -1,0 +1,64 @@
+#include "tensor/jobs.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    RaJob job;
+    void *data;
+    size_t count;
+    atomic_size_t next;
+} Queue;
+
+typedef struct {
+    Queue *queue;
+    guint index;
+    GThread *thread;
+    GError *error;
+    size_t last_job;
+} Worker;
+
+guint ra_jobs_threads(guint asked)
+{
+    guint threads = asked > 0 ? asked : g_get_num_processors();
+    return MIN(threads, RA_MAX_THREADS);
+}
+
+static void *work(void *data)
+{
+    Worker *worker = data;
+    Queue *queue = worker->queue;
+    while ((worker->last_job = atomic_fetch_add(&queue->next, 1)) < queue->count) {
+        if (!queue->job(queue->data, worker->last_job, worker->index, &worker->error)) {
+            atomic_store(&queue->next, queue->count);
+            break;
+        }
+    }
+    return NULL;
+}
+
+bool ra_jobs_run(RaJob job, void *data, size_t count, guint threads, GError **error)
+{
+    Queue queue = {.job = job, .data = data, .count = count};
+    size_t worker_count = MAX(1, MIN(threads, count));
+    g_autofree Worker *workers = g_new(Worker, worker_count);
+    for (guint i = 0; i < worker_count; i++) {
+        workers[i] = (Worker){.queue = &queue, .index = i};
+        /* A thread that the system refuses leaves its share to the others. */
+        if (i > 0)
+            workers[i].thread = g_thread_try_new("worker", work, &workers[i], NULL);
+    }
+    work(&workers[0]);
+
+    Worker *first = NULL;
+    for (Worker *worker = workers; worker < workers + worker_count; worker++) {
+        if (worker->thread)
+            g_thread_join(worker->thread);
+        if (worker->error && (!first || worker->last_job < first->last_job))
+            first = worker;
+    }
+    if (first)
+        g_propagate_error(error, g_steal_pointer(&first->error));
+    for (size_t i = 0; i < worker_count; i++)
+        g_clear_error(&workers[i].error);
+    return !first;
+}
