@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const RaFormat *ra_file_format(const RaSource *source)
+const RaFormat *ra_source_format(const RaSource *source)
 {
     const char *schema = ra_json_get_string(ra_source_document(source), "schema");
     if (schema && g_str_has_prefix(schema, "reproaudit."))
@@ -48,7 +48,7 @@ static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GErr
            ra_fail(error, RA_NO_RESULTS ": there is no measured number in it");
 }
 
-RaRun *ra_file_read(RaSource *source, const RaFormat *format, GError **error)
+RaRun *ra_source_read(RaSource *source, const RaFormat *format, GError **error)
 {
     g_autoptr(RaRun) run = ra_run_new();
     return read_into(run, source, format, error) ? g_steal_pointer(&run) : NULL;

@@ -7,7 +7,7 @@
 #define RA_NO_RESULTS "holds no results"
 
 /* A producer's format if one recognises `source`, failing that a generic one, or NULL. */
-const RaFormat *ra_file_format(const RaSource *source);
+const RaFormat *ra_source_format(const RaSource *source);
 
 /* Reads `source` in `format`, which may be NULL. The error does not name the file. */
-RaRun *ra_file_read(RaSource *source, const RaFormat *format, GError **error) RA_MUST_CHECK;
+RaRun *ra_source_read(RaSource *source, const RaFormat *format, GError **error) RA_MUST_CHECK;

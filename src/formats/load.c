@@ -97,10 +97,10 @@ static bool gather(Gathering *gathering, const RaEntry *entry, GError **error)
     g_autoptr(GError) cause = NULL;
     g_autoptr(RaSource) source =
         entry->is_named || !is_special ? open_entry(entry, gathering->options, &cause) : NULL;
-    const RaFormat *format = source ? ra_file_format(source) : NULL;
+    const RaFormat *format = source ? ra_source_format(source) : NULL;
     RaPart part = {.name = entry->name, .format = format ? format->name : ""};
     if (source && (entry->is_named || !is_about_results(source, format)))
-        part.run = ra_file_read(source, format, &cause);
+        part.run = ra_source_read(source, format, &cause);
     if (cause && entry->is_named)
         return ra_fail(error, "%s: %s", ra_text_file_label(entry->path), cause->message);
     if (cause && is_broken(entry, format, cause))
