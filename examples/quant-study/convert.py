@@ -59,7 +59,8 @@ def widen(tensor: dict[str, Any]) -> Weights:
         values = (np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).view("<f4")
     else:
         values = np.frombuffer(tensor["data"], {"F16": "<f2", "F32": "<f4"}[tensor["dtype"]])
-    return values.astype(np.float32).reshape(tensor["shape"])
+    weights: Weights = values.astype(np.float32).reshape(tensor["shape"])
+    return weights
 
 
 def pair_rotary_rows(weights: Weights, heads: int) -> Weights:
