@@ -29,4 +29,5 @@ def test_each_job_has_one_home():
 
 
 def test_the_source_knows_no_study():
-    assert folders_with(r"(?i)qwen|smollm|\bre-?1\b|q4|[_-]f16") == set()
+    assert folders_with(r"(?i)qwen|smollm|\bre-?1\b") == set()
+    assert folders_with(r"(?i)q4|[_-]f16") <= {"tensor"}  # where they are types of number
