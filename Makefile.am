@@ -7,7 +7,12 @@ ARFLAGS = cr
 LDADD = libreproaudit.a $(DEPS_LIBS)
 reproaudit_LDADD = libreproaudit.a $(DEPS_LIBS)
 
-bin_PROGRAMS = reproaudit
+bin_PROGRAMS = \
+	reproaudit \
+	reproaudit-plugin-command \
+	reproaudit-plugin-llama-bench \
+	reproaudit-plugin-llama-perplexity
+
 reproaudit_SOURCES = \
 	src/cli/audit.c \
 	src/cli/cli.c src/cli/cli.h \
@@ -15,13 +20,31 @@ reproaudit_SOURCES = \
 	src/cli/gate.c \
 	src/cli/import.c \
 	src/cli/judging.c src/cli/judging.h \
-	src/cli/main.c
+	src/cli/main.c \
+	src/cli/plugins.c \
+	src/cli/progress.c src/cli/progress.h \
+	src/cli/reporting.c src/cli/reporting.h \
+	src/cli/run.c \
+	src/cli/run_plan.c src/cli/run_plan.h
+
+# It starts once for every launch, so it loads no library that it does not need.
+reproaudit_plugin_command_SOURCES = src/plugins/command.c
+reproaudit_plugin_command_LDADD = libreproaudit.a $(CORE_LIBS)
+
+llama_sources = src/plugins/llama/llama.c src/plugins/llama/llama.h
+reproaudit_plugin_llama_bench_SOURCES = src/plugins/llama/bench.c $(llama_sources)
+reproaudit_plugin_llama_bench_LDADD = $(reproaudit_LDADD)
+reproaudit_plugin_llama_perplexity_SOURCES = src/plugins/llama/perplexity.c $(llama_sources) \
+	src/plugins/llama/reference.c src/plugins/llama/reference.h
+reproaudit_plugin_llama_perplexity_LDADD = $(reproaudit_LDADD)
 
 # Everything below the command line, for the program and the unit tests. It is not installed.
 noinst_LIBRARIES = libreproaudit.a
 libreproaudit_a_SOURCES = \
 	$(report_sources) \
 	$(judge_sources) \
+	$(launch_sources) \
+	$(plugins_sources) \
 	$(formats_sources) \
 	$(producers_sources) \
 	$(tensor_sources) \
@@ -72,6 +95,32 @@ judge_sources = \
 	src/judge/steps.c src/judge/steps.h \
 	src/judge/verdict.c src/judge/verdict.h \
 	src/judge/way_out.c
+
+launch_sources = \
+	src/launch/answer.c src/launch/answer.h \
+	src/launch/arm_names.c src/launch/arm_names.h \
+	src/launch/begin.c \
+	src/launch/exchange.c src/launch/exchange.h \
+	src/launch/history.c src/launch/history.h \
+	src/launch/inputs.c src/launch/inputs.h \
+	src/launch/journal.c src/launch/journal.h \
+	src/launch/launch.c src/launch/launch.h \
+	src/launch/machine.c src/launch/machine.h \
+	src/launch/plan.c src/launch/plan.h \
+	src/launch/plan_policy.c src/launch/plan_policy.h \
+	src/launch/process.c src/launch/process.h \
+	src/launch/record_context.c \
+	src/launch/record_results.c \
+	src/launch/records.c src/launch/records.h \
+	src/launch/rounds.c \
+	src/launch/secrets.c src/launch/secrets.h \
+	src/launch/study.c src/launch/study.h \
+	src/launch/task.c src/launch/task.h
+
+plugins_sources = \
+	src/plugins/plugin.c src/plugins/plugin.h \
+	src/plugins/protocol.h \
+	src/plugins/tool.c src/plugins/tool.h
 
 formats_sources = \
 	src/formats/companions.c src/formats/companions.h \
@@ -152,6 +201,7 @@ stats_sources = \
 	src/stats/summary.c src/stats/summary.h
 
 base_sources = \
+	src/base/command_line.c src/base/command_line.h \
 	src/base/digest.c src/base/digest.h \
 	src/base/error.c src/base/error.h \
 	src/base/instant.c src/base/instant.h \
@@ -164,6 +214,7 @@ base_sources = \
 
 dist_pkgdata_DATA = $(schemas)
 schemas = \
+	schemas/plan.schema.json \
 	schemas/policy.schema.json \
 	schemas/run.schema.json \
 	schemas/verdict.schema.json

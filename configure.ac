@@ -12,6 +12,8 @@ AC_PROG_RANLIB
 AM_PROG_AR
 AC_SYS_LARGEFILE
 
+PKG_CHECK_MODULES([CORE], [glib-2.0 libcjson])
+AC_SEARCH_LIBS([floor], [m])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 libcjson >= 1.7.13 gsl >= 2.5 libcrypto])
 
 dnl libcsv has no pkg-config file.

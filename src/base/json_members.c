@@ -55,6 +55,26 @@ bool ra_json_read_text(const cJSON *object, const char *key, const char **value,
     return true;
 }
 
+bool ra_json_read_seconds(const cJSON *object, const char *key, double *value, GError **error)
+{
+    static const char *const units[] = {"", "s", "m", "min", "h", "d", NULL};
+    static const double lengths[] = {1, 1, 60, 60, 3600, 86400};
+    const cJSON *member = ra_json_get(object, key);
+    if (!member)
+        return true;
+    double seconds = cJSON_GetNumberValue(member);
+    if (cJSON_IsString(member)) {
+        char *rest = NULL;
+        seconds = g_ascii_strtod(member->valuestring, &rest);
+        int unit = ra_text_find(units, rest + (*rest == ' '));
+        seconds *= unit >= 0 ? lengths[unit] : NAN;
+    }
+    if (!(seconds > 0 && seconds <= 1e9))
+        return expected(member, "a time such as 90, \"10m\" or \"4h\"", error);
+    *value = seconds;
+    return true;
+}
+
 bool ra_json_read_switch(const cJSON *object, const char *key, bool *value, GError **error)
 {
     const cJSON *member = ra_json_get(object, key);

@@ -16,6 +16,10 @@ bool ra_json_read_count(const cJSON *object, const char *key, guint least, guint
 bool ra_json_read_text(const cJSON *object, const char *key, const char **value,
                        GError **error) RA_MUST_CHECK;
 
+/* The same for a time above zero, in seconds or as text such as "90s", "10m" or "1.5h". */
+bool ra_json_read_seconds(const cJSON *object, const char *key, double *value,
+                          GError **error) RA_MUST_CHECK;
+
 /* The same for true or false. */
 bool ra_json_read_switch(const cJSON *object, const char *key, bool *value,
                          GError **error) RA_MUST_CHECK;

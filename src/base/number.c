@@ -50,6 +50,16 @@ RaNumberText ra_number_percent(double fraction)
     return out;
 }
 
+RaNumberText ra_number_duration(double seconds)
+{
+    RaNumberText out = {{0}};
+    const char *unit = seconds < 100 ? "s" : seconds < 6000 ? "min" : "h";
+    double amount = seconds / (seconds < 100 ? 1 : seconds < 6000 ? 60 : 3600);
+    g_snprintf(out.text, sizeof out.text, "%s %s", ra_number_exact(ra_number_round(amount, 2)).text,
+               unit);
+    return out;
+}
+
 bool ra_number_parse(const char *text, double *value)
 {
     char *end = NULL;

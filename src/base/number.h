@@ -17,6 +17,9 @@ RaNumberText ra_number_percent(double fraction);
 /* A whole number with its thousands marked: "2,859". */
 RaNumberText ra_number_count(double count);
 
+/* A length of time, roughly: "45 s", "12 min", "3.5 h". */
+RaNumberText ra_number_duration(double seconds);
+
 /* The whole of `text` as a decimal number, "nan" or "inf". Spaces around it are allowed. */
 bool ra_number_parse(const char *text, double *value);
 

@@ -28,6 +28,8 @@ extern const RaCommand ra_command_audit;
 extern const RaCommand ra_command_freeze;
 extern const RaCommand ra_command_gate;
 extern const RaCommand ra_command_import;
+extern const RaCommand ra_command_plugins;
+extern const RaCommand ra_command_run;
 
 /* The operands and flags of every command that reads runs. */
 typedef struct {

@@ -4,10 +4,8 @@
 #include <signal.h>
 
 static const RaCommand *const commands[] = {
-    &ra_command_audit,
-    &ra_command_gate,
-    &ra_command_freeze,
-    &ra_command_import,
+    &ra_command_audit, &ra_command_gate,    &ra_command_freeze,
+    &ra_command_run,   &ra_command_plugins, &ra_command_import,
 };
 
 static void append_help(GString *out)
@@ -47,13 +45,28 @@ static RaExit dispatch(char **arguments, GError **error)
     return out->len > 0 && ra_output_write("-", out, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
 }
 
-int main(G_GNUC_UNUSED int argc, char **argv)
+static void do_nothing(G_GNUC_UNUSED int number)
+{
+}
+
+/* Neither of these may reach the programs that a run launches. */
+static void set_up_process(void)
 {
     /* A write past the file size limit should fail like any other, not kill the program. */
-    (void)signal(SIGXFSZ, SIG_IGN);
-    /* GLib writes its help and messages in this character set, whatever the locale. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    /* GLib keeps this character set for its help and messages, whatever the locale. */
+    g_autofree char *given = g_strdup(g_getenv("CHARSET"));
     g_setenv("CHARSET", "UTF-8", TRUE);
+    g_get_charset(NULL);
+    if (given)
+        g_setenv("CHARSET", given, TRUE);
+    else
+        g_unsetenv("CHARSET");
+}
 
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    set_up_process();
     g_autoptr(GError) error = NULL;
     RaExit status = dispatch(argv + 1, &error);
     if (error)

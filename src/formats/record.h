@@ -14,3 +14,6 @@ RaRun *ra_record_read(const cJSON *record, GError **error) RA_MUST_CHECK;
 
 /* Appends `run` as a record that gives the same verdicts as the file it came from. */
 void ra_record_write(const RaRun *run, GString *out);
+
+/* The same as an object to print, of which the deeper parts are already text. */
+cJSON *ra_record_build(const RaRun *run);

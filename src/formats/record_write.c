@@ -173,7 +173,7 @@ static void add_context(cJSON *record, const RaRun *run)
     g_hash_table_unref(tree.objects);
 }
 
-void ra_record_write(const RaRun *run, GString *out)
+cJSON *ra_record_build(const RaRun *run)
 {
     g_autoptr(RaNaming) naming = ra_naming_new(&run, 1);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -184,7 +184,7 @@ void ra_record_write(const RaRun *run, GString *out)
     }
     const Writer writer = {run, names, name_set};
 
-    g_autoptr(cJSON) record = cJSON_CreateObject();
+    cJSON *record = cJSON_CreateObject();
     cJSON_AddStringToObject(record, "schema", RA_RUN_SCHEMA);
     ra_json_add_string(record, "id", run->id);
     ra_json_add_string(record, "started_at", run->started_at);
@@ -199,5 +199,11 @@ void ra_record_write(const RaRun *run, GString *out)
     if (ra_json_get(record, "quantities"))
         ra_json_add_filled(record, "rows", write_rows(run));
     ra_json_add_filled(record, "rounds", write_rounds(&writer));
+    return record;
+}
+
+void ra_record_write(const RaRun *run, GString *out)
+{
+    g_autoptr(cJSON) record = ra_record_build(run);
     ra_json_print(out, record, RA_MAX_JSON_DEPTH);
 }

@@ -4,15 +4,6 @@
 #include "base/instant.h"
 #include "judge/phrase.h"
 
-static bool has_failed(const char *status)
-{
-    static const char *const good[] = {
-        "complete",  "completed", "done",       "finished", "ok",    "pass", "passed",
-        "succeeded", "success",   "successful", "partial",  "valid", NULL};
-    g_autofree char *word = g_strstrip(g_ascii_strdown(status, -1));
-    return !g_strv_contains(good, word);
-}
-
 static void report_failures(RaVerdict *verdict, guint index)
 {
     const RaRun *run = verdict->runs[index];
@@ -28,10 +19,10 @@ static void report_failures(RaVerdict *verdict, guint index)
     }
     if (ra_run_field(run, RA_RETRIES_KEY))
         ra_verdict_find(verdict, "retried", RA_PASS, NULL,
-                        "Some launches of %s gave a result only when they were tried again. Its "
-                        "record lists them under " RA_RETRIES_KEY ".",
+                        "Some launches of %s failed and were tried again. Its record lists them "
+                        "under " RA_RETRIES_KEY ".",
                         label);
-    if (run->status && has_failed(run->status))
+    if (ra_run_has_failed_status(run))
         ra_verdict_find(verdict, "recorded_failure", RA_INCOMPLETE, NULL,
                         "%s has the status \"%s\", which does not say that it finished.", label,
                         run->status);

@@ -183,6 +183,15 @@ void ra_run_add_failure(RaRun *run, RaFailure failure)
     g_array_append_val(run->failures, kept);
 }
 
+bool ra_run_has_failed_status(const RaRun *run)
+{
+    static const char *const good[] = {
+        "complete",  "completed", "done",       "finished", "ok",    "pass", "passed",
+        "succeeded", "success",   "successful", "partial",  "valid", NULL};
+    g_autofree char *word = run->status ? g_strstrip(g_ascii_strdown(run->status, -1)) : NULL;
+    return word && !g_strv_contains(good, word);
+}
+
 bool ra_run_is_sampled(const RaRun *run)
 {
     for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node)) {

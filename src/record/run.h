@@ -62,6 +62,9 @@ const RaField *ra_run_field(const RaRun *run, const char *key);
 
 void ra_run_add_failure(RaRun *run, RaFailure failure);
 
+/* Whether it has a status that does not say that it finished. */
+bool ra_run_has_failed_status(const RaRun *run);
+
 /* Whether decoding was sampled: some temperature is above zero, or do_sample is on. */
 bool ra_run_is_sampled(const RaRun *run);
 

@@ -4,7 +4,10 @@ import re
 
 from support import ROOT
 
-LAYERS = ["base", "stats", "record", "policy", "tensor", "formats", "judge", "report", "cli"]
+LAYERS = [
+    *("base", "stats", "record", "policy", "tensor", "formats"),
+    *("plugins", "launch", "judge", "report", "cli"),
+]
 SOURCES = {
     path.relative_to(ROOT / "src"): path.read_text() for path in (ROOT / "src").rglob("*.[ch]")
 }

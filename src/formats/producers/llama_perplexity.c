@@ -164,7 +164,7 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
                             : ra_llama_tasks_read(text, measurement->name, run, context);
         if (!is_whole && !complaint)
             ra_measure_failed(run, measurement->name,
-                              "the log has no %s. Either the output ended early, or only one of "
+                              "the log has no %s. Either " RA_ENDED_EARLY ", or only one of "
                               "stdout and stderr was saved",
                               measurement->lacking);
     }

@@ -1,0 +1,46 @@
+/* What a study's journal says has happened. Each entry has one of these keys:
+ *
+ *   schema       the first: the seed, the policy, and the hashes of what must not change
+ *   machine      where the entries after it were made
+ *   task         a launch in a round, which is 0 for warming up, with its "record" or its "error"
+ *   ended_round  all launches of that round are in
+ *   finished_at  no more will be launched */
+#pragma once
+
+#include "launch/task.h"
+#include "record/run.h"
+
+typedef struct {
+    RaRun *first;      /* its first launch that gave results, or NULL */
+    char *first_log;   /* of that launch */
+    GPtrArray *rounds; /* its launch in each timed round, as a RaRun or NULL */
+    cJSON *failures;   /* the entries of launches that failed for good */
+    cJSON *retries;    /* and of those that were tried again */
+    guint failed_in_a_row;
+    double seconds; /* that its latest launch took */
+} RaTaskHistory;
+
+typedef struct {
+    const GPtrArray *tasks;
+    cJSON *header;   /* NULL until the study has begun */
+    cJSON *machines; /* a list */
+    cJSON *ending;   /* NULL until it has finished */
+    guint rounds_done;
+    double seconds;       /* of all launches */
+    GHashTable *by_label; /* to RaTaskHistory */
+} RaHistory;
+
+RaHistory *ra_history_new(const GPtrArray *tasks);
+void ra_history_free(RaHistory *history);
+
+/* A RaEntryReader. Entries of tasks that the plan does not have are passed over. */
+bool ra_history_take(const cJSON *entry, void *history, GError **error) RA_MUST_CHECK;
+
+const RaTaskHistory *ra_history_of(const RaHistory *history, const RaTask *task);
+
+/* Whether a measurement is launched in every round: the plan says so, or one of its results is not
+ * of a deterministic kind, or it has none yet. */
+bool ra_history_repeats(const RaHistory *history, const RaMeasurement *measurement);
+
+/* The tasks of `order` that the next round should launch. The array borrows them. */
+GPtrArray *ra_history_due(const RaHistory *history, const GPtrArray *order);

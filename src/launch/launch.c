@@ -1,0 +1,133 @@
+#include "launch/launch.h"
+
+#include "base/json_print.h"
+#include "base/text.h"
+#include "formats/record.h"
+#include "launch/answer.h"
+
+#include <glib/gstdio.h>
+
+enum { LONGEST_REASON = 1000, PROBE_BYTES = 1 << 16 };
+
+/* A launch that a full disk broke says nothing about what it measures. */
+static bool check_room(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, ".probe", NULL);
+    g_autofree char *bytes = g_malloc0(PROBE_BYTES);
+    bool ok = g_file_set_contents_full(path, bytes, PROBE_BYTES, G_FILE_SET_CONTENTS_DURABLE, 0666,
+                                       error);
+    g_unlink(path);
+    return ok || ra_fail_at(error, "a launch failed, and there is no room on the disk");
+}
+
+static RaReply measure(const RaStudy *study, const RaTurn *turn, const char *folder,
+                       RaRun **results, GError **error)
+{
+    RaExchange exchange = ra_study_exchange(study, turn->task, "launch");
+    exchange.folder = folder;
+    exchange.process.tick = turn->tick;
+    exchange.process.data = turn->data;
+    g_autoptr(cJSON) answer = NULL;
+    RaReply reply = ra_exchange(study->supervisor, &exchange, &answer, error);
+    if (reply == RA_REPLY_GIVEN)
+        reply = ra_answer_read(study->plan, answer, results, error);
+    const RaRun *first = ra_history_of(study->history, turn->task)->first;
+    return reply == RA_REPLY_GIVEN && first && !ra_launches_check_alike(first, *results, error)
+               ? RA_REPLY_FAILED
+               : reply;
+}
+
+static cJSON *new_entry(const RaTask *task, guint round)
+{
+    cJSON *entry = cJSON_CreateObject();
+    cJSON_AddStringToObject(entry, "task", task->label);
+    cJSON_AddNumberToObject(entry, "round", round);
+    return entry;
+}
+
+/* As a plain tree, in which secrets can be found. */
+static cJSON *as_record(const RaRun *results, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    ra_record_write(results, text);
+    return ra_json_parse(text->str, 1, error);
+}
+
+static void add_reason(const RaStudy *study, cJSON *entry, const char *message)
+{
+    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    g_autofree char *safe = ra_secrets_hide(study->secrets, valid);
+    g_autoptr(GString) text = g_string_new(safe);
+    g_autofree char *prefix = g_strconcat(study->folder, "/", NULL);
+    g_string_replace(text, prefix, "", 0);
+    g_autofree char *reason = ra_text_shorten(text->str, LONGEST_REASON);
+    cJSON_AddStringToObject(entry, "error", *reason ? reason : "the plugin gave no reason");
+}
+
+static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError **error)
+{
+    g_autofree char *relative = ra_study_add_folder(study, turn->task->label, error);
+    if (!relative)
+        return false;
+    g_autofree char *folder = g_build_filename(study->folder, relative, NULL);
+    g_autofree char *log = g_build_filename(relative, RA_LOG_NAME, NULL);
+    g_autoptr(RaRun) results = NULL;
+    g_autoptr(GError) cause = NULL;
+    gint64 started = g_get_monotonic_time();
+    RaReply reply = measure(study, turn, folder, &results, &cause);
+    if (!ra_secrets_hide_in_folder(study->secrets, folder, error))
+        return false;
+    if (reply == RA_REPLY_ABORTED)
+        return ra_fail(error, "%s", cause->message);
+    if (reply != RA_REPLY_GIVEN && !check_room(folder, error))
+        return false;
+
+    g_autoptr(cJSON) entry = new_entry(turn->task, turn->round);
+    cJSON_AddStringToObject(entry, "log", log);
+    cJSON_AddNumberToObject(entry, "seconds",
+                            (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
+    *may_retry &= reply == RA_REPLY_SHAKY;
+    if (reply == RA_REPLY_GIVEN)
+        cJSON_AddItemToObject(entry, "record", as_record(results, &cause));
+    if (cause) {
+        add_reason(study, entry, cause->message);
+        cJSON_AddBoolToObject(entry, "retried", *may_retry);
+        ra_study_tell(study, RA_NEWS_NOTICE, "%s failed%s: %s (log: %s/%s)", turn->task->label,
+                      *may_retry ? ", and is tried again" : "", ra_json_get_string(entry, "error"),
+                      study->folder, log);
+    }
+    return ra_study_note(study, entry, error);
+}
+
+bool ra_launch(RaStudy *study, const RaTurn *turn, GError **error)
+{
+    bool may_retry = true;
+    for (guint attempt = 0; may_retry; attempt++) {
+        may_retry = attempt < turn->task->measurement->retries;
+        if (!try_once(study, turn, &may_retry, error))
+            return false;
+    }
+    return true;
+}
+
+bool ra_launch_check_inputs(RaStudy *study, GError **error)
+{
+    for (guint i = 0; i < study->tasks->len; i++) {
+        const RaTask *task = study->tasks->pdata[i];
+        g_autoptr(GArray) inputs = ra_task_inputs(task, study->plan);
+        const cJSON *hashed = ra_json_get(task->request, "sha256");
+        for (guint j = 0; j < inputs->len; j++) {
+            RaInput input = g_array_index(inputs, RaInput, j);
+            g_autofree char *path = ra_plan_resolve(study->plan, input.path);
+            if (!ra_json_get(ra_json_get(hashed, input.section), input.name) ||
+                !ra_input_has_changed(study->hashes, path))
+                continue;
+            g_autoptr(cJSON) entry = new_entry(task, 0);
+            g_autofree char *reason = g_strconcat(input.path, " changed during the run", NULL);
+            add_reason(study, entry, reason);
+            if (!ra_study_note(study, entry, error))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,74 @@
+#include "launch/machine.h"
+
+#include "base/json_print.h"
+#include "launch/secrets.h"
+
+#include <math.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static char *processor_name(void)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL))
+        return NULL;
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^model name\\s*: (.*)$", text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return parts[0] && parts[1] ? g_utf8_make_valid(parts[1], -1) : NULL;
+}
+
+cJSON *ra_machine_describe(void)
+{
+    cJSON *machine = cJSON_CreateObject();
+    g_autofree char *processor = processor_name();
+    g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    ra_json_add_string(machine, "name", g_get_host_name());
+    ra_json_add_string(machine, "cpu", processor);
+    cJSON_AddNumberToObject(machine, "cores", g_get_num_processors());
+    cJSON_AddNumberToObject(machine, "ram_gb", round(memory / (1 << 30)));
+    ra_json_add_string(machine, "os", system);
+    struct utsname kernel;
+    if (uname(&kernel) == 0) {
+        ra_json_add_string(machine, "kernel", kernel.release);
+        ra_json_add_string(machine, "arch", kernel.machine);
+    }
+    return machine;
+}
+
+static bool changes_results(const char *name)
+{
+    static const char *const globs[] = {
+        "*_VISIBLE_DEVICES",
+        "*_NUM_THREADS",
+        "OMP_*",
+        "GGML_*",
+        "LLAMA_ARG_*",
+        "CUDA_LAUNCH_BLOCKING",
+        "CUBLAS_WORKSPACE_CONFIG",
+        "NVIDIA_TF32_OVERRIDE",
+        "PYTORCH_*ALLOC_CONF",
+        "VLLM_ATTENTION_BACKEND",
+        "LD_PRELOAD",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(globs); i++)
+        if (g_pattern_match_simple(globs[i], name))
+            return true;
+    return false;
+}
+
+cJSON *ra_machine_variables(char **environment, const cJSON *const owners[2])
+{
+    cJSON *variables = cJSON_CreateObject();
+    for (char **variable = environment; *variable; variable++) {
+        g_autofree char *valid = g_utf8_make_valid(*variable, -1);
+        g_auto(GStrv) parts = g_strsplit(valid, "=", 2);
+        if (!parts[0] || !parts[1] || ra_json_get(variables, parts[0]))
+            continue;
+        bool is_planned = ra_json_get(ra_json_get(owners[0], "env"), parts[0]) ||
+                          ra_json_get(ra_json_get(owners[1], "env"), parts[0]);
+        if ((is_planned || changes_results(parts[0])) && !ra_is_secret(parts[0], parts[1]))
+            cJSON_AddStringToObject(variables, parts[0], parts[1]);
+    }
+    return variables;
+}

@@ -1,0 +1,124 @@
+#include "launch/secrets.h"
+
+#include "base/output.h"
+#include "base/text.h"
+#include "record/catalogue.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { SHORTEST_SECRET = 8 }; /* a shorter value turns up in innocent text */
+
+struct RaSecrets {
+    GHashTable *stand_ins; /* a value to "${NAME}" */
+};
+
+RaSecrets *ra_secrets_new(void)
+{
+    RaSecrets *secrets = g_new(RaSecrets, 1);
+    secrets->stand_ins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return secrets;
+}
+
+void ra_secrets_free(RaSecrets *secrets)
+{
+    g_hash_table_unref(secrets->stand_ins);
+    g_free(secrets);
+}
+
+bool ra_is_secret(const char *name, const char *value)
+{
+    static const char *const endings[] = {
+        "key",        "token",      "secret",      "password",      "passwd",
+        "passphrase", "credential", "credentials", "authorization", "cookie"};
+    static const char *const whole_words[] = {"auth", "pass", "pat", "jwt", NULL};
+    const char *address = strstr(value, "://");
+    if (address && address[3 + strcspn(address + 3, "/@")] == '@')
+        return true;
+    /* SSH_AUTH_SOCK and the like only say where a secret is. */
+    if (g_path_is_absolute(value) && g_file_test(value, G_FILE_TEST_EXISTS))
+        return false;
+    g_auto(GStrv) words = ra_catalogue_words(name);
+    for (char **word = words; *word; word++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+            if (g_str_has_suffix(*word, endings[i]))
+                return true;
+        if (g_strv_contains(whole_words, *word))
+            return true;
+    }
+    return false;
+}
+
+void ra_secrets_learn(RaSecrets *secrets, char **environment)
+{
+    for (char **variable = environment; *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+        if (parts[0] && parts[1] && strlen(parts[1]) >= SHORTEST_SECRET &&
+            ra_is_secret(parts[0], parts[1]))
+            g_hash_table_insert(secrets->stand_ins, g_strdup(parts[1]),
+                                g_strconcat("${", parts[0], "}", NULL));
+    }
+}
+
+static bool hide(const RaSecrets *secrets, GString *text)
+{
+    GHashTableIter iterator;
+    void *value;
+    void *stand_in;
+    guint count = 0;
+    g_hash_table_iter_init(&iterator, secrets->stand_ins);
+    while (g_hash_table_iter_next(&iterator, &value, &stand_in))
+        count += g_string_replace(text, value, stand_in, 0);
+    return count > 0;
+}
+
+char *ra_secrets_hide(const RaSecrets *secrets, const char *text)
+{
+    GString *copy = g_string_new(text);
+    hide(secrets, copy);
+    return g_string_free(copy, FALSE);
+}
+
+static void hide_in_place(const RaSecrets *secrets, char **text)
+{
+    g_autofree char *original = *text;
+    *text = original ? ra_secrets_hide(secrets, original) : NULL;
+}
+
+void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node)
+{
+    if (g_hash_table_size(secrets->stand_ins) == 0)
+        return;
+    hide_in_place(secrets, &node->string);
+    hide_in_place(secrets, &node->valuestring);
+    for (cJSON *child = node->child; child; child = child->next)
+        ra_secrets_hide_in_json(secrets, child);
+}
+
+static bool hide_in_file(const RaSecrets *secrets, const char *path, GError **error)
+{
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &bytes, &length, NULL))
+        return true;
+    g_autoptr(GString) text = g_string_new_len(bytes, (gssize)length);
+    return !hide(secrets, text) || ra_output_write(path, text, error);
+}
+
+bool ra_secrets_hide_in_folder(const RaSecrets *secrets, const char *folder, GError **error)
+{
+    g_autoptr(GDir) listing =
+        g_hash_table_size(secrets->stand_ins) > 0 ? g_dir_open(folder, 0, NULL) : NULL;
+    bool ok = true;
+    for (const char *name; ok && listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode))
+            ok = ra_secrets_hide_in_folder(secrets, path, error);
+        else if (S_ISREG(status.st_mode) && (size_t)status.st_size <= RA_MAX_TEXT_BYTES)
+            ok = hide_in_file(secrets, path, error);
+    }
+    return ok;
+}

@@ -1,0 +1,21 @@
+/* Keeps the environment's secrets out of all that a study stores or prints. */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct RaSecrets RaSecrets;
+
+RaSecrets *ra_secrets_new(void);
+void ra_secrets_free(RaSecrets *secrets);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSecrets, ra_secrets_free)
+
+/* Whether a variable is named like a key, token or password, or holds a URL with one. */
+bool ra_is_secret(const char *name, const char *value);
+
+void ra_secrets_learn(RaSecrets *secrets, char **environment);
+
+/* These put ${NAME} where the value of a secret stood. The first gives a copy to free. */
+char *ra_secrets_hide(const RaSecrets *secrets, const char *text);
+void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node);
+bool ra_secrets_hide_in_folder(const RaSecrets *secrets, const char *folder,
+                               GError **error) RA_MUST_CHECK;

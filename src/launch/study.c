@@ -1,0 +1,180 @@
+#include "launch/study.h"
+
+#include "base/command_line.h"
+#include "base/json_members.h"
+#include "base/text.h"
+#include "launch/machine.h"
+#include "launch/plan_policy.h"
+#include "plugins/protocol.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sys/stat.h>
+
+#define QUESTION_SECONDS 60 /* for an action that launches nothing */
+
+void ra_study_tell(const RaStudy *study, RaNews kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *safe = ra_secrets_hide(study->secrets, text);
+    study->listener.hear(kind, safe, study->listener.data);
+}
+
+RaExchange ra_study_exchange(const RaStudy *study, const RaTask *task, const char *action)
+{
+    bool is_question = g_str_equal(action, "capabilities") || g_str_equal(action, "describe");
+    double timeout = task->measurement->timeout;
+    return (RaExchange){
+        .plugin = task->plugin,
+        .action = action,
+        .request = task->request,
+        .process = {.directory = study->plan->folder,
+                    .environment = task->environment,
+                    .timeout = is_question ? fmin(fmax(timeout, 5), QUESTION_SECONDS) : timeout},
+    };
+}
+
+static bool check_description(const RaPlan *plan, const cJSON *description, GError **error)
+{
+    const cJSON *inputs = ra_json_get(description, "inputs");
+    if (inputs && !ra_json_check_keys(
+                      inputs, (const char *[]){"software", "workload", "model", NULL}, NULL, error))
+        return ra_fail_at(error, "the plugin's inputs");
+    for (const cJSON *section = inputs ? inputs->child : NULL; section; section = section->next) {
+        if (!cJSON_IsObject(section))
+            return ra_json_expected(section, "an object of the plugin's inputs", error);
+        for (const cJSON *input = section->child; input; input = input->next) {
+            if (!cJSON_IsString(input))
+                return ra_json_expected(input, "a path among the plugin's inputs", error);
+            g_autofree char *path = ra_plan_resolve(plan, input->valuestring);
+            if (!g_file_test(path, G_FILE_TEST_EXISTS))
+                return ra_fail(error, "%s: %s: there is no such file", input->string, path);
+        }
+    }
+    return true;
+}
+
+bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error)
+{
+    const RaExchange exchange = ra_study_exchange(study, task, "describe");
+    g_clear_pointer(&task->description, cJSON_Delete);
+    return (ra_exchange(study->supervisor, &exchange, &task->description, error) ==
+                RA_REPLY_GIVEN &&
+            check_description(study->plan, task->description, error)) ||
+           ra_fail_at(error, "%s", task->label);
+}
+
+/* `known` holds the capabilities of each plugin's file, so that each is asked once. */
+static bool meet_plugin(const RaStudy *study, RaTask *task, cJSON *known, GError **error)
+{
+    const char *name = task->measurement->plugin;
+    g_autoptr(GTree) plugins = ra_plugins_find(g_environ_getenv(task->environment, "PATH"));
+    task->plugin = g_strdup(g_tree_lookup(plugins, name));
+    if (!task->plugin)
+        return ra_fail(error,
+                       "%s: there is no " RA_PLUGIN_PREFIX "%s beside reproaudit or on PATH. "
+                       "reproaudit plugins lists those there are",
+                       task->measurement->name, name);
+    if (!ra_json_get(known, task->plugin))
+        cJSON_AddItemToObject(known, task->plugin,
+                              ra_exchange_capabilities(
+                                  study->supervisor, task->plugin,
+                                  ra_study_exchange(study, task, "capabilities").process, error));
+    const cJSON *capabilities = ra_json_get(known, task->plugin);
+    task->prepares = ra_capabilities_have(capabilities, "prepare");
+    return capabilities && (!ra_capabilities_have(capabilities, "describe") ||
+                            ra_study_describe(study, task, error));
+}
+
+RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)
+{
+    g_autoptr(RaStudy) study = g_new(RaStudy, 1);
+    *study = (RaStudy){
+        .plan = plan,
+        .tasks = ra_tasks_new(plan),
+        .listener = listener,
+        .secrets = ra_secrets_new(),
+        .hashes = ra_input_hashes_new(),
+    };
+    study->history = ra_history_new(study->tasks);
+    study->policy = ra_plan_policy(plan, &study->policy_identity, error);
+    study->supervisor = study->policy ? ra_supervisor_new(error) : NULL;
+    if (!study->supervisor)
+        return NULL;
+    g_autoptr(cJSON) known = cJSON_CreateObject();
+    for (guint i = 0; i < study->tasks->len; i++) {
+        RaTask *task = study->tasks->pdata[i];
+        if (i < plan->sides->len)
+            ra_secrets_learn(study->secrets, task->environment);
+        if (!meet_plugin(study, task, known, error))
+            return NULL;
+    }
+    return g_steal_pointer(&study);
+}
+
+void ra_study_free(RaStudy *study)
+{
+    g_clear_pointer(&study->supervisor, ra_supervisor_free);
+    g_clear_pointer(&study->journal, ra_journal_close);
+    ra_history_free(study->history);
+    g_ptr_array_unref(study->tasks);
+    ra_secrets_free(study->secrets);
+    ra_input_hashes_free(study->hashes);
+    g_free(study->policy);
+    g_free(study->policy_identity);
+    g_free(study->folder);
+    g_free(study);
+}
+
+static void list_lines(const RaStudy *study, const GPtrArray *lines, GString *out)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        g_autofree char *line = ra_secrets_hide(study->secrets, lines->pdata[i]);
+        ra_text_append_visible(out, line);
+        g_string_append_c(out, '\n');
+    }
+}
+
+void ra_study_list_commands(const RaStudy *study, GString *out)
+{
+    for (guint i = 0; i < study->tasks->len; i++) {
+        const RaTask *task = study->tasks->pdata[i];
+        g_autoptr(GPtrArray) preparation = ra_task_commands(task, "preparation");
+        if (preparation->len > 0 && ra_tasks_leader(study->tasks, i) == task) {
+            g_string_append_printf(out, "# before %s, unless it is in the cache\n", task->scope);
+            list_lines(study, preparation, out);
+        }
+        g_autoptr(GPtrArray) commands = ra_task_commands(task, "commands");
+        if (commands->len == 0)
+            g_ptr_array_add(commands, ra_command_line((const char *[]){task->plugin, NULL}));
+        g_string_append_printf(out, "# %s\n", task->label);
+        list_lines(study, commands, out);
+    }
+}
+
+char *ra_study_add_folder(RaStudy *study, const char *label, GError **error)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(label), "/", '-');
+    g_autofree char *relative = g_strdup_printf("launches/%04u-%s", ++study->launch_count, name);
+    g_autofree char *path = g_build_filename(study->folder, relative, NULL);
+    if (mkdir(path, 0777) == 0)
+        return g_steal_pointer(&relative);
+    ra_fail(error, "%s: cannot write: %s", path, g_strerror(errno));
+    return NULL;
+}
+
+bool ra_study_note(RaStudy *study, cJSON *entry, GError **error)
+{
+    ra_secrets_hide_in_json(study->secrets, entry);
+    return ra_journal_append(study->journal, entry, error);
+}
+
+cJSON *ra_study_variables(const RaStudy *study, const RaTask *task)
+{
+    const cJSON *const owners[] = {study->plan->document,
+                                   g_array_index(study->plan->sides, RaSide, task->side).overrides};
+    return ra_machine_variables(task->environment, owners);
+}

@@ -1,0 +1,83 @@
+/* A plan being carried out. Its course is ra_study_new(), ra_study_begin(), ra_study_conduct() and
+ * ra_study_records(). It never judges: a gate is told when to stop by a callback. */
+#pragma once
+
+#include "launch/exchange.h"
+#include "launch/history.h"
+#include "launch/inputs.h"
+#include "launch/journal.h"
+#include "launch/secrets.h"
+
+typedef enum {
+    RA_NEWS_MOMENT, /* for a terminal, which may skip it, since more will follow at once */
+    RA_NEWS_STATUS, /* for a terminal, until the next news */
+    RA_NEWS_STEP,   /* as a moment, but a log should keep it */
+    RA_NEWS_NOTICE, /* to be kept in either */
+} RaNews;
+
+typedef struct {
+    void (*hear)(RaNews kind, const char *text, void *data);
+    void *data;
+} RaListener;
+
+typedef struct {
+    const RaPlan *plan;
+    GPtrArray *tasks; /* RaTask */
+    RaListener listener;
+    RaSupervisor *supervisor;
+    RaSecrets *secrets;
+    RaInputHashes *hashes;
+    char *policy; /* its text */
+    char *policy_identity;
+
+    /* From ra_study_begin() on. */
+    bool has_begun;
+    char *folder; /* absolute */
+    RaJournal *journal;
+    RaHistory *history;
+    guint launch_count; /* of the folders under launches/ */
+} RaStudy;
+
+/* Finds the plugins and has them check their settings. Nothing is launched or written. */
+RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error) RA_MUST_CHECK;
+
+void ra_study_free(RaStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaStudy, ra_study_free)
+
+/* Appends every command that the study would run, each under a comment that says what for. */
+void ra_study_list_commands(const RaStudy *study, GString *out);
+
+/* Takes `folder`, hashes the inputs and lets the plugins prepare. The folder must be new or empty,
+ * unless `resumes`: then the plan and the inputs must be what its journal says. */
+bool ra_study_begin(RaStudy *study, const char *folder, bool resumes, GError **error) RA_MUST_CHECK;
+
+/* Given the runs so far, the number of rounds at which to be asked again, or 0 to stop. */
+typedef struct {
+    guint (*next_look)(const GPtrArray *runs, void *data);
+    void *data;
+} RaJudge;
+
+/* Launches what is left to launch. `judge` is NULL for a study that does all its rounds. */
+bool ra_study_conduct(RaStudy *study, const RaJudge *judge, GError **error) RA_MUST_CHECK;
+
+/* A RaRun for each side, with the rounds that are whole. The array owns them. */
+GPtrArray *ra_study_records(const RaStudy *study);
+
+/* For the files of this folder. */
+
+void ra_study_tell(const RaStudy *study, RaNews kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* How `task`'s plugin is to be asked for `action`, in a temporary folder. */
+RaExchange ra_study_exchange(const RaStudy *study, const RaTask *task, const char *action);
+
+/* Asks the plugin to describe `task`, in place of any earlier description. */
+bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error) RA_MUST_CHECK;
+
+/* Makes the folder for one more launch, and gives its path below the study's folder. */
+char *ra_study_add_folder(RaStudy *study, const char *label, GError **error) RA_MUST_CHECK;
+
+/* Hides the secrets in `entry`, and appends it to the journal. */
+bool ra_study_note(RaStudy *study, cJSON *entry, GError **error) RA_MUST_CHECK;
+
+/* The variables of a side's environment that its record holds. */
+cJSON *ra_study_variables(const RaStudy *study, const RaTask *task);

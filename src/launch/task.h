@@ -1,0 +1,45 @@
+/* One measurement of one arm on one side: what a launch carries out. */
+#pragma once
+
+#include "launch/plan.h"
+
+typedef struct {
+    char *label; /* "r1/speed/MODEL/ARM", without the parts that the plan does not name */
+    char *scope; /* the same without the side, joined with dots, for keys in the context */
+    const RaMeasurement *measurement;
+    guint side;
+    RaSubject subject;
+    guint block; /* shared by the tasks of one measurement and model */
+    char **environment;
+    cJSON *request; /* what all requests to its plugin have */
+
+    /* Filled in when the study is set up. */
+    char *plugin;
+    bool prepares;
+    cJSON *description; /* the plugin's answer to "describe", or NULL */
+} RaTask;
+
+/* All tasks of a plan, by block, then arm, then side. The array owns them. */
+GPtrArray *ra_tasks_new(const RaPlan *plan);
+
+/* All of `tasks` in the order of one round, which depends only on `seed` and `round`. The sides of
+ * an arm stay next to each other, and so do the arms of a block. The array borrows them. */
+GPtrArray *ra_tasks_shuffle(const GPtrArray *tasks, guint seed, guint round);
+
+/* The first task of the block that the one at `index` is in. It prepares for them all. */
+RaTask *ra_tasks_leader(const GPtrArray *tasks, guint index);
+
+/* The "commands" or "preparation" of the task's description, each as a line. The array owns them.
+ */
+GPtrArray *ra_task_commands(const RaTask *task, const char *key);
+
+/* A file or folder that a task depends on. The task owns the strings. */
+typedef struct {
+    const char *section; /* of the record: "model", "workload" or "software" */
+    const char *name;
+    const char *path; /* as the plan or the plugin gives it */
+} RaInput;
+
+/* Those that its plugin names; its model, if that is a path; and its plugin, if that is not ours.
+ */
+GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan);

@@ -1,0 +1,162 @@
+/* reproaudit-plugin-command: times any program, or has its output read as results. */
+#include "plugins/tool.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    GPtrArray *command;
+    char *output; /* the file or folder with the results, or NULL */
+    bool is_stdout;
+    bool is_timed;
+    bool in_folder;
+} Job;
+
+static void clear_job(Job *job)
+{
+    g_clear_pointer(&job->command, g_ptr_array_unref);
+    g_free(job->output);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
+
+/* A path that holds also for a command that starts in the launch's folder. */
+static char *anchored(const Job *job, const char *path)
+{
+    return path && job->in_folder && g_file_test(path, G_FILE_TEST_EXISTS)
+               ? g_canonicalize_filename(path, NULL)
+               : g_strdup(path);
+}
+
+/* In one pass, so that a value which looks like a placeholder stays as it is. */
+static bool expand(const RaRequest *request, const Job *job, char **word, GError **error)
+{
+    g_autofree char *model = anchored(job, request->model);
+    g_autofree char *reference = anchored(job, request->reference);
+    const char *const values[][2] = {
+        {"{model}", model},
+        {"{reference}", reference},
+        {"{folder}", request->folder},
+        {"{output}", job->is_stdout ? NULL : job->output},
+    };
+    g_autoptr(GString) expanded = g_string_new(NULL);
+    for (const char *at = *word; *at;) {
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(values) && !g_str_has_prefix(at, values[i][0]))
+            i++;
+        if (i == G_N_ELEMENTS(values)) {
+            g_string_append_c(expanded, *at++);
+            continue;
+        }
+        if (!values[i][1])
+            return ra_fail(error, "command: the plan gives %s no value", values[i][0]);
+        g_string_append(expanded, values[i][1]);
+        at += strlen(values[i][0]);
+    }
+    g_free(*word);
+    *word = g_strdup(expanded->str);
+    return true;
+}
+
+static bool read_job(const RaRequest *request, Job *job, GError **error)
+{
+    const cJSON *settings = request->settings;
+    const char *output = NULL;
+    bool expands = true;
+    job->command = ra_command_new(NULL);
+    job->is_timed = !ra_json_get(settings, "output");
+    if (!ra_command_add_setting(job->command, request, "command", error) ||
+        !ra_json_read_text(settings, "output", &output, error) ||
+        !ra_json_read_switch(settings, "timed", &job->is_timed, error) ||
+        !ra_json_read_switch(settings, "in_folder", &job->in_folder, error) ||
+        !ra_json_read_switch(settings, "placeholders", &expands, error))
+        return false;
+    char **words = (char **)job->command->pdata;
+    if (!*words)
+        return ra_fail(error, "command: expected a list of words, such as [\"./bench\", \"-n\"]");
+    if (!output && !job->is_timed)
+        return ra_fail(error, "a command that is not timed needs an \"output\"");
+    /* Anywhere else, a file left by an earlier launch could pass for this one's. */
+    if (output && (strchr(output, '/') || *output == '.'))
+        return ra_fail(error, "output: expected \"stdout\", or a plain name for a file in the "
+                              "launch's own folder. Give the command {output} as its path");
+    job->is_stdout = g_strcmp0(output, "stdout") == 0;
+    job->output = output ? g_build_filename(request->folder, output, NULL) : NULL;
+    for (char **word = words; expands && *word; word++)
+        if (!expand(request, job, word, error))
+            return false;
+    return true;
+}
+
+static bool name_inputs(const RaRequest *request, const char *key, const char *section,
+                        cJSON *answer, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!ra_json_read_words(request->settings, key, paths, error))
+        return false;
+    /* By position, so that the sides of a gate line up whatever their files are called. */
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *name = g_strdup_printf("%s_%u", key, i + 1);
+        ra_answer_input(answer, section, name, paths->pdata[i]);
+    }
+    return true;
+}
+
+static bool describe(const RaRequest *request, cJSON *answer, GError **error)
+{
+    g_auto(Job) job = {0};
+    if (!read_job(request, &job, error))
+        return false;
+    g_autofree char *program = ra_tool_find(job.command->pdata[0], error);
+    if (!program)
+        return false;
+    ra_answer_command(answer, "commands", job.command);
+    ra_answer_input(answer, "software", "program", program);
+    return name_inputs(request, "code", "software", answer, error) &&
+           name_inputs(request, "data", "workload", answer, error) &&
+           ra_json_read_words(request->settings, "keys", job.command, error);
+}
+
+static bool enter_folder(const RaRequest *request, Job *job, GError **error)
+{
+    char *program = ra_tool_find(job->command->pdata[0], error);
+    if (!program)
+        return false;
+    g_free(job->command->pdata[0]);
+    job->command->pdata[0] = program;
+    return chdir(request->folder) == 0 ||
+           ra_fail(error, "%s: %s", request->folder, g_strerror(errno));
+}
+
+static bool launch(const RaRequest *request, cJSON *answer, GError **error)
+{
+    g_auto(Job) job = {0};
+    RaUsage usage = {0};
+    if (!read_job(request, &job, error) || (job.in_folder && !enter_folder(request, &job, error)) ||
+        !ra_tool_run(request, job.command, job.is_stdout ? job.output : NULL, &usage, error))
+        return false;
+    if (job.output)
+        ra_answer_file(answer, job.output);
+    cJSON_AddItemToObject(answer, "keys",
+                          cJSON_Duplicate(ra_json_get(request->settings, "keys"), true));
+    if (job.is_timed) {
+        cJSON *results = ra_answer_object(answer, "results");
+        cJSON_AddNumberToObject(results, "wall_time_ms", usage.wall_ms);
+        cJSON_AddNumberToObject(results, "cpu_time_ms", usage.cpu_ms);
+        cJSON_AddNumberToObject(results, "peak_rss_kib", usage.peak_rss_kib);
+    }
+    return true;
+}
+
+int main(int argc, G_GNUC_UNUSED char **argv)
+{
+    static const char *const settings[] = {"command", "output",    "timed",        "keys", "code",
+                                           "data",    "in_folder", "placeholders", NULL};
+    static const RaPlugin plugin = {
+        .summary = "Any program: its time and memory, or the results that it prints or writes.",
+        .settings = settings,
+        .describe = describe,
+        .launch = launch,
+    };
+    return ra_plugin_serve(&plugin, argc);
+}

@@ -1,0 +1,81 @@
+/* reproaudit-plugin-llama-bench: the speed of prompt processing and of generation. */
+#include "base/number.h"
+#include "plugins/llama/llama.h"
+
+typedef struct {
+    guint prompt;
+    guint generate;
+    guint repetitions;
+} Work;
+
+static GPtrArray *build_command(const RaRequest *request, Work *work, GError **error)
+{
+    static const char *const reserved[] = {
+        "-p", "--n-prompt", "-n", "--n-gen", "-r", "--repetitions", "-o", "--output", NULL};
+    *work = (Work){.prompt = 512, .generate = 128, .repetitions = 5};
+    const cJSON *settings = request->settings;
+    if (!ra_json_read_count(settings, "prompt", 0, G_MAXINT, &work->prompt, error) ||
+        !ra_json_read_count(settings, "generate", 0, G_MAXINT, &work->generate, error) ||
+        !ra_json_read_count(settings, "repetitions", 1, G_MAXINT, &work->repetitions, error))
+        return NULL;
+    g_autoptr(GPtrArray) command = ra_llama_command(request, "llama-bench", request->model, error);
+    if (!command)
+        return NULL;
+    ra_command_add(command, "-p", ra_number_exact(work->prompt).text, "-n",
+                   ra_number_exact(work->generate).text, "-r",
+                   ra_number_exact(work->repetitions).text, "-o", "json", NULL);
+    return ra_llama_add_args(command, request, reserved, error) ? g_steal_pointer(&command) : NULL;
+}
+
+static bool describe(const RaRequest *request, cJSON *answer, GError **error)
+{
+    Work work;
+    g_autoptr(GPtrArray) command = build_command(request, &work, error);
+    if (!command)
+        return false;
+    ra_answer_command(answer, "commands", command);
+    return ra_llama_name_inputs(command, request->model, answer, error);
+}
+
+static bool check_test(const RaRun *run, const char *prefix, guint tokens, guint repetitions,
+                       GError **error)
+{
+    g_autofree char *test = g_strdup_printf("%s%u_tps", prefix, tokens);
+    bool is_found = false;
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const RaQuantity *quantity = run->quantities->pdata[i];
+        if (!g_str_equal(quantity->test, test))
+            continue;
+        is_found = true;
+        guint samples = MAX(ra_quantity_launch(quantity, 0)->within.count, 1);
+        if (samples != repetitions)
+            return ra_fail(error, "%s has %u samples, and %u were asked for", test, samples,
+                           repetitions);
+    }
+    return is_found || tokens == 0 || ra_fail(error, "llama-bench did not measure %s", test);
+}
+
+static bool launch(const RaRequest *request, cJSON *answer, GError **error)
+{
+    Work work;
+    g_autoptr(GPtrArray) command = build_command(request, &work, error);
+    g_autofree char *output = g_build_filename(request->folder, "llama-bench.json", NULL);
+    g_autoptr(RaRun) run =
+        command ? ra_llama_run(request, command, output, NULL, answer, error) : NULL;
+    ra_answer_file(answer, output);
+    return run && check_test(run, "pp", work.prompt, work.repetitions, error) &&
+           check_test(run, "tg", work.generate, work.repetitions, error);
+}
+
+int main(int argc, G_GNUC_UNUSED char **argv)
+{
+    static const char *const settings[] = {"prompt",  "generate", "repetitions",
+                                           "program", "args",     NULL};
+    static const RaPlugin plugin = {
+        .summary = "The speed of prompt processing and generation, from llama-bench.",
+        .settings = settings,
+        .describe = describe,
+        .launch = launch,
+    };
+    return ra_plugin_serve(&plugin, argc);
+}

@@ -1,0 +1,93 @@
+#include "plugins/llama/reference.h"
+
+#include "base/digest.h"
+#include "base/output.h"
+#include "tensor/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool read_chunks(const RaReference *reference, const char *path, guint *chunks,
+                        GError **error)
+{
+    char header[20];
+    g_autoptr(RaFile) file = ra_file_open(path, error);
+    if (!file || !ra_file_read(file, 0, header, sizeof header, error))
+        return false;
+    /* Doubles are exact at any real size, and cannot overflow at any other. */
+    double ctx = (double)ra_little_endian(header + 8, 4);
+    uint64_t vocabulary = ra_little_endian(header + 12, 4);
+    *chunks = (guint)ra_little_endian(header + 16, 4);
+    guint scored = ra_reference_scored_tokens(reference->ctx);
+    double row_bytes = 2 * (double)(vocabulary + vocabulary % 2 + 4);
+    if (memcmp(header, "_logits_", 8) != 0 || ctx != reference->ctx || *chunks == 0 ||
+        (double)file->size != sizeof header + *chunks * (4 * ctx + scored * row_bytes))
+        return ra_fail(error, "it is not a whole file of logits for a context of %u",
+                       reference->ctx);
+    return reference->chunks == 0 || *chunks == reference->chunks ||
+           ra_fail(error, "the corpus has only %u of the %u chunks that were asked for", *chunks,
+                   reference->chunks);
+}
+
+bool ra_reference_count_chunks(const RaReference *reference, guint *chunks, GError **error)
+{
+    return read_chunks(reference, reference->path, chunks, error) ||
+           ra_fail_at(error, "%s", reference->path);
+}
+
+/* The seal is written first, so that a file of logits always has one. */
+static char *create(const RaReference *reference, const char *seal, RaReferenceMaker *make,
+                    void *data, GError **error)
+{
+    g_autofree char *draft = g_strconcat(reference->path, ".part", NULL);
+    g_unlink(draft);
+    bool ok = make(draft, data, error) && (read_chunks(reference, draft, &(guint){0}, error) ||
+                                           ra_fail_at(error, "the reference logits"));
+    g_autofree char *digest = ok ? ra_digest_file(draft, error) : NULL;
+    g_autoptr(GString) text = g_string_new(digest);
+    ok = digest && ra_output_write(seal, text, error) &&
+         ((g_chmod(draft, 0444) == 0 && g_rename(draft, reference->path) == 0) ||
+          ra_fail(error, "%s: cannot write: %s", reference->path, g_strerror(errno)));
+    g_unlink(draft);
+    return ok ? g_steal_pointer(&digest) : NULL;
+}
+
+static char *verify(const RaReference *reference, const char *seal, GError **error)
+{
+    g_autofree char *digest = ra_digest_file(reference->path, error);
+    g_autofree char *sealed = NULL;
+    if (digest &&
+        (!g_file_get_contents(seal, &sealed, NULL, NULL) || !g_str_equal(sealed, digest))) {
+        ra_fail(error, "%s: has changed since it was made. Delete it to have it made again",
+                reference->path);
+        return NULL;
+    }
+    return g_steal_pointer(&digest);
+}
+
+char *ra_reference_ensure(const RaReference *reference, RaReferenceMaker *make, void *data,
+                          GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(reference->path);
+    g_autofree char *seal = g_strconcat(reference->path, ".sha256", NULL);
+    g_autofree char *lock_path = g_strconcat(reference->path, ".lock", NULL);
+    /* A second runner that wants the same file waits here for the first to make it. */
+    int lock = g_mkdir_with_parents(folder, 0777) == 0
+                   ? open(lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666)
+                   : -1;
+    bool is_locked = lock >= 0 && lockf(lock, F_LOCK, 0) == 0;
+    int cause = errno;
+    char *digest = NULL;
+    if (g_file_test(reference->path, G_FILE_TEST_EXISTS))
+        digest = verify(reference, seal, error);
+    else if (is_locked)
+        digest = create(reference, seal, make, data, error);
+    else
+        ra_fail(error, "%s: cannot write to the cache: %s", folder, g_strerror(cause));
+    if (lock >= 0)
+        close(lock);
+    return digest;
+}

@@ -1,0 +1,107 @@
+#include "plugins/plugin.h"
+
+#include "base/json_print.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "plugins/protocol.h"
+
+cJSON *ra_answer_object(cJSON *answer, const char *key)
+{
+    cJSON *object = cJSON_GetObjectItemCaseSensitive(answer, key);
+    return object ? object : cJSON_AddObjectToObject(answer, key);
+}
+
+cJSON *ra_answer_list(cJSON *answer, const char *key)
+{
+    cJSON *list = cJSON_GetObjectItemCaseSensitive(answer, key);
+    return list ? list : cJSON_AddArrayToObject(answer, key);
+}
+
+void ra_answer_input(cJSON *answer, const char *section, const char *name, const char *path)
+{
+    cJSON *inputs = ra_answer_object(ra_answer_object(answer, "inputs"), section);
+    if (!ra_json_get(inputs, name))
+        cJSON_AddStringToObject(inputs, name, path);
+}
+
+void ra_answer_command(cJSON *answer, const char *key, const GPtrArray *words)
+{
+    const char *const *strings = (const char *const *)words->pdata;
+    cJSON_AddItemToArray(ra_answer_list(answer, key),
+                         cJSON_CreateStringArray(strings, (int)g_strv_length((char **)strings)));
+}
+
+void ra_answer_file(cJSON *answer, const char *path)
+{
+    cJSON_AddItemToArray(ra_answer_list(answer, "files"), cJSON_CreateString(path));
+}
+
+bool ra_answer_retry(cJSON *answer)
+{
+    cJSON_AddTrueToObject(answer, "retry");
+    return false;
+}
+
+static void state_capabilities(const RaPlugin *plugin, cJSON *answer)
+{
+    const char *const actions[] = {"describe", "launch", "prepare"};
+    cJSON_AddNumberToObject(answer, "protocol", RA_PROTOCOL);
+    cJSON_AddStringToObject(answer, "summary", plugin->summary);
+    cJSON_AddItemToObject(answer, "actions",
+                          cJSON_CreateStringArray(actions, plugin->prepare ? 3 : 2));
+}
+
+static bool respond(const RaPlugin *plugin, cJSON *answer, GError **error)
+{
+    g_autofree char *text = ra_text_read("-", NULL, error);
+    g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
+    if (!document)
+        return ra_fail_at(error, "the request");
+    const char *name = ra_json_get_string(document, "action");
+    if (g_strcmp0(name, "capabilities") == 0) {
+        state_capabilities(plugin, answer);
+        return true;
+    }
+    if (ra_json_get_number(document, "protocol") != RA_PROTOCOL)
+        return ra_fail(error, "this plugin speaks only protocol %d", RA_PROTOCOL);
+    RaAction *action = g_strcmp0(name, "describe") == 0  ? plugin->describe
+                       : g_strcmp0(name, "prepare") == 0 ? plugin->prepare
+                       : g_strcmp0(name, "launch") == 0  ? plugin->launch
+                                                         : NULL;
+    const RaRequest request = {
+        .document = document,
+        .settings = ra_json_get(document, "settings"),
+        .prepared = ra_json_get(document, "prepared"),
+        .model = ra_json_get_string(document, "model"),
+        .reference = ra_json_get_string(document, "reference"),
+        .folder = ra_json_get_string(document, "folder"),
+        .log = ra_json_get_string(document, "log"),
+    };
+    if (!action || !cJSON_IsObject(request.settings) || !request.folder || !request.log)
+        return ra_fail(error, "the request needs settings, a folder, a log and a known action");
+    if (plugin->settings && !ra_json_check_keys(request.settings, plugin->settings, NULL, error))
+        return ra_fail_at(error, "settings");
+    return action(&request, answer, error);
+}
+
+int ra_plugin_serve(const RaPlugin *plugin, int argument_count)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (argument_count > 1) {
+        g_string_printf(out, "%s\nIt is started by reproaudit run, and takes no arguments.\n",
+                        plugin->summary);
+        return !ra_output_write("-", out, NULL);
+    }
+    g_autoptr(cJSON) answer = cJSON_CreateObject();
+    g_autoptr(GError) error = NULL;
+    if (!respond(plugin, answer, &error)) {
+        bool may_retry = ra_json_get(answer, "retry");
+        cJSON_Delete(answer);
+        answer = cJSON_CreateObject();
+        g_autofree char *message = g_utf8_make_valid(error->message, -1);
+        cJSON_AddStringToObject(answer, "error", message);
+        cJSON_AddBoolToObject(answer, "retry", may_retry);
+    }
+    ra_json_print(out, answer, 1);
+    return !ra_output_write("-", out, NULL);
+}

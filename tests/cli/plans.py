@@ -1,0 +1,114 @@
+"""Plans, and stand-in plugins that behave as a test tells them to."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+from support import BINARY, EXIT_CODES, Verdict, reproaudit, validated, write
+
+PLUGIN = """\
+#!{python} -IS
+import json, os, sys, time
+request = json.load(sys.stdin)
+if request["action"] == "capabilities":
+    sys.exit(print(json.dumps({{"protocol": 1, "actions": {actions}}})))
+settings, model = request["settings"], request.get("model")
+side = os.environ.get("SIDE")
+def answer(**members):
+    sys.exit(print(json.dumps(members)))
+if request["action"] == "launch":
+    with open("calls.txt", "a+") as calls:
+        calls.write(os.path.basename(request["folder"]).split("-", 1)[1] + "\\n")
+        calls.seek(0)
+        call = len(calls.readlines())
+{body}
+"""
+# Every launch gives another value, which says when it was made.
+NOISY = 'answer(results={"wall_ms": settings.get("ms", 1000) + call / 1000})'
+
+
+def program(path, text):
+    Path(path).parent.mkdir(exist_ok=True)
+    write(path, text).chmod(0o755)
+
+
+def plugin(body=NOISY, name="fake", actions=("launch",)):
+    text = PLUGIN.format(python=sys.executable, actions=list(actions), body=textwrap.dedent(body))
+    program(f"bin/reproaudit-plugin-{name}", text)
+
+
+def plan(measurements=None, **keys):
+    """Writes plan.json: an audit in two rounds of the plugin "fake", but for what `keys` say."""
+    content = {"path": "bin", "measurements": measurements or {"m": {"plugin": "fake"}}}
+    content |= ({} if "gate" in keys else {"audit": {}, "rounds": 2}) | keys
+    validated(json.dumps(content), "plan")
+    return write("plan.json", content)
+
+
+def command(*words, **settings):
+    return {"plugin": "command", "settings": {"command": list(words), **settings}}
+
+
+def calls():
+    return Path("calls.txt").read_text().split() if Path("calls.txt").exists() else []
+
+
+def journal(folder="out"):
+    return [json.loads(line) for line in Path(folder, "journal.jsonl").read_text().splitlines()]
+
+
+def kept(side, folder="out"):
+    return validated(Path(folder, f"{side}.json").read_text(), "run")
+
+
+def run(*arguments, folder="out", **options):
+    """Runs a plan to its verdict, which must be the one that is kept in the folder."""
+    result = reproaudit("run", *arguments, "--out", folder, "--format", "json", **options)
+    assert result.returncode != 2, result.stderr
+    verdict = Verdict(validated(result.stdout, "verdict"))
+    assert result.returncode == EXIT_CODES[verdict["decision"]]
+    assert result.stdout == Path(folder, "verdict.json").read_text()
+    verdict.news = result.stderr
+    return verdict
+
+
+def stopped(*arguments, **options):
+    """The last line of a run that must end with exit code 2 and no result."""
+    result = reproaudit("run", *arguments, "--out", "out", **options)
+    assert (result.returncode, result.stdout) == (2, ""), result.stderr
+    return result.stderr.splitlines()[-1]
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+@contextlib.contextmanager
+def started(*arguments, **options):
+    with subprocess.Popen(
+        [BINARY, "run", *map(str, arguments), "--out", "out"],
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options,
+    ) as runner:
+        try:
+            yield runner
+        finally:
+            runner.kill()
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{int(pid)}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def with_env(**variables):
+    return {"env": os.environ | variables}

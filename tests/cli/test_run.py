@@ -1,0 +1,348 @@
+"""What run launches, in which order, and what it makes of the results."""
+
+import hashlib
+import json
+import os
+import pty
+import re
+import shlex
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+from plans import calls, command, journal, kept, plan, plugin, run, started, stopped, with_env
+from support import ROOT, refusal, reproaudit, validated, write
+
+ARMS = {"f16": "a.bin", "q4": "b.bin"}
+BY_ARM = """
+    size = {"a.bin": 1000, "b.bin": 400, "c.bin": 300}[model]
+    if request["measurement"] == "quality":
+        answer(results={"ppl": round(20 - size / 1000, 4), "file_bytes": size})
+    answer(results={"tg_tps": [1e5 / size + call, 1e5 / size + call + 1], "load_time_ms": size + call})
+"""
+STUDY = {"quality": {"plugin": "fake"}, "speed": {"plugin": "fake"}}
+
+
+def sha256(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def gate_plan(head_ms, **keys):
+    return plan(gate={"head": {"settings": {"m": {"ms": head_ms}}}}, **keys)
+
+
+def test_noisy_results_are_repeated_after_a_warm_up_and_deterministic_ones_are_not():
+    plugin(BY_ARM)
+    run(plan(STUDY, model=ARMS, rounds=3, warmup=2))
+    counts = Counter(call.split("-")[1] for call in calls())
+    assert counts == {"quality": 4, "speed": 4 * (2 + 3)}
+    record = kept("r1")
+    assert len(record["rounds"]) == 3
+    assert all(round_["results"]["load_time_f16_ms"] > 1012 for round_ in record["rounds"])
+    assert "ppl_f16" not in record["rounds"][0]["results"]
+
+
+@pytest.mark.parametrize(
+    ("result", "repeat", "launches"), [("ppl", True, 6), ("wall_ms", False, 2)]
+)
+def test_the_plan_may_say_what_to_repeat(result, repeat, launches):
+    plugin(f"answer(results={{'{result}': 5}})")
+    run(plan({"m": {"plugin": "fake", "repeat": repeat}}))
+    assert len(calls()) == launches
+
+
+@pytest.mark.parametrize(("temperature", "launches"), [(0, 2), (0.7, 6)])
+def test_a_sampled_score_is_repeated(temperature, launches):
+    plugin("answer(results={'accuracy': 0.5})")
+    run(plan({"m": {"plugin": "fake", "settings": {"temperature": temperature}}}))
+    assert len(calls()) == launches
+
+
+def test_deltas_and_ratios_are_taken_round_by_round():
+    plugin(BY_ARM)
+    verdict = run(plan(STUDY, models={"m-1.5b": ARMS}))
+    record = kept("r2")
+    results = record["results"]["m-1.5b"]
+    assert (results["ppl_delta"], results["file_delta_bytes"]) == (0.6, -600)
+    assert results["tg_ratio"] == pytest.approx(results["tg_tps_q4"] / results["tg_tps_f16"])
+    for round_ in record["rounds"]:
+        r = round_["results"]["m-1.5b"]
+        assert r["load_time_delta_ms"] == r["load_time_q4_ms"] - r["load_time_f16_ms"]
+        assert r["tg_ratio"] == pytest.approx(sum(r["tg_tps_q4"]) / sum(r["tg_tps_f16"]))
+    assert verdict.row("m-1.5b.file_delta_bytes")["scale"] == 1000
+    assert "derived_differs_from_arms" not in verdict.codes
+
+
+def test_three_arms_are_each_compared_with_the_reference():
+    plugin(BY_ARM)
+    run(plan({"quality": {"plugin": "fake"}}, model=ARMS | {"q2": "c.bin"}, reference="q4"))
+    deltas = {k: v for k, v in kept("r1")["results"].items() if "delta_bytes" in k}
+    assert deltas == {"file_f16_delta_bytes": 600, "file_q2_delta_bytes": -100}
+
+
+def test_measurements_with_the_same_result_are_told_apart():
+    plugin("answer(results={'ppl': len(request['measurement'])})")
+    run(plan({"wiki": {"plugin": "fake"}, "c": {"plugin": "fake"}}))
+    assert kept("r1")["results"] == {"wiki": {"ppl": 4}, "c": {"ppl": 1}}
+
+
+def test_a_measurement_may_be_for_some_arms():
+    plugin(BY_ARM)
+    run(plan({"quality": {"plugin": "fake", "arms": ["q4"], "group": True}}, model=ARMS))
+    assert kept("r1")["results"] == {"quality": {"file_q4_bytes": 400, "ppl_q4": 19.6}}
+
+
+def test_the_order_is_random_and_follows_the_seed():
+    def order(seed, folder):
+        run(plan({"m": command("true")}, model=ARMS, rounds=60, seed=seed), folder=folder)
+        return [e["task"] for e in journal(folder) if e.get("round")]
+
+    tasks = order(7, "a")
+    assert tasks == order(7, "b") != order(8, "c")
+    pairs = list(zip(tasks[::2], tasks[1::2], strict=True))
+    assert all(a[:2] != b[:2] and a[2:] == b[2:] for a, b in pairs)
+    orders = Counter(tuple(tasks[i : i + 4]) for i in range(0, len(tasks), 4))
+    assert len(orders) == 8
+    assert stats.chisquare(list(orders.values())).pvalue > 0.001
+
+
+def test_launches_never_overlap():
+    verdict = run("--base", "mkdir busy && rmdir busy", "--head", "mkdir busy; rmdir busy")
+    assert "recorded_failure" not in verdict.codes
+
+
+@pytest.mark.parametrize(("head_ms", "decision"), [(1000, "pass"), (1200, "regression")])
+def test_a_gate_stops_at_the_first_look_that_decides(head_ms, decision):
+    plugin()
+    assert run(gate_plan(head_ms))["decision"] == decision
+    assert (len(calls()), kept("head")["planned_rounds"]) == (2 * (1 + 12), 64)
+
+
+def test_a_gate_that_a_deterministic_result_decides_stops_at_once():
+    plugin("""
+        if request["measurement"] == "quality":
+            answer(results={"ppl": 10 if model == "a.bin" else 11})
+        answer(results={"wall_ms": 100 + call})
+    """)
+    verdict = run(plan(STUDY, gate={"base": {"model": "a.bin"}, "head": {"model": "b.bin"}}))
+    assert (verdict["decision"], len(kept("base")["rounds"])) == ("regression", 2)
+
+
+def test_an_undecided_gate_stops_at_its_rounds():
+    plugin("answer(results={'wall_ms': 1000 + 300 * (call // 2 % 2) * (-1) ** call})")
+    verdict = run(plan(gate={}, seed=1), "--rounds", 13)
+    assert (verdict["decision"], len(kept("head")["rounds"])) == ("capability_gap", 13)
+
+
+def test_at_the_time_limit_a_gate_has_its_last_look():
+    plugin()
+    verdict = run(gate_plan(1200), "--time-limit", "0.001s")
+    record = kept("head")
+    assert (len(record["rounds"]), record["planned_rounds"]) == (2, 2)
+    assert (verdict["decision"], record["schedule"]["stopped_by"]) == (
+        "capability_gap",
+        "time_limit",
+    )
+
+
+@pytest.mark.parametrize("mode", ["audit", "gate"])
+def test_the_kept_files_give_the_same_report_again(mode):
+    plugin()
+    run(plan(**{mode: {}}), "--tolerance", "5%")
+    sides = ("r1", "r2") if mode == "audit" else ("base", "head")
+    again = reproaudit(mode, *(f"out/{s}.json" for s in sides), "--policy", "out/policy.json")
+    assert again.stdout == Path("out/analysis.md").read_text()
+    assert "5% (policy" in again.stdout
+    assert "before the runs started" in again.stdout
+
+
+def test_a_policy_file_is_used_as_it_is_and_an_edited_one_costs_no_launch():
+    plugin()
+    assert reproaudit("freeze", "--tolerance", "7%", "-o", "p.json").returncode == 0
+    text = Path("p.json").read_text()
+    assert "cannot change it" in stopped(plan(policy="p.json"), "--tolerance", "9%")
+    write("p.json", text.replace("7%", "9%"))
+    assert "edited after it was frozen" in stopped("plan.json")
+    assert calls() == []
+    write("p.json", text)
+    run("plan.json")
+    assert kept("r1")["policy_sha256"] == json.loads(text)["sha256"]
+    assert Path("out/policy.json").read_text() == text
+
+
+def test_one_run_gives_its_record():
+    plugin()
+    result = reproaudit("run", plan(audit={"runs": 1}), "--out", "out")
+    assert (result.returncode, validated(result.stdout, "run")) == (0, kept("r1"))
+
+
+def test_the_record_has_the_commands_the_hashes_and_the_logs():
+    write("model.bin", "weights")
+    write("corpus.txt", "text")
+    words = ["/bin/echo", "it's", "{model}"]
+    context = {"quant_id": "q", "machine": {"name": "rig"}}
+    run(plan({"m": command(*words, data=["corpus.txt"])}, model="model.bin", context=context))
+    record = kept("r1")
+    assert shlex.split(record["settings"]["commands"][0]) == ["/bin/echo", "it's", "model.bin"]
+    assert record["model"] == {"file_sha256": sha256("model.bin"), "path": "model.bin"}
+    assert record["workload"] == {"m.data_1_sha256": sha256("corpus.txt")}
+    assert record["software"]["m.program_sha256"] == sha256("/bin/echo")
+    assert Path("out", record["logs"]["m"]).read_text().endswith("\nit's model.bin\n")
+    assert (record["quant_id"], record["machine"]["name"]) == ("q", "rig")
+    assert record["machine"]["kernel"] == os.uname().release
+    assert record["pairing"] == kept("r2")["pairing"]
+
+
+def test_a_folder_is_hashed_as_sha256sum_lists_it():
+    Path("checkpoint/inner").mkdir(parents=True)
+    names = ["config.json", "inner/weights"]
+    for name in [*names, ".cache"]:
+        write(f"checkpoint/{name}", name)
+    plugin()
+    run(plan(model="checkpoint"))
+    listing = "".join(f"{sha256(f'checkpoint/{name}')}  {name}\n" for name in names)
+    assert kept("r1")["model"]["file_sha256"] == hashlib.sha256(listing.encode()).hexdigest()
+
+
+def test_sides_on_different_data_are_incomparable():
+    sides = {s: {"settings": {"m": {"data": [str(write(s, s))]}}} for s in ("base", "head")}
+    assert run(plan({"m": command("true")}, gate=sides))["decision"] == "incomparable"
+
+
+def test_an_input_that_changes_during_the_run_is_a_failure():
+    write("model.bin", "weights")
+    verdict = run(plan({"m": command("sh", "-c", "echo >> $0", "{model}")}, model="model.bin"))
+    assert verdict["decision"] == "incomplete"
+    assert kept("r1")["failures"][0]["reason"] == "model.bin changed during the run"
+
+
+def test_no_secret_is_recorded():
+    secrets = {
+        "HF_TOKEN": "hf_abcdefghijklm",
+        "OPENAI_API_KEY": 'sk-"quoted"-0123',
+        "PROXY": "http://me:hunter22@proxy",
+    }
+    plugin("""
+        print(*os.environ.values(), file=sys.stderr)
+        if call == 3:
+            answer(error="bad key " + os.environ["OPENAI_API_KEY"])
+        answer(results={"wall_ms": call}, settings={"header": "Bearer " + os.environ["HF_TOKEN"]})
+    """)
+    measurements = {"m": {"plugin": "fake"}, "c": command("echo", secrets["HF_TOKEN"])}
+    path = plan(measurements, env={"DB_PASSWORD": "in-the-plan", "MODE": "fast"})
+    environment = with_env(**secrets, UNRELATED="private matter", OMP_NUM_THREADS="3")
+    shown = (
+        reproaudit("run", path, "--dry-run", **environment).stdout + run(path, **environment).news
+    )
+    stored = "".join(p.read_text() for p in Path("out").rglob("*") if p.is_file())
+    for value in ("hf_abcdefghijklm", '"quoted"', "hunter22", "in-the-plan"):
+        assert value not in shown + stored
+    settings = kept("r1")["settings"]
+    assert (settings["env.MODE"], settings["env.OMP_NUM_THREADS"]) == ("fast", "3")
+    assert settings["m.header"] == "Bearer ${HF_TOKEN}"
+    assert "private matter" not in Path("out/r1.json").read_text()
+
+
+def test_a_command_gets_the_environment_and_signals_that_it_would_get_from_a_shell():
+    line = "test -z \"$CHARSET$GONE\" && test $ADDED = 1 && grep -q 'SigBlk:.0*$' /proc/self/status"
+    measurements = {"m": command("sh", "-c", line)}
+    run(plan(measurements, env={"ADDED": 1, "GONE": None}), **with_env(GONE="x"))
+    assert "failures" not in kept("r1")
+
+
+def test_a_dry_run_prints_every_command_and_does_nothing():
+    measurements = {"m": command("touch", "{model}", "$(id) x")}
+    result = reproaudit("run", plan(measurements, model=ARMS, gate={}), "--dry-run", "--out", "out")
+    assert result.stdout == "".join(
+        f"# {side}/m/{arm}\ntouch {path} '$(id) x'\n"
+        for arm, path in ARMS.items()
+        for side in ("base", "head")
+    )
+    assert os.listdir() == ["plan.json"]
+
+
+def test_paths_are_relative_to_the_plan():
+    plugin()
+    plan()
+    Path("elsewhere").mkdir()
+    assert reproaudit("run", "../plan.json", "--out", "o", cwd="elsewhere").returncode == 0
+    assert (len(calls()), Path("elsewhere/o/r1.json").exists()) == (6, True)
+
+
+def test_a_log_gets_plain_lines():
+    plugin()
+    lines = run(plan()).news.splitlines()
+    assert [re.sub(r", about .*|: r\d.*", "", line) for line in lines] == [
+        "reproaudit: warming up, launch 1 of 2",
+        "reproaudit: warming up, launch 2 of 2",
+        "reproaudit: round 1 of 2",
+        "reproaudit: round 2 of 2",
+    ]
+
+
+def test_a_terminal_gets_one_line_with_the_time_left():
+    ours, theirs = pty.openpty()
+    path = plan({"m": command("sleep", "0.3")}, rounds=3)
+    with started(path, stderr=theirs, **with_env(TERM="xterm")) as runner:
+        runner.communicate()
+    shown = os.read(ours, 1 << 16).decode()
+    assert re.search(r"\r\x1b\[Kround 1 of 3, about \d+ s left: r[12]/m", shown)
+    assert "\n" not in shown
+    assert shown.endswith("\r\x1b[K")
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"round": 3}, 'unknown key "round"'),
+        ({"rounds": 0}, "rounds: expected"),
+        ({"timeout": "soon"}, "timeout: expected a time"),
+        ({"gate": {}}, 'either "audit"'),
+        ({"schema": "reproaudit.plan/2"}, "this version reads reproaudit.plan/1"),
+        ({"model": ARMS, "reference": "q8"}, 'reference: no model has an arm "q8"'),
+        ({"model": "a", "models": {"m": "a"}}, "either"),
+        ({"models": {"../x": "a"}}, "a name has up to"),
+        ({"env": {"A": []}}, "env: A: expected"),
+        ({"context": {"pairing": "x"}}, "the runner's to fill in"),
+        ({"measurements": {}}, "measurements: it is empty"),
+        ({"measurements": {"m": {}}}, 'm: it needs a "plugin"'),
+        ({"measurements": {"m": {"plugin": "lama"}}}, "there is no reproaudit-plugin-lama"),
+        ({"measurements": {"m": command("no-such")}}, "no-such is not on PATH"),
+        ({"measurements": {"m": command("true", outptu="x")}}, 'unknown key "outptu"'),
+        ({"measurements": {"m": command("cat", "{model}")}}, "gives {model} no value"),
+        ({"measurements": {"m": command("true", output="../x")}}, "launch's own folder"),
+        ({"measurements": {"m": command("true", data=["gone"])}}, "gone: there is no such file"),
+        ({"policy": {"default": {"tolerence": 1}}}, "tolerence"),
+        ({"audit": None, "gate": {"head": {"settings": {"n": {}}}}}, 'found "n"'),
+        ({"audit": None, "model": ARMS, "gate": {"head": {"model": "x"}}}, "same names"),
+    ],
+)
+def test_a_mistake_in_the_plan_is_named_before_anything_is_done(keys, words):
+    content = {"audit": {}, "measurements": {"m": command("true")}} | keys
+    write("plan.json", {key: value for key, value in content.items() if value is not None})
+    assert words in refusal("run", "plan.json", "--out", "out")
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--base", "true", "--out", "out"], "one plan, or --base and --head"),
+        (["--base", "true", "--head", "true"], "needs --out"),
+        (["--base", " ", "--head", "true", "--out", "out"], "--base: expected a shell command"),
+        (["--base", "a", "--head", "b", "--out", "out", "--allow", "x"], "--allow: expected"),
+        (["--base", "a", "--head", "b", "--out", "out", "-o", "out/head.json"], "overwritten"),
+    ],
+)
+def test_a_mistake_in_the_flags_is_too(flags, words):
+    assert words in refusal("run", *flags)
+    assert not Path("out").exists()
+
+
+def test_the_example_plans_fit_the_schema():
+    paths = list((ROOT / "examples").rglob("*plan*.json"))
+    assert paths
+    for path in paths:
+        validated(path.read_text(), "plan")

@@ -1,0 +1,220 @@
+"""A run that is cut off loses at most the round in flight, and leaves nothing running."""
+
+import json
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from plans import (
+    calls,
+    command,
+    is_running,
+    journal,
+    kept,
+    plan,
+    plugin,
+    run,
+    started,
+    stopped,
+    until,
+    with_env,
+)
+from support import reproaudit, write
+
+ROUNDS = 4
+BOTH = """
+    answer(results={"ppl": 9} if request["measurement"] == "once" else {"wall_ms": 1000 + call})
+"""
+STUBBORN = (
+    "trap '' TERM INT; (trap '' TERM; exec sleep 600) & echo $$ $! > pids~; mv pids~ pids; wait"
+)
+
+
+def small_study(**keys):
+    plugin(BOTH)
+    return plan({"once": {"plugin": "fake"}, "m": {"plugin": "fake"}}, rounds=ROUNDS, **keys)
+
+
+def whole_entries():
+    path = Path("out/journal.jsonl")
+    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+    return [json.loads(line) for line in lines if line.endswith("\n")]
+
+
+def check_resumed(before):
+    """Resumes, and checks the records against what the journal held before."""
+    assert run("plan.json", "--resume")["decision"] == "reproduced"
+    times = {s: [r["results"]["wall_ms"] for r in kept(s)["rounds"]] for s in ("r1", "r2")}
+    assert [abs(a - b) for a, b in zip(times["r1"], times["r2"], strict=True)] == [1] * ROUNDS
+    ended = max((entry.get("ended_round", 0) for entry in before), default=0)
+    latest = {(e["task"], e["round"]): e["record"] for e in before if "record" in e}
+    for (task, round_), record in latest.items():
+        if 0 < round_ <= ended:
+            assert times[task[:2]][round_ - 1] == record["results"]["wall_ms"]
+    after = journal()
+    assert after[: len(before)] == before
+    assert sorted(e["task"] for e in after if "once" in e.get("task", "")) == ["r1/once", "r2/once"]
+    assert [e["ended_round"] for e in after if "ended_round" in e] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("launch", range(4 + 2 * ROUNDS + 1))
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_killed_during_each_launch(launch, number):
+    with started(small_study()) as runner:
+        until(lambda: len(calls()) >= launch)
+        runner.send_signal(number)
+        runner.communicate()
+    check_resumed(whole_entries())
+
+
+def test_killed_again_and_again_at_any_moment():
+    small_study()
+    for step in range(40):
+        with started("plan.json", "--resume") as runner:
+            time.sleep(0.004 * step)
+            runner.kill()
+            runner.communicate()
+            assert runner.returncode in (0, -signal.SIGKILL)
+    check_resumed(whole_entries())
+
+
+def test_a_journal_that_is_cut_anywhere():
+    run(small_study(), folder="whole")
+    text = Path("whole/journal.jsonl").read_bytes()
+    ends = [i + 1 for i, byte in enumerate(text) if byte == 10]
+    cuts = [text[:end] for end in ends[::2]] + [text[: end - 1] for end in ends[1::2]]
+    for cut in [b"", text[:20], *cuts, text[: ends[5]] + b"\0" * 99 + b'"}\n']:
+        shutil.rmtree("out", ignore_errors=True)
+        Path("out").mkdir()
+        write("out/journal.jsonl", cut)
+        check_resumed([json.loads(line) for line in cut.split(b"\n")[:-1] if b"\0" not in line])
+
+
+def test_a_damaged_journal_is_refused_and_left_alone():
+    run(small_study())
+    lines = Path("out/journal.jsonl").read_text().splitlines(keepends=True)
+    damaged = write("out/journal.jsonl", "".join([*lines[:3], "{oops\n", *lines[4:]])).read_text()
+    assert "journal.jsonl: is damaged: line 4" in stopped("plan.json", "--resume")
+    assert Path("out/journal.jsonl").read_text() == damaged
+
+
+@pytest.mark.parametrize("limit", [100, 1200, 2500, 4000])
+def test_a_journal_that_cannot_grow(limit):
+    def restrict():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    assert "File too large" in stopped(small_study(), preexec_fn=restrict)
+    check_resumed(whole_entries())
+
+
+def test_a_full_disk_is_not_a_failure_of_the_measurement():
+    Path("out").mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=400k", "tmpfs", "out"]
+    if subprocess.run(mount, capture_output=True, check=False).returncode != 0:
+        pytest.skip("mounting a small file system needs root")
+    try:
+        path = plan({"m": command("head", "-c", "90000", "/dev/zero")}, rounds=ROUNDS)
+        message = stopped(path)
+        assert "No space left" in message
+        assert "--resume" in message
+        subprocess.run(["mount", "-o", "remount,size=4m", "out"], check=True)
+        run(path, "--resume")
+        assert (len(kept("r1")["rounds"]), kept("r1")["status"]) == (ROUNDS, "complete")
+    finally:
+        subprocess.run(["umount", "--lazy", "out"], check=True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_the_runner(number):
+    with started("--base", STUBBORN, "--head", STUBBORN) as runner:
+        until(Path("pids").exists)
+        runner.send_signal(number)
+        news = runner.communicate()[1]
+    assert runner.returncode == -number
+    assert ("interrupted. To go on, run this again with --resume" in news) == (number != 9)
+    until(lambda: not any(map(is_running, Path("pids").read_text().split())))
+    assert not any("error" in entry for entry in journal())
+
+
+def test_a_time_out_ends_the_whole_process_group():
+    path = plan({"m": command("sh", "-c", STUBBORN) | {"repeat": False}}, audit={"runs": 1})
+    assert reproaudit("run", path, "--out", "out", "--timeout", "1s").returncode == 4
+    assert kept("r1")["failures"][0]["reason"] == "it timed out after 1 s"
+    until(lambda: not any(map(is_running, Path("pids").read_text().split())))
+
+
+def test_a_hang_up_is_ignored_under_nohup():
+    path = small_study()
+    with started(path, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as runner:
+        until(calls)
+        runner.send_signal(signal.SIGHUP)
+        runner.communicate()
+    assert runner.returncode == 0
+
+
+def test_two_runners_cannot_share_a_folder():
+    sides = ["--base", "touch up; sleep 600", "--head", "touch up; sleep 600"]
+    with started(*sides):
+        until(Path("up").exists)
+        assert "another runner is using this folder" in stopped(*sides, "--resume")
+
+
+def test_earlier_results_are_never_overwritten():
+    run(small_study())
+    write("out/analysis.md", "edited by hand")
+    files = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+    assert "holds an earlier run" in stopped("plan.json")
+    run("plan.json", "--resume")
+    assert files == {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+
+
+def test_a_folder_with_other_files_is_refused():
+    Path("out").mkdir()
+    write("out/r1.json", "mine")
+    assert "is not empty" in stopped(small_study(), "--resume")
+    assert [path.name for path in Path("out").iterdir()] == ["r1.json"]
+
+
+def test_a_failure_survives_a_resume():
+    plugin("answer(error='no') if call == 3 else answer(results={'wall_ms': 1000 + call})")
+    run(plan(), folder="whole")
+    lines = Path("whole/journal.jsonl").read_text().splitlines(keepends=True)
+    Path("out").mkdir()
+    write("out/journal.jsonl", "".join(lines[:5]))
+    assert run("plan.json", "--resume")["decision"] == "incomplete"
+
+
+def append(path):
+    write(path, Path(path).read_text() + " ")
+
+
+@pytest.mark.parametrize(
+    ("change", "flags", "variables", "words"),
+    [
+        (lambda: plan(model="model.bin", policy="p.json"), [], {}, "the plan is not"),
+        (None, ["--rounds", "9"], {}, "or its flags are not"),
+        (lambda: write("p.json", {"default": {"tolerance": "9%"}}), [], {}, "the policy is not"),
+        (lambda: append("model.bin"), [], {}, "the input model.bin is not"),
+        (lambda: Path("model.bin").unlink(), [], {}, "the input model.bin is not"),
+        (lambda: append("bin/reproaudit-plugin-fake"), [], {}, "reproaudit-plugin-fake is not"),
+        (None, [], {"GGML_NO_MMAP": "1"}, "the variable GGML_NO_MMAP of r1 is not"),
+    ],
+)
+def test_a_changed_plan_or_input_is_refused(change, flags, variables, words):
+    write("model.bin", "weights")
+    write("p.json", {"default": {"tolerance": "3%"}})
+    run(small_study(model="model.bin", policy="p.json"))
+    if change:
+        change()
+    assert words in stopped("plan.json", "--resume", *flags, **with_env(**variables))
+
+
+def test_a_plan_that_is_only_laid_out_anew_resumes():
+    run(small_study())
+    write("plan.json", json.dumps(json.loads(Path("plan.json").read_text()), indent=4))
+    check_resumed(whole_entries())
