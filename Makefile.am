@@ -220,7 +220,7 @@ schemas = \
 	schemas/verdict.schema.json
 
 EXTRA_DIST = README.md .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
-	bench docs examples reports tests/cli tests/fixtures \
+	bench docs examples reports tests/cli tests/e2e tests/fixtures \
 	tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/words.dict
 
 dist-hook:

@@ -49,14 +49,19 @@ bool ra_is_secret(const char *name, const char *value)
     return false;
 }
 
+void ra_secrets_add(RaSecrets *secrets, const char *name, const char *value)
+{
+    if (value && strlen(value) >= SHORTEST_SECRET)
+        g_hash_table_insert(secrets->stand_ins, g_strdup(value),
+                            g_strconcat("${", name, "}", NULL));
+}
+
 void ra_secrets_learn(RaSecrets *secrets, char **environment)
 {
     for (char **variable = environment; *variable; variable++) {
         g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
-        if (parts[0] && parts[1] && strlen(parts[1]) >= SHORTEST_SECRET &&
-            ra_is_secret(parts[0], parts[1]))
-            g_hash_table_insert(secrets->stand_ins, g_strdup(parts[1]),
-                                g_strconcat("${", parts[0], "}", NULL));
+        if (parts[0] && parts[1] && ra_is_secret(parts[0], parts[1]))
+            ra_secrets_add(secrets, parts[0], parts[1]);
     }
 }
 

@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSecrets, ra_secrets_free)
 /* Whether a variable is named like a key, token or password, or holds a URL with one. */
 bool ra_is_secret(const char *name, const char *value);
 
+/* A variable that is a secret whatever its name. `value` may be NULL. */
+void ra_secrets_add(RaSecrets *secrets, const char *name, const char *value);
+
 void ra_secrets_learn(RaSecrets *secrets, char **environment);
 
 /* These put ${NAME} where the value of a secret stood. The first gives a copy to free. */

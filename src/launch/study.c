@@ -28,7 +28,7 @@ RaExchange ra_study_exchange(const RaStudy *study, const RaTask *task, const cha
     bool is_question = g_str_equal(action, "capabilities") || g_str_equal(action, "describe");
     double timeout = task->measurement->timeout;
     return (RaExchange){
-        .plugin = task->plugin,
+        .plugin = task->server ? task->server : task->plugin,
         .action = action,
         .request = task->request,
         .process = {.directory = study->plan->folder,
@@ -67,26 +67,54 @@ bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error)
            ra_fail_at(error, "%s", task->label);
 }
 
+static char *find_plugin(const RaTask *task, const char *name, GError **error)
+{
+    g_autoptr(GTree) plugins = ra_plugins_find(g_environ_getenv(task->environment, "PATH"));
+    char *path = g_strdup(g_tree_lookup(plugins, name));
+    if (!path)
+        ra_fail(error,
+                "%s: there is no " RA_PLUGIN_PREFIX "%s beside reproaudit or on PATH. "
+                "reproaudit plugins lists those there are",
+                task->measurement->name, name);
+    return path;
+}
+
+/* The server plugin starts the server, and passes each request on to the task's own. */
+static bool add_server(const RaStudy *study, RaTask *task, const cJSON *capabilities,
+                       GError **error)
+{
+    const cJSON *server = ra_json_get(ra_json_get(task->request, "settings"), "server");
+    if (!server || cJSON_IsNull(server))
+        return true;
+    const char *key = ra_json_get_string(server, "key_env");
+    if (key)
+        ra_secrets_add(study->secrets, key, g_environ_getenv(task->environment, key));
+    cJSON *client = cJSON_Duplicate(capabilities, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(client, "path");
+    cJSON_AddStringToObject(client, "path", task->plugin);
+    cJSON_AddItemToObject(task->request, "client", client);
+    task->server = find_plugin(task, "server", error);
+    return task->server;
+}
+
 /* `known` holds the capabilities of each plugin's file, so that each is asked once. */
 static bool meet_plugin(const RaStudy *study, RaTask *task, cJSON *known, GError **error)
 {
-    const char *name = task->measurement->plugin;
-    g_autoptr(GTree) plugins = ra_plugins_find(g_environ_getenv(task->environment, "PATH"));
-    task->plugin = g_strdup(g_tree_lookup(plugins, name));
+    task->plugin = find_plugin(task, task->measurement->plugin, error);
     if (!task->plugin)
-        return ra_fail(error,
-                       "%s: there is no " RA_PLUGIN_PREFIX "%s beside reproaudit or on PATH. "
-                       "reproaudit plugins lists those there are",
-                       task->measurement->name, name);
-    if (!ra_json_get(known, task->plugin))
-        cJSON_AddItemToObject(known, task->plugin,
-                              ra_exchange_capabilities(
-                                  study->supervisor, task->plugin,
-                                  ra_study_exchange(study, task, "capabilities").process, error));
+        return false;
+    if (!ra_json_get(known, task->plugin)) {
+        RaProcess process = ra_study_exchange(study, task, "capabilities").process;
+        cJSON_AddItemToObject(
+            known, task->plugin,
+            ra_exchange_capabilities(study->supervisor, task->plugin, process, error));
+    }
     const cJSON *capabilities = ra_json_get(known, task->plugin);
+    if (!capabilities || !add_server(study, task, capabilities, error))
+        return false;
     task->prepares = ra_capabilities_have(capabilities, "prepare");
-    return capabilities && (!ra_capabilities_have(capabilities, "describe") ||
-                            ra_study_describe(study, task, error));
+    return (!task->server && !ra_capabilities_have(capabilities, "describe")) ||
+           ra_study_describe(study, task, error);
 }
 
 RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)

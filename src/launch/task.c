@@ -14,6 +14,7 @@ static void free_task(void *data)
     g_strfreev(task->environment);
     cJSON_Delete(task->request);
     g_free(task->plugin);
+    g_free(task->server);
     cJSON_Delete(task->description);
     g_free(task);
 }

@@ -15,6 +15,7 @@ typedef struct {
 
     /* Filled in when the study is set up. */
     char *plugin;
+    char *server; /* the plugin that is asked in its place, if the settings have a "server" */
     bool prepares;
     cJSON *description; /* the plugin's answer to "describe", or NULL */
 } RaTask;

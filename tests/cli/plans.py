@@ -68,7 +68,9 @@ def kept(side, folder="out"):
 
 def run(*arguments, folder="out", **options):
     """Runs a plan to its verdict, which must be the one that is kept in the folder."""
-    result = reproaudit("run", *arguments, "--out", folder, "--format", "json", **options)
+    result = reproaudit(
+        "run", *arguments, "--out", folder, "--format", "json", timeout=900, **options
+    )
     assert result.returncode != 2, result.stderr
     verdict = Verdict(validated(result.stdout, "verdict"))
     assert result.returncode == EXIT_CODES[verdict["decision"]]

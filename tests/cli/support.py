@@ -31,13 +31,13 @@ def shared(name):
     return path
 
 
-def reproaudit(*arguments, stdin="", **options):
+def reproaudit(*arguments, stdin="", timeout=120, **options):
     result = subprocess.run(
         [BINARY, *map(str, arguments)],
         input=stdin,
         capture_output=True,
         encoding="utf-8",
-        timeout=120,
+        timeout=timeout,
         check=False,
         **options,
     )

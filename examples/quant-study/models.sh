@@ -1,0 +1,21 @@
+#!/bin/sh
+# Downloads SmolLM2-135M-Instruct into a folder, and makes the study's two files from it.
+# It needs llama-quantize, and a Python with gguf, huggingface_hub and safetensors.
+set -eu
+convert=$(cd "$(dirname "$0")" && pwd)/convert.py
+mkdir -p "$1"
+cd "$1"
+[ ! -f smollm2-q4_k_m.gguf ] || exit 0
+
+python - <<'END'
+from huggingface_hub import snapshot_download
+
+snapshot_download(
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    local_dir="SmolLM2-135M-Instruct",
+    allow_patterns=["*.json", "model.safetensors", "merges.txt"],
+)
+END
+python "$convert" SmolLM2-135M-Instruct smollm2-f16.gguf --type f16
+llama-quantize smollm2-f16.gguf unfinished.gguf Q4_K_M >quantize.log 2>&1
+mv unfinished.gguf smollm2-q4_k_m.gguf
