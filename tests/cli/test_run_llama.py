@@ -1,0 +1,181 @@
+"""The llama.cpp plugins against stand-ins. tests/e2e has them against the real programs."""
+
+import json
+import struct
+from pathlib import Path
+
+import pytest
+
+from plans import calls, kept, plan, program, run, stopped
+from producers import json_of, text_of
+from support import reproaudit, write
+
+CTX, VOCABULARY = 512, 3
+
+
+def logits(chunks=2):
+    """The layout of --kl-divergence-base: tokens, then 16-bit rows for half of each chunk."""
+    size = chunks * (4 * CTX + (CTX // 2 - 1) * 2 * (VOCABULARY + 1 + 4))
+    return b"_logits_" + struct.pack("<3I", CTX, VOCABULARY, chunks) + bytes(size)
+
+
+def stand_in(name, output, before=""):
+    write(f"{name}.out", output)
+    program(f"bin/{name}", f"#!/bin/sh\necho {name} >> calls.txt\n{before}\ncat {name}.out\n")
+
+
+def measure(plugin, model="m.gguf", **settings):
+    write(model, "GGUF")
+    write("corpus.txt", "text")
+    measurement = {"plugin": plugin, "settings": settings, "retries": 1}
+    return plan({"m": measurement}, model=model, cache="cache")
+
+
+def perplexity(**settings):
+    return measure("llama-perplexity", corpus="corpus.txt", **settings)
+
+
+def failure(path):
+    assert run(path)["decision"] == "incomplete"
+    return kept("r1")["failures"][0]["reason"]
+
+
+def divergence_stand_in(base=None):
+    write("base.kld", base or logits())
+    write("made.out", text_of("perplexity.log.txt").replace("over 3 chunks", "over 2 chunks"))
+    make = """case "$*" in *' -f '*)
+        for last; do :; done; cp base.kld "$last"; echo make >> calls.txt; exec cat made.out
+    esac"""
+    stand_in("llama-perplexity", text_of("kld.log.txt"), make)
+
+
+def test_perplexity_is_launched_once_though_its_log_has_a_load_time():
+    stand_in("llama-perplexity", text_of("perplexity.log.txt"))
+    run(perplexity(chunks=3))
+    assert (kept("r1")["results"], len(calls())) == ({"ppl": 7.5125}, 2)
+
+
+@pytest.mark.parametrize(
+    ("log", "settings", "words"),
+    [
+        ("perplexity", {"chunks": 100}, "100 chunks were asked for, and llama-perplexity ran 3"),
+        ("perplexity", {"ctx": 256}, "256 tokens of context were asked for"),
+        ("hellaswag", {"measure": "hellaswag"}, "400 tasks were asked for"),
+        ("hellaswag", {}, "no finite perplexity"),
+    ],
+)
+def test_other_work_than_was_asked_for_fails(log, settings, words):
+    stand_in("llama-perplexity", text_of(f"{log}.log.txt"))
+    assert words in failure(perplexity(**settings))
+
+
+@pytest.mark.parametrize("output", [text_of("perplexity.log.txt").split("Final")[0], ""])
+def test_output_that_ends_early_is_tried_again(output):
+    stand_in("llama-perplexity", output)
+    assert "the output" in failure(perplexity())
+    assert kept("r1")["schedule"]["retries"]
+
+
+def test_a_failure_quotes_the_log():
+    stand_in("llama-perplexity", "", "echo 'error loading model: tensor is missing'; exit 1")
+    assert 'exited with 1, and the log reports "error loading model' in failure(perplexity())
+
+
+def test_hellaswag_keeps_its_items():
+    stand_in("llama-perplexity", text_of("hellaswag.log.txt"))
+    run(perplexity(measure="hellaswag", tasks=4))
+    assert len(kept("r1")["quantities"]["hellaswag_pct"]["items"]) == 4
+
+
+def test_the_size_of_a_split_model_is_that_of_all_its_parts():
+    log = text_of("perplexity.log.txt").replace("3 chunks, n_ctx=512", "1 chunks, n_ctx=8")
+    stand_in("llama-perplexity", log)
+    write("m-00002-of-00002.gguf", "the rest")
+    run(measure("llama-perplexity", model="m-00001-of-00002.gguf", measure="load"))
+    record = kept("r1")
+    assert set(record["results"]) == {"file_bytes", "load_time_ms", "peak_rss_kib"}
+    assert (record["results"]["file_bytes"], "part_2_sha256" in record["model"]) == (12, True)
+
+
+def test_the_reference_is_made_once_for_each_model_corpus_and_setting():
+    divergence_stand_in()
+    run(perplexity(measure="kld"), folder="a")
+    run("plan.json", folder="b")
+    assert calls().count("make") == 1
+    for folder, changed in (("c", "corpus.txt"), ("d", "m.gguf")):
+        write(changed, "other")
+        run("plan.json", folder=folder)
+    run(perplexity(measure="kld", chunks=2), folder="e")
+    assert calls().count("make") == len(list(Path("cache").glob("*.kld"))) == 4
+    assert "m.reference_logits_sha256" in kept("r1", "a")["workload"]
+
+
+def test_a_dry_run_shows_how_the_reference_would_be_made():
+    divergence_stand_in()
+    lines = reproaudit("run", perplexity(measure="kld"), "--dry-run").stdout.splitlines()
+    assert lines[1].endswith("-f corpus.txt --kl-divergence-base cache/HASH.kld")
+    assert lines[3].endswith("--kl-divergence-base cache/HASH.kld --kl-divergence")
+    assert calls() == []
+
+
+def test_a_reference_that_is_not_whole_is_not_kept():
+    divergence_stand_in(logits()[:-1])
+    assert "not a whole file of logits" in stopped(perplexity(measure="kld"))
+    assert not list(Path("cache").glob("*.kld*[dt]"))
+
+
+def test_a_reference_that_was_overwritten_is_refused():
+    divergence_stand_in()
+    run(perplexity(measure="kld"), folder="first")
+    (path,) = Path("cache").glob("*.kld")
+    path.chmod(0o644)
+    write(path, logits()[:-1] + b"\1")
+    assert "has changed since it was made" in stopped("plan.json")
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"args": ["--kl_divergence_base", "x"]}, "--kl-divergence-base is set by the plugin"),
+        ({"args": ["-m", "other.gguf"]}, "-m is set by the plugin"),
+        ({"measure": "kld", "ctx": 64, "chunks": 2}, "needs 100 scored tokens"),
+        ({"measure": "mmlu"}, "measure: expected"),
+        ({"tasks": 5}, 'unknown key "tasks"'),
+        ({"program": "./gone"}, "./gone: there is no such program"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(settings, words):
+    stand_in("llama-perplexity", "")
+    assert words in stopped(perplexity(**settings))
+
+
+def test_a_missing_model_or_corpus_is_refused():
+    stand_in("llama-perplexity", "")
+    assert 'it needs a "corpus"' in stopped(measure("llama-perplexity"))
+    perplexity()
+    Path("m.gguf").unlink()
+    assert "m.gguf: there is no such model file" in stopped("plan.json")
+
+
+def test_llama_bench_gets_the_flags_and_keeps_the_samples():
+    rows = json_of("llama-bench.json")[:2]
+    stand_in("llama-bench", rows)
+    run(measure("llama-bench", repetitions=3, args=["-ngl", 99]))
+    record = kept("r1")
+    assert record["settings"]["commands"] == [
+        "llama-bench -m m.gguf -p 512 -n 128 -r 3 -o json -ngl 99"
+    ]
+    assert record["rounds"][0]["results"]["tg128_tps"] == rows[1]["samples_ts"]
+
+
+@pytest.mark.parametrize(
+    ("keep", "settings", "words"),
+    [
+        (lambda rows: rows[:1], {"repetitions": 3}, "did not measure tg128_tps"),
+        (lambda rows: rows[:2], {}, "has 3 samples, and 5 were asked for"),
+        (lambda rows: json.dumps(rows)[:-1], {"repetitions": 3}, "no whole result"),
+    ],
+)
+def test_llama_bench_must_do_all_that_was_asked(keep, settings, words):
+    stand_in("llama-bench", keep(json_of("llama-bench.json")))
+    assert words in failure(measure("llama-bench", **settings))

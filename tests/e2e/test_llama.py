@@ -1,0 +1,144 @@
+"""reproaudit run, through the real llama.cpp on a real model."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from plans import journal, kept, plan, program, run, stopped
+from support import ROOT, write
+
+MODELS = Path(os.environ["MODELS"])
+F16, Q4 = str(MODELS / "smollm2-f16.gguf"), str(MODELS / "smollm2-q4_k_m.gguf")
+CORPUS = str(ROOT / "docs" / "gate.md")
+ONE_THREAD = ["-t", 1]
+TASKS = [
+    ("She filled the kettle and", "boiled the water.", "painted the moon.", "ate a bus.", "was a."),
+    ("It began to rain, so he", "opened an umbrella.", "melted a fish.", "blue the.", "ate rain."),
+]
+
+
+def perplexity(**settings):
+    usual = {"corpus": CORPUS, "ctx": 128, "chunks": 2, "args": ONE_THREAD}
+    merged = {key: value for key, value in (usual | settings).items() if value is not None}
+    return {"plugin": "llama-perplexity", "settings": merged, "retries": 8}
+
+
+def hellaswag(text=None, tasks=2):
+    text = text or "".join("\n".join([task[0], "0", *task[1:], ""]) for task in TASKS)
+    corpus = str(write("tasks.txt", text))
+    return perplexity(measure="hellaswag", corpus=corpus, tasks=tasks, ctx=None, chunks=None)
+
+
+def speed(*args, **settings):
+    usual = {"prompt": 32, "generate": 0, "repetitions": 1}
+    flags = [*ONE_THREAD, "--no-warmup", *args]
+    return {"plugin": "llama-bench", "settings": usual | {"args": flags} | settings}
+
+
+def perplexity_by_hand(model):
+    for _ in range(9):  # it sometimes loses the end of its output
+        words = ["llama-perplexity", "-m", model, "-f", CORPUS, "-c", "128", "--chunks", "2"]
+        log = subprocess.run([*words, "-t", "1"], capture_output=True, text=True, check=True).stderr
+        if found := re.search(r"Final estimate: PPL = ([\d.]+) ", log):
+            return float(found[1])
+    raise AssertionError(log)
+
+
+def failure_of(measurement, model=Q4):
+    verdict = run(plan({"m": measurement | {"repeat": False}}, model=model, gate={}))
+    assert verdict["decision"] == "incomplete"
+    return kept("head")["failures"][0]["reason"]
+
+
+def test_a_study_of_two_arms_in_two_runs():
+    measurements = {
+        "speed": speed(generate=4, repetitions=2),
+        "load": perplexity(measure="load", corpus=None, ctx=None, chunks=None),
+        "ppl": perplexity(),
+        "hellaswag": hellaswag(),
+        "kld": perplexity(measure="kld") | {"arms": ["q4"]},
+    }
+    verdict = run(plan(measurements, models={"smol": {"f16": F16, "q4": Q4}}))
+    assert verdict["decision"] in ("reproduced", "capability_gap")
+    exact = [row for row in verdict["quantities"] if row["class"] == "deterministic"]
+    assert len(exact) >= 9 + 8
+    assert all(row["abs_diff"] == 0 for row in exact)
+
+    record = kept("r1")
+    results = record["results"]["smol"]
+    (published, _) = json.loads((ROOT / "examples/re1/r1.json").read_text())["results"].values()
+    renamed = {name.replace("pp512", "pp32").replace("tg128", "tg4") for name in published}
+    assert set(results) == renamed | {"kld"}
+    assert results["ppl_q4"] == perplexity_by_hand(Q4) > results["ppl_f16"]
+    assert results["kld"]["ppl_q4"] == pytest.approx(results["ppl_q4"], rel=1e-4)
+    assert 0.001 < results["kld"]["mean_q4"] < 0.5
+    assert results["hellaswag_f16_pct"] == 100
+    assert results["file_q4_bytes"] == Path(Q4).stat().st_size
+    assert results["peak_rss_f16_kib"] > results["file_f16_bytes"] / 1024
+    assert [len(r["results"]["smol"]["tg4_tps_q4"]) for r in record["rounds"]] == [2, 2]
+    binary = Path(shutil.which("llama-bench")).read_bytes()
+    assert record["software"]["speed.program_sha256"] == hashlib.sha256(binary).hexdigest()
+    assert "speed.libllama_sha256" in record["software"]
+    assert sum("ppl" in e.get("task", "") and "record" in e for e in journal()) == 4
+
+
+def test_a_gate_catches_a_real_slowdown():
+    unbatched = {"settings": {"m": speed("-ub", 1)["settings"]}}
+    verdict = run(plan({"m": speed()}, model=Q4, gate={"head": unbatched}, rounds=11))
+    assert (verdict["decision"], verdict.row("pp32_tps")["outcome"]) == ("regression",) * 2
+
+
+def test_a_gate_catches_a_real_loss_of_quality_against_a_reference_that_is_made_once():
+    subprocess.run(["llama-quantize", F16, "q2.gguf", "Q2_K"], capture_output=True, check=True)
+    policy = {"rules": [{"match": "kld.m*", "absolute": 0.01}]}
+    measurements = {"kld": perplexity(measure="kld", reference=F16)}
+    path = plan(measurements, model=Q4, gate={"head": {"model": "q2.gguf"}}, policy=policy)
+    verdict = run(path, folder="first")
+    assert verdict["decision"] == "regression"
+    assert {verdict.row(name)["outcome"] for name in ("kld.mean", "kld.ppl")} == {"regression"}
+
+    (logits,) = Path("cache/reproaudit").glob("*.kld")
+    before = logits.stat()
+    assert run(plan(measurements, model=Q4, gate={}), folder="second")["decision"] == "pass"
+    assert (logits.stat().st_mtime_ns, before.st_mode & 0o222) == (before.st_mtime_ns, 0)
+
+    logits.chmod(0o644)
+    os.truncate(logits, before.st_size // 2)
+    assert "has changed since it was made" in stopped(path)
+
+
+def test_fewer_chunks_than_were_asked_for():
+    corpus = str(write("short.txt", "one two three four " * 24))
+    reason = failure_of(perplexity(corpus=corpus, ctx=32, chunks=9))
+    assert reason == "9 chunks were asked for, and llama-perplexity ran 3"
+
+
+def test_a_corpus_that_is_too_short():
+    assert "you need at least" in failure_of(
+        perplexity(corpus=str(write("short.txt", "few words")))
+    )
+
+
+def test_a_malformed_task_file():
+    assert "number of lines" in failure_of(hellaswag("one\nline\ntoo\nfew\n"))
+
+
+@pytest.mark.parametrize("measurement", [speed, perplexity])
+def test_a_model_that_is_cut_short(measurement):
+    with open(Q4, "rb") as whole:
+        write("cut.gguf", whole.read(3 << 20))
+    assert "it exited with 1" in failure_of(measurement(), "cut.gguf")
+
+
+def test_output_that_loses_its_end_is_never_a_result():
+    real = shutil.which("llama-perplexity")
+    lossy = f'[ -f seen ] && exec {real} "$@"\ntouch seen\n{real} "$@" 2>&1 | sed "/Final/,\\$d"'
+    program("bin/llama-perplexity", f"#!/bin/sh\n{lossy}\n")
+    verdict = run(plan({"m": perplexity(ctx=32)}, model=Q4))
+    assert (verdict["decision"], "retried" in verdict.codes) == ("reproduced", True)
