@@ -25,7 +25,8 @@ reproaudit_SOURCES = \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/reporting.c src/cli/reporting.h \
 	src/cli/run.c \
-	src/cli/run_plan.c src/cli/run_plan.h
+	src/cli/run_plan.c src/cli/run_plan.h \
+	src/cli/slurm_job.c
 
 # It starts once for every launch, so it loads no library that it does not need.
 reproaudit_plugin_command_SOURCES = src/plugins/command.c
@@ -71,6 +72,7 @@ judge_sources = \
 	src/judge/classify.c \
 	src/judge/comparison.c src/judge/comparison.h \
 	src/judge/conclusions.c \
+	src/judge/conditions.c \
 	src/judge/consistency.c \
 	src/judge/context.c \
 	src/judge/evidence.c \
@@ -100,7 +102,11 @@ launch_sources = \
 	src/launch/answer.c src/launch/answer.h \
 	src/launch/arm_names.c src/launch/arm_names.h \
 	src/launch/begin.c \
+	src/launch/conduct.c \
 	src/launch/exchange.c src/launch/exchange.h \
+	src/launch/gpu/nvml.c src/launch/gpu/nvml.h \
+	src/launch/gpu/visible.c src/launch/gpu/visible.h \
+	src/launch/gpu/watch.c src/launch/gpu/watch.h \
 	src/launch/history.c src/launch/history.h \
 	src/launch/inputs.c src/launch/inputs.h \
 	src/launch/journal.c src/launch/journal.h \
@@ -108,12 +114,18 @@ launch_sources = \
 	src/launch/machine.c src/launch/machine.h \
 	src/launch/plan.c src/launch/plan.h \
 	src/launch/plan_policy.c src/launch/plan_policy.h \
+	src/launch/prepare.c \
 	src/launch/process.c src/launch/process.h \
 	src/launch/record_context.c \
 	src/launch/record_results.c \
 	src/launch/records.c src/launch/records.h \
-	src/launch/rounds.c \
+	src/launch/round.c src/launch/round.h \
 	src/launch/secrets.c src/launch/secrets.h \
+	src/launch/slurm/collect.c \
+	src/launch/slurm/queue.c src/launch/slurm/queue.h \
+	src/launch/slurm/slurm.h \
+	src/launch/slurm/submit.c \
+	src/launch/slurm/work.c \
 	src/launch/study.c src/launch/study.h \
 	src/launch/task.c src/launch/task.h
 
@@ -129,13 +141,17 @@ formats_sources = \
 	src/formats/fields.c src/formats/fields.h \
 	src/formats/figure.c src/formats/figure.h \
 	src/formats/file.c src/formats/file.h \
+	src/formats/format.c src/formats/format.h \
 	src/formats/generic.c src/formats/generic.h \
 	src/formats/listing.c src/formats/listing.h \
 	src/formats/load.c src/formats/load.h \
 	src/formats/merge.c src/formats/merge.h \
 	src/formats/merge_context.c src/formats/merge_context.h \
 	src/formats/merge_quantity.c src/formats/merge_quantity.h \
-	src/formats/record.h src/formats/record_read.c src/formats/record_write.c \
+	src/formats/published.c src/formats/published.h \
+	src/formats/record.h \
+	src/formats/record_read.c \
+	src/formats/record_write.c \
 	src/formats/results.c src/formats/results.h \
 	src/formats/rows.c src/formats/rows.h \
 	src/formats/source.c src/formats/source.h \
@@ -149,7 +165,6 @@ formats_sources = \
 	src/formats/syntax/table.c src/formats/syntax/table.h
 
 producers_sources = \
-	src/formats/format.c src/formats/format.h \
 	src/formats/producers/bfcl.c \
 	src/formats/producers/cells.c src/formats/producers/cells.h \
 	src/formats/producers/google_benchmark.c \

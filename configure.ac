@@ -14,6 +14,7 @@ AC_SYS_LARGEFILE
 
 PKG_CHECK_MODULES([CORE], [glib-2.0 libcjson])
 AC_SEARCH_LIBS([floor], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 libcjson >= 1.7.13 gsl >= 2.5 libcrypto])
 
 dnl libcsv has no pkg-config file.

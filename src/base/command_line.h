@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 
-/* The words, ended by NULL, as a line that a POSIX shell would split the same way. It is for
- * people to read and copy: nothing runs it. The caller frees it. */
+/* The words, ended by NULL, as a line that a POSIX shell would split the same way. The caller frees
+ * it. */
 char *ra_command_line(const char *const *words);
 
 /* Fails with "it exited with 3" or the like, unless the status from waitpid() is a success. */

@@ -17,7 +17,7 @@ typedef struct RaCommand RaCommand;
 struct RaCommand {
     const char *name;
     const char *operands;
-    const char *summary;
+    const char *summary; /* NULL for one that the help does not list */
     const char *examples;
     /* `arguments` starts with the command's name. Sets *error exactly when it gives RA_EXIT_ERROR.
      */
@@ -30,6 +30,7 @@ extern const RaCommand ra_command_gate;
 extern const RaCommand ra_command_import;
 extern const RaCommand ra_command_plugins;
 extern const RaCommand ra_command_run;
+extern const RaCommand ra_command_slurm_job;
 
 /* The operands and flags of every command that reads runs. */
 typedef struct {

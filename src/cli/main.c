@@ -4,8 +4,8 @@
 #include <signal.h>
 
 static const RaCommand *const commands[] = {
-    &ra_command_audit, &ra_command_gate,    &ra_command_freeze,
-    &ra_command_run,   &ra_command_plugins, &ra_command_import,
+    &ra_command_audit,   &ra_command_gate,   &ra_command_freeze,    &ra_command_run,
+    &ra_command_plugins, &ra_command_import, &ra_command_slurm_job,
 };
 
 static void append_help(GString *out)
@@ -14,7 +14,8 @@ static void append_help(GString *out)
                          "Tells whether an evaluation result changed, or is only noise.\n\n"
                          "Commands:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        g_string_append_printf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i]->summary)
+            g_string_append_printf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     g_string_append(out, "\nExit codes:\n"
                          "  0  reproduced, pass\n"
                          "  1  diverged, shifted, regression\n"

@@ -1,18 +1,26 @@
+#include "base/json_print.h"
 #include "base/output.h"
+#include "base/text.h"
 #include "cli/progress.h"
 #include "cli/reporting.h"
 #include "cli/run_plan.h"
 #include "formats/load.h"
+#include "formats/published.h"
 #include "formats/record.h"
 #include "judge/audit.h"
 #include "judge/gate.h"
+#include "launch/slurm/slurm.h"
 
 #include <signal.h>
+
+static const char *const executors[] = {
+    [RA_EXECUTOR_LOCAL] = "local", [RA_EXECUTOR_SLURM] = "slurm", NULL};
 
 typedef struct {
     RaPlanFlags plan;
     RaReporting reporting;
     char *folder;
+    char *executor;
     gboolean resumes;
     gboolean is_dry;
 } Options;
@@ -22,6 +30,7 @@ static void clear_options(Options *options)
     ra_plan_flags_clear(&options->plan);
     ra_reporting_clear(&options->reporting);
     g_free(options->folder);
+    g_free(options->executor);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
@@ -39,6 +48,8 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
          "Print every command, and launch nothing", NULL},
         {"resume", 0, 0, G_OPTION_ARG_NONE, &options->resumes,
          "Go on with the run in FOLDER, if there is one", NULL},
+        {"executor", 0, 0, G_OPTION_ARG_FILENAME, &options->executor,
+         "Launch here, or in Slurm jobs", "local|slurm"},
         {"rounds", 0, 0, G_OPTION_ARG_FILENAME, &plan->rounds, "The most rounds to use", "N"},
         {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &plan->time_limit,
          "Start no round that would end after this long, such as 30m", "TIME"},
@@ -54,6 +65,8 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
     };
     if (!ra_cli_parse_flags(command, arguments, flags, &plan->operands, error))
         return false;
+    if (options->executor && ra_text_find(executors, options->executor) < 0)
+        return ra_cli_usage_error(command, error, "--executor takes local or slurm");
     guint count = g_strv_length(plan->operands);
     if (count == 1 ? plan->base || plan->head : count > 1 || !plan->base || !plan->head)
         return ra_cli_usage_error(command, error, "run needs one plan, or --base and --head");
@@ -119,7 +132,9 @@ static GPtrArray *keep_records(const RaStudy *study, GError **error)
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
     for (guint i = 0; i < built->len; i++) {
         g_autoptr(GString) text = g_string_new(NULL);
-        ra_record_write(built->pdata[i], text);
+        g_autoptr(cJSON) record = ra_record_build(built->pdata[i]);
+        ra_record_add_companions(record, built->pdata[i]);
+        ra_json_print(text, record, RA_MAX_JSON_DEPTH);
         g_autofree char *name = g_strconcat(((RaRun *)built->pdata[i])->id, ".json", NULL);
         g_autofree char *path = g_build_filename(study->folder, name, NULL);
         RaRun *run =
@@ -142,9 +157,9 @@ static bool keep_report(const RaStudy *study, const char *name, RaRenderer *rend
 /* One run has nothing to be compared with, so its record is the result. */
 static RaExit deliver_record(const RaRun *run, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    ra_record_write(run, text);
-    if (!ra_output_write("-", text, error))
+    g_autofree char *record = ra_text_read(run->path, NULL, error);
+    g_autoptr(GString) text = g_string_new(record);
+    if (!record || !ra_output_write("-", text, error))
         return RA_EXIT_ERROR;
     return run->failures->len > 0 ? RA_EXIT_UNDECIDED : RA_EXIT_OK;
 }
@@ -180,9 +195,13 @@ static RaExit run_plan(const RaPlan *plan, const Options *options, GError **erro
     g_autoptr(RaStudy) study = ra_study_new(plan, ra_progress_listener(&progress), error);
     if (!study)
         return RA_EXIT_ERROR;
+    if (options->executor)
+        study->executor = (RaExecutor)ra_text_find(executors, options->executor);
     if (options->is_dry) {
         g_autoptr(GString) commands = g_string_new(NULL);
         ra_study_list_commands(study, commands);
+        if (study->executor == RA_EXECUTOR_SLURM)
+            ra_slurm_list_command(study, commands);
         return ra_output_write("-", commands, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
     }
     RaExit status = carry_out(study, options, &progress, error);

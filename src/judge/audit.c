@@ -29,5 +29,6 @@ RaVerdict *ra_audit(const RaQuestion *question)
     ra_draw_conclusions(verdict);
     ra_decide(verdict);
     ra_explain_audit(verdict);
+    ra_name_likely_cause(verdict);
     return verdict;
 }

@@ -219,5 +219,6 @@ RaVerdict *ra_gate(const RaQuestion *question)
     ra_find_patterns(verdict);
     ra_decide(verdict);
     ra_explain_gate(verdict);
+    ra_name_likely_cause(verdict);
     return verdict;
 }

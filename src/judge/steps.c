@@ -4,6 +4,7 @@ RaVerdict *ra_compare(const RaQuestion *question)
 {
     RaVerdict *verdict = ra_verdict_new(question);
     ra_check_provenance(verdict);
+    ra_check_conditions(verdict);
     ra_compare_context(verdict);
     ra_align(verdict);
     ra_find_arms(verdict);

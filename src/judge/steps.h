@@ -6,6 +6,12 @@
 /* Dates the policy against the runs, and reports failures, partial runs and runs given twice. */
 void ra_check_provenance(RaVerdict *verdict);
 
+/* Finds a GPU that was shared, throttled or unsteady. */
+void ra_check_conditions(RaVerdict *verdict);
+
+/* After the explanation: adds such a finding to the reason for a gap. */
+void ra_name_likely_cause(RaVerdict *verdict);
+
 /* Lists the context fields that differ, and which of them make the runs incomparable. */
 void ra_compare_context(RaVerdict *verdict);
 

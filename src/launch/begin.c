@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool check_unused(const char *folder, const char *journal, GError **error)
 {
@@ -48,7 +49,8 @@ static bool take_folder(RaStudy *study, const char *folder, bool resumes, GError
                        folder);
 
     study->folder = realpath(folder, NULL);
-    g_autofree char *launches = g_build_filename(folder, "launches", NULL);
+    study->launches = g_strdup("launches");
+    g_autofree char *launches = g_build_filename(folder, study->launches, NULL);
     if (!study->folder || g_mkdir_with_parents(launches, 0777) != 0)
         return ra_fail(error, "%s: cannot make this folder: %s", launches, g_strerror(errno));
     return find_last_launch(study, launches, error);
@@ -56,8 +58,8 @@ static bool take_folder(RaStudy *study, const char *folder, bool resumes, GError
 
 static bool refuse(const RaStudy *study, const char *key, GError **error)
 {
-    return ra_fail(error, "%s: cannot resume: the %s is not what it was when this run began%s",
-                   study->folder, key, g_str_equal(key, "plan") ? ", or its flags are not" : "");
+    return ra_fail(error, "%s: the %s is not what it was when this run began%s", study->folder, key,
+                   g_str_equal(key, "plan") ? ", or its flags are not" : "");
 }
 
 /* Adds to `identity` one thing that must stay the same, and fails if the journal says otherwise.
@@ -86,11 +88,17 @@ static bool pin_json(const RaStudy *study, cJSON *identity, const char *kind, co
     return pin(study, identity, kind, name, digest, error);
 }
 
+/* What is asked of Slurm may change, as it must after a job has run out of time. */
 static bool pin_plan(const RaStudy *study, cJSON *identity, GError **error)
 {
-    if (!pin_json(study, identity, "plan", NULL, study->plan->document, error) ||
-        !pin(study, identity, "policy", NULL, study->policy_identity, error))
-        return false;
+    g_autoptr(cJSON) plan = cJSON_Duplicate(study->plan->document, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(plan, "slurm");
+    return pin_json(study, identity, "plan", NULL, plan, error) &&
+           pin(study, identity, "policy", NULL, study->policy_identity, error);
+}
+
+static bool pin_variables(const RaStudy *study, cJSON *identity, GError **error)
+{
     for (guint side = 0; side < study->plan->sides->len; side++) {
         g_autoptr(cJSON) variables = ra_study_variables(study, study->tasks->pdata[side]);
         for (const cJSON *node = variables->child; node; node = node->next) {
@@ -132,55 +140,6 @@ static bool pin_inputs(RaStudy *study, RaTask *task, cJSON *identity, GError **e
     return true;
 }
 
-static cJSON *ask_to_prepare(RaStudy *study, const RaTask *task, GError **error)
-{
-    ra_study_tell(study, RA_NEWS_NOTICE, "preparing %s", task->scope);
-    g_autofree char *label = g_strconcat("prepare/", task->scope, NULL);
-    for (guint attempt = 0;; attempt++) {
-        g_autofree char *relative = ra_study_add_folder(study, label, error);
-        if (!relative)
-            return NULL;
-        g_autofree char *folder = g_build_filename(study->folder, relative, NULL);
-        RaExchange exchange = ra_study_exchange(study, task, "prepare");
-        exchange.folder = folder;
-        g_autoptr(cJSON) answer = NULL;
-        g_autoptr(GError) cause = NULL;
-        RaReply reply = ra_exchange(study->supervisor, &exchange, &answer, &cause);
-        if (!ra_secrets_hide_in_folder(study->secrets, folder, error))
-            return NULL;
-        if (reply == RA_REPLY_GIVEN)
-            return g_steal_pointer(&answer);
-        if (reply != RA_REPLY_SHAKY || attempt == task->measurement->retries) {
-            ra_fail(error, "%s: cannot prepare: %s (log: %s/" RA_LOG_NAME ")", task->scope,
-                    cause->message, folder);
-            return NULL;
-        }
-    }
-}
-
-/* A block is prepared once, so that all its arms and sides are held to the same reference. */
-static bool prepare_block(RaStudy *study, guint first, cJSON *identity, GError **error)
-{
-    const RaTask *leader = study->tasks->pdata[first];
-    if (!leader->prepares ||
-        (leader->description && !ra_json_get(leader->description, "preparation")))
-        return true;
-    g_autoptr(cJSON) answer = ask_to_prepare(study, leader, error);
-    const cJSON *prepared = ra_json_get(answer, "prepared");
-    if (!prepared)
-        return answer;
-    if (!pin_json(study, identity, "preparation of", leader->scope, prepared, error))
-        return false;
-    for (guint i = first; i < study->tasks->len && ra_tasks_leader(study->tasks, i) == leader;
-         i++) {
-        RaTask *task = study->tasks->pdata[i];
-        cJSON_AddItemToObject(task->request, "prepared", cJSON_Duplicate(prepared, true));
-        if (task->description && !ra_study_describe(study, task, error))
-            return false;
-    }
-    return true;
-}
-
 static bool write_header(RaStudy *study, const cJSON *identity, GError **error)
 {
     g_autoptr(cJSON) header = cJSON_CreateObject();
@@ -196,24 +155,53 @@ static bool write_header(RaStudy *study, const cJSON *identity, GError **error)
     return ra_journal_append(study->journal, header, error);
 }
 
-bool ra_study_begin(RaStudy *study, const char *folder, bool resumes, GError **error)
+static bool pin_all_inputs(RaStudy *study, cJSON *identity, GError **error)
 {
-    g_autoptr(cJSON) identity = cJSON_CreateObject();
-    if (!take_folder(study, folder, resumes, error) || !pin_plan(study, identity, error))
-        return false;
     for (guint i = 0; i < study->tasks->len; i++)
         if (!pin_inputs(study, study->tasks->pdata[i], identity, error))
             return false;
+    return true;
+}
+
+bool ra_study_begin(RaStudy *study, const char *folder, bool resumes, GError **error)
+{
+    g_autoptr(cJSON) identity = cJSON_CreateObject();
+    if (!take_folder(study, folder, resumes, error) || !pin_plan(study, identity, error) ||
+        !pin_variables(study, identity, error) || !pin_all_inputs(study, identity, error) ||
+        !check_none_gone(study, identity, error))
+        return false;
     ra_interruptions_catch();
-    for (guint i = 0; i < study->tasks->len; i++)
-        if (ra_tasks_leader(study->tasks, i) == study->tasks->pdata[i] &&
-            !prepare_block(study, i, identity, error))
+    /* Before the header, so that the folder is still free if the plan turns out not to work. */
+    g_autoptr(cJSON) prepared = NULL;
+    if (study->executor == RA_EXECUTOR_LOCAL && !study->history->ending) {
+        study->nvml = ra_nvml_open();
+        if (!(prepared = ra_study_prepare(study, error)))
             return false;
-    if (study->history->header ? !check_none_gone(study, identity, error)
-                               : !write_header(study, identity, error))
+    }
+    if (!study->history->header && !write_header(study, identity, error))
         return false;
     study->has_begun = true;
     g_free(study->policy);
     study->policy = g_strdup(ra_json_get_string(study->history->header, "policy"));
-    return true;
+    return !prepared || ra_study_note(study, prepared, error);
+}
+
+bool ra_study_join(RaStudy *study, const char *folder, const char *own, GError **error)
+{
+    study->folder = g_strdup(folder);
+    study->launches = g_strdup(own);
+    g_autofree char *theirs = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
+    g_autofree char *ours = g_build_filename(folder, own, RA_JOURNAL_NAME, NULL);
+    g_autofree char *parent = g_path_get_dirname(ours);
+    g_autoptr(cJSON) identity = cJSON_CreateObject();
+    if (!ra_journal_read(theirs, ra_history_take, study->history, error) ||
+        !pin_plan(study, identity, error) || !pin_all_inputs(study, identity, error))
+        return false;
+    if (mkdir(parent, 0777) != 0)
+        return ra_fail(error, "%s: cannot make this folder: %s", parent, g_strerror(errno));
+    study->journal = ra_journal_open(ours, ra_history_take, study->history, error);
+    ra_interruptions_catch();
+    study->nvml = ra_nvml_open();
+    g_autoptr(cJSON) prepared = study->journal ? ra_study_prepare(study, error) : NULL;
+    return prepared && ra_study_note(study, prepared, error);
 }

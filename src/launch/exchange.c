@@ -8,10 +8,17 @@
 #include <stdio.h>
 #include <string.h>
 
+char *ra_own_program(void)
+{
+    char *program = g_file_read_link("/proc/self/exe", NULL);
+    program = program ? program : g_find_program_in_path("reproaudit");
+    return program ? program : g_strdup("/reproaudit");
+}
+
 static char *own_folder(void)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    return program ? g_path_get_dirname(program) : g_strdup("");
+    g_autofree char *program = ra_own_program();
+    return g_path_get_dirname(program);
 }
 
 bool ra_plugin_is_shipped(const char *plugin)

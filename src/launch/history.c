@@ -23,6 +23,7 @@ static void free_task_history(void *data)
     g_ptr_array_unref(past->rounds);
     cJSON_Delete(past->failures);
     cJSON_Delete(past->retries);
+    cJSON_Delete(past->gpu);
     g_free(past);
 }
 
@@ -32,12 +33,15 @@ RaHistory *ra_history_new(const GPtrArray *tasks)
     *history = (RaHistory){
         .tasks = tasks,
         .machines = cJSON_CreateArray(),
+        .jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .lost_jobs = cJSON_CreateArray(),
         .by_label = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_task_history),
     };
     for (guint i = 0; i < tasks->len; i++) {
         const RaTaskHistory past = {.rounds = g_ptr_array_new_with_free_func(free_run),
                                     .failures = cJSON_CreateArray(),
-                                    .retries = cJSON_CreateArray()};
+                                    .retries = cJSON_CreateArray(),
+                                    .gpu = cJSON_CreateArray()};
         g_hash_table_insert(history->by_label, ((RaTask *)tasks->pdata[i])->label,
                             g_memdup2(&past, sizeof past));
     }
@@ -47,7 +51,11 @@ RaHistory *ra_history_new(const GPtrArray *tasks)
 void ra_history_free(RaHistory *history)
 {
     cJSON_Delete(history->header);
+    cJSON_Delete(history->prepared);
     cJSON_Delete(history->machines);
+    cJSON_Delete(history->submission);
+    g_hash_table_unref(history->jobs);
+    cJSON_Delete(history->lost_jobs);
     cJSON_Delete(history->ending);
     g_hash_table_unref(history->by_label);
     g_free(history);
@@ -68,6 +76,11 @@ static bool take_results(RaTaskHistory *past, guint round, const cJSON *entry, G
     if (!cJSON_IsObject(record))
         return ra_json_expected(record, "a record or an error", error);
     past->failed_in_a_row = 0;
+    /* That of a launch in the warm-up stands only until a timed one comes. */
+    if (round > 0 && past->rounds->len == 0)
+        cJSON_DeleteItemFromArray(past->gpu, 0);
+    if (round > 0 || !past->first)
+        cJSON_AddItemToArray(past->gpu, cJSON_Duplicate(ra_json_get(entry, "gpu"), true));
     if (!past->first) {
         past->first_log = g_strdup(ra_json_get_string(entry, "log"));
         past->first = ra_record_read(record, error);
@@ -116,6 +129,34 @@ static bool take_header(RaHistory *history, const cJSON *entry, GError **error)
     return ra_json_read_count(entry, "seed", 1, G_MAXINT, &(guint){0}, error);
 }
 
+static bool take_submission(RaHistory *history, const cJSON *entry, GError **error)
+{
+    static const char *const counts[] = {"jobs", "rounds", "ticket"};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        guint count = 0;
+        if (!ra_json_read_count(entry, counts[i], 1, 10000000, &count, NULL) || count == 0)
+            return ra_fail(error, "a submission needs its %s", counts[i]);
+    }
+    cJSON_Delete(history->submission);
+    history->submission = cJSON_Duplicate(entry, true);
+    return true;
+}
+
+static bool take_job(RaHistory *history, const cJSON *entry, GError **error)
+{
+    g_hash_table_add(history->jobs, g_strdup(ra_json_get_string(entry, "job")));
+    if (ra_json_get_string(entry, "error")) {
+        cJSON *lost = cJSON_Duplicate(entry, true);
+        cJSON_DeleteItemFromObjectCaseSensitive(lost, "entries");
+        cJSON_AddItemToArray(history->lost_jobs, lost);
+    }
+    const cJSON *entries = ra_json_get(entry, "entries");
+    for (const cJSON *inner = entries ? entries->child : NULL; inner; inner = inner->next)
+        if (!ra_history_take(inner, history, error))
+            return false;
+    return true;
+}
+
 bool ra_history_take(const cJSON *entry, void *data, GError **error)
 {
     RaHistory *history = data;
@@ -123,6 +164,12 @@ bool ra_history_take(const cJSON *entry, void *data, GError **error)
         return take_header(history, entry, error);
     if (ra_json_get(entry, "task"))
         return take_launch(history, entry, error);
+    if (ra_json_get_string(entry, "submitted"))
+        return take_submission(history, entry, error);
+    if (ra_json_get_string(entry, "job"))
+        return take_job(history, entry, error);
+    if (cJSON_IsObject(ra_json_get(entry, "prepared")) && !history->prepared)
+        history->prepared = cJSON_Duplicate(ra_json_get(entry, "prepared"), true);
     if (cJSON_IsObject(ra_json_get(entry, "machine")))
         cJSON_AddItemToArray(history->machines,
                              cJSON_Duplicate(ra_json_get(entry, "machine"), true));

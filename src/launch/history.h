@@ -1,9 +1,12 @@
 /* What a study's journal says has happened. Each entry has one of these keys:
  *
  *   schema       the first: the seed, the policy, and the hashes of what must not change
- *   machine      where the entries after it were made
+ *   prepared     what the plugins made once, by the scope of the task that made it
+ *   machine      by side, where the entries after it were made
  *   task         a launch in a round, which is 0 for warming up, with its "record" or its "error"
  *   ended_round  all launches of that round are in
+ *   submitted    the name of an array of Slurm jobs
+ *   job          one of those has ended, with its own "entries", and an "error" if it was cut off
  *   finished_at  no more will be launched */
 #pragma once
 
@@ -16,15 +19,20 @@ typedef struct {
     GPtrArray *rounds; /* its launch in each timed round, as a RaRun or NULL */
     cJSON *failures;   /* the entries of launches that failed for good */
     cJSON *retries;    /* and of those that were tried again */
+    cJSON *gpu;        /* what was seen of the GPU in each launch that counts */
     guint failed_in_a_row;
     double seconds; /* that its latest launch took */
 } RaTaskHistory;
 
 typedef struct {
     const GPtrArray *tasks;
-    cJSON *header;   /* NULL until the study has begun */
-    cJSON *machines; /* a list */
-    cJSON *ending;   /* NULL until it has finished */
+    cJSON *header;     /* NULL until the study has begun */
+    cJSON *prepared;   /* or NULL */
+    cJSON *machines;   /* a list */
+    cJSON *submission; /* the last one, or NULL */
+    GHashTable *jobs;  /* the names of those that have ended */
+    cJSON *lost_jobs;  /* the error and log of those that were cut off */
+    cJSON *ending;     /* NULL until it has finished */
     guint rounds_done;
     double seconds;       /* of all launches */
     GHashTable *by_label; /* to RaTaskHistory */

@@ -79,6 +79,14 @@ RaJournal *ra_journal_open(const char *path, RaEntryReader *read, void *data, GE
     return hold(journal, error) && read_lines(journal, error) ? g_steal_pointer(&journal) : NULL;
 }
 
+bool ra_journal_read(const char *path, RaEntryReader *read, void *data, GError **error)
+{
+    g_autoptr(RaJournal) journal = g_new(RaJournal, 1);
+    *journal = (RaJournal){.path = g_strdup(path), .read = read, .data = data};
+    journal->stream = fopen(path, "r");
+    return journal->stream ? read_lines(journal, error) : fail_with_errno(journal, "open", error);
+}
+
 void ra_journal_close(RaJournal *journal)
 {
     if (journal->stream)

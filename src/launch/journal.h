@@ -16,6 +16,10 @@ typedef bool RaEntryReader(const cJSON *entry, void *data, GError **error);
 RaJournal *ra_journal_open(const char *path, RaEntryReader *read, void *data,
                            GError **error) RA_MUST_CHECK;
 
+/* Gives `read` the whole entries of a journal that another process may hold. */
+bool ra_journal_read(const char *path, RaEntryReader *read, void *data,
+                     GError **error) RA_MUST_CHECK;
+
 void ra_journal_close(RaJournal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaJournal, ra_journal_close)
 

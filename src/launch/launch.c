@@ -20,13 +20,26 @@ static bool check_room(const char *folder, GError **error)
     return ok || ra_fail_at(error, "a launch failed, and there is no room on the disk");
 }
 
-static RaReply measure(const RaStudy *study, const RaTurn *turn, const char *folder,
-                       RaRun **results, GError **error)
+typedef struct {
+    const RaTurn *turn;
+    RaGpuWatch *watch;
+} Running;
+
+static void tick(void *data)
 {
+    const Running *running = data;
+    ra_gpu_watch_sample(running->watch);
+    running->turn->tick(running->turn->data);
+}
+
+static RaReply measure(const RaStudy *study, Running running, const char *folder, RaRun **results,
+                       GError **error)
+{
+    const RaTurn *turn = running.turn;
     RaExchange exchange = ra_study_exchange(study, turn->task, "launch");
     exchange.folder = folder;
-    exchange.process.tick = turn->tick;
-    exchange.process.data = turn->data;
+    exchange.process.tick = tick;
+    exchange.process.data = &running;
     g_autoptr(cJSON) answer = NULL;
     RaReply reply = ra_exchange(study->supervisor, &exchange, &answer, error);
     if (reply == RA_REPLY_GIVEN)
@@ -66,7 +79,8 @@ static void add_reason(const RaStudy *study, cJSON *entry, const char *message)
 
 static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError **error)
 {
-    g_autofree char *relative = ra_study_add_folder(study, turn->task->label, error);
+    g_autoptr(RaGpuWatch) watch = ra_study_take_gpus(study, turn->task, error);
+    g_autofree char *relative = watch ? ra_study_add_folder(study, turn->task->label, error) : NULL;
     if (!relative)
         return false;
     g_autofree char *folder = g_build_filename(study->folder, relative, NULL);
@@ -74,7 +88,7 @@ static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError
     g_autoptr(RaRun) results = NULL;
     g_autoptr(GError) cause = NULL;
     gint64 started = g_get_monotonic_time();
-    RaReply reply = measure(study, turn, folder, &results, &cause);
+    RaReply reply = measure(study, (Running){turn, watch}, folder, &results, &cause);
     if (!ra_secrets_hide_in_folder(study->secrets, folder, error))
         return false;
     if (reply == RA_REPLY_ABORTED)
@@ -86,6 +100,7 @@ static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError
     cJSON_AddStringToObject(entry, "log", log);
     cJSON_AddNumberToObject(entry, "seconds",
                             (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
+    cJSON_AddItemToObject(entry, "gpu", ra_gpu_watch_end(watch));
     *may_retry &= reply == RA_REPLY_SHAKY;
     if (reply == RA_REPLY_GIVEN)
         cJSON_AddItemToObject(entry, "record", as_record(results, &cause));

@@ -255,6 +255,7 @@ static bool read_measurements(RaPlan *plan, GError **error)
     const cJSON *measurements = ra_json_get(plan->document, "measurements");
     if (!read_limits(plan->document, &defaults, error))
         return false;
+    plan->retries = defaults.retries;
     if (!check_filled(measurements, "an object of measurements by name", error))
         return ra_fail_at(error, "measurements");
     for (const cJSON *node = measurements->child; node; node = node->next) {
@@ -269,12 +270,31 @@ static bool read_measurements(RaPlan *plan, GError **error)
     return true;
 }
 
+static bool read_slurm(const cJSON *node, RaSlurmOptions *slurm, GError **error)
+{
+    static const char *const keys[] = {"partition", "gpus",           "cpus", "time",
+                                       "at_once",   "rounds_per_job", "args", NULL};
+    /* Slurm's own bare numbers are minutes, and ours are seconds. */
+    const cJSON *time = ra_json_get(node, "time");
+    if (time && ra_json_number(time, &(double){0}))
+        return ra_fail(error, "time: it needs a unit, as in \"30m\"");
+    return !node || (ra_json_check_keys(node, keys, NULL, error) &&
+                     ra_json_read_text(node, "partition", &slurm->partition, error) &&
+                     ra_json_read_count(node, "gpus", 0, G_MAXUINT16, &slurm->gpus, error) &&
+                     ra_json_read_count(node, "cpus", 1, G_MAXUINT16, &slurm->cpus, error) &&
+                     ra_json_read_seconds(node, "time", &slurm->time, error) &&
+                     ra_json_read_count(node, "at_once", 1, MOST_ROUNDS, &slurm->at_once, error) &&
+                     ra_json_read_count(node, "rounds_per_job", 1, MOST_ROUNDS,
+                                        &slurm->rounds_per_job, error) &&
+                     ra_json_read_words(node, "args", slurm->args, error));
+}
+
 static bool read_plan(RaPlan *plan, GError **error)
 {
-    static const char *const keys[] = {"schema",  "$schema",    "measurements", "audit",
-                                       "gate",    "reference",  "policy",       "tolerance",
-                                       "rounds",  "warmup",     "seed",         "timeout",
-                                       "retries", "time_limit", "cache",        NULL};
+    static const char *const keys[] = {
+        "schema",  "$schema",    "measurements", "audit",  "gate", "reference",
+        "policy",  "tolerance",  "rounds",       "warmup", "seed", "timeout",
+        "retries", "time_limit", "cache",        "slurm",  NULL};
     const cJSON *document = plan->document;
     const char *schema = RA_PLAN_SCHEMA;
     if (!ra_json_read_text(document, "schema", &schema, error))
@@ -285,6 +305,8 @@ static bool read_plan(RaPlan *plan, GError **error)
         !check_surroundings(document, error) || !read_sides(plan, error) ||
         !read_measurements(plan, error))
         return false;
+    if (!read_slurm(ra_json_get(document, "slurm"), &plan->slurm, error))
+        return ra_fail_at(error, "slurm");
     plan->rounds = plan->is_gate ? 64 : 5;
     return ra_json_read_count(document, "rounds", 1, MOST_ROUNDS, &plan->rounds, error) &&
            ra_json_read_count(document, "warmup", 1, MOST_ROUNDS, &plan->warmup, error) &&
@@ -306,6 +328,7 @@ RaPlan *ra_plan_new(cJSON *document, const char *folder, GError **error)
         .measurements = g_array_new(FALSE, FALSE, sizeof(RaMeasurement)),
         .warmup = 1,
         .time_limit = INFINITY,
+        .slurm = {.rounds_per_job = 4, .args = g_ptr_array_new_with_free_func(g_free)},
     };
     return read_plan(plan, error) ? g_steal_pointer(&plan) : NULL;
 }
@@ -318,6 +341,7 @@ void ra_plan_free(RaPlan *plan)
     }
     for (guint i = 0; i < plan->measurements->len; i++)
         g_ptr_array_unref(g_array_index(plan->measurements, RaMeasurement, i).arms);
+    g_ptr_array_unref(plan->slurm.args);
     g_array_unref(plan->sides);
     g_array_unref(plan->measurements);
     g_free(plan->folder);

@@ -32,6 +32,17 @@ typedef struct {
     const cJSON *overrides; /* or NULL */
 } RaSide;
 
+/* What each job asks of Slurm. Zero or NULL leaves it to the cluster. */
+typedef struct {
+    const char *partition;
+    guint gpus;
+    guint cpus;
+    double time;
+    guint at_once;
+    guint rounds_per_job;
+    GPtrArray *args; /* for sbatch */
+} RaSlurmOptions;
+
 /* Strings are borrowed from `document`. */
 typedef struct {
     cJSON *document;
@@ -45,6 +56,8 @@ typedef struct {
     guint warmup;
     double time_limit; /* in seconds, or infinite */
     guint seed;        /* or 0 for a random one */
+    guint retries;
+    RaSlurmOptions slurm;
 } RaPlan;
 
 /* Reads a plan's file as it is, but for ~/ at the start of a string. The error names the file. */

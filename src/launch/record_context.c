@@ -35,12 +35,25 @@ static char *scoped(const RaTask *task, const char *section, const char *name)
     return g_strjoin(".", section, task->scope, name, NULL);
 }
 
+/* One that a plugin keeps besides the launch's own, in the launch's folder. */
+static void add_log(Target target, const RaTask *task, RaField field)
+{
+    const char *own = ra_history_of(target.study->history, task)->first_log;
+    g_autofree char *folder = g_path_get_dirname(own ? own : "");
+    const char *relative = own ? strstr(field.value, folder) : NULL;
+    g_autofree char *key =
+        g_strconcat("logs.", task->scope, "_", field.key + strlen("logs."), NULL);
+    add_text(target, key, relative);
+}
+
 static void add_reported(Target target, const RaTask *task, const RaRun *launch)
 {
     for (GTreeNode *node = g_tree_node_first(launch->context); node;
          node = g_tree_node_next(node)) {
         RaField field = *(RaField *)g_tree_node_value(node);
         const char *name = ra_context_short_key(field.key);
+        if (g_str_has_prefix(field.key, "logs."))
+            add_log(target, task, field);
         if (ra_context_role(field.key) == RA_ROLE_INCIDENTAL)
             continue;
         g_autofree char *section =
@@ -120,11 +133,11 @@ static void add_failures(Target target, const RaTask *task, const cJSON *entries
     }
 }
 
-static void list_retries(const RaTask *task, const cJSON *entries, cJSON *retries)
+static void list_retries(const char *scope, const cJSON *entries, cJSON *retries)
 {
     for (const cJSON *entry = entries->child; entry; entry = entry->next) {
         cJSON *retry = cJSON_CreateObject();
-        cJSON_AddStringToObject(retry, "measurement", task->scope);
+        ra_json_add_string(retry, "measurement", scope);
         ra_json_add_string(retry, "reason", ra_json_get_string(entry, "error"));
         ra_json_add_string(retry, "log", ra_json_get_string(entry, "log"));
         cJSON_AddItemToArray(retries, retry);
@@ -148,19 +161,24 @@ static void add_tasks(Target target, guint side)
         g_autofree char *log_key = scoped(task, "logs", NULL);
         add_text(target, log_key, past->first_log);
         add_failures(target, task, past->failures);
-        list_retries(task, past->retries, retries);
+        list_retries(task->scope, past->retries, retries);
+        g_autofree char *conditions_key = g_strconcat(RA_CONDITIONS_PREFIX, task->scope, NULL);
+        g_autoptr(cJSON) conditions = past->gpu->child ? ra_gpu_conditions(past->gpu) : NULL;
+        add_json(target, conditions_key, conditions);
     }
+    list_retries(NULL, study->history->lost_jobs, retries);
     add_json(target, "settings.commands", commands->child ? commands : NULL);
     add_json(target, RA_RETRIES_KEY, retries->child ? retries : NULL);
 }
 
-/* A study that was resumed elsewhere lists each value that a field has had. */
-static void add_machines(Target target)
+/* A study that ran in several places lists each value that a field has had. */
+static void add_machines(Target target, const char *side)
 {
     g_autoptr(cJSON) values = cJSON_CreateObject();
-    for (const cJSON *machine = target.study->history->machines->child; machine;
-         machine = machine->next) {
-        for (const cJSON *field = machine->child; field; field = field->next) {
+    for (const cJSON *sides = target.study->history->machines->child; sides; sides = sides->next) {
+        const cJSON *machine = ra_json_get(sides, side);
+        for (const cJSON *field = cJSON_IsObject(machine) ? machine->child : NULL; field;
+             field = field->next) {
             cJSON *list = cJSON_GetObjectItemCaseSensitive(values, field->string);
             list = list ? list : cJSON_AddArrayToObject(values, field->string);
             const cJSON *known = list->child;
@@ -176,6 +194,17 @@ static void add_machines(Target target)
     }
 }
 
+static void add_lost_jobs(Target target)
+{
+    const RaHistory *history = target.study->history;
+    if (g_strcmp0(ra_json_get_string(history->ending, "stopped_by"), "lost_jobs") != 0)
+        return;
+    const cJSON *last = history->lost_jobs->child ? history->lost_jobs->child->prev : NULL;
+    const char *reason = ra_json_get_string(last, "error");
+    ra_run_add_failure(target.run, (RaFailure){NULL, reason ? reason : "no Slurm job did a round",
+                                               ra_json_get_string(last, "log")});
+}
+
 static void add_planned(Target target, const cJSON *owner)
 {
     const cJSON *context = ra_json_get(owner, "context");
@@ -187,9 +216,10 @@ void ra_records_add_context(const RaStudy *study, guint side, RaRun *run)
 {
     const Target target = {study, run};
     const RaHistory *history = study->history;
-    add_machines(target);
+    add_machines(target, g_array_index(study->plan->sides, RaSide, side).id);
     add_text(target, "software.reproaudit", PACKAGE_VERSION);
     add_tasks(target, side);
+    add_lost_jobs(target);
     g_autoptr(cJSON) variables = ra_study_variables(study, study->tasks->pdata[side]);
     add_json(target, "settings.env", variables);
     add_json(target, "schedule.seed", ra_json_get(history->header, "seed"));

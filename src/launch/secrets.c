@@ -100,6 +100,12 @@ void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node)
         ra_secrets_hide_in_json(secrets, child);
 }
 
+bool ra_secrets_hide_in_error(const RaSecrets *secrets, GError **error)
+{
+    hide_in_place(secrets, &(*error)->message);
+    return false;
+}
+
 static bool hide_in_file(const RaSecrets *secrets, const char *path, GError **error)
 {
     g_autofree char *bytes = NULL;

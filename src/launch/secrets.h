@@ -20,5 +20,6 @@ void ra_secrets_learn(RaSecrets *secrets, char **environment);
 /* These put ${NAME} where the value of a secret stood. The first gives a copy to free. */
 char *ra_secrets_hide(const RaSecrets *secrets, const char *text);
 void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node);
+bool ra_secrets_hide_in_error(const RaSecrets *secrets, GError **error); /* returns false */
 bool ra_secrets_hide_in_folder(const RaSecrets *secrets, const char *folder,
                                GError **error) RA_MUST_CHECK;

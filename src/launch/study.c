@@ -154,6 +154,8 @@ void ra_study_free(RaStudy *study)
     g_free(study->policy);
     g_free(study->policy_identity);
     g_free(study->folder);
+    g_free(study->launches);
+    g_clear_pointer(&study->nvml, ra_nvml_close);
     g_free(study);
 }
 
@@ -183,10 +185,27 @@ void ra_study_list_commands(const RaStudy *study, GString *out)
     }
 }
 
+RaGpuWatch *ra_study_take_gpus(const RaStudy *study, const RaTask *task, GError **error)
+{
+    g_autoptr(RaGpuWatch) watch = ra_gpu_watch_new(study->nvml, task->environment);
+    for (guint tries = 0;; tries++) {
+        const char *busy = NULL;
+        if (!ra_interruption_check(error) || !ra_gpu_watch_take(watch, &busy, error))
+            return NULL;
+        if (!busy)
+            return g_steal_pointer(&watch);
+        if (tries == 0)
+            ra_study_tell(study, RA_NEWS_NOTICE, "waiting for the %s, which another runner has",
+                          busy);
+        g_usleep(G_USEC_PER_SEC / 10);
+    }
+}
+
 char *ra_study_add_folder(RaStudy *study, const char *label, GError **error)
 {
     g_autofree char *name = g_strdelimit(g_strdup(label), "/", '-');
-    g_autofree char *relative = g_strdup_printf("launches/%04u-%s", ++study->launch_count, name);
+    g_autofree char *relative =
+        g_strdup_printf("%s/%04u-%s", study->launches, ++study->launch_count, name);
     g_autofree char *path = g_build_filename(study->folder, relative, NULL);
     if (mkdir(path, 0777) == 0)
         return g_steal_pointer(&relative);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "launch/exchange.h"
+#include "launch/gpu/watch.h"
 #include "launch/history.h"
 #include "launch/inputs.h"
 #include "launch/journal.h"
@@ -20,9 +21,12 @@ typedef struct {
     void *data;
 } RaListener;
 
+typedef enum { RA_EXECUTOR_LOCAL, RA_EXECUTOR_SLURM } RaExecutor;
+
 typedef struct {
     const RaPlan *plan;
-    GPtrArray *tasks; /* RaTask */
+    RaExecutor executor; /* may be set before the study begins */
+    GPtrArray *tasks;    /* RaTask */
     RaListener listener;
     RaSupervisor *supervisor;
     RaSecrets *secrets;
@@ -35,7 +39,9 @@ typedef struct {
     char *folder; /* absolute */
     RaJournal *journal;
     RaHistory *history;
-    guint launch_count; /* of the folders under launches/ */
+    char *launches; /* the folder within it that has one for each launch */
+    guint launch_count;
+    RaNvml *nvml; /* or NULL */
 } RaStudy;
 
 /* Finds the plugins and has them check their settings. Nothing is launched or written. */
@@ -72,6 +78,21 @@ RaExchange ra_study_exchange(const RaStudy *study, const RaTask *task, const cha
 
 /* Asks the plugin to describe `task`, in place of any earlier description. */
 bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error) RA_MUST_CHECK;
+
+/* In place of ra_study_begin(), for a job that does a part of the study in `folder`, and keeps its
+ * launches and its journal in the new folder `own` within that. */
+bool ra_study_join(RaStudy *study, const char *folder, const char *own,
+                   GError **error) RA_MUST_CHECK;
+
+/* Lets the plugins prepare, and gives the entry that says what they made. */
+cJSON *ra_study_prepare(RaStudy *study, GError **error) RA_MUST_CHECK;
+
+/* Takes over what the journal says that they made, in a job or before a resume. */
+bool ra_study_adopt_prepared(RaStudy *study, GError **error) RA_MUST_CHECK;
+
+/* Waits until no other runner has a launch on the GPUs that `task` can use. */
+RaGpuWatch *ra_study_take_gpus(const RaStudy *study, const RaTask *task,
+                               GError **error) RA_MUST_CHECK;
 
 /* Makes the folder for one more launch, and gives its path below the study's folder. */
 char *ra_study_add_folder(RaStudy *study, const char *label, GError **error) RA_MUST_CHECK;

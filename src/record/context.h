@@ -13,6 +13,9 @@ typedef struct {
 /* Lists the launches that failed and were tried again. */
 #define RA_RETRIES_KEY "schedule.retries"
 
+/* What the runner saw of the GPU during each measurement. */
+#define RA_CONDITIONS_PREFIX "conditions."
+
 /* workload, model, machine, software and settings, ended by NULL. */
 extern const char *const ra_context_sections[];
 

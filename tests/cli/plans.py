@@ -94,9 +94,9 @@ def until(condition):
 
 
 @contextlib.contextmanager
-def started(*arguments, **options):
+def started(*arguments, folder="out", **options):
     with subprocess.Popen(
-        [BINARY, "run", *map(str, arguments), "--out", "out"],
+        [BINARY, "run", *map(str, arguments), "--out", folder],
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options,
     ) as runner:
         try:

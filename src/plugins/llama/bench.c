@@ -6,6 +6,7 @@ typedef struct {
     guint prompt;
     guint generate;
     guint repetitions;
+    bool has_short_names;
 } Work;
 
 static GPtrArray *build_command(const RaRequest *request, Work *work, GError **error)
@@ -16,7 +17,8 @@ static GPtrArray *build_command(const RaRequest *request, Work *work, GError **e
     const cJSON *settings = request->settings;
     if (!ra_json_read_count(settings, "prompt", 0, G_MAXINT, &work->prompt, error) ||
         !ra_json_read_count(settings, "generate", 0, G_MAXINT, &work->generate, error) ||
-        !ra_json_read_count(settings, "repetitions", 1, G_MAXINT, &work->repetitions, error))
+        !ra_json_read_count(settings, "repetitions", 1, G_MAXINT, &work->repetitions, error) ||
+        !ra_json_read_switch(settings, "short_names", &work->has_short_names, error))
         return NULL;
     g_autoptr(GPtrArray) command = ra_llama_command(request, "llama-bench", request->model, error);
     if (!command)
@@ -55,6 +57,28 @@ static bool check_test(const RaRun *run, const char *prefix, guint tokens, guint
     return is_found || tokens == 0 || ra_fail(error, "llama-bench did not measure %s", test);
 }
 
+/* As pp_tps with pp_tokens, in place of pp512_tps. */
+static bool report_short(const Work *work, const RaRun *run, cJSON *answer, GError **error)
+{
+    if (run->quantities->len != (guint)(work->prompt > 0) + (work->generate > 0))
+        return ra_fail(error, "with short_names, the args may not add tests");
+    ra_llama_report(run, answer);
+    ra_llama_forget_results(answer);
+    cJSON *results = ra_answer_object(answer, "results");
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const RaQuantity *quantity = run->quantities->pdata[i];
+        const RaLaunch *only = ra_quantity_launch(quantity, 0);
+        bool is_prompt = g_str_has_prefix(quantity->test, "pp");
+        cJSON_AddNumberToObject(results, is_prompt ? "pp_tokens" : "tg_tokens",
+                                is_prompt ? work->prompt : work->generate);
+        cJSON_AddItemToObject(results, is_prompt ? "pp_tps" : "tg_tps",
+                              only->samples
+                                  ? cJSON_CreateDoubleArray(only->samples, (int)only->within.count)
+                                  : cJSON_CreateNumber(only->value));
+    }
+    return true;
+}
+
 static bool launch(const RaRequest *request, cJSON *answer, GError **error)
 {
     Work work;
@@ -62,14 +86,18 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     g_autofree char *output = g_build_filename(request->folder, "llama-bench.json", NULL);
     g_autoptr(RaRun) run =
         command ? ra_llama_run(request, command, output, NULL, answer, error) : NULL;
+    if (!run || !check_test(run, "pp", work.prompt, work.repetitions, error) ||
+        !check_test(run, "tg", work.generate, work.repetitions, error))
+        return false;
+    if (work.has_short_names)
+        return report_short(&work, run, answer, error);
     ra_answer_file(answer, output);
-    return run && check_test(run, "pp", work.prompt, work.repetitions, error) &&
-           check_test(run, "tg", work.generate, work.repetitions, error);
+    return true;
 }
 
 int main(int argc, G_GNUC_UNUSED char **argv)
 {
-    static const char *const settings[] = {"prompt",  "generate", "repetitions",
+    static const char *const settings[] = {"prompt",  "generate", "repetitions", "short_names",
                                            "program", "args",     NULL};
     static const RaPlugin plugin = {
         .summary = "The speed of prompt processing and generation, from llama-bench.",

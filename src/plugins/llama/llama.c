@@ -2,6 +2,7 @@
 
 #include "formats/format.h"
 #include "formats/load.h"
+#include "formats/record.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,4 +128,21 @@ RaRun *ra_llama_run(const RaRequest *request, const GPtrArray *command, const ch
         ra_answer_retry(answer);
     }
     return run && check_whole(run, answer, error) ? g_steal_pointer(&run) : NULL;
+}
+
+void ra_llama_report(const RaRun *run, cJSON *answer)
+{
+    g_autoptr(cJSON) record = ra_record_build(run);
+    while (record->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(record, record->child);
+        cJSON_DeleteItemFromObjectCaseSensitive(member, "load_time_ms");
+        cJSON_AddItemToObject(answer, member->string, member);
+    }
+}
+
+void ra_llama_forget_results(cJSON *answer)
+{
+    static const char *const keys[] = {"results", "quantities", "rows", "rounds"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(answer, keys[i]);
 }

@@ -24,3 +24,10 @@ double ra_llama_model_bytes(const char *model);
  * alone is marked in `answer` as worth another try. */
 RaRun *ra_llama_run(const RaRequest *request, const GPtrArray *command, const char *output,
                     RaUsage *usage, cJSON *answer, GError **error) RA_MUST_CHECK;
+
+/* Answers with all that `run` holds but the load time of a log, which would have it launched again
+ * in every round. */
+void ra_llama_report(const RaRun *run, cJSON *answer);
+
+/* Leaves only the context of that, for results under other names. */
+void ra_llama_forget_results(cJSON *answer);

@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "base/output.h"
 #include "formats/descriptions.h"
-#include "formats/record.h"
 #include "plugins/llama/llama.h"
 #include "plugins/llama/reference.h"
 
@@ -223,18 +222,6 @@ static bool prepare(const RaRequest *request, cJSON *answer, GError **error)
     return true;
 }
 
-/* Answers with all that the log holds but its load time, which would have it launched again in
- * every round. */
-static void report(const RaRun *run, cJSON *answer)
-{
-    g_autoptr(cJSON) record = ra_record_build(run);
-    while (record->child) {
-        cJSON *member = cJSON_DetachItemViaPointer(record, record->child);
-        cJSON_DeleteItemFromObjectCaseSensitive(member, "load_time_ms");
-        cJSON_AddItemToObject(answer, member->string, member);
-    }
-}
-
 static bool check_divergence(const Work *work, const RaRun *run, cJSON *answer, GError **error)
 {
     const cJSON *prepared = work->request->prepared;
@@ -245,19 +232,13 @@ static bool check_divergence(const Work *work, const RaRun *run, cJSON *answer, 
            check_count(run, "workload.kld_chunks", "chunks", chunks, error);
 }
 
-static void forget_results(cJSON *answer)
-{
-    cJSON_DeleteItemFromObjectCaseSensitive(answer, "results");
-    cJSON_DeleteItemFromObjectCaseSensitive(answer, "quantities");
-}
-
 /* Under a name that an arm's can be added to, with the outcome of each task. */
 static bool report_score(const Work *work, const RaRun *run, cJSON *answer, GError **error)
 {
     const RaQuantity *score = ra_run_find(run, NULL, "hellaswag.acc_norm");
     if (!check_count(run, "workload.hellaswag_tasks", "tasks", work->count, error))
         return false;
-    forget_results(answer);
+    ra_llama_forget_results(answer);
     cJSON_AddNumberToObject(ra_answer_object(answer, "results"), "hellaswag_pct", score->value);
     cJSON_AddItemToObject(ra_answer_object(answer, "quantities"), "hellaswag_pct",
                           ra_description_write(score, NULL));
@@ -267,7 +248,7 @@ static bool report_score(const Work *work, const RaRun *run, cJSON *answer, GErr
 /* The load time that llama.cpp prints means something else in each build, so this is our own. */
 static void report_load(const Work *work, RaUsage usage, cJSON *answer)
 {
-    forget_results(answer);
+    ra_llama_forget_results(answer);
     cJSON *results = ra_answer_object(answer, "results");
     cJSON_AddNumberToObject(results, "load_time_ms", usage.wall_ms);
     cJSON_AddNumberToObject(results, "peak_rss_kib", usage.peak_rss_kib);
@@ -295,7 +276,7 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
         command ? ra_llama_run(request, command, NULL, &usage, answer, error) : NULL;
     if (!run)
         return false;
-    report(run, answer);
+    ra_llama_report(run, answer);
     if (work.measure == HELLASWAG)
         return report_score(&work, run, answer, error);
     if (work.measure == LOAD)

@@ -1,20 +1,16 @@
-/* The course of a study: warming up, then timed rounds until it is decided or at a limit. */
-#include "launch/study.h"
+#include "launch/round.h"
 
-#include "base/instant.h"
 #include "base/number.h"
 #include "launch/launch.h"
 #include "launch/machine.h"
 
 #include <math.h>
 
-/* A gate can stop here if a deterministic result has already decided it. */
-enum { FIRST_LOOK = 2 };
-
 typedef struct {
     RaStudy *study;
-    guint round;     /* 0 while warming up */
-    guint warmup;    /* which round of that it is, from 1 */
+    guint round;  /* 0 while warming up */
+    guint warmup; /* which round of that it is, from 1 */
+    guint ticket;
     GPtrArray *due;  /* RaTask */
     guint position;  /* of the launch that is running */
     gint64 launched; /* when it began */
@@ -30,8 +26,13 @@ static double seconds_for(const RaStudy *study, const GPtrArray *tasks, guint fr
     return seconds;
 }
 
-/* NaN until every task has been launched. */
-static double seconds_per_round(const RaStudy *study)
+bool ra_rounds_have_work(const RaStudy *study)
+{
+    g_autoptr(GPtrArray) due = ra_history_due(study->history, study->tasks);
+    return due->len > 0;
+}
+
+double ra_rounds_seconds_each(const RaStudy *study)
 {
     g_autoptr(GPtrArray) due = ra_history_due(study->history, study->tasks);
     return seconds_for(study, due, 0);
@@ -45,7 +46,7 @@ static char *say_progress(const Round *round)
                       ? plan->rounds - round->round
                       : plan->rounds - study->history->rounds_done + plan->warmup - round->warmup;
     double left =
-        seconds_for(study, round->due, round->position) + later * seconds_per_round(study);
+        seconds_for(study, round->due, round->position) + later * ra_rounds_seconds_each(study);
     double allowed = plan->time_limit - study->history->seconds;
     left = (allowed < left ? allowed : left) -
            (double)(g_get_monotonic_time() - round->launched) / G_USEC_PER_SEC;
@@ -80,8 +81,7 @@ static bool run_round(Round round, GError **error)
 {
     RaStudy *study = round.study;
     guint seed = (guint)ra_json_get_number(study->history->header, "seed");
-    g_autoptr(GPtrArray) order = ra_tasks_shuffle(
-        study->tasks, seed, round.round > 0 ? round.round : G_MAXUINT - round.warmup);
+    g_autoptr(GPtrArray) order = ra_tasks_shuffle(study->tasks, seed, round.ticket);
     g_autoptr(GPtrArray) due = ra_history_due(study->history, order);
     round.due = due;
     for (; round.position < due->len; round.position++) {
@@ -98,66 +98,30 @@ static bool run_round(Round round, GError **error)
     return round.round == 0 || ra_study_note(study, entry, error);
 }
 
-static bool warm_up(RaStudy *study, GError **error)
+bool ra_rounds_run_next(RaStudy *study, guint ticket, GError **error)
 {
-    g_autoptr(cJSON) entry = cJSON_CreateObject();
-    cJSON_AddItemToObject(entry, "machine", ra_machine_describe());
-    if (!ra_study_note(study, entry, error))
-        return false;
-    for (guint warmup = 1; warmup <= study->plan->warmup; warmup++)
-        if (!run_round((Round){.study = study, .warmup = warmup}, error))
-            return false;
-    return true;
+    guint round = study->history->rounds_done + 1;
+    return run_round((Round){.study = study, .round = round, .ticket = ticket}, error);
 }
 
-/* Why no more rounds are to be launched, or NULL. *look is when to ask the judge next. */
-static const char *reason_to_stop(const RaStudy *study, const RaJudge *judge, guint *look)
+/* Each side may have other GPUs. */
+static bool note_machine(RaStudy *study, GError **error)
 {
-    const RaHistory *history = study->history;
-    g_autoptr(GPtrArray) due = ra_history_due(history, study->tasks);
-    if (history->rounds_done >= study->plan->rounds)
-        return "rounds";
-    if (due->len == 0)
-        return "nothing_to_repeat";
-    if (history->rounds_done < FIRST_LOOK)
-        return NULL;
-    if (judge && history->rounds_done >= *look) {
-        g_autoptr(GPtrArray) runs = ra_study_records(study);
-        *look = judge->next_look(runs, judge->data);
-        if (*look == 0)
-            return "decided";
+    g_autoptr(cJSON) entry = cJSON_CreateObject();
+    cJSON *machines = cJSON_AddObjectToObject(entry, "machine");
+    for (guint side = 0; side < study->plan->sides->len; side++) {
+        cJSON *machine = ra_machine_describe();
+        ra_gpus_describe(study->nvml, ((RaTask *)study->tasks->pdata[side])->environment, machine);
+        cJSON_AddItemToObject(machines, g_array_index(study->plan->sides, RaSide, side).id,
+                              machine);
     }
-    return history->seconds + seconds_per_round(study) > study->plan->time_limit ? "time_limit"
-                                                                                 : NULL;
-}
-
-static bool finish(RaStudy *study, const char *reason, GError **error)
-{
-    if (g_str_equal(reason, "time_limit"))
-        ra_study_tell(study, RA_NEWS_NOTICE, "stopped after %u rounds, at the time limit",
-                      study->history->rounds_done);
-    if (!ra_launch_check_inputs(study, error))
-        return false;
-    g_autoptr(cJSON) entry = cJSON_CreateObject();
-    g_autofree char *now = ra_instant_now();
-    cJSON_AddStringToObject(entry, "finished_at", now);
-    cJSON_AddStringToObject(entry, "stopped_by", reason);
     return ra_study_note(study, entry, error);
 }
 
-bool ra_study_conduct(RaStudy *study, const RaJudge *judge, GError **error)
+bool ra_rounds_warm_up(RaStudy *study, GError **error)
 {
-    if (study->history->ending)
-        return true;
-    guint look = FIRST_LOOK;
-    bool is_warm = false;
-    const char *reason;
-    while (!(reason = reason_to_stop(study, judge, &look))) {
-        if (is_warm ? !run_round((Round){.study = study, .round = study->history->rounds_done + 1},
-                                 error)
-                    : !warm_up(study, error))
-            return false;
-        is_warm = true;
-    }
-    return finish(study, reason, error);
+    bool ok = note_machine(study, error);
+    for (guint i = 1; ok && i <= study->plan->warmup; i++)
+        ok = run_round((Round){.study = study, .warmup = i, .ticket = G_MAXUINT - i}, error);
+    return ok;
 }

@@ -1,0 +1,109 @@
+#include "launch/slurm/queue.h"
+
+#include "base/command_line.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Gives its standard output. */
+static char *ask(const char *const *command, char **environment, GError **error)
+{
+    g_autofree char *output = NULL;
+    g_autofree char *complaint = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)command, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                      &complaint, &status, error))
+        return NULL;
+    if (ra_command_check_status(status, NULL))
+        return g_steal_pointer(&output);
+    g_autofree char *line = ra_text_shorten(g_strdelimit(g_strstrip(complaint), "\n", ' '), 500);
+    ra_fail(error, "%s failed: %s", command[0], line);
+    return NULL;
+}
+
+/* People set SQUEUE_PARTITION and the like for their own use, which would hide our jobs. */
+static char *ask_unfiltered(const char *const *command, GError **error)
+{
+    g_auto(GStrv) names = g_listenv();
+    g_auto(GStrv) environment = g_get_environ();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "SQUEUE_") || g_str_has_prefix(*name, "SCANCEL_"))
+            environment = g_environ_unsetenv(environment, *name);
+    return ask(command, environment, error);
+}
+
+char **ra_queue_command(const RaSlurmOptions *options, const RaArray *array)
+{
+    GPtrArray *words = g_ptr_array_new();
+    g_ptr_array_add(words, g_strdup("sbatch"));
+    g_ptr_array_add(words, g_strdup("--nodes=1"));
+    if (options->partition)
+        g_ptr_array_add(words, g_strconcat("--partition=", options->partition, NULL));
+    if (options->gpus > 0)
+        g_ptr_array_add(words, g_strdup_printf("--gres=gpu:%u", options->gpus));
+    if (options->cpus > 0)
+        g_ptr_array_add(words, g_strdup_printf("--cpus-per-task=%u", options->cpus));
+    if (options->time > 0)
+        g_ptr_array_add(words, g_strdup_printf("--time=%.0f", ceil(options->time / 60)));
+    for (guint i = 0; i < options->args->len; i++)
+        g_ptr_array_add(words, g_strdup(options->args->pdata[i]));
+    /* These come last, since we depend on them and the last of a flag wins. */
+    g_autofree char *line = ra_command_line(array->command);
+    g_autofree char *limit = g_strdup_printf("%%%u", options->at_once);
+    g_ptr_array_add(words, g_strdup_printf("--array=0-%u%s", array->count - 1,
+                                           options->at_once > 0 ? limit : ""));
+    g_ptr_array_add(words, g_strconcat("--job-name=", array->name, NULL));
+    g_ptr_array_add(words, g_strconcat("--chdir=", array->directory, NULL));
+    g_autoptr(GString) directory = g_string_new(array->directory);
+    g_string_replace(directory, "%", "%%", 0);
+    g_ptr_array_add(words,
+                    g_strconcat("--output=", directory->str, "/", array->name, "-%a.log", NULL));
+    g_ptr_array_add(words, g_strdup("--no-requeue"));
+    g_ptr_array_add(words, g_strdup("--export=ALL"));
+    g_ptr_array_add(words, g_strconcat("--wrap=exec ", line, NULL));
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
+bool ra_queue_submit(const RaSlurmOptions *options, const RaArray *array, GError **error)
+{
+    g_auto(GStrv) command = ra_queue_command(options, array);
+    g_autofree char *output = ask((const char *const *)command, array->environment, error);
+    return output;
+}
+
+GPtrArray *ra_queue_states(const char *name, guint count, GError **error)
+{
+    g_autofree char *output =
+        ask_unfiltered((const char *[]){"squeue", "--all", "--array", "--noheader", "--states=all",
+                                        "--format=%K %T", "--name", name, NULL},
+                       error);
+    if (!output)
+        return NULL;
+    GPtrArray *states = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(states, (int)count);
+    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        char *state = NULL;
+        guint64 index = g_ascii_strtoull(*line, &state, 10);
+        if (state > *line && *state == ' ' && index < count && !states->pdata[index])
+            states->pdata[index] = g_strdup(g_strstrip(state));
+    }
+    return states;
+}
+
+bool ra_queue_has_ended(const char *state)
+{
+    static const char *const endings[] = {"BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE",
+                                          "FAILED",    "NODE_FAIL",     "PREEMPTED", "REVOKED",
+                                          "TIMEOUT",   "OUT_OF_MEMORY", NULL};
+    return !state || g_strv_contains(endings, state);
+}
+
+bool ra_queue_cancel(const char *name, GError **error)
+{
+    g_autofree char *output =
+        ask_unfiltered((const char *[]){"scancel", "--name", name, NULL}, error);
+    return output;
+}

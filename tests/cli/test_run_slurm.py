@@ -1,0 +1,157 @@
+"""The Slurm executor against stand-ins, for failures. tests/e2e has it against a real Slurm."""
+
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from plans import (
+    NOISY,
+    calls,
+    journal,
+    kept,
+    plan,
+    plugin,
+    program,
+    run,
+    started,
+    stopped,
+    until,
+    with_env,
+)
+from support import refusal, reproaudit, write
+
+SLURM = ["--executor", "slurm"]
+# It runs the jobs before it returns, the last first.
+SBATCH = f"""#!{sys.executable} -IS
+import json, os, subprocess, sys
+flags = dict(word.partition("=")[::2] for word in sys.argv[1:])
+print(json.dumps(sys.argv[1:]), file=open("sbatch.txt", "a"))
+if os.path.exists("held"):
+    sys.exit(print("0 PENDING", file=open(flags["--job-name"], "w")))
+with open(flags["--job-name"], "w") as queue:
+    for index in range(int(flags["--array"][2:].split("%")[0]), -1, -1):
+        log = open(flags["--output"].replace("%a", str(index)), "w")
+        env = os.environ | {{"SLURM_ARRAY_TASK_ID": str(index)}}
+        job = subprocess.run(flags["--wrap"], shell=True, cwd=flags["--chdir"], env=env, stderr=log)
+        state = {{0: "COMPLETED", -9: "PREEMPTED"}}.get(job.returncode, "FAILED")
+        print(index, state, file=queue)
+"""
+SQUEUE = """#!/bin/sh
+[ -z "$SQUEUE_STATES" ] || exit 0
+if rm down 2>/dev/null; then echo "Socket timed out" >&2; exit 1; fi
+for name; do :; done
+cat "$name" 2>/dev/null || true
+"""
+
+
+@pytest.fixture(autouse=True)
+def _stand_ins(_in_scratch_folder, monkeypatch):
+    program("slurm/sbatch", SBATCH)
+    program("slurm/squeue", SQUEUE)
+    program("slurm/scancel", '#!/bin/sh\nrm "$2"\n')
+    monkeypatch.setenv("PATH", f"{Path('slurm').absolute()}:{os.environ['PATH']}")
+
+
+def submissions():
+    return [json.loads(line) for line in Path("sbatch.txt").read_text().splitlines()]
+
+
+def check_paired(rounds):
+    times = [[r["results"]["wall_ms"] for r in kept(side)["rounds"]] for side in ("r1", "r2")]
+    assert [round(1000 * abs(a - b)) for a, b in zip(*times, strict=True)] == [1] * rounds
+    assert len(set(times[0])) == rounds
+
+
+def test_jobs_ask_for_what_the_plan_says_and_each_warms_up():
+    plugin()
+    slurm = {"partition": "gpu", "gpus": 2, "cpus": 8, "time": "1.5h", "at_once": 3}
+    path = plan(rounds=7, slurm=slurm | {"rounds_per_job": 2, "args": ["--qos=a b"]})
+    write("down", "")
+    assert run(path, *SLURM, **with_env(SQUEUE_STATES="R"))["decision"] == "reproduced"
+    first, second = submissions()
+    asked = {"--partition=gpu", "--gres=gpu:2", "--cpus-per-task=8", "--time=90", "--qos=a b"}
+    assert asked | {"--array=0-0%3"} <= set(first)
+    assert "--array=0-2%3" in second
+    assert len(calls()) == 2 * (7 + 4)
+    check_paired(7)
+    assert Path("out", kept("r1")["logs"]["m"]).exists()
+
+
+def test_a_gate_submits_only_up_to_its_next_look():
+    plugin()
+    assert run(plan(gate={}), *SLURM)["decision"] == "pass"
+    assert [e["rounds"] for e in journal() if "submitted" in e] == [2, 10]
+
+
+def test_what_is_made_or_measured_once_is_so_in_a_job():
+    body = """
+        assert "SLURM_ARRAY_TASK_ID" in os.environ and "REPROAUDIT_PLAN" not in os.environ
+        answer(prepared=7, results={"ppl": request.get("prepared")})
+    """
+    plugin(body, name="once", actions=["prepare", "launch"])
+    plugin()
+    run(plan({"once": {"plugin": "once"}, "m": {"plugin": "fake"}}, rounds=6), *SLURM)
+    assert (kept("r2")["results"]["ppl"], calls().count("r2-once")) == (7, 1)
+
+
+def test_the_whole_rounds_of_a_pre_empted_job_are_kept_and_the_rest_done_again():
+    plugin(f"if call == 6:\n    os.kill(os.getppid(), 9)\n{NOISY}")
+    verdict = run(plan(rounds=4), *SLURM)
+    assert (verdict["decision"], "retried" in verdict.codes) == ("reproduced", True)
+    assert [e["rounds"] for e in journal() if "submitted" in e] == [4, 3]
+    assert kept("r1")["schedule"]["retries"][0]["reason"] == "the Slurm job ended as PREEMPTED"
+    check_paired(4)
+
+
+def test_jobs_that_keep_failing_are_reported():
+    plugin("answer(error='no such corpus')", actions=["prepare", "launch"])
+    assert run(plan(retries=1), *SLURM)["decision"] == "incomplete"
+    (failure,) = kept("r1")["failures"]
+    assert "ended as FAILED: reproaudit: m: cannot prepare: no such corpus" in failure["reason"]
+    assert (len(submissions()), Path("out", failure["log"]).exists()) == (2, True)
+
+
+def test_a_launch_that_fails_in_a_job_is_a_failure_and_is_not_submitted_again():
+    plugin(f"if call == 6:\n    answer(error='out of memory')\n{NOISY}")
+    verdict = run(plan(), *SLURM)
+    assert (verdict["decision"], len(submissions())) == ("incomplete", 1)
+    assert "failed: out of memory" in verdict.news
+
+
+def test_after_sbatch_refuses_the_request_may_be_changed():
+    plugin()
+    program("slurm/sbatch", "#!/bin/sh\necho invalid partition specified >&2; exit 1")
+    assert "sbatch failed: invalid partition" in stopped(plan(slurm={"partition": "x"}), *SLURM)
+    program("slurm/sbatch", SBATCH)
+    assert run(plan(slurm={"partition": "y"}), *SLURM, "--resume")["decision"] == "reproduced"
+
+
+@pytest.mark.parametrize(("number", "stays"), [(signal.SIGINT, False), (signal.SIGHUP, True)])
+def test_ctrl_c_cancels_the_jobs_and_a_hang_up_does_not(number, stays):
+    plugin()
+    write("held", "")
+    with started(plan(), *SLURM) as runner:
+        assert "submitted" in runner.stderr.readline()
+        until(lambda: list(Path().glob("reproaudit-*")))
+        runner.send_signal(number)
+        runner.communicate()
+    assert bool(list(Path().glob("reproaudit-*"))) == stays
+
+
+def test_a_dry_run_shows_the_submission():
+    plugin()
+    result = reproaudit("run", plan(slurm={"gpus": 1}), *SLURM, "--dry-run")
+    assert result.stdout.splitlines()[-1].startswith("sbatch --nodes=1 --gres=gpu:1 ")
+    assert not Path("sbatch.txt").exists()
+
+
+def test_mistakes_are_named():
+    plugin()
+    assert "local or slurm" in refusal("run", plan(), "--executor", "pbs", "--dry-run")
+    write("plan.json", json.loads(Path("plan.json").read_text()) | {"slurm": {"time": 30}})
+    assert "slurm: time: it needs a unit" in refusal("run", "plan.json", "--dry-run")
+    assert "only for the jobs that run submits" in refusal("slurm-job")
