@@ -1,0 +1,179 @@
+/* The names are those that llama-perplexity's log is read into, so that the two line up. */
+#include "report/kld_report.h"
+
+#include "base/json_print.h"
+#include "formats/record.h"
+
+#include <math.h>
+
+static void add_count(cJSON *object, const char *key, guint count)
+{
+    if (count > 0)
+        cJSON_AddNumberToObject(object, key, count);
+}
+
+static cJSON *write_provenance(const RaCapture *capture)
+{
+    cJSON *provenance = cJSON_CreateObject();
+    ra_json_add_filled(provenance, "manifest", ra_manifest_provenance(capture->manifest));
+    if (capture->config)
+        ra_json_add_filled(provenance, "config", cJSON_Duplicate(capture->config, true));
+    return provenance;
+}
+
+/* Runs that differ in any of this are incomparable. */
+static cJSON *write_workload(const RaKld *kld)
+{
+    const RaLineup *lineup = kld->lineup;
+    cJSON *workload = cJSON_CreateObject();
+    add_count(workload, "kld_chunks", lineup->pairs->len);
+    add_count(workload, "kld_ctx", lineup->context);
+    add_count(workload, "kld_stride", lineup->stride);
+    add_count(workload, "kld_positions", lineup->positions);
+    add_count(workload, "kld_vocab", lineup->vocabulary);
+    cJSON_AddStringToObject(workload, "kld_sum", kld->summary.is_coded ? "llama.cpp" : "exact");
+    if (kld->summary.targets > 0)
+        cJSON_AddStringToObject(workload, "kld_targets_checksum", kld->summary.targets_checksum);
+    cJSON_AddStringToObject(workload, "kld_reference_checksum", kld->summary.reference_checksum);
+    ra_json_add_filled(workload, "kld_reference", write_provenance(kld->captures[RA_REFERENCE]));
+    return workload;
+}
+
+static void add_candidate(cJSON *record, const RaCapture *candidate)
+{
+    cJSON *model = cJSON_CreateObject();
+    ra_json_add_string(model, "kld_candidate", candidate->manifest->model);
+    ra_json_add_filled(record, "model", model);
+    cJSON *software = cJSON_CreateObject();
+    ra_json_add_filled(software, "kld_candidate", write_provenance(candidate));
+    ra_json_add_filled(record, "software", software);
+}
+
+typedef struct {
+    const char *key;
+    RaEstimate estimate;
+    RaMeaning meaning;
+} Result;
+
+static Result quantile_result(const RaKldSummary *summary, RaQuantileIndex index)
+{
+    return (Result){
+        ra_quantiles[index].key, {summary->quantiles[index], NAN, 0}, {.kind = RA_KIND_DIVERGENCE}};
+}
+
+/* Only what is worth a gate: a change in a low percentile, or in a signed mean, is no regression.
+ */
+static void add_results(cJSON *record, const RaKldSummary *summary)
+{
+    const Result results[] = {
+        {"mean", summary->mean, {.kind = RA_KIND_DIVERGENCE}},
+        quantile_result(summary, RA_QUANTILE_MEDIAN),
+        quantile_result(summary, RA_QUANTILE_P99),
+        quantile_result(summary, RA_QUANTILE_MAX),
+        {"same_top_pct",
+         summary->same_top_pct,
+         {.kind = RA_KIND_DIVERGENCE, .better = RA_BETTER_HIGHER, .unit = "%"}},
+        {"ppl", summary->perplexities[RA_CANDIDATE], {.kind = RA_KIND_PERPLEXITY}},
+        {"ppl_ref", summary->perplexities[RA_REFERENCE], {.kind = RA_KIND_PERPLEXITY}},
+        {"delta_p_rms", summary->delta_p_rms, {.kind = RA_KIND_DIVERGENCE, .unit = "%"}},
+    };
+    cJSON *values = cJSON_AddObjectToObject(cJSON_AddObjectToObject(record, "results"), "kld");
+    cJSON *descriptions = cJSON_AddObjectToObject(record, "quantities");
+    for (const Result *result = results; result < results + G_N_ELEMENTS(results); result++) {
+        if (isnan(result->estimate.value))
+            continue;
+        cJSON_AddNumberToObject(values, result->key, result->estimate.value);
+        cJSON *description = cJSON_CreateObject();
+        ra_json_add_string(description, "kind", ra_kind_words[result->meaning.kind]);
+        ra_json_add_string(description, "unit", result->meaning.unit);
+        ra_json_add_string(description, "better", ra_better_words[result->meaning.better]);
+        if (isfinite(result->estimate.stderr_))
+            cJSON_AddNumberToObject(description, "stderr", result->estimate.stderr_);
+        g_autofree char *name = g_strconcat("kld.", result->key, NULL);
+        cJSON_AddItemToObject(descriptions, name, ra_json_compact(description));
+    }
+}
+
+static cJSON *write_quantiles(const double *quantiles)
+{
+    cJSON *object = cJSON_CreateObject();
+    for (size_t i = 0; i < RA_QUANTILES; i++)
+        ra_json_add_number(object, ra_quantiles[i].key, quantiles[i]);
+    return object;
+}
+
+static cJSON *write_estimate(RaEstimate estimate)
+{
+    cJSON *object = cJSON_CreateObject();
+    ra_json_add_number(object, "value", estimate.value);
+    ra_json_add_number(object, "stderr", estimate.stderr_);
+    return object;
+}
+
+static cJSON *write_worst(const RaKldSummary *summary)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (guint i = 0; i < summary->worst_count; i++) {
+        const RaWorstPosition *position = &summary->worst[i];
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddNumberToObject(entry, "window", position->window);
+        cJSON_AddNumberToObject(entry, "row", position->row);
+        cJSON_AddNumberToObject(entry, "kld", position->divergence);
+        cJSON_AddNumberToObject(entry, "reference_top", position->tops[RA_REFERENCE]);
+        cJSON_AddNumberToObject(entry, "candidate_top", position->tops[RA_CANDIDATE]);
+        if (position->target != RA_NO_TOKEN)
+            cJSON_AddNumberToObject(entry, "next_token", position->target);
+        cJSON_AddItemToArray(list, ra_json_compact(entry));
+    }
+    return list;
+}
+
+static cJSON *write_clamp(const RaClampSummary *clamp)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddNumberToObject(object, "range", clamp->code_range);
+    cJSON_AddNumberToObject(object, "mass_left_out", clamp->means.left_out);
+    cJSON_AddNumberToObject(object, "mass_clamped", clamp->means.clamped);
+    cJSON_AddNumberToObject(object, "mean_lower_bound", clamp->means.bound);
+    cJSON_AddNumberToObject(object, "reference_targets", clamp->targets[RA_REFERENCE]);
+    cJSON_AddNumberToObject(object, "candidate_targets", clamp->targets[RA_CANDIDATE]);
+    return object;
+}
+
+static cJSON *write_details(const RaKld *kld)
+{
+    static const char *const evidence_words[] = {"none", "start", "all"};
+    const RaKldSummary *summary = &kld->summary;
+    cJSON *details = cJSON_CreateObject();
+    if (!isnan(summary->interval.low)) {
+        const double ends[] = {summary->interval.low, summary->interval.high};
+        cJSON_AddItemToObject(details, "mean_interval", cJSON_CreateDoubleArray(ends, 2));
+        cJSON_AddNumberToObject(details, "batches", summary->mean.batches);
+    }
+    cJSON_AddItemToObject(details, "percentiles", write_quantiles(summary->quantiles));
+    ra_json_add_filled(details, "ln_ppl_ratio", write_estimate(summary->log_perplexity_ratio));
+    ra_json_add_filled(details, "delta_p_mean", write_estimate(summary->delta_p_mean));
+    ra_json_add_filled(details, "delta_p_percentiles", write_quantiles(summary->delta_p_quantiles));
+    cJSON_AddItemToObject(details, "worst", write_worst(summary));
+    if (summary->is_coded)
+        cJSON_AddItemToObject(details, "clamp", write_clamp(&summary->clamp));
+    cJSON_AddStringToObject(details, "tokens_checked", evidence_words[kld->lineup->evidence]);
+    cJSON_AddNumberToObject(details, "hashes_checked", kld->hashes_checked);
+    g_autoptr(GPtrArray) notes = ra_kld_notes(kld);
+    cJSON *list = cJSON_AddArrayToObject(details, "notes");
+    for (guint i = 0; i < notes->len; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(notes->pdata[i]));
+    return details;
+}
+
+void ra_kld_write_record(const RaKld *kld, GString *out)
+{
+    g_autoptr(cJSON) record = cJSON_CreateObject();
+    cJSON_AddStringToObject(record, "schema", RA_RUN_SCHEMA);
+    cJSON_AddStringToObject(record, "status", "complete");
+    cJSON_AddItemToObject(record, "workload", write_workload(kld));
+    add_candidate(record, kld->captures[RA_CANDIDATE]);
+    add_results(record, &kld->summary);
+    cJSON_AddItemToObject(cJSON_AddObjectToObject(record, "details"), "kld", write_details(kld));
+    ra_json_print(out, record, RA_MAX_JSON_DEPTH);
+}

@@ -1,0 +1,14 @@
+/* Renderings of a comparison of logits. */
+#pragma once
+
+#include "tensor/kld/kld.h"
+
+typedef void RaKldRenderer(const RaKld *kld, GString *out);
+
+RaKldRenderer ra_kld_write_page;   /* Markdown */
+RaKldRenderer ra_kld_write_record; /* a run record */
+
+/* Sentences on what limits the figures, and what could not be checked. The array owns them. */
+GPtrArray *ra_kld_notes(const RaKld *kld);
+
+extern const char *const ra_side_words[RA_SIDES];

@@ -1,0 +1,54 @@
+#include "tensor/kld/config_env.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define ASSIGNMENT "^(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]{0,199})[ \t]*=[ \t]*(.*)$"
+
+/* A name or flag such as HF_TOKEN or --api-key, but not MAX_TOKENS; or a password in a URL. */
+#define CREDENTIAL                                                                                 \
+    "(?:token|secret|password|passwd|credentials?|(?:api|access|secret|private|_)[_-]?key)"        \
+    "['\"]?[= :]|://[^/@ ]{1,999}@"
+
+/* One word of the shell loses its quotes and any comment. Anything else stays as it was written. */
+static char *unquote(const char *value)
+{
+    g_auto(GStrv) words = NULL;
+    int count = 0;
+    bool is_bare = *value != '"' && *value != '\'';
+    if (is_bare) {
+        const char *comment = strstr(value, " #");
+        return g_strchomp(g_strndup(value, comment ? (size_t)(comment - value) : strlen(value)));
+    }
+    bool is_one_word = g_shell_parse_argv(value, &count, &words, NULL) && count == 1;
+    return g_strdup(is_one_word ? words[0] : value);
+}
+
+cJSON *ra_config_env_parse(const char *text, GError **error)
+{
+    g_autoptr(GRegex) assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GRegex) credential = g_regex_new(CREDENTIAL, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) lines = g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", -1);
+    for (guint i = 0; lines[i]; i++) {
+        const char *line = g_strstrip(lines[i]);
+        if (!*line || *line == '#')
+            continue;
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(assignment, line, 0, &match)) {
+            ra_fail(error, "line %u: expected NAME=value", i + 1);
+            return NULL;
+        }
+        g_autofree char *value = g_match_info_fetch(match, 2);
+        if (!g_regex_match(credential, line, 0, NULL))
+            g_hash_table_insert(values, g_match_info_fetch(match, 1), unquote(value));
+    }
+    guint count = 0;
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(values, &count);
+    qsort(names, count, sizeof *names, ra_text_compare);
+    cJSON *config = cJSON_CreateObject();
+    for (guint i = 0; i < count; i++)
+        cJSON_AddStringToObject(config, names[i], g_hash_table_lookup(values, names[i]));
+    return config;
+}

@@ -1,0 +1,40 @@
+/* All that is measured at one position. */
+#pragma once
+
+#include "tensor/kld/kernel.h"
+#include "tensor/kld/lineup.h"
+
+/* Extra columns pass for padding while they hold no more of a row's probability than this. */
+#define RA_MOST_PADDING 1e-4
+
+typedef struct {
+    guint top;              /* the first of the likeliest tokens */
+    double target;          /* the next token's log-probability, or NaN without one */
+    bool is_target_clamped; /* so that `target` is only an upper bound */
+    double padding;         /* the probability in the columns past the vocabulary */
+    double code_range;      /* how many nats llama.cpp's codes span */
+} RaRowSide;
+
+/* What llama.cpp's format hides. All zero for other files. */
+typedef struct {
+    double left_out; /* the reference's probability under the cutoff */
+    double clamped;  /* its probability on tokens that the candidate's file has at its floor */
+    double bound;    /* a sum over the same tokens that is never above the true divergence */
+} RaRowClamp;
+
+typedef struct {
+    double divergence; /* finite, and not negative */
+    RaRowSide sides[RA_SIDES];
+    RaRowClamp clamp;
+    uint64_t checksum; /* of the reference's values */
+} RaKldRow;
+
+/* One thread's buffers and open files. */
+typedef struct RaRowMeter RaRowMeter;
+
+RaRowMeter *ra_row_meter_new(const RaLineup *lineup, const RaKldKernel *kernel);
+void ra_row_meter_free(RaRowMeter *meter);
+
+/* Measures the pair's row `index`. The error names the file, the window, the row and the token. */
+bool ra_row_measure(RaRowMeter *meter, const RaWindowPair *pair, guint index, RaKldRow *row,
+                    GError **error) RA_MUST_CHECK;

@@ -1,0 +1,77 @@
+/* What the rows come to. A figure that is absent is NaN. */
+#pragma once
+
+#include "tensor/kld/batches.h"
+#include "tensor/kld/row.h"
+
+#define RA_WORST_POSITIONS 10
+
+typedef enum {
+    RA_QUANTILE_MIN,
+    RA_QUANTILE_P1,
+    RA_QUANTILE_P5,
+    RA_QUANTILE_P10,
+    RA_QUANTILE_MEDIAN,
+    RA_QUANTILE_P90,
+    RA_QUANTILE_P95,
+    RA_QUANTILE_P99,
+    RA_QUANTILE_P999,
+    RA_QUANTILE_MAX,
+    RA_QUANTILES,
+} RaQuantileIndex;
+
+typedef struct {
+    const char *key;
+    const char *title;
+    double fraction;
+} RaQuantile;
+
+extern const RaQuantile ra_quantiles[RA_QUANTILES];
+
+typedef struct {
+    guint window;
+    guint row; /* in the reference's window */
+    double divergence;
+    guint tops[RA_SIDES];
+    gint32 target;
+} RaWorstPosition;
+
+typedef struct {
+    double code_range; /* the widest, in nats; 0 unless a file is llama.cpp's */
+    RaRowClamp means;
+    guint targets[RA_SIDES]; /* how many were clamped */
+} RaClampSummary;
+
+typedef struct {
+    RaEstimate mean;
+    RaMeanInterval interval;
+    double quantiles[RA_QUANTILES];
+    RaEstimate same_top_pct;
+    RaWorstPosition worst[RA_WORST_POSITIONS];
+    guint worst_count;
+
+    guint targets; /* the rows whose next token is known, over which these are taken */
+    RaEstimate perplexities[RA_SIDES];
+    RaEstimate log_perplexity_ratio;
+    RaEstimate delta_p_mean; /* the candidate's probability less the reference's, in percent */
+    RaEstimate delta_p_rms;
+    double delta_p_quantiles[RA_QUANTILES];
+
+    bool is_coded;
+    RaClampSummary clamp;
+    double most_padding[RA_SIDES];
+    char reference_checksum[33]; /* of the values that were compared */
+    char targets_checksum[33];
+} RaKldSummary;
+
+/* Gathers rows, in order. It keeps 16 bytes of each, for the quantiles. */
+typedef struct RaTally RaTally;
+
+RaTally *ra_tally_new(const RaLineup *lineup);
+void ra_tally_free(RaTally *tally);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaTally, ra_tally_free)
+
+/* `window` and `index` count the lineup's pairs and that pair's rows. */
+void ra_tally_add(RaTally *tally, guint window, guint index, const RaKldRow *row);
+
+RaKldSummary ra_tally_finish(RaTally *tally);
