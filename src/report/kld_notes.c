@@ -42,12 +42,15 @@ static void note_side(const RaKld *kld, RaSide side, GPtrArray *notes)
              word, ra_number_count(capture->windows.positions).text,
              ra_number_count(kld->lineup->positions).text,
              ra_lineup_pair(kld->lineup, 0)->first_position);
-    if (window->width > kld->lineup->vocabulary)
-        note(notes,
-             "The %s's %s columns were cut to %s. The rest held at most %.2g of a row's "
-             "probability.",
-             word, ra_number_count(window->width).text,
-             ra_number_count(kld->lineup->vocabulary).text, summary->most_padding[side]);
+    if (window->width > kld->lineup->vocabulary) {
+        double most = summary->most_padding[side];
+        g_autofree char *held = isinf(most)
+                                    ? g_strdup("values that are not numbers")
+                                    : g_strdup_printf("at most %.2g of a row's probability", most);
+        note(notes, "The %s's %s columns were cut to %s. The rest held %s.", word,
+             ra_number_count(window->width).text, ra_number_count(kld->lineup->vocabulary).text,
+             held);
+    }
     if (window->dtype == RA_DTYPE_F64)
         note(notes, "The %s's F64 logits were rounded to F32.", word);
     if (isinf(summary->perplexities[side].value))

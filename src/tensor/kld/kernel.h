@@ -11,6 +11,9 @@
 /* The vector kernels take only multiples of this many entries. */
 #define RA_KLD_LANES 16
 
+/* The most entries in a block. */
+#define RA_KLD_BLOCK 16384
+
 /* How far a logit may lie from its origin in moments(), so that every exponential fits a float. */
 #define RA_KLD_REACH 76.0F
 
@@ -35,11 +38,17 @@ typedef struct {
     float highest;
 } RaKldBounds;
 
+/* Fletcher's, modulo 2^32, of the bits of some floats. */
+typedef struct {
+    uint32_t sum;
+    uint32_t sum_of_sums;
+} RaKldChecksum;
+
 /* The bounds mean nothing if there is a NaN. */
 typedef struct {
     RaKldBounds reference;
     RaKldBounds candidate;
-    uint64_t checksum; /* Fletcher's, modulo 2^32, of the reference's bits */
+    RaKldChecksum checksum; /* of the reference */
 } RaKldSurvey;
 
 /* With x and y the two sides less their origins, w = exp(x) and d = y - x. A NaN spreads to `gap`.

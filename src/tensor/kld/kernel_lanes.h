@@ -37,6 +37,16 @@ INLINE Floats load(const float *values)
     return loaded;
 }
 
+/* In a mapped file the next block follows this one, and can arrive from memory while this one is
+ * summed: a quarter during survey() and the rest during moments(), in step with the time that they
+ * take. Elsewhere the addresses are a wrong guess, which does no harm. */
+INLINE void fetch_next_block(RaKldBlock block, size_t index)
+{
+    size_t distance = (block.count + index) * sizeof(float);
+    __builtin_prefetch((const void *)((uintptr_t)block.reference + distance), 0, 2);
+    __builtin_prefetch((const void *)((uintptr_t)block.candidate + distance), 0, 2);
+}
+
 INLINE void store(float *out, Floats values)
 {
     memcpy(out, &values, sizeof values);
@@ -166,6 +176,7 @@ TARGET static RaKldSurvey survey(RaKldBlock block)
     Words sums = {0};
     Words sums_of_sums = {0};
     for (size_t i = 0; i < block.count; i += WIDTH) {
+        fetch_next_block(block, i / 4);
         Floats reference = load(block.reference + i);
         Floats candidate = load(block.candidate + i);
         lowest[0] = smaller(lowest[0], reference);
@@ -175,24 +186,26 @@ TARGET static RaKldSurvey survey(RaKldBlock block)
         sums += (Words)reference;
         sums_of_sums += sums;
     }
-    uint32_t sum = 0;
-    uint32_t sum_of_sums = 0;
+    RaKldChecksum checksum = {0};
     for (uint32_t lane = 0; lane < WIDTH; lane++) {
-        sum += sums[lane];
-        sum_of_sums += WIDTH * sums_of_sums[lane] - lane * sums[lane];
+        checksum.sum += sums[lane];
+        checksum.sum_of_sums += WIDTH * sums_of_sums[lane] - lane * sums[lane];
     }
     return (RaKldSurvey){bounds_of(lowest[0], highest[0]), bounds_of(lowest[1], highest[1]),
-                         (uint64_t)sum_of_sums << 32 | sum};
+                         checksum};
 }
 
 TARGET static RaKldMoments moments(RaKldBlock block, RaKldOrigins origins)
 {
     Total totals[3] = {0};
+    size_t fetched = block.count / 4;
     for (size_t start = 0; start < block.count; start += RUN) {
         size_t end = end_of_run(start, block.count);
         for (size_t lane = 0; lane < RA_KLD_LANES; lane += WIDTH) {
             Floats sums[3] = {0};
             for (size_t i = start + lane; i < end; i += RA_KLD_LANES) {
+                fetch_next_block(block, fetched);
+                fetched += 3 * WIDTH / 4;
                 Floats x = load(block.reference + i) - origins.reference;
                 Floats d = (load(block.candidate + i) - origins.candidate) - x;
                 Floats weight = exponential(x);

@@ -38,16 +38,13 @@ static RaKldBounds include(RaKldBounds bounds, float value)
 
 static RaKldSurvey survey(RaKldBlock block)
 {
-    RaKldSurvey found = {{INFINITY, -INFINITY}, {INFINITY, -INFINITY}, 0};
-    uint32_t sum = 0;
-    uint32_t sum_of_sums = 0;
+    RaKldSurvey found = {{INFINITY, -INFINITY}, {INFINITY, -INFINITY}, {0}};
     for (size_t i = 0; i < block.count; i++) {
         found.reference = include(found.reference, block.reference[i]);
         found.candidate = include(found.candidate, block.candidate[i]);
-        sum += ra_float_bits(block.reference[i]);
-        sum_of_sums += sum;
+        found.checksum.sum += ra_float_bits(block.reference[i]);
+        found.checksum.sum_of_sums += found.checksum.sum;
     }
-    found.checksum = (uint64_t)sum_of_sums << 32 | sum;
     return found;
 }
 

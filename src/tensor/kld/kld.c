@@ -4,9 +4,12 @@
 #include "tensor/jobs.h"
 
 enum {
-    SLAB_ROWS = 4096,      /* measured in parallel before the tally takes them */
-    JOB_BYTES = 8 << 20,   /* of one side: enough for the system to read ahead of a thread */
-    JOBS_FOR_A_THREAD = 8, /* at least, so that the threads end together */
+    SLAB_ROWS = 4096,        /* measured in parallel before the tally takes them */
+    JOB_BYTES = 16 << 20,    /* of both sides: enough for the system to read ahead of a thread */
+    JOBS_FOR_A_THREAD = 8,   /* at least, so that the threads end together */
+    MAPPED_BYTES = 32 << 20, /* by all threads together */
+    /* Unmapping interrupts every other thread, and this many come near the memory's bandwidth. */
+    MOST_MAPPING_THREADS = 8,
 };
 
 static void tell(const RaKldOptions *options, const char *things, guint done, guint total)
@@ -70,6 +73,7 @@ typedef struct {
     guint first;
     guint count;
     guint rows_in_a_job;
+    bool in_place;
     guint rows_before; /* in all earlier slabs */
 } Slab;
 
@@ -81,21 +85,29 @@ static bool measure_rows(void *data, size_t job, guint worker, GError **error)
         tell(slab->options, "rows compared", slab->rows_before + start, slab->lineup->positions);
     if (!slab->meters->pdata[worker])
         slab->meters->pdata[worker] = ra_row_meter_new(slab->lineup, slab->options->kernel);
-    for (guint i = start; i < MIN(start + slab->rows_in_a_job, slab->count); i++)
-        if (!ra_row_measure(slab->meters->pdata[worker], slab->pair, slab->first + i,
-                            &slab->rows[i], error))
-            return false;
-    return true;
+    RaRowRun run = {slab->pair, slab->first + start, MIN(slab->rows_in_a_job, slab->count - start),
+                    slab->in_place, slab->rows + start};
+    return ra_rows_measure(slab->meters->pdata[worker], run, error);
+}
+
+static void plan_jobs(Slab *slab)
+{
+    guint threads = slab->options->threads;
+    uint64_t row_bytes =
+        slab->pair->windows[RA_REFERENCE]->row_bytes + slab->pair->windows[RA_CANDIDATE]->row_bytes;
+    uint64_t room = MIN(JOB_BYTES, MAPPED_BYTES / threads);
+    slab->in_place = threads <= MOST_MAPPING_THREADS && row_bytes <= room;
+    guint by_size = (guint)((slab->in_place ? room : JOB_BYTES) / row_bytes);
+    slab->rows_in_a_job = MAX(1, MIN(by_size, slab->count / threads / JOBS_FOR_A_THREAD));
 }
 
 static bool measure_window(Slab *slab, guint window, RaTally *tally, GError **error)
 {
     guint threads = slab->options->threads;
     slab->pair = ra_lineup_pair(slab->lineup, window);
-    guint by_size = (guint)(JOB_BYTES / slab->pair->windows[RA_REFERENCE]->row_bytes);
     for (slab->first = 0; slab->first < slab->pair->rows; slab->first += slab->count) {
         slab->count = MIN(slab->pair->rows - slab->first, SLAB_ROWS);
-        slab->rows_in_a_job = MAX(1, MIN(by_size, slab->count / threads / JOBS_FOR_A_THREAD));
+        plan_jobs(slab);
         guint jobs = (slab->count + slab->rows_in_a_job - 1) / slab->rows_in_a_job;
         if (!ra_jobs_run(measure_rows, slab, jobs, threads, error))
             return false;

@@ -4,9 +4,6 @@
 
 #include "tensor/kld/kernel.h"
 
-/* The most entries in a block. */
-#define RA_KLD_BLOCK 16384
-
 typedef struct {
     double reference_mass; /* the log of the sum of exp(logit); -INFINITY if all are masked */
     double candidate_mass;

@@ -24,8 +24,10 @@ RaRowMeter *ra_row_meter_new(const RaLineup *lineup, const RaKldKernel *kernel)
     if (!meter)
         g_error("out of memory");
     /* The buffers stay untouched, so that those which a format does not need take no memory. */
-    for (RaSide side = 0; side < RA_SIDES; side++)
+    for (RaSide side = 0; side < RA_SIDES; side++) {
         meter->readers[side].file = NULL;
+        meter->readers[side].mapping = (RaMapping){0};
+    }
     meter->lineup = lineup;
     meter->kernel = kernel;
     return meter;
@@ -47,10 +49,12 @@ typedef struct {
 
 static Stretch stretch_from(const RaRowMeter *meter, size_t start, size_t end)
 {
-    size_t count = MIN(end - start, RA_KLD_BLOCK);
-    if (count < RA_KLD_LANES)
-        return (Stretch){start, count, &ra_kld_plain};
-    return (Stretch){start, count - count % RA_KLD_LANES, meter->kernel};
+    size_t groups = (end - start) / RA_KLD_LANES;
+    if (groups == 0)
+        return (Stretch){start, end - start, &ra_kld_plain};
+    /* Blocks of one size, since a kernel fetches as much of the next as it has of its own. */
+    size_t blocks = (groups * RA_KLD_LANES + RA_KLD_BLOCK - 1) / RA_KLD_BLOCK;
+    return (Stretch){start, groups / blocks * RA_KLD_LANES, meter->kernel};
 }
 
 static Stretch stretch_after(const RaRowMeter *meter, Stretch last, size_t end)
@@ -61,17 +65,29 @@ static Stretch stretch_after(const RaRowMeter *meter, Stretch last, size_t end)
 static bool read_both(RaRowMeter *meter, Stretch at, RaKldBlock *block, GError **error)
 {
     RaRowReader *readers = meter->readers;
+    for (RaSide side = 0; side < RA_SIDES; side++)
+        if (!ra_row_reader_read(&readers[side], at.kernel, at.start, at.count, error))
+            return false;
     *block = (RaKldBlock){readers[RA_REFERENCE].values, readers[RA_CANDIDATE].values, at.count};
-    return ra_row_reader_read(&readers[RA_REFERENCE], at.kernel, at.start, at.count, error) &&
-           ra_row_reader_read(&readers[RA_CANDIDATE], at.kernel, at.start, at.count, error);
+    return true;
+}
+
+/* The value that stands for itself and all below it. Codes that span less than 16 nats start at the
+ * row's true lowest. */
+static float clamp_of(const RaRowReader *reader)
+{
+    bool is_clamped =
+        ra_window_is_coded(reader->window) && reader->range.scale * UINT16_MAX > 15.999;
+    return is_clamped ? reader->range.floor : -INFINITY;
 }
 
 /* Surveys the block that was just read, and keeps what the row needs of it. */
 static RaKldSurvey take_note(RaRowMeter *meter, Stretch at, RaKldBlock block)
 {
-    const uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
     RaKldSurvey survey = at.kernel->survey(block);
-    meter->row.checksum = meter->row.checksum * odd_multiplier + survey.checksum;
+    RaKldChecksum *checksum = &meter->row.checksum;
+    checksum->sum_of_sums += (uint32_t)at.count * checksum->sum + survey.checksum.sum_of_sums;
+    checksum->sum += survey.checksum.sum;
     const float highest[RA_SIDES] = {survey.reference.highest, survey.candidate.highest};
     for (RaSide side = 0; side < RA_SIDES; side++) {
         const RaRowReader *reader = &meter->readers[side];
@@ -83,8 +99,7 @@ static RaKldSurvey take_note(RaRowMeter *meter, Stretch at, RaKldBlock block)
         }
         if (meter->target != RA_NO_TOKEN && (size_t)meter->target - at.start < at.count) {
             found->target = reader->values[(size_t)meter->target - at.start];
-            found->is_target_clamped =
-                ra_window_is_coded(reader->window) && found->target <= reader->range.floor;
+            found->is_target_clamped = isfinite(found->target) && found->target <= clamp_of(reader);
         }
     }
     return survey;
@@ -162,8 +177,7 @@ static bool diagnose(RaRowMeter *meter, GError **error)
 
 static bool sum_head(RaRowMeter *meter, RaKldOrigins origins, RaKldHead *head, GError **error)
 {
-    const RaRowReader *candidate = &meter->readers[RA_CANDIDATE];
-    float floor = ra_window_is_coded(candidate->window) ? candidate->range.floor : -INFINITY;
+    float floor = clamp_of(&meter->readers[RA_CANDIDATE]);
     size_t end = meter->lineup->vocabulary;
     for (Stretch at = stretch_from(meter, 0, end); at.count; at = stretch_after(meter, at, end)) {
         RaKldBlock block;
@@ -235,7 +249,7 @@ static bool measure_padding(RaRowMeter *meter, RaSide side, GError **error)
     if (!measure_mass(meter, side, vocabulary, reader->window->width, &mass, error))
         return false;
     double share = 1 / (1 + exp(meter->masses[side] - mass));
-    meter->row.sides[side].padding = share;
+    meter->row.sides[side].padding = isnan(share) ? INFINITY : share;
     /* What is stated to be padding may hold anything, unless the rest cannot be normalised again.
      */
     bool is_coded = ra_window_is_coded(reader->window);
@@ -247,8 +261,8 @@ static bool measure_padding(RaRowMeter *meter, RaSide side, GError **error)
     return ra_row_reader_fail_here(reader, error);
 }
 
-bool ra_row_measure(RaRowMeter *meter, const RaWindowPair *pair, guint index, RaKldRow *row,
-                    GError **error)
+static bool measure_row(RaRowMeter *meter, const RaWindowPair *pair, guint index, RaKldRow *row,
+                        GError **error)
 {
     meter->target = ra_pair_target(pair, index);
     meter->row = (RaKldRow){.sides = {{.target = NAN}, {.target = NAN}}};
@@ -256,8 +270,7 @@ bool ra_row_measure(RaRowMeter *meter, const RaWindowPair *pair, guint index, Ra
     for (RaSide side = 0; side < RA_SIDES; side++) {
         meter->highest[side] = -INFINITY;
         is_coded |= ra_window_is_coded(pair->windows[side]);
-        if (!ra_row_reader_seek(&meter->readers[side], pair->windows[side],
-                                pair->first_rows[side] + index, error))
+        if (!ra_row_reader_seek(&meter->readers[side], pair->first_rows[side] + index, error))
             return false;
     }
     if (!(is_coded ? measure_as_llama_cpp : measure_exactly)(meter, error))
@@ -273,4 +286,41 @@ bool ra_row_measure(RaRowMeter *meter, const RaWindowPair *pair, guint index, Ra
     }
     *row = meter->row;
     return true;
+}
+
+typedef struct {
+    RaRowMeter *meter;
+    RaRowRun run;
+    GError **error;
+    bool succeeded;
+} Attempt;
+
+static bool measure_run(RaRowMeter *meter, RaRowRun run, GError **error)
+{
+    for (RaSide side = 0; side < RA_SIDES; side++)
+        if (!ra_row_reader_open(&meter->readers[side], run.pair->windows[side],
+                                run.pair->first_rows[side] + run.first,
+                                run.in_place ? run.count : 0, error))
+            return false;
+    for (guint i = 0; i < run.count; i++)
+        if (!measure_row(meter, run.pair, run.first + i, &run.rows[i], error))
+            return false;
+    return ra_row_reader_check_whole(&meter->readers[RA_REFERENCE], error) &&
+           ra_row_reader_check_whole(&meter->readers[RA_CANDIDATE], error);
+}
+
+static void attempt_run(void *data)
+{
+    Attempt *attempt = data;
+    attempt->succeeded = measure_run(attempt->meter, attempt->run, attempt->error);
+}
+
+bool ra_rows_measure(RaRowMeter *meter, RaRowRun run, GError **error)
+{
+    Attempt attempt = {meter, run, error, false};
+    if (run.in_place && ra_mapping_guard(attempt_run, &attempt))
+        return attempt.succeeded;
+    /* After a fault, reading says what went wrong and where. */
+    run.in_place = false;
+    return measure_run(meter, run, error);
 }

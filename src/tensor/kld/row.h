@@ -11,7 +11,7 @@ typedef struct {
     guint top;              /* the first of the likeliest tokens */
     double target;          /* the next token's log-probability, or NaN without one */
     bool is_target_clamped; /* so that `target` is only an upper bound */
-    double padding;         /* the probability in the columns past the vocabulary */
+    double padding;         /* the probability in the columns past the vocabulary; inf for NaN */
     double code_range;      /* how many nats llama.cpp's codes span */
 } RaRowSide;
 
@@ -26,7 +26,7 @@ typedef struct {
     double divergence; /* finite, and not negative */
     RaRowSide sides[RA_SIDES];
     RaRowClamp clamp;
-    uint64_t checksum; /* of the reference's values */
+    RaKldChecksum checksum; /* of the reference's values */
 } RaKldRow;
 
 /* One thread's buffers and open files. */
@@ -35,6 +35,14 @@ typedef struct RaRowMeter RaRowMeter;
 RaRowMeter *ra_row_meter_new(const RaLineup *lineup, const RaKldKernel *kernel);
 void ra_row_meter_free(RaRowMeter *meter);
 
-/* Measures the pair's row `index`. The error names the file, the window, the row and the token. */
-bool ra_row_measure(RaRowMeter *meter, const RaWindowPair *pair, guint index, RaKldRow *row,
-                    GError **error) RA_MUST_CHECK;
+/* Some of a pair's rows in sequence. */
+typedef struct {
+    const RaWindowPair *pair;
+    guint first;
+    guint count;
+    bool in_place;  /* map them all into memory, and do not copy a block at a time */
+    RaKldRow *rows; /* for the results */
+} RaRowRun;
+
+/* The error names the file, the window, the row and the token. */
+bool ra_rows_measure(RaRowMeter *meter, RaRowRun run, GError **error) RA_MUST_CHECK;

@@ -8,17 +8,44 @@ bool ra_row_reader_fail_here(const RaRowReader *reader, GError **error)
                       reader->row);
 }
 
-static bool read_bytes(const RaRowReader *reader, uint64_t start, void *out, size_t length,
+static uint64_t row_offset(const RaRowReader *reader)
+{
+    return reader->window->offset + reader->row * reader->window->row_bytes;
+}
+
+static bool copy_bytes(const RaRowReader *reader, uint64_t start, void *out, size_t length,
                        GError **error)
 {
-    uint64_t row_offset = reader->window->offset + reader->row * reader->window->row_bytes;
-    return ra_file_read(reader->file, row_offset + start, out, length, error) ||
+    return ra_file_read(reader->file, row_offset(reader) + start, out, length, error) ||
            ra_row_reader_fail_here(reader, error);
+}
+
+static size_t entry_bytes(const RaWindow *window)
+{
+    return ra_dtype_bits(window->dtype) / 8;
+}
+
+bool ra_row_reader_open(RaRowReader *reader, const RaWindow *window, guint row, guint mapped_rows,
+                        GError **error)
+{
+    ra_mapping_close(&reader->mapping);
+    reader->window = window;
+    reader->row = reader->first_mapped_row = row;
+    if (!reader->file || !g_str_equal(reader->file->path, window->path)) {
+        ra_row_reader_close(reader);
+        reader->file = ra_file_open(window->path, error);
+        if (!reader->file)
+            return ra_row_reader_fail_here(reader, error);
+    }
+    if (mapped_rows > 0 && window->offset % entry_bytes(window) == 0)
+        reader->mapping =
+            ra_mapping_open(reader->file, row_offset(reader), mapped_rows * window->row_bytes);
+    return true;
 }
 
 static bool read_range(RaRowReader *reader, GError **error)
 {
-    if (!read_bytes(reader, 0, &reader->range, sizeof reader->range, error))
+    if (!copy_bytes(reader, 0, &reader->range, sizeof reader->range, error))
         return false;
     RaCodeRange range = reader->range;
     /* The highest code is the top token's log-probability, give or take rounding. */
@@ -30,43 +57,53 @@ static bool read_range(RaRowReader *reader, GError **error)
     return ra_row_reader_fail_here(reader, error);
 }
 
-bool ra_row_reader_seek(RaRowReader *reader, const RaWindow *window, guint row, GError **error)
+bool ra_row_reader_seek(RaRowReader *reader, guint row, GError **error)
 {
-    reader->window = window;
     reader->row = row;
-    if (!reader->file || !g_str_equal(reader->file->path, window->path)) {
-        ra_row_reader_close(reader);
-        reader->file = ra_file_open(window->path, error);
-        if (!reader->file)
-            return ra_row_reader_fail_here(reader, error);
-    }
-    return !ra_window_is_coded(window) || read_range(reader, error);
+    return !ra_window_is_coded(reader->window) || read_range(reader, error);
+}
+
+static const float *widen(RaRowReader *reader, const RaKldKernel *kernel, const void *stored,
+                          size_t count)
+{
+    RaDtype dtype = reader->window->dtype;
+    if (dtype == RA_DTYPE_F16)
+        kernel->widen_f16(stored, reader->widened, count);
+    else if (dtype == RA_DTYPE_BF16)
+        kernel->widen_bf16(stored, reader->widened, count);
+    else if (dtype == RA_DTYPE_U16)
+        kernel->widen_codes(stored, reader->range.scale, reader->range.floor, reader->widened,
+                            count);
+    else if (dtype == RA_DTYPE_F64)
+        for (size_t i = 0; i < count; i++)
+            reader->widened[i] = (float)((const double *)stored)[i];
+    return dtype == RA_DTYPE_F32 ? stored : reader->widened;
 }
 
 bool ra_row_reader_read(RaRowReader *reader, const RaKldKernel *kernel, size_t start, size_t count,
                         GError **error)
 {
-    RaDtype dtype = reader->window->dtype;
-    size_t size = ra_dtype_bits(dtype) / 8;
-    size_t lead = ra_window_is_coded(reader->window) ? sizeof reader->range : 0;
-    void *out = dtype == RA_DTYPE_F32 ? (void *)reader->values : &reader->stored;
-    if (!read_bytes(reader, lead + start * size, out, count * size, error))
+    const RaWindow *window = reader->window;
+    size_t offset =
+        (ra_window_is_coded(window) ? sizeof reader->range : 0) + start * entry_bytes(window);
+    const void *stored = reader->stored;
+    if (reader->mapping.bytes)
+        stored = reader->mapping.bytes +
+                 (reader->row - reader->first_mapped_row) * window->row_bytes + offset;
+    else if (!copy_bytes(reader, offset, reader->stored, count * entry_bytes(window), error))
         return false;
-    const uint16_t *shorts = reader->stored.shorts;
-    if (dtype == RA_DTYPE_F16)
-        kernel->widen_f16(shorts, reader->values, count);
-    else if (dtype == RA_DTYPE_BF16)
-        kernel->widen_bf16(shorts, reader->values, count);
-    else if (dtype == RA_DTYPE_U16)
-        kernel->widen_codes(shorts, reader->range.scale, reader->range.floor, reader->values,
-                            count);
-    else if (dtype == RA_DTYPE_F64)
-        for (size_t i = 0; i < count; i++)
-            reader->values[i] = (float)reader->stored.doubles[i];
+    reader->values = widen(reader, kernel, stored, count);
     return true;
+}
+
+bool ra_row_reader_check_whole(const RaRowReader *reader, GError **error)
+{
+    char last;
+    return copy_bytes(reader, reader->window->row_bytes - 1, &last, 1, error);
 }
 
 void ra_row_reader_close(RaRowReader *reader)
 {
+    ra_mapping_close(&reader->mapping);
     g_clear_pointer(&reader->file, ra_file_close);
 }
