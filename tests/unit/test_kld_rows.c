@@ -1,0 +1,69 @@
+/* What no command line can arrange: a file that shrinks between the checks and the reading. */
+#include "check.h"
+
+#include "tensor/kld/kld.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { ROWS = 64, WIDTH = 1024, ROW_BYTES = 4 * WIDTH, HEADER_BYTES = 128 };
+
+typedef struct {
+    char *path;
+    off_t size;
+} Cut;
+
+static char *write_zeros(void)
+{
+    char *path = NULL;
+    int descriptor = g_file_open_tmp(NULL, &path, NULL);
+    char header[HEADER_BYTES] = "\x93NUMPY\1\0\x76\0"
+                                "{'descr': '<f4', 'fortran_order': False, 'shape': (64, 1024)}";
+    assert_int_equal(write(descriptor, header, sizeof header), sizeof header);
+    assert_int_equal(ftruncate(descriptor, HEADER_BYTES + ROWS * ROW_BYTES), 0);
+    close(descriptor);
+    return path;
+}
+
+static void cut_after_the_start(void *data, G_GNUC_UNUSED const char *things, guint done,
+                                G_GNUC_UNUSED guint total)
+{
+    const Cut *cut = data;
+    if (done > 0)
+        assert_int_equal(truncate(cut->path, cut->size), 0);
+}
+
+static void assert_cut_is_named(off_t size, const char *expected)
+{
+    g_autofree char *path = write_zeros();
+    RaKldOptions options = {.kernel = ra_kld_kernel(ra_processor_best()),
+                            .threads = 1,
+                            .progress = {cut_after_the_start, &(Cut){path, size}}};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RaKld) kld = ra_kld_compare(path, path, &options, &error);
+    g_unlink(path);
+    assert_null(kld);
+    assert_string_equal(error->message + strlen(path), expected);
+}
+
+TEST(a_mapped_file_that_shrinks_is_an_error_and_no_crash)
+{
+    assert_cut_is_named(HEADER_BYTES + 42 * ROW_BYTES,
+                        ": window 0, row 42: the file shrank while it was being read");
+}
+
+TEST(so_is_one_that_loses_only_part_of_its_last_page)
+{
+    assert_cut_is_named(HEADER_BYTES + ROWS * ROW_BYTES - 4,
+                        ": window 0, row 63: the file shrank while it was being read");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_mapped_file_that_shrinks_is_an_error_and_no_crash),
+        cmocka_unit_test(so_is_one_that_loses_only_part_of_its_last_page),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
