@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.special import log_softmax
+
 from support import reproaudit, validated, write
 
 DTYPES = {"float64": "F64", "float32": "F32", "float16": "F16", "int64": "I64", "int32": "I32"}

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pytest
+from scipy import stats
+
 from logits import (
     assert_agrees,
     divergences,
@@ -19,7 +21,6 @@ from logits import (
     to_bf16,
     token_ids,
 )
-from scipy import stats
 from support import reproaudit, shared
 
 
@@ -89,7 +90,9 @@ def test_neither_threads_nor_vector_kernels_change_a_digit():
     paths = npy("r.npy", reference), npy("c.npy", candidate)
     choices = [("--threads", count) for count in (1, 2, 3, 8, 9, 64)]
     choices += [("--kernel", name) for name in kernels()[1:]]
-    assert len({reproaudit("kld", *paths, *flags, "--format=json").stdout for flags in choices}) == 1
+    assert (
+        len({reproaudit("kld", *paths, *flags, "--format=json").stdout for flags in choices}) == 1
+    )
     assert_agrees(figures(*paths), divergences(reference, candidate))
 
 

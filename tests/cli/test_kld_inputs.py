@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from logits import (
     assert_agrees,
     divergences,
@@ -184,6 +185,7 @@ def test_a_header_is_not_trusted(content, cause):
         ({"file_hashes": {"logits_5.safetensors": "0" * 64}}, "window 5: the SHA-256 is"),
         ({"file_hashes": {"logits_5.safetensors": "0"}}, "expected a SHA-256"),
         ({"stride": "wide"}, "c/manifest.json: stride: expected a whole number"),
+        ({"k" * 5000: 1}, "256 bytes in a key"),
         ({"storage": "hidden"}, "hidden states"),
     ],
 )
@@ -249,7 +251,9 @@ def test_a_capture_of_decoding_predicts_its_generated_tokens():
         ids = {"prompt_token_ids": TEXT[:5], "generated_token_ids": generated}
         return safetensors(path, logprobs=logits, **ids)
 
-    results = figures(decoded("r", REFERENCE[0], TEXT[5:12]), decoded("c", CANDIDATE[0], TEXT[5:12]))
+    results = figures(
+        decoded("r", REFERENCE[0], TEXT[5:12]), decoded("c", CANDIDATE[0], TEXT[5:12])
+    )
     assert results["ppl"] == pytest.approx(perplexity(CANDIDATE[0], TEXT[5:12]), rel=1e-6)
     strayed = decoded("c", CANDIDATE[0], np.append(TEXT[5:8], TEXT[8:12] ^ 1))
     assert "window 0, row 3: token 8 is" in refusal("kld", "r", strayed)

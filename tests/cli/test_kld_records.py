@@ -27,7 +27,16 @@ def test_audit_judges_repeats_and_gate_judges_candidates():
     assert "context_difference" not in verdict.codes
     assert {row["name"] for row in verdict["quantities"]} == {
         f"kld.{name}"
-        for name in ("mean", "median", "p99", "max", "same_top_pct", "ppl", "ppl_ref", "delta_p_rms")
+        for name in (
+            "mean",
+            "median",
+            "p99",
+            "max",
+            "same_top_pct",
+            "ppl",
+            "ppl_ref",
+            "delta_p_rms",
+        )
     }
     assert gate(first, again)["decision"] == "pass"
     assert gate(first, worse)["decision"] == "regression"
@@ -60,12 +69,18 @@ def test_provenance_is_context_and_credentials_are_not():
         "published/config.env",
         "\ufeff# launch\r\nexport KV_DTYPE='fp8 e4m3' # lossy\r\nTP = 8 # cards\r\nTP=4\r\n\r\n"
         "MAX_TOKENS=5\r\nHF_TOKEN=hidden\r\nARGS=--api-key hidden\r\nURL=ftp://me:hidden@h/\r\n"
-        "ROOT=C:\\models\\big\r\n",
+        "set -a\r\nOVERRIDES='a\nb'\r\nROOT=C:\\models\\big\r\n",
     )
     first = record("first", "published", 0.1)
     assert json.loads(first.read_text())["workload"]["kld_reference"] == {
         "manifest": {"context_length": 101, "model": "big"},
-        "config": {"KV_DTYPE": "fp8 e4m3", "MAX_TOKENS": "5", "ROOT": "C:\\models\\big", "TP": "4"},
+        "config": {
+            "KV_DTYPE": "fp8 e4m3",
+            "MAX_TOKENS": "5",
+            "OVERRIDES": "a\nb",
+            "ROOT": "C:\\models\\big",
+            "TP": "4",
+        },
     }
     write("published/config.env", "KV_DTYPE=bf16\n")
     assert audit(first, record("second", "published", 0.1))["decision"] == "incomparable"

@@ -11,6 +11,7 @@
 #include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SEPARATOR "\n=====\n"
 
@@ -32,7 +33,8 @@ static void make_folders(void)
 {
     static const char *const names[PARTS] = {"r/logits_0.safetensors", "c", "r/manifest.json",
                                              "r/config.env", "tokens"};
-    root = g_dir_make_tmp("logits-XXXXXX", NULL);
+    const char *parent = g_access("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir();
+    root = g_mkdtemp(g_build_filename(parent, "logits-XXXXXX", NULL));
     folder = g_build_filename(root, "r", NULL);
     for (size_t i = 0; i < PARTS; i++)
         paths[i] = g_build_filename(root, names[i], NULL);

@@ -34,7 +34,9 @@ static bool read_manifest(RaCapture *capture, const char *folder, GError **error
     g_autofree char *text =
         is_there(path) ? read_text(path, LONGEST_MANIFEST, error) : g_strdup("{}");
     capture->manifest = text ? ra_manifest_parse(text, error) : NULL;
-    return capture->manifest || ra_fail_at(error, "%s", path);
+    if (!capture->manifest)
+        ra_fail_at(error, "%s", path);
+    return capture->manifest != NULL;
 }
 
 static bool read_config(RaCapture *capture, const char *folder, GError **error)

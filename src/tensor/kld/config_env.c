@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-#define ASSIGNMENT "^(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]{0,199})[ \t]*=[ \t]*(.*)$"
+/* One line, or more inside quotes: an assignment, a comment, a shell option or nothing. */
+#define STATEMENT                                                                                  \
+    "[ \t]*+(?:(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]{0,199})[ \t]*=[ \t]*"                     \
+    "((?:'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")?[^\r\n]*+)|(?:#|set [-+])[^\r\n]*+)?(?:\r\n?|\n|$)"
 
 /* A name or flag such as HF_TOKEN or --api-key, but not MAX_TOKENS; or a password in a URL. */
 #define CREDENTIAL                                                                                 \
@@ -25,25 +28,40 @@ static char *unquote(const char *value)
     return g_strdup(is_one_word ? words[0] : value);
 }
 
+static guint line_of(const char *text, const char *at)
+{
+    guint line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
+static bool read_statements(const char *text, GHashTable *values, GError **error)
+{
+    g_autoptr(GRegex) statement = g_regex_new(
+        STATEMENT, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED | G_REGEX_DOLLAR_ENDONLY, 0,
+        NULL);
+    g_autoptr(GRegex) credential = g_regex_new(CREDENTIAL, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    const char *end = text + strlen(text);
+    for (const char *at = text; at < end;) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match_full(statement, at, end - at, 0, 0, &match, NULL))
+            return ra_fail(error, "line %u: expected NAME=value", line_of(text, at));
+        g_autofree char *whole = g_match_info_fetch(match, 0);
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *value = g_match_info_fetch(match, 2);
+        if (name && *name && !g_regex_match(credential, whole, 0, NULL))
+            g_hash_table_insert(values, g_steal_pointer(&name), unquote(value));
+        at += strlen(whole);
+    }
+    return true;
+}
+
 cJSON *ra_config_env_parse(const char *text, GError **error)
 {
-    g_autoptr(GRegex) assignment = g_regex_new(ASSIGNMENT, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GRegex) credential = g_regex_new(CREDENTIAL, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_auto(GStrv) lines = g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", -1);
-    for (guint i = 0; lines[i]; i++) {
-        const char *line = g_strstrip(lines[i]);
-        if (!*line || *line == '#')
-            continue;
-        g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(assignment, line, 0, &match)) {
-            ra_fail(error, "line %u: expected NAME=value", i + 1);
-            return NULL;
-        }
-        g_autofree char *value = g_match_info_fetch(match, 2);
-        if (!g_regex_match(credential, line, 0, NULL))
-            g_hash_table_insert(values, g_match_info_fetch(match, 1), unquote(value));
-    }
+    if (!read_statements(text, values, error))
+        return NULL;
     guint count = 0;
     g_autofree char **names = (char **)g_hash_table_get_keys_as_array(values, &count);
     qsort(names, count, sizeof *names, ra_text_compare);

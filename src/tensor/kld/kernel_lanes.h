@@ -64,6 +64,14 @@ INLINE Floats where(Words condition, Floats values)
     return (Floats)(condition & (Words)values);
 }
 
+INLINE bool is_any(Words conditions)
+{
+    uint32_t any = 0;
+    for (size_t i = 0; i < WIDTH; i++)
+        any |= conditions[i];
+    return any != 0;
+}
+
 /* x = k ln 2 + r, with k whole and |r| <= ln(2) / 2. */
 typedef struct {
     Words exponent; /* k, in the place of a float's exponent */
@@ -153,7 +161,7 @@ TARGET static size_t find(const float *values, size_t count, float value)
         Words found = {0};
         for (size_t i = start; i < end; i += WIDTH)
             found |= (Words)(load(values + i) == value);
-        if (memcmp(&found, &(Words){0}, sizeof found) != 0)
+        if (is_any(found))
             return start + ra_kld_plain.find(values + start, end - start, value);
     }
     return count;

@@ -8,7 +8,7 @@ enum {
     JOB_BYTES = 16 << 20,    /* of both sides: enough for the system to read ahead of a thread */
     JOBS_FOR_A_THREAD = 8,   /* at least, so that the threads end together */
     MAPPED_BYTES = 32 << 20, /* by all threads together */
-    /* Unmapping interrupts every other thread, and this many come near the memory's bandwidth. */
+    /* Unmapping interrupts every other thread, so many threads copy instead. */
     MOST_MAPPING_THREADS = 8,
 };
 

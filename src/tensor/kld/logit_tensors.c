@@ -62,6 +62,7 @@ static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_ta
     if (!ids)
         return false;
     guint count = reader->windows->list->len - reader->first;
+    g_assert(count > 0);
     guint each = ids->len / count;
     for (guint i = 0; i < count; i++) {
         RaWindow *window = reader->windows->list->pdata[reader->first + i];

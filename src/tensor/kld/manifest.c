@@ -105,11 +105,26 @@ static void remove_nulls(cJSON *object)
     }
 }
 
+/* A record names each value by its path, and its names have a limit. */
+static bool check_names(const cJSON *node, int depth, GError **error)
+{
+    enum { DEEPEST = 12, LONGEST_KEY = 256 };
+    if (depth > DEEPEST || (node->string && strlen(node->string) > LONGEST_KEY))
+        return ra_fail(error, "is past the limit of %d levels, or of %d bytes in a key", DEEPEST,
+                       LONGEST_KEY);
+    for (const cJSON *member = node->child; member; member = member->next)
+        if (!check_names(member, depth + 1, error))
+            return false;
+    return true;
+}
+
 static bool read_document(RaManifest *manifest, GError **error)
 {
     cJSON *document = manifest->document;
     if (!cJSON_IsObject(document))
         return ra_json_expected(document, "an object", error);
+    if (!check_names(document, 0, error))
+        return false;
     remove_nulls(document);
     if (g_strcmp0(ra_json_get_string(document, "storage"), "hidden") == 0)
         return ra_fail(error, "storage: the folder holds hidden states, where logits are needed");

@@ -31,8 +31,6 @@ static bool check_limit(double count, double limit, const char *things, GError *
 /* Within these limits, no size overflows. */
 static bool check_limits(const RaWindows *windows, RaWindowLayout layout, GError **error)
 {
-    if (layout.count == 0 || layout.rows == 0 || layout.width == 0)
-        return ra_fail(error, "holds no logits");
     double positions = windows->positions + (double)layout.count * (double)layout.rows;
     return check_limit(windows->list->len + (double)layout.count, RA_MAX_WINDOWS, "windows",
                        error) &&
@@ -49,6 +47,8 @@ static uint64_t row_bytes_of(RaWindowLayout layout)
 
 bool ra_windows_add(RaWindows *windows, const RaFile *file, RaWindowLayout layout, GError **error)
 {
+    if (layout.count == 0 || layout.rows == 0 || layout.width == 0)
+        return ra_fail(error, "holds no logits");
     if (!check_limits(windows, layout, error))
         return false;
     uint64_t row_bytes = row_bytes_of(layout);
