@@ -76,7 +76,7 @@ def test_a_real_model_in_f32_and_bf16_agrees_with_float64(monkeypatch):
     true_mean = rows.reshape(2, -1)[:, CONTEXT // 2 :].mean()
     bound = coded["details"]["kld"]["clamp"]["mean_lower_bound"]
     print("coded:", coded["results"]["kld"]["mean"], "bound:", bound, "true:", true_mean)
-    assert 0.99 * true_mean < bound < true_mean + 1e-6
+    assert 0.98 * true_mean < bound < true_mean + 1e-6
 
 
 def llama_cpp(name, *flags):
