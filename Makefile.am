@@ -20,6 +20,7 @@ reproaudit_SOURCES = \
 	src/cli/gate.c \
 	src/cli/import.c \
 	src/cli/judging.c src/cli/judging.h \
+	src/cli/kld.c \
 	src/cli/main.c \
 	src/cli/plugins.c \
 	src/cli/progress.c src/cli/progress.h \
@@ -48,6 +49,7 @@ libreproaudit_a_SOURCES = \
 	$(plugins_sources) \
 	$(formats_sources) \
 	$(producers_sources) \
+	$(kld_sources) \
 	$(tensor_sources) \
 	$(policy_sources) \
 	$(record_sources) \
@@ -61,6 +63,7 @@ report_sources = \
 	src/report/groups.c \
 	src/report/json.c \
 	src/report/junit.c \
+	src/report/kld_notes.c src/report/kld_page.c src/report/kld_record.c src/report/kld_report.h \
 	src/report/markup.c src/report/markup.h \
 	src/report/report.c src/report/report.h \
 	src/report/sections.c src/report/sections.h
@@ -192,6 +195,33 @@ tensor_sources = \
 	src/tensor/processor.c src/tensor/processor.h \
 	src/tensor/safetensors.c src/tensor/safetensors.h
 
+kld_sources = \
+	src/tensor/kld/batches.c src/tensor/kld/batches.h \
+	src/tensor/kld/capture.c src/tensor/kld/capture.h \
+	src/tensor/kld/config_env.c src/tensor/kld/config_env.h \
+	src/tensor/kld/folder.c src/tensor/kld/folder.h \
+	src/tensor/kld/kernel.c src/tensor/kld/kernel.h \
+	src/tensor/kld/kernel_avx2.c \
+	src/tensor/kld/kernel_avx512.c \
+	src/tensor/kld/kernel_lanes.h \
+	src/tensor/kld/kernel_neon.c \
+	src/tensor/kld/kernel_plain.c \
+	src/tensor/kld/kld.c src/tensor/kld/kld.h \
+	src/tensor/kld/lineup.c src/tensor/kld/lineup.h \
+	src/tensor/kld/lineup_tokens.c \
+	src/tensor/kld/llama_base.c \
+	src/tensor/kld/logit_file.c src/tensor/kld/logit_file.h \
+	src/tensor/kld/logit_tensors.c \
+	src/tensor/kld/manifest.c src/tensor/kld/manifest.h \
+	src/tensor/kld/mapping.c src/tensor/kld/mapping.h \
+	src/tensor/kld/npy.c src/tensor/kld/npy.h \
+	src/tensor/kld/part.c src/tensor/kld/part.h \
+	src/tensor/kld/row.c src/tensor/kld/row.h \
+	src/tensor/kld/row_reader.c src/tensor/kld/row_reader.h \
+	src/tensor/kld/summary.c src/tensor/kld/summary.h \
+	src/tensor/kld/tokens.c src/tensor/kld/tokens.h \
+	src/tensor/kld/window.c src/tensor/kld/window.h
+
 policy_sources = \
 	src/policy/freeze.c src/policy/freeze.h \
 	src/policy/parse.c \
@@ -245,7 +275,11 @@ dist-hook:
 unit_tests = \
 	tests/unit/test_base \
 	tests/unit/test_catalogue \
+	tests/unit/test_kld_kernels \
+	tests/unit/test_kld_rows \
 	tests/unit/test_stats
+
+tests_unit_test_kld_kernels_CFLAGS = $(AM_CFLAGS) -Wno-psabi
 
 if HAVE_CMOCKA
 check_PROGRAMS = $(unit_tests)
@@ -257,14 +291,15 @@ endif
 noinst_HEADERS = tests/fuzz/target.h tests/unit/check.h
 
 TESTS = $(check_PROGRAMS) $(no_unit_tests) tests/cli/run.sh
-EXTRA_DIST += tests/unit/skipped.sh
+EXTRA_DIST += tests/unit/kld_kernels.sh tests/unit/skipped.sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
 	REPROAUDIT='$(abs_builddir)/reproaudit$(EXEEXT)';
 TEST_EXTENSIONS = .sh
 
 # tests/fuzz/run.sh builds these, with clang.
-EXTRA_PROGRAMS = tests/fuzz/policy tests/fuzz/readers tests/fuzz/verdicts
+EXTRA_PROGRAMS = tests/fuzz/logits tests/fuzz/policy tests/fuzz/readers tests/fuzz/verdicts
+tests_fuzz_logits_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_policy_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_readers_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_verdicts_LDFLAGS = -fsanitize=fuzzer

@@ -31,6 +31,7 @@ extern const RaCommand ra_command_import;
 extern const RaCommand ra_command_plugins;
 extern const RaCommand ra_command_run;
 extern const RaCommand ra_command_slurm_job;
+extern const RaCommand ra_command_kld;
 
 /* The operands and flags of every command that reads runs. */
 typedef struct {

@@ -123,7 +123,7 @@ RaRole ra_context_role(const char *key)
     if (section >= 0 && section < (int)G_N_ELEMENTS(section_roles))
         return section_roles[section];
     if (g_str_has_prefix(key, "logs.") || g_str_has_prefix(key, "schedule.") ||
-        g_str_has_prefix(key, RA_CONDITIONS_PREFIX))
+        g_str_has_prefix(key, "details.") || g_str_has_prefix(key, RA_CONDITIONS_PREFIX))
         return RA_ROLE_INCIDENTAL;
     /* The innermost part that is known decides: settings.corpus.sha256 is about the corpus. */
     g_auto(GStrv) parts = g_strsplit(key, ".", -1);
