@@ -20,7 +20,8 @@ BY_ARM = """
     size = {"a.bin": 1000, "b.bin": 400, "c.bin": 300}[model]
     if request["measurement"] == "quality":
         answer(results={"ppl": round(20 - size / 1000, 4), "file_bytes": size})
-    answer(results={"tg_tps": [1e5 / size + call, 1e5 / size + call + 1], "load_time_ms": size + call})
+    speed = 1e5 / size + call
+    answer(results={"tg_tps": [speed, speed + 1], "load_time_ms": size + call})
 """
 STUDY = {"quality": {"plugin": "fake"}, "speed": {"plugin": "fake"}}
 
