@@ -31,7 +31,7 @@ reproaudit_SOURCES = \
 
 # It starts once for every launch, so it loads no library that it does not need.
 reproaudit_plugin_command_SOURCES = src/plugins/command.c
-reproaudit_plugin_command_LDADD = libreproaudit.a $(CORE_LIBS)
+reproaudit_plugin_command_LDADD = libreproaudit.a $(CORE_LIBS) -lm
 
 llama_sources = src/plugins/llama/llama.c src/plugins/llama/llama.h
 reproaudit_plugin_llama_bench_SOURCES = src/plugins/llama/bench.c $(llama_sources)

@@ -13,7 +13,6 @@ AM_PROG_AR
 AC_SYS_LARGEFILE
 
 PKG_CHECK_MODULES([CORE], [glib-2.0 libcjson])
-AC_SEARCH_LIBS([floor], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 libcjson >= 1.7.13 gsl >= 2.5 libcrypto])
 
