@@ -215,3 +215,41 @@ int ra_text_compare(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
+
+enum { LONGEST_TYPED = 40 };
+
+/* How many letters must be added, dropped, changed or swapped with the next. */
+static size_t edits_between(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t cost[LONGEST_TYPED + 1][LONGEST_TYPED + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            cost[i][j] = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
+                             cost[i - 1][j - 1] + (g_ascii_tolower(a[i - 1]) != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+const char *ra_text_nearest(const char *const *words, const char *typed)
+{
+    size_t length = strlen(typed);
+    size_t fewest = 2 + (length > 5);
+    const char *nearest = NULL;
+    for (const char *const *word = words; *word && length <= LONGEST_TYPED; word++) {
+        size_t edits = length >= 3 && g_str_has_prefix(*word, typed)
+                           ? 1
+                           : edits_between(typed, length, *word, MIN(strlen(*word), LONGEST_TYPED));
+        if (edits < fewest) {
+            fewest = edits;
+            nearest = *word;
+        }
+    }
+    return nearest;
+}

@@ -49,5 +49,8 @@ char *ra_text_shorten(const char *text, long most);
 /* "a, b or c". Empty words, which stand for "not set" in tables of enum names, are left out. */
 char *ra_text_choices(const char *const *words);
 
+/* The one of `words` that `typed` is most likely a slip for, or NULL if none is near. */
+const char *ra_text_nearest(const char *const *words, const char *typed);
+
 /* Orders an array of `char *` for qsort() and g_ptr_array_sort(). */
 int ra_text_compare(const void *left, const void *right);

@@ -32,6 +32,25 @@ static char **split_at_commas(char **words)
     return g_strsplit(joined, ",", -1);
 }
 
+/* The flag that the first unknown one among `arguments` is a slip for, or NULL. */
+static const char *flag_meant(char **arguments, const GOptionEntry *const tables[2])
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, "help");
+    for (int i = 0; i < 2; i++)
+        for (const GOptionEntry *flag = tables[i]; flag && flag->long_name; flag++)
+            g_ptr_array_add(names, (char *)flag->long_name);
+    g_ptr_array_add(names, NULL);
+    const char *const *known = (const char *const *)names->pdata;
+    for (char **word = arguments; *word; word++) {
+        size_t dashes = strspn(*word, "-");
+        g_autofree char *name = g_strndup(*word + dashes, strcspn(*word + dashes, "="));
+        if (dashes > 0 && strlen(name) > 1 && (dashes != 2 || !g_strv_contains(known, name)))
+            return ra_text_nearest(known, name);
+    }
+    return NULL;
+}
+
 static bool parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                   const GOptionEntry *more_flags, char ***operands, GError **error)
 {
@@ -52,8 +71,11 @@ static bool parse(const RaCommand *command, char **arguments, const GOptionEntry
 
     g_autoptr(GError) cause = NULL;
     int count = (int)g_strv_length(arguments);
+    const char *meant = flag_meant(arguments, (const GOptionEntry *const[]){flags, more_flags});
     if (!g_option_context_parse(context, &count, &arguments, &cause))
-        return ra_cli_usage_error(command, error, "%s", cause->message);
+        return meant && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION
+                   ? ra_fail(error, "%s. Did you mean --%s?", cause->message, meant)
+                   : ra_cli_usage_error(command, error, "%s", cause->message);
     if (!*operands)
         *operands = g_new0(char *, 1);
     return true;

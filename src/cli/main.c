@@ -1,4 +1,5 @@
 #include "base/output.h"
+#include "base/text.h"
 #include "cli/cli.h"
 
 #include <signal.h>
@@ -25,6 +26,19 @@ static void append_help(GString *out)
                          "reproaudit COMMAND --help gives a command's flags, with examples.\n");
 }
 
+static void refuse_command(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands) + 3] = {"--help", "--version"};
+    for (size_t i = 0, count = 2; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i]->summary)
+            names[count++] = commands[i]->name;
+    const char *meant = ra_text_nearest(names, name);
+    if (meant)
+        ra_fail(error, "there is no command \"%s\". Did you mean %s?", name, meant);
+    else
+        ra_fail(error, "there is no command \"%s\". See reproaudit --help", name);
+}
+
 static RaExit dispatch(char **arguments, GError **error)
 {
     const char *name = arguments[0];
@@ -32,6 +46,8 @@ static RaExit dispatch(char **arguments, GError **error)
         ra_fail(error, "no command given. See reproaudit --help");
         return RA_EXIT_ERROR;
     }
+    if (g_str_equal(name, "help") && arguments[1])
+        return dispatch((char *[]){arguments[1], "--help", NULL}, error);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (g_str_equal(commands[i]->name, name))
             return commands[i]->run(commands[i], arguments, error);
@@ -42,7 +58,7 @@ static RaExit dispatch(char **arguments, GError **error)
     else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name))
         append_help(out);
     else
-        ra_fail(error, "there is no command \"%s\". See reproaudit --help", name);
+        refuse_command(name, error);
     return out->len > 0 && ra_output_write("-", out, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
 }
 
