@@ -7,6 +7,12 @@
 
 #include <stdint.h>
 
+/* The errors of reading, for callers to whom a damaged file is a result and a failed read is not.
+ */
+#define RA_FILE_ERROR ra_file_error_quark()
+GQuark ra_file_error_quark(void);
+typedef enum { RA_FILE_UNREADABLE, RA_FILE_CUT_SHORT } RaFileError;
+
 typedef struct {
     char *path;
     uint64_t size;
@@ -30,7 +36,13 @@ bool ra_file_read(const RaFile *file, uint64_t offset, void *out, size_t length,
 char *ra_file_read_new(const RaFile *file, uint64_t offset, size_t length,
                        GError **error) RA_MUST_CHECK;
 
-/* What a file that should hold tensors is instead, such as "a Git LFS pointer...", or NULL. */
+/* Whether the bytes at `offset` are those of `magic`. */
+bool ra_file_has_at(const RaFile *file, uint64_t offset, const char *magic);
+
+/* What a download left in place of the file, such as "a Git LFS pointer...", or NULL. */
+const char *ra_file_failed_download(const RaFile *file);
+
+/* What a file that should hold tensors is instead: the same, or a format that is not read. */
 const char *ra_file_stand_in(const RaFile *file);
 
 /* An unsigned little-endian number of 1 to 8 bytes, at any alignment. */
@@ -40,4 +52,15 @@ static inline uint64_t ra_little_endian(const void *bytes, size_t width)
     for (size_t i = 0; i < width; i++)
         value |= (uint64_t)((const uint8_t *)bytes)[i] << (8 * i);
     return value;
+}
+
+/* The same for inner loops, where each is one load. */
+static inline uint16_t ra_load_u16(const uint8_t *bytes)
+{
+    return (uint16_t)(bytes[0] | bytes[1] << 8);
+}
+
+static inline uint32_t ra_load_u32(const uint8_t *bytes)
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }

@@ -1,0 +1,177 @@
+#include "tensor/scan/difference.h"
+
+#include "tensor/floats.h"
+
+#include <math.h>
+
+enum { RUN = RA_MAX_BLOCK_VALUES, BATCH = 64 * RUN, WIDEST_VALUE = 8 };
+
+#define F16_STEP 0x1p-24 /* the least */
+
+/* Unrelated weights differ by 1.4 of their RMS, and zeros by 1. Two bits a weight lose under 0.5.
+ */
+#define MOST_RELATIVE_LOSS 0.6
+
+typedef struct {
+    uint8_t bytes[BATCH * WIDEST_VALUE], source_bytes[BATCH * WIDEST_VALUE];
+    float values[BATCH], sources[BATCH];
+} Batch;
+
+/* Both sides may have lost something to a common original. */
+static RaLoss loss_of(const RaModelTensor *tensor)
+{
+    RaLoss own = tensor->type->loss;
+    RaLoss source = tensor->against.source->type->loss;
+    return (RaLoss){own.overall + source.overall, own.local + source.local,
+                    own.span + source.span + 1};
+}
+
+/* The unit in the last place of the narrowest format that could have held the value. */
+static float last_place(float value)
+{
+    uint32_t bits = ra_float_bits(value);
+    float unit = (bits & 0xFFFF) == 0 ? 0x1p-7F : (bits & 0x1FFF) == 0 ? 0x1p-10F : 0x1p-21F;
+    return unit * ra_float_from_bits(bits & 0x7F800000);
+}
+
+/* Neighbours in one format are a whole unit apart, and so differ. */
+static bool is_rounding(float value, float source, double error)
+{
+    return error <= F16_STEP || error < MAX(last_place(value), last_place(source));
+}
+
+static void note_unexplained(RaDifference *difference, uint64_t index)
+{
+    if (difference->unexplained++ == 0)
+        difference->first_unexplained = index;
+}
+
+static void add_run(RaDifference *difference, const float *values, const float *sources,
+                    size_t count, RaLoss loss)
+{
+    double errors = 0;
+    double squares = 0;
+    double peak = 0;
+    double largest = difference->largest;
+    uint64_t unequal = 0;
+    for (size_t i = 0; i < count; i++) {
+        double source = sources[i];
+        double error = fabs(values[i] - source);
+        if (!isfinite(error)) {
+            if (values[i] != source && !(isnan(values[i]) && isnan(source))) {
+                unequal++;
+                note_unexplained(difference, difference->values + i);
+            }
+            continue;
+        }
+        unequal += error > 0;
+        errors += error * error;
+        squares += source * source;
+        peak = MAX(peak, fabs(source));
+        largest = MAX(largest, error);
+        if (loss.local == 0 && !is_rounding(values[i], sources[i], error))
+            note_unexplained(difference, difference->values + i);
+    }
+    if (loss.local > 0 && sqrt(errors / (double)count) > loss.local * peak + loss.span * F16_STEP)
+        note_unexplained(difference, difference->values);
+    difference->unequal += unequal;
+    difference->largest = largest;
+    difference->error_squares += errors;
+    difference->source_squares += squares;
+    difference->peak_squares += peak * peak * (double)count;
+    difference->values += count;
+}
+
+/* Reads the source's values in the order that the tensor has them. */
+static bool read_source(const RaReading *reading, uint64_t first, size_t count, uint8_t *out,
+                        GError **error)
+{
+    const RaModelTensor *source = reading->tensor->against.source;
+    if (reading->form.heads == 0)
+        return ra_tensor_read(source, first, count, out, error);
+    uint64_t row_values = source->elements / reading->tensor->shape[0];
+    uint64_t head_rows = reading->tensor->shape[0] / reading->form.heads;
+    for (size_t done = 0, length; done < count; done += length) {
+        uint64_t row = (first + done) / row_values;
+        uint64_t column = (first + done) % row_values;
+        uint64_t in_head = row % head_rows;
+        uint64_t source_row = row - in_head + in_head % 2 * (head_rows / 2) + in_head / 2;
+        length = MIN(row_values - column, count - done);
+        if (!ra_tensor_read(source, source_row * row_values + column, length,
+                            out + ra_type_bytes(source->type, done), error))
+            return false;
+    }
+    return true;
+}
+
+static void add_batch(RaDifference *difference, const RaReading *reading, Batch *batch,
+                      size_t count)
+{
+    const RaType *type = reading->tensor->type;
+    if (!type->dequantise) {
+        difference->unequal +=
+            memcmp(batch->bytes, batch->source_bytes, ra_type_bytes(type, count)) != 0;
+        return;
+    }
+    ra_type_to_floats(type, batch->bytes, count, batch->values);
+    ra_type_to_floats(reading->tensor->against.source->type, batch->source_bytes, count,
+                      batch->sources);
+    for (size_t i = 0; reading->reads_high_half && i < count; i++)
+        batch->values[i] = ra_widen_f16(ra_load_u16(batch->bytes + 4 * i + 2));
+    for (size_t i = 0; reading->form.adds_one && i < count; i++)
+        batch->sources[i] += 1;
+    RaLoss loss = loss_of(reading->tensor);
+    for (size_t done = 0; done < count; done += RUN)
+        add_run(difference, batch->values + done, batch->sources + done, MIN(RUN, count - done),
+                loss);
+}
+
+bool ra_difference_measure(const RaReading *reading, uint64_t first, RaDifference *difference,
+                           GError **error)
+{
+    g_autofree Batch *batch = g_new(Batch, 1);
+    RaDifference sum = {0};
+    uint64_t end = MIN(first + RA_DIFFERENCE_PIECE_VALUES, reading->tensor->elements);
+    for (; first < end; first += BATCH) {
+        size_t count = MIN(BATCH, end - first);
+        if (!ra_tensor_read(reading->tensor, first, count, batch->bytes, error) ||
+            !read_source(reading, first, count, batch->source_bytes, error))
+            return false;
+        add_batch(&sum, reading, batch, count);
+    }
+    *difference = sum;
+    return true;
+}
+
+void ra_difference_join(RaDifference *difference, const RaDifference *next)
+{
+    if (difference->unexplained == 0)
+        difference->first_unexplained = difference->values + next->first_unexplained;
+    difference->unequal += next->unequal;
+    difference->unexplained += next->unexplained;
+    difference->largest = MAX(difference->largest, next->largest);
+    difference->error_squares += next->error_squares;
+    difference->source_squares += next->source_squares;
+    difference->peak_squares += next->peak_squares;
+    difference->values += next->values;
+}
+
+RaMatch ra_difference_match(const RaDifference *difference, const RaModelTensor *tensor)
+{
+    if (difference->unequal == 0)
+        return RA_MATCH_IDENTICAL;
+    if (difference->unexplained > 0 || !tensor->type->dequantise)
+        return RA_MATCH_DIFFERENT;
+    RaLoss loss = loss_of(tensor);
+    double allowed = MIN(loss.overall * sqrt(difference->peak_squares),
+                         MOST_RELATIVE_LOSS * sqrt(difference->source_squares)) +
+                     loss.span * F16_STEP * sqrt((double)difference->values);
+    bool is_explained = loss.overall == 0 || sqrt(difference->error_squares) <= allowed;
+    return is_explained ? RA_MATCH_ROUNDING : RA_MATCH_DIFFERENT;
+}
+
+double ra_difference_relative(const RaDifference *difference)
+{
+    double errors = difference->error_squares;
+    return errors > 0 ? sqrt(errors / difference->source_squares) : 0;
+}

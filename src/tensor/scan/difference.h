@@ -1,0 +1,38 @@
+/* How far a tensor's values are from its source's, and whether their types explain that. */
+#pragma once
+
+#include "tensor/scan/checkpoint.h"
+
+/* One way to hold a tensor against `against.source`, which has the same shape. */
+typedef struct {
+    const RaModelTensor *tensor;
+    RaForm form;
+    bool reads_high_half; /* of the tensor's F32 values, as f16 */
+} RaReading;
+
+typedef struct {
+    uint64_t unequal;     /* values */
+    uint64_t unexplained; /* values, or for a quantised type runs of RA_MAX_BLOCK_VALUES */
+    uint64_t first_unexplained;
+    double largest; /* the rest is over the pairs of finite values */
+    double error_squares;
+    double source_squares;
+    double peak_squares; /* of the largest source value near each value */
+    uint64_t values;
+} RaDifference;
+
+/* Where a tensor may be cut into pieces that are measured apart. */
+#define RA_DIFFERENCE_PIECE_VALUES ((uint64_t)4 << 20)
+
+/* Measures the piece that starts at the `first` value. The two types are the same, or both have a
+ * `dequantise`. With none, all that is measured is whether `unequal` is 0. */
+bool ra_difference_measure(const RaReading *reading, uint64_t first, RaDifference *difference,
+                           GError **error) RA_MUST_CHECK;
+
+/* Adds the piece that comes next. */
+void ra_difference_join(RaDifference *difference, const RaDifference *next);
+
+RaMatch ra_difference_match(const RaDifference *difference, const RaModelTensor *tensor);
+
+/* The RMS of the differences over that of the source. */
+double ra_difference_relative(const RaDifference *difference);

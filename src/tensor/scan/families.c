@@ -1,0 +1,138 @@
+#include "tensor/scan/families.h"
+
+#include "base/number.h"
+#include "stats/summary.h"
+#include "tensor/scan/names.h"
+
+#include <math.h>
+
+/* Healthy layers can lie far apart, but others fill the range between them. So a layer must be far
+ * from the median, and beyond a gap. */
+#define WILD_WEIGHT 20.0
+#define WILD_BIAS 1000.0 /* and a bias can be as small as it likes */
+#define GAP 8.0
+
+enum { LEAST_MEMBERS = 3, LEAST_VALUES = 16 };
+
+typedef double Figure(const RaModelTensor *tensor);
+
+static double zero_low_share(const RaModelTensor *tensor)
+{
+    return tensor->halves.kind ? ra_halves_zero_low_share(&tensor->tally) : NAN;
+}
+
+static double f32_rms(const RaModelTensor *tensor)
+{
+    return tensor->halves.kind ? ra_tensor_rms(tensor) : NAN;
+}
+
+static double f16_rms(const RaModelTensor *tensor)
+{
+    return tensor->halves.kind ? ra_halves_rms(&tensor->tally) : NAN;
+}
+
+static double ratio(const RaModelTensor *tensor)
+{
+    return f16_rms(tensor) / f32_rms(tensor);
+}
+
+/* The RMS, where it says something that can be compared. A known fault is not counted again. */
+static double comparable_rms(const RaModelTensor *tensor)
+{
+    double rms = tensor->halves.kind == RA_F32_HIGH_HALF ? f16_rms(tensor) : ra_tensor_rms(tensor);
+    bool is_comparable = ra_type_stands_alone(tensor->type) && tensor->elements >= LEAST_VALUES;
+    return is_comparable && rms > 0 ? rms : NAN;
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* The finite figures of the members, in rising order. */
+static GArray *figures(const RaFamily *family, Figure *figure)
+{
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < family->members->len; i++) {
+        double value = figure(family->members->pdata[i]);
+        if (isfinite(value))
+            g_array_append_val(values, value);
+    }
+    g_array_sort(values, compare_doubles);
+    return values;
+}
+
+static double median(const RaFamily *family, Figure *figure)
+{
+    g_autoptr(GArray) values = figures(family, figure);
+    return ra_median((const void *)values->data, values->len);
+}
+
+static void free_family(void *data)
+{
+    RaFamily *family = data;
+    g_free(family->name);
+    g_ptr_array_unref(family->members);
+    g_free(family);
+}
+
+GPtrArray *ra_families_of(const RaModel *model)
+{
+    GPtrArray *families = g_ptr_array_new_with_free_func(free_family);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < model->tensors->len; i++) {
+        RaModelTensor *tensor = model->tensors->pdata[i];
+        if (tensor->tally.blocks == 0)
+            continue;
+        g_autofree char *name = ra_name_family(tensor->name);
+        RaFamily *family = g_hash_table_lookup(by_name, name);
+        if (!family) {
+            family = g_new(RaFamily, 1);
+            *family = (RaFamily){.name = g_steal_pointer(&name), .members = g_ptr_array_new()};
+            g_ptr_array_add(families, family);
+            g_hash_table_insert(by_name, family->name, family);
+        }
+        g_ptr_array_add(family->members, tensor);
+        family->kinds[tensor->halves.kind]++;
+    }
+    for (guint i = 0; i < families->len; i++) {
+        RaFamily *family = families->pdata[i];
+        family->rms = median(family, ra_tensor_rms);
+        family->zero_low_share = median(family, zero_low_share);
+        family->f32_rms = median(family, f32_rms);
+        family->f16_rms = median(family, f16_rms);
+        family->ratio = median(family, ratio);
+    }
+    return families;
+}
+
+void ra_family_check_scale(const RaFamily *family, RaModel *model)
+{
+    g_autoptr(GArray) sorted = figures(family, comparable_rms);
+    if (sorted->len < LEAST_MEMBERS)
+        return;
+    const double *scales = (const void *)sorted->data;
+    guint low = (sorted->len - 1) / 2;
+    guint high = low;
+    double middle = scales[low];
+    while (low > 0 && scales[low] < GAP * scales[low - 1])
+        low--;
+    while (high + 1 < sorted->len && scales[high + 1] < GAP * scales[high])
+        high++;
+
+    bool is_weight = ra_name_is_weight(family->name);
+    for (guint i = 0; i < family->members->len; i++) {
+        RaModelTensor *tensor = family->members->pdata[i];
+        double rms = comparable_rms(tensor);
+        bool is_large = rms > scales[high] && rms >= middle * (is_weight ? WILD_WEIGHT : WILD_BIAS);
+        bool is_small = is_weight && rms < scales[low] && rms <= middle / WILD_WEIGHT;
+        if ((is_large || is_small) && !ra_tensor_has_finding(tensor, RA_FOUND_OUT_OF_SCALE))
+            ra_model_report(
+                model, tensor, RA_FOUND_OUT_OF_SCALE,
+                "is %s times %s than in the median layer, with an RMS of %.3g against %.3g",
+                ra_number_count(ra_number_round(is_large ? rms / middle : middle / rms, 2)).text,
+                is_large ? "larger" : "smaller", rms, middle);
+    }
+}
