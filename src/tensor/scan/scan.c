@@ -31,6 +31,28 @@ static bool has_any_pair(const RaModel *model)
     return false;
 }
 
+/* Matrices may be regrouped or quantised beyond comparison. The vectors are the least to expect. */
+static void check_coverage(RaScan *scan)
+{
+    RaModel *model = scan->model;
+    guint vectors = 0;
+    guint compared = 0;
+    for (guint i = 0; i < model->tensors->len; i++) {
+        const RaModelTensor *tensor = model->tensors->pdata[i];
+        bool is_vector = ra_tensor_true_rank(tensor) == 1;
+        vectors += is_vector;
+        compared += is_vector && tensor->against.match != RA_MATCH_NOT_COMPARED;
+    }
+    if (scan->matches[RA_MATCH_NOT_COMPARED] == model->tensors->len)
+        ra_model_report_file(model, model->path, NULL, RA_FOUND_UNCHECKED,
+                             "has no tensor that could be compared with the source");
+    else if (2 * compared < vectors)
+        ra_model_report_file(
+            model, model->path, NULL, RA_FOUND_UNCHECKED,
+            "could be compared with the source in only %u of its %u norms and biases", compared,
+            vectors);
+}
+
 static bool compare(RaScan *scan, guint threads, GError **error)
 {
     RaModel *model = scan->model;
@@ -42,9 +64,8 @@ static bool compare(RaScan *scan, guint threads, GError **error)
                        scan->source->path, model->path);
     for (guint i = 0; i < model->tensors->len; i++)
         scan->matches[((const RaModelTensor *)model->tensors->pdata[i])->against.match]++;
-    if (is_sound && scan->matches[RA_MATCH_NOT_COMPARED] == model->tensors->len)
-        ra_model_report_file(model, model->path, NULL, RA_FOUND_UNCHECKED,
-                             "has no tensor that could be compared with the source");
+    if (is_sound)
+        check_coverage(scan);
     return true;
 }
 

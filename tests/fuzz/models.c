@@ -1,0 +1,58 @@
+/* Any bytes as a model. What follows the word SOURCE, if it is there, is the file to compare with.
+ * Every scan must give valid JSON, and a model must never differ from itself. */
+#include "target.h"
+
+#include "base/json.h"
+#include "report/scan_report.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char separator[] = "SOURCE";
+
+/* One unnamed file for each side serves all inputs, and leaves nothing behind. */
+static char *store(FILE **file, const uint8_t *data, size_t size)
+{
+    if (!*file)
+        *file = tmpfile();
+    int descriptor = *file ? fileno(*file) : -1;
+    if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, data, size, 0) != (ssize_t)size)
+        g_error("cannot write a temporary file");
+    return g_strdup_printf("/dev/fd/%d", descriptor);
+}
+
+static void check_scan(const char *path, const char *source)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RaScan) scan = ra_scan(path, source, 1, &error);
+    g_assert(!scan != !error);
+    if (!scan)
+        return;
+    g_assert(scan->decision != RA_SCAN_CLEAN || scan->checked == scan->model->tensors->len);
+    g_assert(source != path || scan->matches[RA_MATCH_DIFFERENT] == 0);
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    ra_render_scan_json(scan, scan->model->tensors, out);
+    g_autoptr(cJSON) root = ra_json_parse(out->str, 1, &error);
+    if (!root)
+        g_error("the report is not JSON: %s", error->message);
+    ra_render_scan_markdown(scan, scan->model->tensors, out);
+    g_assert(g_utf8_validate(out->str, -1, NULL));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static FILE *files[2];
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    size_t length = 0;
+    while (length < size && (size - length < strlen(separator) ||
+                             memcmp(data + length, separator, strlen(separator)) != 0))
+        length++;
+    g_autofree char *path = store(&files[0], data, length);
+    size_t rest = length + strlen(separator);
+    g_autofree char *source = rest <= size ? store(&files[1], data + rest, size - rest) : NULL;
+    check_scan(path, NULL);
+    check_scan(path, source ? source : path);
+    return 0;
+}
