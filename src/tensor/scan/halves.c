@@ -25,6 +25,7 @@ enum {
 typedef struct {
     uint32_t count, negatives;
     uint32_t distinct, distinct_normal; /* magnitudes */
+    uint32_t least;                     /* magnitude */
     uint32_t normal_bits;               /* set in any magnitude that is normal as f16 */
     bool is_on_grid;                    /* as f32, all are multiples of 1/256 up to 256 */
     double lower, median, upper;        /* quartiles, as powers of two of the f32 reading */
@@ -34,14 +35,14 @@ static void find_quartiles(const uint32_t *histogram, Highs *highs)
 {
     double *quartiles[] = {&highs->lower, &highs->median, &highs->upper};
     uint32_t seen = 0;
-    for (unsigned magnitude = 0, next = 0; magnitude < 0x8000; magnitude++)
+    for (unsigned magnitude = highs->least, next = 0; magnitude < 0x8000 && next < 3; magnitude++)
         for (seen += histogram[magnitude]; next < 3 && 4 * seen > (next + 1) * highs->count;)
             *quartiles[next++] = (double)magnitude / BINADE - 127;
 }
 
 static Highs describe_highs(const uint8_t *sample, size_t count)
 {
-    Highs highs = {.is_on_grid = true};
+    Highs highs = {.least = 0x8000, .is_on_grid = true};
     g_autofree uint32_t *histogram = g_new0(uint32_t, 0x8000);
     for (size_t i = 0; i < count; i++) {
         uint32_t bits = ra_load_u32(sample + 4 * i);
@@ -53,6 +54,7 @@ static Highs describe_highs(const uint8_t *sample, size_t count)
         if (histogram[magnitude]++ > 0)
             continue;
         highs.distinct++;
+        highs.least = MIN(highs.least, magnitude);
         highs.distinct_normal += magnitude >= F16_NORMAL;
         highs.normal_bits |= magnitude >= F16_NORMAL ? magnitude : 0;
         float steps = 256 * ra_widen_bf16(magnitude);

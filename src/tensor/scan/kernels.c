@@ -51,7 +51,7 @@ static void split(const uint8_t *restrict values, size_t count, uint8_t *restric
         memcpy(highs + 2 * i, values + 4 * i + 2, 2);
         lows->zeros += bits << 1 == 0;
         lows->zero_lows += bits << 16 == 0;
-        lows->any_bits |= bits;
+        lows->any_bits |= bits & 0xFFFF;
     }
 }
 

@@ -17,11 +17,11 @@ typedef void RaAddSquares(const uint8_t *values, size_t count, float *lanes);
 typedef struct {
     uint64_t zeros;
     uint64_t zero_lows; /* those whose low 16 bits are zero, the zeros included */
-    uint32_t any_bits;  /* the bits that are set in at least one */
+    uint32_t any_bits;  /* the bits that are set in any low half */
 } RaLowHalves;
 
-/* Copies out the high halves of `count` values, and counts. Only the plain version takes a `count`
- * that is no multiple of RA_SCAN_LANES. */
+/* Copies out the high halves of fewer than 2^20 values, and counts. Only the plain version takes a
+ * `count` that is no multiple of RA_SCAN_LANES. */
 typedef void RaSplitHalves(const uint8_t *values, size_t count, uint8_t *highs, RaLowHalves *lows);
 
 typedef struct {

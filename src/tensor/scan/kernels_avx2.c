@@ -1,4 +1,4 @@
-/* The twins of kernels.c. They keep up with memory, so wider vectors would gain nothing. */
+/* The twins of kernels.c. Reading the file takes longer than they do. */
 #include "tensor/scan/kernels.h"
 
 #if defined(__x86_64__)
@@ -63,10 +63,20 @@ RA_TARGET_AVX2 static void squares_bf16(const uint8_t *values, size_t count, flo
     squares(load_bf16, 2, values, count, lanes);
 }
 
-/* Two bits for each 16-bit word that is zero. */
-RA_TARGET_AVX2 static inline unsigned zero_words(__m256i words)
+/* Adds one to the count in each place where `words` has a zero. */
+RA_TARGET_AVX2 static inline __m256i count_zeros(__m256i counts, __m256i words)
 {
-    return (unsigned)_mm256_movemask_epi8(_mm256_cmpeq_epi16(words, _mm256_setzero_si256()));
+    return _mm256_sub_epi16(counts, _mm256_cmpeq_epi16(words, _mm256_setzero_si256()));
+}
+
+RA_TARGET_AVX2 static uint64_t total(__m256i counts)
+{
+    uint16_t each[16];
+    _mm256_storeu_si256((void *)each, counts);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < 16; i++)
+        sum += each[i];
+    return sum;
 }
 
 RA_TARGET_AVX2 static void split(const uint8_t *values, size_t count, uint8_t *highs,
@@ -76,28 +86,27 @@ RA_TARGET_AVX2 static void split(const uint8_t *values, size_t count, uint8_t *h
     const __m256i sort = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
     __m256i any = _mm256_setzero_si256();
-    uint64_t zeros = 0;
-    uint64_t zero_lows = 0;
+    __m256i zeros = any;
+    __m256i zero_lows = any;
     for (size_t i = 0; i < count; i += 16) {
-        __m256i left = _mm256_loadu_si256((const void *)(values + 4 * i));
-        __m256i right = _mm256_loadu_si256((const void *)(values + 4 * i + 32));
-        any = _mm256_or_si256(any, _mm256_or_si256(left, right));
-        left = _mm256_shuffle_epi8(left, sort);
-        right = _mm256_shuffle_epi8(right, sort);
+        __m256i left =
+            _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)(values + 4 * i)), sort);
+        __m256i right =
+            _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)(values + 4 * i + 32)), sort);
         __m256i low = _mm256_unpacklo_epi64(left, right);
         __m256i high = _mm256_unpackhi_epi64(left, right);
-        zero_lows += (unsigned)__builtin_popcount(zero_words(low));
-        zeros += (unsigned)__builtin_popcount(
-            zero_words(_mm256_or_si256(low, _mm256_slli_epi16(high, 1))));
+        any = _mm256_or_si256(any, low);
+        zero_lows = count_zeros(zero_lows, low);
+        zeros = count_zeros(zeros, _mm256_or_si256(low, _mm256_slli_epi16(high, 1)));
         _mm256_storeu_si256((void *)(highs + 2 * i),
                             _mm256_permute4x64_epi64(high, _MM_SHUFFLE(3, 1, 2, 0)));
     }
-    uint32_t words[8];
+    uint16_t words[16];
     _mm256_storeu_si256((void *)words, any);
-    for (size_t i = 0; i < 8; i++)
+    for (size_t i = 0; i < 16; i++)
         lows->any_bits |= words[i];
-    lows->zeros += zeros / 2;
-    lows->zero_lows += zero_lows / 2;
+    lows->zeros += total(zeros);
+    lows->zero_lows += total(zero_lows);
 }
 
 const RaScanKernels ra_scan_kernels_avx2 = {squares_f32, squares_f16, squares_bf16, split};

@@ -97,7 +97,7 @@ void ra_tally_add(RaTally *tally, const RaScaleReader *reader, const RaScanKerne
                   const uint8_t *blocks, size_t count)
 {
     const RaType *type = reader->type;
-    uint8_t room[4 * BATCH];
+    _Alignas(64) uint8_t room[4 * BATCH];
     for (size_t done = 0; done < count; done += BATCH) {
         const uint8_t *start = blocks + done * type->block_bytes;
         RaTally batch = {.blocks = MIN(BATCH, count - done)};
