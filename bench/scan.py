@@ -106,7 +106,9 @@ def main() -> None:
     parser.add_argument("--launches", type=int, default=7)
     parser.add_argument("--types", nargs="+", choices=TYPES, default=TYPES)
     arguments = parser.parse_args()
-    print("| Matrices | Size | cat | scan | scan / cat | On 1 thread | numpy | numpy / scan | Memory |")
+    print(
+        "| Matrices | Size | cat | scan | scan / cat | One thread | numpy | numpy / scan | Memory |"
+    )
     print("|---|" + "--:|" * 8)
     missed = []
     for type_name in arguments.types:

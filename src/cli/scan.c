@@ -44,7 +44,7 @@ static bool parse(const RaCommand *command, char **arguments, Options *options, 
                                   "directory");
     if (options->format && !g_strv_contains((const char *[]){"md", "json", NULL}, options->format))
         return ra_cli_usage_error(command, error, "--format takes md or json");
-    return (options->threads >= 0 && options->threads <= RA_MAX_THREADS) ||
+    return (options->threads >= 1 && options->threads <= RA_MAX_THREADS) ||
            ra_cli_usage_error(command, error, "--threads takes a number from 1 to %d",
                               RA_MAX_THREADS);
 }
@@ -65,7 +65,7 @@ static GPtrArray *select_tensors(const RaModel *model, char **globs, bool lists_
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)
 {
-    g_auto(Options) options = {0};
+    g_auto(Options) options = {.threads = (int)ra_jobs_threads(0)};
     if (!parse(command, arguments, &options, error))
         return RA_EXIT_ERROR;
     g_autoptr(RaScan) scan =

@@ -6,7 +6,21 @@ import numpy as np
 import pytest
 
 from models import (
-    Stored, bf16, f16, f32, gguf, in_high_half, layers, norm, q8_0, rms, round_to_bf16, round_to_f16, safetensors, scan, weights,
+    Stored,
+    bf16,
+    f16,
+    f32,
+    gguf,
+    in_high_half,
+    layers,
+    norm,
+    q8_0,
+    rms,
+    round_to_bf16,
+    round_to_f16,
+    safetensors,
+    scan,
+    weights,
 )
 from support import refusal, write
 
@@ -121,7 +135,9 @@ def test_a_converter_must_add_one_exactly_where_the_architecture_needs_it():
     for architecture, shift in (("gemma", 1), ("llama", 0)):
         right, wrong = (f32(round_to_f16(round_to_f16(norm()) + s)) for s in (shift, 1 - shift))
         assert against_checkpoint({NORM: right}, source, architecture).found == []
-        assert against_checkpoint({NORM: wrong}, source, architecture).found == [("different", NORM)]
+        assert against_checkpoint({NORM: wrong}, source, architecture).found == [
+            ("different", NORM)
+        ]
 
 
 def test_rotary_rows_are_compared_in_the_converters_order():

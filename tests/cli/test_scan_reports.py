@@ -20,7 +20,11 @@ def faulty_model():
 def test_the_page_leads_with_the_decision_and_lists_no_tensors_unasked():
     result = reproaudit("scan", faulty_model())
     assert (result.returncode, result.stderr) == (1, "")
-    parts = ["Decision: **faulty**", "`high_half`: blk.2.attn_norm.weight holds", "| blk.N.attn_norm"]
+    parts = [
+        "Decision: **faulty**",
+        "`high_half`: blk.2.attn_norm.weight holds",
+        "| blk.N.attn_norm",
+    ]
     places = [result.stdout.index(part) for part in parts]
     assert places == sorted(places)
     assert "3 widened bf16, 1 f16 in the high half" in result.stdout
@@ -49,7 +53,9 @@ def test_names_stay_text():
     path = safetensors({name: f32([np.nan])}, "<b>.safetensors")
     page = reproaudit("scan", path, "--list", "--against", path).stdout
     assert "\x1b" not in page
-    rendered = subprocess.check_output(["cmark-gfm", "--unsafe", "-e", "table"], input=page, text=True)
+    rendered = subprocess.check_output(
+        ["cmark-gfm", "--unsafe", "-e", "table"], input=page, text=True
+    )
     assert not re.search("<(script|a |em|b>)", rendered)
     assert html.unescape(rendered).count("<script>|[a](b)*c*") == 4
     assert scan(path).found == [("non_finite", name)]

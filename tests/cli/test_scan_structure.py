@@ -7,7 +7,18 @@ from pathlib import Path
 import pytest
 
 from models import (
-    Stored, f16, f32, gguf, gguf_bytes, gguf_text, layers, norm, safetensors, safetensors_bytes, scan, weights,
+    Stored,
+    f16,
+    f32,
+    gguf,
+    gguf_bytes,
+    gguf_text,
+    layers,
+    norm,
+    safetensors,
+    safetensors_bytes,
+    scan,
+    weights,
 )
 from support import refusal, write
 
@@ -20,7 +31,9 @@ def test_both_versions_any_alignment_and_every_kind_of_metadata():
     keys |= {f"many{k}": struct.pack("<IIQ", 9, k, 3) + bytes(3 * s) for k, s in sizes.items()}
     keys["words"] = struct.pack("<IIQ", 9, 8, 20000) + gguf_text(b"\xff\x00ab") * 20000
     for version in (2, 3):
-        path = gguf(layers(), keys=keys | {"general.alignment": 4096}, version=version, alignment=4096)
+        path = gguf(
+            layers(), keys=keys | {"general.alignment": 4096}, version=version, alignment=4096
+        )
         report = scan(path)
         assert (report.found, report["counts"]) == ([], {"tensors": 8, "checked": 8})
         assert report.tensor("blk.3.ffn_up.weight")["shape"] == [32, 256]
@@ -152,7 +165,11 @@ def split(total=6, stem="m"):
     tensors = list(layers(3).items())
     keys = {"split.count": 3, "split.tensors.count": total}
     return [
-        gguf(dict(tensors[2 * i : 2 * i + 2]), f"{stem}-0000{i + 1}-of-00003.gguf", keys=keys | {"split.no": i})
+        gguf(
+            dict(tensors[2 * i : 2 * i + 2]),
+            f"{stem}-0000{i + 1}-of-00003.gguf",
+            keys=keys | {"split.no": i},
+        )
         for i in range(3)
     ]
 
@@ -173,7 +190,9 @@ def test_faults_of_a_split_gguf():
     assert scan(first).found[0] == ("wrong_shard", second.name)
     write(second, split(total=9, stem="other")[1].read_bytes())
     assert scan(first).found == [("wrong_shard", second.name)]
-    assert "6 tensors in its shards, and should have 9" in scan("other-00001-of-00003.gguf")["reason"]
+    assert (
+        "6 tensors in its shards, and should have 9" in scan("other-00001-of-00003.gguf")["reason"]
+    )
     assert scan(first.rename("alone.gguf")).found == [("missing_shard", "alone.gguf")]
 
 
@@ -195,6 +214,12 @@ def test_sharded_safetensors_with_and_without_their_index():
     assert scan("hf").found == [("missing_shard", str(second))]
     index.unlink()
     assert scan("hf").found == [("missing_shard", str(second))]
+
+
+def test_an_index_of_other_shards_does_not_answer_for_the_file_named():
+    sharded()
+    path = safetensors({"w": f16(weights(4, 4) * 0)}, "hf/model-00001-of-00001.safetensors")
+    assert scan(path).found == [("all_zero", "w")]
 
 
 def test_a_bad_index_says_where():

@@ -6,7 +6,21 @@ import numpy as np
 import pytest
 
 from models import (
-    Stored, bf16, f16, f32, gguf, in_high_half, layers, norm, q8_0, rms, round_to_bf16, round_to_f16, safetensors, scan, weights,
+    Stored,
+    bf16,
+    f16,
+    f32,
+    gguf,
+    in_high_half,
+    layers,
+    norm,
+    q8_0,
+    rms,
+    round_to_bf16,
+    round_to_f16,
+    safetensors,
+    scan,
+    weights,
 )
 from support import shared
 
@@ -138,10 +152,38 @@ def test_a_mask_may_be_infinite():
 NAN16 = b"\x00\x7e"
 # id, values, bytes, and where to write what. From ggml-common.h.
 BLOCKS = [
-    *[(i, 32, size, 0, NAN16) for i, size in [(2, 18), (3, 20), (6, 22), (7, 24), (8, 34), (9, 36), (20, 18)]],
+    *[
+        (i, 32, size, 0, NAN16)
+        for i, size in [(2, 18), (3, 20), (6, 22), (7, 24), (8, 34), (9, 36), (20, 18)]
+    ],
     *[(i, 32, size, 2, NAN16) for i, size in [(3, 20), (7, 24), (9, 36)]],
-    *[(i, 256, size, 0, NAN16) for i, size in [(12, 144), (13, 176), (16, 66), (17, 74), (18, 98), (19, 50), (21, 110), (22, 82), (23, 136)]],
-    *[(i, 256, size, at, NAN16) for i, size, at in [(10, 84, 80), (10, 84, 82), (11, 110, 108), (12, 144, 2), (13, 176, 2), (14, 210, 208), (34, 54, 52), (35, 66, 64)]],
+    *[
+        (i, 256, size, 0, NAN16)
+        for i, size in [
+            (12, 144),
+            (13, 176),
+            (16, 66),
+            (17, 74),
+            (18, 98),
+            (19, 50),
+            (21, 110),
+            (22, 82),
+            (23, 136),
+        ]
+    ],
+    *[
+        (i, 256, size, at, NAN16)
+        for i, size, at in [
+            (10, 84, 80),
+            (10, 84, 82),
+            (11, 110, 108),
+            (12, 144, 2),
+            (13, 176, 2),
+            (14, 210, 208),
+            (34, 54, 52),
+            (35, 66, 64),
+        ]
+    ],
     (15, 256, 292, 2, b"\xc0\x7f"),
     (29, 256, 56, 53, b"\xe0\x00\x70"),
     (39, 32, 17, 0, b"\xff"),
@@ -169,7 +211,14 @@ def test_every_scale_of_every_block_type_is_checked():
 
 
 def test_the_other_floats_of_safetensors_have_their_nans():
-    nans = {"F8_E4M3": b"\x7f", "F8_E5M2": b"\x7e", "F8_E4M3FNUZ": b"\x80", "F8_E5M2FNUZ": b"\x80", "F8_E8M0": b"\xff", "C64": bytes(6) + b"\xc0\x7f"}
+    nans = {
+        "F8_E4M3": b"\x7f",
+        "F8_E5M2": b"\x7e",
+        "F8_E4M3FNUZ": b"\x80",
+        "F8_E5M2FNUZ": b"\x80",
+        "F8_E8M0": b"\xff",
+        "C64": bytes(6) + b"\xc0\x7f",
+    }
     ones = {name: Stored(name, (4,), b"\x38" * 4 * len(nan)) for name, nan in nans.items()}
     assert scan(safetensors(ones)).found == []
     planted = {name: Stored(name, (5,), ones[name].data + nan) for name, nan in nans.items()}
@@ -187,7 +236,11 @@ def test_zeros(store):
         "zero.bias": store(np.zeros(4096)),
     }
     report = scan(gguf(tensors))
-    assert report.found == [("all_zero", "zero.weight"), ("zeroed", "holed.weight"), ("zeroed", "norm.weight")]
+    assert report.found == [
+        ("all_zero", "zero.weight"),
+        ("zeroed", "holed.weight"),
+        ("zeroed", "norm.weight"),
+    ]
     assert "10,016 zeros from element 9,984, 15.3%" in report["findings"][1]["message"]
 
 

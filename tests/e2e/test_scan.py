@@ -22,7 +22,20 @@ MODELS = Path(os.environ["MODELS"])
 CHECKPOINT = MODELS / "SmolLM2-135M-Instruct"
 F16, Q4_K_M = MODELS / "smollm2-f16.gguf", MODELS / "smollm2-q4_k_m.gguf"
 TYPES = gguf.GGMLQuantizationType
-DEQUANTISED = ["Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0", "Q2_K", "Q3_K", "Q4_K", "Q5_K", "Q6_K", "IQ4_NL", "IQ4_XS"]
+DEQUANTISED = [
+    "Q4_0",
+    "Q4_1",
+    "Q5_0",
+    "Q5_1",
+    "Q8_0",
+    "Q2_K",
+    "Q3_K",
+    "Q4_K",
+    "Q5_K",
+    "Q6_K",
+    "IQ4_NL",
+    "IQ4_XS",
+]
 # The layers that are converted and quantised here. All 30 take some minutes.
 LAYERS = int(os.environ.get("SCAN_LAYERS", "4"))
 
@@ -33,7 +46,9 @@ def run(*command):
 
 def converted(precision, folder):
     """A checkpoint of the model's first layers in that precision, and its GGUF file."""
-    checkpoint = shutil.copytree(CHECKPOINT, folder / precision, ignore=shutil.ignore_patterns("*.safetensors", ".*"))
+    checkpoint = shutil.copytree(
+        CHECKPOINT, folder / precision, ignore=shutil.ignore_patterns("*.safetensors", ".*")
+    )
     config = json.loads((checkpoint / "config.json").read_text())
     (checkpoint / "config.json").write_text(json.dumps(config | {"num_hidden_layers": LAYERS}))
     dtype = {"bf16": torch.bfloat16, "f16": torch.float16, "f32": torch.float32}[precision]
@@ -46,7 +61,14 @@ def converted(precision, folder):
             tensors[name] = (values.float() * (1 + filling)).to(dtype)
     safetensors.torch.save_file(tensors, checkpoint / "model.safetensors")
     model = folder / f"{precision}.gguf"
-    run(sys.executable, ROOT / "examples/quant-study/convert.py", checkpoint, model, "--type", precision)
+    run(
+        sys.executable,
+        ROOT / "examples/quant-study/convert.py",
+        checkpoint,
+        model,
+        "--type",
+        precision,
+    )
     return checkpoint, model
 
 
@@ -175,21 +197,33 @@ def test_dequantising_gives_the_bits_that_the_gguf_package_does():
 def ggml():
     library = ctypes.CDLL(str(Path(sys.prefix) / "lib" / "libggml-base.so"))
     pointer, size = ctypes.c_void_p, ctypes.c_int64
-    library.ggml_quantize_chunk.argtypes = [ctypes.c_int, pointer, pointer, size, size, size, pointer]
+    library.ggml_quantize_chunk.argtypes = [
+        ctypes.c_int,
+        pointer,
+        pointer,
+        size,
+        size,
+        size,
+        pointer,
+    ]
     library.ggml_type_name.restype = ctypes.c_char_p
     return library
 
 
 def type_ids(ggml):
     """The quantised types that llama-quantize can write, by ggml's own names."""
-    names = {ggml.ggml_type_name(i).decode().upper(): i for i in range(42) if ggml.ggml_is_quantized(i)}
+    names = {
+        ggml.ggml_type_name(i).decode().upper(): i for i in range(42) if ggml.ggml_is_quantized(i)
+    }
     return {name: i for name, i in names.items() if name not in ("Q8_1", "Q8_K")}
 
 
 def quantise(ggml, type_id, values, importance):
     out = np.zeros(values.size // ggml.ggml_blck_size(type_id) * ggml.ggml_type_size(type_id), "u1")
     weighting = None if importance is None else importance.ctypes.data
-    ggml.ggml_quantize_chunk(type_id, values.ctypes.data, out.ctypes.data, 0, *values.shape, weighting)
+    ggml.ggml_quantize_chunk(
+        type_id, values.ctypes.data, out.ctypes.data, 0, *values.shape, weighting
+    )
     return Stored(type_id, values.shape, out.tobytes())
 
 

@@ -1,5 +1,6 @@
 #include "tensor/scan/load.h"
 
+#include "base/output.h"
 #include "tensor/gguf/header.h"
 #include "tensor/scan/locate.h"
 #include "tensor/scan/shards.h"
@@ -106,7 +107,7 @@ static bool read_indexed(RaModel *model, const char *path, GError **error)
     bool is_explained = false; /* what the shard lacks, by a finding about the whole of it */
     for (guint i = 0; index && i < index->len; i++) {
         const RaIndexEntry *entry = &g_array_index(index, RaIndexEntry, i);
-        if (g_strcmp0(shard, entry->path) != 0) {
+        if (!shard || !g_str_equal(shard, entry->path)) {
             shard = entry->path;
             guint findings = model->findings->len;
             guint tensors = model->tensors->len;
@@ -133,9 +134,26 @@ static bool read_files(RaModel *model, const char *path, GError **error)
     return read_single(model, path, error);
 }
 
-RaModel *ra_model_load(const char *path, GError **error)
+static RaModel *load_from(const char *start, const char *path, GError **error)
 {
     g_autoptr(RaModel) model = ra_model_new(path);
+    return read_files(model, start, error) ? g_steal_pointer(&model) : NULL;
+}
+
+static bool has_file(const RaModel *model, const char *path)
+{
+    for (guint i = 0; i < model->files->len; i++)
+        if (ra_output_same_file(((const RaFile *)model->files->pdata[i])->path, path))
+            return true;
+    return false;
+}
+
+RaModel *ra_model_load(const char *path, GError **error)
+{
     g_autofree char *start = ra_locate_model(path, error);
-    return start && read_files(model, start, error) ? g_steal_pointer(&model) : NULL;
+    g_autoptr(RaModel) model = start ? load_from(start, path, error) : NULL;
+    /* An index that was left by another set of shards must not stand in for the file asked for. */
+    if (model && !g_file_test(path, G_FILE_TEST_IS_DIR) && !has_file(model, path))
+        return load_from(path, path, error);
+    return g_steal_pointer(&model);
 }
