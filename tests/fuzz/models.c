@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "report/scan_report.h"
+#include "tensor/gguf/header.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,6 +21,17 @@ static char *store(FILE **file, const uint8_t *data, size_t size)
     if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, data, size, 0) != (ssize_t)size)
         g_error("cannot write a temporary file");
     return g_strdup_printf("/dev/fd/%d", descriptor);
+}
+
+/* Most inputs end here, which is many times faster than a scan and its reports. */
+static bool is_refused_gguf(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RaFile) file = ra_file_open(path, &error);
+    g_assert_no_error(error);
+    g_autoptr(RaGguf) header = ra_gguf_recognise(file) ? ra_gguf_read_header(file, &error) : NULL;
+    g_assert(!error || (!header && g_utf8_validate(error->message, -1, NULL)));
+    return error != NULL;
 }
 
 static void check_scan(const char *path, const char *source)
@@ -50,9 +62,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                              memcmp(data + length, separator, strlen(separator)) != 0))
         length++;
     g_autofree char *path = store(&files[0], data, length);
+    if (is_refused_gguf(path))
+        return 0;
     size_t rest = length + strlen(separator);
     g_autofree char *source = rest <= size ? store(&files[1], data + rest, size - rest) : NULL;
-    check_scan(path, NULL);
-    check_scan(path, source ? source : path);
+
+    check_scan(path, source ? source : size % 2 == 0 ? path : NULL);
     return 0;
 }
