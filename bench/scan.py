@@ -7,7 +7,6 @@ cache, and have no vocabulary, which gguf is slow to read. Exits with 1 if a tar
 
 import argparse
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -89,7 +88,8 @@ def measure(binary: Path, path: Path, launches: int) -> bool:
     check_findings(scan, peer)
     commands: list[Command] = [["cat", path], scan, [*scan, "--threads", "1"], peer]
     rounds = [[seconds(command) for command in commands] for _ in range(launches)]
-    cat, ours, alone, theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
+    # The fastest launch of each is the one that other work disturbed least.
+    cat, ours, alone, theirs = (min(times) for times in zip(*rounds, strict=True))
     memory = megabytes(scan)
     print(
         f"| {path.stem} | {path.stat().st_size / 1e9:.2f} GB | {cat:.3f} s | {ours:.3f} s "

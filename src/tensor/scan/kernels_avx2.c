@@ -23,24 +23,26 @@ RA_TARGET_AVX2 static inline __m256 load_bf16(const uint8_t *values)
     return _mm256_castsi256_ps(_mm256_slli_epi32(words, 16));
 }
 
-/* Not fused, to round as the plain version does. */
-RA_TARGET_AVX2 static inline __m256 add_square(__m256 sum, __m256 value)
+/* Fusing would round otherwise than the plain version does, unless the square is exact. */
+RA_TARGET_AVX2 static inline __m256 add_square(__m256 sum, __m256 value, bool is_exact)
 {
-    return _mm256_add_ps(sum, _mm256_mul_ps(value, value));
+    return is_exact ? _mm256_fmadd_ps(value, value, sum)
+                    : _mm256_add_ps(sum, _mm256_mul_ps(value, value));
 }
 
 RA_TARGET_AVX2 __attribute__((always_inline)) static inline void
 squares(Load *load, size_t width, const uint8_t *values, size_t count, float *lanes)
 {
+    bool is_exact = load == load_f16;
     __m256 first = _mm256_loadu_ps(lanes);
     __m256 second = _mm256_loadu_ps(lanes + 8);
     __m256 third = _mm256_loadu_ps(lanes + 16);
     __m256 fourth = _mm256_loadu_ps(lanes + 24);
     for (const uint8_t *end = values + width * count; values < end; values += 32 * width) {
-        first = add_square(first, load(values));
-        second = add_square(second, load(values + 8 * width));
-        third = add_square(third, load(values + 16 * width));
-        fourth = add_square(fourth, load(values + 24 * width));
+        first = add_square(first, load(values), is_exact);
+        second = add_square(second, load(values + 8 * width), is_exact);
+        third = add_square(third, load(values + 16 * width), is_exact);
+        fourth = add_square(fourth, load(values + 24 * width), is_exact);
     }
     _mm256_storeu_ps(lanes, first);
     _mm256_storeu_ps(lanes + 8, second);
