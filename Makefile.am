@@ -27,6 +27,7 @@ reproaudit_SOURCES = \
 	src/cli/reporting.c src/cli/reporting.h \
 	src/cli/run.c \
 	src/cli/run_plan.c src/cli/run_plan.h \
+	src/cli/scan.c \
 	src/cli/slurm_job.c
 
 # It starts once for every launch, so it loads no library that it does not need.
@@ -50,6 +51,7 @@ libreproaudit_a_SOURCES = \
 	$(formats_sources) \
 	$(producers_sources) \
 	$(kld_sources) \
+	$(scan_sources) \
 	$(tensor_sources) \
 	$(policy_sources) \
 	$(record_sources) \
@@ -66,6 +68,7 @@ report_sources = \
 	src/report/kld_notes.c src/report/kld_page.c src/report/kld_record.c src/report/kld_report.h \
 	src/report/markup.c src/report/markup.h \
 	src/report/report.c src/report/report.h \
+	src/report/scan_json.c src/report/scan_page.c src/report/scan_report.h \
 	src/report/sections.c src/report/sections.h
 
 judge_sources = \
@@ -222,6 +225,31 @@ kld_sources = \
 	src/tensor/kld/tokens.c src/tensor/kld/tokens.h \
 	src/tensor/kld/window.c src/tensor/kld/window.h
 
+scan_sources = \
+	src/tensor/gguf/dequantise.c src/tensor/gguf/dequantise.h \
+	src/tensor/gguf/header.c src/tensor/gguf/header.h \
+	src/tensor/gguf/types.c src/tensor/gguf/types.h \
+	src/tensor/scan/checkpoint.c src/tensor/scan/checkpoint.h \
+	src/tensor/scan/compare.c \
+	src/tensor/scan/difference.c src/tensor/scan/difference.h \
+	src/tensor/scan/families.c src/tensor/scan/families.h \
+	src/tensor/scan/findings.c src/tensor/scan/findings.h \
+	src/tensor/scan/halves.c src/tensor/scan/halves.h \
+	src/tensor/scan/kernels.c src/tensor/scan/kernels.h \
+	src/tensor/scan/kernels_avx2.c \
+	src/tensor/scan/load.c src/tensor/scan/load.h \
+	src/tensor/scan/locate.c src/tensor/scan/locate.h \
+	src/tensor/scan/model.c src/tensor/scan/model.h \
+	src/tensor/scan/names.c src/tensor/scan/names.h \
+	src/tensor/scan/pairing.c src/tensor/scan/pairing.h \
+	src/tensor/scan/scales.c src/tensor/scan/scales.h \
+	src/tensor/scan/scan.c src/tensor/scan/scan.h \
+	src/tensor/scan/shards.c src/tensor/scan/shards.h \
+	src/tensor/scan/steps.h \
+	src/tensor/scan/survey.c \
+	src/tensor/scan/tally.c src/tensor/scan/tally.h \
+	src/tensor/scan/values.c
+
 policy_sources = \
 	src/policy/freeze.c src/policy/freeze.h \
 	src/policy/parse.c \
@@ -262,6 +290,7 @@ schemas = \
 	schemas/plan.schema.json \
 	schemas/policy.schema.json \
 	schemas/run.schema.json \
+	schemas/scan.schema.json \
 	schemas/verdict.schema.json
 
 EXTRA_DIST = README.md .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
@@ -277,6 +306,7 @@ unit_tests = \
 	tests/unit/test_catalogue \
 	tests/unit/test_kld_kernels \
 	tests/unit/test_kld_rows \
+	tests/unit/test_scan \
 	tests/unit/test_stats
 
 tests_unit_test_kld_kernels_CFLAGS = $(AM_CFLAGS) -Wno-psabi
@@ -298,8 +328,10 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
 TEST_EXTENSIONS = .sh
 
 # tests/fuzz/run.sh builds these, with clang.
-EXTRA_PROGRAMS = tests/fuzz/logits tests/fuzz/policy tests/fuzz/readers tests/fuzz/verdicts
+EXTRA_PROGRAMS = tests/fuzz/logits tests/fuzz/models tests/fuzz/policy tests/fuzz/readers \
+	tests/fuzz/verdicts
 tests_fuzz_logits_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_models_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_policy_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_readers_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_verdicts_LDFLAGS = -fsanitize=fuzzer

@@ -33,6 +33,7 @@ static const struct {
     [RA_DTYPE_I8] = {"I8", 8},
     [RA_DTYPE_U8] = {"U8", 8},
     [RA_DTYPE_BOOL] = {"BOOL", 8},
+    [RA_DTYPE_UNKNOWN] = {"unknown", 0},
 };
 
 const char *ra_dtype_name(RaDtype dtype)
@@ -47,13 +48,15 @@ unsigned ra_dtype_bits(RaDtype dtype)
 
 static bool read_dtype(const cJSON *node, RaDtype *dtype, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(dtypes); i++) {
+    for (size_t i = 0; i < RA_DTYPE_UNKNOWN; i++) {
         if (g_strcmp0(cJSON_GetStringValue(node), dtypes[i].name) == 0) {
             *dtype = (RaDtype)i;
             return true;
         }
     }
-    return ra_json_expected(node, "a type of the safetensors format", error);
+    *dtype = RA_DTYPE_UNKNOWN;
+    return cJSON_IsString(node) ||
+           ra_json_expected(node, "a type of the safetensors format", error);
 }
 
 /* cJSON holds numbers as doubles, which are exact below 2^53. */
@@ -98,6 +101,8 @@ static bool read_range(const cJSON *list, uint64_t data_start, RaTensor *tensor,
         return ra_fail(error, "the end comes before the start");
     tensor->offset = data_start + start;
     tensor->bytes = end - start;
+    if (tensor->dtype == RA_DTYPE_UNKNOWN)
+        return true;
     guint64 bits = 0;
     if (!g_uint64_checked_mul(&bits, tensor->elements, ra_dtype_bits(tensor->dtype)) ||
         bits != 8 * tensor->bytes)
@@ -218,7 +223,7 @@ static void clear_tensor(void *data)
     g_free(tensor->shape);
 }
 
-RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error)
+RaSafetensors *ra_safetensors_read_any_header(const RaFile *file, GError **error)
 {
     g_autoptr(RaSafetensors) header = g_new0(RaSafetensors, 1);
     header->tensors = g_array_new(FALSE, TRUE, sizeof(RaTensor));
@@ -232,6 +237,22 @@ RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error)
         return g_steal_pointer(&header);
     ra_fail_at(error, "safetensors header");
     return NULL;
+}
+
+RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error)
+{
+    g_autoptr(RaSafetensors) header = ra_safetensors_read_any_header(file, error);
+    for (guint i = 0; header && i < header->tensors->len; i++) {
+        const RaTensor *tensor = &g_array_index(header->tensors, RaTensor, i);
+        if (tensor->dtype == RA_DTYPE_UNKNOWN) {
+            ra_fail(
+                error,
+                "safetensors header: tensor %s: dtype: expected a type of the safetensors format",
+                tensor->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&header);
 }
 
 bool ra_safetensors_check_size(const RaSafetensors *header, const RaFile *file, GError **error)

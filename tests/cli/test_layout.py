@@ -32,5 +32,6 @@ def test_each_job_has_one_home():
 
 
 def test_the_source_knows_no_study():
-    assert folders_with(r"(?i)qwen|smollm|\bre-?1\b") == set()
-    assert folders_with(r"(?i)q4|[_-]f16") <= {"tensor"}  # where they are types of number
+    assert folders_with(r"(?i)\bre-?1\b|qwen2\.5|smollm2") == set()
+    # Types and architectures have names too, which scan must know.
+    assert folders_with(r"(?i)qwen|smollm|q4|[_-]f16") <= {"tensor", "report"}
