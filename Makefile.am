@@ -126,6 +126,7 @@ launch_sources = \
 	src/launch/record_results.c \
 	src/launch/records.c src/launch/records.h \
 	src/launch/round.c src/launch/round.h \
+	src/launch/scans.c \
 	src/launch/secrets.c src/launch/secrets.h \
 	src/launch/slurm/collect.c \
 	src/launch/slurm/queue.c src/launch/slurm/queue.h \

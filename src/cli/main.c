@@ -5,7 +5,9 @@
 #include <signal.h>
 
 static const RaCommand *const commands[] = {
-&ra_command_audit, &ra_command_gate, &ra_command_freeze, &ra_command_run, &ra_command_kld, &ra_command_scan, &ra_command_import, &ra_command_plugins, &ra_command_slurm_job,
+    &ra_command_audit,  &ra_command_gate,    &ra_command_freeze,
+    &ra_command_run,    &ra_command_kld,     &ra_command_scan,
+    &ra_command_import, &ra_command_plugins, &ra_command_slurm_job,
 };
 
 static void append_help(GString *out)

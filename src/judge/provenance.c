@@ -4,6 +4,23 @@
 #include "base/instant.h"
 #include "judge/phrase.h"
 
+static void report_scans(RaVerdict *verdict, guint index)
+{
+    GTree *context = verdict->runs[index]->context;
+    for (GTreeNode *node = g_tree_lower_bound(context, RA_SCAN_KEY ".");
+         node && g_str_has_prefix(g_tree_node_key(node), RA_SCAN_KEY ".");
+         node = g_tree_node_next(node)) {
+        const RaField *field = g_tree_node_value(node);
+        if (g_str_has_suffix(field->key, ".decision") && g_str_equal(field->value, "suspect")) {
+            ra_verdict_find(
+                verdict, "suspect_model", RA_PASS, NULL,
+                "The scan found a model of %s suspect. Its record says why, under " RA_SCAN_KEY ".",
+                ra_verdict_run_label(verdict, index));
+            return;
+        }
+    }
+}
+
 static void report_failures(RaVerdict *verdict, guint index)
 {
     const RaRun *run = verdict->runs[index];
@@ -17,6 +34,7 @@ static void report_failures(RaVerdict *verdict, guint index)
                         failure.log ? ra_verdict_printf(verdict, " (log: %s)", failure.log) : "",
                         g_str_has_suffix(failure.reason, ".") && !failure.log ? "" : ".");
     }
+    report_scans(verdict, index);
     if (ra_run_field(run, RA_RETRIES_KEY))
         ra_verdict_find(verdict, "retried", RA_PASS, NULL,
                         "Some launches of %s failed and were tried again. Its record lists them "

@@ -5,9 +5,9 @@
 #include "launch/plan.h"
 #include "record/run.h"
 
-/* Reads the answer's own record and the files that it names into *launch, in which each quantity
+/* Reads the answer's own record and the files that it names into *result, in which each quantity
  * has one launch and is in no row. Results that are missing or not finite are a failure. */
-RaReply ra_answer_read(const RaPlan *plan, const cJSON *answer, RaRun **launch,
+RaReply ra_answer_read(const RaPlan *plan, const cJSON *answer, RaRun **result,
                        GError **error) RA_MUST_CHECK;
 
 /* Fails if two launches of a task say that they measured different things. */

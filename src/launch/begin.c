@@ -168,12 +168,13 @@ bool ra_study_begin(RaStudy *study, const char *folder, bool resumes, GError **e
     g_autoptr(cJSON) identity = cJSON_CreateObject();
     if (!take_folder(study, folder, resumes, error) || !pin_plan(study, identity, error) ||
         !pin_variables(study, identity, error) || !pin_all_inputs(study, identity, error) ||
-        !check_none_gone(study, identity, error))
+        !check_none_gone(study, identity, error) || !ra_study_scan(study, error))
         return false;
     ra_interruptions_catch();
     /* Before the header, so that the folder is still free if the plan turns out not to work. */
     g_autoptr(cJSON) prepared = NULL;
-    if (study->executor == RA_EXECUTOR_LOCAL && !study->history->ending) {
+    if (study->executor == RA_EXECUTOR_LOCAL && !study->history->ending &&
+        !study->has_faulty_model) {
         study->nvml = ra_nvml_open();
         if (!(prepared = ra_study_prepare(study, error)))
             return false;

@@ -30,6 +30,8 @@ static const char *reason_to_stop(Course *course)
 {
     const RaStudy *study = course->study;
     guint done = study->history->rounds_done;
+    if (study->has_faulty_model)
+        return "faulty_model";
     if (done >= study->plan->rounds)
         return "rounds";
     if (!ra_rounds_have_work(study))

@@ -289,12 +289,40 @@ static bool read_slurm(const cJSON *node, RaSlurmOptions *slurm, GError **error)
                      ra_json_read_words(node, "args", slurm->args, error));
 }
 
+static bool read_scan(RaPlan *plan, GError **error)
+{
+    const cJSON *scan = ra_json_get(plan->document, "scan");
+    const GArray *subjects = g_array_index(plan->sides, RaSide, 0).subjects;
+    plan->scans = scan && !cJSON_IsFalse(scan);
+    if (plan->scans && !g_array_index(subjects, RaSubject, 0).path)
+        return ra_fail(error, "the plan has no model");
+    if (!scan || cJSON_IsBool(scan))
+        return true;
+    if (!ra_json_check_keys(scan, (const char *[]){"against", NULL}, NULL, error))
+        return false;
+    const cJSON *against = ra_json_get(scan, "against");
+    const char *path = NULL;
+    if (!cJSON_IsObject(against))
+        return ra_json_read_text(scan, "against", &path, error);
+    for (const cJSON *node = against->child; node; node = node->next) {
+        guint i = 0;
+        while (i < subjects->len &&
+               g_strcmp0(g_array_index(subjects, RaSubject, i).model, node->string) != 0)
+            i++;
+        if (i == subjects->len)
+            return ra_fail(error, "against: there is no model \"%s\"", node->string);
+        if (!ra_json_read_text(against, node->string, &path, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_plan(RaPlan *plan, GError **error)
 {
     static const char *const keys[] = {
         "schema",  "$schema",    "measurements", "audit",  "gate", "reference",
         "policy",  "tolerance",  "rounds",       "warmup", "seed", "timeout",
-        "retries", "time_limit", "cache",        "slurm",  NULL};
+        "retries", "time_limit", "cache",        "slurm",  "scan", NULL};
     const cJSON *document = plan->document;
     const char *schema = RA_PLAN_SCHEMA;
     if (!ra_json_read_text(document, "schema", &schema, error))
@@ -307,6 +335,8 @@ static bool read_plan(RaPlan *plan, GError **error)
         return false;
     if (!read_slurm(ra_json_get(document, "slurm"), &plan->slurm, error))
         return ra_fail_at(error, "slurm");
+    if (!read_scan(plan, error))
+        return ra_fail_at(error, "scan");
     plan->rounds = plan->is_gate ? 64 : 5;
     return ra_json_read_count(document, "rounds", 1, MOST_ROUNDS, &plan->rounds, error) &&
            ra_json_read_count(document, "warmup", 1, MOST_ROUNDS, &plan->warmup, error) &&

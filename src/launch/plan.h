@@ -57,6 +57,7 @@ typedef struct {
     double time_limit; /* in seconds, or infinite */
     guint seed;        /* or 0 for a random one */
     guint retries;
+    bool scans;
     RaSlurmOptions slurm;
 } RaPlan;
 

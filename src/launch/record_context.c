@@ -30,6 +30,12 @@ static void add_text(Target target, const char *key, const char *text)
     add_json(target, key, node);
 }
 
+static char *subject_key(const char *section, const RaSubject *subject)
+{
+    return g_strjoin(".", section, subject->model ? subject->model : subject->arm,
+                     subject->model ? subject->arm : NULL, NULL);
+}
+
 static char *scoped(const RaTask *task, const char *section, const char *name)
 {
     return g_strjoin(".", section, task->scope, name, NULL);
@@ -80,8 +86,7 @@ static bool all_arms_share(const RaStudy *study, const RaTask *task, const cJSON
 static void add_hashes(Target target, const RaTask *task)
 {
     const RaSubject *subject = &task->subject;
-    g_autofree char *model = g_strjoin(".", "model", subject->model ? subject->model : subject->arm,
-                                       subject->model ? subject->arm : NULL, NULL);
+    g_autofree char *model = subject_key("model", subject);
     g_autofree char *path_key = g_strconcat(model, ".path", NULL);
     add_text(target, path_key, subject->path);
     const cJSON *hashes = ra_json_get(task->request, "sha256");
@@ -194,6 +199,27 @@ static void add_machines(Target target, const char *side)
     }
 }
 
+/* Where one side's model is faulty, nothing is launched for any side. */
+static void add_scans(Target target, guint side)
+{
+    const GArray *subjects = g_array_index(target.study->plan->sides, RaSide, side).subjects;
+    for (guint i = 0; i < subjects->len; i++) {
+        const RaSubject *subject = &g_array_index(subjects, RaSubject, i);
+        const cJSON *scan = subject->path ? ra_json_get(target.study->scans, subject->path) : NULL;
+        g_autofree char *key = subject_key(RA_SCAN_KEY, subject);
+        add_json(target, key, scan);
+        if (g_strcmp0(ra_json_get_string(scan, "decision"), "faulty") == 0) {
+            g_autofree char *reason = g_strconcat(subject->path, " is faulty. ",
+                                                  ra_json_get_string(scan, "reason"), NULL);
+            ra_run_add_failure(target.run, (RaFailure){"the scan", reason, NULL});
+        }
+    }
+    if (target.study->has_faulty_model && target.run->failures->len == 0)
+        ra_run_add_failure(
+            target.run,
+            (RaFailure){.reason = "it was not launched, since the other side's model is faulty"});
+}
+
 static void add_lost_jobs(Target target)
 {
     const RaHistory *history = target.study->history;
@@ -219,6 +245,7 @@ void ra_records_add_context(const RaStudy *study, guint side, RaRun *run)
     add_machines(target, g_array_index(study->plan->sides, RaSide, side).id);
     add_text(target, "software.reproaudit", PACKAGE_VERSION);
     add_tasks(target, side);
+    add_scans(target, side);
     add_lost_jobs(target);
     g_autoptr(cJSON) variables = ra_study_variables(study, study->tasks->pdata[side]);
     add_json(target, "settings.env", variables);

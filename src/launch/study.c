@@ -155,6 +155,7 @@ void ra_study_free(RaStudy *study)
     g_free(study->policy_identity);
     g_free(study->folder);
     g_free(study->launches);
+    cJSON_Delete(study->scans);
     g_clear_pointer(&study->nvml, ra_nvml_close);
     g_free(study);
 }

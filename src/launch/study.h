@@ -42,6 +42,8 @@ typedef struct {
     char *launches; /* the folder within it that has one for each launch */
     guint launch_count;
     RaNvml *nvml; /* or NULL */
+    cJSON *scans; /* the decision, reason and findings for each model, by its path */
+    bool has_faulty_model;
 } RaStudy;
 
 /* Finds the plugins and has them check their settings. Nothing is launched or written. */
@@ -83,6 +85,8 @@ bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error) RA_MU
  * launches and its journal in the new folder `own` within that. */
 bool ra_study_join(RaStudy *study, const char *folder, const char *own,
                    GError **error) RA_MUST_CHECK;
+
+bool ra_study_scan(RaStudy *study, GError **error) RA_MUST_CHECK;
 
 /* Lets the plugins prepare, and gives the entry that says what they made. */
 cJSON *ra_study_prepare(RaStudy *study, GError **error) RA_MUST_CHECK;

@@ -122,9 +122,11 @@ RaRole ra_context_role(const char *key)
     int section = section_of(key);
     if (section >= 0 && section < (int)G_N_ELEMENTS(section_roles))
         return section_roles[section];
-    if (g_str_has_prefix(key, "logs.") || g_str_has_prefix(key, "schedule.") ||
-        g_str_has_prefix(key, "details.") || g_str_has_prefix(key, RA_CONDITIONS_PREFIX))
-        return RA_ROLE_INCIDENTAL;
+    static const char *const uncompared[] = {"logs.", "schedule.", "details.", RA_SCAN_KEY ".",
+                                             RA_CONDITIONS_PREFIX};
+    for (size_t i = 0; i < G_N_ELEMENTS(uncompared); i++)
+        if (g_str_has_prefix(key, uncompared[i]))
+            return RA_ROLE_INCIDENTAL;
     /* The innermost part that is known decides: settings.corpus.sha256 is about the corpus. */
     g_auto(GStrv) parts = g_strsplit(key, ".", -1);
     for (guint i = g_strv_length(parts); i-- > 0;) {

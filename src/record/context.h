@@ -13,6 +13,9 @@ typedef struct {
 /* Lists the launches that failed and were tried again. */
 #define RA_RETRIES_KEY "schedule.retries"
 
+/* What a scan of each model found, before the run. */
+#define RA_SCAN_KEY "scan"
+
 /* What the runner saw of the GPU during each measurement. */
 #define RA_CONDITIONS_PREFIX "conditions."
 

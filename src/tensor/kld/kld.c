@@ -101,7 +101,7 @@ static void plan_jobs(Slab *slab)
     slab->rows_in_a_job = MAX(1, MIN(by_size, slab->count / threads / JOBS_FOR_A_THREAD));
 }
 
-static bool measure_window(Slab *slab, guint window, RaTally *tally, GError **error)
+static bool measure_window(Slab *slab, guint window, RaKldTally *tally, GError **error)
 {
     guint threads = slab->options->threads;
     slab->pair = ra_lineup_pair(slab->lineup, window);
@@ -112,7 +112,7 @@ static bool measure_window(Slab *slab, guint window, RaTally *tally, GError **er
         if (!ra_jobs_run(measure_rows, slab, jobs, threads, error))
             return false;
         for (guint i = 0; i < slab->count; i++)
-            ra_tally_add(tally, window, slab->first + i, &slab->rows[i]);
+            ra_kld_tally_add(tally, window, slab->first + i, &slab->rows[i]);
         slab->rows_before += slab->count;
     }
     return true;
@@ -120,7 +120,7 @@ static bool measure_window(Slab *slab, guint window, RaTally *tally, GError **er
 
 static bool measure(RaKld *kld, const RaKldOptions *options, GError **error)
 {
-    g_autoptr(RaTally) tally = ra_tally_new(kld->lineup);
+    g_autoptr(RaKldTally) tally = ra_kld_tally_new(kld->lineup);
     g_autoptr(GPtrArray) meters = g_ptr_array_new_with_free_func((GDestroyNotify)ra_row_meter_free);
     g_ptr_array_set_size(meters, (int)options->threads);
     g_autofree RaKldRow *rows = g_new(RaKldRow, SLAB_ROWS);
@@ -128,7 +128,7 @@ static bool measure(RaKld *kld, const RaKldOptions *options, GError **error)
     for (guint window = 0; window < kld->lineup->pairs->len; window++)
         if (!measure_window(&slab, window, tally, error))
             return false;
-    kld->summary = ra_tally_finish(tally);
+    kld->summary = ra_kld_tally_finish(tally);
     return true;
 }
 

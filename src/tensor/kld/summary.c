@@ -8,7 +8,7 @@ const RaQuantile ra_quantiles[RA_QUANTILES] = {
     {"p99_9", "99.9%", 0.999}, {"max", "maximum", 1},
 };
 
-struct RaTally {
+struct RaKldTally {
     const RaLineup *lineup;
     RaBatching batching;
     GArray *divergences;
@@ -24,9 +24,9 @@ struct RaTally {
     RaKldSummary summary; /* what can be kept up row by row; its means are sums until the end */
 };
 
-RaTally *ra_tally_new(const RaLineup *lineup)
+RaKldTally *ra_kld_tally_new(const RaLineup *lineup)
 {
-    RaTally *tally = g_new0(RaTally, 1);
+    RaKldTally *tally = g_new0(RaKldTally, 1);
     tally->lineup = lineup;
     tally->batching = ra_batching_plan(lineup);
     tally->divergences = g_array_new(FALSE, FALSE, sizeof(double));
@@ -36,7 +36,7 @@ RaTally *ra_tally_new(const RaLineup *lineup)
     return tally;
 }
 
-void ra_tally_free(RaTally *tally)
+void ra_kld_tally_free(RaKldTally *tally)
 {
     if (!tally)
         return;
@@ -59,7 +59,7 @@ static void rank(RaKldSummary *summary, RaWorstPosition position)
         summary->worst[place] = position;
 }
 
-static void add_target(RaTally *tally, guint batch, const RaRowSide *sides)
+static void add_target(RaKldTally *tally, guint batch, const RaRowSide *sides)
 {
     double delta = 100 * (exp(sides[RA_CANDIDATE].target) - exp(sides[RA_REFERENCE].target));
     g_array_append_val(tally->deltas, delta);
@@ -73,7 +73,7 @@ static void add_target(RaTally *tally, guint batch, const RaRowSide *sides)
     }
 }
 
-void ra_tally_add(RaTally *tally, guint window, guint index, const RaKldRow *row)
+void ra_kld_tally_add(RaKldTally *tally, guint window, guint index, const RaKldRow *row)
 {
     const RaWindowPair *pair = ra_lineup_pair(tally->lineup, window);
     RaKldSummary *summary = &tally->summary;
@@ -130,7 +130,7 @@ static void take_quantiles(GArray *values, double *quantiles)
 }
 
 /* The errors are carried through exp() and sqrt() by their slopes. */
-static void finish_targets(RaTally *tally, RaKldSummary *summary)
+static void finish_targets(RaKldTally *tally, RaKldSummary *summary)
 {
     summary->targets = tally->deltas->len;
     for (RaSide side = 0; side < RA_SIDES; side++) {
@@ -148,7 +148,7 @@ static void finish_targets(RaTally *tally, RaKldSummary *summary)
     take_quantiles(tally->deltas, summary->delta_p_quantiles);
 }
 
-RaKldSummary ra_tally_finish(RaTally *tally)
+RaKldSummary ra_kld_tally_finish(RaKldTally *tally)
 {
     RaKldSummary summary = tally->summary;
     summary.mean = ra_batches_mean(&tally->divergence);

@@ -65,13 +65,13 @@ typedef struct {
 } RaKldSummary;
 
 /* Gathers rows, in order. It keeps 16 bytes of each, for the quantiles. */
-typedef struct RaTally RaTally;
+typedef struct RaKldTally RaKldTally;
 
-RaTally *ra_tally_new(const RaLineup *lineup);
-void ra_tally_free(RaTally *tally);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaTally, ra_tally_free)
+RaKldTally *ra_kld_tally_new(const RaLineup *lineup);
+void ra_kld_tally_free(RaKldTally *tally);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaKldTally, ra_kld_tally_free)
 
 /* `window` and `index` count the lineup's pairs and that pair's rows. */
-void ra_tally_add(RaTally *tally, guint window, guint index, const RaKldRow *row);
+void ra_kld_tally_add(RaKldTally *tally, guint window, guint index, const RaKldRow *row);
 
-RaKldSummary ra_tally_finish(RaTally *tally);
+RaKldSummary ra_kld_tally_finish(RaKldTally *tally);

@@ -1,0 +1,50 @@
+"""A plan that scans its models first."""
+
+import numpy as np
+import pytest
+
+from models import f32, gguf, layers, norm
+from plans import calls, kept, plan, plugin, run, stopped
+
+NORM = "blk.1.attn_norm.weight"
+
+
+def model(path, values=None):
+    return str(gguf(layers() | ({} if values is None else {NORM: f32(values)}), path))
+
+
+def test_a_clean_scan_goes_into_the_record():
+    plugin()
+    verdict = run(plan(model={"a": model("a.gguf"), "b": model("b.gguf")}, scan=True))
+    assert (verdict["decision"], kept("r2")["scan"]["b.decision"]) == ("reproduced", "clean")
+
+
+def test_a_suspect_model_is_launched_and_is_a_finding():
+    plugin()
+    verdict = run(plan(model=model("m.gguf", 1000 * norm()), scan=True))
+    assert (verdict["decision"], "suspect_model" in verdict.codes) == ("reproduced", True)
+
+
+def test_a_faulty_model_costs_no_launch():
+    plugin(actions=["prepare", "launch"])
+    broken = model("broken.gguf", np.full(256, np.nan))
+    verdict = run(plan(model=model("m.gguf"), gate={"head": {"model": broken}}, scan=True))
+    assert (verdict["decision"], calls()) == ("incomplete", [])
+    assert NORM in kept("head")["scan"]["findings"][0]
+    assert "broken.gguf is faulty" in kept("head")["failures"][0]["reason"]
+
+
+@pytest.mark.parametrize("against", ["source.gguf", {"m": "source.gguf"}])
+def test_a_model_may_be_held_to_its_source(against):
+    plugin()
+    model("source.gguf")
+    path = plan(models={"m": model("m.gguf", norm(seed=99))}, scan={"against": against})
+    assert run(path)["decision"] == "incomplete"
+
+
+def test_what_cannot_be_scanned_is_refused():
+    plugin()
+    assert "scan: the plan has no model" in stopped(plan(scan=True))
+    assert "scan: " in stopped(plan(model="owner/name", scan=True))
+    assert 'no model "x"' in stopped(plan(model="m.gguf", scan={"against": {"x": "a"}}))
+    assert calls() == []
