@@ -294,7 +294,32 @@ schemas = \
 	schemas/scan.schema.json \
 	schemas/verdict.schema.json
 
-EXTRA_DIST = README.md .clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
+dist_man_MANS = docs/reproaudit.1
+completiondir = $(datadir)/bash-completion/completions
+
+# As in the source, so that the links between them hold.
+manual = README.md docs examples reports schemas
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/build-aux/completion.bash '$(DESTDIR)$(completiondir)/reproaudit'
+	(cd $(srcdir) && find $(manual) -type f ! -name '*.pyc' ! -name '*.1') | while read -r file; do \
+	  if test -x "$(srcdir)/$$file"; then mode=755; else mode=644; fi; \
+	  $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%"$${file##*/}"}" && \
+	  $(INSTALL) -m $$mode "$(srcdir)/$$file" "$(DESTDIR)$(docdir)/$$file" || exit; \
+	done
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(completiondir)/reproaudit'
+	(cd $(srcdir) && find $(manual) -type f) | while read -r file; do \
+	  rm -f "$(DESTDIR)$(docdir)/$$file"; \
+	done
+
+installcheck-local:
+	$(srcdir)/tests/install/check.sh '$(prefix)'
+
+EXTRA_DIST = README.md build-aux/completion.bash build-aux/deb.sh build-aux/manual.sh tests/install \
+	.clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
 	bench docs examples reports tests/cli tests/e2e tests/fixtures \
 	tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/words.dict
 

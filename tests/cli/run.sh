@@ -4,4 +4,7 @@ if [ "$PYTHON" = no ]; then
     echo "Skipped: configure found no Python with pytest, jsonschema and scipy."
     exit 77
 fi
-exec "$PYTHON" -B -m pytest -q -rs -p no:cacheprovider "$(dirname "$0")"
+# Many of the tests wait for other processes, so there are more workers than processors.
+workers=$(($(getconf _NPROCESSORS_ONLN) + 1))
+! "$PYTHON" -c 'import xdist' 2>/dev/null || set -- -n "$workers"
+exec "$PYTHON" -B -m pytest "$@" -q -rs -p no:cacheprovider "$(dirname "$0")"

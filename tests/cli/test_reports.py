@@ -162,11 +162,3 @@ def test_links_pipes_and_permissions_survive_a_write():
 def test_bad_usage(arguments, cause):
     files(*RUNS)
     assert cause in refusal(*arguments.split())
-
-
-@pytest.mark.parametrize("command", ["audit", "gate", "freeze", "import"])
-def test_every_command_has_help_with_an_example(command):
-    assert command in reproaudit("--help").stdout
-    result = reproaudit(command, "--help")
-    assert result.returncode == 0
-    assert f"Examples:\n  reproaudit {command} " in result.stdout

@@ -12,19 +12,19 @@
 #define MAP_POPULATE 0
 #endif
 
-RaMapping ra_mapping_open(const RaFile *file, uint64_t offset, size_t length)
+RaFileMapping ra_mapping_open(const RaFile *file, uint64_t offset, size_t length)
 {
     size_t lead = offset % (size_t)sysconf(_SC_PAGESIZE);
     char *start = mmap(NULL, lead + length, PROT_READ, MAP_SHARED | MAP_POPULATE, file->descriptor,
                        (off_t)(offset - lead));
-    return start == MAP_FAILED ? (RaMapping){0} : (RaMapping){start + lead, lead, length};
+    return start == MAP_FAILED ? (RaFileMapping){0} : (RaFileMapping){start + lead, lead, length};
 }
 
-void ra_mapping_close(RaMapping *mapping)
+void ra_mapping_close(RaFileMapping *mapping)
 {
     if (mapping->bytes)
         munmap((char *)mapping->bytes - mapping->lead, mapping->lead + mapping->length);
-    *mapping = (RaMapping){0};
+    *mapping = (RaFileMapping){0};
 }
 
 static _Thread_local sigjmp_buf *volatile way_out;

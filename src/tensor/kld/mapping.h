@@ -8,11 +8,11 @@ typedef struct {
     const char *bytes; /* NULL if nothing is mapped */
     size_t lead;       /* from the start of the first page */
     size_t length;
-} RaMapping;
+} RaFileMapping;
 
 /* Gives zeros where the system refuses, as some file systems do. */
-RaMapping ra_mapping_open(const RaFile *file, uint64_t offset, size_t length);
-void ra_mapping_close(RaMapping *mapping);
+RaFileMapping ra_mapping_open(const RaFile *file, uint64_t offset, size_t length);
+void ra_mapping_close(RaFileMapping *mapping);
 
 /* Calls `work`, and gives false if a fault ended it early. So it must own nothing while it touches
  * a mapping. The first call installs a handler for the whole process. */

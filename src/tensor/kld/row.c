@@ -26,7 +26,7 @@ RaRowMeter *ra_row_meter_new(const RaLineup *lineup, const RaKldKernel *kernel)
     /* The buffers stay untouched, so that those which a format does not need take no memory. */
     for (RaSide side = 0; side < RA_SIDES; side++) {
         meter->readers[side].file = NULL;
-        meter->readers[side].mapping = (RaMapping){0};
+        meter->readers[side].mapping = (RaFileMapping){0};
     }
     meter->lineup = lineup;
     meter->kernel = kernel;

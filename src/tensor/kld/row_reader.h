@@ -12,7 +12,7 @@ typedef struct {
     const float *values;         /* the stretch that was read last */
     const RaWindow *window;
     RaFile *file; /* each thread opens its own, so that the system sees it read in sequence */
-    RaMapping mapping;
+    RaFileMapping mapping;
     guint first_mapped_row;
     guint row;
     RaCodeRange range; /* of a coded row */

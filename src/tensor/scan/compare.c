@@ -8,8 +8,8 @@
 #include <math.h>
 
 typedef struct {
-    RaReading reading;
-    RaDifference difference;
+    RaTensorReading reading;
+    RaTensorDifference difference;
 } Trial;
 
 /* All the ways in which one tensor is held against its source. */
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Trial *trial;
     uint64_t first;
-    RaDifference difference;
+    RaTensorDifference difference;
 } Piece;
 
 static bool could_be_high_half(const RaModelTensor *tensor)
@@ -40,7 +40,7 @@ static GArray *list_cases(RaModel *model, const RaModel *source)
         RaForms forms = ra_pair_forms(model, source, tensor);
         Case next = {.tensor = tensor, .is_certain = forms.is_certain};
         for (guint form = 0; form < forms.count; form++)
-            next.trials[next.count++].reading = (RaReading){tensor, forms.forms[form], false};
+            next.trials[next.count++].reading = (RaTensorReading){tensor, forms.forms[form], false};
         if (next.count > 0)
             g_array_append_val(cases, next);
     }
@@ -50,7 +50,8 @@ static GArray *list_cases(RaModel *model, const RaModel *source)
 static bool measure_piece(void *data, size_t index, G_GNUC_UNUSED guint worker, GError **error)
 {
     Piece *piece = &g_array_index((GArray *)data, Piece, index);
-    return ra_difference_measure(&piece->trial->reading, piece->first, &piece->difference, error);
+    return ra_tensor_difference_measure(&piece->trial->reading, piece->first, &piece->difference,
+                                        error);
 }
 
 /* Measures the trials that read the high half, or those that do not. */
@@ -69,15 +70,15 @@ static bool measure(GArray *cases, bool high_half, guint threads, GError **error
         return false;
     for (guint i = 0; i < pieces->len; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
-        ra_difference_join(&piece->trial->difference, &piece->difference);
+        ra_tensor_difference_join(&piece->trial->difference, &piece->difference);
     }
     return true;
 }
 
 /* The nearest of the trials that read the high half, or of those that do not; or NULL. */
-static const RaDifference *nearest(const Case *each, bool high_half)
+static const RaTensorDifference *nearest(const Case *each, bool high_half)
 {
-    const RaDifference *best = NULL;
+    const RaTensorDifference *best = NULL;
     for (const Trial *trial = each->trials; trial < each->trials + each->count; trial++)
         if (trial->reading.reads_high_half == high_half &&
             (!best || trial->difference.error_squares < best->error_squares))
@@ -85,9 +86,9 @@ static const RaDifference *nearest(const Case *each, bool high_half)
     return best;
 }
 
-static bool matches(const RaDifference *difference, const RaModelTensor *tensor)
+static bool matches(const RaTensorDifference *difference, const RaModelTensor *tensor)
 {
-    return difference && ra_difference_match(difference, tensor) != RA_MATCH_DIFFERENT;
+    return difference && ra_tensor_difference_match(difference, tensor) != RA_MATCH_DIFFERENT;
 }
 
 static void add_second_readings(Case *each)
@@ -95,7 +96,7 @@ static void add_second_readings(Case *each)
     if (matches(nearest(each, false), each->tensor) || !could_be_high_half(each->tensor))
         return;
     for (guint i = 0, count = each->count; i < count; i++) {
-        RaReading reading = each->trials[i].reading;
+        RaTensorReading reading = each->trials[i].reading;
         reading.reads_high_half = true;
         each->trials[each->count++].reading = reading;
     }
@@ -120,7 +121,8 @@ static void learn_from_families(GArray *cases)
     }
 }
 
-static void report_difference(RaModel *model, const Case *each, const RaDifference *difference)
+static void report_difference(RaModel *model, const Case *each,
+                              const RaTensorDifference *difference)
 {
     RaModelTensor *tensor = each->tensor;
     const RaModelTensor *source = tensor->against.source;
@@ -158,10 +160,10 @@ static void conclude(RaModel *model, const Case *each)
 {
     RaModelTensor *tensor = each->tensor;
     RaAgainst *against = &tensor->against;
-    const RaDifference *difference = nearest(each, false);
-    against->match = ra_difference_match(difference, tensor);
+    const RaTensorDifference *difference = nearest(each, false);
+    against->match = ra_tensor_difference_match(difference, tensor);
     if (tensor->type->dequantise || against->match == RA_MATCH_IDENTICAL) {
-        against->relative_error = ra_difference_relative(difference);
+        against->relative_error = ra_tensor_difference_relative(difference);
         against->largest_error = difference->largest;
     }
     if (against->match != RA_MATCH_DIFFERENT) {

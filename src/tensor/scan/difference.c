@@ -40,13 +40,13 @@ static bool is_rounding(float value, float source, double error)
     return error <= F16_STEP || error < MAX(last_place(value), last_place(source));
 }
 
-static void note_unexplained(RaDifference *difference, uint64_t index)
+static void note_unexplained(RaTensorDifference *difference, uint64_t index)
 {
     if (difference->unexplained++ == 0)
         difference->first_unexplained = index;
 }
 
-static void add_run(RaDifference *difference, const float *values, const float *sources,
+static void add_run(RaTensorDifference *difference, const float *values, const float *sources,
                     size_t count, RaLoss loss)
 {
     double errors = 0;
@@ -83,7 +83,7 @@ static void add_run(RaDifference *difference, const float *values, const float *
 }
 
 /* Reads the source's values in the order that the tensor has them. */
-static bool read_source(const RaReading *reading, uint64_t first, size_t count, uint8_t *out,
+static bool read_source(const RaTensorReading *reading, uint64_t first, size_t count, uint8_t *out,
                         GError **error)
 {
     const RaModelTensor *source = reading->tensor->against.source;
@@ -104,7 +104,7 @@ static bool read_source(const RaReading *reading, uint64_t first, size_t count, 
     return true;
 }
 
-static void add_batch(RaDifference *difference, const RaReading *reading, Batch *batch,
+static void add_batch(RaTensorDifference *difference, const RaTensorReading *reading, Batch *batch,
                       size_t count)
 {
     const RaType *type = reading->tensor->type;
@@ -126,11 +126,11 @@ static void add_batch(RaDifference *difference, const RaReading *reading, Batch 
                 loss);
 }
 
-bool ra_difference_measure(const RaReading *reading, uint64_t first, RaDifference *difference,
-                           GError **error)
+bool ra_tensor_difference_measure(const RaTensorReading *reading, uint64_t first,
+                                  RaTensorDifference *difference, GError **error)
 {
     g_autofree Batch *batch = g_new(Batch, 1);
-    RaDifference sum = {0};
+    RaTensorDifference sum = {0};
     uint64_t end = MIN(first + RA_DIFFERENCE_PIECE_VALUES, reading->tensor->elements);
     for (; first < end; first += BATCH) {
         size_t count = MIN(BATCH, end - first);
@@ -143,7 +143,7 @@ bool ra_difference_measure(const RaReading *reading, uint64_t first, RaDifferenc
     return true;
 }
 
-void ra_difference_join(RaDifference *difference, const RaDifference *next)
+void ra_tensor_difference_join(RaTensorDifference *difference, const RaTensorDifference *next)
 {
     if (difference->unexplained == 0)
         difference->first_unexplained = difference->values + next->first_unexplained;
@@ -156,7 +156,8 @@ void ra_difference_join(RaDifference *difference, const RaDifference *next)
     difference->values += next->values;
 }
 
-RaMatch ra_difference_match(const RaDifference *difference, const RaModelTensor *tensor)
+RaMatch ra_tensor_difference_match(const RaTensorDifference *difference,
+                                   const RaModelTensor *tensor)
 {
     if (difference->unequal == 0)
         return RA_MATCH_IDENTICAL;
@@ -170,7 +171,7 @@ RaMatch ra_difference_match(const RaDifference *difference, const RaModelTensor 
     return is_explained ? RA_MATCH_ROUNDING : RA_MATCH_DIFFERENT;
 }
 
-double ra_difference_relative(const RaDifference *difference)
+double ra_tensor_difference_relative(const RaTensorDifference *difference)
 {
     double errors = difference->error_squares;
     return errors > 0 ? sqrt(errors / difference->source_squares) : 0;

@@ -8,7 +8,7 @@ typedef struct {
     const RaModelTensor *tensor;
     RaForm form;
     bool reads_high_half; /* of the tensor's F32 values, as f16 */
-} RaReading;
+} RaTensorReading;
 
 typedef struct {
     uint64_t unequal;     /* values */
@@ -19,20 +19,21 @@ typedef struct {
     double source_squares;
     double peak_squares; /* of the largest source value near each value */
     uint64_t values;
-} RaDifference;
+} RaTensorDifference;
 
 /* Where a tensor may be cut into pieces that are measured apart. */
 #define RA_DIFFERENCE_PIECE_VALUES ((uint64_t)4 << 20)
 
 /* Measures the piece that starts at the `first` value. The two types are the same, or both have a
  * `dequantise`. With none, all that is measured is whether `unequal` is 0. */
-bool ra_difference_measure(const RaReading *reading, uint64_t first, RaDifference *difference,
-                           GError **error) RA_MUST_CHECK;
+bool ra_tensor_difference_measure(const RaTensorReading *reading, uint64_t first,
+                                  RaTensorDifference *difference, GError **error) RA_MUST_CHECK;
 
 /* Adds the piece that comes next. */
-void ra_difference_join(RaDifference *difference, const RaDifference *next);
+void ra_tensor_difference_join(RaTensorDifference *difference, const RaTensorDifference *next);
 
-RaMatch ra_difference_match(const RaDifference *difference, const RaModelTensor *tensor);
+RaMatch ra_tensor_difference_match(const RaTensorDifference *difference,
+                                   const RaModelTensor *tensor);
 
 /* The RMS of the differences over that of the source. */
-double ra_difference_relative(const RaDifference *difference);
+double ra_tensor_difference_relative(const RaTensorDifference *difference);
