@@ -119,7 +119,10 @@ launch_sources = \
 	src/launch/launch.c src/launch/launch.h \
 	src/launch/machine.c src/launch/machine.h \
 	src/launch/plan.c src/launch/plan.h \
+	src/launch/plan_measurements.c \
+	src/launch/plan_parts.h \
 	src/launch/plan_policy.c src/launch/plan_policy.h \
+	src/launch/plan_sides.c \
 	src/launch/prepare.c \
 	src/launch/process.c src/launch/process.h \
 	src/launch/record_context.c \

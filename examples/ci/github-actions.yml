@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/gate.yml, and gate.sh, benchmark.sh and policy.json to ci/.
+# Copy this to .github/workflows/gate.yml, and plan.json and policy.json to ci/.
 name: Gate
 
 # This event gives a fork's code no secrets and no right to write, so the report goes to the job
@@ -10,7 +10,6 @@ permissions:
 
 env:
   REPROAUDIT_REPOSITORY: your-organisation/reproaudit # wherever you keep its source
-  MODEL: /models/model.gguf
 
 jobs:
   gate:
@@ -46,13 +45,13 @@ jobs:
           done
 
       - name: Gate
-        run: base/ci/gate.sh base head results
+        run: reproaudit run base/ci/plan.json --out results --allow capability_gap
 
       - name: Report
-        if: ${{ !cancelled() && hashFiles('results/gate.md') != '' }}
+        if: ${{ !cancelled() && hashFiles('results/analysis.md') != '' }}
         run: |
-          cat results/gate.md >> "$GITHUB_STEP_SUMMARY"
-          if [ "$(jq -r .decision results/gate.json)" = capability_gap ]; then
+          cat results/analysis.md >> "$GITHUB_STEP_SUMMARY"
+          if [ "$(jq -r .decision results/verdict.json)" = capability_gap ]; then
             echo "::warning title=capability_gap::These runs cannot rule out a regression. See the job summary."
           fi
 

@@ -1,16 +1,11 @@
-#include "launch/plan.h"
+#include "launch/plan_parts.h"
 
-#include "base/json_members.h"
 #include "base/text.h"
-#include "formats/record.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROUNDS = 100000, MOST_RUNS = 100, MOST_RETRIES = 20, LONGEST_NAME = 64 };
-
-/* What a side of a gate may have of its own. */
-static const char *const side_keys[] = {"model", "models", "env", "path", "context", "note", NULL};
+enum { MOST_ROUNDS = 100000, LONGEST_NAME = 64 };
 
 static void expand_home(cJSON *node)
 {
@@ -35,8 +30,7 @@ cJSON *ra_plan_load(const char *path, GError **error)
     return g_steal_pointer(&document);
 }
 
-/* Names become parts of the names of quantities and folders. */
-static bool check_name(const char *name, GError **error)
+bool ra_plan_check_name(const char *name, GError **error)
 {
     size_t plain = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._+-");
     return (plain > 0 && plain <= LONGEST_NAME && !name[plain]) ||
@@ -44,230 +38,14 @@ static bool check_name(const char *name, GError **error)
                    LONGEST_NAME);
 }
 
-static bool check_filled(const cJSON *object, const char *what, GError **error)
+bool ra_plan_check_named(const cJSON *object, const char *what, GError **error)
 {
     if (!cJSON_IsObject(object))
         return ra_json_expected(object, what, error);
     for (const cJSON *member = object->child; member; member = member->next)
-        if (!check_name(member->string, error))
+        if (!ra_plan_check_name(member->string, error))
             return false;
     return object->child || ra_fail(error, "it is empty");
-}
-
-static bool read_model(const cJSON *node, const char *name, GArray *subjects, GError **error)
-{
-    if (cJSON_IsString(node) && *node->valuestring) {
-        g_array_append_vals(subjects, &(RaSubject){name, NULL, node->valuestring}, 1);
-        return true;
-    }
-    if (!check_filled(node, "a path, or an object that gives each arm's path", error))
-        return false;
-    for (const cJSON *arm = node->child; arm; arm = arm->next) {
-        RaSubject subject = {name, arm->string, NULL};
-        if (!ra_json_read_text(node, arm->string, &subject.path, error))
-            return false;
-        g_array_append_val(subjects, subject);
-    }
-    return true;
-}
-
-static bool read_subjects(const cJSON *owner, GArray *subjects, GError **error)
-{
-    const cJSON *model = ra_json_get(owner, "model");
-    const cJSON *models = ra_json_get(owner, "models");
-    if (model && models)
-        return ra_fail(error, "give either \"model\" or \"models\"");
-    if (model)
-        return read_model(model, NULL, subjects, error) || ra_fail_at(error, "model");
-    if (models && !check_filled(models, "an object of models by name", error))
-        return ra_fail_at(error, "models");
-    for (const cJSON *node = models ? models->child : NULL; node; node = node->next)
-        if (!read_model(node, node->string, subjects, error))
-            return ra_fail_at(error, "models: %s", node->string);
-    return true;
-}
-
-static bool check_environment(const cJSON *env, GError **error)
-{
-    if (!cJSON_IsObject(env))
-        return ra_json_expected(env, "an object", error);
-    for (const cJSON *variable = env->child; variable; variable = variable->next) {
-        if (!*variable->string || strchr(variable->string, '='))
-            return ra_fail(error, "\"%s\" cannot be the name of a variable", variable->string);
-        if (!cJSON_IsString(variable) && !cJSON_IsNumber(variable) && !cJSON_IsNull(variable)) {
-            ra_json_expected(variable, "text, a number or null", error);
-            return ra_fail_at(error, "%s", variable->string);
-        }
-    }
-    return true;
-}
-
-static bool check_context(const cJSON *context, GError **error)
-{
-    if (!cJSON_IsObject(context))
-        return ra_json_expected(context, "an object", error);
-    for (const cJSON *field = context->child; field; field = field->next)
-        if (g_strv_contains(ra_record_own_keys, field->string) ||
-            g_strv_contains((const char *[]){"planned_rounds", "schedule", NULL}, field->string))
-            return ra_fail(error, "\"%s\" is the runner's to fill in", field->string);
-    return true;
-}
-
-static bool check_surroundings(const cJSON *owner, GError **error)
-{
-    const cJSON *env = ra_json_get(owner, "env");
-    const cJSON *context = ra_json_get(owner, "context");
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    return (!env || check_environment(env, error) || ra_fail_at(error, "env")) &&
-           (!context || check_context(context, error) || ra_fail_at(error, "context")) &&
-           (cJSON_IsString(ra_json_get(owner, "path")) ||
-            ra_json_read_words(owner, "path", folders, error));
-}
-
-static bool check_overrides(const RaPlan *plan, const cJSON *overrides, GError **error)
-{
-    if (!ra_json_check_keys(overrides, side_keys, (const char *[]){"settings", NULL}, error) ||
-        !check_surroundings(overrides, error))
-        return false;
-    const cJSON *settings = ra_json_get(overrides, "settings");
-    if (settings && !check_filled(settings, "an object of settings by measurement", error))
-        return ra_fail_at(error, "settings");
-    for (const cJSON *node = settings ? settings->child : NULL; node; node = node->next)
-        if (!ra_json_get(ra_json_get(plan->document, "measurements"), node->string) ||
-            !cJSON_IsObject(node))
-            return ra_fail(error,
-                           "settings: expected a measurement's name with an object of its "
-                           "settings, found \"%s\"",
-                           node->string);
-    return true;
-}
-
-static const RaSubject *find_subject(const GArray *subjects, const char *model, const char *arm)
-{
-    for (guint i = 0; i < subjects->len; i++) {
-        const RaSubject *subject = &g_array_index(subjects, RaSubject, i);
-        if (g_strcmp0(subject->model, model) == 0 && g_strcmp0(subject->arm, arm) == 0)
-            return subject;
-    }
-    return NULL;
-}
-
-/* Puts `subjects` in the order of the first side's. */
-static bool line_up(const GArray *first, GArray *subjects, GError **error)
-{
-    g_autoptr(GArray) given = g_array_copy(subjects);
-    for (guint i = 0; i < first->len; i++) {
-        const RaSubject *wanted = &g_array_index(first, RaSubject, i);
-        const RaSubject *found = find_subject(given, wanted->model, wanted->arm);
-        if (!found || first->len != given->len)
-            return ra_fail(error, "its models and arms must have the same names as the base's");
-        g_array_index(subjects, RaSubject, i) = *found;
-    }
-    return true;
-}
-
-static bool add_side(RaPlan *plan, const char *id, const cJSON *overrides, GError **error)
-{
-    RaSide side = {g_strdup(id), g_array_new(FALSE, FALSE, sizeof(RaSubject)), overrides};
-    g_array_append_val(plan->sides, side);
-    if (overrides && !(check_overrides(plan, overrides, error) &&
-                       read_subjects(overrides, side.subjects, error)))
-        return ra_fail_at(error, "gate: %s", id);
-    if (side.subjects->len == 0 && !read_subjects(plan->document, side.subjects, error))
-        return false;
-    if (side.subjects->len == 0)
-        g_array_append_vals(side.subjects, &(RaSubject){0}, 1);
-    return line_up(g_array_index(plan->sides, RaSide, 0).subjects, side.subjects, error) ||
-           ra_fail_at(error, "gate: %s", id);
-}
-
-static bool read_sides(RaPlan *plan, GError **error)
-{
-    const cJSON *audit = ra_json_get(plan->document, "audit");
-    const cJSON *gate = ra_json_get(plan->document, "gate");
-    if (!audit == !gate)
-        return ra_fail(error, "a plan has either \"audit\": {\"runs\": 2} or \"gate\": {\"base\": "
-                              "{...}, \"head\": {...}}");
-    plan->is_gate = gate;
-    if (gate)
-        return (ra_json_check_keys(gate, (const char *[]){"base", "head", NULL}, NULL, error) ||
-                ra_fail_at(error, "gate")) &&
-               add_side(plan, "base", ra_json_get(gate, "base"), error) &&
-               add_side(plan, "head", ra_json_get(gate, "head"), error);
-    guint runs = 2;
-    if (!ra_json_check_keys(audit, (const char *[]){"runs", NULL}, NULL, error) ||
-        !ra_json_read_count(audit, "runs", 1, MOST_RUNS, &runs, error))
-        return ra_fail_at(error, "audit");
-    for (guint run = 1; run <= runs; run++) {
-        g_autofree char *id = g_strdup_printf("r%u", run);
-        if (!add_side(plan, id, NULL, error))
-            return false;
-    }
-    return true;
-}
-
-static bool check_arm(const RaPlan *plan, const char *arm, GError **error)
-{
-    const GArray *subjects = g_array_index(plan->sides, RaSide, 0).subjects;
-    for (guint i = 0; i < subjects->len; i++)
-        if (g_strcmp0(g_array_index(subjects, RaSubject, i).arm, arm) == 0)
-            return true;
-    return ra_fail(error, "no model has an arm \"%s\"", arm);
-}
-
-static bool read_limits(const cJSON *owner, RaMeasurement *measurement, GError **error)
-{
-    return ra_json_read_seconds(owner, "timeout", &measurement->timeout, error) &&
-           ra_json_read_count(owner, "retries", 0, MOST_RETRIES, &measurement->retries, error);
-}
-
-static bool read_measurement(const RaPlan *plan, const cJSON *node, RaMeasurement *measurement,
-                             GError **error)
-{
-    static const char *const keys[] = {"plugin",  "settings", "arms", "group", "repeat",
-                                       "timeout", "retries",  "note", NULL};
-    bool repeats = false;
-    if (!ra_json_check_keys(node, keys, NULL, error) ||
-        !ra_json_read_text(node, "plugin", &measurement->plugin, error) ||
-        !ra_json_read_words(node, "arms", measurement->arms, error) ||
-        !ra_json_read_switch(node, "group", &measurement->is_grouped, error) ||
-        !ra_json_read_switch(node, "repeat", &repeats, error) ||
-        !read_limits(node, measurement, error))
-        return false;
-    if (ra_json_get(node, "repeat"))
-        measurement->repeat = repeats ? RA_REPEAT_ALWAYS : RA_REPEAT_NEVER;
-    measurement->settings = ra_json_get(node, "settings");
-    if (measurement->settings && !cJSON_IsObject(measurement->settings)) {
-        ra_json_expected(measurement->settings, "an object", error);
-        return ra_fail_at(error, "settings");
-    }
-    for (guint i = 0; i < measurement->arms->len; i++)
-        if (!check_arm(plan, measurement->arms->pdata[i], error))
-            return ra_fail_at(error, "arms");
-    if (!measurement->plugin)
-        return ra_fail(error, "it needs a \"plugin\". reproaudit plugins lists them");
-    return check_name(measurement->plugin, error) || ra_fail_at(error, "plugin");
-}
-
-static bool read_measurements(RaPlan *plan, GError **error)
-{
-    RaMeasurement defaults = {.timeout = 4 * 3600, .retries = 3};
-    const cJSON *measurements = ra_json_get(plan->document, "measurements");
-    if (!read_limits(plan->document, &defaults, error))
-        return false;
-    plan->retries = defaults.retries;
-    if (!check_filled(measurements, "an object of measurements by name", error))
-        return ra_fail_at(error, "measurements");
-    for (const cJSON *node = measurements->child; node; node = node->next) {
-        RaMeasurement measurement = defaults;
-        measurement.name = node->string;
-        measurement.arms = g_ptr_array_new_with_free_func(g_free);
-        bool ok = read_measurement(plan, node, &measurement, error);
-        g_array_append_val(plan->measurements, measurement);
-        if (!ok)
-            return ra_fail_at(error, "measurements: %s", node->string);
-    }
-    return true;
 }
 
 static bool read_slurm(const cJSON *node, RaSlurmOptions *slurm, GError **error)
@@ -329,9 +107,8 @@ static bool read_plan(RaPlan *plan, GError **error)
         return false;
     if (!g_str_equal(schema, RA_PLAN_SCHEMA))
         return ra_fail(error, "schema: this version reads " RA_PLAN_SCHEMA ", not %s", schema);
-    if (!ra_json_check_keys(document, side_keys, keys, error) ||
-        !check_surroundings(document, error) || !read_sides(plan, error) ||
-        !read_measurements(plan, error))
+    if (!ra_json_check_keys(document, ra_plan_side_keys, keys, error) ||
+        !ra_plan_read_sides(plan, error) || !ra_plan_read_measurements(plan, error))
         return false;
     if (!read_slurm(ra_json_get(document, "slurm"), &plan->slurm, error))
         return ra_fail_at(error, "slurm");
@@ -344,7 +121,7 @@ static bool read_plan(RaPlan *plan, GError **error)
            ra_json_read_seconds(document, "time_limit", &plan->time_limit, error) &&
            ra_json_read_text(document, "cache", &plan->cache, error) &&
            ra_json_read_text(document, "reference", &plan->reference, error) &&
-           (!plan->reference || check_arm(plan, plan->reference, error) ||
+           (!plan->reference || ra_plan_check_arm(plan, plan->reference, error) ||
             ra_fail_at(error, "reference"));
 }
 
@@ -384,12 +161,16 @@ char *ra_plan_resolve(const RaPlan *plan, const char *path)
     return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(plan->folder, path, NULL);
 }
 
-const RaSubject *ra_plan_reference(const RaPlan *plan, guint side, const char *model)
+GPtrArray *ra_plan_path(const RaPlan *plan, const cJSON *owner, GError **error)
 {
-    const GArray *subjects = g_array_index(plan->sides, RaSide, side).subjects;
-    const RaSubject *subject = find_subject(subjects, model, plan->reference);
-    for (guint i = 0; !subject; i++)
-        if (g_strcmp0(g_array_index(subjects, RaSubject, i).model, model) == 0)
-            subject = &g_array_index(subjects, RaSubject, i);
-    return subject;
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    if (ra_json_get_string(owner, "path"))
+        g_ptr_array_add(folders, g_strdup(ra_json_get_string(owner, "path")));
+    else if (!ra_json_read_words(owner, "path", folders, error))
+        return NULL;
+    for (guint i = 0; i < folders->len; i++) {
+        g_autofree char *given = folders->pdata[i];
+        folders->pdata[i] = ra_plan_resolve(plan, given);
+    }
+    return g_steal_pointer(&folders);
 }

@@ -73,5 +73,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPlan, ra_plan_free)
 /* One of the plan's paths as an absolute one. The caller frees it. */
 char *ra_plan_resolve(const RaPlan *plan, const char *path);
 
+/* The folders that `owner`, the plan's document or a side's overrides, puts in front of PATH. */
+GPtrArray *ra_plan_path(const RaPlan *plan, const cJSON *owner, GError **error) RA_MUST_CHECK;
+
 /* The arm of `model` that the others are compared with, on `side`. */
 const RaSubject *ra_plan_reference(const RaPlan *plan, guint side, const char *model);

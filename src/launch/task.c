@@ -30,12 +30,10 @@ static char **apply_surroundings(const RaPlan *plan, const cJSON *owner, char **
                 : g_environ_setenv(environment, node->string,
                                    cJSON_IsString(node) ? node->valuestring : number.text, TRUE);
     }
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    if (!ra_json_read_words(owner, "path", folders, NULL))
-        g_ptr_array_add(folders, g_strdup(ra_json_get_string(owner, "path")));
+    g_autoptr(GPtrArray) folders = ra_plan_path(plan, owner, NULL);
     for (guint i = folders->len; i-- > 0;) {
-        g_autofree char *folder = ra_plan_resolve(plan, folders->pdata[i]);
-        g_autofree char *path = g_strjoin(":", folder, g_environ_getenv(environment, "PATH"), NULL);
+        g_autofree char *path =
+            g_strjoin(":", folders->pdata[i], g_environ_getenv(environment, "PATH"), NULL);
         environment = g_environ_setenv(environment, "PATH", path, TRUE);
     }
     return environment;

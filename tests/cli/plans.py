@@ -44,7 +44,8 @@ def plugin(body=NOISY, name="fake", actions=("launch",)):
 
 def plan(measurements=None, **keys):
     """Writes plan.json: an audit in two rounds of the plugin "fake", but for what `keys` say."""
-    content = {"path": "bin", "measurements": measurements or {"m": {"plugin": "fake"}}}
+    content = {"measurements": measurements or {"m": {"plugin": "fake"}}}
+    content |= {"path": "bin"} if Path("bin").exists() else {}
     content |= ({} if "gate" in keys else {"audit": {}, "rounds": 2}) | keys
     validated(json.dumps(content), "plan")
     return write("plan.json", content)

@@ -1,17 +1,17 @@
 """What CI systems are given: the pull-request comment and JUnit XML."""
 
 import json
-import os
+import re
 import shutil
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from pages import AWKWARD, rendered
+from plans import program
 from records import files, record, rule, table_rows
-from support import BINARY, ROOT, reproaudit, write
+from support import ROOT, reproaudit, write
 
 BASE = {f"m{i}": {"ppl": 9.3, "tg_tps": 100.25} for i in range(20)}
 HEAD = BASE | {"m7": {"ppl": 12, "tg_tps": 90.25}, "m9": {"ppl": 8, "tg_tps": 100.25}}
@@ -84,19 +84,21 @@ def test_names_stay_text_in_junit():
     ("speed", "rounds", "status", "decision"),
     [(100, 12, 0, "pass"), (80, 12, 1, "regression"), (80, 3, 0, "capability_gap")],
 )
-def test_the_ci_script_blocks_only_regressions_and_obeys_the_base(speed, rounds, status, decision):
+def test_the_ci_job_blocks_only_regressions_and_obeys_the_base(speed, rounds, status, decision):
     for side, tps in (("base", 100), ("head", speed)):
         shutil.copytree(ROOT / "examples" / "ci", f"{side}/ci", copy_function=shutil.copyfile)
         Path(side, "ci").chmod(0o755)
-        write(f"{side}/result.json", {"tg_tps": tps})
-    write("base/ci/benchmark.sh", '#!/bin/sh\ncat "$1/result.json"\n').chmod(0o755)
+        rows = [
+            {"n_prompt": prompt, "n_gen": generated, "avg_ts": tps, "samples_ts": [tps] * 5}
+            for prompt, generated in ((512, 0), (0, 128))
+        ]
+        Path(side, "build").mkdir()
+        program(f"{side}/build/bin/llama-bench", f"#!/bin/sh\necho '{json.dumps(rows)}'")
+    plan = json.loads(Path("base/ci/plan.json").read_text())
+    write("base/ci/plan.json", plan | {"model": "policy.json", "rounds": rounds})
     write("head/ci/policy.json", rule(advisory=True))
-    path = f"{Path(BINARY).parent}:{os.environ['PATH']}"
-    result = subprocess.run(
-        ["sh", "base/ci/gate.sh", "base", "head", "results"],
-        env=os.environ | {"PATH": path, "ROUNDS": str(rounds)},
-        capture_output=True,
-    )
-    verdict = json.loads(Path("results/gate.json").read_text())
+    workflow = (ROOT / "examples/ci/github-actions.yml").read_text()
+    result = reproaudit(*re.search(r"run: reproaudit (.*)", workflow)[1].split())
+    verdict = json.loads(Path("results/verdict.json").read_text())
     assert (result.returncode, verdict["decision"]) == (status, decision)
     assert verdict["look"]["rounds"] == rounds

@@ -305,6 +305,7 @@ def test_a_terminal_gets_one_line_with_the_time_left():
         ({"model": ARMS, "reference": "q8"}, 'reference: no model has an arm "q8"'),
         ({"model": "a", "models": {"m": "a"}}, "either"),
         ({"models": {"../x": "a"}}, "a name has up to"),
+        ({"path": ["buidl/bin"]}, "buidl/bin: expected a folder"),
         ({"env": {"A": []}}, "env: A: expected"),
         ({"context": {"pairing": "x"}}, "the runner's to fill in"),
         ({"measurements": {}}, "measurements: it is empty"),
