@@ -12,6 +12,7 @@ const RaCommand ra_command_audit = {
     .operands = "RUN RUN...",
     .summary = "Did reruns of one experiment agree?",
     .examples = "  reproaudit audit r1.json r2.json\n"
-                "  reproaudit audit r1.json r2.json --policy policy.json -o analysis.md\n",
+                "  reproaudit audit r1.json r2.json --policy policy.json -o analysis.md\n"
+                "  reproaudit audit r1.json r2.json --policy policy.json --bundle audit\n",
     .run = run,
 };

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "base/text.h"
+#include "bundle/pack.h"
 #include "cli/reporting.h"
 #include "policy/freeze.h"
 
@@ -28,6 +29,8 @@ typedef struct {
     gboolean interleaved;
     char *policy;
     char *tolerance;
+    char *bundle;
+    gboolean keeps_private;
 } Options;
 
 static void clear_options(Options *options)
@@ -36,8 +39,21 @@ static void clear_options(Options *options)
     ra_inputs_clear(&options->inputs);
     g_free(options->policy);
     g_free(options->tolerance);
+    g_free(options->bundle);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+
+static bool check_bundle(const RaCommand *command, const Options *options, GError **error)
+{
+    if (!options->bundle)
+        return !options->keeps_private ||
+               ra_cli_usage_error(command, error, "--keep-private goes with --bundle");
+    if (!*options->bundle || g_str_equal(options->bundle, "-"))
+        return ra_cli_usage_error(command, error, "--bundle takes the name of a folder");
+    g_autofree char *manifest = g_build_filename(options->bundle, RA_BUNDLE_MANIFEST, NULL);
+    return ra_inputs_protect(&options->inputs, options->bundle, error) &&
+           ra_inputs_protect(&options->inputs, manifest, error);
+}
 
 static bool parse_options(const RaCommand *command, char **arguments, Options *options,
                           GError **error)
@@ -48,6 +64,10 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &options->tolerance,
          "The default tolerance, if not 2%", "PERCENT"},
         RA_REPORTING_FLAGS(&options->reporting),
+        {"bundle", 0, 0, G_OPTION_ARG_FILENAME, &options->bundle,
+         "Write the reports, records and policy to a folder, ready to publish", "DIR"},
+        {"keep-private", 0, 0, G_OPTION_ARG_NONE, &options->keeps_private,
+         "Leave user names, host names and secrets in the bundle", NULL},
         /* For an audit, the list ends here. */
         {options->reporting.mode == RA_GATE ? "rounds" : NULL, 0, 0, G_OPTION_ARG_INT,
          &options->rounds, "The most rounds planned, if you gate again as they come in", "N"},
@@ -65,7 +85,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         if (options->policy && ra_output_same_file(options->policy, *path))
             return ra_fail(error, "%s: is also the policy, and would be overwritten", *path);
     }
-    return ra_reporting_check(&options->reporting, error);
+    return check_bundle(command, options, error) && ra_reporting_check(&options->reporting, error);
 }
 
 static RaPolicy *load_policy(const Options *options, GError **error)
@@ -81,6 +101,37 @@ static RaPolicy *load_policy(const Options *options, GError **error)
     else
         return g_steal_pointer(&policy);
     return NULL;
+}
+
+static bool check_reports_spare(const Options *options, const RaBundle *bundle, GError **error)
+{
+    for (guint i = 0; i < bundle->files->len; i++) {
+        const RaBundleFile *file = bundle->files->pdata[i];
+        g_autofree char *own = g_build_filename(options->bundle, file->name, NULL);
+        for (char **path = options->reporting.paths; path && *path; path++)
+            if (ra_output_same_file(own, *path))
+                return ra_fail(error, "%s: is a part of the bundle, and would be overwritten",
+                               *path);
+    }
+    return true;
+}
+
+static bool publish(const Options *options, const RaQuestion *question, const RaVerdict *verdict,
+                    GError **error)
+{
+    g_auto(GStrv) environment = g_get_environ();
+    g_autoptr(RaPrivacy) privacy = options->keeps_private ? NULL : ra_privacy_new(environment);
+    g_autoptr(RaBundle) bundle = ra_bundle_pack(question, verdict, privacy, error);
+    if (!bundle)
+        return ra_fail_at(error, "%s", options->bundle);
+    if (!ra_bundle_write(bundle, options->bundle, error) ||
+        !check_reports_spare(options, bundle, error))
+        return false;
+    g_autofree char *hidden = privacy ? ra_privacy_summary(privacy) : NULL;
+    if (hidden && *hidden)
+        ra_cli_tell("%s: hid %s. Read its records before you publish them", options->bundle,
+                    hidden);
+    return true;
 }
 
 RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudging *judging,
@@ -105,5 +156,7 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudging 
                                  (guint)options.rounds,
                                  options.interleaved};
     g_autoptr(RaVerdict) verdict = judging->judge(&question);
+    if (options.bundle && !publish(&options, &question, verdict, error))
+        return RA_EXIT_ERROR;
     return ra_reporting_deliver(&options.reporting, verdict, error);
 }

@@ -2,6 +2,7 @@
 #include "report/sections.h"
 
 #include "judge/phrase.h"
+#include "report/rows.h"
 
 #include <math.h>
 
@@ -35,7 +36,7 @@ static void add_row(const RaVerdict *verdict, const RaComparison *row, RaGrid *t
     ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
     ra_grid_cell(table, ra_class_words[row->class]);
     ra_grid_cell(table, ra_basis_words[row->basis]);
-    ra_outcome_cell(table, verdict, row);
+    ra_grid_cell(table, ra_row_outcome(verdict, row));
 }
 
 static void write_table(const RaVerdict *verdict, GString *out)
@@ -74,9 +75,10 @@ static void write_table(const RaVerdict *verdict, GString *out)
                                        : "Rel diff is (max - min) over the run1 value.");
 }
 
-void ra_write_audit_page(const RaVerdict *verdict, GString *out)
+void ra_write_audit_page(const RaVerdict *verdict, const char *pictures, GString *out)
 {
     write_opening(verdict, out);
+    g_string_append(out, pictures);
     if (verdict->rows->len > 0)
         write_table(verdict, out);
     ra_section_way_out(verdict, out);

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "judge/phrase.h"
+#include "report/rows.h"
 
 #include <math.h>
 
@@ -32,18 +33,6 @@ static void append_section(GString *out, const RaVerdict *verdict, RaRenderer *s
     append_rationed(out, part, SECTION_BYTES);
 }
 
-static const char *signed_percent(const RaVerdict *verdict, double share)
-{
-    if (!isfinite(share))
-        return "n/a";
-    if (fabs(share) >= 10)
-        return ra_verdict_printf(verdict, "%c%s", share < 0 ? '-' : '+',
-                                 ra_number_percent(fabs(share)).text);
-    return fabs(share) < 5e-5
-               ? "0.00%"
-               : ra_verdict_printf(verdict, "%+.*f%%", fabs(share) < 0.1 ? 2 : 1, 100 * share);
-}
-
 static const char *judged_by(RaTest test)
 {
     static const char *const words[] = {
@@ -70,51 +59,16 @@ static void write_rows(const RaVerdict *verdict, RaComparison *const *rows, guin
     for (guint i = 0; i < count; i++) {
         const RaComparison *row = rows[i];
         ra_grid_cell(table, row->name);
-        ra_outcome_cell(table, verdict, row);
+        ra_grid_cell(table, ra_row_outcome(verdict, row));
         ra_value_cell(table, row->in_run[0]);
         ra_value_cell(table, row->in_run[1]);
-        ra_grid_cell(table, signed_percent(verdict, row->change.estimate));
-        ra_grid_cell(table, isnan(row->interval.low)
-                                ? ""
-                                : ra_verdict_printf(verdict, "%s to %s",
-                                                    signed_percent(verdict, row->interval.low),
-                                                    signed_percent(verdict, row->interval.high)));
+        ra_grid_cell(table, ra_signed_percent(verdict, row->change.estimate));
+        ra_grid_cell(table, ra_row_interval(verdict, row));
         ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
         ra_grid_cell(table, isnan(row->p) ? "" : ra_verdict_printf(verdict, "%.2g", row->p));
         ra_grid_cell(table, judged_by(row->change.test));
     }
     ra_grid_write(table, out);
-}
-
-/* Rows that block come first, then improvements, then advisory rows that did not pass. */
-static int urgency(const RaComparison *row)
-{
-    if (row->outcome == RA_PASS)
-        return row->change.improved ? RA_PASS : RA_PASS + 2;
-    if (!ra_comparison_counts(row))
-        return RA_PASS + 1;
-    return row->outcome == RA_DIVERGED ? RA_SHIFTED : (int)row->outcome;
-}
-
-static bool matters(const RaComparison *row)
-{
-    return urgency(row) <= RA_PASS + 1;
-}
-
-static int compare_urgency(const void *left, const void *right)
-{
-    const RaComparison *a = *(RaComparison *const *)left;
-    const RaComparison *b = *(RaComparison *const *)right;
-    if (urgency(a) != urgency(b) || !matters(a))
-        return urgency(a) - urgency(b);
-    double size_a = fmin(ra_comparison_size(a), INFINITY);
-    double size_b = fmin(ra_comparison_size(b), INFINITY);
-    return (size_a < size_b) - (size_a > size_b);
-}
-
-static bool is_unresolved(const RaComparison *row)
-{
-    return row->outcome == RA_CAPABILITY_GAP;
 }
 
 static const char *what_it_takes(const RaVerdict *verdict, const RaComparison *row)
@@ -130,16 +84,19 @@ static const char *what_it_takes(const RaVerdict *verdict, const RaComparison *r
                : ra_phrase_count(verdict, rounds, "interleaved round", "interleaved rounds");
 }
 
-static void write_unresolved(const RaVerdict *verdict, GString *out)
+void ra_section_unresolved(const RaVerdict *verdict, GString *out)
 {
-    g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, is_unresolved);
+    g_autoptr(GPtrArray) sorted = ra_rows_by_urgency(verdict);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < sorted->len; i++)
+        if (((const RaComparison *)sorted->pdata[i])->outcome == RA_CAPABILITY_GAP)
+            g_ptr_array_add(rows, sorted->pdata[i]);
     if (rows->len == 0)
         return;
-    g_ptr_array_sort(rows, compare_urgency);
     ra_markup_heading(out, "Unresolved");
     g_autoptr(RaGrid) table = ra_grid_with((const char *[]){
         "quantity", ">noise", ">smallest change caught", ">would settle it", NULL});
-    for (guint i = 0; i < MIN(rows->len, SECTION_BYTES); i++) {
+    for (guint i = 0; i < rows->len; i++) {
         const RaComparison *row = rows->pdata[i];
         RaNoise noise = row->way_out.launch_noise;
         ra_grid_cell(table, row->name);
@@ -159,7 +116,7 @@ static bool rests_on_assumed_noise(const RaComparison *row)
     return row->allowed.source == RA_NOISE_ASSUMED;
 }
 
-static void write_method(const RaVerdict *verdict, GString *out)
+void ra_section_gate_method(const RaVerdict *verdict, GString *out)
 {
     g_string_append_c(out, '\n');
     ra_section_runs(verdict, out);
@@ -182,18 +139,17 @@ static void write_method(const RaVerdict *verdict, GString *out)
                             "policy frozen from pilot runs replaces it with a measurement.");
 }
 
-void ra_write_gate_page(const RaVerdict *verdict, GString *out)
+void ra_write_gate_page(const RaVerdict *verdict, const char *pictures, GString *out)
 {
     g_string_append(out, "## Gate: ");
     ra_section_decision(verdict, out);
+    g_string_append(out, pictures);
 
-    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-    g_ptr_array_extend(sorted, verdict->rows, NULL, NULL);
-    g_ptr_array_sort(sorted, compare_urgency);
+    g_autoptr(GPtrArray) sorted = ra_rows_by_urgency(verdict);
     RaComparison *const *rows = (RaComparison *const *)sorted->pdata;
     guint leading = 0;
     while (leading < MIN(sorted->len, LEADING_ROWS) &&
-           (matters(rows[leading]) || sorted->len <= LEADING_ROWS / 2))
+           (ra_row_matters(rows[leading]) || sorted->len <= LEADING_ROWS / 2))
         leading++;
     g_autoptr(GString) part = g_string_new(NULL);
     if (leading > 0)
@@ -208,8 +164,8 @@ void ra_write_gate_page(const RaVerdict *verdict, GString *out)
         rest == 0   ? ""
         : rest == 1 ? "quantity"
                     : ra_verdict_printf(verdict, "%s quantities", ra_number_count(rest).text));
-    static RaRenderer *const sections[] = {write_method, write_unresolved, ra_section_context,
-                                           ra_section_flips};
+    static RaRenderer *const sections[] = {ra_section_gate_method, ra_section_unresolved,
+                                           ra_section_context, ra_section_flips};
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         append_section(out, verdict, sections[i]);
     if (rest > 0) {

@@ -2,8 +2,8 @@
 #include "report/report.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "judge/phrase.h"
+#include "report/xml.h"
 
 #include <math.h>
 
@@ -21,12 +21,9 @@ static Result result_of(RaDecision decision)
 
 static char *escaped(const char *text)
 {
-    g_autoptr(GString) visible = g_string_new(NULL);
-    ra_text_append_visible(visible, text);
-    /* The only two characters left that XML forbids. */
-    g_string_replace(visible, "\xEF\xBF\xBE", "\\ufffe", 0);
-    g_string_replace(visible, "\xEF\xBF\xBF", "\\uffff", 0);
-    return g_markup_escape_text(visible->str, -1);
+    GString *out = g_string_new(NULL);
+    ra_xml_text(out, text);
+    return g_string_free(out, FALSE);
 }
 
 typedef struct {

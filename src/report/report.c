@@ -3,9 +3,14 @@
 #include "base/text.h"
 #include "report/sections.h"
 
+void ra_render_illustrated(const RaVerdict *verdict, const char *pictures, GString *out)
+{
+    (verdict->mode == RA_GATE ? ra_write_gate_page : ra_write_audit_page)(verdict, pictures, out);
+}
+
 void ra_render_markdown(const RaVerdict *verdict, GString *out)
 {
-    (verdict->mode == RA_GATE ? ra_write_gate_page : ra_write_audit_page)(verdict, out);
+    ra_render_illustrated(verdict, "", out);
 }
 
 static const struct {
@@ -16,6 +21,7 @@ static const struct {
     {"md", {"md", "markdown", "txt"}, ra_render_markdown},
     {"json", {"json"}, ra_render_json},
     {"csv", {"csv"}, ra_render_csv},
+    {"html", {"html", "htm"}, ra_render_html},
     {"junit", {"xml"}, ra_render_junit},
 };
 

@@ -16,4 +16,8 @@ RaRenderer *ra_renderer_for_extension(const char *extension);
 RaRenderer ra_render_markdown;
 RaRenderer ra_render_json;
 RaRenderer ra_render_csv;
+RaRenderer ra_render_html;
 RaRenderer ra_render_junit;
+
+/* The Markdown report with `pictures`, which is Markdown too, below the decision. */
+void ra_render_illustrated(const RaVerdict *verdict, const char *pictures, GString *out);

@@ -208,16 +208,3 @@ void ra_value_cell(RaGrid *table, const RaQuantity *quantity)
     else
         ra_grid_printf(table, "%g", quantity->value + 0.0);
 }
-
-void ra_outcome_cell(RaGrid *table, const RaVerdict *verdict, const RaComparison *row)
-{
-    const char *remark = !ra_comparison_counts(row) ? " (advisory)"
-                         : row->change.improved     ? " (improved)"
-                         : row->change.is_new       ? " (new)"
-                                                    : "";
-    const char *word = ra_decision_word(verdict->mode, row->outcome);
-    if (*remark)
-        ra_grid_printf(table, "%s%s", word, remark);
-    else
-        ra_grid_cell(table, word);
-}

@@ -1,0 +1,140 @@
+#include "bundle/pack.h"
+
+#include "base/digest.h"
+#include "base/json_print.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "bundle/sums.h"
+#include "formats/record.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+#define KEEP_PRIVATE "give --keep-private to publish them as they are"
+
+static bool write_record(const RaRun *run, RaPrivacy *privacy, GString *out, GError **error)
+{
+    ra_record_write(run, out);
+    if (!privacy)
+        return true;
+    g_autoptr(cJSON) record = ra_json_parse(out->str, 1, error);
+    if (!record || !ra_privacy_hide(privacy, record))
+        return record;
+    /* Read and written again, for the layout that any other record has. */
+    g_autoptr(RaRun) hidden = ra_record_read(record, error);
+    if (hidden)
+        ra_record_write(hidden, g_string_truncate(out, 0));
+    return hidden;
+}
+
+static bool write_policy(const RaPolicy *policy, RaPrivacy *privacy, GString *out, GError **error)
+{
+    g_autoptr(cJSON) document = cJSON_Duplicate(policy->document, true);
+    const char *key = privacy ? ra_privacy_hide(privacy, document) : NULL;
+    if (key && policy->seal == RA_SEAL_INTACT)
+        return ra_fail(error,
+                       "the policy has names or secrets under \"%s\", and hiding them would "
+                       "break its seal. Freeze one without them, or " KEEP_PRIVATE,
+                       key);
+    ra_json_print(out, document, 2);
+    return true;
+}
+
+static bool add_sources(RaBundle *bundle, const RaQuestion *question, RaPrivacy *privacy,
+                        GError **error)
+{
+    const RaBundleManifest *manifest = bundle->manifest;
+    ra_json_print(ra_bundle_add(bundle, RA_BUNDLE_MANIFEST), manifest->document, 1);
+    for (guint i = 0; i < question->run_count; i++) {
+        const char *name = manifest->records->pdata[i];
+        if (!ra_bundle_text(bundle, name) &&
+            !write_record(question->runs[i], privacy, ra_bundle_add(bundle, name), error))
+            return ra_fail_at(error, "%s", name);
+    }
+    return !manifest->has_policy ||
+           write_policy(question->policy, privacy, ra_bundle_add(bundle, RA_BUNDLE_POLICY), error);
+}
+
+/* Names may have been hidden, and with them the order of the rows. */
+static bool have_same_outcomes(const RaVerdict *left, const RaVerdict *right)
+{
+    int surplus[RA_PASS + 1] = {0};
+    for (guint i = 0; i < left->rows->len; i++)
+        surplus[((const RaComparison *)left->rows->pdata[i])->outcome]++;
+    for (guint i = 0; i < right->rows->len; i++)
+        surplus[((const RaComparison *)right->rows->pdata[i])->outcome]--;
+    for (RaDecision outcome = 0; outcome <= RA_PASS; outcome++)
+        if (surplus[outcome] != 0)
+            return false;
+    return left->decision == right->decision;
+}
+
+static bool check(const RaBundle *bundle, const RaVerdict *verdict, GError **error)
+{
+    if (!have_same_outcomes(bundle->verdict, verdict))
+        return ra_fail(error, "hiding names and secrets would change the verdict. Take them out of "
+                              "the runs and the policy, or " KEEP_PRIVATE);
+    for (guint i = 0; i < bundle->files->len; i++) {
+        const RaBundleFile *file = bundle->files->pdata[i];
+        if (!ra_text_check_size(file->text->len, error)) /* or it could not be verified */
+            return ra_fail_at(error, "%s", file->name);
+    }
+    return true;
+}
+
+RaBundle *ra_bundle_pack(const RaQuestion *question, const RaVerdict *verdict, RaPrivacy *privacy,
+                         GError **error)
+{
+    g_autoptr(RaBundle) bundle = ra_bundle_new(ra_bundle_manifest_for(verdict, question));
+    if (!add_sources(bundle, question, privacy, error) || !ra_bundle_compute(bundle, error) ||
+        !check(bundle, verdict, error))
+        return NULL;
+    ra_sums_add(bundle);
+    return g_steal_pointer(&bundle);
+}
+
+static bool is_there(const char *path)
+{
+    GStatBuf status;
+    return g_lstat(path, &status) == 0;
+}
+
+static bool check_place(const RaBundleFile *file, const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, file->name, NULL);
+    g_autofree char *present = ra_digest_file(path, NULL);
+    g_autofree char *wanted = present ? ra_digest_sha256(file->text->str, file->text->len) : NULL;
+    return !is_there(path) || (present && g_str_equal(present, wanted)) ||
+           ra_fail(error,
+                   "%s: is there already, and would be overwritten. Move it away, or name "
+                   "another folder",
+                   path);
+}
+
+static bool write_file(const RaBundleFile *file, const char *folder, GPtrArray *written,
+                       GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, file->name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (is_there(path))
+        return true;
+    if (g_mkdir_with_parents(parent, 0777) != 0)
+        return ra_fail(error, "%s: cannot make the folder: %s", parent, g_strerror(errno));
+    if (!ra_output_write(path, file->text, error))
+        return false;
+    g_ptr_array_add(written, g_steal_pointer(&path));
+    return true;
+}
+
+bool ra_bundle_write(const RaBundle *bundle, const char *folder, GError **error)
+{
+    bool ok = true;
+    for (guint i = 0; ok && i < bundle->files->len; i++)
+        ok = check_place(bundle->files->pdata[i], folder, error);
+    g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; ok && i < bundle->files->len; i++)
+        ok = write_file(bundle->files->pdata[i], folder, written, error);
+    for (guint i = 0; !ok && i < written->len; i++)
+        (void)g_remove(written->pdata[i]);
+    return ok;
+}
