@@ -14,28 +14,43 @@ static const struct {
 /* Not every name that ends in "token" or "key": eos_token and sort_key are settings. */
 #define SECRET_NAME                                                                                \
     "(?:(?:api|access|secret|private|auth|bearer|session|hf|hub|github|gh)[_-]?(?:key|token)|"     \
-    "password|passwd|passphrase|secret|credentials?|authorization|cookie|(?<![\\w-])(?:--)?token)"
-#define SECRET_VALUE                                                                               \
-    "(?:(?:bearer|basic) )?+(?!(?:true|false|none|null)\\b)([^\\s\"',;&$-][^\\s\"',;&]*+)"
-#define HOME_NAME "([^/\\\\\\s\"',;:$]++)"
+    "password|passwd|passphrase|secret|credentials?|authorization|cookie)"
+#define WORD_START "(?<![\\w-])(?:--)?"
+#define USER_NAME "(?:user|user_?name|logname)"
+#define HOST_NAME "(?:host|host_?name|node_?name)"
 
-/* Group 1 is what is hidden. A pattern `is_for_keys` if it picks fields whose whole value is. */
+/* What follows a name, as in a command, a header or the name of a row: tps[host=my box]. */
+#define IS "[\"']?(?:=|: ?)[\"']?"
+#define VALUE                                                                                      \
+    "(?:(?:bearer|basic) )?+(?!(?:true|false|none|null)\\b|[$-])"                                  \
+    "([^,\\]=\"']++(?=\\]|,[\\w.]++=)|[^\\s\"',;&\\]]++)"
+
+/* A token this long is no piece of a model's text. */
+enum { LONG_TOKEN = 20 };
+
+/* A pattern that `is_for_keys` picks fields to hide whole. Of any other, group 1 is hidden. */
 static const struct {
     Kind kind;
     bool is_for_keys;
     const char *pattern;
+    size_t shortest;
 } patterns[] = {
-    {USER, true, "(?:^|\\.)(?:user|user_?name|logname)$"},
-    {HOST, true, "(?:^|\\.)(?:machine\\.name|host|host_?name|node|node_?name)$"},
-    {SECRET, true, SECRET_NAME "$"},
-    {SECRET, false, "://([^/@\\s$]++)@"},
-    {SECRET, false, SECRET_NAME "[\"']?(?:=|: ?)[\"']?" SECRET_VALUE},
-    {SECRET, false, "--(?:\\w++-)?" SECRET_NAME " [\"']?" SECRET_VALUE},
+    {USER, true, "(?:^|\\.|--)" USER_NAME "$", 1},
+    {HOST, true, "(?:^|\\.|--)(?:machine\\.name|machine\\.node|" HOST_NAME ")$", 1},
+    {SECRET, true, SECRET_NAME "$", 1},
+    {SECRET, true, WORD_START "token$", LONG_TOKEN},
+    {USER, false, WORD_START USER_NAME "=" VALUE, 1},
+    {HOST, false, WORD_START HOST_NAME "=" VALUE, 1},
+    {SECRET, false, "://([^/@\\s$]++)@", 1},
+    {SECRET, false, SECRET_NAME IS VALUE, 1},
+    {SECRET, false, "--(?:\\w++-)?" SECRET_NAME " [\"']?" VALUE, 1},
+    {SECRET, false, "(?:" WORD_START "token" IS "|--token )" VALUE, LONG_TOKEN},
     {SECRET, false,
-     "(?-i)\\b((?:hf_|gh[pousr]_|github_pat_|glpat-|sk-)(?=[\\w-]{0,24}[A-Za-z0-9]{20})[\\w-]++)"},
-    {USER, false, "[/\\\\]Users[/\\\\]++(?<=\\\\)([^/\\\\\"',;:$]++)(?=\\\\)"},
-    {USER, false, "(?-i)(?:/home\\d*|/Users|:[/\\\\]++[Uu]sers)[/\\\\]++" HOME_NAME},
-    {USER, false, "(?-i)__(?:home|Users)__(\\S+?)__"}, /* as lm-evaluation-harness spells a path */
+     "(?-i)\\b((?:hf_|gh[pousr]_|github_pat_|glpat-|sk-)(?=[\\w-]{0,24}[A-Za-z0-9]{20})[\\w-]++)",
+     1},
+    {USER, false, ":[/\\\\]++Users[/\\\\]++([^/\\\\\"',;:$]++)(?=[/\\\\])", 1}, /* with spaces */
+    {USER, false, "(?-i)(?:/home\\d*|/Users|:\\\\++Users)[/\\\\]++([^/\\\\\\s\"',;:$\\])]++)", 1},
+    {USER, false, "(?-i)__(?:home|Users)__(\\S+?)__", 1}, /* as lm-evaluation-harness has paths */
 };
 
 struct RaPrivacy {
@@ -93,7 +108,7 @@ void ra_privacy_free(RaPrivacy *privacy)
     g_free(privacy);
 }
 
-/* One that is there already is kept, as when the records of a bundle are bundled again. */
+/* A stand-in stands for itself, since a later pattern may match what an earlier one put there. */
 static const char *stand_in_for(RaPrivacy *privacy, Kind kind, const char *value)
 {
     GHashTable *known = privacy->stand_ins[kind];
@@ -116,6 +131,8 @@ static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
         int start = 0;
         int end = 0;
         g_match_info_fetch_pos(match, 1, &start, &end);
+        if ((size_t)(end - start) < patterns[index].shortest)
+            continue;
         g_autofree char *value = g_strndup(text + start, (gsize)(end - start));
         g_string_append_len(out, text + copied, start - copied);
         g_string_append(out, stand_in_for(privacy, patterns[index].kind, value));
@@ -155,8 +172,9 @@ static bool hide_within(RaPrivacy *privacy, char **text)
 
 static bool hide_field(RaPrivacy *privacy, const char *key, char **value)
 {
-    for (size_t i = 0; *value && **value && **value != '$' && i < G_N_ELEMENTS(patterns); i++)
-        if (patterns[i].is_for_keys && g_regex_match(privacy->regexes[i], key, 0, NULL))
+    for (size_t i = 0; *value && **value != '$' && i < G_N_ELEMENTS(patterns); i++)
+        if (patterns[i].is_for_keys && strlen(*value) >= patterns[i].shortest &&
+            g_regex_match(privacy->regexes[i], key, 0, NULL))
             return exchange(value, g_strdup(stand_in_for(privacy, patterns[i].kind, *value)));
     return hide_within(privacy, value);
 }

@@ -43,6 +43,20 @@ static void clear_options(Options *options)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
+/* What a bundle adds to a folder that is there already. Only that can be found inside an input. */
+static char *first_new_place(const char *bundle)
+{
+    char *place = g_build_filename(bundle, RA_BUNDLE_MANIFEST, NULL);
+    char *parent = g_path_get_dirname(place);
+    while (!g_file_test(parent, G_FILE_TEST_EXISTS) && !g_str_equal(parent, place)) {
+        g_free(place);
+        place = parent;
+        parent = g_path_get_dirname(place);
+    }
+    g_free(parent);
+    return place;
+}
+
 static bool check_bundle(const RaCommand *command, const Options *options, GError **error)
 {
     if (!options->bundle)
@@ -50,9 +64,9 @@ static bool check_bundle(const RaCommand *command, const Options *options, GErro
                ra_cli_usage_error(command, error, "--keep-private goes with --bundle");
     if (!*options->bundle || g_str_equal(options->bundle, "-"))
         return ra_cli_usage_error(command, error, "--bundle takes the name of a folder");
-    g_autofree char *manifest = g_build_filename(options->bundle, RA_BUNDLE_MANIFEST, NULL);
+    g_autofree char *place = first_new_place(options->bundle);
     return ra_inputs_protect(&options->inputs, options->bundle, error) &&
-           ra_inputs_protect(&options->inputs, manifest, error);
+           ra_inputs_protect(&options->inputs, place, error);
 }
 
 static bool parse_options(const RaCommand *command, char **arguments, Options *options,

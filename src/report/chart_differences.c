@@ -10,7 +10,8 @@
 
 enum {
     MOST_NAMED = 40, /* in each class; the rest share a strip for each outcome */
-    NAME_WIDTH = 310,
+    LEAST_NAME_WIDTH = 200,
+    MOST_NAME_WIDTH = 340,
     FIGURE_WIDTH = 72,
     HALF_BAND = 6,
 };
@@ -69,10 +70,13 @@ static double start_line(const Chart *chart, const char *name, const char *figur
     RaCanvas *canvas = chart->canvas;
     double y = canvas->y + RA_LINE_HEIGHT / 2.0 + (chart->is_stacked ? 1 : 0);
     ra_draw_name(canvas, "name", (RaPoint){RA_MARGIN, y}, name,
-                 chart->is_stacked ? canvas->width - FIGURE_WIDTH : NAME_WIDTH);
+                 chart->is_stacked ? canvas->width - FIGURE_WIDTH
+                                   : chart->axis.left - 2 * RA_MARGIN);
     ra_draw_text(canvas, "name end", (RaPoint){canvas->width - RA_MARGIN, y}, figure);
     canvas->y += line_height(chart);
-    return canvas->y - RA_LINE_HEIGHT / 2.0;
+    y = canvas->y - RA_LINE_HEIGHT / 2.0;
+    ra_draw_line(canvas, "guide", point_at(chart, -INFINITY, y), point_at(chart, INFINITY, y));
+    return y;
 }
 
 static void draw_band(const Chart *chart, const char *class, RaInterval shares, double y)
@@ -111,6 +115,12 @@ static RaPoint mark_place(const Chart *chart, const RaComparison *row, double y)
     return isnan(change) ? (RaPoint){chart->axis.right + 10, y} : point_at(chart, change, y);
 }
 
+static const char *label_of(const RaVerdict *verdict, const RaComparison *row)
+{
+    return ra_comparison_counts(row) ? row->name
+                                     : ra_verdict_printf(verdict, "%s (advisory)", row->name);
+}
+
 static void draw_row(const Chart *chart, const RaComparison *row)
 {
     const RaVerdict *verdict = chart->verdict;
@@ -121,11 +131,7 @@ static void draw_row(const Chart *chart, const RaComparison *row)
                                     has_interval(row) ? ", interval " : "",
                                     ra_row_interval(verdict, row),
                                     ra_phrase_tolerance(verdict, &row->terms)));
-    double y = start_line(chart,
-                          ra_comparison_counts(row)
-                              ? row->name
-                              : ra_verdict_printf(verdict, "%s (advisory)", row->name),
-                          difference);
+    double y = start_line(chart, label_of(verdict, row), difference);
     double tolerance = tolerance_of(row);
     if (has_better_side(verdict, row))
         draw_band(chart, "better",
@@ -145,9 +151,9 @@ static void draw_row(const Chart *chart, const RaComparison *row)
 static void draw_strip(const Chart *chart, const GPtrArray *rows)
 {
     const RaComparison *first = rows->pdata[0];
-    const char *name =
-        ra_verdict_printf(chart->verdict, "%s more: %s", ra_number_count(rows->len).text,
-                          ra_decision_word(chart->verdict->mode, first->outcome));
+    const char *name = ra_verdict_printf(chart->verdict, "%s: %s",
+                                         ra_phrase_count(chart->verdict, rows->len, "row", "rows"),
+                                         ra_decision_word(chart->verdict->mode, first->outcome));
     ra_draw_group(chart->canvas, name);
     double y = start_line(chart, name, "");
     double tolerance = tolerance_of(first);
@@ -170,13 +176,15 @@ static void draw_class(const Chart *chart, const GPtrArray *sorted, RaClass clas
 {
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     GPtrArray *strips[RA_PASS + 1] = {0};
-    guint count = 0;
+    RaCounts counts = ra_verdict_counts(chart->verdict);
+    guint count = class == RA_CLASS_NOISY ? counts.noisy : counts.deterministic;
     guint strip_count = 0;
     for (guint i = 0; i < sorted->len; i++) {
         RaComparison *row = sorted->pdata[i];
         if (row->class != class)
             continue;
-        GPtrArray **list = count++ < MOST_NAMED ? &named : &strips[row->outcome];
+        bool is_named = count <= MOST_NAMED || (ra_row_matters(row) && named->len < MOST_NAMED);
+        GPtrArray **list = is_named ? &named : &strips[row->outcome];
         strip_count += !*list;
         *list = *list ? *list : g_ptr_array_new();
         g_ptr_array_add(*list, row);
@@ -210,13 +218,17 @@ static void draw_band_key(RaCanvas *canvas, double *x, const char *class, const 
 static void draw_legend(const RaVerdict *verdict, RaCanvas *canvas)
 {
     bool occurs[RA_PASS + 1] = {false};
-    bool any_interval = false;
+    const RaComparison *with_interval = NULL;
+    bool is_one_confidence = true;
     bool any_better = false;
     for (guint i = 0; i < verdict->rows->len; i++) {
         const RaComparison *row = verdict->rows->pdata[i];
         bool has_one_word = verdict->mode == RA_GATE && row->outcome == RA_SHIFTED;
         occurs[has_one_word ? RA_DIVERGED : row->outcome] = true;
-        any_interval |= has_interval(row);
+        if (has_interval(row)) {
+            is_one_confidence &= !with_interval || with_interval->confidence == row->confidence;
+            with_interval = row;
+        }
         any_better |= has_better_side(verdict, row);
     }
     double x = 0;
@@ -228,10 +240,21 @@ static void draw_legend(const RaVerdict *verdict, RaCanvas *canvas)
     draw_band_key(canvas, &x, "band", "tolerance");
     if (any_better)
         draw_band_key(canvas, &x, "better", "better");
-    if (any_interval) {
-        RaPoint key = ra_draw_legend_label(canvas, &x, "interval");
+    if (with_interval) {
+        const char *label = is_one_confidence ? ra_verdict_printf(verdict, "%.4g%% interval",
+                                                                  100 * with_interval->confidence)
+                                              : "interval";
+        RaPoint key = ra_draw_legend_label(canvas, &x, label);
         ra_draw_line(canvas, "interval", (RaPoint){key.x - 9, key.y}, (RaPoint){key.x + 9, key.y});
     }
+}
+
+static double name_width(const RaVerdict *verdict)
+{
+    glong longest = 0;
+    for (guint i = 0; i < verdict->rows->len; i++)
+        longest = MAX(longest, g_utf8_strlen(label_of(verdict, verdict->rows->pdata[i]), -1));
+    return CLAMP(ceil(RA_CHARACTER_WIDTH * (double)longest) + 1, LEAST_NAME_WIDTH, MOST_NAME_WIDTH);
 }
 
 static void draw(const void *subject, RaCanvas *canvas)
@@ -240,7 +263,7 @@ static void draw(const void *subject, RaCanvas *canvas)
     if (verdict->rows->len == 0)
         return;
     bool is_stacked = canvas->width < RA_WIDE;
-    double left = is_stacked ? 2.5 * RA_MARGIN : NAME_WIDTH + 2 * RA_MARGIN;
+    double left = is_stacked ? 2.5 * RA_MARGIN : name_width(verdict) + 2 * RA_MARGIN;
     double right = canvas->width - (is_stacked ? left : FIGURE_WIDTH + 2 * RA_MARGIN);
     const Chart chart = {verdict, canvas, fit_axis(verdict, left, right), is_stacked};
     ra_draw_caption(canvas, "note",

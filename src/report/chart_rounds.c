@@ -3,7 +3,7 @@
 #include "report/charts.h"
 
 #include "base/instant.h"
-#include "judge/phrase.h"
+#include "base/number.h"
 #include "report/plot.h"
 #include "report/rows.h"
 
@@ -11,7 +11,7 @@
 
 enum {
     MOST_PLOTS = 24,
-    MOST_MARKED_ROUNDS = 64, /* more marks than this would hide the lines */
+    MOST_MARKED_ROUNDS = 40, /* more marks than this would hide the lines */
     PLOT_HEIGHT = 96,
     LABEL_WIDTH = 76,
     PANEL_HEIGHT = PLOT_HEIGHT + 64,
@@ -147,9 +147,9 @@ static void draw_legend(const Chart *chart, guint plot_count)
                                         "do not say which came first.");
     if (plot_count > MOST_PLOTS)
         ra_draw_caption(canvas, "note",
-                        ra_verdict_printf(verdict, "The first %d of %s, the gravest first.",
-                                          MOST_PLOTS,
-                                          ra_phrase_count(verdict, plot_count, "", "quantities")));
+                        ra_verdict_printf(verdict,
+                                          "The first %d of %s quantities, the gravest first.",
+                                          MOST_PLOTS, ra_number_count(plot_count).text));
     double x = 0;
     for (guint run = 0; run < verdict->run_count; run++) {
         const char *class = series[run % G_N_ELEMENTS(series)].class;

@@ -30,19 +30,49 @@ static void write_opening(const RaVerdict *verdict, const char *title, GString *
     g_string_append(out, "</p>\n</header>\n");
 }
 
+static const char *unit_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaComparison *row)
+{
+    return row->meaning.unit ? row->meaning.unit : "";
+}
+
+static const char *p_of(const RaVerdict *verdict, const RaComparison *row)
+{
+    return isnan(row->p) ? "" : ra_verdict_printf(verdict, "%.2g", row->p);
+}
+
+static const char *class_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaComparison *row)
+{
+    return ra_class_words[row->class];
+}
+
+/* Those that follow the values. One that would be empty is left out. */
+static const struct {
+    const char *title;
+    RaAlignment alignment;
+    const char *(*cell)(const RaVerdict *verdict, const RaComparison *row);
+} columns[] = {
+    {"unit", RA_LEFT, unit_of},
+    {"interval", RA_RIGHT, ra_row_interval},
+    {"p", RA_RIGHT, p_of},
+    {"class", RA_LEFT, class_of},
+};
+
 static void write_quantities(const RaVerdict *verdict, GString *out)
 {
     if (verdict->rows->len == 0)
         return;
+    g_autoptr(GPtrArray) rows = ra_rows_by_urgency(verdict);
     g_autoptr(RaGrid) table =
         ra_grid_with((const char *[]){"quantity", "outcome", ">change", ">tolerance", NULL});
     for (guint run = 0; run < verdict->run_count; run++)
         ra_grid_column(table, ra_verdict_run_label(verdict, run), RA_RIGHT);
-    ra_grid_column(table, "unit", RA_LEFT);
-    ra_grid_column(table, "interval", RA_RIGHT);
-    ra_grid_column(table, "p", RA_RIGHT);
-    ra_grid_column(table, "class", RA_LEFT);
-    g_autoptr(GPtrArray) rows = ra_rows_by_urgency(verdict);
+    bool is_shown[G_N_ELEMENTS(columns)] = {false};
+    for (size_t j = 0; j < G_N_ELEMENTS(columns); j++) {
+        for (guint i = 0; i < rows->len && !is_shown[j]; i++)
+            is_shown[j] = *columns[j].cell(verdict, rows->pdata[i]);
+        if (is_shown[j])
+            ra_grid_column(table, columns[j].title, columns[j].alignment);
+    }
     for (guint i = 0; i < rows->len; i++) {
         const RaComparison *row = rows->pdata[i];
         ra_grid_cell(table, row->name);
@@ -51,10 +81,9 @@ static void write_quantities(const RaVerdict *verdict, GString *out)
         ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
         for (guint run = 0; run < verdict->run_count; run++)
             ra_value_cell(table, row->in_run[run]);
-        ra_grid_cell(table, row->meaning.unit ? row->meaning.unit : "");
-        ra_grid_cell(table, ra_row_interval(verdict, row));
-        ra_grid_cell(table, isnan(row->p) ? "" : ra_verdict_printf(verdict, "%.2g", row->p));
-        ra_grid_cell(table, ra_class_words[row->class]);
+        for (size_t j = 0; j < G_N_ELEMENTS(columns); j++)
+            if (is_shown[j])
+                ra_grid_cell(table, columns[j].cell(verdict, row));
     }
     ra_markup_heading(out, "Quantities");
     ra_grid_write(table, out);

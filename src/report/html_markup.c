@@ -15,14 +15,15 @@ void ra_html_begin(GString *out, const char *title)
                     "'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\"/>\n"
                     "<title>");
     ra_xml_text(out, title);
-    g_string_append_printf(out, "</title>\n<style>\n%s%s</style>\n</head>\n<body>\n<main>\n",
-                           ra_asset_chart_css, ra_asset_page_css);
+    g_string_append_printf(out,
+                           "</title>\n<style>\n%s%s</style>\n<script>\n%s</script>\n"
+                           "</head>\n<body>\n<main>\n",
+                           ra_asset_chart_css, ra_asset_page_css, ra_asset_table_js);
 }
 
 void ra_html_end(GString *out)
 {
-    g_string_append_printf(out, "</main>\n<script>\n%s</script>\n</body>\n</html>\n",
-                           ra_asset_table_js);
+    g_string_append(out, "</main>\n</body>\n</html>\n");
 }
 
 /* Appends up to the end of the line or of the cell, and gives what follows. */

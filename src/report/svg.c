@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* Fonts differ, so this allows for a wide one. */
-#define CHARACTER_WIDTH 6.8
-
 static bool write_svg(const RaChart *chart, const void *subject, int width, const char *style,
                       GString *out)
 {
@@ -93,7 +90,7 @@ void ra_draw_text(RaCanvas *canvas, const char *class, RaPoint at, const char *t
 void ra_draw_name(RaCanvas *canvas, const char *class, RaPoint at, const char *text, double room)
 {
     g_autofree char *visible = ra_text_visible(text);
-    glong most = (glong)(room / CHARACTER_WIDTH);
+    glong most = (glong)(room / RA_CHARACTER_WIDTH);
     glong length = g_utf8_strlen(visible, -1);
     if (length <= most) {
         ra_draw_text(canvas, class, at, visible);
@@ -116,7 +113,7 @@ static void write_line(RaCanvas *canvas, const char *class, GString *line)
 
 void ra_draw_caption(RaCanvas *canvas, const char *class, const char *text)
 {
-    glong most = (glong)((canvas->width - 2 * RA_MARGIN) / CHARACTER_WIDTH);
+    glong most = (glong)((canvas->width - 2 * RA_MARGIN) / RA_CHARACTER_WIDTH);
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     g_autoptr(GString) line = g_string_new(NULL);
     for (char **word = words; *word; word++) {
@@ -130,7 +127,7 @@ void ra_draw_caption(RaCanvas *canvas, const char *class, const char *text)
 RaPoint ra_draw_legend_label(RaCanvas *canvas, double *x, const char *label)
 {
     enum { KEY_WIDTH = 24, GAP = 12 };
-    double width = KEY_WIDTH + CHARACTER_WIDTH * (double)g_utf8_strlen(label, -1);
+    double width = KEY_WIDTH + RA_CHARACTER_WIDTH * (double)g_utf8_strlen(label, -1);
     if (*x == 0 || *x + width > canvas->width - RA_MARGIN) {
         *x = RA_MARGIN;
         canvas->y += RA_LINE_HEIGHT;

@@ -5,6 +5,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Fonts differ, so this allows for a wide one. */
+#define RA_CHARACTER_WIDTH 6.8
+
 enum {
     RA_WIDE = 800,
     RA_NARROW = 360, /* for a phone, where a wide chart would shrink until it could not be read */

@@ -96,4 +96,8 @@ function enhance(table) {
   show(view);
 }
 
-document.querySelectorAll("table").forEach(enhance);
+document.documentElement.className = "loading";
+addEventListener("DOMContentLoaded", () => {
+  document.documentElement.className = "";
+  document.querySelectorAll("table").forEach(enhance);
+});

@@ -1,0 +1,192 @@
+"""The HTML report and its charts, read as XML. tests/e2e/test_browser.py shows them."""
+
+import re
+from itertools import pairwise
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from bundles import bundled
+from pages import AWKWARD, rendered
+from records import files, record, rounds, rule, table_rows
+from support import ROOT, audit, reproaudit, write
+
+RE1 = [ROOT / "examples" / "re1" / name for name in ("r1.json", "r2.json")]
+
+
+def parsed(text):
+    text = re.sub(r"<script>\n.*?</script>| xmlns=\S+", "", text, count=0, flags=re.S)
+    return ElementTree.fromstring(text)
+
+
+def page(*arguments):
+    result = reproaudit(*arguments, "--format", "html")
+    assert result.returncode != 2, result.stderr
+    return parsed(result.stdout)
+
+
+def text_of(element):
+    return "".join(element.itertext())
+
+
+def cells(table):
+    return [[text_of(cell) for cell in row] for row in table.iter("tr")]
+
+
+def groups(html, chart="differences", width=0):
+    svg = html.findall(f".//figure[@id='{chart}']/svg")[width]
+    return {re.sub(r" \(\w+.*?\)(:.*)?$", "", g.find("title").text): g for g in svg.iter("g")}
+
+
+def drawn(group, kind):
+    return [part for part in group if kind in part.get("class", "").split()]
+
+
+def points(path):
+    return [(float(x), float(y)) for x, y in re.findall(r"[ML]([\d.]+) ([\d.]+)", path.get("d"))]
+
+
+def mark(group):
+    return points(group[-1])[0][0]
+
+
+def span(group, kind="band"):
+    [box] = drawn(group, kind)
+    return float(box.get("x")), float(box.get("x")) + float(box.get("width"))
+
+
+def test_the_page_opens_with_the_verdict_and_has_the_tables_of_the_markdown():
+    verdict, html = audit(*RE1), page("audit", *RE1)
+    assert [text_of(part) for part in html.find("body/main/header")][1:] == [
+        "capability_gap",
+        verdict["reason"],
+        f"Next step. {verdict['next_step']}",
+    ]
+    markdown = reproaudit("audit", *RE1).stdout
+    main, *others = map(cells, html.iter("table"))
+    assert others == [cells(table) for table in rendered(markdown).iter("table")][1:]
+    assert main[0] == ["quantity", "outcome", "change", "tolerance", "run1", "run2", "p", "class"]
+    assert sorted(row[:1] + row[4:6] for row in main[1:]) == [
+        row[:3] for row in table_rows(markdown)[1:]
+    ]
+    assert [row[2] for row in main[1:4]] == ["-99.0%", "-61.5%", "+34.4%"]
+
+
+def test_the_extension_picks_html_and_a_good_decision_says_how_good():
+    runs = files({"tps": 100}, {"tps": 101})
+    assert reproaudit("gate", *runs, "-o", "x.html").stdout.startswith("pass: ")
+    assert Path("x.html").read_text() == reproaudit("gate", *runs, "--format", "html").stdout
+    assert parsed(Path("x.html").read_text()).find(".//h1").text == "pass (observed)"
+
+
+@pytest.mark.parametrize("width", [0, 1], ids=["wide", "narrow"])
+def test_marks_lie_in_order_and_inside_the_band_only_if_they_pass(width):
+    rows = groups(page("audit", *RE1), width=width)
+    verdict = audit(*RE1)
+    assert len(rows) == 42
+    places = []
+    for row in verdict["quantities"]:
+        left, right = span(rows[row["name"]])
+        assert (left <= mark(rows[row["name"]]) <= right) == row["pass"]
+        assert drawn(rows[row["name"]], "disc" if row["pass"] else "diamond")
+        change = (row["values"][1] - row["values"][0]) / abs(row["scale"])
+        places.append((change, mark(rows[row["name"]])))
+    assert all(a[1] <= b[1] for a, b in pairwise(sorted(places)))
+    classes = [verdict.row(name)["class"] for name in rows]
+    assert classes == ["noisy"] * 24 + ["deterministic"] * 18
+
+
+def test_a_mark_stands_under_the_tick_of_its_value():
+    html = page("audit", *files({"a_tps": 100, "b_tps": 100}, {"a_tps": 110, "b_tps": 90}))
+    ticks = {t.text: float(t.get("x")) for t in drawn(html.find(".//svg"), "tick")}
+    assert [mark(group) for group in groups(html).values()] == [ticks["+10%"], ticks["-10%"]]
+
+
+def test_a_gate_shows_the_interval_and_the_better_side():
+    noise = [0, 1, -1, 0.5, -0.5, 0.2, -0.7, 0.9] * 2
+    base = rounds(pairing="p", tps=[100 + e for e in noise], time_ms=[50 + e for e in noise])
+    head = rounds(pairing="p", tps=[90 - e for e in noise], time_ms=[40 - e for e in noise])
+    rows = groups(page("gate", *files(base, head)))
+    (low, _), (high, _) = points(drawn(rows["tps"], "interval")[0])
+    assert low < mark(rows["tps"]) < high < span(rows["tps"])[0]
+    assert drawn(rows["tps"], "cross")
+    assert span(rows["tps"], "better")[1] > span(rows["tps"])[1]
+    assert span(rows["time_ms"], "better")[0] < mark(rows["time_ms"]) < span(rows["time_ms"])[0]
+
+
+def test_a_row_without_a_difference_is_not_drawn_as_zero():
+    first = {"gone": 1, "zero_bytes": 0, "same": 1, "tiny_bytes": 1e9, "ppl": 1}
+    second = {"zero_bytes": 5, "same": 1, "tiny_bytes": 1e9 + 1, "ppl": 1e300}
+    policy = write("p.json", rule("ppl", advisory=True))
+    rows = groups(page("audit", *files(first, second), "--policy", policy))
+    assert {name: group.findall("text")[1].text for name, group in rows.items() if name != "ppl"} == {
+        "gone": "no pair",
+        "zero_bytes": "from zero",
+        "same": "0%",
+        "tiny_bytes": "+1e-07%",
+    }
+    assert mark(rows["same"]) < mark(rows["ppl"]) < mark(rows["gone"]) == mark(rows["zero_bytes"])
+    assert rows["ppl"].find("text").text == "ppl (advisory)"
+
+
+def test_many_rows_share_strips_and_the_gravest_keep_their_names():
+    first = {f"q{i}_tps": 100 for i in range(300)}
+    second = {f"q{i}_tps": 100 + (i / 20 if i >= 200 else 0) for i in range(300)}
+    names = list(groups(page("audit", *files(first, second))))
+    assert names[:40] == [f"q{i}_tps" for i in range(299, 259, -1)]
+    assert names[40:] == ["60 rows: capability_gap", "200 rows: reproduced"]
+
+
+def lines_of(html):
+    group = groups(html, "rounds")["tps"]
+    return [next(p for p in drawn(group, kind) if "line" in p.get("class")) for kind in ("first", "second")]
+
+
+def test_interleaved_rounds_share_their_places_and_a_hole_breaks_the_line():
+    runs = rounds(pairing="p", tps=[1, 2, 3, 4, 5]), rounds(pairing="p", tps=[5, 4, None, 2, 1])
+    first, second = lines_of(page("audit", *files(*runs)))
+    xs, ys = zip(*points(first), strict=True)
+    assert list(xs) == sorted(xs)
+    assert [a - b for a, b in pairwise(ys)] == [24] * 4
+    assert points(second) == [(xs[i], ys[4 - i]) for i in (0, 1, 3, 4)]
+    assert second.get("d").count("M") == 2
+
+
+def test_other_runs_follow_one_another_in_order_of_their_start():
+    late = rounds(tps=[1, 2, 3]) | {"started_at": "2026-01-02T00:00:00Z"}
+    early = rounds(tps=[4, 5, 6]) | {"started_at": "2026-01-01T00:00:00Z"}
+    first, second = lines_of(page("audit", *files(late, early)))
+    assert points(second)[-1][0] < points(first)[0][0]
+    html = page("audit", *files(late, record({"tps": 2})))
+    first, second = lines_of(html)
+    assert points(first)[-1][0] < points(second)[0][0]
+    assert "do not say which came first" in text_of(html)
+
+
+def test_rounds_are_drawn_only_where_they_vary_and_only_so_many():
+    assert page("audit", *RE1).find(".//figure[@id='rounds']") is None
+    run = rounds(ppl=[7, 7, 7], **{f"q{i}_tps": [1, 2, 3] for i in range(30)})
+    html = page("audit", *files(run, run))
+    assert len(groups(html, "rounds")) == 24
+    assert "The first 24 of 30 quantities" in text_of(html)
+
+
+@pytest.mark.parametrize("command", ["audit", "gate"])
+def test_names_stay_text(command):
+    names = [*AWKWARD, "</title></style><b>", '"><g a="', "**", "x\\", "]]>"]
+    shown = {name: name for name in names} | {"a\x1b\nb": "a\\x1b\\x0ab", "\uffff": "\\uffff"}
+    runs = [rounds(**{name: [v, v + 1] for name in shown}) | {"id": "<i>"} for v in (1, 50)]
+    folder = bundled(command, *files(*runs))
+    html = parsed((folder / "report.html").read_text())
+    assert {row[0] for row in cells(html.find(".//table"))[1:]} == set(shown.values())
+    for chart in ("differences", "rounds"):
+        svg = parsed((folder / "charts" / f"{chart}.svg").read_text())
+        assert {group.find("text").text for group in svg.iter("g")} == set(shown.values())
+    assert not {"i", "script", "img", "a"} & {element.tag for element in html.iter()}
+
+
+def test_a_long_name_keeps_its_ends_and_is_whole_under_the_pointer():
+    name = "start." + "é" * 200 + ".end_tps"
+    label = groups(page("audit", *files({name: 1}, {name: 1})))[name].find("text").text
+    assert re.fullmatch(r"start\.é{1,30}…é{1,30}\.end_tps", label)

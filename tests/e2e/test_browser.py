@@ -1,0 +1,178 @@
+"""HTML reports in headless Chromium. Screenshots stay in pytest's folder, to be looked at."""
+
+import random
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from browser import DESKTOP, PHONE, Browser
+
+from pages import AWKWARD
+from records import files, rounds
+from support import ROOT, audit, reproaudit
+
+RE1 = ROOT / "reports" / "re1"
+ROWS = "#quantities tbody tr"
+SHOWN = "e.getClientRects().length > 0"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    browser = Browser(program, tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+def report(*arguments):
+    assert reproaudit(*arguments, "-o", "report.html").returncode != 2
+    return Path("report.html")
+
+
+def gate_with_rounds():
+    noise = random.Random(1)
+    names = ["tg128_tps", "a_model_with_a_very_long_name_" * 3 + ".time_ms", "peak_rss_kib"]
+    runs = [
+        rounds(pairing="p", **{n: [noise.gauss(m, 2e4) for _ in range(24)] for n in names})
+        for m in (2e6, 1.8e6)
+    ]
+    return report("gate", *files(*runs))
+
+
+def column(browser, index):
+    return browser.each(ROWS, f"e.cells[{index}].textContent")
+
+
+def choose(browser, label, value):
+    script = f"(e.value = '{value}', e.dispatchEvent(new Event('input')))"
+    browser.each(f"#quantities select[aria-label={label}]", script)
+
+
+def search(browser, text):
+    browser.click("#quantities input")
+    browser.call("Input.insertText", text=text)
+
+
+def assert_quiet(browser):
+    assert browser.seen("Runtime.exceptionThrown", "Log.entryAdded") == []
+    assert len(browser.seen("Network.requestWillBeSent")) == 1
+
+
+def luminance(colour):
+    """As WCAG 2 defines it."""
+    parts = [int(part) / 255 for part in re.findall(r"\d+", colour)[:3]]
+    r, g, b = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in parts)
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b
+
+
+def assert_legible(browser, scheme):
+    paper = luminance(browser.each(".paper", "getComputedStyle(e).fill")[0])
+    assert (paper < 0.5) == (scheme == "dark")
+    inks = browser.each("text", "getComputedStyle(e).fill")
+    inks += browser.each("h1, p, td, .disc, .diamond, .cross", "getComputedStyle(e).color")
+    for ink in set(inks):
+        low, high = sorted([luminance(ink), paper])
+        assert (high + 0.05) / (low + 0.05) >= 4.5, ink
+
+
+def assert_labels_fit(browser):
+    """No label of a chart is tiny, leaves the chart or covers another."""
+    script = f"""{SHOWN} && [e, ...e.querySelectorAll('text')]
+        .map((t) => [t.textContent, t.getBoundingClientRect().toJSON()])"""
+    charts = [chart for chart in browser.each("svg", script) if chart]
+    assert len(charts) == len(browser.each("figure", "0")) > 0
+    for (_, frame), *labels in charts:
+        for index, (text, a) in enumerate(labels):
+            assert not text or a["height"] >= 11, text
+            assert frame["left"] <= a["left"] <= a["right"] <= frame["right"] or not text, text
+            for other, b in labels[:index]:
+                across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+                down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+                assert across <= 0 or down <= 2, (text, other)
+
+
+@pytest.mark.parametrize(("size", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
+@pytest.mark.parametrize("make", [lambda: RE1 / "report.html", gate_with_rounds])
+def test_the_first_screen_gives_the_verdict_and_everything_can_be_read(browser, make, size, scheme):
+    browser.open(make(), size, scheme)
+    bottoms = browser.each("h1, #reason, #next", "e.getBoundingClientRect().bottom")
+    assert len(bottoms) == 3
+    assert max(bottoms) <= size[1]
+    assert browser.evaluate("document.documentElement.scrollWidth") <= size[0]
+    assert_legible(browser, scheme)
+    assert_labels_fit(browser)
+    assert_quiet(browser)
+    browser.screenshot(Path("page.png"), 0, 1600)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_chart_stands_alone(browser, scheme):
+    browser.open(RE1 / "charts" / "differences.svg", scheme=scheme)
+    assert len(browser.each("g", "0")) == 42
+    assert_legible(browser, scheme)
+    assert_quiet(browser)
+
+
+def test_the_table_sorts_and_filters(browser):
+    quantities = audit(RE1 / "records/run1.json", RE1 / "records/run2.json")["quantities"]
+    browser.open(RE1 / "report.html")
+    values = sorted(row["values"][0] for row in quantities)
+    for expected in (values, values[::-1]):
+        browser.click("#quantities th:nth-child(5) button")
+        assert list(map(float, column(browser, 4))) == pytest.approx(expected, rel=1e-5)
+    for _ in range(2):
+        browser.click("#quantities th:nth-child(7) button")
+        assert column(browser, 6)[24:] == [""] * 18
+    browser.click("#quantities th:nth-child(1) button")
+    assert column(browser, 0) == sorted(row["name"] for row in quantities)
+
+    choose(browser, "outcome", "reproduced")
+    choose(browser, "class", "noisy")
+    lucky = [row["name"] for row in quantities if row["pass"] and row["class"] == "noisy"]
+    assert column(browser, 0) == lucky
+    search(browser, "SMOL rss")
+    assert column(browser, 0) == [name for name in lucky if re.match("smol.*rss", name)]
+    assert browser.each("output", "e.value") == ["3 of 42 rows"]
+    assert_quiet(browser)
+
+
+def test_five_thousand_quantities(browser):
+    noise = random.Random(2)
+    runs = [{f"m{i}.tps": noise.gauss(100, 1) for i in range(4999)} for _ in range(2)]
+    browser.open(report("audit", *files(runs[0] | {"ppl": 7}, runs[1] | {"ppl": 8})))
+    assert column(browser, 0)[0] == "ppl"
+    assert browser.each("#quantities output", "e.value") == [
+        "5,000 of 5,000 rows, the first 200 shown"
+    ]
+    assert_labels_fit(browser)
+    browser.screenshot(Path("page.png"), 0, 1600)
+    for _ in range(2):
+        browser.click("#quantities th:nth-child(5) button")
+    assert column(browser, 0)[0] == max(runs[0], key=runs[0].get)
+    search(browser, "m4")
+    browser.click("#quantities .controls button")
+    assert sorted(column(browser, 0)) == sorted(name for name in runs[0] if "m4" in name)
+    assert_quiet(browser)
+
+
+def test_names_stay_text_and_run_nothing(browser):
+    names = [*AWKWARD, "</script><img src=x onerror=alert(1)>", "</title></svg><script>a()"]
+    browser.open(report("audit", *files(*({name: v for name in names} for v in (1, 2)))))
+    assert sorted(column(browser, 0)) == sorted(names)
+    assert sorted(browser.each(".wide g", "e.children[1].textContent")) == sorted(names)
+    assert browser.each("script, img, a", "e.tagName") == ["SCRIPT"]
+    assert_quiet(browser)
+
+
+def test_without_scripts_the_page_is_whole(browser):
+    run = {f"q{i}": i for i in range(250)}
+    browser.call("Emulation.setScriptExecutionDisabled", value=True)
+    try:
+        browser.open(report("audit", *files(run, run)))
+        assert browser.each(ROWS, SHOWN) == [True] * 250
+        assert browser.each("input, button", "0") == []
+    finally:
+        browser.call("Emulation.setScriptExecutionDisabled", value=False)
