@@ -20,16 +20,18 @@ reproaudit_SOURCES = \
 	src/cli/gate.c \
 	src/cli/import.c \
 	src/cli/judging.c src/cli/judging.h \
+	src/cli/kld.c \
 	src/cli/main.c \
 	src/cli/plugins.c \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/reporting.c src/cli/reporting.h \
 	src/cli/run.c \
-	src/cli/run_plan.c src/cli/run_plan.h
+	src/cli/run_plan.c src/cli/run_plan.h \
+	src/cli/slurm_job.c
 
 # It starts once for every launch, so it loads no library that it does not need.
 reproaudit_plugin_command_SOURCES = src/plugins/command.c
-reproaudit_plugin_command_LDADD = libreproaudit.a $(CORE_LIBS)
+reproaudit_plugin_command_LDADD = libreproaudit.a $(CORE_LIBS) -lm
 
 llama_sources = src/plugins/llama/llama.c src/plugins/llama/llama.h
 reproaudit_plugin_llama_bench_SOURCES = src/plugins/llama/bench.c $(llama_sources)
@@ -47,6 +49,7 @@ libreproaudit_a_SOURCES = \
 	$(plugins_sources) \
 	$(formats_sources) \
 	$(producers_sources) \
+	$(kld_sources) \
 	$(tensor_sources) \
 	$(policy_sources) \
 	$(record_sources) \
@@ -60,6 +63,7 @@ report_sources = \
 	src/report/groups.c \
 	src/report/json.c \
 	src/report/junit.c \
+	src/report/kld_notes.c src/report/kld_page.c src/report/kld_record.c src/report/kld_report.h \
 	src/report/markup.c src/report/markup.h \
 	src/report/report.c src/report/report.h \
 	src/report/sections.c src/report/sections.h
@@ -71,6 +75,7 @@ judge_sources = \
 	src/judge/classify.c \
 	src/judge/comparison.c src/judge/comparison.h \
 	src/judge/conclusions.c \
+	src/judge/conditions.c \
 	src/judge/consistency.c \
 	src/judge/context.c \
 	src/judge/evidence.c \
@@ -100,7 +105,11 @@ launch_sources = \
 	src/launch/answer.c src/launch/answer.h \
 	src/launch/arm_names.c src/launch/arm_names.h \
 	src/launch/begin.c \
+	src/launch/conduct.c \
 	src/launch/exchange.c src/launch/exchange.h \
+	src/launch/gpu/nvml.c src/launch/gpu/nvml.h \
+	src/launch/gpu/visible.c src/launch/gpu/visible.h \
+	src/launch/gpu/watch.c src/launch/gpu/watch.h \
 	src/launch/history.c src/launch/history.h \
 	src/launch/inputs.c src/launch/inputs.h \
 	src/launch/journal.c src/launch/journal.h \
@@ -108,12 +117,18 @@ launch_sources = \
 	src/launch/machine.c src/launch/machine.h \
 	src/launch/plan.c src/launch/plan.h \
 	src/launch/plan_policy.c src/launch/plan_policy.h \
+	src/launch/prepare.c \
 	src/launch/process.c src/launch/process.h \
 	src/launch/record_context.c \
 	src/launch/record_results.c \
 	src/launch/records.c src/launch/records.h \
-	src/launch/rounds.c \
+	src/launch/round.c src/launch/round.h \
 	src/launch/secrets.c src/launch/secrets.h \
+	src/launch/slurm/collect.c \
+	src/launch/slurm/queue.c src/launch/slurm/queue.h \
+	src/launch/slurm/slurm.h \
+	src/launch/slurm/submit.c \
+	src/launch/slurm/work.c \
 	src/launch/study.c src/launch/study.h \
 	src/launch/task.c src/launch/task.h
 
@@ -129,13 +144,17 @@ formats_sources = \
 	src/formats/fields.c src/formats/fields.h \
 	src/formats/figure.c src/formats/figure.h \
 	src/formats/file.c src/formats/file.h \
+	src/formats/format.c src/formats/format.h \
 	src/formats/generic.c src/formats/generic.h \
 	src/formats/listing.c src/formats/listing.h \
 	src/formats/load.c src/formats/load.h \
 	src/formats/merge.c src/formats/merge.h \
 	src/formats/merge_context.c src/formats/merge_context.h \
 	src/formats/merge_quantity.c src/formats/merge_quantity.h \
-	src/formats/record.h src/formats/record_read.c src/formats/record_write.c \
+	src/formats/published.c src/formats/published.h \
+	src/formats/record.h \
+	src/formats/record_read.c \
+	src/formats/record_write.c \
 	src/formats/results.c src/formats/results.h \
 	src/formats/rows.c src/formats/rows.h \
 	src/formats/source.c src/formats/source.h \
@@ -149,7 +168,6 @@ formats_sources = \
 	src/formats/syntax/table.c src/formats/syntax/table.h
 
 producers_sources = \
-	src/formats/format.c src/formats/format.h \
 	src/formats/producers/bfcl.c \
 	src/formats/producers/cells.c src/formats/producers/cells.h \
 	src/formats/producers/google_benchmark.c \
@@ -176,6 +194,33 @@ tensor_sources = \
 	src/tensor/jobs.c src/tensor/jobs.h \
 	src/tensor/processor.c src/tensor/processor.h \
 	src/tensor/safetensors.c src/tensor/safetensors.h
+
+kld_sources = \
+	src/tensor/kld/batches.c src/tensor/kld/batches.h \
+	src/tensor/kld/capture.c src/tensor/kld/capture.h \
+	src/tensor/kld/config_env.c src/tensor/kld/config_env.h \
+	src/tensor/kld/folder.c src/tensor/kld/folder.h \
+	src/tensor/kld/kernel.c src/tensor/kld/kernel.h \
+	src/tensor/kld/kernel_avx2.c \
+	src/tensor/kld/kernel_avx512.c \
+	src/tensor/kld/kernel_lanes.h \
+	src/tensor/kld/kernel_neon.c \
+	src/tensor/kld/kernel_plain.c \
+	src/tensor/kld/kld.c src/tensor/kld/kld.h \
+	src/tensor/kld/lineup.c src/tensor/kld/lineup.h \
+	src/tensor/kld/lineup_tokens.c \
+	src/tensor/kld/llama_base.c \
+	src/tensor/kld/logit_file.c src/tensor/kld/logit_file.h \
+	src/tensor/kld/logit_tensors.c \
+	src/tensor/kld/manifest.c src/tensor/kld/manifest.h \
+	src/tensor/kld/mapping.c src/tensor/kld/mapping.h \
+	src/tensor/kld/npy.c src/tensor/kld/npy.h \
+	src/tensor/kld/part.c src/tensor/kld/part.h \
+	src/tensor/kld/row.c src/tensor/kld/row.h \
+	src/tensor/kld/row_reader.c src/tensor/kld/row_reader.h \
+	src/tensor/kld/summary.c src/tensor/kld/summary.h \
+	src/tensor/kld/tokens.c src/tensor/kld/tokens.h \
+	src/tensor/kld/window.c src/tensor/kld/window.h
 
 policy_sources = \
 	src/policy/freeze.c src/policy/freeze.h \
@@ -230,7 +275,11 @@ dist-hook:
 unit_tests = \
 	tests/unit/test_base \
 	tests/unit/test_catalogue \
+	tests/unit/test_kld_kernels \
+	tests/unit/test_kld_rows \
 	tests/unit/test_stats
+
+tests_unit_test_kld_kernels_CFLAGS = $(AM_CFLAGS) -Wno-psabi
 
 if HAVE_CMOCKA
 check_PROGRAMS = $(unit_tests)
@@ -242,14 +291,15 @@ endif
 noinst_HEADERS = tests/fuzz/target.h tests/unit/check.h
 
 TESTS = $(check_PROGRAMS) $(no_unit_tests) tests/cli/run.sh
-EXTRA_DIST += tests/unit/skipped.sh
+EXTRA_DIST += tests/unit/kld_kernels.sh tests/unit/skipped.sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
 	REPROAUDIT='$(abs_builddir)/reproaudit$(EXEEXT)';
 TEST_EXTENSIONS = .sh
 
 # tests/fuzz/run.sh builds these, with clang.
-EXTRA_PROGRAMS = tests/fuzz/policy tests/fuzz/readers tests/fuzz/verdicts
+EXTRA_PROGRAMS = tests/fuzz/logits tests/fuzz/policy tests/fuzz/readers tests/fuzz/verdicts
+tests_fuzz_logits_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_policy_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_readers_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_verdicts_LDFLAGS = -fsanitize=fuzzer
