@@ -37,9 +37,9 @@ static bool parse_flags(const RaCommand *command, char **arguments, Flags *flags
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
     const GOptionEntry entries[] = {
-        {"format", 0, 0, text, &flags->format, "Print a page, or a run record", "md|json"},
+        {"format", 0, 0, text, &flags->format, "Print a page, or a run record", "md|html|json"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->outputs,
-         "Write to a .md or .json file. May repeat", "FILE"},
+         "Write to a .md, .html or .json file. May repeat", "FILE"},
         {"tokens", 0, 0, text, &flags->tokens,
          "The windows' token ids, in .npy, safetensors or a JSON list", "FILE"},
         {"context", 0, 0, text, &flags->context, "The tokens in a window", "N"},
@@ -105,6 +105,8 @@ static RaKldRenderer *renderer_named(const char *name)
 {
     if (g_ascii_strcasecmp(name, "json") == 0)
         return ra_kld_write_record;
+    if (g_ascii_strcasecmp(name, "html") == 0)
+        return ra_kld_write_html;
     return g_ascii_strcasecmp(name, "md") == 0 ? ra_kld_write_page : NULL;
 }
 
@@ -118,12 +120,13 @@ static RaKldRenderer *renderer_for(const char *path)
 static bool check_outputs(const RaCommand *command, const Flags *flags, GError **error)
 {
     if (flags->format && !renderer_named(flags->format))
-        return ra_cli_usage_error(command, error, "--format takes md or json");
+        return ra_cli_usage_error(command, error, "--format takes html, md or json");
     char *read[] = {flags->paths[0], flags->paths[1], flags->tokens, NULL};
     for (char **output = flags->outputs; output && *output; output++) {
         g_autofree char *folder = g_path_get_dirname(*output);
         if (!renderer_for(*output))
-            return ra_cli_usage_error(command, error, "%s: expected a .md or .json file", *output);
+            return ra_cli_usage_error(command, error, "%s: expected a .html, .md or .json file",
+                                      *output);
         if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
             return ra_fail(error, "%s: there is no folder %s", *output, folder);
         for (char **input = read; *input; input++) {

@@ -244,8 +244,7 @@ static void draw_legend(const RaVerdict *verdict, RaCanvas *canvas)
         const char *label = is_one_confidence ? ra_verdict_printf(verdict, "%.4g%% interval",
                                                                   100 * with_interval->confidence)
                                               : "interval";
-        RaPoint key = ra_draw_legend_label(canvas, &x, label);
-        ra_draw_line(canvas, "interval", (RaPoint){key.x - 9, key.y}, (RaPoint){key.x + 9, key.y});
+        ra_draw_legend_line(canvas, &x, "interval", label);
     }
 }
 

@@ -84,13 +84,8 @@ static void draw_series(const Chart *chart, const RaPlot *plot, guint run, GArra
     const char *class = series[run % G_N_ELEMENTS(series)].class;
     for (guint i = 0; i < points->len; i++)
         places[i] = ra_plot_place(plot, places[i].x, places[i].y);
-    ra_draw_path(chart->canvas, class, places, points->len);
-    for (guint i = 0; i < points->len; i++) {
-        bool is_alone =
-            (i == 0 || isnan(places[i - 1].y)) && (i + 1 == points->len || isnan(places[i + 1].y));
-        if (!isnan(places[i].y) && (chart->rounds <= MOST_MARKED_ROUNDS || is_alone))
-            ra_draw_mark(chart->canvas, class, series[run % G_N_ELEMENTS(series)].shape, places[i]);
-    }
+    ra_draw_series(chart->canvas, class, series[run % G_N_ELEMENTS(series)].shape, places,
+                   points->len, chart->rounds <= MOST_MARKED_ROUNDS);
 }
 
 static void draw_panel(const Chart *chart, const RaComparison *row, RaPoint corner, double width)
@@ -153,8 +148,7 @@ static void draw_legend(const Chart *chart, guint plot_count)
     double x = 0;
     for (guint run = 0; run < verdict->run_count; run++) {
         const char *class = series[run % G_N_ELEMENTS(series)].class;
-        RaPoint key = ra_draw_legend_label(canvas, &x, ra_verdict_run_label(verdict, run));
-        ra_draw_line(canvas, class, (RaPoint){key.x - 11, key.y}, (RaPoint){key.x + 11, key.y});
+        RaPoint key = ra_draw_legend_line(canvas, &x, class, ra_verdict_run_label(verdict, run));
         if (chart->rounds <= MOST_MARKED_ROUNDS)
             ra_draw_mark(canvas, class, series[run % G_N_ELEMENTS(series)].shape, key);
     }

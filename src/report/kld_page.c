@@ -1,6 +1,7 @@
 #include "report/kld_report.h"
 
 #include "base/number.h"
+#include "report/html_markup.h"
 #include "report/markup.h"
 
 #include <math.h>
@@ -107,9 +108,8 @@ static void write_worst(const RaKldSummary *summary, GString *out)
     ra_grid_write(table, out);
 }
 
-void ra_kld_write_page(const RaKld *kld, GString *out)
+static void write_details(const RaKld *kld, GString *out)
 {
-    write_head(kld, out);
     write_means(&kld->summary, out);
     write_quantiles(&kld->summary, out);
     if (kld->summary.worst_count > 0)
@@ -119,4 +119,25 @@ void ra_kld_write_page(const RaKld *kld, GString *out)
         ra_markup_heading(out, "Notes");
     for (guint i = 0; i < notes->len; i++)
         ra_markup_paragraph(out, notes->pdata[i]);
+}
+
+void ra_kld_write_page(const RaKld *kld, GString *out)
+{
+    write_head(kld, out);
+    write_details(kld, out);
+}
+
+void ra_kld_write_html(const RaKld *kld, GString *out)
+{
+    g_autoptr(GString) head = g_string_new(NULL);
+    g_autoptr(GString) details = g_string_new(NULL);
+    write_head(kld, head);
+    ra_markup_heading(details, "Figures");
+    write_details(kld, details);
+    ra_html_begin(out, "KL divergence");
+    ra_html_from_markup(out, head->str);
+    ra_chart_write_figure(&ra_chart_kld_distribution, &kld->summary, out);
+    ra_chart_write_figure(&ra_chart_kld_by_position, &kld->summary, out);
+    ra_html_from_markup(out, details->str);
+    ra_html_end(out);
 }

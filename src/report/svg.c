@@ -79,6 +79,18 @@ void ra_draw_path(RaCanvas *canvas, const char *class, const RaPoint *points, gu
     g_string_append(canvas->out, "\"/>");
 }
 
+void ra_draw_series(RaCanvas *canvas, const char *class, RaShape shape, const RaPoint *points,
+                    guint count, bool is_marked)
+{
+    ra_draw_path(canvas, class, points, count);
+    for (guint i = 0; i < count; i++) {
+        bool is_alone =
+            (i == 0 || isnan(points[i - 1].y)) && (i + 1 == count || isnan(points[i + 1].y));
+        if (!isnan(points[i].y) && (is_marked || is_alone))
+            ra_draw_mark(canvas, class, shape, points[i]);
+    }
+}
+
 void ra_draw_text(RaCanvas *canvas, const char *class, RaPoint at, const char *text)
 {
     g_string_append_printf(canvas->out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\">", class, at.x,
@@ -136,6 +148,13 @@ RaPoint ra_draw_legend_label(RaCanvas *canvas, double *x, const char *label)
     g_string_append_c(canvas->out, '\n');
     ra_draw_text(canvas, "label", (RaPoint){*x + KEY_WIDTH, key.y}, label);
     *x += width + GAP;
+    return key;
+}
+
+RaPoint ra_draw_legend_line(RaCanvas *canvas, double *x, const char *class, const char *label)
+{
+    RaPoint key = ra_draw_legend_label(canvas, x, label);
+    ra_draw_line(canvas, class, (RaPoint){key.x - 10, key.y}, (RaPoint){key.x + 10, key.y});
     return key;
 }
 

@@ -48,6 +48,10 @@ void ra_draw_box(RaCanvas *canvas, const char *class, RaPoint corner, RaPoint op
 /* A line through the points. It breaks at any whose y is NaN. */
 void ra_draw_path(RaCanvas *canvas, const char *class, const RaPoint *points, guint count);
 
+/* The same, with a mark on each point if it `is_marked`, and anyway on one that no line reaches. */
+void ra_draw_series(RaCanvas *canvas, const char *class, RaShape shape, const RaPoint *points,
+                    guint count, bool is_marked);
+
 /* `at` is the middle of the text's height. */
 void ra_draw_text(RaCanvas *canvas, const char *class, RaPoint at, const char *text);
 
@@ -59,6 +63,9 @@ void ra_draw_caption(RaCanvas *canvas, const char *class, const char *text);
 
 /* Writes the next label of a legend, which starts with *x at 0, and gives the place for its key. */
 RaPoint ra_draw_legend_label(RaCanvas *canvas, double *x, const char *label);
+
+/* The same with a line as its key. */
+RaPoint ra_draw_legend_line(RaCanvas *canvas, double *x, const char *class, const char *label);
 
 /* All that is drawn up to ra_draw_end_group() shows `tooltip` under the pointer. */
 void ra_draw_group(RaCanvas *canvas, const char *tooltip);

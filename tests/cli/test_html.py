@@ -3,11 +3,11 @@
 import re
 from itertools import pairwise
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
 from bundles import bundled
+from drawings import cells, drawn, page, parsed, points, text_of
 from pages import AWKWARD, rendered
 from records import files, record, rounds, rule, table_rows
 from support import ROOT, audit, reproaudit, write
@@ -15,36 +15,9 @@ from support import ROOT, audit, reproaudit, write
 RE1 = [ROOT / "examples" / "re1" / name for name in ("r1.json", "r2.json")]
 
 
-def parsed(text):
-    text = re.sub(r"<script>\n.*?</script>| xmlns=\S+", "", text, count=0, flags=re.S)
-    return ElementTree.fromstring(text)
-
-
-def page(*arguments):
-    result = reproaudit(*arguments, "--format", "html")
-    assert result.returncode != 2, result.stderr
-    return parsed(result.stdout)
-
-
-def text_of(element):
-    return "".join(element.itertext())
-
-
-def cells(table):
-    return [[text_of(cell) for cell in row] for row in table.iter("tr")]
-
-
 def groups(html, chart="differences", width=0):
     svg = html.findall(f".//figure[@id='{chart}']/svg")[width]
     return {re.sub(r" \(\w+.*?\)(:.*)?$", "", g.find("title").text): g for g in svg.iter("g")}
-
-
-def drawn(group, kind):
-    return [part for part in group if kind in part.get("class", "").split()]
-
-
-def points(path):
-    return [(float(x), float(y)) for x, y in re.findall(r"[ML]([\d.]+) ([\d.]+)", path.get("d"))]
 
 
 def mark(group):

@@ -266,7 +266,7 @@ def test_a_capture_of_decoding_predicts_its_generated_tokens():
         (["--threads", "0"], "--threads takes a whole number"),
         (["--format", "csv"], "md or json"),
         (["--kernel", "sse"], 'no kernel "sse"'),
-        (["-o", "out.txt"], "a .md or .json file"),
+        (["-o", "out.txt"], "a .html, .md or .json file"),
         (["-o", "nowhere/out.json"], "there is no folder"),
         (["-o", "r/manifest.json"], "is inside the input"),
     ],

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from browser import DESKTOP, PHONE, Browser
 
+from logits import npy, pair
 from pages import AWKWARD
 from records import files, rounds
 from support import ROOT, audit, reproaudit
@@ -40,6 +41,12 @@ def gate_with_rounds():
         for m in (2e6, 1.8e6)
     ]
     return report("gate", *files(*runs))
+
+
+def divergence():
+    reference, candidate = pair(rows=1024, width=50)
+    candidate[900:] += 20 * (candidate - reference)[900:]
+    return report("kld", npy("reference.npy", reference), npy("candidate.npy", candidate))
 
 
 def column(browser, index):
@@ -101,6 +108,17 @@ def test_the_first_screen_gives_the_verdict_and_everything_can_be_read(browser, 
     bottoms = browser.each("h1, #reason, #next", "e.getBoundingClientRect().bottom")
     assert len(bottoms) == 3
     assert max(bottoms) <= size[1]
+    assert browser.evaluate("document.documentElement.scrollWidth") <= size[0]
+    assert_legible(browser, scheme)
+    assert_labels_fit(browser)
+    assert_quiet(browser)
+    browser.screenshot(Path("page.png"), 0, 1600)
+
+
+@pytest.mark.parametrize(("size", "scheme"), [(DESKTOP, "dark"), (PHONE, "light")])
+def test_the_charts_of_kld_can_be_read(browser, size, scheme):
+    browser.open(divergence(), size, scheme)
+    assert browser.each("figure", "e.id") == ["distribution", "positions"]
     assert browser.evaluate("document.documentElement.scrollWidth") <= size[0]
     assert_legible(browser, scheme)
     assert_labels_fit(browser)

@@ -33,6 +33,7 @@ RaTally *ra_tally_new(const RaLineup *lineup)
     tally->deltas = g_array_new(FALSE, FALSE, sizeof(double));
     tally->reference = g_checksum_new(G_CHECKSUM_SHA256);
     tally->targets = g_checksum_new(G_CHECKSUM_SHA256);
+    ra_profile_start(&tally->summary.profile, lineup);
     return tally;
 }
 
@@ -87,6 +88,7 @@ void ra_tally_add(RaTally *tally, guint window, guint index, const RaKldRow *row
         .target = ra_pair_target(pair, index),
     };
     g_array_append_val(tally->divergences, row->divergence);
+    ra_profile_add(&summary->profile, pair->first_position + index, row->divergence);
     g_checksum_update(tally->reference, (const guchar *)&row->checksum, sizeof row->checksum);
     g_checksum_update(tally->targets, (const guchar *)&position.target, sizeof position.target);
     ra_batches_add(&tally->divergence, batch, row->divergence);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensor/kld/batches.h"
+#include "tensor/kld/profile.h"
 #include "tensor/kld/row.h"
 
 #define RA_WORST_POSITIONS 10
@@ -49,6 +50,7 @@ typedef struct {
     RaEstimate same_top_pct;
     RaWorstPosition worst[RA_WORST_POSITIONS];
     guint worst_count;
+    RaKldProfile profile;
 
     guint targets; /* the rows whose next token is known, over which these are taken */
     RaEstimate perplexities[RA_SIDES];

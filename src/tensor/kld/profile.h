@@ -1,0 +1,30 @@
+/* How the divergence is spread: over its own size, and over the positions of a window. */
+#pragma once
+
+#include "tensor/kld/lineup.h"
+
+enum {
+    RA_LOWEST_DECADE = -12,
+    RA_BINS_PER_DECADE = 4,
+    RA_PROFILE_BINS = 16 * RA_BINS_PER_DECADE,
+    RA_PROFILE_BANDS = 64,
+};
+
+/* Neighbouring positions, over all windows. */
+typedef struct {
+    guint count;
+    double mean;
+    double max;
+} RaPositionBand;
+
+typedef struct {
+    guint bins[RA_PROFILE_BINS]; /* rows by their logarithm; the last has any that are larger */
+    guint below_bins;            /* zeros among them */
+    guint first_position;
+    guint end_position;
+    guint band_width;
+    RaPositionBand bands[RA_PROFILE_BANDS];
+} RaKldProfile;
+
+void ra_profile_start(RaKldProfile *profile, const RaLineup *lineup);
+void ra_profile_add(RaKldProfile *profile, guint position, double divergence);
