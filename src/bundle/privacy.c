@@ -23,7 +23,11 @@ static const struct {
 #define IS "[\"']?(?:=|: ?)[\"']?"
 #define VALUE                                                                                      \
     "(?:(?:bearer|basic) )?+(?!(?:true|false|none|null)\\b|[$-])"                                  \
-    "([^,\\]=\"']++(?=\\]|,[\\w.]++=)|[^\\s\"',;&\\]]++)"
+    "([^,\\[\\]=\"']++(?=\\]|,[\\w.]++=)|[^\\s\"',;&\\]]++)"
+
+/* No UTF-8 has this byte. It tells the stand-in user1 from a user of that name, while one pattern
+ * after another goes over a text. */
+#define MARK "\xFF"
 
 /* A token this long is no piece of a model's text. */
 enum { LONG_TOKEN = 20 };
@@ -58,7 +62,7 @@ struct RaPrivacy {
     GRegex *own_home; /* or NULL */
     char *own_home_as_usual;
     GRegex *regexes[G_N_ELEMENTS(patterns)];
-    GHashTable *stand_ins[KINDS]; /* from what is hidden, and from each stand-in to itself */
+    GHashTable *stand_ins[KINDS]; /* marked, by what they hide; each also hides itself */
     guint counts[KINDS];
     bool hid_variable;
 };
@@ -108,14 +112,13 @@ void ra_privacy_free(RaPrivacy *privacy)
     g_free(privacy);
 }
 
-/* A stand-in stands for itself, since a later pattern may match what an earlier one put there. */
 static const char *stand_in_for(RaPrivacy *privacy, Kind kind, const char *value)
 {
     GHashTable *known = privacy->stand_ins[kind];
     const char *found = g_hash_table_lookup(known, value);
     if (found)
         return found;
-    char *stand_in = g_strdup_printf("%s%u", kinds[kind].stand_in, ++privacy->counts[kind]);
+    char *stand_in = g_strdup_printf(MARK "%s%u", kinds[kind].stand_in, ++privacy->counts[kind]);
     g_hash_table_insert(known, g_strdup(stand_in), g_strdup(stand_in));
     g_hash_table_insert(known, g_strdup(value), stand_in);
     return stand_in;
@@ -153,6 +156,13 @@ static bool exchange(char **text, char *with)
     return true;
 }
 
+static char *without_marks(const char *text)
+{
+    GString *copy = g_string_new(text);
+    g_string_replace(copy, MARK, "", 0);
+    return g_string_free(copy, FALSE);
+}
+
 static bool hide_within(RaPrivacy *privacy, char **text)
 {
     if (!*text)
@@ -164,10 +174,11 @@ static bool hide_within(RaPrivacy *privacy, char **text)
     if (privacy->own_home)
         changed |= exchange(text, g_regex_replace_literal(privacy->own_home, *text, -1, 0,
                                                           privacy->own_home_as_usual, 0, NULL));
+    g_autofree char *marked = g_strdup(*text);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         if (!patterns[i].is_for_keys)
-            changed |= exchange(text, replace_matches(privacy, i, *text));
-    return changed;
+            exchange(&marked, replace_matches(privacy, i, marked));
+    return exchange(text, without_marks(marked)) || changed;
 }
 
 static bool hide_field(RaPrivacy *privacy, const char *key, char **value)
@@ -175,7 +186,7 @@ static bool hide_field(RaPrivacy *privacy, const char *key, char **value)
     for (size_t i = 0; *value && **value != '$' && i < G_N_ELEMENTS(patterns); i++)
         if (patterns[i].is_for_keys && strlen(*value) >= patterns[i].shortest &&
             g_regex_match(privacy->regexes[i], key, 0, NULL))
-            return exchange(value, g_strdup(stand_in_for(privacy, patterns[i].kind, *value)));
+            return exchange(value, without_marks(stand_in_for(privacy, patterns[i].kind, *value)));
     return hide_within(privacy, value);
 }
 

@@ -38,12 +38,16 @@ static bool read_line(GTree *sums, const char *line, GError **error)
 GTree *ra_sums_parse(const char *text, GError **error)
 {
     g_autoptr(GTree) sums = g_tree_new_full(compare_names, NULL, g_free, g_free);
-    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
     for (guint i = 0; lines[i]; i++) {
-        if (*lines[i] && !read_line(sums, lines[i], error)) {
+        if (*g_strchomp(lines[i]) && !read_line(sums, lines[i], error)) {
             ra_fail_at(error, "line %u", i + 1);
             return NULL;
         }
+    }
+    if (g_tree_nnodes(sums) == 0) {
+        ra_fail(error, "lists no file");
+        return NULL;
     }
     return g_steal_pointer(&sums);
 }

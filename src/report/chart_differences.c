@@ -70,7 +70,7 @@ static double start_line(const Chart *chart, const char *name, const char *figur
     RaCanvas *canvas = chart->canvas;
     double y = canvas->y + RA_LINE_HEIGHT / 2.0 + (chart->is_stacked ? 1 : 0);
     ra_draw_name(canvas, "name", (RaPoint){RA_MARGIN, y}, name,
-                 chart->is_stacked ? canvas->width - FIGURE_WIDTH
+                 chart->is_stacked ? canvas->width - FIGURE_WIDTH - 2 * RA_MARGIN
                                    : chart->axis.left - 2 * RA_MARGIN);
     ra_draw_text(canvas, "name end", (RaPoint){canvas->width - RA_MARGIN, y}, figure);
     canvas->y += line_height(chart);

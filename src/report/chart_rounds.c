@@ -13,7 +13,7 @@ enum {
     MOST_PLOTS = 24,
     MOST_MARKED_ROUNDS = 40, /* more marks than this would hide the lines */
     PLOT_HEIGHT = 96,
-    LABEL_WIDTH = 76,
+    LABEL_WIDTH = 88,
     PANEL_HEIGHT = PLOT_HEIGHT + 64,
 };
 

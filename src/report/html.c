@@ -63,7 +63,7 @@ static void write_quantities(const RaVerdict *verdict, GString *out)
         return;
     g_autoptr(GPtrArray) rows = ra_rows_by_urgency(verdict);
     g_autoptr(RaGrid) table =
-        ra_grid_with((const char *[]){"quantity", "outcome", ">change", ">tolerance", NULL});
+        ra_grid_with((const char *[]){"quantity", ">change", "outcome", ">tolerance", NULL});
     for (guint run = 0; run < verdict->run_count; run++)
         ra_grid_column(table, ra_verdict_run_label(verdict, run), RA_RIGHT);
     bool is_shown[G_N_ELEMENTS(columns)] = {false};
@@ -76,8 +76,8 @@ static void write_quantities(const RaVerdict *verdict, GString *out)
     for (guint i = 0; i < rows->len; i++) {
         const RaComparison *row = rows->pdata[i];
         ra_grid_cell(table, row->name);
-        ra_grid_cell(table, ra_row_outcome(verdict, row));
         ra_grid_cell(table, ra_row_difference(verdict, row));
+        ra_grid_cell(table, ra_row_outcome(verdict, row));
         ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
         for (guint run = 0; run < verdict->run_count; run++)
             ra_value_cell(table, row->in_run[run]);

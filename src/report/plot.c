@@ -39,8 +39,8 @@ void ra_plot_y_ticks(const RaPlot *plot, RaCanvas *canvas)
     double most = plot->most.y;
     double size = fmax(fabs(least), fabs(most));
     double needed = most > least ? ceil(log10(size / (most - least))) + 2 : 6;
-    /* Whole numbers below a million read better without an exponent. */
-    int digits = (int)CLAMP(fmax(needed, size < 1e6 ? floor(log10(size)) + 1 : 0), 3, 7);
+    /* Up to a billion, a number is no longer without its exponent. */
+    int digits = (int)fmax(CLAMP(needed, 3, 6), size < 1e9 ? floor(log10(size)) + 1 : 0);
     const double values[] = {least, least / 2 + most / 2, most};
     for (size_t i = 0; i < (most > least ? G_N_ELEMENTS(values) : 1); i++) {
         g_autofree char *label = g_strdup_printf("%.*g", digits, values[i] + 0.0);

@@ -83,7 +83,7 @@ def test_other_programs_files_become_records(name):
 
 
 def test_awkward_names_and_runs_with_nothing_in_common_verify():
-    verified(bundled("audit", *files(*({name: value for name in AWKWARD} for value in (1, 2)))))
+    verified(bundled("audit", *files(*(dict.fromkeys(AWKWARD, value) for value in (1, 2)))))
     verified(bundled("gate", *files({"a": 1}, {"b": None}), folder="c"))
 
 
@@ -148,6 +148,7 @@ PRIVATE = {
     "mac": ("-m /Users/alice/m.gguf", "-m /Users/user1/m.gguf"),
     "windows": ("C:\\Users\\alice Smith\\m.gguf", "C:\\Users\\user2\\m.gguf"),
     "wsl": ("/mnt/c/Users/alice", "/mnt/c/Users/user1"),
+    "forward": ("C:/Users/alice/m", "C:/Users/user1/m"),
     "lm_eval": ("__home__alice__m", "__home__user1__m"),
     "own_home": ("/srv/people/alice/m.gguf", "/home/user1/m.gguf"),
     "username": ("alice", "user1"),
@@ -220,8 +221,8 @@ def test_rows_named_by_their_host_stay_apart():
 
 
 def test_homes_that_differ_still_differ():
-    runs = files(*(record({"x": 1}, settings={"at": f"/home/{who}"}) for who in ("al", "bo")))
-    policy = write("p.json", {"context": {"must_match": ["at"]}, "note": "by /home/bo"})
+    runs = files(*(record({"x": 1}, settings={"at": f"/home/{who}"}) for who in ("al", "user1")))
+    policy = write("p.json", {"context": {"must_match": ["at"]}, "note": "by /home/user1"})
     folder = bundled("audit", *runs, "--policy", policy)
     assert "the records give incomparable" in verified(folder)
     assert json.loads((folder / "policy.json").read_text())["note"] == "by /home/user2"

@@ -169,7 +169,7 @@ def test_a_download_of_links_among_other_files_verifies(re1):
 
 def test_sums_as_other_tools_write_them_verify(re1):
     lines = (re1 / "SHA256SUMS").read_text().splitlines()
-    write(re1 / "SHA256SUMS", "\n".join(f"{line[:64].upper()} *./{line[66:]}" for line in lines))
+    write(re1 / "SHA256SUMS", "\n".join(f"{line[:64].upper()} *./{line[66:]} " for line in lines))
     verified(re1)
 
 
@@ -210,6 +210,8 @@ def test_a_list_of_sums_that_is_missing_or_broken_is_a_mismatch(re1):
     assert "SHA256SUMS: line 2: bundle.json is listed twice" in mismatch(re1)
     write(path, first[1:])
     assert "SHA256SUMS: line 1: expected a SHA-256 sum" in mismatch(re1)
+    write(path, " \n")
+    assert "SHA256SUMS: lists no file" in mismatch(re1)
     path.unlink()
     assert "SHA256SUMS: is missing" in mismatch(re1)
     os.mkfifo(path)

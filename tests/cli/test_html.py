@@ -39,11 +39,11 @@ def test_the_page_opens_with_the_verdict_and_has_the_tables_of_the_markdown():
     markdown = reproaudit("audit", *RE1).stdout
     main, *others = map(cells, html.iter("table"))
     assert others == [cells(table) for table in rendered(markdown).iter("table")][1:]
-    assert main[0] == ["quantity", "outcome", "change", "tolerance", "run1", "run2", "p", "class"]
+    assert main[0] == ["quantity", "change", "outcome", "tolerance", "run1", "run2", "p", "class"]
     assert sorted(row[:1] + row[4:6] for row in main[1:]) == [
         row[:3] for row in table_rows(markdown)[1:]
     ]
-    assert [row[2] for row in main[1:4]] == ["-99.0%", "-61.5%", "+34.4%"]
+    assert [row[1] for row in main[1:4]] == ["-99.0%", "-61.5%", "+34.4%"]
 
 
 def test_the_extension_picks_html_and_a_good_decision_says_how_good():
@@ -93,7 +93,9 @@ def test_a_row_without_a_difference_is_not_drawn_as_zero():
     second = {"zero_bytes": 5, "same": 1, "tiny_bytes": 1e9 + 1, "ppl": 1e300}
     policy = write("p.json", rule("ppl", advisory=True))
     rows = groups(page("audit", *files(first, second), "--policy", policy))
-    assert {name: group.findall("text")[1].text for name, group in rows.items() if name != "ppl"} == {
+    assert {
+        name: group.findall("text")[1].text for name, group in rows.items() if name != "ppl"
+    } == {
         "gone": "no pair",
         "zero_bytes": "from zero",
         "same": "0%",
@@ -113,7 +115,10 @@ def test_many_rows_share_strips_and_the_gravest_keep_their_names():
 
 def lines_of(html):
     group = groups(html, "rounds")["tps"]
-    return [next(p for p in drawn(group, kind) if "line" in p.get("class")) for kind in ("first", "second")]
+    return [
+        next(p for p in drawn(group, kind) if "line" in p.get("class"))
+        for kind in ("first", "second")
+    ]
 
 
 def test_interleaved_rounds_share_their_places_and_a_hole_breaks_the_line():

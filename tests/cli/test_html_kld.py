@@ -22,12 +22,16 @@ def test_the_page_has_the_tables_of_the_markdown_and_counts_every_position():
     paths = npy("r.npy", reference), npy("<b>c.npy", candidate)
     markdown = reproaudit("kld", *paths, "-o", "k.html").stdout
     html = parsed(Path("k.html").read_text())
-    assert list(map(cells, html.iter("table"))) == list(map(cells, rendered(markdown).iter("table")))
+    assert list(map(cells, html.iter("table"))) == list(
+        map(cells, rendered(markdown).iter("table"))
+    )
     assert "Candidate: <b>c.npy" in text_of(html)
 
     edges = 10 ** np.arange(-12, 4.1, 0.25)
     counts, _ = np.histogram(divergences(reference, candidate)[7:], edges)
-    expected = [f"{a:.2g} to {b:.2g}: {n}" for a, b, n in zip(edges, edges[1:], counts, strict=False) if n]
+    expected = [
+        f"{a:.2g} to {b:.2g}: {n}" for a, b, n in zip(edges, edges[1:], counts, strict=False) if n
+    ]
     assert [title.text for title in chart(html, "distribution").iter("title")] == expected
     assert "Not shown: 7 with a divergence of zero" in text_of(html)
 

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from browser import DESKTOP, PHONE, Browser
 
+from browser import DESKTOP, PHONE, Browser
 from logits import npy, pair
 from pages import AWKWARD
 from records import files, rounds
@@ -178,7 +178,7 @@ def test_five_thousand_quantities(browser):
 
 def test_names_stay_text_and_run_nothing(browser):
     names = [*AWKWARD, "</script><img src=x onerror=alert(1)>", "</title></svg><script>a()"]
-    browser.open(report("audit", *files(*({name: v for name in names} for v in (1, 2)))))
+    browser.open(report("audit", *files(*(dict.fromkeys(names, v) for v in (1, 2)))))
     assert sorted(column(browser, 0)) == sorted(names)
     assert sorted(browser.each(".wide g", "e.children[1].textContent")) == sorted(names)
     assert browser.each("script, img, a", "e.tagName") == ["SCRIPT"]

@@ -38,6 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (manifest)
         g_free(ra_bundle_manifest_command(manifest));
     g_autoptr(GTree) sums = ra_sums_parse(text, NULL);
+    g_assert(!sums || g_tree_nnodes(sums) > 0);
     hide(text);
     compare(RA_BUNDLE_VERDICT, text,
             "{\"reason\": \"1 of 2\", \"quantities\": [{\"name\": \"a\"}]}");
