@@ -30,7 +30,7 @@ static bool is_prose(const cJSON *node)
 {
     static const char *const keys[] = {"reason",   "next_step",  "message",
                                        "evidence", "conclusion", NULL};
-    return cJSON_IsString(node) && node->string && g_strv_contains(keys, node->string);
+    return node && cJSON_IsString(node) && node->string && g_strv_contains(keys, node->string);
 }
 
 /* cJSON's own comparison allows numbers to differ a little. */

@@ -194,7 +194,8 @@ static bool hide_field(RaPrivacy *privacy, const char *key, char **value)
 static bool hide_in(RaPrivacy *privacy, cJSON *node, const char *parent_key)
 {
     const cJSON *before = node->prev && node->prev->next == node ? node->prev : NULL;
-    bool follows_flag = cJSON_IsString(before) && g_str_has_prefix(before->valuestring, "--");
+    bool follows_flag =
+        before && cJSON_IsString(before) && g_str_has_prefix(before->valuestring, "--");
     g_autofree char *key = node->string   ? g_strconcat(parent_key, ".", node->string, NULL)
                            : follows_flag ? g_strdup(before->valuestring)
                                           : g_strdup(parent_key);

@@ -124,7 +124,7 @@ def test_an_older_version_may_have_worded_and_ordered_it_all_otherwise(re1):
         ("analysis.md", "but 16 of", "but few of", 'lacks "16", which the records give'),
         ("analysis.md", "## Findings", "99% reliable", 'has "99%" more often than the records'),
         ("report.html", "<h1>capability_gap", "<h1>reproduced (observed)", 'has "observed"'),
-        ("report.html", "<td>capability_gap", "<td>reproduced", "delta_ms reproduced"),
+        ("report.html", "<td>capability_gap", "<td>reproduced", "-99.0% reproduced"),
         ("charts/differences.svg", "(capability_gap)", "(reproduced)", "delta_ms reproduced"),
         ("verdict.csv", ",false,", ",true,", "line 8 has"),
         ("verdict.json", '"pass": false', '"pass": true', "pass has true"),

@@ -13,11 +13,11 @@ PHONE = (375, 667)
 class Browser:
     def __init__(self, program, profile):
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe"]
+        flags += [f"--user-data-dir={profile}"]
         # It resolves no name, so it cannot leave this machine.
         flags += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *flags]
-            + [f"--user-data-dir={profile}"],
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
