@@ -50,7 +50,6 @@ const RaCommand ra_command_verify = {
     .name = "verify",
     .operands = "DIR",
     .summary = "Recompute a published bundle, and say what differs.",
-    .examples = "  reproaudit audit r1.json r2.json --bundle audit\n"
-                "  reproaudit verify audit\n",
+    .examples = "  reproaudit verify downloaded-dataset/audit\n",
     .run = run,
 };

@@ -27,6 +27,14 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
+def copied(source):
+    """A copy that can be changed, even from a source tree that is read-only."""
+    for name, data in contents(source).items():
+        Path("b", name).parent.mkdir(parents=True, exist_ok=True)
+        write(Path("b", name), data)
+    return Path("b")
+
+
 def sum_again(folder):
     """What someone does who hopes that a change will not show."""
     listed = {name: data for name, data in contents(folder).items() if name != "SHA256SUMS"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bundles import bundled, mismatch, replace, restate, small_gate, sum_again, verified
+from bundles import bundled, copied, mismatch, replace, restate, small_gate, sum_again, verified
 from records import files
 from support import FIXTURES, ROOT, refusal, write
 
@@ -56,7 +56,7 @@ def test_any_change_is_caught_by_the_sums():
 
 @pytest.fixture
 def re1():
-    return Path(shutil.copytree(ROOT / "reports" / "re1", "b", copy_function=shutil.copyfile))
+    return copied(ROOT / "reports" / "re1")
 
 
 def test_it_says_which_figure_differs_and_what_the_records_give(re1):
@@ -143,7 +143,7 @@ def test_claiming_another_version_excuses_no_figure_or_outcome(re1, name, old, n
 @pytest.mark.parametrize("name", ["audit", "gate"])
 def test_a_bundle_of_the_first_release_still_verifies(name):
     """These are never made again. If this fails, so would bundles that people have published."""
-    folder = Path(shutil.copytree(FIXTURES / "bundles" / name, "b", copy_function=shutil.copyfile))
+    folder = copied(FIXTURES / "bundles" / name)
     restate(folder, version=OLD)
     verified(folder)
 
