@@ -30,7 +30,7 @@ static bool is_prose(const cJSON *node)
 {
     static const char *const keys[] = {"reason",   "next_step",  "message",
                                        "evidence", "conclusion", NULL};
-    return node && cJSON_IsString(node) && node->string && g_strv_contains(keys, node->string);
+    return cJSON_IsString(node) && node->string && g_strv_contains(keys, node->string);
 }
 
 /* cJSON's own comparison allows numbers to differ a little. */
@@ -81,7 +81,7 @@ static void compare_nodes(Walk *walk, const char *place, const cJSON *published,
         compare_objects(walk, place, published, computed);
     } else if (cJSON_IsArray(published) && cJSON_IsArray(computed)) {
         compare_lists(walk, place, published, computed);
-    } else if (is_prose(published) && is_prose(computed)) {
+    } else if (published && computed && is_prose(published) && is_prose(computed)) {
         difference =
             ra_figures_compare(published->valuestring, computed->valuestring, RA_AS_MARKDOWN);
     } else if (!is_same_value(published, computed)) {

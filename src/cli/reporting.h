@@ -19,7 +19,7 @@ void ra_reporting_clear(RaReporting *reporting);
     {"allow", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(reporting)->allowed,                            \
      "Exit with 0 for this decision too; may repeat", "DECISION"},                                 \
     {"format", 0, 0, G_OPTION_ARG_FILENAME, &(reporting)->format,                                  \
-     "The format to print", "md|json|csv|html|junit"},                                            \
+     "The format to print", "md|json|csv|html|junit"},                                             \
     {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &(reporting)->paths,                           \
      "Write a report in the format of its extension; may repeat", "FILE"}
 /* clang-format on */
