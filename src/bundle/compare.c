@@ -36,6 +36,8 @@ static bool is_prose(const cJSON *node)
 /* cJSON's own comparison allows numbers to differ a little. */
 static bool is_same_value(const cJSON *published, const cJSON *computed)
 {
+    if (!published || !computed)
+        return false;
     if (cJSON_IsNumber(published) && cJSON_IsNumber(computed))
         return published->valuedouble == computed->valuedouble;
     return cJSON_Compare(published, computed, true);
