@@ -28,7 +28,8 @@ reproaudit_SOURCES = \
 	src/cli/run.c \
 	src/cli/run_plan.c src/cli/run_plan.h \
 	src/cli/scan.c \
-	src/cli/slurm_job.c
+	src/cli/slurm_job.c \
+	src/cli/verify.c
 
 # It starts once for every launch, so it loads no library that it does not need.
 reproaudit_plugin_command_SOURCES = src/plugins/command.c
@@ -44,7 +45,9 @@ reproaudit_plugin_llama_perplexity_LDADD = $(reproaudit_LDADD)
 # Everything below the command line, for the program and the unit tests. It is not installed.
 noinst_LIBRARIES = libreproaudit.a
 libreproaudit_a_SOURCES = \
+	$(bundle_sources) \
 	$(report_sources) \
+	$(picture_sources) \
 	$(judge_sources) \
 	$(launch_sources) \
 	$(plugins_sources) \
@@ -58,6 +61,36 @@ libreproaudit_a_SOURCES = \
 	$(stats_sources) \
 	$(base_sources)
 
+bundle_sources = \
+	src/bundle/bundle.c src/bundle/bundle.h \
+	src/bundle/compare.c src/bundle/compare.h \
+	src/bundle/figures.c src/bundle/figures.h \
+	src/bundle/manifest.c src/bundle/manifest.h \
+	src/bundle/pack.c src/bundle/pack.h \
+	src/bundle/privacy.c src/bundle/privacy.h \
+	src/bundle/sums.c src/bundle/sums.h \
+	src/bundle/verify.c src/bundle/verify.h
+
+picture_sources = \
+	src/report/assets.h \
+	src/report/chart_differences.c \
+	src/report/chart_rounds.c \
+	src/report/charts.h \
+	src/report/html.c \
+	src/report/html_markup.c src/report/html_markup.h \
+	src/report/kld_charts.c \
+	src/report/plot.c src/report/plot.h \
+	src/report/share_axis.c src/report/share_axis.h \
+	src/report/svg.c src/report/svg.h \
+	src/report/xml.c src/report/xml.h
+
+# The style sheets and the script of HTML reports, as C strings.
+assets = src/report/assets/chart.css src/report/assets/page.css src/report/assets/table.js
+nodist_libreproaudit_a_SOURCES = embedded_assets.c
+CLEANFILES = embedded_assets.c
+embedded_assets.c: build-aux/embed.sh $(assets)
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) build-aux/embed.sh $(assets)) >$@.new && mv $@.new $@
+
 report_sources = \
 	src/report/audit_page.c \
 	src/report/csv.c \
@@ -68,6 +101,7 @@ report_sources = \
 	src/report/kld_notes.c src/report/kld_page.c src/report/kld_record.c src/report/kld_report.h \
 	src/report/markup.c src/report/markup.h \
 	src/report/report.c src/report/report.h \
+	src/report/rows.c src/report/rows.h \
 	src/report/scan_json.c src/report/scan_page.c src/report/scan_report.h \
 	src/report/sections.c src/report/sections.h
 
@@ -223,6 +257,7 @@ kld_sources = \
 	src/tensor/kld/mapping.c src/tensor/kld/mapping.h \
 	src/tensor/kld/npy.c src/tensor/kld/npy.h \
 	src/tensor/kld/part.c src/tensor/kld/part.h \
+	src/tensor/kld/profile.c src/tensor/kld/profile.h \
 	src/tensor/kld/row.c src/tensor/kld/row.h \
 	src/tensor/kld/row_reader.c src/tensor/kld/row_reader.h \
 	src/tensor/kld/summary.c src/tensor/kld/summary.h \
@@ -291,6 +326,7 @@ base_sources = \
 
 dist_pkgdata_DATA = $(schemas)
 schemas = \
+	schemas/bundle.schema.json \
 	schemas/plan.schema.json \
 	schemas/policy.schema.json \
 	schemas/run.schema.json \
@@ -326,6 +362,8 @@ EXTRA_DIST = README.md build-aux/completion.bash build-aux/deb.sh build-aux/manu
 	bench docs examples reports tests/cli tests/e2e tests/fixtures \
 	tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/words.dict
 
+EXTRA_DIST += build-aux/embed.sh $(assets)
+
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
@@ -358,7 +396,8 @@ TEST_EXTENSIONS = .sh
 
 # tests/fuzz/run.sh builds these, with clang.
 EXTRA_PROGRAMS = tests/fuzz/logits tests/fuzz/models tests/fuzz/policy tests/fuzz/readers \
-	tests/fuzz/verdicts
+	tests/fuzz/bundle tests/fuzz/verdicts
+tests_fuzz_bundle_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_logits_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_models_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_policy_LDFLAGS = -fsanitize=fuzzer

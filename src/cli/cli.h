@@ -33,6 +33,7 @@ extern const RaCommand ra_command_run;
 extern const RaCommand ra_command_slurm_job;
 extern const RaCommand ra_command_kld;
 extern const RaCommand ra_command_scan;
+extern const RaCommand ra_command_verify;
 
 /* The operands and flags of every command that reads runs. */
 typedef struct {

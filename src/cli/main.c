@@ -5,9 +5,9 @@
 #include <signal.h>
 
 static const RaCommand *const commands[] = {
-    &ra_command_audit,  &ra_command_gate,    &ra_command_freeze,
-    &ra_command_run,    &ra_command_kld,     &ra_command_scan,
-    &ra_command_import, &ra_command_plugins, &ra_command_slurm_job,
+    &ra_command_audit,   &ra_command_gate,      &ra_command_freeze, &ra_command_run,
+    &ra_command_kld,     &ra_command_scan,      &ra_command_import, &ra_command_verify,
+    &ra_command_plugins, &ra_command_slurm_job,
 };
 
 static void append_help(GString *out)
@@ -19,8 +19,8 @@ static void append_help(GString *out)
         if (commands[i]->summary)
             g_string_append_printf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     g_string_append(out, "\nExit codes:\n"
-                         "  0  reproduced, pass, clean, suspect\n"
-                         "  1  diverged, shifted, regression, faulty\n"
+                         "  0  reproduced, pass, clean, suspect, verified\n"
+                         "  1  diverged, shifted, regression, faulty, mismatch\n"
                          "  2  bad usage, unreadable input or a failed write\n"
                          "  3  capability_gap\n"
                          "  4  incomparable, incomplete\n\n"

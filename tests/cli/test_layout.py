@@ -6,7 +6,7 @@ from support import ROOT
 
 LAYERS = [
     *("base", "stats", "record", "policy", "tensor", "formats"),
-    *("plugins", "launch", "judge", "report", "cli"),
+    *("plugins", "launch", "judge", "report", "bundle", "cli"),
 ]
 SOURCES = {
     path.relative_to(ROOT / "src"): path.read_text() for path in (ROOT / "src").rglob("*.[ch]")

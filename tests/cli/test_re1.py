@@ -69,11 +69,12 @@ def test_siblings_pool_whatever_the_arms_are_called(arms):
 
 def test_the_report_in_the_repository_is_current():
     result = reproaudit("audit", *RUNS, "--policy", EXAMPLE / "policy.json")
-    assert result.stdout == (ROOT / "reports" / "re1" / "analysis.md").read_text(), "./dev reports"
+    published = (ROOT / "reports" / "re1" / "analysis.md").read_text()
+    assert re.sub(r"\n!\[.*\n", "", published).startswith(result.stdout), "./dev reports"
 
 
 def test_the_readme_quotes_the_real_report():
-    report = (ROOT / "reports" / "re1" / "analysis.md").read_text()
+    report = re.sub(r"!\[.*", "", (ROOT / "reports" / "re1" / "analysis.md").read_text())
     excerpt = re.search(r"```markdown\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
     for part in excerpt.split("...\n"):
         assert " ".join(part.split()) in " ".join(report.split())

@@ -10,6 +10,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const uint8_t *next;
@@ -80,6 +81,8 @@ static void check(RaVerdict *verdict)
     ra_render_markdown(verdict, out);
     ra_render_csv(verdict, out);
     ra_render_junit(verdict, out);
+    ra_render_html(verdict, g_string_truncate(out, 0));
+    g_assert(!strstr(out->str, "nan") && !strstr(out->str, "inf "));
     ra_verdict_free(verdict);
 }
 
