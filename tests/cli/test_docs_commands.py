@@ -1,0 +1,54 @@
+"""Runs the commands that the docs give, on files with the names that they use."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from models import gguf, layers, safetensors
+from plans import command, plan, program
+from support import BINARY, ROOT, reproaudit, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def commands(page):
+    """Lines for other programs are left to tests/e2e, tests/install and CI itself."""
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)).replace("\\\n", "")
+    lines = [line for line in blocks.splitlines() if line.startswith("reproaudit ")]
+    return [f"{line} --dry-run" if "--executor slurm" in line else line for line in lines]
+
+
+def lay_out_files():
+    for name in ("r1.json", "r2.json", "policy.json"):
+        shutil.copyfile(ROOT / "examples/re1" / name, name)
+    for number, name in enumerate(["base", "head", "pilot-1", "pilot-2", "pilot-3", "mine"]):
+        write(f"{name}.json", {"results": {"ppl": 9.5, "tg_tps": 100 + number / 10}})
+    write("mine.json", {"default": {"tolerance": "3%"}})
+    write("results.csv", "task,accuracy\narc,0.5\n")
+    plan({"m": command("true")})
+    for side in ("old", "new"):
+        program(f"{side}/bench", "#!/bin/sh\n")
+    for seed, name in enumerate(["reference", "candidate"]):
+        Path(name).mkdir()
+        np.save(f"{name}/logits_0.npy", np.random.default_rng(seed).random((8, 16), "f4"))
+    for name in ("repeat", "smaller"):
+        reproaudit("kld", "reference", "candidate", "-o", f"{name}.json")
+    for name in ("model", "model-q4", "model-f16"):
+        gguf(layers(), f"{name}.gguf")
+    Path("checkpoint").mkdir()
+    weights = {"model.layers.0.input_layernorm.weight": layers()["blk.0.attn_norm.weight"]}
+    safetensors(weights, "checkpoint/model.safetensors")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.name)
+def test_the_commands_on_a_page_run_in_order(page):
+    lay_out_files()
+    environment = os.environ | {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}"}
+    for line in commands(page):
+        result = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
+        assert result.returncode in (0, 1, 3), (line, result.stdout, result.stderr)
