@@ -28,34 +28,22 @@ static char *anchored(const Job *job, const char *path)
                : g_strdup(path);
 }
 
-/* In one pass, so that a value which looks like a placeholder stays as it is. */
-static bool expand(const RaRequest *request, const Job *job, char **word, GError **error)
+static bool expand(const RaRequest *request, const Job *job, GError **error)
 {
     g_autofree char *model = anchored(job, request->model);
     g_autofree char *reference = anchored(job, request->reference);
-    const char *const values[][2] = {
+    const RaPlaceholder placeholders[] = {
         {"{model}", model},
         {"{reference}", reference},
         {"{folder}", request->folder},
         {"{output}", job->is_stdout ? NULL : job->output},
+        {"{url}", request->endpoint.url},
+        {"{api_url}", request->endpoint.api_url},
+        {"{port}", request->endpoint.port},
+        {"{served_model}", request->endpoint.model},
+        {0},
     };
-    g_autoptr(GString) expanded = g_string_new(NULL);
-    for (const char *at = *word; *at;) {
-        size_t i = 0;
-        while (i < G_N_ELEMENTS(values) && !g_str_has_prefix(at, values[i][0]))
-            i++;
-        if (i == G_N_ELEMENTS(values)) {
-            g_string_append_c(expanded, *at++);
-            continue;
-        }
-        if (!values[i][1])
-            return ra_fail(error, "command: the plan gives %s no value", values[i][0]);
-        g_string_append(expanded, values[i][1]);
-        at += strlen(values[i][0]);
-    }
-    g_free(*word);
-    *word = g_strdup(expanded->str);
-    return true;
+    return ra_command_expand(job->command, placeholders, error);
 }
 
 static bool read_job(const RaRequest *request, Job *job, GError **error)
@@ -71,8 +59,7 @@ static bool read_job(const RaRequest *request, Job *job, GError **error)
         !ra_json_read_switch(settings, "in_folder", &job->in_folder, error) ||
         !ra_json_read_switch(settings, "placeholders", &expands, error))
         return false;
-    char **words = (char **)job->command->pdata;
-    if (!*words)
+    if (!job->command->pdata[0])
         return ra_fail(error, "command: expected a list of words, such as [\"./bench\", \"-n\"]");
     if (!output && !job->is_timed)
         return ra_fail(error, "a command that is not timed needs an \"output\"");
@@ -82,24 +69,7 @@ static bool read_job(const RaRequest *request, Job *job, GError **error)
                               "launch's own folder. Give the command {output} as its path");
     job->is_stdout = g_strcmp0(output, "stdout") == 0;
     job->output = output ? g_build_filename(request->folder, output, NULL) : NULL;
-    for (char **word = words; expands && *word; word++)
-        if (!expand(request, job, word, error))
-            return false;
-    return true;
-}
-
-static bool name_inputs(const RaRequest *request, const char *key, const char *section,
-                        cJSON *answer, GError **error)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (!ra_json_read_words(request->settings, key, paths, error))
-        return false;
-    /* By position, so that the sides of a gate line up whatever their files are called. */
-    for (guint i = 0; i < paths->len; i++) {
-        g_autofree char *name = g_strdup_printf("%s_%u", key, i + 1);
-        ra_answer_input(answer, section, name, paths->pdata[i]);
-    }
-    return true;
+    return !expands || expand(request, job, error);
 }
 
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
@@ -112,8 +82,8 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
         return false;
     ra_answer_command(answer, "commands", job.command);
     ra_answer_input(answer, "software", "program", program);
-    return name_inputs(request, "code", "software", answer, error) &&
-           name_inputs(request, "data", "workload", answer, error) &&
+    return ra_answer_inputs(answer, "software", request->settings, "code", error) &&
+           ra_answer_inputs(answer, "workload", request->settings, "data", error) &&
            ra_json_read_words(request->settings, "keys", job.command, error);
 }
 

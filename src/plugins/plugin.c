@@ -24,6 +24,20 @@ void ra_answer_input(cJSON *answer, const char *section, const char *name, const
         cJSON_AddStringToObject(inputs, name, path);
 }
 
+bool ra_answer_inputs(cJSON *answer, const char *section, const cJSON *settings, const char *key,
+                      GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!ra_json_read_words(settings, key, paths, error))
+        return false;
+    /* By position, so that the sides of a gate line up whatever their files are called. */
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *name = g_strdup_printf("%s_%u", key, i + 1);
+        ra_answer_input(answer, section, name, paths->pdata[i]);
+    }
+    return true;
+}
+
 void ra_answer_command(cJSON *answer, const char *key, const GPtrArray *words)
 {
     const char *const *strings = (const char *const *)words->pdata;
@@ -51,6 +65,18 @@ static void state_capabilities(const RaPlugin *plugin, cJSON *answer)
                           cJSON_CreateStringArray(actions, plugin->prepare ? 3 : 2));
 }
 
+static RaEndpoint read_endpoint(const cJSON *endpoint)
+{
+    return (RaEndpoint){
+        .url = ra_json_get_string(endpoint, "url"),
+        .api_url = ra_json_get_string(endpoint, "api_url"),
+        .port = ra_json_get_string(endpoint, "port"),
+        .model = ra_json_get_string(endpoint, "model"),
+        .key_env = ra_json_get_string(endpoint, "key_env"),
+        .engine = ra_json_get_string(endpoint, "engine"),
+    };
+}
+
 static bool respond(const RaPlugin *plugin, cJSON *answer, GError **error)
 {
     g_autofree char *text = ra_text_read("-", NULL, error);
@@ -76,6 +102,7 @@ static bool respond(const RaPlugin *plugin, cJSON *answer, GError **error)
         .reference = ra_json_get_string(document, "reference"),
         .folder = ra_json_get_string(document, "folder"),
         .log = ra_json_get_string(document, "log"),
+        .endpoint = read_endpoint(ra_json_get(document, "endpoint")),
     };
     if (!action || !cJSON_IsObject(request.settings) || !request.folder || !request.log)
         return ra_fail(error, "the request needs settings, a folder, a log and a known action");

@@ -3,6 +3,18 @@
 
 #include "base/json_members.h"
 
+#define RA_LLAMA_ENGINE "llamacpp"
+
+/* The server of a measurement, as reproaudit-plugin-server hands it to a client. */
+typedef struct {
+    const char *url;     /* "http://127.0.0.1:8080" */
+    const char *api_url; /* what stands before /chat/completions: as a rule `url` and /v1 */
+    const char *port;
+    const char *model;   /* the name under which the model is served */
+    const char *key_env; /* the variable that holds the key, or NULL */
+    const char *engine;  /* the model's "owned_by", such as RA_LLAMA_ENGINE, or NULL */
+} RaEndpoint;
+
 /* What the request leaves out is NULL. */
 typedef struct {
     const cJSON *document;
@@ -12,6 +24,7 @@ typedef struct {
     const char *reference;
     const char *folder;
     const char *log;
+    RaEndpoint endpoint;
 } RaRequest;
 
 /* Fills in `answer`. After a failure only the error and "retry" are sent. */
@@ -34,6 +47,11 @@ cJSON *ra_answer_list(cJSON *answer, const char *key);
 
 /* Names a file that the runner is to hash. `section` is "software", "workload" or "model". */
 void ra_answer_input(cJSON *answer, const char *section, const char *name, const char *path);
+
+/* Names each path of the list at `key` in `settings`, if there is one, as KEY_1, KEY_2 and so on.
+ */
+bool ra_answer_inputs(cJSON *answer, const char *section, const cJSON *settings, const char *key,
+                      GError **error) RA_MUST_CHECK;
 
 /* Adds `words`, which are ended by NULL, to the list of commands at `key`. */
 void ra_answer_command(cJSON *answer, const char *key, const GPtrArray *words);

@@ -36,6 +36,52 @@ bool ra_command_add_setting(GPtrArray *command, const RaRequest *request, const 
     return ok;
 }
 
+static bool expand(char **word, const RaPlaceholder *placeholders, GError **error)
+{
+    g_autoptr(GString) expanded = g_string_new(NULL);
+    for (const char *at = *word; *at;) {
+        const RaPlaceholder *found = placeholders;
+        while (found->mark && strncmp(at, found->mark, strlen(found->mark)) != 0)
+            found++;
+        if (!found->mark) {
+            g_string_append_c(expanded, *at++);
+            continue;
+        }
+        if (!found->value)
+            return ra_fail(error, "command: the plan gives %s no value", found->mark);
+        g_string_append(expanded, found->value);
+        at += strlen(found->mark);
+    }
+    g_free(*word);
+    *word = g_strdup(expanded->str);
+    return true;
+}
+
+bool ra_command_expand(GPtrArray *command, const RaPlaceholder *placeholders, GError **error)
+{
+    for (char **word = (char **)command->pdata; *word; word++)
+        if (!expand(word, placeholders, error))
+            return false;
+    return true;
+}
+
+bool ra_command_add_args(GPtrArray *command, const cJSON *settings, const char *const *reserved,
+                         GError **error)
+{
+    guint first = command->len - 1;
+    if (!ra_command_add_setting(command, &(RaRequest){.settings = settings}, "args", error))
+        return false;
+    for (char **word = (char **)command->pdata + first; *word; word++) {
+        /* llama.cpp and vLLM take _ for - in a flag. */
+        g_autofree char *given = g_strndup(*word, strcspn(*word, "="));
+        g_autofree char *flag = g_strdelimit(g_strdup(given), "_", '-');
+        if (g_strv_contains(reserved, flag))
+            return ra_fail(error, "args: %s is set by the plugin, from the plan and its settings",
+                           given);
+    }
+    return true;
+}
+
 char *ra_tool_find(const char *program, GError **error)
 {
     char *path = g_find_program_in_path(program);
@@ -53,6 +99,19 @@ static int open_for_writing(const char *path, GError **error)
     if (descriptor < 0)
         ra_fail(error, "%s: cannot write: %s", path, g_strerror(errno));
     return descriptor;
+}
+
+void ra_tool_note(const RaRequest *request, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    int log = open_for_writing(request->log, NULL);
+    if (log < 0)
+        return;
+    dprintf(log, "%s\n", line);
+    close(log);
 }
 
 static bool start(const RaRequest *request, const GPtrArray *command, const char *output,

@@ -19,6 +19,22 @@ void ra_command_add(GPtrArray *command, ...) G_GNUC_NULL_TERMINATED;
 bool ra_command_add_setting(GPtrArray *command, const RaRequest *request, const char *key,
                             GError **error) RA_MUST_CHECK;
 
+typedef struct {
+    const char *mark;  /* "{model}"; NULL ends a list */
+    const char *value; /* NULL makes its use an error */
+} RaPlaceholder;
+
+/* Fills in the placeholders in each word. A value that looks like one stays as it is. */
+bool ra_command_expand(GPtrArray *command, const RaPlaceholder *placeholders,
+                       GError **error) RA_MUST_CHECK;
+
+/* Appends the "args" of `settings`. Fails on a flag in `reserved`, which the plugin sets itself. */
+bool ra_command_add_args(GPtrArray *command, const cJSON *settings, const char *const *reserved,
+                         GError **error) RA_MUST_CHECK;
+
+/* Adds a line to the request's log, if that can be written. */
+void ra_tool_note(const RaRequest *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* The path of `program`, as exec would find it. The caller frees it. */
 char *ra_tool_find(const char *program, GError **error) RA_MUST_CHECK;
 

@@ -1,0 +1,110 @@
+#include "plugins/server/client.h"
+
+#include "base/command_line.h"
+#include "base/json_print.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+bool ra_client_has_action(const RaRequest *request, const char *action)
+{
+    const cJSON *actions = ra_json_get(ra_json_get(request->document, "client"), "actions");
+    const cJSON *node = actions ? actions->child : NULL;
+    while (node && g_strcmp0(cJSON_GetStringValue(node), action) != 0)
+        node = node->next;
+    return node;
+}
+
+static bool write_request(const RaRequest *request, const RaEndpoint *endpoint, FILE *file)
+{
+    g_autoptr(cJSON) document = cJSON_Duplicate(request->document, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(document, "client");
+    cJSON_DeleteItemFromObjectCaseSensitive(ra_answer_object(document, "settings"), "server");
+    cJSON *members = cJSON_AddObjectToObject(document, "endpoint");
+    ra_json_add_string(members, "url", endpoint->url);
+    ra_json_add_string(members, "api_url", endpoint->api_url);
+    ra_json_add_string(members, "port", endpoint->port);
+    ra_json_add_string(members, "model", endpoint->model);
+    ra_json_add_string(members, "key_env", endpoint->key_env);
+    ra_json_add_string(members, "engine", endpoint->engine);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ra_json_print(text, document, 0);
+    return fputs(text->str, file) >= 0 && fseek(file, 0, SEEK_SET) == 0;
+}
+
+static size_t size_of(FILE *file)
+{
+    struct stat status;
+    return fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+}
+
+static cJSON *read_answer(FILE *file, GError **error)
+{
+    size_t size = MIN(size_of(file), RA_MAX_TEXT_BYTES);
+    g_autofree char *text = g_malloc0(size + 1);
+    if (fseek(file, 0, SEEK_SET) != 0 || fread(text, 1, size, file) != size ||
+        !g_utf8_validate_len(text, size, NULL)) {
+        ra_fail(error, "it is not UTF-8 text");
+        return NULL;
+    }
+    g_autoptr(cJSON) document = ra_json_parse(text, 1, error);
+    bool ok =
+        document && (cJSON_IsObject(document) || ra_json_expected(document, "an object", error));
+    return ok ? g_steal_pointer(&document) : NULL;
+}
+
+/* The runner is to make the same of it as if it had started the client itself. */
+static bool relay(const RaChild *client, FILE *output, cJSON *answer, GError **error)
+{
+    g_autoptr(GError) unreadable = NULL;
+    g_autoptr(cJSON) document = read_answer(output, &unreadable);
+    const cJSON *complaint = ra_json_get(document, "error");
+    if (complaint && !cJSON_IsNull(complaint)) {
+        g_autofree char *json = ra_json_canonical(complaint);
+        ra_fail(error, "%s", cJSON_IsString(complaint) ? complaint->valuestring : json);
+        return cJSON_IsTrue(ra_json_get(document, "retry")) && ra_answer_retry(answer);
+    }
+    if (!ra_command_check_status(client->status, error)) {
+        ra_fail_at(error, "the plugin failed");
+        return ra_answer_retry(answer);
+    }
+    if (!document) {
+        ra_fail(error, "the plugin's answer is unreadable: %s", unreadable->message);
+        return ra_answer_retry(answer);
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(document, "retry");
+    while (document->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(document, document->child);
+        cJSON_AddItemToObject(answer, member->string, member);
+    }
+    return true;
+}
+
+bool ra_client_ask(const RaRequest *request, const RaEndpoint *endpoint, RaChild *server,
+                   cJSON *answer, GError **error)
+{
+    const char *path = ra_json_get_string(ra_json_get(request->document, "client"), "path");
+    g_autoptr(FILE) input = tmpfile();
+    g_autoptr(FILE) output = tmpfile();
+    if (!input || !output || !write_request(request, endpoint, input))
+        return ra_fail(error, "cannot write a temporary file: %s", g_strerror(errno));
+    RaChild client = {0};
+    if (!g_spawn_async_with_pipes_and_fds(
+            NULL, (const char *const[]){path, NULL}, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL,
+            fileno(input), fileno(output), -1, NULL, NULL, 0, &client.id, NULL, NULL, NULL, error))
+        return false;
+    for (;;) {
+        bool has_ended = ra_child_has_ended(&client);
+        if (!ra_text_check_size(size_of(output), error))
+            return ra_fail_at(error, "the plugin's answer");
+        if (has_ended)
+            return relay(&client, output, answer, error);
+        if (ra_child_has_ended(server) || ra_children_are_interrupted())
+            return ra_fail(error, "interrupted");
+        ra_children_pause();
+    }
+}

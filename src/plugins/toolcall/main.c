@@ -1,0 +1,164 @@
+/* reproaudit-plugin-toolcall: scores a server's tool calls on a set in BFCL's format. */
+#include "base/json_print.h"
+#include "plugins/tool.h"
+#include "plugins/toolcall/score.h"
+#include "plugins/toolcall/session.h"
+#include "plugins/toolcall/set.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define LOG_NAME "toolcall.jsonl"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+typedef struct {
+    RaSession *session;
+    FILE *log;
+    guint request_errors;
+    guint cut_short;   /* replies that reached max_tokens */
+    char *first_error; /* with its case's id */
+} Sitting;
+
+static void clear_sitting(Sitting *sitting)
+{
+    g_free(sitting->first_error);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sitting, clear_sitting)
+
+static bool describe(const RaRequest *request, cJSON *answer, GError **error)
+{
+    g_auto(RaSession) session = {0};
+    g_autoptr(GPtrArray) set =
+        ra_session_open(request, &session, error) ? ra_set_load(request->settings, error) : NULL;
+    for (guint i = 0; set && i < set->len; i++) {
+        const RaCategory *category = set->pdata[i];
+        g_autofree char *answers = g_strconcat(category->name, "_answers", NULL);
+        ra_answer_input(answer, "workload", category->name, category->questions);
+        if (category->answers)
+            ra_answer_input(answer, "workload", answers, category->answers);
+    }
+    return set;
+}
+
+/* Adds the outcome to `outcomes` by id. A case whose request failed has none. */
+static bool try_case(Sitting *sitting, const char *category, const RaCase *item, cJSON *outcomes,
+                     GError **error)
+{
+    g_autoptr(cJSON) entry = cJSON_CreateObject();
+    g_autoptr(GError) reason = NULL;
+    cJSON_AddStringToObject(entry, "id", item->id);
+    cJSON_AddStringToObject(entry, "category", category);
+    bool is_answered = ra_session_ask(sitting->session, item, entry, &reason);
+    bool is_right = is_answered && ra_score(item, ra_json_get(entry, "calls"), &reason);
+    if (is_answered)
+        cJSON_AddNumberToObject(outcomes, item->id, is_right);
+    else if (sitting->request_errors++ == 0)
+        sitting->first_error = g_strdup_printf("%s: %s", item->id, reason->message);
+    sitting->cut_short += g_strcmp0(ra_json_get_string(entry, "finish_reason"), "length") == 0;
+
+    cJSON_AddStringToObject(entry, "outcome",
+                            is_right      ? "right"
+                            : is_answered ? "wrong"
+                                          : "request_error");
+    ra_json_add_string(entry, "reason", reason ? reason->message : NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    ra_json_print(line, entry, 0);
+    return (fputs(line->str, sitting->log) >= 0 && fflush(sitting->log) == 0) ||
+           ra_fail(error, LOG_NAME ": cannot write: %s", g_strerror(errno));
+}
+
+/* `name` is that of `result` among the results. */
+static void add_score(const cJSON *outcomes, const char *name, cJSON *result, cJSON *answer)
+{
+    double passed = 0;
+    double total = cJSON_GetArraySize(outcomes);
+    for (const cJSON *outcome = outcomes->child; outcome; outcome = outcome->next)
+        passed += outcome->valuedouble;
+    if (total > 0)
+        cJSON_AddNumberToObject(result, "score", 100 * passed / total);
+    cJSON_AddNumberToObject(result, "passed", passed);
+    cJSON_AddNumberToObject(result, "total", total);
+    if (total == 0)
+        return;
+    g_autofree char *score = g_strconcat(name, ".score", NULL);
+    cJSON *description = ra_answer_object(ra_answer_object(answer, "quantities"), score);
+    cJSON_AddItemToObject(description, "items", cJSON_Duplicate(outcomes, true));
+}
+
+static bool try_set(Sitting *sitting, const GPtrArray *set, cJSON *answer, GError **error)
+{
+    g_autoptr(cJSON) all = cJSON_CreateObject();
+    g_autoptr(cJSON) by_category = cJSON_CreateObject();
+    cJSON *counts = ra_answer_object(ra_answer_object(answer, "workload"), "cases");
+    for (guint i = 0; i < set->len; i++) {
+        const RaCategory *category = set->pdata[i];
+        g_autoptr(cJSON) outcomes = cJSON_CreateObject();
+        for (guint j = 0; j < category->cases->len; j++)
+            if (!try_case(sitting, category->name, category->cases->pdata[j], outcomes, error))
+                return false;
+        g_autofree char *name = g_strconcat("toolcall.by_category.", category->name, NULL);
+        add_score(outcomes, name, ra_answer_object(by_category, category->name), answer);
+        cJSON_AddNumberToObject(counts, category->name, category->cases->len);
+        for (const cJSON *outcome = outcomes->child; outcome; outcome = outcome->next)
+            cJSON_AddNumberToObject(all, outcome->string, outcome->valuedouble);
+    }
+    cJSON *result = ra_answer_object(ra_answer_object(answer, "results"), "toolcall");
+    add_score(all, "toolcall", result, answer);
+    cJSON_AddNumberToObject(result, "request_errors", sitting->request_errors);
+    cJSON_AddItemToObject(result, "by_category", g_steal_pointer(&by_category));
+    if (sitting->request_errors > 0) {
+        g_autofree char *reason = g_strdup_printf(
+            "request errors in %u of %u cases, first in %s", sitting->request_errors,
+            sitting->request_errors + (guint)cJSON_GetArraySize(all), sitting->first_error);
+        cJSON_AddItemToArray(ra_answer_list(answer, "failures"), cJSON_CreateString(reason));
+    }
+    return true;
+}
+
+static bool launch(const RaRequest *request, cJSON *answer, GError **error)
+{
+    g_auto(RaSession) session = {0};
+    g_autoptr(GPtrArray) set =
+        ra_session_open(request, &session, error) ? ra_set_load(request->settings, error) : NULL;
+    g_autofree char *digest = set ? ra_set_digest(set, error) : NULL;
+    if (!digest)
+        return false;
+    g_autofree char *path = g_build_filename(request->folder, LOG_NAME, NULL);
+    g_autoptr(FILE) log = fopen(path, "w");
+    if (!log)
+        return ra_fail(error, "%s: cannot write: %s", path, g_strerror(errno));
+    g_auto(Sitting) sitting = {.session = &session, .log = log};
+    if (!try_set(&sitting, set, answer, error))
+        return false;
+    if (sitting.cut_short > 0)
+        ra_tool_note(request, "Replies that were cut short, and scored as they stood: %u",
+                     sitting.cut_short);
+    cJSON_AddStringToObject(ra_answer_object(answer, "workload"), "set_sha256", digest);
+    cJSON_AddStringToObject(ra_answer_object(answer, "logs"), "toolcall", path);
+    cJSON_DeleteItemFromObjectCaseSensitive(session.common, "model");
+    cJSON_AddItemToObject(answer, "settings", g_steal_pointer(&session.common));
+    return true;
+}
+
+int main(int argc, G_GNUC_UNUSED char **argv)
+{
+    static const char *const settings[] = {"set",
+                                           "categories",
+                                           "limit",
+                                           "seed",
+                                           "temperature",
+                                           "max_tokens",
+                                           "parallel_tool_calls",
+                                           "chat_template_kwargs",
+                                           "body",
+                                           "request_timeout",
+                                           NULL};
+    static const RaPlugin plugin = {
+        .summary = "Tool calling on a set in BFCL's format, against an OpenAI-compatible server.",
+        .settings = settings,
+        .describe = describe,
+        .launch = launch,
+    };
+    return ra_plugin_serve(&plugin, argc);
+}
