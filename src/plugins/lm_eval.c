@@ -188,6 +188,9 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     g_autofree char *results = find_results(output, error);
     if (!results)
         return false;
+    /* In place of the one in the results, whose port differs by launch. */
+    if (request->endpoint.api_url)
+        cJSON_AddStringToObject(ra_answer_object(answer, "settings"), "base_url", "{api_url}");
     cJSON_AddStringToObject(ra_answer_object(answer, "logs"), "lm_eval", results);
     return name_files(results, answer, error);
 }

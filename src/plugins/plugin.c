@@ -106,7 +106,9 @@ static bool respond(const RaPlugin *plugin, cJSON *answer, GError **error)
     };
     if (!action || !cJSON_IsObject(request.settings) || !request.folder || !request.log)
         return ra_fail(error, "the request needs settings, a folder, a log and a known action");
-    if (plugin->settings && !ra_json_check_keys(request.settings, plugin->settings, NULL, error))
+    /* Any measurement may have a server. Only a null, which says that it has none, gets here. */
+    static const char *const common[] = {"server", NULL};
+    if (plugin->settings && !ra_json_check_keys(request.settings, plugin->settings, common, error))
         return ra_fail_at(error, "settings");
     return action(&request, answer, error);
 }

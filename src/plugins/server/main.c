@@ -115,6 +115,11 @@ static void add_context(const cJSON *context, cJSON *answer)
     }
 }
 
+static bool lists_failures(const cJSON *answer)
+{
+    return cJSON_GetArraySize(ra_json_get(answer, "failures")) > 0;
+}
+
 static bool use_server(const RaRequest *request, RaServer *server, RaChild *process, cJSON *answer,
                        GError **error)
 {
@@ -127,7 +132,7 @@ static bool use_server(const RaRequest *request, RaServer *server, RaChild *proc
     }
     bool is_ready = ra_server_await(server, process, request->model, context, error);
     bool ok = is_ready && ra_client_ask(request, &server->endpoint, process, answer, error);
-    if (server->command && (!ok || ra_json_get(answer, "failures"))) {
+    if (server->command && (!ok || lists_failures(answer))) {
         double deadline = ra_children_clock() + DEATH_SECONDS;
         while (!ra_child_has_ended(process) && ra_children_clock() < deadline)
             ra_children_pause();
@@ -156,7 +161,10 @@ static bool serve(const RaRequest *request, cJSON *answer, GError **error)
     if (ra_children_stop(&process, server.stop_seconds, &lingering))
         return ok;
     ra_tool_note(request, "%s", lingering->message);
-    return ok && ra_fail(error, "%s", lingering->message);
+    /* An earlier failure is the likelier cause, and stays the reason. */
+    if (!ok || lists_failures(answer))
+        return ok;
+    return ra_fail(error, "%s", lingering->message);
 }
 
 int main(int argc, G_GNUC_UNUSED char **argv)

@@ -16,6 +16,7 @@ typedef struct {
     RaSession *session;
     FILE *log;
     guint request_errors;
+    bool saw_call;
     guint cut_short;   /* replies that reached max_tokens */
     char *first_error; /* with its case's id */
 } Sitting;
@@ -55,6 +56,7 @@ static bool try_case(Sitting *sitting, const char *category, const RaCase *item,
         cJSON_AddNumberToObject(outcomes, item->id, is_right);
     else if (sitting->request_errors++ == 0)
         sitting->first_error = g_strdup_printf("%s: %s", item->id, reason->message);
+    sitting->saw_call |= cJSON_GetArraySize(ra_json_get(entry, "calls")) > 0;
     sitting->cut_short += g_strcmp0(ra_json_get_string(entry, "finish_reason"), "length") == 0;
 
     cJSON_AddStringToObject(entry, "outcome",
@@ -131,6 +133,9 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     g_auto(Sitting) sitting = {.session = &session, .log = log};
     if (!try_set(&sitting, set, answer, error))
         return false;
+    if (!sitting.saw_call)
+        ra_tool_note(request, "No reply held a call. Does the chat template have tools, and does "
+                              "the server parse them?");
     if (sitting.cut_short > 0)
         ra_tool_note(request, "Replies that were cut short, and scored as they stood: %u",
                      sitting.cut_short);

@@ -1,0 +1,9 @@
+# The same questions, for a server that gives no log-probabilities of a prompt.
+include: capitals.yaml
+task: capitals_written
+output_type: generate_until
+doc_to_choice: null
+doc_to_target: " {{capital}}"
+target_delimiter: ""
+generation_kwargs: {until: [".", ",", "\n"], max_gen_toks: 4, do_sample: false}
+metric_list: [{metric: exact_match, aggregation: mean, higher_is_better: true}]

@@ -1,0 +1,129 @@
+"""A stand-in for an OpenAI-compatible server, which behaves as a test tells it to.
+
+A test runs it in a thread, as a server that is running, or has a plan start this file.
+"""
+
+import contextlib
+import json
+import os
+import signal
+import socketserver
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler
+
+
+def completion(*calls, finish_reason="stop"):
+    """A reply with these (name, arguments). Arguments that are text go as they are."""
+    made = [
+        {
+            "function": {
+                "name": name,
+                "arguments": text if isinstance(text, str) else json.dumps(text),
+            }
+        }
+        for name, text in calls
+    ]
+    message = {"role": "assistant", "content": None if made else "No.", "tool_calls": made or None}
+    return {"choices": [{"message": message, "finish_reason": finish_reason}]}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def send(self, reply):
+        """A body, or a status and a body, or None to hang up."""
+        if reply is None:
+            return
+        status, body = reply if isinstance(reply, tuple) else (200, reply)
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        with contextlib.suppress(ConnectionError):
+            self.wfile.write(data)
+
+    def do_GET(self):
+        self.server.headers.append(dict(self.headers))
+        self.send(self.server.pages.get(self.path, (404, b"")))
+
+    def do_POST(self):
+        self.server.headers.append(dict(self.headers))
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.bodies.append(body)
+        is_chat = self.path.endswith("/chat/completions")
+        self.send(self.server.reply(body) if is_chat else (404, b""))
+
+    def log_message(self, *_):
+        pass
+
+
+class Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, reply, model, port=0):
+        super().__init__(("127.0.0.1", port), Handler)
+        self.reply, self.bodies, self.headers = reply, [], []
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.pages = {"/health": b"", "/v1/models": {"data": [{"id": model}]}}
+
+
+@contextlib.contextmanager
+def running(reply=lambda _: completion(), model="model"):
+    with Server(reply, model) as server:
+        threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def leave_a_worker(is_stubborn):
+    """One that has left the process group and lost its parent."""
+    if child := os.fork():
+        os.waitpid(child, 0)
+        return
+    os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN if is_stubborn else signal.SIG_DFL)
+    if worker := os.fork():
+        note_process(worker)
+    else:
+        time.sleep(300)
+    os._exit(0)
+
+
+def note_process(pid):
+    with open("pids.txt", "a") as pids:
+        print(pid, file=pids)
+
+
+def main(words):
+    def after(*flags):
+        return next(words[words.index(flag) + 1] for flag in flags if flag in words)
+
+    def reply(_):
+        if "--die" in words:
+            print("out of memory", flush=True)
+            os.kill(os.getpid(), signal.SIGKILL)
+        if "--hang" in words:
+            open("asked", "w").close()
+            time.sleep(300)
+        return completion()
+
+    if "--stubborn" in words:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    note_process(os.getpid())
+    if "--worker" in words or "--stubborn-worker" in words:
+        leave_a_worker("--stubborn-worker" in words)
+    if "--exit" in words:
+        sys.exit(after("--exit"))
+    server = Server(reply, after("--pose-as", "--served-model-name", "-a"), int(after("--port")))
+    if "-m" in words:
+        server.pages["/props"] = {"model_path": after("--load", "-m")}
+    if "--loading" in words:
+        server.pages["/health"] = (503, {"error": {"message": "Loading model"}})
+    print("listening", flush=True)
+    server.serve_forever()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

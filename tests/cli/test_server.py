@@ -1,0 +1,224 @@
+"""Starting, checking and stopping a measurement's server."""
+
+import json
+import re
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+import serving
+from plans import (
+    command,
+    is_running,
+    kept,
+    plan,
+    plugin,
+    program,
+    run,
+    started,
+    stopped,
+    until,
+    with_env,
+)
+from serving import running
+from support import reproaudit, validated, write
+from toolsets import EXAMPLES, launch_file, measure, reason, toolcall
+
+KEY = "sk-0123456789abcdef"
+
+
+@pytest.fixture(autouse=True)
+def _stand_ins(_in_scratch_folder):
+    for name in ("llama-server", "vllm", "sglang"):
+        program(f"bin/{name}", f'#!/bin/sh\nexec {sys.executable} -IS {serving.__file__} "$@"\n')
+    write("model", "weights")
+
+
+def left_behind():
+    pids = Path("pids.txt").read_text().split()
+    assert pids
+    return [pid for pid in pids if is_running(pid)]
+
+
+def with_server(name, **server):
+    return {"m": {"plugin": name, "settings": {"server": server}, "repeat": False}}
+
+
+@pytest.mark.parametrize("kind", ["llama-server", "vllm", "sglang"])
+def test_a_server_is_started_used_and_stopped(kind):
+    record = measure(toolcall({"kind": kind, "args": ["--worker"]}))
+    assert record["results"]["toolcall"]["score"] == 20
+    assert record["settings"]["commands"][0].startswith(kind)
+    assert "m.server_program_sha256" in record["software"]
+    assert launch_file("server.log").read_text().endswith("listening\n")
+    assert "--host 127.0.0.1" in launch_file("log.txt").read_text()
+    logs = json.loads(launch_file("answer.json").read_text())["logs"]
+    assert {name: Path(path).name for name, path in logs.items()} == {
+        "server": "server.log",
+        "toolcall": "toolcall.jsonl",
+    }
+    assert left_behind() == []
+
+
+def test_any_command_is_a_server_and_any_command_a_client():
+    server = {"command": ["vllm", "{model}", "--port", "{port}", "-a", "{served_model}"]}
+    client = (
+        "import json, sys, urllib.request as web; url, api, port, name = sys.argv[1:];"
+        "assert api == url + '/v1' == f'http://127.0.0.1:{int(port)}/v1';"
+        "assert json.load(web.urlopen(api + '/models'))['data'] == [{'id': name}];"
+        "print(json.dumps({'accuracy': 0.5}))"
+    )
+    words = [sys.executable, "-ISc", client, "{url}", "{api_url}", "{port}", "{served_model}"]
+    with running() as proxy:
+        verdict = run(
+            plan({"m": command(*words, output="stdout", server=server)}, model="owner/a,b"),
+            **with_env(http_proxy=proxy.url, no_proxy=""),
+        )
+    assert (verdict["decision"], proxy.headers) == ("reproduced", [])
+    assert kept("r1")["settings"] == kept("r2")["settings"]
+
+
+def test_a_placeholder_for_a_server_needs_one():
+    assert "gives {url} no value" in stopped(plan({"m": command("echo", "{url}")}))
+
+
+def test_a_plugin_prepares_and_launches_with_the_endpoint():
+    body = """
+        assert "server" not in settings and "client" not in request
+        if request["action"] == "prepare":
+            answer(prepared=request["endpoint"]["model"])
+        answer(results={"ppl": 5}, workload={"from": request["prepared"]})
+    """
+    plugin(body, actions=["prepare", "launch"])
+    assert measure(with_server("fake"))["workload"] == {"m.from": "model"}
+    assert len(Path("pids.txt").read_text().split()) == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "words", "tries"),
+    [
+        ("answer(error='no luck')", "^no luck$", 1),
+        ("answer(error='no luck', retry=True)", "^no luck$", 2),
+        ("sys.exit(7)", "the plugin failed: it exited with 7", 2),
+        ("print('[')", "the plugin's answer is unreadable", 2),
+    ],
+)
+def test_a_clients_failure_is_treated_as_without_a_server(body, words, tries):
+    plugin(body)
+    with running() as server:
+        record = measure(with_server("fake", url=server.url), retries=1)
+    assert re.search(words, reason(record))
+    assert len(Path("calls.txt").read_text().split()) == tries
+
+
+@pytest.mark.parametrize(
+    ("server", "words"),
+    [
+        (
+            {"args": ["--loading"], "start_timeout": 0.5},
+            "not healthy within its start_timeout of .*/health: (HTTP 503: Loading model|no reply)",
+        ),
+        (
+            {"args": ["--worker", "--exit", "bad magic"]},
+            "died before it was healthy: it exited with 1. server.log ends: bad magic",
+        ),
+        (
+            {"args": ["--worker", "--die"]},
+            "died during the measurement: it was ended by signal 9.* ends: out of memory",
+        ),
+        ({"args": ["--stubborn"], "stop_timeout": 0.1}, "ignored SIGTERM for .* and was killed"),
+        ({"args": ["--stubborn-worker"], "stop_timeout": 0.1}, "ignored SIGTERM"),
+        ({"args": ["--pose-as", "other"]}, 'does not serve "model", but "other"'),
+        ({"args": ["--load", "other.gguf"]}, "was to load model, but its /props names other.gguf"),
+    ],
+)
+def test_a_bad_server_is_a_failure_and_leaves_nothing(server, words):
+    record = measure(toolcall(server))
+    assert re.search(words, reason(record))
+    assert not record.get("results")
+    assert "retries" not in record["schedule"]
+    assert left_behind() == []
+
+
+def test_a_lost_port_is_tried_again():
+    record = measure(toolcall({"args": ["--exit", "Address already in use"]}), retries=1)
+    assert len(record["schedule"]["retries"]) == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_the_end_of_the_runner_is_the_end_of_every_worker(number):
+    server = {"args": ["--hang", "--stubborn", "--stubborn-worker"]}
+    with started(plan(toolcall(server), model="model")) as runner:
+        until(Path("asked").exists)
+        runner.send_signal(number)
+        until(lambda: left_behind() == [])
+
+
+def test_a_key_is_sent_and_never_kept():
+    with running(lambda _: (401, {"error": {"message": "x" * 290 + KEY}})) as server:
+        record = measure(toolcall({"url": server.url, "key_env": "DOOR"}), **with_env(DOOR=KEY))
+    assert "HTTP 401" in reason(record)
+    assert {headers["Authorization"] for headers in server.headers} == {f"Bearer {KEY}"}
+    for path in Path("out").rglob("*.*"):
+        assert KEY[:6] not in path.read_text(), path
+
+
+def test_a_running_server_must_list_the_model_or_its_alias():
+    with running(model="quant") as server:
+        assert 'not serve "model", but "quant"' in reason(measure(toolcall({"url": server.url})))
+        Path("out").rename("refused")
+        record = measure(toolcall({"url": server.url + "/v1/", "aliases": {"model": "quant"}}))
+    assert record["model"]["m.served_as"] == "quant"
+    assert {body["model"] for body in server.bodies} == {"quant"}
+
+
+def test_a_refusal_is_not_waited_out():
+    with running() as server:
+        record = measure(toolcall({"url": server.url + "/elsewhere", "start_timeout": "1h"}))
+    assert reason(record).endswith("/elsewhere/models: HTTP 404")
+
+
+@pytest.mark.parametrize(
+    ("server", "words"),
+    [
+        (True, "server: expected an object, found true"),
+        ({"kind": "ollama"}, "kind: expected llama-server, vllm or sglang"),
+        ({"port": 8080}, 'unknown key "port"'),
+        ({"args": ["--port=8080"]}, "--port is set by the plugin"),
+        ({"kind": "vllm", "args": ["--served_model_name", "x"]}, "is set by the plugin"),
+        ({"program": "absent"}, "absent is not on PATH"),
+        ({"code": ["absent.jinja"]}, "absent.jinja: there is no such file"),
+        ({"command": ["vllm", "{model}"]}, "must be told its {model} and its {port}"),
+        ({"url": "127.0.0.1:1"}, "url: expected one such as"),
+        ({"url": "http://me:pw@127.0.0.1:1"}, "no user, password or query"),
+        ({"url": "http://127.0.0.1:1", "args": []}, 'unknown key "args"'),
+        ({"key_env": "ABSENT"}, "key_env: the variable of that name is not set"),
+        ({"key_env": "LINES"}, "LINES holds a space, a line end"),
+        ({"stop_timeout": 0}, "stop_timeout: expected a time"),
+    ],
+)
+def test_a_bad_setting_stops_the_run_before_it_starts(server, words):
+    assert words in stopped(plan(toolcall(server), model="model"), **with_env(LINES="a\nX: b"))
+
+
+def test_a_server_needs_a_model_and_a_client():
+    assert "must name the model" in stopped(plan(toolcall({})))
+    assert "does not name this plugin" in stopped(plan({"m": {"plugin": "server"}}))
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*plan*.json")), ids=lambda path: path.name)
+def test_an_example_plan_passes_a_dry_run(path):
+    validated(path.read_text(), "plan")
+    for name in ("lm_eval", "python3"):
+        program(f"bin/{name}", "#!/bin/sh\n")
+    write("model.gguf", "weights")
+    for name in ("tasks", "toolset"):
+        Path(name).symlink_to(EXAMPLES / name)
+    for side in ("base", "head"):
+        Path(f"{side}-venv/bin").mkdir(parents=True)
+    copy = write("plan.json", json.loads(path.read_text()) | {"path": "bin"})
+    result = reproaudit("run", copy, "--dry-run")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert not re.search(r"\{(model|url|output|served_model)\}", result.stdout)
