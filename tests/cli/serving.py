@@ -85,15 +85,11 @@ def leave_a_worker(is_stubborn):
     os.setsid()
     signal.signal(signal.SIGTERM, signal.SIG_IGN if is_stubborn else signal.SIG_DFL)
     if worker := os.fork():
-        note_process(worker)
+        with open("pids.txt", "a") as pids:
+            print(worker, file=pids)
     else:
         time.sleep(300)
     os._exit(0)
-
-
-def note_process(pid):
-    with open("pids.txt", "a") as pids:
-        print(pid, file=pids)
 
 
 def main(words):
@@ -111,7 +107,6 @@ def main(words):
 
     if "--stubborn" in words:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    note_process(os.getpid())
     if "--worker" in words or "--stubborn-worker" in words:
         leave_a_worker("--stubborn-worker" in words)
     if "--exit" in words:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import signal
 import sys
 from pathlib import Path
@@ -26,13 +27,14 @@ from serving import running
 from support import reproaudit, validated, write
 from toolsets import EXAMPLES, launch_file, measure, reason, toolcall
 
+STAND_IN = shlex.join([sys.executable, "-IS", serving.__file__])
 KEY = "sk-0123456789abcdef"
 
 
 @pytest.fixture(autouse=True)
 def _stand_ins(_in_scratch_folder):
     for name in ("llama-server", "vllm", "sglang"):
-        program(f"bin/{name}", f'#!/bin/sh\nexec {sys.executable} -IS {serving.__file__} "$@"\n')
+        program(f"bin/{name}", f'#!/bin/sh\necho $$ >>pids.txt\nexec {STAND_IN} "$@"\n')
     write("model", "weights")
 
 

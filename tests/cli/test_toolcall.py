@@ -84,6 +84,15 @@ def test_an_audit_names_the_case_that_flipped():
     assert "multiple_0" in Path("out/analysis.md").read_text()
 
 
+@pytest.mark.parametrize(("body", "launches"), [({}, 2), ({"seed": None}, 6)])
+def test_a_sampled_score_is_repeated_only_without_a_seed(body, launches):
+    with running() as server:
+        measurements = toolcall({"url": server.url}, temperature=1, body=body, **ONE)
+        del measurements["m"]["repeat"]
+        run(plan(measurements, model="model"))
+    assert len(server.bodies) == launches
+
+
 def test_a_request_has_the_settings_and_json_schemas_types():
     def parameters(whole, real, pair, anything):
         point = {"type": whole, "properties": {"type": {"type": real, "default": 1.0}}}
@@ -188,6 +197,8 @@ def test_a_set_saved_on_windows_is_read():
     [
         (SIMPLE, "}]}\n", "\n", "line 1, column"),
         (SIMPLE, '"string"', '"text"', 'line 1: function: weather.get: city: expected the "type"'),
+        (SIMPLE, '"dict"', '"DICT"', 'parameters: expected the "type" dict'),
+        (SIMPLE, '"question"', '"id"', 'line 1: the key "id" appears twice'),
         (SIMPLE, "}]]", "}], []]", "line 1: question: expected one turn"),
         (SIMPLE, '"id"', '"name"', "line 1: expected a BFCL question"),
         ("BFCL_v4_multiple.json", '"add"', '"weather_get"', "another has the same name"),

@@ -1,4 +1,4 @@
-"""A real llama-server: tool calls of a real model, and each way in which a server can let us down."""
+"""A real llama-server: the tool calls of a real model, and each way in which it can fail."""
 
 import json
 import os
@@ -107,7 +107,7 @@ def is_answering():
     ("number", "settings", "words"),
     [
         (signal.SIGKILL, {}, "the server died during the measurement: it was ended by signal 9"),
-        (signal.SIGSTOP, {"request_timeout": 2}, "first in irrelevance_0: no reply: Timeout"),
+        (signal.SIGSTOP, {"request_timeout": 5}, "first in irrelevance_0: no reply: Timeout"),
     ],
 )
 def test_a_server_that_is_lost_in_mid_request_is_a_failure(number, settings, words):

@@ -38,6 +38,8 @@ static bool check_parameters(const cJSON *parameters, GError **error)
     const cJSON *required = ra_json_get(parameters, "required");
     if (!cJSON_IsObject(properties))
         return ra_fail(error, "expected \"parameters\" that have \"properties\"");
+    if (ra_json_get(parameters, "type") && ra_schema_type(parameters) != RA_TYPE_OBJECT)
+        return ra_fail(error, "parameters: expected the \"type\" dict");
     if (required && !is_list_of(required, cJSON_IsString))
         return ra_fail(error, "required: expected a list of names");
     for (const cJSON *schema = properties->child; schema; schema = schema->next) {

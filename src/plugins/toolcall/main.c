@@ -118,6 +118,16 @@ static bool try_set(Sitting *sitting, const GPtrArray *set, cJSON *answer, GErro
     return true;
 }
 
+/* With one seed every round draws the same sample, and must not count as more evidence. */
+static void classify_sampled(const cJSON *common, cJSON *answer)
+{
+    if (ra_json_get_number(common, "temperature") == 0)
+        return;
+    const char *expected = ra_json_get(common, "seed") ? "deterministic" : "noisy";
+    for (cJSON *score = ra_answer_object(answer, "quantities")->child; score; score = score->next)
+        cJSON_AddStringToObject(score, "expect", expected);
+}
+
 static bool launch(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(RaSession) session = {0};
@@ -133,6 +143,7 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     g_auto(Sitting) sitting = {.session = &session, .log = log};
     if (!try_set(&sitting, set, answer, error))
         return false;
+    classify_sampled(session.common, answer);
     if (!sitting.saw_call)
         ra_tool_note(request, "No reply held a call. Does the chat template have tools, and does "
                               "the server parse them?");

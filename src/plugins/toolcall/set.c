@@ -56,9 +56,10 @@ static bool read_line(const Reader *reader, RaLine line, TakeLine *take, GError 
     g_autofree char *text = g_strndup(line.start, line.length);
     /* This parser is the stricter about keys, and says where a fault is. */
     g_autoptr(cJSON) checked = ra_json_parse(text, line.number, error);
+    if (!checked && error && !g_str_has_prefix((*error)->message, "line "))
+        return ra_fail_at(error, "line %u", line.number);
     if (!checked)
-        return ra_fail_at(error, "expected one JSON object on each line, but not on line %u",
-                          line.number);
+        return ra_fail_at(error, "expected a whole JSON object on each line");
     cJSON *value = ra_value_parse(text);
     return (value ? take(reader, value, error) : ra_fail(error, "not valid JSON")) ||
            ra_fail_at(error, "line %u", line.number);
