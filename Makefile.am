@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -I$(top_srcdir)/src -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS) \
+AM_CPPFLAGS = -I$(top_srcdir)/src -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS) $(CURL_CFLAGS) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_70
 # Fused multiply-adds would make the last digit of a report depend on the processor.
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wvla \
@@ -11,7 +11,10 @@ bin_PROGRAMS = \
 	reproaudit \
 	reproaudit-plugin-command \
 	reproaudit-plugin-llama-bench \
-	reproaudit-plugin-llama-perplexity
+	reproaudit-plugin-llama-perplexity \
+	reproaudit-plugin-lm-eval \
+	reproaudit-plugin-server \
+	reproaudit-plugin-toolcall
 
 reproaudit_SOURCES = \
 	src/cli/audit.c \
@@ -41,6 +44,27 @@ reproaudit_plugin_llama_bench_LDADD = $(reproaudit_LDADD)
 reproaudit_plugin_llama_perplexity_SOURCES = src/plugins/llama/perplexity.c $(llama_sources) \
 	src/plugins/llama/reference.c src/plugins/llama/reference.h
 reproaudit_plugin_llama_perplexity_LDADD = $(reproaudit_LDADD)
+
+reproaudit_plugin_lm_eval_SOURCES = src/plugins/lm_eval.c
+reproaudit_plugin_lm_eval_LDADD = libreproaudit.a $(CORE_LIBS)
+
+# These two alone link libcurl.
+http_sources = src/plugins/server/http.c src/plugins/server/http.h
+reproaudit_plugin_server_SOURCES = src/plugins/server/main.c $(http_sources) $(llama_sources) \
+	src/plugins/server/children.c src/plugins/server/children.h \
+	src/plugins/server/client.c src/plugins/server/client.h \
+	src/plugins/server/ready.c src/plugins/server/ready.h \
+	src/plugins/server/server.c src/plugins/server/server.h
+reproaudit_plugin_server_LDADD = $(reproaudit_LDADD) $(CURL_LIBS)
+scorer_sources = \
+	src/plugins/toolcall/case.c src/plugins/toolcall/case.h \
+	src/plugins/toolcall/chat.c src/plugins/toolcall/chat.h \
+	src/plugins/toolcall/score.c src/plugins/toolcall/score.h \
+	src/plugins/toolcall/value.c src/plugins/toolcall/value.h
+reproaudit_plugin_toolcall_SOURCES = src/plugins/toolcall/main.c $(http_sources) $(scorer_sources) \
+	src/plugins/toolcall/session.c src/plugins/toolcall/session.h \
+	src/plugins/toolcall/set.c src/plugins/toolcall/set.h
+reproaudit_plugin_toolcall_LDADD = $(reproaudit_LDADD) $(CURL_LIBS)
 
 # Everything below the command line, for the program and the unit tests. It is not installed.
 noinst_LIBRARIES = libreproaudit.a
@@ -396,10 +420,12 @@ TEST_EXTENSIONS = .sh
 
 # tests/fuzz/run.sh builds these, with clang.
 EXTRA_PROGRAMS = tests/fuzz/logits tests/fuzz/models tests/fuzz/policy tests/fuzz/readers \
-	tests/fuzz/bundle tests/fuzz/verdicts
+	tests/fuzz/bundle tests/fuzz/toolcall tests/fuzz/verdicts
 tests_fuzz_bundle_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_logits_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_models_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_policy_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_readers_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_toolcall_SOURCES = tests/fuzz/toolcall.c $(scorer_sources)
+tests_fuzz_toolcall_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_verdicts_LDFLAGS = -fsanitize=fuzzer

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -24,9 +23,8 @@ def commands(page):
 
 
 def lay_out_files():
-    for name in ("r1.json", "r2.json", "policy.json"):
-        shutil.copyfile(ROOT / "examples/re1" / name, name)
-    for number, name in enumerate(["base", "head", "pilot-1", "pilot-2", "pilot-3", "mine"]):
+    write("policy.json", {"default": {"tolerance": "2%"}})
+    for number, name in enumerate(["r1", "r2", "base", "head", "pilot-1", "pilot-2", "pilot-3"]):
         write(f"{name}.json", {"results": {"ppl": 9.5, "tg_tps": 100 + number / 10}})
     write("mine.json", {"default": {"tolerance": "3%"}})
     write("results.csv", "task,accuracy\narc,0.5\n")

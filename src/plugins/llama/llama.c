@@ -26,18 +26,11 @@ GPtrArray *ra_llama_command(const RaRequest *request, const char *program, const
 bool ra_llama_add_args(GPtrArray *command, const RaRequest *request, const char *const *reserved,
                        GError **error)
 {
-    guint first = command->len - 1;
-    if (!ra_command_add_setting(command, request, "args", error))
-        return false;
-    for (char **word = (char **)command->pdata + first; *word; word++) {
-        /* llama.cpp takes _ for - in a flag. */
-        g_autofree char *flag = g_strdelimit(g_strndup(*word, strcspn(*word, "=")), "_", '-');
-        if (g_strv_contains(reserved, flag) || g_str_equal(flag, "-m") ||
-            g_str_equal(flag, "--model"))
-            return ra_fail(error, "args: %s is set by the plugin, from the plan and its settings",
-                           flag);
-    }
-    return true;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)reserved);
+    g_strv_builder_add_many(builder, "-m", "--model", NULL);
+    g_auto(GStrv) flags = g_strv_builder_end(builder);
+    return ra_command_add_args(command, request->settings, (const char *const *)flags, error);
 }
 
 /* All parts of a model that is split as NAME-00001-of-00003.gguf, or the one file. */
