@@ -10,6 +10,7 @@ reproaudit_LDADD = libreproaudit.a $(DEPS_LIBS)
 bin_PROGRAMS = \
 	reproaudit \
 	reproaudit-plugin-command \
+	reproaudit-plugin-kld \
 	reproaudit-plugin-llama-bench \
 	reproaudit-plugin-llama-perplexity \
 	reproaudit-plugin-lm-eval \
@@ -36,7 +37,10 @@ reproaudit_SOURCES = \
 
 # It starts once for every launch, so it loads no library that it does not need.
 reproaudit_plugin_command_SOURCES = src/plugins/command.c
-reproaudit_plugin_command_LDADD = libreproaudit.a $(CORE_LIBS) -lm
+reproaudit_plugin_command_LDADD = libreproaudit.a $(CORE_LIBS)
+
+reproaudit_plugin_kld_SOURCES = src/plugins/kld.c
+reproaudit_plugin_kld_LDADD = $(reproaudit_plugin_command_LDADD)
 
 llama_sources = src/plugins/llama/llama.c src/plugins/llama/llama.h
 reproaudit_plugin_llama_bench_SOURCES = src/plugins/llama/bench.c $(llama_sources)
@@ -186,6 +190,7 @@ launch_sources = \
 	src/launch/record_context.c \
 	src/launch/record_results.c \
 	src/launch/records.c src/launch/records.h \
+	src/launch/repetition.c \
 	src/launch/round.c src/launch/round.h \
 	src/launch/scans.c \
 	src/launch/secrets.c src/launch/secrets.h \
@@ -340,12 +345,15 @@ base_sources = \
 	src/base/command_line.c src/base/command_line.h \
 	src/base/digest.c src/base/digest.h \
 	src/base/error.c src/base/error.h \
+	src/base/folder.c src/base/folder.h \
 	src/base/instant.c src/base/instant.h \
 	src/base/json.c src/base/json.h \
 	src/base/json_members.c src/base/json_members.h \
 	src/base/json_print.c src/base/json_print.h \
 	src/base/number.c src/base/number.h \
 	src/base/output.c src/base/output.h \
+	src/base/own_program.c src/base/own_program.h \
+	src/base/tail.c src/base/tail.h \
 	src/base/text.c src/base/text.h
 
 dist_pkgdata_DATA = $(schemas)

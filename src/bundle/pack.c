@@ -1,13 +1,13 @@
 #include "bundle/pack.h"
 
 #include "base/digest.h"
+#include "base/folder.h"
 #include "base/json_print.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "bundle/sums.h"
 #include "formats/record.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
 #define KEEP_PRIVATE "give --keep-private to publish them as they are"
@@ -118,9 +118,7 @@ static bool write_file(const RaBundleFile *file, const char *folder, GPtrArray *
     g_autofree char *parent = g_path_get_dirname(path);
     if (is_there(path))
         return true;
-    if (g_mkdir_with_parents(parent, 0777) != 0)
-        return ra_fail(error, "%s: cannot make the folder: %s", parent, g_strerror(errno));
-    if (!ra_output_write(path, file->text, error))
+    if (!ra_folder_make(parent, error) || !ra_output_write(path, file->text, error))
         return false;
     g_ptr_array_add(written, g_steal_pointer(&path));
     return true;

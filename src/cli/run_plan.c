@@ -21,21 +21,53 @@ void ra_plan_flags_clear(RaPlanFlags *flags)
         g_free(texts[i]);
 }
 
-static bool add_side(cJSON *gate, const char *side, const char *line, GError **error)
+/* The programs and scripts among a line's words, but not what it writes. */
+static cJSON *find_code(const char *line)
+{
+    cJSON *paths = cJSON_CreateArray();
+    g_autoptr(GRegex) operators = g_regex_new("[;&|()]+|[0-9]?[<>]+&?", 0, 0, NULL);
+    g_autofree char *spaced = g_regex_replace(operators, line, -1, 0, " \\0 ", 0, NULL);
+    g_auto(GStrv) words = NULL;
+    g_autofree char *folder = g_strdup(".");
+    if (!g_shell_parse_argv(spaced, NULL, &words, NULL))
+        return paths;
+    for (char **word = words; *word; word++) {
+        const char *before = word > words ? word[-1] : "";
+        g_autofree char *path =
+            g_path_is_absolute(*word) ? g_strdup(*word) : g_build_filename(folder, *word, NULL);
+        if (g_str_equal(before, "cd")) {
+            g_free(folder);
+            folder = g_steal_pointer(&path);
+        } else if (!g_str_equal(before, "-o") && !strchr(before, '>')) {
+            bool is_script =
+                g_regex_match_simple("\\.(sh|bash|py|js|pl|rb|jl|lua|R|jar)$", *word, 0, 0) &&
+                g_file_test(path, G_FILE_TEST_IS_REGULAR);
+            g_autofree char *found =
+                is_script ? g_strdup(path)
+                          : g_find_program_in_path(strchr(*word, '/') ? path : *word);
+            cJSON_AddItemToArray(paths, found && g_utf8_validate(found, -1, NULL)
+                                            ? cJSON_CreateString(found)
+                                            : NULL);
+        }
+    }
+    return paths;
+}
+
+static bool add_side(cJSON *gate, const char *side, const char *line, bool has_pipes,
+                     GError **error)
 {
     if (!g_utf8_validate(line, -1, NULL) || !line[strspn(line, " \t\n")])
         return ra_fail(error, "--%s: expected a shell command, in UTF-8", side);
     cJSON *settings = cJSON_AddObjectToObject(
         cJSON_AddObjectToObject(cJSON_AddObjectToObject(gate, side), "settings"), "command");
+    /* In sh, a benchmark that fails before a pipe would succeed, and fast. */
+    const char *const plain[] = {"/bin/sh", "-c", line};
+    const char *const strict[] = {"bash", "-o", "pipefail", "-c", line};
     cJSON_AddItemToObject(settings, "command",
-                          cJSON_CreateStringArray((const char *[]){"/bin/sh", "-c", line}, 3));
+                          has_pipes ? cJSON_CreateStringArray(strict, 5)
+                                    : cJSON_CreateStringArray(plain, 3));
     cJSON_AddFalseToObject(settings, "placeholders");
-    g_auto(GStrv) words = NULL;
-    g_autofree char *program =
-        g_shell_parse_argv(line, NULL, &words, NULL) ? g_find_program_in_path(words[0]) : NULL;
-    if (program)
-        cJSON_AddItemToObject(settings, "code",
-                              cJSON_CreateStringArray((const char *[]){program}, 1));
+    cJSON_AddItemToObject(settings, "code", find_code(line));
     return true;
 }
 
@@ -43,7 +75,9 @@ static cJSON *plan_for_commands(const RaPlanFlags *flags, GError **error)
 {
     g_autoptr(cJSON) document = cJSON_Parse(command_plan);
     cJSON *gate = cJSON_AddObjectToObject(document, "gate");
-    return add_side(gate, "base", flags->base, error) && add_side(gate, "head", flags->head, error)
+    bool has_pipes = strchr(flags->base, '|') || strchr(flags->head, '|');
+    return add_side(gate, "base", flags->base, has_pipes, error) &&
+                   add_side(gate, "head", flags->head, has_pipes, error)
                ? g_steal_pointer(&document)
                : NULL;
 }

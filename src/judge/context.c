@@ -100,6 +100,11 @@ static void require_fields(RaVerdict *verdict, const GPtrArray *keys)
 
 static void report_differences(RaVerdict *verdict)
 {
+    if (verdict->mode == RA_GATE && verdict->differences->len == 0 &&
+        ra_run_field(verdict->runs[0], "software.reproaudit"))
+        ra_verdict_find(verdict, "same_sides", RA_PASS, NULL,
+                        "Base and head ran the same commands, programs and models, as far as their "
+                        "records show.");
     g_autoptr(GPtrArray) blocking = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     g_autoptr(GPtrArray) one_sided = g_ptr_array_new();

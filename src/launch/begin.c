@@ -2,6 +2,7 @@
 #include "launch/study.h"
 
 #include "base/digest.h"
+#include "base/folder.h"
 #include "base/instant.h"
 #include "base/json_print.h"
 
@@ -12,8 +13,8 @@
 
 static bool check_unused(const char *folder, const char *journal, GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return ra_fail(error, "%s: cannot make this folder: %s", folder, g_strerror(errno));
+    if (!ra_folder_make(folder, error))
+        return false;
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     return listing &&
            (!g_dir_read_name(listing) || g_file_test(journal, G_FILE_TEST_EXISTS) ||
@@ -51,9 +52,9 @@ static bool take_folder(RaStudy *study, const char *folder, bool resumes, GError
     study->folder = realpath(folder, NULL);
     study->launches = g_strdup("launches");
     g_autofree char *launches = g_build_filename(folder, study->launches, NULL);
-    if (!study->folder || g_mkdir_with_parents(launches, 0777) != 0)
-        return ra_fail(error, "%s: cannot make this folder: %s", launches, g_strerror(errno));
-    return find_last_launch(study, launches, error);
+    if (!study->folder)
+        return ra_fail(error, "%s: %s", folder, g_strerror(errno));
+    return ra_folder_make(launches, error) && find_last_launch(study, launches, error);
 }
 
 static bool refuse(const RaStudy *study, const char *key, GError **error)
@@ -184,13 +185,14 @@ bool ra_study_begin(RaStudy *study, const char *folder, bool resumes, GError **e
     study->has_begun = true;
     g_free(study->policy);
     study->policy = g_strdup(ra_json_get_string(study->history->header, "policy"));
-    return !prepared || ra_study_note(study, prepared, error);
+    return !prepared || ra_journal_append(study->journal, prepared, error);
 }
 
 bool ra_study_join(RaStudy *study, const char *folder, const char *own, GError **error)
 {
     study->folder = g_strdup(folder);
     study->launches = g_strdup(own);
+    study->is_job = true;
     g_autofree char *theirs = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
     g_autofree char *ours = g_build_filename(folder, own, RA_JOURNAL_NAME, NULL);
     g_autofree char *parent = g_path_get_dirname(ours);
@@ -204,5 +206,5 @@ bool ra_study_join(RaStudy *study, const char *folder, const char *own, GError *
     ra_interruptions_catch();
     study->nvml = ra_nvml_open();
     g_autoptr(cJSON) prepared = study->journal ? ra_study_prepare(study, error) : NULL;
-    return prepared && ra_study_note(study, prepared, error);
+    return prepared && ra_journal_append(study->journal, prepared, error);
 }

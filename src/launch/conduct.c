@@ -36,8 +36,6 @@ static const char *reason_to_stop(Course *course)
         return "rounds";
     if (!ra_rounds_have_work(study))
         return "nothing_to_repeat";
-    if (course->fruitless > study->plan->retries)
-        return "lost_jobs";
     if (done < FIRST_LOOK)
         return NULL;
     if (course->judge && done >= course->look) {
@@ -67,7 +65,12 @@ static bool advance_on_slurm(Course *course, GError **error)
     if (!ra_slurm_submit(study, rounds, error) || !ra_slurm_collect(study, error))
         return false;
     course->fruitless = study->history->rounds_done > done ? 0 : course->fruitless + 1;
-    return true;
+    const cJSON *lost = study->history->lost_jobs->child;
+    if (course->fruitless <= study->plan->retries || !lost || !ra_rounds_have_work(study))
+        return true;
+    return ra_fail(error, "%u submissions in a row added no round. At the last, %s (log: %s/%s)",
+                   course->fruitless, ra_json_get_string(lost->prev, "error"), study->folder,
+                   ra_json_get_string(lost->prev, "log"));
 }
 
 static bool finish(RaStudy *study, const char *reason, GError **error)
@@ -81,14 +84,17 @@ static bool finish(RaStudy *study, const char *reason, GError **error)
     g_autofree char *now = ra_instant_now();
     cJSON_AddStringToObject(entry, "finished_at", now);
     cJSON_AddStringToObject(entry, "stopped_by", reason);
-    return ra_study_note(study, entry, error);
+    return ra_journal_append(study->journal, entry, error);
 }
 
 bool ra_study_conduct(RaStudy *study, const RaJudge *judge, GError **error)
 {
     Course course = {.study = study, .judge = judge, .look = FIRST_LOOK};
     bool is_local = study->executor == RA_EXECUTOR_LOCAL;
-    if (!study->history->ending && !ra_slurm_collect(study, error))
+    if (study->history->ending)
+        ra_study_tell(study, RA_NEWS_NOTICE, "%s holds a finished run, so nothing is launched",
+                      study->folder);
+    else if (!ra_slurm_collect(study, error))
         return false;
     while (!study->history->ending) {
         const char *reason = reason_to_stop(&course);

@@ -1,29 +1,17 @@
 #include "launch/exchange.h"
 
+#include "base/folder.h"
 #include "base/json_print.h"
+#include "base/own_program.h"
+#include "base/tail.h"
 #include "base/text.h"
 #include "plugins/protocol.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <string.h>
-
-char *ra_own_program(void)
-{
-    char *program = g_file_read_link("/proc/self/exe", NULL);
-    program = program ? program : g_find_program_in_path("reproaudit");
-    return program ? program : g_strdup("/reproaudit");
-}
-
-static char *own_folder(void)
-{
-    g_autofree char *program = ra_own_program();
-    return g_path_get_dirname(program);
-}
 
 bool ra_plugin_is_shipped(const char *plugin)
 {
-    g_autofree char *ours = own_folder();
+    g_autofree char *ours = ra_own_sibling("");
     g_autofree char *folder = g_path_get_dirname(plugin);
     return g_str_equal(ours, folder);
 }
@@ -50,7 +38,7 @@ static void find_in(const char *folder, GTree *plugins)
 GTree *ra_plugins_find(const char *path)
 {
     GTree *plugins = g_tree_new_full(compare_names, NULL, g_free, g_free);
-    g_autofree char *ours = own_folder();
+    g_autofree char *ours = ra_own_sibling("");
     find_in(ours, plugins);
     g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
     for (char **folder = folders; *folder; folder++)
@@ -127,25 +115,6 @@ static RaReply exchange_in(const RaSupervisor *supervisor, const RaExchange *exc
     return RA_REPLY_SHAKY;
 }
 
-/* The log of a temporary folder is about to go, so its last line joins the error. */
-static void quote_log(const char *folder, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, RA_LOG_NAME, NULL);
-    g_autofree char *text = ra_text_read(path, NULL, NULL);
-    if (!text || !*g_strstrip(text))
-        return;
-    const char *last_break = strrchr(text, '\n');
-    g_autofree char *line = ra_text_shorten(last_break ? last_break + 1 : text, 300);
-    g_autoptr(GError) cause = g_steal_pointer(error);
-    ra_fail(error, "%s. It printed: %s", cause->message, line);
-}
-
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
-{
-    return remove(path);
-}
-
 RaReply ra_exchange(const RaSupervisor *supervisor, const RaExchange *exchange, cJSON **answer,
                     GError **error)
 {
@@ -155,9 +124,10 @@ RaReply ra_exchange(const RaSupervisor *supervisor, const RaExchange *exchange, 
     if (!folder)
         return RA_REPLY_ABORTED;
     RaReply reply = exchange_in(supervisor, exchange, folder, answer, error);
+    g_autofree char *log = g_build_filename(folder, RA_LOG_NAME, NULL);
     if (reply != RA_REPLY_GIVEN)
-        quote_log(folder, error);
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        ra_tail_quote(log, error);
+    ra_folder_remove(folder);
     return reply;
 }
 

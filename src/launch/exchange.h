@@ -6,9 +6,6 @@
 
 #define RA_LOG_NAME "log.txt"
 
-/* The path of this program. The caller frees it. */
-char *ra_own_program(void);
-
 /* Every plugin beside this program or in `path`, as a tree from its name to its file. */
 GTree *ra_plugins_find(const char *path);
 

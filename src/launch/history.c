@@ -3,11 +3,8 @@
 #include "base/json_members.h"
 #include "formats/record.h"
 #include "launch/journal.h"
-#include "record/catalogue.h"
 
 #include <math.h>
-
-enum { FAILURES_TO_GIVE_UP = 3 };
 
 static void free_run(void *run)
 {
@@ -70,6 +67,17 @@ static void set_round(RaTaskHistory *past, guint round, RaRun *run)
     past->rounds->pdata[round - 1] = run;
 }
 
+static bool have_same_values(const RaRun *first, const RaRun *later)
+{
+    for (guint i = 0; i < later->quantities->len; i++) {
+        const RaQuantity *quantity = later->quantities->pdata[i];
+        const RaQuantity *earlier = ra_run_find(first, NULL, quantity->test);
+        if (!earlier || earlier->value != quantity->value)
+            return false;
+    }
+    return true;
+}
+
 static bool take_results(RaTaskHistory *past, guint round, const cJSON *entry, GError **error)
 {
     const cJSON *record = ra_json_get(entry, "record");
@@ -81,16 +89,18 @@ static bool take_results(RaTaskHistory *past, guint round, const cJSON *entry, G
         cJSON_DeleteItemFromArray(past->gpu, 0);
     if (round > 0 || !past->first)
         cJSON_AddItemToArray(past->gpu, cJSON_Duplicate(ra_json_get(entry, "gpu"), true));
+    past->successes++;
+    g_autoptr(RaRun) run = ra_record_read(record, error);
+    if (!run)
+        return false;
     if (!past->first) {
         past->first_log = g_strdup(ra_json_get_string(entry, "log"));
-        past->first = ra_record_read(record, error);
-        if (!past->first)
-            return false;
+        past->first = ra_record_read(record, NULL);
     }
-    RaRun *run = round > 0 ? ra_record_read(record, error) : NULL;
-    if (run)
-        set_round(past, round, run);
-    return run || round == 0;
+    past->varies |= !have_same_values(past->first, run);
+    if (round > 0)
+        set_round(past, round, g_steal_pointer(&run));
+    return true;
 }
 
 static bool take_launch(RaHistory *history, const cJSON *entry, GError **error)
@@ -142,6 +152,27 @@ static bool take_submission(RaHistory *history, const cJSON *entry, GError **err
     return true;
 }
 
+/* The sides of a measurement must come from one job, since the next may get an unlike node. */
+static void forget_lone_sides(RaHistory *history)
+{
+    RaTask *const *tasks = (RaTask *const *)history->tasks->pdata;
+    bool is_whole = true;
+    for (guint i = history->tasks->len, end = i; i-- > 0;) {
+        const RaTaskHistory *past = ra_history_of(history, tasks[i]);
+        is_whole &= past->first || past->failures->child;
+        if (tasks[i]->side > 0)
+            continue;
+        for (guint j = i; !is_whole && j < end; j++) {
+            RaTaskHistory *lone = g_hash_table_lookup(history->by_label, tasks[j]->label);
+            g_clear_pointer(&lone->first, ra_run_free);
+            g_clear_pointer(&lone->first_log, g_free);
+            lone->successes = 0;
+        }
+        is_whole = true;
+        end = i;
+    }
+}
+
 static bool take_job(RaHistory *history, const cJSON *entry, GError **error)
 {
     g_hash_table_add(history->jobs, g_strdup(ra_json_get_string(entry, "job")));
@@ -154,6 +185,7 @@ static bool take_job(RaHistory *history, const cJSON *entry, GError **error)
     for (const cJSON *inner = entries ? entries->child : NULL; inner; inner = inner->next)
         if (!ra_history_take(inner, history, error))
             return false;
+    forget_lone_sides(history);
     return true;
 }
 
@@ -182,51 +214,4 @@ bool ra_history_take(const cJSON *entry, void *data, GError **error)
 const RaTaskHistory *ra_history_of(const RaHistory *history, const RaTask *task)
 {
     return g_hash_table_lookup(history->by_label, task->label);
-}
-
-static bool is_all_deterministic(const RaTask *task, const RaRun *run)
-{
-    bool is_sampled = ra_run_is_sampled(run) ||
-                      ra_json_get_number(ra_json_get(task->request, "settings"), "temperature") > 0;
-    for (guint i = 0; i < run->quantities->len; i++) {
-        const RaQuantity *quantity = run->quantities->pdata[i];
-        RaMeaning meaning = ra_catalogue_meaning(quantity->path, quantity->meaning);
-        if (meaning.expected != RA_CLASS_DETERMINISTIC ||
-            (is_sampled && meaning.kind == RA_KIND_SCORE && !quantity->meaning.expected))
-            return false;
-    }
-    return true;
-}
-
-bool ra_history_repeats(const RaHistory *history, const RaMeasurement *measurement)
-{
-    if (measurement->repeat != RA_REPEAT_IF_NOISY)
-        return measurement->repeat == RA_REPEAT_ALWAYS;
-    bool has_results = false;
-    for (guint i = 0; i < history->tasks->len; i++) {
-        const RaTask *task = history->tasks->pdata[i];
-        const RaRun *first =
-            task->measurement == measurement ? ra_history_of(history, task)->first : NULL;
-        if (first && !is_all_deterministic(task, first))
-            return true;
-        has_results |= first != NULL;
-    }
-    return !has_results;
-}
-
-GPtrArray *ra_history_due(const RaHistory *history, const GPtrArray *order)
-{
-    GPtrArray *due = g_ptr_array_new();
-    const RaMeasurement *measurement = NULL;
-    bool repeats = false;
-    for (guint i = 0; i < order->len; i++) {
-        RaTask *task = order->pdata[i];
-        const RaTaskHistory *past = ra_history_of(history, task);
-        if (task->measurement != measurement)
-            repeats = ra_history_repeats(history, measurement = task->measurement);
-        if (repeats ? past->failed_in_a_row < FAILURES_TO_GIVE_UP
-                    : !past->first && !past->failures->child)
-            g_ptr_array_add(due, task);
-    }
-    return due;
 }

@@ -20,6 +20,8 @@ typedef struct {
     cJSON *failures;   /* the entries of launches that failed for good */
     cJSON *retries;    /* and of those that were tried again */
     cJSON *gpu;        /* what was seen of the GPU in each launch that counts */
+    guint successes;
+    bool varies; /* a later launch gave other results than the first */
     guint failed_in_a_row;
     double seconds; /* that its latest launch took */
 } RaTaskHistory;
@@ -47,7 +49,7 @@ bool ra_history_take(const cJSON *entry, void *history, GError **error) RA_MUST_
 const RaTaskHistory *ra_history_of(const RaHistory *history, const RaTask *task);
 
 /* Whether a measurement is launched in every round: the plan says so, or one of its results is not
- * of a deterministic kind, or it has none yet. */
+ * of a deterministic kind or has varied, or it has none yet. */
 bool ra_history_repeats(const RaHistory *history, const RaMeasurement *measurement);
 
 /* The tasks of `order` that the next round should launch. The array borrows them. */

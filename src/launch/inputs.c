@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "launch/journal.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -70,9 +71,11 @@ static bool list_files(const char *root, const char *inner, guint depth, GPtrArr
             continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *relative = g_build_filename(inner, name, NULL);
+        g_autofree char *journal = g_build_filename(path, RA_JOURNAL_NAME, NULL);
         if (!g_file_test(path, G_FILE_TEST_IS_DIR))
             g_ptr_array_add(names, g_steal_pointer(&relative));
-        else if (!list_files(root, relative, depth + 1, names, error))
+        else if (!g_file_test(journal, G_FILE_TEST_EXISTS) &&
+                 !list_files(root, relative, depth + 1, names, error))
             return false;
     }
     return listing;

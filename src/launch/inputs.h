@@ -9,7 +9,8 @@ RaInputHashes *ra_input_hashes_new(void);
 void ra_input_hashes_free(RaInputHashes *hashes);
 
 /* The SHA-256 of a file, which `hashes` owns. That of a folder is the SHA-256 of the lines that
- * sha256sum prints for its files, in order of path and without the hidden ones. */
+ * sha256sum prints for its files, in order of path and without hidden ones or the folders of runs.
+ */
 const char *ra_input_hash(RaInputHashes *hashes, const char *path, GError **error) RA_MUST_CHECK;
 
 /* Whether what is at `path` now differs from what was hashed. */

@@ -20,6 +20,14 @@ static bool check_room(const char *folder, GError **error)
     return ok || ra_fail_at(error, "a launch failed, and there is no room on the disk");
 }
 
+/* When Slurm ends a job, the signal may reach the launch a moment before it reaches us. */
+static bool check_job_lives(const RaStudy *study, GError **error)
+{
+    if (study->is_job)
+        g_usleep(G_USEC_PER_SEC);
+    return ra_interruption_check(error);
+}
+
 typedef struct {
     const RaTurn *turn;
     RaGpuWatch *watch;
@@ -38,6 +46,8 @@ static RaReply measure(const RaStudy *study, Running running, const char *folder
     const RaTurn *turn = running.turn;
     RaExchange exchange = ra_study_exchange(study, turn->task, "launch");
     exchange.folder = folder;
+    bool has_left_some = false;
+    exchange.process.has_left_some = &has_left_some;
     exchange.process.tick = tick;
     exchange.process.data = &running;
     g_autoptr(cJSON) answer = NULL;
@@ -45,6 +55,10 @@ static RaReply measure(const RaStudy *study, Running running, const char *folder
     if (reply == RA_REPLY_GIVEN)
         reply = ra_answer_read(study->plan, answer, results, error);
     const RaRun *first = ra_history_of(study->history, turn->task)->first;
+    if (reply == RA_REPLY_GIVEN && has_left_some && !first)
+        ra_study_tell(study, RA_NEWS_NOTICE,
+                      "%s left processes running. They were stopped, and their work was not timed",
+                      turn->task->label);
     return reply == RA_REPLY_GIVEN && first && !ra_launches_check_alike(first, *results, error)
                ? RA_REPLY_FAILED
                : reply;
@@ -58,12 +72,18 @@ static cJSON *new_entry(const RaTask *task, guint round)
     return entry;
 }
 
-/* As a plain tree, in which secrets can be found. */
-static cJSON *as_record(const RaRun *results, GError **error)
+/* Secrets are hidden only in the context. A variable that merely looks like one may hold a word
+ * that the rest is built from. */
+static cJSON *as_record(const RaStudy *study, const RaRun *results)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     ra_record_write(results, text);
-    return ra_json_parse(text->str, 1, error);
+    cJSON *record = ra_json_parse(text->str, 1, NULL);
+    for (cJSON *member = record ? record->child : NULL; member; member = member->next)
+        if (!g_strv_contains(ra_record_own_keys, member->string) &&
+            !g_str_equal(member->string, "logs"))
+            ra_secrets_hide_in_json(study->secrets, member);
+    return record;
 }
 
 static void add_reason(const RaStudy *study, cJSON *entry, const char *message)
@@ -93,7 +113,7 @@ static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError
         return false;
     if (reply == RA_REPLY_ABORTED)
         return ra_fail(error, "%s", cause->message);
-    if (reply != RA_REPLY_GIVEN && !check_room(folder, error))
+    if (reply != RA_REPLY_GIVEN && (!check_room(folder, error) || !check_job_lives(study, error)))
         return false;
 
     g_autoptr(cJSON) entry = new_entry(turn->task, turn->round);
@@ -103,7 +123,7 @@ static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError
     cJSON_AddItemToObject(entry, "gpu", ra_gpu_watch_end(watch));
     *may_retry &= reply == RA_REPLY_SHAKY;
     if (reply == RA_REPLY_GIVEN)
-        cJSON_AddItemToObject(entry, "record", as_record(results, &cause));
+        cJSON_AddItemToObject(entry, "record", as_record(study, results));
     if (cause) {
         add_reason(study, entry, cause->message);
         cJSON_AddBoolToObject(entry, "retried", *may_retry);
@@ -111,7 +131,7 @@ static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError
                       *may_retry ? ", and is tried again" : "", ra_json_get_string(entry, "error"),
                       study->folder, log);
     }
-    return ra_study_note(study, entry, error);
+    return ra_journal_append(study->journal, entry, error);
 }
 
 bool ra_launch(RaStudy *study, const RaTurn *turn, GError **error)
@@ -140,7 +160,7 @@ bool ra_launch_check_inputs(RaStudy *study, GError **error)
             g_autoptr(cJSON) entry = new_entry(task, 0);
             g_autofree char *reason = g_strconcat(input.path, " changed during the run", NULL);
             add_reason(study, entry, reason);
-            if (!ra_study_note(study, entry, error))
+            if (!ra_journal_append(study->journal, entry, error))
                 return false;
         }
     }

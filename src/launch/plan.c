@@ -48,19 +48,31 @@ bool ra_plan_check_named(const cJSON *object, const char *what, GError **error)
     return object->child || ra_fail(error, "it is empty");
 }
 
+static bool read_slurm_time(const cJSON *node, char **time, GError **error)
+{
+    const char *text = ra_json_get_string(node, "time");
+    double seconds = 0;
+    /* Slurm's bare numbers are minutes, and ours are seconds. */
+    if (ra_json_number(ra_json_get(node, "time"), &seconds))
+        return ra_fail(error, "time: it needs a unit, as in \"30m\"");
+    if (text && g_regex_match_simple("^[0-9]+([-:][0-9]+){1,3}$", text, 0, 0))
+        *time = g_strdup(text);
+    else if (!ra_json_read_seconds(node, "time", &seconds, error))
+        return false;
+    else if (text)
+        *time = g_strdup_printf("%.0f", ceil(seconds / 60));
+    return true;
+}
+
 static bool read_slurm(const cJSON *node, RaSlurmOptions *slurm, GError **error)
 {
     static const char *const keys[] = {"partition", "gpus",           "cpus", "time",
                                        "at_once",   "rounds_per_job", "args", NULL};
-    /* Slurm's own bare numbers are minutes, and ours are seconds. */
-    const cJSON *time = ra_json_get(node, "time");
-    if (time && ra_json_number(time, &(double){0}))
-        return ra_fail(error, "time: it needs a unit, as in \"30m\"");
     return !node || (ra_json_check_keys(node, keys, NULL, error) &&
                      ra_json_read_text(node, "partition", &slurm->partition, error) &&
                      ra_json_read_count(node, "gpus", 0, G_MAXUINT16, &slurm->gpus, error) &&
                      ra_json_read_count(node, "cpus", 1, G_MAXUINT16, &slurm->cpus, error) &&
-                     ra_json_read_seconds(node, "time", &slurm->time, error) &&
+                     read_slurm_time(node, &slurm->time, error) &&
                      ra_json_read_count(node, "at_once", 1, MOST_ROUNDS, &slurm->at_once, error) &&
                      ra_json_read_count(node, "rounds_per_job", 1, MOST_ROUNDS,
                                         &slurm->rounds_per_job, error) &&
@@ -149,6 +161,7 @@ void ra_plan_free(RaPlan *plan)
     for (guint i = 0; i < plan->measurements->len; i++)
         g_ptr_array_unref(g_array_index(plan->measurements, RaMeasurement, i).arms);
     g_ptr_array_unref(plan->slurm.args);
+    g_free(plan->slurm.time);
     g_array_unref(plan->sides);
     g_array_unref(plan->measurements);
     g_free(plan->folder);

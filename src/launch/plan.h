@@ -37,7 +37,7 @@ typedef struct {
     const char *partition;
     guint gpus;
     guint cpus;
-    double time;
+    char *time; /* as sbatch takes it */
     guint at_once;
     guint rounds_per_job;
     GPtrArray *args; /* for sbatch */

@@ -25,7 +25,6 @@ static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t interruption;
 
 struct RaSupervisor {
-    pid_t watchdog;
     int socket; /* takes the group that is running, or 0 for none */
 };
 
@@ -61,62 +60,92 @@ bool ra_interruption_check(GError **error)
     return !interruption || ra_fail(error, "interrupted");
 }
 
-static void stop_group(pid_t group)
+/* Sends a signal to a launch's process group, and to those that have left that but not its session,
+ * as timeout(1) does. Tells whether there were any. */
+static bool signal_session(pid_t session, int number)
 {
-    if (kill(-group, SIGTERM) != 0)
-        return;
-    kill(-group, SIGCONT);
-    for (int waited = 0; waited < GRACE_SECONDS * 100; waited++) {
-        while (waitpid(-group, NULL, WNOHANG) > 0)
-            continue;
-        if (kill(-group, 0) != 0)
-            return;
-        g_usleep(G_USEC_PER_SEC / 100);
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
+    bool is_any = kill(-session, number) == 0;
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        pid_t process = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        if (process > 0 && getsid(process) == session && getpgid(process) != session)
+            is_any |= kill(process, number) == 0;
     }
-    kill(-group, SIGKILL);
-    waitpid(group, NULL, 0);
+    return is_any;
+}
+
+static bool stop_session(pid_t session)
+{
+    if (!signal_session(session, SIGTERM))
+        return false;
+    signal_session(session, SIGCONT);
+    /* After SIGKILL too, since a GPU's memory is not free until its process is gone. */
+    for (int waited = 0; waited < 2 * GRACE_SECONDS * 50; waited++) {
+        if (!signal_session(session, waited < GRACE_SECONDS * 50 ? 0 : SIGKILL))
+            break;
+        g_usleep(G_USEC_PER_SEC / 50);
+    }
+    return true;
+}
+
+/* Orphans become our children, so with no child there is no need to look further. */
+static bool may_have_left_some(pid_t session)
+{
+    return waitpid(-1, NULL, WNOHANG) >= 0 || kill(-session, 0) == 0;
 }
 
 /* The socket closes however the runner ends, SIGKILL included. */
 static G_NORETURN void watch(int socket)
 {
     setsid();
-    close(STDOUT_FILENO); /* whoever reads these need not wait for us */
-    close(STDERR_FILENO);
+    for (int stream = 0; stream < 3; stream++)
+        close(stream); /* whoever has their other ends need not wait for us */
     for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
         (void)signal(interruptions[i], SIG_IGN);
     pid_t group = 0;
     for (pid_t latest; recv(socket, &latest, sizeof latest, MSG_WAITALL) == sizeof latest;)
         group = latest;
     if (group > 0)
-        stop_group(group);
+        stop_session(group);
     _exit(0);
+}
+
+/* By way of a second fork, so that it is no child of ours. */
+static bool start_watchdog(const int *ends)
+{
+    pid_t middle = fork();
+    if (middle == 0) {
+        close(ends[1]);
+        pid_t watchdog = fork();
+        if (watchdog == 0)
+            watch(ends[0]);
+        _exit(watchdog < 0);
+    }
+    int status = 1;
+    return middle > 0 && waitpid(middle, &status, 0) == middle && status == 0;
 }
 
 RaSupervisor *ra_supervisor_new(GError **error)
 {
     int ends[2];
-    pid_t watchdog = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 ? fork() : -1;
-    if (watchdog < 0) {
+    catch_signal(SIGCHLD);
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 || !start_watchdog(ends)) {
         ra_fail(error, "cannot start a process: %s", g_strerror(errno));
         return NULL;
     }
-    close(ends[watchdog == 0]);
-    if (watchdog == 0)
-        watch(ends[0]);
+    close(ends[0]);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    catch_signal(SIGCHLD);
 #ifdef __linux__
-    /* A container may have nobody else to reap orphans, and their group would never be empty. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
-    return g_memdup2(&(RaSupervisor){watchdog, ends[1]}, sizeof(RaSupervisor));
+    return g_memdup2(&(RaSupervisor){ends[1]}, sizeof(RaSupervisor));
 }
 
 void ra_supervisor_free(RaSupervisor *supervisor)
 {
     close(supervisor->socket);
-    waitpid(supervisor->watchdog, NULL, 0);
     g_free(supervisor);
 }
 
@@ -183,7 +212,9 @@ static RaEnding run_with(const RaSupervisor *supervisor, const RaProcess *proces
             G_SPAWN_DO_NOT_REAP_CHILD, become_group, (void *)supervisor, streams[0], streams[1],
             streams[2], NULL, NULL, 0, &child, NULL, NULL, NULL, error)) {
         ending = await(process, child, streams, error);
-        stop_group(child);
+        bool has_left_some = may_have_left_some(child) && stop_session(child);
+        if (process->has_left_some)
+            *process->has_left_some = has_left_some;
     }
     tell_watchdog(supervisor, 0);
     return ending;

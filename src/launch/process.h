@@ -1,9 +1,9 @@
-/* Runs one program at a time in a process group of its own, and leaves nothing of it behind. */
+/* Runs one program at a time in a session of its own, and leaves nothing of it behind. */
 #pragma once
 
 #include "base/error.h"
 
-/* Holds a second process, which ends the group if this one is killed. */
+/* Holds a second process, which ends the session if this one is killed. */
 typedef struct RaSupervisor RaSupervisor;
 
 RaSupervisor *ra_supervisor_new(GError **error) RA_MUST_CHECK;
@@ -20,6 +20,7 @@ typedef struct {
     double timeout;
     void (*tick)(void *data); /* called five times a second while it runs, or NULL */
     void *data;
+    bool *has_left_some; /* set if any of its processes had to be stopped; or NULL */
 } RaProcess;
 
 typedef enum {

@@ -49,7 +49,8 @@ static void add_log(Target target, const RaTask *task, RaField field)
     const char *relative = own ? strstr(field.value, folder) : NULL;
     g_autofree char *key =
         g_strconcat("logs.", task->scope, "_", field.key + strlen("logs."), NULL);
-    add_text(target, key, relative);
+    if (relative)
+        ra_run_set_field(target.run, (RaField){key, relative, false});
 }
 
 static void add_reported(Target target, const RaTask *task, const RaRun *launch)
@@ -113,7 +114,7 @@ static void add_settings(Target target, const RaTask *task, cJSON *all_commands)
          node = node->next) {
         g_autofree char *key =
             g_strjoin(".", "settings", task->measurement->name, node->string, NULL);
-        if (commands->len == 0 ||
+        if (commands->len == 0 || task->server ||
             !g_strv_contains((const char *[]){"command", "args", NULL}, node->string))
             add_json(target, key, node);
     }
@@ -164,8 +165,11 @@ static void add_tasks(Target target, guint side)
         add_hashes(target, task);
         add_settings(target, task, commands);
         g_autofree char *log_key = scoped(task, "logs", NULL);
-        add_text(target, log_key, past->first_log);
+        if (past->first_log)
+            ra_run_set_field(target.run, (RaField){log_key, past->first_log, false});
         add_failures(target, task, past->failures);
+        if (!past->first && !past->failures->child && !study->has_faulty_model)
+            ra_run_add_failure(target.run, (RaFailure){task->scope, "it was never launched", NULL});
         list_retries(task->scope, past->retries, retries);
         g_autofree char *conditions_key = g_strconcat(RA_CONDITIONS_PREFIX, task->scope, NULL);
         g_autoptr(cJSON) conditions = past->gpu->child ? ra_gpu_conditions(past->gpu) : NULL;
@@ -220,17 +224,6 @@ static void add_scans(Target target, guint side)
             (RaFailure){.reason = "it was not launched, since the other side's model is faulty"});
 }
 
-static void add_lost_jobs(Target target)
-{
-    const RaHistory *history = target.study->history;
-    if (g_strcmp0(ra_json_get_string(history->ending, "stopped_by"), "lost_jobs") != 0)
-        return;
-    const cJSON *last = history->lost_jobs->child ? history->lost_jobs->child->prev : NULL;
-    const char *reason = ra_json_get_string(last, "error");
-    ra_run_add_failure(target.run, (RaFailure){NULL, reason ? reason : "no Slurm job did a round",
-                                               ra_json_get_string(last, "log")});
-}
-
 static void add_planned(Target target, const cJSON *owner)
 {
     const cJSON *context = ra_json_get(owner, "context");
@@ -246,7 +239,6 @@ void ra_records_add_context(const RaStudy *study, guint side, RaRun *run)
     add_text(target, "software.reproaudit", PACKAGE_VERSION);
     add_tasks(target, side);
     add_scans(target, side);
-    add_lost_jobs(target);
     g_autoptr(cJSON) variables = ra_study_variables(study, study->tasks->pdata[side]);
     add_json(target, "settings.env", variables);
     add_json(target, "schedule.seed", ra_json_get(history->header, "seed"));

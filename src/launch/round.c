@@ -95,7 +95,7 @@ static bool run_round(Round round, GError **error)
     }
     g_autoptr(cJSON) entry = cJSON_CreateObject();
     cJSON_AddNumberToObject(entry, "ended_round", round.round);
-    return round.round == 0 || ra_study_note(study, entry, error);
+    return round.round == 0 || ra_journal_append(study->journal, entry, error);
 }
 
 bool ra_rounds_run_next(RaStudy *study, guint ticket, GError **error)
@@ -115,7 +115,7 @@ static bool note_machine(RaStudy *study, GError **error)
         cJSON_AddItemToObject(machines, g_array_index(study->plan->sides, RaSide, side).id,
                               machine);
     }
-    return ra_study_note(study, entry, error);
+    return ra_journal_append(study->journal, entry, error);
 }
 
 bool ra_rounds_warm_up(RaStudy *study, GError **error)

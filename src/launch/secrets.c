@@ -1,5 +1,6 @@
 #include "launch/secrets.h"
 
+#include "base/json_print.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "record/catalogue.h"
@@ -65,6 +66,24 @@ void ra_secrets_learn(RaSecrets *secrets, char **environment)
     }
 }
 
+void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan)
+{
+    /* In the plan's JSON, the name and the value may be one word, two in a list, or a member. */
+    static const char pattern[] = "(?i)((?:api[-_]?key|(?:hf|auth|access|api|hub)[-_]token|"
+                                  "password|secret)|(?<=[\"\\s]--)token|bearer)"
+                                  "(?:=|\\s+|\"[,:]\")(?:\\\\?[\"'])?([\\w.~+/=-]{8,})";
+    g_autofree char *text = ra_json_canonical(plan);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *value = g_match_info_fetch(match, 2);
+        if (!g_hash_table_contains(secrets->stand_ins, value))
+            ra_secrets_add(secrets, name, value);
+    }
+}
+
 static bool hide(const RaSecrets *secrets, GString *text)
 {
     GHashTableIter iterator;
@@ -94,7 +113,6 @@ void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node)
 {
     if (g_hash_table_size(secrets->stand_ins) == 0)
         return;
-    hide_in_place(secrets, &node->string);
     hide_in_place(secrets, &node->valuestring);
     for (cJSON *child = node->child; child; child = child->next)
         ra_secrets_hide_in_json(secrets, child);

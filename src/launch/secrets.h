@@ -17,6 +17,9 @@ void ra_secrets_add(RaSecrets *secrets, const char *name, const char *value);
 
 void ra_secrets_learn(RaSecrets *secrets, char **environment);
 
+/* Those that are typed into a plan, as in HF_TOKEN=... or --api-key ... */
+void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan);
+
 /* These put ${NAME} where the value of a secret stood. The first gives a copy to free. */
 char *ra_secrets_hide(const RaSecrets *secrets, const char *text);
 void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node);

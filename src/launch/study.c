@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define QUESTION_SECONDS 60 /* for an action that launches nothing */
@@ -117,6 +118,37 @@ static bool meet_plugin(const RaStudy *study, RaTask *task, cJSON *known, GError
            ra_study_describe(study, task, error);
 }
 
+static bool is_below(const char *folder, const char *path)
+{
+    g_autofree char *outer = g_canonicalize_filename(folder, NULL);
+    g_autofree char *inner = g_canonicalize_filename(path, NULL);
+    return g_str_has_prefix(inner, outer) && inner[strlen(outer)] == '/';
+}
+
+/* If a side's own folders lack the program, both sides would run the next one on PATH, and pass. */
+static bool check_path_is_used(const RaStudy *study, guint index, GError **error)
+{
+    const RaSide *side = &g_array_index(study->plan->sides, RaSide, index);
+    g_autoptr(GPtrArray) folders = ra_plan_path(study->plan, side->overrides, error);
+    for (guint i = index; i < study->tasks->len; i += study->plan->sides->len) {
+        const RaTask *task = study->tasks->pdata[i];
+        g_autoptr(GArray) inputs = ra_task_inputs(task, study->plan);
+        if (!task->description)
+            return true; /* there is no telling what it runs */
+        for (guint j = 0; j < inputs->len; j++) {
+            RaInput input = g_array_index(inputs, RaInput, j);
+            g_autofree char *path = ra_plan_resolve(study->plan, input.path);
+            for (guint k = 0; g_str_equal(input.section, "software") && k < folders->len; k++)
+                if (is_below(folders->pdata[k], path))
+                    return true;
+        }
+    }
+    return folders->len == 0 || ra_fail(error,
+                                        "gate: %s: path: no program that it would run is in %s. If "
+                                        "one is started from a script, name it under \"code\"",
+                                        side->id, (const char *)folders->pdata[0]);
+}
+
 RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)
 {
     g_autoptr(RaStudy) study = g_new(RaStudy, 1);
@@ -132,15 +164,16 @@ RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)
     study->supervisor = study->policy ? ra_supervisor_new(error) : NULL;
     if (!study->supervisor)
         return NULL;
+    for (guint side = 0; side < plan->sides->len; side++)
+        ra_secrets_learn(study->secrets, ((RaTask *)study->tasks->pdata[side])->environment);
+    ra_secrets_learn_typed(study->secrets, plan->document);
     g_autoptr(cJSON) known = cJSON_CreateObject();
-    for (guint i = 0; i < study->tasks->len; i++) {
-        RaTask *task = study->tasks->pdata[i];
-        if (i < plan->sides->len)
-            ra_secrets_learn(study->secrets, task->environment);
-        if (!meet_plugin(study, task, known, error))
-            return NULL;
-    }
-    return g_steal_pointer(&study);
+    bool ok = true;
+    for (guint i = 0; ok && i < study->tasks->len; i++)
+        ok = meet_plugin(study, study->tasks->pdata[i], known, error);
+    for (guint side = 0; ok && side < plan->sides->len; side++)
+        ok = check_path_is_used(study, side, error);
+    return ok || ra_secrets_hide_in_error(study->secrets, error) ? g_steal_pointer(&study) : NULL;
 }
 
 void ra_study_free(RaStudy *study)
@@ -212,12 +245,6 @@ char *ra_study_add_folder(RaStudy *study, const char *label, GError **error)
         return g_steal_pointer(&relative);
     ra_fail(error, "%s: cannot write: %s", path, g_strerror(errno));
     return NULL;
-}
-
-bool ra_study_note(RaStudy *study, cJSON *entry, GError **error)
-{
-    ra_secrets_hide_in_json(study->secrets, entry);
-    return ra_journal_append(study->journal, entry, error);
 }
 
 cJSON *ra_study_variables(const RaStudy *study, const RaTask *task)

@@ -36,6 +36,7 @@ typedef struct {
 
     /* From ra_study_begin() on. */
     bool has_begun;
+    bool is_job;  /* it does only a part, for a runner elsewhere */
     char *folder; /* absolute */
     RaJournal *journal;
     RaHistory *history;
@@ -100,9 +101,6 @@ RaGpuWatch *ra_study_take_gpus(const RaStudy *study, const RaTask *task,
 
 /* Makes the folder for one more launch, and gives its path below the study's folder. */
 char *ra_study_add_folder(RaStudy *study, const char *label, GError **error) RA_MUST_CHECK;
-
-/* Hides the secrets in `entry`, and appends it to the journal. */
-bool ra_study_note(RaStudy *study, cJSON *entry, GError **error) RA_MUST_CHECK;
 
 /* The variables of a side's environment that its record holds. */
 cJSON *ra_study_variables(const RaStudy *study, const RaTask *task);

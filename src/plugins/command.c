@@ -1,4 +1,5 @@
 /* reproaudit-plugin-command: times any program, or has its output read as results. */
+#include "base/tail.h"
 #include "plugins/tool.h"
 
 #include <errno.h>
@@ -46,6 +47,16 @@ static bool expand(const RaRequest *request, const Job *job, GError **error)
     return ra_command_expand(job->command, placeholders, error);
 }
 
+/* Or every arm and side would measure the same thing, under the name of its own model. */
+static bool check_model_is_used(const RaRequest *request, const Job *job, GError **error)
+{
+    bool is_used = g_strcmp0(request->model, request->reference) == 0 || request->endpoint.url;
+    for (char **word = (char **)job->command->pdata; *word; word++)
+        is_used |= strstr(*word, "{model}") != NULL;
+    return is_used ||
+           ra_fail(error, "command: the plan has several models, but this has no {model}");
+}
+
 static bool read_job(const RaRequest *request, Job *job, GError **error)
 {
     const cJSON *settings = request->settings;
@@ -69,7 +80,7 @@ static bool read_job(const RaRequest *request, Job *job, GError **error)
                               "launch's own folder. Give the command {output} as its path");
     job->is_stdout = g_strcmp0(output, "stdout") == 0;
     job->output = output ? g_build_filename(request->folder, output, NULL) : NULL;
-    return !expands || expand(request, job, error);
+    return !expands || (check_model_is_used(request, job, error) && expand(request, job, error));
 }
 
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
@@ -102,9 +113,10 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(Job) job = {0};
     RaUsage usage = {0};
-    if (!read_job(request, &job, error) || (job.in_folder && !enter_folder(request, &job, error)) ||
-        !ra_tool_run(request, job.command, job.is_stdout ? job.output : NULL, &usage, error))
+    if (!read_job(request, &job, error) || (job.in_folder && !enter_folder(request, &job, error)))
         return false;
+    if (!ra_tool_run(request, job.command, job.is_stdout ? job.output : NULL, &usage, error))
+        return ra_tail_quote(request->log, error);
     if (job.output)
         ra_answer_file(answer, job.output);
     cJSON_AddItemToObject(answer, "keys",

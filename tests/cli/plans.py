@@ -33,7 +33,7 @@ NOISY = 'answer(results={"wall_ms": settings.get("ms", 1000) + call / 1000})'
 
 
 def program(path, text):
-    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).parent.mkdir(exist_ok=True, parents=True)
     write(path, text).chmod(0o755)
 
 
@@ -87,11 +87,11 @@ def stopped(*arguments, **options):
     return result.stderr.splitlines()[-1]
 
 
-def until(condition):
-    deadline = time.monotonic() + 60
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.002)
+        time.sleep(seconds / 30000)
 
 
 @contextlib.contextmanager

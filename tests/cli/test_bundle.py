@@ -128,7 +128,7 @@ def test_a_failed_write_leaves_no_part_of_a_bundle():
         (["--bundle", "-"], "--bundle takes the name of a folder"),
         (["--bundle", ""], "--bundle takes the name of a folder"),
         (["--bundle", "r2.json"], "r2.json: is also an input"),
-        (["--bundle", "file"], "file: cannot make the folder"),
+        (["--bundle", "file"], "file: cannot make this folder"),
         (["--bundle", "run"], "is inside the input run"),
         (["--bundle", "run/new/er/"], "is inside the input run"),
     ],
@@ -238,3 +238,14 @@ def test_hiding_never_breaks_a_seal_or_changes_a_verdict():
     assert "would change the verdict" in message
     assert "--keep-private" in message
     assert not Path("b").exists()
+
+
+def test_the_study_was_reported_from_its_records_and_has_every_quantity_of_re1():
+    study = ROOT / "reports" / "quant-study"
+    policy = ROOT / "examples" / "quant-study" / "policy.json"
+    reproaudit("audit", study / "r1.json", study / "r2.json", "--policy", policy, "--bundle", "new")
+    assert Path("new/analysis.md").read_text() == (study / "analysis.md").read_text()
+    record = json.loads((study / "r1.json").read_text())
+    (measured,) = record["results"].values()
+    published, _ = json.loads((ROOT / "examples/re1/r1.json").read_text())["results"].values()
+    assert (set(measured), len(record["rounds"])) == (set(published) | {"kld"}, 5)

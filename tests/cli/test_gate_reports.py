@@ -92,7 +92,6 @@ def test_the_ci_job_blocks_only_regressions_and_obeys_the_base(speed, rounds, st
             {"n_prompt": prompt, "n_gen": generated, "avg_ts": tps, "samples_ts": [tps] * 5}
             for prompt, generated in ((512, 0), (0, 128))
         ]
-        Path(side, "build").mkdir()
         program(f"{side}/build/bin/llama-bench", f"#!/bin/sh\necho '{json.dumps(rows)}'")
     plan = json.loads(Path("base/ci/plan.json").read_text())
     write("base/ci/plan.json", plan | {"model": "policy.json", "rounds": rounds})

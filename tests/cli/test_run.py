@@ -6,13 +6,26 @@ import os
 import pty
 import re
 import shlex
+import shutil
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from scipy import stats
 
-from plans import calls, command, journal, kept, plan, plugin, run, started, stopped, with_env
+from plans import (
+    calls,
+    command,
+    journal,
+    kept,
+    plan,
+    plugin,
+    program,
+    run,
+    started,
+    stopped,
+    with_env,
+)
 from support import ROOT, refusal, reproaudit, validated, write
 
 ARMS = {"f16": "a.bin", "q4": "b.bin"}
@@ -97,7 +110,9 @@ def test_a_measurement_may_be_for_some_arms():
 
 def test_the_order_is_random_and_follows_the_seed():
     def order(seed, folder):
-        run(plan({"m": command("true")}, model=ARMS, rounds=60, seed=seed), folder=folder)
+        run(
+            plan({"m": command("true", "{model}")}, model=ARMS, rounds=60, seed=seed), folder=folder
+        )
         return [e["task"] for e in journal(folder) if e.get("round")]
 
     tasks = order(7, "a")
@@ -305,6 +320,7 @@ def test_a_terminal_gets_one_line_with_the_time_left():
         ({"model": ARMS, "reference": "q8"}, 'reference: no model has an arm "q8"'),
         ({"model": "a", "models": {"m": "a"}}, "either"),
         ({"models": {"../x": "a"}}, "a name has up to"),
+        ({"model": ARMS}, "several models, but this has no {model}"),
         ({"path": ["buidl/bin"]}, "buidl/bin: expected a folder"),
         ({"env": {"A": []}}, "env: A: expected"),
         ({"context": {"pairing": "x"}}, "the runner's to fill in"),
@@ -348,3 +364,96 @@ def test_the_example_plans_fit_the_schema():
     assert paths
     for path in paths:
         validated(path.read_text(), "plan")
+
+
+def test_a_result_that_only_sounds_deterministic_is_found_to_be_noisy():
+    plugin("answer(results={'loss': 1 + call * 7 % 11 / 10})")
+    verdict = run(plan(gate={}, rounds=12))
+    assert (verdict.row("loss")["class"], len(kept("head")["rounds"])) == ("noisy", 12)
+
+
+@pytest.mark.parametrize(
+    ("description", "launches"), [({}, 4), ({"expect": "deterministic"}, 2), ({"total": 9}, 2)]
+)
+def test_a_difference_that_rests_on_a_name_is_confirmed_once(description, launches):
+    plugin(f"answer(results={{'loss': len(model)}}, quantities={{'loss': {description}}})")
+    verdict = run(plan(model="a", gate={"head": {"model": "bb"}}))
+    assert (verdict["decision"], len(calls())) == ("regression", launches)
+
+
+def test_a_sampled_score_with_a_seed_is_one_draw():
+    plugin("answer(results={'accuracy': 0.5})")
+    run(plan({"m": {"plugin": "fake", "settings": {"temperature": 0.7, "seed": 1}}}))
+    assert len(calls()) == 2
+
+
+@pytest.mark.parametrize("word", ["benchmark", "reproaudit", "throughput", "launches"])
+def test_a_secret_that_is_an_ordinary_word_changes_no_verdict(word):
+    plugin("answer(error='no') if side else answer(results={'throughput': 100 + call})")
+    measurements = {"benchmark": {"plugin": "fake"}, "m": command("true")}
+    path = plan(measurements, gate={"head": {"env": {"SIDE": "head"}}})
+    assert run(path, **with_env(STEP_KEY=word))["decision"] == "incomplete"
+    assert "throughput" in kept("base")["results"]
+    assert Path("out", kept("base")["logs"]["benchmark"]).exists()
+
+
+def test_secrets_that_are_typed_into_a_command_are_hidden_too():
+    base, head = (
+        "HF_TOKEN=hf_s3cr3t_one true",
+        "true --api-key 'sk-s3cr3t-two' -H 'Bearer s3cr3t.3.x'",
+    )
+    run("--base", base, "--head", head + " --eos-token=end_of_text", "--rounds", 1)
+    stored = "".join(p.read_text() for p in Path("out").rglob("*") if p.is_file())
+    assert ("s3cr3t" in stored, "end_of_text" in stored) == (False, True)
+    run(plan({"m": command("true", "--api-key", "sk-s3cr3t-four")}), folder="listed")
+    assert kept("r1", "listed")["settings"]["commands"] == ["true --api-key '${api-key}'"]
+
+
+def test_a_side_whose_own_path_lacks_the_program_is_refused():
+    program("old/bin/true", "#!/bin/sh\n")
+    assert "no program that it would run is in" in stopped(
+        plan({"m": command("true")}, gate={"base": {"path": "old"}})
+    )
+    verdict = run(plan({"m": command("true")}, gate={"base": {"path": "old/bin"}}, rounds=1))
+    assert "same_sides" not in verdict.codes
+
+
+def test_sides_that_do_not_differ_are_a_finding():
+    assert "same_sides" in run("--base", "true", "--head", "true", "--rounds", 1).codes
+
+
+def test_a_benchmark_that_fails_before_a_pipe_is_a_failure():
+    verdict = run("--base", "true | cat", "--head", "no-such-bench | cat")
+    assert verdict["decision"] == "incomplete"
+    assert "no-such-bench: command not found" in verdict["reason"]
+
+
+def test_work_that_is_left_in_the_background_is_pointed_out():
+    news = run("--base", "true", "--head", "sleep 600 &", "--rounds", 1).news
+    assert news.count("left processes running") == 1
+
+
+def test_the_programs_and_scripts_in_a_line_are_hashed_but_not_what_it_writes():
+    for path in ("old/bin/bench", "old/run.py", "old/made", "old/log.sh"):
+        program(path, f"#!/bin/sh\n# {path}\n")
+    line = "cd old&&X=1 nice bin/bench run.py -o ./made >log.sh"
+    run("--base", line, "--head", "true", "--rounds", 1)
+    hashes = {v for k, v in kept("base")["software"].items() if ".code_" in k}
+    assert hashes == set(map(sha256, [shutil.which("nice"), "old/bin/bench", "old/run.py"]))
+
+
+def test_the_output_folder_is_no_part_of_an_input():
+    run(plan({"m": command("true", code=["."])}))
+    assert kept("r1")["status"] == "complete"
+
+
+def test_the_published_layout_has_counts_and_tokens_beside_their_results():
+    plugin("""
+        if request["measurement"] == "tools":
+            answer(results={"score": 75, "passed": 3, "total": 4})
+        answer(results={"pp_tokens": 8, "pp_tps": [100, 102]})
+    """)
+    run(plan({name: {"plugin": "fake", "group": True} for name in ("tools", "speed")}))
+    results = kept("r1")["results"]
+    assert results["tools"] == {"score": 75, "passed": 3, "total": 4}
+    assert results["speed"] == pytest.approx({"pp_tokens": 8, "pp_tps": 101, "pp_stddev": 2**0.5})

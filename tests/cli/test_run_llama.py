@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import calls, kept, plan, program, run, stopped
+from plans import calls, kept, plan, program, run, stopped, with_env
 from producers import json_of, text_of
 from support import reproaudit, write
 
@@ -97,7 +97,7 @@ def test_the_size_of_a_split_model_is_that_of_all_its_parts():
     assert (record["results"]["file_bytes"], "part_2_sha256" in record["model"]) == (12, True)
 
 
-def test_the_reference_is_made_once_for_each_model_corpus_and_setting():
+def test_the_reference_is_made_once_for_each_model_corpus_setting_and_build():
     divergence_stand_in()
     run(perplexity(measure="kld"), folder="a")
     run("plan.json", folder="b")
@@ -106,7 +106,10 @@ def test_the_reference_is_made_once_for_each_model_corpus_and_setting():
         write(changed, "other")
         run("plan.json", folder=folder)
     run(perplexity(measure="kld", chunks=2), folder="e")
-    assert calls().count("make") == len(list(Path("cache").glob("*.kld"))) == 4
+    run("plan.json", folder="f", **with_env(LLAMA_ARG_CACHE_TYPE_K="q4_0"))
+    write("bin/llama-perplexity", Path("bin/llama-perplexity").read_text() + "# another build")
+    run("plan.json", folder="g")
+    assert calls().count("make") == len(list(Path("cache").glob("*.kld"))) == 6
     assert "m.reference_logits_sha256" in kept("r1", "a")["workload"]
 
 
@@ -136,7 +139,7 @@ def test_a_reference_that_was_overwritten_is_refused():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"args": ["--kl_divergence_base", "x"]}, "--kl-divergence-base is set by the plugin"),
+        ({"args": ["--kl_divergence_base", "x"]}, "--kl_divergence_base is set by the plugin"),
         ({"args": ["-m", "other.gguf"]}, "-m is set by the plugin"),
         ({"measure": "kld", "ctx": 64, "chunks": 2}, "needs 100 scored tokens"),
         ({"measure": "mmlu"}, "measure: expected"),
@@ -179,3 +182,12 @@ def test_llama_bench_gets_the_flags_and_keeps_the_samples():
 def test_llama_bench_must_do_all_that_was_asked(keep, settings, words):
     stand_in("llama-bench", keep(json_of("llama-bench.json")))
     assert words in failure(measure("llama-bench", **settings))
+
+
+def test_short_names_put_the_tokens_beside_the_speeds():
+    rows = json_of("llama-bench.json")
+    stand_in("llama-bench", rows[:2])
+    run(measure("llama-bench", repetitions=3, short_names=True), folder="short")
+    assert kept("r1", "short")["rounds"][0]["results"]["tg_tps"] == rows[1]["samples_ts"]
+    stand_in("llama-bench", rows)
+    assert "may not add tests" in failure("plan.json")

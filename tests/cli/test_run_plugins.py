@@ -155,7 +155,15 @@ def test_one_preparation_serves_both_sides():
 
 def test_the_shipped_plugins_are_listed():
     names = re.findall(r"^\S+", reproaudit("plugins").stdout, re.M)
-    assert {"command", "llama-bench", "llama-perplexity"} <= set(names)
+    assert {
+        "command",
+        "kld",
+        "llama-bench",
+        "llama-perplexity",
+        "lm-eval",
+        "server",
+        "toolcall",
+    } <= set(names)
 
 
 def test_the_plugin_in_the_docs_works():

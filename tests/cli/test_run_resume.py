@@ -148,6 +148,15 @@ def test_a_time_out_ends_the_whole_process_group():
     until(lambda: not any(map(is_running, Path("pids").read_text().split())))
 
 
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_program_with_a_process_group_of_its_own_is_ended_too(number):
+    line = "timeout 600 sh -c 'echo $$ > pid~; mv pid~ pid; exec sleep 600'"
+    with started("--base", line, "--head", line) as runner:
+        until(Path("pid").exists)
+        runner.send_signal(number)
+    until(lambda: not is_running(Path("pid").read_text()))
+
+
 def test_a_hang_up_is_ignored_under_nohup():
     path = small_study()
     with started(path, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as runner:
@@ -169,7 +178,7 @@ def test_earlier_results_are_never_overwritten():
     write("out/analysis.md", "edited by hand")
     files = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
     assert "holds an earlier run" in stopped("plan.json")
-    run("plan.json", "--resume")
+    assert "nothing is launched" in run("plan.json", "--resume").news
     assert files == {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
 
 
@@ -185,7 +194,8 @@ def test_a_failure_survives_a_resume():
     run(plan(), folder="whole")
     lines = Path("whole/journal.jsonl").read_text().splitlines(keepends=True)
     Path("out").mkdir()
-    write("out/journal.jsonl", "".join(lines[:5]))
+    failed = next(i for i, line in enumerate(lines) if '"error"' in line)
+    write("out/journal.jsonl", "".join(lines[: failed + 1]))
     assert run("plan.json", "--resume")["decision"] == "incomplete"
 
 

@@ -107,12 +107,32 @@ def test_the_whole_rounds_of_a_pre_empted_job_are_kept_and_the_rest_done_again()
     check_paired(4)
 
 
-def test_jobs_that_keep_failing_are_reported():
-    plugin("answer(error='no such corpus')", actions=["prepare", "launch"])
-    assert run(plan(retries=1), *SLURM)["decision"] == "incomplete"
-    (failure,) = kept("r1")["failures"]
-    assert "ended as FAILED: reproaudit: m: cannot prepare: no such corpus" in failure["reason"]
-    assert (len(submissions()), Path("out", failure["log"]).exists()) == (2, True)
+def test_jobs_that_keep_failing_are_reported_and_may_be_resumed():
+    body = "answer(results={'ppl': 5}) if os.path.exists('ok') else answer(error='no such corpus')"
+    plugin(body, actions=["prepare", "launch"])
+    message = stopped(plan(retries=1), *SLURM)
+    assert "ended as FAILED: reproaudit: m: cannot prepare: no such corpus" in message
+    assert len(submissions()) == 2
+    write("ok", "")
+    path = plan(retries=1, slurm={"time": "1-12:00:00"})
+    assert run(path, *SLURM, "--resume")["decision"] == "reproduced"
+    assert "--time=1-12:00:00" in submissions()[-1]
+
+
+def test_a_failure_stays_though_its_job_is_then_lost():
+    lose = "if call == 6:\n    os.kill(os.getppid(), 9)"
+    plugin(f"if call == 5:\n    answer(error='crashed')\n{lose}\n{NOISY}")
+    assert run(plan(), *SLURM)["decision"] == "incomplete"
+
+
+def test_the_sides_of_what_is_launched_once_come_from_one_job():
+    plugin("""
+        if call == 2:
+            os.kill(os.getppid(), 9)
+        answer(results={"ppl": os.getppid()}, quantities={"ppl": {"expect": "deterministic"}})
+    """)
+    run(plan(gate={}), *SLURM)
+    assert (kept("base")["results"], len(calls())) == (kept("head")["results"], 4)
 
 
 def test_a_launch_that_fails_in_a_job_is_a_failure_and_is_not_submitted_again():

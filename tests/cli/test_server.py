@@ -213,13 +213,14 @@ def test_a_server_needs_a_model_and_a_client():
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*plan*.json")), ids=lambda path: path.name)
 def test_an_example_plan_passes_a_dry_run(path):
     validated(path.read_text(), "plan")
-    for name in ("lm_eval", "python3"):
+    for name in ("lm_eval", "python3", "llama-bench", "llama-perplexity"):
         program(f"bin/{name}", "#!/bin/sh\n")
-    write("model.gguf", "weights")
+    for name in ("model.gguf", "model-q4_k_m.gguf", "model-bf16.gguf", "corpus.txt"):
+        write(name, "content")
     for name in ("tasks", "toolset"):
         Path(name).symlink_to(EXAMPLES / name)
     for side in ("base", "head"):
-        Path(f"{side}-venv/bin").mkdir(parents=True)
+        program(f"{side}-venv/bin/vllm", "#!/bin/sh\n")
     copy = write("plan.json", json.loads(path.read_text()) | {"path": "bin"})
     result = reproaudit("run", copy, "--dry-run")
     assert (result.returncode, result.stderr) == (0, "")

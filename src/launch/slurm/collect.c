@@ -1,7 +1,7 @@
 #include "launch/slurm/slurm.h"
 
 #include "base/json_print.h"
-#include "base/text.h"
+#include "base/tail.h"
 #include "launch/slurm/queue.h"
 
 #include <math.h>
@@ -33,11 +33,9 @@ static void renumber(cJSON *entries, guint next)
 
 static char *explain_loss(const char *state, const char *log)
 {
-    g_autofree char *text = ra_text_read(log, NULL, NULL);
-    const char *last_break = text ? strrchr(g_strstrip(text), '\n') : NULL;
-    g_autofree char *line = ra_text_shorten(last_break ? last_break + 1 : text ? text : "", 500);
+    g_autofree char *line = ra_tail_last_line(log);
     /* Any other state is Slurm's doing, and says more than the log does. */
-    bool quotes = *line && (!state || g_str_equal(state, "FAILED"));
+    bool quotes = line && (!state || g_str_equal(state, "FAILED"));
     return g_strdup_printf("the Slurm job %s%s%s%s",
                            state ? "ended as " : "left the queue unfinished", state ? state : "",
                            quotes ? ": " : "", quotes ? line : "");
@@ -58,8 +56,7 @@ static bool collect_job(RaStudy *study, const char *job, const char *state, bool
     bool is_done = ra_json_get(last, "job_done");
     if (!is_done && can_wait && g_strcmp0(state, "COMPLETED") == 0)
         return true;
-    /* Whatever ended the job may have reached the launch a moment earlier. */
-    if (is_done || ra_json_get(last, "error"))
+    if (is_done)
         cJSON_Delete(cJSON_DetachItemViaPointer(entries, last));
     renumber(entries, study->history->rounds_done + 1);
     if (!is_done) {
@@ -73,7 +70,7 @@ static bool collect_job(RaStudy *study, const char *job, const char *state, bool
         if (ra_json_get_string(inner, "error") && cJSON_IsFalse(ra_json_get(inner, "retried")))
             ra_study_tell(study, RA_NEWS_NOTICE, "%s failed: %s", ra_json_get_string(inner, "task"),
                           ra_json_get_string(inner, "error"));
-    return ra_study_note(study, entry, error);
+    return ra_journal_append(study->journal, entry, error);
 }
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include "base/command_line.h"
 #include "base/text.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Gives its standard output. */
@@ -44,8 +43,8 @@ char **ra_queue_command(const RaSlurmOptions *options, const RaArray *array)
         g_ptr_array_add(words, g_strdup_printf("--gres=gpu:%u", options->gpus));
     if (options->cpus > 0)
         g_ptr_array_add(words, g_strdup_printf("--cpus-per-task=%u", options->cpus));
-    if (options->time > 0)
-        g_ptr_array_add(words, g_strdup_printf("--time=%.0f", ceil(options->time / 60)));
+    if (options->time)
+        g_ptr_array_add(words, g_strconcat("--time=", options->time, NULL));
     for (guint i = 0; i < options->args->len; i++)
         g_ptr_array_add(words, g_strdup(options->args->pdata[i]));
     /* These come last, since we depend on them and the last of a flag wins. */

@@ -1,11 +1,12 @@
 #include "launch/slurm/slurm.h"
 
 #include "base/command_line.h"
+#include "base/folder.h"
 #include "base/json_print.h"
+#include "base/own_program.h"
 #include "base/text.h"
 #include "launch/slurm/queue.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { MOST_JOBS = 1000 }; /* Slurm's usual limit on an array */
@@ -24,14 +25,14 @@ bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
     g_autofree char *directory = g_build_filename(study->folder, RA_SLURM_FOLDER, NULL);
     if (strchr(directory, '\\'))
         return ra_fail(error, "%s: Slurm cannot write logs to a path with a backslash", directory);
-    if (g_mkdir_with_parents(directory, 0777) != 0)
-        return ra_fail(error, "%s: cannot make this folder: %s", directory, g_strerror(errno));
+    if (!ra_folder_make(directory, error))
+        return false;
 
     g_autoptr(GString) plan = g_string_new(NULL);
     ra_json_print(plan, study->plan->document, 0);
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), RA_SLURM_PLAN_VARIABLE, g_strchomp(plan->str), TRUE);
-    g_autofree char *program = ra_own_program();
+    g_autofree char *program = ra_own_sibling("reproaudit");
     const char *const command[] = {
         program, RA_SLURM_JOB_COMMAND, study->plan->folder, study->folder, name, NULL};
     const RaArray array = {name, (rounds + each - 1) / each, directory, command, environment};
@@ -41,7 +42,7 @@ bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
     cJSON_AddNumberToObject(entry, "jobs", array.count);
     cJSON_AddNumberToObject(entry, "rounds", rounds);
     cJSON_AddNumberToObject(entry, "ticket", ticket);
-    if (!ra_study_note(study, entry, error))
+    if (!ra_journal_append(study->journal, entry, error))
         return false;
     if (!ra_queue_submit(&study->plan->slurm, &array, error) && !ra_interruption())
         return false;
@@ -53,7 +54,7 @@ bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
 
 void ra_slurm_list_command(const RaStudy *study, GString *out)
 {
-    g_autofree char *program = ra_own_program();
+    g_autofree char *program = ra_own_sibling("reproaudit");
     const char *const command[] = {
         program, RA_SLURM_JOB_COMMAND, study->plan->folder, "OUT", "NAME", NULL};
     const RaArray array = {"NAME", 1, "OUT/" RA_SLURM_FOLDER, command, NULL};

@@ -22,5 +22,5 @@ bool ra_slurm_work(RaStudy *study, const char *folder, const char *name, guint i
             return false;
     g_autoptr(cJSON) entry = cJSON_CreateObject();
     cJSON_AddTrueToObject(entry, "job_done");
-    return ra_launch_check_inputs(study, error) && ra_study_note(study, entry, error);
+    return ra_launch_check_inputs(study, error) && ra_journal_append(study->journal, entry, error);
 }

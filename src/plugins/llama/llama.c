@@ -55,6 +55,15 @@ double ra_llama_model_bytes(const char *model)
     return bytes;
 }
 
+void ra_llama_name_parts(const char *model, const char *section, cJSON *answer)
+{
+    g_autoptr(GPtrArray) parts = model_parts(model);
+    for (guint i = 1; i < parts->len; i++) {
+        g_autofree char *name = g_strdup_printf("part_%u", i + 1);
+        ra_answer_input(answer, section, name, parts->pdata[i]);
+    }
+}
+
 static void name_libraries(const char *folder, cJSON *answer)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
@@ -81,11 +90,7 @@ bool ra_llama_name_inputs(const GPtrArray *command, const char *model, cJSON *an
     name_libraries(folder, answer);
     name_libraries(installed, answer);
 
-    g_autoptr(GPtrArray) parts = model_parts(model);
-    for (guint i = 1; i < parts->len; i++) {
-        g_autofree char *name = g_strdup_printf("part_%u", i + 1);
-        ra_answer_input(answer, "model", name, parts->pdata[i]);
-    }
+    ra_llama_name_parts(model, "model", answer);
     return true;
 }
 

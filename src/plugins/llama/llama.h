@@ -16,6 +16,9 @@ bool ra_llama_add_args(GPtrArray *command, const RaRequest *request, const char 
 bool ra_llama_name_inputs(const GPtrArray *command, const char *model, cJSON *answer,
                           GError **error) RA_MUST_CHECK;
 
+/* Names as inputs the parts of a split model after the first. */
+void ra_llama_name_parts(const char *model, const char *section, cJSON *answer);
+
 /* The size of a model, with all its parts. */
 double ra_llama_model_bytes(const char *model);
 

@@ -142,6 +142,7 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
             return false;
         ra_answer_command(answer, "preparation", first);
         ra_answer_input(answer, "workload", "reference", work.reference);
+        ra_llama_name_parts(work.reference, "workload", answer);
     }
     return ra_llama_name_inputs(command, request->model, answer, error);
 }
@@ -180,7 +181,7 @@ static bool make_logits(const char *path, void *data, GError **error)
     return run && check_chunks(work, run, error);
 }
 
-/* The hashes of the reference model and the corpus, and the settings that shape the logits. */
+/* All that shapes the logits: the model, the corpus, the settings, the build and its variables. */
 static char *cache_key(const Work *work, GError **error)
 {
     const cJSON *hashes = ra_json_get(ra_json_get(work->request->document, "sha256"), "workload");
@@ -189,6 +190,12 @@ static char *cache_key(const Work *work, GError **error)
         return NULL;
     }
     g_autoptr(cJSON) parts = cJSON_Duplicate(hashes, true);
+    const cJSON *software = ra_json_get(ra_json_get(work->request->document, "sha256"), "software");
+    cJSON_AddItemToObject(parts, "software", cJSON_Duplicate(software, true));
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "LLAMA_ARG_") || g_str_has_prefix(*name, "GGML_"))
+            cJSON_AddStringToObject(parts, *name, g_getenv(*name));
     cJSON_AddNumberToObject(parts, "ctx", work->ctx);
     cJSON_AddNumberToObject(parts, "chunks", work->count);
     cJSON_AddItemToObject(parts, "args",
@@ -276,6 +283,10 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
         command ? ra_llama_run(request, command, NULL, &usage, answer, error) : NULL;
     if (!run)
         return false;
+    /* For one configuration they are exact, so a difference between sides needs no second launch.
+     */
+    for (guint i = 0; i < run->quantities->len; i++)
+        ((RaQuantity *)run->quantities->pdata[i])->meaning.expected = RA_CLASS_DETERMINISTIC;
     ra_llama_report(run, answer);
     if (work.measure == HELLASWAG)
         return report_score(&work, run, answer, error);

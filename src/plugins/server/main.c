@@ -1,11 +1,10 @@
 /* reproaudit-plugin-server: gives another plugin a server for the length of one launch. */
 #include "base/command_line.h"
+#include "base/tail.h"
 #include "base/text.h"
 #include "plugins/server/client.h"
 #include "plugins/server/http.h"
 #include "plugins/server/ready.h"
-
-#include <stdio.h>
 
 #define LOG_NAME "server.log"
 #define DEATH_SECONDS 0.3 /* a client may hear of a server's death before we do */
@@ -69,34 +68,13 @@ static bool start(const RaRequest *request, const RaServer *server, const char *
     return ra_tool_start(&(RaRequest){.log = log}, server->command, NULL, &process->id, error);
 }
 
-/* The lines at the end of the log, without the command with which it starts. */
-static char **last_lines(const char *log)
-{
-    char bytes[4096];
-    size_t count = 0;
-    FILE *file = fopen(log, "rb");
-    if (file) {
-        (void)fseek(file, -(long)sizeof bytes, SEEK_END); /* a shorter one is read whole */
-        count = fread(bytes, 1, sizeof bytes, file);
-        (void)fclose(file);
-    }
-    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)count);
-    const char *rest = g_utf8_strchr(text, -1, '\n');
-    return g_strsplit_set(rest ? rest : "", "\r\n", -1);
-}
-
 static bool report_death(const RaChild *process, bool was_ready, const char *log, cJSON *answer,
                          GError **error)
 {
-    g_auto(GStrv) lines = last_lines(log);
-    const char *last = NULL;
-    bool lost_port = false;
-    for (char **line = lines; *line; line++) {
-        last = *g_strstrip(*line) ? *line : last;
-        lost_port |= g_regex_match_simple("(?i)address already in use|couldn't bind", *line, 0, 0);
-    }
+    g_autofree char *tail = ra_tail_read(log);
+    bool lost_port = g_regex_match_simple("(?i)address already in use|couldn't bind", tail, 0, 0);
     g_autofree char *ending = ra_child_ending(process);
-    g_autofree char *quote = last ? ra_text_shorten(last, 300) : NULL;
+    g_autofree char *quote = ra_tail_last_line(log);
     ra_fail(error, "the server died %s: %s. " LOG_NAME " %s%s",
             was_ready ? "during the measurement" : "before it was healthy", ending,
             quote ? "ends: " : "has nothing from it", quote ? quote : "");
