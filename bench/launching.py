@@ -76,9 +76,9 @@ def agreement(bench: Bench) -> Iterator[tuple[str, bool]]:
     for words in (["true"], bench.work(1), ["sleep", "0.05"]):
         ours: list[float] = []
         theirs: list[float] = []
-        for _ in range(10):  # in turns, so that drift falls on both
-            ours += bench.rounds(words, 20)
-            theirs += bench.hyperfine(words, 20)
+        for _ in range(100):  # in short turns, so that drift falls on both
+            ours += bench.rounds(words, 3)
+            theirs += bench.hyperfine(words, 3)
         a, b = statistics.median(ours), statistics.median(theirs)
         text = f"{words[0]}: {a:.2f} ms, and by hyperfine {b:.2f} ms (target: 2% or 0.3 ms)"
         yield text, abs(a - b) <= max(0.02 * b, 0.3)

@@ -139,10 +139,12 @@ static void explain_gap(RaVerdict *verdict, const GPtrArray *rows)
             "The runs have rounds enough, so what differs is drift between them: interleave their "
             "rounds, or freeze a tolerance from pilot runs that allows for it.";
     else
-        verdict->next_step = ra_verdict_printf(verdict,
-                                               "To settle it, freeze a tolerance that this rig can "
-                                               "hold, or interleave the runs and repeat them: %s.",
-                                               rounds);
+        verdict->next_step = ra_verdict_printf(
+            verdict,
+            "To settle it, freeze a tolerance that this rig can "
+            "hold, or %s: %s.",
+            verdict->paired ? "give the runs more rounds" : "interleave the runs and repeat them",
+            rounds);
 }
 
 static void explain_change(RaVerdict *verdict, const GPtrArray *rows)
