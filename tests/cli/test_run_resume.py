@@ -35,6 +35,12 @@ STUBBORN = (
 )
 
 
+@pytest.fixture
+def _spare_coverage(monkeypatch):
+    """A process that is cut off as it exits would damage the counts of ./dev coverage."""
+    monkeypatch.setenv("GCOV_PREFIX", str(Path("counts").absolute()))
+
+
 def small_study(**keys):
     plugin(BOTH)
     return plan({"once": {"plugin": "fake"}, "m": {"plugin": "fake"}}, rounds=ROUNDS, **keys)
@@ -64,6 +70,7 @@ def check_resumed(before):
 
 @pytest.mark.parametrize("launch", range(4 + 2 * ROUNDS + 1))
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.usefixtures("_spare_coverage")
 def test_killed_during_each_launch(launch, number):
     with started(small_study()) as runner:
         until(lambda: len(calls()) >= launch)
@@ -72,6 +79,7 @@ def test_killed_during_each_launch(launch, number):
     check_resumed(whole_entries())
 
 
+@pytest.mark.usefixtures("_spare_coverage")
 def test_killed_again_and_again_at_any_moment():
     small_study()
     for step in range(40):
@@ -104,6 +112,7 @@ def test_a_damaged_journal_is_refused_and_left_alone():
 
 
 @pytest.mark.parametrize("limit", [100, 1200, 2500, 4000])
+@pytest.mark.usefixtures("_spare_coverage")
 def test_a_journal_that_cannot_grow(limit):
     def restrict():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
