@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -43,6 +44,14 @@ def reproaudit(*arguments, stdin="", timeout=120, **options):
     )
     assert 0 <= result.returncode <= 4, result.stderr
     return result
+
+
+def files_limited_to(size):
+    """Options for a process that cannot write more. It must not cut the counts of ./dev coverage."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": os.environ | {"GCOV_PREFIX": os.devnull},
+    }
 
 
 def validated(text, schema):

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import resource
 import shlex
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import pytest
 from bundles import bundled, contents, small_gate, verified
 from pages import AWKWARD, rendered
 from records import files, frozen, record, rounds, rule
-from support import FIXTURES, ROOT, refusal, reproaudit, validated, write
+from support import FIXTURES, ROOT, files_limited_to, refusal, reproaudit, validated, write
 
 RUNS = ({"tps": 100, "ppl": 7.5}, {"tps": 101, "ppl": 7.5})
 
@@ -113,10 +112,7 @@ def test_a_bundle_joins_other_files_and_overwrites_none():
 
 
 def test_a_failed_write_leaves_no_part_of_a_bundle():
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
-
-    message = refusal("audit", *files(*RUNS), "--bundle", "b", preexec_fn=limit)
+    message = refusal("audit", *files(*RUNS), "--bundle", "b", **files_limited_to(4000))
     assert "b/report.html: cannot write" in message
     assert contents(Path("b")) == {}
 

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import os
-import resource
 import subprocess
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pytest
 
 from pages import AWKWARD, rendered
 from records import files, record, table_rows
-from support import BINARY, audit, refusal, reproaudit, write
+from support import BINARY, audit, files_limited_to, refusal, reproaudit, write
 
 RUNS = {"ppl": 9.3, "tg_tps": 100.25}, {"ppl": 9.3, "tg_tps": 110.25}
 
@@ -103,12 +102,7 @@ def test_a_failed_write_leaves_the_old_file_whole():
     paths = files(*RUNS)
     write("a.md", "old")
 
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
-    assert "a.md: cannot write" in refusal(
-        "audit", *paths, "-o", "a.md", preexec_fn=limit_file_size
-    )
+    assert "a.md: cannot write" in refusal("audit", *paths, "-o", "a.md", **files_limited_to(100))
     assert Path("a.md").read_text() == "old"
     assert sorted(os.listdir()) == ["a.md", "r1.json", "r2.json"]
 

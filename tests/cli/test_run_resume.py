@@ -1,7 +1,6 @@
 """A run that is cut off loses at most the round in flight, and leaves nothing running."""
 
 import json
-import resource
 import shutil
 import signal
 import subprocess
@@ -24,7 +23,7 @@ from plans import (
     until,
     with_env,
 )
-from support import reproaudit, write
+from support import files_limited_to, reproaudit, write
 
 ROUNDS = 4
 BOTH = """
@@ -112,12 +111,8 @@ def test_a_damaged_journal_is_refused_and_left_alone():
 
 
 @pytest.mark.parametrize("limit", [100, 1200, 2500, 4000])
-@pytest.mark.usefixtures("_spare_coverage")
 def test_a_journal_that_cannot_grow(limit):
-    def restrict():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
-    assert "File too large" in stopped(small_study(), preexec_fn=restrict)
+    assert "File too large" in stopped(small_study(), **files_limited_to(limit))
     check_resumed(whole_entries())
 
 
