@@ -47,10 +47,10 @@ def reproaudit(*arguments, stdin="", timeout=120, **options):
 
 
 def files_limited_to(size):
-    """Options for a process that cannot write more. It must not cut the counts of ./dev coverage."""
+    """Options for a process that cannot write more, and so would cut the counts of coverage."""
     return {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
-        "env": os.environ | {"GCOV_PREFIX": os.devnull},
+        "env": os.environ | {"GCOV_PREFIX": str(Path.cwd().parent / "cut-counts")},
     }
 
 
