@@ -55,8 +55,7 @@ static bool read_dtype(const cJSON *node, RaDtype *dtype, GError **error)
         }
     }
     *dtype = RA_DTYPE_UNKNOWN;
-    return cJSON_IsString(node) ||
-           ra_json_expected(node, "a type of the safetensors format", error);
+    return cJSON_IsString(node) || ra_json_expected(node, "a name such as \"F32\"", error);
 }
 
 /* cJSON holds numbers as doubles, which are exact below 2^53. */
@@ -94,7 +93,7 @@ static bool read_range(const cJSON *list, uint64_t data_start, RaTensor *tensor,
     uint64_t start = 0;
     uint64_t end = 0;
     if (!cJSON_IsArray(list) || cJSON_GetArraySize(list) != 2)
-        return ra_json_expected(list, "a list of two numbers", error);
+        return ra_fail(error, "expected [start, end]");
     if (!read_size(list->child, &start, error) || !read_size(list->child->next, &end, error))
         return false;
     if (end < start)
@@ -191,14 +190,10 @@ bool ra_safetensors_recognise(const RaFile *file)
 
 static cJSON *parse_header(const RaFile *file, uint64_t *data_start, GError **error)
 {
-    uint8_t start[LENGTH_BYTES + 1];
+    uint8_t start[LENGTH_BYTES];
     if (!ra_file_read(file, 0, start, sizeof start, error))
         return NULL;
     uint64_t length = ra_little_endian(start, LENGTH_BYTES);
-    if (start[LENGTH_BYTES] != '{' || length == 0) {
-        ra_fail(error, "does not start with {");
-        return NULL;
-    }
     if (length > RA_MAX_SAFETENSORS_HEADER) {
         ra_fail(error, "claims %s bytes, and the format's limit is %s",
                 ra_number_count((double)length).text,
@@ -245,10 +240,9 @@ RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error)
     for (guint i = 0; header && i < header->tensors->len; i++) {
         const RaTensor *tensor = &g_array_index(header->tensors, RaTensor, i);
         if (tensor->dtype == RA_DTYPE_UNKNOWN) {
-            ra_fail(
-                error,
-                "safetensors header: tensor %s: dtype: expected a type of the safetensors format",
-                tensor->name);
+            ra_fail(error,
+                    "safetensors header: tensor %s: dtype: is not a type that this version knows",
+                    tensor->name);
             return NULL;
         }
     }

@@ -56,7 +56,8 @@ typedef struct {
 /* Whether the file starts as one does. There is no magic number, so try other formats first. */
 bool ra_safetensors_recognise(const RaFile *file);
 
-/* Reads the header and checks all of it, but not that the file is as long as it says. */
+/* Reads and checks the header of a file that was recognised, but not that the file is as long as it
+ * says. */
 RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error) RA_MUST_CHECK;
 
 /* The same, but a type that is not in RaDtype is no error. */

@@ -142,7 +142,7 @@ static bool read_value(Reader *reader, const char *key, RaGguf *header, GError *
 static bool check_limit(uint64_t index, const char *what, GError **error)
 {
     return index < RA_MAX_GGUF_ENTRIES ||
-           ra_fail(error, "more %s than the limit of %s", what, counted(index).text);
+           ra_fail(error, "has more %s than the limit of %s", what, counted(index).text);
 }
 
 static bool read_keys(Reader *reader, uint64_t count, RaGguf *header, GError **error)

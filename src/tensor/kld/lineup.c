@@ -131,8 +131,9 @@ static bool pair_rows(RaWindowPair *pair, guint context, guint score_from, GErro
         return ra_fail(error, "has %u rows, for a context length of %u", pair->rows, context);
     guint skipped = score_from - MIN(score_from, pair->first_position);
     if (skipped >= pair->rows)
-        return ra_fail(error, "has no row to compare from position %u on",
-                       pair->first_position + skipped);
+        return ra_fail(error, "has no row to compare from position %u on%s",
+                       pair->first_position + skipped,
+                       skipped > 0 ? ", the manifest's score_from" : "");
     pair->first_position += skipped;
     pair->rows -= skipped;
     for (RaSide side = 0; side < RA_SIDES; side++)

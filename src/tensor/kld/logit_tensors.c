@@ -3,6 +3,8 @@
 
 #include "tensor/kld/tokens.h"
 
+#include <inttypes.h>
+
 #define NUMBERED "logits_"
 
 typedef struct {
@@ -54,6 +56,13 @@ static GArray *read_ids(const Reader *reader, const RaTensor *tensor, GError **e
     return ids;
 }
 
+static bool fail_to_fit(const RaWindow *window, const RaTensor *ids, GError **error)
+{
+    return ra_fail(error,
+                   "window %u: has %u rows, which the %" PRIu64 " ids of tensor %s do not fit",
+                   window->number, window->rows, ids->elements, ids->name);
+}
+
 /* Shares the ids out evenly. Targets are the tokens from the second on. */
 static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_targets,
                        GError **error)
@@ -68,9 +77,7 @@ static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_ta
         RaWindow *window = reader->windows->list->pdata[reader->first + i];
         bool fits = each == window->rows || (each == window->rows + 1 && !are_targets);
         if (!fits || ids->len % count != 0)
-            return ra_fail(error,
-                           "window %u: has %u rows, which the %u ids of tensor %s do not fit",
-                           window->number, window->rows, ids->len, tensor->name);
+            return fail_to_fit(window, tensor, error);
         window->tokens = ra_tokens_slice(ids, (size_t)i * each, each);
         if (are_targets)
             g_array_prepend_vals(window->tokens, &(gint32){RA_NO_TOKEN}, 1);
@@ -83,10 +90,11 @@ static bool add_decoded_tokens(const Reader *reader, const RaTensor *prompt,
                                const RaTensor *generated, GError **error)
 {
     RaWindow *window = reader->windows->list->pdata[reader->first];
-    if (reader->windows->list->len > reader->first + 1 || prompt->elements == 0 ||
-        generated->elements != window->rows)
-        return ra_fail(error, "window %u: expected a prompt, and a row for each of %s",
-                       window->number, generated->name);
+    if (reader->windows->list->len > reader->first + 1 || prompt->elements == 0)
+        return ra_fail(error, "%s needs a single window, and at least one id in %s",
+                       generated->name, prompt->name);
+    if (generated->elements != window->rows)
+        return fail_to_fit(window, generated, error);
     window->tokens = read_ids(reader, prompt, error);
     g_autoptr(GArray) rest = window->tokens ? read_ids(reader, generated, error) : NULL;
     if (!rest)
