@@ -74,7 +74,7 @@ static cJSON *write_family(const RaFamily *family)
     cJSON *kinds = cJSON_AddObjectToObject(f32, "kinds");
     for (int kind = RA_F32_NONE + 1; kind < RA_F32_KINDS; kind++)
         if (family->kinds[kind] > 0)
-            cJSON_AddNumberToObject(kinds, ra_float_kind_words[kind], family->kinds[kind]);
+            cJSON_AddNumberToObject(kinds, ra_f32_kind_words[kind], family->kinds[kind]);
     add_figure(f32, "zero_low_share", family->zero_low_share);
     add_figure(f32, "rms_as_f32", family->f32_rms);
     add_figure(f32, "rms_as_f16", family->f16_rms);
@@ -85,7 +85,7 @@ static cJSON *write_family(const RaFamily *family)
 static void add_halves(cJSON *object, const RaModelTensor *tensor)
 {
     cJSON *f32 = cJSON_AddObjectToObject(object, "f32");
-    add_text(f32, "kind", ra_float_kind_words[tensor->halves.kind]);
+    add_text(f32, "kind", ra_f32_kind_words[tensor->halves.kind]);
     add_figure(f32, "zero_low_share", ra_halves_zero_low_share(&tensor->tally));
     add_figure(f32, "rms_as_f32", ra_tensor_rms(tensor));
     add_figure(f32, "rms_as_f16", ra_halves_rms(&tensor->tally));

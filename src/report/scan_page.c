@@ -107,7 +107,7 @@ static void add_family(const RaFamily *family, guint count, RaGrid *table)
             continue;
         if (family->kinds[kind] < count)
             g_string_append_printf(kinds, "%s%u ", kinds->len > 0 ? ", " : "", family->kinds[kind]);
-        g_string_append(kinds, ra_float_kind_phrases[kind]);
+        g_string_append(kinds, ra_f32_kind_phrases[kind]);
     }
     ra_grid_cell(table, family->name);
     ra_grid_cell(table, ra_number_count(count).text);
@@ -150,7 +150,7 @@ static void write_families(const RaScan *scan, GString *out)
 
 static void add_tensor(const RaScan *scan, const RaModelTensor *tensor, RaGrid *table)
 {
-    RaFloatKind kind = tensor->halves.kind;
+    RaF32Kind kind = tensor->halves.kind;
     ra_grid_cell(table, tensor->name);
     ra_grid_cell(table, tensor->type_name);
     ra_grid_cell(table, ra_number_count((double)tensor->elements).text);
@@ -161,7 +161,7 @@ static void add_tensor(const RaScan *scan, const RaModelTensor *tensor, RaGrid *
         figure_cell(table, rms);
     percent_cell(table, kind ? ra_halves_zero_low_share(&tensor->tally) : NAN);
     figure_cell(table, kind ? ra_halves_rms(&tensor->tally) : NAN);
-    ra_grid_cell(table, ra_float_kind_phrases[kind]);
+    ra_grid_cell(table, ra_f32_kind_phrases[kind]);
     if (scan->source) {
         ra_grid_cell(table, match_phrases[tensor->against.match]);
         percent_cell(table, tensor->against.relative_error);

@@ -52,8 +52,7 @@ bool ra_file_check_range(const RaFile *file, uint64_t offset, uint64_t length, G
     if (offset <= file->size && length <= file->size - offset)
         return true;
     g_set_error(error, RA_FILE_ERROR, RA_FILE_CUT_SHORT,
-                "the file is cut short: it has %s bytes, and needs %s",
-                ra_number_count((double)file->size).text,
+                "the file is cut short: it has %s bytes, and needs %s", ra_counted(file->size).text,
                 ra_number_count((double)offset + (double)length).text);
     return false;
 }

@@ -4,11 +4,11 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/number.h"
 
 #include <stdint.h>
 
-/* The errors of reading, for callers to whom a damaged file is a result and a failed read is not.
- */
+/* For callers to whom a damaged file is a result, and a failed read is not. */
 #define RA_FILE_ERROR ra_file_error_quark()
 GQuark ra_file_error_quark(void);
 typedef enum { RA_FILE_UNREADABLE, RA_FILE_CUT_SHORT } RaFileError;
@@ -44,6 +44,12 @@ const char *ra_file_failed_download(const RaFile *file);
 
 /* What a file that should hold tensors is instead: the same, or a format that is not read. */
 const char *ra_file_stand_in(const RaFile *file);
+
+/* A size or count from a file, as a message shows it: "2,859". */
+static inline RaNumberText ra_counted(uint64_t count)
+{
+    return ra_number_count((double)count);
+}
 
 /* An unsigned little-endian number of 1 to 8 bytes, at any alignment. */
 static inline uint64_t ra_little_endian(const void *bytes, size_t width)

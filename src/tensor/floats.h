@@ -1,4 +1,4 @@
-/* Floating-point numbers from their bits. Widening is exact, for infinities and NaNs too. */
+/* Floating-point numbers and their bits. Widening is exact, for infinities and NaNs too. */
 #pragma once
 
 #include <stdint.h>
@@ -31,4 +31,12 @@ static inline float ra_widen_f16(uint16_t bits)
         return ra_float_from_bits(sign | ra_float_bits((float)magnitude * 0x1p-24F));
     uint32_t rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
     return ra_float_from_bits(sign | ((magnitude << 13) + (rebias << 23)));
+}
+
+/* For sorting an array of doubles that has no NaN. */
+static inline int ra_doubles_ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
 }

@@ -1,7 +1,6 @@
 #include "tensor/safetensors.h"
 
 #include "base/json.h"
-#include "base/number.h"
 
 #include <math.h>
 
@@ -106,8 +105,7 @@ static bool read_range(const cJSON *list, uint64_t data_start, RaTensor *tensor,
     if (!g_uint64_checked_mul(&bits, tensor->elements, ra_dtype_bits(tensor->dtype)) ||
         bits != 8 * tensor->bytes)
         return ra_fail(error, "%s bytes is not the size of %s elements of %s",
-                       ra_number_count((double)tensor->bytes).text,
-                       ra_number_count((double)tensor->elements).text,
+                       ra_counted(tensor->bytes).text, ra_counted(tensor->elements).text,
                        ra_dtype_name(tensor->dtype));
     return true;
 }
@@ -125,16 +123,15 @@ static bool read_tensor(const cJSON *entry, uint64_t data_start, RaTensor *tenso
            ra_fail_at(error, "data_offsets");
 }
 
-static bool read_metadata(const cJSON *object, GHashTable *metadata, GError **error)
+/* Nothing here uses it, but the format's own reader refuses anything else. */
+static bool check_metadata(const cJSON *object, GError **error)
 {
     if (!cJSON_IsObject(object) && !cJSON_IsNull(object))
         return ra_json_expected(object, "an object", error);
-    for (const cJSON *node = object->child; node; node = node->next) {
+    for (const cJSON *node = object->child; node; node = node->next)
         if (!cJSON_IsString(node))
             return ra_json_expected(node, "a string", error) ||
                    ra_fail_at(error, "%s", node->string);
-        g_hash_table_insert(metadata, g_strdup(node->string), g_strdup(node->valuestring));
-    }
     return true;
 }
 
@@ -143,7 +140,7 @@ static bool read_entries(const cJSON *root, uint64_t data_start, RaSafetensors *
 {
     for (const cJSON *entry = root->child; entry; entry = entry->next) {
         if (g_str_equal(entry->string, "__metadata__")) {
-            if (!read_metadata(entry, header->metadata, error))
+            if (!check_metadata(entry, error))
                 return ra_fail_at(error, "__metadata__");
             continue;
         }
@@ -195,9 +192,8 @@ static cJSON *parse_header(const RaFile *file, uint64_t *data_start, GError **er
         return NULL;
     uint64_t length = ra_little_endian(start, LENGTH_BYTES);
     if (length > RA_MAX_SAFETENSORS_HEADER) {
-        ra_fail(error, "claims %s bytes, and the format's limit is %s",
-                ra_number_count((double)length).text,
-                ra_number_count(RA_MAX_SAFETENSORS_HEADER).text);
+        ra_fail(error, "claims %s bytes, and the format's limit is %s", ra_counted(length).text,
+                ra_counted(RA_MAX_SAFETENSORS_HEADER).text);
         return NULL;
     }
     g_autofree char *text = ra_file_read_new(file, LENGTH_BYTES, length, error);
@@ -223,7 +219,6 @@ RaSafetensors *ra_safetensors_read_any_header(const RaFile *file, GError **error
     g_autoptr(RaSafetensors) header = g_new0(RaSafetensors, 1);
     header->tensors = g_array_new(FALSE, TRUE, sizeof(RaTensor));
     g_array_set_clear_func(header->tensors, clear_tensor);
-    header->metadata = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     header->by_name = g_hash_table_new(g_str_hash, g_str_equal);
 
     uint64_t data_start = 0;
@@ -253,7 +248,7 @@ bool ra_safetensors_check_size(const RaSafetensors *header, const RaFile *file, 
 {
     if (file->size > header->end)
         return ra_fail(error, "%s bytes follow the last tensor",
-                       ra_number_count((double)(file->size - header->end)).text);
+                       ra_counted(file->size - header->end).text);
     for (guint i = 0; i < header->tensors->len; i++) {
         const RaTensor *tensor = &g_array_index(header->tensors, RaTensor, i);
         if (tensor->offset + tensor->bytes > file->size)
@@ -268,7 +263,6 @@ void ra_safetensors_free(RaSafetensors *header)
     if (!header)
         return;
     g_hash_table_unref(header->by_name);
-    g_hash_table_unref(header->metadata);
     g_array_unref(header->tensors);
     g_free(header);
 }
@@ -276,4 +270,12 @@ void ra_safetensors_free(RaSafetensors *header)
 const RaTensor *ra_safetensors_find(const RaSafetensors *header, const char *name)
 {
     return g_hash_table_lookup(header->by_name, name);
+}
+
+const RaTensor *ra_safetensors_find_first(const RaSafetensors *header, const char *const *names)
+{
+    const RaTensor *tensor = NULL;
+    for (; *names && !tensor; names++)
+        tensor = ra_safetensors_find(header, *names);
+    return tensor;
 }

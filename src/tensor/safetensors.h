@@ -47,10 +47,9 @@ typedef struct {
 } RaTensor;
 
 typedef struct {
-    GArray *tensors;      /* RaTensor, in order of offset */
-    GHashTable *metadata; /* __metadata__: text to text. Never NULL */
-    uint64_t end;         /* the size that the header gives the file */
-    GHashTable *by_name;  /* private */
+    GArray *tensors;     /* RaTensor, in order of offset */
+    uint64_t end;        /* the size that the header gives the file */
+    GHashTable *by_name; /* private */
 } RaSafetensors;
 
 /* Whether the file starts as one does. There is no magic number, so try other formats first. */
@@ -72,3 +71,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSafetensors, ra_safetensors_free)
 
 /* The tensor of that name, or NULL. */
 const RaTensor *ra_safetensors_find(const RaSafetensors *header, const char *name);
+
+/* The same for the first of some NULL-terminated names that the file has. */
+const RaTensor *ra_safetensors_find_first(const RaSafetensors *header, const char *const *names);

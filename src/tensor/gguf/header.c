@@ -1,7 +1,5 @@
 #include "tensor/gguf/header.h"
 
-#include "base/number.h"
-
 #include <inttypes.h>
 
 G_DEFINE_QUARK(ra_gguf_damage, ra_gguf_damage)
@@ -38,18 +36,14 @@ static bool damaged(GError **error, RaGgufDamage damage, const char *format, ...
     return false;
 }
 
-static RaNumberText counted(uint64_t count)
-{
-    return ra_number_count((double)count);
-}
-
 static bool check_room(const Reader *reader, uint64_t count, unsigned each, const char *what,
                        GError **error)
 {
     uint64_t left = reader->file->size - reader->position;
     return count <= left / each ||
            damaged(error, RA_GGUF_CUT_SHORT, "no room for %s %s in the %s bytes after byte %s",
-                   counted(count).text, what, counted(left).text, counted(reader->position).text);
+                   ra_counted(count).text, what, ra_counted(left).text,
+                   ra_counted(reader->position).text);
 }
 
 /* The next `length` bytes, which stay valid until the next call. */
@@ -82,7 +76,7 @@ static char *take_name(Reader *reader, unsigned least, unsigned most, GError **e
         return NULL;
     if (length < least || length > most) {
         damaged(error, RA_GGUF_MALFORMED, "a name of %s bytes, where %u to %u are allowed",
-                counted(length).text, least, most);
+                ra_counted(length).text, least, most);
         return NULL;
     }
     const char *bytes = (const char *)take(reader, length, error);
@@ -142,7 +136,7 @@ static bool read_value(Reader *reader, const char *key, RaGguf *header, GError *
 static bool check_limit(uint64_t index, const char *what, GError **error)
 {
     return index < RA_MAX_GGUF_ENTRIES ||
-           ra_fail(error, "has more %s than the limit of %s", what, counted(index).text);
+           ra_fail(error, "has more %s than the limit of %s", what, ra_counted(index).text);
 }
 
 static bool read_keys(Reader *reader, uint64_t count, RaGguf *header, GError **error)
@@ -168,7 +162,7 @@ static bool read_shape(Reader *reader, RaGgufTensor *tensor, GError **error)
         return false;
     if (rank > RA_MAX_GGUF_RANK)
         return damaged(error, RA_GGUF_MALFORMED, "has %s dimensions, and the format allows %d",
-                       counted(rank).text, RA_MAX_GGUF_RANK);
+                       ra_counted(rank).text, RA_MAX_GGUF_RANK);
     tensor->rank = (guint)rank;
     guint64 elements = 1;
     while (rank-- > 0) {
@@ -195,7 +189,7 @@ static bool read_tensor(Reader *reader, RaGgufTensor *tensor, GError **error)
     uint64_t row = tensor->rank > 0 ? tensor->shape[tensor->rank - 1] : 1;
     if (row % type->block_values != 0)
         return damaged(error, RA_GGUF_MALFORMED, "a row of %s values is not whole blocks of %s",
-                       counted(row).text, type->name);
+                       ra_counted(row).text, type->name);
     tensor->bytes = ra_type_bytes(type, tensor->elements);
     return true;
 }
@@ -245,19 +239,19 @@ static void lay_out(RaGguf *header, uint64_t header_bytes)
     header->end = is_known ? header->data_start + expected : 0;
 }
 
-static bool read_version(Reader *reader, RaGguf *header, GError **error)
+static bool check_version(Reader *reader, GError **error)
 {
-    uint64_t version;
-    if (!take(reader, 4, error) || !take_number(reader, 4, &version, error))
+    uint64_t stated;
+    if (!take(reader, 4, error) || !take_number(reader, 4, &stated, error))
         return false;
-    header->version = (guint)version;
-    guint swapped = GUINT32_SWAP_LE_BE(header->version);
+    guint version = (guint)stated;
+    guint swapped = GUINT32_SWAP_LE_BE(version);
     if (swapped == 2 || swapped == 3)
         return ra_fail(error, "is big-endian. Convert a copy with gguf-convert-endian");
     if (version == 0 || version > 255)
-        return damaged(error, RA_GGUF_MALFORMED, "there is no version %u", header->version);
+        return damaged(error, RA_GGUF_MALFORMED, "there is no version %u", version);
     return version == 2 || version == 3 ||
-           ra_fail(error, "is version %u, and only 2 and 3 can be read", header->version);
+           ra_fail(error, "is version %u, and only 2 and 3 can be read", version);
 }
 
 bool ra_gguf_recognise(const RaFile *file)
@@ -281,7 +275,7 @@ RaGguf *ra_gguf_read_header(const RaFile *file, GError **error)
 
     uint64_t tensors;
     uint64_t keys;
-    if (!read_version(reader, header, error) || !take_number(reader, 8, &tensors, error) ||
+    if (!check_version(reader, error) || !take_number(reader, 8, &tensors, error) ||
         !take_number(reader, 8, &keys, error) ||
         !check_room(reader, tensors, LEAST_TENSOR_BYTES, "tensors", error) ||
         !check_room(reader, keys, LEAST_KEY_BYTES, "keys", error) ||

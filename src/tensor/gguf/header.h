@@ -25,7 +25,6 @@ typedef struct {
 } RaGgufTensor;
 
 typedef struct {
-    guint version;
     GArray *tensors;     /* RaGgufTensor, in the file's order */
     uint64_t data_start; /* may lie past the end of the file, as may the tensors */
     uint64_t end;        /* the size that the header gives the file, or 0 if it is unknown */

@@ -1,6 +1,5 @@
 #include "tensor/kld/capture.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "tensor/kld/config_env.h"
 #include "tensor/kld/folder.h"
@@ -21,8 +20,7 @@ static char *read_text(const char *path, uint64_t longest, GError **error)
 {
     g_autoptr(RaFile) file = ra_file_open(path, error);
     if (file && file->size > longest) {
-        ra_fail(error, "is longer than the limit of %s bytes",
-                ra_number_count((double)longest).text);
+        ra_fail(error, "is longer than the limit of %s bytes", ra_counted(longest).text);
         return NULL;
     }
     return file ? ra_text_read(path, NULL, error) : NULL;

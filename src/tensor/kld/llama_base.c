@@ -2,10 +2,7 @@
  * for the second half of each chunk. It has no version or checksum, so the size must be exact. */
 #include "tensor/kld/logit_file.h"
 
-#include "base/number.h"
 #include "tensor/kld/tokens.h"
-
-#include <string.h>
 
 #define MAGIC "_logits_"
 
@@ -18,9 +15,7 @@ typedef struct {
 
 bool ra_llama_base_recognise(const RaFile *file)
 {
-    char start[sizeof MAGIC - 1];
-    return ra_file_read(file, 0, start, sizeof start, NULL) &&
-           memcmp(start, MAGIC, sizeof start) == 0;
+    return ra_file_has_at(file, 0, MAGIC);
 }
 
 bool ra_llama_base_read(const RaFile *file, RaWindows *windows, GError **error)
@@ -49,7 +44,7 @@ bool ra_llama_base_read(const RaFile *file, RaWindows *windows, GError **error)
     uint64_t end = last->offset + last->rows * last->row_bytes;
     if (file->size > end)
         return ra_fail(error, "%s bytes follow the last row that the header accounts for",
-                       ra_number_count((double)(file->size - end)).text);
+                       ra_counted(file->size - end).text);
     for (guint i = 0; i < chunks; i++) {
         RaWindow *window = windows->list->pdata[first + i];
         ids.offset = sizeof header + i * ids.bytes;

@@ -40,10 +40,8 @@ static bool add_numbered(const Reader *reader, GError **error)
 
 static bool add_logits(const Reader *reader, GError **error)
 {
-    static const char *const names[] = {"logits", "log_probs", "logprobs"};
-    const RaTensor *tensor = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && !tensor; i++)
-        tensor = ra_safetensors_find(reader->header, names[i]);
+    static const char *const names[] = {"logits", "log_probs", "logprobs", NULL};
+    const RaTensor *tensor = ra_safetensors_find_first(reader->header, names);
     return tensor ? ra_windows_add_tensor(reader->windows, reader->file, tensor, error)
                   : add_numbered(reader, error);
 }

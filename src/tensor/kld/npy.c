@@ -1,18 +1,12 @@
 #include "tensor/kld/npy.h"
 
-#include "base/number.h"
-
-#include <string.h>
-
 #define MAGIC "\x93NUMPY"
 
 enum { MAGIC_BYTES = sizeof MAGIC - 1, LONGEST_HEADER = 10000 /* numpy.load's own limit */ };
 
 bool ra_npy_recognise(const RaFile *file)
 {
-    char start[MAGIC_BYTES];
-    return ra_file_read(file, 0, start, sizeof start, NULL) &&
-           memcmp(start, MAGIC, sizeof start) == 0;
+    return ra_file_has_at(file, 0, MAGIC);
 }
 
 /* The text of a Python dictionary. */
@@ -29,8 +23,8 @@ static char *read_dictionary(const RaFile *file, uint64_t *end, GError **error)
     size_t length_bytes = version == 1 ? 2 : 4;
     uint64_t length = ra_little_endian(start + MAGIC_BYTES + 2, length_bytes);
     if (length > LONGEST_HEADER) {
-        ra_fail(error, "claims %s bytes, and the limit is %s", ra_number_count((double)length).text,
-                ra_number_count(LONGEST_HEADER).text);
+        ra_fail(error, "claims %s bytes, and the limit is %s", ra_counted(length).text,
+                ra_counted(LONGEST_HEADER).text);
         return NULL;
     }
     *end = MAGIC_BYTES + 2 + length_bytes + length;
@@ -120,8 +114,7 @@ RaNpy *ra_npy_read_header(const RaFile *file, GError **error)
     }
     uint64_t room = file->size - tensor->offset;
     if (room > tensor->bytes) {
-        ra_fail(error, "%s bytes follow the array",
-                ra_number_count((double)(room - tensor->bytes)).text);
+        ra_fail(error, "%s bytes follow the array", ra_counted(room - tensor->bytes).text);
         return NULL;
     }
     return g_steal_pointer(&npy);

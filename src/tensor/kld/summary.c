@@ -1,5 +1,7 @@
 #include "tensor/kld/summary.h"
 
+#include "tensor/floats.h"
+
 #include <math.h>
 
 const RaQuantile ra_quantiles[RA_QUANTILES] = {
@@ -109,17 +111,10 @@ void ra_kld_tally_add(RaKldTally *tally, guint window, guint index, const RaKldR
     }
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* By linear interpolation, as numpy and llama.cpp take them. */
 static void take_quantiles(GArray *values, double *quantiles)
 {
-    g_array_sort(values, compare_doubles);
+    g_array_sort(values, ra_doubles_ascending);
     for (size_t i = 0; i < RA_QUANTILES; i++) {
         quantiles[i] = NAN;
         if (values->len == 0)

@@ -1,19 +1,18 @@
 #include "tensor/kld/tokens.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "tensor/kld/npy.h"
 
 #include <math.h>
 
 /* llama.cpp scores just under half of its tokens. */
-#define MOST_TOKENS (3 * (uint64_t)RA_MAX_POSITIONS)
+#define MOST_TOKENS (3.0 * RA_MAX_POSITIONS)
 
 static bool append_id(GArray *tokens, double id, GError **error)
 {
     if (!(id >= 0 && id < RA_MAX_VOCABULARY) || id != floor(id))
         return ra_fail(error, "entry %u is not a token id: a whole number from 0 to %s",
-                       tokens->len, ra_number_count(RA_MAX_VOCABULARY - 1).text);
+                       tokens->len, ra_counted(RA_MAX_VOCABULARY - 1).text);
     g_array_append_vals(tokens, &(gint32){(gint32)id}, 1);
     return true;
 }
@@ -25,11 +24,8 @@ GArray *ra_tokens_read_tensor(const RaFile *file, const RaTensor *tensor, GError
         ra_fail(error, "token ids must be integers, and these are %s", type);
         return NULL;
     }
-    if (tensor->elements > MOST_TOKENS) {
-        ra_fail(error, "%s token ids is past the limit of %s",
-                ra_number_count((double)tensor->elements).text, ra_number_count(MOST_TOKENS).text);
+    if (!ra_kld_check_limit((double)tensor->elements, MOST_TOKENS, "token ids", error))
         return NULL;
-    }
     g_autofree char *bytes = ra_file_read_new(file, tensor->offset, tensor->bytes, error);
     if (!bytes)
         return NULL;
@@ -59,11 +55,8 @@ GArray *ra_tokens_read_list(const cJSON *list, GError **error)
 
 const RaTensor *ra_tokens_find(const RaSafetensors *header)
 {
-    static const char *const names[] = {"token_ids", "input_ids", "tokens"};
-    const RaTensor *tensor = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && !tensor; i++)
-        tensor = ra_safetensors_find(header, names[i]);
-    return tensor;
+    static const char *const names[] = {"token_ids", "input_ids", "tokens", NULL};
+    return ra_safetensors_find_first(header, names);
 }
 
 static GArray *read_safetensors(const RaFile *file, GError **error)

@@ -21,7 +21,7 @@ void ra_windows_clear(RaWindows *windows)
     g_clear_pointer(&windows->list, g_ptr_array_unref);
 }
 
-static bool check_limit(double count, double limit, const char *things, GError **error)
+bool ra_kld_check_limit(double count, double limit, const char *things, GError **error)
 {
     return count <= limit ||
            ra_fail(error, "%s %s is past the limit of %s", ra_number_count(count).text, things,
@@ -32,10 +32,10 @@ static bool check_limit(double count, double limit, const char *things, GError *
 static bool check_limits(const RaWindows *windows, RaWindowLayout layout, GError **error)
 {
     double positions = windows->positions + (double)layout.count * (double)layout.rows;
-    return check_limit(windows->list->len + (double)layout.count, RA_MAX_WINDOWS, "windows",
-                       error) &&
-           check_limit(positions, RA_MAX_POSITIONS, "rows", error) &&
-           check_limit((double)layout.width, RA_MAX_VOCABULARY, "columns", error);
+    return ra_kld_check_limit(windows->list->len + (double)layout.count, RA_MAX_WINDOWS, "windows",
+                              error) &&
+           ra_kld_check_limit(positions, RA_MAX_POSITIONS, "rows", error) &&
+           ra_kld_check_limit((double)layout.width, RA_MAX_VOCABULARY, "columns", error);
 }
 
 static uint64_t row_bytes_of(RaWindowLayout layout)

@@ -7,6 +7,10 @@
 #define RA_MAX_POSITIONS 50000000 /* in all windows together */
 #define RA_MAX_VOCABULARY 16777216
 
+/* Fails, as in "200,000 windows is past the limit of 100,000". */
+bool ra_kld_check_limit(double count, double limit, const char *things,
+                        GError **error) RA_MUST_CHECK;
+
 /* Stands in a list of token ids for one that the file does not give. */
 #define RA_NO_TOKEN (-1)
 
@@ -40,7 +44,6 @@ typedef struct {
 
 RaWindows ra_windows_new(void);
 void ra_windows_clear(RaWindows *windows);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaWindows, ra_windows_clear)
 
 /* How windows of one size lie in a file, one after another. Nothing in it is trusted. */
 typedef struct {

@@ -138,7 +138,7 @@ static void report_difference(RaModel *model, const Case *each,
             text, ", first %s element %s",
             ra_type_is_quantised(tensor->type) || ra_type_is_quantised(source->type) ? "near"
                                                                                      : "at",
-            ra_number_count((double)difference->first_unexplained).text);
+            ra_counted(difference->first_unexplained).text);
     if (!each->is_certain)
         g_string_append(text, ", which this architecture's converter may intend");
     ra_model_report(model, tensor, each->is_certain ? RA_FOUND_DIFFERENT : RA_FOUND_MAYBE_DIFFERENT,

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "stats/summary.h"
+#include "tensor/floats.h"
 #include "tensor/scan/names.h"
 
 #include <math.h>
@@ -44,13 +45,6 @@ static double comparable_rms(const RaModelTensor *tensor)
     return is_comparable && rms > 0 ? rms : NAN;
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* The finite figures of the members, in rising order. */
 static GArray *figures(const RaFamily *family, Figure *figure)
 {
@@ -60,7 +54,7 @@ static GArray *figures(const RaFamily *family, Figure *figure)
         if (isfinite(value))
             g_array_append_val(values, value);
     }
-    g_array_sort(values, compare_doubles);
+    g_array_sort(values, ra_doubles_ascending);
     return values;
 }
 

@@ -4,17 +4,17 @@
 
 #include <math.h>
 
-const char *const ra_float_kind_words[] = {
+const char *const ra_f32_kind_words[] = {
     "",  "genuine_f32", "widened_bf16", "widened_f16", "f16_in_high_half", "mixed", "undecidable",
     NULL};
-const char *const ra_float_kind_phrases[] = {"",
-                                             "genuine f32",
-                                             "widened bf16",
-                                             "widened f16",
-                                             "f16 in the high half",
-                                             "mixed",
-                                             "not decidable alone",
-                                             NULL};
+const char *const ra_f32_kind_phrases[] = {"",
+                                           "genuine f32",
+                                           "widened bf16",
+                                           "widened f16",
+                                           "f16 in the high half",
+                                           "mixed",
+                                           "not decidable alone",
+                                           NULL};
 
 enum {
     F16_NORMAL = 0x400, /* the least magnitude, as bits, that is not subnormal */
@@ -88,7 +88,7 @@ static bool is_implausible_as_f16(const Highs *highs)
 }
 
 /* What the low halves alone can tell. */
-static RaFloatKind kind_by_lows(const RaTally *tally)
+static RaF32Kind kind_by_lows(const RaTally *tally)
 {
     uint64_t values = tally->blocks - tally->lows.zeros;
     uint64_t zero_lows = tally->lows.zero_lows - tally->lows.zeros;
@@ -102,13 +102,13 @@ static RaFloatKind kind_by_lows(const RaTally *tally)
 
 bool ra_halves_need_sample(const RaTally *tally)
 {
-    RaFloatKind kind = kind_by_lows(tally);
+    RaF32Kind kind = kind_by_lows(tally);
     return kind == RA_F32_UNDECIDABLE || kind == RA_F32_MIXED;
 }
 
 RaHalves ra_halves_classify(const RaTally *tally, const uint8_t *sample, size_t count)
 {
-    RaFloatKind kind = kind_by_lows(tally);
+    RaF32Kind kind = kind_by_lows(tally);
     if (!ra_halves_need_sample(tally))
         return (RaHalves){.kind = kind};
     Highs highs = describe_highs(sample, count);

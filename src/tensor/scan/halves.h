@@ -16,17 +16,17 @@ typedef enum {
     RA_F32_MIXED,
     RA_F32_UNDECIDABLE,
     RA_F32_KINDS,
-} RaFloatKind;
+} RaF32Kind;
 
 /* Both indexed by the enum: for programs, and for people. */
-extern const char *const ra_float_kind_words[];
-extern const char *const ra_float_kind_phrases[];
+extern const char *const ra_f32_kind_words[];
+extern const char *const ra_f32_kind_phrases[];
 
 /* Evidence of f16 bits that a healthy tensor can also show. */
 typedef enum { RA_DOUBT_NONE, RA_DOUBT_MAGNITUDES, RA_DOUBT_PART } RaDoubt;
 
 typedef struct {
-    RaFloatKind kind;
+    RaF32Kind kind;
     RaDoubt doubt;
     bool is_from_source; /* the kind was settled by a comparison */
 } RaHalves;

@@ -1,12 +1,6 @@
 #include "tensor/scan/shards.h"
 
-#include "base/number.h"
 #include "tensor/gguf/header.h"
-
-static RaNumberText counted(uint64_t count)
-{
-    return ra_number_count((double)count);
-}
 
 /* Marks a tensor as readable, or says why it is not. */
 static void check_place(RaModel *model, RaModelTensor *tensor, uint64_t bytes)
@@ -17,8 +11,8 @@ static void check_place(RaModel *model, RaModelTensor *tensor, uint64_t bytes)
     if (end > size && tensor->elements > 0)
         ra_model_report(model, tensor, RA_FOUND_CUT_SHORT,
                         "is %s: the file ends after %s bytes, and this tensor needs %s",
-                        tensor->offset < size ? "cut short" : "cut off", counted(size).text,
-                        counted(end).text);
+                        tensor->offset < size ? "cut short" : "cut off", ra_counted(size).text,
+                        ra_counted(end).text);
     else if (!tensor->type)
         ra_model_report(model, tensor, RA_FOUND_UNCHECKED,
                         "was not checked, because its type is not known (%s)", tensor->type_name);
@@ -44,8 +38,9 @@ static void add_gguf_tensors(RaModel *model, const RaFile *file, const RaGguf *h
         if (tensor && stated->offset != stated->expected_offset) {
             ra_model_report(model, tensor, RA_FOUND_BAD_OFFSET,
                             "starts at byte %s of the data, and should start at %s%s%s",
-                            counted(stated->offset).text, counted(stated->expected_offset).text,
-                            i > 0 ? ", after " : "", i > 0 ? stated[-1].name : "");
+                            ra_counted(stated->offset).text,
+                            ra_counted(stated->expected_offset).text, i > 0 ? ", after " : "",
+                            i > 0 ? stated[-1].name : "");
         } else if (tensor && tensor->offset >= read_end) {
             /* Only after a bad offset can tensors overlap. No byte is read twice. */
             check_place(model, tensor, stated->bytes);
@@ -62,11 +57,11 @@ static void check_gguf_end(RaModel *model, const RaFile *file, const RaGguf *hea
         ra_model_report_file(model, file->path, NULL, RA_FOUND_MALFORMED,
                              "has a second GGUF file joined on at byte %s: shards are merged "
                              "with llama-gguf-split --merge, not with cat",
-                             counted(header->end).text);
+                             ra_counted(header->end).text);
     else
         ra_model_report_file(model, file->path, NULL, RA_FOUND_TRAILING_BYTES,
                              "has %s bytes after its last tensor",
-                             counted(file->size - header->end).text);
+                             ra_counted(file->size - header->end).text);
 }
 
 static uint64_t attention_number(const RaGguf *header, const char *name, uint64_t fallback)
@@ -135,6 +130,6 @@ bool ra_shard_read_safetensors(RaModel *model, const RaFile *file, GError **erro
     if (file->size > header->end)
         ra_model_report_file(model, file->path, NULL, RA_FOUND_MALFORMED,
                              "has %s bytes after its last tensor",
-                             counted(file->size - header->end).text);
+                             ra_counted(file->size - header->end).text);
     return true;
 }

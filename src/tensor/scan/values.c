@@ -11,24 +11,19 @@ enum {
 /* No trained weights are this large, and f16 could not hold them. */
 #define HUGE_RMS 1e6
 
-static RaNumberText counted(uint64_t count)
-{
-    return ra_number_count((double)count);
-}
-
 static void check_finite(RaModel *model, RaModelTensor *tensor)
 {
     const RaTally *tally = &tensor->tally;
     if (tally->nans == 0 && (tally->infinities == 0 || ra_name_is_bound(tensor->name)))
         return;
-    ra_model_report(model, tensor, RA_FOUND_NON_FINITE,
-                    "has %s in %s of its %s %s, first at element %s",
-                    tally->nans == 0         ? "Inf"
-                    : tally->infinities == 0 ? "NaN"
-                                             : "NaN or Inf",
-                    counted(tally->nans + tally->infinities).text, counted(tally->blocks).text,
-                    ra_type_is_quantised(tensor->type) ? "block scales" : "values",
-                    counted(tally->first_non_finite * tensor->type->block_values).text);
+    ra_model_report(
+        model, tensor, RA_FOUND_NON_FINITE, "has %s in %s of its %s %s, first at element %s",
+        tally->nans == 0         ? "Inf"
+        : tally->infinities == 0 ? "NaN"
+                                 : "NaN or Inf",
+        ra_counted(tally->nans + tally->infinities).text, ra_counted(tally->blocks).text,
+        ra_type_is_quantised(tensor->type) ? "block scales" : "values",
+        ra_counted(tally->first_non_finite * tensor->type->block_values).text);
 }
 
 /* Training and padding leave whole rows of zeros. Damage seldom keeps to rows. */
@@ -53,7 +48,7 @@ static bool check_stretch(RaModel *model, RaModelTensor *tensor, RaStretch zeros
         return false;
     ra_model_report(model, tensor, RA_FOUND_ZEROED,
                     "has a stretch of %s zeros from element %s, %s of the tensor",
-                    counted(length).text, counted(start).text,
+                    ra_counted(length).text, ra_counted(start).text,
                     ra_number_percent((double)length / (double)tensor->elements).text);
     return true;
 }
@@ -70,10 +65,10 @@ static void check_zeros(RaModel *model, RaModelTensor *tensor)
             check_stretch(model, tensor, last);
     } else if (rank >= 2) {
         ra_model_report(model, tensor, RA_FOUND_ALL_ZERO, "is a matrix of %s weights, all zero",
-                        counted(tensor->elements).text);
+                        ra_counted(tensor->elements).text);
     } else if (g_str_has_suffix(tensor->name, "weight")) {
         ra_model_report(model, tensor, RA_FOUND_ZEROED, "is a vector of %s weights, all zero",
-                        counted(tensor->elements).text);
+                        ra_counted(tensor->elements).text);
     }
 }
 
