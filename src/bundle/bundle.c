@@ -54,6 +54,12 @@ const GString *ra_bundle_text(const RaBundle *bundle, const char *name)
     return NULL;
 }
 
+bool ra_bundle_folder_has(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+}
+
 static bool read_run(RaBundle *bundle, const char *name, GError **error)
 {
     g_autoptr(cJSON) record = ra_json_parse(ra_bundle_text(bundle, name)->str, 1, error);

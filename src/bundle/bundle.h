@@ -32,6 +32,9 @@ GString *ra_bundle_add(RaBundle *bundle, const char *name);
 /* The text of a file, or NULL. */
 const GString *ra_bundle_text(const RaBundle *bundle, const char *name);
 
+/* Whether anything in `folder` has that name, if only a link to nothing. */
+bool ra_bundle_folder_has(const char *folder, const char *name);
+
 /* Judges the records that the manifest names, which must have been added, and adds the reports.
  * The error names the file within the bundle. */
 bool ra_bundle_compute(RaBundle *bundle, GError **error) RA_MUST_CHECK;

@@ -93,18 +93,12 @@ RaBundle *ra_bundle_pack(const RaQuestion *question, const RaVerdict *verdict, R
     return g_steal_pointer(&bundle);
 }
 
-static bool is_there(const char *path)
-{
-    GStatBuf status;
-    return g_lstat(path, &status) == 0;
-}
-
 static bool check_place(const RaBundleFile *file, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, file->name, NULL);
     g_autofree char *present = ra_digest_file(path, NULL);
     g_autofree char *wanted = present ? ra_digest_sha256(file->text->str, file->text->len) : NULL;
-    return !is_there(path) || (present && g_str_equal(present, wanted)) ||
+    return !ra_bundle_folder_has(folder, file->name) || (present && g_str_equal(present, wanted)) ||
            ra_fail(error,
                    "%s: is there already, and would be overwritten. Move it away, or name "
                    "another folder",
@@ -116,7 +110,7 @@ static bool write_file(const RaBundleFile *file, const char *folder, GPtrArray *
 {
     g_autofree char *path = g_build_filename(folder, file->name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
-    if (is_there(path))
+    if (ra_bundle_folder_has(folder, file->name))
         return true;
     if (!ra_folder_make(parent, error) || !ra_output_write(path, file->text, error))
         return false;

@@ -143,18 +143,13 @@ static void recompute(Check *check, RaBundle *bundle)
                      "is listed in " RA_BUNDLE_SUMS ", but does not follow from the records");
 }
 
-static bool holds(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
-}
-
 static bool check_folder(const char *folder, GError **error)
 {
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return ra_fail(error, "%s: is not a folder", folder);
-    return holds(folder, RA_BUNDLE_MANIFEST) ||
-           (holds(folder, RA_BUNDLE_SUMS) && holds(folder, RA_BUNDLE_VERDICT)) ||
+    return ra_bundle_folder_has(folder, RA_BUNDLE_MANIFEST) ||
+           (ra_bundle_folder_has(folder, RA_BUNDLE_SUMS) &&
+            ra_bundle_folder_has(folder, RA_BUNDLE_VERDICT)) ||
            ra_fail(error, "%s: is not a bundle: it has no " RA_BUNDLE_MANIFEST, folder);
 }
 

@@ -86,6 +86,6 @@ void ra_write_audit_page(const RaVerdict *verdict, const char *pictures, GString
     ra_section_context(verdict, out);
     ra_section_flips(verdict, out);
     ra_section_conclusions(verdict, out);
-    ra_section_classes(verdict, out);
+    ra_section_evidence(verdict, out);
     ra_section_noise(verdict, out);
 }

@@ -65,7 +65,7 @@ static void write_rows(const RaVerdict *verdict, RaComparison *const *rows, guin
         ra_grid_cell(table, ra_signed_percent(verdict, row->change.estimate));
         ra_grid_cell(table, ra_row_interval(verdict, row));
         ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
-        ra_grid_cell(table, isnan(row->p) ? "" : ra_verdict_printf(verdict, "%.2g", row->p));
+        ra_grid_cell(table, ra_row_p(verdict, row));
         ra_grid_cell(table, judged_by(row->change.test));
     }
     ra_grid_write(table, out);

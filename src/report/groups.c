@@ -130,13 +130,11 @@ void ra_section_way_out(const RaVerdict *verdict, GString *out)
         add_way_out(table, verdict, row);
     }
     ra_grid_write(table, out);
-    ra_markup_paragraph(out, "Noise is a standard deviation. The rounds needed are those that each "
-                             "run would take to meet "
-                             "the tolerance, if nothing drifts between the runs. \"Could hold\" is "
-                             "a tolerance that a whole "
-                             "honest rerun passes 95% of the time, allowing for how little is "
-                             "known about the noise; more "
-                             "pilot runs bring it down towards the last column.");
+    ra_markup_paragraph(
+        out, "Noise is a standard deviation. The rounds needed are those that each run would take "
+             "to meet the tolerance, if nothing drifts between the runs. \"Could hold\" is a "
+             "tolerance that a whole honest rerun passes 95% of the time, allowing for how little "
+             "is known about the noise; more pilot runs bring it down towards the last column.");
 }
 
 static guint hash_class(const void *row)
@@ -158,7 +156,7 @@ static int compare_classes(const void *left, const void *right)
     return a->class != b->class ? (int)a->class - (int)b->class : (int)a->basis - (int)b->basis;
 }
 
-void ra_section_classes(const RaVerdict *verdict, GString *out)
+void ra_section_evidence(const RaVerdict *verdict, GString *out)
 {
     g_autoptr(GPtrArray) groups = group_rows(verdict, (Grouping){NULL, hash_class, has_same_class});
     if (groups->len == 0)
@@ -198,11 +196,10 @@ void ra_section_noise(const RaVerdict *verdict, GString *out)
     g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, was_tested);
     if (rows->len == 0)
         return;
-    ra_markup_paragraph(
-        out,
-        "Each noisy quantity that is out of tolerance was tested against the noise between runs. "
-        "It "
-        "counts as a real change when p, corrected for the number of quantities, is at most 0.01.");
+    ra_markup_paragraph(out,
+                        "Each noisy quantity that is out of tolerance was tested against the noise "
+                        "between runs. It counts as a real change when p, corrected for the number "
+                        "of quantities, is at most 0.01.");
     g_autoptr(RaGrid) table = ra_grid_with(
         (const char *[]){"quantity", ">difference", ">noise allowed", "from", ">p", NULL});
     bool any_assumed = false;
@@ -217,8 +214,8 @@ void ra_section_noise(const RaVerdict *verdict, GString *out)
     }
     ra_grid_write(table, out);
     if (any_assumed)
-        ra_markup_paragraph(out, "Assumed noise is what is usual for the kind of quantity, or the "
-                                 "spread inside the records "
-                                 "if that is wider. It carries no guarantee either way; a policy "
-                                 "frozen from pilot runs replaces it with a measurement.");
+        ra_markup_paragraph(
+            out, "Assumed noise is what is usual for the kind of quantity, or the spread inside "
+                 "the records if that is wider. It carries no guarantee either way; a policy "
+                 "frozen from pilot runs replaces it with a measurement.");
 }

@@ -7,8 +7,6 @@
 #include "report/rows.h"
 #include "report/xml.h"
 
-#include <math.h>
-
 static void append_section(GString *out, const RaVerdict *verdict, RaRenderer *section)
 {
     g_autoptr(GString) markdown = g_string_new(NULL);
@@ -35,11 +33,6 @@ static const char *unit_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaCompa
     return row->meaning.unit ? row->meaning.unit : "";
 }
 
-static const char *p_of(const RaVerdict *verdict, const RaComparison *row)
-{
-    return isnan(row->p) ? "" : ra_verdict_printf(verdict, "%.2g", row->p);
-}
-
 static const char *class_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaComparison *row)
 {
     return ra_class_words[row->class];
@@ -53,7 +46,7 @@ static const struct {
 } columns[] = {
     {"unit", RA_LEFT, unit_of},
     {"interval", RA_RIGHT, ra_row_interval},
-    {"p", RA_RIGHT, p_of},
+    {"p", RA_RIGHT, ra_row_p},
     {"class", RA_LEFT, class_of},
 };
 
@@ -95,9 +88,9 @@ void ra_render_html(const RaVerdict *verdict, GString *out)
 {
     static RaRenderer *const sections[][8] = {
         [RA_AUDIT] = {ra_section_way_out, ra_section_context, ra_section_flips,
-                      ra_section_conclusions, ra_section_classes, ra_section_noise},
+                      ra_section_conclusions, ra_section_evidence, ra_section_noise},
         [RA_GATE] = {ra_section_unresolved, ra_section_context, ra_section_flips,
-                     ra_section_classes},
+                     ra_section_evidence},
     };
     bool is_gate = verdict->mode == RA_GATE;
     const char *title = is_gate ? "Gate" : "Reproducibility audit";

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const char *const ra_side_words[RA_SIDES] = {"reference", "candidate"};
+static const char *const side_words[RA_SIDES] = {"reference", "candidate"};
 
 G_GNUC_PRINTF(2, 3) static void note(GPtrArray *notes, const char *format, ...)
 {
@@ -36,7 +36,7 @@ static void note_side(const RaKld *kld, RaSide side, GPtrArray *notes)
     const RaKldSummary *summary = &kld->summary;
     const RaCapture *capture = kld->captures[side];
     const RaWindow *window = ra_capture_window(capture, 0);
-    const char *word = ra_side_words[side];
+    const char *word = side_words[side];
     if (capture->windows.positions > kld->lineup->positions)
         note(notes, "Of the %s's %s rows, %s were compared, from position %u of the first window.",
              word, ra_number_count(capture->windows.positions).text,

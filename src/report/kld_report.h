@@ -15,5 +15,3 @@ extern const RaChart ra_chart_kld_by_position;
 
 /* Sentences on what limits the figures, and what could not be checked. The array owns them. */
 GPtrArray *ra_kld_notes(const RaKld *kld);
-
-extern const char *const ra_side_words[RA_SIDES];

@@ -82,6 +82,11 @@ const char *ra_row_interval(const RaVerdict *verdict, const RaComparison *row)
                              ra_signed_percent(verdict, row->interval.high));
 }
 
+const char *ra_row_p(const RaVerdict *verdict, const RaComparison *row)
+{
+    return isnan(row->p) ? "" : ra_verdict_printf(verdict, "%.2g", row->p);
+}
+
 const char *ra_row_difference(const RaVerdict *verdict, const RaComparison *row)
 {
     double change = ra_row_change(row);

@@ -19,6 +19,9 @@ const char *ra_row_outcome(const RaVerdict *verdict, const RaComparison *row);
 /* "-1.20% to +3.05%", or "" where it has none. */
 const char *ra_row_interval(const RaVerdict *verdict, const RaComparison *row);
 
+/* "0.012", or "" where it has none. */
+const char *ra_row_p(const RaVerdict *verdict, const RaComparison *row);
+
 /* "+3.05%", or "n/a". */
 const char *ra_signed_percent(const RaVerdict *verdict, double share);
 

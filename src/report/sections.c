@@ -3,7 +3,6 @@
 #include "judge/flips.h"
 #include "judge/phrase.h"
 
-#include <math.h>
 #include <string.h>
 
 static const char *tolerance_line(const RaVerdict *verdict)

@@ -25,7 +25,7 @@ void ra_section_unresolved(const RaVerdict *verdict, GString *out);
 
 /* These three tell of rows in groups, since most rows have the same story as their siblings. */
 void ra_section_way_out(const RaVerdict *verdict, GString *out);
-void ra_section_classes(const RaVerdict *verdict, GString *out);
+void ra_section_evidence(const RaVerdict *verdict, GString *out);
 void ra_section_noise(const RaVerdict *verdict, GString *out);
 
 /* A quantity's value to six digits, or what is wrong with it. `quantity` may be NULL. */

@@ -55,20 +55,7 @@ void ra_draw_mark(RaCanvas *canvas, const char *class, RaShape shape, RaPoint at
                            class, at.x, at.y, outlines[shape]);
 }
 
-void ra_draw_line(RaCanvas *canvas, const char *class, RaPoint from, RaPoint to)
-{
-    ra_draw_path(canvas, class, (RaPoint[]){from, to}, 2);
-}
-
-void ra_draw_box(RaCanvas *canvas, const char *class, RaPoint corner, RaPoint opposite)
-{
-    g_string_append_printf(
-        canvas->out, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>",
-        class, fmin(corner.x, opposite.x), fmin(corner.y, opposite.y), fabs(opposite.x - corner.x),
-        fabs(opposite.y - corner.y));
-}
-
-void ra_draw_path(RaCanvas *canvas, const char *class, const RaPoint *points, guint count)
+static void draw_path(RaCanvas *canvas, const char *class, const RaPoint *points, guint count)
 {
     g_string_append_printf(canvas->out, "<path class=\"line %s\" d=\"", class);
     for (guint i = 0; i < count; i++)
@@ -79,10 +66,23 @@ void ra_draw_path(RaCanvas *canvas, const char *class, const RaPoint *points, gu
     g_string_append(canvas->out, "\"/>");
 }
 
+void ra_draw_line(RaCanvas *canvas, const char *class, RaPoint from, RaPoint to)
+{
+    draw_path(canvas, class, (RaPoint[]){from, to}, 2);
+}
+
+void ra_draw_box(RaCanvas *canvas, const char *class, RaPoint corner, RaPoint opposite)
+{
+    g_string_append_printf(
+        canvas->out, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>",
+        class, fmin(corner.x, opposite.x), fmin(corner.y, opposite.y), fabs(opposite.x - corner.x),
+        fabs(opposite.y - corner.y));
+}
+
 void ra_draw_series(RaCanvas *canvas, const char *class, RaShape shape, const RaPoint *points,
                     guint count, bool is_marked)
 {
-    ra_draw_path(canvas, class, points, count);
+    draw_path(canvas, class, points, count);
     for (guint i = 0; i < count; i++) {
         bool is_alone =
             (i == 0 || isnan(points[i - 1].y)) && (i + 1 == count || isnan(points[i + 1].y));

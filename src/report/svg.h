@@ -45,10 +45,8 @@ void ra_draw_mark(RaCanvas *canvas, const char *class, RaShape shape, RaPoint at
 void ra_draw_line(RaCanvas *canvas, const char *class, RaPoint from, RaPoint to);
 void ra_draw_box(RaCanvas *canvas, const char *class, RaPoint corner, RaPoint opposite);
 
-/* A line through the points. It breaks at any whose y is NaN. */
-void ra_draw_path(RaCanvas *canvas, const char *class, const RaPoint *points, guint count);
-
-/* The same, with a mark on each point if it `is_marked`, and anyway on one that no line reaches. */
+/* A line through the points, which breaks at any whose y is NaN. It has a mark on each point if it
+ * `is_marked`, and anyway on one that no line reaches. */
 void ra_draw_series(RaCanvas *canvas, const char *class, RaShape shape, const RaPoint *points,
                     guint count, bool is_marked);
 
