@@ -47,16 +47,16 @@ typedef struct {
 } RaTensor;
 
 typedef struct {
-    GArray *tensors;      /* RaTensor, in order of offset */
-    GHashTable *metadata; /* __metadata__: text to text. Never NULL */
-    uint64_t end;         /* the size that the header gives the file */
-    GHashTable *by_name;  /* private */
+    GArray *tensors;     /* RaTensor, in order of offset */
+    uint64_t end;        /* the size that the header gives the file */
+    GHashTable *by_name; /* private */
 } RaSafetensors;
 
 /* Whether the file starts as one does. There is no magic number, so try other formats first. */
 bool ra_safetensors_recognise(const RaFile *file);
 
-/* Reads the header and checks all of it, but not that the file is as long as it says. */
+/* Reads and checks the header of a file that was recognised, but not that the file is as long as it
+ * says. */
 RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error) RA_MUST_CHECK;
 
 /* The same, but a type that is not in RaDtype is no error. */
@@ -71,3 +71,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSafetensors, ra_safetensors_free)
 
 /* The tensor of that name, or NULL. */
 const RaTensor *ra_safetensors_find(const RaSafetensors *header, const char *name);
+
+/* The same for the first of some NULL-terminated names that the file has. */
+const RaTensor *ra_safetensors_find_first(const RaSafetensors *header, const char *const *names);
