@@ -4,8 +4,6 @@
 #include "base/json_print.h"
 #include "base/text.h"
 
-#include <string.h>
-
 RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node)
 {
     g_autofree char *json = cJSON_IsString(node) ? NULL : ra_json_canonical(node);
@@ -15,8 +13,8 @@ RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node)
 
 bool ra_fields_add(RaRun *run, const char *key, const cJSON *node, GError **error)
 {
-    if (strlen(key) > RA_MAX_NAME_BYTES)
-        return ra_fail(error, "a name is longer than the limit of %d bytes", RA_MAX_NAME_BYTES);
+    if (!ra_run_check_name(key, error))
+        return false;
     if (!node || cJSON_IsNull(node) || (cJSON_IsString(node) && !*node->valuestring))
         return true;
     if (!cJSON_IsObject(node)) {

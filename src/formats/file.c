@@ -27,7 +27,7 @@ static bool refuse(const RaSource *source, GError **error)
     if (!text[strspn(text, " \t\n")])
         return ra_fail(error, RA_NO_RESULTS ": it is empty");
     if (ra_source_document(source))
-        return ra_fail(error, RA_NO_RESULTS ": the list has no objects in it");
+        return ra_fail(error, RA_NO_RESULTS ": the list does not start with an object");
     return ra_fail(error, RA_NO_RESULTS ": found no JSON object, no table with a header, and no "
                                         "log of a known program");
 }

@@ -9,7 +9,6 @@
 #include "record/catalogue.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const RaResultsTarget *target;
@@ -154,8 +153,8 @@ static bool read_members(const Walk *walk, const GPtrArray *nodes, GError **erro
 static bool read_object(const Walk *walk, const cJSON *object, GError **error)
 {
     g_autofree char *name = name_here(walk);
-    if (strlen(name) > RA_MAX_NAME_BYTES)
-        return ra_fail(error, "a name is longer than the limit of %d bytes", RA_MAX_NAME_BYTES);
+    if (!ra_run_check_name(name, error))
+        return false;
     g_autoptr(GPtrArray) nodes = ra_json_sorted_members(object);
     return read_members(walk, nodes, error);
 }

@@ -68,9 +68,8 @@ static bool add_members(RaSurvey *survey, RaSurveyColumn *parent, const cJSON *o
             column = new_column(parent, member->string);
             g_ptr_array_add(survey->all, column);
             g_hash_table_insert(parent->members, member->string, column);
-            if (strlen(column->name) > RA_MAX_NAME_BYTES)
-                return ra_fail(error, "a name is longer than the limit of %d bytes",
-                               RA_MAX_NAME_BYTES);
+            if (!ra_run_check_name(column->name, error))
+                return false;
         }
         if (!cJSON_IsObject(member)) {
             g_ptr_array_add(column->cells, member);

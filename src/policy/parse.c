@@ -14,6 +14,11 @@ static bool read_schema(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GErro
     return ra_json_choice(node, (const char *[]){RA_POLICY_SCHEMA, NULL}, &unused, error);
 }
 
+static bool read_text(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError **error)
+{
+    return cJSON_IsString(node) || ra_json_expected(node, "text", error);
+}
+
 static bool read_default(RaPolicy *policy, const cJSON *node, GError **error)
 {
     RaTerms terms;
@@ -54,13 +59,11 @@ static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
     rule.selector = glob ? glob : ra_json_get_string(node, "name");
     if (!rule.selector || (ra_json_get(node, "match") && ra_json_get(node, "name")))
         return ra_fail(error, "a rule needs either \"match\", with a glob, or \"name\"");
-    const cJSON *optional = ra_json_get(node, "optional");
-    if (optional && !cJSON_IsBool(optional))
-        return ra_json_expected(optional, "true or false for \"optional\"", error);
+    if (!ra_json_read_switch(node, "optional", &rule.optional, error))
+        return false;
     const cJSON *from = ra_json_get(node, "from");
     if (from && !ra_json_choice(from, (const char *[]){"pilots", NULL}, &(int){0}, error))
         return ra_fail_at(error, "from");
-    rule.optional = cJSON_IsTrue(optional);
     rule.pattern = glob ? g_pattern_spec_new(glob) : NULL;
     add_rule(policy, rule);
     return true;
@@ -115,7 +118,7 @@ static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **er
     if (ra_json_get(node, "identical")) {
         double launches = ra_json_get_number(node, "identical");
         if (!(launches >= 2 && launches <= G_MAXINT))
-            return ra_fail(error, "\"identical\" is a number of launches, from 2 up");
+            return ra_fail(error, "\"identical\" must be a number of launches, from 2 up");
         noise->identical = (guint)launches;
         if (!ra_json_get(node, "sigma"))
             return true;
@@ -156,8 +159,8 @@ static bool read_measured_on(RaPolicy *policy, const cJSON *object, GError **err
     if (!cJSON_IsObject(object))
         return ra_json_expected(object, "an object of context fields", error);
     for (const cJSON *node = object->child; node; node = node->next)
-        if (!cJSON_IsString(node))
-            return ra_json_expected(node, "text for each field", error);
+        if (!read_text(policy, node, error))
+            return ra_fail_at(error, "%s", node->string);
     policy->measured_on = object;
     return true;
 }
@@ -168,11 +171,6 @@ static bool read_frozen_at(RaPolicy *policy, const cJSON *node, GError **error)
     policy->frozen_at = cJSON_GetStringValue(node);
     return ra_instant_parse(policy->frozen_at, &unused) ||
            ra_json_expected(node, "an ISO 8601 time", error);
-}
-
-static bool read_text(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError **error)
-{
-    return cJSON_IsString(node) || ra_json_expected(node, "text", error);
 }
 
 static const struct {

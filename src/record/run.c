@@ -1,6 +1,7 @@
 #include "record/run.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "record/naming.h"
 
 #include <math.h>
@@ -139,6 +140,15 @@ static RaQuantity *add_quantity(RaRun *run, const RaRow *row, const char *const 
     return quantity;
 }
 
+bool ra_run_check_name(const char *name, GError **error)
+{
+    if (strlen(name) <= RA_MAX_NAME_BYTES)
+        return true;
+    g_autofree char *start = ra_text_shorten(name, 40);
+    return ra_fail(error, "a name is longer than the limit of %d bytes: \"%s\"", RA_MAX_NAME_BYTES,
+                   start);
+}
+
 RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path, GError **error)
 {
     g_assert(path[0]);
@@ -148,11 +158,9 @@ RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *pat
         return quantity;
     if (quantity)
         ra_fail(error, "two different paths both spell the name \"%s\"", test);
-    else if (strlen(test) > RA_MAX_NAME_BYTES)
-        ra_fail(error, "a name is longer than the limit of %d bytes", RA_MAX_NAME_BYTES);
     else if (run->quantities->len >= RA_MAX_QUANTITIES)
         ra_fail(error, "more quantities than the limit of %d", RA_MAX_QUANTITIES);
-    else
+    else if (ra_run_check_name(test, error))
         return add_quantity(run, row, path, test);
     return NULL;
 }

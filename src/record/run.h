@@ -46,6 +46,9 @@ const char *ra_run_keep(RaRun *run, const char *text);
 /* Finds or adds the row with exactly these fields, whose keys must differ. */
 const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count);
 
+/* Fails if the name of a quantity, a column or a field passes RA_MAX_NAME_BYTES. */
+bool ra_run_check_name(const char *name, GError **error) RA_MUST_CHECK;
+
 /* Finds or adds the quantity at the NULL-terminated `path`. `row` may be NULL. Fails past the
  * limits, and when another path already spells the same name. */
 RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path,

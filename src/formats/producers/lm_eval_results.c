@@ -216,8 +216,6 @@ static bool read_metric(const Reader *reader, const Task *task, const cJSON *nod
                                       ra_lm_eval_meaning(metric, better, sampled), error);
     if (!quantity)
         return false;
-    if (quantity->recorded)
-        return ra_fail(error, "two results are both named \"%s\"", quantity->test);
     double value = NAN;
     ra_json_number(node, &value);
     ra_quantity_set_value(quantity, value);

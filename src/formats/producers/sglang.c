@@ -34,7 +34,7 @@ static bool is_launch(const cJSON *record)
 static bool read_launch(const cJSON *record, void *run, GError **error)
 {
     if (!is_launch(record))
-        return ra_fail(error, "not a result of SGLang's bench_serving, as the first record is");
+        return ra_fail(error, "not a result of SGLang's bench_serving, though the first record is");
     g_autoptr(RaCells) cells = ra_cells_new(run);
     ra_serving_identify(record, columns, cells);
     return ra_serving_read(record, ra_cells_to_row(cells, "serving"), run, error);

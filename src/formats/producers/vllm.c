@@ -99,8 +99,9 @@ static const Benchmark *find_benchmark(const cJSON *record)
 static bool read_launch(const cJSON *record, void *run, GError **error)
 {
     const Benchmark *benchmark = find_benchmark(record);
-    return benchmark ? benchmark->read(record, run, error)
-                     : ra_fail(error, "not a result of vLLM's benchmarks, as the first record is");
+    return benchmark
+               ? benchmark->read(record, run, error)
+               : ra_fail(error, "not a result of vLLM's benchmarks, though the first record is");
 }
 
 static bool read_launches(RaSource *source, RaRun *run, GError **error)
