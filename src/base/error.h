@@ -1,5 +1,5 @@
 /* Every failure is a GError whose message reads "file: place: cause". Each layer adds what it
- * knows with g_prefix_error(), and only cli/ prints the result. */
+ * knows with ra_fail_at(), and only cli/ prints the result. */
 #pragma once
 
 #include <glib.h>

@@ -3,9 +3,6 @@
 
 #include "formats/format.h"
 
-/* The start of every message about a file that is whole, but holds something other than results. */
-#define RA_NO_RESULTS "holds no results"
-
 /* A producer's format if one recognises `source`, failing that a generic one, or NULL. */
 const RaFormat *ra_source_format(const RaSource *source);
 

@@ -8,6 +8,9 @@
  * Its value is their digest, so runs whose results may differ unseen are never compared. */
 #define RA_UNSCORED_PREFIX "workload.unscored_outputs."
 
+/* The start of every message about a file that is whole, but holds something other than results. */
+#define RA_NO_RESULTS "holds no results"
+
 /* In the reason for a failure where a log begins a measurement and does not finish it. */
 #define RA_ENDED_EARLY "the output ended early"
 

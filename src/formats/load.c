@@ -1,6 +1,5 @@
 #include "formats/load.h"
 
-#include "base/json_print.h"
 #include "formats/fields.h"
 #include "formats/file.h"
 #include "formats/generic.h"

@@ -48,8 +48,7 @@ static bool same_items(const GArray *left, const GArray *right)
 /* Adds the launches of `from` after those of `merged`, or its value if it has none. */
 static void append_launches(RaQuantity *merged, const RaQuantity *from)
 {
-    guint earlier = ra_quantity_launch_count(merged);
-    guint next = earlier ? ra_quantity_launch(merged, earlier - 1)->round + 1 : 0;
+    guint next = ra_quantity_next_round(merged);
     guint count = ra_quantity_launch_count(from);
     for (guint i = 0; i < count; i++)
         add_launch(merged, next++, ra_quantity_launch(from, i));

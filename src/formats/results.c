@@ -99,9 +99,7 @@ static bool add_samples(const Walk *walk, const RaMember *member, const double *
         return false;
     const RaResultsTarget *target = walk->target;
     guint earlier = target->in_round ? ra_quantity_launch_count(quantity) : 0;
-    if (target->in_round
-            ? earlier > 0 && ra_quantity_launch(quantity, earlier - 1)->round >= target->round
-            : quantity->recorded)
+    if (target->in_round ? ra_quantity_next_round(quantity) > target->round : quantity->recorded)
         return ra_fail(error, "two results are both named \"%s\"", quantity->test);
 
     RaWithin *within = &quantity->within;

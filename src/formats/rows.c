@@ -2,7 +2,6 @@
 
 #include "base/json_print.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "formats/failures.h"
 #include "formats/fields.h"
 #include "formats/figure.h"

@@ -30,8 +30,8 @@ struct RaSurveyColumn {
 typedef struct {
     RaSurveyColumn *root;
     GPtrArray *all; /* owns them */
-    const RaSurveyColumn
-        *results; /* where records keep their results apart, as rounds do; or NULL */
+    /* Where records keep their results apart, as rounds do; or NULL. */
+    const RaSurveyColumn *results;
 } RaSurvey;
 
 /* `records` is an array of RaPlaced, and must outlive the result. `keys` are the columns that the

@@ -11,14 +11,19 @@ static cJSON *percentage(double fraction)
     return cJSON_CreateString(text);
 }
 
+/* Adds it if there is none. */
+static cJSON *default_section(cJSON *document)
+{
+    cJSON *section = cJSON_GetObjectItemCaseSensitive(document, "default");
+    return section ? section : cJSON_AddObjectToObject(document, "default");
+}
+
 bool ra_policy_set_tolerance(RaPolicy *policy, const char *text, GError **error)
 {
     if (!ra_fraction_parse(text, &policy->defaults.relative, error))
         return false;
     policy->defaults.exact = RA_UNSET;
-    cJSON *defaults = (cJSON *)ra_json_get(policy->document, "default");
-    if (!defaults)
-        defaults = cJSON_AddObjectToObject(policy->document, "default");
+    cJSON *defaults = default_section(policy->document);
     cJSON_DeleteItemFromObjectCaseSensitive(defaults, "exact");
     cJSON_DeleteItemFromObjectCaseSensitive(defaults, "tolerance");
     cJSON_AddItemToObject(defaults, "tolerance", percentage(policy->defaults.relative));
@@ -131,9 +136,7 @@ static cJSON *write_content(const RaPolicy *base, const RaPilotStudy *study)
     copy(document, base->document, "note");
     copy(document, base->document, "default");
     /* The default tolerance is always written out, so that the seal covers it. */
-    cJSON *defaults = (cJSON *)ra_json_get(document, "default");
-    if (!defaults)
-        defaults = cJSON_AddObjectToObject(document, "default");
+    cJSON *defaults = default_section(document);
     if (!ra_json_get(defaults, "tolerance") && base->defaults.exact != RA_YES)
         cJSON_AddItemToObject(defaults, "tolerance", percentage(base->defaults.relative));
     copy(document, base->document, "require");

@@ -1,5 +1,6 @@
 #include "record/catalogue.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 typedef enum { ANYWHERE, LAST_WORD } Position;

@@ -4,7 +4,6 @@
 #include "record/meaning.h"
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* The words of a key in lower case: "peakRss (KiB)" gives peak, rss, kib; "tok/s" gives tok, per,
  * s. The caller frees them with g_strfreev(). */

@@ -37,8 +37,7 @@ RaLaunch *ra_quantity_add_launch(RaQuantity *quantity, guint round, const double
                                  guint count)
 {
     guint earlier = ra_quantity_launch_count(quantity);
-    g_assert(count > 0 &&
-             (earlier == 0 || ra_quantity_launch(quantity, earlier - 1)->round < round));
+    g_assert(count > 0 && round >= ra_quantity_next_round(quantity));
     if (!quantity->launches)
         quantity->launches = g_array_new(FALSE, FALSE, sizeof(RaLaunch));
     RaLaunch launch = {.round = round};
@@ -64,6 +63,12 @@ guint ra_quantity_launch_count(const RaQuantity *quantity)
 const RaLaunch *ra_quantity_launch(const RaQuantity *quantity, guint index)
 {
     return &g_array_index(quantity->launches, RaLaunch, index);
+}
+
+guint ra_quantity_next_round(const RaQuantity *quantity)
+{
+    guint count = ra_quantity_launch_count(quantity);
+    return count > 0 ? ra_quantity_launch(quantity, count - 1)->round + 1 : 0;
 }
 
 GArray *ra_quantity_launch_values(const RaQuantity *quantity)

@@ -77,6 +77,9 @@ void ra_quantity_add_item(RaQuantity *quantity, RaItem item);
 guint ra_quantity_launch_count(const RaQuantity *quantity);
 const RaLaunch *ra_quantity_launch(const RaQuantity *quantity, guint index);
 
+/* The round after that of its last launch, or 0. */
+guint ra_quantity_next_round(const RaQuantity *quantity);
+
 /* One value for each launch, or the one recorded value where there are no launches. */
 GArray *ra_quantity_launch_values(const RaQuantity *quantity);
 

@@ -226,7 +226,7 @@ static void average_launches(RaRun *run, RaQuantity *quantity)
     guint count = ra_quantity_launch_count(quantity);
     if (count == 0)
         return;
-    run->round_count = MAX(run->round_count, ra_quantity_launch(quantity, count - 1)->round + 1);
+    run->round_count = MAX(run->round_count, ra_quantity_next_round(quantity));
     if (quantity->recorded)
         return;
     g_autoptr(GArray) values = ra_quantity_launch_values(quantity);

@@ -7,6 +7,7 @@
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <stdbool.h>
 
 /* These set the test's power, never its error rate. */
 #define PEAK 0.8               /* the difference that counts most, in median differences */

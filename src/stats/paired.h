@@ -2,7 +2,6 @@
  * values are the ones that interference produces, as with times. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum {

@@ -111,8 +111,8 @@ static bool read_scores(RaSource *source, RaRun *run, GError **error)
 {
     if (!is_summary(ra_source_first(source)))
         return ra_fail(error,
-                       "holds no results: these are BFCL's %s. Use the *_score.json files that "
-                       "`bfcl evaluate` writes",
+                       RA_NO_RESULTS ": these are BFCL's %s. Use the *_score.json files that "
+                                     "`bfcl evaluate` writes",
                        other_content(ra_source_first(source)));
     g_autoptr(RaCells) cells = ra_cells_new(run);
     g_autoptr(GPtrArray) failed_ids = g_ptr_array_new();

@@ -1,5 +1,6 @@
 /* Google Benchmark's JSON and CSV. Its repetitions run in one process, so they are the samples of
  * one launch. */
+#include "formats/figure.h"
 #include "formats/format.h"
 #include "formats/producers/cells.h"
 #include "formats/producers/measure.h"
@@ -78,9 +79,8 @@ static bool is_aggregate(const Benchmarks *benchmarks, const cJSON *entry, const
 
 static bool is_set(const cJSON *entry, const char *flag)
 {
-    const cJSON *node = ra_json_get(entry, flag);
-    return cJSON_IsTrue(node) ||
-           (cJSON_IsString(node) && g_ascii_strcasecmp(node->valuestring, "true") == 0);
+    bool truth = false;
+    return ra_figure_truth(ra_json_get(entry, flag), &truth) && truth;
 }
 
 /* NaN for an unknown unit. The oldest files name none, and are in nanoseconds. */

@@ -6,7 +6,6 @@
 #include "formats/producers/totals.h"
 
 #include <float.h>
-#include <math.h>
 #include <string.h>
 
 /* Markdown has the unit in its heading. */

@@ -1,6 +1,6 @@
 /* llama-bench, in JSON, JSON Lines, CSV and Markdown. Markdown rows are first given the columns of
  * the other three, so that a measurement has one name in all of them. */
-#include "base/number.h"
+#include "formats/figure.h"
 #include "formats/format.h"
 #include "formats/producers/log.h"
 #include "formats/producers/measure.h"
@@ -200,15 +200,6 @@ static void describe_model(const Models *models, const cJSON *row, RaCells *cell
     ra_cells_to_context(context);
 }
 
-/* A switch is true in some builds and formats, and 1 in others. */
-static const char *switch_digit(const cJSON *cell)
-{
-    const char *text = cJSON_IsString(cell) ? cell->valuestring : "";
-    if (cJSON_IsTrue(cell) || g_ascii_strcasecmp(text, "true") == 0)
-        return "1";
-    return cJSON_IsFalse(cell) || g_ascii_strcasecmp(text, "false") == 0 ? "0" : NULL;
-}
-
 static const RaRow *identify(const Models *models, const cJSON *row, RaRun *run)
 {
     g_autoptr(RaCells) cells = ra_cells_new(run);
@@ -216,13 +207,14 @@ static const RaRow *identify(const Models *models, const cJSON *row, RaRun *run)
         ra_cells_set_text(cells, "", defaults[i].name, defaults[i].value);
     for (const cJSON *cell = row->child; cell; cell = cell->next) {
         const RaMapping *column = ra_mapping_find(sections, cell->string);
+        bool is_on = false; /* a switch is true in some builds and formats, and 1 in others */
         if (column)
             ra_cells_set(cells, "", column->key, cell);
         else if (g_strv_contains(no_setting, cell->string) ||
                  ra_context_role(cell->string) == RA_ROLE_INCIDENTAL)
             continue;
-        else if (switch_digit(cell))
-            ra_cells_set_text(cells, "settings.", cell->string, switch_digit(cell));
+        else if (ra_figure_truth(cell, &is_on))
+            ra_cells_set_text(cells, "settings.", cell->string, is_on ? "1" : "0");
         else
             ra_cells_set(cells, "settings.", cell->string, cell);
     }

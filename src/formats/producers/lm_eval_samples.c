@@ -268,8 +268,8 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
         if (!add_up(&samples, metrics->pdata[i], error))
             return false;
     if (run->quantities->len == 0)
-        return ra_fail(error, "holds no results: no metric can be computed from these samples. "
-                              "Use the results_*.json beside them");
+        return ra_fail(error, RA_NO_RESULTS ": no metric can be computed from these samples. "
+                                            "Use the results_*.json beside them");
     check_filters(&samples);
     describe_samples(&samples);
     return true;

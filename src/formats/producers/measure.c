@@ -36,11 +36,10 @@ bool ra_measure_agrees(double mean, const GArray *samples)
 
 RaLaunch *ra_measure_launch(RaQuantity *quantity, double mean, const GArray *samples)
 {
-    guint earlier = ra_quantity_launch_count(quantity);
-    guint round = earlier > 0 ? ra_quantity_launch(quantity, earlier - 1)->round + 1 : 0;
+    guint round = ra_quantity_next_round(quantity);
     /* One launch shows the producer's own digits. Several are averaged when the run is finished. */
     quantity->value = mean;
-    quantity->recorded = earlier == 0;
+    quantity->recorded = round == 0;
     if (!isfinite(mean) || !ra_measure_agrees(mean, samples) || samples->len == 1)
         return ra_quantity_add_launch(quantity, round, &mean, 1);
     return ra_quantity_add_launch(quantity, round, &g_array_index(samples, double, 0),
