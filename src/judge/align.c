@@ -7,7 +7,6 @@
 #include "record/naming.h"
 
 #include <math.h>
-#include <string.h>
 
 static RaComparison *new_row(const RaVerdict *verdict, const char *name)
 {

@@ -115,9 +115,7 @@ static bool by_expectation(const RaVerdict *verdict, RaComparison *row)
 
 static bool by_assumption(G_GNUC_UNUSED const RaVerdict *verdict, RaComparison *row)
 {
-    bool differs = row->abs_diff > 0;
-    for (guint i = 0; i < row->usable_count; i++)
-        differs |= ra_quantity_launches_differ(row->usable[i]);
+    bool differs = row->abs_diff > 0 || ra_comparison_launches_differ(row);
     return differs ? classify(row, RA_CLASS_NOISY, RA_BASIS_ASSUMED,
                               "an unknown name whose values differ")
                    : classify(row, RA_CLASS_DETERMINISTIC, RA_BASIS_ASSUMED,

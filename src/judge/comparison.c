@@ -30,6 +30,19 @@ double ra_comparison_position(const RaComparison *row, double value)
     return row->logarithmic ? log(fabs(value)) : value * ra_comparison_slope(row, value);
 }
 
+double ra_comparison_axis_margin(const RaComparison *row)
+{
+    return ra_comparison_margin(row) * ra_comparison_slope(row, row->scale);
+}
+
+bool ra_comparison_launches_differ(const RaComparison *row)
+{
+    for (guint i = 0; i < row->usable_count; i++)
+        if (ra_quantity_launches_differ(row->usable[i]))
+            return true;
+    return false;
+}
+
 void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second)
 {
     guint lowest = 0;

@@ -152,6 +152,12 @@ double ra_comparison_position(const RaComparison *row, double value);
 /* The change on that axis that a small step of one unit makes near `value`. */
 double ra_comparison_slope(const RaComparison *row, double value);
 
+/* The margin as a distance on that axis, near the row's scale. */
+double ra_comparison_axis_margin(const RaComparison *row);
+
+/* Whether the launches differ within any usable run. */
+bool ra_comparison_launches_differ(const RaComparison *row);
+
 /* The indices into `usable` of the lowest and the highest value, the earlier run first. */
 void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second);
 

@@ -74,8 +74,9 @@ static void check_categories(RaVerdict *verdict, guint index)
     }
 }
 
-static bool lies_outside_its_rounds(const RaQuantity *quantity)
+static bool is_not_its_rounds(const RaComparison *row, guint run)
 {
+    const RaQuantity *quantity = row->in_run[run];
     guint count = quantity && quantity->recorded ? ra_quantity_launch_count(quantity) : 0;
     if (count < 2)
         return false;
@@ -104,11 +105,6 @@ static bool is_not_its_items(const RaComparison *row, guint run)
            flips->are_binary && row->in_run[0]->value == row->in_run[run]->value &&
            agrees_with(row->in_run[0]->value, flips->first_mean) &&
            !agrees_with(row->in_run[run]->value, flips->first_mean + flips->test.difference);
-}
-
-static bool is_not_its_rounds(const RaComparison *row, guint run)
-{
-    return lies_outside_its_rounds(row->in_run[run]);
 }
 
 /* A gate takes its value from one and its test from the other, so there this cannot pass. */

@@ -178,7 +178,7 @@ bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows)
     return keys->len > 0;
 }
 
-GPtrArray *ra_conditions_of(const RaRun *run)
+GPtrArray *ra_measured_on(const RaRun *run)
 {
     GPtrArray *fields = g_ptr_array_new();
     for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node)) {

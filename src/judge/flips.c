@@ -57,7 +57,8 @@ static void pair_items(RaFlips *flips, GArray *differences, const GArray *first,
     }
 }
 
-RaFlips *ra_flips_new(const RaQuantity *first, const RaQuantity *second)
+/* Pairs two quantities' items by id. NULL if either has none. */
+static RaFlips *flips_between(const RaQuantity *first, const RaQuantity *second)
 {
     bool only_failures = lists_only_failures(first) && lists_only_failures(second) &&
                          first->total == second->total && first->total <= G_MAXINT &&
@@ -95,7 +96,7 @@ void ra_flips_free(RaFlips *flips)
     g_free(flips);
 }
 
-guint ra_flips_count(const RaFlips *flips)
+static guint count_flips(const RaFlips *flips)
 {
     return flips->lower->len + flips->higher->len;
 }
@@ -104,14 +105,14 @@ guint ra_flips_count(const RaFlips *flips)
 static void find_row_flips(const RaVerdict *verdict, RaComparison *row)
 {
     for (guint run = 1; run < verdict->run_count && row->in_run[0]; run++) {
-        RaFlips *flips = row->in_run[run] ? ra_flips_new(row->in_run[0], row->in_run[run]) : NULL;
+        RaFlips *flips = row->in_run[run] ? flips_between(row->in_run[0], row->in_run[run]) : NULL;
         if (!flips)
             continue;
         flips->run = run;
         RaFlips *kept = row->flips;
         bool is_further =
             !kept || (kept->unmatched == 0 &&
-                      (flips->unmatched > 0 || ra_flips_count(flips) > ra_flips_count(kept)));
+                      (flips->unmatched > 0 || count_flips(flips) > count_flips(kept)));
         row->flips = is_further ? flips : kept;
         if (kept)
             ra_flips_free(is_further ? kept : flips);
@@ -125,7 +126,7 @@ double ra_flips_p(const RaFlips *flips)
 
 bool ra_has_flips(const RaComparison *row)
 {
-    return row->flips && ra_flips_count(row->flips) > 0;
+    return row->flips && count_flips(row->flips) > 0;
 }
 
 void ra_find_flips(RaVerdict *verdict)
@@ -137,13 +138,12 @@ void ra_find_flips(RaVerdict *verdict)
         return;
     const RaComparison *most = rows->pdata[0];
     for (guint i = 1; i < rows->len; i++)
-        if (ra_flips_count(((const RaComparison *)rows->pdata[i])->flips) >
-            ra_flips_count(most->flips))
+        if (count_flips(((const RaComparison *)rows->pdata[i])->flips) > count_flips(most->flips))
             most = rows->pdata[i];
     const RaFlips *flips = most->flips;
     ra_verdict_find(verdict, "items_flipped", RA_PASS, rows,
                     "In %s, %u of %s changed from %s to %s (%u down, %u up)%s.%s", most->name,
-                    ra_flips_count(flips), ra_phrase_count(verdict, flips->count, "item", "items"),
+                    count_flips(flips), ra_phrase_count(verdict, flips->count, "item", "items"),
                     ra_verdict_run_label(verdict, 0), ra_verdict_run_label(verdict, flips->run),
                     flips->lower->len, flips->higher->len,
                     most->abs_diff == 0 ? ", although the totals agree" : "",

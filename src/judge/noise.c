@@ -34,7 +34,6 @@ RaSpread ra_noise_between_runs(const RaComparison *row)
 {
     g_autoptr(GArray) values = g_array_sized_new(FALSE, FALSE, sizeof(double), row->usable_count);
     for (guint i = 0; i < row->usable_count; i++)
-
         g_array_append_val(values, row->usable[i]->value);
     return spread_on_axis(row, values);
 }

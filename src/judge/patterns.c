@@ -11,9 +11,7 @@ static bool is_unexpectedly_different(const RaComparison *row)
 {
     bool expected =
         row->meaning.expected == RA_CLASS_DETERMINISTIC || row->class == RA_CLASS_DETERMINISTIC;
-    bool differs = row->abs_diff > 0;
-    for (guint i = 0; i < row->usable_count; i++)
-        differs |= ra_quantity_launches_differ(row->usable[i]);
+    bool differs = row->abs_diff > 0 || ra_comparison_launches_differ(row);
     return expected && differs && row->terms.declared != RA_CLASS_NOISY &&
            row->meaning.kind != RA_KIND_ERRORS;
 }
@@ -43,7 +41,7 @@ static void find_not_identical(RaVerdict *verdict)
 
 static double chance_of_passing(const RaComparison *row)
 {
-    double tolerance = ra_comparison_margin(row) * ra_comparison_slope(row, row->scale);
+    double tolerance = ra_comparison_axis_margin(row);
     return 1 - ra_t_two_sided_p(tolerance / (row->found.spread.sigma * G_SQRT2), INFINITY);
 }
 

@@ -149,7 +149,7 @@ RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const 
     g_autoptr(RaPilotReport) report = g_new(RaPilotReport, 1);
     *report = (RaPilotReport){
         .study = {g_array_new(FALSE, FALSE, sizeof(RaPilot)),
-                  g_array_new(FALSE, FALSE, sizeof(RaFreezeEntry)), ra_conditions_of(runs[0])},
+                  g_array_new(FALSE, FALSE, sizeof(RaFreezeEntry)), ra_measured_on(runs[0])},
         .warnings = g_ptr_array_new(),
         .verdict = verdict,
     };

@@ -63,9 +63,6 @@ void ra_apply_rule(RaVerdict *verdict)
 
 void ra_apply_rule_to_launches(RaComparison *row)
 {
-    bool launches_differ = false;
-    for (guint i = 0; i < row->usable_count; i++)
-        launches_differ |= ra_quantity_launches_differ(row->usable[i]);
-    if (launches_differ)
+    if (ra_comparison_launches_differ(row))
         apply_range(row, range_of(row, true));
 }

@@ -88,7 +88,7 @@ double ra_series_excess(const RaSeries *series)
 double ra_series_tolerance(const RaSeries *series)
 {
     const RaComparison *row = series->row;
-    double share = ra_comparison_margin(row) * ra_comparison_slope(row, row->scale);
+    double share = ra_comparison_axis_margin(row);
     share *= 1 + 1e-9; /* the boundary is inclusive, however the logarithms round */
     if (!row->logarithmic)
         return fmin(share, FARTHEST);

@@ -17,9 +17,9 @@ void ra_compare_context(RaVerdict *verdict);
 
 /* The RaField of a run that its noise depends on: hardware and workload. The caller frees the
  * array. */
-GPtrArray *ra_conditions_of(const RaRun *run);
+GPtrArray *ra_measured_on(const RaRun *run);
 
-/* Whether the policy's pilots ran under the same conditions as these runs. Reports it if not. */
+/* Whether the policy's pilots had the hardware and workload of these runs. Reports it if not. */
 bool ra_check_pilots_apply(RaVerdict *verdict);
 
 /* Makes a row for each name, with its meaning and its terms. */
@@ -31,7 +31,7 @@ void ra_find_arms(RaVerdict *verdict);
 /* Applies the frozen rule to each row. */
 void ra_apply_rule(RaVerdict *verdict);
 
-/* Whether `high` is above `low` by no more than the tolerance. */
+/* Whether `range` is no wider than the tolerance. */
 bool ra_rule_allows(const RaComparison *row, RaInterval range);
 
 /* Applies it over every launch of a deterministic row, so that no mean can hide a bad one. */

@@ -62,7 +62,7 @@ static void find_way_out(RaComparison *row, Quantiles *quantiles)
         way_out->could_hold = tolerance_for(row, t_quantile(quantiles, row->found.spread.df));
         way_out->could_hold_if_known = tolerance_for(row, quantiles->normal);
     }
-    double tolerance = ra_comparison_margin(row) * ra_comparison_slope(row, row->scale);
+    double tolerance = ra_comparison_axis_margin(row);
     if (!(tolerance > 0))
         return;
     RaSpread spread = way_out->launch_noise.spread;
