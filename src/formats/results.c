@@ -9,7 +9,6 @@
 #include "record/catalogue.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const RaResultsTarget *target;
@@ -100,9 +99,7 @@ static bool add_samples(const Walk *walk, const RaMember *member, const double *
         return false;
     const RaResultsTarget *target = walk->target;
     guint earlier = target->in_round ? ra_quantity_launch_count(quantity) : 0;
-    if (target->in_round
-            ? earlier > 0 && ra_quantity_launch(quantity, earlier - 1)->round >= target->round
-            : quantity->recorded)
+    if (target->in_round ? ra_quantity_next_round(quantity) > target->round : quantity->recorded)
         return ra_fail(error, "two results are both named \"%s\"", quantity->test);
 
     RaWithin *within = &quantity->within;
@@ -154,8 +151,8 @@ static bool read_members(const Walk *walk, const GPtrArray *nodes, GError **erro
 static bool read_object(const Walk *walk, const cJSON *object, GError **error)
 {
     g_autofree char *name = name_here(walk);
-    if (strlen(name) > RA_MAX_NAME_BYTES)
-        return ra_fail(error, "a name is longer than the limit of %d bytes", RA_MAX_NAME_BYTES);
+    if (!ra_run_check_name(name, error))
+        return false;
     g_autoptr(GPtrArray) nodes = ra_json_sorted_members(object);
     return read_members(walk, nodes, error);
 }
