@@ -10,6 +10,11 @@ bool ra_folder_make(const char *path, GError **error)
            ra_fail(error, "%s: cannot make this folder: %s", path, g_strerror(errno));
 }
 
+bool ra_path_is_taken(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+}
+
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
                         G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
 {

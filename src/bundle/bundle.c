@@ -1,6 +1,7 @@
 #include "bundle/bundle.h"
 
 #include "base/digest.h"
+#include "base/folder.h"
 #include "formats/record.h"
 #include "judge/audit.h"
 #include "judge/gate.h"
@@ -57,7 +58,7 @@ const GString *ra_bundle_text(const RaBundle *bundle, const char *name)
 bool ra_bundle_folder_has(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    return ra_path_is_taken(path);
 }
 
 static bool read_run(RaBundle *bundle, const char *name, GError **error)

@@ -85,13 +85,11 @@ static const char *outer_time(const char *kept, const char *other, int direction
     return !ra_instant_parse(kept, &a) || direction * (b.earliest - a.earliest) > 0 ? other : kept;
 }
 
-static int gravity(const char *status)
+static int gravity(const RaRun *run)
 {
-    static const char *const good[] = {"complete", "completed", "ok",       "success",
-                                       "done",     "passed",    "finished", NULL};
-    if (!status || ra_text_is_any(status, good))
-        return status != NULL;
-    return g_str_equal(status, "partial") ? 2 : 3;
+    if (ra_run_has_failed_status(run))
+        return 3;
+    return !run->status ? 0 : g_ascii_strcasecmp(run->status, "partial") == 0 ? 2 : 1;
 }
 
 static void merge_header(RaRun *run, const RaPart *part)
@@ -99,7 +97,7 @@ static void merge_header(RaRun *run, const RaPart *part)
     const RaRun *from = part->run;
     run->started_at = ra_run_keep(run, outer_time(run->started_at, from->started_at, -1));
     run->finished_at = ra_run_keep(run, outer_time(run->finished_at, from->finished_at, 1));
-    if (gravity(from->status) > gravity(run->status))
+    if (gravity(from) > gravity(run))
         run->status = ra_run_keep(run, from->status);
     /* Two seals must not pass for either. */
     const char *seal = from->policy_sha256;

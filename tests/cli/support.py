@@ -50,7 +50,8 @@ def files_limited_to(size):
     """Options for a process that cannot write more, and so would cut the counts of coverage."""
     return {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
-        "env": os.environ | {"GCOV_PREFIX": str(Path.cwd().parent / "cut-counts")},
+        "env": os.environ
+        | {"GCOV_ERROR_FILE": os.devnull, "GCOV_PREFIX": str(Path.cwd().parent / "cut-counts")},
     }
 
 

@@ -104,8 +104,11 @@ def test_a_broken_file_is_a_failure(name, content):
     assert audit(*runs)["decision"] == "incomplete"
 
 
-def test_a_failed_status_outlasts_a_good_one():
-    files = {"a.json": {"status": "failed", "ppl": 1}, "b.json": {"status": "complete", "kld": 1}}
+@pytest.mark.parametrize("good", ["complete", "succeeded", "pass", "valid", "Partial"])
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_failed_status_outlasts_a_good_one(good, names):
+    runs = {"status": "failed", "ppl": 1}, {"status": good, "kld": 1}
+    files = {f"{name}.json": run for name, run in zip(names, runs, strict=True)}
     assert imported(folder("r1", files))["status"] == "failed"
 
 

@@ -69,6 +69,7 @@ def test_provenance_is_context_and_credentials_are_not():
         "published/config.env",
         "\ufeff# launch\r\nexport KV_DTYPE='fp8 e4m3' # lossy\r\nTP = 8 # cards\r\nTP=4\r\n\r\n"
         "MAX_TOKENS=5\r\nHF_TOKEN=hidden\r\nARGS=--api-key hidden\r\nURL=ftp://me:hidden@h/\r\n"
+        "HEADER='Authorization: Bearer hidden'\r\nSSH_PASSPHRASE=hidden\r\nHF_AUTH=hidden\r\n"
         "set -a\r\nOVERRIDES='a\nb'\r\nROOT=C:\\models\\big\r\n",
     )
     first = record("first", "published", 0.1)

@@ -1,5 +1,6 @@
 #include "tensor/kld/capture.h"
 
+#include "base/folder.h"
 #include "base/text.h"
 #include "tensor/kld/config_env.h"
 #include "tensor/kld/folder.h"
@@ -9,12 +10,6 @@
 #define PUBLISHED_FOLDER "reference-logits"
 
 enum { LONGEST_MANIFEST = 64 << 20, LONGEST_CONFIG = 1 << 20 };
-
-/* A dangling link is there, so that it is an error and not a check left out. */
-static bool is_there(const char *path)
-{
-    return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
-}
 
 static char *read_text(const char *path, uint64_t longest, GError **error)
 {
@@ -30,7 +25,7 @@ static bool read_manifest(RaCapture *capture, const char *folder, GError **error
 {
     g_autofree char *path = g_build_filename(folder, RA_MANIFEST_NAME, NULL);
     g_autofree char *text =
-        is_there(path) ? read_text(path, LONGEST_MANIFEST, error) : g_strdup("{}");
+        ra_path_is_taken(path) ? read_text(path, LONGEST_MANIFEST, error) : g_strdup("{}");
     capture->manifest = text ? ra_manifest_parse(text, error) : NULL;
     if (!capture->manifest)
         ra_fail_at(error, "%s", path);
@@ -43,8 +38,9 @@ static bool read_config(RaCapture *capture, const char *folder, GError **error)
     g_autofree char *name = g_path_get_basename(absolute);
     g_autofree char *inside = g_build_filename(folder, RA_CONFIG_ENV_NAME, NULL);
     g_autofree char *above = g_build_filename(folder, "..", RA_CONFIG_ENV_NAME, NULL);
-    const char *path = !is_there(inside) && g_str_equal(name, PUBLISHED_FOLDER) ? above : inside;
-    if (!is_there(path))
+    const char *path =
+        !ra_path_is_taken(inside) && g_str_equal(name, PUBLISHED_FOLDER) ? above : inside;
+    if (!ra_path_is_taken(path))
         return true;
     g_autofree char *text = read_text(path, LONGEST_CONFIG, error);
     capture->config = text ? ra_config_env_parse(text, error) : NULL;
@@ -89,7 +85,7 @@ static bool read_folder(RaCapture *capture, const char *folder, GError **error)
         return ra_fail_at(error, "%s", folder);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        if (!is_there(path))
+        if (!ra_path_is_taken(path))
             return ra_fail(error, "%s: window %u: is missing", path, i);
         if (!ra_logit_file_read(path, &capture->windows, error))
             return false;
@@ -139,7 +135,7 @@ static bool read_capture(RaCapture *capture, GError **error)
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_autofree char *published = g_build_filename(path, PUBLISHED_FOLDER, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
-    const char *folder = !is_folder ? parent : is_there(published) ? published : path;
+    const char *folder = !is_folder ? parent : ra_path_is_taken(published) ? published : path;
     if (!(is_folder ? read_folder : read_lone_file)(capture, folder, error))
         return false;
     for (guint i = 0; i < capture->windows.list->len; i++)

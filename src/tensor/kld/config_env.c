@@ -11,8 +11,9 @@
 
 /* A name or flag such as HF_TOKEN or --api-key, but not MAX_TOKENS; or a password in a URL. */
 #define CREDENTIAL                                                                                 \
-    "(?:token|secret|password|passwd|credentials?|(?:api|access|secret|private|_)[_-]?key)"        \
-    "['\"]?[= :]|://[^/@ ]{1,999}@"
+    "(?:token|secret|password|passwd|passphrase|credentials?|authorization|auth|cookie|jwt|"       \
+    "bearer|"                                                                                      \
+    "(?:api|access|secret|private|_)[_-]?key)['\"]?[= :]|://[^/@ ]{1,999}@"
 
 /* One word of the shell loses its quotes and any comment. Anything else stays as it was written. */
 static char *unquote(const char *value)
