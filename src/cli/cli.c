@@ -122,6 +122,17 @@ bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *fo
     return ra_fail(error, "%s. See reproaudit %s --help", cause, command->name);
 }
 
+bool ra_cli_read_count(const RaCommand *command, const char *flag, const char *text, guint most,
+                       guint *count, GError **error)
+{
+    guint64 value = *count;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, most, &value, NULL))
+        return ra_cli_usage_error(command, error, "--%s takes a whole number from 1 to %u", flag,
+                                  most);
+    *count = (guint)value;
+    return true;
+}
+
 static void tell_passed_over(const RaRun *run, bool has_many_paths)
 {
     const RaField *passed_over = ra_run_field(run, RA_PASSED_OVER_KEY);

@@ -19,8 +19,7 @@ struct RaCommand {
     const char *operands;
     const char *summary; /* NULL for one that the help does not list */
     const char *examples;
-    /* `arguments` starts with the command's name. Sets *error exactly when it gives RA_EXIT_ERROR.
-     */
+    /* `arguments` starts with the command's name. *error is set only with RA_EXIT_ERROR. */
     RaExit (*run)(const RaCommand *command, char **arguments, GError **error);
 };
 
@@ -57,6 +56,10 @@ bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry
 /* Fails with a message that ends by pointing to the command's help. */
 bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Reads the `text` of --`flag`, a whole number from 1 to `most`. If it is NULL, *count stays. */
+bool ra_cli_read_count(const RaCommand *command, const char *flag, const char *text, guint most,
+                       guint *count, GError **error) RA_MUST_CHECK;
 
 /* Reads every input, into an array that owns its RaRun. */
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error) RA_MUST_CHECK;

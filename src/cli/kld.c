@@ -22,7 +22,7 @@ typedef struct {
     gboolean skips_hashes;
 } Flags;
 
-static void flags_clear(Flags *flags)
+static void clear_flags(Flags *flags)
 {
     g_strfreev(flags->paths);
     g_strfreev(flags->outputs);
@@ -31,7 +31,7 @@ static void flags_clear(Flags *flags)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, clear_flags)
 
 static bool parse_flags(const RaCommand *command, char **arguments, Flags *flags, GError **error)
 {
@@ -59,35 +59,17 @@ static bool parse_flags(const RaCommand *command, char **arguments, Flags *flags
            ra_cli_usage_error(command, error, "kld needs a reference and a candidate");
 }
 
-static bool read_counts(const RaCommand *command, const Flags *flags, RaKldOptions *options,
-                        GError **error)
-{
-    const struct {
-        const char *flag;
-        const char *text;
-        guint most;
-        guint *value;
-    } counts[] = {
-        {"threads", flags->threads, RA_MAX_THREADS, &options->threads},
-        {"context", flags->context, RA_MAX_POSITIONS, &options->stated.context},
-        {"stride", flags->stride, RA_MAX_POSITIONS, &options->stated.stride},
-        {"vocab", flags->vocabulary, RA_MAX_VOCABULARY, &options->stated.vocabulary},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        guint64 value = 0;
-        if (counts[i].text &&
-            !g_ascii_string_to_unsigned(counts[i].text, 10, 1, counts[i].most, &value, NULL))
-            return ra_cli_usage_error(command, error, "--%s takes a whole number from 1 to %u",
-                                      counts[i].flag, counts[i].most);
-        *counts[i].value = (guint)value;
-    }
-    return true;
-}
-
 static bool read_options(const RaCommand *command, const Flags *flags, RaKldOptions *options,
                          GError **error)
 {
-    if (!read_counts(command, flags, options, error))
+    if (!ra_cli_read_count(command, "threads", flags->threads, RA_MAX_THREADS, &options->threads,
+                           error) ||
+        !ra_cli_read_count(command, "context", flags->context, RA_MAX_POSITIONS,
+                           &options->stated.context, error) ||
+        !ra_cli_read_count(command, "stride", flags->stride, RA_MAX_POSITIONS,
+                           &options->stated.stride, error) ||
+        !ra_cli_read_count(command, "vocab", flags->vocabulary, RA_MAX_VOCABULARY,
+                           &options->stated.vocabulary, error))
         return false;
     options->threads = ra_jobs_threads(options->threads);
     options->stated.tokens_path = flags->tokens;

@@ -9,7 +9,7 @@ typedef struct {
     char *format;
     char **globs;
     gboolean lists_all;
-    int threads;
+    guint threads;
 } Options;
 
 static void clear_options(Options *options)
@@ -19,11 +19,12 @@ static void clear_options(Options *options)
     g_free(options->format);
     g_strfreev(options->globs);
 }
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
-static bool parse(const RaCommand *command, char **arguments, Options *options, GError **error)
+static bool parse_options(const RaCommand *command, char **arguments, Options *options,
+                          GError **error)
 {
+    g_autofree char *threads = NULL;
     const GOptionEntry flags[] = {
         {"against", 0, 0, G_OPTION_ARG_FILENAME, &options->source,
          "Compare with the GGUF file or the checkpoint that the model came from", "SOURCE"},
@@ -32,7 +33,7 @@ static bool parse(const RaCommand *command, char **arguments, Options *options, 
          "List only the tensors that match. May repeat. All are still scanned", "GLOB"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format, "The format of the report",
          "md|json"},
-        {"threads", 0, 0, G_OPTION_ARG_INT, &options->threads,
+        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &threads,
          "How many threads read at once. One for each processor by default", "N"},
         G_OPTION_ENTRY_NULL,
     };
@@ -44,9 +45,7 @@ static bool parse(const RaCommand *command, char **arguments, Options *options, 
                                   "directory");
     if (options->format && !g_strv_contains((const char *[]){"md", "json", NULL}, options->format))
         return ra_cli_usage_error(command, error, "--format takes md or json");
-    return (options->threads >= 1 && options->threads <= RA_MAX_THREADS) ||
-           ra_cli_usage_error(command, error, "--threads takes a number from 1 to %d",
-                              RA_MAX_THREADS);
+    return ra_cli_read_count(command, "threads", threads, RA_MAX_THREADS, &options->threads, error);
 }
 
 static GPtrArray *select_tensors(const RaModel *model, char **globs, bool lists_all)
@@ -65,11 +64,10 @@ static GPtrArray *select_tensors(const RaModel *model, char **globs, bool lists_
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)
 {
-    g_auto(Options) options = {.threads = (int)ra_jobs_threads(0)};
-    if (!parse(command, arguments, &options, error))
+    g_auto(Options) options = {.threads = ra_jobs_threads(0)};
+    if (!parse_options(command, arguments, &options, error))
         return RA_EXIT_ERROR;
-    g_autoptr(RaScan) scan =
-        ra_scan(options.paths[0], options.source, (guint)options.threads, error);
+    g_autoptr(RaScan) scan = ra_scan(options.paths[0], options.source, options.threads, error);
     if (!scan)
         return RA_EXIT_ERROR;
 
