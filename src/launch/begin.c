@@ -50,10 +50,10 @@ static bool take_folder(RaStudy *study, const char *folder, bool resumes, GError
                        folder);
 
     study->folder = realpath(folder, NULL);
-    study->launches = g_strdup("launches");
-    g_autofree char *launches = g_build_filename(folder, study->launches, NULL);
     if (!study->folder)
         return ra_fail(error, "%s: %s", folder, g_strerror(errno));
+    study->launches = g_strdup("launches");
+    g_autofree char *launches = g_build_filename(folder, study->launches, NULL);
     return ra_folder_make(launches, error) && find_last_launch(study, launches, error);
 }
 

@@ -128,10 +128,10 @@ static bool take_launch(RaHistory *history, const cJSON *entry, GError **error)
 
 static bool take_header(RaHistory *history, const cJSON *entry, GError **error)
 {
-    const char *schema = ra_json_get_string(entry, "schema");
-    if (g_strcmp0(schema, RA_JOURNAL_SCHEMA) != 0)
-        return ra_fail(error, "this version reads " RA_JOURNAL_SCHEMA ", not %s",
-                       schema ? schema : "whatever this is");
+    if (g_strcmp0(ra_json_get_string(entry, "schema"), RA_JOURNAL_SCHEMA) != 0) {
+        ra_json_expected(ra_json_get(entry, "schema"), RA_JOURNAL_SCHEMA, error);
+        return ra_fail_at(error, "schema");
+    }
     if (!ra_json_get_string(entry, "policy") || !ra_json_get_string(entry, "pairing") ||
         !cJSON_IsObject(ra_json_get(entry, "sha256")) || !ra_json_get(entry, "seed"))
         return ra_fail(error, "it needs a policy, a pairing, a seed and hashes");

@@ -243,7 +243,7 @@ char *ra_study_add_folder(RaStudy *study, const char *label, GError **error)
     g_autofree char *path = g_build_filename(study->folder, relative, NULL);
     if (mkdir(path, 0777) == 0)
         return g_steal_pointer(&relative);
-    ra_fail(error, "%s: cannot write: %s", path, g_strerror(errno));
+    ra_fail(error, "%s: cannot make this folder: %s", path, g_strerror(errno));
     return NULL;
 }
 

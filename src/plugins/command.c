@@ -106,7 +106,7 @@ static bool enter_folder(const RaRequest *request, Job *job, GError **error)
     g_free(job->command->pdata[0]);
     job->command->pdata[0] = program;
     return chdir(request->folder) == 0 ||
-           ra_fail(error, "%s: %s", request->folder, g_strerror(errno));
+           ra_fail(error, "%s: cannot enter this folder: %s", request->folder, g_strerror(errno));
 }
 
 static bool launch(const RaRequest *request, cJSON *answer, GError **error)

@@ -112,7 +112,7 @@ bool ra_case_add_answer(RaCase *item, cJSON *line, GError **error)
     g_autoptr(cJSON) owned = line;
     const cJSON *expected = ra_json_get(line, "ground_truth");
     if (item->answer_line)
-        return ra_fail(error, "%s has an answer already", item->id);
+        return ra_fail(error, "the question %s has an answer already", item->id);
     bool ok = check_count(expected, error);
     for (const cJSON *call = ok ? expected->child : NULL; ok && call; call = call->next)
         ok = check_expected(item, call, error);
