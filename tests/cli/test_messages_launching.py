@@ -197,6 +197,12 @@ def test_results_of_lm_eval_must_list_a_task():
     assert error.endswith("results_1.json: it lists no task")
 
 
+def test_figures_that_are_not_llama_benchs_do_not_count():
+    program("bench", '#!/bin/sh\necho \'{"results": {"pp512_tps": 1, "tg128_tps": 2}}\'\n')
+    error = ask("llama-bench", model=str(write("m.gguf", "")), settings={"program": "./bench"})
+    assert error == "llama-bench did not measure pp512_tps"
+
+
 def ask_llama(script, settings=None, **members):
     program("llama", f"#!/bin/sh\n{script}\n")
     write("m.gguf", "GGUF")

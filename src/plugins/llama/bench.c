@@ -46,7 +46,7 @@ static bool check_test(const RaRun *run, const char *prefix, guint tokens, guint
     bool is_found = false;
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
-        if (!g_str_equal(quantity->test, test))
+        if (!g_str_equal(quantity->test, test) || ra_quantity_launch_count(quantity) == 0)
             continue;
         is_found = true;
         guint samples = MAX(ra_quantity_launch(quantity, 0)->within.count, 1);
