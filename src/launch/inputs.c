@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "launch/journal.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 enum { DEEPEST_FOLDER = 16 }; /* links may lead in a circle */

@@ -1,6 +1,5 @@
 #include "launch/launch.h"
 
-#include "base/json_print.h"
 #include "base/text.h"
 #include "formats/record.h"
 #include "launch/answer.h"

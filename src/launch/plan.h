@@ -12,6 +12,9 @@ typedef struct {
     const char *path; /* NULL in a plan with no model */
 } RaSubject;
 
+/* `first`, then the model and the arm where it has them. The caller frees it. */
+char *ra_subject_name(const RaSubject *subject, const char *first, const char *separator);
+
 typedef enum { RA_REPEAT_IF_NOISY, RA_REPEAT_ALWAYS, RA_REPEAT_NEVER } RaRepeat;
 
 typedef struct {

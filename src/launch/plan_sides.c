@@ -9,6 +9,12 @@ enum { MOST_RUNS = 100 };
 
 const char *const ra_plan_side_keys[] = {"model", "models", "env", "path", "context", "note", NULL};
 
+char *ra_subject_name(const RaSubject *subject, const char *first, const char *separator)
+{
+    return g_strjoin(separator, first, subject->model ? subject->model : subject->arm,
+                     subject->model ? subject->arm : NULL, NULL);
+}
+
 static bool read_model(const cJSON *node, const char *name, GArray *subjects, GError **error)
 {
     if (cJSON_IsString(node) && *node->valuestring) {

@@ -30,12 +30,6 @@ static void add_text(Target target, const char *key, const char *text)
     add_json(target, key, node);
 }
 
-static char *subject_key(const char *section, const RaSubject *subject)
-{
-    return g_strjoin(".", section, subject->model ? subject->model : subject->arm,
-                     subject->model ? subject->arm : NULL, NULL);
-}
-
 static char *scoped(const RaTask *task, const char *section, const char *name)
 {
     return g_strjoin(".", section, task->scope, name, NULL);
@@ -87,7 +81,7 @@ static bool all_arms_share(const RaStudy *study, const RaTask *task, const cJSON
 static void add_hashes(Target target, const RaTask *task)
 {
     const RaSubject *subject = &task->subject;
-    g_autofree char *model = subject_key("model", subject);
+    g_autofree char *model = ra_subject_name(subject, "model", ".");
     g_autofree char *path_key = g_strconcat(model, ".path", NULL);
     add_text(target, path_key, subject->path);
     const cJSON *hashes = ra_json_get(task->request, "sha256");
@@ -210,7 +204,7 @@ static void add_scans(Target target, guint side)
     for (guint i = 0; i < subjects->len; i++) {
         const RaSubject *subject = &g_array_index(subjects, RaSubject, i);
         const cJSON *scan = subject->path ? ra_json_get(target.study->scans, subject->path) : NULL;
-        g_autofree char *key = subject_key(RA_SCAN_KEY, subject);
+        g_autofree char *key = ra_subject_name(subject, RA_SCAN_KEY, ".");
         add_json(target, key, scan);
         if (g_strcmp0(ra_json_get_string(scan, "decision"), "faulty") == 0) {
             g_autofree char *reason = g_strconcat(subject->path, " is faulty. ",

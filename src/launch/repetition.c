@@ -4,9 +4,9 @@
 #include "record/catalogue.h"
 
 enum { FAILURES_TO_GIVE_UP = 3 };
-#define COSTLY_SECONDS                                                                             \
-    600 /* a launch that fails after this long, and never worked, gets one try                     \
-         */
+
+/* A launch that fails after this long, and never worked, gets one try. */
+#define COSTLY_SECONDS 600
 
 /* With a seed, every launch would make the same draws. */
 static bool draws_afresh(const RaTask *task, const RaRun *run)

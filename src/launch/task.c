@@ -1,7 +1,6 @@
 #include "launch/task.h"
 
 #include "base/command_line.h"
-#include "base/json_members.h"
 #include "base/json_print.h"
 #include "base/number.h"
 #include "launch/exchange.h"
@@ -66,14 +65,6 @@ static cJSON *new_request(const RaPlan *plan, const RaTask *task)
     return request;
 }
 
-static char *join_names(const char *separator, const RaTask *task)
-{
-    const RaSubject *subject = &task->subject;
-    return g_strjoin(separator, task->measurement->name,
-                     subject->model ? subject->model : subject->arm,
-                     subject->model ? subject->arm : NULL, NULL);
-}
-
 static void add_sides(const RaPlan *plan, RaTask common, guint subject, GPtrArray *tasks)
 {
     for (guint i = 0; i < plan->sides->len; i++) {
@@ -81,9 +72,9 @@ static void add_sides(const RaPlan *plan, RaTask common, guint subject, GPtrArra
         RaTask *task = g_memdup2(&common, sizeof common);
         task->side = i;
         task->subject = g_array_index(side->subjects, RaSubject, subject);
-        g_autofree char *names = join_names("/", task);
+        g_autofree char *names = ra_subject_name(&task->subject, task->measurement->name, "/");
         task->label = g_strconcat(side->id, "/", names, NULL);
-        task->scope = join_names(".", task);
+        task->scope = ra_subject_name(&task->subject, task->measurement->name, ".");
         char **inherited = g_environ_setenv(g_get_environ(), "PWD", plan->folder, TRUE);
         task->environment = apply_surroundings(plan, side->overrides,
                                                apply_surroundings(plan, plan->document, inherited));
@@ -124,9 +115,9 @@ static int compare_draws(const void *left, const void *right)
     return (a[level] > b[level]) - (a[level] < b[level]);
 }
 
-GPtrArray *ra_tasks_shuffle(const GPtrArray *tasks, guint seed, guint round)
+GPtrArray *ra_tasks_shuffle(const GPtrArray *tasks, guint seed, guint ticket)
 {
-    g_autoptr(GRand) random = g_rand_new_with_seed_array((const guint32[]){seed, round}, 2);
+    g_autoptr(GRand) random = g_rand_new_with_seed_array((const guint32[]){seed, ticket}, 2);
     g_autoptr(GArray) draws = g_array_new(FALSE, FALSE, sizeof(Draw));
     Draw draw = {0};
     for (guint i = 0; i < tasks->len; i++) {

@@ -23,15 +23,14 @@ typedef struct {
 /* All tasks of a plan, by block, then arm, then side. The array owns them. */
 GPtrArray *ra_tasks_new(const RaPlan *plan);
 
-/* All of `tasks` in the order of one round, which depends only on `seed` and `round`. The sides of
- * an arm stay next to each other, and so do the arms of a block. The array borrows them. */
-GPtrArray *ra_tasks_shuffle(const GPtrArray *tasks, guint seed, guint round);
+/* All of `tasks` in the order of one round, which depends only on `seed` and `ticket`. The sides
+ * of an arm stay next to each other, and so do the arms of a block. The array borrows them. */
+GPtrArray *ra_tasks_shuffle(const GPtrArray *tasks, guint seed, guint ticket);
 
 /* The first task of the block that the one at `index` is in. It prepares for them all. */
 RaTask *ra_tasks_leader(const GPtrArray *tasks, guint index);
 
-/* The "commands" or "preparation" of the task's description, each as a line. The array owns them.
- */
+/* The "commands" or "preparation" of the task's description, as lines. The array owns them. */
 GPtrArray *ra_task_commands(const RaTask *task, const char *key);
 
 /* A file or folder that a task depends on. The task owns the strings. */
@@ -41,6 +40,5 @@ typedef struct {
     const char *path; /* as the plan or the plugin gives it */
 } RaInput;
 
-/* Those that its plugin names; its model, if that is a path; and its plugin, if that is not ours.
- */
+/* Those that its plugin names; its model, if that is a path; and its plugin, if not ours. */
 GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan);

@@ -1,12 +1,10 @@
 #include "launch/slurm/slurm.h"
 
-#include "base/json_print.h"
 #include "base/tail.h"
 #include "launch/slurm/queue.h"
 
 #include <math.h>
 #include <signal.h>
-#include <string.h>
 
 #define FIRST_PAUSE 0.25
 #define LONGEST_PAUSE 15     /* every squeue is a burden on the whole cluster */

@@ -3,8 +3,6 @@
 #include "base/command_line.h"
 #include "base/text.h"
 
-#include <string.h>
-
 /* Gives its standard output. */
 static char *ask(const char *const *command, char **environment, GError **error)
 {
