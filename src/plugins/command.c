@@ -64,7 +64,7 @@ static bool read_job(const RaRequest *request, Job *job, GError **error)
     bool expands = true;
     job->command = ra_command_new(NULL);
     job->is_timed = !ra_json_get(settings, "output");
-    if (!ra_command_add_setting(job->command, request, "command", error) ||
+    if (!ra_command_add_setting(job->command, settings, "command", error) ||
         !ra_json_read_text(settings, "output", &output, error) ||
         !ra_json_read_switch(settings, "timed", &job->is_timed, error) ||
         !ra_json_read_switch(settings, "in_folder", &job->in_folder, error) ||
@@ -86,16 +86,14 @@ static bool read_job(const RaRequest *request, Job *job, GError **error)
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(Job) job = {0};
-    if (!read_job(request, &job, error))
-        return false;
-    g_autofree char *program = ra_tool_find(job.command->pdata[0], error);
-    if (!program)
+    g_autoptr(GPtrArray) keys =
+        g_ptr_array_new_with_free_func(g_free); /* read only to check them */
+    if (!read_job(request, &job, error) || !ra_answer_program(answer, job.command, error))
         return false;
     ra_answer_command(answer, "commands", job.command);
-    ra_answer_input(answer, "software", "program", program);
     return ra_answer_inputs(answer, "software", request->settings, "code", error) &&
            ra_answer_inputs(answer, "workload", request->settings, "data", error) &&
-           ra_json_read_words(request->settings, "keys", job.command, error);
+           ra_json_read_words(request->settings, "keys", keys, error);
 }
 
 static bool enter_folder(const RaRequest *request, Job *job, GError **error)

@@ -34,7 +34,7 @@ static bool read_work(const RaRequest *request, Work *work, GError **error)
     work->captured = g_build_filename(request->folder, "logits", NULL);
     const RaPlaceholder placeholders[] = {
         {"{model}", request->model}, {"{output}", work->captured}, {0}};
-    if (!ra_command_add_setting(work->capture, request, "capture", error) ||
+    if (!ra_command_add_setting(work->capture, request->settings, "capture", error) ||
         !ra_command_expand(work->capture, placeholders, error))
         return false;
     bool captures = work->capture->pdata[0];
@@ -61,10 +61,8 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
     if (!read_work(request, &work, error))
         return false;
     if (work.capture->pdata[0]) {
-        g_autofree char *program = ra_tool_find(work.capture->pdata[0], error);
-        if (!program)
+        if (!ra_answer_program(answer, work.capture, error))
             return false;
-        ra_answer_input(answer, "software", "program", program);
         ra_answer_command(answer, "commands", work.capture);
     }
     ra_answer_command(answer, "commands", work.compare);

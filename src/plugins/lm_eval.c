@@ -119,11 +119,9 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_autofree char *output = g_build_filename(request->folder, OUTPUT_NAME, NULL);
     g_autoptr(GPtrArray) command = build_command(request, output, error);
-    g_autofree char *program = command ? ra_tool_find(command->pdata[0], error) : NULL;
-    if (!program)
+    if (!command || !ra_answer_program(answer, command, error))
         return false;
     ra_answer_command(answer, "commands", command);
-    ra_answer_input(answer, "software", "program", program);
     const char *tasks = ra_json_get_string(request->settings, "include_path");
     if (tasks)
         ra_answer_input(answer, "workload", "include_path", tasks);

@@ -17,6 +17,14 @@ cJSON *ra_answer_list(cJSON *answer, const char *key)
     return list ? list : cJSON_AddArrayToObject(answer, key);
 }
 
+void ra_answer_take_members(cJSON *answer, cJSON *object)
+{
+    while (object->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(object, object->child);
+        cJSON_AddItemToObject(answer, member->string, member);
+    }
+}
+
 void ra_answer_input(cJSON *answer, const char *section, const char *name, const char *path)
 {
     cJSON *inputs = ra_answer_object(ra_answer_object(answer, "inputs"), section);

@@ -45,11 +45,13 @@ int ra_plugin_serve(const RaPlugin *plugin, int argument_count);
 cJSON *ra_answer_object(cJSON *answer, const char *key);
 cJSON *ra_answer_list(cJSON *answer, const char *key);
 
+/* Moves all the members of `object` into `answer`. */
+void ra_answer_take_members(cJSON *answer, cJSON *object);
+
 /* Names a file that the runner is to hash. `section` is "software", "workload" or "model". */
 void ra_answer_input(cJSON *answer, const char *section, const char *name, const char *path);
 
-/* Names each path of the list at `key` in `settings`, if there is one, as KEY_1, KEY_2 and so on.
- */
+/* Names each path of the list at `key` in `settings`, if any, as KEY_1, KEY_2 and so on. */
 bool ra_answer_inputs(cJSON *answer, const char *section, const cJSON *settings, const char *key,
                       GError **error) RA_MUST_CHECK;
 

@@ -27,11 +27,11 @@ void ra_command_add(GPtrArray *command, ...)
     va_end(words);
 }
 
-bool ra_command_add_setting(GPtrArray *command, const RaRequest *request, const char *key,
+bool ra_command_add_setting(GPtrArray *command, const cJSON *settings, const char *key,
                             GError **error)
 {
     g_ptr_array_set_size(command, (int)command->len - 1);
-    bool ok = ra_json_read_words(request->settings, key, command, error);
+    bool ok = ra_json_read_words(settings, key, command, error);
     g_ptr_array_add(command, NULL);
     return ok;
 }
@@ -69,7 +69,7 @@ bool ra_command_add_args(GPtrArray *command, const cJSON *settings, const char *
                          GError **error)
 {
     guint first = command->len - 1;
-    if (!ra_command_add_setting(command, &(RaRequest){.settings = settings}, "args", error))
+    if (!ra_command_add_setting(command, settings, "args", error))
         return false;
     for (char **word = (char **)command->pdata + first; *word; word++) {
         /* llama.cpp and vLLM take _ for - in a flag. */
@@ -93,6 +93,14 @@ char *ra_tool_find(const char *program, GError **error)
     return path;
 }
 
+bool ra_answer_program(cJSON *answer, const GPtrArray *command, GError **error)
+{
+    g_autofree char *program = ra_tool_find(command->pdata[0], error);
+    if (program)
+        ra_answer_input(answer, "software", "program", program);
+    return program;
+}
+
 static int open_for_writing(const char *path, GError **error)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
@@ -114,16 +122,16 @@ void ra_tool_note(const RaRequest *request, const char *format, ...)
     close(log);
 }
 
-static bool start(const RaRequest *request, const GPtrArray *command, const char *output,
-                  GPid *child, gint64 *started, GError **error)
+static bool start(const char *log_path, const GPtrArray *command, const char *output, GPid *child,
+                  gint64 *started, GError **error)
 {
     const char *const *words = (const char *const *)command->pdata;
     g_autofree char *line = ra_command_line(words);
-    int log = open_for_writing(request->log, error);
+    int log = open_for_writing(log_path, error);
     int out = output && log >= 0 ? open_for_writing(output, error) : log;
     int in = open("/dev/null", O_RDONLY | O_CLOEXEC);
     bool ok = out >= 0 && (dprintf(log, "$ %s\n", line) > 0 ||
-                           ra_fail(error, "%s: cannot write: %s", request->log, g_strerror(errno)));
+                           ra_fail(error, "%s: cannot write: %s", log_path, g_strerror(errno)));
     *started = g_get_monotonic_time();
     /* With these flags GLib uses posix_spawn, which adds the least to what is timed. */
     ok = ok && g_spawn_async_with_pipes_and_fds(
@@ -137,10 +145,9 @@ static bool start(const RaRequest *request, const GPtrArray *command, const char
     return ok;
 }
 
-bool ra_tool_start(const RaRequest *request, const GPtrArray *command, const char *output,
-                   GPid *child, GError **error)
+bool ra_tool_start(const char *log, const GPtrArray *command, GPid *child, GError **error)
 {
-    return start(request, command, output, child, &(gint64){0}, error);
+    return start(log, command, NULL, child, &(gint64){0}, error);
 }
 
 static double cpu_ms(const struct rusage *usage)
@@ -155,7 +162,7 @@ bool ra_tool_run(const RaRequest *request, const GPtrArray *command, const char 
 {
     GPid child;
     gint64 started;
-    if (!start(request, command, output, &child, &started, error))
+    if (!start(request->log, command, output, &child, &started, error))
         return false;
     int status = 0;
     if (waitpid(child, &status, 0) < 0)

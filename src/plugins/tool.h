@@ -16,7 +16,7 @@ GPtrArray *ra_command_new(const char *program);
 void ra_command_add(GPtrArray *command, ...) G_GNUC_NULL_TERMINATED;
 
 /* Appends the words of the list that is the setting `key`, if there is one. */
-bool ra_command_add_setting(GPtrArray *command, const RaRequest *request, const char *key,
+bool ra_command_add_setting(GPtrArray *command, const cJSON *settings, const char *key,
                             GError **error) RA_MUST_CHECK;
 
 typedef struct {
@@ -38,12 +38,15 @@ void ra_tool_note(const RaRequest *request, const char *format, ...) G_GNUC_PRIN
 /* The path of `program`, as exec would find it. The caller frees it. */
 char *ra_tool_find(const char *program, GError **error) RA_MUST_CHECK;
 
-/* Starts `command`, after writing it to the request's log. Its standard error goes to that log,
- * and so does its standard output unless `output` names a file. */
-bool ra_tool_start(const RaRequest *request, const GPtrArray *command, const char *output,
-                   GPid *child, GError **error) RA_MUST_CHECK;
+/* Names the program of `command` as an input. Fails if there is none such. */
+bool ra_answer_program(cJSON *answer, const GPtrArray *command, GError **error) RA_MUST_CHECK;
 
-/* The same, but waits for it, and fails unless it exits with 0. `usage` may be NULL, and holds
- * only for the first program that a plugin runs. */
+/* Starts `command`, after writing it to the file `log`, which also gets all that it prints. */
+bool ra_tool_start(const char *log, const GPtrArray *command, GPid *child,
+                   GError **error) RA_MUST_CHECK;
+
+/* The same with the request's log, but waits for it, and fails unless it exits with 0. If `output`
+ * names a file, standard output goes there. `usage` may be NULL, and holds only for the first
+ * program that a plugin runs. */
 bool ra_tool_run(const RaRequest *request, const GPtrArray *command, const char *output,
                  RaUsage *usage, GError **error) RA_MUST_CHECK;

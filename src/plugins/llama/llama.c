@@ -131,11 +131,9 @@ RaRun *ra_llama_run(const RaRequest *request, const GPtrArray *command, const ch
 void ra_llama_report(const RaRun *run, cJSON *answer)
 {
     g_autoptr(cJSON) record = ra_record_build(run);
-    while (record->child) {
-        cJSON *member = cJSON_DetachItemViaPointer(record, record->child);
+    for (cJSON *member = record->child; member; member = member->next)
         cJSON_DeleteItemFromObjectCaseSensitive(member, "load_time_ms");
-        cJSON_AddItemToObject(answer, member->string, member);
-    }
+    ra_answer_take_members(answer, record);
 }
 
 void ra_llama_forget_results(cJSON *answer)

@@ -77,10 +77,7 @@ static bool relay(const RaChild *client, FILE *output, cJSON *answer, GError **e
         return ra_answer_retry(answer);
     }
     cJSON_DeleteItemFromObjectCaseSensitive(document, "retry");
-    while (document->child) {
-        cJSON *member = cJSON_DetachItemViaPointer(document, document->child);
-        cJSON_AddItemToObject(answer, member->string, member);
-    }
+    ra_answer_take_members(answer, document);
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <curl/curl.h>
-#include <string.h>
 
 enum { MOST_REPLY_MIB = 16, LONGEST_COMPLAINT = 300 };
 

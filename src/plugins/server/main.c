@@ -1,7 +1,6 @@
 /* reproaudit-plugin-server: gives another plugin a server for the length of one launch. */
 #include "base/command_line.h"
 #include "base/tail.h"
-#include "base/text.h"
 #include "plugins/server/client.h"
 #include "plugins/server/http.h"
 #include "plugins/server/ready.h"
@@ -65,7 +64,7 @@ static bool start(const RaRequest *request, const RaServer *server, const char *
         g_setenv("LLAMA_ARG_CACHE_PROMPT", "0", FALSE);
     g_autofree char *line = ra_command_line((const char *const *)server->command->pdata);
     ra_tool_note(request, "$ %s >" LOG_NAME " 2>&1 &", line);
-    return ra_tool_start(&(RaRequest){.log = log}, server->command, NULL, &process->id, error);
+    return ra_tool_start(log, server->command, &process->id, error);
 }
 
 static bool report_death(const RaChild *process, bool was_ready, const char *log, cJSON *answer,

@@ -102,8 +102,7 @@ static bool read_kind(const RaRequest *request, RaServer *server, GError **error
 static bool read_command(const RaRequest *request, RaServer *server, GError **error)
 {
     server->command = ra_command_new(NULL);
-    if (!ra_command_add_setting(server->command, &(RaRequest){.settings = server->settings},
-                                "command", error) ||
+    if (!ra_command_add_setting(server->command, server->settings, "command", error) ||
         !ra_json_read_text(server->settings, "health", &server->health, error))
         return false;
     if (server->health && *server->health != '/')
@@ -196,11 +195,10 @@ void ra_server_clear(RaServer *server)
 bool ra_server_name_inputs(const RaServer *server, const char *model, cJSON *answer, GError **error)
 {
     g_autoptr(cJSON) own = cJSON_CreateObject();
-    g_autofree char *program = ra_tool_find(server->command->pdata[0], error);
-    if (!program || !ra_answer_inputs(own, "software", server->settings, "code", error) ||
+    if (!ra_answer_program(own, server->command, error) ||
+        !ra_answer_inputs(own, "software", server->settings, "code", error) ||
         (server->is_llama && !ra_llama_name_inputs(server->command, model, own, error)))
         return ra_fail_at(error, "server");
-    ra_answer_input(own, "software", "program", program);
     for (const cJSON *section = ra_json_get(own, "inputs")->child; section;
          section = section->next) {
         /* A model's parts have the same names in every measurement. */

@@ -8,8 +8,8 @@ typedef struct {
     const char *id;
     const cJSON *messages;
     const cJSON *functions;
-    const cJSON
-        *expected; /* [{FUNCTION: {PARAMETER: [VALUE, ...]}}, ...]; NULL if no call is right */
+    /* [{FUNCTION: {PARAMETER: [VALUE, ...]}}, ...]; NULL if no call is right */
+    const cJSON *expected;
     cJSON *question_line;
     cJSON *answer_line;
 } RaCase;

@@ -87,8 +87,7 @@ static bool matches_objects(const cJSON *given, const cJSON *right)
 }
 
 /* Where the right value is not of the declared type, as with a variable's name, its type counts
- * too.
- */
+ * too. */
 static RaType shown_type(const cJSON *choices)
 {
     const cJSON *choice = choices->child;

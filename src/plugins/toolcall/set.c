@@ -6,8 +6,6 @@
 #include "formats/syntax/lines.h"
 #include "plugins/toolcall/value.h"
 
-#include <string.h>
-
 #define WITHOUT_ANSWERS "irrelevance"
 static const char *const category_names[] = {"simple_python",     "multiple",      "parallel",
                                              "parallel_multiple", WITHOUT_ANSWERS, NULL};
