@@ -101,7 +101,8 @@ def test_a_run_stops_if_the_folder_for_a_launch_is_taken():
 def test_a_request_that_cannot_be_written_is_no_failure_of_the_launch():
     plugin()
     path = plan({"m": {"plugin": "fake", "settings": {"prompt": "x" * 20000}}})
-    assert "request.json" in stopped(path, **files_limited_to(10000))
+    result = reproaudit("run", path, "--out", "out", **files_limited_to(10000))
+    assert (result.returncode, "request.json" in result.stderr) == (2, True)
     assert not any("task" in entry for entry in journal())
 
 
