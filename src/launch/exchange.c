@@ -73,14 +73,10 @@ static RaReply read_answer(const char *path, cJSON **answer, GError **error)
         ra_fail_at(error, "the plugin's answer is unreadable");
         return RA_REPLY_SHAKY;
     }
-    const cJSON *complaint = ra_json_get(document, "error");
-    if (!complaint || cJSON_IsNull(complaint)) {
-        *answer = g_steal_pointer(&document);
-        return RA_REPLY_GIVEN;
-    }
-    g_autofree char *json = ra_json_canonical(complaint);
-    ra_fail(error, "%s", cJSON_IsString(complaint) ? complaint->valuestring : json);
-    return cJSON_IsTrue(ra_json_get(document, "retry")) ? RA_REPLY_SHAKY : RA_REPLY_FAILED;
+    if (!ra_answer_check(document, error))
+        return ra_answer_may_retry(document) ? RA_REPLY_SHAKY : RA_REPLY_FAILED;
+    *answer = g_steal_pointer(&document);
+    return RA_REPLY_GIVEN;
 }
 
 static RaReply exchange_in(const RaSupervisor *supervisor, const RaExchange *exchange,
@@ -129,15 +125,6 @@ RaReply ra_exchange(const RaSupervisor *supervisor, const RaExchange *exchange, 
         ra_tail_quote(log, error);
     ra_folder_remove(folder);
     return reply;
-}
-
-bool ra_capabilities_have(const cJSON *capabilities, const char *action)
-{
-    const cJSON *actions = ra_json_get(capabilities, "actions");
-    for (const cJSON *node = actions ? actions->child : NULL; node; node = node->next)
-        if (g_strcmp0(cJSON_GetStringValue(node), action) == 0)
-            return true;
-    return false;
 }
 
 cJSON *ra_exchange_capabilities(const RaSupervisor *supervisor, const char *plugin,

@@ -34,5 +34,3 @@ RaReply ra_exchange(const RaSupervisor *supervisor, const RaExchange *exchange, 
 /* A plugin's capabilities, which are checked to be those of one that we can use. */
 cJSON *ra_exchange_capabilities(const RaSupervisor *supervisor, const char *plugin,
                                 RaProcess process, GError **error) RA_MUST_CHECK;
-
-bool ra_capabilities_have(const cJSON *capabilities, const char *action);

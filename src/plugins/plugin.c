@@ -132,7 +132,7 @@ int ra_plugin_serve(const RaPlugin *plugin, int argument_count)
     g_autoptr(cJSON) answer = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
     if (!respond(plugin, answer, &error)) {
-        bool may_retry = ra_json_get(answer, "retry");
+        bool may_retry = ra_answer_may_retry(answer);
         cJSON_Delete(answer);
         answer = cJSON_CreateObject();
         g_autofree char *message = g_utf8_make_valid(error->message, -1);

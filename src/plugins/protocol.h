@@ -1,5 +1,16 @@
 /* What the runner and the plugins agree on. docs/plugins.md describes it. */
 #pragma once
 
+#include "base/json.h"
+
 #define RA_PROTOCOL 1
 #define RA_PLUGIN_PREFIX "reproaudit-plugin-"
+
+/* Whether a plugin's `capabilities` list `action`. */
+bool ra_capabilities_have(const cJSON *capabilities, const char *action);
+
+/* Fails with the "error" of a plugin's answer, if it has one. `answer` may be NULL. */
+bool ra_answer_check(const cJSON *answer, GError **error) RA_MUST_CHECK;
+
+/* Whether the plugin says that another try may not have that error. */
+bool ra_answer_may_retry(const cJSON *answer);

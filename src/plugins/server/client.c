@@ -3,6 +3,7 @@
 #include "base/command_line.h"
 #include "base/json_print.h"
 #include "base/text.h"
+#include "plugins/protocol.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,13 +11,14 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
+const char *ra_client_path(const RaRequest *request)
+{
+    return ra_json_get_string(ra_json_get(request->document, "client"), "path");
+}
+
 bool ra_client_has_action(const RaRequest *request, const char *action)
 {
-    const cJSON *actions = ra_json_get(ra_json_get(request->document, "client"), "actions");
-    const cJSON *node = actions ? actions->child : NULL;
-    while (node && g_strcmp0(cJSON_GetStringValue(node), action) != 0)
-        node = node->next;
-    return node;
+    return ra_capabilities_have(ra_json_get(request->document, "client"), action);
 }
 
 static bool write_request(const RaRequest *request, const RaEndpoint *endpoint, FILE *file)
@@ -62,12 +64,8 @@ static bool relay(const RaChild *client, FILE *output, cJSON *answer, GError **e
 {
     g_autoptr(GError) unreadable = NULL;
     g_autoptr(cJSON) document = read_answer(output, &unreadable);
-    const cJSON *complaint = ra_json_get(document, "error");
-    if (complaint && !cJSON_IsNull(complaint)) {
-        g_autofree char *json = ra_json_canonical(complaint);
-        ra_fail(error, "%s", cJSON_IsString(complaint) ? complaint->valuestring : json);
-        return cJSON_IsTrue(ra_json_get(document, "retry")) && ra_answer_retry(answer);
-    }
+    if (!ra_answer_check(document, error))
+        return ra_answer_may_retry(document) && ra_answer_retry(answer);
     if (!ra_command_check_status(client->status, error)) {
         ra_fail_at(error, "the plugin failed");
         return ra_answer_retry(answer);
@@ -84,7 +82,7 @@ static bool relay(const RaChild *client, FILE *output, cJSON *answer, GError **e
 bool ra_client_ask(const RaRequest *request, const RaEndpoint *endpoint, RaChild *server,
                    cJSON *answer, GError **error)
 {
-    const char *path = ra_json_get_string(ra_json_get(request->document, "client"), "path");
+    const char *path = ra_client_path(request);
     g_autoptr(FILE) input = tmpfile();
     g_autoptr(FILE) output = tmpfile();
     if (!input || !output || !write_request(request, endpoint, input))

@@ -4,6 +4,9 @@
 #include "plugins/plugin.h"
 #include "plugins/server/children.h"
 
+/* Its file, or NULL if the request names none. */
+const char *ra_client_path(const RaRequest *request);
+
 bool ra_client_has_action(const RaRequest *request, const char *action);
 
 /* Passes the request on, with `endpoint` in place of the "server" setting, and fills in `answer`

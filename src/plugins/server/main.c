@@ -10,7 +10,7 @@
 
 static bool read_server(const RaRequest *request, bool is_real, RaServer *server, GError **error)
 {
-    if (!ra_json_get_string(ra_json_get(request->document, "client"), "path"))
+    if (!ra_client_path(request))
         return ra_fail(error, "a plan does not name this plugin. Name the one that measures, and "
                               "give it a \"server\" setting");
     return ra_server_read(request, is_real, server, error);
@@ -32,8 +32,7 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
         return false;
     bool prepares = describes ? cJSON_GetArraySize(ra_json_get(answer, "preparation")) > 0
                               : ra_client_has_action(request, "prepare");
-    g_autoptr(GPtrArray) client =
-        ra_command_new(ra_json_get_string(ra_json_get(request->document, "client"), "path"));
+    g_autoptr(GPtrArray) client = ra_command_new(ra_client_path(request));
     if (prepares && !describes)
         ra_answer_command(answer, "preparation", client);
     if (!server.command)

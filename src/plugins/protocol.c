@@ -1,0 +1,26 @@
+#include "plugins/protocol.h"
+
+#include "base/json_print.h"
+
+bool ra_capabilities_have(const cJSON *capabilities, const char *action)
+{
+    const cJSON *actions = ra_json_get(capabilities, "actions");
+    for (const cJSON *node = actions ? actions->child : NULL; node; node = node->next)
+        if (g_strcmp0(cJSON_GetStringValue(node), action) == 0)
+            return true;
+    return false;
+}
+
+bool ra_answer_check(const cJSON *answer, GError **error)
+{
+    const cJSON *complaint = ra_json_get(answer, "error");
+    if (!complaint || cJSON_IsNull(complaint))
+        return true;
+    g_autofree char *json = ra_json_canonical(complaint);
+    return ra_fail(error, "%s", cJSON_IsString(complaint) ? complaint->valuestring : json);
+}
+
+bool ra_answer_may_retry(const cJSON *answer)
+{
+    return cJSON_IsTrue(ra_json_get(answer, "retry"));
+}
