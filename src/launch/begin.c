@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 static bool check_unused(const char *folder, const char *journal, GError **error)
@@ -50,10 +49,10 @@ static bool take_folder(RaStudy *study, const char *folder, bool resumes, GError
                        folder);
 
     study->folder = realpath(folder, NULL);
-    study->launches = g_strdup("launches");
-    g_autofree char *launches = g_build_filename(folder, study->launches, NULL);
     if (!study->folder)
         return ra_fail(error, "%s: %s", folder, g_strerror(errno));
+    study->launches = g_strdup("launches");
+    g_autofree char *launches = g_build_filename(folder, study->launches, NULL);
     return ra_folder_make(launches, error) && find_last_launch(study, launches, error);
 }
 

@@ -17,6 +17,14 @@ cJSON *ra_answer_list(cJSON *answer, const char *key)
     return list ? list : cJSON_AddArrayToObject(answer, key);
 }
 
+void ra_answer_take_members(cJSON *answer, cJSON *object)
+{
+    while (object->child) {
+        cJSON *member = cJSON_DetachItemViaPointer(object, object->child);
+        cJSON_AddItemToObject(answer, member->string, member);
+    }
+}
+
 void ra_answer_input(cJSON *answer, const char *section, const char *name, const char *path)
 {
     cJSON *inputs = ra_answer_object(ra_answer_object(answer, "inputs"), section);
@@ -124,7 +132,7 @@ int ra_plugin_serve(const RaPlugin *plugin, int argument_count)
     g_autoptr(cJSON) answer = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
     if (!respond(plugin, answer, &error)) {
-        bool may_retry = ra_json_get(answer, "retry");
+        bool may_retry = ra_answer_may_retry(answer);
         cJSON_Delete(answer);
         answer = cJSON_CreateObject();
         g_autofree char *message = g_utf8_make_valid(error->message, -1);

@@ -1,7 +1,6 @@
 /* reproaudit-plugin-server: gives another plugin a server for the length of one launch. */
 #include "base/command_line.h"
 #include "base/tail.h"
-#include "base/text.h"
 #include "plugins/server/client.h"
 #include "plugins/server/http.h"
 #include "plugins/server/ready.h"
@@ -11,7 +10,7 @@
 
 static bool read_server(const RaRequest *request, bool is_real, RaServer *server, GError **error)
 {
-    if (!ra_json_get_string(ra_json_get(request->document, "client"), "path"))
+    if (!ra_client_path(request))
         return ra_fail(error, "a plan does not name this plugin. Name the one that measures, and "
                               "give it a \"server\" setting");
     return ra_server_read(request, is_real, server, error);
@@ -33,8 +32,7 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
         return false;
     bool prepares = describes ? cJSON_GetArraySize(ra_json_get(answer, "preparation")) > 0
                               : ra_client_has_action(request, "prepare");
-    g_autoptr(GPtrArray) client =
-        ra_command_new(ra_json_get_string(ra_json_get(request->document, "client"), "path"));
+    g_autoptr(GPtrArray) client = ra_command_new(ra_client_path(request));
     if (prepares && !describes)
         ra_answer_command(answer, "preparation", client);
     if (!server.command)
@@ -65,7 +63,7 @@ static bool start(const RaRequest *request, const RaServer *server, const char *
         g_setenv("LLAMA_ARG_CACHE_PROMPT", "0", FALSE);
     g_autofree char *line = ra_command_line((const char *const *)server->command->pdata);
     ra_tool_note(request, "$ %s >" LOG_NAME " 2>&1 &", line);
-    return ra_tool_start(&(RaRequest){.log = log}, server->command, NULL, &process->id, error);
+    return ra_tool_start(log, server->command, &process->id, error);
 }
 
 static bool report_death(const RaChild *process, bool was_ready, const char *log, cJSON *answer,
