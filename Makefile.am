@@ -204,7 +204,7 @@ launch_sources = \
 
 plugins_sources = \
 	src/plugins/plugin.c src/plugins/plugin.h \
-	src/plugins/protocol.h \
+	src/plugins/protocol.c src/plugins/protocol.h \
 	src/plugins/tool.c src/plugins/tool.h
 
 formats_sources = \

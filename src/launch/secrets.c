@@ -52,9 +52,17 @@ bool ra_is_secret(const char *name, const char *value)
 
 void ra_secrets_add(RaSecrets *secrets, const char *name, const char *value)
 {
-    if (value && strlen(value) >= SHORTEST_SECRET)
-        g_hash_table_insert(secrets->stand_ins, g_strdup(value),
+    if (!value || strlen(value) < SHORTEST_SECRET)
+        return;
+    /* Commands and requests hold it as it is spelled between a shell's or JSON's quotes. */
+    g_autoptr(cJSON) string = cJSON_CreateString(value);
+    char *quoted[] = {g_strconcat("'", value, "'", NULL), g_shell_quote(value),
+                      ra_json_canonical(string)};
+    for (size_t i = 0; i < G_N_ELEMENTS(quoted); i++) {
+        g_hash_table_insert(secrets->stand_ins, g_strndup(quoted[i] + 1, strlen(quoted[i]) - 2),
                             g_strconcat("${", name, "}", NULL));
+        g_free(quoted[i]);
+    }
 }
 
 void ra_secrets_learn(RaSecrets *secrets, char **environment)

@@ -237,7 +237,7 @@ def test_an_input_that_changes_during_the_run_is_a_failure():
 def test_no_secret_is_recorded():
     secrets = {
         "HF_TOKEN": "hf_abcdefghijklm",
-        "OPENAI_API_KEY": 'sk-"quoted"-0123',
+        "OPENAI_API_KEY": 'sk-"quoted"-it\'s',
         "PROXY": "http://me:hunter22@proxy",
     }
     plugin("""
@@ -246,14 +246,14 @@ def test_no_secret_is_recorded():
             answer(error="bad key " + os.environ["OPENAI_API_KEY"])
         answer(results={"wall_ms": call}, settings={"header": "Bearer " + os.environ["HF_TOKEN"]})
     """)
-    measurements = {"m": {"plugin": "fake"}, "c": command("echo", secrets["HF_TOKEN"])}
+    measurements = {"m": {"plugin": "fake"}, "c": command("echo", *secrets.values())}
     path = plan(measurements, env={"DB_PASSWORD": "in-the-plan", "MODE": "fast"})
     environment = with_env(**secrets, UNRELATED="private matter", OMP_NUM_THREADS="3")
     shown = (
         reproaudit("run", path, "--dry-run", **environment).stdout + run(path, **environment).news
     )
     stored = "".join(p.read_text() for p in Path("out").rglob("*") if p.is_file())
-    for value in ("hf_abcdefghijklm", '"quoted"', "hunter22", "in-the-plan"):
+    for value in ("hf_abcdefghijklm", "quoted", "hunter22", "in-the-plan"):
         assert value not in shown + stored
     settings = kept("r1")["settings"]
     assert (settings["env.MODE"], settings["env.OMP_NUM_THREADS"]) == ("fast", "3")
@@ -406,7 +406,7 @@ def test_secrets_that_are_typed_into_a_command_are_hidden_too():
     stored = "".join(p.read_text() for p in Path("out").rglob("*") if p.is_file())
     assert ("s3cr3t" in stored, "end_of_text" in stored) == (False, True)
     run(plan({"m": command("true", "--api-key", "sk-s3cr3t-four")}), folder="listed")
-    assert kept("r1", "listed")["settings"]["commands"] == ["true --api-key '${api-key}'"]
+    assert kept("r1", "listed")["settings"]["commands"] == ["true --api-key ${api-key}"]
 
 
 def test_a_side_whose_own_path_lacks_the_program_is_refused():
