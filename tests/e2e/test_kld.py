@@ -18,7 +18,7 @@ from support import ROOT
 
 CONTEXT = 128
 TEXT = ROOT / "docs" / "method.md"
-LLAMA = ["llama-perplexity", "-c", str(CONTEXT), "-b", str(CONTEXT), "--chunks", "2"]
+LLAMA = ["llama-perplexity", "-t", "1", "-c", str(CONTEXT), "-b", str(CONTEXT), "--chunks", "2"]
 
 
 def model(name):
