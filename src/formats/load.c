@@ -131,8 +131,30 @@ static RaRun *join(Gathering *gathering, const char *path, GError **error)
     return run;
 }
 
+static bool has(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* The folder of reproaudit run holds each launch's results many times over, and several sides. */
+static RaRun *load_study(const char *folder, const RaReadOptions *options, GError **error)
+{
+    if (has(folder, "r1.json") && !has(folder, "r2.json")) {
+        g_autofree char *path = g_build_filename(folder, "r1.json", NULL);
+        return ra_run_load(path, options, error);
+    }
+    ra_fail(error, "%s: is the folder of reproaudit run. %s", folder,
+            has(folder, "r1.json")     ? "Name one of its records, such as r1.json"
+            : has(folder, "base.json") ? "Name one of its records, base.json or head.json"
+                                       : "It has not finished: go on with --resume");
+    return NULL;
+}
+
 RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options, GError **error)
 {
+    if (!paths[1] && has(paths[0], "journal.jsonl") && has(paths[0], "launches"))
+        return load_study(paths[0], options, error);
     g_autoptr(GArray) entries = ra_listing_new(paths, error);
     if (!entries)
         return NULL;

@@ -24,6 +24,8 @@ def test_every_link_leads_somewhere():
 def test_the_examples_are_valid():
     validated(json_example("records.md"), "run")
     assert imported(write("r.json", json_example("records.md")))["results"]["ppl"] == 15.3782
+    for page in ("run.md", "servers.md"):
+        validated(json_example(page), "plan")
     for text in (json_example("policy.md"), (ROOT / "examples/ci/policy.json").read_text()):
         validated(text, "policy")
         assert reproaudit("freeze", write("p.json", text)).returncode == 0

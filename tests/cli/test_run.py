@@ -26,7 +26,7 @@ from plans import (
     stopped,
     with_env,
 )
-from support import ROOT, refusal, reproaudit, validated, write
+from support import ROOT, audit, refusal, reproaudit, validated, write
 
 ARMS = {"f16": "a.bin", "q4": "b.bin"}
 BY_ARM = """
@@ -192,6 +192,19 @@ def test_one_run_gives_its_record():
     plugin()
     result = reproaudit("run", plan(audit={"runs": 1}), "--out", "out")
     assert (result.returncode, validated(result.stdout, "run")) == (0, kept("r1"))
+
+
+def test_the_folder_of_a_run_stands_for_its_one_record_and_never_for_several():
+    plugin()
+    for folder in ("monday", "tuesday"):
+        reproaudit("run", plan(audit={"runs": 1}), "--out", folder)
+    assert audit("monday", "tuesday") == audit("monday/r1.json", "tuesday/r1.json")
+    run(plan(), folder="both")
+    assert "such as r1.json" in refusal("audit", "monday", "both")
+    run(plan(gate={}), folder="sides")
+    assert "base.json or head.json" in refusal("import", "sides")
+    Path("monday/r1.json").unlink()
+    assert "It has not finished" in refusal("import", "monday")
 
 
 def test_the_record_has_the_commands_the_hashes_and_the_logs():
