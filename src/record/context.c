@@ -122,7 +122,7 @@ RaRole ra_context_role(const char *key)
     int section = section_of(key);
     if (section >= 0 && section < (int)G_N_ELEMENTS(section_roles))
         return section_roles[section];
-    static const char *const uncompared[] = {"logs.", "schedule.", "details.", RA_SCAN_KEY ".",
+    static const char *const uncompared[] = {"logs.", "schedule.", "details.", (RA_SCAN_KEY "."),
                                              RA_CONDITIONS_PREFIX};
     for (size_t i = 0; i < G_N_ELEMENTS(uncompared); i++)
         if (g_str_has_prefix(key, uncompared[i]))

@@ -126,7 +126,7 @@ static GPtrArray *launch_command(const Work *work, GError **error)
 
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
-    Work work;
+    Work work = {.request = request};
     g_autoptr(GPtrArray) command =
         read_work(request, &work, error) ? launch_command(&work, error) : NULL;
     if (!command)
@@ -206,7 +206,7 @@ static char *cache_key(const Work *work, GError **error)
 
 static bool prepare(const RaRequest *request, cJSON *answer, GError **error)
 {
-    Work work;
+    Work work = {.request = request};
     if (!read_work(request, &work, error))
         return false;
     if (work.measure != KLD)
@@ -274,7 +274,7 @@ static bool write_filler(const Work *work, GError **error)
 
 static bool launch(const RaRequest *request, cJSON *answer, GError **error)
 {
-    Work work;
+    Work work = {.request = request};
     RaUsage usage = {0};
     if (!read_work(request, &work, error) || (work.measure == LOAD && !write_filler(&work, error)))
         return false;
