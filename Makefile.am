@@ -398,6 +398,7 @@ EXTRA_DIST += build-aux/embed.sh $(assets)
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	rm -f $(distdir)/tests/cli/run.log $(distdir)/tests/cli/run.trs
 
 # Tests. The unit tests are cmocka programs; tests/cli drives the real binary from pytest.
 unit_tests = \
