@@ -6,6 +6,9 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+dnl Runs during autoreconf, before automake reads the list of sources that it writes.
+m4_syscmd([sh build-aux/sources.sh])
+
 AC_PROG_CC
 AC_PROG_AWK
 AC_PROG_RANLIB

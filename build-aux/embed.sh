@@ -1,7 +1,7 @@
 #!/bin/sh
 # Prints C source that defines each ASCII text FILE as a string: page.css as ra_asset_page_css.
 set -eu
-echo '#include "report/assets.h"'
+echo '#include "document/assets/assets.h"'
 for file in "$@"; do
     echo "const char ra_asset_$(basename "$file" | tr . _)[] = {"
     # A checkout with CRLF must give the same program.

@@ -1,12 +1,12 @@
 #include "bundle/bundle.h"
 
 #include "base/digest.h"
-#include "base/folder.h"
-#include "formats/record.h"
-#include "judge/audit.h"
-#include "judge/gate.h"
+#include "base/os/folder.h"
+#include "formats/record/record.h"
+#include "judge/modes/audit.h"
+#include "judge/modes/gate.h"
 #include "policy/freeze.h"
-#include "report/charts.h"
+#include "report/charts/charts.h"
 #include "report/markup.h"
 #include "report/report.h"
 

@@ -1,6 +1,6 @@
 #include "bundle/compare.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/text.h"
 #include "bundle/figures.h"
 

@@ -1,7 +1,7 @@
 #include "bundle/figures.h"
 
 #include "base/text.h"
-#include "judge/verdict.h"
+#include "judge/core/verdict.h"
 
 #include <string.h>
 

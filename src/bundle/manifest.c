@@ -1,7 +1,7 @@
 #include "bundle/manifest.h"
 
-#include "base/json_members.h"
-#include "base/json_print.h"
+#include "base/json/members.h"
+#include "base/json/print.h"
 
 void ra_bundle_manifest_free(RaBundleManifest *manifest)
 {

@@ -1,8 +1,8 @@
 /* bundle.json: which version made a bundle, and the question that it was asked. */
 #pragma once
 
-#include "base/json.h"
-#include "judge/verdict.h"
+#include "base/json/json.h"
+#include "judge/core/verdict.h"
 
 #define RA_BUNDLE_SCHEMA "reproaudit.bundle/1"
 #define RA_BUNDLE_MANIFEST "bundle.json"

@@ -1,12 +1,12 @@
 #include "bundle/pack.h"
 
 #include "base/digest.h"
-#include "base/folder.h"
-#include "base/json_print.h"
-#include "base/output.h"
+#include "base/json/print.h"
+#include "base/os/folder.h"
+#include "base/os/output.h"
 #include "base/text.h"
 #include "bundle/sums.h"
-#include "formats/record.h"
+#include "formats/record/record.h"
 
 #include <glib/gstdio.h>
 

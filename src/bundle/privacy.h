@@ -2,7 +2,7 @@
  * so that values that were equal stay equal and those that differed still do. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 typedef struct RaPrivacy RaPrivacy;
 

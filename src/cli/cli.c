@@ -1,8 +1,8 @@
 #include "cli/cli.h"
 
-#include "base/output.h"
+#include "base/os/output.h"
 #include "base/text.h"
-#include "formats/load.h"
+#include "readers/load.h"
 
 #include <stdio.h>
 #include <stdlib.h>

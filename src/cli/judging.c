@@ -1,6 +1,6 @@
 #include "cli/judging.h"
 
-#include "base/output.h"
+#include "base/os/output.h"
 #include "base/text.h"
 #include "bundle/pack.h"
 #include "cli/reporting.h"

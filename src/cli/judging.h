@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "judge/verdict.h"
+#include "judge/core/verdict.h"
 
 /* Reads the policy at `path`, or gives the default one for NULL. The error names the file. */
 RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs,

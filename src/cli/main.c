@@ -1,4 +1,4 @@
-#include "base/output.h"
+#include "base/os/output.h"
 #include "base/text.h"
 #include "cli/cli.h"
 

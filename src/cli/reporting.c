@@ -1,6 +1,6 @@
 #include "cli/reporting.h"
 
-#include "base/output.h"
+#include "base/os/output.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The plan that run's operands and flags stand for. */
 #pragma once
 
-#include "launch/plan.h"
+#include "plan/plan.h"
 
 typedef struct {
     char **operands;

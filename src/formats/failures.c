@@ -1,8 +1,8 @@
 #include "formats/failures.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/text.h"
-#include "formats/figure.h"
+#include "formats/value.h"
 
 static void read_failure(RaRun *run, const cJSON *node)
 {

@@ -1,7 +1,7 @@
 /* The ways in which a file says that a measurement failed. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "record/run.h"
 
 /* Reads a record's "failures". Whatever shape it has, anything but an empty one is a failure. */

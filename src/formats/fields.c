@@ -1,7 +1,7 @@
 #include "formats/fields.h"
 
 #include "base/instant.h"
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/text.h"
 
 RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node)

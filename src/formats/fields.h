@@ -1,7 +1,7 @@
 /* Context fields from JSON values. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "record/run.h"
 
 /* Each field of a row costs time for each of its quantities. */

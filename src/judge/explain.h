@@ -1,7 +1,7 @@
 /* What the explanations of different commands share. The verdict owns the strings. */
 #pragma once
 
-#include "judge/verdict.h"
+#include "judge/core/verdict.h"
 
 /* If a finding made the decision, gives it as the reason, with its remedy, and returns true. */
 bool ra_explain_by_finding(RaVerdict *verdict);

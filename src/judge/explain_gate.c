@@ -1,5 +1,5 @@
 /* The two or three sentences at the top of a gate's report: why, and what to do next. */
-#include "judge/steps.h"
+#include "judge/modes/steps.h"
 
 #include "base/number.h"
 #include "judge/explain.h"

@@ -1,7 +1,7 @@
 /* Pieces of the sentences in a verdict. The verdict owns the results. */
 #pragma once
 
-#include "judge/verdict.h"
+#include "judge/core/verdict.h"
 
 /* "a, b, c and 4 more" */
 const char *ra_phrase_list(const RaVerdict *verdict, const GPtrArray *texts);

@@ -1,10 +1,10 @@
 #include "launch/answer.h"
 
-#include "base/json_members.h"
-#include "formats/load.h"
-#include "formats/merge_quantity.h"
-#include "formats/record.h"
-#include "record/catalogue.h"
+#include "base/json/members.h"
+#include "formats/merge/quantity.h"
+#include "formats/record/record.h"
+#include "readers/load.h"
+#include "record/names/infer_kind.h"
 #include "record/naming.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* From a plugin's answer to the results of one launch. */
 #pragma once
 
-#include "launch/exchange.h"
-#include "launch/plan.h"
+#include "launch/process/plugin_call.h"
+#include "plan/plan.h"
 #include "record/run.h"
 
 /* Reads the answer's own record and the files that it names into *result, in which each quantity

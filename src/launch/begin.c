@@ -2,9 +2,9 @@
 #include "launch/study.h"
 
 #include "base/digest.h"
-#include "base/folder.h"
 #include "base/instant.h"
-#include "base/json_print.h"
+#include "base/json/print.h"
+#include "base/os/folder.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
-#include "launch/journal.h"
+#include "launch/journal/journal.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "launch/launch.h"
 
 #include "base/text.h"
-#include "formats/record.h"
+#include "formats/record/record.h"
 #include "launch/answer.h"
 
 #include <glib/gstdio.h>

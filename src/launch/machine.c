@@ -1,6 +1,6 @@
 #include "launch/machine.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "launch/secrets.h"
 
 #include <math.h>

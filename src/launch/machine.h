@@ -1,7 +1,7 @@
 /* Where a study runs. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 /* The "machine" section of a record. */
 cJSON *ra_machine_describe(void);

@@ -1,9 +1,9 @@
 #include "launch/secrets.h"
 
-#include "base/json_print.h"
-#include "base/output.h"
+#include "base/json/print.h"
+#include "base/os/output.h"
 #include "base/text.h"
-#include "record/catalogue.h"
+#include "record/names/infer_kind.h"
 
 #include <string.h>
 #include <sys/stat.h>

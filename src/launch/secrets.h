@@ -1,7 +1,7 @@
 /* Keeps the environment's secrets out of all that a study stores or prints. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 typedef struct RaSecrets RaSecrets;
 

@@ -1,10 +1,10 @@
 #include "launch/study.h"
 
-#include "base/command_line.h"
-#include "base/json_members.h"
+#include "base/json/members.h"
+#include "base/os/command_line.h"
 #include "base/text.h"
 #include "launch/machine.h"
-#include "launch/plan_policy.h"
+#include "plan/policy.h"
 #include "plugins/protocol.h"
 
 #include <errno.h>

@@ -2,11 +2,11 @@
  * ra_study_records(). It never judges: a gate is told when to stop by a callback. */
 #pragma once
 
-#include "launch/exchange.h"
 #include "launch/gpu/watch.h"
-#include "launch/history.h"
 #include "launch/inputs.h"
-#include "launch/journal.h"
+#include "launch/journal/journal.h"
+#include "launch/journal/state.h"
+#include "launch/process/plugin_call.h"
 #include "launch/secrets.h"
 
 typedef enum {

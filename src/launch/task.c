@@ -1,9 +1,9 @@
 #include "launch/task.h"
 
-#include "base/command_line.h"
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/number.h"
-#include "launch/exchange.h"
+#include "base/os/command_line.h"
+#include "launch/process/plugin_call.h"
 
 static void free_task(void *data)
 {

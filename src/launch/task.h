@@ -1,7 +1,7 @@
 /* One measurement of one arm on one side: what a launch carries out. */
 #pragma once
 
-#include "launch/plan.h"
+#include "plan/plan.h"
 
 typedef struct {
     char *label; /* "r1/speed/MODEL/ARM", without the parts that the plan does not name */

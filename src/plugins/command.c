@@ -1,5 +1,5 @@
 /* reproaudit-plugin-command: times any program, or has its output read as results. */
-#include "base/tail.h"
+#include "base/os/tail.h"
 #include "plugins/tool.h"
 
 #include <errno.h>

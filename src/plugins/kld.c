@@ -1,7 +1,7 @@
 /* reproaudit-plugin-kld: reproaudit kld, on saved logits or on those that a command captures. */
-#include "base/folder.h"
-#include "base/own_program.h"
-#include "base/tail.h"
+#include "base/os/folder.h"
+#include "base/os/own_program.h"
+#include "base/os/tail.h"
 #include "plugins/tool.h"
 
 typedef struct {

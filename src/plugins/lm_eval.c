@@ -1,5 +1,5 @@
 /* reproaudit-plugin-lm-eval: tasks of lm-evaluation-harness, with each item's outcome. */
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "plugins/tool.h"

@@ -1,7 +1,7 @@
 #include "plugins/plugin.h"
 
-#include "base/json_print.h"
-#include "base/output.h"
+#include "base/json/print.h"
+#include "base/os/output.h"
 #include "base/text.h"
 #include "plugins/protocol.h"
 

@@ -1,7 +1,7 @@
 /* A plugin's side of the protocol: one request on standard input, one answer on standard output. */
 #pragma once
 
-#include "base/json_members.h"
+#include "base/json/members.h"
 
 #define RA_LLAMA_ENGINE "llamacpp"
 

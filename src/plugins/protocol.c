@@ -1,6 +1,6 @@
 #include "plugins/protocol.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 
 bool ra_capabilities_have(const cJSON *capabilities, const char *action)
 {

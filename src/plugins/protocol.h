@@ -1,7 +1,7 @@
 /* What the runner and the plugins agree on. docs/plugins.md describes it. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 #define RA_PROTOCOL 1
 #define RA_PLUGIN_PREFIX "reproaudit-plugin-"

@@ -1,6 +1,6 @@
 #include "plugins/tool.h"
 
-#include "base/command_line.h"
+#include "base/os/command_line.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "policy/freeze.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/number.h"
 
 #include <math.h>

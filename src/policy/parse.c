@@ -2,7 +2,7 @@
 #include "policy/policy.h"
 
 #include "base/instant.h"
-#include "base/json_members.h"
+#include "base/json/members.h"
 
 #include <math.h>
 

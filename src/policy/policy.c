@@ -1,7 +1,7 @@
 #include "policy/policy.h"
 
 #include "base/digest.h"
-#include "base/json_print.h"
+#include "base/json/print.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The tolerances and rules by which runs are judged. docs/policy.md describes the file. */
 #pragma once
 
-#include "policy/terms.h"
+#include "policy/criteria.h"
 #include "stats/summary.h"
 
 #define RA_POLICY_SCHEMA "reproaudit.policy/1"

@@ -1,6 +1,6 @@
 #include "record/context.h"
 
-#include "record/catalogue.h"
+#include "record/names/infer_kind.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "record/context.h"
-#include "record/meaning.h"
+#include "record/names/quantity_info.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 #include "report/html_markup.h"
 
-#include "report/assets.h"
-#include "report/xml.h"
+#include "base/xml.h"
+#include "document/assets/assets.h"
 
 #include <stdbool.h>
 #include <string.h>

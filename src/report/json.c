@@ -1,8 +1,8 @@
 /* The verdict as schemas/verdict.schema.json describes it. */
 #include "report/report.h"
 
-#include "base/json_print.h"
-#include "judge/flips.h"
+#include "base/json/print.h"
+#include "judge/methods/flips.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #include "report/report.h"
 
 #include "base/number.h"
+#include "base/xml.h"
 #include "judge/phrase.h"
-#include "report/xml.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The names are those that llama-perplexity's log is read into, so that the two line up. */
 #include "report/kld_report.h"
 
-#include "base/json_print.h"
-#include "formats/record.h"
+#include "base/json/print.h"
+#include "formats/record/record.h"
 
 #include <math.h>
 

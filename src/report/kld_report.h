@@ -1,7 +1,7 @@
 /* Renderings of a comparison of logits. */
 #pragma once
 
-#include "report/svg.h"
+#include "document/svg/svg.h"
 #include "tensor/kld/kld.h"
 
 typedef void RaKldRenderer(const RaKld *kld, GString *out);

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "report/sections.h"
+#include "report/pages/sections.h"
 
 void ra_render_illustrated(const RaVerdict *verdict, const char *pictures, GString *out)
 {

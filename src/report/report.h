@@ -1,7 +1,7 @@
 /* Renderings of a verdict. Each has one source file, and one row in the table in report.c. */
 #pragma once
 
-#include "judge/verdict.h"
+#include "judge/core/verdict.h"
 
 #define RA_VERDICT_SCHEMA "reproaudit.verdict/1"
 

@@ -1,7 +1,7 @@
 /* How reports order the rows of a verdict and word their changes. The verdict owns the text. */
 #pragma once
 
-#include "judge/verdict.h"
+#include "judge/core/verdict.h"
 
 /* Rows that block come first, then improvements, then advisory rows that did not pass, each with
  * the largest change first. The rest stay in order of name. The caller frees the array. */

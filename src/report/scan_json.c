@@ -1,7 +1,7 @@
 /* A scan as schemas/scan.schema.json describes it. */
 #include "report/scan_report.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/number.h"
 
 #include <math.h>

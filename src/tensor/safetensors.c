@@ -1,6 +1,6 @@
 #include "tensor/safetensors.h"
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 #include <math.h>
 

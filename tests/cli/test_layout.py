@@ -28,7 +28,7 @@ def test_each_job_has_one_home():
     assert folders_with(r"#include <gsl/") == {"stats"}
     assert folders_with(r"\(stderr,|\bexit\(|g_printerr") == {"cli"}
     assert "report" not in folders_with(r'#include "stats/')
-    assert "judge" not in folders_with(r'<stdio.h>|"base/output.h"|"formats/')
+    assert "judge" not in folders_with(r'<stdio.h>|"base/os/output.h"|"formats/')
 
 
 def test_the_source_knows_no_study():

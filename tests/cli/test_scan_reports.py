@@ -74,7 +74,7 @@ def test_bad_usage():
 
 
 def test_the_manual_gives_every_finding_its_severity():
-    source = (ROOT / "src/tensor/scan/findings.c").read_text()
+    source = (ROOT / "src/tensor/scan/model/findings.c").read_text()
     built = {(c, s.lower()) for c, s in re.findall(r'\{"(\w+)", RA_SCAN_(\w+)\}', source)}
     manual = (ROOT / "docs/scan.md").read_text()
     assert set(re.findall(r"^\| `(\w+)` \| (faulty|suspect) \|", manual, re.M)) == built

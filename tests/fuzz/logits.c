@@ -5,7 +5,7 @@
 
 #include "target.h"
 
-#include "formats/record.h"
+#include "formats/record/record.h"
 #include "report/kld_report.h"
 
 #include <glib/gstdio.h>

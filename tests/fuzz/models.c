@@ -2,7 +2,7 @@
  * Every scan must give valid JSON, and a model must never differ from itself. */
 #include "target.h"
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "report/scan_report.h"
 #include "tensor/gguf/header.h"
 

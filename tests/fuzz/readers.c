@@ -2,8 +2,8 @@
  * must be written as a record that reads back with the same results and failures. */
 #include "target.h"
 
-#include "formats/load.h"
-#include "formats/record.h"
+#include "formats/record/record.h"
+#include "readers/load.h"
 #include "record/naming.h"
 
 #include <glib/gstdio.h>

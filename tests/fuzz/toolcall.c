@@ -1,7 +1,7 @@
 /* Three lines: a question, its answer or nothing, and a server's reply. */
 #include "target.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "plugins/toolcall/chat.h"
 #include "plugins/toolcall/score.h"
 #include "plugins/toolcall/value.h"

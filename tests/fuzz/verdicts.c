@@ -2,10 +2,10 @@
  * verdict that renders, and must not pass a value that is missing or not finite. */
 #include "target.h"
 
-#include "base/json.h"
-#include "judge/audit.h"
-#include "judge/gate.h"
-#include "judge/pilots.h"
+#include "base/json/json.h"
+#include "judge/modes/audit.h"
+#include "judge/modes/gate.h"
+#include "judge/modes/pilots.h"
 #include "report/report.h"
 
 #include <float.h>

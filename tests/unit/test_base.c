@@ -2,7 +2,7 @@
 
 #include "base/digest.h"
 #include "base/instant.h"
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/number.h"
 #include "base/text.h"
 

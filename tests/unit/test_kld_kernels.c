@@ -1,7 +1,7 @@
 /* Every vector kernel that this processor runs, against the plain twin. It prints TAP by itself and
  * needs only libm, so that kld_kernels.sh can cross-compile it. */
 #include "tensor/floats.h"
-#include "tensor/kld/part.h"
+#include "tensor/kld/kernels/part.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -29,7 +29,7 @@ BY_LANE(larger, (Floats a, Floats b), fmaxf(a[i], b[i]))
 BY_LANE(smaller, (Floats a, Floats b), fminf(a[i], b[i]))
 BY_LANE(load_f16, (const uint16_t *bits), ra_widen_f16(bits[i]))
 
-#include "tensor/kld/kernel_lanes.h"
+#include "tensor/kld/kernels/kernel_lanes.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

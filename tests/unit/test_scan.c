@@ -1,7 +1,7 @@
 #include "check.h"
 
-#include "tensor/scan/names.h"
-#include "tensor/scan/tally.h"
+#include "tensor/scan/kernels/tally.h"
+#include "tensor/scan/model/names.h"
 
 #include <string.h>
 

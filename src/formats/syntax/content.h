@@ -1,7 +1,7 @@
 /* What the parser of a syntax finds in a file. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "formats/syntax/lines.h"
 
 /* A value, and where messages say that it is. */

@@ -1,6 +1,6 @@
 #include "launch/gpu/visible.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 
 #include <math.h>
 

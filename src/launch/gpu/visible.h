@@ -1,7 +1,7 @@
 /* The GPUs that a launch can use. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "launch/gpu/nvml.h"
 
 /* Those that CUDA_VISIBLE_DEVICES in `environment` names, in the order of the bus. Where that

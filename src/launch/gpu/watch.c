@@ -1,6 +1,6 @@
 #include "launch/gpu/watch.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "launch/slurm/slurm.h"
 
-#include "base/tail.h"
+#include "base/os/tail.h"
 #include "launch/slurm/queue.h"
 
 #include <math.h>

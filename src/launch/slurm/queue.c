@@ -1,6 +1,6 @@
 #include "launch/slurm/queue.h"
 
-#include "base/command_line.h"
+#include "base/os/command_line.h"
 #include "base/text.h"
 
 /* Gives its standard output. */

@@ -2,7 +2,7 @@
  * before it is submitted. Nothing here needs Slurm's accounting. */
 #pragma once
 
-#include "launch/plan.h"
+#include "plan/plan.h"
 
 typedef struct {
     const char *name;

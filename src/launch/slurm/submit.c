@@ -1,9 +1,9 @@
 #include "launch/slurm/slurm.h"
 
-#include "base/command_line.h"
-#include "base/folder.h"
-#include "base/json_print.h"
-#include "base/own_program.h"
+#include "base/json/print.h"
+#include "base/os/command_line.h"
+#include "base/os/folder.h"
+#include "base/os/own_program.h"
 #include "base/text.h"
 #include "launch/slurm/queue.h"
 

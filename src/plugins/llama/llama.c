@@ -1,8 +1,8 @@
 #include "plugins/llama/llama.h"
 
 #include "formats/format.h"
-#include "formats/load.h"
-#include "formats/record.h"
+#include "formats/record/record.h"
+#include "readers/load.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* reproaudit-plugin-llama-perplexity: perplexity, HellaSwag, KL divergence, and what it takes to
  * load a model. */
 #include "base/digest.h"
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/number.h"
-#include "base/output.h"
-#include "formats/descriptions.h"
+#include "base/os/output.h"
+#include "formats/record/descriptions.h"
 #include "plugins/llama/llama.h"
 #include "plugins/llama/reference.h"
 

@@ -1,7 +1,7 @@
 #include "plugins/llama/reference.h"
 
 #include "base/digest.h"
-#include "base/output.h"
+#include "base/os/output.h"
 #include "tensor/file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "plugins/server/children.h"
 
-#include "base/command_line.h"
 #include "base/number.h"
+#include "base/os/command_line.h"
 
 #include <math.h>
 #include <signal.h>

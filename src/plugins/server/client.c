@@ -1,7 +1,7 @@
 #include "plugins/server/client.h"
 
-#include "base/command_line.h"
-#include "base/json_print.h"
+#include "base/json/print.h"
+#include "base/os/command_line.h"
 #include "base/text.h"
 #include "plugins/protocol.h"
 

@@ -1,7 +1,7 @@
 /* Requests to an OpenAI-compatible server. The only user of libcurl. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 typedef struct {
     long status;        /* 0 if no whole reply came */

@@ -1,6 +1,6 @@
 /* reproaudit-plugin-server: gives another plugin a server for the length of one launch. */
-#include "base/command_line.h"
-#include "base/tail.h"
+#include "base/os/command_line.h"
+#include "base/os/tail.h"
 #include "plugins/server/client.h"
 #include "plugins/server/http.h"
 #include "plugins/server/ready.h"

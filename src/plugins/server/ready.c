@@ -1,6 +1,6 @@
 #include "plugins/server/ready.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "plugins/server/http.h"

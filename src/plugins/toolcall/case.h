@@ -1,7 +1,7 @@
 /* One question of a BFCL set, with the answers that count as right. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 /* The nodes are from ra_value_parse(), and belong to the two lines. */
 typedef struct {

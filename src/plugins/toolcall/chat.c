@@ -1,6 +1,6 @@
 #include "plugins/toolcall/chat.h"
 
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "base/text.h"
 #include "plugins/toolcall/value.h"
 

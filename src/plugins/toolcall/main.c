@@ -1,5 +1,5 @@
 /* reproaudit-plugin-toolcall: scores a server's tool calls on a set in BFCL's format. */
-#include "base/json_print.h"
+#include "base/json/print.h"
 #include "plugins/tool.h"
 #include "plugins/toolcall/score.h"
 #include "plugins/toolcall/session.h"

@@ -1,7 +1,7 @@
 #include "plugins/toolcall/set.h"
 
 #include "base/digest.h"
-#include "base/json_members.h"
+#include "base/json/members.h"
 #include "base/text.h"
 #include "formats/syntax/lines.h"
 #include "plugins/toolcall/value.h"

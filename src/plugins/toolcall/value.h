@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 typedef enum {
     RA_TYPE_NONE, /* there is no value */

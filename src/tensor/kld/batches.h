@@ -3,7 +3,7 @@
  * but a long stretch of the text, with every row of every window that falls in it. */
 #pragma once
 
-#include "tensor/kld/lineup.h"
+#include "tensor/kld/window_match.h"
 
 #define RA_MOST_BATCHES 30
 

@@ -1,7 +1,7 @@
 /* How the divergence is spread: over its own size, and over the positions of a window. */
 #pragma once
 
-#include "tensor/kld/lineup.h"
+#include "tensor/kld/window_match.h"
 
 enum {
     RA_LOWEST_DECADE = -12,

@@ -1,8 +1,8 @@
 /* All that is measured at one position. */
 #pragma once
 
-#include "tensor/kld/kernel.h"
-#include "tensor/kld/lineup.h"
+#include "tensor/kld/kernels/kernel.h"
+#include "tensor/kld/window_match.h"
 
 /* Extra columns pass for padding while they hold no more of a row's probability than this. */
 #define RA_MOST_PADDING 1e-4

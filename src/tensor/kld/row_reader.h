@@ -1,9 +1,9 @@
 /* Reads stretches of one window's rows as floats. Errors name the file, the window and the row. */
 #pragma once
 
-#include "tensor/kld/mapping.h"
-#include "tensor/kld/part.h"
-#include "tensor/kld/window.h"
+#include "tensor/kld/input/mapping.h"
+#include "tensor/kld/input/window.h"
+#include "tensor/kld/kernels/part.h"
 
 /* Large, and for one thread. Start with `file` and `mapping` zero. */
 typedef struct {

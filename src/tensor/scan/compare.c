@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "tensor/jobs.h"
-#include "tensor/scan/names.h"
+#include "tensor/scan/model/names.h"
 #include "tensor/scan/pairing.h"
 
 #include <math.h>

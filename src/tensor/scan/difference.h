@@ -1,7 +1,7 @@
 /* How far a tensor's values are from its source's, and whether their types explain that. */
 #pragma once
 
-#include "tensor/scan/checkpoint.h"
+#include "tensor/scan/model/checkpoint.h"
 
 /* One way to hold a tensor against `against.source`, which has the same shape. */
 typedef struct {

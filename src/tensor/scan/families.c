@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "stats/summary.h"
 #include "tensor/floats.h"
-#include "tensor/scan/names.h"
+#include "tensor/scan/model/names.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Tensors that do the same job in different layers. */
 #pragma once
 
-#include "tensor/scan/model.h"
+#include "tensor/scan/model/model.h"
 
 typedef struct {
     char *name;                                     /* such as blk.N.attn_norm.weight */

@@ -1,6 +1,6 @@
 #include "tensor/scan/pairing.h"
 
-#include "tensor/scan/names.h"
+#include "tensor/scan/model/names.h"
 
 /* Converters differ on tied output weights and on buffers, but drop no weight of a layer. */
 static void report_unpaired(RaModel *model, const RaModel *source)

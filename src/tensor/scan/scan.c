@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "tensor/jobs.h"
-#include "tensor/scan/load.h"
-#include "tensor/scan/locate.h"
+#include "tensor/scan/model/load.h"
+#include "tensor/scan/model/locate.h"
 #include "tensor/scan/steps.h"
 
 static RaModel *load_source(const char *path, const RaModel *model, GError **error)

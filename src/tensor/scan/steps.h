@@ -1,7 +1,7 @@
 /* The steps of a scan, in their order. Each fills in its part of the model's tensors. */
 #pragma once
 
-#include "tensor/scan/model.h"
+#include "tensor/scan/model/model.h"
 
 /* Reads every readable tensor once, for its `tally` and `halves`. */
 bool ra_step_survey(RaModel *model, guint threads, GError **error) RA_MUST_CHECK;

@@ -1,7 +1,7 @@
 #include "tensor/scan/steps.h"
 
 #include "base/number.h"
-#include "tensor/scan/names.h"
+#include "tensor/scan/model/names.h"
 
 enum {
     LEAST_ZERO_ROWS = 4, /* fewer are dead neurons or unused tokens */

@@ -1,0 +1,218 @@
+#include "base/json/json.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool fail_at_position(const char *text, const char *at, guint first_line, const char *cause,
+                             GError **error)
+{
+    guint line = first_line;
+    const char *line_start = text;
+    for (const char *c = text; c < at; c++) {
+        if (*c == '\n') {
+            line++;
+            line_start = c + 1;
+        }
+    }
+    return ra_fail(error, "line %u, column %ld: %s", line,
+                   g_utf8_strlen(line_start, at - line_start) + 1, cause);
+}
+
+/* The length of a bare nan, inf or infinity at `at`, with its sign, or 0. */
+static size_t non_finite_length(const char *at)
+{
+    static const char *const words[] = {"infinity", "inf", "nan"};
+    size_t sign = *at == '-' || *at == '+';
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strncasecmp(at + sign, words[i], strlen(words[i])) == 0)
+            return sign + strlen(words[i]);
+    return 0;
+}
+
+/* Returns the closing quote of the string that opens at `at`, a \u0000 in it, or the text's end. */
+static const char *skip_string(const char *at)
+{
+    for (at++;; at += 2) {
+        at += strcspn(at, "\"\\");
+        /* Not g_str_has_prefix(), which in newer GLib measures all the rest of the text. */
+        if (*at != '\\' || strncmp(at, "\\u0000", 6) == 0)
+            return at;
+        if (at[1] == '\0')
+            return at + 1;
+    }
+}
+
+typedef struct {
+    GString *patched; /* the text with non-finite words in quotes; NULL when it has none */
+    bool ends_early;
+} Scan;
+
+static bool scan_text(const char *text, guint first_line, Scan *scan, GError **error)
+{
+    const char *copied = text;
+    int depth = 0;
+    for (const char *at = text; *(at += strcspn(at, "\"[]{}nNiI-+")); at++) {
+        size_t length = 0;
+        if (*at == '"') {
+            at = skip_string(at);
+            if (*at == '\\')
+                return fail_at_position(text, at, first_line, "a string holds \\u0000", error);
+            if (*at == '\0') {
+                depth++;
+                break;
+            }
+        } else if (*at == '[' || *at == '{') {
+            if (++depth > RA_MAX_JSON_DEPTH)
+                return fail_at_position(
+                    text, at, first_line,
+                    "nested deeper than the limit of " G_STRINGIFY(RA_MAX_JSON_DEPTH), error);
+        } else if (*at == ']' || *at == '}') {
+            depth = MAX(depth - 1, 0);
+        } else if ((length = non_finite_length(at)) > 0) {
+            if (!scan->patched)
+                scan->patched = g_string_new(NULL);
+            g_string_append_len(scan->patched, copied, at - copied);
+            g_string_append_printf(scan->patched, "\"%.*s\"", (int)length, at);
+            copied = at + length;
+            at = copied - 1;
+        }
+    }
+    if (scan->patched)
+        g_string_append(scan->patched, copied);
+    scan->ends_early = depth > 0;
+    return true;
+}
+
+/* cJSON stops at a fault or one character after it, and does not say what it was. */
+static const char *syntax_cause(const char *text, const char *at, bool ends_early)
+{
+    const char *near = at > text ? at - 1 : at;
+    if (text[strspn(text, " \t\r\n")] == '\0')
+        return "there is no JSON: it is empty";
+    if (ends_early)
+        return "not valid JSON: a bracket or quote is never closed. Was the file cut short?";
+    if (*at == '/' || *near == '/' || *at == '#' || *near == '#')
+        return "not valid JSON: comments are not allowed";
+    if (*at == '\'' || *near == '\'')
+        return "not valid JSON: strings need double quotes";
+    const char *before = *near == '}' ? near : at;
+    bool closes = *before == '}' || *before == ']';
+    while (before > text && g_ascii_isspace(before[-1]))
+        before--;
+    if (closes && before > text && before[-1] == ',')
+        return "not valid JSON: a comma comes before a closing bracket";
+    return *at == '\\' ? "not valid JSON: a backslash in a string must be doubled"
+                       : "not valid JSON";
+}
+
+static bool check_unique_keys(const cJSON *node, GError **error)
+{
+    if (cJSON_IsObject(node)) {
+        g_autoptr(GPtrArray) members = ra_json_sorted_members(node);
+        for (guint i = 1; i < members->len; i++) {
+            const cJSON *previous = members->pdata[i - 1];
+            const cJSON *member = members->pdata[i];
+            if (g_str_equal(previous->string, member->string))
+                return ra_fail(error, "the key \"%s\" appears twice", member->string);
+        }
+    }
+    guint index = 0;
+    for (const cJSON *child = node->child; child; child = child->next, index++)
+        if (child->child && !check_unique_keys(child, error))
+            return child->string ? ra_fail_at(error, "%s", child->string)
+                                 : ra_fail_at(error, "[%u]", index);
+    return true;
+}
+
+cJSON *ra_json_parse(const char *text, guint first_line, GError **error)
+{
+    Scan scan = {0};
+    bool scanned = scan_text(text, first_line, &scan, error);
+    g_autoptr(GString) patched = scan.patched;
+    if (!scanned)
+        return NULL;
+    if (patched)
+        text = patched->str;
+
+    const char *end = text;
+    g_autoptr(cJSON) root = cJSON_ParseWithOpts(text, &end, false);
+    if (!root) {
+        fail_at_position(text, end, first_line, syntax_cause(text, end, scan.ends_early), error);
+        return NULL;
+    }
+    end += strspn(end, " \t\r\n");
+    if (*end) {
+        fail_at_position(text, end, first_line, "more text follows the JSON value", error);
+        return NULL;
+    }
+    return check_unique_keys(root, error) ? g_steal_pointer(&root) : NULL;
+}
+
+const cJSON *ra_json_get(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *ra_json_get_string(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(ra_json_get(object, key));
+}
+
+double ra_json_get_number(const cJSON *object, const char *key)
+{
+    double value = NAN;
+    return ra_json_number(ra_json_get(object, key), &value) ? value : NAN;
+}
+
+bool ra_json_number(const cJSON *node, double *value)
+{
+    if (!cJSON_IsNumber(node))
+        return cJSON_IsString(node) && ra_number_parse(node->valuestring, value);
+    *value = node->valuedouble;
+    return true;
+}
+
+bool ra_json_choice(const cJSON *node, const char *const *words, int *index, GError **error)
+{
+    bool is_word = cJSON_IsString(node) && *node->valuestring;
+    *index = is_word ? ra_text_find(words, node->valuestring) : -1;
+    if (*index >= 0)
+        return true;
+    g_autofree char *choices = ra_text_choices(words);
+    return ra_json_expected(node, choices, error);
+}
+
+bool ra_json_expected(const cJSON *found, const char *what, GError **error)
+{
+    if (cJSON_IsString(found)) {
+        g_autofree char *start =
+            g_utf8_substring(found->valuestring, 0, MIN(60, g_utf8_strlen(found->valuestring, -1)));
+        return ra_fail(error, "expected %s, found \"%s\"", what, start);
+    }
+    if (cJSON_IsNumber(found))
+        return ra_fail(error, "expected %s, found %g", what, found->valuedouble);
+    const char *kind = cJSON_IsObject(found)  ? "an object"
+                       : cJSON_IsArray(found) ? "a list"
+                       : cJSON_IsTrue(found)  ? "true"
+                       : cJSON_IsFalse(found) ? "false"
+                       : found                ? "null"
+                                              : "nothing";
+    return ra_fail(error, "expected %s, found %s", what, kind);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp((*(const cJSON *const *)left)->string, (*(const cJSON *const *)right)->string);
+}
+
+GPtrArray *ra_json_sorted_members(const cJSON *object)
+{
+    GPtrArray *members = g_ptr_array_new();
+    for (cJSON *member = object->child; member; member = member->next)
+        g_ptr_array_add(members, member);
+    g_ptr_array_sort(members, compare_keys);
+    return members;
+}

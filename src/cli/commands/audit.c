@@ -1,0 +1,18 @@
+#include "judge/modes/audit.h"
+#include "cli/judging.h"
+
+static RaExit run(const RaCommand *command, char **arguments, GError **error)
+{
+    static const RaJudging judging = {RA_AUDIT, ra_audit, G_MAXUINT, "needs two or more runs"};
+    return ra_cli_judge(command, arguments, &judging, error);
+}
+
+const RaCommand ra_command_audit = {
+    .name = "audit",
+    .operands = "RUN RUN...",
+    .summary = "Did reruns of one experiment agree?",
+    .examples = "  reproaudit audit r1.json r2.json\n"
+                "  reproaudit audit r1.json r2.json --policy policy.json -o analysis.md\n"
+                "  reproaudit audit r1.json r2.json --policy policy.json --bundle audit\n",
+    .run = run,
+};

@@ -1,0 +1,18 @@
+#include "judge/modes/gate.h"
+#include "cli/judging.h"
+
+static RaExit run(const RaCommand *command, char **arguments, GError **error)
+{
+    static const RaJudging judging = {RA_GATE, ra_gate, 2, "needs two runs, the base and the head"};
+    return ra_cli_judge(command, arguments, &judging, error);
+}
+
+const RaCommand ra_command_gate = {
+    .name = "gate",
+    .operands = "BASE HEAD",
+    .summary = "Did a change make anything worse?",
+    .examples = "  reproaudit gate base.json head.json\n"
+                "  reproaudit gate base.json head.json --policy policy.json \\\n"
+                "      --allow capability_gap -o comment.md -o junit.xml\n",
+    .run = run,
+};

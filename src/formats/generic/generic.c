@@ -1,0 +1,42 @@
+#include "formats/generic/generic.h"
+
+#include "base/instant.h"
+#include "formats/fields.h"
+#include "formats/generic/results.h"
+#include "formats/record/record.h"
+
+/* Only ISO 8601 times can be put in order. */
+static const char *earliest_start(const GArray *records)
+{
+    const char *earliest = NULL;
+    gint64 least = G_MAXINT64;
+    for (guint i = 0; i < records->len; i++) {
+        const char *text = ra_fields_start_time(g_array_index(records, RaPlaced, i).value);
+        RaInstant instant;
+        if (ra_instant_parse(text, &instant) && instant.earliest < least) {
+            earliest = text;
+            least = instant.earliest;
+        }
+    }
+    return earliest;
+}
+
+static bool read_rows(RaSource *source, RaRun *run, GError **error)
+{
+    if (g_strcmp0(ra_json_get_string(ra_source_first(source), "schema"), RA_RUN_SCHEMA) == 0)
+        return ra_fail(error, "holds several run records. Give each run a file of its own");
+    g_autoptr(GArray) records = ra_source_all(source, error);
+    if (!records)
+        return false;
+    run->started_at = ra_run_keep(run, earliest_start(records));
+    const RaResultsTarget target = {
+        .run = run, .keys = ra_source_options(source)->keys, .is_home_made = true};
+    return ra_results_read_records(&target, records, error);
+}
+
+static bool recognises(const RaSource *source)
+{
+    return ra_source_first(source) != NULL;
+}
+
+const RaFormat ra_format_rows = {"table", recognises, read_rows};

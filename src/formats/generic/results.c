@@ -1,0 +1,364 @@
+#include "formats/generic/results.h"
+
+#include "formats/failures.h"
+#include "formats/fields.h"
+#include "formats/generic/rows.h"
+#include "formats/summary_fields.h"
+#include "formats/syntax/numerals.h"
+#include "formats/value.h"
+#include "record/names/infer_kind.h"
+
+#include <math.h>
+
+typedef struct {
+    const RaResultsTarget *target;
+    GPtrArray *path;  /* borrowed keys, ended by NULL */
+    const RaRow *row; /* of the list element that the walk is in */
+    bool is_sifted;   /* rows.c has taken the settings out, so what looks like one is a result */
+    bool is_repeat;   /* the target's round is a repeated row, which no file called a round */
+    const char *unit; /* that the row gives in a column */
+} Walk;
+
+static bool read_member(const Walk *walk, const RaMember *member, GError **error);
+
+static const char *const *path_of(const Walk *walk)
+{
+    return (const char *const *)walk->path->pdata;
+}
+
+static void enter(const Walk *walk, const char *key)
+{
+    walk->path->pdata[walk->path->len - 1] = (char *)key;
+    g_ptr_array_add(walk->path, NULL);
+}
+
+static void leave(const Walk *walk)
+{
+    g_ptr_array_set_size(walk->path, (gint)walk->path->len - 1);
+    walk->path->pdata[walk->path->len - 1] = NULL;
+}
+
+static char *name_here(const Walk *walk)
+{
+    return g_strjoinv(".", (char **)walk->path->pdata);
+}
+
+static RaDeclared *declared_here(const Walk *walk)
+{
+    if (!walk->target->declared)
+        return NULL;
+    g_autofree char *name = name_here(walk);
+    return g_hash_table_lookup(walk->target->declared, name);
+}
+
+static bool is_declared(const char *key, const void *data)
+{
+    const Walk *walk = data;
+    if (walk->is_sifted && ra_context_names_setting(key))
+        return true;
+    enter(walk, key);
+    bool declared = declared_here(walk) != NULL;
+    leave(walk);
+    return declared;
+}
+
+static RaQuantity *quantity_here(const Walk *walk, GError **error)
+{
+    RaDeclared *declared = declared_here(walk);
+    const RaRow *row = walk->row;
+    if (declared && declared->row) {
+        row = declared->row;
+        leave(walk);
+        enter(walk, declared->key);
+    }
+    RaQuantity *quantity = ra_run_quantity(walk->target->run, row, path_of(walk), error);
+    if (declared)
+        declared->quantity = quantity;
+    return quantity;
+}
+
+static bool set_unit(const Walk *walk, RaQuantity *quantity, const char *unit, GError **error)
+{
+    RaMeaning *meaning = &quantity->meaning;
+    if (!unit || !*unit)
+        return true;
+    if (meaning->unit && !g_str_equal(meaning->unit, unit))
+        return ra_fail(error, "%s is given in %s and in %s", quantity->test, meaning->unit, unit);
+    meaning->unit = ra_run_keep(walk->target->run, unit);
+    RaKind kind = ra_catalogue_kind(unit);
+    if (kind == RA_KIND_THROUGHPUT || !ra_catalogue_meaning(quantity->path, *meaning).kind)
+        meaning->kind = kind;
+    return true;
+}
+
+static bool add_samples(const Walk *walk, const RaMember *member, const double *samples,
+                        guint count, GError **error)
+{
+    RaQuantity *quantity = quantity_here(walk, error);
+    if (!quantity || !set_unit(walk, quantity, member->is_seconds ? "s" : walk->unit, error))
+        return false;
+    const RaResultsTarget *target = walk->target;
+    guint earlier = target->in_round ? ra_quantity_launch_count(quantity) : 0;
+    if (target->in_round ? ra_quantity_next_round(quantity) > target->round : quantity->recorded)
+        return ra_fail(error, "two results are both named \"%s\"", quantity->test);
+
+    RaWithin *within = &quantity->within;
+    if (target->in_round)
+        within = &ra_quantity_add_launch(quantity, target->round, samples, count)->within;
+    else
+        ra_quantity_set_value(quantity, ra_samples_mean(samples, count, within));
+
+    if (!isnan(member->stddev))
+        within->sd = member->stddev;
+    if (!isnan(member->stddev) && count == 1 && member->samples > 1)
+        within->count = (guint)fmin(member->samples, G_MAXINT);
+    if (!isnan(member->stderr_))
+        quantity->stderr_ = member->stderr_;
+    if (!isnan(member->total)) {
+        /* Like the score itself, its count is a mean over the rounds. */
+        double before = isnan(quantity->passed) ? member->passed : quantity->passed;
+        quantity->passed = before + (member->passed - before) / (earlier + 1);
+        quantity->total = member->total;
+    }
+    return true;
+}
+
+static bool add_context(const Walk *walk, const cJSON *node, GError **error)
+{
+    if (walk->row)
+        return true; /* it only counts the items of a score */
+    g_autofree char *name = name_here(walk);
+    bool is_timestamp = node->string && ra_context_role(name) == RA_ROLE_SETTING &&
+                        ra_figure_is_timestamp(node->string, node);
+    g_autofree char *key = g_strconcat(is_timestamp ? "logs." : "settings.", name, NULL);
+    return ra_fields_add(walk->target->run, key, node, error);
+}
+
+static bool read_members(const Walk *walk, const GPtrArray *nodes, GError **error)
+{
+    if (walk->target->is_home_made && !walk->is_sifted) {
+        g_autofree char *name = name_here(walk);
+        for (guint i = 0; i < nodes->len; i++)
+            ra_failures_notice(walk->target->run, *name ? name : NULL, nodes->pdata[i]);
+    }
+    g_autoptr(GArray) members = ra_members_sort_out(nodes, is_declared, walk);
+    for (guint i = 0; i < members->len; i++)
+        if (!read_member(walk, &g_array_index(members, RaMember, i), error))
+            return false;
+    return true;
+}
+
+static bool read_object(const Walk *walk, const cJSON *object, GError **error)
+{
+    g_autofree char *name = name_here(walk);
+    if (!ra_run_check_name(name, error))
+        return false;
+    g_autoptr(GPtrArray) nodes = ra_json_sorted_members(object);
+    return read_members(walk, nodes, error);
+}
+
+static bool read_by_position(const Walk *walk, const cJSON *list, GError **error)
+{
+    guint index = 0;
+    for (const cJSON *element = list->child; element; element = element->next) {
+        char key[16];
+        g_snprintf(key, sizeof key, "%u", index++);
+        RaMember member = ra_member_new(key, element);
+        if (!read_member(walk, &member, error))
+            return false;
+    }
+    return true;
+}
+
+/* Where one repeat of a row lacks a figure that the others have, it failed to measure it. */
+static void mark_gaps(RaRun *run, guint first_quantity, guint repeats)
+{
+    bool is_one_measurement = false;
+    for (guint i = first_quantity; i < run->quantities->len; i++)
+        is_one_measurement |= ra_quantity_launch_count(run->quantities->pdata[i]) == repeats;
+    for (guint i = first_quantity; is_one_measurement && i < run->quantities->len; i++) {
+        RaQuantity *quantity = run->quantities->pdata[i];
+        guint count = ra_quantity_launch_count(quantity);
+        RaLaunch gap = {.value = NAN, .within.sd = NAN};
+        while (gap.round < count && ra_quantity_launch(quantity, gap.round)->round == gap.round)
+            gap.round++;
+        if (count > 0 && count < repeats)
+            g_array_insert_val(quantity->launches, gap.round, gap);
+    }
+}
+
+static bool read_group(const Walk *outer, const RaRowGroup *group, GError **error)
+{
+    guint repeats = group->readings->len;
+    guint first_quantity = outer->target->run->quantities->len;
+    RaResultsTarget target = *outer->target;
+    target.in_round |= repeats > 1;
+    Walk walk = {.target = &target,
+                 .path = outer->path,
+                 .row = group->row,
+                 .is_sifted = group->row || repeats > 1 || !group->metric,
+                 .is_repeat = outer->is_repeat || (repeats > 1 && !group->are_rounds)};
+    for (guint i = 0; i < repeats; i++) {
+        const RaReading *reading = &g_array_index(group->readings, RaReading, i);
+        target.round = outer->target->round + i;
+        walk.unit = reading->unit;
+        if (!read_object(&walk, reading->results, error))
+            return ra_placed_fail(reading->record, error);
+    }
+    if (repeats > 1)
+        mark_gaps(target.run, first_quantity, repeats);
+    return true;
+}
+
+static GPtrArray *group_rows(const Walk *walk, const GArray *records, GError **error)
+{
+    g_autofree char *table = name_here(walk);
+    const RaRowsTarget target = {walk->target->run, table, walk->row, walk->target->keys};
+    GPtrArray *groups = ra_rows_group(&target, records, error);
+    if (!groups && *table)
+        ra_fail_at(error, "%s", table);
+    return groups;
+}
+
+static bool read_groups(const Walk *walk, const GPtrArray *groups, GError **error)
+{
+    for (guint i = 0; i < groups->len; i++)
+        if (!read_group(walk, groups->pdata[i], error))
+            return false;
+    return true;
+}
+
+static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
+{
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaPlaced));
+    for (cJSON *element = list->child; element; element = element->next) {
+        if (!cJSON_IsObject(element))
+            return read_by_position(walk, list, error);
+        RaPlaced record = {.value = element, .index = records->len};
+        g_array_append_val(records, record);
+    }
+    g_autoptr(GPtrArray) groups = group_rows(walk, records, error);
+    if (!groups)
+        return false;
+    /* A launch cannot hold launches. */
+    for (guint i = 0; walk->target->in_round && i < groups->len; i++)
+        if (((RaRowGroup *)groups->pdata[i])->readings->len > 1)
+            return read_by_position(walk, list, error);
+    return read_groups(walk, groups, error);
+}
+
+/* Outside a round, averaging is safe only for what is known to be noisy: other lists may hold
+ * one value for each layer or chunk. */
+static bool holds_samples(const Walk *walk)
+{
+    return walk->path->len > 1 &&
+           ((walk->target->in_round && !walk->is_repeat) ||
+            ra_catalogue_meaning(path_of(walk), (RaMeaning){0}).expected == RA_CLASS_NOISY);
+}
+
+static bool read_list(const Walk *walk, const RaMember *member, GError **error)
+{
+    const cJSON *list = member->node;
+    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
+    guint length = 0;
+    for (const cJSON *element = list->child; element; element = element->next, length++) {
+        RaFigure figure;
+        if (cJSON_IsObject(element) || cJSON_IsArray(element))
+            return read_rows(walk, list, error);
+        if (ra_figure_read("", element, &figure) && !*figure.unit)
+            g_array_append_val(samples, figure.value);
+    }
+    if (length > 0 && samples->len == 0)
+        return add_context(walk, list, error);
+    if (!holds_samples(walk))
+        return read_by_position(walk, list, error);
+    if (length == 0 || samples->len < length) /* a sample that is no number was not measured */
+        return add_samples(walk, member, &(double){NAN}, 1, error);
+    return add_samples(walk, member, &g_array_index(samples, double, 0), samples->len, error);
+}
+
+/* Null is how most programs write a NaN. In a home-made file it is also how they write an option
+ * that was not set, so there it is a result only under a name that is known for one. */
+static bool is_unset_option(const Walk *walk, const cJSON *node)
+{
+    if (!cJSON_IsNull(node) || !node->string || !walk->target->is_home_made || walk->is_sifted)
+        return false;
+    RaKind kind = ra_catalogue_meaning(path_of(walk), (RaMeaning){0}).kind;
+    return (!kind || kind == RA_KIND_COUNT) && !g_str_equal(node->string, "value");
+}
+
+static bool read_scalar(const Walk *walk, const RaMember *member, GError **error)
+{
+    const cJSON *node = member->node;
+    RaFigure figure;
+    if (is_unset_option(walk, node))
+        return true;
+    if (walk->target->is_home_made && !walk->is_sifted && ra_figure_is_timestamp(member->key, node))
+        return add_context(walk, node, error);
+    if (ra_figure_read(member->key, node, &figure)) {
+        Walk with_unit = *walk;
+        RaMember with_spread = *member;
+        with_unit.unit = *figure.unit ? figure.unit : walk->unit;
+        with_spread.stddev = isnan(figure.spread) ? member->stddev : figure.spread;
+        return add_samples(&with_unit, &with_spread, &figure.value, 1, error);
+    }
+    if (!walk->is_sifted &&
+        !(ra_numeral_is_figure(node->valuestring) && ra_catalogue_kind(member->key)))
+        return add_context(walk, node, error);
+    g_autofree char *name = name_here(walk);
+    ra_json_expected(
+        node, walk->is_sifted ? "a number, or --key for a column of labels" : "a number", error);
+    return ra_fail_at(error, "%s", name);
+}
+
+static bool read_here(const Walk *walk, const RaMember *member, GError **error)
+{
+    if (!member->node)
+        return add_samples(walk, member, &(double){100 * member->passed / member->total}, 1, error);
+    if (member->role == RA_MEMBER_SETTING ||
+        (walk->target->is_home_made && !walk->is_sifted && cJSON_IsObject(member->node) &&
+         member->node->string && ra_fields_is_section(member->node)))
+        return add_context(walk, member->node, error);
+    if (cJSON_IsObject(member->node))
+        return read_object(walk, member->node, error);
+    if (cJSON_IsArray(member->node))
+        return read_list(walk, member, error);
+    return read_scalar(walk, member, error);
+}
+
+static bool read_member(const Walk *walk, const RaMember *member, GError **error)
+{
+    if (member->role == RA_MEMBER_COMPANION)
+        return true;
+    enter(walk, member->key);
+    bool ok = read_here(walk, member, error);
+    leave(walk);
+    return ok;
+}
+
+bool ra_results_read(const RaResultsTarget *target, const cJSON *results, GError **error)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_ptr_array_add(path, NULL);
+    const Walk walk = {.target = target, .path = path};
+    if (cJSON_IsArray(results))
+        return read_rows(&walk, results, error);
+    return cJSON_IsObject(results) ? read_object(&walk, results, error)
+                                   : ra_json_expected(results, "an object", error);
+}
+
+bool ra_results_read_members(const RaResultsTarget *target, const GPtrArray *nodes, GError **error)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_ptr_array_add(path, NULL);
+    return read_members(&(Walk){.target = target, .path = path}, nodes, error);
+}
+
+bool ra_results_read_records(const RaResultsTarget *target, const GArray *records, GError **error)
+{
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_ptr_array_add(path, NULL);
+    const Walk walk = {.target = target, .path = path};
+    g_autoptr(GPtrArray) groups = group_rows(&walk, records, error);
+    return groups && read_groups(&walk, groups, error);
+}

@@ -1,0 +1,79 @@
+#include "formats/merge/quantity.h"
+
+#include <math.h>
+
+static void add_launch(RaQuantity *merged, guint round, const RaLaunch *launch)
+{
+    if (launch->samples)
+        ra_quantity_add_launch(merged, round, launch->samples, launch->within.count);
+    else
+        ra_quantity_add_launch(merged, round, &launch->value, 1)->within = launch->within;
+}
+
+void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
+                    const RaQuantity *itemised)
+{
+    merged->meaning = from->meaning;
+    merged->meaning.unit = ra_run_keep(run, from->meaning.unit);
+    merged->recorded = from->recorded;
+    merged->value = from->value;
+    merged->within = from->within;
+    merged->stderr_ = from->stderr_;
+    merged->passed = itemised->passed;
+    merged->total = itemised->total;
+    if (from->origin)
+        ra_run_set_origin(run, merged, *from->origin);
+    for (guint i = 0; i < ra_quantity_launch_count(from); i++)
+        add_launch(merged, ra_quantity_launch(from, i)->round, ra_quantity_launch(from, i));
+    const GArray *items = itemised->items;
+    for (guint i = 0; items && i < items->len; i++) {
+        RaItem item = g_array_index(items, RaItem, i);
+        ra_quantity_add_item(merged, (RaItem){ra_run_keep(run, item.id), item.outcome});
+    }
+}
+
+static bool same_items(const GArray *left, const GArray *right)
+{
+    if (!left || !right || left->len != right->len)
+        return false;
+    for (guint i = 0; i < left->len; i++) {
+        RaItem a = g_array_index(left, RaItem, i);
+        RaItem b = g_array_index(right, RaItem, i);
+        if (a.outcome != b.outcome || !g_str_equal(a.id, b.id))
+            return false;
+    }
+    return true;
+}
+
+/* Adds the launches of `from` after those of `merged`, or its value if it has none. */
+static void append_launches(RaQuantity *merged, const RaQuantity *from)
+{
+    guint next = ra_quantity_next_round(merged);
+    guint count = ra_quantity_launch_count(from);
+    for (guint i = 0; i < count; i++)
+        add_launch(merged, next++, ra_quantity_launch(from, i));
+    if (count == 0 || !isfinite(from->value))
+        add_launch(merged, next, &(RaLaunch){.value = from->value, .within = from->within});
+}
+
+bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error)
+{
+    if (merged->meaning.unit && from->meaning.unit &&
+        !g_str_equal(merged->meaning.unit, from->meaning.unit))
+        return ra_fail(error, "%s is given in %s here, and in %s in another file", merged->test,
+                       from->meaning.unit, merged->meaning.unit);
+    if (merged->recorded && (!merged->launches || !isfinite(merged->value)))
+        append_launches(merged, &(RaQuantity){.value = merged->value, .within = merged->within});
+    guint earlier = ra_quantity_launch_count(merged);
+    append_launches(merged, from);
+    merged->recorded = false;
+    merged->within = (RaWithin){.sd = NAN};
+
+    double share = 1 - (double)earlier / ra_quantity_launch_count(merged);
+    merged->passed += share * (from->passed - merged->passed);
+    if (merged->total != from->total)
+        merged->passed = merged->total = NAN;
+    if (!same_items(merged->items, from->items))
+        g_clear_pointer(&merged->items, g_array_unref);
+    return true;
+}

@@ -1,0 +1,244 @@
+#include "formats/record/descriptions.h"
+
+#include "base/json/print.h"
+#include "formats/fields.h"
+
+#include <math.h>
+
+static const RaRow *read_row(const cJSON *node, RaRun *run, GError **error)
+{
+    const char *table = ra_json_get_string(node, "table");
+    const cJSON *members = ra_json_get(node, "fields");
+    if (!table || !cJSON_IsObject(members)) {
+        ra_json_expected(node, "an object with \"table\" and \"fields\"", error);
+        return NULL;
+    }
+    if (cJSON_GetArraySize(members) > RA_MAX_ROW_FIELDS) {
+        ra_fail(error, "more fields than the limit of %d", RA_MAX_ROW_FIELDS);
+        return NULL;
+    }
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(RaField));
+    for (const cJSON *member = members->child; member; member = member->next) {
+        RaField field = ra_field_from_json(run, member->string, member);
+        g_array_append_val(fields, field);
+    }
+    return ra_run_row(run, table, (RaField *)(void *)fields->data, fields->len);
+}
+
+static bool read_rows(const cJSON *list, RaRun *run, GPtrArray *rows, GError **error)
+{
+    for (const cJSON *node = list ? list->child : NULL; node; node = node->next) {
+        const RaRow *row = read_row(node, run, error);
+        if (!row)
+            return ra_fail_at(error, "rows[%u]", rows->len);
+        g_ptr_array_add(rows, (RaRow *)row);
+    }
+    return true;
+}
+
+static bool declare(const cJSON *description, const GPtrArray *rows, RaDeclared *declared,
+                    GError **error)
+{
+    declared->description = description;
+    if (!cJSON_IsObject(description))
+        return ra_json_expected(description, "an object", error);
+    if (!ra_json_get(description, "row"))
+        return true;
+    double index = ra_json_get_number(description, "row");
+    declared->key = ra_json_get_string(description, "key");
+    if (!(index >= 0 && index < rows->len && index == floor(index)) || !declared->key)
+        return ra_fail(error, "\"row\" must be an index into \"rows\", and come with \"key\"");
+    declared->row = rows->pdata[(guint)index];
+    return true;
+}
+
+GHashTable *ra_descriptions_read(const cJSON *record, RaRun *run, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    if (!read_rows(ra_json_get(record, "rows"), run, rows, error))
+        return NULL;
+    const cJSON *descriptions = ra_json_get(record, "quantities");
+    for (const cJSON *node = descriptions->child; node; node = node->next) {
+        RaDeclared *declared = g_new0(RaDeclared, 1);
+        g_hash_table_insert(names, node->string, declared);
+        if (!declare(node, rows, declared, error)) {
+            ra_fail_at(error, "quantities: %s", node->string);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&names);
+}
+
+static bool read_word(const cJSON *description, const char *key, const char *const *words,
+                      int *index, GError **error)
+{
+    const cJSON *node = ra_json_get(description, key);
+    return !node || ra_json_choice(node, words, index, error) || ra_fail_at(error, "%s", key);
+}
+
+static bool read_figure(const cJSON *description, const char *key, double *figure, GError **error)
+{
+    const cJSON *node = ra_json_get(description, key);
+    if (!node || cJSON_IsNull(node))
+        return true;
+    if (ra_json_number(node, figure) && isfinite(*figure) && *figure >= 0)
+        return true;
+    ra_json_expected(node, "a number that is not negative", error);
+    return ra_fail_at(error, "%s", key);
+}
+
+static bool read_within(const cJSON *description, RaWithin *within, GError **error)
+{
+    double count = within->count;
+    if (!read_figure(description, "stddev", &within->sd, error) ||
+        !read_figure(description, "samples", &count, error))
+        return false;
+    within->count = (guint)fmin(count, G_MAXINT);
+    return true;
+}
+
+static bool read_items(const cJSON *items, RaRun *run, RaQuantity *quantity, GError **error)
+{
+    if (!items)
+        return true;
+    if (!cJSON_IsObject(items))
+        return ra_json_expected(items, "an object that gives each item's outcome", error);
+    for (const cJSON *node = items->child; node; node = node->next) {
+        RaItem item = {ra_run_keep(run, node->string),
+                       cJSON_IsNull(node) ? NAN : (double)cJSON_IsTrue(node)};
+        if (!cJSON_IsBool(node) && !cJSON_IsNull(node) && !ra_json_number(node, &item.outcome)) {
+            ra_json_expected(node, "a number, true or false", error);
+            return ra_fail_at(error, "%s", node->string);
+        }
+        ra_quantity_add_item(quantity, item);
+    }
+    return true;
+}
+
+static const char *const origin_keys[] = {[RA_DELTA] = "delta_of", [RA_RATIO] = "ratio_of"};
+
+static bool read_origin(const cJSON *description, RaRun *run, RaQuantity *quantity, GError **error)
+{
+    for (RaDerivation derivation = RA_DELTA; derivation <= RA_RATIO; derivation++) {
+        const cJSON *arms = ra_json_get(description, origin_keys[derivation]);
+        if (!arms)
+            continue;
+        RaOrigin origin = {derivation, cJSON_GetStringValue(cJSON_GetArrayItem(arms, 0)),
+                           cJSON_GetStringValue(cJSON_GetArrayItem(arms, 1))};
+        if (!cJSON_IsArray(arms) || cJSON_GetArraySize(arms) != 2 || !origin.candidate ||
+            !origin.reference)
+            return ra_fail(error, "%s: expected the names of the candidate and the reference",
+                           arms->string);
+        ra_run_set_origin(run, quantity, origin);
+    }
+    return true;
+}
+
+static bool describe(RaQuantity *quantity, const cJSON *description, RaRun *run, GError **error)
+{
+    int kind = 0;
+    int expected = 0;
+    int better = 0;
+    if (!read_word(description, "kind", ra_kind_words, &kind, error) ||
+        !read_word(description, "expect", ra_class_words, &expected, error) ||
+        !read_word(description, "better", ra_better_words, &better, error))
+        return false;
+    quantity->meaning = (RaMeaning){(RaKind)kind, (RaClass)expected, (RaBetter)better,
+                                    ra_run_keep(run, ra_json_get_string(description, "unit"))};
+    return read_within(description, &quantity->within, error) &&
+           read_origin(description, run, quantity, error) &&
+           read_figure(description, "stderr", &quantity->stderr_, error) &&
+           read_figure(description, "passed", &quantity->passed, error) &&
+           read_figure(description, "total", &quantity->total, error) &&
+           (read_items(ra_json_get(description, "items"), run, quantity, error) ||
+            ra_fail_at(error, "items"));
+}
+
+bool ra_descriptions_apply(GHashTable *declared, RaRun *run, GError **error)
+{
+    GHashTableIter iterator;
+    void *value = NULL;
+    g_hash_table_iter_init(&iterator, declared);
+    while (g_hash_table_iter_next(&iterator, NULL, &value)) {
+        const RaDeclared *entry = value;
+        if (entry->quantity && !describe(entry->quantity, entry->description, run, error))
+            return ra_fail_at(error, "quantities: %s", entry->description->string);
+    }
+    return true;
+}
+
+bool ra_descriptions_apply_to_round(const RaResultsTarget *round, const cJSON *descriptions,
+                                    GError **error)
+{
+    if (!cJSON_IsObject(descriptions))
+        return true;
+    for (const cJSON *node = descriptions->child; node; node = node->next) {
+        const RaDeclared *declared =
+            round->declared ? g_hash_table_lookup(round->declared, node->string) : NULL;
+        RaQuantity *quantity =
+            declared ? declared->quantity : ra_run_find(round->run, NULL, node->string);
+        guint count = quantity ? ra_quantity_launch_count(quantity) : 0;
+        RaLaunch *launch = count ? &g_array_index(quantity->launches, RaLaunch, count - 1) : NULL;
+        if (launch && launch->round == round->round && !launch->samples &&
+            !read_within(node, &launch->within, error))
+            return ra_fail_at(error, "quantities: %s", node->string);
+    }
+    return true;
+}
+
+cJSON *ra_description_write_within(RaWithin within)
+{
+    cJSON *description = cJSON_CreateObject();
+    ra_json_add_number(description, "stddev", within.sd);
+    if (within.count > 0)
+        cJSON_AddNumberToObject(description, "samples", within.count);
+    return description;
+}
+
+cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
+{
+    cJSON *description = ra_description_write_within(quantity->within);
+    ra_json_add_string(description, "kind", ra_kind_words[quantity->meaning.kind]);
+    ra_json_add_string(description, "unit", quantity->meaning.unit);
+    ra_json_add_string(description, "better", ra_better_words[quantity->meaning.better]);
+    ra_json_add_string(description, "expect", ra_class_words[quantity->meaning.expected]);
+    ra_json_add_number(description, "stderr", quantity->stderr_);
+    ra_json_add_number(description, "passed", quantity->passed);
+    ra_json_add_number(description, "total", quantity->total);
+    if (quantity->origin) {
+        const char *arms[] = {quantity->origin->candidate, quantity->origin->reference};
+        cJSON_AddItemToObject(description, origin_keys[quantity->origin->derivation],
+                              cJSON_CreateStringArray(arms, 2));
+    }
+    if (quantity->row) {
+        cJSON_AddNumberToObject(description, "row", quantity->row->index);
+        cJSON_AddStringToObject(description, "key", key);
+    }
+    if (quantity->items) {
+        cJSON *items = cJSON_AddObjectToObject(description, "items");
+        for (guint i = 0; i < quantity->items->len; i++) {
+            RaItem item = g_array_index(quantity->items, RaItem, i);
+            cJSON_AddNumberToObject(items, item.id, item.outcome);
+        }
+    }
+    return description;
+}
+
+void ra_description_add_field(cJSON *object, const char *key, const RaField *field)
+{
+    if (field->is_json)
+        cJSON_AddRawToObject(object, key, field->value);
+    else
+        cJSON_AddStringToObject(object, key, field->value);
+}
+
+cJSON *ra_description_write_row(const RaRow *row)
+{
+    cJSON *description = cJSON_CreateObject();
+    cJSON_AddStringToObject(description, "table", row->table);
+    cJSON *fields = cJSON_AddObjectToObject(description, "fields");
+    for (guint i = 0; i < row->field_count; i++)
+        ra_description_add_field(fields, row->fields[i].key, &row->fields[i]);
+    return description;
+}

@@ -1,0 +1,185 @@
+/* Reads a run record. A JSON object with no "results" or "rounds" is taken to be all results. */
+#include "formats/record/record.h"
+
+#include "formats/failures.h"
+#include "formats/fields.h"
+#include "formats/generic/generic.h"
+#include "formats/record/descriptions.h"
+
+const char *const ra_record_own_keys[] = {
+    "schema",  "id",     "started_at", "finished_at", "status",   "pairing", "policy_sha256",
+    "results", "rounds", "quantities", "rows",        "failures", NULL,
+};
+
+static bool check_schema(const char *schema, GError **error)
+{
+    if (!schema || !g_str_has_prefix(schema, "reproaudit.") || g_str_equal(schema, RA_RUN_SCHEMA))
+        return true;
+    if (g_str_has_prefix(schema, "reproaudit.run/"))
+        return ra_fail(error, "schema: this version reads " RA_RUN_SCHEMA ", not %s", schema);
+    return ra_fail(error, "schema: this is a %s file, not a run record", schema);
+}
+
+/* Where a top-level member that is one piece of text belongs, or NULL. */
+static const char **header_slot(RaRun *run, const char *key)
+{
+    g_assert(run);
+    const struct {
+        const char *key;
+        const char **slot;
+    } slots[] = {
+        {"id", &run->id},           {"started_at", &run->started_at},
+        {"status", &run->status},   {"finished_at", &run->finished_at},
+        {"pairing", &run->pairing}, {"policy_sha256", &run->policy_sha256},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
+        if (g_str_equal(slots[i].key, key))
+            return slots[i].slot;
+    return NULL;
+}
+
+static bool read_header(RaRun *run, const cJSON *node, const char **slot, GError **error)
+{
+    if (cJSON_IsObject(node) || cJSON_IsArray(node))
+        return ra_json_expected(node, "text", error);
+    const char *text = cJSON_IsNull(node) ? "" : ra_field_from_json(run, node->string, node).value;
+    *slot = *text ? text : NULL;
+    return true;
+}
+
+static bool read_round(const RaResultsTarget *target, const cJSON *round, GError **error)
+{
+    if (!cJSON_IsObject(round))
+        return ra_json_expected(round, "an object with \"results\"", error);
+    ra_failures_read(target->run, ra_json_get(round, "failures"));
+    const cJSON *results = ra_json_get(round, "results");
+    if (!results)
+        return ra_json_get(round, "failures") || ra_fail(error, "a round needs \"results\"");
+    return (ra_results_read(target, results, error) || ra_fail_at(error, "results")) &&
+           ra_descriptions_apply_to_round(target, ra_json_get(round, "quantities"), error);
+}
+
+static bool read_rounds(RaResultsTarget target, const cJSON *rounds, GError **error)
+{
+    target.in_round = true;
+    for (const cJSON *round = rounds->child; round; round = round->next, target.round++)
+        if (!read_round(&target, round, error))
+            return ra_fail_at(error, "rounds[%u]", target.round);
+    target.run->round_count = target.round;
+    return true;
+}
+
+static bool read_measurements(const cJSON *record, RaResultsTarget target, GError **error)
+{
+    RaRun *run = target.run;
+    g_autoptr(GHashTable) declared = NULL;
+    if (cJSON_IsObject(ra_json_get(record, "quantities"))) {
+        declared = ra_descriptions_read(record, run, error);
+        if (!declared)
+            return false;
+    }
+    target.declared = declared;
+    const cJSON *rounds = ra_json_get(record, "rounds");
+    const cJSON *results = ra_json_get(record, "results");
+    if (cJSON_IsArray(rounds) && !read_rounds(target, rounds, error))
+        return false;
+    if (results && !cJSON_IsNull(results) && !ra_results_read(&target, results, error))
+        return ra_fail_at(error, "results");
+    return !declared || ra_descriptions_apply(declared, run, error);
+}
+
+/* The members that read_measurements() takes. */
+static bool holds_measurements(const cJSON *record, const cJSON *node)
+{
+    return g_str_equal(node->string, "results") ||
+           (g_str_equal(node->string, "rounds") && cJSON_IsArray(node)) ||
+           (g_strv_contains((const char *[]){"quantities", "rows", NULL}, node->string) &&
+            cJSON_IsObject(ra_json_get(record, "quantities")));
+}
+
+/* What other programs call our sections. */
+static const char *section_for(const char *key)
+{
+    static const char *const sections[][2] = {
+        {"machine_info", "machine"}, {"system_info", "machine"},  {"host_info", "machine"},
+        {"hardware", "machine"},     {"commit_info", "software"}, {"versions", "software"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        if (g_str_equal(sections[i][0], key))
+            return sections[i][1];
+    return NULL;
+}
+
+/* One of our keys in another sense, such as "rounds": 5, is kept as a setting. */
+static bool read_context(RaRun *run, const cJSON *node, GError **error)
+{
+    bool is_own = g_strv_contains(ra_record_own_keys, node->string);
+    g_autofree char *key = g_strconcat(is_own ? "settings." : "", node->string, NULL);
+    return ra_fields_add(run, key, node, error);
+}
+
+static bool read_other_member(RaRun *run, const cJSON *node, GPtrArray *bare_results,
+                              GError **error)
+{
+    const char *section = section_for(node->string);
+    if (section && cJSON_IsObject(node))
+        return ra_fields_add(run, section, node, error);
+    if (!bare_results || ra_fields_is_section(node))
+        return read_context(run, node, error);
+    g_ptr_array_add(bare_results, (cJSON *)node);
+    return true;
+}
+
+static bool read_document(const cJSON *record, char **keys, RaRun *run, GError **error)
+{
+    const char *schema = ra_json_get_string(record, "schema");
+    if (!check_schema(schema, error))
+        return false;
+    bool is_ours = g_strcmp0(schema, RA_RUN_SCHEMA) == 0;
+    bool is_laid_out =
+        ra_json_get(record, "results") || cJSON_IsArray(ra_json_get(record, "rounds"));
+    g_autoptr(GPtrArray) members = ra_json_sorted_members(record);
+    g_autoptr(GPtrArray) bare_results = is_laid_out ? NULL : g_ptr_array_new();
+
+    for (guint i = 0; i < members->len; i++) {
+        const cJSON *node = members->pdata[i];
+        const char **slot = header_slot(run, node->string);
+        if (slot) {
+            if (!read_header(run, node, slot, error))
+                return ra_fail_at(error, "%s", node->string);
+        } else if (g_str_equal(node->string, "failures")) {
+            ra_failures_read(run, node);
+        } else if (!g_str_equal(node->string, "schema") &&
+                   !(is_laid_out && holds_measurements(record, node))) {
+            if (is_laid_out && !is_ours)
+                ra_failures_notice(run, NULL, node);
+            if (!read_other_member(run, node, bare_results, error))
+                return false;
+        }
+    }
+    if (!run->started_at && !is_ours)
+        run->started_at = ra_run_keep(run, ra_fields_start_time(record));
+    RaResultsTarget target = {.run = run, .keys = keys, .is_home_made = !is_laid_out};
+    return is_laid_out ? read_measurements(record, target, error)
+                       : ra_results_read_members(&target, bare_results, error);
+}
+
+RaRun *ra_record_read(const cJSON *record, GError **error)
+{
+    g_autoptr(RaRun) run = ra_run_new();
+    return read_document(record, NULL, run, error) && ra_run_finish(run, error)
+               ? g_steal_pointer(&run)
+               : NULL;
+}
+
+static bool read_record(RaSource *source, RaRun *run, GError **error)
+{
+    return read_document(ra_source_document(source), ra_source_options(source)->keys, run, error);
+}
+
+static bool recognises(const RaSource *source)
+{
+    return cJSON_IsObject(ra_source_document(source));
+}
+
+const RaFormat ra_format_record = {"run record", recognises, read_record};

@@ -1,0 +1,85 @@
+#include "formats/value.h"
+
+#include "base/instant.h"
+#include "base/text.h"
+#include "record/names/infer_kind.h"
+
+#include <math.h>
+#include <string.h>
+
+bool ra_figure_is_missing(const cJSON *node)
+{
+    static const char *const words[] = {"n/a",     "na",      "null",    "-",     "–",       "—",
+                                        "error",   "failed",  "timeout", "oom",   "crashed", "#n/a",
+                                        "#div/0!", "#value!", "#num!",   "#ref!", NULL};
+    return cJSON_IsNull(node) || (cJSON_IsString(node) && ra_text_is_any(node->valuestring, words));
+}
+
+bool ra_figure_truth(const cJSON *node, bool *truth)
+{
+    const char *text = cJSON_IsString(node) ? node->valuestring : "";
+    *truth = cJSON_IsTrue(node) || g_ascii_strcasecmp(text, "true") == 0;
+    return *truth || cJSON_IsFalse(node) || g_ascii_strcasecmp(text, "false") == 0;
+}
+
+bool ra_figure_is_timestamp(const char *key, const cJSON *node)
+{
+    static const char *const keys[] = {"time",  "ts",      "t",   "epoch",    "created",   "start",
+                                       "begin", "started", "end", "finished", "test_time", NULL};
+    double value = NAN;
+    if (!ra_json_number(node, &value))
+        return cJSON_IsString(node) && ra_instant_is_date(node->valuestring);
+    double seconds = value > 1e12 ? value / 1000 : value;
+    const double year_2015 = 1.42e9;
+    const double year_2040 = 2.21e9;
+    return seconds > year_2015 && seconds < year_2040 && ra_text_is_any(key, keys);
+}
+
+/* Reads a decimal number at *at, and moves past it and the spaces after it. */
+static bool take_number(const char **at, double *value)
+{
+    char *end = NULL;
+    *value = g_ascii_strtod(*at, &end);
+    if (end == *at || strspn(*at, " +-.0123456789eE") < (size_t)(end - *at))
+        return false;
+    *at = end + strspn(end, " ");
+    return true;
+}
+
+static bool is_unit_of(const char *key, const char *unit, bool is_spaced)
+{
+    if (strpbrk(unit, "0123456789,.:;-("))
+        return false;
+    RaKind kind = ra_catalogue_kind(key);
+    return g_str_equal(unit, "%") || (kind && (is_spaced || kind != RA_KIND_SIZE)) ||
+           (is_spaced && ra_catalogue_kind(unit));
+}
+
+static bool read_annotated(const char *key, const char *at, RaFigure *figure)
+{
+    if (!take_number(&at, &figure->value))
+        return false;
+    const char *sign = at + strspn(at, "% ");
+    size_t length = g_str_has_prefix(sign, "±") ? 2 : g_str_has_prefix(sign, "+/-") ? 3 : 0;
+    if (length > 0) {
+        at = sign + length;
+        if (!take_number(&at, &figure->spread) ||
+            !(isfinite(figure->spread) && figure->spread >= 0))
+            return false;
+    }
+    return g_strlcpy(figure->unit, at, sizeof figure->unit) < sizeof figure->unit &&
+           (length > 0 || is_unit_of(key, figure->unit, at[-1] == ' '));
+}
+
+bool ra_figure_read(const char *key, const cJSON *node, RaFigure *figure)
+{
+    *figure = (RaFigure){.value = NAN, .spread = NAN};
+    bool truth = false;
+    if (ra_json_number(node, &figure->value) || ra_figure_is_missing(node))
+        return true;
+    if (ra_figure_truth(node, &truth)) {
+        figure->value = truth;
+        return true;
+    }
+    return cJSON_IsString(node) && read_annotated(key, node->valuestring, figure);
+}

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "judge/verdict.h"
-
-/* Did two or more reruns of one experiment agree? docs/method.md gives the rules. */
-RaVerdict *ra_audit(const RaQuestion *question);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "judge/core/verdict.h"
+
+/* Did the change from base to head make anything worse? docs/gate.md gives the rules. */
+RaVerdict *ra_gate(const RaQuestion *question);
+
+/* For a gate whose rounds are still coming in, up to `planned`: the number of rounds at which to
+ * judge again, or 0 if more rounds would not change the decision. */
+guint ra_gate_next_look(const RaVerdict *verdict, guint planned);

@@ -1,0 +1,189 @@
+#include "plan/parts.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_ROUNDS = 100000, LONGEST_NAME = 64 };
+
+static void expand_home(cJSON *node)
+{
+    if (cJSON_IsString(node) && g_str_has_prefix(node->valuestring, "~/")) {
+        g_autofree char *path = g_strconcat(g_get_home_dir(), node->valuestring + 1, NULL);
+        cJSON_free(node->valuestring);
+        node->valuestring = g_steal_pointer(&path);
+    }
+    for (cJSON *child = node->child; child; child = child->next)
+        expand_home(child);
+}
+
+cJSON *ra_plan_load(const char *path, GError **error)
+{
+    g_autofree char *text = ra_text_read(path, NULL, error);
+    g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
+    if (!document || (!cJSON_IsObject(document) && !ra_json_expected(document, "a plan", error))) {
+        ra_fail_at(error, "%s", ra_text_file_label(path));
+        return NULL;
+    }
+    expand_home(document);
+    return g_steal_pointer(&document);
+}
+
+bool ra_plan_check_name(const char *name, GError **error)
+{
+    size_t plain = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._+-");
+    return (plain > 0 && plain <= LONGEST_NAME && !name[plain]) ||
+           ra_fail(error, "\"%s\": a name has up to %d letters, digits and . _ + -", name,
+                   LONGEST_NAME);
+}
+
+bool ra_plan_check_named(const cJSON *object, const char *what, GError **error)
+{
+    if (!cJSON_IsObject(object))
+        return ra_json_expected(object, what, error);
+    for (const cJSON *member = object->child; member; member = member->next)
+        if (!ra_plan_check_name(member->string, error))
+            return false;
+    return object->child || ra_fail(error, "it is empty");
+}
+
+static bool read_slurm_time(const cJSON *node, char **time, GError **error)
+{
+    const char *text = ra_json_get_string(node, "time");
+    double seconds = 0;
+    /* Slurm's bare numbers are minutes, and ours are seconds. */
+    if (ra_json_number(ra_json_get(node, "time"), &seconds))
+        return ra_fail(error, "time: it needs a unit, as in \"30m\"");
+    if (text && g_regex_match_simple("^[0-9]+([-:][0-9]+){1,3}$", text, 0, 0))
+        *time = g_strdup(text);
+    else if (!ra_json_read_seconds(node, "time", &seconds, error))
+        return false;
+    else if (text)
+        *time = g_strdup_printf("%.0f", ceil(seconds / 60));
+    return true;
+}
+
+static bool read_slurm(const cJSON *node, RaSlurmOptions *slurm, GError **error)
+{
+    static const char *const keys[] = {"partition", "gpus",           "cpus", "time",
+                                       "at_once",   "rounds_per_job", "args", NULL};
+    return !node || (ra_json_check_keys(node, keys, NULL, error) &&
+                     ra_json_read_text(node, "partition", &slurm->partition, error) &&
+                     ra_json_read_count(node, "gpus", 0, G_MAXUINT16, &slurm->gpus, error) &&
+                     ra_json_read_count(node, "cpus", 1, G_MAXUINT16, &slurm->cpus, error) &&
+                     read_slurm_time(node, &slurm->time, error) &&
+                     ra_json_read_count(node, "at_once", 1, MOST_ROUNDS, &slurm->at_once, error) &&
+                     ra_json_read_count(node, "rounds_per_job", 1, MOST_ROUNDS,
+                                        &slurm->rounds_per_job, error) &&
+                     ra_json_read_words(node, "args", slurm->args, error));
+}
+
+static bool read_scan(RaPlan *plan, GError **error)
+{
+    const cJSON *scan = ra_json_get(plan->document, "scan");
+    const GArray *subjects = g_array_index(plan->sides, RaSide, 0).subjects;
+    plan->scans = scan && !cJSON_IsFalse(scan);
+    if (plan->scans && !g_array_index(subjects, RaSubject, 0).path)
+        return ra_fail(error, "the plan has no model");
+    if (!scan || cJSON_IsBool(scan))
+        return true;
+    if (!ra_json_check_keys(scan, (const char *[]){"against", NULL}, NULL, error))
+        return false;
+    const cJSON *against = ra_json_get(scan, "against");
+    const char *path = NULL;
+    if (!cJSON_IsObject(against))
+        return ra_json_read_text(scan, "against", &path, error);
+    for (const cJSON *node = against->child; node; node = node->next) {
+        guint i = 0;
+        while (i < subjects->len &&
+               g_strcmp0(g_array_index(subjects, RaSubject, i).model, node->string) != 0)
+            i++;
+        if (i == subjects->len)
+            return ra_fail(error, "against: there is no model \"%s\"", node->string);
+        if (!ra_json_read_text(against, node->string, &path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_plan(RaPlan *plan, GError **error)
+{
+    static const char *const keys[] = {
+        "schema",  "$schema",    "measurements", "audit",  "gate", "reference",
+        "policy",  "tolerance",  "rounds",       "warmup", "seed", "timeout",
+        "retries", "time_limit", "cache",        "slurm",  "scan", NULL};
+    const cJSON *document = plan->document;
+    const char *schema = RA_PLAN_SCHEMA;
+    if (!ra_json_read_text(document, "schema", &schema, error))
+        return false;
+    if (!g_str_equal(schema, RA_PLAN_SCHEMA))
+        return ra_fail(error, "schema: this version reads " RA_PLAN_SCHEMA ", not %s", schema);
+    if (!ra_json_check_keys(document, ra_plan_side_keys, keys, error) ||
+        !ra_plan_read_sides(plan, error) || !ra_plan_read_measurements(plan, error))
+        return false;
+    if (!read_slurm(ra_json_get(document, "slurm"), &plan->slurm, error))
+        return ra_fail_at(error, "slurm");
+    if (!read_scan(plan, error))
+        return ra_fail_at(error, "scan");
+    plan->rounds = plan->is_gate ? 64 : 5;
+    return ra_json_read_count(document, "rounds", 1, MOST_ROUNDS, &plan->rounds, error) &&
+           ra_json_read_count(document, "warmup", 1, MOST_ROUNDS, &plan->warmup, error) &&
+           ra_json_read_count(document, "seed", 1, G_MAXINT, &plan->seed, error) &&
+           ra_json_read_seconds(document, "time_limit", &plan->time_limit, error) &&
+           ra_json_read_text(document, "cache", &plan->cache, error) &&
+           ra_json_read_text(document, "reference", &plan->reference, error) &&
+           (!plan->reference || ra_plan_check_arm(plan, plan->reference, error) ||
+            ra_fail_at(error, "reference"));
+}
+
+RaPlan *ra_plan_new(cJSON *document, const char *folder, GError **error)
+{
+    g_autoptr(RaPlan) plan = g_new(RaPlan, 1);
+    *plan = (RaPlan){
+        .document = document,
+        .folder = g_strdup(folder),
+        .sides = g_array_new(FALSE, FALSE, sizeof(RaSide)),
+        .measurements = g_array_new(FALSE, FALSE, sizeof(RaMeasurement)),
+        .warmup = 1,
+        .time_limit = INFINITY,
+        .slurm = {.rounds_per_job = 4, .args = g_ptr_array_new_with_free_func(g_free)},
+    };
+    return read_plan(plan, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+void ra_plan_free(RaPlan *plan)
+{
+    for (guint i = 0; i < plan->sides->len; i++) {
+        g_free(g_array_index(plan->sides, RaSide, i).id);
+        g_array_unref(g_array_index(plan->sides, RaSide, i).subjects);
+    }
+    for (guint i = 0; i < plan->measurements->len; i++)
+        g_ptr_array_unref(g_array_index(plan->measurements, RaMeasurement, i).arms);
+    g_ptr_array_unref(plan->slurm.args);
+    g_free(plan->slurm.time);
+    g_array_unref(plan->sides);
+    g_array_unref(plan->measurements);
+    g_free(plan->folder);
+    cJSON_Delete(plan->document);
+    g_free(plan);
+}
+
+char *ra_plan_resolve(const RaPlan *plan, const char *path)
+{
+    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(plan->folder, path, NULL);
+}
+
+GPtrArray *ra_plan_path(const RaPlan *plan, const cJSON *owner, GError **error)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    if (ra_json_get_string(owner, "path"))
+        g_ptr_array_add(folders, g_strdup(ra_json_get_string(owner, "path")));
+    else if (!ra_json_read_words(owner, "path", folders, error))
+        return NULL;
+    for (guint i = 0; i < folders->len; i++) {
+        g_autofree char *given = folders->pdata[i];
+        folders->pdata[i] = ra_plan_resolve(plan, given);
+    }
+    return g_steal_pointer(&folders);
+}

@@ -1,0 +1,67 @@
+#include "readers/common/measure.h"
+
+#include "base/instant.h"
+
+#include <math.h>
+
+RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, RaMeaning meaning,
+                       GError **error)
+{
+    RaQuantity *quantity = ra_run_quantity(run, row, path, error);
+    if (quantity)
+        quantity->meaning = meaning;
+    return quantity;
+}
+
+GArray *ra_measure_samples(const cJSON *list)
+{
+    GArray *samples = g_array_new(FALSE, FALSE, sizeof(double));
+    for (const cJSON *node = cJSON_IsArray(list) ? list->child : NULL; node; node = node->next) {
+        double sample = NAN;
+        ra_json_number(node, &sample);
+        g_array_append_val(samples, sample);
+    }
+    return samples;
+}
+
+bool ra_measure_agrees(double mean, const GArray *samples)
+{
+    if (!samples || samples->len == 0)
+        return false;
+    RaWithin unused;
+    double actual = ra_samples_mean(&g_array_index(samples, double, 0), samples->len, &unused);
+    /* A sample that is not finite must stay in sight. */
+    return !isfinite(actual) || fabs(actual - mean) <= 0.005 * fabs(mean);
+}
+
+RaLaunch *ra_measure_launch(RaQuantity *quantity, double mean, const GArray *samples)
+{
+    guint round = ra_quantity_next_round(quantity);
+    /* One launch shows the producer's own digits. Several are averaged when the run is finished. */
+    quantity->value = mean;
+    quantity->recorded = round == 0;
+    if (!isfinite(mean) || !ra_measure_agrees(mean, samples) || samples->len == 1)
+        return ra_quantity_add_launch(quantity, round, &mean, 1);
+    return ra_quantity_add_launch(quantity, round, &g_array_index(samples, double, 0),
+                                  samples->len);
+}
+
+void ra_measure_failed(RaRun *run, const char *measurement, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ra_run_add_failure(run, (RaFailure){.measurement = measurement, .reason = reason});
+}
+
+void ra_measure_started(RaRun *run, const char *time)
+{
+    RaInstant start;
+    RaInstant known;
+    if (!ra_instant_parse(time, &start) ||
+        (ra_instant_parse(run->started_at, &known) && known.earliest <= start.earliest))
+        return;
+    g_autofree char *spelled = g_strdelimit(g_strdup(time), " ", 'T');
+    run->started_at = ra_run_keep(run, spelled);
+}

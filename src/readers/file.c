@@ -1,0 +1,55 @@
+#include "readers/file.h"
+
+#include "formats/generic/generic.h"
+
+#include <string.h>
+
+const RaFormat *ra_source_format(const RaSource *source)
+{
+    const char *schema = ra_json_get_string(ra_source_document(source), "schema");
+    if (schema && g_str_has_prefix(schema, "reproaudit."))
+        return &ra_format_record;
+    const RaFormat *format = ra_format_find(source);
+    const RaFormat *const generic[] = {&ra_format_record, &ra_format_rows};
+    for (size_t i = 0; !format && i < G_N_ELEMENTS(generic); i++)
+        if (generic[i]->recognises(source))
+            format = generic[i];
+    return format;
+}
+
+static bool refuse(const RaSource *source, GError **error)
+{
+    const char *text = ra_source_text(source);
+    if (!ra_source_check(source, error))
+        return false;
+    if (ra_source_crash(source))
+        return ra_fail(error, "ends in a crash before any result: %s", ra_source_crash(source));
+    if (!text[strspn(text, " \t\n")])
+        return ra_fail(error, RA_NO_RESULTS ": it is empty");
+    if (ra_source_document(source))
+        return ra_fail(error, RA_NO_RESULTS ": the list does not start with an object");
+    return ra_fail(error, RA_NO_RESULTS ": found no JSON object, no table with a header, and no "
+                                        "log of a known program");
+}
+
+static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GError **error)
+{
+    if (!format)
+        return refuse(source, error);
+    if (!format->read(source, run, error) || !ra_run_finish(run, error))
+        return false;
+    if (ra_source_crash(source) && run->failures->len == 0) {
+        g_autofree char *reason =
+            g_strdup_printf("the log reports \"%s\"", ra_source_crash(source));
+        ra_run_add_failure(run, (RaFailure){.reason = reason});
+    }
+    /* A run in which everything failed is still evidence: it makes the verdict incomplete. */
+    return run->quantities->len > 0 || run->failures->len > 0 || run->status ||
+           ra_fail(error, RA_NO_RESULTS ": there is no measured number in it");
+}
+
+RaRun *ra_source_read(RaSource *source, const RaFormat *format, GError **error)
+{
+    g_autoptr(RaRun) run = ra_run_new();
+    return read_into(run, source, format, error) ? g_steal_pointer(&run) : NULL;
+}

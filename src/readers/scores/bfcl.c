@@ -1,0 +1,147 @@
+/* The Berkeley Function Calling Leaderboard. A score file is JSON Lines: a summary, then one line
+ * for each case that failed. */
+#include "base/text.h"
+#include "formats/fields.h"
+#include "formats/format.h"
+#include "readers/common/log.h"
+#include "readers/common/measure.h"
+
+#include <math.h>
+
+/* BFCL's other files, which are easily taken for its results. */
+typedef struct {
+    const char *members[5];
+    const char *content;
+} OtherFile;
+
+static const OtherFile other_files[] = {
+    {{"id", "question", "function"}, "questions"},
+    {{"id", "question", "initial_config"}, "questions"},
+    {{"id", "result", "input_token_count", "output_token_count"}, "raw replies, not yet scored"},
+    {{"id", "result", "traceback"}, "raw replies, not yet scored"},
+};
+
+static const char *other_content(const cJSON *record)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(other_files); i++)
+        if (ra_lookup_all(record, other_files[i].members))
+            return other_files[i].content;
+    bool is_answer = ra_json_get(record, "id") && cJSON_GetArraySize(record) == 2 &&
+                     cJSON_IsArray(ra_json_get(record, "ground_truth"));
+    return is_answer ? "expected answers" : NULL;
+}
+
+static bool is_summary(const cJSON *record)
+{
+    return ra_lookup_all(record, RA_PATH("accuracy", "correct_count", "total_count"));
+}
+
+typedef struct {
+    RaRun *run;
+    RaCells *cells;
+    bool has_summary;
+    double accuracy;
+    double passed;
+    double total;
+    GPtrArray *failed_ids; /* the run owns them */
+    guint request_errors;
+} Scores;
+
+/* BFCL scores a request that the server refused as a wrong answer. */
+static bool is_request_error(const cJSON *record)
+{
+    static const char *const replies[] = {"model_result", "model_result_raw"};
+    for (size_t i = 0; i < G_N_ELEMENTS(replies); i++) {
+        const char *reply = ra_json_get_string(record, replies[i]);
+        if (reply && g_str_has_prefix(reply, "Error during inference"))
+            return true;
+    }
+    return false;
+}
+
+static bool read_line(const cJSON *record, void *data, GError **error)
+{
+    Scores *scores = data;
+    if (!scores->has_summary) {
+        scores->has_summary = true;
+        scores->accuracy = ra_json_get_number(record, "accuracy");
+        scores->passed = ra_json_get_number(record, "correct_count");
+        scores->total = ra_json_get_number(record, "total_count");
+        return (scores->passed >= 0 && scores->passed <= scores->total &&
+                isfinite(scores->total)) ||
+               ra_fail(error, "correct_count must be a number from 0 to total_count");
+    }
+    const cJSON *id = ra_json_get(record, "id");
+    if (!id)
+        return ra_fail(error, "expected a failed case, with an \"id\". To compare several "
+                              "categories, give the directory that holds their score files");
+    g_ptr_array_add(scores->failed_ids, (char *)ra_field_from_json(scores->run, "id", id).value);
+    scores->request_errors += is_request_error(record);
+    ra_cells_set(scores->cells, "workload.", "category", ra_json_get(record, "test_category"));
+    const cJSON *model = ra_json_get(record, "model_name");
+    if (cJSON_IsString(model) && *model->valuestring)
+        ra_run_set_field(scores->run, ra_field_from_json(scores->run, "model.model_name", model));
+    return true;
+}
+
+static bool add_failed_cases(const Scores *scores, RaQuantity *accuracy, GError **error)
+{
+    GPtrArray *ids = scores->failed_ids;
+    g_ptr_array_sort(ids, ra_text_compare);
+    for (guint i = 0; i < ids->len; i++) {
+        if (i > 0 && ids->pdata[i] == ids->pdata[i - 1])
+            return ra_fail(error, "the case %s is listed twice", (const char *)ids->pdata[i]);
+        ra_quantity_add_item(accuracy, (RaItem){ids->pdata[i], 0});
+    }
+    double failed = scores->total - scores->passed;
+    if (ids->len > 0 && ids->len != failed)
+        ra_measure_failed(scores->run, accuracy->test,
+                          "%g cases failed but %u are listed. Was the file cut short?", failed,
+                          ids->len);
+    if (scores->request_errors > 0)
+        ra_measure_failed(scores->run, accuracy->test,
+                          "the request failed in %u of the cases that count as wrong",
+                          scores->request_errors);
+    if (scores->total == 0)
+        ra_measure_failed(scores->run, accuracy->test, "no case was scored");
+    return true;
+}
+
+static bool read_scores(RaSource *source, RaRun *run, GError **error)
+{
+    if (!is_summary(ra_source_first(source)))
+        return ra_fail(error,
+                       RA_NO_RESULTS ": these are BFCL's %s. Use the *_score.json files that "
+                                     "`bfcl evaluate` writes",
+                       other_content(ra_source_first(source)));
+    g_autoptr(RaCells) cells = ra_cells_new(run);
+    g_autoptr(GPtrArray) failed_ids = g_ptr_array_new();
+    /* With no failed case, only the file's name says what was tested. */
+    g_autofree char *category =
+        ra_log_find(ra_source_name(source), "^BFCL_v[0-9]+_(.+)_score\\.json");
+    ra_cells_set_text(cells, "workload.", "category", category);
+    Scores scores = {.run = run, .cells = cells, .failed_ids = failed_ids};
+    if (!ra_source_each(source, read_line, &scores, error))
+        return false;
+
+    RaQuantity *accuracy = ra_measure(run, ra_cells_to_row(cells, "BFCL"), RA_PATH("accuracy"),
+                                      (RaMeaning){.kind = RA_KIND_SCORE}, error);
+    if (!accuracy)
+        return false;
+    ra_quantity_set_value(accuracy, scores.accuracy);
+    accuracy->passed = scores.passed;
+    accuracy->total = scores.total;
+    return add_failed_cases(&scores, accuracy, error);
+}
+
+static bool recognises(const RaSource *source)
+{
+    const cJSON *first = ra_source_first(source);
+    RaSyntax syntax = ra_source_syntax(source);
+    if (syntax == RA_SYNTAX_JSON_LINES)
+        return is_summary(first) || other_content(first);
+    /* A perfect score is one line, and so one JSON value. */
+    return syntax == RA_SYNTAX_JSON && is_summary(first) && cJSON_GetArraySize(first) == 3;
+}
+
+const RaFormat ra_format_bfcl = {"BFCL scores", recognises, read_scores};

@@ -1,0 +1,209 @@
+/* The output of llama-perplexity, and the load time that llama.cpp's other tools print. The
+ * program exits with 0 after most failures and can lose the end of its output, so whatever a log
+ * begins to measure, it must finish. */
+#include "formats/format.h"
+#include "readers/common/log.h"
+#include "readers/common/measure.h"
+#include "readers/scores/llama_tasks.h"
+
+#include <string.h>
+
+#define NUMBER " {0,20}" RA_LOG_NUMBER
+#define ESTIMATE NUMBER RA_LOG_PLUS_MINUS RA_LOG_NUMBER
+#define FIRST_CHUNK "^\\[1\\](?:[0-9]|-?nan)"
+#define FIRST_TASK(before) before "\ntask\tacc_norm\n1\t(?:10)?0\\.0{8}$"
+#define WHOLE_LINE(label) "^ {0,9}" label ":" NUMBER " {0,9}\n"
+
+static const RaLogFigure perplexity_figures[] = {
+    {{"ppl"},
+     "Final estimate: PPL(?: over [0-9]+ chunks[^=\n]{0,20}(?:=[0-9]+)?)? =" ESTIMATE,
+     {.kind = RA_KIND_PERPLEXITY}},
+    {.pattern = NULL},
+};
+
+static const RaLogFigure kld_figures[] = {
+    {{"kld", "mean"}, "Mean {1,9}KLD:" ESTIMATE, {.kind = RA_KIND_DIVERGENCE}},
+    {{"kld", "median"}, WHOLE_LINE("Median +KLD"), {.kind = RA_KIND_DIVERGENCE}},
+    {{"kld", "p99"}, WHOLE_LINE("99\\.0% +KLD"), {.kind = RA_KIND_DIVERGENCE}},
+    {{"kld", "max"}, WHOLE_LINE("Maximum +KLD"), {.kind = RA_KIND_DIVERGENCE}},
+    {{"kld", "same_top_pct"},
+     "Same top p:" ESTIMATE " {0,9}%",
+     {.kind = RA_KIND_DIVERGENCE, .better = RA_BETTER_HIGHER, .unit = "%"}},
+    {{"kld", "delta_p_rms"},
+     "RMS [^ \n]{1,8}p {0,9}:" ESTIMATE,
+     {.kind = RA_KIND_DIVERGENCE, .unit = "%"}},
+    {{"kld", "ppl"}, "Mean PPL\\(Q\\) {0,40}:" ESTIMATE, {.kind = RA_KIND_PERPLEXITY}},
+    {{"kld", "ppl_ref"}, "Mean PPL\\(base\\) {0,40}:" ESTIMATE, {.kind = RA_KIND_PERPLEXITY}},
+    {.pattern = NULL},
+};
+
+/* Any log may have these. The second is from GNU time -v. */
+static const RaLogFigure load_time = {{"load_time_ms"},
+                                      " load time =" RA_LOG_IF_READABLE(NUMBER " ms"),
+                                      {.kind = RA_KIND_LOAD_TIME, .unit = "ms"}};
+static const RaLogFigure peak_memory = {
+    {"peak_rss_kib"},
+    "Maximum resident set size \\(kbytes\\):" RA_LOG_IF_READABLE(NUMBER " {0,9}\n"),
+    {.kind = RA_KIND_MEMORY, .unit = "KiB"}};
+
+static const RaLogField fields[] = {
+    {"workload.ppl_chunks", "(?:calculating perplexity|PPL) over ([0-9]+) chunks"},
+    {"workload.ppl_ctx", "(?:perplexity|PPL) over [0-9]+ chunks(?:,| for) n_ctx=([0-9]+)"},
+    {"workload.kld_chunks", "^ {0,9}([0-9]{1,9}) .{1,200}\n{1,3}=+ Perplexity statistics"},
+    {"workload.kld_ctx", "kl_divergence: computing over [0-9]+ chunks, n_ctx=([0-9]+)"},
+    {"model.model_filename", " tensors from (.{1,1024}?) \\(version"},
+    {"model.file_type", "(?:file type|model ftype) {1,20}= (?:mostly )?(.{1,80})"},
+    {"machine.gpu", "^ {0,9}Device 0: ([^,\n]{1,100})"},
+    {"machine.gpu", "using device [^ \n]{1,40} \\((.{1,100}?)\\) [-(]"},
+    {"software.build_number", "\\bbuild(?::| =) ([0-9]{1,9}) \\([0-9a-f]+\\)"},
+    {"software.build_commit", "\\bbuild(?::| =) [0-9]{1,9} \\(([0-9a-f]+)\\)"},
+    {"settings.n_threads", "system_info: n_threads = ([0-9]+)"},
+    {"settings.n_batch", " chunks,(?: n_ctx=[0-9]+,)? batch_size=([0-9]+)"},
+    {"settings.n_ubatch", ": n_ubatch {1,20}= ([0-9]+)"},
+    {"settings.flash_attn", ": flash_attn {1,20}= ([a-z0-9]+)"},
+    {"settings.n_gpu_layers", "offloaded ([0-9]+)/[0-9]+ layers"},
+    {"settings.type_k", ", K \\(([^)\n]{1,20})\\):"},
+    {"settings.type_v", ", V \\(([^)\n]{1,20})\\):"},
+    {0},
+};
+
+static const char error_line[] =
+    "((?:(?:perplexity|perplexity_v2|kl_divergence|(?:hellaswag|winogrande|multiple_choice)_score) "
+    "?: "
+    "(?:failed|you need|inconsistent|"
+    "number of lines|no tasks|found [^\n]{1,40} task|task [0-9]+ does not fit|"
+    "[^ \n]{1,255} has been computed with|llama_decode\\(\\) failed)|"
+    "error loading model|(?:failed|unable) to load model|error while handling argument|"
+    "Unexpected negative standard deviation|GGML_ASSERT|CUDA error|Segmentation fault|"
+    "Exit status: [1-9]|Command terminated by signal).{0,200})";
+
+typedef struct {
+    const char *name;
+    const char *sign;           /* shows that the log is of this measurement */
+    const char *start;          /* printed once for each launch */
+    const char *end;            /* likewise */
+    const RaLogFigure *figures; /* NULL where the result is a table of tasks */
+    const char *lacking;        /* for the message when it has no result */
+} Measurement;
+
+static const Measurement measurements[] = {
+    {
+        .name = "ppl",
+        .sign = "perplexity(?:_v2)?: (?:tokeni|calculating)|Final estimate: PPL|" FIRST_CHUNK,
+        .start = "perplexity: tokenizing",
+        .end = "Final estimate: PPL",
+        .figures = perplexity_figures,
+        .lacking = "\"Final estimate\" line, which goes to stderr",
+    },
+    {
+        .name = "kld",
+        .sign = "kl_divergence ?:|ln\\(PPL\\(Q\\)/PPL\\(base\\)\\)|Mean {1,9}KLD:",
+        .start = "^ {0,9}1 " ESTIMATE,
+        .end = "Mean {1,9}KLD:",
+        .figures = kld_figures,
+        .lacking = "whole summary of statistics, which goes to stdout",
+    },
+    {
+        .name = "hellaswag",
+        .sign = "hellaswag_score ?:|^task\tacc_norm\t95%|" FIRST_TASK("\\A"),
+        .start = "hellaswag_score : loaded",
+        .end = "^task\\s+acc_norm",
+        .lacking = "whole table of tasks, which goes to stdout",
+    },
+    {
+        .name = "winogrande",
+        .sign = "winogrande_score ?:|Final Winogrande|" RA_WINOGRANDE_LINE("1"),
+        .start = "winogrande_score : loaded",
+        .end = "Final Winogrande",
+        .lacking = "whole table of tasks, which goes to stdout",
+    },
+    {
+        .name = "multiple_choice",
+        .sign = "multiple_choice_score ?:|" FIRST_TASK("done\n"),
+        .start = "multiple_choice_score: there are",
+        .end = "Final result:",
+        .lacking = "\"Final result\" line, which goes to stderr",
+    },
+};
+
+static bool read_figures(const char *text, const RaLogFigure *figures, RaRun *run)
+{
+    bool has_all = true;
+    for (const RaLogFigure *figure = figures; figure->pattern; figure++)
+        has_all &= ra_log_read_figure(text, figure, run);
+    return has_all;
+}
+
+static bool holds_several_launches(const char *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(measurements); i++)
+        if (ra_log_count(text, measurements[i].start) > 1 ||
+            ra_log_count(text, measurements[i].end) > 1)
+            return true;
+    return ra_log_count(text, load_time.pattern) > 1;
+}
+
+static bool read_log(RaSource *source, RaRun *run, GError **error)
+{
+    g_autofree char *text = ra_log_text(source);
+    if (holds_several_launches(text))
+        return ra_fail(error, "holds the output of several llama.cpp launches, which may have had "
+                              "different settings. Save each in a file of its own");
+    g_autoptr(RaCells) context = ra_cells_new(run);
+    ra_log_read_fields(text, fields, context);
+    g_autofree char *complaint = ra_log_find(text, error_line);
+    if (complaint)
+        ra_measure_failed(run, NULL, "the log reports \"%s\"", complaint);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(measurements); i++) {
+        const Measurement *measurement = &measurements[i];
+        if (ra_log_count(text, measurement->sign) == 0)
+            continue;
+        bool is_whole = measurement->figures
+                            ? read_figures(text, measurement->figures, run)
+                            : ra_llama_tasks_read(text, measurement->name, run, context);
+        if (!is_whole && !complaint)
+            ra_measure_failed(run, measurement->name,
+                              "the log has no %s. Either " RA_ENDED_EARLY ", or only one of "
+                              "stdout and stderr was saved",
+                              measurement->lacking);
+    }
+    ra_log_read_figure(text, &load_time, run);
+    /* The memory of a launch that measured nothing is no result. */
+    if (run->quantities->len == 0 && run->failures->len == 0)
+        return ra_fail(error, "a llama.cpp log with no result in it. Did the output end early? "
+                              "Newer builds print the load time only with -lv 4");
+    ra_log_read_figure(text, &peak_memory, run);
+    ra_cells_to_context(context);
+    return true;
+}
+
+static bool recognises(const RaSource *source)
+{
+    static const char *const signs[] = {
+        "system_info: n_threads",
+        "error loading model",
+        "error while handling argument",
+        "perplexity: calculating",
+        "Final estimate: PPL",
+        "ln(PPL(Q)/PPL(base))",
+        "Mean    KLD:",
+        "hellaswag_score :",
+        "acc_norm\t95% confidence",
+        "winogrande_score :",
+        "Final Winogrande score",
+        "multiple_choice_score",
+        "        load time = ",
+    };
+    g_autofree char *text = ra_log_text(source);
+    /* llama-server's log starts like the others, but is never meant to hold a result. */
+    if (!text || strstr(text, "HTTP server") || strstr(text, "srv  "))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(text, signs[i]))
+            return true;
+    return ra_log_count(text, FIRST_CHUNK
+                        "|" FIRST_TASK("(?:\\A|done\n)") "|" RA_WINOGRANDE_LINE("1")) > 0;
+}
+
+const RaFormat ra_format_llama_perplexity = {"llama-perplexity log", recognises, read_log};

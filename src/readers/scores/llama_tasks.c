@@ -1,0 +1,131 @@
+#include "readers/scores/llama_tasks.h"
+
+#include "base/number.h"
+#include "readers/common/log.h"
+#include "readers/common/measure.h"
+
+#include <math.h>
+
+#define TASK "[0-9]{1,9}"
+#define ESTIMATE " {0,9}" RA_LOG_NUMBER RA_LOG_PLUS_MINUS RA_LOG_NUMBER
+
+typedef struct {
+    const char *name;
+    const char *metric;
+    const char *line;       /* captures the task's number and the accuracy so far */
+    const char *planned[3]; /* on stderr; each captures the number of tasks, the best first */
+    const char *summary;    /* on stderr, or NULL; captures the score and its standard error */
+} Benchmark;
+
+static const Benchmark benchmarks[] = {
+    {
+        .name = "hellaswag",
+        .metric = "acc_norm",
+        .line = RA_ACC_NORM_LINE(TASK),
+        .planned = {"hellaswag_score : selecting (" TASK ") "},
+    },
+    {
+        .name = "winogrande",
+        .metric = "acc",
+        .line = RA_WINOGRANDE_LINE(TASK),
+        .planned = {"Final Winogrande score\\((" TASK ") tasks",
+                    "winogrande_score : selecting (" TASK ") ",
+                    "winogrande_score : loaded (" TASK ") "},
+        /* It is printed from 100 tasks up. */
+        .summary = "Final Winogrande score\\([0-9]+ tasks\\):" ESTIMATE,
+    },
+    {
+        .name = "multiple_choice",
+        .metric = "acc_norm",
+        .line = RA_ACC_NORM_LINE(TASK),
+        .planned = {"multiple_choice_score: selecting (" TASK ") ",
+                    "multiple_choice_score: there are (" TASK ") "},
+        .summary = "Final result:" ESTIMATE,
+    },
+};
+
+/* NaN where the log does not say. */
+static double planned_tasks(const char *text, const Benchmark *benchmark)
+{
+    double count = NAN;
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(benchmark->planned) && benchmark->planned[i] && isnan(count); i++) {
+        g_autoptr(GMatchInfo) match = ra_log_match(text, benchmark->planned[i]);
+        count = ra_log_group_number(match, 1);
+    }
+    return count;
+}
+
+/* Each line has the accuracy so far, from which the outcome of its task follows. Returns where the
+ * last line ends, or NULL if the lines do not add up. */
+static const char *read_outcomes(const char *text, const Benchmark *benchmark, GArray *outcomes)
+{
+    g_autoptr(GMatchInfo) line = ra_log_match(text, benchmark->line);
+    int end = 0;
+    double passed = 0;
+    for (; g_match_info_matches(line); g_match_info_next(line, NULL)) {
+        double task = ra_log_group_number(line, 1);
+        double outcome = round(ra_log_group_number(line, 2) * task / 100) - passed;
+        if (task != outcomes->len + 1 || (outcome != 0 && outcome != 1))
+            return NULL;
+        g_array_append_val(outcomes, outcome);
+        passed += outcome;
+        g_match_info_fetch_pos(line, 0, NULL, &end);
+    }
+    return outcomes->len > 0 ? text + end : NULL;
+}
+
+static void add_outcomes(RaRun *run, RaQuantity *score, const GArray *outcomes)
+{
+    score->passed = 0;
+    score->total = outcomes->len;
+    for (guint i = 0; i < outcomes->len; i++) {
+        RaItem item = {ra_run_keep(run, ra_number_exact(i + 1).text),
+                       g_array_index(outcomes, double, i)};
+        ra_quantity_add_item(score, item);
+        score->passed += item.outcome;
+    }
+}
+
+/* The table has no last line of its own. Stderr says how long it will be; on stdout alone, two
+ * empty lines follow a whole table and at most one follows a broken one. */
+static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run, RaCells *context)
+{
+    g_autoptr(GArray) outcomes = g_array_new(FALSE, FALSE, sizeof(double));
+    const char *rest = read_outcomes(text, benchmark, outcomes);
+    double planned = planned_tasks(text, benchmark);
+    bool has_table =
+        rest && (isnan(planned) ? g_str_has_prefix(rest, "\n\n\n") : planned == outcomes->len);
+    const RaLogFigure figure = {{benchmark->name, benchmark->metric},
+                                benchmark->summary,
+                                {.kind = RA_KIND_SCORE, .unit = "%"}};
+    bool has_summary = figure.pattern && ra_log_read_figure(text, &figure, run);
+    RaQuantity *score =
+        has_table || has_summary ? ra_measure(run, NULL, figure.path, figure.meaning, NULL) : NULL;
+    if (!score)
+        return false;
+    if (has_table) {
+        add_outcomes(run, score, outcomes);
+    } else if (planned > 0 && score->value >= 0 && score->value <= 100) {
+        score->passed = round(score->value * planned / 100);
+        score->total = planned;
+    } else {
+        return true;
+    }
+    /* From the counts, so that either stream gives the same digits. */
+    ra_quantity_set_value(score, 100 * score->passed / score->total);
+    g_autofree char *key = g_strconcat(benchmark->name, "_tasks", NULL);
+    ra_cells_set_text(context, "workload.", key, ra_number_exact(score->total).text);
+    return true;
+}
+
+bool ra_llama_tasks_read(const char *text, const char *benchmark, RaRun *run, RaCells *context)
+{
+    /* Winogrande then takes the second choice, and scores about half. */
+    if (ra_log_count(text, "^" TASK "[\t ].{0,40}nan .{0,40}[12] +[12]$") > 0)
+        ra_measure_failed(run, benchmark, "the model's log-probabilities are not numbers");
+    for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++)
+        if (g_str_equal(benchmarks[i].name, benchmark))
+            return read_score(text, &benchmarks[i], run, context);
+    return false;
+}

@@ -1,0 +1,43 @@
+#include "readers/scores/lm_eval.h"
+
+#include "base/digest.h"
+#include "readers/common/measure.h"
+#include "record/names/infer_kind.h"
+
+#include <string.h>
+
+char *ra_lm_eval_name(const char *metric, const char *filter)
+{
+    return !filter || g_str_equal(filter, "none") ? g_strdup(metric)
+                                                  : g_strconcat(metric, ",", filter, NULL);
+}
+
+RaMeaning ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled)
+{
+    RaMeaning meaning = ra_catalogue_meaning(RA_PATH(metric), (RaMeaning){.better = better});
+    /* A score counts as better when higher, so a metric with no known direction is not made one. */
+    if (!meaning.kind && better)
+        meaning.kind = RA_KIND_SCORE;
+    /* Left open otherwise, since the run's settings may say that it was sampled. */
+    meaning.expected = sampled        ? RA_CLASS_NOISY
+                       : meaning.kind ? RA_CLASS_UNKNOWN
+                                      : RA_CLASS_DETERMINISTIC;
+    return meaning;
+}
+
+bool ra_lm_eval_is_sampled(const cJSON *generation)
+{
+    const cJSON *do_sample = ra_json_get(generation, "do_sample");
+    double temperature = ra_json_get_number(generation, "temperature");
+    if (cJSON_IsBool(do_sample))
+        return cJSON_IsTrue(do_sample) && temperature != 0;
+    return temperature > 0;
+}
+
+guint64 ra_lm_eval_fingerprint(const char *place, const char *content)
+{
+    g_autofree char *text = g_strconcat(place, " ", content, NULL);
+    g_autofree char *digest = ra_digest_sha256(text, strlen(text));
+    digest[2 * sizeof(guint64)] = '\0';
+    return g_ascii_strtoull(digest, NULL, 16);
+}

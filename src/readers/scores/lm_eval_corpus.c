@@ -1,0 +1,288 @@
+/* The formulas are those of the harness's api/metrics.py, which takes F1 and MCC from
+ * scikit-learn. */
+#include "readers/scores/lm_eval_corpus.h"
+
+#include "base/json/print.h"
+#include "base/number.h"
+#include "readers/common/lookup.h"
+#include "readers/scores/lm_eval.h"
+
+#include <math.h>
+
+/* How many items have a label as their target, as their prediction, and as both. */
+typedef struct {
+    double targets;
+    double predictions;
+    double hits;
+} Label;
+
+typedef struct {
+    const char *metrics;
+    /* False if the pair is not of the form that the metric takes. */
+    bool (*add)(RaCorpus *corpus, const cJSON *first, const cJSON *second);
+    double (*value)(const RaCorpus *corpus);
+} Aggregation;
+
+struct RaCorpus {
+    const Aggregation *aggregation; /* NULL once it is known that none fits */
+    guint64 fingerprint;
+    double sum;
+    double weight;
+    GTree *labels; /* to Label; sorted, so that sums do not depend on the order of the items */
+    Label all;
+};
+
+static bool add_weighted(RaCorpus *corpus, const cJSON *log_likelihood, const cJSON *length)
+{
+    double sum = 0;
+    double weight = 0;
+    if (!ra_json_number(log_likelihood, &sum) || !ra_json_number(length, &weight))
+        return false;
+    corpus->sum += sum;
+    corpus->weight += weight;
+    return true;
+}
+
+/* The probabilities are a list, or the text that NumPy prints for one. */
+static bool add_squared_error(RaCorpus *corpus, const cJSON *target, const cJSON *probabilities)
+{
+    g_autofree char *text = ra_json_canonical(probabilities);
+    g_auto(GStrv) words = g_strsplit_set(
+        cJSON_IsString(probabilities) ? probabilities->valuestring : text, "[], \n", -1);
+    guint choice = 0;
+    for (char **word = words; *word; word++) {
+        double probability = 0;
+        if (!**word)
+            continue;
+        if (!ra_number_parse(*word, &probability))
+            return false;
+        corpus->sum += pow(probability - (target->valuedouble == choice++), 2);
+    }
+    corpus->weight++;
+    return cJSON_IsNumber(target) && choice > 1;
+}
+
+/* In Python, True is the label 1. */
+static char *label_name(const cJSON *label)
+{
+    return cJSON_IsBool(label) ? g_strdup(cJSON_IsTrue(label) ? "1" : "0")
+                               : ra_json_canonical(label);
+}
+
+static GHashTable *label_set(const cJSON *labels)
+{
+    GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!cJSON_IsArray(labels))
+        g_hash_table_add(set, label_name(labels));
+    else
+        for (const cJSON *label = labels->child; label; label = label->next)
+            g_hash_table_add(set, label_name(label));
+    return set;
+}
+
+static void add_counts(Label *label, Label counts)
+{
+    label->targets += counts.targets;
+    label->predictions += counts.predictions;
+    label->hits += counts.hits;
+}
+
+static void count_label(RaCorpus *corpus, const char *name, Label counts)
+{
+    Label *label = g_tree_lookup(corpus->labels, name);
+    if (!label) {
+        label = g_new0(Label, 1);
+        g_tree_insert(corpus->labels, g_strdup(name), label);
+    }
+    add_counts(label, counts);
+    add_counts(&corpus->all, counts);
+}
+
+static void count_labels(RaCorpus *corpus, const cJSON *target, const cJSON *prediction)
+{
+    g_autoptr(GHashTable) targets = label_set(target);
+    g_autoptr(GHashTable) predictions = label_set(prediction);
+    GHashTableIter iterator;
+    void *name = NULL;
+    for (g_hash_table_iter_init(&iterator, targets);
+         g_hash_table_iter_next(&iterator, &name, NULL);)
+        count_label(corpus, name,
+                    (Label){.targets = 1, .hits = g_hash_table_contains(predictions, name)});
+    for (g_hash_table_iter_init(&iterator, predictions);
+         g_hash_table_iter_next(&iterator, &name, NULL);)
+        count_label(corpus, name, (Label){.predictions = 1});
+}
+
+/* A fraction is a probability, and no label. */
+static bool is_label(const cJSON *node)
+{
+    return cJSON_IsString(node) || cJSON_IsBool(node) ||
+           (cJSON_IsNumber(node) && node->valuedouble == floor(node->valuedouble));
+}
+
+static bool add_classes(RaCorpus *corpus, const cJSON *target, const cJSON *prediction)
+{
+    count_labels(corpus, target, prediction);
+    return is_label(target) && is_label(prediction);
+}
+
+/* With more classes, "f1" is the task's own choice of average. */
+static bool add_two_classes(RaCorpus *corpus, const cJSON *target, const cJSON *prediction)
+{
+    return add_classes(corpus, target, prediction) &&
+           g_tree_nnodes(corpus->labels) ==
+               !!g_tree_lookup(corpus->labels, "0") + !!g_tree_lookup(corpus->labels, "1");
+}
+
+/* A list of numbers may be a set of classes, or have a place for each class. */
+static bool is_set_of_names(const cJSON *node)
+{
+    for (const cJSON *member = node->child; member; member = member->next)
+        if (!cJSON_IsString(member))
+            return false;
+    return cJSON_IsArray(node);
+}
+
+static bool add_label_sets(RaCorpus *corpus, const cJSON *target, const cJSON *prediction)
+{
+    return add_classes(corpus, target, prediction) ||
+           (is_set_of_names(target) && is_set_of_names(prediction));
+}
+
+static double mean(const RaCorpus *corpus)
+{
+    return corpus->sum / corpus->weight;
+}
+
+static double perplexity(const RaCorpus *corpus)
+{
+    return exp(-mean(corpus));
+}
+
+static double bits_per_byte(const RaCorpus *corpus)
+{
+    return -mean(corpus) / G_LN2;
+}
+
+static double f1_of(const Label *label)
+{
+    return label && label->hits > 0 ? 2 * label->hits / (label->targets + label->predictions) : 0;
+}
+
+static double binary_f1(const RaCorpus *corpus)
+{
+    return f1_of(g_tree_lookup(corpus->labels, "1"));
+}
+
+static double micro_f1(const RaCorpus *corpus)
+{
+    return f1_of(&corpus->all);
+}
+
+static double macro_f1(const RaCorpus *corpus)
+{
+    double sum = 0;
+    for (GTreeNode *node = g_tree_node_first(corpus->labels); node; node = g_tree_node_next(node))
+        sum += f1_of(g_tree_node_value(node));
+    return sum / MAX(g_tree_nnodes(corpus->labels), 1);
+}
+
+static double matthews(const RaCorpus *corpus)
+{
+    double items = corpus->all.targets;
+    double covariance = corpus->all.hits * items;
+    double of_targets = items * items;
+    double of_predictions = items * items;
+    for (GTreeNode *node = g_tree_node_first(corpus->labels); node; node = g_tree_node_next(node)) {
+        const Label *label = g_tree_node_value(node);
+        covariance -= label->targets * label->predictions;
+        of_targets -= label->targets * label->targets;
+        of_predictions -= label->predictions * label->predictions;
+    }
+    return of_targets * of_predictions > 0 ? covariance / sqrt(of_targets * of_predictions) : 0;
+}
+
+static const Aggregation aggregations[] = {
+    {"word_perplexity byte_perplexity", add_weighted, perplexity},
+    {"bits_per_byte", add_weighted, bits_per_byte},
+    {"brier_score", add_squared_error, mean},
+    {"f1", add_two_classes, binary_f1},
+    {"micro_f1 f1_micro", add_label_sets, micro_f1},
+    {"macro_f1 f1_macro", add_label_sets, macro_f1},
+    {"mcc", add_classes, matthews},
+};
+
+static int compare_names(const void *left, const void *right, G_GNUC_UNUSED void *unused)
+{
+    return g_strcmp0(left, right);
+}
+
+RaCorpus *ra_corpus_new(const char *metric)
+{
+    RaCorpus *corpus = g_new0(RaCorpus, 1);
+    corpus->labels = g_tree_new_full(compare_names, NULL, g_free, g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(aggregations); i++)
+        if (ra_lookup_globs(aggregations[i].metrics, metric))
+            corpus->aggregation = &aggregations[i];
+    return corpus;
+}
+
+void ra_corpus_free(RaCorpus *corpus)
+{
+    g_tree_unref(corpus->labels);
+    g_free(corpus);
+}
+
+static guint64 fingerprint_of(const char *place, const cJSON *node)
+{
+    g_autofree char *content = node ? ra_json_canonical(node) : g_strdup("");
+    return ra_lm_eval_fingerprint(place, content);
+}
+
+RaCorpusItem ra_corpus_item(const char *id, const cJSON *sample)
+{
+    return (RaCorpusItem){ra_lm_eval_fingerprint(id, ""),
+                          fingerprint_of(id, ra_json_get(sample, "filtered_resps"))};
+}
+
+/* An inner list of text may be a Python set, whose order changes with each launch. Where the order
+ * does count, the replies that it came from show it. */
+static guint64 fingerprint_share(RaCorpusItem item, const cJSON *share)
+{
+    guint64 sum = 0;
+    guint index = 0;
+    bool has_set = false;
+    for (const cJSON *part = share->child; part; part = part->next, index++) {
+        guint64 key = part->string ? ra_lm_eval_fingerprint(part->string, "") : index;
+        g_autofree char *place = g_strdup_printf("%" G_GUINT64_FORMAT, item.id + key);
+        if (!is_set_of_names(part)) {
+            sum += fingerprint_of(place, part);
+            continue;
+        }
+        has_set = true;
+        for (const cJSON *member = part->child; member; member = member->next)
+            sum += fingerprint_of(place, member);
+    }
+    return sum + (has_set ? item.replies : 0);
+}
+
+void ra_corpus_add(RaCorpus *corpus, RaCorpusItem item, const cJSON *share)
+{
+    corpus->fingerprint += fingerprint_share(item, share);
+    bool is_pair = cJSON_IsArray(share) && cJSON_GetArraySize(share) == 2;
+    if (corpus->aggregation &&
+        !(is_pair && corpus->aggregation->add(corpus, share->child, share->child->next)))
+        corpus->aggregation = NULL;
+}
+
+bool ra_corpus_value(const RaCorpus *corpus, double *value)
+{
+    if (corpus->aggregation)
+        *value = corpus->aggregation->value(corpus);
+    return corpus->aggregation != NULL;
+}
+
+guint64 ra_corpus_fingerprint(const RaCorpus *corpus)
+{
+    return corpus->fingerprint;
+}

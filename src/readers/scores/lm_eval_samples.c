@@ -1,0 +1,286 @@
+/* The per-item samples of lm-evaluation-harness (--log_samples). They reach gigabytes, so only each
+ * item's id and outcomes are kept. */
+#include "base/number.h"
+#include "formats/fields.h"
+#include "formats/format.h"
+#include "readers/common/log.h"
+#include "readers/common/measure.h"
+#include "readers/scores/lm_eval.h"
+#include "readers/scores/lm_eval_corpus.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Older releases do not list a sample's metrics, which are then all its other members. */
+static const char *const no_metric[] = {
+    "doc_id", "doc",     "target",   "arguments",   "resps",       "filtered_resps",
+    "filter", "metrics", "doc_hash", "prompt_hash", "target_hash", NULL,
+};
+
+/* One metric under one filter. */
+typedef struct {
+    const char *name;
+    RaMeaning meaning;
+    GArray *items;    /* RaItem; the outcome is NaN where the sample has no number */
+    RaCorpus *corpus; /* of the samples that have a list for it, or NULL */
+    guint shares;     /* how many those are */
+} Metric;
+
+static void free_metric(void *pointer)
+{
+    Metric *metric = pointer;
+    g_array_unref(metric->items);
+    g_clear_pointer(&metric->corpus, ra_corpus_free);
+    g_free(metric);
+}
+
+typedef struct {
+    RaRun *run;
+    const char *task;      /* or NULL */
+    GHashTable *sightings; /* an item's id to the number of its samples so far */
+    GHashTable *filters;   /* a filter's name to the number of its samples */
+    GPtrArray *metrics;
+    GHashTable *metrics_by_name;
+    guint64 documents; /* their fingerprint, or 0 */
+} Samples;
+
+/* `key` is one of the run's shared strings. */
+static guint count_up(GHashTable *counts, const char *key)
+{
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
+    g_hash_table_insert(counts, (char *)key, GUINT_TO_POINTER(count));
+    return count;
+}
+
+/* Counts the sample and returns its filter. Older releases repeat an item for each filter without
+ * naming it, so there the filters after the first get numbers. */
+static const char *note_sample(Samples *samples, const char *id, const cJSON *sample)
+{
+    guint sighting = count_up(samples->sightings, id);
+    const char *hash = ra_json_get_string(sample, "doc_hash");
+    if (sighting == 1 && hash)
+        samples->documents += ra_lm_eval_fingerprint(id, hash);
+    g_autofree char *number = g_strdup_printf("filter-%u", sighting);
+    const char *named = ra_json_get_string(sample, "filter");
+    const char *filter = ra_run_keep(samples->run, named ? named : sighting > 1 ? number : "none");
+    count_up(samples->filters, filter);
+    return filter;
+}
+
+/* The harness writes every item for one filter, then every item for the next. */
+static void check_filters(const Samples *samples)
+{
+    g_autoptr(GList) counts = g_hash_table_get_values(samples->filters);
+    guint items = g_hash_table_size(samples->sightings);
+    guint fewest = items;
+    for (const GList *count = counts; count; count = count->next)
+        fewest = MIN(fewest, GPOINTER_TO_UINT(count->data));
+    if (fewest < items)
+        ra_measure_failed(samples->run, NULL,
+                          "a filter has only %u of the %u items. Was the file cut short?", fewest,
+                          items);
+}
+
+static GHashTable *listed_metrics(const cJSON *sample)
+{
+    const cJSON *list = ra_json_get(sample, "metrics");
+    if (!cJSON_IsArray(list))
+        return NULL;
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const cJSON *name = list->child; name; name = name->next)
+        if (cJSON_IsString(name))
+            g_hash_table_add(names, name->valuestring);
+    return names;
+}
+
+static Metric *find_metric(const Samples *samples, const char *key, const char *filter,
+                           bool sampled, GError **error)
+{
+    g_autofree char *name = ra_lm_eval_name(key, filter);
+    Metric *metric = g_hash_table_lookup(samples->metrics_by_name, name);
+    if (metric)
+        return metric;
+    if (strlen(name) > RA_MAX_NAME_BYTES || samples->metrics->len >= RA_MAX_QUANTITIES) {
+        ra_fail(error, "past the limit of %d metrics, or of %d bytes in a name", RA_MAX_QUANTITIES,
+                RA_MAX_NAME_BYTES);
+        return NULL;
+    }
+    metric = g_new(Metric, 1);
+    *metric = (Metric){.name = ra_run_keep(samples->run, name),
+                       .meaning = ra_lm_eval_meaning(key, RA_BETTER_UNKNOWN, sampled),
+                       .items = g_array_new(FALSE, FALSE, sizeof(RaItem))};
+    g_ptr_array_add(samples->metrics, metric);
+    g_hash_table_insert(samples->metrics_by_name, (char *)metric->name, metric);
+    return metric;
+}
+
+/* The harness writes NumPy's booleans as text. */
+static double outcome_of(const cJSON *node)
+{
+    const char *text = cJSON_GetStringValue(node);
+    double outcome = NAN;
+    if (cJSON_IsTrue(node) || g_strcmp0(text, "True") == 0)
+        return 1;
+    if (cJSON_IsFalse(node) || g_strcmp0(text, "False") == 0)
+        return 0;
+    ra_json_number(node, &outcome);
+    return outcome;
+}
+
+static bool read_sample(const cJSON *sample, void *data, GError **error)
+{
+    Samples *samples = data;
+    const cJSON *doc_id = ra_json_get(sample, "doc_id");
+    if (!doc_id)
+        return ra_fail(error, "a sample needs a \"doc_id\"");
+    const char *id = ra_field_from_json(samples->run, "doc_id", doc_id).value;
+    const char *filter = note_sample(samples, id, sample);
+    g_autoptr(GHashTable) listed = listed_metrics(sample);
+    bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
+    RaCorpusItem item = {0};
+
+    for (const cJSON *node = sample->child; node; node = node->next) {
+        if (listed ? !g_hash_table_contains(listed, node->string)
+                   : g_strv_contains(no_metric, node->string))
+            continue;
+        if (g_str_equal(node->string, RA_LM_EVAL_NO_METRIC))
+            continue;
+        Metric *metric = find_metric(samples, node->string, filter, sampled, error);
+        if (!metric)
+            return false;
+        g_array_append_vals(metric->items, &(RaItem){id, outcome_of(node)}, 1);
+        if (cJSON_IsArray(node) || cJSON_IsObject(node)) {
+            metric->corpus = metric->corpus ? metric->corpus : ra_corpus_new(node->string);
+            item = item.id ? item : ra_corpus_item(id, sample);
+            ra_corpus_add(metric->corpus, item, node);
+            metric->shares++;
+        }
+    }
+    return true;
+}
+
+/* Ids are numbers, so the shorter comes first. */
+static int compare_items(const void *left, const void *right)
+{
+    const char *a = ((const RaItem *)left)->id;
+    const char *b = ((const RaItem *)right)->id;
+    return strlen(a) != strlen(b) ? (strlen(a) < strlen(b) ? -1 : 1) : strcmp(a, b);
+}
+
+static bool sort_items(const Metric *metric, GError **error)
+{
+    g_array_sort(metric->items, compare_items);
+    for (guint i = 1; i < metric->items->len; i++) {
+        const RaItem *item = &g_array_index(metric->items, RaItem, i);
+        if (item->id == item[-1].id)
+            return ra_fail(error, "doc_id %s has two outcomes for %s. Were two files joined?",
+                           item->id, metric->name);
+    }
+    return true;
+}
+
+static void average(const Metric *metric, RaQuantity *quantity)
+{
+    GArray *items = metric->items;
+    g_autofree double *outcomes = g_new(double, items->len);
+    double sum = 0;
+    bool is_count = true;
+    for (guint i = 0; i < items->len; i++) {
+        const RaItem *item = &g_array_index(items, RaItem, i);
+        outcomes[i] = item->outcome;
+        sum += item->outcome;
+        is_count &= item->outcome == 0 || item->outcome == 1;
+    }
+    RaWithin spread;
+    double mean = ra_samples_mean(outcomes, items->len, &spread);
+    /* An item's "perplexity" is its log-likelihood, which is no outcome on the score's scale. */
+    if (ra_lookup_globs("perplexity perplexity,*", metric->name)) {
+        ra_quantity_set_value(quantity, exp(-mean));
+        return;
+    }
+    quantity->items = g_array_ref(items);
+    ra_quantity_set_value(quantity, is_count || !isfinite(mean) ? sum / items->len : mean);
+    quantity->stderr_ = isfinite(spread.sd) ? spread.sd / sqrt(items->len) : NAN;
+    if (is_count) {
+        quantity->passed = sum;
+        quantity->total = items->len;
+    }
+}
+
+static void set_aside(const Samples *samples, const Metric *metric)
+{
+    g_autofree char *key = g_strconcat(RA_UNSCORED_PREFIX, samples->task ? samples->task : "",
+                                       samples->task ? "." : "", metric->name, NULL);
+    g_autofree char *digest =
+        g_strdup_printf("digest %016" G_GINT64_MODIFIER "x", ra_corpus_fingerprint(metric->corpus));
+    ra_run_set_field(samples->run, (RaField){key, digest, false});
+    samples->run->status = "partial";
+}
+
+static bool add_up(const Samples *samples, const Metric *metric, GError **error)
+{
+    if (!sort_items(metric, error))
+        return false;
+    /* Lists among numbers leave the mean undefined, which never passes. */
+    bool is_mean = metric->shares < metric->items->len;
+    double value = NAN;
+    if (!is_mean && !ra_corpus_value(metric->corpus, &value)) {
+        set_aside(samples, metric);
+        return true;
+    }
+    RaQuantity *quantity =
+        ra_measure(samples->run, NULL,
+                   samples->task ? RA_PATH(samples->task, metric->name) : RA_PATH(metric->name),
+                   metric->meaning, error);
+    if (quantity && is_mean)
+        average(metric, quantity);
+    else if (quantity)
+        ra_quantity_set_value(quantity, value);
+    return quantity != NULL;
+}
+
+/* Item 7 of one run is item 7 of another only if their documents are the same. */
+static void describe_samples(const Samples *samples)
+{
+    g_autofree char *task = samples->task ? g_strconcat(samples->task, ".", NULL) : g_strdup("");
+    g_autofree char *workload = g_strconcat("workload.", task, NULL);
+    g_autofree char *documents = g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->documents);
+    g_autoptr(RaCells) context = ra_cells_new(samples->run);
+    ra_cells_set_text(context, workload, "items",
+                      ra_number_exact(g_hash_table_size(samples->sightings)).text);
+    ra_cells_set_text(context, workload, "doc_hashes", samples->documents ? documents : NULL);
+    ra_cells_to_context(context);
+}
+
+static bool read_samples(RaSource *source, RaRun *run, GError **error)
+{
+    /* Only the file's name says which task this is. */
+    g_autofree char *task =
+        ra_log_find(ra_source_name(source), "^samples_(.+)_[0-9]{4}-[0-9]{2}-[0-9]{2}T");
+    g_autoptr(GHashTable) sightings = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) filters = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new_with_free_func(free_metric);
+    g_autoptr(GHashTable) metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    Samples samples = {run, task, sightings, filters, metrics, metrics_by_name, 0};
+    if (!ra_source_each(source, read_sample, &samples, error))
+        return false;
+    for (guint i = 0; i < metrics->len; i++)
+        if (!add_up(&samples, metrics->pdata[i], error))
+            return false;
+    if (run->quantities->len == 0)
+        return ra_fail(error, RA_NO_RESULTS ": no metric can be computed from these samples. "
+                                            "Use the results_*.json beside them");
+    check_filters(&samples);
+    describe_samples(&samples);
+    return true;
+}
+
+static bool recognises(const RaSource *source)
+{
+    const cJSON *first = ra_source_first(source);
+    return ra_json_get(first, "doc_id") &&
+           (ra_json_get(first, "filtered_resps") || ra_json_get(first, "doc_hash") ||
+            ra_lookup_all(first, RA_PATH("filter", "metrics")));
+}
+
+const RaFormat ra_format_lm_eval_samples = {"lm-eval samples", recognises, read_samples};

@@ -1,0 +1,133 @@
+/* hyperfine's --export-json, --export-csv and --export-markdown. */
+#include "base/number.h"
+#include "formats/format.h"
+#include "readers/common/log.h"
+#include "readers/common/measure.h"
+#include "readers/common/totals.h"
+
+#include <float.h>
+#include <string.h>
+
+/* Markdown has the unit in its heading. */
+typedef struct {
+    const char *name;
+    double per_second;
+} MeanColumn;
+
+static const MeanColumn markdown_means[] = {
+    {"mean_[s]", 1}, {"mean_[ms]", 1e3}, {"mean_[µs]", 1e6}, {"mean_[μs]", 1e6}};
+
+static const MeanColumn *markdown_mean(const cJSON *result)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(markdown_means); i++)
+        if (ra_json_get(result, markdown_means[i].name))
+            return &markdown_means[i];
+    return NULL;
+}
+
+static double mean_seconds(const cJSON *result)
+{
+    const MeanColumn *column = markdown_mean(result);
+    const char *cell = column ? ra_json_get_string(result, column->name) : NULL;
+    if (!cell)
+        return ra_json_get_number(result, "mean");
+    g_autoptr(GMatchInfo) match =
+        ra_log_match(cell, "^" RA_LOG_NUMBER "(?:" RA_LOG_PLUS_MINUS RA_LOG_NUMBER ")?$");
+    return ra_number_round(ra_log_group_number(match, 1) / column->per_second, DBL_DIG);
+}
+
+/* Parameters identify a row too: one that only --prepare uses does not show in the command. */
+static const RaRow *identify(const cJSON *result, RaRun *run)
+{
+    g_autoptr(RaCells) cells = ra_cells_new(run);
+    ra_cells_set(cells, "workload.", "command", ra_json_get(result, "command"));
+    const cJSON *parameters = ra_json_get(result, "parameters");
+    for (const cJSON *node = cJSON_IsObject(parameters) ? parameters->child : NULL; node;
+         node = node->next)
+        ra_cells_set(cells, "settings.", node->string, node);
+    const char csv_prefix[] = "parameter_";
+    for (const cJSON *node = result->child; node; node = node->next)
+        if (g_str_has_prefix(node->string, csv_prefix))
+            ra_cells_set(cells, "settings.", node->string + strlen(csv_prefix), node);
+    return ra_cells_to_row(cells, "hyperfine");
+}
+
+/* The code of a launch that a signal ended is null. */
+static void read_exit_codes(const cJSON *result, const char *command, RaRun *run)
+{
+    g_autoptr(GArray) codes = ra_measure_samples(ra_json_get(result, "exit_codes"));
+    guint failed = 0;
+    for (guint i = 0; i < codes->len; i++)
+        failed += g_array_index(codes, double, i) != 0;
+    if (failed > 0)
+        ra_measure_failed(run, command, "%u of %u launches did not exit with 0", failed,
+                          codes->len);
+}
+
+static bool read_result(const cJSON *result, void *run, GError **error)
+{
+    const char *command = ra_json_get_string(result, "command");
+    if (!command || !*command)
+        return ra_fail(error, "a result needs a \"command\"");
+    const RaMeaning meaning = {.kind = RA_KIND_LATENCY, .unit = "s"};
+    RaQuantity *time =
+        ra_measure(run, identify(result, run), RA_PATH("wall_time_s"), meaning, error);
+    if (!time)
+        return false;
+    read_exit_codes(result, command, run);
+
+    double mean = mean_seconds(result);
+    g_autoptr(GArray) times = ra_measure_samples(ra_json_get(result, "times"));
+    if (!ra_measure_agrees(mean, times)) {
+        ra_measure_launch(time, mean, NULL);
+        return true;
+    }
+    bool is_first = ra_quantity_launch_count(time) == 0;
+    for (guint i = 0; i < times->len; i++)
+        ra_measure_launch(time, g_array_index(times, double, i), NULL);
+    if (is_first)
+        ra_quantity_set_value(time, mean);
+    return true;
+}
+
+static const cJSON *json_results(const RaSource *source)
+{
+    const cJSON *results = ra_json_get(ra_source_document(source), "results");
+    return cJSON_IsArray(results) ? results->child : NULL;
+}
+
+static bool read_spreadsheet(RaSource *source, RaRun *run, GError **error)
+{
+    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
+    if (!rows)
+        return false;
+    ra_totals_remove(rows, (RaTotalsColumns){"command", "mean", "system"});
+    guint number = 1;
+    for (const cJSON *row = rows->child; row; row = row->next, number++)
+        if (!read_result(row, run, error))
+            return ra_fail_at(error, "row %u", number);
+    return true;
+}
+
+static bool read_export(RaSource *source, RaRun *run, GError **error)
+{
+    if (ra_source_syntax(source) == RA_SYNTAX_CSV)
+        return read_spreadsheet(source, run, error);
+    const cJSON *result = json_results(source);
+    if (!result)
+        return ra_source_each(source, read_result, run, error);
+    for (guint index = 0; result; result = result->next, index++)
+        if (!read_result(result, run, error))
+            return ra_fail_at(error, "results[%u]", index);
+    return true;
+}
+
+static bool recognises(const RaSource *source)
+{
+    const cJSON *first = json_results(source) ? json_results(source) : ra_source_first(source);
+    return ra_lookup_all(first, RA_PATH("command", "mean", "times")) ||
+           ra_lookup_all(first, RA_PATH("command", "mean", "user", "system")) ||
+           (ra_lookup_all(first, RA_PATH("command", "relative")) && markdown_mean(first));
+}
+
+const RaFormat ra_format_hyperfine = {"hyperfine", recognises, read_export};

@@ -1,0 +1,302 @@
+/* llama-bench, in JSON, JSON Lines, CSV and Markdown. Markdown rows are first given the columns of
+ * the other three, so that a measurement has one name in all of them. */
+#include "formats/format.h"
+#include "formats/value.h"
+#include "readers/common/log.h"
+#include "readers/common/measure.h"
+#include "record/names/model_path.h"
+
+#include <math.h>
+
+static const RaMapping markdown_headings[] = {
+    {"model", "model_type"},
+    {"backend", "backends"},
+    {"ngl", "n_gpu_layers"},
+    {"threads", "n_threads"},
+    {"sm", "split_mode"},
+    {"nkvo", "no_kv_offload"},
+    {"fa", "flash_attn"},
+    {"mmap", "use_mmap"},
+    {"dio", "use_direct_io"},
+    {"lm", "load_mode"},
+    {"embd", "embeddings"},
+    {"nopo", "no_op_offload"},
+    {"noh", "no_host"},
+    {"dev", "devices"},
+    {"ts", "tensor_split"},
+    {"ot", "tensor_buft_overrides"},
+    {"fitt", "fit_target"},
+    {"fitc", "fit_min_ctx"},
+    {0},
+};
+
+/* Any column that is neither here nor in `no_setting` is a setting, also one yet to be invented. */
+static const RaMapping sections[] = {
+    {"model_type", "model.model_type"},
+    {"n_depth", "workload.n_depth"},
+    {"cpu_info", "machine.cpu"},
+    {"gpu_info", "machine.gpu"},
+    {"backends", "software.backends"},
+    {"build_commit", "software.build_commit"},
+    {"build_number", "software.build_number"},
+    {0},
+};
+
+static const char *const no_setting[] = {
+    "n_prompt",  "n_gen",          "test",       "test_time",      "t/s",        "avg_ns",
+    "stddev_ns", "samples_ns",     "avg_ts",     "stddev_ts",      "samples_ts", "size",
+    "params",    "model_filename", "model_size", "model_n_params", NULL,
+};
+
+/* What tells apart models of one type, best first. */
+static const char *const model_details[] = {"model_filename", "model_size", "size", NULL};
+
+/* Markdown leaves out a setting that has its default, and an older build one that it lacks. The
+ * defaults of flash_attn, use_mmap and n_gpu_layers have changed, so those stay unknown. */
+static const struct {
+    const char *name;
+    const char *value;
+} defaults[] = {
+    {"workload.n_depth", "0"},
+    {"settings.n_batch", "2048"},
+    {"settings.n_ubatch", "512"},
+    {"settings.type_k", "f16"},
+    {"settings.type_v", "f16"},
+    {"settings.cpu_mask", "0x0"},
+    {"settings.cpu_strict", "0"},
+    {"settings.poll", "50"},
+    {"settings.n_cpu_moe", "0"},
+    {"settings.split_mode", "layer"},
+    {"settings.main_gpu", "0"},
+    {"settings.no_kv_offload", "0"},
+    {"settings.devices", "auto"},
+    {"settings.tensor_split", "0"},
+    {"settings.tensor_buft_overrides", "none"},
+    {"settings.embeddings", "0"},
+    {"settings.no_op_offload", "0"},
+    {"settings.no_host", "0"},
+    {"settings.fit_target", "0"},
+    {"settings.fit_min_ctx", "0"},
+};
+
+static void set_column(cJSON *row, const char *name, const char *text)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(row, name);
+    if (text)
+        cJSON_AddStringToObject(row, name, text);
+}
+
+/* Splits a cell into the columns that the groups of `pattern` capture. */
+static bool split_cell(cJSON *row, const char *cell, const char *pattern, const char *const *names,
+                       GError **error)
+{
+    const char *text = ra_json_get_string(row, cell);
+    g_autoptr(GMatchInfo) match = ra_log_match(text ? text : "", pattern);
+    if (!text || !g_match_info_matches(match))
+        return ra_fail(error, "%s: \"%s\" is not what llama-bench writes there", cell,
+                       text ? text : "");
+    for (int i = 0; names[i]; i++) {
+        g_autofree char *part = ra_log_group(match, i + 1);
+        set_column(row, names[i], part ? part : "0");
+    }
+    return true;
+}
+
+static bool translate_markdown(cJSON *row, GError **error)
+{
+    for (const RaMapping *heading = markdown_headings; heading->name; heading++) {
+        g_autoptr(cJSON) cell = cJSON_DetachItemFromObjectCaseSensitive(row, heading->name);
+        if (cell)
+            set_column(row, heading->key, cJSON_GetStringValue(cell));
+    }
+    return split_cell(row, "test", "^(?=.)(?:pp ?([0-9]+))?\\+?(?:tg ?([0-9]+))?(?: @ d([0-9]+))?$",
+                      RA_PATH("n_prompt", "n_gen", "n_depth"), error) &&
+           split_cell(row, "t/s", "^" RA_LOG_NUMBER "(?:" RA_LOG_PLUS_MINUS RA_LOG_NUMBER ")?$",
+                      RA_PATH("avg_ts", "stddev_ts"), error);
+}
+
+/* Each Markdown table is followed by its build, and one file may hold tables of several. */
+static void assign_builds(const char *text, cJSON *rows)
+{
+    g_autoptr(GMatchInfo) line =
+        ra_log_match(text, "^ {0,9}build: ([0-9a-z]{1,40}) \\(([0-9]{1,9})\\)|"
+                           "\\| {0,40}(?:pp|tg) ?[0-9][^|\n]{0,60}\\| {0,40}[-0-9in]");
+    cJSON *row = rows->child;
+    for (guint waiting = 0; g_match_info_matches(line); g_match_info_next(line, NULL)) {
+        g_autofree char *commit = ra_log_group(line, 1);
+        g_autofree char *number = ra_log_group(line, 2);
+        waiting += !commit;
+        for (; commit && waiting > 0 && row; waiting--, row = row->next) {
+            set_column(row, "build_commit", commit);
+            set_column(row, "build_number", number);
+        }
+    }
+}
+
+static void drop_directory(cJSON *row)
+{
+    const char *text = ra_json_get_string(row, "model_filename");
+    if (!text)
+        return;
+    g_auto(RaModelPath) path = ra_model_path_split(text);
+    set_column(row, "model_filename", path.name);
+}
+
+static const char *model_type(const cJSON *row)
+{
+    const char *type = ra_json_get_string(row, "model_type");
+    return type ? type : "";
+}
+
+/* Only the type is in all four formats, so rows are named by that. Files that share a type need a
+ * detail as well. */
+typedef struct {
+    GHashTable *first_rows; /* by type */
+    GHashTable *details;    /* by type: an entry of `model_details` */
+} Models;
+
+static bool same_detail(const cJSON *left, const cJSON *right)
+{
+    double a = 0;
+    double b = 0;
+    if (ra_json_number(left, &a) && ra_json_number(right, &b))
+        return a == b;
+    return left == right || cJSON_Compare(left, right, true);
+}
+
+static void note_model(const Models *models, const cJSON *row)
+{
+    const char *type = model_type(row);
+    const cJSON *first = g_hash_table_lookup(models->first_rows, type);
+    if (!first) {
+        g_hash_table_insert(models->first_rows, (char *)type, (cJSON *)row);
+        return;
+    }
+    const char *const *known = g_hash_table_lookup(models->details, type);
+    for (const char *const *detail = model_details; *detail && detail != known; detail++) {
+        const cJSON *left = ra_json_get(first, *detail);
+        const cJSON *right = ra_json_get(row, *detail);
+        if (!same_detail(left, right)) {
+            g_hash_table_insert(models->details, (char *)type, (void *)detail);
+            return;
+        }
+    }
+}
+
+static void describe_model(const Models *models, const cJSON *row, RaCells *cells, RaRun *run)
+{
+    const char *type = model_type(row);
+    const char *const *needed = g_hash_table_lookup(models->details, type);
+    if (needed) {
+        ra_cells_set(cells, "model.", *needed, ra_json_get(row, *needed));
+        return;
+    }
+    g_autofree char *prefix = g_hash_table_size(models->first_rows) > 1
+                                  ? g_strconcat("model.", type, ".", NULL)
+                                  : g_strdup("model.");
+    g_autoptr(RaCells) context = ra_cells_new(run);
+    for (const char *const *detail = model_details; *detail; detail++)
+        ra_cells_set(context, prefix, *detail, ra_json_get(row, *detail));
+    ra_cells_to_context(context);
+}
+
+static const RaRow *identify(const Models *models, const cJSON *row, RaRun *run)
+{
+    g_autoptr(RaCells) cells = ra_cells_new(run);
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
+        ra_cells_set_text(cells, "", defaults[i].name, defaults[i].value);
+    for (const cJSON *cell = row->child; cell; cell = cell->next) {
+        const RaMapping *column = ra_mapping_find(sections, cell->string);
+        bool is_on = false; /* a switch is true in some builds and formats, and 1 in others */
+        if (column)
+            ra_cells_set(cells, "", column->key, cell);
+        else if (g_strv_contains(no_setting, cell->string) ||
+                 ra_context_role(cell->string) == RA_ROLE_INCIDENTAL)
+            continue;
+        else if (ra_figure_truth(cell, &is_on))
+            ra_cells_set_text(cells, "settings.", cell->string, is_on ? "1" : "0");
+        else
+            ra_cells_set(cells, "settings.", cell->string, cell);
+    }
+    describe_model(models, row, cells, run);
+    return ra_cells_to_row(cells, "llama-bench");
+}
+
+static char *test_name(double prompt, double generated)
+{
+    if (prompt > 0 && generated > 0)
+        return g_strdup_printf("pp%.0f+tg%.0f_tps", prompt, generated);
+    return g_strdup_printf("%s%.0f_tps", prompt > 0 ? "pp" : "tg", prompt + generated);
+}
+
+static bool read_number(const cJSON *row, const char *name, double *value, GError **error)
+{
+    const cJSON *cell = ra_json_get(row, name);
+    if (ra_json_number(cell, value))
+        return true;
+    ra_json_expected(cell, "a number", error);
+    return ra_fail_at(error, "%s", name);
+}
+
+static bool read_row(const Models *models, const cJSON *row, RaRun *run, GError **error)
+{
+    double prompt = 0;
+    double generated = 0;
+    double speed = 0;
+    if (!read_number(row, "n_prompt", &prompt, error) ||
+        !read_number(row, "n_gen", &generated, error) || !read_number(row, "avg_ts", &speed, error))
+        return false;
+    g_autofree char *test = test_name(prompt, generated);
+    const RaMeaning meaning = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
+    RaQuantity *quantity =
+        ra_measure(run, identify(models, row, run), RA_PATH(test), meaning, error);
+    if (!quantity)
+        return false;
+
+    g_autoptr(GArray) samples = ra_measure_samples(ra_json_get(row, "samples_ts"));
+    RaLaunch *launch = ra_measure_launch(quantity, speed, samples);
+    /* One repetition is printed with a deviation of 0, which says nothing about the noise. */
+    double sd = ra_json_get_number(row, "stddev_ts");
+    if (!launch->samples && isfinite(sd) && sd > 0)
+        launch->within.sd = sd;
+    if (speed <= 0)
+        ra_measure_failed(run, test, "no tokens were processed");
+    ra_measure_started(run, ra_json_get_string(row, "test_time"));
+    return true;
+}
+
+static bool read_table(RaSource *source, RaRun *run, GError **error)
+{
+    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
+    if (!rows)
+        return false;
+    if (ra_source_syntax(source) == RA_SYNTAX_MARKDOWN)
+        assign_builds(ra_source_text(source), rows);
+
+    g_autoptr(GHashTable) first_rows = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) details = g_hash_table_new(g_str_hash, g_str_equal);
+    const Models models = {first_rows, details};
+    guint number = 1;
+    for (cJSON *row = rows->child; row; row = row->next, number++) {
+        if (!ra_json_get(row, "n_prompt") && !translate_markdown(row, error))
+            return ra_fail_at(error, "row %u", number);
+        if (!*model_type(row) && *model_type(rows->child))
+            return ra_fail(error, "row %u: it names no model. Is it a row of totals?", number);
+        drop_directory(row);
+        note_model(&models, row);
+    }
+    number = 1;
+    for (const cJSON *row = rows->child; row; row = row->next, number++)
+        if (!read_row(&models, row, run, error))
+            return ra_fail_at(error, "row %u", number);
+    return true;
+}
+
+static bool recognises(const RaSource *source)
+{
+    const cJSON *row = ra_source_first(source);
+    return ra_lookup_all(row, RA_PATH("n_prompt", "n_gen", "avg_ts")) ||
+           ra_lookup_all(row, RA_PATH("model", "test", "t/s"));
+}
+
+const RaFormat ra_format_llama_bench = {"llama-bench", recognises, read_table};

@@ -1,0 +1,53 @@
+/* SGLang's bench_serving, which appends a line for each launch. */
+#include "formats/format.h"
+#include "readers/common/measure.h"
+#include "readers/speed/serving.h"
+
+/* The number of prompts is not recorded, so the number completed stands in for it: a launch that
+ * lost requests then lines up with no whole one. */
+static const RaMapping columns[] = {
+    {"completed", "workload.completed"},
+    {"sharegpt_output_len", "workload.sharegpt_output_len"},
+    {"random_input_len", "workload.random_input_len"},
+    {"random_output_len", "workload.random_output_len"},
+    {"random_range_ratio", "workload.random_range_ratio"},
+    {"server_info.model_path", "model.model_path"},
+    {"server_info.quantization", "model.quantization"},
+    {"server_info.version", "software.version"},
+    {"server_info.tp_size", "settings.tp_size"},
+    {"server_info.dp_size", "settings.dp_size"},
+    {"server_info.ep_size", "settings.ep_size"},
+    {"server_info.pp_size", "settings.pp_size"},
+    {"server_info.kv_cache_dtype", "settings.kv_cache_dtype"},
+    {"server_info.attention_backend", "settings.attention_backend"},
+    {"server_info.chunked_prefill_size", "settings.chunked_prefill_size"},
+    {"server_info.disable_radix_cache", "settings.disable_radix_cache"},
+    {"server_info.speculative_algorithm", "settings.speculative_algorithm"},
+    {0},
+};
+
+static bool is_launch(const cJSON *record)
+{
+    return ra_lookup_all(record, RA_PATH("backend", "completed", "median_e2e_latency_ms"));
+}
+
+static bool read_launch(const cJSON *record, void *run, GError **error)
+{
+    if (!is_launch(record))
+        return ra_fail(error, "not a result of SGLang's bench_serving, though the first record is");
+    g_autoptr(RaCells) cells = ra_cells_new(run);
+    ra_serving_identify(record, columns, cells);
+    return ra_serving_read(record, ra_cells_to_row(cells, "serving"), run, error);
+}
+
+static bool read_launches(RaSource *source, RaRun *run, GError **error)
+{
+    return ra_source_each(source, read_launch, run, error);
+}
+
+static bool recognises(const RaSource *source)
+{
+    return is_launch(ra_source_first(source));
+}
+
+const RaFormat ra_format_sglang = {"SGLang bench_serving", recognises, read_launches};

@@ -1,0 +1,117 @@
+/* vllm bench serve, throughput and latency, and the scripts that came before them. */
+#include "base/number.h"
+#include "formats/format.h"
+#include "readers/common/measure.h"
+#include "readers/speed/serving.h"
+
+#include <math.h>
+
+static const RaMapping serve_columns[] = {
+    {"model_id", "model.model_id"},
+    {"burstiness", "workload.burstiness"},
+    {0},
+};
+
+static const RaMapping throughput_columns[] = {
+    {"num_requests", "workload.num_requests"},
+    {"total_num_tokens", "workload.total_num_tokens"},
+    {0},
+};
+
+/* The date, such as 20250217-104624, is the local time at which the launch ended. */
+static void read_start(const cJSON *record, RaRun *run)
+{
+    g_autofree char *date = g_strdup(ra_json_get_string(record, "date"));
+    double duration = ra_json_get_number(record, "duration");
+    if (!date || !(duration >= 0 && duration < 1e7))
+        return;
+    g_autoptr(GTimeZone) unknown = g_time_zone_new_utc();
+    g_autoptr(GDateTime) end = g_date_time_new_from_iso8601(g_strdelimit(date, "-", 'T'), unknown);
+    g_autoptr(GDateTime) start = end ? g_date_time_add_seconds(end, -duration) : NULL;
+    g_autofree char *text = start ? g_date_time_format(start, "%Y-%m-%dT%H:%M:%S") : NULL;
+    ra_measure_started(run, text);
+}
+
+static bool read_serve(const cJSON *record, RaRun *run, GError **error)
+{
+    g_autoptr(RaCells) cells = ra_cells_new(run);
+    ra_serving_identify(record, serve_columns, cells);
+    /* The only trace of the data set. Releases count a token more or less, hence the rounding. */
+    double length =
+        ra_json_get_number(record, "total_input_tokens") / ra_json_get_number(record, "completed");
+    if (isfinite(length) && ra_serving_failed_requests(record) == 0)
+        ra_cells_set_text(cells, "workload.", "tokens_per_prompt",
+                          ra_number_exact(ra_number_round(length, 2)).text);
+    read_start(record, run);
+    return ra_serving_read(record, ra_cells_to_row(cells, "serving"), run, error);
+}
+
+static bool read_throughput(const cJSON *record, RaRun *run, GError **error)
+{
+    g_autoptr(RaCells) cells = ra_cells_new(run);
+    ra_cells_map(cells, "", throughput_columns, record);
+    const RaMeaning meaning = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
+    RaQuantity *quantity = ra_measure(run, ra_cells_to_row(cells, "vllm throughput"),
+                                      RA_PATH("tokens_per_second"), meaning, error);
+    if (!quantity)
+        return false;
+    double speed = ra_json_get_number(record, "tokens_per_second");
+    ra_measure_launch(quantity, speed, NULL);
+    if (speed <= 0)
+        ra_measure_failed(run, quantity->test, "no tokens were processed");
+    return true;
+}
+
+static bool read_latency(const cJSON *record, RaRun *run, GError **error)
+{
+    const RaMeaning meaning = {.kind = RA_KIND_LATENCY, .unit = "s"};
+    RaQuantity *mean = ra_measure(run, NULL, RA_PATH("avg_latency"), meaning, error);
+    RaQuantity *tail = mean ? ra_measure(run, NULL, RA_PATH("p99_latency"), meaning, error) : NULL;
+    if (!tail)
+        return false;
+    g_autoptr(GArray) samples = ra_measure_samples(ra_json_get(record, "latencies"));
+    ra_measure_launch(mean, ra_json_get_number(record, "avg_latency"), samples);
+    ra_measure_launch(tail, ra_json_get_number(ra_json_get(record, "percentiles"), "99"), NULL);
+    return true;
+}
+
+typedef struct {
+    const char *members[6]; /* that every record of it has */
+    bool (*read)(const cJSON *record, RaRun *run, GError **error);
+} Benchmark;
+
+static const Benchmark benchmarks[] = {
+    {{"tokenizer_id", "num_prompts", "request_rate"}, read_serve},
+    {{"model_id", "num_prompts", "mean_ttft_ms"}, read_serve},
+    {{"completed", "total_input_tokens", "request_throughput", "mean_ttft_ms"}, read_serve},
+    {{"elapsed_time", "num_requests", "total_num_tokens", "tokens_per_second"}, read_throughput},
+    {{"avg_latency", "latencies", "percentiles"}, read_latency},
+};
+
+static const Benchmark *find_benchmark(const cJSON *record)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++)
+        if (ra_lookup_all(record, benchmarks[i].members))
+            return &benchmarks[i];
+    return NULL;
+}
+
+static bool read_launch(const cJSON *record, void *run, GError **error)
+{
+    const Benchmark *benchmark = find_benchmark(record);
+    return benchmark
+               ? benchmark->read(record, run, error)
+               : ra_fail(error, "not a result of vLLM's benchmarks, though the first record is");
+}
+
+static bool read_launches(RaSource *source, RaRun *run, GError **error)
+{
+    return ra_source_each(source, read_launch, run, error);
+}
+
+static bool recognises(const RaSource *source)
+{
+    return find_benchmark(ra_source_first(source)) != NULL;
+}
+
+const RaFormat ra_format_vllm = {"vLLM benchmark", recognises, read_launches};

@@ -1,0 +1,94 @@
+#include "record/names/model_path.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#define CACHE_PREFIX "models--"
+/* Matching globs takes quadratic time. */
+#define LONGEST_PATH 4096
+
+/* What such files are called, whichever model or corpus they hold. */
+static const char *const common_words[] = {
+    "actor",       "adapter",     "awq",     "base",   "best",         "bin",       "checkpoint",
+    "checkpoints", "ckpt",        "epoch",   "export", "consolidated", "converted", "exported",
+    "final",       "finetuned",   "ggml",    "gguf",   "global",       "gptq",      "huggingface",
+    "int",         "iter",        "last",    "latest", "lora",         "main",      "merged",
+    "model",       "models",      "onnx",    "out",    "output",       "outputs",   "policy",
+    "pretrained",  "pth",         "pytorch", "quant",  "quantized",    "results",   "save",
+    "saved",       "safetensors", "step",    "steps",  "weights",      "corpus",    "data",
+    "dev",         "test",        "train",   "valid",  "validation",   "raw",       "txt",
+    "json",        "jsonl",       NULL,
+};
+
+static bool is_local(const char *text)
+{
+    static const char *const globs[] = {
+        "/*",    "./*",  "../*",  "~*/*",  "?:/*",  "*\\*",   "*/",     "*.gguf", "*.safetensors",
+        "*.bin", "*.pt", "*.pth", "*.raw", "*.txt", "*.json", "*.jsonl"};
+    if (strlen(text) > LONGEST_PATH || strstr(text, "://"))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(globs); i++)
+        if (g_pattern_match_simple(globs[i], text))
+            return true;
+    return g_pattern_match_simple("*" CACHE_PREFIX "*/snapshots/*", text);
+}
+
+/* False for checkpoint-500, a digest and the like, which only their parent tells apart. */
+static bool names_a_model(const char *part)
+{
+    if (!part[strspn(part, "0123456789abcdef")])
+        return false;
+    g_autofree char *letters = g_strcanon(g_ascii_strdown(part, -1), G_CSET_a_2_z, ' ');
+    g_auto(GStrv) words = g_strsplit(letters, " ", -1);
+    for (char **word = words; *word; word++)
+        if (strlen(*word) > 2 && !g_strv_contains(common_words, *word))
+            return true;
+    return false;
+}
+
+/* The cache keeps owner/name in models--owner--name/snapshots/REVISION. */
+static void read_cache(RaModelPath *path, char **parts)
+{
+    g_auto(GStrv) owner_and_name = g_strsplit(parts[0] + strlen(CACHE_PREFIX), "--", 2);
+    g_autofree char *repository = g_strjoinv("/", owner_and_name);
+    g_autofree char *within = g_strjoinv("/", parts + 3);
+    path->name = g_build_path("/", repository, within, NULL);
+    path->snapshot = g_strdup(parts[2]);
+}
+
+static bool starts_cache(char **parts)
+{
+    return g_str_has_prefix(parts[0], CACHE_PREFIX) && g_strcmp0(parts[1], "snapshots") == 0 &&
+           parts[2];
+}
+
+RaModelPath ra_model_path_split(const char *text)
+{
+    RaModelPath path = {0};
+    g_auto(GStrv) parts = is_local(text) ? g_strsplit_set(text, "/\\", -1) : NULL;
+    guint first = parts ? g_strv_length(parts) : 0;
+    while (first > 0 && !*parts[first - 1])
+        g_clear_pointer(&parts[--first], g_free);
+    if (first == 0)
+        return (RaModelPath){.name = g_strdup(text)};
+
+    for (first--; first > 0 && !g_str_equal(parts[first - 1], "."); first--)
+        if (names_a_model(parts[first]) && !g_str_equal(parts[first], "snapshots"))
+            break;
+    if (starts_cache(parts + first))
+        read_cache(&path, parts + first);
+    else
+        path.name = g_strjoinv("/", parts + first);
+    size_t length = 0;
+    for (guint i = 0; i < first; i++)
+        length += strlen(parts[i]) + 1;
+    path.folder = length > 0 ? g_strndup(text, length) : NULL;
+    return path;
+}
+
+void ra_model_path_clear(RaModelPath *path)
+{
+    g_free(path->name);
+    g_free(path->folder);
+    g_free(path->snapshot);
+}

@@ -1,0 +1,73 @@
+#include "tensor/kld/input/config_env.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* One line, or more inside quotes: an assignment, a comment, a shell option or nothing. */
+#define STATEMENT                                                                                  \
+    "[ \t]*+(?:(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]{0,199})[ \t]*=[ \t]*"                     \
+    "((?:'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")?[^\r\n]*+)|(?:#|set [-+])[^\r\n]*+)?(?:\r\n?|\n|$)"
+
+/* A name or flag such as HF_TOKEN or --api-key, but not MAX_TOKENS; or a password in a URL. */
+#define CREDENTIAL                                                                                 \
+    "(?:token|secret|password|passwd|passphrase|credentials?|authorization|auth|cookie|jwt|"       \
+    "bearer|"                                                                                      \
+    "(?:api|access|secret|private|_)[_-]?key)['\"]?[= :]|://[^/@ ]{1,999}@"
+
+/* One word of the shell loses its quotes and any comment. Anything else stays as it was written. */
+static char *unquote(const char *value)
+{
+    g_auto(GStrv) words = NULL;
+    int count = 0;
+    bool is_bare = *value != '"' && *value != '\'';
+    if (is_bare) {
+        const char *comment = strstr(value, " #");
+        return g_strchomp(g_strndup(value, comment ? (size_t)(comment - value) : strlen(value)));
+    }
+    bool is_one_word = g_shell_parse_argv(value, &count, &words, NULL) && count == 1;
+    return g_strdup(is_one_word ? words[0] : value);
+}
+
+static guint line_of(const char *text, const char *at)
+{
+    guint line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
+static bool read_statements(const char *text, GHashTable *values, GError **error)
+{
+    g_autoptr(GRegex) statement = g_regex_new(
+        STATEMENT, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED | G_REGEX_DOLLAR_ENDONLY, 0,
+        NULL);
+    g_autoptr(GRegex) credential = g_regex_new(CREDENTIAL, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    const char *end = text + strlen(text);
+    for (const char *at = text; at < end;) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match_full(statement, at, end - at, 0, 0, &match, NULL))
+            return ra_fail(error, "line %u: expected NAME=value", line_of(text, at));
+        g_autofree char *whole = g_match_info_fetch(match, 0);
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_autofree char *value = g_match_info_fetch(match, 2);
+        if (name && *name && !g_regex_match(credential, whole, 0, NULL))
+            g_hash_table_insert(values, g_steal_pointer(&name), unquote(value));
+        at += strlen(whole);
+    }
+    return true;
+}
+
+cJSON *ra_config_env_parse(const char *text, GError **error)
+{
+    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!read_statements(text, values, error))
+        return NULL;
+    guint count = 0;
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(values, &count);
+    qsort(names, count, sizeof *names, ra_text_compare);
+    cJSON *config = cJSON_CreateObject();
+    for (guint i = 0; i < count; i++)
+        cJSON_AddStringToObject(config, names[i], g_hash_table_lookup(values, names[i]));
+    return config;
+}

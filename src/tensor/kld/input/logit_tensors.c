@@ -1,0 +1,121 @@
+/* Logits in a safetensors file, under the names that the programs which capture them use. */
+#include "tensor/kld/input/logit_file.h"
+
+#include "tensor/kld/input/tokens.h"
+
+#include <inttypes.h>
+
+#define NUMBERED "logits_"
+
+typedef struct {
+    const RaFile *file;
+    const RaSafetensors *header;
+    RaWindows *windows;
+    guint first; /* of the windows that this file adds */
+} Reader;
+
+static const RaTensor *find_numbered(const RaSafetensors *header, guint number)
+{
+    g_autofree char *name = g_strdup_printf(NUMBERED "%u", number);
+    return ra_safetensors_find(header, name);
+}
+
+static bool add_numbered(const Reader *reader, GError **error)
+{
+    const GArray *tensors = reader->header->tensors;
+    guint count = 0;
+    for (guint i = 0; i < tensors->len; i++)
+        count += g_str_has_prefix(g_array_index(tensors, RaTensor, i).name, NUMBERED);
+    if (count == 0)
+        return ra_fail(error, "has no tensor named logits, log_probs, logprobs or " NUMBERED "0");
+    for (guint number = 0; number < count; number++) {
+        const RaTensor *tensor = find_numbered(reader->header, number);
+        if (!tensor)
+            return ra_fail(error, "window %u: there is no tensor " NUMBERED "%u", number, number);
+        if (!ra_windows_add_tensor(reader->windows, reader->file, tensor, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_logits(const Reader *reader, GError **error)
+{
+    static const char *const names[] = {"logits", "log_probs", "logprobs", NULL};
+    const RaTensor *tensor = ra_safetensors_find_first(reader->header, names);
+    return tensor ? ra_windows_add_tensor(reader->windows, reader->file, tensor, error)
+                  : add_numbered(reader, error);
+}
+
+static GArray *read_ids(const Reader *reader, const RaTensor *tensor, GError **error)
+{
+    GArray *ids = ra_tokens_read_tensor(reader->file, tensor, error);
+    if (!ids)
+        ra_fail_at(error, "tensor %s", tensor->name);
+    return ids;
+}
+
+static bool fail_to_fit(const RaWindow *window, const RaTensor *ids, GError **error)
+{
+    return ra_fail(error,
+                   "window %u: has %u rows, which the %" PRIu64 " ids of tensor %s do not fit",
+                   window->number, window->rows, ids->elements, ids->name);
+}
+
+/* Shares the ids out evenly. Targets are the tokens from the second on. */
+static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_targets,
+                       GError **error)
+{
+    g_autoptr(GArray) ids = read_ids(reader, tensor, error);
+    if (!ids)
+        return false;
+    guint count = reader->windows->list->len - reader->first;
+    g_assert(count > 0);
+    guint each = ids->len / count;
+    for (guint i = 0; i < count; i++) {
+        RaWindow *window = reader->windows->list->pdata[reader->first + i];
+        bool fits = each == window->rows || (each == window->rows + 1 && !are_targets);
+        if (!fits || ids->len % count != 0)
+            return fail_to_fit(window, tensor, error);
+        window->tokens = ra_tokens_slice(ids, (size_t)i * each, each);
+        if (are_targets)
+            g_array_prepend_vals(window->tokens, &(gint32){RA_NO_TOKEN}, 1);
+    }
+    return true;
+}
+
+/* A capture of decoding has a row for each token that was generated after the prompt. */
+static bool add_decoded_tokens(const Reader *reader, const RaTensor *prompt,
+                               const RaTensor *generated, GError **error)
+{
+    RaWindow *window = reader->windows->list->pdata[reader->first];
+    if (reader->windows->list->len > reader->first + 1 || prompt->elements == 0)
+        return ra_fail(error, "%s needs a single window, and at least one id in %s",
+                       generated->name, prompt->name);
+    if (generated->elements != window->rows)
+        return fail_to_fit(window, generated, error);
+    window->tokens = read_ids(reader, prompt, error);
+    g_autoptr(GArray) rest = window->tokens ? read_ids(reader, generated, error) : NULL;
+    if (!rest)
+        return false;
+    window->first_position = window->tokens->len - 1;
+    g_array_append_vals(window->tokens, rest->data, rest->len);
+    return true;
+}
+
+bool ra_logit_tensors_read(const RaFile *file, RaWindows *windows, GError **error)
+{
+    g_autoptr(RaSafetensors) header = ra_safetensors_read_header(file, error);
+    const Reader reader = {file, header, windows, windows->list->len};
+    if (!header || !add_logits(&reader, error))
+        return false;
+    if (!ra_safetensors_check_size(header, file, error))
+        return ra_fail_at(error, "window %u", reader.first);
+
+    const RaTensor *prompt = ra_safetensors_find(header, "prompt_token_ids");
+    const RaTensor *generated = ra_safetensors_find(header, "generated_token_ids");
+    if (prompt && generated)
+        return add_decoded_tokens(&reader, prompt, generated, error);
+    const RaTensor *targets = ra_safetensors_find(header, "target_token_ids");
+    const RaTensor *tensor = targets ? targets : prompt ? prompt : ra_tokens_find(header);
+    return !tensor || add_tokens(&reader, tensor, tensor == targets, error);
+}

@@ -1,0 +1,57 @@
+#define _DEFAULT_SOURCE /* for MAP_POPULATE */
+
+#include "tensor/kld/input/mapping.h"
+
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Processors do not prefetch from a page until it has been faulted in. */
+#ifndef MAP_POPULATE
+#define MAP_POPULATE 0
+#endif
+
+RaFileMapping ra_mapping_open(const RaFile *file, uint64_t offset, size_t length)
+{
+    size_t lead = offset % (size_t)sysconf(_SC_PAGESIZE);
+    char *start = mmap(NULL, lead + length, PROT_READ, MAP_SHARED | MAP_POPULATE, file->descriptor,
+                       (off_t)(offset - lead));
+    return start == MAP_FAILED ? (RaFileMapping){0} : (RaFileMapping){start + lead, lead, length};
+}
+
+void ra_mapping_close(RaFileMapping *mapping)
+{
+    if (mapping->bytes)
+        munmap((char *)mapping->bytes - mapping->lead, mapping->lead + mapping->length);
+    *mapping = (RaFileMapping){0};
+}
+
+static _Thread_local sigjmp_buf *volatile way_out;
+
+static void on_fault(int number)
+{
+    if (way_out)
+        siglongjmp(*way_out, 1);
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+bool ra_mapping_guard(void (*work)(void *data), void *data)
+{
+    static gsize is_installed;
+    if (g_once_init_enter(&is_installed)) {
+        sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_NODEFER},
+                  NULL);
+        g_once_init_leave(&is_installed, 1);
+    }
+    sigjmp_buf here;
+    if (sigsetjmp(here, 0) != 0) {
+        way_out = NULL;
+        return false;
+    }
+    way_out = &here;
+    work(data);
+    way_out = NULL;
+    return true;
+}

@@ -1,0 +1,121 @@
+#include "tensor/scan/kernels/scales.h"
+
+#include "tensor/floats.h"
+
+void ra_scale_reader_init(RaScaleReader *reader, const RaType *type)
+{
+    RaDequantise *widen = type->scale == RA_SCALE_F8          ? type->dequantise
+                          : type->scale == RA_SCALE_E8M0      ? ra_dequantise_e8m0
+                          : type->scale == RA_SCALE_FOUR_E4M3 ? ra_dequantise_e4m3
+                                                              : NULL;
+    reader->type = type;
+    for (unsigned i = 0; widen && i < 256; i++) {
+        float value;
+        widen(&(uint8_t){(uint8_t)i}, &value);
+        reader->of_byte[i] = (uint16_t)(ra_float_bits(value) >> 16);
+    }
+    /* This scale has no zero. A block of zeros gets the least, 2^-127. */
+    if (type->scale == RA_SCALE_E8M0)
+        reader->of_byte[0] = 0;
+}
+
+/* Each of these gives the bits of one block's float. */
+typedef uint32_t Pick(const RaScaleReader *reader, const uint8_t *at);
+
+static inline uint32_t one_f16(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
+{
+    return ra_load_u16(at);
+}
+
+static inline uint32_t one_f32(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
+{
+    return ra_load_u32(at);
+}
+
+static inline uint32_t one_byte(const RaScaleReader *reader, const uint8_t *at)
+{
+    return reader->of_byte[*at];
+}
+
+static inline uint32_t one_f64(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
+{
+    float value;
+    ra_dequantise_f64(at, &value);
+    return ra_float_bits(value);
+}
+
+/* The step, unless the minimum has more to tell. */
+static inline uint32_t two_f16(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
+{
+    uint32_t step = ra_load_u16(at) & 0x7FFF;
+    uint32_t least = ra_load_u16(at + 2) & 0x7FFF;
+    if (G_UNLIKELY(least >= 0x7C00))
+        return least;
+    /* The step of a block of equal values is zero. It counts as the smallest that there is. */
+    return G_LIKELY(step != 0) ? step : least != 0;
+}
+
+/* Without their signs, floats are ordered as their bits are, and NaN is the largest. */
+static inline uint32_t two_f32(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
+{
+    return MAX(ra_load_u32(at) & 0x7FFFFFFF, ra_load_u32(at + 4) & 0x7FFFFFFF);
+}
+
+static inline uint32_t four_bytes(const RaScaleReader *reader, const uint8_t *at)
+{
+    return reader->of_byte[MAX(MAX(at[0] & 0x7F, at[1] & 0x7F), MAX(at[2] & 0x7F, at[3] & 0x7F))];
+}
+
+static inline uint32_t nibbles(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
+{
+    return (uint32_t)(at[1] >> 4 | (at[3] & 0xF0) | (at[5] & 0xF0) << 4 | (at[7] & 0xF0) << 8);
+}
+
+/* Inlined, so that each type gets a loop of its own. */
+__attribute__((always_inline)) static inline RaScales gather(Pick *pick, RaScaleArray as,
+                                                             const RaScaleReader *reader,
+                                                             const uint8_t *blocks, size_t count,
+                                                             uint8_t *restrict room)
+{
+    size_t width = as == RA_AS_F32 ? 4 : 2;
+    size_t stride = reader->type->block_bytes;
+    const uint8_t *first = blocks + reader->type->scale_at;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits = GUINT32_TO_LE(pick(reader, first + i * stride));
+        memcpy(room + i * width, &bits, width);
+    }
+    return (RaScales){room, as, width, count};
+}
+
+RaScales ra_scales_of(const RaScaleReader *reader, const uint8_t *blocks, size_t count,
+                      uint8_t *room)
+{
+    bool is_block = reader->type->block_values > 1;
+    switch (reader->type->scale) {
+    case RA_SCALE_F32:
+        return is_block ? gather(one_f32, RA_AS_F32, reader, blocks, count, room)
+                        : (RaScales){blocks, RA_AS_F32, 4, count};
+    case RA_SCALE_F16:
+        return is_block ? gather(one_f16, RA_AS_F16, reader, blocks, count, room)
+                        : (RaScales){blocks, RA_AS_F16, 2, count};
+    case RA_SCALE_BF16:
+        return (RaScales){blocks, RA_AS_BF16, 2, count};
+    case RA_SCALE_F8:
+    case RA_SCALE_E8M0:
+        return gather(one_byte, RA_AS_BF16, reader, blocks, count, room);
+    case RA_SCALE_F64:
+        return gather(one_f64, RA_AS_F32, reader, blocks, count, room);
+    case RA_SCALE_TWO_F32:
+        return gather(two_f32, RA_AS_F32, reader, blocks, count, room);
+    case RA_SCALE_TWO_F16:
+        return gather(two_f16, RA_AS_F16, reader, blocks, count, room);
+    case RA_SCALE_NIBBLES:
+        return gather(nibbles, RA_AS_F16, reader, blocks, count, room);
+    case RA_SCALE_FOUR_E4M3:
+        return gather(four_bytes, RA_AS_BF16, reader, blocks, count, room);
+    case RA_SCALE_NONE:
+        break;
+    }
+    return (RaScales){blocks, RA_AS_INTEGER, reader->type->block_bytes, count};
+}
