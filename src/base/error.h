@@ -7,8 +7,20 @@
 
 #define RA_MUST_CHECK G_GNUC_WARN_UNUSED_RESULT
 
+#define RA_ERROR (ra_error_quark())
+GQuark ra_error_quark(void);
+
+/* Callers tell errors apart with g_error_matches() and these codes, never by the message. */
+typedef enum {
+    RA_ERROR_FAILED,
+    RA_ERROR_NO_RESULTS, /* the file is intact, but holds something other than results */
+} RaErrorCode;
+
 /* Sets *error and returns false, so that a failure is one `return` statement. */
 bool ra_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same with a code other than RA_ERROR_FAILED. */
+bool ra_fail_with(GError **error, RaErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Puts the place in front of an error that is already set, and returns false. */
 bool ra_fail_at(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/number.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -198,6 +200,19 @@ char *ra_text_shorten(const char *text, long most)
     for (long i = 0; i < most && *end; i++)
         end = g_utf8_find_next_char(end, NULL);
     return g_strdup_printf("%.*s%s", (int)(end - text), text, *end ? "..." : "");
+}
+
+void ra_text_append_list(GString *out, const GPtrArray *texts)
+{
+    const guint longest_list = 4;
+    guint shown = texts->len <= longest_list ? texts->len : longest_list - 1;
+    for (guint i = 0; i < shown; i++) {
+        if (i > 0)
+            g_string_append(out, i + 1 == texts->len ? " and " : ", ");
+        g_string_append(out, texts->pdata[i]);
+    }
+    if (shown < texts->len)
+        g_string_append_printf(out, " and %s more", ra_number_count(texts->len - shown).text);
 }
 
 char *ra_text_choices(const char *const *words)

@@ -49,6 +49,9 @@ char *ra_text_shorten(const char *text, long most);
 /* "a, b or c". Empty words, which stand for "not set" in tables of enum names, are left out. */
 char *ra_text_choices(const char *const *words);
 
+/* Appends an array of strings as "a, b and c", or if it is long as "a, b, c and 4 more". */
+void ra_text_append_list(GString *out, const GPtrArray *texts);
+
 /* The one of `words` that `typed` is most likely a slip for, or NULL if none is near. */
 const char *ra_text_nearest(const char *const *words, const char *typed);
 

@@ -144,7 +144,7 @@ bool ra_bundle_compute(RaBundle *bundle, GError **error)
             return false;
     if (!read_policy(bundle, error))
         return false;
-    const RaQuestion question = {
+    const RaJudgeInput question = {
         .mode = manifest->mode,
         .runs = (const RaRun *const *)bundle->runs->pdata,
         .run_count = bundle->runs->len,

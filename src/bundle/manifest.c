@@ -83,7 +83,7 @@ bool ra_bundle_manifest_is_foreign(const char *text)
            g_strcmp0(ra_json_get_string(document, "version"), PACKAGE_VERSION) != 0;
 }
 
-RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaQuestion *question)
+RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *question)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "schema", RA_BUNDLE_SCHEMA);

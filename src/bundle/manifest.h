@@ -20,7 +20,7 @@ typedef struct {
     bool interleaved;
 } RaBundleManifest;
 
-RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaQuestion *question);
+RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *question);
 
 /* The error gives the place and the cause, but not the file. */
 RaBundleManifest *ra_bundle_manifest_parse(const char *text, GError **error) RA_MUST_CHECK;

@@ -40,7 +40,7 @@ static bool write_policy(const RaPolicy *policy, RaPrivacy *privacy, GString *ou
     return true;
 }
 
-static bool add_sources(RaBundle *bundle, const RaQuestion *question, RaPrivacy *privacy,
+static bool add_sources(RaBundle *bundle, const RaJudgeInput *question, RaPrivacy *privacy,
                         GError **error)
 {
     const RaBundleManifest *manifest = bundle->manifest;
@@ -60,9 +60,9 @@ static bool have_same_outcomes(const RaVerdict *left, const RaVerdict *right)
 {
     int surplus[RA_PASS + 1] = {0};
     for (guint i = 0; i < left->rows->len; i++)
-        surplus[((const RaComparison *)left->rows->pdata[i])->outcome]++;
+        surplus[((const RaAlignedQuantity *)left->rows->pdata[i])->outcome]++;
     for (guint i = 0; i < right->rows->len; i++)
-        surplus[((const RaComparison *)right->rows->pdata[i])->outcome]--;
+        surplus[((const RaAlignedQuantity *)right->rows->pdata[i])->outcome]--;
     for (RaDecision outcome = 0; outcome <= RA_PASS; outcome++)
         if (surplus[outcome] != 0)
             return false;
@@ -82,7 +82,7 @@ static bool check(const RaBundle *bundle, const RaVerdict *verdict, GError **err
     return true;
 }
 
-RaBundle *ra_bundle_pack(const RaQuestion *question, const RaVerdict *verdict, RaPrivacy *privacy,
+RaBundle *ra_bundle_pack(const RaJudgeInput *question, const RaVerdict *verdict, RaPrivacy *privacy,
                          GError **error)
 {
     g_autoptr(RaBundle) bundle = ra_bundle_new(ra_bundle_manifest_for(verdict, question));

@@ -6,7 +6,7 @@
 
 /* `verdict` is the answer to `question`. With `privacy` NULL, nothing is hidden. Fails if hiding
  * would break the policy's seal or change the verdict. */
-RaBundle *ra_bundle_pack(const RaQuestion *question, const RaVerdict *verdict, RaPrivacy *privacy,
+RaBundle *ra_bundle_pack(const RaJudgeInput *question, const RaVerdict *verdict, RaPrivacy *privacy,
                          GError **error) RA_MUST_CHECK;
 
 /* Writes the files into `folder`, which is made if need be and may hold other things. It

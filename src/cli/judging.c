@@ -130,7 +130,7 @@ static bool check_reports_spare(const Options *options, const RaBundle *bundle, 
     return true;
 }
 
-static bool publish(const Options *options, const RaQuestion *question, const RaVerdict *verdict,
+static bool publish(const Options *options, const RaJudgeInput *question, const RaVerdict *verdict,
                     GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
@@ -163,12 +163,12 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudging 
     g_autoptr(GPtrArray) runs = policy ? ra_inputs_load(&options.inputs, error) : NULL;
     if (!runs)
         return RA_EXIT_ERROR;
-    const RaQuestion question = {judging->mode,
-                                 (const RaRun *const *)runs->pdata,
-                                 runs->len,
-                                 policy,
-                                 (guint)options.rounds,
-                                 options.interleaved};
+    const RaJudgeInput question = {judging->mode,
+                                   (const RaRun *const *)runs->pdata,
+                                   runs->len,
+                                   policy,
+                                   (guint)options.rounds,
+                                   options.interleaved};
     g_autoptr(RaVerdict) verdict = judging->judge(&question);
     if (options.bundle && !publish(&options, &question, verdict, error))
         return RA_EXIT_ERROR;

@@ -10,7 +10,7 @@ RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs,
 
 typedef struct {
     RaMode mode;
-    RaVerdict *(*judge)(const RaQuestion *question);
+    RaVerdict *(*judge)(const RaJudgeInput *question);
     guint most_runs;
     const char *operand_rule; /* for a usage error: "needs two or more runs" */
 } RaJudging;

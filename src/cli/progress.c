@@ -30,14 +30,14 @@ static void draw(RaProgress *progress, const char *text)
     progress->drawn_at = g_get_monotonic_time();
 }
 
-static void hear(RaNews kind, const char *text, void *data)
+static void on_event(RaEventKind kind, const char *text, void *data)
 {
     RaProgress *progress = data;
-    if (kind == RA_NEWS_NOTICE || (kind == RA_NEWS_STEP && !progress->is_terminal)) {
+    if (kind == RA_EVENT_NOTICE || (kind == RA_EVENT_STEP && !progress->is_terminal)) {
         ra_progress_clear(progress);
         ra_cli_tell("%s", text);
     } else if (progress->is_terminal &&
-               (kind == RA_NEWS_STATUS ||
+               (kind == RA_EVENT_STATUS ||
                 g_get_monotonic_time() - progress->drawn_at >= REDRAW_MICROSECONDS)) {
         draw(progress, text);
     }
@@ -47,5 +47,5 @@ RaListener ra_progress_listener(RaProgress *progress)
 {
     *progress = (RaProgress){.is_terminal =
                                  isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
-    return (RaListener){hear, progress};
+    return (RaListener){on_event, progress};
 }

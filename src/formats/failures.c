@@ -10,9 +10,9 @@ static void read_failure(RaRun *run, const cJSON *node)
     const char *reason =
         cJSON_IsString(node) ? node->valuestring : ra_json_get_string(node, "reason");
     const char *measurement = ra_json_get_string(node, "measurement");
-    ra_run_add_failure(run, (RaFailure){measurement ? measurement : node->string,
-                                        reason && *reason ? reason : whole,
-                                        ra_json_get_string(node, "log")});
+    ra_run_add_failure(run, (RaFailure){.measurement = measurement ? measurement : node->string,
+                                        .reason = reason && *reason ? reason : whole,
+                                        .log = ra_json_get_string(node, "log")});
 }
 
 static bool is_something(const cJSON *node)
@@ -67,7 +67,7 @@ static bool is_bad_status(const cJSON *node)
 static bool is_false(const cJSON *node)
 {
     bool truth = true;
-    return ra_figure_truth(node, &truth) && !truth;
+    return ra_parsed_value_truth(node, &truth) && !truth;
 }
 
 static const struct {

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-bool ra_figure_is_missing(const cJSON *node)
+bool ra_parsed_value_is_missing(const cJSON *node)
 {
     static const char *const words[] = {"n/a",     "na",      "null",    "-",     "–",       "—",
                                         "error",   "failed",  "timeout", "oom",   "crashed", "#n/a",
@@ -15,14 +15,14 @@ bool ra_figure_is_missing(const cJSON *node)
     return cJSON_IsNull(node) || (cJSON_IsString(node) && ra_text_is_any(node->valuestring, words));
 }
 
-bool ra_figure_truth(const cJSON *node, bool *truth)
+bool ra_parsed_value_truth(const cJSON *node, bool *truth)
 {
     const char *text = cJSON_IsString(node) ? node->valuestring : "";
     *truth = cJSON_IsTrue(node) || g_ascii_strcasecmp(text, "true") == 0;
     return *truth || cJSON_IsFalse(node) || g_ascii_strcasecmp(text, "false") == 0;
 }
 
-bool ra_figure_is_timestamp(const char *key, const cJSON *node)
+bool ra_parsed_value_is_timestamp(const char *key, const cJSON *node)
 {
     static const char *const keys[] = {"time",  "ts",      "t",   "epoch",    "created",   "start",
                                        "begin", "started", "end", "finished", "test_time", NULL};
@@ -50,12 +50,12 @@ static bool is_unit_of(const char *key, const char *unit, bool is_spaced)
 {
     if (strpbrk(unit, "0123456789,.:;-("))
         return false;
-    RaKind kind = ra_catalogue_kind(key);
+    RaKind kind = ra_infer_kind(key);
     return g_str_equal(unit, "%") || (kind && (is_spaced || kind != RA_KIND_SIZE)) ||
-           (is_spaced && ra_catalogue_kind(unit));
+           (is_spaced && ra_infer_kind(unit));
 }
 
-static bool read_annotated(const char *key, const char *at, RaFigure *figure)
+static bool read_annotated(const char *key, const char *at, RaParsedValue *figure)
 {
     if (!take_number(&at, &figure->value))
         return false;
@@ -71,13 +71,13 @@ static bool read_annotated(const char *key, const char *at, RaFigure *figure)
            (length > 0 || is_unit_of(key, figure->unit, at[-1] == ' '));
 }
 
-bool ra_figure_read(const char *key, const cJSON *node, RaFigure *figure)
+bool ra_parsed_value_read(const char *key, const cJSON *node, RaParsedValue *figure)
 {
-    *figure = (RaFigure){.value = NAN, .spread = NAN};
+    *figure = (RaParsedValue){.value = NAN, .spread = NAN};
     bool truth = false;
-    if (ra_json_number(node, &figure->value) || ra_figure_is_missing(node))
+    if (ra_json_number(node, &figure->value) || ra_parsed_value_is_missing(node))
         return true;
-    if (ra_figure_truth(node, &truth)) {
+    if (ra_parsed_value_truth(node, &truth)) {
         figure->value = truth;
         return true;
     }

@@ -7,16 +7,16 @@ typedef struct {
     double value;  /* NaN where it was not measured */
     double spread; /* after a ±, or NaN */
     char unit[16];
-} RaFigure;
+} RaParsedValue;
 
 /* Fails on other text. `key` helps to tell "7 ms" from the name "7B". */
-bool ra_figure_read(const char *key, const cJSON *node, RaFigure *figure);
+bool ra_parsed_value_read(const char *key, const cJSON *node, RaParsedValue *figure);
 
 /* Whether `node` stands in for a value that is not there: null, "n/a", "failed", "#DIV/0!". */
-bool ra_figure_is_missing(const cJSON *node);
+bool ra_parsed_value_is_missing(const cJSON *node);
 
 /* Reads true and false, also as text in any case. */
-bool ra_figure_truth(const cJSON *node, bool *truth);
+bool ra_parsed_value_truth(const cJSON *node, bool *truth);
 
 /* Whether `node` is a date, or a count of seconds since 1970 under a key such as "time". */
-bool ra_figure_is_timestamp(const char *key, const cJSON *node);
+bool ra_parsed_value_is_timestamp(const char *key, const cJSON *node);

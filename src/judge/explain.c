@@ -55,8 +55,8 @@ GPtrArray *ra_explain_deciding_rows(const RaVerdict *verdict)
 {
     GPtrArray *rows = g_ptr_array_new();
     for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
-        if (row->outcome == verdict->decision && ra_comparison_counts(row))
+        RaAlignedQuantity *row = verdict->rows->pdata[i];
+        if (row->outcome == verdict->decision && ra_affects_decision(row))
             g_ptr_array_add(rows, row);
     }
     return rows;
@@ -79,10 +79,10 @@ const char *ra_explain_sentence(const RaVerdict *verdict, const char *clause)
 
 const char *ra_explain_rounds(const RaVerdict *verdict, const GPtrArray *rows, double *most)
 {
-    const RaComparison *easiest = NULL;
-    const RaComparison *hardest = NULL;
+    const RaAlignedQuantity *easiest = NULL;
+    const RaAlignedQuantity *hardest = NULL;
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         if (!isfinite(row->way_out.rounds_needed))
             continue;
         if (!easiest || row->way_out.rounds_needed < easiest->way_out.rounds_needed)

@@ -11,8 +11,8 @@ static const char *deterministic_part(const RaVerdict *verdict)
     guint count = 0;
     guint identical = 0;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
-        if (row->class == RA_CLASS_DETERMINISTIC && ra_comparison_counts(row)) {
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
+        if (row->class == RA_CLASS_DETERMINISTIC && ra_affects_decision(row)) {
             count++;
             identical += row->abs_diff == 0;
         }
@@ -31,8 +31,8 @@ static guint count_noisy(const RaVerdict *verdict)
 {
     guint count = 0;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
-        count += row->class == RA_CLASS_NOISY && ra_comparison_counts(row);
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
+        count += row->class == RA_CLASS_NOISY && ra_affects_decision(row);
     }
     return count;
 }
@@ -104,7 +104,7 @@ static void explain_gap(RaVerdict *verdict, const GPtrArray *rows)
 {
     guint outside = 0;
     for (guint i = 0; i < rows->len; i++)
-        outside += !((const RaComparison *)rows->pdata[i])->inside;
+        outside += !((const RaAlignedQuantity *)rows->pdata[i])->inside;
     guint noisy = count_noisy(verdict);
     const char *gap =
         outside > 0
@@ -149,7 +149,7 @@ static void explain_gap(RaVerdict *verdict, const GPtrArray *rows)
 
 static void explain_change(RaVerdict *verdict, const GPtrArray *rows)
 {
-    const RaComparison *widest = ra_widest_row(rows);
+    const RaAlignedQuantity *widest = ra_widest_row(rows);
     bool is_shift = verdict->decision == RA_SHIFTED;
     const char *count = ra_phrase_count(
         verdict, rows->len, is_shift ? "noisy quantity is" : "deterministic quantity is",

@@ -7,24 +7,24 @@
 
 #include <math.h>
 
-static bool has_improved(const RaComparison *row)
+static bool has_improved(const RaAlignedQuantity *row)
 {
     return row->change.improved;
 }
 
-static bool is_failing_advisory(const RaComparison *row)
+static bool is_failing_advisory(const RaAlignedQuantity *row)
 {
-    return !ra_comparison_counts(row) && row->outcome != RA_PASS;
+    return !ra_affects_decision(row) && row->outcome != RA_PASS;
 }
 
-static bool is_only_observed(const RaComparison *row)
+static bool is_only_observed(const RaAlignedQuantity *row)
 {
-    return row->change.test == RA_TEST_DRIFT && !row->established && ra_comparison_counts(row);
+    return row->change.test == RA_TEST_DRIFT && !row->established && ra_affects_decision(row);
 }
 
-static bool is_regression(const RaComparison *row)
+static bool is_regression(const RaAlignedQuantity *row)
 {
-    return (row->outcome == RA_DIVERGED || row->outcome == RA_SHIFTED) && ra_comparison_counts(row);
+    return (row->outcome == RA_DIVERGED || row->outcome == RA_SHIFTED) && ra_affects_decision(row);
 }
 
 static void add_sentence(RaVerdict *verdict, RaRowTest *test, const char *opening)
@@ -39,8 +39,8 @@ static void explain_pass(RaVerdict *verdict)
 {
     guint count = 0;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
-        count += row->change.test && ra_comparison_counts(row);
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
+        count += row->change.test && ra_affects_decision(row);
     }
     verdict->reason =
         count == 0   ? "No quantity that was compared has a say: the policy makes them advisory."
@@ -69,11 +69,11 @@ static void explain_pass(RaVerdict *verdict)
 static void explain_regression(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, is_regression);
-    const RaComparison *worst = ra_widest_row(rows);
+    const RaAlignedQuantity *worst = ra_widest_row(rows);
     verdict->reason = ra_verdict_printf(
         verdict, "%s %s by %s, with a tolerance of %s%s.", worst->name,
-        worst->meaning.better ? "is worse" : "changed", ra_phrase_difference(verdict, worst),
-        ra_phrase_margin(verdict, &worst->terms),
+        worst->info.better ? "is worse" : "changed", ra_phrase_difference(verdict, worst),
+        ra_phrase_margin(verdict, &worst->criteria),
         rows->len == 1 ? ""
                        : ra_verdict_printf(verdict, ", and %s regressed too",
                                            ra_phrase_count(verdict, rows->len - 1, "other quantity",
@@ -96,7 +96,7 @@ static const char *what_would_settle(const RaVerdict *verdict, const GPtrArray *
     double rounds = NAN;
     double items = NAN;
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         rounds = fmax(rounds, row->way_out.rounds_needed);
         items = fmax(items, row->change.items_needed);
     }
@@ -128,7 +128,7 @@ static void explain_gap(RaVerdict *verdict)
     g_autoptr(GPtrArray) rows = ra_explain_deciding_rows(verdict);
     double blindest = NAN;
     for (guint i = 0; i < rows->len; i++)
-        blindest = fmax(blindest, ((const RaComparison *)rows->pdata[i])->change.detectable);
+        blindest = fmax(blindest, ((const RaAlignedQuantity *)rows->pdata[i])->change.detectable);
     verdict->reason = ra_verdict_printf(
         verdict, "No regression is shown, but these data cannot rule one out for %s.",
         ra_phrase_rows(verdict, rows));

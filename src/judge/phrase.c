@@ -11,7 +11,7 @@ static const char *text_itself(const void *text)
 
 static const char *row_name(const void *row)
 {
-    return ((const RaComparison *)row)->name;
+    return ((const RaAlignedQuantity *)row)->name;
 }
 
 static const char *list(const RaVerdict *verdict, const GPtrArray *elements,
@@ -52,15 +52,15 @@ const char *ra_phrase_agree(guint count, const char *one, const char *many)
     return count == 1 ? one : many;
 }
 
-const char *ra_phrase_difference(const RaVerdict *verdict, const RaComparison *row)
+const char *ra_phrase_difference(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
-    double size = ra_comparison_size(row);
+    double size = ra_aligned_size(row);
     return isfinite(size) ? ra_verdict_printf(verdict, "%s", ra_number_percent(size).text)
            : isfinite(row->abs_diff) ? ra_verdict_printf(verdict, "%g", row->abs_diff)
                                      : "more than a number can hold";
 }
 
-const char *ra_phrase_tolerance(const RaVerdict *verdict, const RaTerms *terms)
+const char *ra_phrase_tolerance(const RaVerdict *verdict, const RaCriteria *terms)
 {
     if (terms->absolute == 0)
         return terms->relative == 0 ? "exact"
@@ -70,7 +70,7 @@ const char *ra_phrase_tolerance(const RaVerdict *verdict, const RaTerms *terms)
                : ra_verdict_printf(verdict, "%g%% or %g", 100 * terms->relative, terms->absolute);
 }
 
-const char *ra_phrase_margin(const RaVerdict *verdict, const RaTerms *terms)
+const char *ra_phrase_margin(const RaVerdict *verdict, const RaCriteria *terms)
 {
     return terms->relative == 0 && terms->absolute == 0 ? "0%"
                                                         : ra_phrase_tolerance(verdict, terms);

@@ -11,10 +11,10 @@
 
 static bool copy_quantity(RaRun *launch, const RaQuantity *from, const char *name, GError **error)
 {
-    g_auto(GStrv) path = g_strdupv((char **)from->path);
+    g_auto(GStrv) path = g_strdupv((char **)from->key.path);
     char **last = &path[g_strv_length(path) - 1];
     g_autofree char *key = *last;
-    *last = g_strconcat(key, name + strlen(from->test), NULL);
+    *last = g_strconcat(key, name + strlen(from->base_name), NULL);
     RaQuantity *quantity = ra_run_quantity(launch, NULL, (const char *const *)path, error);
     if (!quantity)
         return false;
@@ -24,11 +24,11 @@ static bool copy_quantity(RaRun *launch, const RaQuantity *from, const char *nam
         return ra_fail(error, "%s is not a finite number", name);
 
     /* What it is must not depend on the names that a row or an arm adds to its own. */
-    RaMeaning meaning = ra_catalogue_meaning(from->path, from->meaning);
+    RaQuantityInfo info = ra_infer_info(from->key.path, from->info);
     RaQuantity described = *from;
-    described.meaning.kind = meaning.kind;
-    if (meaning.better != ra_kind_traits(meaning.kind)->better)
-        described.meaning.better = meaning.better;
+    described.info.kind = info.kind;
+    if (info.better != ra_kind_traits(info.kind)->better)
+        described.info.better = info.better;
     described.origin = NULL;
     if (ra_quantity_launch_count(from) != 1)
         described.launches = NULL;
@@ -55,9 +55,10 @@ static bool absorb(RaRun *launch, const RaRun *part, GError **error)
     }
     if (ra_run_has_failed_status(part))
         return ra_fail(error, "its results have the status \"%s\"", part->status);
-    g_autoptr(RaNaming) naming = ra_naming_new(&part, 1);
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(&part, 1);
     for (guint i = 0; i < part->quantities->len; i++) {
-        g_autofree char *name = ra_naming_name(naming, part->quantities->pdata[i]);
+        g_autofree char *name =
+            ra_key_name(&((const RaQuantity *)part->quantities->pdata[i])->key, naming);
         if (!copy_quantity(launch, part->quantities->pdata[i], name, error))
             return false;
     }

@@ -41,7 +41,7 @@ static bool take_folder(RaStudy *study, const char *folder, bool resumes, GError
     g_autofree char *journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
     if (!check_unused(folder, journal, error))
         return false;
-    study->journal = ra_journal_open(journal, ra_history_take, study->history, error);
+    study->journal = ra_journal_open(journal, ra_journal_state_take, study->history, error);
     if (!study->journal)
         return false;
     if (study->history->header && !resumes)
@@ -128,7 +128,7 @@ static bool pin_inputs(RaStudy *study, RaTask *task, cJSON *identity, GError **e
     g_autoptr(GArray) inputs = ra_task_inputs(task, study->plan);
     for (guint i = 0; i < inputs->len; i++) {
         RaInput input = g_array_index(inputs, RaInput, i);
-        ra_study_tell(study, RA_NEWS_STATUS, "hashing %s", input.path);
+        ra_study_tell(study, RA_EVENT_STATUS, "hashing %s", input.path);
         g_autofree char *path = ra_plan_resolve(study->plan, input.path);
         const char *digest = ra_input_hash(study->hashes, path, error);
         if (!digest || !pin(study, identity, "input", input.path, digest, error))
@@ -196,12 +196,12 @@ bool ra_study_join(RaStudy *study, const char *folder, const char *own, GError *
     g_autofree char *ours = g_build_filename(folder, own, RA_JOURNAL_NAME, NULL);
     g_autofree char *parent = g_path_get_dirname(ours);
     g_autoptr(cJSON) identity = cJSON_CreateObject();
-    if (!ra_journal_read(theirs, ra_history_take, study->history, error) ||
+    if (!ra_journal_read(theirs, ra_journal_state_take, study->history, error) ||
         !pin_plan(study, identity, error) || !pin_all_inputs(study, identity, error))
         return false;
     if (mkdir(parent, 0777) != 0)
         return ra_fail(error, "%s: cannot make this folder: %s", parent, g_strerror(errno));
-    study->journal = ra_journal_open(ours, ra_history_take, study->history, error);
+    study->journal = ra_journal_open(ours, ra_journal_state_take, study->history, error);
     ra_interruptions_catch();
     study->nvml = ra_nvml_open();
     g_autoptr(cJSON) prepared = study->journal ? ra_study_prepare(study, error) : NULL;

@@ -43,7 +43,7 @@ static RaReply measure(const RaStudy *study, Running running, const char *folder
                        GError **error)
 {
     const RaTurn *turn = running.turn;
-    RaExchange exchange = ra_study_exchange(study, turn->task, "launch");
+    RaPluginCall exchange = ra_study_exchange(study, turn->task, "launch");
     exchange.folder = folder;
     bool has_left_some = false;
     exchange.process.has_left_some = &has_left_some;
@@ -53,9 +53,9 @@ static RaReply measure(const RaStudy *study, Running running, const char *folder
     RaReply reply = ra_exchange(study->supervisor, &exchange, &answer, error);
     if (reply == RA_REPLY_GIVEN)
         reply = ra_answer_read(study->plan, answer, results, error);
-    const RaRun *first = ra_history_of(study->history, turn->task)->first;
+    const RaRun *first = ra_journal_state_of(study->history, turn->task)->first;
     if (reply == RA_REPLY_GIVEN && has_left_some && !first)
-        ra_study_tell(study, RA_NEWS_NOTICE,
+        ra_study_tell(study, RA_EVENT_NOTICE,
                       "%s left processes running. They were stopped, and their work was not timed",
                       turn->task->label);
     return reply == RA_REPLY_GIVEN && first && !ra_launches_check_alike(first, *results, error)
@@ -126,7 +126,7 @@ static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError
     if (cause) {
         add_reason(study, entry, cause->message);
         cJSON_AddBoolToObject(entry, "retried", *may_retry);
-        ra_study_tell(study, RA_NEWS_NOTICE, "%s failed%s: %s (log: %s/%s)", turn->task->label,
+        ra_study_tell(study, RA_EVENT_NOTICE, "%s failed%s: %s (log: %s/%s)", turn->task->label,
                       *may_retry ? ", and is tried again" : "", ra_json_get_string(entry, "error"),
                       study->folder, log);
     }

@@ -4,7 +4,7 @@
 
 static cJSON *ask_to_prepare(RaStudy *study, const RaTask *task, GError **error)
 {
-    ra_study_tell(study, RA_NEWS_NOTICE, "preparing %s", task->scope);
+    ra_study_tell(study, RA_EVENT_NOTICE, "preparing %s", task->scope);
     g_autofree char *label = g_strconcat("prepare/", task->scope, NULL);
     for (guint attempt = 0;; attempt++) {
         g_autofree char *relative = ra_study_add_folder(study, label, error);
@@ -12,7 +12,7 @@ static cJSON *ask_to_prepare(RaStudy *study, const RaTask *task, GError **error)
         if (!watch)
             return NULL;
         g_autofree char *folder = g_build_filename(study->folder, relative, NULL);
-        RaExchange exchange = ra_study_exchange(study, task, "prepare");
+        RaPluginCall exchange = ra_study_exchange(study, task, "prepare");
         exchange.folder = folder;
         g_autoptr(cJSON) answer = NULL;
         g_autoptr(GError) cause = NULL;

@@ -20,7 +20,7 @@ static double seconds_for(const RaStudy *study, const GPtrArray *tasks, guint fr
 {
     double seconds = 0;
     for (guint i = from; i < tasks->len; i++) {
-        const RaTaskHistory *past = ra_history_of(study->history, tasks->pdata[i]);
+        const RaTaskState *past = ra_journal_state_of(study->history, tasks->pdata[i]);
         seconds += past->first || past->failures->child ? past->seconds : NAN;
     }
     return seconds;
@@ -28,13 +28,13 @@ static double seconds_for(const RaStudy *study, const GPtrArray *tasks, guint fr
 
 bool ra_rounds_have_work(const RaStudy *study)
 {
-    g_autoptr(GPtrArray) due = ra_history_due(study->history, study->tasks);
+    g_autoptr(GPtrArray) due = ra_journal_state_due(study->history, study->tasks);
     return due->len > 0;
 }
 
 double ra_rounds_seconds_each(const RaStudy *study)
 {
-    g_autoptr(GPtrArray) due = ra_history_due(study->history, study->tasks);
+    g_autoptr(GPtrArray) due = ra_journal_state_due(study->history, study->tasks);
     return seconds_for(study, due, 0);
 }
 
@@ -63,18 +63,18 @@ static char *say_progress(const Round *round)
     return g_string_free(text, FALSE);
 }
 
-static void tell_progress(const Round *round, RaNews kind)
+static void tell_progress(const Round *round, RaEventKind kind)
 {
     g_autofree char *progress = say_progress(round);
     const RaTask *task = round->due->pdata[round->position];
-    bool names_task = kind == RA_NEWS_MOMENT || round->round == 0;
+    bool names_task = kind == RA_EVENT_MOMENT || round->round == 0;
     ra_study_tell(round->study, kind, "%s%s%s", progress, names_task ? ": " : "",
                   names_task ? task->label : "");
 }
 
 static void tick(void *round)
 {
-    tell_progress(round, RA_NEWS_MOMENT);
+    tell_progress(round, RA_EVENT_MOMENT);
 }
 
 static bool run_round(Round round, GError **error)
@@ -82,12 +82,12 @@ static bool run_round(Round round, GError **error)
     RaStudy *study = round.study;
     guint seed = (guint)ra_json_get_number(study->history->header, "seed");
     g_autoptr(GPtrArray) order = ra_tasks_shuffle(study->tasks, seed, round.ticket);
-    g_autoptr(GPtrArray) due = ra_history_due(study->history, order);
+    g_autoptr(GPtrArray) due = ra_journal_state_due(study->history, order);
     round.due = due;
     for (; round.position < due->len; round.position++) {
         round.launched = g_get_monotonic_time();
         if (round.round == 0 || round.position == 0)
-            tell_progress(&round, RA_NEWS_STEP);
+            tell_progress(&round, RA_EVENT_STEP);
         tick(&round);
         if (!ra_launch(study, &(RaTurn){due->pdata[round.position], round.round, tick, &round},
                        error))

@@ -76,7 +76,7 @@ static bool advance_on_slurm(Course *course, GError **error)
 static bool finish(RaStudy *study, const char *reason, GError **error)
 {
     if (g_str_equal(reason, "time_limit"))
-        ra_study_tell(study, RA_NEWS_NOTICE, "stopped after %u rounds, at the time limit",
+        ra_study_tell(study, RA_EVENT_NOTICE, "stopped after %u rounds, at the time limit",
                       study->history->rounds_done);
     if (!ra_launch_check_inputs(study, error))
         return false;
@@ -87,12 +87,12 @@ static bool finish(RaStudy *study, const char *reason, GError **error)
     return ra_journal_append(study->journal, entry, error);
 }
 
-bool ra_study_conduct(RaStudy *study, const RaJudge *judge, GError **error)
+bool ra_study_run(RaStudy *study, const RaJudge *judge, GError **error)
 {
     Course course = {.study = study, .judge = judge, .look = FIRST_LOOK};
     bool is_local = study->executor == RA_EXECUTOR_LOCAL;
     if (study->history->ending)
-        ra_study_tell(study, RA_NEWS_NOTICE, "%s holds a finished run, so nothing is launched",
+        ra_study_tell(study, RA_EVENT_NOTICE, "%s holds a finished run, so nothing is launched",
                       study->folder);
     else if (!ra_slurm_collect(study, error))
         return false;

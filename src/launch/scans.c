@@ -29,11 +29,11 @@ static bool scan_subject(RaStudy *study, const RaSubject *subject, GError **erro
         cJSON_IsObject(against) && subject->model ? ra_json_get(against, subject->model) : against);
     g_autofree char *source = named ? ra_plan_resolve(study->plan, named) : NULL;
     g_autofree char *path = ra_plan_resolve(study->plan, subject->path);
-    ra_study_tell(study, RA_NEWS_STATUS, "scanning %s", subject->path);
+    ra_study_tell(study, RA_EVENT_STATUS, "scanning %s", subject->path);
     g_autoptr(RaScan) scan = ra_scan(path, source, 0, error);
     if (!scan)
         return ra_fail_at(error, "scan");
-    ra_study_tell(study, RA_NEWS_NOTICE, "%s: %s: %s", subject->path,
+    ra_study_tell(study, RA_EVENT_NOTICE, "%s: %s: %s", subject->path,
                   ra_scan_decision_words[scan->decision], scan->reason);
     cJSON_AddItemToObject(study->scans, subject->path, summarise(scan));
     study->has_faulty_model |= scan->decision == RA_SCAN_FAULTY;

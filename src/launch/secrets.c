@@ -3,7 +3,7 @@
 #include "base/json/print.h"
 #include "base/os/output.h"
 #include "base/text.h"
-#include "record/names/infer_kind.h"
+#include "base/words.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -39,7 +39,7 @@ bool ra_is_secret(const char *name, const char *value)
     /* SSH_AUTH_SOCK and the like only say where a secret is. */
     if (g_path_is_absolute(value) && g_file_test(value, G_FILE_TEST_EXISTS))
         return false;
-    g_auto(GStrv) words = ra_catalogue_words(name);
+    g_auto(GStrv) words = ra_split_words(name);
     for (char **word = words; *word; word++) {
         for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
             if (g_str_has_suffix(*word, endings[i]))

@@ -14,21 +14,21 @@
 
 #define QUESTION_SECONDS 60 /* for an action that launches nothing */
 
-void ra_study_tell(const RaStudy *study, RaNews kind, const char *format, ...)
+void ra_study_tell(const RaStudy *study, RaEventKind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *safe = ra_secrets_hide(study->secrets, text);
-    study->listener.hear(kind, safe, study->listener.data);
+    study->listener.on_event(kind, safe, study->listener.data);
 }
 
-RaExchange ra_study_exchange(const RaStudy *study, const RaTask *task, const char *action)
+RaPluginCall ra_study_exchange(const RaStudy *study, const RaTask *task, const char *action)
 {
     bool is_question = g_str_equal(action, "capabilities") || g_str_equal(action, "describe");
     double timeout = task->measurement->timeout;
-    return (RaExchange){
+    return (RaPluginCall){
         .plugin = task->server ? task->server : task->plugin,
         .action = action,
         .request = task->request,
@@ -60,7 +60,7 @@ static bool check_description(const RaPlan *plan, const cJSON *description, GErr
 
 bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error)
 {
-    const RaExchange exchange = ra_study_exchange(study, task, "describe");
+    const RaPluginCall exchange = ra_study_exchange(study, task, "describe");
     g_clear_pointer(&task->description, cJSON_Delete);
     return (ra_exchange(study->supervisor, &exchange, &task->description, error) ==
                 RA_REPLY_GIVEN &&
@@ -159,7 +159,7 @@ RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)
         .secrets = ra_secrets_new(),
         .hashes = ra_input_hashes_new(),
     };
-    study->history = ra_history_new(study->tasks);
+    study->history = ra_journal_state_new(study->tasks);
     study->policy = ra_plan_policy(plan, &study->policy_identity, error);
     study->supervisor = study->policy ? ra_supervisor_new(error) : NULL;
     if (!study->supervisor)
@@ -180,7 +180,7 @@ void ra_study_free(RaStudy *study)
 {
     g_clear_pointer(&study->supervisor, ra_supervisor_free);
     g_clear_pointer(&study->journal, ra_journal_close);
-    ra_history_free(study->history);
+    ra_journal_state_free(study->history);
     g_ptr_array_unref(study->tasks);
     ra_secrets_free(study->secrets);
     ra_input_hashes_free(study->hashes);
@@ -229,7 +229,7 @@ RaGpuWatch *ra_study_take_gpus(const RaStudy *study, const RaTask *task, GError 
         if (!busy)
             return g_steal_pointer(&watch);
         if (tries == 0)
-            ra_study_tell(study, RA_NEWS_NOTICE, "waiting for the %s, which another runner has",
+            ra_study_tell(study, RA_EVENT_NOTICE, "waiting for the %s, which another runner has",
                           busy);
         g_usleep(G_USEC_PER_SEC / 10);
     }

@@ -1,4 +1,4 @@
-/* A plan being carried out. Its course is ra_study_new(), ra_study_begin(), ra_study_conduct() and
+/* A plan being carried out. Its course is ra_study_new(), ra_study_begin(), ra_study_run() and
  * ra_study_records(). It never judges: a gate is told when to stop by a callback. */
 #pragma once
 
@@ -10,14 +10,14 @@
 #include "launch/secrets.h"
 
 typedef enum {
-    RA_NEWS_MOMENT, /* for a terminal, which may skip it, since more will follow at once */
-    RA_NEWS_STATUS, /* for a terminal, until the next news */
-    RA_NEWS_STEP,   /* as a moment, but a log should keep it */
-    RA_NEWS_NOTICE, /* to be kept in either */
-} RaNews;
+    RA_EVENT_MOMENT, /* for a terminal, which may skip it, since more will follow at once */
+    RA_EVENT_STATUS, /* for a terminal, until the next news */
+    RA_EVENT_STEP,   /* as a moment, but a log should keep it */
+    RA_EVENT_NOTICE, /* to be kept in either */
+} RaEventKind;
 
 typedef struct {
-    void (*hear)(RaNews kind, const char *text, void *data);
+    void (*on_event)(RaEventKind kind, const char *text, void *data);
     void *data;
 } RaListener;
 
@@ -39,7 +39,7 @@ typedef struct {
     bool is_job;  /* it does only a part, for a runner elsewhere */
     char *folder; /* absolute */
     RaJournal *journal;
-    RaHistory *history;
+    RaJournalState *history;
     char *launches; /* the folder within it that has one for each launch */
     guint launch_count;
     RaNvml *nvml; /* or NULL */
@@ -67,17 +67,18 @@ typedef struct {
 } RaJudge;
 
 /* Launches what is left to launch. `judge` is NULL for a study that does all its rounds. */
-bool ra_study_conduct(RaStudy *study, const RaJudge *judge, GError **error) RA_MUST_CHECK;
+bool ra_study_run(RaStudy *study, const RaJudge *judge, GError **error) RA_MUST_CHECK;
 
 /* A RaRun for each side, with the rounds that are whole. The array owns them. */
 GPtrArray *ra_study_records(const RaStudy *study);
 
 /* For the files of this folder. */
 
-void ra_study_tell(const RaStudy *study, RaNews kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void ra_study_tell(const RaStudy *study, RaEventKind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* How `task`'s plugin is to be asked for `action`, in a temporary folder. */
-RaExchange ra_study_exchange(const RaStudy *study, const RaTask *task, const char *action);
+RaPluginCall ra_study_exchange(const RaStudy *study, const RaTask *task, const char *action);
 
 /* Asks the plugin to describe `task`, in place of any earlier description. */
 bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error) RA_MUST_CHECK;

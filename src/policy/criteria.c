@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-RaTerms ra_terms_default(void)
+RaCriteria ra_criteria_default(void)
 {
-    return (RaTerms){.relative = RA_DEFAULT_TOLERANCE, .min = -INFINITY, .max = INFINITY};
+    return (RaCriteria){.relative = RA_DEFAULT_TOLERANCE, .min = -INFINITY, .max = INFINITY};
 }
 
 bool ra_fraction_parse(const char *text, double *fraction, GError **error)
@@ -64,7 +64,7 @@ typedef enum {
 static const char *const keys[] = {"tolerance", "absolute",  "exact", "ignore", "advisory", "class",
                                    "better",    "reference", "min",   "max",    NULL};
 
-static bool read_term(const cJSON *node, Key key, RaTerms *terms, GError **error)
+static bool read_term(const cJSON *node, Key key, RaCriteria *terms, GError **error)
 {
     int word = 0;
     bool ok = false;
@@ -99,10 +99,10 @@ static bool read_term(const cJSON *node, Key key, RaTerms *terms, GError **error
     return ok;
 }
 
-bool ra_terms_read(const cJSON *object, const char *const *other_keys, RaTerms *terms,
-                   GError **error)
+bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *terms,
+                      GError **error)
 {
-    *terms = (RaTerms){.relative = NAN, .absolute = NAN, .min = NAN, .max = NAN};
+    *terms = (RaCriteria){.relative = NAN, .absolute = NAN, .min = NAN, .max = NAN};
     if (!ra_json_check_keys(object, keys, other_keys, error))
         return false;
     for (const cJSON *member = object->child; member; member = member->next) {
@@ -121,7 +121,7 @@ static void override(double *figure, double with)
         *figure = with;
 }
 
-void ra_terms_apply(RaTerms *terms, const RaTerms *rule, const RaTerms *defaults)
+void ra_criteria_apply(RaCriteria *terms, const RaCriteria *rule, const RaCriteria *defaults)
 {
     if (rule->exact == RA_NO && terms->exact == RA_YES)
         terms->relative = defaults->exact == RA_YES ? RA_DEFAULT_TOLERANCE : defaults->relative;
@@ -141,7 +141,7 @@ void ra_terms_apply(RaTerms *terms, const RaTerms *rule, const RaTerms *defaults
     terms->reference = rule->reference ? rule->reference : terms->reference;
 }
 
-bool ra_terms_are_stricter(const RaTerms *rule, const RaTerms *defaults)
+bool ra_criteria_are_stricter(const RaCriteria *rule, const RaCriteria *defaults)
 {
     return rule->exact == RA_YES || rule->relative < defaults->relative ||
            rule->absolute < defaults->absolute || !isnan(rule->min) || !isnan(rule->max) ||

@@ -20,20 +20,20 @@ typedef struct {
     RaClass declared;
     RaBetter better;
     const char *reference; /* borrowed from the policy */
-} RaTerms;
+} RaCriteria;
 
 /* The terms where no policy says anything. */
-RaTerms ra_terms_default(void);
+RaCriteria ra_criteria_default(void);
 
 /* Reads the terms in `object`, which may also have the keys in `other_keys`, but no more. */
-bool ra_terms_read(const cJSON *object, const char *const *other_keys, RaTerms *terms,
-                   GError **error) RA_MUST_CHECK;
+bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *terms,
+                      GError **error) RA_MUST_CHECK;
 
 /* Overrides `terms` with what `rule` sets. "exact": false goes back to `defaults`. */
-void ra_terms_apply(RaTerms *terms, const RaTerms *rule, const RaTerms *defaults);
+void ra_criteria_apply(RaCriteria *terms, const RaCriteria *rule, const RaCriteria *defaults);
 
 /* Whether `rule` can fail a quantity that `defaults` would pass. */
-bool ra_terms_are_stricter(const RaTerms *rule, const RaTerms *defaults);
+bool ra_criteria_are_stricter(const RaCriteria *rule, const RaCriteria *defaults);
 
 /* Reads "2%" or "0.02". A bare number from 1 up is refused, since it could mean either. */
 bool ra_fraction_parse(const char *text, double *fraction, GError **error) RA_MUST_CHECK;

@@ -21,11 +21,11 @@ static bool read_text(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError 
 
 static bool read_default(RaPolicy *policy, const cJSON *node, GError **error)
 {
-    RaTerms terms;
-    if (!ra_terms_read(node, (const char *[]){"note", NULL}, &terms, error))
+    RaCriteria terms;
+    if (!ra_criteria_read(node, (const char *[]){"note", NULL}, &terms, error))
         return false;
-    RaTerms built_in = ra_terms_default();
-    ra_terms_apply(&policy->defaults, &terms, &built_in);
+    RaCriteria built_in = ra_criteria_default();
+    ra_criteria_apply(&policy->defaults, &terms, &built_in);
     return true;
 }
 
@@ -52,8 +52,8 @@ static void add_rule(RaPolicy *policy, RaRule rule)
 static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
 {
     RaRule rule = {0};
-    if (!ra_terms_read(node, (const char *[]){"match", "name", "optional", "from", "note", NULL},
-                       &rule.terms, error))
+    if (!ra_criteria_read(node, (const char *[]){"match", "name", "optional", "from", "note", NULL},
+                          &rule.terms, error))
         return false;
     const char *glob = ra_json_get_string(node, "match");
     rule.selector = glob ? glob : ra_json_get_string(node, "name");
@@ -204,7 +204,7 @@ RaPolicy *ra_policy_parse(const char *text, GError **error)
     *policy = (RaPolicy){
         .document = document,
         .from_file = true,
-        .defaults = ra_terms_default(),
+        .defaults = ra_criteria_default(),
         .rules = g_array_new(FALSE, FALSE, sizeof(RaRule)),
         .named =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),

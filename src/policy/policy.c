@@ -45,9 +45,9 @@ static guint index_at(const GArray *indices, guint position)
 }
 
 /* A frozen policy can name every quantity, so only the globs are tried one by one. */
-RaTerms ra_policy_terms(const RaPolicy *policy, const char *name, bool *matched)
+RaCriteria ra_policy_criteria(const RaPolicy *policy, const char *name, bool *matched)
 {
-    RaTerms terms = policy->defaults;
+    RaCriteria terms = policy->defaults;
     const GArray *named = g_hash_table_lookup(policy->named, name);
     guint next_named = 0;
     guint next_glob = 0;
@@ -59,7 +59,7 @@ RaTerms ra_policy_terms(const RaPolicy *policy, const char *name, bool *matched)
         *(rule->pattern ? &next_glob : &next_named) += 1;
         if (rule->pattern && !g_pattern_spec_match_string(rule->pattern, name))
             continue;
-        ra_terms_apply(&terms, &rule->terms, &policy->defaults);
+        ra_criteria_apply(&terms, &rule->terms, &policy->defaults);
         if (matched)
             matched[index] = true;
     }

@@ -11,7 +11,7 @@ typedef enum { RA_SEAL_NONE, RA_SEAL_INTACT, RA_SEAL_BROKEN } RaSeal;
 typedef struct {
     const char *selector;  /* a glob, or one name */
     GPatternSpec *pattern; /* NULL for a name */
-    RaTerms terms;
+    RaCriteria terms;
     bool optional; /* it may match nothing */
 } RaRule;
 
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     cJSON *document;
     bool from_file;
-    RaTerms defaults;
+    RaCriteria defaults;
     bool requires_established;
     GArray *rules;            /* RaRule; later ones override earlier ones */
     GHashTable *named;        /* a name to the GArray of indices of the rules that have it */
@@ -57,7 +57,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPolicy, ra_policy_free)
 bool ra_policy_recognise(const cJSON *document);
 
 /* The terms for a quantity. Sets matched[i], if given, for each rule i that applies. */
-RaTerms ra_policy_terms(const RaPolicy *policy, const char *name, bool *matched);
+RaCriteria ra_policy_criteria(const RaPolicy *policy, const char *name, bool *matched);
 
 /* The SHA-256 of `document` in canonical form, without its own "sha256". The caller frees it. */
 char *ra_policy_digest(const cJSON *document);

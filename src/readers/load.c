@@ -41,7 +41,7 @@ static bool is_about_results(const RaSource *source, const RaFormat *format)
  * else, such as a script or a model, may be passed over. */
 static bool is_broken(const RaEntry *entry, const RaFormat *format, const GError *cause)
 {
-    bool holds_other_things = g_str_has_prefix(cause->message, RA_NO_RESULTS);
+    bool holds_other_things = g_error_matches(cause, RA_ERROR, RA_ERROR_NO_RESULTS);
     if (format)
         return !holds_other_things;
     return has_extension(entry, data_extensions) || access(entry->path, R_OK) != 0 ||

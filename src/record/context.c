@@ -1,6 +1,6 @@
 #include "record/context.h"
 
-#include "record/names/infer_kind.h"
+#include "base/words.h"
 
 #include <string.h>
 
@@ -102,7 +102,7 @@ static const Names *find_names(const char *key)
     if (plain_length > 0 && !key[plain_length] && *key != '_' && key[plain_length - 1] != '_' &&
         !strstr(key, "__"))
         return find_plain(key);
-    g_auto(GStrv) words = ra_catalogue_words(key);
+    g_auto(GStrv) words = ra_split_words(key);
     g_autofree char *plain = g_strjoinv("_", words);
     return find_plain(plain);
 }

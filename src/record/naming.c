@@ -54,13 +54,13 @@ static void show(RaNaming *naming, const char *table, const char *key)
     g_hash_table_add(naming->shown_anywhere, (char *)key);
 }
 
-static void show_varying_fields(RaNaming *naming, const RaRun *run)
+void ra_naming_add_rows(RaNaming *naming, const GPtrArray *rows)
 {
     g_autoptr(GHashTable) tables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_table);
-    for (guint i = 0; i < run->rows->len; i++)
-        count_row(tables, run->rows->pdata[i]);
-    for (guint i = 0; i < run->rows->len; i++) {
-        const RaRow *row = run->rows->pdata[i];
+    for (guint i = 0; i < rows->len; i++)
+        count_row(tables, rows->pdata[i]);
+    for (guint i = 0; i < rows->len; i++) {
+        const RaRow *row = rows->pdata[i];
         const Table *table = g_hash_table_lookup(tables, row->table);
         for (guint j = 0; j < row->field_count; j++) {
             const Column *column = g_hash_table_lookup(table->columns, row->fields[j].key);
@@ -70,14 +70,12 @@ static void show_varying_fields(RaNaming *naming, const RaRun *run)
     }
 }
 
-RaNaming *ra_naming_new(const RaRun *const *runs, guint count)
+RaNaming *ra_naming_new(void)
 {
     RaNaming *naming = g_new(RaNaming, 1);
     naming->shown =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
     naming->shown_anywhere = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < count; i++)
-        show_varying_fields(naming, runs[i]);
     return naming;
 }
 
@@ -92,24 +90,4 @@ bool ra_naming_shows(const RaNaming *naming, const char *table, const char *key)
 {
     GHashTable *keys = table ? g_hash_table_lookup(naming->shown, table) : naming->shown_anywhere;
     return keys && g_hash_table_contains(keys, key);
-}
-
-char *ra_naming_name(const RaNaming *naming, const RaQuantity *quantity)
-{
-    const RaRow *row = quantity->row;
-    if (!row)
-        return g_strdup(quantity->test);
-    GString *name = g_string_new(quantity->test);
-    char separator = '[';
-    for (guint i = 0; i < row->field_count; i++) {
-        const RaField *field = &row->fields[i];
-        if (!ra_naming_shows(naming, row->table, field->key))
-            continue;
-        g_string_append_printf(name, "%c%s=%s", separator, ra_context_short_key(field->key),
-                               field->value);
-        separator = ',';
-    }
-    if (separator == ',')
-        g_string_append_c(name, ']');
-    return g_string_free(name, FALSE);
 }

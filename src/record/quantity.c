@@ -11,7 +11,7 @@ void ra_quantity_free(RaQuantity *quantity)
     g_clear_pointer(&quantity->launches, g_array_unref);
     g_clear_pointer(&quantity->items, g_array_unref);
     g_free(quantity->origin);
-    g_free(quantity->path);
+    g_free((void *)quantity->key.path);
     g_free(quantity);
 }
 

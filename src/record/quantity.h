@@ -3,18 +3,10 @@
  * only a comparison can show. */
 #pragma once
 
-#include "record/context.h"
+#include "record/key.h"
 #include "record/names/quantity_info.h"
 
 #include <glib.h>
-
-/* The fields that tell one row of a table-like file from the others. The run owns it. */
-typedef struct {
-    const char *table; /* rows are told apart within their table: "llama-bench" */
-    RaField *fields;   /* sorted by key */
-    guint field_count;
-    guint index; /* among the run's rows */
-} RaRow;
 
 /* The spread of the samples that one launch took. */
 typedef struct {
@@ -34,8 +26,6 @@ typedef struct {
     double outcome; /* 1 and 0 for right and wrong */
 } RaItem;
 
-typedef enum { RA_ORDINARY, RA_DELTA, RA_RATIO } RaDerivation;
-
 /* The quantities that a delta or ratio was taken from, by name. The run owns the names. */
 typedef struct {
     RaDerivation derivation;
@@ -45,10 +35,9 @@ typedef struct {
 
 /* A figure that is absent is NaN. */
 typedef struct {
-    const char *test;  /* `path` joined with dots: the name, but for the row's fields */
-    const char **path; /* its keys under "results", ended by NULL */
-    const RaRow *row;  /* NULL outside a table */
-    RaMeaning meaning; /* as far as the file states it */
+    RaKey key;
+    const char *base_name; /* printed from the key: the name without the row's fields */
+    RaQuantityInfo info;   /* as far as the file states it */
 
     bool recorded; /* the file gives `value`; otherwise it is the mean of the launches */
     double value;

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "record/naming.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,14 +10,15 @@
 static guint hash_quantity(const void *pointer)
 {
     const RaQuantity *quantity = pointer;
-    return g_str_hash(quantity->test) + (quantity->row ? quantity->row->index * 2654435761U : 0);
+    return g_str_hash(quantity->base_name) +
+           (quantity->key.row ? quantity->key.row->index * 2654435761U : 0);
 }
 
 static gboolean same_quantity(const void *left, const void *right)
 {
     const RaQuantity *a = left;
     const RaQuantity *b = right;
-    return a->row == b->row && g_str_equal(a->test, b->test);
+    return a->key.row == b->key.row && g_str_equal(a->base_name, b->base_name);
 }
 
 static guint hash_row(const void *pointer)
@@ -113,28 +113,27 @@ const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, gu
     return row;
 }
 
-RaQuantity *ra_run_find(const RaRun *run, const RaRow *row, const char *test)
+RaQuantity *ra_run_find(const RaRun *run, const RaRow *row, const char *base_name)
 {
-    return g_hash_table_lookup(run->quantity_set, &(RaQuantity){.test = test, .row = row});
+    return g_hash_table_lookup(run->quantity_set,
+                               &(RaQuantity){.base_name = base_name, .key.row = row});
 }
 
-static RaQuantity *add_quantity(RaRun *run, const RaRow *row, const char *const *path,
-                                const char *test)
+static RaQuantity *add_quantity(RaRun *run, const RaKey *key, const char *base_name)
 {
-    guint depth = g_strv_length((char **)path);
+    const char **path = g_new0(const char *, g_strv_length((char **)key->path) + 1);
+    for (guint i = 0; key->path[i]; i++)
+        path[i] = ra_run_keep(run, key->path[i]);
     RaQuantity *quantity = g_new(RaQuantity, 1);
     *quantity = (RaQuantity){
-        .test = g_string_chunk_insert(run->strings, test),
-        .path = g_new0(const char *, depth + 1),
-        .row = row,
+        .key = {path, key->row, ra_run_keep(run, key->arm)},
+        .base_name = g_string_chunk_insert(run->strings, base_name),
         .value = NAN,
         .within.sd = NAN,
         .stderr_ = NAN,
         .passed = NAN,
         .total = NAN,
     };
-    for (guint i = 0; i < depth; i++)
-        quantity->path[i] = ra_run_keep(run, path[i]);
     g_hash_table_add(run->quantity_set, quantity);
     g_ptr_array_add(run->quantities, quantity);
     return quantity;
@@ -149,20 +148,33 @@ bool ra_run_check_name(const char *name, GError **error)
                    start);
 }
 
-RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path, GError **error)
+RaQuantity *ra_run_quantity_for_key(RaRun *run, const RaKey *key, GError **error)
 {
-    g_assert(path[0]);
-    g_autofree char *test = g_strjoinv(".", (char **)path);
-    RaQuantity *quantity = ra_run_find(run, row, test);
-    if (quantity && g_strv_equal(quantity->path, path))
+    g_assert(key->path[0]);
+    g_autofree char *base_name = ra_key_name(key, NULL);
+    RaQuantity *quantity = ra_run_find(run, key->row, base_name);
+    if (quantity && g_strv_equal(quantity->key.path, key->path))
         return quantity;
     if (quantity)
-        ra_fail(error, "two different paths both spell the name \"%s\"", test);
+        ra_fail(error, "two results are both named \"%s\"", base_name);
     else if (run->quantities->len >= RA_MAX_QUANTITIES)
         ra_fail(error, "more quantities than the limit of %d", RA_MAX_QUANTITIES);
-    else if (ra_run_check_name(test, error))
-        return add_quantity(run, row, path, test);
+    else if (ra_run_check_name(base_name, error))
+        return add_quantity(run, key, base_name);
     return NULL;
+}
+
+RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path, GError **error)
+{
+    return ra_run_quantity_for_key(run, &(RaKey){.path = path, .row = row}, error);
+}
+
+RaNaming *ra_naming_for_runs(const RaRun *const *runs, guint count)
+{
+    RaNaming *naming = ra_naming_new();
+    for (guint i = 0; i < count; i++)
+        ra_naming_add_rows(naming, runs[i]->rows);
+    return naming;
 }
 
 void ra_run_set_origin(RaRun *run, RaQuantity *quantity, RaOrigin origin)
@@ -187,7 +199,7 @@ const RaField *ra_run_field(const RaRun *run, const char *key)
 void ra_run_add_failure(RaRun *run, RaFailure failure)
 {
     RaFailure kept = {ra_run_keep(run, failure.measurement), ra_run_keep(run, failure.reason),
-                      ra_run_keep(run, failure.log)};
+                      ra_run_keep(run, failure.log), failure.code};
     g_array_append_val(run->failures, kept);
 }
 
@@ -248,19 +260,19 @@ static void copy_constant_fields(RaRun *run, const RaNaming *naming)
 
 bool ra_run_finish(RaRun *run, GError **error)
 {
-    g_autoptr(RaNaming) naming = ra_naming_new((const RaRun *[]){run}, 1);
+    g_autoptr(RaNaming) naming = ra_naming_for_runs((const RaRun *[]){run}, 1);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < run->quantities->len; i++) {
         RaQuantity *quantity = run->quantities->pdata[i];
         average_launches(run, quantity);
         if (run->rows->len == 0)
             continue; /* the names are then the tests, which ra_run_quantity() keeps apart */
-        char *name = ra_naming_name(naming, quantity);
+        char *name = ra_key_name(&quantity->key, naming);
         if (strlen(name) > RA_MAX_NAME_BYTES) {
             g_free(name);
             return ra_fail(error,
                            "%s: the fields of a row make a name longer than the limit of %d bytes",
-                           quantity->test, RA_MAX_NAME_BYTES);
+                           quantity->base_name, RA_MAX_NAME_BYTES);
         }
         if (!g_hash_table_add(names, name))
             return ra_fail(error, "two results are both named \"%s\"", name);

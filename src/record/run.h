@@ -8,11 +8,18 @@
 #define RA_MAX_QUANTITIES 1000000
 #define RA_MAX_NAME_BYTES 4096
 
+/* Why a measurement failed, where code must tell. Records do not store it. */
+typedef enum {
+    RA_FAILURE_OTHER,
+    RA_FAILURE_ENDED_EARLY, /* a log starts the measurement and does not finish it */
+} RaFailureCode;
+
 /* A measurement that was tried and failed. Only `reason` is always there. */
 typedef struct {
     const char *measurement;
     const char *reason;
     const char *log;
+    RaFailureCode code;
 } RaFailure;
 
 /* All strings belong to the run (see ra_run_keep), and any but `id` may be NULL. */
@@ -49,13 +56,19 @@ const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, gu
 /* Fails if the name of a quantity, a column or a field passes RA_MAX_NAME_BYTES. */
 bool ra_run_check_name(const char *name, GError **error) RA_MUST_CHECK;
 
-/* Finds or adds the quantity at the NULL-terminated `path`. `row` may be NULL. Fails past the
- * limits, and when another path already spells the same name. */
+/* Finds or adds the quantity with this key, whose strings are copied. Fails past the limits, and
+ * when another key already prints as the same name. */
+RaQuantity *ra_run_quantity_for_key(RaRun *run, const RaKey *key, GError **error) RA_MUST_CHECK;
+
+/* The same for a key with no arm. `path` ends with NULL, and `row` may be NULL. */
 RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path,
                             GError **error) RA_MUST_CHECK;
 
-/* The quantity with this row and test, or NULL. */
-RaQuantity *ra_run_find(const RaRun *run, const RaRow *row, const char *test);
+/* The quantity with this row and base name, or NULL. */
+RaQuantity *ra_run_find(const RaRun *run, const RaRow *row, const char *base_name);
+
+/* The naming for runs that are compared with each other. The runs must outlive it. */
+RaNaming *ra_naming_for_runs(const RaRun *const *runs, guint count);
 
 void ra_run_set_origin(RaRun *run, RaQuantity *quantity, RaOrigin origin);
 

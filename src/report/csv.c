@@ -39,7 +39,7 @@ static void number_cell(GString *out, double value, int digits)
     g_string_append_c(out, ',');
 }
 
-static void write_row(const RaVerdict *verdict, const RaComparison *row, GString *out)
+static void write_row(const RaVerdict *verdict, const RaAlignedQuantity *row, GString *out)
 {
     text_cell(out, row->name);
     for (guint run = 0; run < verdict->run_count; run++) {
@@ -54,8 +54,8 @@ static void write_row(const RaVerdict *verdict, const RaComparison *row, GString
     text_cell(out, ra_class_words[row->class]);
     text_cell(out, ra_basis_words[row->basis]);
     text_cell(out, ra_decision_word(verdict->mode, row->outcome));
-    number_cell(out, row->terms.relative, 12);
-    number_cell(out, row->terms.absolute, 12);
+    number_cell(out, row->criteria.relative, 12);
+    number_cell(out, row->criteria.absolute, 12);
     number_cell(out, row->change.estimate, 6);
     number_cell(out, row->interval.low, 6);
     number_cell(out, row->interval.high, 6);

@@ -43,7 +43,7 @@ static void add_noise(cJSON *object, const char *key, RaNoise noise)
     cJSON_AddStringToObject(entry, "source", ra_noise_source_words[noise.source]);
 }
 
-static cJSON *write_terms(const RaTerms *terms)
+static cJSON *write_terms(const RaCriteria *terms)
 {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddNumberToObject(object, "relative", terms->relative);
@@ -66,7 +66,7 @@ static void add_arms(cJSON *object, const RaArms *arms)
         cJSON_AddBoolToObject(entry, "held", arms->held);
 }
 
-static void add_statistics(cJSON *object, const RaComparison *row)
+static void add_statistics(cJSON *object, const RaAlignedQuantity *row)
 {
     ra_json_add_string(object, "family", row->family);
     add_noise(object, "noise_allowed", row->allowed);
@@ -118,7 +118,7 @@ static void add_flips(cJSON *object, const RaFlips *flips)
     add_estimate(entry, "p", ra_flips_p(flips));
 }
 
-static cJSON *write_row(const RaVerdict *verdict, const RaComparison *row)
+static cJSON *write_row(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "name", row->name);
@@ -136,13 +136,13 @@ static cJSON *write_row(const RaVerdict *verdict, const RaComparison *row)
     cJSON_AddStringToObject(object, "basis", ra_basis_words[row->basis]);
     cJSON_AddStringToObject(object, "evidence", row->evidence);
     cJSON_AddStringToObject(object, "outcome", ra_decision_word(verdict->mode, row->outcome));
-    if (!ra_comparison_counts(row))
+    if (!ra_affects_decision(row))
         cJSON_AddTrueToObject(object, "advisory");
-    cJSON_AddItemToObject(object, "tolerance", write_terms(&row->terms));
+    cJSON_AddItemToObject(object, "tolerance", write_terms(&row->criteria));
     cJSON_AddNumberToObject(object, "scale", row->scale);
-    ra_json_add_string(object, "kind", ra_kind_words[row->meaning.kind]);
-    ra_json_add_string(object, "unit", row->meaning.unit);
-    ra_json_add_string(object, "better", ra_better_words[row->meaning.better]);
+    ra_json_add_string(object, "kind", ra_kind_words[row->info.kind]);
+    ra_json_add_string(object, "unit", row->info.unit);
+    ra_json_add_string(object, "better", ra_better_words[row->info.better]);
     add_arms(object, &row->arms);
     add_change(object, &row->change);
     add_statistics(object, row);
@@ -155,7 +155,7 @@ static cJSON *write_names(const GPtrArray *rows)
     cJSON *names = cJSON_CreateArray();
     for (guint i = 0; i < rows->len; i++)
         cJSON_AddItemToArray(
-            names, cJSON_CreateStringReference(((const RaComparison *)rows->pdata[i])->name));
+            names, cJSON_CreateStringReference(((const RaAlignedQuantity *)rows->pdata[i])->name));
     return names;
 }
 

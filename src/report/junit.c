@@ -51,11 +51,11 @@ static void add_case(Suite *suite, const char *group, const char *name, Result r
     g_string_append(suite->cases, "</testcase>\n");
 }
 
-static void add_row(Suite *suite, const RaComparison *row)
+static void add_row(Suite *suite, const RaAlignedQuantity *row)
 {
     const RaVerdict *verdict = suite->verdict;
     g_autoptr(GString) message = g_string_new(ra_decision_word(verdict->mode, row->outcome));
-    g_string_append(message, ra_comparison_counts(row) ? ":" : " (advisory):");
+    g_string_append(message, ra_affects_decision(row) ? ":" : " (advisory):");
     for (guint run = 0; run < verdict->run_count; run++)
         g_string_append_printf(
             message, " %s %s,", ra_verdict_run_label(verdict, run),
@@ -63,10 +63,10 @@ static void add_row(Suite *suite, const RaComparison *row)
                              : "missing");
     if (!isnan(row->abs_diff))
         g_string_append_printf(message, " difference %s,", ra_phrase_difference(verdict, row));
-    g_string_append_printf(message, " tolerance %s", ra_phrase_tolerance(verdict, &row->terms));
+    g_string_append_printf(message, " tolerance %s", ra_phrase_tolerance(verdict, &row->criteria));
     Result result = result_of(row->outcome);
     add_case(suite, "quantities", row->name,
-             result != PASSED && !ra_comparison_counts(row) ? SKIPPED : result, message->str);
+             result != PASSED && !ra_affects_decision(row) ? SKIPPED : result, message->str);
 }
 
 void ra_render_junit(const RaVerdict *verdict, GString *out)

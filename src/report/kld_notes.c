@@ -16,7 +16,7 @@ G_GNUC_PRINTF(2, 3) static void note(GPtrArray *notes, const char *format, ...)
 
 static void note_checks(const RaKld *kld, GPtrArray *notes)
 {
-    const RaLineup *lineup = kld->lineup;
+    const RaWindowMatch *lineup = kld->lineup;
     if (lineup->evidence == RA_TOKENS_UNCHECKED)
         note(notes, "Nothing in the files shows that the two models saw the same tokens.");
     if (lineup->evidence == RA_TOKENS_START)
@@ -41,7 +41,7 @@ static void note_side(const RaKld *kld, RaSide side, GPtrArray *notes)
         note(notes, "Of the %s's %s rows, %s were compared, from position %u of the first window.",
              word, ra_number_count(capture->windows.positions).text,
              ra_number_count(kld->lineup->positions).text,
-             ra_lineup_pair(kld->lineup, 0)->first_position);
+             ra_window_match_pair(kld->lineup, 0)->first_position);
     if (window->width > kld->lineup->vocabulary) {
         double most = summary->most_padding[side];
         g_autofree char *held = isinf(most)

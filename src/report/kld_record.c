@@ -24,7 +24,7 @@ static cJSON *write_provenance(const RaCapture *capture)
 /* Runs that differ in any of this are incomparable. */
 static cJSON *write_workload(const RaKld *kld)
 {
-    const RaLineup *lineup = kld->lineup;
+    const RaWindowMatch *lineup = kld->lineup;
     cJSON *workload = cJSON_CreateObject();
     add_count(workload, "kld_chunks", lineup->pairs->len);
     add_count(workload, "kld_ctx", lineup->context);
@@ -52,7 +52,7 @@ static void add_candidate(cJSON *record, const RaCapture *candidate)
 typedef struct {
     const char *key;
     RaEstimate estimate;
-    RaMeaning meaning;
+    RaQuantityInfo info;
 } Result;
 
 static Result quantile_result(const RaKldSummary *summary, RaQuantileIndex index)
@@ -84,9 +84,9 @@ static void add_results(cJSON *record, const RaKldSummary *summary)
             continue;
         cJSON_AddNumberToObject(values, result->key, result->estimate.value);
         cJSON *description = cJSON_CreateObject();
-        ra_json_add_string(description, "kind", ra_kind_words[result->meaning.kind]);
-        ra_json_add_string(description, "unit", result->meaning.unit);
-        ra_json_add_string(description, "better", ra_better_words[result->meaning.better]);
+        ra_json_add_string(description, "kind", ra_kind_words[result->info.kind]);
+        ra_json_add_string(description, "unit", result->info.unit);
+        ra_json_add_string(description, "better", ra_better_words[result->info.better]);
         if (isfinite(result->estimate.stderr_))
             cJSON_AddNumberToObject(description, "stderr", result->estimate.stderr_);
         g_autofree char *name = g_strconcat("kld.", result->key, NULL);

@@ -11,14 +11,14 @@ static double fair_coin_at_most(unsigned heads, unsigned tosses)
     return gsl_cdf_binomial_P(heads, 0.5, tosses);
 }
 
-RaShareTest ra_test_paired_shares(unsigned lost, unsigned gained, unsigned count)
+RaProportionTest ra_test_paired_shares(unsigned lost, unsigned gained, unsigned count)
 {
     /* Agresti and Min (2005): a Wald interval after adding a half to each of the four cells. */
     double total = count + 2.0;
     double centre = ((double)gained - lost) / total;
     double variance = ((lost + gained + 1.0) / total - centre * centre) / total;
     double reach = ra_t_critical(0.05, INFINITY) * sqrt(variance);
-    return (RaShareTest){
+    return (RaProportionTest){
         .difference = ((double)gained - lost) / count,
         .low = fmax(centre - reach, -1),
         .high = fmin(centre + reach, 1),
@@ -27,7 +27,8 @@ RaShareTest ra_test_paired_shares(unsigned lost, unsigned gained, unsigned count
     };
 }
 
-RaShareTest ra_test_paired_outcomes(const double *differences, unsigned changed, unsigned count)
+RaProportionTest ra_test_paired_outcomes(const double *differences, unsigned changed,
+                                         unsigned count)
 {
     double mean = 0;
     for (unsigned i = 0; i < changed; i++)
@@ -37,7 +38,7 @@ RaShareTest ra_test_paired_outcomes(const double *differences, unsigned changed,
         squares += (differences[i] - mean) * (differences[i] - mean);
     double reach = ra_t_critical(0.05, count - 1.0) * sqrt(squares / (count - 1.0) / count);
     RaSignFlip test = ra_sign_flip(differences, changed, 0);
-    return (RaShareTest){mean, mean - reach, mean + reach, test.p_below, test.p_above};
+    return (RaProportionTest){mean, mean - reach, mean + reach, test.p_below, test.p_above};
 }
 
 /* The distance from the share to Wilson's bound on that `side`, which is 1 or -1. */
@@ -48,13 +49,13 @@ static double wilson_reach(double share, double count, double side)
     return fabs((share + z * z / (2 * count) + side * spread) / (1 + z * z / count) - share);
 }
 
-RaShareTest ra_test_shares(unsigned first_passed, unsigned second_passed, unsigned count)
+RaProportionTest ra_test_shares(unsigned first_passed, unsigned second_passed, unsigned count)
 {
     double first = (double)first_passed / count;
     double second = (double)second_passed / count;
     double difference = second - first;
     unsigned passed = first_passed + second_passed;
-    return (RaShareTest){
+    return (RaProportionTest){
         .difference = difference,
         .low = difference - hypot(wilson_reach(second, count, -1), wilson_reach(first, count, 1)),
         .high = difference + hypot(wilson_reach(second, count, 1), wilson_reach(first, count, -1)),

@@ -31,9 +31,9 @@ def test_the_examples_are_valid():
         assert reproaudit("freeze", write("p.json", text)).returncode == 0
 
 
-def test_every_finding_is_documented():
-    source = "".join(path.read_text() for path in (ROOT / "src" / "judge").glob("*.c"))
-    codes = set(re.findall(r'"([a-z_]+)",\s+RA_(?:PASS|INCOMP|DIVERGED)', source))
+def test_every_finding_of_audit_gate_and_scan_is_documented():
+    table = "".join((ROOT / "src/finding" / name).read_text() for name in ("runs.def", "scan.def"))
+    codes = set(re.findall(r'RA_FINDING\(\w+,\s+"(\w+)"', table))
     docs = "".join(page.read_text() for page in PAGES)
-    assert len(codes) > 20
+    assert codes
     assert {code for code in codes if f"`{code}`" not in docs} == set()

@@ -1,37 +1,69 @@
 """The rules of docs/architecture.md."""
 
+import graphlib
 import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
 
 from support import ROOT
 
 LAYERS = [
-    *("base", "stats", "record", "policy", "tensor", "formats"),
-    *("plugins", "launch", "judge", "report", "bundle", "cli"),
+    *("base", "stats", "document", "finding", "record", "policy", "tensor", "formats"),
+    *("readers", "plugins", "plan", "launch", "judge", "report", "bundle", "cli"),
 ]
+MOST_FILES_IN_A_FOLDER = 22
 SOURCES = {
-    path.relative_to(ROOT / "src"): path.read_text() for path in (ROOT / "src").rglob("*.[ch]")
+    path.relative_to(ROOT / "src"): path.read_text()
+    for path in (ROOT / "src").rglob("*")
+    if path.suffix in (".c", ".h", ".def")
 }
+INCLUDES = [
+    (path, Path(included))
+    for path, text in SOURCES.items()
+    for included in re.findall(r'#include "(.*)"', text)
+]
 
 
 def folders_with(pattern):
     return {path.parts[0] for path, text in SOURCES.items() if re.search(pattern, text)}
 
 
-def test_a_folder_includes_only_those_below_it():
+def test_a_layer_includes_only_those_below_it():
     assert {path.parts[0] for path in SOURCES} == set(LAYERS)
-    for path, text in SOURCES.items():
-        for folder in re.findall(r'#include "(\w+)/', text):
-            assert LAYERS.index(folder) <= LAYERS.index(path.parts[0]), path
+    for path, included in INCLUDES:
+        assert LAYERS.index(included.parts[0]) <= LAYERS.index(path.parts[0]), (path, included)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+@pytest.mark.parametrize("unit", ["module", "folder"])
+def test_there_is_no_include_cycle(unit, layer):
+    """A module is a .c file with the header of the same name."""
+    graph = defaultdict(set)
+    for pair in INCLUDES:
+        user, used = (path.with_suffix("") if unit == "module" else path.parent for path in pair)
+        if user != used and user.parts[0] == layer:
+            graph[str(user)].add(str(used))
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        pytest.fail(" includes ".join(reversed(error.args[1])))
+
+
+def test_no_folder_has_many_more_than_twenty_files():
+    sizes = Counter(str(path.parent) for path in SOURCES)
+    assert {folder: n for folder, n in sizes.items() if n > MOST_FILES_IN_A_FOLDER} == {}
 
 
 def test_each_job_has_one_home():
     assert folders_with(r"#include <gsl/") == {"stats"}
     assert folders_with(r"\(stderr,|\bexit\(|g_printerr") == {"cli"}
     assert "report" not in folders_with(r'#include "stats/')
-    assert "judge" not in folders_with(r'<stdio.h>|"base/os/output.h"|"formats/')
+    assert "judge" not in folders_with(r'<stdio.h>|"base/os/|"formats/|"readers/')
 
 
 def test_the_source_knows_no_study():
     assert folders_with(r"(?i)\bre-?1\b|qwen2\.5|smollm2") == set()
     # Types and architectures have names too, which scan must know.
-    assert folders_with(r"(?i)qwen|smollm|q4|[_-]f16") <= {"tensor", "report"}
+    assert folders_with(r"(?i)qwen|smollm|q4|[_-]f16") <= {"tensor", "report", "finding"}

@@ -73,7 +73,7 @@ NAMES = cases(
         [{"name": LONG, "tps": 1.5}, *SWEEP],
         "tps: the fields of a row make a name longer than the limit of 4096 bytes",
     ),
-    ([{"a.b": 1, "a": {"b": 2}}], 'two different paths both spell the name "a.b"'),
+    ([{"a.b": 1, "a": {"b": 2}}], 'two results are both named "a.b"'),
     (
         record({"a": SWEEP, "a.tps[name=x]": 3.5}),
         'two results are both named "a.tps[name=x]"',

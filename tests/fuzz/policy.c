@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!policy)
         return 0;
     g_autofree bool *matched = g_new0(bool, policy->rules->len + 1);
-    ra_policy_terms(policy, "model.tg128_tps[threads=4]", matched);
+    ra_policy_criteria(policy, "model.tg128_tps[threads=4]", matched);
 
     g_autoptr(GString) frozen = g_string_new(NULL);
     ra_policy_freeze(policy, NULL, "2026-05-03T10:00:00Z", frozen);

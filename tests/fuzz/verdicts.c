@@ -71,7 +71,7 @@ static RaRun *choose_run(Choices *choices, guint index)
 static void check(RaVerdict *verdict)
 {
     for (guint i = 0; verdict->decision == RA_PASS && i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
         g_assert(row->usable_count == verdict->run_count - row->change.is_new);
     }
     g_autoptr(GString) out = g_string_new(NULL);
@@ -86,7 +86,7 @@ static void check(RaVerdict *verdict)
     ra_verdict_free(verdict);
 }
 
-static void check_freeze(const RaQuestion *question, bool widen)
+static void check_freeze(const RaJudgeInput *question, bool widen)
 {
     g_autoptr(RaPilotReport) report =
         ra_study_pilots(question->runs, question->run_count, question->policy, widen, NULL);
@@ -119,8 +119,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (guint count = 2 + choose(&choices, 2) * choose(&choices, 5); runs->len < count;)
         g_ptr_array_add(runs, choose_run(&choices, runs->len));
 
-    RaQuestion question = {RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned,
-                           false};
+    RaJudgeInput question = {
+        RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned, false};
     check(ra_audit(&question));
     check_freeze(&question, size % 2);
     question.mode = RA_GATE;

@@ -31,7 +31,7 @@ TEST(names_give_their_kind)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(GStrv) path = g_strsplit(cases[i].path, " ", -1);
-        RaKind kind = ra_catalogue_meaning((const char *const *)path, (RaMeaning){0}).kind;
+        RaKind kind = ra_infer_info((const char *const *)path, (RaQuantityInfo){0}).kind;
         if (kind != cases[i].kind)
             fail_msg("%s is taken for \"%s\"", cases[i].path, ra_kind_words[kind]);
     }
@@ -39,10 +39,10 @@ TEST(names_give_their_kind)
 
 TEST(what_a_file_states_beats_the_name)
 {
-    RaMeaning meaning =
-        ra_catalogue_meaning((const char *[]){"score", NULL}, (RaMeaning){.kind = RA_KIND_LATENCY});
-    assert_int_equal(meaning.expected, RA_CLASS_NOISY);
-    assert_int_equal(meaning.better, RA_BETTER_LOWER);
+    RaQuantityInfo info =
+        ra_infer_info((const char *[]){"score", NULL}, (RaQuantityInfo){.kind = RA_KIND_LATENCY});
+    assert_int_equal(info.expected, RA_CLASS_NOISY);
+    assert_int_equal(info.better, RA_BETTER_LOWER);
 }
 
 TEST(a_family_is_the_name_without_model_and_arm)
@@ -61,7 +61,7 @@ TEST(a_family_is_the_name_without_model_and_arm)
     g_hash_table_add(arms, "candidate");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(GStrv) path = g_strsplit(cases[i][0], " ", -1);
-        g_autofree char *family = ra_catalogue_family((const char *const *)path, arms);
+        g_autofree char *family = ra_infer_family((const char *const *)path, arms);
         assert_string_equal(family, cases[i][1]);
     }
 }

@@ -102,7 +102,7 @@ typedef struct {
 
 static RaVerdict *judge(const Terms *terms, const GPtrArray *runs)
 {
-    const RaQuestion question = {
+    const RaJudgeInput question = {
         .mode = terms->plan->is_gate ? RA_GATE : RA_AUDIT,
         .runs = (const RaRun *const *)runs->pdata,
         .run_count = runs->len,
@@ -133,7 +133,7 @@ static GPtrArray *keep_records(const RaStudy *study, GError **error)
     for (guint i = 0; i < built->len; i++) {
         g_autoptr(GString) text = g_string_new(NULL);
         g_autoptr(cJSON) record = ra_record_build(built->pdata[i]);
-        ra_record_add_companions(record, built->pdata[i]);
+        ra_record_add_summary_fields(record, built->pdata[i]);
         ra_json_print(text, record, RA_MAX_JSON_DEPTH);
         g_autofree char *name = g_strconcat(((RaRun *)built->pdata[i])->id, ".json", NULL);
         g_autofree char *path = g_build_filename(study->folder, name, NULL);
@@ -173,8 +173,7 @@ static RaExit carry_out(RaStudy *study, const Options *options, RaProgress *prog
     g_autoptr(RaPolicy) policy = ra_policy_parse(study->policy, error);
     Terms terms = {study->plan, policy};
     if (!policy || !keep(study, "policy.json", policy_text, error) ||
-        !ra_study_conduct(study, study->plan->is_gate ? &(RaJudge){next_look, &terms} : NULL,
-                          error))
+        !ra_study_run(study, study->plan->is_gate ? &(RaJudge){next_look, &terms} : NULL, error))
         return RA_EXIT_ERROR;
     ra_progress_clear(progress);
     g_autoptr(GPtrArray) runs = keep_records(study, error);

@@ -33,7 +33,7 @@ static void free_column(void *pointer)
     g_free(column);
 }
 
-void ra_survey_free(RaSurvey *survey)
+void ra_survey_free(RaColumnRoles *survey)
 {
     g_ptr_array_unref(survey->all);
     free_column(survey->root);
@@ -57,7 +57,7 @@ static RaSurveyColumn *new_column(RaSurveyColumn *parent, const char *key)
     return column;
 }
 
-static bool add_members(RaSurvey *survey, RaSurveyColumn *parent, const cJSON *object,
+static bool add_members(RaColumnRoles *survey, RaSurveyColumn *parent, const cJSON *object,
                         GError **error)
 {
     if (!parent->members)
@@ -103,14 +103,14 @@ typedef struct {
 
 static void count_cell(Tally *tally, const char *key, const cJSON *cell)
 {
-    RaFigure figure;
+    RaParsedValue figure;
     double plain = NAN;
-    if (ra_figure_is_missing(cell) ||
+    if (ra_parsed_value_is_missing(cell) ||
         (ra_text_is_any(key, index_keys) && ra_survey_is_summary(cell)) ||
         (cJSON_IsString(cell) && !*cell->valuestring))
         return;
-    tally->timestamps += ra_figure_is_timestamp(key, cell);
-    if (!ra_figure_read(key, cell, &figure)) {
+    tally->timestamps += ra_parsed_value_is_timestamp(key, cell);
+    if (!ra_parsed_value_read(key, cell, &figure)) {
         tally->texts++;
         tally->texts_with_digit_first +=
             g_ascii_isdigit(cell->valuestring[strspn(cell->valuestring, "(-~<> ")]);
@@ -146,7 +146,7 @@ static Tally tally_cells(const RaSurveyColumn *column)
 static RaKind kind_of(const RaSurveyColumn *column)
 {
     const char *path[] = {column->parent->key, column->key, NULL};
-    return ra_catalogue_meaning(path, (RaMeaning){0}).kind;
+    return ra_infer_info(path, (RaQuantityInfo){0}).kind;
 }
 
 /* fullname says all that name and params do. */
@@ -178,7 +178,7 @@ static bool role_by_name(const RaSurveyColumn *column, const Tally *tally, RaCol
         *role = RA_COLUMN_IGNORED;
     else if (!is_setting && !is_label(column))
         return named != RA_ROLE_SETTING && named != RA_ROLE_INCIDENTAL &&
-               (tally->figures == 0 || !ra_catalogue_kind(column->key));
+               (tally->figures == 0 || !ra_infer_kind(column->key));
     return true;
 }
 
@@ -197,7 +197,7 @@ static RaColumnRole role_by_cells(const RaSurveyColumn *column, const Tally *tal
         !g_str_equal(column->key, "n"))
         return RA_COLUMN_IGNORED;
     /* Text among results is refused when it is read, and so never turns them into labels. */
-    bool is_measure = ra_catalogue_kind(column->key) && kind != RA_KIND_SIZE
+    bool is_measure = ra_infer_kind(column->key) && kind != RA_KIND_SIZE
                           ? tally->figures + tally->texts_with_digit_first > 0
                           : tally->figures > 0 && tally->texts_with_digit_first == tally->texts;
     return is_measure || tally->figures + tally->tables > tally->texts ? RA_COLUMN_RESULT
@@ -224,7 +224,7 @@ static bool is_within(const RaSurveyColumn *column, const RaSurveyColumn *outer)
     return column != NULL;
 }
 
-static void assign_role(const RaSurvey *survey, RaSurveyColumn *column)
+static void assign_role(const RaColumnRoles *survey, RaSurveyColumn *column)
 {
     column->in_section |= column->parent->in_section;
     Tally tally = tally_cells(column);
@@ -243,7 +243,7 @@ static void assign_role(const RaSurvey *survey, RaSurveyColumn *column)
         column->may_be_setting = false;
 }
 
-static void find_long_layout(const RaSurvey *survey)
+static void find_long_layout(const RaColumnRoles *survey)
 {
     RaSurveyColumn *value = ra_survey_member(survey->root, "value");
     if (!value || value->members || survey->results)
@@ -276,7 +276,7 @@ static bool is_free_text(const RaSurveyColumn *column)
            ra_context_role(column->key) == RA_ROLE_SETTING;
 }
 
-static RaSurveyColumn *find_named(const RaSurvey *survey, const char *name)
+static RaSurveyColumn *find_named(const RaColumnRoles *survey, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *key = ra_table_key(valid);
@@ -290,7 +290,7 @@ static RaSurveyColumn *find_named(const RaSurvey *survey, const char *name)
 }
 
 /* The keys are for the tables that have them, so one with none of them is left as it is. */
-static bool apply_keys(const RaSurvey *survey, char **keys, GError **error)
+static bool apply_keys(const RaColumnRoles *survey, char **keys, GError **error)
 {
     const char *absent = NULL;
     g_autoptr(GPtrArray) named = g_ptr_array_new();
@@ -314,10 +314,11 @@ static bool apply_keys(const RaSurvey *survey, char **keys, GError **error)
     return true;
 }
 
-RaSurvey *ra_survey_new(const GArray *records, char **keys, GError **error)
+RaColumnRoles *ra_survey_new(const GArray *records, char **keys, GError **error)
 {
-    g_autoptr(RaSurvey) survey = g_new(RaSurvey, 1);
-    *survey = (RaSurvey){new_column(NULL, ""), g_ptr_array_new_with_free_func(free_column), NULL};
+    g_autoptr(RaColumnRoles) survey = g_new(RaColumnRoles, 1);
+    *survey =
+        (RaColumnRoles){new_column(NULL, ""), g_ptr_array_new_with_free_func(free_column), NULL};
     for (guint i = 0; i < records->len; i++)
         if (!add_members(survey, survey->root, g_array_index(records, RaPlaced, i).value, error))
             return NULL;

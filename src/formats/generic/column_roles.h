@@ -32,13 +32,13 @@ typedef struct {
     GPtrArray *all; /* owns them */
     /* Where records keep their results apart, as rounds do; or NULL. */
     const RaSurveyColumn *results;
-} RaSurvey;
+} RaColumnRoles;
 
 /* `records` is an array of RaPlaced, and must outlive the result. `keys` are the columns that the
  * user named, or NULL. */
-RaSurvey *ra_survey_new(const GArray *records, char **keys, GError **error) RA_MUST_CHECK;
-void ra_survey_free(RaSurvey *survey);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSurvey, ra_survey_free)
+RaColumnRoles *ra_survey_new(const GArray *records, char **keys, GError **error) RA_MUST_CHECK;
+void ra_survey_free(RaColumnRoles *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaColumnRoles, ra_survey_free)
 
 /* The column of `key` in the objects of `parent`, or NULL. */
 RaSurveyColumn *ra_survey_member(const RaSurveyColumn *parent, const char *key);

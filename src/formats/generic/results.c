@@ -65,13 +65,15 @@ static bool is_declared(const char *key, const void *data)
 static RaQuantity *quantity_here(const Walk *walk, GError **error)
 {
     RaDeclared *declared = declared_here(walk);
-    const RaRow *row = walk->row;
-    if (declared && declared->row) {
-        row = declared->row;
+    RaKey key = {.row = walk->row};
+    if (declared && declared->key) {
+        key.row = declared->row ? declared->row : walk->row;
+        key.arm = declared->arm;
         leave(walk);
         enter(walk, declared->key);
     }
-    RaQuantity *quantity = ra_run_quantity(walk->target->run, row, path_of(walk), error);
+    key.path = path_of(walk);
+    RaQuantity *quantity = ra_run_quantity_for_key(walk->target->run, &key, error);
     if (declared)
         declared->quantity = quantity;
     return quantity;
@@ -79,15 +81,15 @@ static RaQuantity *quantity_here(const Walk *walk, GError **error)
 
 static bool set_unit(const Walk *walk, RaQuantity *quantity, const char *unit, GError **error)
 {
-    RaMeaning *meaning = &quantity->meaning;
+    RaQuantityInfo *info = &quantity->info;
     if (!unit || !*unit)
         return true;
-    if (meaning->unit && !g_str_equal(meaning->unit, unit))
-        return ra_fail(error, "%s is given in %s and in %s", quantity->test, meaning->unit, unit);
-    meaning->unit = ra_run_keep(walk->target->run, unit);
-    RaKind kind = ra_catalogue_kind(unit);
-    if (kind == RA_KIND_THROUGHPUT || !ra_catalogue_meaning(quantity->path, *meaning).kind)
-        meaning->kind = kind;
+    if (info->unit && !g_str_equal(info->unit, unit))
+        return ra_fail(error, "%s is given in %s and in %s", quantity->base_name, info->unit, unit);
+    info->unit = ra_run_keep(walk->target->run, unit);
+    RaKind kind = ra_infer_kind(unit);
+    if (kind == RA_KIND_THROUGHPUT || !ra_infer_info(quantity->key.path, *info).kind)
+        info->kind = kind;
     return true;
 }
 
@@ -100,7 +102,7 @@ static bool add_samples(const Walk *walk, const RaMember *member, const double *
     const RaResultsTarget *target = walk->target;
     guint earlier = target->in_round ? ra_quantity_launch_count(quantity) : 0;
     if (target->in_round ? ra_quantity_next_round(quantity) > target->round : quantity->recorded)
-        return ra_fail(error, "two results are both named \"%s\"", quantity->test);
+        return ra_fail(error, "two results are both named \"%s\"", quantity->base_name);
 
     RaWithin *within = &quantity->within;
     if (target->in_round)
@@ -129,7 +131,7 @@ static bool add_context(const Walk *walk, const cJSON *node, GError **error)
         return true; /* it only counts the items of a score */
     g_autofree char *name = name_here(walk);
     bool is_timestamp = node->string && ra_context_role(name) == RA_ROLE_SETTING &&
-                        ra_figure_is_timestamp(node->string, node);
+                        ra_parsed_value_is_timestamp(node->string, node);
     g_autofree char *key = g_strconcat(is_timestamp ? "logs." : "settings.", name, NULL);
     return ra_fields_add(walk->target->run, key, node, error);
 }
@@ -253,7 +255,7 @@ static bool holds_samples(const Walk *walk)
 {
     return walk->path->len > 1 &&
            ((walk->target->in_round && !walk->is_repeat) ||
-            ra_catalogue_meaning(path_of(walk), (RaMeaning){0}).expected == RA_CLASS_NOISY);
+            ra_infer_info(path_of(walk), (RaQuantityInfo){0}).expected == RA_CLASS_NOISY);
 }
 
 static bool read_list(const Walk *walk, const RaMember *member, GError **error)
@@ -262,10 +264,10 @@ static bool read_list(const Walk *walk, const RaMember *member, GError **error)
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
     guint length = 0;
     for (const cJSON *element = list->child; element; element = element->next, length++) {
-        RaFigure figure;
+        RaParsedValue figure;
         if (cJSON_IsObject(element) || cJSON_IsArray(element))
             return read_rows(walk, list, error);
-        if (ra_figure_read("", element, &figure) && !*figure.unit)
+        if (ra_parsed_value_read("", element, &figure) && !*figure.unit)
             g_array_append_val(samples, figure.value);
     }
     if (length > 0 && samples->len == 0)
@@ -283,19 +285,20 @@ static bool is_unset_option(const Walk *walk, const cJSON *node)
 {
     if (!cJSON_IsNull(node) || !node->string || !walk->target->is_home_made || walk->is_sifted)
         return false;
-    RaKind kind = ra_catalogue_meaning(path_of(walk), (RaMeaning){0}).kind;
+    RaKind kind = ra_infer_info(path_of(walk), (RaQuantityInfo){0}).kind;
     return (!kind || kind == RA_KIND_COUNT) && !g_str_equal(node->string, "value");
 }
 
 static bool read_scalar(const Walk *walk, const RaMember *member, GError **error)
 {
     const cJSON *node = member->node;
-    RaFigure figure;
+    RaParsedValue figure;
     if (is_unset_option(walk, node))
         return true;
-    if (walk->target->is_home_made && !walk->is_sifted && ra_figure_is_timestamp(member->key, node))
+    if (walk->target->is_home_made && !walk->is_sifted &&
+        ra_parsed_value_is_timestamp(member->key, node))
         return add_context(walk, node, error);
-    if (ra_figure_read(member->key, node, &figure)) {
+    if (ra_parsed_value_read(member->key, node, &figure)) {
         Walk with_unit = *walk;
         RaMember with_spread = *member;
         with_unit.unit = *figure.unit ? figure.unit : walk->unit;
@@ -303,7 +306,7 @@ static bool read_scalar(const Walk *walk, const RaMember *member, GError **error
         return add_samples(&with_unit, &with_spread, &figure.value, 1, error);
     }
     if (!walk->is_sifted &&
-        !(ra_numeral_is_figure(node->valuestring) && ra_catalogue_kind(member->key)))
+        !(ra_numeral_is_figure(node->valuestring) && ra_infer_kind(member->key)))
         return add_context(walk, node, error);
     g_autofree char *name = name_here(walk);
     ra_json_expected(

@@ -8,7 +8,8 @@
 typedef struct {
     const cJSON *description;
     const RaRow *row;     /* or NULL */
-    const char *key;      /* in a row, its last key without the row's fields */
+    const char *key;      /* its last key without the arm or the row's fields; or NULL */
+    const char *arm;      /* or NULL */
     RaQuantity *quantity; /* set once it has been found among the results */
 } RaDeclared;
 

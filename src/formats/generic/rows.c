@@ -54,7 +54,7 @@ static void add_field(Parts *parts, const RaSurveyColumn *column, const cJSON *c
     double number = NAN;
     bool truth = false;
     RaField field = {ra_run_keep(target->run, key), NULL, true};
-    if (ra_figure_truth(cell, &truth))
+    if (ra_parsed_value_truth(cell, &truth))
         field.value = truth ? "true" : "false";
     else if (column->is_numeric && ra_json_number(cell, &number))
         field.value = ra_run_keep(target->run, ra_number_exact(number).text);
@@ -120,7 +120,8 @@ static cJSON *named_after(const char *metric, cJSON *results)
     return named;
 }
 
-static Parts parts_of(const RaRowsTarget *target, const RaSurvey *survey, const RaPlaced *record)
+static Parts parts_of(const RaRowsTarget *target, const RaColumnRoles *survey,
+                      const RaPlaced *record)
 {
     g_autofree char *where = ra_placed_where(record);
     Parts parts = {.target = target,
@@ -159,7 +160,7 @@ static gboolean same_group(const void *left, const void *right)
 
 typedef struct {
     const RaRowsTarget *target;
-    const RaSurvey *survey;
+    const RaColumnRoles *survey;
     GPtrArray *groups;
     GHashTable *group_set;
     GHashTable *row_keys; /* of the fields of all groups */
@@ -208,7 +209,8 @@ static void take_empty_record(const Grouping *grouping, const RaPlaced *record)
     }
     if (!is_context && !told_of_failure &&
         (parts.fields->len > 0 || parts.reading.index || parts.metric))
-        ra_run_add_failure(run, (RaFailure){parts.place, "the row has no figures", NULL});
+        ra_run_add_failure(
+            run, (RaFailure){.measurement = parts.place, .reason = "the row has no figures"});
 }
 
 /* The first column that may be a setting and in which `object` differs from an earlier repeat.
@@ -221,7 +223,7 @@ static const RaSurveyColumn *find_doubt(const RaSurveyColumn *parent, const cJSO
         RaSurveyColumn *column = ra_survey_member(parent, cell->string);
         if (cJSON_IsObject(cell)) {
             doubt = find_doubt(column, cell, earlier);
-        } else if (column->may_be_setting && !ra_figure_is_missing(cell)) {
+        } else if (column->may_be_setting && !ra_parsed_value_is_missing(cell)) {
             const cJSON *other = g_hash_table_lookup(earlier, column);
             doubt = other && !cJSON_Compare(other, cell, true) ? column : NULL;
             g_hash_table_insert(earlier, column, cell);
@@ -231,7 +233,7 @@ static const RaSurveyColumn *find_doubt(const RaSurveyColumn *parent, const cJSO
 }
 
 /* Averaging the rows of a sweep would hide a change in any one of them. */
-static bool check_repeats(const RaSurvey *survey, const GArray *readings, GError **error)
+static bool check_repeats(const RaColumnRoles *survey, const GArray *readings, GError **error)
 {
     g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < readings->len; i++) {
@@ -277,7 +279,7 @@ static void sort_repeats(GArray *readings)
 
 GPtrArray *ra_rows_group(const RaRowsTarget *target, const GArray *records, GError **error)
 {
-    g_autoptr(RaSurvey) survey = ra_survey_new(records, target->keys, error);
+    g_autoptr(RaColumnRoles) survey = ra_survey_new(records, target->keys, error);
     if (!survey)
         return NULL;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);

@@ -125,8 +125,8 @@ static const char *subject_of(RaRun *run, const RaPart *part, GHashTable *told_a
     const char *first = NULL;
     for (guint i = 0; i < part->run->quantities->len; i++) {
         const RaQuantity *quantity = part->run->quantities->pdata[i];
-        if (!first || strcmp(quantity->test, first) < 0)
-            first = quantity->test;
+        if (!first || strcmp(quantity->base_name, first) < 0)
+            first = quantity->base_name;
     }
     if (!first)
         return NULL;

@@ -26,10 +26,10 @@ static GPtrArray *group_by_test(const RaPart *parts, guint count)
     for (const RaPart *part = parts; part < parts + count; part++) {
         for (guint i = 0; i < part->run->quantities->len; i++) {
             const RaQuantity *quantity = part->run->quantities->pdata[i];
-            GArray *test = g_hash_table_lookup(by_name, quantity->test);
+            GArray *test = g_hash_table_lookup(by_name, quantity->base_name);
             if (!test) {
                 test = g_array_new(FALSE, FALSE, sizeof(Occurrence));
-                g_hash_table_insert(by_name, (char *)quantity->test, test);
+                g_hash_table_insert(by_name, (char *)quantity->base_name, test);
                 g_ptr_array_add(tests, test);
             }
             Occurrence occurrence = {part, quantity, quantity, NULL};
@@ -109,7 +109,7 @@ static RaField fit_for_name(RaRun *run, RaField field)
 static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const GPtrArray *keys,
                                bool formats_differ, const char *file)
 {
-    const RaRow *own = occurrence->quantity->row;
+    const RaRow *own = occurrence->quantity->key.row;
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(RaField));
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; own && i < own->field_count; i++) {
@@ -130,7 +130,7 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const G
         g_array_append_val(fields, short_field);
     }
     /* A field shows in names only where it varies within a table, so rivals must share one. */
-    const char *table = formats_differ ? occurrence->quantity->test : own ? own->table : "";
+    const char *table = formats_differ ? occurrence->quantity->base_name : own ? own->table : "";
     return fields->len ? ra_run_row(run, table, (RaField *)(void *)fields->data, fields->len)
                        : NULL;
 }
@@ -166,12 +166,13 @@ static bool merge_test(const Merger *merger, GArray *test, GError **error)
     for (guint i = 0; i < test->len; i++) {
         const Occurrence *occurrence = &g_array_index(test, Occurrence, i);
         const RaQuantity *from = occurrence->quantity;
-        RaQuantity *merged = ra_run_find(run, occurrence->row, from->test);
+        RaQuantity *merged = ra_run_find(run, occurrence->row, from->base_name);
         if (merged && !ra_merge_repeat(merged, from, error))
             return ra_fail_at(error, "%s", occurrence->part->name);
         if (merged)
             continue;
-        merged = ra_run_quantity(run, occurrence->row, from->path, error);
+        merged = ra_run_quantity_for_key(
+            run, &(RaKey){from->key.path, occurrence->row, from->key.arm}, error);
         if (!merged)
             return false;
         ra_merge_first(run, merged, from, occurrence->itemised);
@@ -183,7 +184,7 @@ static bool merge_test(const Merger *merger, GArray *test, GError **error)
 static GPtrArray *keys_in_names(const RaRun *run, const GPtrArray *tests, const RaPart *parts,
                                 guint count)
 {
-    g_autoptr(RaNaming) naming = ra_naming_new(&run, 1);
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
     GPtrArray *sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     g_autofree bool *seen = g_new0(bool, count);
     for (guint i = 0; i < count; i++)

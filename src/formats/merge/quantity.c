@@ -13,8 +13,8 @@ static void add_launch(RaQuantity *merged, guint round, const RaLaunch *launch)
 void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
                     const RaQuantity *itemised)
 {
-    merged->meaning = from->meaning;
-    merged->meaning.unit = ra_run_keep(run, from->meaning.unit);
+    merged->info = from->info;
+    merged->info.unit = ra_run_keep(run, from->info.unit);
     merged->recorded = from->recorded;
     merged->value = from->value;
     merged->within = from->within;
@@ -58,10 +58,9 @@ static void append_launches(RaQuantity *merged, const RaQuantity *from)
 
 bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error)
 {
-    if (merged->meaning.unit && from->meaning.unit &&
-        !g_str_equal(merged->meaning.unit, from->meaning.unit))
-        return ra_fail(error, "%s is given in %s here, and in %s in another file", merged->test,
-                       from->meaning.unit, merged->meaning.unit);
+    if (merged->info.unit && from->info.unit && !g_str_equal(merged->info.unit, from->info.unit))
+        return ra_fail(error, "%s is given in %s here, and in %s in another file",
+                       merged->base_name, from->info.unit, merged->info.unit);
     if (merged->recorded && (!merged->launches || !isfinite(merged->value)))
         append_launches(merged, &(RaQuantity){.value = merged->value, .within = merged->within});
     guint earlier = ra_quantity_launch_count(merged);

@@ -42,10 +42,12 @@ static bool declare(const cJSON *description, const GPtrArray *rows, RaDeclared 
     declared->description = description;
     if (!cJSON_IsObject(description))
         return ra_json_expected(description, "an object", error);
+    const char *key = ra_json_get_string(description, "key");
+    declared->arm = key ? ra_json_get_string(description, "arm") : NULL;
+    declared->key = declared->arm || ra_json_get(description, "row") ? key : NULL;
     if (!ra_json_get(description, "row"))
         return true;
     double index = ra_json_get_number(description, "row");
-    declared->key = ra_json_get_string(description, "key");
     if (!(index >= 0 && index < rows->len && index == floor(index)) || !declared->key)
         return ra_fail(error, "\"row\" must be an index into \"rows\", and come with \"key\"");
     declared->row = rows->pdata[(guint)index];
@@ -144,8 +146,8 @@ static bool describe(RaQuantity *quantity, const cJSON *description, RaRun *run,
         !read_word(description, "expect", ra_class_words, &expected, error) ||
         !read_word(description, "better", ra_better_words, &better, error))
         return false;
-    quantity->meaning = (RaMeaning){(RaKind)kind, (RaClass)expected, (RaBetter)better,
-                                    ra_run_keep(run, ra_json_get_string(description, "unit"))};
+    quantity->info = (RaQuantityInfo){(RaKind)kind, (RaClass)expected, (RaBetter)better,
+                                      ra_run_keep(run, ra_json_get_string(description, "unit"))};
     return read_within(description, &quantity->within, error) &&
            read_origin(description, run, quantity, error) &&
            read_figure(description, "stderr", &quantity->stderr_, error) &&
@@ -199,10 +201,10 @@ cJSON *ra_description_write_within(RaWithin within)
 cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
 {
     cJSON *description = ra_description_write_within(quantity->within);
-    ra_json_add_string(description, "kind", ra_kind_words[quantity->meaning.kind]);
-    ra_json_add_string(description, "unit", quantity->meaning.unit);
-    ra_json_add_string(description, "better", ra_better_words[quantity->meaning.better]);
-    ra_json_add_string(description, "expect", ra_class_words[quantity->meaning.expected]);
+    ra_json_add_string(description, "kind", ra_kind_words[quantity->info.kind]);
+    ra_json_add_string(description, "unit", quantity->info.unit);
+    ra_json_add_string(description, "better", ra_better_words[quantity->info.better]);
+    ra_json_add_string(description, "expect", ra_class_words[quantity->info.expected]);
     ra_json_add_number(description, "stderr", quantity->stderr_);
     ra_json_add_number(description, "passed", quantity->passed);
     ra_json_add_number(description, "total", quantity->total);
@@ -211,10 +213,11 @@ cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
         cJSON_AddItemToObject(description, origin_keys[quantity->origin->derivation],
                               cJSON_CreateStringArray(arms, 2));
     }
-    if (quantity->row) {
-        cJSON_AddNumberToObject(description, "row", quantity->row->index);
+    if (quantity->key.row)
+        cJSON_AddNumberToObject(description, "row", quantity->key.row->index);
+    ra_json_add_string(description, "arm", quantity->key.arm);
+    if (quantity->key.row || quantity->key.arm)
         cJSON_AddStringToObject(description, "key", key);
-    }
     if (quantity->items) {
         cJSON *items = cJSON_AddObjectToObject(description, "items");
         for (guint i = 0; i < quantity->items->len; i++) {

@@ -7,4 +7,4 @@
 
 /* Adds them to `record`, which was built from `run`: "passed" and "total" beside a "score", and
  * X_tokens and X_stddev beside an X_tps whose tokens are a setting. They read back as they were. */
-void ra_record_add_companions(cJSON *record, const RaRun *run);
+void ra_record_add_summary_fields(cJSON *record, const RaRun *run);

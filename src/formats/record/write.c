@@ -31,8 +31,8 @@ typedef struct {
 static size_t last_key_start(const Writer *writer, const RaQuantity *quantity)
 {
     size_t used = 0;
-    for (const char **key = quantity->path; key[1]; key++) {
-        g_autofree char *prefix = g_strndup(quantity->test, used + strlen(*key));
+    for (const char *const *key = quantity->key.path; key[1]; key++) {
+        g_autofree char *prefix = g_strndup(quantity->base_name, used + strlen(*key));
         if (g_hash_table_contains(writer->name_set, prefix))
             break;
         used += strlen(*key) + 1;
@@ -47,7 +47,7 @@ static void tree_add(const Writer *writer, Tree *tree, guint index, cJSON *value
     cJSON *parent = tree->root;
     size_t end = last_key_start(writer, quantity);
     size_t used = 0;
-    for (const char **key = quantity->path; used < end; key++) {
+    for (const char *const *key = quantity->key.path; used < end; key++) {
         char *prefix = g_strndup(name, used + strlen(*key));
         cJSON *object = g_hash_table_lookup(tree->objects, prefix);
         parent = object ? object : cJSON_AddObjectToObject(parent, *key);
@@ -119,7 +119,8 @@ static cJSON *write_descriptions(const Writer *writer)
     cJSON *descriptions = cJSON_CreateObject();
     for (guint i = 0; i < writer->run->quantities->len; i++) {
         const RaQuantity *quantity = writer->run->quantities->pdata[i];
-        const char *key = quantity->test + last_key_start(writer, quantity);
+        g_autofree char *path = g_strjoinv(".", (char **)quantity->key.path);
+        const char *key = path + last_key_start(writer, quantity);
         cJSON *description = ra_description_write(quantity, key);
         if (description->child || ra_member_may_be_no_result(key))
             cJSON_AddItemToObject(descriptions, writer->names->pdata[i],
@@ -175,11 +176,12 @@ static void add_context(cJSON *record, const RaRun *run)
 
 cJSON *ra_record_build(const RaRun *run)
 {
-    g_autoptr(RaNaming) naming = ra_naming_new(&run, 1);
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) name_set = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < run->quantities->len; i++) {
-        g_ptr_array_add(names, ra_naming_name(naming, run->quantities->pdata[i]));
+        g_ptr_array_add(names,
+                        ra_key_name(&((const RaQuantity *)run->quantities->pdata[i])->key, naming));
         g_hash_table_add(name_set, names->pdata[i]);
     }
     const Writer writer = {run, names, name_set};

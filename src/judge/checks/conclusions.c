@@ -9,7 +9,7 @@
 
 typedef enum { LOWER, EQUAL, HIGHER, SIDE_COUNT } Side;
 
-static Side side_of(const RaComparison *row, double value)
+static Side side_of(const RaAlignedQuantity *row, double value)
 {
     double neutral = row->arms.derivation == RA_RATIO ? 1 : 0;
     if (value == neutral)
@@ -18,7 +18,7 @@ static Side side_of(const RaComparison *row, double value)
 }
 
 /* "is faster than", for a candidate on that side of the reference. */
-static const char *relation(const RaComparison *row, Side side)
+static const char *relation(const RaAlignedQuantity *row, Side side)
 {
     static const struct {
         RaKind kind;
@@ -35,13 +35,13 @@ static const char *relation(const RaComparison *row, Side side)
     if (side == EQUAL)
         return "equals";
     for (size_t i = 0; i < G_N_ELEMENTS(relations); i++)
-        if (relations[i].kind == row->meaning.kind)
+        if (relations[i].kind == row->info.kind)
             return side == LOWER ? relations[i].lower : relations[i].higher;
     return side == LOWER ? "is lower than" : "is higher than";
 }
 
 /* Returns whether the sign flipped. */
-static bool conclude(const RaVerdict *verdict, RaComparison *row)
+static bool conclude(const RaVerdict *verdict, RaAlignedQuantity *row)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     guint runs_on[SIDE_COUNT] = {0};
@@ -67,7 +67,7 @@ static bool conclude(const RaVerdict *verdict, RaComparison *row)
 }
 
 /* What the arms give in the first run where that is not the recorded figure, or NaN. */
-static double disagreement(const RaVerdict *verdict, const RaComparison *row, guint *run)
+static double disagreement(const RaVerdict *verdict, const RaAlignedQuantity *row, guint *run)
 {
     for (*run = 0; *run < verdict->run_count; ++*run) {
         const RaQuantity *candidate = row->arms.candidate->in_run[*run];
@@ -94,7 +94,7 @@ static void note_disagreements(RaVerdict *verdict, const GPtrArray *derived)
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     const char *example = NULL;
     for (guint i = 0; i < derived->len; i++) {
-        RaComparison *row = derived->pdata[i];
+        RaAlignedQuantity *row = derived->pdata[i];
         guint run = 0;
         double computed = disagreement(verdict, row, &run);
         if (isnan(computed))
@@ -106,18 +106,18 @@ static void note_disagreements(RaVerdict *verdict, const GPtrArray *derived)
                                         ra_verdict_run_label(verdict, run), computed);
     }
     if (example)
-        ra_verdict_find(verdict, "derived_differs_from_arms", RA_PASS, rows,
-                        "%s%s. A figure taken round by round can differ like that, so it is "
-                        "compared as recorded.",
-                        example,
-                        rows->len > 1
-                            ? ra_verdict_printf(verdict, ", and likewise for %s",
-                                                ra_phrase_count(verdict, rows->len - 1, "other row",
-                                                                "other rows"))
-                            : "");
+        ra_verdict_add_finding(verdict, "derived_differs_from_arms", RA_PASS, rows,
+                               "%s%s. A figure taken round by round can differ like that, so it is "
+                               "compared as recorded.",
+                               example,
+                               rows->len > 1
+                                   ? ra_verdict_printf(verdict, ", and likewise for %s",
+                                                       ra_phrase_count(verdict, rows->len - 1,
+                                                                       "other row", "other rows"))
+                                   : "");
 }
 
-static bool is_derived(const RaComparison *row)
+static bool is_derived(const RaAlignedQuantity *row)
 {
     return row->arms.derivation && row->usable_count > 0;
 }
@@ -130,9 +130,10 @@ void ra_draw_conclusions(RaVerdict *verdict)
         if (conclude(verdict, derived->pdata[i]))
             g_ptr_array_add(flipped, derived->pdata[i]);
     if (flipped->len > 0)
-        ra_verdict_find(verdict, "sign_flip", RA_PASS, flipped,
-                        "The direction of %s reverses between runs, so these runs do not show "
-                        "which arm is ahead there.",
-                        ra_phrase_rows(verdict, flipped));
+        ra_verdict_add_finding(
+            verdict, "sign_flip", RA_PASS, flipped,
+            "The direction of %s reverses between runs, so these runs do not show "
+            "which arm is ahead there.",
+            ra_phrase_rows(verdict, flipped));
     note_disagreements(verdict, derived);
 }

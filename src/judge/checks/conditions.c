@@ -72,18 +72,19 @@ void ra_check_conditions(RaVerdict *verdict)
 {
     Seen seen = gather(verdict);
     if (seen.shared > 0)
-        ra_verdict_find(verdict, "gpu_shared", RA_PASS, NULL,
-                        "Another process was on the GPU in %.0f of %.0f launches.", seen.shared,
-                        seen.launches);
+        ra_verdict_add_finding(verdict, "gpu_shared", RA_PASS, NULL,
+                               "Another process was on the GPU in %.0f of %.0f launches.",
+                               seen.shared, seen.launches);
     if (seen.throttled > 0)
-        ra_verdict_find(verdict, "gpu_throttled", RA_PASS, NULL,
-                        "The GPU was throttled (%s) in %.0f of %.0f launches.", seen.throttled_by,
-                        seen.throttled, seen.launches);
+        ra_verdict_add_finding(verdict, "gpu_throttled", RA_PASS, NULL,
+                               "The GPU was throttled (%s) in %.0f of %.0f launches.",
+                               seen.throttled_by, seen.throttled, seen.launches);
     if (seen.highest_clock / seen.lowest_clock > CLOCK_SPREAD)
-        ra_verdict_find(verdict, "gpu_clock_varied", RA_PASS, NULL,
-                        "The GPU's clock under load ranged from %.0f to %.0f MHz between launches "
-                        "of one measurement.",
-                        seen.lowest_clock, seen.highest_clock);
+        ra_verdict_add_finding(
+            verdict, "gpu_clock_varied", RA_PASS, NULL,
+            "The GPU's clock under load ranged from %.0f to %.0f MHz between launches "
+            "of one measurement.",
+            seen.lowest_clock, seen.highest_clock);
 }
 
 void ra_name_likely_cause(RaVerdict *verdict)

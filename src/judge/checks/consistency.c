@@ -20,16 +20,16 @@ static bool agrees_with(double score, double share)
 /* For SCORE.by_category.NAME.KEY, the score SCORE.KEY that the categories divide. */
 static const RaQuantity *whole_of(const RaRun *run, const RaQuantity *part, const char **grouping)
 {
-    guint depth = g_strv_length((char **)part->path);
-    *grouping = depth >= 3 ? part->path[depth - 3] : "";
+    guint depth = g_strv_length((char **)part->key.path);
+    *grouping = depth >= 3 ? part->key.path[depth - 3] : "";
     if (!g_str_has_prefix(*grouping, "by_") && !g_str_has_prefix(*grouping, "per_") &&
         !g_str_equal(*grouping, "categories"))
         return NULL;
     g_autoptr(GString) test = g_string_new(NULL);
     for (guint i = 0; i + 3 < depth; i++)
-        g_string_append_printf(test, "%s.", part->path[i]);
+        g_string_append_printf(test, "%s.", part->key.path[i]);
     const RaQuantity *whole =
-        ra_run_find(run, part->row, g_string_append(test, part->path[depth - 1])->str);
+        ra_run_find(run, part->key.row, g_string_append(test, part->key.path[depth - 1])->str);
     return whole && !isnan(whole->total) ? whole : NULL;
 }
 
@@ -67,14 +67,15 @@ static void check_categories(RaVerdict *verdict, guint index)
     for (guint i = 0; i < sums->len; i++) {
         const Sum *sum = sums->pdata[i];
         if (fabs(sum->passed - sum->whole->passed) > 1e-6 || sum->total != sum->whole->total)
-            ra_verdict_find(
+            ra_verdict_add_finding(
                 verdict, CODE, RA_PASS, NULL,
                 "In %s, the categories of %s add up to %g of %g, but it counts %g of %g.", label,
-                sum->whole->test, sum->passed, sum->total, sum->whole->passed, sum->whole->total);
+                sum->whole->base_name, sum->passed, sum->total, sum->whole->passed,
+                sum->whole->total);
     }
 }
 
-static bool is_not_its_rounds(const RaComparison *row, guint run)
+static bool is_not_its_rounds(const RaAlignedQuantity *row, guint run)
 {
     const RaQuantity *quantity = row->in_run[run];
     guint count = quantity && quantity->recorded ? ra_quantity_launch_count(quantity) : 0;
@@ -90,7 +91,7 @@ static bool is_not_its_rounds(const RaComparison *row, guint run)
     return below == count || above == count;
 }
 
-static bool is_not_its_counts(const RaComparison *row, guint run)
+static bool is_not_its_counts(const RaAlignedQuantity *row, guint run)
 {
     const RaQuantity *score = row->in_run[run];
     return score && score->total > 0 && !isnan(score->passed + score->value) &&
@@ -98,7 +99,7 @@ static bool is_not_its_counts(const RaComparison *row, guint run)
 }
 
 /* Not every score is the mean of its items, so the first run must show that this one is. */
-static bool is_not_its_items(const RaComparison *row, guint run)
+static bool is_not_its_items(const RaAlignedQuantity *row, guint run)
 {
     const RaFlips *flips = row->flips;
     return flips && flips->run == run && flips->count > 0 && flips->unmatched == 0 &&
@@ -111,7 +112,7 @@ static bool is_not_its_items(const RaComparison *row, guint run)
 static void check_figures(RaVerdict *verdict, guint run)
 {
     static const struct {
-        bool (*applies)(const RaComparison *row, guint run);
+        bool (*applies)(const RaAlignedQuantity *row, guint run);
         const char *claim;
     } checks[] = {
         {is_not_its_counts, "is not what its own passed and total give"},
@@ -124,11 +125,11 @@ static void check_figures(RaVerdict *verdict, guint run)
             if (checks[i].applies(verdict->rows->pdata[j], run))
                 g_ptr_array_add(rows, verdict->rows->pdata[j]);
         if (rows->len > 0)
-            ra_verdict_find(verdict, CODE,
-                            verdict->mode == RA_GATE ? ra_fail_rows(rows, RA_INCOMPLETE) : RA_PASS,
-                            rows, "In %s, the result for %s %s.",
-                            ra_verdict_run_label(verdict, run), ra_phrase_rows(verdict, rows),
-                            checks[i].claim);
+            ra_verdict_add_finding(
+                verdict, CODE,
+                verdict->mode == RA_GATE ? ra_fail_rows(rows, RA_INCOMPLETE) : RA_PASS, rows,
+                "In %s, the result for %s %s.", ra_verdict_run_label(verdict, run),
+                ra_phrase_rows(verdict, rows), checks[i].claim);
     }
 }
 
@@ -143,7 +144,8 @@ static void check_run(RaVerdict *verdict, guint index)
     RaInstant finish;
     if (ra_instant_parse(run->started_at, &start) && ra_instant_parse(run->finished_at, &finish) &&
         finish.latest < start.earliest)
-        ra_verdict_find(verdict, CODE, RA_PASS, NULL, "%s finished before it started.", label);
+        ra_verdict_add_finding(verdict, CODE, RA_PASS, NULL, "%s finished before it started.",
+                               label);
 }
 
 void ra_check_consistency(RaVerdict *verdict)

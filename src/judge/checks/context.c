@@ -2,8 +2,8 @@
 #include "judge/modes/steps.h"
 
 #include "base/text.h"
+#include "base/words.h"
 #include "judge/phrase.h"
-#include "record/names/infer_kind.h"
 #include "record/names/model_path.h"
 #include "record/naming.h"
 
@@ -92,9 +92,9 @@ static void require_fields(RaVerdict *verdict, const GPtrArray *keys)
         for (guint j = 0; j < keys->len && !found; j++)
             found = glob_matches(globs->pdata[i], keys->pdata[j]);
         if (!found)
-            ra_verdict_find(verdict, "context_missing", RA_INCOMPARABLE, NULL,
-                            "The policy requires %s to match, but no run records it.",
-                            (const char *)globs->pdata[i]);
+            ra_verdict_add_finding(verdict, "context_missing", RA_INCOMPARABLE, NULL,
+                                   "The policy requires %s to match, but no run records it.",
+                                   (const char *)globs->pdata[i]);
     }
 }
 
@@ -102,9 +102,10 @@ static void report_differences(RaVerdict *verdict)
 {
     if (verdict->mode == RA_GATE && verdict->differences->len == 0 &&
         ra_run_field(verdict->runs[0], "software.reproaudit"))
-        ra_verdict_find(verdict, "same_sides", RA_PASS, NULL,
-                        "Base and head ran the same commands, programs and models, as far as their "
-                        "records show.");
+        ra_verdict_add_finding(
+            verdict, "same_sides", RA_PASS, NULL,
+            "Base and head ran the same commands, programs and models, as far as their "
+            "records show.");
     g_autoptr(GPtrArray) blocking = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     g_autoptr(GPtrArray) one_sided = g_ptr_array_new();
@@ -116,23 +117,24 @@ static void report_differences(RaVerdict *verdict)
         g_ptr_array_add(list, (char *)difference->key);
     }
     if (blocking->len > 0)
-        ra_verdict_find(verdict, "context_mismatch", RA_INCOMPARABLE, NULL,
-                        "The runs are not the same experiment: they differ in %s.",
-                        ra_phrase_list(verdict, blocking));
+        ra_verdict_add_finding(verdict, "context_mismatch", RA_INCOMPARABLE, NULL,
+                               "The runs are not the same experiment: they differ in %s.",
+                               ra_phrase_list(verdict, blocking));
     if (others->len > 0)
-        ra_verdict_find(verdict, "context_difference", RA_PASS, NULL,
-                        "The runs differ in %s: the first %s for any change.",
-                        ra_phrase_list(verdict, others),
-                        ra_phrase_agree(others->len, "suspect", "suspects"));
+        ra_verdict_add_finding(verdict, "context_difference", RA_PASS, NULL,
+                               "The runs differ in %s: the first %s for any change.",
+                               ra_phrase_list(verdict, others),
+                               ra_phrase_agree(others->len, "suspect", "suspects"));
     if (one_sided->len > 0)
-        ra_verdict_find(verdict, "context_not_recorded", RA_PASS, NULL,
-                        "Not every run records %s, so whether they agree there is not known.",
-                        ra_phrase_list(verdict, one_sided));
+        ra_verdict_add_finding(
+            verdict, "context_not_recorded", RA_PASS, NULL,
+            "Not every run records %s, so whether they agree there is not known.",
+            ra_phrase_list(verdict, one_sided));
 }
 
 void ra_compare_context(RaVerdict *verdict)
 {
-    g_autoptr(RaNaming) naming = ra_naming_new(verdict->runs, verdict->run_count);
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(verdict->runs, verdict->run_count);
     g_autoptr(GPtrArray) keys = all_keys(verdict);
     for (guint i = 0; i < keys->len; i++)
         if (!ra_naming_shows(naming, NULL, keys->pdata[i])) /* rows line up on those */
@@ -149,7 +151,7 @@ static bool names_hardware(const char *key)
                                            "processor", "device", "accelerator", "chip",
                                            "arch",      "cores",  "vram",        NULL};
     static const char *const other[] = {"driver", "version", "uuid", "temperature", "temp", NULL};
-    g_auto(GStrv) words = ra_catalogue_words(ra_context_short_key(key));
+    g_auto(GStrv) words = ra_split_words(ra_context_short_key(key));
     bool is_hardware = false;
     for (char **word = words; *word; word++) {
         if (g_strv_contains(other, *word))
@@ -171,7 +173,7 @@ bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows)
         }
     }
     if (keys->len > 0)
-        ra_verdict_find(
+        ra_verdict_add_finding(
             verdict, "different_hardware", RA_INCOMPARABLE, rows,
             "Noisy quantities cannot be compared across hardware, and the runs differ in %s.",
             ra_phrase_list(verdict, keys));
@@ -201,9 +203,10 @@ bool ra_check_pilots_apply(RaVerdict *verdict)
             g_ptr_array_add(keys, node->string);
     }
     if (keys->len > 0 && g_hash_table_size(policy->noise) > 0)
-        ra_verdict_find(verdict, "pilots_elsewhere", RA_PASS, NULL,
-                        "The policy's pilots differ from these runs in %s, so the noise that they "
-                        "measured was not used.",
-                        ra_phrase_list(verdict, keys));
+        ra_verdict_add_finding(
+            verdict, "pilots_elsewhere", RA_PASS, NULL,
+            "The policy's pilots differ from these runs in %s, so the noise that they "
+            "measured was not used.",
+            ra_phrase_list(verdict, keys));
     return keys->len == 0;
 }

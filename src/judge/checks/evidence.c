@@ -8,48 +8,48 @@
 typedef struct {
     const char *code;
     RaDecision outcome;
-    bool (*applies)(const RaComparison *row, const RaQuantity *quantity);
+    bool (*applies)(const RaAlignedQuantity *row, const RaQuantity *quantity);
     const char *claim; /* the sentence is: run, claim, rows */
 } Check;
 
-static bool is_missing(const RaComparison *row, const RaQuantity *quantity)
+static bool is_missing(const RaAlignedQuantity *row, const RaQuantity *quantity)
 {
     return !quantity && !row->change.is_new;
 }
 
-static bool is_not_finite(G_GNUC_UNUSED const RaComparison *row, const RaQuantity *quantity)
+static bool is_not_finite(G_GNUC_UNUSED const RaAlignedQuantity *row, const RaQuantity *quantity)
 {
     return quantity && !ra_quantity_is_finite(quantity);
 }
 
-static bool counts_errors(const RaComparison *row, const RaQuantity *quantity)
+static bool counts_errors(const RaAlignedQuantity *row, const RaQuantity *quantity)
 {
-    return quantity && row->meaning.kind == RA_KIND_ERRORS && quantity->value > 0;
+    return quantity && row->info.kind == RA_KIND_ERRORS && quantity->value > 0;
 }
 
-static bool has_other_total(const RaComparison *row, const RaQuantity *quantity)
+static bool has_other_total(const RaAlignedQuantity *row, const RaQuantity *quantity)
 {
     return quantity && row->usable_count > 0 && fabs(quantity->total - row->usable[0]->total) > 0;
 }
 
-static bool has_other_items(const RaComparison *row, const RaQuantity *quantity)
+static bool has_other_items(const RaAlignedQuantity *row, const RaQuantity *quantity)
 {
     return row->flips && row->flips->unmatched > 0 && quantity == row->in_run[row->flips->run] &&
            !has_other_total(row, quantity);
 }
 
-static bool has_other_unit(const RaComparison *row, const RaQuantity *quantity)
+static bool has_other_unit(const RaAlignedQuantity *row, const RaQuantity *quantity)
 {
-    return quantity && quantity->meaning.unit && row->meaning.unit &&
-           !g_str_equal(quantity->meaning.unit, row->meaning.unit);
+    return quantity && quantity->info.unit && row->info.unit &&
+           !g_str_equal(quantity->info.unit, row->info.unit);
 }
 
-static bool breaks_bounds(const RaComparison *row, double value)
+static bool breaks_bounds(const RaAlignedQuantity *row, double value)
 {
-    return isfinite(value) && (value < row->terms.min || value > row->terms.max);
+    return isfinite(value) && (value < row->criteria.min || value > row->criteria.max);
 }
 
-static bool is_out_of_bounds(const RaComparison *row, const RaQuantity *quantity)
+static bool is_out_of_bounds(const RaAlignedQuantity *row, const RaQuantity *quantity)
 {
     guint launches =
         quantity && row->class == RA_CLASS_DETERMINISTIC ? ra_quantity_launch_count(quantity) : 0;
@@ -73,10 +73,10 @@ RaDecision ra_fail_rows(const GPtrArray *rows, RaDecision outcome)
 {
     RaDecision effect = RA_PASS;
     for (guint i = 0; i < rows->len; i++) {
-        RaComparison *row = rows->pdata[i];
+        RaAlignedQuantity *row = rows->pdata[i];
         row->pass = row->change.improved = false;
         row->outcome = MIN(row->outcome, outcome);
-        if (ra_comparison_counts(row))
+        if (ra_affects_decision(row))
             effect = outcome;
     }
     return effect;
@@ -87,11 +87,12 @@ static void report(RaVerdict *verdict, guint run, const Check *check, GPtrArray 
     if (verdict->mode == RA_GATE && run == 0 && check->applies == is_out_of_bounds)
         return; /* a base that is out of bounds must not block its own repair */
     for (guint i = 0; i < rows->len && check->applies == counts_errors; i++)
-        ((RaComparison *)rows->pdata[i])->outcome = check->outcome; /* a failure, not a change */
+        ((RaAlignedQuantity *)rows->pdata[i])->outcome =
+            check->outcome; /* a failure, not a change */
     if (rows->len > 0)
-        ra_verdict_find(verdict, check->code, ra_fail_rows(rows, check->outcome), rows, "%s %s %s.",
-                        ra_verdict_run_label(verdict, run), check->claim,
-                        ra_phrase_rows(verdict, rows));
+        ra_verdict_add_finding(verdict, check->code, ra_fail_rows(rows, check->outcome), rows,
+                               "%s %s %s.", ra_verdict_run_label(verdict, run), check->claim,
+                               ra_phrase_rows(verdict, rows));
 }
 
 static void check_rows(RaVerdict *verdict)
@@ -103,7 +104,7 @@ static void check_rows(RaVerdict *verdict)
     while (failing->len < G_N_ELEMENTS(checks) * runs)
         g_ptr_array_add(failing, g_ptr_array_new());
     for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
+        RaAlignedQuantity *row = verdict->rows->pdata[i];
         for (guint j = 0; j < failing->len; j++)
             if (checks[j / runs].applies(row, row->in_run[j % runs]))
                 g_ptr_array_add(failing->pdata[j], row);
@@ -115,7 +116,7 @@ static void check_rows(RaVerdict *verdict)
 static void check_overlap(RaVerdict *verdict)
 {
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
         guint present = 0;
         for (guint run = 0; run < verdict->run_count; run++)
             present += row->in_run[run] != NULL;
@@ -126,9 +127,10 @@ static void check_overlap(RaVerdict *verdict)
     bool has_empty_run = false;
     for (guint run = 0; run < verdict->run_count; run++)
         has_empty_run |= verdict->runs[run]->quantities->len == 0;
-    ra_verdict_find(verdict, "no_shared_quantity", has_empty_run ? RA_INCOMPLETE : RA_INCOMPARABLE,
-                    NULL, "The runs share no quantity%s.",
-                    verdict->ignored->len > 0 ? " that the policy does not ignore" : "");
+    ra_verdict_add_finding(verdict, "no_shared_quantity",
+                           has_empty_run ? RA_INCOMPLETE : RA_INCOMPARABLE, NULL,
+                           "The runs share no quantity%s.",
+                           verdict->ignored->len > 0 ? " that the policy does not ignore" : "");
 }
 
 /* The rounds that `other` has and `quantity` lacks, before `limit`. */
@@ -144,13 +146,13 @@ static guint count_lost(const RaQuantity *quantity, const RaQuantity *other, gui
 
 /* A launch that left no result may be the very one that went wrong. Deterministic quantities need
  * only one, and a table may repeat some of its rows and not others. */
-static bool has_lost_rounds(const RaVerdict *verdict, const RaComparison *row, guint run)
+static bool has_lost_rounds(const RaVerdict *verdict, const RaAlignedQuantity *row, guint run)
 {
     const RaQuantity *quantity = row->in_run[run];
     if (!quantity || row->class != RA_CLASS_NOISY)
         return false;
     guint count = ra_quantity_launch_count(quantity);
-    bool skips_rounds = !quantity->row && count > 0 && count < verdict->runs[run]->round_count;
+    bool skips_rounds = !quantity->key.row && count > 0 && count < verdict->runs[run]->round_count;
     /* Under a plan, one side may be a round ahead while the other is still running. */
     guint limit = verdict->look.planned > 0 ? verdict->look.rounds : G_MAXUINT;
     for (guint i = 0; i < verdict->run_count; i++) {
@@ -179,9 +181,9 @@ static void check_rounds(RaVerdict *verdict, guint run)
         if (has_lost_rounds(verdict, verdict->rows->pdata[i], run))
             g_ptr_array_add(rows, verdict->rows->pdata[i]);
     if (rows->len > 0)
-        ra_verdict_find(verdict, "missing_rounds", ra_fail_rows(rows, RA_INCOMPLETE), rows,
-                        "%s lacks %s in some of the rounds.", ra_verdict_run_label(verdict, run),
-                        ra_phrase_rows(verdict, rows));
+        ra_verdict_add_finding(verdict, "missing_rounds", ra_fail_rows(rows, RA_INCOMPLETE), rows,
+                               "%s lacks %s in some of the rounds.",
+                               ra_verdict_run_label(verdict, run), ra_phrase_rows(verdict, rows));
 }
 
 void ra_check_evidence(RaVerdict *verdict)

@@ -12,7 +12,7 @@ static void report_scans(RaVerdict *verdict, guint index)
          node = g_tree_node_next(node)) {
         const RaField *field = g_tree_node_value(node);
         if (g_str_has_suffix(field->key, ".decision") && g_str_equal(field->value, "suspect")) {
-            ra_verdict_find(
+            ra_verdict_add_finding(
                 verdict, "suspect_model", RA_PASS, NULL,
                 "The scan found a model of %s suspect. Its record says why, under " RA_SCAN_KEY ".",
                 ra_verdict_run_label(verdict, index));
@@ -27,26 +27,27 @@ static void report_failures(RaVerdict *verdict, guint index)
     const char *label = ra_verdict_run_label(verdict, index);
     for (guint i = 0; i < run->failures->len; i++) {
         RaFailure failure = g_array_index(run->failures, RaFailure, i);
-        ra_verdict_find(verdict, "recorded_failure", RA_INCOMPLETE, NULL,
-                        "%s records a failure%s%s: %s%s%s", label,
-                        failure.measurement ? " of " : "",
-                        failure.measurement ? failure.measurement : "", failure.reason,
-                        failure.log ? ra_verdict_printf(verdict, " (log: %s)", failure.log) : "",
-                        g_str_has_suffix(failure.reason, ".") && !failure.log ? "" : ".");
+        ra_verdict_add_finding(
+            verdict, "recorded_failure", RA_INCOMPLETE, NULL, "%s records a failure%s%s: %s%s%s",
+            label, failure.measurement ? " of " : "",
+            failure.measurement ? failure.measurement : "", failure.reason,
+            failure.log ? ra_verdict_printf(verdict, " (log: %s)", failure.log) : "",
+            g_str_has_suffix(failure.reason, ".") && !failure.log ? "" : ".");
     }
     report_scans(verdict, index);
     if (ra_run_field(run, RA_RETRIES_KEY))
-        ra_verdict_find(verdict, "retried", RA_PASS, NULL,
-                        "Some launches of %s failed and were tried again. Its record lists them "
-                        "under " RA_RETRIES_KEY ".",
-                        label);
+        ra_verdict_add_finding(
+            verdict, "retried", RA_PASS, NULL,
+            "Some launches of %s failed and were tried again. Its record lists them "
+            "under " RA_RETRIES_KEY ".",
+            label);
     if (ra_run_has_failed_status(run))
-        ra_verdict_find(verdict, "recorded_failure", RA_INCOMPLETE, NULL,
-                        "%s has the status \"%s\", which does not say that it finished.", label,
-                        run->status);
+        ra_verdict_add_finding(verdict, "recorded_failure", RA_INCOMPLETE, NULL,
+                               "%s has the status \"%s\", which does not say that it finished.",
+                               label, run->status);
     else if (run->status && g_ascii_strcasecmp(run->status, "partial") == 0)
-        ra_verdict_find(verdict, "partial_run", RA_PASS, NULL,
-                        "%s has the status partial. What it holds was compared.", label);
+        ra_verdict_add_finding(verdict, "partial_run", RA_PASS, NULL,
+                               "%s has the status partial. What it holds was compared.", label);
 }
 
 static bool is_same_run(const RaRun *run, const char *id, const char *started_at)
@@ -64,10 +65,11 @@ static void find_copies(RaVerdict *verdict)
             verdict->is_copy[i] = is_same_run(run, earlier->id, earlier->started_at) &&
                                   (run->started_at || g_strcmp0(run->path, earlier->path) == 0);
             if (verdict->is_copy[i])
-                ra_verdict_find(verdict, "same_run", RA_PASS, NULL,
-                                "%s has the id and start of %s. If it is the same run given twice, "
-                                "their agreement shows nothing.",
-                                ra_verdict_run_label(verdict, i), ra_verdict_run_label(verdict, j));
+                ra_verdict_add_finding(
+                    verdict, "same_run", RA_PASS, NULL,
+                    "%s has the id and start of %s. If it is the same run given twice, "
+                    "their agreement shows nothing.",
+                    ra_verdict_run_label(verdict, i), ra_verdict_run_label(verdict, j));
         }
     }
 }
@@ -106,14 +108,15 @@ static void check_stamps(RaVerdict *verdict)
             continue;
         g_autofree char *start = g_utf8_substring(stamp, 0, MIN(12, g_utf8_strlen(stamp, -1)));
         if (policy->from_file)
-            ra_verdict_find(verdict, "policy_mismatch", RA_INCOMPARABLE, NULL,
-                            "%s was launched under the policy %s, and this one is %.12s.",
-                            ra_verdict_run_label(verdict, i), start, policy->sha256);
+            ra_verdict_add_finding(verdict, "policy_mismatch", RA_INCOMPARABLE, NULL,
+                                   "%s was launched under the policy %s, and this one is %.12s.",
+                                   ra_verdict_run_label(verdict, i), start, policy->sha256);
         else
-            ra_verdict_find(verdict, "policy_not_given", RA_PASS, NULL,
-                            "%s was launched under the policy %s, but was judged without it. "
-                            "Give that policy with --policy.",
-                            ra_verdict_run_label(verdict, i), start);
+            ra_verdict_add_finding(
+                verdict, "policy_not_given", RA_PASS, NULL,
+                "%s was launched under the policy %s, but was judged without it. "
+                "Give that policy with --policy.",
+                ra_verdict_run_label(verdict, i), start);
         return;
     }
 }
@@ -131,19 +134,21 @@ static void find_reused_pilots(RaVerdict *verdict)
             g_ptr_array_add(labels, (char *)ra_verdict_run_label(verdict, i));
     }
     if (labels->len >= 2)
-        ra_verdict_find(verdict, "pilots_reused", RA_PASS, NULL,
-                        "%s are also pilots of the policy, so their own difference is part of the "
-                        "noise that they are judged by. Only new runs can test it.",
-                        ra_phrase_list(verdict, labels));
+        ra_verdict_add_finding(
+            verdict, "pilots_reused", RA_PASS, NULL,
+            "%s are also pilots of the policy, so their own difference is part of the "
+            "noise that they are judged by. Only new runs can test it.",
+            ra_phrase_list(verdict, labels));
 }
 
 void ra_check_provenance(RaVerdict *verdict)
 {
     verdict->policy_state = date_policy(verdict);
     if (verdict->policy_state == RA_POLICY_EDITED)
-        ra_verdict_find(verdict, "policy_edited", RA_INCOMPARABLE, NULL,
-                        "The policy was edited after it was frozen: its content does not match "
-                        "its seal.");
+        ra_verdict_add_finding(
+            verdict, "policy_edited", RA_INCOMPARABLE, NULL,
+            "The policy was edited after it was frozen: its content does not match "
+            "its seal.");
     else
         check_stamps(verdict);
     find_reused_pilots(verdict);

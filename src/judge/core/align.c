@@ -8,13 +8,13 @@
 
 #include <math.h>
 
-static RaComparison *new_row(const RaVerdict *verdict, const char *name)
+static RaAlignedQuantity *new_row(const RaVerdict *verdict, const char *name)
 {
     /* One block, because every step walks all rows, and waits for each pointer that it follows. */
     size_t count = verdict->run_count;
-    RaComparison *row = g_malloc0(sizeof *row + 2 * count * sizeof(const RaQuantity *));
+    RaAlignedQuantity *row = g_malloc0(sizeof *row + 2 * count * sizeof(const RaQuantity *));
     const RaQuantity **quantities = (const RaQuantity **)(row + 1);
-    *row = (RaComparison){
+    *row = (RaAlignedQuantity){
         .name = g_string_chunk_insert(verdict->strings, name),
         .in_run = quantities,
         .usable = quantities + count,
@@ -33,42 +33,43 @@ static RaComparison *new_row(const RaVerdict *verdict, const char *name)
 
 static GPtrArray *line_up(RaVerdict *verdict)
 {
-    g_autoptr(RaNaming) naming = ra_naming_new(verdict->runs, verdict->run_count);
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(verdict->runs, verdict->run_count);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *rows = g_ptr_array_new();
     for (guint run = 0; run < verdict->run_count; run++) {
         const GPtrArray *quantities = verdict->runs[run]->quantities;
         for (guint i = 0; i < quantities->len; i++) {
-            g_autofree char *name = ra_naming_name(naming, quantities->pdata[i]);
-            RaComparison *row = g_hash_table_lookup(by_name, name);
+            g_autofree char *name =
+                ra_key_name(&((const RaQuantity *)quantities->pdata[i])->key, naming);
+            RaAlignedQuantity *row = g_hash_table_lookup(by_name, name);
             if (!row) {
                 row = new_row(verdict, name);
                 g_hash_table_insert(by_name, (char *)row->name, row);
                 g_ptr_array_add(rows, row);
             }
             if (row->in_run[run])
-                ra_verdict_find(verdict, "ambiguous_name", RA_INCOMPARABLE, NULL,
-                                "Two results of %s line up under the one name %s.",
-                                ra_verdict_run_label(verdict, run), name);
+                ra_verdict_add_finding(verdict, "ambiguous_name", RA_INCOMPARABLE, NULL,
+                                       "Two results of %s line up under the one name %s.",
+                                       ra_verdict_run_label(verdict, run), name);
             row->in_run[run] = quantities->pdata[i];
         }
     }
-    g_ptr_array_sort(rows, ra_comparison_order);
+    g_ptr_array_sort(rows, ra_aligned_order);
     return rows;
 }
 
 /* The first run that has a quantity says what it is, so a later one cannot soften its class. */
-static void describe(const RaVerdict *verdict, RaComparison *row, const bool *is_sampled)
+static void describe(const RaVerdict *verdict, RaAlignedQuantity *row, const bool *is_sampled)
 {
     guint first = 0;
     while (!row->in_run[first])
         first++;
     const RaQuantity *quantity = row->in_run[first];
-    row->meaning = ra_catalogue_meaning(quantity->path, quantity->meaning);
-    if (row->meaning.kind == RA_KIND_SCORE && is_sampled[first] && !quantity->meaning.expected)
-        row->meaning.expected = RA_CLASS_NOISY;
-    if (row->terms.better)
-        row->meaning.better = row->terms.better;
+    row->info = ra_infer_info(quantity->key.path, quantity->info);
+    if (row->info.kind == RA_KIND_SCORE && is_sampled[first] && !quantity->info.expected)
+        row->info.expected = RA_CLASS_NOISY;
+    if (row->criteria.better)
+        row->info.better = row->criteria.better;
     for (guint run = 0; run < verdict->run_count; run++)
         if (row->in_run[run] && ra_quantity_is_finite(row->in_run[run]))
             row->usable[row->usable_count++] = row->in_run[run];
@@ -82,27 +83,28 @@ static void report_unmatched_rules(RaVerdict *verdict, const bool *matched)
     for (guint i = 0; i < policy->rules->len; i++) {
         const RaRule *rule = &g_array_index(policy->rules, RaRule, i);
         if (!matched[i] && !rule->optional)
-            g_ptr_array_add(ra_terms_are_stricter(&rule->terms, &policy->defaults) ? strict
-                                                                                   : others,
+            g_ptr_array_add(ra_criteria_are_stricter(&rule->terms, &policy->defaults) ? strict
+                                                                                      : others,
                             (char *)rule->selector);
     }
     if (strict->len > 0)
-        ra_verdict_find(verdict, "rule_matches_nothing", RA_INCOMPLETE, NULL,
-                        "The policy sets stricter terms for %s, but no quantity matches, so they "
-                        "were not checked.",
-                        ra_phrase_list(verdict, strict));
+        ra_verdict_add_finding(
+            verdict, "rule_matches_nothing", RA_INCOMPLETE, NULL,
+            "The policy sets stricter terms for %s, but no quantity matches, so they "
+            "were not checked.",
+            ra_phrase_list(verdict, strict));
     if (others->len > 0)
-        ra_verdict_find(verdict, "rule_matches_nothing", RA_PASS, NULL,
-                        "No quantity matches the policy's %s for %s.",
-                        ra_phrase_agree(others->len, "rule", "rules"),
-                        ra_phrase_list(verdict, others));
+        ra_verdict_add_finding(verdict, "rule_matches_nothing", RA_PASS, NULL,
+                               "No quantity matches the policy's %s for %s.",
+                               ra_phrase_agree(others->len, "rule", "rules"),
+                               ra_phrase_list(verdict, others));
 }
 
 static void report_unmatched_noise(RaVerdict *verdict, const GPtrArray *rows)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         if (row->pilots)
             g_hash_table_add(used, (RaPilotNoise *)row->pilots);
     }
@@ -114,15 +116,15 @@ static void report_unmatched_noise(RaVerdict *verdict, const GPtrArray *rows)
     while (g_hash_table_iter_next(&iterator, &name, &noise)) {
         if (g_hash_table_contains(used, noise))
             continue;
-        RaTerms terms = ra_policy_terms(verdict->policy, name, NULL);
+        RaCriteria terms = ra_policy_criteria(verdict->policy, name, NULL);
         if (terms.ignore != RA_YES && terms.advisory != RA_YES)
             g_ptr_array_add(names, name);
     }
     g_ptr_array_sort(names, ra_text_compare);
     if (names->len > 0)
-        ra_verdict_find(verdict, "missing_quantity", RA_INCOMPLETE, NULL,
-                        "The pilots measured %s, which none of these runs has.",
-                        ra_phrase_list(verdict, names));
+        ra_verdict_add_finding(verdict, "missing_quantity", RA_INCOMPLETE, NULL,
+                               "The pilots measured %s, which none of these runs has.",
+                               ra_phrase_list(verdict, names));
 }
 
 void ra_align(RaVerdict *verdict)
@@ -136,12 +138,12 @@ void ra_align(RaVerdict *verdict)
     bool pilots_apply = ra_check_pilots_apply(verdict);
     g_autoptr(GPtrArray) rows = line_up(verdict);
     for (guint i = 0; i < rows->len; i++) {
-        RaComparison *row = rows->pdata[i];
-        row->terms = ra_policy_terms(policy, row->name, matched);
+        RaAlignedQuantity *row = rows->pdata[i];
+        row->criteria = ra_policy_criteria(policy, row->name, matched);
         row->pilots = g_hash_table_lookup(policy->noise, row->name);
         row->pilots_apply = pilots_apply;
         describe(verdict, row, is_sampled);
-        g_ptr_array_add(row->terms.ignore == RA_YES ? verdict->ignored : verdict->rows, row);
+        g_ptr_array_add(row->criteria.ignore == RA_YES ? verdict->ignored : verdict->rows, row);
     }
     report_unmatched_rules(verdict, matched);
     report_unmatched_noise(verdict, rows);

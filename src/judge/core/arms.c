@@ -13,11 +13,11 @@ enum { MOST_SIBLINGS = 32 }; /* among more, some pair would fit by chance */
 
 /* A delta or ratio row, with the part of its name that the arms replace. */
 typedef struct {
-    RaComparison *row;
+    RaAlignedQuantity *row;
     RaDerivation derivation;
     size_t start;
     size_t end;
-    GPtrArray *siblings; /* RaComparison */
+    GPtrArray *siblings; /* RaAlignedQuantity */
     bool is_stated;      /* by the record: the siblings are the candidate and the reference */
 } Derived;
 
@@ -26,7 +26,7 @@ static bool is_boundary(char c)
     return c == '\0' || strchr("_.[]=,", c);
 }
 
-static bool find_word(RaComparison *row, Derived *derived)
+static bool find_word(RaAlignedQuantity *row, Derived *derived)
 {
     static const struct {
         const char *word;
@@ -64,7 +64,7 @@ static GPtrArray *add_pattern(Patterns *patterns, const Derived *derived)
     return g_hash_table_lookup(suffixes, suffix);
 }
 
-static void join_patterns(Patterns *patterns, RaComparison *row)
+static void join_patterns(Patterns *patterns, RaAlignedQuantity *row)
 {
     g_autoptr(GString) prefix = g_string_new(NULL);
     for (const char *start = row->name; *start; g_string_append_c(prefix, *start++)) {
@@ -91,7 +91,7 @@ static double misfit(RaDerivation derivation, double recorded, double candidate,
 
 /* The first run that has all three rows decides, and the others only break ties. */
 static double pair_misfit(const RaVerdict *verdict, const Derived *derived,
-                          const RaComparison *candidate, const RaComparison *reference)
+                          const RaAlignedQuantity *candidate, const RaAlignedQuantity *reference)
 {
     double total = NAN;
     for (guint run = 0; run < verdict->run_count; run++) {
@@ -105,9 +105,9 @@ static double pair_misfit(const RaVerdict *verdict, const Derived *derived,
 }
 
 /* Whether the policy's "reference" is this row's name, or words in the part that varies. */
-static bool is_named(const Derived *derived, const RaComparison *sibling)
+static bool is_named(const Derived *derived, const RaAlignedQuantity *sibling)
 {
-    const char *wanted = derived->row->terms.reference;
+    const char *wanted = derived->row->criteria.reference;
     size_t length =
         strlen(sibling->name) - derived->start - strlen(derived->row->name + derived->end);
     g_autofree char *part = g_strdup_printf("_%.*s_", (int)length, sibling->name + derived->start);
@@ -135,15 +135,15 @@ static const char *label(const RaVerdict *verdict, const Derived *derived, const
 static bool choose_arms(const RaVerdict *verdict, const Derived *derived)
 {
     const GPtrArray *siblings = derived->siblings;
-    bool is_declared = derived->row->terms.reference != NULL;
+    bool is_declared = derived->row->criteria.reference != NULL;
     RaArms arms = {0};
     double best = is_declared || derived->is_stated ? G_MAXDOUBLE : 1;
     for (guint i = 0; i < siblings->len && siblings->len <= MOST_SIBLINGS; i++) {
-        const RaComparison *reference = siblings->pdata[i];
+        const RaAlignedQuantity *reference = siblings->pdata[i];
         if (is_declared ? !is_named(derived, reference) : derived->is_stated && i == 0)
             continue;
         for (guint j = 0; j < siblings->len; j++) {
-            const RaComparison *candidate = siblings->pdata[j];
+            const RaAlignedQuantity *candidate = siblings->pdata[j];
             double fit = pair_misfit(verdict, derived, candidate, reference);
             double reversed_fit =
                 is_declared ? pair_misfit(verdict, derived, reference, candidate) : INFINITY;
@@ -165,12 +165,12 @@ static bool choose_arms(const RaVerdict *verdict, const Derived *derived)
     return true;
 }
 
-static const RaOrigin *stated_origin(const RaComparison *row)
+static const RaOrigin *stated_origin(const RaAlignedQuantity *row)
 {
     return row->usable_count > 0 ? row->usable[0]->origin : NULL;
 }
 
-static bool take_origin(RaComparison *row, Derived *derived)
+static bool take_origin(RaAlignedQuantity *row, Derived *derived)
 {
     const RaOrigin *origin = stated_origin(row);
     if (origin)
@@ -183,10 +183,10 @@ static GPtrArray *stated_siblings(const RaOrigin *origin, const GPtrArray *ordin
 {
     GPtrArray *siblings = g_ptr_array_new();
     for (int i = 0; i < 2 && ordinary->len > 0; i++) {
-        const RaComparison *wanted =
-            &(RaComparison){.name = i ? origin->reference : origin->candidate};
+        const RaAlignedQuantity *wanted =
+            &(RaAlignedQuantity){.name = i ? origin->reference : origin->candidate};
         void **found =
-            bsearch(&wanted, ordinary->pdata, ordinary->len, sizeof(void *), ra_comparison_order);
+            bsearch(&wanted, ordinary->pdata, ordinary->len, sizeof(void *), ra_aligned_order);
         if (found)
             g_ptr_array_add(siblings, *found);
     }
@@ -218,7 +218,7 @@ void ra_find_arms(RaVerdict *verdict)
     g_autoptr(GHashTable) patterns =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_ptr_array_sort(ordinary, ra_comparison_order);
+    g_ptr_array_sort(ordinary, ra_aligned_order);
     for (guint i = 0; i < judged_count; i++) {
         Derived *derived = &g_array_index(derived_rows, Derived, i);
         derived->siblings = derived->is_stated
@@ -233,13 +233,14 @@ void ra_find_arms(RaVerdict *verdict)
     g_autoptr(GPtrArray) unresolved = g_ptr_array_new();
     for (guint i = 0; i < judged_count; i++) {
         const Derived *derived = &g_array_index(derived_rows, Derived, i);
-        if (!choose_arms(verdict, derived) && derived->row->terms.reference &&
+        if (!choose_arms(verdict, derived) && derived->row->criteria.reference &&
             derived->siblings->len > 0)
             g_ptr_array_add(unresolved, derived->row);
     }
     if (unresolved->len > 0)
-        ra_verdict_find(verdict, "reference_not_found", RA_PASS, unresolved,
-                        "The reference arm that the policy names is not among the siblings of %s, "
-                        "so each is scaled by its own first value.",
-                        ra_phrase_rows(verdict, unresolved));
+        ra_verdict_add_finding(
+            verdict, "reference_not_found", RA_PASS, unresolved,
+            "The reference arm that the policy names is not among the siblings of %s, "
+            "so each is scaled by its own first value.",
+            ra_phrase_rows(verdict, unresolved));
 }

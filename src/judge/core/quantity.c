@@ -12,12 +12,12 @@ const char *const ra_noise_source_words[] = {
     "", "paired_rounds", "rounds", "pilots", "runs", "siblings", "record", "arms", "assumed", NULL,
 };
 
-double ra_comparison_margin(const RaComparison *row)
+double ra_aligned_margin(const RaAlignedQuantity *row)
 {
-    return fmax(row->terms.relative * fabs(row->scale), row->terms.absolute);
+    return fmax(row->criteria.relative * fabs(row->scale), row->criteria.absolute);
 }
 
-double ra_comparison_slope(const RaComparison *row, double value)
+double ra_aligned_slope(const RaAlignedQuantity *row, double value)
 {
     if (row->logarithmic)
         return 1 / fabs(value);
@@ -25,17 +25,17 @@ double ra_comparison_slope(const RaComparison *row, double value)
     return scale > 0 ? 1 / scale : 1;
 }
 
-double ra_comparison_position(const RaComparison *row, double value)
+double ra_aligned_position(const RaAlignedQuantity *row, double value)
 {
-    return row->logarithmic ? log(fabs(value)) : value * ra_comparison_slope(row, value);
+    return row->logarithmic ? log(fabs(value)) : value * ra_aligned_slope(row, value);
 }
 
-double ra_comparison_axis_margin(const RaComparison *row)
+double ra_aligned_axis_margin(const RaAlignedQuantity *row)
 {
-    return ra_comparison_margin(row) * ra_comparison_slope(row, row->scale);
+    return ra_aligned_margin(row) * ra_aligned_slope(row, row->scale);
 }
 
-bool ra_comparison_launches_differ(const RaComparison *row)
+bool ra_aligned_launches_differ(const RaAlignedQuantity *row)
 {
     for (guint i = 0; i < row->usable_count; i++)
         if (ra_quantity_launches_differ(row->usable[i]))
@@ -43,7 +43,7 @@ bool ra_comparison_launches_differ(const RaComparison *row)
     return false;
 }
 
-void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second)
+void ra_aligned_extremes(const RaAlignedQuantity *row, guint *first, guint *second)
 {
     guint lowest = 0;
     guint highest = row->usable_count - 1;
@@ -57,38 +57,39 @@ void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second
     *second = MAX(lowest, highest);
 }
 
-double ra_comparison_worsening(const RaComparison *row, double difference)
+double ra_aligned_worsening(const RaAlignedQuantity *row, double difference)
 {
-    if (!row->meaning.better)
+    if (!row->info.better)
         return fabs(difference);
-    return row->meaning.better == RA_BETTER_LOWER ? difference : -difference;
+    return row->info.better == RA_BETTER_LOWER ? difference : -difference;
 }
 
-double ra_comparison_share(const RaComparison *row, double difference)
+double ra_aligned_share(const RaAlignedQuantity *row, double difference)
 {
     if (difference == 0)
         return 0;
     return row->scale != 0 ? difference / fabs(row->scale) : NAN;
 }
 
-double ra_comparison_size(const RaComparison *row)
+double ra_aligned_size(const RaAlignedQuantity *row)
 {
     return isfinite(row->change.estimate) ? fabs(row->change.estimate) : row->rel_diff;
 }
 
-bool ra_comparison_is_bounded(const RaComparison *row)
+bool ra_aligned_is_bounded(const RaAlignedQuantity *row)
 {
-    double worst = fmax(ra_comparison_worsening(row, row->interval.low),
-                        ra_comparison_worsening(row, row->interval.high));
-    return worst * fabs(row->scale) <= ra_comparison_margin(row);
+    double worst = fmax(ra_aligned_worsening(row, row->interval.low),
+                        ra_aligned_worsening(row, row->interval.high));
+    return worst * fabs(row->scale) <= ra_aligned_margin(row);
 }
 
-bool ra_comparison_counts(const RaComparison *row)
+bool ra_affects_decision(const RaAlignedQuantity *row)
 {
-    return row->terms.advisory != RA_YES;
+    return row->criteria.advisory != RA_YES;
 }
 
-int ra_comparison_order(const void *left, const void *right)
+int ra_aligned_order(const void *left, const void *right)
 {
-    return strcmp((*(RaComparison *const *)left)->name, (*(RaComparison *const *)right)->name);
+    return strcmp((*(RaAlignedQuantity *const *)left)->name,
+                  (*(RaAlignedQuantity *const *)right)->name);
 }

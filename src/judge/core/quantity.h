@@ -50,7 +50,7 @@ extern const char *const ra_basis_words[];
 extern const char *const ra_noise_source_words[];
 
 typedef struct {
-    RaSpread spread; /* on the row's axis: see ra_comparison_position() */
+    RaSpread spread; /* on the row's axis: see ra_aligned_position() */
     RaNoiseSource source;
 } RaNoise;
 
@@ -59,13 +59,13 @@ typedef struct {
     double high;
 } RaInterval;
 
-typedef struct RaComparison RaComparison;
+typedef struct RaAlignedQuantity RaAlignedQuantity;
 
 /* For a delta or ratio row, the rows that it compares. The labels belong to the verdict. */
 typedef struct {
     RaDerivation derivation;
-    const RaComparison *candidate;
-    const RaComparison *reference;
+    const RaAlignedQuantity *candidate;
+    const RaAlignedQuantity *reference;
     bool is_reversed; /* it is reference minus candidate, or reference over candidate */
     bool is_speedup;
     const char *candidate_label;
@@ -81,7 +81,7 @@ typedef struct {
     RaInterval rounds_range;
     double could_hold;          /* a tolerance that a whole honest rerun passes 95% of the time */
     double could_hold_if_known; /* the same, were the noise known exactly */
-} RaWayOut;
+} RaSampleSize;
 
 /* How the items of a score changed from the first run to a later one. */
 typedef struct {
@@ -92,7 +92,7 @@ typedef struct {
     GPtrArray *lower; /* the ids whose outcome fell, sorted */
     GPtrArray *higher;
     double first_mean;
-    RaShareTest test; /* of the mean outcome, for this row alone */
+    RaProportionTest test; /* of the mean outcome, for this row alone */
 } RaFlips;
 
 /* What a gate says of the change from base to head. Figures are shares of the scale, or NaN. */
@@ -105,13 +105,13 @@ typedef struct {
     bool is_new;         /* only the head has it */
 } RaChange;
 
-struct RaComparison {
+struct RaAlignedQuantity {
     const char *name;
     const RaQuantity **in_run; /* one for each run, NULL where it is missing */
     const RaQuantity **usable; /* those that are there and finite, in order */
     guint usable_count;
-    RaMeaning meaning;
-    RaTerms terms;
+    RaQuantityInfo info;
+    RaCriteria criteria;
     const RaPilotNoise *pilots; /* or NULL */
     bool pilots_apply;          /* they ran on this hardware and workload */
     RaArms arms;
@@ -119,7 +119,7 @@ struct RaComparison {
 
     double scale;
     double resolution; /* the finest decimal step among the values */
-    bool logarithmic;  /* see ra_comparison_position() */
+    bool logarithmic;  /* see ra_aligned_position() */
     double abs_diff;   /* NaN with fewer than two usable values */
     double rel_diff;
     bool inside; /* the usable values meet the tolerance */
@@ -135,7 +135,7 @@ struct RaComparison {
     RaInterval interval; /* of the difference as a share of the scale; or NaN */
     double confidence;   /* of that interval */
     bool established;    /* the interval lies inside the tolerance */
-    RaWayOut way_out;
+    RaSampleSize way_out;
     RaFlips *flips; /* NULL unless runs give outcomes by item */
     RaChange change;
 
@@ -143,39 +143,39 @@ struct RaComparison {
 };
 
 /* The larger of the row's two tolerances, in the quantity's own unit. */
-double ra_comparison_margin(const RaComparison *row);
+double ra_aligned_margin(const RaAlignedQuantity *row);
 
 /* The axis on which noise is measured: the logarithm or, for a delta and where values or launches
  * reach zero, the share of the scale. */
-double ra_comparison_position(const RaComparison *row, double value);
+double ra_aligned_position(const RaAlignedQuantity *row, double value);
 
 /* The change on that axis that a small step of one unit makes near `value`. */
-double ra_comparison_slope(const RaComparison *row, double value);
+double ra_aligned_slope(const RaAlignedQuantity *row, double value);
 
 /* The margin as a distance on that axis, near the row's scale. */
-double ra_comparison_axis_margin(const RaComparison *row);
+double ra_aligned_axis_margin(const RaAlignedQuantity *row);
 
 /* Whether the launches differ within any usable run. */
-bool ra_comparison_launches_differ(const RaComparison *row);
+bool ra_aligned_launches_differ(const RaAlignedQuantity *row);
 
 /* The indices into `usable` of the lowest and the highest value, the earlier run first. */
-void ra_comparison_extremes(const RaComparison *row, guint *first, guint *second);
+void ra_aligned_extremes(const RaAlignedQuantity *row, guint *first, guint *second);
 
 /* How much worse a `difference` of head minus base is: negative if it is better, and its size
  * where no direction is known. */
-double ra_comparison_worsening(const RaComparison *row, double difference);
+double ra_aligned_worsening(const RaAlignedQuantity *row, double difference);
 
 /* A difference as a share of the scale. NaN where the scale is zero and the difference is not. */
-double ra_comparison_share(const RaComparison *row, double difference);
+double ra_aligned_share(const RaAlignedQuantity *row, double difference);
 
 /* The size of the row's change: a gate's estimate, or else the relative difference. */
-double ra_comparison_size(const RaComparison *row);
+double ra_aligned_size(const RaAlignedQuantity *row);
 
 /* Whether the whole of the row's interval is no worse than the tolerance. */
-bool ra_comparison_is_bounded(const RaComparison *row);
+bool ra_aligned_is_bounded(const RaAlignedQuantity *row);
 
 /* Whether the row has a say in the decision. */
-bool ra_comparison_counts(const RaComparison *row);
+bool ra_affects_decision(const RaAlignedQuantity *row);
 
-/* Orders an array of `RaComparison *` by name. */
-int ra_comparison_order(const void *left, const void *right);
+/* Orders an array of `RaAlignedQuantity *` by name. */
+int ra_aligned_order(const void *left, const void *right);

@@ -11,7 +11,7 @@ static RaInterval widen(RaInterval range, double value)
     return (RaInterval){fmin(range.low, value), fmax(range.high, value)};
 }
 
-static RaInterval range_of(const RaComparison *row, bool with_launches)
+static RaInterval range_of(const RaAlignedQuantity *row, bool with_launches)
 {
     RaInterval range = {INFINITY, -INFINITY};
     for (guint i = 0; i < row->usable_count; i++) {
@@ -24,14 +24,14 @@ static RaInterval range_of(const RaComparison *row, bool with_launches)
 }
 
 /* The boundary is inclusive in decimal terms: 1 to 1.02 is 2%, though not in binary. */
-bool ra_rule_allows(const RaComparison *row, RaInterval range)
+bool ra_rule_allows(const RaAlignedQuantity *row, RaInterval range)
 {
-    double margin = ra_comparison_margin(row);
+    double margin = ra_aligned_margin(row);
     double rounding = 2 * DBL_EPSILON * fmax(fmax(fabs(range.low), fabs(range.high)), margin);
     return range.high - range.low <= margin + (margin > 0 ? rounding : 0);
 }
 
-static void apply_range(RaComparison *row, RaInterval range)
+static void apply_range(RaAlignedQuantity *row, RaInterval range)
 {
     row->abs_diff = row->usable_count >= 2 ? range.high - range.low : NAN;
     row->rel_diff = row->abs_diff == 0 ? 0 : row->abs_diff / fabs(row->scale);
@@ -39,9 +39,10 @@ static void apply_range(RaComparison *row, RaInterval range)
     row->pass = row->inside;
 }
 
-static void apply_rule(RaComparison *row)
+static void apply_rule(RaAlignedQuantity *row)
 {
-    const RaComparison *scaled_by = row->arms.derivation == RA_DELTA ? row->arms.reference : row;
+    const RaAlignedQuantity *scaled_by =
+        row->arms.derivation == RA_DELTA ? row->arms.reference : row;
     row->scale = scaled_by->usable_count > 0 ? scaled_by->usable[0]->value : NAN;
     row->resolution = 1;
     for (guint i = 0; i < row->usable_count; i++)
@@ -61,8 +62,8 @@ void ra_apply_rule(RaVerdict *verdict)
         apply_rule(verdict->ignored->pdata[i]);
 }
 
-void ra_apply_rule_to_launches(RaComparison *row)
+void ra_apply_rule_to_launches(RaAlignedQuantity *row)
 {
-    if (ra_comparison_launches_differ(row))
+    if (ra_aligned_launches_differ(row))
         apply_range(row, range_of(row, true));
 }

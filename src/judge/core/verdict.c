@@ -35,7 +35,7 @@ bool ra_difference_is_known(const RaDifference *difference, guint run_count)
 
 static void free_row(void *pointer)
 {
-    RaComparison *row = pointer;
+    RaAlignedQuantity *row = pointer;
     if (row->flips)
         ra_flips_free(row->flips);
     g_free(row);
@@ -51,7 +51,7 @@ static void clear_difference(void *difference)
     g_free(((RaDifference *)difference)->values);
 }
 
-RaVerdict *ra_verdict_new(const RaQuestion *question)
+RaVerdict *ra_verdict_new(const RaJudgeInput *question)
 {
     g_assert(question->run_count > 0);
     RaVerdict *verdict = g_new(RaVerdict, 1);
@@ -99,8 +99,8 @@ const char *ra_verdict_printf(const RaVerdict *verdict, const char *format, ...)
     return text;
 }
 
-void ra_verdict_find(RaVerdict *verdict, const char *code, RaDecision effect, GPtrArray *rows,
-                     const char *format, ...)
+void ra_verdict_add_finding(RaVerdict *verdict, const char *code, RaDecision effect,
+                            GPtrArray *rows, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -148,7 +148,7 @@ RaCounts ra_verdict_counts(const RaVerdict *verdict)
 {
     RaCounts counts = {0};
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
         counts.deterministic += row->class == RA_CLASS_DETERMINISTIC;
         counts.noisy += row->class == RA_CLASS_NOISY;
         counts.failing += !row->pass;
@@ -156,12 +156,12 @@ RaCounts ra_verdict_counts(const RaVerdict *verdict)
     return counts;
 }
 
-static bool is_ordinary(const RaComparison *row)
+static bool is_ordinary(const RaAlignedQuantity *row)
 {
     return !row->arms.derivation;
 }
 
-static bool is_derived(const RaComparison *row)
+static bool is_derived(const RaAlignedQuantity *row)
 {
     return row->arms.derivation;
 }
@@ -174,13 +174,12 @@ GPtrArray *ra_verdict_arms_first(const RaVerdict *verdict)
     return rows;
 }
 
-const RaComparison *ra_widest_row(const GPtrArray *rows)
+const RaAlignedQuantity *ra_widest_row(const GPtrArray *rows)
 {
-    const RaComparison *widest = rows->pdata[0];
+    const RaAlignedQuantity *widest = rows->pdata[0];
     for (guint i = 1; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
-        if (ra_comparison_size(row) > ra_comparison_size(widest) ||
-            isnan(ra_comparison_size(widest)))
+        const RaAlignedQuantity *row = rows->pdata[i];
+        if (ra_aligned_size(row) > ra_aligned_size(widest) || isnan(ra_aligned_size(widest)))
             widest = row;
     }
     return widest;

@@ -7,7 +7,7 @@ typedef struct {
     const char *code;
     const char *message;
     RaDecision effect; /* the decision can be no better than this */
-    GPtrArray *rows;   /* the RaComparison that it is about */
+    GPtrArray *rows;   /* the RaAlignedQuantity that it is about */
 } RaFinding;
 
 /* A context field that is not the same in all runs. */
@@ -46,7 +46,7 @@ typedef struct {
     const RaPolicy *policy;
     guint planned_rounds; /* if a gate looks at growing data, the most that it will get; or 0 */
     bool interleaved;     /* the user says so, for runs that have no "pairing" */
-} RaQuestion;
+} RaJudgeInput;
 
 /* One look of a gate at its rounds, and the share of the error rates that this look may spend. */
 typedef struct {
@@ -67,8 +67,8 @@ typedef struct {
     RaPolicyState policy_state;
     bool paired;         /* the runs were interleaved */
     bool *is_copy;       /* for each run: it is an earlier one, given again */
-    GPtrArray *rows;     /* RaComparison, by name */
-    GPtrArray *ignored;  /* RaComparison that the policy leaves out */
+    GPtrArray *rows;     /* RaAlignedQuantity, by name */
+    GPtrArray *ignored;  /* RaAlignedQuantity that the policy leaves out */
     GArray *findings;    /* RaFinding */
     GArray *differences; /* RaDifference */
 
@@ -80,7 +80,7 @@ typedef struct {
     GStringChunk *strings;
 } RaVerdict;
 
-RaVerdict *ra_verdict_new(const RaQuestion *question);
+RaVerdict *ra_verdict_new(const RaJudgeInput *question);
 void ra_verdict_free(RaVerdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaVerdict, ra_verdict_free)
 
@@ -89,8 +89,8 @@ const char *ra_verdict_printf(const RaVerdict *verdict, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 
 /* Adds a finding about `rows`, which may be NULL. RA_PASS as `effect` means none. */
-void ra_verdict_find(RaVerdict *verdict, const char *code, RaDecision effect, GPtrArray *rows,
-                     const char *format, ...) G_GNUC_PRINTF(5, 6);
+void ra_verdict_add_finding(RaVerdict *verdict, const char *code, RaDecision effect,
+                            GPtrArray *rows, const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 /* The first finding with this code, or NULL. */
 const RaFinding *ra_verdict_finding(const RaVerdict *verdict, const char *code);
@@ -98,7 +98,7 @@ const RaFinding *ra_verdict_finding(const RaVerdict *verdict, const char *code);
 /* Whether the runs as a whole are incomparable, so that no row means anything. */
 bool ra_verdict_is_void(const RaVerdict *verdict);
 
-typedef bool RaRowTest(const RaComparison *row);
+typedef bool RaRowTest(const RaAlignedQuantity *row);
 
 /* The rows for which `test` holds. The caller frees the array. */
 GPtrArray *ra_verdict_select(const RaVerdict *verdict, RaRowTest *test);
@@ -118,4 +118,4 @@ RaCounts ra_verdict_counts(const RaVerdict *verdict);
 GPtrArray *ra_verdict_arms_first(const RaVerdict *verdict);
 
 /* The row with the largest change, among one or more. */
-const RaComparison *ra_widest_row(const GPtrArray *rows);
+const RaAlignedQuantity *ra_widest_row(const GPtrArray *rows);

@@ -102,7 +102,7 @@ static guint count_flips(const RaFlips *flips)
 }
 
 /* Of several later runs, the one that is furthest from the first speaks for the row. */
-static void find_row_flips(const RaVerdict *verdict, RaComparison *row)
+static void find_row_flips(const RaVerdict *verdict, RaAlignedQuantity *row)
 {
     for (guint run = 1; run < verdict->run_count && row->in_run[0]; run++) {
         RaFlips *flips = row->in_run[run] ? flips_between(row->in_run[0], row->in_run[run]) : NULL;
@@ -124,7 +124,7 @@ double ra_flips_p(const RaFlips *flips)
     return fmin(1, 2 * fmin(flips->test.p_lower, flips->test.p_higher));
 }
 
-bool ra_has_flips(const RaComparison *row)
+bool ra_has_flips(const RaAlignedQuantity *row)
 {
     return row->flips && count_flips(row->flips) > 0;
 }
@@ -136,20 +136,21 @@ void ra_find_flips(RaVerdict *verdict)
     g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, ra_has_flips);
     if (rows->len == 0)
         return;
-    const RaComparison *most = rows->pdata[0];
+    const RaAlignedQuantity *most = rows->pdata[0];
     for (guint i = 1; i < rows->len; i++)
-        if (count_flips(((const RaComparison *)rows->pdata[i])->flips) > count_flips(most->flips))
+        if (count_flips(((const RaAlignedQuantity *)rows->pdata[i])->flips) >
+            count_flips(most->flips))
             most = rows->pdata[i];
     const RaFlips *flips = most->flips;
-    ra_verdict_find(verdict, "items_flipped", RA_PASS, rows,
-                    "In %s, %u of %s changed from %s to %s (%u down, %u up)%s.%s", most->name,
-                    count_flips(flips), ra_phrase_count(verdict, flips->count, "item", "items"),
-                    ra_verdict_run_label(verdict, 0), ra_verdict_run_label(verdict, flips->run),
-                    flips->lower->len, flips->higher->len,
-                    most->abs_diff == 0 ? ", although the totals agree" : "",
-                    rows->len == 1
-                        ? ""
-                        : ra_verdict_printf(verdict, " Items changed in %s too.",
-                                            ra_phrase_count(verdict, rows->len - 1,
-                                                            "other quantity", "other quantities")));
+    ra_verdict_add_finding(
+        verdict, "items_flipped", RA_PASS, rows,
+        "In %s, %u of %s changed from %s to %s (%u down, %u up)%s.%s", most->name,
+        count_flips(flips), ra_phrase_count(verdict, flips->count, "item", "items"),
+        ra_verdict_run_label(verdict, 0), ra_verdict_run_label(verdict, flips->run),
+        flips->lower->len, flips->higher->len,
+        most->abs_diff == 0 ? ", although the totals agree" : "",
+        rows->len == 1 ? ""
+                       : ra_verdict_printf(verdict, " Items changed in %s too.",
+                                           ra_phrase_count(verdict, rows->len - 1, "other quantity",
+                                                           "other quantities")));
 }

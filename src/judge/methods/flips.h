@@ -8,4 +8,4 @@ void ra_flips_free(RaFlips *flips);
 double ra_flips_p(const RaFlips *flips);
 
 /* Whether any of the row's items changed. */
-bool ra_has_flips(const RaComparison *row);
+bool ra_has_flips(const RaAlignedQuantity *row);

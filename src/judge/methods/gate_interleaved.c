@@ -33,7 +33,7 @@ static const struct {
 
 /* One direction in which one row may have got worse. */
 typedef struct {
-    RaComparison *row;
+    RaAlignedQuantity *row;
     double sign;
     RaMaxStatistic statistics[VIEW_COUNT];
 } Side;
@@ -112,7 +112,7 @@ static Judgement judge_side(const Gate *gate, const Side *side, const RaSeries *
         series->has_samples && probes[BEST].p_below > probes[TYPICAL].p_below ? BEST : TYPICAL;
     /* With no tolerance, values that are equal in every round are the only pass. */
     bool is_constant = side->row->abs_diff == 0 && isinf(side->statistics[ALL].most) &&
-                       ra_comparison_margin(side->row) == 0;
+                       ra_aligned_margin(side->row) == 0;
     if (probes[doubtful].p_below > gate->look.pass_alpha && !is_constant)
         return (Judgement){RA_CAPABILITY_GAP, doubtful, probes[doubtful], least_p};
     /* The robust views look past a few very slow launches, which may be the regression. */
@@ -122,7 +122,7 @@ static Judgement judge_side(const Gate *gate, const Side *side, const RaSeries *
 }
 
 /* How a gap could be closed: by a pass if the estimate is inside, or else by a regression. */
-static void find_way_out(const Gate *gate, RaComparison *row, const RaSeries *series,
+static void find_way_out(const Gate *gate, RaAlignedQuantity *row, const RaSeries *series,
                          const Judgement *judgement, RaShift shift)
 {
     double count = series->rounds->len;
@@ -158,13 +158,13 @@ static bool has_improved(const Gate *gate, const Side *side, const RaSeries *ser
                          double estimate)
 {
     double statistic = fmax(side->statistics[BEST].better, side->statistics[TYPICAL].better);
-    return side->row->meaning.better && estimate < -ra_series_tolerance(series) &&
+    return side->row->info.better && estimate < -ra_series_tolerance(series) &&
            corrected_p(gate, statistic) <= gate->look.regression_alpha;
 }
 
 static void judge_row(const Gate *gate, const Side *side)
 {
-    RaComparison *row = side->row;
+    RaAlignedQuantity *row = side->row;
     g_autoptr(RaSeries) series = ra_series_new(row, side->sign, gate->look.rounds);
     Judgement judgement = judge_side(gate, side, series);
     bool is_second_side = row->change.test != RA_TEST_NONE;
@@ -193,12 +193,12 @@ static GArray *sides_of(const GPtrArray *rows)
 {
     GArray *sides = g_array_new(FALSE, FALSE, sizeof(Side));
     for (guint i = 0; i < rows->len; i++) {
-        RaComparison *row = rows->pdata[i];
+        RaAlignedQuantity *row = rows->pdata[i];
         Side rise = {.row = row, .sign = 1};
         Side fall = {.row = row, .sign = -1};
-        if (row->meaning.better != RA_BETTER_HIGHER)
+        if (row->info.better != RA_BETTER_HIGHER)
             g_array_append_val(sides, rise);
-        if (row->meaning.better != RA_BETTER_LOWER)
+        if (row->info.better != RA_BETTER_LOWER)
             g_array_append_val(sides, fall);
     }
     return sides;
@@ -211,12 +211,13 @@ static void check_power(RaVerdict *verdict, const Gate *gate, const GArray *side
         for (View view = 0; view < VIEW_COUNT; view++)
             most = fmax(most, g_array_index(sides, Side, i).statistics[view].most);
     if (gate->look.next == 0 && isfinite(most) &&
-        ra_comparison_counts(g_array_index(sides, Side, 0).row) &&
+        ra_affects_decision(g_array_index(sides, Side, 0).row) &&
         corrected_p(gate, most) > gate->look.regression_alpha)
-        ra_verdict_find(verdict, "too_few_rounds", RA_PASS, NULL,
-                        "With so few paired rounds, no change however large could be called a "
-                        "regression at an error rate of 1%%. That takes about %.0f.",
-                        ra_fewest_rounds(sides->len * gate->correction));
+        ra_verdict_add_finding(
+            verdict, "too_few_rounds", RA_PASS, NULL,
+            "With so few paired rounds, no change however large could be called a "
+            "regression at an error rate of 1%%. That takes about %.0f.",
+            ra_fewest_rounds(sides->len * gate->correction));
 }
 
 void ra_gate_interleaved(RaVerdict *verdict, const GPtrArray *rows, guint tested_count)

@@ -48,15 +48,15 @@ double ra_fewest_rounds(double quantity_count)
 }
 
 /* It was measured once, so no later round can show it to be noisy after all. */
-static bool has_diverged_for_good(const RaComparison *row)
+static bool has_diverged_for_good(const RaAlignedQuantity *row)
 {
-    return row->outcome == RA_DIVERGED && ra_comparison_counts(row) && row->usable_count == 2 &&
+    return row->outcome == RA_DIVERGED && ra_affects_decision(row) && row->usable_count == 2 &&
            ra_quantity_launch_count(row->usable[0]) == 0;
 }
 
-static bool awaits_rounds(const RaComparison *row)
+static bool awaits_rounds(const RaAlignedQuantity *row)
 {
-    return row->outcome == RA_CAPABILITY_GAP && ra_comparison_counts(row) &&
+    return row->outcome == RA_CAPABILITY_GAP && ra_affects_decision(row) &&
            row->usable_count == 2 && ra_quantity_launch_count(row->usable[0]) > 0 &&
            row->class == RA_CLASS_NOISY;
 }

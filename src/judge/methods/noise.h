@@ -1,4 +1,4 @@
-/* Estimates of a row's noise, each on the row's axis: see ra_comparison_position(). */
+/* Estimates of a row's noise, each on the row's axis: see ra_aligned_position(). */
 #pragma once
 
 #include "judge/core/verdict.h"
@@ -13,28 +13,28 @@
 #define RA_ENOUGH_RUNS 5
 
 /* Between the launches of a run, pooled over the runs. */
-RaSpread ra_noise_between_launches(const RaComparison *row);
+RaSpread ra_noise_between_launches(const RaAlignedQuantity *row);
 
-RaSpread ra_noise_between_runs(const RaComparison *row);
+RaSpread ra_noise_between_runs(const RaAlignedQuantity *row);
 
 /* The least that a run's value can vary, from its rounding and the spread inside the records. */
-double ra_noise_floor(const RaComparison *row);
+double ra_noise_floor(const RaAlignedQuantity *row);
 
 /* The widest spread of single samples or launches inside the records, or 0 if they show none. */
-double ra_noise_inside_records(const RaComparison *row);
+double ra_noise_inside_records(const RaAlignedQuantity *row);
 
 /* What the policy's pilots measured, or RA_NOISE_NONE. */
-RaNoise ra_noise_from_pilots(const RaComparison *row);
+RaNoise ra_noise_from_pilots(const RaAlignedQuantity *row);
 
 /* What is usual for the row's kind, but never less than the spread inside the records. */
-RaNoise ra_noise_assumed(const RaComparison *row);
+RaNoise ra_noise_assumed(const RaAlignedQuantity *row);
 
 /* The noise of a delta or ratio row, given that of its two arms. */
-RaSpread ra_noise_from_arms(const RaComparison *row, RaSpread candidate, RaSpread reference);
+RaSpread ra_noise_from_arms(const RaAlignedQuantity *row, RaSpread candidate, RaSpread reference);
 
 /* The mean difference on the row's axis over paired rounds, and its standard error. */
-RaSpread ra_noise_of_pairs(const RaComparison *row, const RaQuantity *first,
+RaSpread ra_noise_of_pairs(const RaAlignedQuantity *row, const RaQuantity *first,
                            const RaQuantity *second, double *difference);
 
 /* Whether the row is noisy and has values in two or more runs. */
-bool ra_is_compared_noisy(const RaComparison *row);
+bool ra_is_compared_noisy(const RaAlignedQuantity *row);

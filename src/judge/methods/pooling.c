@@ -2,6 +2,7 @@
  * siblings, which measure the same thing on other models and arms, pool their estimates. */
 #include "judge/modes/steps.h"
 
+#include "base/words.h"
 #include "judge/methods/noise.h"
 #include "record/names/infer_kind.h"
 
@@ -14,7 +15,7 @@ typedef struct {
 
 static void add_arm_words(GHashTable *arm_words, const char *label)
 {
-    g_auto(GStrv) words = ra_catalogue_words(label);
+    g_auto(GStrv) words = ra_split_words(label);
     for (char **word = words; *word; word++)
         g_hash_table_add(arm_words, g_strdup(*word));
 }
@@ -23,29 +24,29 @@ static void name_families(const RaVerdict *verdict, const GPtrArray *rows)
 {
     g_autoptr(GHashTable) arm_words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         if (row->arms.derivation) {
             add_arm_words(arm_words, row->arms.candidate_label);
             add_arm_words(arm_words, row->arms.reference_label);
         }
     }
     for (guint i = 0; i < rows->len; i++) {
-        RaComparison *row = rows->pdata[i];
+        RaAlignedQuantity *row = rows->pdata[i];
         if (row->class != RA_CLASS_NOISY || row->usable_count == 0)
             continue;
-        g_autofree char *family = ra_catalogue_family(row->usable[0]->path, arm_words);
+        g_autofree char *family = ra_infer_family(row->usable[0]->key.path, arm_words);
         row->family = g_string_chunk_insert_const(verdict->strings, family);
     }
 }
 
 /* A row that shifted shows a change, and not noise. */
-static bool pools(const RaComparison *row)
+static bool pools(const RaAlignedQuantity *row)
 {
     return ra_is_compared_noisy(row) && row->outcome != RA_SHIFTED && !row->arms.derivation &&
            row->logarithmic && row->usable_count < RA_ENOUGH_RUNS;
 }
 
-static RaNoise between_runs(const RaComparison *row, GHashTable *families)
+static RaNoise between_runs(const RaAlignedQuantity *row, GHashTable *families)
 {
     const Family *family = pools(row) ? g_hash_table_lookup(families, row->family) : NULL;
     RaNoise noise = family && family->size > 1
@@ -58,7 +59,8 @@ static RaNoise between_runs(const RaComparison *row, GHashTable *families)
                                        : (RaNoise){{floor, noise.spread.df}, RA_NOISE_RECORD};
 }
 
-static RaNoise noise_found(const RaVerdict *verdict, const RaComparison *row, GHashTable *families)
+static RaNoise noise_found(const RaVerdict *verdict, const RaAlignedQuantity *row,
+                           GHashTable *families)
 {
     if (verdict->paired && row->usable_count >= 2) {
         double unused = 0;
@@ -84,8 +86,8 @@ void ra_find_noise(RaVerdict *verdict)
 
     g_autoptr(GHashTable) families = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
-        if (!pools(row) || row->terms.ignore == RA_YES)
+        const RaAlignedQuantity *row = rows->pdata[i];
+        if (!pools(row) || row->criteria.ignore == RA_YES)
             continue;
         if (!g_hash_table_contains(families, row->family))
             g_hash_table_insert(families, (char *)row->family, g_new0(Family, 1));
@@ -94,7 +96,7 @@ void ra_find_noise(RaVerdict *verdict)
         family->size++;
     }
     for (guint i = 0; i < rows->len; i++) {
-        RaComparison *row = rows->pdata[i];
+        RaAlignedQuantity *row = rows->pdata[i];
         if (row->family)
             row->found = noise_found(verdict, row, families);
     }

@@ -37,13 +37,13 @@ static RaInterval variance_range(Quantiles *quantiles, double df)
     return quantiles->variance_range;
 }
 
-static double tolerance_for(const RaComparison *row, double critical)
+static double tolerance_for(const RaAlignedQuantity *row, double critical)
 {
     double reach = critical * row->found.spread.sigma * G_SQRT2;
     return ra_number_round_up(row->logarithmic ? expm1(reach) : reach, 2);
 }
 
-static RaNoise launch_noise(const RaComparison *row)
+static RaNoise launch_noise(const RaAlignedQuantity *row)
 {
     RaNoise found = row->found;
     if (found.source == RA_NOISE_PAIRED_ROUNDS) {
@@ -54,15 +54,15 @@ static RaNoise launch_noise(const RaComparison *row)
     return launches.sigma > 0 ? (RaNoise){launches, RA_NOISE_ROUNDS} : found;
 }
 
-static void find_way_out(RaComparison *row, Quantiles *quantiles)
+static void find_way_out(RaAlignedQuantity *row, Quantiles *quantiles)
 {
-    RaWayOut *way_out = &row->way_out;
+    RaSampleSize *way_out = &row->way_out;
     way_out->launch_noise = launch_noise(row);
     if (row->scale != 0) { /* no share of zero is wide enough */
         way_out->could_hold = tolerance_for(row, t_quantile(quantiles, row->found.spread.df));
         way_out->could_hold_if_known = tolerance_for(row, quantiles->normal);
     }
-    double tolerance = ra_comparison_axis_margin(row);
+    double tolerance = ra_aligned_axis_margin(row);
     if (!(tolerance > 0))
         return;
     RaSpread spread = way_out->launch_noise.spread;
@@ -75,7 +75,7 @@ static void find_way_out(RaComparison *row, Quantiles *quantiles)
         (RaInterval){fmax(1, floor(rounds * range.low)), fmax(1, ceil(rounds * range.high))};
 }
 
-static bool has_noise(const RaComparison *row)
+static bool has_noise(const RaAlignedQuantity *row)
 {
     return row->found.source != RA_NOISE_NONE;
 }

@@ -7,9 +7,9 @@
 
 static double worseness(const RaSeries *series, double value)
 {
-    const RaComparison *row = series->row;
+    const RaAlignedQuantity *row = series->row;
     bool is_mirrored = row->logarithmic && row->scale < 0; /* the axis runs along the magnitude */
-    double position = ra_comparison_position(row, value);
+    double position = ra_aligned_position(row, value);
     return series->sign * CLAMP(is_mirrored ? -position : position, -FARTHEST, FARTHEST);
 }
 
@@ -32,7 +32,7 @@ static void add_launch(RaSeries *series, GArray **summaries, const RaLaunch *lau
         g_array_append_val(summaries[summary], values[summary]);
 }
 
-RaSeries *ra_series_new(const RaComparison *row, double sign, guint round_limit)
+RaSeries *ra_series_new(const RaAlignedQuantity *row, double sign, guint round_limit)
 {
     RaSeries *series = g_new(RaSeries, 1);
     *series = (RaSeries){.row = row, .sign = sign, .has_samples = true};
@@ -87,8 +87,8 @@ double ra_series_excess(const RaSeries *series)
 
 double ra_series_tolerance(const RaSeries *series)
 {
-    const RaComparison *row = series->row;
-    double share = ra_comparison_axis_margin(row);
+    const RaAlignedQuantity *row = series->row;
+    double share = ra_aligned_axis_margin(row);
     share *= 1 + 1e-9; /* the boundary is inclusive, however the logarithms round */
     if (!row->logarithmic)
         return fmin(share, FARTHEST);
@@ -100,7 +100,7 @@ double ra_series_tolerance(const RaSeries *series)
 
 double ra_series_change(const RaSeries *series, double shift)
 {
-    const RaComparison *row = series->row;
+    const RaAlignedQuantity *row = series->row;
     if (!row->logarithmic)
         return row->scale != 0 ? series->sign * shift : NAN;
     double side = row->scale < 0 ? -1 : 1;

@@ -9,7 +9,7 @@
 typedef enum { RA_OF_MEAN, RA_OF_BEST, RA_OF_WORST, RA_SUMMARY_COUNT } RaSummary;
 
 typedef struct {
-    const RaComparison *row;
+    const RaAlignedQuantity *row;
     double sign;      /* 1 if higher values are worse, and otherwise -1 */
     bool has_samples; /* so the best and the worst differ from the mean */
     GArray *rounds;   /* the index of each pair's round */
@@ -18,7 +18,7 @@ typedef struct {
 } RaSeries;
 
 /* Takes the rounds before `round_limit` that both runs have. The row needs two usable values. */
-RaSeries *ra_series_new(const RaComparison *row, double sign, guint round_limit);
+RaSeries *ra_series_new(const RaAlignedQuantity *row, double sign, guint round_limit);
 void ra_series_free(RaSeries *series);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSeries, ra_series_free)
 

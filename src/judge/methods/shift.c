@@ -14,32 +14,32 @@ typedef struct {
     RaNoise noise;
 } Contrast;
 
-static double position_of(const RaComparison *row, guint index)
+static double position_of(const RaAlignedQuantity *row, guint index)
 {
-    return ra_comparison_position(row, row->usable[index]->value);
+    return ra_aligned_position(row, row->usable[index]->value);
 }
 
-static double pair_count(const RaComparison *row)
+static double pair_count(const RaAlignedQuantity *row)
 {
     return row->usable_count * (row->usable_count - 1.0) / 2;
 }
 
-static Contrast widest_pair(const RaComparison *row, RaNoise noise)
+static Contrast widest_pair(const RaAlignedQuantity *row, RaNoise noise)
 {
     guint first = 0;
     guint second = 0;
-    ra_comparison_extremes(row, &first, &second);
+    ra_aligned_extremes(row, &first, &second);
     return (Contrast){position_of(row, second) - position_of(row, first),
                       {noise.spread.sigma * G_SQRT2, noise.spread.df},
                       pair_count(row),
                       noise};
 }
 
-static Contrast over_paired_rounds(const RaComparison *row)
+static Contrast over_paired_rounds(const RaAlignedQuantity *row)
 {
     guint first = 0;
     guint second = 0;
-    ra_comparison_extremes(row, &first, &second);
+    ra_aligned_extremes(row, &first, &second);
     Contrast contrast = {.choices = pair_count(row)};
     contrast.error =
         ra_noise_of_pairs(row, row->usable[first], row->usable[second], &contrast.difference);
@@ -63,7 +63,7 @@ static double p_of(const Contrast *contrast)
 
 /* The runs that are furthest out, against the noise of the rest: no run helps to excuse itself,
  * nor do two bad runs excuse each other. Leaving out one gets four fifths of the error rate. */
-static Contrast against_other_runs(const RaComparison *row)
+static Contrast against_other_runs(const RaAlignedQuantity *row)
 {
     guint count = row->usable_count;
     g_autoptr(GArray) sorted = g_array_sized_new(FALSE, FALSE, sizeof(double), count);
@@ -90,7 +90,7 @@ static Contrast against_other_runs(const RaComparison *row)
     return best;
 }
 
-static Contrast choose_contrast(const RaVerdict *verdict, const RaComparison *row)
+static Contrast choose_contrast(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     Contrast paired = verdict->paired ? over_paired_rounds(row) : (Contrast){0};
     if (paired.error.df > 0)
@@ -126,11 +126,11 @@ static RaSpread standard_error(const RaQuantity *quantity)
 
 /* An audit asks about these runs as they were, drift included, so their rounds can give the
  * interval. A gate asks about the change, which drift may hide. Assumed noise never gives one. */
-static RaInterval interval_of(RaMode mode, const RaComparison *row, const Contrast *contrast)
+static RaInterval interval_of(RaMode mode, const RaAlignedQuantity *row, const Contrast *contrast)
 {
     guint first = 0;
     guint second = 0;
-    ra_comparison_extremes(row, &first, &second);
+    ra_aligned_extremes(row, &first, &second);
     double start = row->usable[first]->value;
     double difference = row->usable[second]->value - start;
     RaSpread error = {0};
@@ -144,7 +144,7 @@ static RaInterval interval_of(RaMode mode, const RaComparison *row, const Contra
             noise = ra_noise_between_runs(row);
             noise.sigma = fmax(noise.sigma, ra_noise_floor(row));
         }
-        error = (RaSpread){noise.sigma * G_SQRT2 / ra_comparison_slope(row, start), noise.df};
+        error = (RaSpread){noise.sigma * G_SQRT2 / ra_aligned_slope(row, start), noise.df};
     }
     double reach = error.df > 0 ? ra_t_critical(0.05, error.df) * error.sigma : NAN;
     RaInterval interval = {difference - reach, difference + reach};
@@ -154,23 +154,23 @@ static RaInterval interval_of(RaMode mode, const RaComparison *row, const Contra
     return interval;
 }
 
-void ra_test_shift(const RaVerdict *verdict, RaComparison *row, double correction)
+void ra_test_shift(const RaVerdict *verdict, RaAlignedQuantity *row, double correction)
 {
     Contrast contrast = choose_contrast(verdict, row);
     row->allowed = contrast.noise;
     row->p = fmin(1, p_of(&contrast) * correction);
 
     RaInterval interval = interval_of(verdict->mode, row, &contrast);
-    double margin = ra_comparison_margin(row);
+    double margin = ra_aligned_margin(row);
     row->established = interval.low >= -margin && interval.high <= margin;
     if (row->scale != 0)
         row->interval =
             (RaInterval){interval.low / fabs(row->scale), interval.high / fabs(row->scale)};
 }
 
-static bool shares_error_rate(const RaComparison *row)
+static bool shares_error_rate(const RaAlignedQuantity *row)
 {
-    return ra_is_compared_noisy(row) && ra_comparison_counts(row);
+    return ra_is_compared_noisy(row) && ra_affects_decision(row);
 }
 
 void ra_test_shifts(RaVerdict *verdict)

@@ -3,7 +3,7 @@
 #include "judge/methods/noise.h"
 #include "judge/modes/steps.h"
 
-static RaDecision outcome_of(const RaVerdict *verdict, const RaComparison *row)
+static RaDecision outcome_of(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     if (row->class == RA_CLASS_DETERMINISTIC)
         return row->inside ? RA_PASS : RA_DIVERGED;
@@ -12,13 +12,13 @@ static RaDecision outcome_of(const RaVerdict *verdict, const RaComparison *row)
     return verdict->policy->requires_established && !row->established ? RA_CAPABILITY_GAP : RA_PASS;
 }
 
-RaVerdict *ra_audit(const RaQuestion *question)
+RaVerdict *ra_audit(const RaJudgeInput *question)
 {
     g_assert(question->mode == RA_AUDIT && question->run_count >= 2);
-    RaVerdict *verdict = ra_compare(question);
+    RaVerdict *verdict = ra_judge_prepare(question);
     ra_test_shifts(verdict);
     for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
+        RaAlignedQuantity *row = verdict->rows->pdata[i];
         row->outcome = outcome_of(verdict, row);
     }
     ra_find_noise(verdict);

@@ -11,7 +11,7 @@
 
 typedef enum { NOT_COMPARED, BY_VALUES, BY_ROUNDS, BY_DRIFT, BY_ITEMS } Route;
 
-static bool has_paired_rounds(const RaVerdict *verdict, const RaComparison *row)
+static bool has_paired_rounds(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     guint count = 0;
     for (RaRoundPair pair = {0}; verdict->paired && count < 2 &&
@@ -20,7 +20,7 @@ static bool has_paired_rounds(const RaVerdict *verdict, const RaComparison *row)
     return count >= 2;
 }
 
-static Route route_of(const RaVerdict *verdict, const RaComparison *row)
+static Route route_of(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     if (row->usable_count < 2)
         return NOT_COMPARED;
@@ -32,9 +32,9 @@ static Route route_of(const RaVerdict *verdict, const RaComparison *row)
 }
 
 /* Whether chance alone could make the row a regression, so that it must share the error rate. */
-static bool is_tested(const RaComparison *row, Route route)
+static bool is_tested(const RaAlignedQuantity *row, Route route)
 {
-    if (!ra_comparison_counts(row))
+    if (!ra_affects_decision(row))
         return false;
     if (route == BY_ITEMS && row->class == RA_CLASS_DETERMINISTIC)
         return row->abs_diff > 0 || ra_has_flips(row);
@@ -42,7 +42,7 @@ static bool is_tested(const RaComparison *row, Route route)
 }
 
 /* The head is judged by its worst launch, so that no mean can hide a bad one. */
-static void gate_by_values(RaComparison *row)
+static void gate_by_values(RaAlignedQuantity *row)
 {
     const RaQuantity *head = row->usable[1];
     double base = row->usable[0]->value;
@@ -50,13 +50,13 @@ static void gate_by_values(RaComparison *row)
     for (guint i = 0; ra_quantity_launches_differ(head) && i < ra_quantity_launch_count(head);
          i++) {
         double value = ra_quantity_launch(head, i)->value;
-        if (ra_comparison_worsening(row, value - base) > ra_comparison_worsening(row, worst - base))
+        if (ra_aligned_worsening(row, value - base) > ra_aligned_worsening(row, worst - base))
             worst = value;
     }
     bool is_close = ra_rule_allows(row, (RaInterval){fmin(base, worst), fmax(base, worst)});
-    bool is_worse = ra_comparison_worsening(row, worst - base) > 0;
+    bool is_worse = ra_aligned_worsening(row, worst - base) > 0;
     row->change.test = RA_TEST_VALUES;
-    row->change.estimate = ra_comparison_share(row, worst - base);
+    row->change.estimate = ra_aligned_share(row, worst - base);
     row->change.improved = !is_close && !is_worse;
     row->inside = is_close || !is_worse;
     row->outcome = row->inside ? RA_PASS : RA_DIVERGED;
@@ -72,27 +72,27 @@ static void gate_rows(RaVerdict *verdict)
         tested_count +=
             is_tested(verdict->rows->pdata[i], route_of(verdict, verdict->rows->pdata[i]));
     for (guint i = 0; i < rows->len; i++) {
-        RaComparison *row = rows->pdata[i];
+        RaAlignedQuantity *row = rows->pdata[i];
         Route route = route_of(verdict, row);
         row->change.is_new = !row->in_run[0];
         if (route != NOT_COMPARED)
             row->change.estimate =
-                ra_comparison_share(row, row->usable[1]->value - row->usable[0]->value);
+                ra_aligned_share(row, row->usable[1]->value - row->usable[0]->value);
         if (route == BY_VALUES)
             gate_by_values(row);
         else if (route == BY_DRIFT)
             ra_gate_drift(verdict, row, tested_count);
         else if (route == BY_ITEMS)
             ra_gate_score(verdict, row, tested_count);
-        else if (route == BY_ROUNDS && row->terms.ignore != RA_YES)
-            g_ptr_array_add(ra_comparison_counts(row) ? interleaved : advisory, row);
+        else if (route == BY_ROUNDS && row->criteria.ignore != RA_YES)
+            g_ptr_array_add(ra_affects_decision(row) ? interleaved : advisory, row);
     }
     ra_gate_interleaved(verdict, interleaved, tested_count);
     ra_gate_interleaved(verdict, advisory, advisory->len);
 
     ra_find_ways_out(verdict);
     for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
+        RaAlignedQuantity *row = verdict->rows->pdata[i];
         row->pass = row->outcome == RA_PASS;
         if (row->change.test == RA_TEST_DRIFT && !isnan(row->way_out.rounds_needed))
             row->way_out.rounds_needed =
@@ -101,10 +101,10 @@ static void gate_rows(RaVerdict *verdict)
 }
 
 /* A score that was sampled is noisy, but not on account of the hardware. */
-static bool depends_on_hardware(const RaComparison *row)
+static bool depends_on_hardware(const RaAlignedQuantity *row)
 {
-    RaKind kind = row->meaning.kind;
-    return ra_is_compared_noisy(row) && ra_comparison_counts(row) && kind != RA_KIND_SCORE;
+    RaKind kind = row->info.kind;
+    return ra_is_compared_noisy(row) && ra_affects_decision(row) && kind != RA_KIND_SCORE;
 }
 
 static void refuse_other_hardware(RaVerdict *verdict)
@@ -114,12 +114,12 @@ static void refuse_other_hardware(RaVerdict *verdict)
         ra_fail_rows(rows, RA_INCOMPARABLE);
 }
 
-static bool is_new(const RaComparison *row)
+static bool is_new(const RaAlignedQuantity *row)
 {
     return row->change.is_new;
 }
 
-static bool was_judged_by_drift(const RaComparison *row)
+static bool was_judged_by_drift(const RaAlignedQuantity *row)
 {
     return row->change.test == RA_TEST_DRIFT;
 }
@@ -128,23 +128,24 @@ static void report_rows_without_rounds(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, was_judged_by_drift);
     if (verdict->paired && rows->len > 0)
-        ra_verdict_find(verdict, "not_in_rounds", RA_PASS, rows,
-                        "Fewer than two of the rounds have %s on both sides, so there the rounds "
-                        "give no bound.",
-                        ra_phrase_rows(verdict, rows));
+        ra_verdict_add_finding(
+            verdict, "not_in_rounds", RA_PASS, rows,
+            "Fewer than two of the rounds have %s on both sides, so there the rounds "
+            "give no bound.",
+            ra_phrase_rows(verdict, rows));
 }
 
 static void report_new_rows(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, is_new);
     if (rows->len > 0)
-        ra_verdict_find(verdict, "new_quantity", RA_PASS, rows,
-                        "Only the head has %s, so there is nothing to compare with.",
-                        ra_phrase_rows(verdict, rows));
+        ra_verdict_add_finding(verdict, "new_quantity", RA_PASS, rows,
+                               "Only the head has %s, so there is nothing to compare with.",
+                               ra_phrase_rows(verdict, rows));
 }
 
 /* Whoever stops early says so in the records, so that judging them again gives the same answer. */
-static guint planned_rounds(const RaQuestion *question)
+static guint planned_rounds(const RaJudgeInput *question)
 {
     const RaField *field = ra_run_field(question->runs[1], "planned_rounds");
     double planned = 0;
@@ -154,22 +155,22 @@ static guint planned_rounds(const RaQuestion *question)
     return (guint)fmin(planned, G_MAXINT);
 }
 
-static bool has_plain_terms(const RaComparison *row, const RaComparison *arm)
+static bool has_plain_terms(const RaAlignedQuantity *row, const RaAlignedQuantity *arm)
 {
-    const RaTerms *terms = &row->terms;
+    const RaCriteria *terms = &row->criteria;
     return !terms->advisory && !terms->better && isinf(terms->min) && isinf(terms->max) &&
-           ra_comparison_counts(arm) && arm->terms.ignore != RA_YES &&
-           terms->relative == arm->terms.relative && terms->absolute == arm->terms.absolute;
+           ra_affects_decision(arm) && arm->criteria.ignore != RA_YES &&
+           terms->relative == arm->criteria.relative && terms->absolute == arm->criteria.absolute;
 }
 
 /* A ratio falls when its other arm gets better, so it is the arms that say what got worse. */
 static void leave_to_arms(RaVerdict *verdict)
 {
     for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
+        RaAlignedQuantity *row = verdict->rows->pdata[i];
         if (row->arms.derivation && row->usable_count == 2 &&
             has_plain_terms(row, row->arms.candidate) && has_plain_terms(row, row->arms.reference))
-            row->terms.advisory = RA_YES;
+            row->criteria.advisory = RA_YES;
     }
 }
 
@@ -181,31 +182,32 @@ static void choose_look(RaVerdict *verdict, guint planned)
     /* With nothing noisy, every look would see the same. */
     verdict->look = ra_look_at(rounds, verdict->paired && noisy->len > 0 ? planned : 0);
     if (verdict->look.next == 0 && verdict->look.rounds < rounds)
-        ra_verdict_find(verdict, "extra_rounds", RA_PASS, NULL,
-                        "Only the %u rounds that were planned count, of the %u recorded.", planned,
-                        rounds);
+        ra_verdict_add_finding(verdict, "extra_rounds", RA_PASS, NULL,
+                               "Only the %u rounds that were planned count, of the %u recorded.",
+                               planned, rounds);
 }
 
-static void check_pairing(RaVerdict *verdict, const RaQuestion *question)
+static void check_pairing(RaVerdict *verdict, const RaJudgeInput *question)
 {
     guint base = verdict->runs[0]->round_count;
     guint head = verdict->runs[1]->round_count;
     if (!verdict->paired && (question->interleaved || question->planned_rounds > 0))
-        ra_verdict_find(verdict, "not_interleaved", RA_PASS, NULL,
-                        "The runs are not judged as interleaved: that takes rounds in both, and "
-                        "either one \"pairing\" or --interleaved.");
+        ra_verdict_add_finding(
+            verdict, "not_interleaved", RA_PASS, NULL,
+            "The runs are not judged as interleaved: that takes rounds in both, and "
+            "either one \"pairing\" or --interleaved.");
     /* In a record a round keeps its place. Among loose files, a lost one shifts all that follow. */
     else if (question->interleaved && base != head)
-        ra_verdict_find(
+        ra_verdict_add_finding(
             verdict, "uneven_rounds", RA_INCOMPARABLE, NULL,
             "The base has %u rounds and the head %u, so it is not known which belong together.",
             base, head);
 }
 
-RaVerdict *ra_gate(const RaQuestion *question)
+RaVerdict *ra_gate(const RaJudgeInput *question)
 {
     g_assert(question->mode == RA_GATE && question->run_count == 2);
-    RaVerdict *verdict = ra_compare(question);
+    RaVerdict *verdict = ra_judge_prepare(question);
     verdict->paired |= question->interleaved;
     choose_look(verdict, planned_rounds(question));
     check_pairing(verdict, question);

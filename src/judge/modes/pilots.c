@@ -17,7 +17,7 @@ void ra_pilot_report_free(RaPilotReport *report)
 }
 
 /* The number of launches if they all gave one value, and otherwise 0. */
-static guint identical_launches(const RaComparison *row)
+static guint identical_launches(const RaAlignedQuantity *row)
 {
     guint count = 0;
     for (guint i = 0; i < row->usable_count; i++) {
@@ -31,34 +31,34 @@ static guint identical_launches(const RaComparison *row)
 }
 
 /* Unlike the runs under audit, pilots that differ do make a quantity noisy. */
-static void reclassify(RaComparison *row)
+static void reclassify(RaAlignedQuantity *row)
 {
     bool varied = row->usable_count > 0 && identical_launches(row) == 0;
-    bool merely_tied = row->meaning.expected == RA_CLASS_NOISY && row->basis != RA_BASIS_DECLARED;
+    bool merely_tied = row->info.expected == RA_CLASS_NOISY && row->basis != RA_BASIS_DECLARED;
     if (varied || merely_tied)
         row->class = RA_CLASS_NOISY;
 }
 
-static bool has_own_terms(const RaPolicy *policy, const RaComparison *row)
+static bool has_own_terms(const RaPolicy *policy, const RaAlignedQuantity *row)
 {
-    return row->terms.exact || row->terms.relative != policy->defaults.relative ||
-           row->terms.absolute != policy->defaults.absolute ||
-           row->terms.min != policy->defaults.min || row->terms.max != policy->defaults.max;
+    return row->criteria.exact || row->criteria.relative != policy->defaults.relative ||
+           row->criteria.absolute != policy->defaults.absolute ||
+           row->criteria.min != policy->defaults.min || row->criteria.max != policy->defaults.max;
 }
 
-static const char *shortfall(const RaVerdict *verdict, const RaComparison *row)
+static const char *shortfall(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
-    const RaWayOut *way_out = &row->way_out;
-    const char *tolerance = ra_phrase_margin(verdict, &row->terms);
-    if (row->scale == 0 && row->abs_diff > row->terms.absolute)
+    const RaSampleSize *way_out = &row->way_out;
+    const char *tolerance = ra_phrase_margin(verdict, &row->criteria);
+    if (row->scale == 0 && row->abs_diff > row->criteria.absolute)
         return ra_verdict_printf(
             verdict,
             "this rig cannot hold %s on a value of zero; it needs an absolute tolerance above %g",
             tolerance, row->abs_diff);
-    if (!(way_out->could_hold * fabs(row->scale) > ra_comparison_margin(row)))
+    if (!(way_out->could_hold * fabs(row->scale) > ra_aligned_margin(row)))
         return NULL;
     /* Few pilots leave so much doubt that a quiet quantity, too, gets a wide tolerance. */
-    bool is_too_noisy = way_out->could_hold_if_known * fabs(row->scale) > ra_comparison_margin(row);
+    bool is_too_noisy = way_out->could_hold_if_known * fabs(row->scale) > ra_aligned_margin(row);
     return ra_verdict_printf(
         verdict, "%s %s; it could hold %s, or about %s if more pilots confirm its noise of %s",
         is_too_noisy ? "this rig cannot hold" : "too few pilots to show that this rig can hold",
@@ -67,14 +67,14 @@ static const char *shortfall(const RaVerdict *verdict, const RaComparison *row)
         ra_number_percent(row->found.spread.sigma).text);
 }
 
-static RaFreezeEntry study_row(RaPilotReport *report, const RaComparison *row, bool widen)
+static RaFreezeEntry study_row(RaPilotReport *report, const RaAlignedQuantity *row, bool widen)
 {
     const RaVerdict *verdict = report->verdict;
     RaFreezeEntry entry = {.name = row->name, .widen_to = NAN};
     guint identical = identical_launches(row);
     if (row->class == RA_CLASS_DETERMINISTIC) {
-        bool is_expected = row->meaning.expected == RA_CLASS_DETERMINISTIC ||
-                           row->terms.declared == RA_CLASS_DETERMINISTIC;
+        bool is_expected = row->info.expected == RA_CLASS_DETERMINISTIC ||
+                           row->criteria.declared == RA_CLASS_DETERMINISTIC;
         entry.exact = is_expected && identical >= 2 && !has_own_terms(verdict->policy, row);
         entry.noise.identical = !is_expected && identical >= 2 ? identical : 0;
         return entry;
@@ -95,7 +95,7 @@ static RaFreezeEntry study_row(RaPilotReport *report, const RaComparison *row, b
     } else if (warning && widen) {
         entry.widen_to = row->way_out.could_hold;
         warning = ra_verdict_printf(verdict, "widened from %s to %s",
-                                    ra_phrase_tolerance(verdict, &row->terms),
+                                    ra_phrase_tolerance(verdict, &row->criteria),
                                     ra_number_percent(entry.widen_to).text);
     }
     entry.note = warning;
@@ -105,10 +105,10 @@ static RaFreezeEntry study_row(RaPilotReport *report, const RaComparison *row, b
     return entry;
 }
 
-static bool was_expected_identical(const RaComparison *row)
+static bool was_expected_identical(const RaAlignedQuantity *row)
 {
-    return row->meaning.expected == RA_CLASS_DETERMINISTIC && row->class == RA_CLASS_NOISY &&
-           !row->terms.declared && row->terms.exact != RA_YES;
+    return row->info.expected == RA_CLASS_DETERMINISTIC && row->class == RA_CLASS_NOISY &&
+           !row->criteria.declared && row->criteria.exact != RA_YES;
 }
 
 /* What the policy's seal and the pilots' stamps say is beside the point: it is being frozen anew.
@@ -145,7 +145,7 @@ RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const 
                                bool widen, GError **error)
 {
     RaVerdict *verdict =
-        ra_compare(&(RaQuestion){.runs = runs, .run_count = run_count, .policy = policy});
+        ra_judge_prepare(&(RaJudgeInput){.runs = runs, .run_count = run_count, .policy = policy});
     g_autoptr(RaPilotReport) report = g_new(RaPilotReport, 1);
     *report = (RaPilotReport){
         .study = {g_array_new(FALSE, FALSE, sizeof(RaPilot)),

@@ -1,6 +1,6 @@
 #include "judge/modes/steps.h"
 
-RaVerdict *ra_compare(const RaQuestion *question)
+RaVerdict *ra_judge_prepare(const RaJudgeInput *question)
 {
     RaVerdict *verdict = ra_verdict_new(question);
     ra_check_provenance(verdict);
@@ -28,10 +28,10 @@ void ra_decide(RaVerdict *verdict)
     bool is_void = ra_verdict_is_void(verdict);
     verdict->established = true;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
+        RaAlignedQuantity *row = verdict->rows->pdata[i];
         if (is_void)
             row->outcome = RA_INCOMPARABLE;
-        if (!ra_comparison_counts(row))
+        if (!ra_affects_decision(row))
             continue;
         verdict->decision = MIN(verdict->decision, row->outcome);
         verdict->established &= row->class == RA_CLASS_DETERMINISTIC || row->established;

@@ -32,10 +32,10 @@ void ra_find_arms(RaVerdict *verdict);
 void ra_apply_rule(RaVerdict *verdict);
 
 /* Whether `range` is no wider than the tolerance. */
-bool ra_rule_allows(const RaComparison *row, RaInterval range);
+bool ra_rule_allows(const RaAlignedQuantity *row, RaInterval range);
 
 /* Applies it over every launch of a deterministic row, so that no mean can hide a bad one. */
-void ra_apply_rule_to_launches(RaComparison *row);
+void ra_apply_rule_to_launches(RaAlignedQuantity *row);
 
 void ra_classify(RaVerdict *verdict);
 
@@ -46,16 +46,16 @@ void ra_find_flips(RaVerdict *verdict);
 void ra_test_shifts(RaVerdict *verdict);
 
 /* The same for one row, whose two-sided p is multiplied by `correction`. */
-void ra_test_shift(const RaVerdict *verdict, RaComparison *row, double correction);
+void ra_test_shift(const RaVerdict *verdict, RaAlignedQuantity *row, double correction);
 
 /* A gate's three tests. Each sets the outcome of the rows that it is given, and corrects for
  * `tested_count` rows in all. ra_gate_interleaved() tests its rows together. */
 void ra_gate_interleaved(RaVerdict *verdict, const GPtrArray *rows, guint tested_count);
-void ra_gate_drift(const RaVerdict *verdict, RaComparison *row, guint tested_count);
-void ra_gate_score(const RaVerdict *verdict, RaComparison *row, guint tested_count);
+void ra_gate_drift(const RaVerdict *verdict, RaAlignedQuantity *row, guint tested_count);
+void ra_gate_score(const RaVerdict *verdict, RaAlignedQuantity *row, guint tested_count);
 
 /* The test that ra_gate_score() would use, or RA_TEST_NONE if it has none for the row. */
-RaTest ra_score_test(const RaComparison *row);
+RaTest ra_score_test(const RaAlignedQuantity *row);
 
 /* Whether a gate's noisy `rows` were measured on different hardware, which it then reports. */
 bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows);
@@ -86,7 +86,7 @@ void ra_explain_audit(RaVerdict *verdict);
 void ra_explain_gate(RaVerdict *verdict);
 
 /* Runs the steps up to and including ra_find_flips(). */
-RaVerdict *ra_compare(const RaQuestion *question);
+RaVerdict *ra_judge_prepare(const RaJudgeInput *question);
 
 /* Takes the decision from the rows' outcomes and the findings' effects. */
 void ra_decide(RaVerdict *verdict);

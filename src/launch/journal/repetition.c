@@ -23,23 +23,22 @@ static bool is_all_deterministic(const RaTask *task, const RaRun *run)
 {
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
-        RaMeaning meaning = ra_catalogue_meaning(quantity->path, quantity->meaning);
-        if (meaning.expected != RA_CLASS_DETERMINISTIC ||
-            (meaning.kind == RA_KIND_SCORE && !quantity->meaning.expected &&
-             draws_afresh(task, run)))
+        RaQuantityInfo info = ra_infer_info(quantity->key.path, quantity->info);
+        if (info.expected != RA_CLASS_DETERMINISTIC ||
+            (info.kind == RA_KIND_SCORE && !quantity->info.expected && draws_afresh(task, run)))
             return false;
     }
     return true;
 }
 
-bool ra_history_repeats(const RaHistory *history, const RaMeasurement *measurement)
+bool ra_journal_state_repeats(const RaJournalState *history, const RaMeasurement *measurement)
 {
     if (measurement->repeat != RA_REPEAT_IF_NOISY)
         return measurement->repeat == RA_REPEAT_ALWAYS;
     bool has_results = false;
     for (guint i = 0; i < history->tasks->len; i++) {
         const RaTask *task = history->tasks->pdata[i];
-        const RaTaskHistory *past = ra_history_of(history, task);
+        const RaTaskState *past = ra_journal_state_of(history, task);
         if (task->measurement != measurement || !past->first)
             continue;
         if (past->varies || !is_all_deterministic(task, past->first))
@@ -55,8 +54,8 @@ static bool differ_on_trust(const RaRun *left, const RaRun *right)
 {
     for (guint i = 0; left && right && i < left->quantities->len; i++) {
         const RaQuantity *ours = left->quantities->pdata[i];
-        const RaQuantity *theirs = ra_run_find(right, NULL, ours->test);
-        if (theirs && theirs->value != ours->value && !ours->meaning.expected && !ours->items &&
+        const RaQuantity *theirs = ra_run_find(right, NULL, ours->base_name);
+        if (theirs && theirs->value != ours->value && !ours->info.expected && !ours->items &&
             !(ours->total > 0))
             return true;
     }
@@ -64,24 +63,24 @@ static bool differ_on_trust(const RaRun *left, const RaRun *right)
 }
 
 /* A second launch shows whether each side at least agrees with itself. */
-static bool needs_confirming(const RaHistory *history, const RaMeasurement *measurement)
+static bool needs_confirming(const RaJournalState *history, const RaMeasurement *measurement)
 {
     RaTask *const *tasks = (RaTask *const *)history->tasks->pdata;
     for (guint i = 0; measurement->repeat == RA_REPEAT_IF_NOISY && i < history->tasks->len; i++)
         if (tasks[i]->measurement == measurement &&
-            differ_on_trust(ra_history_of(history, tasks[i - tasks[i]->side])->first,
-                            ra_history_of(history, tasks[i])->first))
+            differ_on_trust(ra_journal_state_of(history, tasks[i - tasks[i]->side])->first,
+                            ra_journal_state_of(history, tasks[i])->first))
             return true;
     return false;
 }
 
-static bool is_given_up(const RaTaskHistory *past)
+static bool is_given_up(const RaTaskState *past)
 {
     bool is_costly = !past->first && past->seconds > COSTLY_SECONDS;
     return past->failed_in_a_row >= (is_costly ? 1 : FAILURES_TO_GIVE_UP);
 }
 
-GPtrArray *ra_history_due(const RaHistory *history, const GPtrArray *order)
+GPtrArray *ra_journal_state_due(const RaJournalState *history, const GPtrArray *order)
 {
     GPtrArray *due = g_ptr_array_new();
     const RaMeasurement *measurement = NULL;
@@ -89,10 +88,10 @@ GPtrArray *ra_history_due(const RaHistory *history, const GPtrArray *order)
     guint wanted = 1;
     for (guint i = 0; i < order->len; i++) {
         RaTask *task = order->pdata[i];
-        const RaTaskHistory *past = ra_history_of(history, task);
+        const RaTaskState *past = ra_journal_state_of(history, task);
         if (task->measurement != measurement) {
             measurement = task->measurement;
-            repeats = ra_history_repeats(history, measurement);
+            repeats = ra_journal_state_repeats(history, measurement);
             wanted = !repeats && needs_confirming(history, measurement) ? 2 : 1;
         }
         if (repeats ? !is_given_up(past) : past->successes < wanted && !past->failures->child)

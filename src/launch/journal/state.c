@@ -14,7 +14,7 @@ static void free_run(void *run)
 
 static void free_task_history(void *data)
 {
-    RaTaskHistory *past = data;
+    RaTaskState *past = data;
     free_run(past->first);
     g_free(past->first_log);
     g_ptr_array_unref(past->rounds);
@@ -24,10 +24,10 @@ static void free_task_history(void *data)
     g_free(past);
 }
 
-RaHistory *ra_history_new(const GPtrArray *tasks)
+RaJournalState *ra_journal_state_new(const GPtrArray *tasks)
 {
-    RaHistory *history = g_new(RaHistory, 1);
-    *history = (RaHistory){
+    RaJournalState *history = g_new(RaJournalState, 1);
+    *history = (RaJournalState){
         .tasks = tasks,
         .machines = cJSON_CreateArray(),
         .jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -35,17 +35,17 @@ RaHistory *ra_history_new(const GPtrArray *tasks)
         .by_label = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_task_history),
     };
     for (guint i = 0; i < tasks->len; i++) {
-        const RaTaskHistory past = {.rounds = g_ptr_array_new_with_free_func(free_run),
-                                    .failures = cJSON_CreateArray(),
-                                    .retries = cJSON_CreateArray(),
-                                    .gpu = cJSON_CreateArray()};
+        const RaTaskState past = {.rounds = g_ptr_array_new_with_free_func(free_run),
+                                  .failures = cJSON_CreateArray(),
+                                  .retries = cJSON_CreateArray(),
+                                  .gpu = cJSON_CreateArray()};
         g_hash_table_insert(history->by_label, ((RaTask *)tasks->pdata[i])->label,
                             g_memdup2(&past, sizeof past));
     }
     return history;
 }
 
-void ra_history_free(RaHistory *history)
+void ra_journal_state_free(RaJournalState *history)
 {
     cJSON_Delete(history->header);
     cJSON_Delete(history->prepared);
@@ -59,7 +59,7 @@ void ra_history_free(RaHistory *history)
 }
 
 /* A round that is done again after a crash replaces what it had. */
-static void set_round(RaTaskHistory *past, guint round, RaRun *run)
+static void set_round(RaTaskState *past, guint round, RaRun *run)
 {
     if (past->rounds->len < round)
         g_ptr_array_set_size(past->rounds, (int)round);
@@ -71,14 +71,14 @@ static bool have_same_values(const RaRun *first, const RaRun *later)
 {
     for (guint i = 0; i < later->quantities->len; i++) {
         const RaQuantity *quantity = later->quantities->pdata[i];
-        const RaQuantity *earlier = ra_run_find(first, NULL, quantity->test);
+        const RaQuantity *earlier = ra_run_find(first, NULL, quantity->base_name);
         if (!earlier || earlier->value != quantity->value)
             return false;
     }
     return true;
 }
 
-static bool take_results(RaTaskHistory *past, guint round, const cJSON *entry, GError **error)
+static bool take_results(RaTaskState *past, guint round, const cJSON *entry, GError **error)
 {
     const cJSON *record = ra_json_get(entry, "record");
     if (!cJSON_IsObject(record))
@@ -103,14 +103,14 @@ static bool take_results(RaTaskHistory *past, guint round, const cJSON *entry, G
     return true;
 }
 
-static bool take_launch(RaHistory *history, const cJSON *entry, GError **error)
+static bool take_launch(RaJournalState *history, const cJSON *entry, GError **error)
 {
     const char *label = "";
     guint round = 0;
     if (!ra_json_read_text(entry, "task", &label, error) ||
         !ra_json_read_count(entry, "round", 0, history->rounds_done + 1, &round, error))
         return false;
-    RaTaskHistory *past = g_hash_table_lookup(history->by_label, label);
+    RaTaskState *past = g_hash_table_lookup(history->by_label, label);
     if (!past)
         return true;
     past->seconds = fmax(ra_json_get_number(entry, "seconds"), 0);
@@ -126,7 +126,7 @@ static bool take_launch(RaHistory *history, const cJSON *entry, GError **error)
     return true;
 }
 
-static bool take_header(RaHistory *history, const cJSON *entry, GError **error)
+static bool take_header(RaJournalState *history, const cJSON *entry, GError **error)
 {
     if (g_strcmp0(ra_json_get_string(entry, "schema"), RA_JOURNAL_SCHEMA) != 0) {
         ra_json_expected(ra_json_get(entry, "schema"), RA_JOURNAL_SCHEMA, error);
@@ -139,7 +139,7 @@ static bool take_header(RaHistory *history, const cJSON *entry, GError **error)
     return ra_json_read_count(entry, "seed", 1, G_MAXINT, &(guint){0}, error);
 }
 
-static bool take_submission(RaHistory *history, const cJSON *entry, GError **error)
+static bool take_submission(RaJournalState *history, const cJSON *entry, GError **error)
 {
     static const char *const counts[] = {"jobs", "rounds", "ticket"};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
@@ -153,17 +153,17 @@ static bool take_submission(RaHistory *history, const cJSON *entry, GError **err
 }
 
 /* The sides of a measurement must come from one job, since the next may get an unlike node. */
-static void forget_lone_sides(RaHistory *history)
+static void forget_lone_sides(RaJournalState *history)
 {
     RaTask *const *tasks = (RaTask *const *)history->tasks->pdata;
     bool is_whole = true;
     for (guint i = history->tasks->len, end = i; i-- > 0;) {
-        const RaTaskHistory *past = ra_history_of(history, tasks[i]);
+        const RaTaskState *past = ra_journal_state_of(history, tasks[i]);
         is_whole &= past->first || past->failures->child;
         if (tasks[i]->side > 0)
             continue;
         for (guint j = i; !is_whole && j < end; j++) {
-            RaTaskHistory *lone = g_hash_table_lookup(history->by_label, tasks[j]->label);
+            RaTaskState *lone = g_hash_table_lookup(history->by_label, tasks[j]->label);
             g_clear_pointer(&lone->first, ra_run_free);
             g_clear_pointer(&lone->first_log, g_free);
             lone->successes = 0;
@@ -173,7 +173,7 @@ static void forget_lone_sides(RaHistory *history)
     }
 }
 
-static bool take_job(RaHistory *history, const cJSON *entry, GError **error)
+static bool take_job(RaJournalState *history, const cJSON *entry, GError **error)
 {
     g_hash_table_add(history->jobs, g_strdup(ra_json_get_string(entry, "job")));
     if (ra_json_get_string(entry, "error")) {
@@ -183,15 +183,15 @@ static bool take_job(RaHistory *history, const cJSON *entry, GError **error)
     }
     const cJSON *entries = ra_json_get(entry, "entries");
     for (const cJSON *inner = entries ? entries->child : NULL; inner; inner = inner->next)
-        if (!ra_history_take(inner, history, error))
+        if (!ra_journal_state_take(inner, history, error))
             return false;
     forget_lone_sides(history);
     return true;
 }
 
-bool ra_history_take(const cJSON *entry, void *data, GError **error)
+bool ra_journal_state_take(const cJSON *entry, void *data, GError **error)
 {
-    RaHistory *history = data;
+    RaJournalState *history = data;
     if (!history->header)
         return take_header(history, entry, error);
     if (ra_json_get(entry, "task"))
@@ -211,7 +211,7 @@ bool ra_history_take(const cJSON *entry, void *data, GError **error)
     return ra_json_read_count(entry, "ended_round", next, next, &history->rounds_done, error);
 }
 
-const RaTaskHistory *ra_history_of(const RaHistory *history, const RaTask *task)
+const RaTaskState *ra_journal_state_of(const RaJournalState *history, const RaTask *task)
 {
     return g_hash_table_lookup(history->by_label, task->label);
 }

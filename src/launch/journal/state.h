@@ -24,7 +24,7 @@ typedef struct {
     bool varies; /* a later launch gave other results than the first */
     guint failed_in_a_row;
     double seconds; /* that its latest launch took */
-} RaTaskHistory;
+} RaTaskState;
 
 typedef struct {
     const GPtrArray *tasks;
@@ -37,20 +37,20 @@ typedef struct {
     cJSON *ending;     /* NULL until it has finished */
     guint rounds_done;
     double seconds;       /* of all launches */
-    GHashTable *by_label; /* to RaTaskHistory */
-} RaHistory;
+    GHashTable *by_label; /* to RaTaskState */
+} RaJournalState;
 
-RaHistory *ra_history_new(const GPtrArray *tasks);
-void ra_history_free(RaHistory *history);
+RaJournalState *ra_journal_state_new(const GPtrArray *tasks);
+void ra_journal_state_free(RaJournalState *history);
 
 /* A RaEntryReader. Entries of tasks that the plan does not have are passed over. */
-bool ra_history_take(const cJSON *entry, void *history, GError **error) RA_MUST_CHECK;
+bool ra_journal_state_take(const cJSON *entry, void *history, GError **error) RA_MUST_CHECK;
 
-const RaTaskHistory *ra_history_of(const RaHistory *history, const RaTask *task);
+const RaTaskState *ra_journal_state_of(const RaJournalState *history, const RaTask *task);
 
 /* Whether a measurement is launched in every round: the plan says so, or one of its results is not
  * of a deterministic kind or has varied, or it has none yet. */
-bool ra_history_repeats(const RaHistory *history, const RaMeasurement *measurement);
+bool ra_journal_state_repeats(const RaJournalState *history, const RaMeasurement *measurement);
 
 /* The tasks of `order` that the next round should launch. The array borrows them. */
-GPtrArray *ra_history_due(const RaHistory *history, const GPtrArray *order);
+GPtrArray *ra_journal_state_due(const RaJournalState *history, const GPtrArray *order);

@@ -46,7 +46,7 @@ GTree *ra_plugins_find(const char *path)
     return plugins;
 }
 
-static bool write_request(const RaExchange *exchange, const char *folder, const char *path,
+static bool write_request(const RaPluginCall *exchange, const char *folder, const char *path,
                           GError **error)
 {
     g_autoptr(cJSON) request =
@@ -79,7 +79,7 @@ static RaReply read_answer(const char *path, cJSON **answer, GError **error)
     return RA_REPLY_GIVEN;
 }
 
-static RaReply exchange_in(const RaSupervisor *supervisor, const RaExchange *exchange,
+static RaReply exchange_in(const RaSupervisor *supervisor, const RaPluginCall *exchange,
                            const char *folder, cJSON **answer, GError **error)
 {
     g_autofree char *input = g_build_filename(folder, "request.json", NULL);
@@ -111,7 +111,7 @@ static RaReply exchange_in(const RaSupervisor *supervisor, const RaExchange *exc
     return RA_REPLY_SHAKY;
 }
 
-RaReply ra_exchange(const RaSupervisor *supervisor, const RaExchange *exchange, cJSON **answer,
+RaReply ra_exchange(const RaSupervisor *supervisor, const RaPluginCall *exchange, cJSON **answer,
                     GError **error)
 {
     if (exchange->folder)
@@ -130,7 +130,7 @@ RaReply ra_exchange(const RaSupervisor *supervisor, const RaExchange *exchange, 
 cJSON *ra_exchange_capabilities(const RaSupervisor *supervisor, const char *plugin,
                                 RaProcess process, GError **error)
 {
-    const RaExchange exchange = {.plugin = plugin, .action = "capabilities", .process = process};
+    const RaPluginCall exchange = {.plugin = plugin, .action = "capabilities", .process = process};
     g_autoptr(cJSON) answer = NULL;
     if (ra_exchange(supervisor, &exchange, &answer, error) == RA_REPLY_GIVEN) {
         if (ra_json_get_number(answer, "protocol") == RA_PROTOCOL)

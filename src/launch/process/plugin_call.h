@@ -18,7 +18,7 @@ typedef struct {
     const cJSON *request; /* the rest of it, or NULL */
     const char *folder;   /* for the request, the answer and the log; NULL for a temporary one */
     RaProcess process;    /* of which the command and the streams are left out */
-} RaExchange;
+} RaPluginCall;
 
 typedef enum {
     RA_REPLY_GIVEN,
@@ -28,7 +28,7 @@ typedef enum {
 } RaReply;
 
 /* Sets *answer to an object if one is given, and *error otherwise. */
-RaReply ra_exchange(const RaSupervisor *supervisor, const RaExchange *exchange, cJSON **answer,
+RaReply ra_exchange(const RaSupervisor *supervisor, const RaPluginCall *exchange, cJSON **answer,
                     GError **error) RA_MUST_CHECK;
 
 /* A plugin's capabilities, which are checked to be those of one that we can use. */

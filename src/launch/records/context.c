@@ -38,7 +38,7 @@ static char *scoped(const RaTask *task, const char *section, const char *name)
 /* One that a plugin keeps besides the launch's own, in the launch's folder. */
 static void add_log(Target target, const RaTask *task, RaField field)
 {
-    const char *own = ra_history_of(target.study->history, task)->first_log;
+    const char *own = ra_journal_state_of(target.study->history, task)->first_log;
     g_autofree char *folder = g_path_get_dirname(own ? own : "");
     const char *relative = own ? strstr(field.value, folder) : NULL;
     g_autofree char *key =
@@ -128,8 +128,9 @@ static void add_failures(Target target, const RaTask *task, const cJSON *entries
         }
         g_autofree char *counted = g_strdup_printf("%s, in %u launches", reason, count);
         if (entry == first)
-            ra_run_add_failure(target.run, (RaFailure){task->scope, count > 1 ? counted : reason,
-                                                       ra_json_get_string(entry, "log")});
+            ra_run_add_failure(target.run, (RaFailure){.measurement = task->scope,
+                                                       .reason = count > 1 ? counted : reason,
+                                                       .log = ra_json_get_string(entry, "log")});
     }
 }
 
@@ -151,7 +152,7 @@ static void add_tasks(Target target, guint side)
     g_autoptr(cJSON) retries = cJSON_CreateArray();
     for (guint i = 0; i < study->tasks->len; i++) {
         const RaTask *task = study->tasks->pdata[i];
-        const RaTaskHistory *past = ra_history_of(study->history, task);
+        const RaTaskState *past = ra_journal_state_of(study->history, task);
         if (task->side != side)
             continue;
         if (past->first)
@@ -163,7 +164,8 @@ static void add_tasks(Target target, guint side)
             ra_run_set_field(target.run, (RaField){log_key, past->first_log, false});
         add_failures(target, task, past->failures);
         if (!past->first && !past->failures->child && !study->has_faulty_model)
-            ra_run_add_failure(target.run, (RaFailure){task->scope, "it was never launched", NULL});
+            ra_run_add_failure(target.run, (RaFailure){.measurement = task->scope,
+                                                       .reason = "it was never launched"});
         list_retries(task->scope, past->retries, retries);
         g_autofree char *conditions_key = g_strconcat(RA_CONDITIONS_PREFIX, task->scope, NULL);
         g_autoptr(cJSON) conditions = past->gpu->child ? ra_gpu_conditions(past->gpu) : NULL;
@@ -209,7 +211,8 @@ static void add_scans(Target target, guint side)
         if (g_strcmp0(ra_json_get_string(scan, "decision"), "faulty") == 0) {
             g_autofree char *reason = g_strconcat(subject->path, " is faulty. ",
                                                   ra_json_get_string(scan, "reason"), NULL);
-            ra_run_add_failure(target.run, (RaFailure){"the scan", reason, NULL});
+            ra_run_add_failure(target.run,
+                               (RaFailure){.measurement = "the scan", .reason = reason});
         }
     }
     if (target.study->has_faulty_model && target.run->failures->len == 0)
@@ -228,7 +231,7 @@ static void add_planned(Target target, const cJSON *owner)
 void ra_records_add_context(const RaStudy *study, guint side, RaRun *run)
 {
     const Target target = {study, run};
-    const RaHistory *history = study->history;
+    const RaJournalState *history = study->history;
     add_machines(target, g_array_index(study->plan->sides, RaSide, side).id);
     add_text(target, "software.reproaudit", PACKAGE_VERSION);
     add_tasks(target, side);

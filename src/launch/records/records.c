@@ -5,7 +5,7 @@
 
 static void add_header(const RaStudy *study, guint side, RaRun *run)
 {
-    const RaHistory *history = study->history;
+    const RaJournalState *history = study->history;
     g_autoptr(RaPolicy) policy = ra_policy_parse(study->policy, NULL);
     run->id = ra_run_keep(run, g_array_index(study->plan->sides, RaSide, side).id);
     run->started_at = ra_run_keep(run, ra_json_get_string(history->header, "started_at"));

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "formats/merge/quantity.h"
-#include "launch/arm_names.h"
 
 #include <math.h>
 
@@ -23,26 +22,21 @@ static GHashTable *find_grouped(const RaStudy *study)
     for (guint i = 0; i < study->tasks->len; i++) {
         const RaTask *task = study->tasks->pdata[i];
         void *measurement = (void *)task->measurement;
-        const RaRun *first = ra_history_of(study->history, task)->first;
+        const RaRun *first = ra_journal_state_of(study->history, task)->first;
         if (task->measurement->is_grouped)
             g_hash_table_add(grouped, measurement);
         for (guint j = 0; first && !task->measurement->is_grouped && j < first->quantities->len;
              j++) {
             const RaQuantity *quantity = first->quantities->pdata[j];
-            void *other = g_hash_table_lookup(sources, quantity->test);
+            void *other = g_hash_table_lookup(sources, quantity->base_name);
             if (other && other != measurement) {
                 g_hash_table_add(grouped, other);
                 g_hash_table_add(grouped, measurement);
             }
-            g_hash_table_insert(sources, (char *)quantity->test, measurement);
+            g_hash_table_insert(sources, (char *)quantity->base_name, measurement);
         }
     }
     return grouped;
-}
-
-static const char *last_key(const RaQuantity *quantity)
-{
-    return quantity->path[g_strv_length((char **)quantity->path) - 1];
 }
 
 /* The path in the run of a launch's quantity, with `key` last. The array borrows the strings. */
@@ -53,9 +47,9 @@ static GPtrArray *path_for(const Assembly *assembly, const RaTask *task, const R
     if (task->subject.model)
         g_ptr_array_add(path, (char *)task->subject.model);
     if (g_hash_table_contains(assembly->grouped, task->measurement) &&
-        !(from->path[1] && g_str_equal(from->path[0], task->measurement->name)))
+        !(from->key.path[1] && g_str_equal(from->key.path[0], task->measurement->name)))
         g_ptr_array_add(path, (char *)task->measurement->name);
-    for (const char **part = from->path; part[1]; part++)
+    for (const char *const *part = from->key.path; part[1]; part++)
         g_ptr_array_add(path, (char *)*part);
     g_ptr_array_add(path, (char *)key);
     g_ptr_array_add(path, NULL);
@@ -63,14 +57,14 @@ static GPtrArray *path_for(const Assembly *assembly, const RaTask *task, const R
 }
 
 static RaQuantity *claim(const Assembly *assembly, const RaTask *task, const RaQuantity *from,
-                         const char *key, GError **error)
+                         const char *metric, const char *arm, GError **error)
 {
-    g_autoptr(GPtrArray) path = path_for(assembly, task, from, key);
-    RaQuantity *quantity =
-        ra_run_quantity(assembly->run, NULL, (const char *const *)path->pdata, error);
+    g_autoptr(GPtrArray) path = path_for(assembly, task, from, metric);
+    const RaKey key = {.path = (const char *const *)path->pdata, .arm = arm};
+    RaQuantity *quantity = ra_run_quantity_for_key(assembly->run, &key, error);
     const RaTask *owner = g_hash_table_lookup(assembly->owners, quantity);
     if (owner && owner != task) {
-        ra_fail(error, "two results are both named \"%s\"", quantity->test);
+        ra_fail(error, "two results are both named \"%s\"", quantity->base_name);
         return NULL;
     }
     if (quantity)
@@ -84,8 +78,8 @@ static bool add_launch(const Assembly *assembly, const RaTask *task, const RaRun
 {
     for (guint i = 0; i < launch->quantities->len; i++) {
         RaQuantity from = *(RaQuantity *)launch->quantities->pdata[i];
-        g_autofree char *key = ra_key_for_arm(last_key(&from), task->subject.arm);
-        RaQuantity *quantity = claim(assembly, task, &from, key, error);
+        RaQuantity *quantity =
+            claim(assembly, task, &from, ra_key_metric(&from.key), task->subject.arm, error);
         if (!quantity)
             return false;
         from.recorded = round < 0;
@@ -106,9 +100,9 @@ static bool add_launch(const Assembly *assembly, const RaTask *task, const RaRun
 
 static bool add_task(const Assembly *assembly, const RaTask *task, GError **error)
 {
-    const RaHistory *history = assembly->study->history;
-    const RaTaskHistory *past = ra_history_of(history, task);
-    if (!ra_history_repeats(history, task->measurement))
+    const RaJournalState *history = assembly->study->history;
+    const RaTaskState *past = ra_journal_state_of(history, task);
+    if (!ra_journal_state_repeats(history, task->measurement))
         return !past->first || add_launch(assembly, task, past->first, -1, error);
     assembly->run->round_count = history->rounds_done;
     for (guint round = 0; round < MIN(history->rounds_done, past->rounds->len); round++)
@@ -121,9 +115,9 @@ static bool add_task(const Assembly *assembly, const RaTask *task, GError **erro
 static const RaQuantity *find_arm(const Assembly *assembly, const RaTask *task,
                                   const RaQuantity *from, const char *arm)
 {
-    g_autofree char *key = ra_key_for_arm(last_key(from), arm);
-    g_autoptr(GPtrArray) path = path_for(assembly, task, from, key);
-    g_autofree char *name = g_strjoinv(".", (char **)path->pdata);
+    g_autoptr(GPtrArray) path = path_for(assembly, task, from, ra_key_metric(&from->key));
+    const RaKey key = {.path = (const char *const *)path->pdata, .arm = arm};
+    g_autofree char *name = ra_key_name(&key, NULL);
     return ra_run_find(assembly->run, NULL, name);
 }
 
@@ -152,24 +146,24 @@ static bool derive(const Assembly *assembly, const RaTask *task, const RaQuantit
         ra_plan_reference(assembly->study->plan, task->side, task->subject.model)->arm;
     const RaQuantity *candidate = find_arm(assembly, task, from, task->subject.arm);
     const RaQuantity *reference = find_arm(assembly, task, from, reference_arm);
-    RaKind kind = from->meaning.kind;
+    RaKind kind = from->info.kind;
     RaDerivation derivation = kind == RA_KIND_THROUGHPUT ? RA_RATIO : RA_DELTA;
     /* A divergence already is a comparison with the reference. */
     if (!candidate || !reference || candidate == reference || kind == RA_KIND_DIVERGENCE ||
         (derivation == RA_RATIO && has_zero(reference)))
         return true;
-    g_autofree char *key =
-        ra_key_for_derived(last_key(from), has_siblings ? task->subject.arm : NULL, derivation);
-    RaQuantity *derived = claim(assembly, task, from, key, error);
+    g_autofree char *key = ra_derived_metric(ra_key_metric(&from->key),
+                                             has_siblings ? task->subject.arm : NULL, derivation);
+    RaQuantity *derived = claim(assembly, task, from, key, NULL, error);
     if (!derived)
         return false;
     if (derived->recorded || derived->launches)
-        return ra_fail(error, "two results are both named \"%s\"", derived->test);
-    derived->meaning = candidate->meaning;
+        return ra_fail(error, "two results are both named \"%s\"", derived->base_name);
+    derived->info = candidate->info;
     if (derivation == RA_RATIO)
-        derived->meaning.unit = NULL;
+        derived->info.unit = NULL;
     ra_run_set_origin(assembly->run, derived,
-                      (RaOrigin){derivation, candidate->test, reference->test});
+                      (RaOrigin){derivation, candidate->base_name, reference->base_name});
     for (RaRoundPair pair = {0}; ra_quantity_next_pair(candidate, reference, &pair);)
         ra_quantity_add_launch(
             derived, pair.first->round,
@@ -180,7 +174,7 @@ static bool derive(const Assembly *assembly, const RaTask *task, const RaQuantit
 
 static bool derive_task(const Assembly *assembly, const RaTask *task, GError **error)
 {
-    const RaRun *first = ra_history_of(assembly->study->history, task)->first;
+    const RaRun *first = ra_journal_state_of(assembly->study->history, task)->first;
     const GArray *subjects =
         g_array_index(assembly->study->plan->sides, RaSide, task->side).subjects;
     guint arms = 0;
@@ -201,7 +195,8 @@ static void for_each_task(const Assembly *assembly, guint side, Step *step)
         const RaTask *task = assembly->study->tasks->pdata[i];
         g_autoptr(GError) error = NULL;
         if (task->side == side && !step(assembly, task, &error))
-            ra_run_add_failure(assembly->run, (RaFailure){task->scope, error->message, NULL});
+            ra_run_add_failure(assembly->run,
+                               (RaFailure){.measurement = task->scope, .reason = error->message});
     }
     g_autoptr(GError) error = NULL;
     if (!ra_run_finish(assembly->run, &error))

@@ -62,12 +62,12 @@ static bool collect_job(RaStudy *study, const char *job, const char *state, bool
         g_autofree char *reason = explain_loss(state, whole);
         cJSON_AddStringToObject(entry, "error", reason);
         cJSON_AddStringToObject(entry, "log", log);
-        ra_study_tell(study, RA_NEWS_NOTICE, "%s (log: %s)", reason, whole);
+        ra_study_tell(study, RA_EVENT_NOTICE, "%s (log: %s)", reason, whole);
     }
     for (const cJSON *inner = entries->child; inner; inner = inner->next)
         if (ra_json_get_string(inner, "error") && cJSON_IsFalse(ra_json_get(inner, "retried")))
-            ra_study_tell(study, RA_NEWS_NOTICE, "%s failed: %s", ra_json_get_string(inner, "task"),
-                          ra_json_get_string(inner, "error"));
+            ra_study_tell(study, RA_EVENT_NOTICE, "%s failed: %s",
+                          ra_json_get_string(inner, "task"), ra_json_get_string(inner, "error"));
     return ra_journal_append(study->journal, entry, error);
 }
 
@@ -112,7 +112,7 @@ static bool pause_for(const RaStudy *study, const Batch *batch, double seconds, 
         g_usleep(G_USEC_PER_SEC / 10);
     g_autoptr(GError) cause = NULL;
     if (ra_interruption() && ra_interruption() != SIGHUP)
-        ra_study_tell(study, RA_NEWS_NOTICE, "%s: %s", batch->name,
+        ra_study_tell(study, RA_EVENT_NOTICE, "%s: %s", batch->name,
                       ra_queue_cancel(batch->name, &cause) ? "cancelled" : cause->message);
     return ra_interruption_check(error);
 }
@@ -142,7 +142,7 @@ bool ra_slurm_collect(RaStudy *study, GError **error)
         lag = batch.ended > 0 ? lag + pause : 0;
         pause = fmin(pause * 1.2, LONGEST_PAUSE);
         if (cause || batch.out != before.out || batch.running != before.running)
-            ra_study_tell(study, RA_NEWS_STEP,
+            ra_study_tell(study, RA_EVENT_STEP,
                           "%u of %s%u rounds done; jobs: %u running, %u waiting%s%s",
                           study->history->rounds_done, study->plan->is_gate ? "at most " : "",
                           study->plan->rounds, batch.running, batch.out - batch.running,

@@ -13,7 +13,7 @@ enum { MOST_JOBS = 1000 }; /* Slurm's usual limit on an array */
 
 bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
 {
-    const RaHistory *history = study->history;
+    const RaJournalState *history = study->history;
     guint each = study->plan->slurm.rounds_per_job;
     /* One job comes first: it makes what is made once, and shows what needs repeating. */
     rounds = MIN(rounds, history->rounds_done == 0 ? each : each * MOST_JOBS);
@@ -47,7 +47,7 @@ bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
     if (!ra_queue_submit(&study->plan->slurm, &array, error) && !ra_interruption())
         return false;
     g_clear_error(error);
-    ra_study_tell(study, RA_NEWS_NOTICE, "submitted %s: %u round%s in %u job%s", name, rounds,
+    ra_study_tell(study, RA_EVENT_NOTICE, "submitted %s: %u round%s in %u job%s", name, rounds,
                   rounds == 1 ? "" : "s", array.count, array.count == 1 ? "" : "s");
     return true;
 }

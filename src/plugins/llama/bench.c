@@ -46,7 +46,7 @@ static bool check_test(const RaRun *run, const char *prefix, guint tokens, guint
     bool is_found = false;
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
-        if (!g_str_equal(quantity->test, test) || ra_quantity_launch_count(quantity) == 0)
+        if (!g_str_equal(quantity->base_name, test) || ra_quantity_launch_count(quantity) == 0)
             continue;
         is_found = true;
         guint samples = MAX(ra_quantity_launch(quantity, 0)->within.count, 1);
@@ -68,7 +68,7 @@ static bool report_short(const Work *work, const RaRun *run, cJSON *answer, GErr
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
         const RaLaunch *only = ra_quantity_launch(quantity, 0);
-        bool is_prompt = g_str_has_prefix(quantity->test, "pp");
+        bool is_prompt = g_str_has_prefix(quantity->base_name, "pp");
         cJSON_AddNumberToObject(results, is_prompt ? "pp_tokens" : "tg_tokens",
                                 is_prompt ? work->prompt : work->generate);
         cJSON_AddItemToObject(results, is_prompt ? "pp_tps" : "tg_tps",

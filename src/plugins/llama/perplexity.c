@@ -286,7 +286,7 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     /* For one configuration they are exact, so a difference between sides needs no second launch.
      */
     for (guint i = 0; i < run->quantities->len; i++)
-        ((RaQuantity *)run->quantities->pdata[i])->meaning.expected = RA_CLASS_DETERMINISTIC;
+        ((RaQuantity *)run->quantities->pdata[i])->info.expected = RA_CLASS_DETERMINISTIC;
     ra_llama_report(run, answer);
     if (work.measure == HELLASWAG)
         return report_score(&work, run, answer, error);

@@ -6,7 +6,7 @@
 #include "plugins/server/ready.h"
 
 #define LOG_NAME "server.log"
-#define DEATH_SECONDS 0.3 /* a client may hear of a server's death before we do */
+#define DEATH_SECONDS 0.3 /* a client may on_event of a server's death before we do */
 
 static bool read_server(const RaRequest *request, bool is_real, RaServer *server, GError **error)
 {

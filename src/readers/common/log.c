@@ -70,11 +70,11 @@ guint ra_log_count(const char *text, const char *pattern)
     return count;
 }
 
-bool ra_log_read_figure(const char *text, const RaLogFigure *figure, RaRun *run)
+bool ra_log_read_figure(const char *text, const RaLogValue *figure, RaRun *run)
 {
     g_autoptr(GMatchInfo) match = ra_log_match(text, figure->pattern);
     RaQuantity *quantity = g_match_info_matches(match)
-                               ? ra_measure(run, NULL, figure->path, figure->meaning, NULL)
+                               ? ra_measure(run, NULL, figure->path, figure->info, NULL)
                                : NULL;
     if (!quantity)
         return false;

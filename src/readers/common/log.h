@@ -18,8 +18,8 @@
 typedef struct {
     const char *path[3];
     const char *pattern; /* captures the value, and perhaps its standard error over items */
-    RaMeaning meaning;
-} RaLogFigure;
+    RaQuantityInfo info;
+} RaLogValue;
 
 typedef struct {
     const char *key;
@@ -42,7 +42,7 @@ char *ra_log_find(const char *text, const char *pattern);
 guint ra_log_count(const char *text, const char *pattern);
 
 /* Adds the figure to the run if the text has it, and says whether it did. */
-bool ra_log_read_figure(const char *text, const RaLogFigure *figure, RaRun *run);
+bool ra_log_read_figure(const char *text, const RaLogValue *figure, RaRun *run);
 
 /* The table ends with an empty entry. Where a key has several patterns, the last match wins. */
 void ra_log_read_fields(const char *text, const RaLogField *fields, RaCells *cells);

@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, RaMeaning meaning,
+RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, RaQuantityInfo info,
                        GError **error)
 {
     RaQuantity *quantity = ra_run_quantity(run, row, path, error);
     if (quantity)
-        quantity->meaning = meaning;
+        quantity->info = info;
     return quantity;
 }
 

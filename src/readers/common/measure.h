@@ -8,7 +8,7 @@
 #define RA_PATH(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Finds or adds a quantity, and gives it `meaning`, whose unit must be static. */
-RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, RaMeaning meaning,
+RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, RaQuantityInfo info,
                        GError **error) RA_MUST_CHECK;
 
 /* Adds a launch after the quantity's last. `mean` is what the producer reports for it. `samples`

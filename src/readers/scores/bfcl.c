@@ -95,25 +95,25 @@ static bool add_failed_cases(const Scores *scores, RaQuantity *accuracy, GError 
     }
     double failed = scores->total - scores->passed;
     if (ids->len > 0 && ids->len != failed)
-        ra_measure_failed(scores->run, accuracy->test,
+        ra_measure_failed(scores->run, accuracy->base_name,
                           "%g cases failed but %u are listed. Was the file cut short?", failed,
                           ids->len);
     if (scores->request_errors > 0)
-        ra_measure_failed(scores->run, accuracy->test,
+        ra_measure_failed(scores->run, accuracy->base_name,
                           "the request failed in %u of the cases that count as wrong",
                           scores->request_errors);
     if (scores->total == 0)
-        ra_measure_failed(scores->run, accuracy->test, "no case was scored");
+        ra_measure_failed(scores->run, accuracy->base_name, "no case was scored");
     return true;
 }
 
 static bool read_scores(RaSource *source, RaRun *run, GError **error)
 {
     if (!is_summary(ra_source_first(source)))
-        return ra_fail(error,
-                       RA_NO_RESULTS ": these are BFCL's %s. Use the *_score.json files that "
-                                     "`bfcl evaluate` writes",
-                       other_content(ra_source_first(source)));
+        return ra_fail_with(error, RA_ERROR_NO_RESULTS,
+                            RA_NO_RESULTS ": these are BFCL's %s. Use the *_score.json files that "
+                                          "`bfcl evaluate` writes",
+                            other_content(ra_source_first(source)));
     g_autoptr(RaCells) cells = ra_cells_new(run);
     g_autoptr(GPtrArray) failed_ids = g_ptr_array_new();
     /* With no failed case, only the file's name says what was tested. */
@@ -125,7 +125,7 @@ static bool read_scores(RaSource *source, RaRun *run, GError **error)
         return false;
 
     RaQuantity *accuracy = ra_measure(run, ra_cells_to_row(cells, "BFCL"), RA_PATH("accuracy"),
-                                      (RaMeaning){.kind = RA_KIND_SCORE}, error);
+                                      (RaQuantityInfo){.kind = RA_KIND_SCORE}, error);
     if (!accuracy)
         return false;
     ra_quantity_set_value(accuracy, scores.accuracy);

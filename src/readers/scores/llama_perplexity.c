@@ -14,14 +14,14 @@
 #define FIRST_TASK(before) before "\ntask\tacc_norm\n1\t(?:10)?0\\.0{8}$"
 #define WHOLE_LINE(label) "^ {0,9}" label ":" NUMBER " {0,9}\n"
 
-static const RaLogFigure perplexity_figures[] = {
+static const RaLogValue perplexity_figures[] = {
     {{"ppl"},
      "Final estimate: PPL(?: over [0-9]+ chunks[^=\n]{0,20}(?:=[0-9]+)?)? =" ESTIMATE,
      {.kind = RA_KIND_PERPLEXITY}},
     {.pattern = NULL},
 };
 
-static const RaLogFigure kld_figures[] = {
+static const RaLogValue kld_figures[] = {
     {{"kld", "mean"}, "Mean {1,9}KLD:" ESTIMATE, {.kind = RA_KIND_DIVERGENCE}},
     {{"kld", "median"}, WHOLE_LINE("Median +KLD"), {.kind = RA_KIND_DIVERGENCE}},
     {{"kld", "p99"}, WHOLE_LINE("99\\.0% +KLD"), {.kind = RA_KIND_DIVERGENCE}},
@@ -38,10 +38,10 @@ static const RaLogFigure kld_figures[] = {
 };
 
 /* Any log may have these. The second is from GNU time -v. */
-static const RaLogFigure load_time = {{"load_time_ms"},
-                                      " load time =" RA_LOG_IF_READABLE(NUMBER " ms"),
-                                      {.kind = RA_KIND_LOAD_TIME, .unit = "ms"}};
-static const RaLogFigure peak_memory = {
+static const RaLogValue load_time = {{"load_time_ms"},
+                                     " load time =" RA_LOG_IF_READABLE(NUMBER " ms"),
+                                     {.kind = RA_KIND_LOAD_TIME, .unit = "ms"}};
+static const RaLogValue peak_memory = {
     {"peak_rss_kib"},
     "Maximum resident set size \\(kbytes\\):" RA_LOG_IF_READABLE(NUMBER " {0,9}\n"),
     {.kind = RA_KIND_MEMORY, .unit = "KiB"}};
@@ -79,11 +79,11 @@ static const char error_line[] =
 
 typedef struct {
     const char *name;
-    const char *sign;           /* shows that the log is of this measurement */
-    const char *start;          /* printed once for each launch */
-    const char *end;            /* likewise */
-    const RaLogFigure *figures; /* NULL where the result is a table of tasks */
-    const char *lacking;        /* for the message when it has no result */
+    const char *sign;          /* shows that the log is of this measurement */
+    const char *start;         /* printed once for each launch */
+    const char *end;           /* likewise */
+    const RaLogValue *figures; /* NULL where the result is a table of tasks */
+    const char *lacking;       /* for the message when it has no result */
 } Measurement;
 
 static const Measurement measurements[] = {
@@ -126,10 +126,10 @@ static const Measurement measurements[] = {
     },
 };
 
-static bool read_figures(const char *text, const RaLogFigure *figures, RaRun *run)
+static bool read_figures(const char *text, const RaLogValue *figures, RaRun *run)
 {
     bool has_all = true;
-    for (const RaLogFigure *figure = figures; figure->pattern; figure++)
+    for (const RaLogValue *figure = figures; figure->pattern; figure++)
         has_all &= ra_log_read_figure(text, figure, run);
     return has_all;
 }

@@ -96,12 +96,12 @@ static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run,
     double planned = planned_tasks(text, benchmark);
     bool has_table =
         rest && (isnan(planned) ? g_str_has_prefix(rest, "\n\n\n") : planned == outcomes->len);
-    const RaLogFigure figure = {{benchmark->name, benchmark->metric},
-                                benchmark->summary,
-                                {.kind = RA_KIND_SCORE, .unit = "%"}};
+    const RaLogValue figure = {{benchmark->name, benchmark->metric},
+                               benchmark->summary,
+                               {.kind = RA_KIND_SCORE, .unit = "%"}};
     bool has_summary = figure.pattern && ra_log_read_figure(text, &figure, run);
     RaQuantity *score =
-        has_table || has_summary ? ra_measure(run, NULL, figure.path, figure.meaning, NULL) : NULL;
+        has_table || has_summary ? ra_measure(run, NULL, figure.path, figure.info, NULL) : NULL;
     if (!score)
         return false;
     if (has_table) {

@@ -12,17 +12,17 @@ char *ra_lm_eval_name(const char *metric, const char *filter)
                                                   : g_strconcat(metric, ",", filter, NULL);
 }
 
-RaMeaning ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled)
+RaQuantityInfo ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled)
 {
-    RaMeaning meaning = ra_catalogue_meaning(RA_PATH(metric), (RaMeaning){.better = better});
+    RaQuantityInfo info = ra_infer_info(RA_PATH(metric), (RaQuantityInfo){.better = better});
     /* A score counts as better when higher, so a metric with no known direction is not made one. */
-    if (!meaning.kind && better)
-        meaning.kind = RA_KIND_SCORE;
+    if (!info.kind && better)
+        info.kind = RA_KIND_SCORE;
     /* Left open otherwise, since the run's settings may say that it was sampled. */
-    meaning.expected = sampled        ? RA_CLASS_NOISY
-                       : meaning.kind ? RA_CLASS_UNKNOWN
-                                      : RA_CLASS_DETERMINISTIC;
-    return meaning;
+    info.expected = sampled     ? RA_CLASS_NOISY
+                    : info.kind ? RA_CLASS_UNKNOWN
+                                : RA_CLASS_DETERMINISTIC;
+    return info;
 }
 
 bool ra_lm_eval_is_sampled(const cJSON *generation)

@@ -9,7 +9,7 @@
 char *ra_lm_eval_name(const char *metric, const char *filter);
 
 /* `better` is what the file says, if anything. */
-RaMeaning ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled);
+RaQuantityInfo ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled);
 
 /* Whether a task's generation_kwargs ask for sampling. */
 bool ra_lm_eval_is_sampled(const cJSON *generation);

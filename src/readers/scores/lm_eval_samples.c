@@ -20,7 +20,7 @@ static const char *const no_metric[] = {
 /* One metric under one filter. */
 typedef struct {
     const char *name;
-    RaMeaning meaning;
+    RaQuantityInfo info;
     GArray *items;    /* RaItem; the outcome is NaN where the sample has no number */
     RaCorpus *corpus; /* of the samples that have a list for it, or NULL */
     guint shares;     /* how many those are */
@@ -107,7 +107,7 @@ static Metric *find_metric(const Samples *samples, const char *key, const char *
     }
     metric = g_new(Metric, 1);
     *metric = (Metric){.name = ra_run_keep(samples->run, name),
-                       .meaning = ra_lm_eval_meaning(key, RA_BETTER_UNKNOWN, sampled),
+                       .info = ra_lm_eval_meaning(key, RA_BETTER_UNKNOWN, sampled),
                        .items = g_array_new(FALSE, FALSE, sizeof(RaItem))};
     g_ptr_array_add(samples->metrics, metric);
     g_hash_table_insert(samples->metrics_by_name, (char *)metric->name, metric);
@@ -231,7 +231,7 @@ static bool add_up(const Samples *samples, const Metric *metric, GError **error)
     RaQuantity *quantity =
         ra_measure(samples->run, NULL,
                    samples->task ? RA_PATH(samples->task, metric->name) : RA_PATH(metric->name),
-                   metric->meaning, error);
+                   metric->info, error);
     if (quantity && is_mean)
         average(metric, quantity);
     else if (quantity)
@@ -268,8 +268,9 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
         if (!add_up(&samples, metrics->pdata[i], error))
             return false;
     if (run->quantities->len == 0)
-        return ra_fail(error, RA_NO_RESULTS ": no metric can be computed from these samples. "
-                                            "Use the results_*.json beside them");
+        return ra_fail_with(error, RA_ERROR_NO_RESULTS,
+                            RA_NO_RESULTS ": no metric can be computed from these samples. "
+                                          "Use the results_*.json beside them");
     check_filters(&samples);
     describe_samples(&samples);
     return true;

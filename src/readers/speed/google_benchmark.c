@@ -80,7 +80,7 @@ static bool is_aggregate(const Benchmarks *benchmarks, const cJSON *entry, const
 static bool is_set(const cJSON *entry, const char *flag)
 {
     bool truth = false;
-    return ra_figure_truth(ra_json_get(entry, flag), &truth) && truth;
+    return ra_parsed_value_truth(ra_json_get(entry, flag), &truth) && truth;
 }
 
 /* NaN for an unknown unit. The oldest files name none, and are in nanoseconds. */
@@ -165,12 +165,12 @@ static bool read_entries(const cJSON *entries, RaRun *run, GError **error)
         if (!sort_entry(&benchmarks, entry, run, error))
             return ra_fail_at(error, "%s", ra_json_get_string(entry, "name"));
 
-    const RaMeaning meaning = {.kind = RA_KIND_LATENCY, .unit = "ns"};
+    const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "ns"};
     for (guint i = 0; i < in_order->len; i++) {
         const Benchmark *benchmark = in_order->pdata[i];
         for (size_t j = 0; j < G_N_ELEMENTS(clocks); j++) {
             RaQuantity *quantity =
-                ra_measure(run, NULL, RA_PATH(benchmark->name, clocks[j].name), meaning, error);
+                ra_measure(run, NULL, RA_PATH(benchmark->name, clocks[j].name), info, error);
             if (!quantity)
                 return false;
             read_clock(benchmark, clocks[j].column, quantity);

@@ -69,9 +69,8 @@ static bool read_result(const cJSON *result, void *run, GError **error)
     const char *command = ra_json_get_string(result, "command");
     if (!command || !*command)
         return ra_fail(error, "a result needs a \"command\"");
-    const RaMeaning meaning = {.kind = RA_KIND_LATENCY, .unit = "s"};
-    RaQuantity *time =
-        ra_measure(run, identify(result, run), RA_PATH("wall_time_s"), meaning, error);
+    const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "s"};
+    RaQuantity *time = ra_measure(run, identify(result, run), RA_PATH("wall_time_s"), info, error);
     if (!time)
         return false;
     read_exit_codes(result, command, run);

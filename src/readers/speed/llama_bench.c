@@ -213,7 +213,7 @@ static const RaRow *identify(const Models *models, const cJSON *row, RaRun *run)
         else if (g_strv_contains(no_setting, cell->string) ||
                  ra_context_role(cell->string) == RA_ROLE_INCIDENTAL)
             continue;
-        else if (ra_figure_truth(cell, &is_on))
+        else if (ra_parsed_value_truth(cell, &is_on))
             ra_cells_set_text(cells, "settings.", cell->string, is_on ? "1" : "0");
         else
             ra_cells_set(cells, "settings.", cell->string, cell);
@@ -247,9 +247,8 @@ static bool read_row(const Models *models, const cJSON *row, RaRun *run, GError 
         !read_number(row, "n_gen", &generated, error) || !read_number(row, "avg_ts", &speed, error))
         return false;
     g_autofree char *test = test_name(prompt, generated);
-    const RaMeaning meaning = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
-    RaQuantity *quantity =
-        ra_measure(run, identify(models, row, run), RA_PATH(test), meaning, error);
+    const RaQuantityInfo info = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
+    RaQuantity *quantity = ra_measure(run, identify(models, row, run), RA_PATH(test), info, error);
     if (!quantity)
         return false;
 

@@ -88,7 +88,7 @@ static void read_validity(const char *text, RaRun *run)
 static void read_figure(const char *text, const Figure *figure, RaRun *run)
 {
     RaKind kind = g_str_equal(figure->unit, "ns") ? RA_KIND_LATENCY : RA_KIND_THROUGHPUT;
-    const RaLogFigure wanted = {
+    const RaLogValue wanted = {
         {figure->name}, figure->pattern, {.kind = kind, .unit = figure->unit}};
     if (ra_log_read_figure(text, &wanted, run) ? isnan(ra_run_find(run, NULL, figure->name)->value)
                                                : figure->required)

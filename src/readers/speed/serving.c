@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *globs;
-    RaMeaning meaning;
+    RaQuantityInfo info;
 } Figure;
 
 static const Figure figures[] = {
@@ -123,7 +123,7 @@ bool ra_serving_read(const cJSON *record, const RaRow *row, RaRun *run, GError *
         if (!figure || (is_goodput && cJSON_IsNull(node)))
             continue;
         const char *name = is_goodput ? "request_goodput" : node->string;
-        RaQuantity *quantity = ra_measure(run, row, RA_PATH(name), figure->meaning, error);
+        RaQuantity *quantity = ra_measure(run, row, RA_PATH(name), figure->info, error);
         if (!quantity)
             return false;
         double value = NAN;

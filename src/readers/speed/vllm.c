@@ -50,23 +50,23 @@ static bool read_throughput(const cJSON *record, RaRun *run, GError **error)
 {
     g_autoptr(RaCells) cells = ra_cells_new(run);
     ra_cells_map(cells, "", throughput_columns, record);
-    const RaMeaning meaning = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
+    const RaQuantityInfo info = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
     RaQuantity *quantity = ra_measure(run, ra_cells_to_row(cells, "vllm throughput"),
-                                      RA_PATH("tokens_per_second"), meaning, error);
+                                      RA_PATH("tokens_per_second"), info, error);
     if (!quantity)
         return false;
     double speed = ra_json_get_number(record, "tokens_per_second");
     ra_measure_launch(quantity, speed, NULL);
     if (speed <= 0)
-        ra_measure_failed(run, quantity->test, "no tokens were processed");
+        ra_measure_failed(run, quantity->base_name, "no tokens were processed");
     return true;
 }
 
 static bool read_latency(const cJSON *record, RaRun *run, GError **error)
 {
-    const RaMeaning meaning = {.kind = RA_KIND_LATENCY, .unit = "s"};
-    RaQuantity *mean = ra_measure(run, NULL, RA_PATH("avg_latency"), meaning, error);
-    RaQuantity *tail = mean ? ra_measure(run, NULL, RA_PATH("p99_latency"), meaning, error) : NULL;
+    const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "s"};
+    RaQuantity *mean = ra_measure(run, NULL, RA_PATH("avg_latency"), info, error);
+    RaQuantity *tail = mean ? ra_measure(run, NULL, RA_PATH("p99_latency"), info, error) : NULL;
     if (!tail)
         return false;
     g_autoptr(GArray) samples = ra_measure_samples(ra_json_get(record, "latencies"));

@@ -1,5 +1,7 @@
 #include "record/names/infer_kind.h"
 
+#include "base/words.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -65,34 +67,6 @@ static GHashTable *terms_at(Position position)
     return tables[position];
 }
 
-static bool is_word_character(char c)
-{
-    return g_ascii_isalnum(c) || (guchar)c >= 0x80;
-}
-
-/* peakRss has two words, but KiB has one. */
-static bool starts_camel_word(const char *at)
-{
-    return g_ascii_islower(at[-1]) && g_ascii_isupper(at[0]) && g_ascii_islower(at[1]);
-}
-
-char **ra_catalogue_words(const char *key)
-{
-    GPtrArray *words = g_ptr_array_new();
-    for (const char *at = key; *at;) {
-        const char *start = at++;
-        if (*start == '/')
-            g_ptr_array_add(words, g_strdup("per"));
-        if (!is_word_character(*start))
-            continue;
-        while (is_word_character(*at) && !starts_camel_word(at))
-            at++;
-        g_ptr_array_add(words, g_ascii_strdown(start, at - start));
-    }
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(words, FALSE);
-}
-
 /* Looks up a word, or two, as written and then with a closing number as #. */
 static const Entry *find_term(const char *previous, const char *word, Position position)
 {
@@ -119,13 +93,13 @@ static const Entry *earlier(const Entry *left, const Entry *right)
     return !left || (right && right < left) ? right : left;
 }
 
-static RaMeaning read_key(const char *key)
+static RaQuantityInfo read_key(const char *key)
 {
     /* A score of one of these is better low. */
     static const char *const harms[] = {"bias",    "degradation",   "drop", "error", "fail",
                                         "failure", "hallucination", "harm", "risk",  "toxicity",
                                         NULL};
-    g_auto(GStrv) words = ra_catalogue_words(key);
+    g_auto(GStrv) words = ra_split_words(key);
     const Entry *best = NULL;
     bool about_loading = false;
     bool about_harm = false;
@@ -138,33 +112,33 @@ static RaMeaning read_key(const char *key)
         about_harm |= g_strv_contains(harms, *word);
     }
     if (!best)
-        return (RaMeaning){0};
+        return (RaQuantityInfo){0};
     bool is_load_time = best->kind == RA_KIND_LATENCY && about_loading;
-    return (RaMeaning){.kind = is_load_time ? RA_KIND_LOAD_TIME : best->kind,
-                       .better = best->kind == RA_KIND_SCORE && about_harm ? RA_BETTER_LOWER
-                                                                           : best->better};
+    return (RaQuantityInfo){.kind = is_load_time ? RA_KIND_LOAD_TIME : best->kind,
+                            .better = best->kind == RA_KIND_SCORE && about_harm ? RA_BETTER_LOWER
+                                                                                : best->better};
 }
 
-RaKind ra_catalogue_kind(const char *key)
+RaKind ra_infer_kind(const char *key)
 {
     return read_key(key).kind;
 }
 
-RaMeaning ra_catalogue_meaning(const char *const *path, RaMeaning stated)
+RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated)
 {
     guint depth = g_strv_length((char **)path);
-    RaMeaning named = {.kind = stated.kind};
+    RaQuantityInfo named = {.kind = stated.kind};
     for (guint up = 0; up < MIN(depth, 3) && !named.kind; up++)
         named = read_key(path[depth - 1 - up]);
 
     const RaKindTraits *traits = ra_kind_traits(named.kind);
-    RaMeaning meaning = stated;
-    meaning.kind = named.kind;
-    if (!meaning.expected)
-        meaning.expected = traits->expected;
-    if (!meaning.better)
-        meaning.better = named.better ? named.better : traits->better;
-    return meaning;
+    RaQuantityInfo info = stated;
+    info.kind = named.kind;
+    if (!info.expected)
+        info.expected = traits->expected;
+    if (!info.better)
+        info.better = named.better ? named.better : traits->better;
+    return info;
 }
 
 static bool is_percentile(const char *word)
@@ -182,7 +156,7 @@ static bool looks_like_arm(const char *word)
 
 static void append_without_arm(GString *family, const char *key, GHashTable *arm_words)
 {
-    g_auto(GStrv) words = ra_catalogue_words(key);
+    g_auto(GStrv) words = ra_split_words(key);
     bool in_arm = false;
     for (char **word = words; *word; word++) {
         /* An arm runs on through short words, as in iq3_k_xl, but not through a unit. */
@@ -194,7 +168,7 @@ static void append_without_arm(GString *family, const char *key, GHashTable *arm
     }
 }
 
-char *ra_catalogue_family(const char *const *path, GHashTable *arm_words)
+char *ra_infer_family(const char *const *path, GHashTable *arm_words)
 {
     static const char *const statistics[] = {"mean", "median", "avg", "min", "max", "value", NULL};
     guint depth = g_strv_length((char **)path);

@@ -5,17 +5,13 @@
 
 #include <glib.h>
 
-/* The words of a key in lower case: "peakRss (KiB)" gives peak, rss, kib; "tok/s" gives tok, per,
- * s. The caller frees them with g_strfreev(). */
-char **ra_catalogue_words(const char *key);
-
 /* What one key, or a unit, says by itself. */
-RaKind ra_catalogue_kind(const char *key);
+RaKind ra_infer_kind(const char *key);
 
 /* Fills in what `stated` leaves open, from the quantity's NULL-terminated path. The last key
  * decides; where it says nothing (kld.mean), the two keys above it may. */
-RaMeaning ra_catalogue_meaning(const char *const *path, RaMeaning stated);
+RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated);
 
 /* The name that a quantity shares with its siblings, which measure the same thing on another model
  * or arm: its last key without the arm. `arm_words` is a set of words known to name arms. */
-char *ra_catalogue_family(const char *const *path, GHashTable *arm_words);
+char *ra_infer_family(const char *const *path, GHashTable *arm_words);

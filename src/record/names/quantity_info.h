@@ -25,7 +25,7 @@ typedef struct {
     RaClass expected;
     RaBetter better;
     const char *unit; /* static, or owned by the run */
-} RaMeaning;
+} RaQuantityInfo;
 
 /* The words that files and reports use, indexed by the enums and ended by NULL. */
 extern const char *const ra_kind_words[];

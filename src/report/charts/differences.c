@@ -32,9 +32,9 @@ typedef struct {
     bool is_stacked; /* names stand above their marks, not beside them */
 } Chart;
 
-static double tolerance_of(const RaComparison *row)
+static double tolerance_of(const RaAlignedQuantity *row)
 {
-    return ra_comparison_share(row, ra_comparison_margin(row));
+    return ra_aligned_share(row, ra_aligned_margin(row));
 }
 
 static RaShareAxis fit_axis(const RaVerdict *verdict, double left, double right)
@@ -42,7 +42,7 @@ static RaShareAxis fit_axis(const RaVerdict *verdict, double left, double right)
     double narrowest = INFINITY;
     double widest = 0;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
         const double shares[] = {1.5 * tolerance_of(row), ra_row_change(row), row->interval.low,
                                  row->interval.high};
         for (size_t j = 0; j < G_N_ELEMENTS(shares); j++)
@@ -98,30 +98,30 @@ static void draw_interval(const Chart *chart, RaInterval interval, double y)
                          point_at(chart, ends[i], y + 3));
 }
 
-static bool has_interval(const RaComparison *row)
+static bool has_interval(const RaAlignedQuantity *row)
 {
     return !isnan(row->interval.low) && !isnan(row->interval.high);
 }
 
-static bool has_better_side(const RaVerdict *verdict, const RaComparison *row)
+static bool has_better_side(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
-    return verdict->mode == RA_GATE && row->meaning.better && !isnan(tolerance_of(row));
+    return verdict->mode == RA_GATE && row->info.better && !isnan(tolerance_of(row));
 }
 
 /* A row with no change to show has its mark in the margin, where it is not taken for one. */
-static RaPoint mark_place(const Chart *chart, const RaComparison *row, double y)
+static RaPoint mark_place(const Chart *chart, const RaAlignedQuantity *row, double y)
 {
     double change = ra_row_change(row);
     return isnan(change) ? (RaPoint){chart->axis.right + 10, y} : point_at(chart, change, y);
 }
 
-static const char *label_of(const RaVerdict *verdict, const RaComparison *row)
+static const char *label_of(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
-    return ra_comparison_counts(row) ? row->name
-                                     : ra_verdict_printf(verdict, "%s (advisory)", row->name);
+    return ra_affects_decision(row) ? row->name
+                                    : ra_verdict_printf(verdict, "%s (advisory)", row->name);
 }
 
-static void draw_row(const Chart *chart, const RaComparison *row)
+static void draw_row(const Chart *chart, const RaAlignedQuantity *row)
 {
     const RaVerdict *verdict = chart->verdict;
     const char *difference = ra_row_difference(verdict, row);
@@ -130,13 +130,12 @@ static void draw_row(const Chart *chart, const RaComparison *row)
                                     ra_row_outcome(verdict, row), difference,
                                     has_interval(row) ? ", interval " : "",
                                     ra_row_interval(verdict, row),
-                                    ra_phrase_tolerance(verdict, &row->terms)));
+                                    ra_phrase_tolerance(verdict, &row->criteria)));
     double y = start_line(chart, label_of(verdict, row), difference);
     double tolerance = tolerance_of(row);
     if (has_better_side(verdict, row))
         draw_band(chart, "better",
-                  (RaInterval){0, row->meaning.better == RA_BETTER_HIGHER ? INFINITY : -INFINITY},
-                  y);
+                  (RaInterval){0, row->info.better == RA_BETTER_HIGHER ? INFINITY : -INFINITY}, y);
     if (!isnan(tolerance))
         draw_band(chart, "band", (RaInterval){-tolerance, tolerance}, y);
     if (has_interval(row))
@@ -150,7 +149,7 @@ static void draw_row(const Chart *chart, const RaComparison *row)
  * is the same for all. */
 static void draw_strip(const Chart *chart, const GPtrArray *rows)
 {
-    const RaComparison *first = rows->pdata[0];
+    const RaAlignedQuantity *first = rows->pdata[0];
     const char *name = ra_verdict_printf(chart->verdict, "%s: %s",
                                          ra_phrase_count(chart->verdict, rows->len, "row", "rows"),
                                          ra_decision_word(chart->verdict->mode, first->outcome));
@@ -180,7 +179,7 @@ static void draw_class(const Chart *chart, const GPtrArray *sorted, RaClass clas
     guint count = class == RA_CLASS_NOISY ? counts.noisy : counts.deterministic;
     guint strip_count = 0;
     for (guint i = 0; i < sorted->len; i++) {
-        RaComparison *row = sorted->pdata[i];
+        RaAlignedQuantity *row = sorted->pdata[i];
         if (row->class != class)
             continue;
         bool is_named = count <= MOST_NAMED || (ra_row_matters(row) && named->len < MOST_NAMED);
@@ -218,11 +217,11 @@ static void draw_band_key(RaCanvas *canvas, double *x, const char *class, const 
 static void draw_legend(const RaVerdict *verdict, RaCanvas *canvas)
 {
     bool occurs[RA_PASS + 1] = {false};
-    const RaComparison *with_interval = NULL;
+    const RaAlignedQuantity *with_interval = NULL;
     bool is_one_confidence = true;
     bool any_better = false;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
         bool has_one_word = verdict->mode == RA_GATE && row->outcome == RA_SHIFTED;
         occurs[has_one_word ? RA_DIVERGED : row->outcome] = true;
         if (has_interval(row)) {
@@ -273,7 +272,7 @@ static void draw(const void *subject, RaCanvas *canvas)
                                                                   "to a later one"));
     draw_legend(verdict, canvas);
     g_autoptr(GPtrArray) sorted = ra_rows_by_urgency(verdict);
-    RaClass first = ((const RaComparison *)sorted->pdata[0])->class;
+    RaClass first = ((const RaAlignedQuantity *)sorted->pdata[0])->class;
     draw_class(&chart, sorted, first);
     draw_class(&chart, sorted, first == RA_CLASS_NOISY ? RA_CLASS_DETERMINISTIC : RA_CLASS_NOISY);
 }

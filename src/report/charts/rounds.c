@@ -53,7 +53,7 @@ static void order_runs(Chart *chart)
 }
 
 /* Values by round, with NaN for a round that has none. A lone value counts as the first. */
-static GArray *points_of(const Chart *chart, const RaComparison *row, guint run)
+static GArray *points_of(const Chart *chart, const RaAlignedQuantity *row, guint run)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(RaPoint));
     const RaQuantity *quantity = row->in_run[run];
@@ -88,7 +88,8 @@ static void draw_series(const Chart *chart, const RaPlot *plot, guint run, GArra
                    points->len, chart->rounds <= MOST_MARKED_ROUNDS);
 }
 
-static void draw_panel(const Chart *chart, const RaComparison *row, RaPoint corner, double width)
+static void draw_panel(const Chart *chart, const RaAlignedQuantity *row, RaPoint corner,
+                       double width)
 {
     const RaVerdict *verdict = chart->verdict;
     RaCanvas *canvas = chart->canvas;
@@ -106,9 +107,8 @@ static void draw_panel(const Chart *chart, const RaComparison *row, RaPoint corn
     ra_draw_group(canvas,
                   ra_verdict_printf(verdict, "%s (%s)", row->name, ra_row_outcome(verdict, row)));
     ra_draw_name(canvas, "name", (RaPoint){corner.x + RA_MARGIN, corner.y + 20},
-                 row->meaning.unit
-                     ? ra_verdict_printf(verdict, "%s, in %s", row->name, row->meaning.unit)
-                     : row->name,
+                 row->info.unit ? ra_verdict_printf(verdict, "%s, in %s", row->name, row->info.unit)
+                                : row->name,
                  width - 2 * RA_MARGIN);
     guint step = ra_plot_step(chart->rounds, 6);
     for (guint round = step; round <= chart->rounds; round += step)
@@ -120,7 +120,7 @@ static void draw_panel(const Chart *chart, const RaComparison *row, RaPoint corn
     ra_draw_end_group(canvas);
 }
 
-static bool is_worth_a_plot(const RaVerdict *verdict, const RaComparison *row)
+static bool is_worth_a_plot(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     for (guint run = 0; run < verdict->run_count; run++) {
         const RaQuantity *quantity = row->in_run[run];

@@ -14,12 +14,12 @@ static void write_opening(const RaVerdict *verdict, GString *out)
     ra_section_decision(verdict, out);
 }
 
-static bool has_unit(const RaComparison *row)
+static bool has_unit(const RaAlignedQuantity *row)
 {
-    return row->meaning.unit;
+    return row->info.unit;
 }
 
-static void add_row(const RaVerdict *verdict, const RaComparison *row, RaGrid *table)
+static void add_row(const RaVerdict *verdict, const RaAlignedQuantity *row, RaGrid *table)
 {
     ra_grid_cell(table, row->name);
     for (guint run = 0; run < verdict->run_count; run++)
@@ -33,7 +33,7 @@ static void add_row(const RaVerdict *verdict, const RaComparison *row, RaGrid *t
     else
         ra_grid_cell(table, "n/a");
     ra_grid_cell(table, row->pass ? "yes" : "NO");
-    ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
+    ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->criteria));
     ra_grid_cell(table, ra_class_words[row->class]);
     ra_grid_cell(table, ra_basis_words[row->basis]);
     ra_grid_cell(table, ra_row_outcome(verdict, row));
@@ -59,10 +59,10 @@ static void write_table(const RaVerdict *verdict, GString *out)
     g_autoptr(GString) failing = g_string_new(NULL);
     bool has_delta = false;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaComparison *row = verdict->rows->pdata[i];
+        const RaAlignedQuantity *row = verdict->rows->pdata[i];
         add_row(verdict, row, table);
         if (with_units->len > 0)
-            ra_grid_cell(table, row->meaning.unit ? row->meaning.unit : "");
+            ra_grid_cell(table, row->info.unit ? row->info.unit : "");
         has_delta |= row->arms.derivation == RA_DELTA;
         if (!row->pass)
             g_string_append(g_string_append(failing, failing->len > 0 ? ", " : "Failing: "),

@@ -50,28 +50,28 @@ static const char *judged_by(RaTest test)
     return words[test];
 }
 
-static void write_rows(const RaVerdict *verdict, RaComparison *const *rows, guint count,
+static void write_rows(const RaVerdict *verdict, RaAlignedQuantity *const *rows, guint count,
                        GString *out)
 {
     g_autoptr(RaGrid) table =
         ra_grid_with((const char *[]){"quantity", "outcome", ">base", ">head", ">change",
                                       ">interval", ">tolerance", ">p", "judged by", NULL});
     for (guint i = 0; i < count; i++) {
-        const RaComparison *row = rows[i];
+        const RaAlignedQuantity *row = rows[i];
         ra_grid_cell(table, row->name);
         ra_grid_cell(table, ra_row_outcome(verdict, row));
         ra_value_cell(table, row->in_run[0]);
         ra_value_cell(table, row->in_run[1]);
         ra_grid_cell(table, ra_signed_percent(verdict, row->change.estimate));
         ra_grid_cell(table, ra_row_interval(verdict, row));
-        ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
+        ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->criteria));
         ra_grid_cell(table, ra_row_p(verdict, row));
         ra_grid_cell(table, judged_by(row->change.test));
     }
     ra_grid_write(table, out);
 }
 
-static const char *what_it_takes(const RaVerdict *verdict, const RaComparison *row)
+static const char *what_it_takes(const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     double rounds = row->way_out.rounds_needed;
     if (isfinite(row->change.items_needed))
@@ -89,7 +89,7 @@ void ra_section_unresolved(const RaVerdict *verdict, GString *out)
     g_autoptr(GPtrArray) sorted = ra_rows_by_urgency(verdict);
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < sorted->len; i++)
-        if (((const RaComparison *)sorted->pdata[i])->outcome == RA_CAPABILITY_GAP)
+        if (((const RaAlignedQuantity *)sorted->pdata[i])->outcome == RA_CAPABILITY_GAP)
             g_ptr_array_add(rows, sorted->pdata[i]);
     if (rows->len == 0)
         return;
@@ -97,7 +97,7 @@ void ra_section_unresolved(const RaVerdict *verdict, GString *out)
     g_autoptr(RaGrid) table = ra_grid_with((const char *[]){
         "quantity", ">noise", ">smallest change caught", ">would settle it", NULL});
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         RaNoise noise = row->way_out.launch_noise;
         ra_grid_cell(table, row->name);
         ra_grid_printf(table, "%s%s",
@@ -111,7 +111,7 @@ void ra_section_unresolved(const RaVerdict *verdict, GString *out)
     ra_grid_write(table, out);
 }
 
-static bool rests_on_assumed_noise(const RaComparison *row)
+static bool rests_on_assumed_noise(const RaAlignedQuantity *row)
 {
     return row->allowed.source == RA_NOISE_ASSUMED;
 }
@@ -146,7 +146,7 @@ void ra_write_gate_page(const RaVerdict *verdict, const char *pictures, GString 
     g_string_append(out, pictures);
 
     g_autoptr(GPtrArray) sorted = ra_rows_by_urgency(verdict);
-    RaComparison *const *rows = (RaComparison *const *)sorted->pdata;
+    RaAlignedQuantity *const *rows = (RaAlignedQuantity *const *)sorted->pdata;
     guint leading = 0;
     while (leading < MIN(sorted->len, LEADING_ROWS) &&
            (ra_row_matters(rows[leading]) || sorted->len <= LEADING_ROWS / 2))

@@ -20,7 +20,7 @@ static GPtrArray *group_rows(const RaVerdict *verdict, Grouping grouping)
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_row = g_hash_table_new(grouping.hash, grouping.is_alike);
     for (guint i = 0; i < verdict->rows->len; i++) {
-        RaComparison *row = verdict->rows->pdata[i];
+        RaAlignedQuantity *row = verdict->rows->pdata[i];
         if (grouping.includes && !grouping.includes(row))
             continue;
         GPtrArray *group = g_hash_table_lookup(by_row, row);
@@ -50,12 +50,12 @@ static const char *source_in_words(RaNoiseSource source)
     return words[source];
 }
 
-static void add_way_out(RaGrid *table, const RaVerdict *verdict, const RaComparison *row)
+static void add_way_out(RaGrid *table, const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
-    const RaWayOut *way = &row->way_out;
+    const RaSampleSize *way = &row->way_out;
     ra_grid_cell(table, ra_number_percent(way->launch_noise.spread.sigma).text);
     ra_grid_cell(table, source_in_words(way->launch_noise.source));
-    ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
+    ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->criteria));
     ra_grid_cell(table,
                  isfinite(way->rounds_needed) ? ra_number_count(way->rounds_needed).text : "n/a");
     if (isfinite(way->rounds_range.high))
@@ -67,14 +67,14 @@ static void add_way_out(RaGrid *table, const RaVerdict *verdict, const RaCompari
     ra_grid_cell(table, ra_phrase_could_hold(verdict, way->could_hold_if_known));
 }
 
-static bool has_way_out(const RaComparison *row)
+static bool has_way_out(const RaAlignedQuantity *row)
 {
     return row->outcome == RA_CAPABILITY_GAP && row->found.source;
 }
 
 static guint hash_way_out(const void *pointer)
 {
-    const RaComparison *row = pointer;
+    const RaAlignedQuantity *row = pointer;
     /* Rows with no figure are alike to none, and must not all land in one bucket. */
     if (isnan(row->way_out.rounds_needed + row->way_out.could_hold))
         return g_direct_hash(row);
@@ -86,18 +86,18 @@ static guint hash_way_out(const void *pointer)
 
 static gboolean has_same_way_out(const void *left, const void *right)
 {
-    const RaComparison *a = left;
-    const RaComparison *b = right;
-    return a == b ||
-           (a->family == b->family && a->found.source == b->found.source &&
-            a->terms.relative == b->terms.relative && a->terms.absolute == b->terms.absolute &&
-            a->way_out.rounds_needed == b->way_out.rounds_needed &&
-            a->way_out.could_hold == b->way_out.could_hold &&
-            (float)a->way_out.launch_noise.spread.sigma ==
-                (float)b->way_out.launch_noise.spread.sigma);
+    const RaAlignedQuantity *a = left;
+    const RaAlignedQuantity *b = right;
+    return a == b || (a->family == b->family && a->found.source == b->found.source &&
+                      a->criteria.relative == b->criteria.relative &&
+                      a->criteria.absolute == b->criteria.absolute &&
+                      a->way_out.rounds_needed == b->way_out.rounds_needed &&
+                      a->way_out.could_hold == b->way_out.could_hold &&
+                      (float)a->way_out.launch_noise.spread.sigma ==
+                          (float)b->way_out.launch_noise.spread.sigma);
 }
 
-static const RaComparison *first_of(const void *group)
+static const RaAlignedQuantity *first_of(const void *group)
 {
     return (*(const GPtrArray *const *)group)->pdata[0];
 }
@@ -122,7 +122,7 @@ void ra_section_way_out(const RaVerdict *verdict, GString *out)
                          ">95% range", ">could hold", ">if confirmed", NULL});
     for (guint i = 0; i < groups->len; i++) {
         const GPtrArray *group = groups->pdata[i];
-        const RaComparison *row = group->pdata[0];
+        const RaAlignedQuantity *row = group->pdata[0];
         if (group->len == 1)
             ra_grid_cell(table, row->name);
         else
@@ -139,20 +139,20 @@ void ra_section_way_out(const RaVerdict *verdict, GString *out)
 
 static guint hash_class(const void *row)
 {
-    return g_str_hash(((const RaComparison *)row)->evidence);
+    return g_str_hash(((const RaAlignedQuantity *)row)->evidence);
 }
 
 static gboolean has_same_class(const void *left, const void *right)
 {
-    const RaComparison *a = left;
-    const RaComparison *b = right;
+    const RaAlignedQuantity *a = left;
+    const RaAlignedQuantity *b = right;
     return a->class == b->class && a->basis == b->basis && g_str_equal(a->evidence, b->evidence);
 }
 
 static int compare_classes(const void *left, const void *right)
 {
-    const RaComparison *a = first_of(left);
-    const RaComparison *b = first_of(right);
+    const RaAlignedQuantity *a = first_of(left);
+    const RaAlignedQuantity *b = first_of(right);
     return a->class != b->class ? (int)a->class - (int)b->class : (int)a->basis - (int)b->basis;
 }
 
@@ -178,7 +178,7 @@ void ra_section_evidence(const RaVerdict *verdict, GString *out)
     for (guint i = 0; i < groups->len; i++) {
         const GPtrArray *group = groups->pdata[i];
         ra_grid_printf(table, "%u", group->len);
-        const RaComparison *row = group->pdata[0];
+        const RaAlignedQuantity *row = group->pdata[0];
         ra_grid_cell(table, ra_class_words[row->class]);
         ra_grid_cell(table, ra_basis_words[row->basis]);
         ra_grid_cell(table, row->evidence);
@@ -186,7 +186,7 @@ void ra_section_evidence(const RaVerdict *verdict, GString *out)
     ra_grid_write(table, out);
 }
 
-static bool was_tested(const RaComparison *row)
+static bool was_tested(const RaAlignedQuantity *row)
 {
     return !row->inside && row->allowed.source && row->outcome != RA_INCOMPARABLE;
 }
@@ -204,7 +204,7 @@ void ra_section_noise(const RaVerdict *verdict, GString *out)
         (const char *[]){"quantity", ">difference", ">noise allowed", "from", ">p", NULL});
     bool any_assumed = false;
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         any_assumed |= row->allowed.source == RA_NOISE_ASSUMED;
         ra_grid_cell(table, row->name);
         ra_grid_cell(table, ra_phrase_difference(verdict, row));

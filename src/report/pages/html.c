@@ -28,12 +28,12 @@ static void write_opening(const RaVerdict *verdict, const char *title, GString *
     g_string_append(out, "</p>\n</header>\n");
 }
 
-static const char *unit_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaComparison *row)
+static const char *unit_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
-    return row->meaning.unit ? row->meaning.unit : "";
+    return row->info.unit ? row->info.unit : "";
 }
 
-static const char *class_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaComparison *row)
+static const char *class_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaAlignedQuantity *row)
 {
     return ra_class_words[row->class];
 }
@@ -42,7 +42,7 @@ static const char *class_of(G_GNUC_UNUSED const RaVerdict *verdict, const RaComp
 static const struct {
     const char *title;
     RaAlignment alignment;
-    const char *(*cell)(const RaVerdict *verdict, const RaComparison *row);
+    const char *(*cell)(const RaVerdict *verdict, const RaAlignedQuantity *row);
 } columns[] = {
     {"unit", RA_LEFT, unit_of},
     {"interval", RA_RIGHT, ra_row_interval},
@@ -67,11 +67,11 @@ static void write_quantities(const RaVerdict *verdict, GString *out)
             ra_grid_column(table, columns[j].title, columns[j].alignment);
     }
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         ra_grid_cell(table, row->name);
         ra_grid_cell(table, ra_row_difference(verdict, row));
         ra_grid_cell(table, ra_row_outcome(verdict, row));
-        ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->terms));
+        ra_grid_cell(table, ra_phrase_tolerance(verdict, &row->criteria));
         for (guint run = 0; run < verdict->run_count; run++)
             ra_value_cell(table, row->in_run[run]);
         for (size_t j = 0; j < G_N_ELEMENTS(columns); j++)

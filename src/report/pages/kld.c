@@ -20,7 +20,7 @@ static void write_side(const RaKld *kld, RaSide side, const char *title, GString
 
 static void write_head(const RaKld *kld, GString *out)
 {
-    const RaLineup *lineup = kld->lineup;
+    const RaWindowMatch *lineup = kld->lineup;
     const RaKldSummary *summary = &kld->summary;
     g_string_append_printf(out, "# KL divergence\n\n- Mean: **%.6g** nats", summary->mean.value);
     if (!isnan(summary->interval.low))

@@ -11,7 +11,7 @@ static const char *tolerance_line(const RaVerdict *verdict)
     guint exact = 0;
     guint other = 0;
     for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaTerms *terms = &((const RaComparison *)verdict->rows->pdata[i])->terms;
+        const RaCriteria *terms = &((const RaAlignedQuantity *)verdict->rows->pdata[i])->criteria;
         if (terms->relative != policy->defaults.relative ||
             terms->absolute != policy->defaults.absolute)
             *(terms->relative == 0 && terms->absolute == 0 ? &exact : &other) += 1;
@@ -163,7 +163,7 @@ void ra_section_flips(const RaVerdict *verdict, GString *out)
     g_autoptr(RaGrid) table =
         ra_grid_with((const char *[]){"quantity", "in", ">items", "down", "up", ">p", NULL});
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         ra_grid_cell(table, row->name);
         ra_grid_cell(table, ra_verdict_run_label(verdict, row->flips->run));
         ra_grid_printf(table, "%u", row->flips->count);
@@ -174,7 +174,7 @@ void ra_section_flips(const RaVerdict *verdict, GString *out)
     ra_grid_write(table, out);
 }
 
-static bool has_conclusion(const RaComparison *row)
+static bool has_conclusion(const RaAlignedQuantity *row)
 {
     return row->arms.conclusion;
 }
@@ -190,7 +190,7 @@ void ra_section_conclusions(const RaVerdict *verdict, GString *out)
     g_autoptr(RaGrid) table =
         ra_grid_with((const char *[]){"quantity", "held", "conclusion", NULL});
     for (guint i = 0; i < rows->len; i++) {
-        const RaComparison *row = rows->pdata[i];
+        const RaAlignedQuantity *row = rows->pdata[i];
         ra_grid_cell(table, row->name);
         ra_grid_cell(table, row->arms.held ? "yes" : "NO");
         ra_grid_cell(table, row->arms.conclusion);

@@ -12,12 +12,12 @@ enum {
     OVERLAPPING_WINDOWS_IN_A_BATCH = 3,
 };
 
-RaBatching ra_batching_plan(const RaLineup *lineup)
+RaBatching ra_batching_plan(const RaWindowMatch *lineup)
 {
     RaBatching batching = {.windows = lineup->pairs->len, .span = lineup->positions};
     guint longest = 1;
     for (guint i = 0; i < batching.windows; i++)
-        longest = MAX(longest, ra_lineup_pair(lineup, i)->rows);
+        longest = MAX(longest, ra_window_match_pair(lineup, i)->rows);
     uint64_t count = batching.windows > 1 ? batching.windows : batching.span / BATCH_IN_ONE_WINDOW;
     if (lineup->stride > 0 && lineup->stride < longest) {
         batching.stride = lineup->stride;

@@ -15,7 +15,7 @@ typedef struct {
     bool by_window; /* a batch is a number of whole windows */
 } RaBatching;
 
-RaBatching ra_batching_plan(const RaLineup *lineup);
+RaBatching ra_batching_plan(const RaWindowMatch *lineup);
 
 /* The batch of a window's row. `rows_before` counts the rows of all earlier windows. */
 guint ra_batching_place(const RaBatching *batching, guint window, guint rows_before, guint row);

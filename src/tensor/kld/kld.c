@@ -65,7 +65,7 @@ static bool check_hashes(RaKld *kld, const RaKldOptions *options, GError **error
 
 /* Some rows of one pair of windows. */
 typedef struct {
-    const RaLineup *lineup;
+    const RaWindowMatch *lineup;
     const RaKldOptions *options;
     GPtrArray *meters; /* RaRowMeter for each worker, or NULL until it needs one */
     RaKldRow *rows;
@@ -104,7 +104,7 @@ static void plan_jobs(Slab *slab)
 static bool measure_window(Slab *slab, guint window, RaKldTally *tally, GError **error)
 {
     guint threads = slab->options->threads;
-    slab->pair = ra_lineup_pair(slab->lineup, window);
+    slab->pair = ra_window_match_pair(slab->lineup, window);
     for (slab->first = 0; slab->first < slab->pair->rows; slab->first += slab->count) {
         slab->count = MIN(slab->pair->rows - slab->first, SLAB_ROWS);
         plan_jobs(slab);
@@ -142,8 +142,8 @@ RaKld *ra_kld_compare(const char *reference, const char *candidate, const RaKldO
         if (!kld->captures[side])
             return NULL;
     }
-    kld->lineup = ra_lineup_new(kld->captures[RA_REFERENCE], kld->captures[RA_CANDIDATE],
-                                options->stated, error);
+    kld->lineup = ra_window_match_new(kld->captures[RA_REFERENCE], kld->captures[RA_CANDIDATE],
+                                      options->stated, error);
     bool is_measured =
         kld->lineup && check_hashes(kld, options, error) && measure(kld, options, error);
     return is_measured ? g_steal_pointer(&kld) : NULL;
@@ -153,7 +153,7 @@ void ra_kld_free(RaKld *kld)
 {
     if (!kld)
         return;
-    ra_lineup_free(kld->lineup);
+    ra_window_match_free(kld->lineup);
     for (RaSide side = 0; side < RA_SIDES; side++)
         ra_capture_free(kld->captures[side]);
     g_free(kld);

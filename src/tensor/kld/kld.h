@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     RaCapture *captures[RA_SIDES];
-    RaLineup *lineup;
+    RaWindowMatch *lineup;
     guint hashes_checked; /* files whose manifest has a SHA-256 for them */
     guint hashes_skipped;
     RaKldSummary summary;

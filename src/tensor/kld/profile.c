@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-void ra_profile_start(RaKldProfile *profile, const RaLineup *lineup)
+void ra_profile_start(RaKldProfile *profile, const RaWindowMatch *lineup)
 {
     *profile = (RaKldProfile){.first_position = G_MAXUINT};
     for (guint i = 0; i < lineup->pairs->len; i++) {
-        const RaWindowPair *pair = ra_lineup_pair(lineup, i);
+        const RaWindowPair *pair = ra_window_match_pair(lineup, i);
         profile->first_position = MIN(profile->first_position, pair->first_position);
         profile->end_position = MAX(profile->end_position, pair->first_position + pair->rows);
     }

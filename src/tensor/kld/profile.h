@@ -26,5 +26,5 @@ typedef struct {
     RaPositionBand bands[RA_PROFILE_BANDS];
 } RaKldProfile;
 
-void ra_profile_start(RaKldProfile *profile, const RaLineup *lineup);
+void ra_profile_start(RaKldProfile *profile, const RaWindowMatch *lineup);
 void ra_profile_add(RaKldProfile *profile, guint position, double divergence);

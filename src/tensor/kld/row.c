@@ -8,7 +8,7 @@
 struct RaRowMeter {
     RaRowReader readers[RA_SIDES];
     RaKldScratch scratch;
-    const RaLineup *lineup;
+    const RaWindowMatch *lineup;
     const RaKldKernel *kernel;
 
     /* Of the row in hand. */
@@ -18,7 +18,7 @@ struct RaRowMeter {
     RaKldRow row;
 };
 
-RaRowMeter *ra_row_meter_new(const RaLineup *lineup, const RaKldKernel *kernel)
+RaRowMeter *ra_row_meter_new(const RaWindowMatch *lineup, const RaKldKernel *kernel)
 {
     RaRowMeter *meter = aligned_alloc(_Alignof(RaRowMeter), sizeof *meter);
     if (!meter)

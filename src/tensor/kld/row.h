@@ -32,7 +32,7 @@ typedef struct {
 /* One thread's buffers and open files. */
 typedef struct RaRowMeter RaRowMeter;
 
-RaRowMeter *ra_row_meter_new(const RaLineup *lineup, const RaKldKernel *kernel);
+RaRowMeter *ra_row_meter_new(const RaWindowMatch *lineup, const RaKldKernel *kernel);
 void ra_row_meter_free(RaRowMeter *meter);
 
 /* Some of a pair's rows in sequence. */

@@ -11,7 +11,7 @@ const RaQuantile ra_quantiles[RA_QUANTILES] = {
 };
 
 struct RaKldTally {
-    const RaLineup *lineup;
+    const RaWindowMatch *lineup;
     RaBatching batching;
     GArray *divergences;
     GArray *deltas;
@@ -26,7 +26,7 @@ struct RaKldTally {
     RaKldSummary summary; /* what can be kept up row by row; its means are sums until the end */
 };
 
-RaKldTally *ra_kld_tally_new(const RaLineup *lineup)
+RaKldTally *ra_kld_tally_new(const RaWindowMatch *lineup)
 {
     RaKldTally *tally = g_new0(RaKldTally, 1);
     tally->lineup = lineup;
@@ -78,7 +78,7 @@ static void add_target(RaKldTally *tally, guint batch, const RaRowSide *sides)
 
 void ra_kld_tally_add(RaKldTally *tally, guint window, guint index, const RaKldRow *row)
 {
-    const RaWindowPair *pair = ra_lineup_pair(tally->lineup, window);
+    const RaWindowPair *pair = ra_window_match_pair(tally->lineup, window);
     RaKldSummary *summary = &tally->summary;
     guint batch =
         ra_batching_place(&tally->batching, window, tally->divergences->len - index, index);

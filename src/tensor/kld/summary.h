@@ -69,7 +69,7 @@ typedef struct {
 /* Gathers rows, in order. It keeps 16 bytes of each, for the quantiles. */
 typedef struct RaKldTally RaKldTally;
 
-RaKldTally *ra_kld_tally_new(const RaLineup *lineup);
+RaKldTally *ra_kld_tally_new(const RaWindowMatch *lineup);
 void ra_kld_tally_free(RaKldTally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaKldTally, ra_kld_tally_free)
 

@@ -8,7 +8,7 @@ typedef struct {
     guint by_side[RA_SIDES];
 } Claims;
 
-static bool agree(const RaLineup *lineup, Claims claims, guint *agreed, GError **error)
+static bool agree(const RaWindowMatch *lineup, Claims claims, guint *agreed, GError **error)
 {
     *agreed = claims.by_user;
     const char *source = claims.flag;
@@ -25,7 +25,7 @@ static bool agree(const RaLineup *lineup, Claims claims, guint *agreed, GError *
     return true;
 }
 
-static bool agree_on_layout(RaLineup *lineup, RaStatedLayout stated, guint *score_from,
+static bool agree_on_layout(RaWindowMatch *lineup, RaStatedLayout stated, guint *score_from,
                             GError **error)
 {
     Claims context = {"context length", "--context", stated.context, {0}};
@@ -49,7 +49,7 @@ static bool agree_on_layout(RaLineup *lineup, RaStatedLayout stated, guint *scor
            agree(lineup, skipped, score_from, error);
 }
 
-static bool check_counts(const RaLineup *lineup, GError **error)
+static bool check_counts(const RaWindowMatch *lineup, GError **error)
 {
     const RaCapture *reference = lineup->captures[RA_REFERENCE];
     const RaCapture *candidate = lineup->captures[RA_CANDIDATE];
@@ -68,7 +68,7 @@ static bool check_counts(const RaLineup *lineup, GError **error)
     return true;
 }
 
-static bool settle_vocabulary(RaLineup *lineup, GError **error)
+static bool settle_vocabulary(RaWindowMatch *lineup, GError **error)
 {
     guint narrower = RA_MAX_VOCABULARY;
     for (RaSide side = 0; side < RA_SIDES; side++) {
@@ -141,11 +141,11 @@ static bool pair_rows(RaWindowPair *pair, guint context, guint score_from, GErro
     return true;
 }
 
-static bool pair_windows(RaLineup *lineup, guint score_from, GError **error)
+static bool pair_windows(RaWindowMatch *lineup, guint score_from, GError **error)
 {
     g_array_set_size(lineup->pairs, lineup->captures[RA_REFERENCE]->windows.list->len);
     for (guint i = 0; i < lineup->pairs->len; i++) {
-        RaWindowPair *pair = ra_lineup_pair(lineup, i);
+        RaWindowPair *pair = ra_window_match_pair(lineup, i);
         for (RaSide side = 0; side < RA_SIDES; side++)
             pair->windows[side] = ra_capture_window(lineup->captures[side], i);
         const RaWindow *candidate = pair->windows[RA_CANDIDATE];
@@ -161,10 +161,10 @@ static void clear_pair(void *data)
     g_clear_pointer(&((RaWindowPair *)data)->tokens, g_array_unref);
 }
 
-RaLineup *ra_lineup_new(const RaCapture *reference, const RaCapture *candidate,
-                        RaStatedLayout stated, GError **error)
+RaWindowMatch *ra_window_match_new(const RaCapture *reference, const RaCapture *candidate,
+                                   RaStatedLayout stated, GError **error)
 {
-    g_autoptr(RaLineup) lineup = g_new0(RaLineup, 1);
+    g_autoptr(RaWindowMatch) lineup = g_new0(RaWindowMatch, 1);
     lineup->captures[RA_REFERENCE] = reference;
     lineup->captures[RA_CANDIDATE] = candidate;
     lineup->pairs = g_array_new(FALSE, TRUE, sizeof(RaWindowPair));
@@ -173,11 +173,11 @@ RaLineup *ra_lineup_new(const RaCapture *reference, const RaCapture *candidate,
     bool lines_up = agree_on_layout(lineup, stated, &score_from, error) &&
                     check_counts(lineup, error) && settle_vocabulary(lineup, error) &&
                     pair_windows(lineup, score_from, error) &&
-                    ra_lineup_match_tokens(lineup, stated.tokens_path, error);
+                    ra_window_match_match_tokens(lineup, stated.tokens_path, error);
     return lines_up ? g_steal_pointer(&lineup) : NULL;
 }
 
-void ra_lineup_free(RaLineup *lineup)
+void ra_window_match_free(RaWindowMatch *lineup)
 {
     if (lineup)
         g_array_unref(lineup->pairs);

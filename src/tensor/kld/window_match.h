@@ -33,14 +33,14 @@ typedef struct {
     guint vocabulary;                    /* the columns that are compared */
     bool is_vocabulary_stated;           /* otherwise it is the narrower side's width */
     RaTokenEvidence evidence;
-} RaLineup;
+} RaWindowMatch;
 
-RaLineup *ra_lineup_new(const RaCapture *reference, const RaCapture *candidate,
-                        RaStatedLayout stated, GError **error) RA_MUST_CHECK;
-void ra_lineup_free(RaLineup *lineup);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaLineup, ra_lineup_free)
+RaWindowMatch *ra_window_match_new(const RaCapture *reference, const RaCapture *candidate,
+                                   RaStatedLayout stated, GError **error) RA_MUST_CHECK;
+void ra_window_match_free(RaWindowMatch *lineup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaWindowMatch, ra_window_match_free)
 
-static inline RaWindowPair *ra_lineup_pair(const RaLineup *lineup, guint index)
+static inline RaWindowPair *ra_window_match_pair(const RaWindowMatch *lineup, guint index)
 {
     return &g_array_index(lineup->pairs, RaWindowPair, index);
 }
@@ -51,6 +51,7 @@ static inline gint32 ra_pair_target(const RaWindowPair *pair, guint index)
     return ra_tokens_at(pair->tokens, (size_t)pair->first_position + index + 1);
 }
 
-/* The last step of ra_lineup_new(): gives the pairs their tokens, from sources that must agree. */
-bool ra_lineup_match_tokens(RaLineup *lineup, const char *tokens_path,
-                            GError **error) RA_MUST_CHECK;
+/* The last step of ra_window_match_new(): gives the pairs their tokens, from sources that must
+ * agree. */
+bool ra_window_match_match_tokens(RaWindowMatch *lineup, const char *tokens_path,
+                                  GError **error) RA_MUST_CHECK;

@@ -29,7 +29,7 @@ static bool check_same(const RaWindowPair *pair, Source first, Source second, GE
     return true;
 }
 
-static Source manifest_source(const RaLineup *lineup, const RaWindowPair *pair, RaSide side)
+static Source manifest_source(const RaWindowMatch *lineup, const RaWindowPair *pair, RaSide side)
 {
     const RaCapture *capture = lineup->captures[side];
     bool is_first =
@@ -37,7 +37,7 @@ static Source manifest_source(const RaLineup *lineup, const RaWindowPair *pair, 
     return (Source){capture->path, is_first ? capture->manifest->first_tokens : NULL};
 }
 
-static bool check_targets(const RaLineup *lineup, const RaWindowPair *pair, GError **error)
+static bool check_targets(const RaWindowMatch *lineup, const RaWindowPair *pair, GError **error)
 {
     const RaWindow *reference = pair->windows[RA_REFERENCE];
     for (guint i = 0; i < pair->rows; i++)
@@ -49,7 +49,8 @@ static bool check_targets(const RaLineup *lineup, const RaWindowPair *pair, GErr
     return true;
 }
 
-static bool match_pair(const RaLineup *lineup, RaWindowPair *pair, Source from_user, GError **error)
+static bool match_pair(const RaWindowMatch *lineup, RaWindowPair *pair, Source from_user,
+                       GError **error)
 {
     enum { WHOLE_SOURCES = 3 };
     const Source sources[] = {
@@ -79,9 +80,9 @@ typedef struct {
 } Cut;
 
 /* The ids are each window's in turn, or else the text that the windows slide over. */
-static bool plan_cut(const RaLineup *lineup, const GArray *ids, Cut *cut, GError **error)
+static bool plan_cut(const RaWindowMatch *lineup, const GArray *ids, Cut *cut, GError **error)
 {
-    const RaWindowPair *pair = ra_lineup_pair(lineup, 0);
+    const RaWindowPair *pair = ra_window_match_pair(lineup, 0);
     size_t count = lineup->pairs->len;
     size_t length = lineup->context > 0 ? lineup->context : pair->first_position + pair->rows + 1;
     size_t text_length = (count - 1) * lineup->stride + length;
@@ -99,7 +100,7 @@ static bool plan_cut(const RaLineup *lineup, const GArray *ids, Cut *cut, GError
                    ids->len, length);
 }
 
-static bool match_pairs(const RaLineup *lineup, const char *path, GError **error)
+static bool match_pairs(const RaWindowMatch *lineup, const char *path, GError **error)
 {
     g_autoptr(GArray) ids = path ? ra_tokens_read_file(path, error) : NULL;
     Cut cut = {0};
@@ -107,21 +108,21 @@ static bool match_pairs(const RaLineup *lineup, const char *path, GError **error
         return ra_fail_at(error, "%s", path);
     for (guint i = 0; i < lineup->pairs->len; i++) {
         g_autoptr(GArray) slice = ids ? ra_tokens_slice(ids, i * cut.step, cut.length) : NULL;
-        if (!match_pair(lineup, ra_lineup_pair(lineup, i), (Source){path, slice}, error))
+        if (!match_pair(lineup, ra_window_match_pair(lineup, i), (Source){path, slice}, error))
             return false;
     }
     return true;
 }
 
-static RaTokenEvidence weigh_evidence(const RaLineup *lineup)
+static RaTokenEvidence weigh_evidence(const RaWindowMatch *lineup)
 {
     bool has_all = true;
     bool has_start = true;
     bool has_hashes = true;
-    const RaWindowPair *first = ra_lineup_pair(lineup, 0);
+    const RaWindowPair *first = ra_window_match_pair(lineup, 0);
     for (RaSide side = 0; side < RA_SIDES; side++) {
         for (guint i = 0; i < lineup->pairs->len; i++)
-            has_all &= ra_lineup_pair(lineup, i)->windows[side]->tokens != NULL;
+            has_all &= ra_window_match_pair(lineup, i)->windows[side]->tokens != NULL;
         has_start &= first->windows[side]->tokens || manifest_source(lineup, first, side).tokens;
         has_hashes &= lineup->captures[side]->manifest->token_sha256 != NULL;
     }
@@ -146,7 +147,7 @@ static guint find_stride(const GArray *first, const GArray *second)
     return first->len;
 }
 
-bool ra_lineup_match_tokens(RaLineup *lineup, const char *tokens_path, GError **error)
+bool ra_window_match_match_tokens(RaWindowMatch *lineup, const char *tokens_path, GError **error)
 {
     const RaCapture *reference = lineup->captures[RA_REFERENCE];
     const RaCapture *candidate = lineup->captures[RA_CANDIDATE];
@@ -158,7 +159,7 @@ bool ra_lineup_match_tokens(RaLineup *lineup, const char *tokens_path, GError **
                        hashes[1], reference->path, hashes[0]);
     lineup->evidence = weigh_evidence(lineup);
     if (lineup->stride == 0 && lineup->pairs->len > 1)
-        lineup->stride =
-            find_stride(ra_lineup_pair(lineup, 0)->tokens, ra_lineup_pair(lineup, 1)->tokens);
+        lineup->stride = find_stride(ra_window_match_pair(lineup, 0)->tokens,
+                                     ra_window_match_pair(lineup, 1)->tokens);
     return true;
 }

@@ -1,0 +1,8 @@
+/* Splits a name into words, whatever its style. */
+#pragma once
+
+#include <glib.h>
+
+/* The words of a key in lower case: "peakRss (KiB)" gives peak, rss, kib; "tok/s" gives tok, per,
+ * s. The caller frees them with g_strfreev(). */
+char **ra_split_words(const char *key);
