@@ -2,10 +2,10 @@
 
 #include "base/number.h"
 #include "base/os/command_line.h"
+#include "base/os/proc.h"
 
 #include <math.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,35 +62,10 @@ double ra_children_clock(void)
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-typedef struct {
-    pid_t id;
-    pid_t parent;
-} Process;
-
-static GArray *list_processes(void)
-{
-    GArray *processes = g_array_new(FALSE, FALSE, sizeof(Process));
-    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename("/proc", name, "stat", NULL);
-        g_autofree char *line = NULL;
-        if (!g_ascii_isdigit(*name) || !g_file_get_contents(path, &line, NULL, NULL))
-            continue;
-        /* "ID (NAME) STATE PARENT ...", where the name may hold anything. */
-        const char *rest = strrchr(line, ')');
-        if (!rest || strlen(rest) <= strlen(") S "))
-            continue;
-        Process process = {(pid_t)g_ascii_strtoll(name, NULL, 10),
-                           (pid_t)g_ascii_strtoll(rest + strlen(") S "), NULL, 10)};
-        g_array_append_val(processes, process);
-    }
-    return processes;
-}
-
 static void signal_below(GArray *processes, pid_t ancestor, int number)
 {
     for (guint i = 0; i < processes->len; i++) {
-        Process *process = &g_array_index(processes, Process, i);
+        RaProcEntry *process = &g_array_index(processes, RaProcEntry, i);
         if (process->parent != ancestor)
             continue;
         process->parent = -1; /* once only, even if the list caught an id that was used again */
@@ -101,7 +76,7 @@ static void signal_below(GArray *processes, pid_t ancestor, int number)
 
 static void signal_all(RaChild *server, int number)
 {
-    g_autoptr(GArray) processes = list_processes();
+    g_autoptr(GArray) processes = ra_proc_list();
     if (processes->len == 0 && server->id > 0 && !ra_child_has_ended(server))
         kill(server->id, number);
     signal_below(processes, getpid(), number);
