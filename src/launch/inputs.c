@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "launch/journal/journal.h"
+#include "launch/process/plugin_call.h"
 
 #include <sys/stat.h>
 
@@ -111,4 +112,20 @@ bool ra_input_has_changed(RaInputHashes *hashes, const char *path)
 {
     g_autofree char *digest = hash_now(hashes, path, NULL);
     return g_strcmp0(digest, g_hash_table_lookup(hashes->inputs, path)) != 0;
+}
+
+GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan)
+{
+    GArray *inputs = g_array_new(FALSE, FALSE, sizeof(RaInput));
+    g_autofree char *model = task->subject.path ? ra_plan_resolve(plan, task->subject.path) : NULL;
+    if (model && g_file_test(model, G_FILE_TEST_EXISTS))
+        g_array_append_vals(inputs, &(RaInput){"model", "file", task->subject.path}, 1);
+    if (!ra_plugin_is_shipped(task->plugin))
+        g_array_append_vals(inputs, &(RaInput){"software", "plugin", task->plugin}, 1);
+    const cJSON *named = ra_json_get(task->description, "inputs");
+    for (const cJSON *section = named ? named->child : NULL; section; section = section->next)
+        for (const cJSON *input = section->child; input; input = input->next)
+            g_array_append_vals(inputs,
+                                &(RaInput){section->string, input->string, input->valuestring}, 1);
+    return inputs;
 }

@@ -10,7 +10,7 @@
  *   finished_at  no more will be launched */
 #pragma once
 
-#include "launch/task.h"
+#include "plan/task.h"
 #include "record/run.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "launch/slurm/slurm.h"
 
-#include "launch/launch.h"
-#include "launch/round.h"
+#include "launch/rounds/launch.h"
+#include "launch/rounds/round.h"
 
 bool ra_slurm_work(RaStudy *study, const char *folder, const char *name, guint index,
                    GError **error)

@@ -32,13 +32,3 @@ RaTask *ra_tasks_leader(const GPtrArray *tasks, guint index);
 
 /* The "commands" or "preparation" of the task's description, as lines. The array owns them. */
 GPtrArray *ra_task_commands(const RaTask *task, const char *key);
-
-/* A file or folder that a task depends on. The task owns the strings. */
-typedef struct {
-    const char *section; /* of the record: "model", "workload" or "software" */
-    const char *name;
-    const char *path; /* as the plan or the plugin gives it */
-} RaInput;
-
-/* Those that its plugin names; its model, if that is a path; and its plugin, if not ours. */
-GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan);

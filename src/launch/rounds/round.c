@@ -1,8 +1,8 @@
-#include "launch/round.h"
+#include "launch/rounds/round.h"
 
 #include "base/number.h"
-#include "launch/launch.h"
 #include "launch/machine.h"
+#include "launch/rounds/launch.h"
 
 #include <math.h>
 

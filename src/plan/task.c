@@ -1,9 +1,8 @@
-#include "launch/task.h"
+#include "plan/task.h"
 
 #include "base/json/print.h"
 #include "base/number.h"
 #include "base/os/command_line.h"
-#include "launch/process/plugin_call.h"
 
 static void free_task(void *data)
 {
@@ -159,20 +158,4 @@ GPtrArray *ra_task_commands(const RaTask *task, const char *key)
                                    : ra_command_line((const char *const *)words->pdata));
     }
     return lines;
-}
-
-GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan)
-{
-    GArray *inputs = g_array_new(FALSE, FALSE, sizeof(RaInput));
-    g_autofree char *model = task->subject.path ? ra_plan_resolve(plan, task->subject.path) : NULL;
-    if (model && g_file_test(model, G_FILE_TEST_EXISTS))
-        g_array_append_vals(inputs, &(RaInput){"model", "file", task->subject.path}, 1);
-    if (!ra_plugin_is_shipped(task->plugin))
-        g_array_append_vals(inputs, &(RaInput){"software", "plugin", task->plugin}, 1);
-    const cJSON *named = ra_json_get(task->description, "inputs");
-    for (const cJSON *section = named ? named->child : NULL; section; section = section->next)
-        for (const cJSON *input = section->child; input; input = input->next)
-            g_array_append_vals(inputs,
-                                &(RaInput){section->string, input->string, input->valuestring}, 1);
-    return inputs;
 }

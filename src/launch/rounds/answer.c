@@ -1,4 +1,4 @@
-#include "launch/answer.h"
+#include "launch/rounds/answer.h"
 
 #include "base/json/members.h"
 #include "formats/merge/quantity.h"

@@ -2,8 +2,8 @@
 #include "launch/study.h"
 
 #include "base/instant.h"
-#include "launch/launch.h"
-#include "launch/round.h"
+#include "launch/rounds/launch.h"
+#include "launch/rounds/round.h"
 #include "launch/slurm/slurm.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
-#include "launch/launch.h"
+#include "launch/rounds/launch.h"
 
 #include "base/text.h"
 #include "formats/record/record.h"
-#include "launch/answer.h"
+#include "launch/rounds/answer.h"
 
 #include <glib/gstdio.h>
 
