@@ -117,6 +117,9 @@ noinst_HEADERS = tests/fuzz/target.h tests/unit/check.h
 
 TESTS = $(check_PROGRAMS) $(no_unit_tests) tests/cli/run.sh
 EXTRA_DIST += tests/unit/kld_kernels.sh tests/unit/skipped.sh
+# The time limit for each unit test program. pyproject.toml has the limit for pytest's tests.
+UNIT_TEST_SECONDS = 600
+LOG_COMPILER = timeout --foreground --verbose --kill-after=10 $(UNIT_TEST_SECONDS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP PYTHON='$(PYTHON)' \
 	REPROAUDIT='$(abs_builddir)/reproaudit$(EXEEXT)';

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the command-line tests for make check, which sets PYTHON and REPROAUDIT.
 if [ "$PYTHON" = no ]; then
-    echo "Skipped: configure found no Python with pytest, jsonschema and scipy."
+    echo "Skipped: configure found no Python with pytest, pytest-timeout, jsonschema and scipy."
     exit 77
 fi
 # Many of the tests wait for other processes, so there are more workers than processors.

@@ -7,6 +7,7 @@ dependencies:
   - gguf
   - jsonschema
   - pytest
+  - pytest-timeout
   - pytest-xdist
   - pytorch-cpu
   - scipy
