@@ -1,6 +1,7 @@
 #include "stats/summary.h"
 
 #include <glib.h>
+#include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
@@ -20,6 +21,11 @@ double ra_median(const double *values, size_t count)
         return NAN;
     g_autofree double *scratch = g_memdup2(values, count * sizeof *values);
     return gsl_stats_median(scratch, 1, count);
+}
+
+void ra_sort(double *values, size_t count)
+{
+    gsl_sort(values, 1, count);
 }
 
 RaSpread ra_spread_pool(RaSpread left, RaSpread right)

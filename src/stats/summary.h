@@ -12,6 +12,9 @@ double ra_sd(const double *values, size_t count);
 /* NaN for none. */
 double ra_median(const double *values, size_t count);
 
+/* Sorts in ascending order, in place. Infinities are allowed here; NaN is not. */
+void ra_sort(double *values, size_t count);
+
 /* A standard deviation and how well it is known. The zero value is "no estimate". */
 typedef struct {
     double sigma;

@@ -26,6 +26,15 @@ TEST(the_mean_of_equal_values_is_exactly_that_value)
     assert_close(ra_sd(same, 7), 0, 0);
 }
 
+TEST(sorting_handles_ties_infinities_and_no_values)
+{
+    double values[] = {2, INFINITY, -1.5, 2, -INFINITY, 0};
+    const double sorted[] = {-INFINITY, -1.5, 0, 2, 2, INFINITY};
+    ra_sort(values, G_N_ELEMENTS(values));
+    assert_memory_equal(values, sorted, sizeof sorted);
+    ra_sort(NULL, 0); /* the data of an empty GArray */
+}
+
 TEST(added_spreads_give_welchs_test)
 {
     RaSpread error =
@@ -91,6 +100,7 @@ int main(void)
         cmocka_unit_test(summaries_match_numpy),
         cmocka_unit_test(too_few_values_give_nan),
         cmocka_unit_test(the_mean_of_equal_values_is_exactly_that_value),
+        cmocka_unit_test(sorting_handles_ties_infinities_and_no_values),
         cmocka_unit_test(added_spreads_give_welchs_test),
         cmocka_unit_test(pooled_spreads_give_students_test),
         cmocka_unit_test(t_tails_match_scipy),
