@@ -3,6 +3,7 @@
 #include "base/json/print.h"
 #include "base/text.h"
 #include "formats/value.h"
+#include "record/names/vocabulary.h"
 
 static void read_failure(RaRun *run, const cJSON *node)
 {
@@ -17,13 +18,11 @@ static void read_failure(RaRun *run, const cJSON *node)
 
 static bool is_something(const cJSON *node)
 {
-    static const char *const nothing[] = {"",  "none", "null", "no", "false",
-                                          "-", "n/a",  "ok",   NULL};
     double count = 0;
     if (ra_json_number(node, &count))
         return count != 0;
     if (cJSON_IsString(node))
-        return !ra_text_is_any(node->valuestring, nothing);
+        return *node->valuestring && !ra_name_in(node->valuestring, RA_NAMES_NO_ERROR);
     return cJSON_IsTrue(node) || node->child;
 }
 
@@ -58,10 +57,7 @@ static bool is_complaint(const cJSON *node)
 
 static bool is_bad_status(const cJSON *node)
 {
-    static const char *const words[] = {"failed",  "fail",    "failure",   "error",     "timeout",
-                                        "oom",     "crashed", "crash",     "killed",    "aborted",
-                                        "invalid", "errored", "timed_out", "cancelled", NULL};
-    return cJSON_IsString(node) && ra_text_is_any(node->valuestring, words);
+    return cJSON_IsString(node) && ra_name_in(node->valuestring, RA_NAMES_FAILED_STATUS);
 }
 
 static bool is_false(const cJSON *node)
@@ -71,23 +67,19 @@ static bool is_false(const cJSON *node)
 }
 
 static const struct {
-    const char *const *keys;
+    RaNameListId keys;
     bool (*tells_of_failure)(const cJSON *node);
 } signs[] = {
-    {(const char *const[]){"exit_code", "exit_codes", "exitcode", "exit_status", "returncode",
-                           "return_code", "rc", "errors", "failures", NULL},
-     holds_something},
-    {(const char *const[]){"error", "error_message", "exception", "traceback", "failed",
-                           "timed_out", NULL},
-     is_complaint},
-    {(const char *const[]){"status", "state", NULL}, is_bad_status},
-    {(const char *const[]){"ok", "success", NULL}, is_false},
+    {RA_NAMES_ERROR_COUNT_KEY, holds_something},
+    {RA_NAMES_ERROR_MESSAGE_KEY, is_complaint},
+    {RA_NAMES_STATUS_KEY, is_bad_status},
+    {RA_NAMES_SUCCESS_KEY, is_false},
 };
 
 void ra_failures_notice(RaRun *run, const char *measurement, const cJSON *member)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
-        if (!ra_text_is_any(member->string, signs[i].keys) || !signs[i].tells_of_failure(member))
+        if (!ra_name_in(member->string, signs[i].keys) || !signs[i].tells_of_failure(member))
             continue;
         g_autofree char *json = ra_json_canonical(member);
         g_autofree char *value = ra_text_shorten(json, 200);

@@ -2,7 +2,7 @@
 
 #include "base/instant.h"
 #include "base/json/print.h"
-#include "base/text.h"
+#include "record/names/vocabulary.h"
 
 RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node)
 {
@@ -33,24 +33,15 @@ bool ra_fields_add(RaRun *run, const char *key, const cJSON *node, GError **erro
 
 bool ra_fields_is_section(const cJSON *member)
 {
-    static const char *const always[] = {"config",   "args", "env",  "environment",
-                                         "metadata", "meta", "logs", NULL};
-    static const char *const as_objects[] = {
-        "params",   "parameters",    "hyperparameters", "flags",        "options",
-        "sampling", "configuration", "system",          "machine_info", NULL};
     const char *key = member->string;
-    return g_strv_contains(ra_context_sections, key) || g_strv_contains(always, key) ||
-           (cJSON_IsObject(member) &&
-            (ra_text_is_any(key, as_objects) || g_str_has_suffix(key, "_config") ||
-             g_str_has_suffix(key, "_args") || g_str_has_suffix(key, "_params")));
+    return g_strv_contains(ra_context_sections, key) || ra_name_in(key, RA_NAMES_CONTEXT_SECTION) ||
+           (cJSON_IsObject(member) && ra_name_in(key, RA_NAMES_CONTEXT_OBJECT));
 }
 
 const char *ra_fields_start_time(const cJSON *object)
 {
-    static const char *const keys[] = {"started_at", "start_time", "timestamp", "datetime",
-                                       "created_at", "when",       "time",      "date"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const char *text = ra_json_get_string(object, keys[i]);
+    for (const char *const *key = ra_name_list_words(RA_NAMES_START_TIME); *key; key++) {
+        const char *text = ra_json_get_string(object, *key);
         if (text && ra_instant_is_date(text))
             return text;
     }

@@ -1,21 +1,10 @@
 #include "formats/summary_fields.h"
 
 #include "record/context.h"
+#include "record/names/vocabulary.h"
 
 #include <math.h>
 #include <string.h>
-
-static const char *const stddev_words[] = {"stddev", "stdev", "std", "sd", NULL};
-static const char *const stderr_words[] = {"stderr", "sem", "se", NULL};
-
-static const char *const interval_words[] = {"ci", "ci90", "ci95", "ci99", "confint", NULL};
-
-/* What a summary of samples may hold beside its mean or median, and that is no result. */
-static const char *const sample_count_keys[] = {"n", "samples", "rounds", "runs", NULL};
-static const char *const shape_keys[] = {
-    "iqr",      "q1",       "q3",           "ld15iqr",         "hd15iqr",
-    "variance", "outliers", "iqr_outliers", "stddev_outliers", "iterations",
-    NULL};
 
 static RaMember *member_at(GArray *members, guint index)
 {
@@ -54,38 +43,9 @@ static RaMember *find_measured(GArray *members, const char *key)
     return member && g_str_equal(member->key, key) && is_measured(member) ? member : NULL;
 }
 
-/* The index of the word in `parts` that is one of `words`, or -1. */
-static int find_word(char **parts, const char *const *words)
-{
-    for (int i = 0; parts[i]; i++)
-        if (g_strv_contains(words, parts[i]))
-            return i;
-    return -1;
-}
-
-/* Nearly all keys fail this, which saves splitting them. */
-static bool may_name_spread(const char *key)
-{
-    for (const char *at = key; (at = strchr(at, 's')); at++)
-        if ((at == key || at[-1] == '_') && at[1] && strchr("tde", at[1]))
-            return true;
-    return false;
-}
-
 static bool names_spread(const char *key)
 {
-    if (!may_name_spread(key))
-        return false;
-    g_auto(GStrv) parts = g_strsplit(key, "_", -1);
-    return find_word(parts, stddev_words) >= 0 || find_word(parts, stderr_words) >= 0;
-}
-
-static bool names_interval(const char *key)
-{
-    if (!strstr(key, "ci") && !strstr(key, "confi"))
-        return false;
-    g_auto(GStrv) parts = g_strsplit(key, "_", -1);
-    return find_word(parts, interval_words) >= 0 || strstr(key, "confidence_interval");
+    return ra_name_in(key, RA_NAMES_STDDEV) || ra_name_in(key, RA_NAMES_STDERR);
 }
 
 /* `parts` joined again, with `replacement` at `index`, or without that part if it is NULL. */
@@ -118,15 +78,15 @@ static RaMember *find_only_with_prefix(GArray *members, const char *prefix)
 /* acc_stderr belongs to acc, std_ttft_ms to mean_ttft_ms, and pp_stddev to the only pp_*. */
 static RaMember *find_subject(GArray *members, char **parts, int index)
 {
-    static const char *const replacements[] = {NULL, "mean", "avg", "value", "score"};
-    for (size_t i = 0; i < G_N_ELEMENTS(replacements); i++) {
-        g_autofree char *key = respell(parts, index, replacements[i]);
-        RaMember *subject = find_measured(members, key);
-        if (subject)
-            return subject;
+    g_autofree char *bare_key = respell(parts, index, NULL);
+    RaMember *subject = find_measured(members, bare_key);
+    for (const char *const *word = ra_name_list_words(RA_NAMES_SPREAD_SUBJECT); *word && !subject;
+         word++) {
+        g_autofree char *key = respell(parts, index, *word);
+        subject = find_measured(members, key);
     }
-    if (index == 0 || parts[index + 1])
-        return NULL;
+    if (subject || index == 0 || parts[index + 1])
+        return subject;
     g_autofree char *prefix = respell(parts, index, "");
     return find_only_with_prefix(members, prefix);
 }
@@ -134,8 +94,8 @@ static RaMember *find_subject(GArray *members, char **parts, int index)
 static void attach_spread(GArray *members, RaMember *member)
 {
     g_auto(GStrv) parts = g_strsplit(member->key, "_", -1);
-    int as_stddev = find_word(parts, stddev_words);
-    int index = as_stddev >= 0 ? as_stddev : find_word(parts, stderr_words);
+    int as_stddev = ra_name_find_part(member->key, RA_NAMES_STDDEV);
+    int index = as_stddev >= 0 ? as_stddev : ra_name_find_part(member->key, RA_NAMES_STDERR);
     RaMember *subject = index >= 0 ? find_subject(members, parts, index) : NULL;
     if (!subject)
         return;
@@ -150,17 +110,17 @@ static void attach_spread(GArray *members, RaMember *member)
     member->role = RA_MEMBER_COMPANION;
 }
 
-static RaMember *find_any(GArray *members, const char *const *keys)
+static RaMember *find_any(GArray *members, RaNameListId keys)
 {
     RaMember *found = NULL;
-    for (; *keys && !found; keys++)
-        found = find_measured(members, *keys);
+    for (const char *const *key = ra_name_list_words(keys); *key && !found; key++)
+        found = find_measured(members, *key);
     return found;
 }
 
 static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void *data)
 {
-    RaMember *passed = find_any(members, (const char *[]){"passed", "correct", NULL});
+    RaMember *passed = find_any(members, RA_NAMES_PASSED_COUNT);
     RaMember *total = find_measured(members, "total");
     double counts[2] = {NAN, NAN};
     if (!passed || !total || is_declared(passed->key, data) || is_declared(total->key, data) ||
@@ -169,8 +129,7 @@ static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void
         return;
     passed->role = total->role = RA_MEMBER_COMPANION;
 
-    RaMember *score =
-        find_any(members, (const char *[]){"score", "accuracy", "acc", "pass_rate", NULL});
+    RaMember *score = find_any(members, RA_NAMES_COUNTED_SCORE);
     if (!score) {
         RaMember derived = ra_member_new("score", NULL);
         g_array_append_val(members, derived);
@@ -180,24 +139,17 @@ static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void
     score->total = counts[1];
 }
 
-/* A timer repeats its code until the clock has enough to go on, so its total and its counts are
- * accidents, and its slowest sample is a hiccup. pytest-benchmark writes such summaries. */
-static bool is_timer_detail(const char *key)
-{
-    return g_strv_contains((const char *[]){"total", "max", "data", "ops", NULL}, key);
-}
-
 static void attach_summary(GArray *members, RaIsDeclared *is_declared, const void *data)
 {
-    RaMember *centre = find_any(members, (const char *[]){"mean", "median", NULL});
+    RaMember *centre = find_any(members, RA_NAMES_SUMMARY_CENTRE);
     bool is_timer =
         centre && find_measured(members, "iqr_outliers") && !is_declared("iqr_outliers", data);
     for (guint i = 0; centre && i < members->len; i++) {
         RaMember *member = member_at(members, i);
-        bool is_count = g_strv_contains(sample_count_keys, member->key) && is_number(member);
+        bool is_count = ra_name_in(member->key, RA_NAMES_SAMPLE_COUNT) && is_number(member);
         member->is_seconds = is_timer;
-        if (!(is_count || g_strv_contains(shape_keys, member->key) ||
-              (is_timer && is_timer_detail(member->key))) ||
+        if (!(is_count || ra_name_in(member->key, RA_NAMES_SUMMARY_DETAIL) ||
+              (is_timer && ra_name_in(member->key, RA_NAMES_TIMER_DETAIL))) ||
             cJSON_IsObject(member->node) || is_declared(member->key, data))
             continue;
         member->role = RA_MEMBER_COMPANION;
@@ -215,7 +167,7 @@ static RaMemberRole role_by_name(const cJSON *node)
 {
     if (cJSON_IsObject(node))
         return RA_MEMBER_RESULT;
-    if (names_interval(node->string))
+    if (ra_name_in(node->string, RA_NAMES_INTERVAL))
         return RA_MEMBER_COMPANION;
     return ra_context_names_setting(node->string) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
 }
@@ -234,7 +186,7 @@ GArray *ra_members_sort_out(const GPtrArray *nodes, RaIsDeclared *is_declared, c
     attach_summary(members, is_declared, data);
     for (guint i = 0; i < members->len; i++) {
         RaMember *member = member_at(members, i);
-        if (may_name_spread(member->key) && is_measured(member) && !is_declared(member->key, data))
+        if (names_spread(member->key) && is_measured(member) && !is_declared(member->key, data))
             attach_spread(members, member);
     }
     RaMember *size = find_measured(members, "value") ? find_measured(members, "n") : NULL;
@@ -246,8 +198,8 @@ GArray *ra_members_sort_out(const GPtrArray *nodes, RaIsDeclared *is_declared, c
 
 bool ra_member_describes_another(const char *key)
 {
-    return names_spread(key) || names_interval(key) || g_strv_contains(sample_count_keys, key) ||
-           g_strv_contains(shape_keys, key);
+    return names_spread(key) || ra_name_in(key, RA_NAMES_INTERVAL) ||
+           ra_name_in(key, RA_NAMES_SAMPLE_COUNT) || ra_name_in(key, RA_NAMES_SUMMARY_DETAIL);
 }
 
 bool ra_member_may_be_no_result(const char *key)

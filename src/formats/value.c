@@ -1,18 +1,16 @@
 #include "formats/value.h"
 
 #include "base/instant.h"
-#include "base/text.h"
 #include "record/names/infer_kind.h"
+#include "record/names/vocabulary.h"
 
 #include <math.h>
 #include <string.h>
 
 bool ra_parsed_value_is_missing(const cJSON *node)
 {
-    static const char *const words[] = {"n/a",     "na",      "null",    "-",     "–",       "—",
-                                        "error",   "failed",  "timeout", "oom",   "crashed", "#n/a",
-                                        "#div/0!", "#value!", "#num!",   "#ref!", NULL};
-    return cJSON_IsNull(node) || (cJSON_IsString(node) && ra_text_is_any(node->valuestring, words));
+    return cJSON_IsNull(node) ||
+           (cJSON_IsString(node) && ra_name_in(node->valuestring, RA_NAMES_MISSING_VALUE));
 }
 
 bool ra_parsed_value_truth(const cJSON *node, bool *truth)
@@ -24,15 +22,13 @@ bool ra_parsed_value_truth(const cJSON *node, bool *truth)
 
 bool ra_parsed_value_is_timestamp(const char *key, const cJSON *node)
 {
-    static const char *const keys[] = {"time",  "ts",      "t",   "epoch",    "created",   "start",
-                                       "begin", "started", "end", "finished", "test_time", NULL};
     double value = NAN;
     if (!ra_json_number(node, &value))
         return cJSON_IsString(node) && ra_instant_is_date(node->valuestring);
     double seconds = value > 1e12 ? value / 1000 : value;
     const double year_2015 = 1.42e9;
     const double year_2040 = 2.21e9;
-    return seconds > year_2015 && seconds < year_2040 && ra_text_is_any(key, keys);
+    return seconds > year_2015 && seconds < year_2040 && ra_name_in(key, RA_NAMES_UNIX_TIME);
 }
 
 /* Reads a decimal number at *at, and moves past it and the spaces after it. */

@@ -1,6 +1,8 @@
 /* The circumstances of a run: what was measured, with what, and where. */
 #pragma once
 
+#include "record/names/role.h"
+
 #include <stdbool.h>
 
 /* A key starts with its section, if it has one: "machine.gpu", "settings.ctx", "quant_id". */
@@ -21,16 +23,6 @@ typedef struct {
 
 /* workload, model, machine, software and settings, ended by NULL. */
 extern const char *const ra_context_sections[];
-
-typedef enum {
-    RA_ROLE_SETTING,
-    RA_ROLE_WORKLOAD, /* runs that differ in this measured different things */
-    RA_ROLE_MODEL,    /* the same for an audit; in a gate it may be the change */
-    RA_ROLE_SEED,     /* likewise */
-    RA_ROLE_MACHINE,
-    RA_ROLE_SOFTWARE,
-    RA_ROLE_INCIDENTAL, /* timestamps, log paths and notes, which are expected to differ */
-} RaRole;
 
 extern const char *const ra_role_words[];
 

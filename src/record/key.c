@@ -1,5 +1,7 @@
 #include "record/key.h"
 
+#include "record/names/vocabulary.h"
+
 #include <string.h>
 
 const char *ra_key_metric(const RaKey *key)
@@ -23,12 +25,10 @@ static size_t suffix_length(const char *metric, size_t length, const char *suffi
 /* Where an arm goes in `metric`. */
 static size_t arm_position(const char *metric)
 {
-    static const char *const units[] = {"_bytes", "_kib", "_mib", "_gib", "_kb", "_mb",
-                                        "_gb",    "_ns",  "_us",  "_ms",  "_s",  "_pct"};
     size_t length = length_before_fields(metric);
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (suffix_length(metric, length, units[i]) && !suffix_length(metric, length, "_per_s"))
-            return length - strlen(units[i]);
+    for (const char *const *unit = ra_name_list_words(RA_NAMES_UNIT_SUFFIX); *unit; unit++)
+        if (suffix_length(metric, length, *unit) && !suffix_length(metric, length, "_per_s"))
+            return length - strlen(*unit);
     return length;
 }
 

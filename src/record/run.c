@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "record/names/vocabulary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -205,11 +206,8 @@ void ra_run_add_failure(RaRun *run, RaFailure failure)
 
 bool ra_run_has_failed_status(const RaRun *run)
 {
-    static const char *const good[] = {
-        "complete",  "completed", "done",       "finished", "ok",    "pass", "passed",
-        "succeeded", "success",   "successful", "partial",  "valid", NULL};
-    g_autofree char *word = run->status ? g_strstrip(g_ascii_strdown(run->status, -1)) : NULL;
-    return word && !g_strv_contains(good, word);
+    g_autofree char *status = run->status ? g_strstrip(g_strdup(run->status)) : NULL;
+    return status && !ra_name_in(status, RA_NAMES_FINISHED_STATUS);
 }
 
 bool ra_run_is_sampled(const RaRun *run)
@@ -219,11 +217,10 @@ bool ra_run_is_sampled(const RaRun *run)
         double temperature = 0;
         if (g_str_has_prefix(field->key, "machine."))
             continue;
-        if (g_str_has_suffix(field->key, "do_sample") &&
+        if (ra_name_in(field->key, RA_NAMES_SAMPLING_SWITCH) &&
             g_ascii_strcasecmp(field->value, "true") == 0)
             return true;
-        bool is_temperature =
-            g_str_has_suffix(field->key, "temperature") || g_str_has_suffix(field->key, ".temp");
+        bool is_temperature = ra_name_in(field->key, RA_NAMES_SAMPLING_TEMPERATURE);
         /* No sampler runs this hot: above it, the figure is from a thermometer. */
         const double hottest = 5;
         if (is_temperature && ra_number_parse(field->value, &temperature) && temperature > 0 &&

@@ -1,28 +1,15 @@
 #include "formats/generic/column_roles.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "formats/fields.h"
 #include "formats/summary_fields.h"
 #include "formats/syntax/table.h"
 #include "formats/value.h"
 #include "record/names/infer_kind.h"
+#include "record/names/vocabulary.h"
 
 #include <math.h>
 #include <string.h>
-
-/* Outside a table these could be results. As columns they are what a sweep varies. */
-static const char *const label_keys[] = {
-    "id",    "name",          "label",   "tag",     "case",     "step",
-    "epoch", "layer",         "depth",   "length",  "position", "np",
-    "bs",    "parallel",      "workers", "clients", "users",    "request_rate",
-    "lr",    "learning_rate", "bits",    "shots",   NULL};
-static const char *const index_keys[] = {"index",      "idx",   "run",    "run_index", "run_number",
-                                         "repetition", "rep",   "repeat", "iteration", "launch",
-                                         "round",      "trial", "#",      NULL};
-/* In order of preference. */
-static const char *const metric_keys[] = {"metric",   "metric_name", "measure", "quantity",
-                                          "variable", "name",        "key",     NULL};
 
 static void free_column(void *pointer)
 {
@@ -43,6 +30,15 @@ void ra_survey_free(RaColumnRoles *survey)
 RaSurveyColumn *ra_survey_member(const RaSurveyColumn *parent, const char *key)
 {
     return parent->members ? g_hash_table_lookup(parent->members, key) : NULL;
+}
+
+/* The member of `parent` whose key comes first in the list, or NULL. */
+static RaSurveyColumn *find_any_member(const RaSurveyColumn *parent, RaNameListId keys)
+{
+    RaSurveyColumn *found = NULL;
+    for (const char *const *key = ra_name_list_words(keys); *key && !found; key++)
+        found = ra_survey_member(parent, *key);
+    return found;
 }
 
 static RaSurveyColumn *new_column(RaSurveyColumn *parent, const char *key)
@@ -84,9 +80,7 @@ static bool add_members(RaColumnRoles *survey, RaSurveyColumn *parent, const cJS
 
 bool ra_survey_is_summary(const cJSON *cell)
 {
-    static const char *const words[] = {"total",  "totals", "sum",    "average", "avg", "mean",
-                                        "median", "std",    "stddev", "min",     "max", NULL};
-    return cJSON_IsString(cell) && ra_text_is_any(cell->valuestring, words);
+    return cJSON_IsString(cell) && ra_name_in(cell->valuestring, RA_NAMES_SUMMARY_ROW_LABEL);
 }
 
 /* How many cells of a column are of each sort. Those that say "not measured" are of none. */
@@ -106,7 +100,7 @@ static void count_cell(Tally *tally, const char *key, const cJSON *cell)
     RaParsedValue figure;
     double plain = NAN;
     if (ra_parsed_value_is_missing(cell) ||
-        (ra_text_is_any(key, index_keys) && ra_survey_is_summary(cell)) ||
+        (ra_name_in(key, RA_NAMES_INDEX_COLUMN) && ra_survey_is_summary(cell)) ||
         (cJSON_IsString(cell) && !*cell->valuestring))
         return;
     tally->timestamps += ra_parsed_value_is_timestamp(key, cell);
@@ -153,17 +147,16 @@ static RaKind kind_of(const RaSurveyColumn *column)
 static bool is_redundant(const RaSurveyColumn *column)
 {
     return ra_survey_member(column->parent, "fullname") &&
-           ra_text_is_any(column->key, (const char *[]){"name", "param", "params", NULL});
+           ra_name_in(column->key, RA_NAMES_IN_FULLNAME_COLUMN);
 }
 
 /* n is a size, unless it stands beside the figure whose samples it counts. */
 static bool is_label(const RaSurveyColumn *column)
 {
     if (g_str_equal(column->key, "n"))
-        return !ra_survey_member(column->parent, "mean") &&
-               !ra_survey_member(column->parent, "median") &&
-               !ra_survey_member(column->parent, "value");
-    return ra_text_is_any(column->key, label_keys) || g_str_has_suffix(column->key, "_id");
+        return !find_any_member(column->parent, RA_NAMES_SAMPLED_COLUMN);
+    return ra_name_in(column->key, RA_NAMES_LABEL_COLUMN) ||
+           ra_name_in(column->key, RA_NAMES_ID_COLUMN);
 }
 
 /* The role that a column's name gives it, if any. */
@@ -172,7 +165,7 @@ static bool role_by_name(const RaSurveyColumn *column, const Tally *tally, RaCol
     RaRole named = ra_context_role(column->key);
     bool is_setting = ra_context_names_setting(column->key);
     *role = RA_COLUMN_KEY;
-    if (ra_text_is_any(column->key, index_keys))
+    if (ra_name_in(column->key, RA_NAMES_INDEX_COLUMN))
         *role = tally->texts > tally->timestamps ? RA_COLUMN_KEY : RA_COLUMN_INDEX;
     else if (named == RA_ROLE_INCIDENTAL ? is_setting || tally->figures == 0 : is_redundant(column))
         *role = RA_COLUMN_IGNORED;
@@ -206,10 +199,8 @@ static RaColumnRole role_by_cells(const RaSurveyColumn *column, const Tally *tal
 
 static bool may_be_setting(const RaSurveyColumn *column, const Tally *tally)
 {
-    static const char *const outcomes[] = {"value",  "mean", "median",  "passed",
-                                           "errors", "ok",   "success", NULL};
     if (tally->figures == 0 || ra_member_describes_another(column->key) ||
-        ra_text_is_any(column->key, outcomes))
+        ra_name_in(column->key, RA_NAMES_OUTCOME_COLUMN))
         return false;
     RaKind kind = kind_of(column);
     if (kind == RA_KIND_MEMORY || kind == RA_KIND_COUNT)
@@ -248,14 +239,13 @@ static void find_long_layout(const RaColumnRoles *survey)
     RaSurveyColumn *value = ra_survey_member(survey->root, "value");
     if (!value || value->members || survey->results)
         return;
-    for (const char *const *key = metric_keys; *key; key++) {
+    for (const char *const *key = ra_name_list_words(RA_NAMES_METRIC_COLUMN); *key; key++) {
         RaSurveyColumn *metric = ra_survey_member(survey->root, *key);
         if (!metric || metric->role != RA_COLUMN_KEY || metric->is_numeric)
             continue;
         metric->role = RA_COLUMN_METRIC;
         value->role = RA_COLUMN_RESULT;
-        RaSurveyColumn *unit = ra_survey_member(survey->root, "unit");
-        unit = unit ? unit : ra_survey_member(survey->root, "units");
+        RaSurveyColumn *unit = find_any_member(survey->root, RA_NAMES_UNIT_COLUMN);
         if (unit)
             unit->role = RA_COLUMN_UNIT;
         return;
@@ -272,7 +262,8 @@ static bool is_free_text(const RaSurveyColumn *column)
             return false;
     }
     return column->cells->len > 1 && !column->is_numeric && !column->in_section &&
-           !ra_text_is_any(column->key, label_keys) && !ra_context_names_setting(column->key) &&
+           !ra_name_in(column->key, RA_NAMES_LABEL_COLUMN) &&
+           !ra_context_names_setting(column->key) &&
            ra_context_role(column->key) == RA_ROLE_SETTING;
 }
 

@@ -5,6 +5,7 @@
 #include "formats/fields.h"
 #include "formats/generic/generic.h"
 #include "formats/record/descriptions.h"
+#include "record/names/vocabulary.h"
 
 const char *const ra_record_own_keys[] = {
     "schema",  "id",     "started_at", "finished_at", "status",   "pairing", "policy_sha256",
@@ -100,14 +101,9 @@ static bool holds_measurements(const cJSON *record, const cJSON *node)
 /* What other programs call our sections. */
 static const char *section_for(const char *key)
 {
-    static const char *const sections[][2] = {
-        {"machine_info", "machine"}, {"system_info", "machine"},  {"host_info", "machine"},
-        {"hardware", "machine"},     {"commit_info", "software"}, {"versions", "software"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-        if (g_str_equal(sections[i][0], key))
-            return sections[i][1];
-    return NULL;
+    if (ra_name_in(key, RA_NAMES_MACHINE_SECTION))
+        return "machine";
+    return ra_name_in(key, RA_NAMES_SOFTWARE_SECTION) ? "software" : NULL;
 }
 
 /* One of our keys in another sense, such as "rounds": 5, is kept as a setting. */

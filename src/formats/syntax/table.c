@@ -1,6 +1,7 @@
 #include "formats/syntax/table.h"
 
 #include "formats/syntax/numerals.h"
+#include "record/names/vocabulary.h"
 
 #include <string.h>
 
@@ -62,10 +63,9 @@ bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line, GEr
  * left, that column would hold a figure or a label instead of words. */
 static bool spills_from_notes(const RaTable *table, const GPtrArray *cells)
 {
-    static const char *const keys[] = {"note",    "notes",       "comment", "comments",
-                                       "remarks", "description", NULL};
     guint width = table->keys->len;
-    return width > 0 && cells->len > width && ra_text_is_any(table->keys->pdata[width - 1], keys) &&
+    return width > 0 && cells->len > width &&
+           ra_name_in(table->keys->pdata[width - 1], RA_NAMES_NOTES_COLUMN) &&
            strchr(cells->pdata[width - 1], ' ') && !ra_numeral_is_figure(cells->pdata[width - 1]);
 }
 

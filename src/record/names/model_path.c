@@ -1,5 +1,7 @@
 #include "record/names/model_path.h"
 
+#include "record/names/vocabulary.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -7,30 +9,10 @@
 /* Matching globs takes quadratic time. */
 #define LONGEST_PATH 4096
 
-/* What such files are called, whichever model or corpus they hold. */
-static const char *const common_words[] = {
-    "actor",       "adapter",     "awq",     "base",   "best",         "bin",       "checkpoint",
-    "checkpoints", "ckpt",        "epoch",   "export", "consolidated", "converted", "exported",
-    "final",       "finetuned",   "ggml",    "gguf",   "global",       "gptq",      "huggingface",
-    "int",         "iter",        "last",    "latest", "lora",         "main",      "merged",
-    "model",       "models",      "onnx",    "out",    "output",       "outputs",   "policy",
-    "pretrained",  "pth",         "pytorch", "quant",  "quantized",    "results",   "save",
-    "saved",       "safetensors", "step",    "steps",  "weights",      "corpus",    "data",
-    "dev",         "test",        "train",   "valid",  "validation",   "raw",       "txt",
-    "json",        "jsonl",       NULL,
-};
-
 static bool is_local(const char *text)
 {
-    static const char *const globs[] = {
-        "/*",    "./*",  "../*",  "~*/*",  "?:/*",  "*\\*",   "*/",     "*.gguf", "*.safetensors",
-        "*.bin", "*.pt", "*.pth", "*.raw", "*.txt", "*.json", "*.jsonl"};
-    if (strlen(text) > LONGEST_PATH || strstr(text, "://"))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(globs); i++)
-        if (g_pattern_match_simple(globs[i], text))
-            return true;
-    return g_pattern_match_simple("*" CACHE_PREFIX "*/snapshots/*", text);
+    return strlen(text) <= LONGEST_PATH && !strstr(text, "://") &&
+           ra_name_in(text, RA_NAMES_LOCAL_PATH);
 }
 
 /* False for checkpoint-500, a digest and the like, which only their parent tells apart. */
@@ -41,7 +23,7 @@ static bool names_a_model(const char *part)
     g_autofree char *letters = g_strcanon(g_ascii_strdown(part, -1), G_CSET_a_2_z, ' ');
     g_auto(GStrv) words = g_strsplit(letters, " ", -1);
     for (char **word = words; *word; word++)
-        if (strlen(*word) > 2 && !g_strv_contains(common_words, *word))
+        if (strlen(*word) > 2 && !ra_name_in(*word, RA_NAMES_GENERIC_PATH_WORD))
             return true;
     return false;
 }

@@ -1,0 +1,141 @@
+#include "record/names/vocabulary.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const RaNameList lists[] = {
+#define RA_NAMES(id, how, ...) {.match = RA_MATCH_##how, .words = __VA_ARGS__},
+#include "record/names/vocabulary.def"
+#undef RA_NAMES
+};
+
+enum { MAX_WORD_BYTES = 31 };
+
+typedef struct {
+    GPatternSpec *pattern;
+    const RaNameList *list;
+} Glob;
+
+typedef struct {
+    GHashTable *lists_by_word;     /* a word to a GSList of RaNameList, in table order */
+    GArray *globs[RA_MATCH_COUNT]; /* Glob, in table order */
+    struct {
+        char **words;
+        guint32 initials; /* the initial_bit() of each word that is not a glob */
+        bool has_globs;
+    } by_list[RA_NAME_LIST_COUNT];
+} Index;
+
+/* Every key and cell of a file is looked up, and most can be rejected by their first byte, without
+ * hashing. The two cases of a letter have the same bit. */
+static guint32 initial_bit(const char *word)
+{
+    return 1U << ((guchar)*word & 31U);
+}
+
+static void index_word(Index *index, RaNameListId id, char *word)
+{
+    const RaNameList *list = &lists[id];
+    if (strchr(word, '*')) {
+        g_array_append_vals(index->globs[list->match], &(Glob){g_pattern_spec_new(word), list}, 1);
+        index->by_list[id].has_globs = true;
+        return;
+    }
+    g_assert(strlen(word) <= MAX_WORD_BYTES && !strpbrk(word, G_CSET_A_2_Z));
+    GSList *earlier = g_hash_table_lookup(index->lists_by_word, word);
+    g_hash_table_insert(index->lists_by_word, word, g_slist_append(earlier, (RaNameList *)list));
+    index->by_list[id].initials |= initial_bit(word);
+}
+
+static Index *build_index(void)
+{
+    Index *index = g_new0(Index, 1);
+    index->lists_by_word = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int match = 0; match < RA_MATCH_COUNT; match++)
+        index->globs[match] = g_array_new(FALSE, FALSE, sizeof(Glob));
+    for (RaNameListId id = 0; id < RA_NAME_LIST_COUNT; id++) {
+        index->by_list[id].words = g_strsplit(lists[id].words, " ", -1);
+        for (char **word = index->by_list[id].words; *word; word++)
+            index_word(index, id, *word);
+    }
+    return index;
+}
+
+static const Index *get_index(void)
+{
+    static Index *index;
+    if (g_once_init_enter(&index))
+        g_once_init_leave(&index, build_index());
+    return index;
+}
+
+/* Whether the first `length` bytes of `text` are one of the list's words, globs aside. */
+static bool has_word(const Index *index, RaNameListId id, const char *text, size_t length)
+{
+    if (length > MAX_WORD_BYTES || !(index->by_list[id].initials & initial_bit(text)))
+        return false;
+    char word[MAX_WORD_BYTES + 1];
+    memcpy(word, text, length);
+    word[length] = '\0';
+    for (size_t i = 0; lists[id].match == RA_MATCH_ANY_CASE && i < length; i++)
+        word[i] = g_ascii_tolower(word[i]);
+    return g_slist_find(g_hash_table_lookup(index->lists_by_word, word), &lists[id]) != NULL;
+}
+
+static bool has_matching_glob(const Index *index, RaNameListId id, const char *name)
+{
+    const GArray *globs = index->globs[lists[id].match];
+    for (guint i = 0; index->by_list[id].has_globs && i < globs->len; i++) {
+        Glob glob = g_array_index(globs, Glob, i);
+        if (glob.list == &lists[id] && g_pattern_spec_match_string(glob.pattern, name))
+            return true;
+    }
+    return false;
+}
+
+int ra_name_find_part(const char *name, RaNameListId list)
+{
+    const Index *index = get_index();
+    for (int position = 0;; position++) {
+        const char *end = name;
+        while (*end && *end != '_')
+            end++;
+        if (has_word(index, list, name, (size_t)(end - name)))
+            return position;
+        if (!*end)
+            return -1;
+        name = end + 1;
+    }
+}
+
+bool ra_name_in(const char *name, RaNameListId list)
+{
+    const Index *index = get_index();
+    bool found = lists[list].match == RA_MATCH_PART ? ra_name_find_part(name, list) >= 0
+                                                    : has_word(index, list, name, strlen(name));
+    return found || has_matching_glob(index, list, name);
+}
+
+const RaNameList *ra_name_lookup(const char *name, RaNameMatch match)
+{
+    const Index *index = get_index();
+    const GSList *link = g_hash_table_lookup(index->lists_by_word, name);
+    while (link && ((const RaNameList *)link->data)->match != match)
+        link = link->next;
+    const RaNameList *found = link ? link->data : NULL;
+
+    size_t length = strlen(name);
+    for (guint i = 0; i < index->globs[match]->len; i++) {
+        Glob glob = g_array_index(index->globs[match], Glob, i);
+        if (found && found <= glob.list)
+            break;
+        if (g_pattern_spec_match(glob.pattern, length, name, NULL))
+            return glob.list;
+    }
+    return found;
+}
+
+const char *const *ra_name_list_words(RaNameListId list)
+{
+    return (const char *const *)get_index()->by_list[list].words;
+}
