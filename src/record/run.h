@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "record/quantity.h"
 
+/* The "schema" of a file that stores a run. */
+#define RA_RUN_SCHEMA "reproaudit.run/1"
+
 #define RA_MAX_QUANTITIES 1000000
 #define RA_MAX_NAME_BYTES 4096
 

@@ -4,7 +4,6 @@
 
 #include "formats/record/record.h"
 #include "readers/load.h"
-#include "record/naming.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -53,11 +52,12 @@ static RaRun *load(const char *bytes, size_t size, GError **error)
 
 static GHashTable *quantities_by_name(const RaRun *run)
 {
-    g_autoptr(RaNaming) naming = ra_naming_new(&run, 1);
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < run->quantities->len; i++)
-        g_hash_table_insert(names, ra_naming_name(naming, run->quantities->pdata[i]),
-                            run->quantities->pdata[i]);
+    for (guint i = 0; i < run->quantities->len; i++) {
+        RaQuantity *quantity = run->quantities->pdata[i];
+        g_hash_table_insert(names, ra_key_name(&quantity->key, naming), quantity);
+    }
     return names;
 }
 

@@ -3,7 +3,6 @@
 #include "base/instant.h"
 #include "formats/fields.h"
 #include "formats/generic/results.h"
-#include "formats/record/record.h"
 
 /* Only ISO 8601 times can be put in order. */
 static const char *earliest_start(const GArray *records)

@@ -1,7 +1,7 @@
 /* What the files of one run say about its circumstances. */
 #pragma once
 
-#include "formats/merge/merge.h"
+#include "formats/merge/part.h"
 
 /* Enough context keys to tell apart all the RaPart in `parts` that have one format and differ, the
  * model first. Files that differ in one thing often differ in hundreds that follow from it. */

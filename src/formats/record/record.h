@@ -4,8 +4,6 @@
 #include "base/json/json.h"
 #include "record/run.h"
 
-#define RA_RUN_SCHEMA "reproaudit.run/1"
-
 /* The top-level keys that are not context, ended by NULL. */
 extern const char *const ra_record_own_keys[];
 
