@@ -1,37 +1,25 @@
-/* A kind of result file. Each has one source file, and one row in the table in format.c. */
+/* The interface of a reader. A reader handles one kind of result file, and is one source file plus
+ * one row in readers/table.c. */
 #pragma once
 
 #include "formats/source.h"
 #include "record/run.h"
 
-/* Followed by a quantity's name, the context key of a result that a file has only the inputs of.
- * Its value is their digest, so runs whose results may differ unseen are never compared. */
+/* Prefix of the context key for a metric that cannot be computed from the file, although the file
+ * has the metric's inputs. The quantity's name follows the prefix, and the value is a digest of the
+ * inputs. Runs whose digests differ are incomparable, since their scores may differ too. */
 #define RA_UNSCORED_PREFIX "workload.unscored_outputs."
 
-/* The start of every message about a file that is whole, but holds something other than results. */
-#define RA_NO_RESULTS "holds no results"
-
-/* In the reason for a failure where a log begins a measurement and does not finish it. */
-#define RA_ENDED_EARLY "the output ended early"
+/* The name of the lm-eval samples format. Merging pairs such a file with its results file. */
+#define RA_LM_EVAL_SAMPLES_FORMAT "lm-eval samples"
 
 typedef struct {
     const char *name;
-    /* Decides from the content alone, and consumes nothing. */
+    /* Whether `source` is in this format. Decides from the content, without consuming it. */
     bool (*recognises)(const RaSource *source);
-    /* Adds the file to `run`. An error gives the place and the cause, but not the file. */
+    /* Adds the file's results to `run`. An error gives the place and the cause, but not the file
+     * name. Its code is RA_ERROR_NO_RESULTS if the file is intact but is not a result file. */
     bool (*read)(RaSource *source, RaRun *run, GError **error);
 } RaFormat;
 
-/* The first format that recognises `source`, or NULL. */
-const RaFormat *ra_format_find(const RaSource *source);
-
-extern const RaFormat ra_format_bfcl;
-extern const RaFormat ra_format_google_benchmark;
-extern const RaFormat ra_format_hyperfine;
-extern const RaFormat ra_format_llama_bench;
-extern const RaFormat ra_format_llama_perplexity;
-extern const RaFormat ra_format_lm_eval_results;
 extern const RaFormat ra_format_lm_eval_samples;
-extern const RaFormat ra_format_mlperf;
-extern const RaFormat ra_format_sglang;
-extern const RaFormat ra_format_vllm;

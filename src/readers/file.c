@@ -1,6 +1,7 @@
 #include "readers/file.h"
 
 #include "formats/generic/generic.h"
+#include "readers/table.h"
 
 #include <string.h>
 
@@ -25,13 +26,13 @@ static bool refuse(const RaSource *source, GError **error)
     if (ra_source_crash(source))
         return ra_fail(error, "ends in a crash before any result: %s", ra_source_crash(source));
     if (!text[strspn(text, " \t\n")])
-        return ra_fail_with(error, RA_ERROR_NO_RESULTS, RA_NO_RESULTS ": it is empty");
+        return ra_fail_with(error, RA_ERROR_NO_RESULTS, "contains no results: it is empty");
     if (ra_source_document(source))
         return ra_fail_with(error, RA_ERROR_NO_RESULTS,
-                            RA_NO_RESULTS ": the list does not start with an object");
+                            "contains no results: the list does not start with an object");
     return ra_fail_with(error, RA_ERROR_NO_RESULTS,
-                        RA_NO_RESULTS ": found no JSON object, no table with a header, and no "
-                                      "log of a known program");
+                        "contains no results: found no JSON object, no table with a header, and no "
+                        "log of a known program");
 }
 
 static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GError **error)
@@ -48,7 +49,7 @@ static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GErr
     /* A run in which everything failed is still evidence: it makes the verdict incomplete. */
     return run->quantities->len > 0 || run->failures->len > 0 || run->status ||
            ra_fail_with(error, RA_ERROR_NO_RESULTS,
-                        RA_NO_RESULTS ": there is no measured number in it");
+                        "contains no results: there is no measured number in it");
 }
 
 RaRun *ra_source_read(RaSource *source, const RaFormat *format, GError **error)

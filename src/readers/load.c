@@ -120,7 +120,8 @@ static RaRun *join(Gathering *gathering, const char *path, GError **error)
         if (gathering->first_fault)
             g_propagate_error(error, g_steal_pointer(&gathering->first_fault));
         else
-            ra_fail(error, "%s: " RA_NO_RESULTS ": there is no result file in it", path);
+            ra_fail_with(error, RA_ERROR_NO_RESULTS,
+                         "%s: contains no results: found no result file", path);
         return NULL;
     }
     if (parts->len == 1)

@@ -1,13 +1,27 @@
-#include "formats/format.h"
+#include "readers/table.h"
 
-/* The most particular come first. Logs come last, since their lines may surround other records. */
-static const RaFormat *const formats[] = {
-    &ra_format_llama_bench,     &ra_format_lm_eval_results,
-    &ra_format_lm_eval_samples, &ra_format_bfcl,
-    &ra_format_sglang,          &ra_format_vllm,
-    &ra_format_hyperfine,       &ra_format_google_benchmark,
-    &ra_format_mlperf,          &ra_format_llama_perplexity,
-};
+/* To add a reader, define its RaFormat in a new source file and add one row here.
+ *
+ * The first match wins, so the most specific formats come first. Log formats come last, because log
+ * lines may surround the records of another format. */
+#define FOR_EACH_READER(X)                                                                         \
+    X(ra_format_llama_bench)                                                                       \
+    X(ra_format_lm_eval_results)                                                                   \
+    X(ra_format_lm_eval_samples)                                                                   \
+    X(ra_format_bfcl)                                                                              \
+    X(ra_format_sglang)                                                                            \
+    X(ra_format_vllm)                                                                              \
+    X(ra_format_hyperfine)                                                                         \
+    X(ra_format_google_benchmark)                                                                  \
+    X(ra_format_mlperf)                                                                            \
+    X(ra_format_llama_perplexity)
+
+#define DECLARE(format) extern const RaFormat format;
+#define ADDRESS(format) &(format),
+
+FOR_EACH_READER(DECLARE)
+
+static const RaFormat *const formats[] = {FOR_EACH_READER(ADDRESS)};
 
 const RaFormat *ra_format_find(const RaSource *source)
 {

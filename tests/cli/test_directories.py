@@ -113,7 +113,7 @@ def test_a_failed_status_outlasts_a_good_one(good, names):
 
 
 def test_a_directory_with_nothing_to_read_is_refused():
-    assert "r1: holds no results" in refusal("import", folder("r1", {"notes.txt": "hello\n"}))
+    assert "r1: contains no results" in refusal("import", folder("r1", {"notes.txt": "hello\n"}))
     assert "r2/cut.json: line 1" in refusal("import", folder("r2", {"cut.json": "{"}))
 
 

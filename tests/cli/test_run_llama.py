@@ -76,6 +76,12 @@ def test_output_that_ends_early_is_tried_again(output):
     assert kept("r1")["schedule"]["retries"]
 
 
+def test_an_error_in_the_log_is_not_retried_whatever_its_wording():
+    stand_in("llama-perplexity", "error loading model: the output ended early\n")
+    assert 'the log reports "error loading model' in failure(perplexity())
+    assert "retries" not in kept("r1")["schedule"]
+
+
 def test_a_failure_quotes_the_log():
     stand_in("llama-perplexity", "", "echo 'error loading model: tensor is missing'; exit 1")
     assert 'exited with 1, and the log reports "error loading model' in failure(perplexity())

@@ -39,10 +39,16 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
     return ra_llama_name_inputs(command, request->model, answer, error);
 }
 
+/* The quantity's name as the llama-bench reader spells it, such as pp512_tps. */
+static char *test_name(const char *prefix, guint tokens)
+{
+    return g_strdup_printf("%s%u_tps", prefix, tokens);
+}
+
 static bool check_test(const RaRun *run, const char *prefix, guint tokens, guint repetitions,
                        GError **error)
 {
-    g_autofree char *test = g_strdup_printf("%s%u_tps", prefix, tokens);
+    g_autofree char *test = test_name(prefix, tokens);
     bool is_found = false;
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
@@ -65,10 +71,11 @@ static bool report_short(const Work *work, const RaRun *run, cJSON *answer, GErr
     ra_llama_report(run, answer);
     ra_llama_forget_results(answer);
     cJSON *results = ra_answer_object(answer, "results");
+    g_autofree char *prompt_test = test_name("pp", work->prompt);
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
         const RaLaunch *only = ra_quantity_launch(quantity, 0);
-        bool is_prompt = g_str_has_prefix(quantity->base_name, "pp");
+        bool is_prompt = g_str_equal(quantity->base_name, prompt_test);
         cJSON_AddNumberToObject(results, is_prompt ? "pp_tokens" : "tg_tokens",
                                 is_prompt ? work->prompt : work->generate);
         cJSON_AddItemToObject(results, is_prompt ? "pp_tps" : "tg_tps",

@@ -1,6 +1,5 @@
 #include "plugins/llama/llama.h"
 
-#include "formats/format.h"
 #include "formats/record/record.h"
 #include "readers/load.h"
 
@@ -99,7 +98,7 @@ static bool check_whole(const RaRun *run, cJSON *answer, GError **error)
     if (run->failures->len == 0)
         return true;
     RaFailure failure = g_array_index(run->failures, RaFailure, 0);
-    if (!strstr(failure.reason, RA_ENDED_EARLY))
+    if (failure.code != RA_FAILURE_ENDED_EARLY)
         return ra_fail(error, "%s", failure.reason);
     ra_fail(error, "the output ended before the result for %s", failure.measurement);
     return ra_answer_retry(answer);
@@ -115,7 +114,7 @@ RaRun *ra_llama_run(const RaRequest *request, const GPtrArray *command, const ch
     if (ending) {
         const RaFailure *complaint =
             run && run->failures->len > 0 ? &g_array_index(run->failures, RaFailure, 0) : NULL;
-        if (complaint && !strstr(complaint->reason, RA_ENDED_EARLY))
+        if (complaint && complaint->code != RA_FAILURE_ENDED_EARLY)
             ra_fail(error, "%s, and %s", ending->message, complaint->reason);
         else
             ra_fail(error, "%s", ending->message);

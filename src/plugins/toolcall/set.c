@@ -52,14 +52,15 @@ static bool take_answer(const Reader *reader, cJSON *line, GError **error)
 static bool read_line(const Reader *reader, RaLine line, TakeLine *take, GError **error)
 {
     g_autofree char *text = g_strndup(line.start, line.length);
-    /* This parser is the stricter about keys, and says where a fault is. */
+    g_autoptr(cJSON) value = ra_value_parse(text);
+    /* Parse the line again with ra_json_parse(), which rejects duplicate keys and gives the column
+     * of a syntax error. */
     g_autoptr(cJSON) checked = ra_json_parse(text, line.number, error);
-    if (!checked && error && !g_str_has_prefix((*error)->message, "line "))
-        return ra_fail_at(error, "line %u", line.number);
-    if (!checked)
-        return ra_fail_at(error, "expected a whole JSON object on each line");
-    cJSON *value = ra_value_parse(text);
-    return (value ? take(reader, value, error) : ra_fail(error, "not valid JSON")) ||
+    if (!checked && !value)
+        return ra_fail_at(error, "line %u is not one complete JSON object", line.number);
+    if (!value)
+        ra_fail(error, "not valid JSON");
+    return (checked && value && take(reader, g_steal_pointer(&value), error)) ||
            ra_fail_at(error, "line %u", line.number);
 }
 

@@ -110,10 +110,11 @@ static bool add_failed_cases(const Scores *scores, RaQuantity *accuracy, GError 
 static bool read_scores(RaSource *source, RaRun *run, GError **error)
 {
     if (!is_summary(ra_source_first(source)))
-        return ra_fail_with(error, RA_ERROR_NO_RESULTS,
-                            RA_NO_RESULTS ": these are BFCL's %s. Use the *_score.json files that "
-                                          "`bfcl evaluate` writes",
-                            other_content(ra_source_first(source)));
+        return ra_fail_with(
+            error, RA_ERROR_NO_RESULTS,
+            "contains no results: these are BFCL's %s. Use the *_score.json files that "
+            "`bfcl evaluate` writes",
+            other_content(ra_source_first(source)));
     g_autoptr(RaCells) cells = ra_cells_new(run);
     g_autoptr(GPtrArray) failed_ids = g_ptr_array_new();
     /* With no failed case, only the file's name says what was tested. */

@@ -143,6 +143,16 @@ static bool holds_several_launches(const char *text)
     return ra_log_count(text, load_time.pattern) > 1;
 }
 
+static void add_unfinished(RaRun *run, const Measurement *measurement)
+{
+    g_autofree char *reason = g_strdup_printf("the log has no %s. Either the output ended early, "
+                                              "or only one of stdout and stderr was saved",
+                                              measurement->lacking);
+    ra_run_add_failure(run, (RaFailure){.measurement = measurement->name,
+                                        .reason = reason,
+                                        .code = RA_FAILURE_ENDED_EARLY});
+}
+
 static bool read_log(RaSource *source, RaRun *run, GError **error)
 {
     g_autofree char *text = ra_log_text(source);
@@ -163,10 +173,7 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
                             ? read_figures(text, measurement->figures, run)
                             : ra_llama_tasks_read(text, measurement->name, run, context);
         if (!is_whole && !complaint)
-            ra_measure_failed(run, measurement->name,
-                              "the log has no %s. Either " RA_ENDED_EARLY ", or only one of "
-                              "stdout and stderr was saved",
-                              measurement->lacking);
+            add_unfinished(run, measurement);
     }
     ra_log_read_figure(text, &load_time, run);
     /* The memory of a launch that measured nothing is no result. */

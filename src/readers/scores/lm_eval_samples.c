@@ -21,6 +21,7 @@ static const char *const no_metric[] = {
 typedef struct {
     const char *name;
     RaQuantityInfo info;
+    bool is_perplexity;
     GArray *items;    /* RaItem; the outcome is NaN where the sample has no number */
     RaCorpus *corpus; /* of the samples that have a list for it, or NULL */
     guint shares;     /* how many those are */
@@ -108,6 +109,7 @@ static Metric *find_metric(const Samples *samples, const char *key, const char *
     metric = g_new(Metric, 1);
     *metric = (Metric){.name = ra_run_keep(samples->run, name),
                        .info = ra_lm_eval_meaning(key, RA_BETTER_UNKNOWN, sampled),
+                       .is_perplexity = g_str_equal(key, "perplexity"),
                        .items = g_array_new(FALSE, FALSE, sizeof(RaItem))};
     g_ptr_array_add(samples->metrics, metric);
     g_hash_table_insert(samples->metrics_by_name, (char *)metric->name, metric);
@@ -194,7 +196,7 @@ static void average(const Metric *metric, RaQuantity *quantity)
     RaWithin spread;
     double mean = ra_samples_mean(outcomes, items->len, &spread);
     /* An item's "perplexity" is its log-likelihood, which is no outcome on the score's scale. */
-    if (ra_lookup_globs("perplexity perplexity,*", metric->name)) {
+    if (metric->is_perplexity) {
         ra_quantity_set_value(quantity, exp(-mean));
         return;
     }
@@ -269,8 +271,8 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
             return false;
     if (run->quantities->len == 0)
         return ra_fail_with(error, RA_ERROR_NO_RESULTS,
-                            RA_NO_RESULTS ": no metric can be computed from these samples. "
-                                          "Use the results_*.json beside them");
+                            "contains no results: no metric can be computed from these samples. "
+                            "Use the results_*.json beside them");
     check_filters(&samples);
     describe_samples(&samples);
     return true;
@@ -284,4 +286,4 @@ static bool recognises(const RaSource *source)
             ra_lookup_all(first, RA_PATH("filter", "metrics")));
 }
 
-const RaFormat ra_format_lm_eval_samples = {"lm-eval samples", recognises, read_samples};
+const RaFormat ra_format_lm_eval_samples = {RA_LM_EVAL_SAMPLES_FORMAT, recognises, read_samples};

@@ -80,9 +80,8 @@ double ra_serving_failed_requests(const cJSON *record)
 
 static void read_failure(const cJSON *record, RaRun *run)
 {
-    g_autofree char *launch =
-        g_strdup_printf("request rate %g", ra_json_get_number(record, "request_rate"));
-    const char *measurement = g_str_has_suffix(launch, "nan") ? NULL : launch;
+    double rate = ra_json_get_number(record, "request_rate");
+    g_autofree char *measurement = isnan(rate) ? NULL : g_strdup_printf("request rate %g", rate);
     double failed = ra_serving_failed_requests(record);
     if (failed > 0)
         ra_measure_failed(run, measurement, "%g %s failed", failed,
