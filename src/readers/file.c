@@ -18,15 +18,17 @@ const RaFormat *ra_source_format(const RaSource *source)
     return format;
 }
 
-static bool refuse(const RaSource *source, GError **error)
+/* Sets the error for a file that no format recognises. Always returns false. */
+static bool explain_unreadable(const RaSource *source, GError **error)
 {
     const char *text = ra_source_text(source);
     if (!ra_source_check(source, error))
         return false;
     if (ra_source_crash(source))
-        return ra_fail(error, "ends in a crash before any result: %s", ra_source_crash(source));
+        return ra_fail(error, "the program crashed before it printed a result: %s",
+                       ra_source_crash(source));
     if (!text[strspn(text, " \t\n")])
-        return ra_fail_with(error, RA_ERROR_NO_RESULTS, "contains no results: it is empty");
+        return ra_fail_with(error, RA_ERROR_NO_RESULTS, "contains no results: the file is empty");
     if (ra_source_document(source))
         return ra_fail_with(error, RA_ERROR_NO_RESULTS,
                             "contains no results: the list does not start with an object");
@@ -38,7 +40,7 @@ static bool refuse(const RaSource *source, GError **error)
 static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GError **error)
 {
     if (!format)
-        return refuse(source, error);
+        return explain_unreadable(source, error);
     if (!format->read(source, run, error) || !ra_run_finish(run, error))
         return false;
     if (ra_source_crash(source) && run->failures->len == 0) {
@@ -46,10 +48,9 @@ static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GErr
             g_strdup_printf("the log reports \"%s\"", ra_source_crash(source));
         ra_run_add_failure(run, (RaFailure){.reason = reason});
     }
-    /* A run in which everything failed is still evidence: it makes the verdict incomplete. */
+    /* Accept a run that has only failures, so that the verdict reports it as incomplete. */
     return run->quantities->len > 0 || run->failures->len > 0 || run->status ||
-           ra_fail_with(error, RA_ERROR_NO_RESULTS,
-                        "contains no results: there is no measured number in it");
+           ra_fail_with(error, RA_ERROR_NO_RESULTS, "contains no results: found no measured value");
 }
 
 RaRun *ra_source_read(RaSource *source, const RaFormat *format, GError **error)

@@ -1,4 +1,4 @@
-/* The files that make up a run. */
+/* Lists the files that make up a run. */
 #pragma once
 
 #include "base/error.h"
@@ -7,15 +7,11 @@
 
 typedef struct {
     char *path;
-    char *name;     /* below the directory, or the base name of a file that the user named */
-    char *log_path; /* the standard error that was saved beside it, or NULL */
-    bool is_named;  /* by the user, rather than found in a directory */
-} RaEntry;
+    char *name;     /* relative to the directory, or the base name if the user named the file */
+    char *log_path; /* the file with the same launch's standard error, or NULL */
+    bool is_named;  /* the user named this file; it was not found in a directory */
+} RaFileEntry;
 
-/* The files at the NULL-terminated `paths` and below them, as RaEntry in order of name. Hidden
- * files are left out, and a link to a directory is listed but not followed. */
+/* Returns an array of RaFileEntry, sorted by name, for the files at and below the NULL-terminated
+ * `paths`. Hidden files are skipped. A link to a directory is listed but not followed. */
 GArray *ra_listing_new(const char *const *paths, GError **error) RA_MUST_CHECK;
-
-/* What a file's name shares with the names of its repeats: the name without its extension, dates
- * and counters. ppl-big-run2.log gives ppl-big, but threads-4.json gives threads-4. */
-char *ra_listing_series(const char *name);

@@ -1,20 +1,20 @@
-/* From a path to a run. Errors name the file. */
+/* Loads runs from files and directories. Errors name the file. */
 #pragma once
 
 #include "formats/source.h"
 #include "record/run.h"
 
-/* The context field that lists the files of a directory that hold no results. */
+/* The context field that lists the files in a directory that were skipped for having no results. */
 #define RA_PASSED_OVER_KEY "logs.passed_over"
 
-/* Reads a file, standard input for "-", or all files in and below a directory. There, a file that
- * is broken becomes a failure of the run. */
+/* Reads a file, standard input for "-", or all files in and below a directory. A broken file in a
+ * directory is recorded as a failure of the run and is not an error. */
 RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **error) RA_MUST_CHECK;
 
-/* Reads one or more such paths, ended by NULL, together as one run. */
+/* Reads all the NULL-terminated `paths` into one run. */
 RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options,
                        GError **error) RA_MUST_CHECK;
 
-/* Reads each path as a run of its own, into an array that owns them. */
+/* Reads each of the NULL-terminated `paths` as a separate run. The array owns the runs. */
 GPtrArray *ra_run_load_each(const char *const *paths, const RaReadOptions *options,
                             GError **error) RA_MUST_CHECK;

@@ -18,31 +18,33 @@ const RaMapping *ra_mapping_find(const RaMapping *mappings, const char *name)
 
 struct RaCells {
     RaRun *run;
-    GHashTable *fields; /* key to RaField; the run owns the strings */
+    GHashTable *by_key; /* key to RaField; the run owns the strings */
 };
 
 RaCells *ra_cells_new(RaRun *run)
 {
-    RaCells *cells = g_new(RaCells, 1);
-    *cells = (RaCells){run, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    return cells;
+    RaCells *fields = g_new(RaCells, 1);
+    *fields = (RaCells){run, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+    return fields;
 }
 
-void ra_cells_free(RaCells *cells)
+void ra_cells_free(RaCells *fields)
 {
-    g_hash_table_unref(cells->fields);
-    g_free(cells);
+    g_hash_table_unref(fields->by_key);
+    g_free(fields);
 }
 
-/* Version 1.10, commit 12e4567 and a 64-bit seed only look like doubles. */
+/* Whether `text` should be stored as a number. Version 1.10, commit 12e4567 and a 64-bit seed all
+ * parse as doubles, but would be changed by it. */
 static bool is_number(const char *key, const char *text, double *value)
 {
     if (strlen(text) > DBL_DIG || !ra_number_parse(text, value))
         return false;
     RaRole role = ra_context_role(key);
-    bool is_name = role == RA_ROLE_SOFTWARE || role == RA_ROLE_MODEL || role == RA_ROLE_MACHINE;
+    bool is_identifier =
+        role == RA_ROLE_SOFTWARE || role == RA_ROLE_MODEL || role == RA_ROLE_MACHINE;
     RaNumberText plain = ra_number_exact(*value);
-    return !is_name ||
+    return !is_identifier ||
            (g_str_has_prefix(text, plain.text) &&
             g_strv_contains((const char *[]){"", ".0", NULL}, text + strlen(plain.text)));
 }
@@ -53,10 +55,10 @@ static RaField number_field(RaRun *run, const char *key, double number)
                      isfinite(number)};
 }
 
-/* Text that looks the same is the same: editors change accents and spaces without showing it. */
+/* Normalises Unicode and trims spaces, because editors change accents and spaces invisibly. */
 static RaField text_field(RaRun *run, const char *key, const char *text)
 {
-    /* Normalising takes quadratic time, and no label is this long. */
+    /* Skip normalisation for long text: it takes quadratic time, and labels are short. */
     bool is_label = strlen(text) <= RA_MAX_NAME_BYTES && g_utf8_validate(text, -1, NULL);
     g_autofree char *plain =
         g_strstrip(is_label ? g_utf8_normalize(text, -1, G_NORMALIZE_ALL_COMPOSE) : g_strdup(text));
@@ -66,76 +68,76 @@ static RaField text_field(RaRun *run, const char *key, const char *text)
                : (RaField){ra_run_keep(run, key), ra_run_keep(run, plain), false};
 }
 
-static void store(RaCells *cells, RaField field)
+static void store(RaCells *fields, RaField field)
 {
     if (*field.value)
-        g_hash_table_insert(cells->fields, (char *)field.key, g_memdup2(&field, sizeof field));
+        g_hash_table_insert(fields->by_key, (char *)field.key, g_memdup2(&field, sizeof field));
 }
 
-/* The folder alone is kept, since it is the same for all the models of a sweep. Their rows then
- * line up with those from another machine. */
-static void set_model(RaCells *cells, const char *key, const char *text)
+/* Stores the model's name and its folder as separate fields. All models of a sweep share the
+ * folder, so it stays out of the quantity names, and rows match those from another machine. */
+static void set_model(RaCells *fields, const char *key, const char *text)
 {
     g_auto(RaModelPath) path = ra_model_path_split(text);
     g_autofree char *folder = g_strconcat("settings.", ra_context_short_key(key), "_folder", NULL);
     g_autofree char *snapshot = g_strconcat(key, "_snapshot", NULL);
-    store(cells, text_field(cells->run, key, path.name));
+    store(fields, text_field(fields->run, key, path.name));
     if (path.folder)
-        store(cells, text_field(cells->run, folder, path.folder));
+        store(fields, text_field(fields->run, folder, path.folder));
     if (path.snapshot)
-        store(cells, text_field(cells->run, snapshot, path.snapshot));
+        store(fields, text_field(fields->run, snapshot, path.snapshot));
 }
 
-void ra_cells_set(RaCells *cells, const char *prefix, const char *name, const cJSON *value)
+void ra_cells_set(RaCells *fields, const char *prefix, const char *name, const cJSON *value)
 {
     if (!value || cJSON_IsNull(value))
         return;
     g_autofree char *key = g_strconcat(prefix, name, NULL);
     if (cJSON_IsString(value) && g_str_has_prefix(key, "model.")) {
-        set_model(cells, key, value->valuestring);
+        set_model(fields, key, value->valuestring);
         return;
     }
-    RaField field = cJSON_IsString(value)   ? text_field(cells->run, key, value->valuestring)
-                    : cJSON_IsNumber(value) ? number_field(cells->run, key, value->valuedouble)
-                                            : ra_field_from_json(cells->run, key, value);
-    /* As JSON in a record, an object would be read back as several fields. */
+    RaField field = cJSON_IsString(value)   ? text_field(fields->run, key, value->valuestring)
+                    : cJSON_IsNumber(value) ? number_field(fields->run, key, value->valuedouble)
+                                            : ra_field_from_json(fields->run, key, value);
+    /* Store an object as text. As JSON, a run record would read it back as several fields. */
     field.is_json &= !cJSON_IsObject(value);
-    store(cells, field);
+    store(fields, field);
 }
 
-void ra_cells_set_text(RaCells *cells, const char *prefix, const char *name, const char *text)
+void ra_cells_set_text(RaCells *fields, const char *prefix, const char *name, const char *text)
 {
     g_autoptr(cJSON) value = text ? cJSON_CreateStringReference(text) : NULL;
-    ra_cells_set(cells, prefix, name, value);
+    ra_cells_set(fields, prefix, name, value);
 }
 
-void ra_cells_map(RaCells *cells, const char *prefix, const RaMapping *mappings,
+void ra_cells_map(RaCells *fields, const char *prefix, const RaMapping *mappings,
                   const cJSON *record)
 {
     for (const RaMapping *mapping = mappings; mapping->name; mapping++)
-        ra_cells_set(cells, prefix, mapping->key, ra_lookup(record, mapping->name));
+        ra_cells_set(fields, prefix, mapping->key, ra_lookup(record, mapping->name));
 }
 
-static GArray *list_fields(const RaCells *cells)
+static GArray *list_fields(const RaCells *fields)
 {
-    GArray *fields = g_array_new(FALSE, FALSE, sizeof(RaField));
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(RaField));
     GHashTableIter iterator;
     void *field = NULL;
-    g_hash_table_iter_init(&iterator, cells->fields);
+    g_hash_table_iter_init(&iterator, fields->by_key);
     while (g_hash_table_iter_next(&iterator, NULL, &field))
-        g_array_append_vals(fields, field, 1);
-    return fields;
+        g_array_append_vals(list, field, 1);
+    return list;
 }
 
-const RaRow *ra_cells_to_row(const RaCells *cells, const char *table)
+const RaRow *ra_cells_to_row(const RaCells *fields, const char *table)
 {
-    g_autoptr(GArray) fields = list_fields(cells);
-    return ra_run_row(cells->run, table, (RaField *)(void *)fields->data, fields->len);
+    g_autoptr(GArray) list = list_fields(fields);
+    return ra_run_row(fields->run, table, (RaField *)(void *)list->data, list->len);
 }
 
-void ra_cells_to_context(const RaCells *cells)
+void ra_cells_to_context(const RaCells *fields)
 {
-    g_autoptr(GArray) fields = list_fields(cells);
-    for (guint i = 0; i < fields->len; i++)
-        ra_run_set_field(cells->run, g_array_index(fields, RaField, i));
+    g_autoptr(GArray) list = list_fields(fields);
+    for (guint i = 0; i < list->len; i++)
+        ra_run_set_field(fields->run, g_array_index(list, RaField, i));
 }

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* Web pages and editors put in no-break spaces, and characters of no width. */
+/* Replaces no-break spaces and removes zero-width characters, which web pages and editors
+ * insert. */
 static char *with_plain_spaces(const char *text)
 {
     char *plain = g_strdup(text);
@@ -33,7 +34,8 @@ char *ra_log_text(const RaSource *source)
 
 GMatchInfo *ra_log_match(const char *text, const char *pattern)
 {
-    /* As UTF-8, the whole text would be validated again for each match. */
+    /* Match raw bytes. In UTF-8 mode, GRegex would validate the whole text again for every
+     * match. */
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_assert(regex);
     GMatchInfo *match = NULL;
@@ -41,16 +43,16 @@ GMatchInfo *ra_log_match(const char *text, const char *pattern)
     return match;
 }
 
-char *ra_log_group(const GMatchInfo *match, int group)
+char *ra_log_capture(const GMatchInfo *match, int group)
 {
     g_autofree char *bytes = g_match_info_matches(match) ? g_match_info_fetch(match, group) : NULL;
     /* A bounded repetition may have stopped inside a character. */
     return bytes && *g_strstrip(bytes) ? g_utf8_make_valid(bytes, -1) : NULL;
 }
 
-double ra_log_group_number(const GMatchInfo *match, int group)
+double ra_log_capture_number(const GMatchInfo *match, int group)
 {
-    g_autofree char *text = ra_log_group(match, group);
+    g_autofree char *text = ra_log_capture(match, group);
     double value = NAN;
     return text && ra_number_parse(text, &value) ? value : NAN;
 }
@@ -58,7 +60,7 @@ double ra_log_group_number(const GMatchInfo *match, int group)
 char *ra_log_find(const char *text, const char *pattern)
 {
     g_autoptr(GMatchInfo) match = ra_log_match(text, pattern);
-    return ra_log_group(match, 1);
+    return ra_log_capture(match, 1);
 }
 
 guint ra_log_count(const char *text, const char *pattern)
@@ -70,25 +72,25 @@ guint ra_log_count(const char *text, const char *pattern)
     return count;
 }
 
-bool ra_log_read_figure(const char *text, const RaLogValue *figure, RaRun *run)
+bool ra_log_read_value(const char *text, const RaLogValue *wanted, RaRun *run)
 {
-    g_autoptr(GMatchInfo) match = ra_log_match(text, figure->pattern);
+    g_autoptr(GMatchInfo) match = ra_log_match(text, wanted->pattern);
     RaQuantity *quantity = g_match_info_matches(match)
-                               ? ra_measure(run, NULL, figure->path, figure->info, NULL)
+                               ? ra_measure(run, NULL, wanted->path, wanted->info, NULL)
                                : NULL;
     if (!quantity)
         return false;
-    ra_quantity_set_value(quantity, ra_log_group_number(match, 1));
-    double stderr_ = ra_log_group_number(match, 2);
+    ra_quantity_set_value(quantity, ra_log_capture_number(match, 1));
+    double stderr_ = ra_log_capture_number(match, 2);
     if (isfinite(stderr_) && stderr_ >= 0)
         quantity->stderr_ = stderr_;
     return true;
 }
 
-void ra_log_read_fields(const char *text, const RaLogField *fields, RaCells *cells)
+void ra_log_read_fields(const char *text, const RaLogField *patterns, RaCells *fields)
 {
-    for (const RaLogField *field = fields; field->key; field++) {
+    for (const RaLogField *field = patterns; field->key; field++) {
         g_autofree char *value = ra_log_find(text, field->pattern);
-        ra_cells_set_text(cells, "", field->key, value);
+        ra_cells_set_text(fields, "", field->key, value);
     }
 }

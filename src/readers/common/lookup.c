@@ -10,7 +10,7 @@ const cJSON *ra_lookup(const cJSON *record, const char *path)
     return record;
 }
 
-bool ra_lookup_all(const cJSON *record, const char *const *names)
+bool ra_has_members(const cJSON *record, const char *const *names)
 {
     for (; *names; names++)
         if (!ra_json_get(record, *names))
@@ -49,7 +49,7 @@ static bool collect(const cJSON *record, void *data, GError **error)
     return true;
 }
 
-cJSON *ra_lookup_records(RaSource *source, GError **error)
+cJSON *ra_collect_records(RaSource *source, GError **error)
 {
     g_autoptr(cJSON) list = cJSON_CreateArray();
     return ra_source_each(source, collect, &(Collection){.list = list}, error)

@@ -1,19 +1,19 @@
-/* Finding things in a producer's records. */
+/* Looks up members and names in a result file's records. */
 #pragma once
 
 #include "formats/source.h"
 
-/* The member at `path`, in which dots lead into inner objects, or NULL. */
+/* Returns the member at a dotted path such as "server_info.version", or NULL. */
 const cJSON *ra_lookup(const cJSON *record, const char *path);
 
 /* Whether `record` has all the members in the NULL-terminated list. */
-bool ra_lookup_all(const cJSON *record, const char *const *names);
+bool ra_has_members(const cJSON *record, const char *const *names);
 
 /* Whether `name` matches one of the space-separated globs. */
 bool ra_lookup_globs(const char *globs, const char *name);
 
-/* The members of an object by key, for lookups in constant time. Empty if it is no object. */
+/* Returns a hash table of an object's members by key. It is empty if `object` is not an object. */
 GHashTable *ra_lookup_index(const cJSON *object);
 
-/* All the records of a table that must be gone through twice, as a list. */
-cJSON *ra_lookup_records(RaSource *source, GError **error) RA_MUST_CHECK;
+/* Returns all records of `source` as a JSON list, for a reader that needs two passes. */
+cJSON *ra_collect_records(RaSource *source, GError **error) RA_MUST_CHECK;

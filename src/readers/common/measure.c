@@ -13,7 +13,7 @@ RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, Ra
     return quantity;
 }
 
-GArray *ra_measure_samples(const cJSON *list)
+GArray *ra_samples_from_json(const cJSON *list)
 {
     GArray *samples = g_array_new(FALSE, FALSE, sizeof(double));
     for (const cJSON *node = cJSON_IsArray(list) ? list->child : NULL; node; node = node->next) {
@@ -24,23 +24,23 @@ GArray *ra_measure_samples(const cJSON *list)
     return samples;
 }
 
-bool ra_measure_agrees(double mean, const GArray *samples)
+bool ra_samples_match_mean(double mean, const GArray *samples)
 {
     if (!samples || samples->len == 0)
         return false;
     RaWithin unused;
     double actual = ra_samples_mean(&g_array_index(samples, double, 0), samples->len, &unused);
-    /* A sample that is not finite must stay in sight. */
+    /* Accept samples that are not finite, so that they are stored and reported. */
     return !isfinite(actual) || fabs(actual - mean) <= 0.005 * fabs(mean);
 }
 
-RaLaunch *ra_measure_launch(RaQuantity *quantity, double mean, const GArray *samples)
+RaLaunch *ra_measure_add_launch(RaQuantity *quantity, double mean, const GArray *samples)
 {
     guint round = ra_quantity_next_round(quantity);
-    /* One launch shows the producer's own digits. Several are averaged when the run is finished. */
+    /* With one launch, use the file's exact value. ra_run_finish() averages several launches. */
     quantity->value = mean;
     quantity->recorded = round == 0;
-    if (!isfinite(mean) || !ra_measure_agrees(mean, samples) || samples->len == 1)
+    if (!isfinite(mean) || !ra_samples_match_mean(mean, samples) || samples->len == 1)
         return ra_quantity_add_launch(quantity, round, &mean, 1);
     return ra_quantity_add_launch(quantity, round, &g_array_index(samples, double, 0),
                                   samples->len);
@@ -62,6 +62,6 @@ void ra_measure_started(RaRun *run, const char *time)
     if (!ra_instant_parse(time, &start) ||
         (ra_instant_parse(run->started_at, &known) && known.earliest <= start.earliest))
         return;
-    g_autofree char *spelled = g_strdelimit(g_strdup(time), " ", 'T');
-    run->started_at = ra_run_keep(run, spelled);
+    g_autofree char *iso_time = g_strdelimit(g_strdup(time), " ", 'T');
+    run->started_at = ra_run_keep(run, iso_time);
 }

@@ -7,32 +7,33 @@
 typedef struct {
     guint count;
     double sum;
-    double least;
-    double most;
-} Above;
+    double min;
+    double max;
+} RowsAbove;
 
-static bool follows_from(const Above *above, double figure)
+static bool is_aggregate_of(const RowsAbove *above, double value)
 {
-    /* A spreadsheet may round. Beside one row, though, a close figure is more likely a rival's. */
-    double slack = above->count > 1 ? 0.001 * fabs(figure) : 0;
-    return above->count > 0 && (fabs(figure - above->sum) <= slack ||
-                                fabs(figure - above->sum / above->count) <= slack ||
-                                figure == above->least || figure == above->most);
+    /* Allow for a spreadsheet's rounding, except below a single row. There, a close value is more
+     * likely a second benchmark than a total. */
+    double slack = above->count > 1 ? 0.001 * fabs(value) : 0;
+    return above->count > 0 &&
+           (fabs(value - above->sum) <= slack || fabs(value - above->sum / above->count) <= slack ||
+            value == above->min || value == above->max);
 }
 
-void ra_totals_remove(cJSON *rows, RaTotalsColumns columns)
+void ra_remove_total_rows(cJSON *rows, RaTotalsColumns columns)
 {
-    Above above = {.least = INFINITY, .most = -INFINITY};
+    RowsAbove above = {.min = INFINITY, .max = -INFINITY};
     for (cJSON *row = rows->child, *next = NULL; row; row = next) {
         next = row->next;
-        double figure = ra_json_get_number(row, columns.figure);
-        if (!isfinite(figure))
+        double value = ra_json_get_number(row, columns.value);
+        if (!isfinite(value))
             continue;
         if (ra_survey_is_summary(ra_json_get(row, columns.label)) &&
-            (!ra_json_get(row, columns.always) || follows_from(&above, figure)))
+            (!ra_json_get(row, columns.required) || is_aggregate_of(&above, value)))
             cJSON_Delete(cJSON_DetachItemViaPointer(rows, row));
         else
-            above = (Above){above.count + 1, above.sum + figure, fmin(above.least, figure),
-                            fmax(above.most, figure)};
+            above = (RowsAbove){above.count + 1, above.sum + value, fmin(above.min, value),
+                                fmax(above.max, value)};
     }
 }

@@ -1,14 +1,15 @@
-/* The rows that people add under a producer's table in a spreadsheet. */
+/* Removes the summary rows that people add to a benchmark's CSV file in a spreadsheet. */
 #pragma once
 
 #include "base/json/json.h"
 
 typedef struct {
-    const char *label;
-    const char *figure;
-    const char *always; /* a column that the producer fills in each row that has a figure */
+    const char *label;    /* the column with the row's name */
+    const char *value;    /* the column with the measured value */
+    const char *required; /* a column that the benchmark fills in every row that has a value */
 } RaTotalsColumns;
 
-/* Removes the rows labelled "Total", "Average" and the like. A benchmark may have such a name too,
- * so the row must also lack a column, or hold a figure that follows from the rows above it. */
-void ra_totals_remove(cJSON *rows, RaTotalsColumns columns);
+/* Removes rows labelled "Total", "Average" and so on. A real benchmark can have such a name, so the
+ * row must also lack the required column, or have a value that is the sum, mean, minimum or maximum
+ * of the rows above it. */
+void ra_remove_total_rows(cJSON *rows, RaTotalsColumns columns);

@@ -1,5 +1,5 @@
-/* The Berkeley Function Calling Leaderboard. A score file is JSON Lines: a summary, then one line
- * for each case that failed. */
+/* Reads score files of the Berkeley Function Calling Leaderboard (BFCL). A score file is JSON
+ * Lines: a summary, then one line for each failed case. */
 #include "base/text.h"
 #include "formats/fields.h"
 #include "formats/format.h"
@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* BFCL's other files, which are easily taken for its results. */
+/* BFCL's other files are easily mistaken for scores, so they get a specific error. */
 typedef struct {
     const char *members[5];
     const char *content;
@@ -24,7 +24,7 @@ static const OtherFile other_files[] = {
 static const char *other_content(const cJSON *record)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(other_files); i++)
-        if (ra_lookup_all(record, other_files[i].members))
+        if (ra_has_members(record, other_files[i].members))
             return other_files[i].content;
     bool is_answer = ra_json_get(record, "id") && cJSON_GetArraySize(record) == 2 &&
                      cJSON_IsArray(ra_json_get(record, "ground_truth"));
@@ -33,17 +33,17 @@ static const char *other_content(const cJSON *record)
 
 static bool is_summary(const cJSON *record)
 {
-    return ra_lookup_all(record, RA_PATH("accuracy", "correct_count", "total_count"));
+    return ra_has_members(record, RA_PATH("accuracy", "correct_count", "total_count"));
 }
 
 typedef struct {
     RaRun *run;
-    RaCells *cells;
+    RaCells *fields;
     bool has_summary;
     double accuracy;
     double passed;
     double total;
-    GPtrArray *failed_ids; /* the run owns them */
+    GPtrArray *failed_ids; /* the run owns the strings */
     guint request_errors;
 } Scores;
 
@@ -74,10 +74,10 @@ static bool read_line(const cJSON *record, void *data, GError **error)
     const cJSON *id = ra_json_get(record, "id");
     if (!id)
         return ra_fail(error, "expected a failed case, with an \"id\". To compare several "
-                              "categories, give the directory that holds their score files");
+                              "categories, pass the directory that contains their score files");
     g_ptr_array_add(scores->failed_ids, (char *)ra_field_from_json(scores->run, "id", id).value);
     scores->request_errors += is_request_error(record);
-    ra_cells_set(scores->cells, "workload.", "category", ra_json_get(record, "test_category"));
+    ra_cells_set(scores->fields, "workload.", "category", ra_json_get(record, "test_category"));
     const cJSON *model = ra_json_get(record, "model_name");
     if (cJSON_IsString(model) && *model->valuestring)
         ra_run_set_field(scores->run, ra_field_from_json(scores->run, "model.model_name", model));
@@ -115,17 +115,17 @@ static bool read_scores(RaSource *source, RaRun *run, GError **error)
             "contains no results: these are BFCL's %s. Use the *_score.json files that "
             "`bfcl evaluate` writes",
             other_content(ra_source_first(source)));
-    g_autoptr(RaCells) cells = ra_cells_new(run);
+    g_autoptr(RaCells) fields = ra_cells_new(run);
     g_autoptr(GPtrArray) failed_ids = g_ptr_array_new();
-    /* With no failed case, only the file's name says what was tested. */
+    /* If no case failed, only the file name gives the category. */
     g_autofree char *category =
         ra_log_find(ra_source_name(source), "^BFCL_v[0-9]+_(.+)_score\\.json");
-    ra_cells_set_text(cells, "workload.", "category", category);
-    Scores scores = {.run = run, .cells = cells, .failed_ids = failed_ids};
+    ra_cells_set_text(fields, "workload.", "category", category);
+    Scores scores = {.run = run, .fields = fields, .failed_ids = failed_ids};
     if (!ra_source_each(source, read_line, &scores, error))
         return false;
 
-    RaQuantity *accuracy = ra_measure(run, ra_cells_to_row(cells, "BFCL"), RA_PATH("accuracy"),
+    RaQuantity *accuracy = ra_measure(run, ra_cells_to_row(fields, "BFCL"), RA_PATH("accuracy"),
                                       (RaQuantityInfo){.kind = RA_KIND_SCORE}, error);
     if (!accuracy)
         return false;
@@ -141,7 +141,7 @@ static bool recognises(const RaSource *source)
     RaSyntax syntax = ra_source_syntax(source);
     if (syntax == RA_SYNTAX_JSON_LINES)
         return is_summary(first) || other_content(first);
-    /* A perfect score is one line, and so one JSON value. */
+    /* A file with a perfect score has one line, so it is detected as plain JSON. */
     return syntax == RA_SYNTAX_JSON && is_summary(first) && cJSON_GetArraySize(first) == 3;
 }
 

@@ -1,6 +1,7 @@
-/* The output of llama-perplexity, and the load time that llama.cpp's other tools print. The
- * program exits with 0 after most failures and can lose the end of its output, so whatever a log
- * begins to measure, it must finish. */
+/* Reads the output of llama-perplexity, and the load time that llama.cpp's other tools print.
+ *
+ * llama-perplexity exits with 0 after most failures and can lose the end of its output. So a
+ * measurement that the log starts but does not finish is recorded as a failure. */
 #include "formats/format.h"
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
@@ -14,14 +15,14 @@
 #define FIRST_TASK(before) before "\ntask\tacc_norm\n1\t(?:10)?0\\.0{8}$"
 #define WHOLE_LINE(label) "^ {0,9}" label ":" NUMBER " {0,9}\n"
 
-static const RaLogValue perplexity_figures[] = {
+static const RaLogValue perplexity_values[] = {
     {{"ppl"},
      "Final estimate: PPL(?: over [0-9]+ chunks[^=\n]{0,20}(?:=[0-9]+)?)? =" ESTIMATE,
      {.kind = RA_KIND_PERPLEXITY}},
     {.pattern = NULL},
 };
 
-static const RaLogValue kld_figures[] = {
+static const RaLogValue kld_values[] = {
     {{"kld", "mean"}, "Mean {1,9}KLD:" ESTIMATE, {.kind = RA_KIND_DIVERGENCE}},
     {{"kld", "median"}, WHOLE_LINE("Median +KLD"), {.kind = RA_KIND_DIVERGENCE}},
     {{"kld", "p99"}, WHOLE_LINE("99\\.0% +KLD"), {.kind = RA_KIND_DIVERGENCE}},
@@ -37,16 +38,16 @@ static const RaLogValue kld_figures[] = {
     {.pattern = NULL},
 };
 
-/* Any log may have these. The second is from GNU time -v. */
+/* Any log may have these two values. Peak memory is printed by GNU time -v. */
 static const RaLogValue load_time = {{"load_time_ms"},
-                                     " load time =" RA_LOG_IF_READABLE(NUMBER " ms"),
+                                     " load time =" RA_LOG_OPTIONAL(NUMBER " ms"),
                                      {.kind = RA_KIND_LOAD_TIME, .unit = "ms"}};
 static const RaLogValue peak_memory = {
     {"peak_rss_kib"},
-    "Maximum resident set size \\(kbytes\\):" RA_LOG_IF_READABLE(NUMBER " {0,9}\n"),
+    "Maximum resident set size \\(kbytes\\):" RA_LOG_OPTIONAL(NUMBER " {0,9}\n"),
     {.kind = RA_KIND_MEMORY, .unit = "KiB"}};
 
-static const RaLogField fields[] = {
+static const RaLogField field_patterns[] = {
     {"workload.ppl_chunks", "(?:calculating perplexity|PPL) over ([0-9]+) chunks"},
     {"workload.ppl_ctx", "(?:perplexity|PPL) over [0-9]+ chunks(?:,| for) n_ctx=([0-9]+)"},
     {"workload.kld_chunks", "^ {0,9}([0-9]{1,9}) .{1,200}\n{1,3}=+ Perplexity statistics"},
@@ -79,62 +80,62 @@ static const char error_line[] =
 
 typedef struct {
     const char *name;
-    const char *sign;          /* shows that the log is of this measurement */
-    const char *start;         /* printed once for each launch */
-    const char *end;           /* likewise */
-    const RaLogValue *figures; /* NULL where the result is a table of tasks */
-    const char *lacking;       /* for the message when it has no result */
+    const char *marker;       /* matches if the log contains this measurement */
+    const char *start;        /* matches the first line, printed once for each launch */
+    const char *end;          /* matches the final line, printed once for each launch */
+    const RaLogValue *values; /* NULL if the result is a table of tasks */
+    const char *missing_part; /* what an unfinished log lacks, for the failure's reason */
 } Measurement;
 
 static const Measurement measurements[] = {
     {
         .name = "ppl",
-        .sign = "perplexity(?:_v2)?: (?:tokeni|calculating)|Final estimate: PPL|" FIRST_CHUNK,
+        .marker = "perplexity(?:_v2)?: (?:tokeni|calculating)|Final estimate: PPL|" FIRST_CHUNK,
         .start = "perplexity: tokenizing",
         .end = "Final estimate: PPL",
-        .figures = perplexity_figures,
-        .lacking = "\"Final estimate\" line, which goes to stderr",
+        .values = perplexity_values,
+        .missing_part = "\"Final estimate\" line, which goes to stderr",
     },
     {
         .name = "kld",
-        .sign = "kl_divergence ?:|ln\\(PPL\\(Q\\)/PPL\\(base\\)\\)|Mean {1,9}KLD:",
+        .marker = "kl_divergence ?:|ln\\(PPL\\(Q\\)/PPL\\(base\\)\\)|Mean {1,9}KLD:",
         .start = "^ {0,9}1 " ESTIMATE,
         .end = "Mean {1,9}KLD:",
-        .figures = kld_figures,
-        .lacking = "whole summary of statistics, which goes to stdout",
+        .values = kld_values,
+        .missing_part = "complete summary of statistics, which goes to stdout",
     },
     {
         .name = "hellaswag",
-        .sign = "hellaswag_score ?:|^task\tacc_norm\t95%|" FIRST_TASK("\\A"),
+        .marker = "hellaswag_score ?:|^task\tacc_norm\t95%|" FIRST_TASK("\\A"),
         .start = "hellaswag_score : loaded",
         .end = "^task\\s+acc_norm",
-        .lacking = "whole table of tasks, which goes to stdout",
+        .missing_part = "complete table of tasks, which goes to stdout",
     },
     {
         .name = "winogrande",
-        .sign = "winogrande_score ?:|Final Winogrande|" RA_WINOGRANDE_LINE("1"),
+        .marker = "winogrande_score ?:|Final Winogrande|" RA_WINOGRANDE_LINE("1"),
         .start = "winogrande_score : loaded",
         .end = "Final Winogrande",
-        .lacking = "whole table of tasks, which goes to stdout",
+        .missing_part = "complete table of tasks, which goes to stdout",
     },
     {
         .name = "multiple_choice",
-        .sign = "multiple_choice_score ?:|" FIRST_TASK("done\n"),
+        .marker = "multiple_choice_score ?:|" FIRST_TASK("done\n"),
         .start = "multiple_choice_score: there are",
         .end = "Final result:",
-        .lacking = "\"Final result\" line, which goes to stderr",
+        .missing_part = "\"Final result\" line, which goes to stderr",
     },
 };
 
-static bool read_figures(const char *text, const RaLogValue *figures, RaRun *run)
+static bool read_values(const char *text, const RaLogValue *values, RaRun *run)
 {
     bool has_all = true;
-    for (const RaLogValue *figure = figures; figure->pattern; figure++)
-        has_all &= ra_log_read_figure(text, figure, run);
+    for (const RaLogValue *value = values; value->pattern; value++)
+        has_all &= ra_log_read_value(text, value, run);
     return has_all;
 }
 
-static bool holds_several_launches(const char *text)
+static bool has_several_launches(const char *text)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(measurements); i++)
         if (ra_log_count(text, measurements[i].start) > 1 ||
@@ -147,7 +148,7 @@ static void add_unfinished(RaRun *run, const Measurement *measurement)
 {
     g_autofree char *reason = g_strdup_printf("the log has no %s. Either the output ended early, "
                                               "or only one of stdout and stderr was saved",
-                                              measurement->lacking);
+                                              measurement->missing_part);
     ra_run_add_failure(run, (RaFailure){.measurement = measurement->name,
                                         .reason = reason,
                                         .code = RA_FAILURE_ENDED_EARLY});
@@ -156,38 +157,39 @@ static void add_unfinished(RaRun *run, const Measurement *measurement)
 static bool read_log(RaSource *source, RaRun *run, GError **error)
 {
     g_autofree char *text = ra_log_text(source);
-    if (holds_several_launches(text))
-        return ra_fail(error, "holds the output of several llama.cpp launches, which may have had "
-                              "different settings. Save each in a file of its own");
+    if (has_several_launches(text))
+        return ra_fail(error,
+                       "contains the output of several llama.cpp launches, which may have had "
+                       "different settings. Save each launch in a separate file");
     g_autoptr(RaCells) context = ra_cells_new(run);
-    ra_log_read_fields(text, fields, context);
-    g_autofree char *complaint = ra_log_find(text, error_line);
-    if (complaint)
-        ra_measure_failed(run, NULL, "the log reports \"%s\"", complaint);
+    ra_log_read_fields(text, field_patterns, context);
+    g_autofree char *logged_error = ra_log_find(text, error_line);
+    if (logged_error)
+        ra_measure_failed(run, NULL, "the log reports \"%s\"", logged_error);
 
     for (size_t i = 0; i < G_N_ELEMENTS(measurements); i++) {
         const Measurement *measurement = &measurements[i];
-        if (ra_log_count(text, measurement->sign) == 0)
+        if (ra_log_count(text, measurement->marker) == 0)
             continue;
-        bool is_whole = measurement->figures
-                            ? read_figures(text, measurement->figures, run)
-                            : ra_llama_tasks_read(text, measurement->name, run, context);
-        if (!is_whole && !complaint)
+        bool is_complete = measurement->values
+                               ? read_values(text, measurement->values, run)
+                               : ra_llama_tasks_read(text, measurement->name, run, context);
+        if (!is_complete && !logged_error)
             add_unfinished(run, measurement);
     }
-    ra_log_read_figure(text, &load_time, run);
-    /* The memory of a launch that measured nothing is no result. */
+    ra_log_read_value(text, &load_time, run);
+    /* Check before reading peak memory, which is meaningless if the launch measured nothing. */
     if (run->quantities->len == 0 && run->failures->len == 0)
-        return ra_fail(error, "a llama.cpp log with no result in it. Did the output end early? "
+        return ra_fail(error, "this llama.cpp log has no result. The output may have ended early. "
                               "Newer builds print the load time only with -lv 4");
-    ra_log_read_figure(text, &peak_memory, run);
+    ra_log_read_value(text, &peak_memory, run);
     ra_cells_to_context(context);
     return true;
 }
 
 static bool recognises(const RaSource *source)
 {
-    static const char *const signs[] = {
+    static const char *const markers[] = {
         "system_info: n_threads",
         "error loading model",
         "error while handling argument",
@@ -203,11 +205,11 @@ static bool recognises(const RaSource *source)
         "        load time = ",
     };
     g_autofree char *text = ra_log_text(source);
-    /* llama-server's log starts like the others, but is never meant to hold a result. */
+    /* llama-server's log starts like the other tools' logs, but never contains a result. */
     if (!text || strstr(text, "HTTP server") || strstr(text, "srv  "))
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (strstr(text, signs[i]))
+    for (size_t i = 0; i < G_N_ELEMENTS(markers); i++)
+        if (strstr(text, markers[i]))
             return true;
     return ra_log_count(text, FIRST_CHUNK
                         "|" FIRST_TASK("(?:\\A|done\n)") "|" RA_WINOGRANDE_LINE("1")) > 0;

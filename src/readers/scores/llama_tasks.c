@@ -13,8 +13,8 @@ typedef struct {
     const char *name;
     const char *metric;
     const char *line;       /* captures the task's number and the accuracy so far */
-    const char *planned[3]; /* on stderr; each captures the number of tasks, the best first */
-    const char *summary;    /* on stderr, or NULL; captures the score and its standard error */
+    const char *planned[3]; /* stderr patterns that capture the task count, most reliable first */
+    const char *summary;    /* stderr pattern that captures the score and standard error, or NULL */
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
@@ -31,7 +31,7 @@ static const Benchmark benchmarks[] = {
         .planned = {"Final Winogrande score\\((" TASK ") tasks",
                     "winogrande_score : selecting (" TASK ") ",
                     "winogrande_score : loaded (" TASK ") "},
-        /* It is printed from 100 tasks up. */
+        /* llama-perplexity prints this line only for 100 or more tasks. */
         .summary = "Final Winogrande score\\([0-9]+ tasks\\):" ESTIMATE,
     },
     {
@@ -44,28 +44,28 @@ static const Benchmark benchmarks[] = {
     },
 };
 
-/* NaN where the log does not say. */
+/* Returns the number of tasks that the launch was to run, or NaN if the log does not state it. */
 static double planned_tasks(const char *text, const Benchmark *benchmark)
 {
     double count = NAN;
     for (size_t i = 0;
          i < G_N_ELEMENTS(benchmark->planned) && benchmark->planned[i] && isnan(count); i++) {
         g_autoptr(GMatchInfo) match = ra_log_match(text, benchmark->planned[i]);
-        count = ra_log_group_number(match, 1);
+        count = ra_log_capture_number(match, 1);
     }
     return count;
 }
 
-/* Each line has the accuracy so far, from which the outcome of its task follows. Returns where the
- * last line ends, or NULL if the lines do not add up. */
+/* Derives each task's outcome from the change in the running accuracy. Returns the end of the last
+ * line, or NULL if there are no lines or they are inconsistent. */
 static const char *read_outcomes(const char *text, const Benchmark *benchmark, GArray *outcomes)
 {
     g_autoptr(GMatchInfo) line = ra_log_match(text, benchmark->line);
     int end = 0;
     double passed = 0;
     for (; g_match_info_matches(line); g_match_info_next(line, NULL)) {
-        double task = ra_log_group_number(line, 1);
-        double outcome = round(ra_log_group_number(line, 2) * task / 100) - passed;
+        double task = ra_log_capture_number(line, 1);
+        double outcome = round(ra_log_capture_number(line, 2) * task / 100) - passed;
         if (task != outcomes->len + 1 || (outcome != 0 && outcome != 1))
             return NULL;
         g_array_append_val(outcomes, outcome);
@@ -87,8 +87,9 @@ static void add_outcomes(RaRun *run, RaQuantity *score, const GArray *outcomes)
     }
 }
 
-/* The table has no last line of its own. Stderr says how long it will be; on stdout alone, two
- * empty lines follow a whole table and at most one follows a broken one. */
+/* The table has no closing line, so its completeness is checked against the task count on stderr.
+ * If only stdout was saved: two empty lines follow a complete table, and at most one follows a
+ * truncated table. */
 static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run, RaCells *context)
 {
     g_autoptr(GArray) outcomes = g_array_new(FALSE, FALSE, sizeof(double));
@@ -96,12 +97,12 @@ static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run,
     double planned = planned_tasks(text, benchmark);
     bool has_table =
         rest && (isnan(planned) ? g_str_has_prefix(rest, "\n\n\n") : planned == outcomes->len);
-    const RaLogValue figure = {{benchmark->name, benchmark->metric},
-                               benchmark->summary,
-                               {.kind = RA_KIND_SCORE, .unit = "%"}};
-    bool has_summary = figure.pattern && ra_log_read_figure(text, &figure, run);
+    const RaLogValue summary = {{benchmark->name, benchmark->metric},
+                                benchmark->summary,
+                                {.kind = RA_KIND_SCORE, .unit = "%"}};
+    bool has_summary = summary.pattern && ra_log_read_value(text, &summary, run);
     RaQuantity *score =
-        has_table || has_summary ? ra_measure(run, NULL, figure.path, figure.info, NULL) : NULL;
+        has_table || has_summary ? ra_measure(run, NULL, summary.path, summary.info, NULL) : NULL;
     if (!score)
         return false;
     if (has_table) {
@@ -112,7 +113,7 @@ static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run,
     } else {
         return true;
     }
-    /* From the counts, so that either stream gives the same digits. */
+    /* Compute the score from the counts, so that stdout and stderr give identical values. */
     ra_quantity_set_value(score, 100 * score->passed / score->total);
     g_autofree char *key = g_strconcat(benchmark->name, "_tasks", NULL);
     ra_cells_set_text(context, "workload.", key, ra_number_exact(score->total).text);
@@ -121,7 +122,8 @@ static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run,
 
 bool ra_llama_tasks_read(const char *text, const char *benchmark, RaRun *run, RaCells *context)
 {
-    /* Winogrande then takes the second choice, and scores about half. */
+    /* With NaN log-probabilities, Winogrande always picks the second choice and scores about 50%,
+     * which would look like a valid result. */
     if (ra_log_count(text, "^" TASK "[\t ].{0,40}nan .{0,40}[12] +[12]$") > 0)
         ra_measure_failed(run, benchmark, "the model's log-probabilities are not numbers");
     for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++)

@@ -15,10 +15,10 @@ char *ra_lm_eval_name(const char *metric, const char *filter)
 RaQuantityInfo ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled)
 {
     RaQuantityInfo info = ra_infer_info(RA_PATH(metric), (RaQuantityInfo){.better = better});
-    /* A score counts as better when higher, so a metric with no known direction is not made one. */
+    /* RA_KIND_SCORE defaults to higher-is-better, so use it only if the direction is known. */
     if (!info.kind && better)
         info.kind = RA_KIND_SCORE;
-    /* Left open otherwise, since the run's settings may say that it was sampled. */
+    /* For a known kind, leave the class unknown: the run's settings may still show sampling. */
     info.expected = sampled     ? RA_CLASS_NOISY
                     : info.kind ? RA_CLASS_UNKNOWN
                                 : RA_CLASS_DETERMINISTIC;

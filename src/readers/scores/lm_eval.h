@@ -1,20 +1,22 @@
-/* What lm-evaluation-harness's results and its samples have in common. */
+/* Code shared by the readers for lm-evaluation-harness's results files and samples files. */
 #pragma once
 
 #include "base/json/json.h"
 #include "record/names/quantity_info.h"
 
-/* A metric's name, with its filter as the harness spells it unless that is NULL or "none". So
- * version 0.3's acc lines up with version 0.4's acc,none. The caller frees it. */
+/* Returns "metric,filter", or only the metric if `filter` is NULL or "none". Version 0.3's "acc"
+ * then matches version 0.4's "acc,none". The caller frees the name. */
 char *ra_lm_eval_name(const char *metric, const char *filter);
 
-/* `better` is what the file says, if anything. */
+/* Returns the kind, direction and class of a metric. `better` is the direction that the file
+ * states, or RA_BETTER_UNKNOWN. */
 RaQuantityInfo ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled);
 
 /* Whether a task's generation_kwargs ask for sampling. */
 bool ra_lm_eval_is_sampled(const cJSON *generation);
 
-/* A digest of `content` at `place`. These are summed, so that their order does not count. */
+/* Returns a 64-bit hash of `content` at `place`. Callers add these hashes together, to get a digest
+ * that does not depend on order. */
 guint64 ra_lm_eval_fingerprint(const char *place, const char *content);
 
 /* With --predict_only, the harness scores nothing and reports this metric as 999. */

@@ -1,5 +1,4 @@
-/* The formulas are those of the harness's api/metrics.py, which takes F1 and MCC from
- * scikit-learn. */
+/* The formulas follow the harness's api/metrics.py, which takes F1 and MCC from scikit-learn. */
 #include "readers/scores/lm_eval_corpus.h"
 
 #include "base/json/print.h"
@@ -17,18 +16,18 @@ typedef struct {
 } Label;
 
 typedef struct {
-    const char *metrics;
-    /* False if the pair is not of the form that the metric takes. */
+    const char *metrics; /* space-separated names */
+    /* Returns false if the pair does not have the form that the metric needs. */
     bool (*add)(RaCorpus *corpus, const cJSON *first, const cJSON *second);
     double (*value)(const RaCorpus *corpus);
 } Aggregation;
 
 struct RaCorpus {
-    const Aggregation *aggregation; /* NULL once it is known that none fits */
+    const Aggregation *aggregation; /* NULL if the metric cannot be computed */
     guint64 fingerprint;
     double sum;
     double weight;
-    GTree *labels; /* to Label; sorted, so that sums do not depend on the order of the items */
+    GTree *labels; /* name to Label; sorted, so that sums do not depend on item order */
     Label all;
 };
 
@@ -113,7 +112,7 @@ static void count_labels(RaCorpus *corpus, const cJSON *target, const cJSON *pre
         count_label(corpus, name, (Label){.predictions = 1});
 }
 
-/* A fraction is a probability, and no label. */
+/* A fractional number is a probability, not a label. */
 static bool is_label(const cJSON *node)
 {
     return cJSON_IsString(node) || cJSON_IsBool(node) ||
@@ -126,7 +125,8 @@ static bool add_classes(RaCorpus *corpus, const cJSON *target, const cJSON *pred
     return is_label(target) && is_label(prediction);
 }
 
-/* With more classes, "f1" is the task's own choice of average. */
+/* Plain "f1" is defined only for the classes 0 and 1. With other classes, the task chooses how to
+ * average. */
 static bool add_two_classes(RaCorpus *corpus, const cJSON *target, const cJSON *prediction)
 {
     return add_classes(corpus, target, prediction) &&
@@ -134,7 +134,8 @@ static bool add_two_classes(RaCorpus *corpus, const cJSON *target, const cJSON *
                !!g_tree_lookup(corpus->labels, "0") + !!g_tree_lookup(corpus->labels, "1");
 }
 
-/* A list of numbers may be a set of classes, or have a place for each class. */
+/* Accepts only lists of strings. A list of numbers is ambiguous: it could be a set of classes, or a
+ * vector with one entry for each class. */
 static bool is_set_of_names(const cJSON *node)
 {
     for (const cJSON *member = node->child; member; member = member->next)
@@ -191,15 +192,17 @@ static double matthews(const RaCorpus *corpus)
 {
     double items = corpus->all.targets;
     double covariance = corpus->all.hits * items;
-    double of_targets = items * items;
-    double of_predictions = items * items;
+    double target_variance = items * items;
+    double prediction_variance = items * items;
     for (GTreeNode *node = g_tree_node_first(corpus->labels); node; node = g_tree_node_next(node)) {
         const Label *label = g_tree_node_value(node);
         covariance -= label->targets * label->predictions;
-        of_targets -= label->targets * label->targets;
-        of_predictions -= label->predictions * label->predictions;
+        target_variance -= label->targets * label->targets;
+        prediction_variance -= label->predictions * label->predictions;
     }
-    return of_targets * of_predictions > 0 ? covariance / sqrt(of_targets * of_predictions) : 0;
+    return target_variance * prediction_variance > 0
+               ? covariance / sqrt(target_variance * prediction_variance)
+               : 0;
 }
 
 static const Aggregation aggregations[] = {
@@ -245,14 +248,14 @@ RaCorpusItem ra_corpus_item(const char *id, const cJSON *sample)
                           fingerprint_of(id, ra_json_get(sample, "filtered_resps"))};
 }
 
-/* An inner list of text may be a Python set, whose order changes with each launch. Where the order
- * does count, the replies that it came from show it. */
-static guint64 fingerprint_share(RaCorpusItem item, const cJSON *share)
+/* An inner list of strings may be a Python set, whose order changes between launches, so its order
+ * is ignored. The replies are hashed as well, to detect a change of order that does matter. */
+static guint64 fingerprint_input(RaCorpusItem item, const cJSON *input)
 {
     guint64 sum = 0;
     guint index = 0;
     bool has_set = false;
-    for (const cJSON *part = share->child; part; part = part->next, index++) {
+    for (const cJSON *part = input->child; part; part = part->next, index++) {
         guint64 key = part->string ? ra_lm_eval_fingerprint(part->string, "") : index;
         g_autofree char *place = g_strdup_printf("%" G_GUINT64_FORMAT, item.id + key);
         if (!is_set_of_names(part)) {
@@ -266,12 +269,12 @@ static guint64 fingerprint_share(RaCorpusItem item, const cJSON *share)
     return sum + (has_set ? item.replies : 0);
 }
 
-void ra_corpus_add(RaCorpus *corpus, RaCorpusItem item, const cJSON *share)
+void ra_corpus_add(RaCorpus *corpus, RaCorpusItem item, const cJSON *input)
 {
-    corpus->fingerprint += fingerprint_share(item, share);
-    bool is_pair = cJSON_IsArray(share) && cJSON_GetArraySize(share) == 2;
+    corpus->fingerprint += fingerprint_input(item, input);
+    bool is_pair = cJSON_IsArray(input) && cJSON_GetArraySize(input) == 2;
     if (corpus->aggregation &&
-        !(is_pair && corpus->aggregation->add(corpus, share->child, share->child->next)))
+        !(is_pair && corpus->aggregation->add(corpus, input->child, input->child->next)))
         corpus->aggregation = NULL;
 }
 

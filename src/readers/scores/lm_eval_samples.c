@@ -1,5 +1,5 @@
-/* The per-item samples of lm-evaluation-harness (--log_samples). They reach gigabytes, so only each
- * item's id and outcomes are kept. */
+/* Reads the per-item samples of lm-evaluation-harness (--log_samples). These files can be
+ * gigabytes, so only each item's id and outcomes are stored. */
 #include "base/number.h"
 #include "formats/fields.h"
 #include "formats/format.h"
@@ -11,8 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Older releases do not list a sample's metrics, which are then all its other members. */
-static const char *const no_metric[] = {
+/* Older releases do not list a sample's metrics. There, every member but these is a metric. */
+static const char *const non_metric_members[] = {
     "doc_id", "doc",     "target",   "arguments",   "resps",       "filtered_resps",
     "filter", "metrics", "doc_hash", "prompt_hash", "target_hash", NULL,
 };
@@ -22,9 +22,9 @@ typedef struct {
     const char *name;
     RaQuantityInfo info;
     bool is_perplexity;
-    GArray *items;    /* RaItem; the outcome is NaN where the sample has no number */
-    RaCorpus *corpus; /* of the samples that have a list for it, or NULL */
-    guint shares;     /* how many those are */
+    GArray *items;       /* RaItem; the outcome is NaN where the sample has no number */
+    RaCorpus *corpus;    /* for samples whose value is a list or object, or NULL */
+    guint corpus_inputs; /* the number of samples added to `corpus` */
 } Metric;
 
 static void free_metric(void *pointer)
@@ -37,49 +37,52 @@ static void free_metric(void *pointer)
 
 typedef struct {
     RaRun *run;
-    const char *task;      /* or NULL */
-    GHashTable *sightings; /* an item's id to the number of its samples so far */
-    GHashTable *filters;   /* a filter's name to the number of its samples */
+    const char *task;               /* or NULL */
+    GHashTable *samples_per_item;   /* item id to its number of samples so far */
+    GHashTable *samples_per_filter; /* filter name to its number of samples */
     GPtrArray *metrics;
     GHashTable *metrics_by_name;
-    guint64 documents; /* their fingerprint, or 0 */
+    guint64 documents_digest; /* sum of the hashes of the documents, or 0 */
 } Samples;
 
-/* `key` is one of the run's shared strings. */
-static guint count_up(GHashTable *counts, const char *key)
+/* `counts` compares pointers, so `key` must be a string that the run has interned. */
+static guint increment_count(GHashTable *counts, const char *key)
 {
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1;
     g_hash_table_insert(counts, (char *)key, GUINT_TO_POINTER(count));
     return count;
 }
 
-/* Counts the sample and returns its filter. Older releases repeat an item for each filter without
- * naming it, so there the filters after the first get numbers. */
-static const char *note_sample(Samples *samples, const char *id, const cJSON *sample)
+/* Counts the sample and returns its filter's name. Older releases repeat an item for each filter
+ * without naming the filter, so the later filters are numbered. */
+static const char *count_sample(Samples *samples, const char *id, const cJSON *sample)
 {
-    guint sighting = count_up(samples->sightings, id);
+    guint occurrence = increment_count(samples->samples_per_item, id);
     const char *hash = ra_json_get_string(sample, "doc_hash");
-    if (sighting == 1 && hash)
-        samples->documents += ra_lm_eval_fingerprint(id, hash);
-    g_autofree char *number = g_strdup_printf("filter-%u", sighting);
-    const char *named = ra_json_get_string(sample, "filter");
-    const char *filter = ra_run_keep(samples->run, named ? named : sighting > 1 ? number : "none");
-    count_up(samples->filters, filter);
+    if (occurrence == 1 && hash)
+        samples->documents_digest += ra_lm_eval_fingerprint(id, hash);
+    g_autofree char *number = g_strdup_printf("filter-%u", occurrence);
+    const char *stated_filter = ra_json_get_string(sample, "filter");
+    const char *filter = ra_run_keep(samples->run, stated_filter    ? stated_filter
+                                                   : occurrence > 1 ? number
+                                                                    : "none");
+    increment_count(samples->samples_per_filter, filter);
     return filter;
 }
 
-/* The harness writes every item for one filter, then every item for the next. */
+/* Detects a truncated file. The harness writes every item for one filter, then every item for the
+ * next, so all filters must have the same number of samples. */
 static void check_filters(const Samples *samples)
 {
-    g_autoptr(GList) counts = g_hash_table_get_values(samples->filters);
-    guint items = g_hash_table_size(samples->sightings);
-    guint fewest = items;
+    g_autoptr(GList) counts = g_hash_table_get_values(samples->samples_per_filter);
+    guint items = g_hash_table_size(samples->samples_per_item);
+    guint min_samples = items;
     for (const GList *count = counts; count; count = count->next)
-        fewest = MIN(fewest, GPOINTER_TO_UINT(count->data));
-    if (fewest < items)
+        min_samples = MIN(min_samples, GPOINTER_TO_UINT(count->data));
+    if (min_samples < items)
         ra_measure_failed(samples->run, NULL,
-                          "a filter has only %u of the %u items. Was the file cut short?", fewest,
-                          items);
+                          "a filter has only %u of the %u items. Was the file cut short?",
+                          min_samples, items);
 }
 
 static GHashTable *listed_metrics(const cJSON *sample)
@@ -102,8 +105,8 @@ static Metric *find_metric(const Samples *samples, const char *key, const char *
     if (metric)
         return metric;
     if (strlen(name) > RA_MAX_NAME_BYTES || samples->metrics->len >= RA_MAX_QUANTITIES) {
-        ra_fail(error, "past the limit of %d metrics, or of %d bytes in a name", RA_MAX_QUANTITIES,
-                RA_MAX_NAME_BYTES);
+        ra_fail(error, "exceeds the limit of %d metrics, or of %d bytes in a name",
+                RA_MAX_QUANTITIES, RA_MAX_NAME_BYTES);
         return NULL;
     }
     metric = g_new(Metric, 1);
@@ -136,14 +139,14 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
     if (!doc_id)
         return ra_fail(error, "a sample needs a \"doc_id\"");
     const char *id = ra_field_from_json(samples->run, "doc_id", doc_id).value;
-    const char *filter = note_sample(samples, id, sample);
+    const char *filter = count_sample(samples, id, sample);
     g_autoptr(GHashTable) listed = listed_metrics(sample);
     bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
     RaCorpusItem item = {0};
 
     for (const cJSON *node = sample->child; node; node = node->next) {
         if (listed ? !g_hash_table_contains(listed, node->string)
-                   : g_strv_contains(no_metric, node->string))
+                   : g_strv_contains(non_metric_members, node->string))
             continue;
         if (g_str_equal(node->string, RA_LM_EVAL_NO_METRIC))
             continue;
@@ -155,13 +158,13 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
             metric->corpus = metric->corpus ? metric->corpus : ra_corpus_new(node->string);
             item = item.id ? item : ra_corpus_item(id, sample);
             ra_corpus_add(metric->corpus, item, node);
-            metric->shares++;
+            metric->corpus_inputs++;
         }
     }
     return true;
 }
 
-/* Ids are numbers, so the shorter comes first. */
+/* Ids are decimal numbers, so sorting by length and then by text gives numeric order. */
 static int compare_items(const void *left, const void *right)
 {
     const char *a = ((const RaItem *)left)->id;
@@ -175,13 +178,13 @@ static bool sort_items(const Metric *metric, GError **error)
     for (guint i = 1; i < metric->items->len; i++) {
         const RaItem *item = &g_array_index(metric->items, RaItem, i);
         if (item->id == item[-1].id)
-            return ra_fail(error, "doc_id %s has two outcomes for %s. Were two files joined?",
+            return ra_fail(error, "doc_id %s has two outcomes for %s. Were two files concatenated?",
                            item->id, metric->name);
     }
     return true;
 }
 
-static void average(const Metric *metric, RaQuantity *quantity)
+static void set_mean(const Metric *metric, RaQuantity *quantity)
 {
     GArray *items = metric->items;
     g_autofree double *outcomes = g_new(double, items->len);
@@ -195,7 +198,8 @@ static void average(const Metric *metric, RaQuantity *quantity)
     }
     RaWithin spread;
     double mean = ra_samples_mean(outcomes, items->len, &spread);
-    /* An item's "perplexity" is its log-likelihood, which is no outcome on the score's scale. */
+    /* An item's "perplexity" is its log-likelihood. That is on a different scale from the result,
+     * so it is not stored as the item's outcome. */
     if (metric->is_perplexity) {
         ra_quantity_set_value(quantity, exp(-mean));
         return;
@@ -209,7 +213,8 @@ static void average(const Metric *metric, RaQuantity *quantity)
     }
 }
 
-static void set_aside(const Samples *samples, const Metric *metric)
+/* Records a digest of the inputs of a metric that cannot be computed here. */
+static void record_unscored(const Samples *samples, const Metric *metric)
 {
     g_autofree char *key = g_strconcat(RA_UNSCORED_PREFIX, samples->task ? samples->task : "",
                                        samples->task ? "." : "", metric->name, NULL);
@@ -219,15 +224,15 @@ static void set_aside(const Samples *samples, const Metric *metric)
     samples->run->status = "partial";
 }
 
-static bool add_up(const Samples *samples, const Metric *metric, GError **error)
+static bool add_quantity(const Samples *samples, const Metric *metric, GError **error)
 {
     if (!sort_items(metric, error))
         return false;
-    /* Lists among numbers leave the mean undefined, which never passes. */
-    bool is_mean = metric->shares < metric->items->len;
+    /* If lists are mixed with numbers, take the mean anyway. It is NaN, so the run cannot pass. */
+    bool is_mean = metric->corpus_inputs < metric->items->len;
     double value = NAN;
     if (!is_mean && !ra_corpus_value(metric->corpus, &value)) {
-        set_aside(samples, metric);
+        record_unscored(samples, metric);
         return true;
     }
     RaQuantity *quantity =
@@ -235,46 +240,50 @@ static bool add_up(const Samples *samples, const Metric *metric, GError **error)
                    samples->task ? RA_PATH(samples->task, metric->name) : RA_PATH(metric->name),
                    metric->info, error);
     if (quantity && is_mean)
-        average(metric, quantity);
+        set_mean(metric, quantity);
     else if (quantity)
         ra_quantity_set_value(quantity, value);
     return quantity != NULL;
 }
 
-/* Item 7 of one run is item 7 of another only if their documents are the same. */
-static void describe_samples(const Samples *samples)
+/* Records the documents as the workload, since equal item ids in two runs mean the same item only
+ * if the documents are the same. */
+static void set_workload(const Samples *samples)
 {
     g_autofree char *task = samples->task ? g_strconcat(samples->task, ".", NULL) : g_strdup("");
     g_autofree char *workload = g_strconcat("workload.", task, NULL);
-    g_autofree char *documents = g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->documents);
+    g_autofree char *documents_digest =
+        g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->documents_digest);
     g_autoptr(RaCells) context = ra_cells_new(samples->run);
     ra_cells_set_text(context, workload, "items",
-                      ra_number_exact(g_hash_table_size(samples->sightings)).text);
-    ra_cells_set_text(context, workload, "doc_hashes", samples->documents ? documents : NULL);
+                      ra_number_exact(g_hash_table_size(samples->samples_per_item)).text);
+    ra_cells_set_text(context, workload, "doc_hashes",
+                      samples->documents_digest ? documents_digest : NULL);
     ra_cells_to_context(context);
 }
 
 static bool read_samples(RaSource *source, RaRun *run, GError **error)
 {
-    /* Only the file's name says which task this is. */
+    /* Only the file name gives the task. */
     g_autofree char *task =
         ra_log_find(ra_source_name(source), "^samples_(.+)_[0-9]{4}-[0-9]{2}-[0-9]{2}T");
-    g_autoptr(GHashTable) sightings = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) filters = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) samples_per_item = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) samples_per_filter = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) metrics = g_ptr_array_new_with_free_func(free_metric);
     g_autoptr(GHashTable) metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    Samples samples = {run, task, sightings, filters, metrics, metrics_by_name, 0};
+    Samples samples = {run, task, samples_per_item, samples_per_filter, metrics, metrics_by_name,
+                       0};
     if (!ra_source_each(source, read_sample, &samples, error))
         return false;
     for (guint i = 0; i < metrics->len; i++)
-        if (!add_up(&samples, metrics->pdata[i], error))
+        if (!add_quantity(&samples, metrics->pdata[i], error))
             return false;
     if (run->quantities->len == 0)
         return ra_fail_with(error, RA_ERROR_NO_RESULTS,
                             "contains no results: no metric can be computed from these samples. "
-                            "Use the results_*.json beside them");
+                            "Use the results_*.json file in the same folder");
     check_filters(&samples);
-    describe_samples(&samples);
+    set_workload(&samples);
     return true;
 }
 
@@ -283,7 +292,7 @@ static bool recognises(const RaSource *source)
     const cJSON *first = ra_source_first(source);
     return ra_json_get(first, "doc_id") &&
            (ra_json_get(first, "filtered_resps") || ra_json_get(first, "doc_hash") ||
-            ra_lookup_all(first, RA_PATH("filter", "metrics")));
+            ra_has_members(first, RA_PATH("filter", "metrics")));
 }
 
 const RaFormat ra_format_lm_eval_samples = {RA_LM_EVAL_SAMPLES_FORMAT, recognises, read_samples};

@@ -1,5 +1,5 @@
-/* Google Benchmark's JSON and CSV. Its repetitions run in one process, so they are the samples of
- * one launch. */
+/* Reads Google Benchmark's JSON and CSV. A benchmark's repetitions run in one process, so they
+ * count as the samples of one launch. */
 #include "formats/format.h"
 #include "formats/value.h"
 #include "readers/common/cells.h"
@@ -19,7 +19,8 @@ static const struct {
     double nanoseconds;
 } units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
 
-/* Other members are the user's own, and become settings. */
+/* Context members that are neither mapped nor ignored were added by the user, and become
+ * settings. */
 static const RaMapping context_columns[] = {
     {"host_name", "machine.host"},
     {"num_cpus", "machine.num_cpus"},
@@ -27,7 +28,7 @@ static const RaMapping context_columns[] = {
     {"library_build_type", "software.library_build_type"},
     {0},
 };
-static const char no_context[] = "date caches load_avg mhz_per_cpu json_schema_version";
+static const char ignored_context[] = "date caches load_avg mhz_per_cpu json_schema_version";
 
 /* The entries that share a name. */
 typedef struct {
@@ -49,10 +50,10 @@ typedef struct {
     GPtrArray *in_order;
     GHashTable *by_name;
     GHashTable *entry_names;
-    GHashTable *failed; /* names; each repetition reports the error again */
+    GHashTable *failed; /* names whose error is recorded, since every repetition repeats it */
 } Benchmarks;
 
-static Benchmark *benchmark_named(const Benchmarks *benchmarks, const char *name)
+static Benchmark *find_or_add_benchmark(const Benchmarks *benchmarks, const char *name)
 {
     Benchmark *benchmark = g_hash_table_lookup(benchmarks->by_name, name);
     if (benchmark)
@@ -64,8 +65,8 @@ static Benchmark *benchmark_named(const Benchmarks *benchmarks, const char *name
     return benchmark;
 }
 
-/* Older files and CSV mark an aggregate only by a suffix, which a benchmark's own name may have
- * too. A true aggregate has a _mean and a _stddev beside it. */
+/* Older files and CSV mark an aggregate only by a name suffix, which a real benchmark can have too.
+ * For those, require both a _mean and a _stddev entry with the same stem. */
 static bool is_aggregate(const Benchmarks *benchmarks, const cJSON *entry, const char *stem)
 {
     const char *type = ra_json_get_string(entry, "run_type");
@@ -79,11 +80,11 @@ static bool is_aggregate(const Benchmarks *benchmarks, const cJSON *entry, const
 
 static bool is_set(const cJSON *entry, const char *flag)
 {
-    bool truth = false;
-    return ra_parsed_value_truth(ra_json_get(entry, flag), &truth) && truth;
+    bool value = false;
+    return ra_parsed_value_truth(ra_json_get(entry, flag), &value) && value;
 }
 
-/* NaN for an unknown unit. The oldest files name none, and are in nanoseconds. */
+/* Returns NaN for an unknown unit. The oldest files state no unit and use nanoseconds. */
 static double unit_in_nanoseconds(const cJSON *entry)
 {
     const char *unit = ra_json_get_string(entry, "time_unit");
@@ -93,7 +94,8 @@ static double unit_in_nanoseconds(const cJSON *entry)
     return NAN;
 }
 
-static bool sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *run, GError **error)
+static bool group_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *run,
+                        GError **error)
 {
     const char *name = ra_json_get_string(entry, "name");
     if (is_set(entry, "error_occurred")) {
@@ -103,7 +105,7 @@ static bool sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *
                               message ? message : "error");
         return true;
     }
-    /* CSV shows a skip as a message that is no error. */
+    /* In CSV, a skipped benchmark has error_occurred set to false and no time. */
     bool is_skipped = is_set(entry, "skipped") ||
                       (ra_json_get(entry, "error_occurred") && !ra_json_get(entry, "real_time"));
     if (is_skipped || ra_lookup_globs("*_BigO *_RMS", name))
@@ -113,11 +115,11 @@ static bool sort_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun *
     const char *suffix = strrchr(name, '_');
     g_autofree char *stem = suffix ? g_strndup(name, suffix - name) : NULL;
     if (!stem || !is_aggregate(benchmarks, entry, stem))
-        g_ptr_array_add(benchmark_named(benchmarks, name)->repetitions, (cJSON *)entry);
+        g_ptr_array_add(find_or_add_benchmark(benchmarks, name)->repetitions, (cJSON *)entry);
     else if (g_str_equal(suffix, "_mean"))
-        benchmark_named(benchmarks, stem)->mean = entry;
+        find_or_add_benchmark(benchmarks, stem)->mean = entry;
     else if (g_str_equal(suffix, "_stddev"))
-        benchmark_named(benchmarks, stem)->stddev = entry;
+        find_or_add_benchmark(benchmarks, stem)->stddev = entry;
     return true;
 }
 
@@ -136,11 +138,11 @@ static void read_clock(const Benchmark *benchmark, const char *column, RaQuantit
     if (samples->len > 0) {
         RaWithin unused;
         const double *values = &g_array_index(samples, double, 0);
-        ra_measure_launch(quantity, ra_samples_mean(values, samples->len, &unused), samples);
+        ra_measure_add_launch(quantity, ra_samples_mean(values, samples->len, &unused), samples);
         return;
     }
-    /* With --benchmark_report_aggregates_only, this is all there is. */
-    RaLaunch *launch = ra_measure_launch(quantity, nanoseconds(benchmark->mean, column), NULL);
+    /* With --benchmark_report_aggregates_only, the file has only the aggregates. */
+    RaLaunch *launch = ra_measure_add_launch(quantity, nanoseconds(benchmark->mean, column), NULL);
     double sd = nanoseconds(benchmark->stddev, column);
     double count = ra_json_get_number(benchmark->mean, "repetitions");
     if (isfinite(sd) && sd >= 0)
@@ -162,7 +164,7 @@ static bool read_entries(const cJSON *entries, RaRun *run, GError **error)
         g_hash_table_add(entry_names, (char *)name);
     }
     for (const cJSON *entry = entries->child; entry; entry = entry->next)
-        if (!sort_entry(&benchmarks, entry, run, error))
+        if (!group_entry(&benchmarks, entry, run, error))
             return ra_fail_at(error, "%s", ra_json_get_string(entry, "name"));
 
     const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "ns"};
@@ -179,7 +181,7 @@ static bool read_entries(const cJSON *entries, RaRun *run, GError **error)
     return true;
 }
 
-/* The file does not name the processor, but its caches tell most processors apart. */
+/* The file does not name the processor, but cache sizes distinguish most processors. */
 static char *describe_caches(const cJSON *caches)
 {
     GString *text = g_string_new(NULL);
@@ -192,15 +194,15 @@ static char *describe_caches(const cJSON *caches)
 
 static void read_context(const cJSON *context, RaRun *run)
 {
-    g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_cells_map(cells, "", context_columns, context);
+    g_autoptr(RaCells) fields = ra_cells_new(run);
+    ra_cells_map(fields, "", context_columns, context);
     for (const cJSON *node = context->child; node; node = node->next)
         if (!node->child && !ra_mapping_find(context_columns, node->string) &&
-            !ra_lookup_globs(no_context, node->string))
-            ra_cells_set(cells, "settings.", node->string, node);
+            !ra_lookup_globs(ignored_context, node->string))
+            ra_cells_set(fields, "settings.", node->string, node);
     g_autofree char *caches = describe_caches(ra_json_get(context, "caches"));
-    ra_cells_set_text(cells, "machine.", "cpu_caches", caches);
-    ra_cells_to_context(cells);
+    ra_cells_set_text(fields, "machine.", "cpu_caches", caches);
+    ra_cells_to_context(fields);
     ra_measure_started(run, ra_json_get_string(context, "date"));
 }
 
@@ -217,9 +219,9 @@ static bool read_report(RaSource *source, RaRun *run, GError **error)
         read_context(context, run);
     if (json_entries(source))
         return read_entries(json_entries(source), run, error);
-    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
+    g_autoptr(cJSON) rows = ra_collect_records(source, error);
     if (rows && ra_source_syntax(source) == RA_SYNTAX_CSV)
-        ra_totals_remove(rows, (RaTotalsColumns){"name", "real_time", "time_unit"});
+        ra_remove_total_rows(rows, (RaTotalsColumns){"name", "real_time", "time_unit"});
     return rows && read_entries(rows, run, error);
 }
 
@@ -228,8 +230,8 @@ static bool recognises(const RaSource *source)
     const cJSON *entries = json_entries(source);
     const cJSON *first = entries ? entries->child : ra_source_first(source);
     return (entries && ra_lookup(ra_source_document(source), "context.num_cpus")) ||
-           ra_lookup_all(first, RA_PATH("name", "real_time", "cpu_time", "time_unit")) ||
-           ra_lookup_all(first, RA_PATH("name", "error_occurred", "error_message"));
+           ra_has_members(first, RA_PATH("name", "real_time", "cpu_time", "time_unit")) ||
+           ra_has_members(first, RA_PATH("name", "error_occurred", "error_message"));
 }
 
 const RaFormat ra_format_google_benchmark = {"Google Benchmark", recognises, read_report};

@@ -1,4 +1,4 @@
-/* hyperfine's --export-json, --export-csv and --export-markdown. */
+/* Reads hyperfine's --export-json, --export-csv and --export-markdown files. */
 #include "base/number.h"
 #include "formats/format.h"
 #include "readers/common/log.h"
@@ -8,7 +8,7 @@
 #include <float.h>
 #include <string.h>
 
-/* Markdown has the unit in its heading. */
+/* In Markdown, the heading of the mean column states the unit. */
 typedef struct {
     const char *name;
     double per_second;
@@ -33,29 +33,29 @@ static double mean_seconds(const cJSON *result)
         return ra_json_get_number(result, "mean");
     g_autoptr(GMatchInfo) match =
         ra_log_match(cell, "^" RA_LOG_NUMBER "(?:" RA_LOG_PLUS_MINUS RA_LOG_NUMBER ")?$");
-    return ra_number_round(ra_log_group_number(match, 1) / column->per_second, DBL_DIG);
+    return ra_number_round(ra_log_capture_number(match, 1) / column->per_second, DBL_DIG);
 }
 
-/* Parameters identify a row too: one that only --prepare uses does not show in the command. */
-static const RaRow *identify(const cJSON *result, RaRun *run)
+/* Parameters are part of the row, since one that only --prepare uses is not in the command. */
+static const RaRow *row_for_command(const cJSON *result, RaRun *run)
 {
-    g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_cells_set(cells, "workload.", "command", ra_json_get(result, "command"));
+    g_autoptr(RaCells) fields = ra_cells_new(run);
+    ra_cells_set(fields, "workload.", "command", ra_json_get(result, "command"));
     const cJSON *parameters = ra_json_get(result, "parameters");
     for (const cJSON *node = cJSON_IsObject(parameters) ? parameters->child : NULL; node;
          node = node->next)
-        ra_cells_set(cells, "settings.", node->string, node);
+        ra_cells_set(fields, "settings.", node->string, node);
     const char csv_prefix[] = "parameter_";
     for (const cJSON *node = result->child; node; node = node->next)
         if (g_str_has_prefix(node->string, csv_prefix))
-            ra_cells_set(cells, "settings.", node->string + strlen(csv_prefix), node);
-    return ra_cells_to_row(cells, "hyperfine");
+            ra_cells_set(fields, "settings.", node->string + strlen(csv_prefix), node);
+    return ra_cells_to_row(fields, "hyperfine");
 }
 
-/* The code of a launch that a signal ended is null. */
+/* A launch that a signal killed has the exit code null, which counts as a failure. */
 static void read_exit_codes(const cJSON *result, const char *command, RaRun *run)
 {
-    g_autoptr(GArray) codes = ra_measure_samples(ra_json_get(result, "exit_codes"));
+    g_autoptr(GArray) codes = ra_samples_from_json(ra_json_get(result, "exit_codes"));
     guint failed = 0;
     for (guint i = 0; i < codes->len; i++)
         failed += g_array_index(codes, double, i) != 0;
@@ -70,20 +70,21 @@ static bool read_result(const cJSON *result, void *run, GError **error)
     if (!command || !*command)
         return ra_fail(error, "a result needs a \"command\"");
     const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "s"};
-    RaQuantity *time = ra_measure(run, identify(result, run), RA_PATH("wall_time_s"), info, error);
+    RaQuantity *time =
+        ra_measure(run, row_for_command(result, run), RA_PATH("wall_time_s"), info, error);
     if (!time)
         return false;
     read_exit_codes(result, command, run);
 
     double mean = mean_seconds(result);
-    g_autoptr(GArray) times = ra_measure_samples(ra_json_get(result, "times"));
-    if (!ra_measure_agrees(mean, times)) {
-        ra_measure_launch(time, mean, NULL);
+    g_autoptr(GArray) times = ra_samples_from_json(ra_json_get(result, "times"));
+    if (!ra_samples_match_mean(mean, times)) {
+        ra_measure_add_launch(time, mean, NULL);
         return true;
     }
     bool is_first = ra_quantity_launch_count(time) == 0;
     for (guint i = 0; i < times->len; i++)
-        ra_measure_launch(time, g_array_index(times, double, i), NULL);
+        ra_measure_add_launch(time, g_array_index(times, double, i), NULL);
     if (is_first)
         ra_quantity_set_value(time, mean);
     return true;
@@ -95,12 +96,12 @@ static const cJSON *json_results(const RaSource *source)
     return cJSON_IsArray(results) ? results->child : NULL;
 }
 
-static bool read_spreadsheet(RaSource *source, RaRun *run, GError **error)
+static bool read_csv(RaSource *source, RaRun *run, GError **error)
 {
-    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
+    g_autoptr(cJSON) rows = ra_collect_records(source, error);
     if (!rows)
         return false;
-    ra_totals_remove(rows, (RaTotalsColumns){"command", "mean", "system"});
+    ra_remove_total_rows(rows, (RaTotalsColumns){"command", "mean", "system"});
     guint number = 1;
     for (const cJSON *row = rows->child; row; row = row->next, number++)
         if (!read_result(row, run, error))
@@ -111,7 +112,7 @@ static bool read_spreadsheet(RaSource *source, RaRun *run, GError **error)
 static bool read_export(RaSource *source, RaRun *run, GError **error)
 {
     if (ra_source_syntax(source) == RA_SYNTAX_CSV)
-        return read_spreadsheet(source, run, error);
+        return read_csv(source, run, error);
     const cJSON *result = json_results(source);
     if (!result)
         return ra_source_each(source, read_result, run, error);
@@ -124,9 +125,9 @@ static bool read_export(RaSource *source, RaRun *run, GError **error)
 static bool recognises(const RaSource *source)
 {
     const cJSON *first = json_results(source) ? json_results(source) : ra_source_first(source);
-    return ra_lookup_all(first, RA_PATH("command", "mean", "times")) ||
-           ra_lookup_all(first, RA_PATH("command", "mean", "user", "system")) ||
-           (ra_lookup_all(first, RA_PATH("command", "relative")) && markdown_mean(first));
+    return ra_has_members(first, RA_PATH("command", "mean", "times")) ||
+           ra_has_members(first, RA_PATH("command", "mean", "user", "system")) ||
+           (ra_has_members(first, RA_PATH("command", "relative")) && markdown_mean(first));
 }
 
 const RaFormat ra_format_hyperfine = {"hyperfine", recognises, read_export};

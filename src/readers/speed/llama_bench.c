@@ -1,5 +1,5 @@
-/* llama-bench, in JSON, JSON Lines, CSV and Markdown. Markdown rows are first given the columns of
- * the other three, so that a measurement has one name in all of them. */
+/* Reads llama-bench output in JSON, JSON Lines, CSV and Markdown. Markdown rows are first converted
+ * to the columns of the other three formats, so that a quantity has the same name in all four. */
 #include "formats/format.h"
 #include "formats/value.h"
 #include "readers/common/log.h"
@@ -30,8 +30,9 @@ static const RaMapping markdown_headings[] = {
     {0},
 };
 
-/* Any column that is neither here nor in `no_setting` is a setting, also one yet to be invented. */
-static const RaMapping sections[] = {
+/* Any column that is neither here nor in `non_setting_columns` is a setting, including columns that
+ * later builds add. */
+static const RaMapping field_keys[] = {
     {"model_type", "model.model_type"},
     {"n_depth", "workload.n_depth"},
     {"cpu_info", "machine.cpu"},
@@ -42,17 +43,18 @@ static const RaMapping sections[] = {
     {0},
 };
 
-static const char *const no_setting[] = {
+static const char *const non_setting_columns[] = {
     "n_prompt",  "n_gen",          "test",       "test_time",      "t/s",        "avg_ns",
     "stddev_ns", "samples_ns",     "avg_ts",     "stddev_ts",      "samples_ts", "size",
     "params",    "model_filename", "model_size", "model_n_params", NULL,
 };
 
-/* What tells apart models of one type, best first. */
+/* Columns that distinguish models of the same type, in order of preference. */
 static const char *const model_details[] = {"model_filename", "model_size", "size", NULL};
 
-/* Markdown leaves out a setting that has its default, and an older build one that it lacks. The
- * defaults of flash_attn, use_mmap and n_gpu_layers have changed, so those stay unknown. */
+/* Markdown omits a setting that has its default value, and older builds omit settings that they
+ * lack. flash_attn, use_mmap and n_gpu_layers are not listed, because their defaults have changed
+ * between builds. */
 static const struct {
     const char *name;
     const char *value;
@@ -86,23 +88,23 @@ static void set_column(cJSON *row, const char *name, const char *text)
         cJSON_AddStringToObject(row, name, text);
 }
 
-/* Splits a cell into the columns that the groups of `pattern` capture. */
+/* Splits a cell into the columns `names`, one for each group that `pattern` captures. */
 static bool split_cell(cJSON *row, const char *cell, const char *pattern, const char *const *names,
                        GError **error)
 {
     const char *text = ra_json_get_string(row, cell);
     g_autoptr(GMatchInfo) match = ra_log_match(text ? text : "", pattern);
     if (!text || !g_match_info_matches(match))
-        return ra_fail(error, "%s: \"%s\" is not what llama-bench writes there", cell,
-                       text ? text : "");
+        return ra_fail(error, "%s: \"%s\" is not a value that llama-bench writes in this column",
+                       cell, text ? text : "");
     for (int i = 0; names[i]; i++) {
-        g_autofree char *part = ra_log_group(match, i + 1);
+        g_autofree char *part = ra_log_capture(match, i + 1);
         set_column(row, names[i], part ? part : "0");
     }
     return true;
 }
 
-static bool translate_markdown(cJSON *row, GError **error)
+static bool convert_markdown_row(cJSON *row, GError **error)
 {
     for (const RaMapping *heading = markdown_headings; heading->name; heading++) {
         g_autoptr(cJSON) cell = cJSON_DetachItemFromObjectCaseSensitive(row, heading->name);
@@ -115,18 +117,19 @@ static bool translate_markdown(cJSON *row, GError **error)
                       RA_PATH("avg_ts", "stddev_ts"), error);
 }
 
-/* Each Markdown table is followed by its build, and one file may hold tables of several. */
+/* Sets each row's build. A "build:" line follows each Markdown table, and one file may have tables
+ * from several builds. */
 static void assign_builds(const char *text, cJSON *rows)
 {
     g_autoptr(GMatchInfo) line =
         ra_log_match(text, "^ {0,9}build: ([0-9a-z]{1,40}) \\(([0-9]{1,9})\\)|"
                            "\\| {0,40}(?:pp|tg) ?[0-9][^|\n]{0,60}\\| {0,40}[-0-9in]");
     cJSON *row = rows->child;
-    for (guint waiting = 0; g_match_info_matches(line); g_match_info_next(line, NULL)) {
-        g_autofree char *commit = ra_log_group(line, 1);
-        g_autofree char *number = ra_log_group(line, 2);
-        waiting += !commit;
-        for (; commit && waiting > 0 && row; waiting--, row = row->next) {
+    for (guint rows_without_build = 0; g_match_info_matches(line); g_match_info_next(line, NULL)) {
+        g_autofree char *commit = ra_log_capture(line, 1);
+        g_autofree char *number = ra_log_capture(line, 2);
+        rows_without_build += !commit;
+        for (; commit && rows_without_build > 0 && row; rows_without_build--, row = row->next) {
             set_column(row, "build_commit", commit);
             set_column(row, "build_number", number);
         }
@@ -148,12 +151,12 @@ static const char *model_type(const cJSON *row)
     return type ? type : "";
 }
 
-/* Only the type is in all four formats, so rows are named by that. Files that share a type need a
- * detail as well. */
+/* Rows are named by model type, the only model column that all four formats have. If several model
+ * files share a type, their rows are also named by one of `model_details`. */
 typedef struct {
-    GHashTable *first_rows; /* by type */
-    GHashTable *details;    /* by type: an entry of `model_details` */
-} Models;
+    GHashTable *first_rows; /* model type to the first row of that type */
+    GHashTable *details;    /* model type to the chosen entry of `model_details` */
+} ModelIndex;
 
 static bool same_detail(const cJSON *left, const cJSON *right)
 {
@@ -164,7 +167,7 @@ static bool same_detail(const cJSON *left, const cJSON *right)
     return left == right || cJSON_Compare(left, right, true);
 }
 
-static void note_model(const Models *models, const cJSON *row)
+static void choose_model_detail(const ModelIndex *models, const cJSON *row)
 {
     const char *type = model_type(row);
     const cJSON *first = g_hash_table_lookup(models->first_rows, type);
@@ -172,8 +175,8 @@ static void note_model(const Models *models, const cJSON *row)
         g_hash_table_insert(models->first_rows, (char *)type, (cJSON *)row);
         return;
     }
-    const char *const *known = g_hash_table_lookup(models->details, type);
-    for (const char *const *detail = model_details; *detail && detail != known; detail++) {
+    const char *const *chosen = g_hash_table_lookup(models->details, type);
+    for (const char *const *detail = model_details; *detail && detail != chosen; detail++) {
         const cJSON *left = ra_json_get(first, *detail);
         const cJSON *right = ra_json_get(row, *detail);
         if (!same_detail(left, right)) {
@@ -183,12 +186,13 @@ static void note_model(const Models *models, const cJSON *row)
     }
 }
 
-static void describe_model(const Models *models, const cJSON *row, RaCells *cells, RaRun *run)
+static void set_model_fields(const ModelIndex *models, const cJSON *row, RaCells *fields,
+                             RaRun *run)
 {
     const char *type = model_type(row);
     const char *const *needed = g_hash_table_lookup(models->details, type);
     if (needed) {
-        ra_cells_set(cells, "model.", *needed, ra_json_get(row, *needed));
+        ra_cells_set(fields, "model.", *needed, ra_json_get(row, *needed));
         return;
     }
     g_autofree char *prefix = g_hash_table_size(models->first_rows) > 1
@@ -200,26 +204,26 @@ static void describe_model(const Models *models, const cJSON *row, RaCells *cell
     ra_cells_to_context(context);
 }
 
-static const RaRow *identify(const Models *models, const cJSON *row, RaRun *run)
+static const RaRow *row_for_settings(const ModelIndex *models, const cJSON *row, RaRun *run)
 {
-    g_autoptr(RaCells) cells = ra_cells_new(run);
+    g_autoptr(RaCells) fields = ra_cells_new(run);
     for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
-        ra_cells_set_text(cells, "", defaults[i].name, defaults[i].value);
+        ra_cells_set_text(fields, "", defaults[i].name, defaults[i].value);
     for (const cJSON *cell = row->child; cell; cell = cell->next) {
-        const RaMapping *column = ra_mapping_find(sections, cell->string);
-        bool is_on = false; /* a switch is true in some builds and formats, and 1 in others */
+        const RaMapping *column = ra_mapping_find(field_keys, cell->string);
+        bool is_on = false; /* builds and formats write a switch as either true or 1 */
         if (column)
-            ra_cells_set(cells, "", column->key, cell);
-        else if (g_strv_contains(no_setting, cell->string) ||
+            ra_cells_set(fields, "", column->key, cell);
+        else if (g_strv_contains(non_setting_columns, cell->string) ||
                  ra_context_role(cell->string) == RA_ROLE_INCIDENTAL)
             continue;
         else if (ra_parsed_value_truth(cell, &is_on))
-            ra_cells_set_text(cells, "settings.", cell->string, is_on ? "1" : "0");
+            ra_cells_set_text(fields, "settings.", cell->string, is_on ? "1" : "0");
         else
-            ra_cells_set(cells, "settings.", cell->string, cell);
+            ra_cells_set(fields, "settings.", cell->string, cell);
     }
-    describe_model(models, row, cells, run);
-    return ra_cells_to_row(cells, "llama-bench");
+    set_model_fields(models, row, fields, run);
+    return ra_cells_to_row(fields, "llama-bench");
 }
 
 static char *test_name(double prompt, double generated)
@@ -238,7 +242,7 @@ static bool read_number(const cJSON *row, const char *name, double *value, GErro
     return ra_fail_at(error, "%s", name);
 }
 
-static bool read_row(const Models *models, const cJSON *row, RaRun *run, GError **error)
+static bool read_row(const ModelIndex *models, const cJSON *row, RaRun *run, GError **error)
 {
     double prompt = 0;
     double generated = 0;
@@ -248,13 +252,14 @@ static bool read_row(const Models *models, const cJSON *row, RaRun *run, GError 
         return false;
     g_autofree char *test = test_name(prompt, generated);
     const RaQuantityInfo info = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
-    RaQuantity *quantity = ra_measure(run, identify(models, row, run), RA_PATH(test), info, error);
+    RaQuantity *quantity =
+        ra_measure(run, row_for_settings(models, row, run), RA_PATH(test), info, error);
     if (!quantity)
         return false;
 
-    g_autoptr(GArray) samples = ra_measure_samples(ra_json_get(row, "samples_ts"));
-    RaLaunch *launch = ra_measure_launch(quantity, speed, samples);
-    /* One repetition is printed with a deviation of 0, which says nothing about the noise. */
+    g_autoptr(GArray) samples = ra_samples_from_json(ra_json_get(row, "samples_ts"));
+    RaLaunch *launch = ra_measure_add_launch(quantity, speed, samples);
+    /* llama-bench prints a deviation of 0 for a single repetition, so treat 0 as unknown. */
     double sd = ra_json_get_number(row, "stddev_ts");
     if (!launch->samples && isfinite(sd) && sd > 0)
         launch->within.sd = sd;
@@ -266,7 +271,7 @@ static bool read_row(const Models *models, const cJSON *row, RaRun *run, GError 
 
 static bool read_table(RaSource *source, RaRun *run, GError **error)
 {
-    g_autoptr(cJSON) rows = ra_lookup_records(source, error);
+    g_autoptr(cJSON) rows = ra_collect_records(source, error);
     if (!rows)
         return false;
     if (ra_source_syntax(source) == RA_SYNTAX_MARKDOWN)
@@ -274,15 +279,17 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
 
     g_autoptr(GHashTable) first_rows = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) details = g_hash_table_new(g_str_hash, g_str_equal);
-    const Models models = {first_rows, details};
+    const ModelIndex models = {first_rows, details};
     guint number = 1;
     for (cJSON *row = rows->child; row; row = row->next, number++) {
-        if (!ra_json_get(row, "n_prompt") && !translate_markdown(row, error))
+        if (!ra_json_get(row, "n_prompt") && !convert_markdown_row(row, error))
             return ra_fail_at(error, "row %u", number);
         if (!*model_type(row) && *model_type(rows->child))
-            return ra_fail(error, "row %u: it names no model. Is it a row of totals?", number);
+            return ra_fail(
+                error, "row %u: the model column is empty. If this is a row of totals, remove it",
+                number);
         drop_directory(row);
-        note_model(&models, row);
+        choose_model_detail(&models, row);
     }
     number = 1;
     for (const cJSON *row = rows->child; row; row = row->next, number++)
@@ -294,8 +301,8 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
 static bool recognises(const RaSource *source)
 {
     const cJSON *row = ra_source_first(source);
-    return ra_lookup_all(row, RA_PATH("n_prompt", "n_gen", "avg_ts")) ||
-           ra_lookup_all(row, RA_PATH("model", "test", "t/s"));
+    return ra_has_members(row, RA_PATH("n_prompt", "n_gen", "avg_ts")) ||
+           ra_has_members(row, RA_PATH("model", "test", "t/s"));
 }
 
 const RaFormat ra_format_llama_bench = {"llama-bench", recognises, read_table};

@@ -1,4 +1,4 @@
-/* mlperf_log_summary.txt, as MLPerf Inference's load generator writes it. */
+/* Reads mlperf_log_summary.txt, which MLPerf Inference's load generator writes. */
 #include "formats/format.h"
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
@@ -8,22 +8,23 @@
 
 #define TITLE "MLPerf Results Summary"
 #define LINE(label) "(?i)^ {0,9}" label " {0,40}: {0,9}"
-#define RATE(label) LINE(label) RA_LOG_IF_READABLE(RA_LOG_NUMBER " *$")
+#define RATE(label) LINE(label) RA_LOG_OPTIONAL(RA_LOG_NUMBER " *$")
 #define TIME(label) RATE(label " \\(ns\\)")
 #define SETTING(name) LINE(name "(?: \\([a-z]+\\))?") "(.+)"
 #define PERCENTILE(rank) #rank "(?:\\.0+)?(?:th)? percentile "
 
 typedef struct {
-    const char *scenarios;
+    const char *scenarios; /* space-separated globs */
     bool required;
     const char *name;
     const char *pattern;
     const char *unit;
-} Figure;
+} Metric;
 
-/* What each scenario is scored or bounded by, and the means. Offline latencies are only places in
- * a queue, and a minimum or maximum is one query's luck. */
-static const Figure figures[] = {
+/* Each scenario's score, its latency constraints and the mean latencies. Offline latencies are not
+ * read, since they only reflect queue position. Nor are minima and maxima, since each depends on a
+ * single query. */
+static const Metric metrics[] = {
     {"Offline", true, "samples_per_second", RATE("Samples per second"), "samples/s"},
     {"Offline", false, "tokens_per_second", RATE("Tokens per second"), "tokens/s"},
     {"Server", true, "scheduled_samples_per_second", RATE("Scheduled samples per second"),
@@ -41,7 +42,7 @@ static const Figure figures[] = {
     {"Server", false, "p99_tpot_ns", TIME(PERCENTILE(99) "time (?:to|per) output token"), "ns"},
 };
 
-static const RaLogField fields[] = {
+static const RaLogField field_patterns[] = {
     {"workload.scenario", SETTING("scenario")},
     {"workload.mode", SETTING("mode")},
     {"workload.performance_sample_count", SETTING("performance_sample_count")},
@@ -63,8 +64,8 @@ static const RaLogField fields[] = {
 static void read_context(const char *text, const char *scenario, RaRun *run)
 {
     g_autoptr(RaCells) context = ra_cells_new(run);
-    ra_log_read_fields(text, fields, context);
-    /* It is the load on a server. Elsewhere it only sizes the test. */
+    ra_log_read_fields(text, field_patterns, context);
+    /* In the Server scenario target_qps is the load. In the others it only sizes the test. */
     g_autofree char *target = ra_log_find(text, SETTING("target_qps"));
     ra_cells_set_text(context, g_str_equal(scenario, "Server") ? "workload." : "settings.",
                       "target_qps", target);
@@ -74,41 +75,42 @@ static void read_context(const char *text, const char *scenario, RaRun *run)
 static void read_validity(const char *text, RaRun *run)
 {
     g_autofree char *result = ra_log_find(text, LINE("Result is") "(.{1,40})");
-    g_autofree char *unmet = ra_log_find(text, "^ {0,9}(.{1,60} satisfied ?: NO)");
+    g_autofree char *unmet_constraint = ra_log_find(text, "^ {0,9}(.{1,60} satisfied ?: NO)");
     g_autofree char *errors = ra_log_find(text, "^ {0,9}([0-9]{1,20} ERRORS? encountered)");
     if (result && !g_str_equal(result, "VALID"))
-        ra_measure_failed(run, NULL, "the result is %s%s%s", result, unmet ? ". " : "",
-                          unmet ? unmet : "");
+        ra_measure_failed(run, NULL, "the result is %s%s%s", result, unmet_constraint ? ". " : "",
+                          unmet_constraint ? unmet_constraint : "");
     else if (errors)
         ra_measure_failed(run, NULL, "the summary reports %s", errors);
     else if (!result || !strstr(text, "No errors encountered"))
         ra_measure_failed(run, NULL, "the summary ends early, before its count of errors");
 }
 
-static void read_figure(const char *text, const Figure *figure, RaRun *run)
+static void read_metric(const char *text, const Metric *metric, RaRun *run)
 {
-    RaKind kind = g_str_equal(figure->unit, "ns") ? RA_KIND_LATENCY : RA_KIND_THROUGHPUT;
+    RaKind kind = g_str_equal(metric->unit, "ns") ? RA_KIND_LATENCY : RA_KIND_THROUGHPUT;
     const RaLogValue wanted = {
-        {figure->name}, figure->pattern, {.kind = kind, .unit = figure->unit}};
-    if (ra_log_read_figure(text, &wanted, run) ? isnan(ra_run_find(run, NULL, figure->name)->value)
-                                               : figure->required)
-        ra_measure_failed(run, figure->name, "the summary has no number for it");
+        {metric->name}, metric->pattern, {.kind = kind, .unit = metric->unit}};
+    if (ra_log_read_value(text, &wanted, run) ? isnan(ra_run_find(run, NULL, metric->name)->value)
+                                              : metric->required)
+        ra_measure_failed(run, metric->name, "the summary has no number for this metric");
 }
 
 static bool read_summary(RaSource *source, RaRun *run, GError **error)
 {
     g_autofree char *text = ra_log_text(source);
     if (ra_log_count(text, TITLE) > 1)
-        return ra_fail(error, "holds several MLPerf summaries. Save each in a file of its own");
+        return ra_fail(error,
+                       "contains several MLPerf summaries. Save each summary in a separate file");
     g_autofree char *scenario = ra_log_find(text, LINE("Scenario") "(.{1,40})");
     if (!scenario || !ra_lookup_globs("Offline Server Single*Stream Multi*Stream", scenario))
         return ra_fail(error, "Scenario: expected Offline, Server, SingleStream or MultiStream");
 
     read_context(text, scenario, run);
     read_validity(text, run);
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        if (ra_lookup_globs(figures[i].scenarios, scenario))
-            read_figure(text, &figures[i], run);
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
+        if (ra_lookup_globs(metrics[i].scenarios, scenario))
+            read_metric(text, &metrics[i], run);
     return true;
 }
 

@@ -1,14 +1,14 @@
-/* The benchmarks of vLLM and SGLang, which share an ancestor: one flat record for each launch, with
- * its settings and its results side by side. */
+/* Code shared by the readers for vLLM's and SGLang's serving benchmarks. Both write one flat record
+ * for each launch, with settings and results mixed together. */
 #pragma once
 
 #include "readers/common/cells.h"
 
-/* Sets the fields that identify the launch in `record`. `columns` are the producer's own, besides
- * those that the two have in common. */
-void ra_serving_identify(const cJSON *record, const RaMapping *columns, RaCells *cells);
+/* Sets the fields that identify the launch in `record`. `columns` lists the members that are
+ * specific to one benchmark. The members common to both are always read. */
+void ra_serving_set_fields(const cJSON *record, const RaMapping *columns, RaCells *fields);
 
-/* How many of the record's requests failed, as far as it shows. */
+/* Returns the number of failed requests that the record shows. */
 double ra_serving_failed_requests(const cJSON *record);
 
 /* Adds the record's results, and its failure if it has one, as a launch of `row`. */

@@ -1,10 +1,10 @@
-/* SGLang's bench_serving, which appends a line for each launch. */
+/* Reads the output of SGLang's bench_serving, which appends one JSON line for each launch. */
 #include "formats/format.h"
 #include "readers/common/measure.h"
 #include "readers/speed/serving.h"
 
-/* The number of prompts is not recorded, so the number completed stands in for it: a launch that
- * lost requests then lines up with no whole one. */
+/* SGLang does not record the number of prompts, so the number of completed requests is used as the
+ * workload. A launch that lost requests then never matches a complete launch. */
 static const RaMapping columns[] = {
     {"completed", "workload.completed"},
     {"sharegpt_output_len", "workload.sharegpt_output_len"},
@@ -28,16 +28,16 @@ static const RaMapping columns[] = {
 
 static bool is_launch(const cJSON *record)
 {
-    return ra_lookup_all(record, RA_PATH("backend", "completed", "median_e2e_latency_ms"));
+    return ra_has_members(record, RA_PATH("backend", "completed", "median_e2e_latency_ms"));
 }
 
 static bool read_launch(const cJSON *record, void *run, GError **error)
 {
     if (!is_launch(record))
-        return ra_fail(error, "not a result of SGLang's bench_serving, though the first record is");
-    g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_serving_identify(record, columns, cells);
-    return ra_serving_read(record, ra_cells_to_row(cells, "serving"), run, error);
+        return ra_fail(error, "expected an SGLang bench_serving result, like the first record");
+    g_autoptr(RaCells) fields = ra_cells_new(run);
+    ra_serving_set_fields(record, columns, fields);
+    return ra_serving_read(record, ra_cells_to_row(fields, "serving"), run, error);
 }
 
 static bool read_launches(RaSource *source, RaRun *run, GError **error)

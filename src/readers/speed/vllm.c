@@ -1,4 +1,5 @@
-/* vllm bench serve, throughput and latency, and the scripts that came before them. */
+/* Reads the results of vllm bench serve, throughput and latency, and of the older benchmark scripts
+ * that those commands replaced. */
 #include "base/number.h"
 #include "formats/format.h"
 #include "readers/common/measure.h"
@@ -25,8 +26,8 @@ static void read_start(const cJSON *record, RaRun *run)
     double duration = ra_json_get_number(record, "duration");
     if (!date || !(duration >= 0 && duration < 1e7))
         return;
-    g_autoptr(GTimeZone) unknown = g_time_zone_new_utc();
-    g_autoptr(GDateTime) end = g_date_time_new_from_iso8601(g_strdelimit(date, "-", 'T'), unknown);
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) end = g_date_time_new_from_iso8601(g_strdelimit(date, "-", 'T'), utc);
     g_autoptr(GDateTime) start = end ? g_date_time_add_seconds(end, -duration) : NULL;
     g_autofree char *text = start ? g_date_time_format(start, "%Y-%m-%dT%H:%M:%S") : NULL;
     ra_measure_started(run, text);
@@ -34,29 +35,30 @@ static void read_start(const cJSON *record, RaRun *run)
 
 static bool read_serve(const cJSON *record, RaRun *run, GError **error)
 {
-    g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_serving_identify(record, serve_columns, cells);
-    /* The only trace of the data set. Releases count a token more or less, hence the rounding. */
-    double length =
+    g_autoptr(RaCells) fields = ra_cells_new(run);
+    ra_serving_set_fields(record, serve_columns, fields);
+    /* Prompt length is the record's only sign of which data set was used. It is rounded to two
+     * digits because releases differ by a token in how they count. */
+    double tokens_per_prompt =
         ra_json_get_number(record, "total_input_tokens") / ra_json_get_number(record, "completed");
-    if (isfinite(length) && ra_serving_failed_requests(record) == 0)
-        ra_cells_set_text(cells, "workload.", "tokens_per_prompt",
-                          ra_number_exact(ra_number_round(length, 2)).text);
+    if (isfinite(tokens_per_prompt) && ra_serving_failed_requests(record) == 0)
+        ra_cells_set_text(fields, "workload.", "tokens_per_prompt",
+                          ra_number_exact(ra_number_round(tokens_per_prompt, 2)).text);
     read_start(record, run);
-    return ra_serving_read(record, ra_cells_to_row(cells, "serving"), run, error);
+    return ra_serving_read(record, ra_cells_to_row(fields, "serving"), run, error);
 }
 
 static bool read_throughput(const cJSON *record, RaRun *run, GError **error)
 {
-    g_autoptr(RaCells) cells = ra_cells_new(run);
-    ra_cells_map(cells, "", throughput_columns, record);
+    g_autoptr(RaCells) fields = ra_cells_new(run);
+    ra_cells_map(fields, "", throughput_columns, record);
     const RaQuantityInfo info = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
-    RaQuantity *quantity = ra_measure(run, ra_cells_to_row(cells, "vllm throughput"),
+    RaQuantity *quantity = ra_measure(run, ra_cells_to_row(fields, "vllm throughput"),
                                       RA_PATH("tokens_per_second"), info, error);
     if (!quantity)
         return false;
     double speed = ra_json_get_number(record, "tokens_per_second");
-    ra_measure_launch(quantity, speed, NULL);
+    ra_measure_add_launch(quantity, speed, NULL);
     if (speed <= 0)
         ra_measure_failed(run, quantity->base_name, "no tokens were processed");
     return true;
@@ -66,17 +68,17 @@ static bool read_latency(const cJSON *record, RaRun *run, GError **error)
 {
     const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "s"};
     RaQuantity *mean = ra_measure(run, NULL, RA_PATH("avg_latency"), info, error);
-    RaQuantity *tail = mean ? ra_measure(run, NULL, RA_PATH("p99_latency"), info, error) : NULL;
-    if (!tail)
+    RaQuantity *p99 = mean ? ra_measure(run, NULL, RA_PATH("p99_latency"), info, error) : NULL;
+    if (!p99)
         return false;
-    g_autoptr(GArray) samples = ra_measure_samples(ra_json_get(record, "latencies"));
-    ra_measure_launch(mean, ra_json_get_number(record, "avg_latency"), samples);
-    ra_measure_launch(tail, ra_json_get_number(ra_json_get(record, "percentiles"), "99"), NULL);
+    g_autoptr(GArray) samples = ra_samples_from_json(ra_json_get(record, "latencies"));
+    ra_measure_add_launch(mean, ra_json_get_number(record, "avg_latency"), samples);
+    ra_measure_add_launch(p99, ra_json_get_number(ra_json_get(record, "percentiles"), "99"), NULL);
     return true;
 }
 
 typedef struct {
-    const char *members[6]; /* that every record of it has */
+    const char *members[6]; /* members that every record of this benchmark has */
     bool (*read)(const cJSON *record, RaRun *run, GError **error);
 } Benchmark;
 
@@ -91,7 +93,7 @@ static const Benchmark benchmarks[] = {
 static const Benchmark *find_benchmark(const cJSON *record)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++)
-        if (ra_lookup_all(record, benchmarks[i].members))
+        if (ra_has_members(record, benchmarks[i].members))
             return &benchmarks[i];
     return NULL;
 }
@@ -99,9 +101,8 @@ static const Benchmark *find_benchmark(const cJSON *record)
 static bool read_launch(const cJSON *record, void *run, GError **error)
 {
     const Benchmark *benchmark = find_benchmark(record);
-    return benchmark
-               ? benchmark->read(record, run, error)
-               : ra_fail(error, "not a result of vLLM's benchmarks, though the first record is");
+    return benchmark ? benchmark->read(record, run, error)
+                     : ra_fail(error, "expected a vLLM benchmark result, like the first record");
 }
 
 static bool read_launches(RaSource *source, RaRun *run, GError **error)
