@@ -1,4 +1,4 @@
-/* reproaudit-plugin-command: times any program, or has its output read as results. */
+/* reproaudit-plugin-command: runs any program, and times it or reads its output as results. */
 #include "base/os/tail.h"
 #include "plugins/tool.h"
 
@@ -21,18 +21,18 @@ static void clear_job(Job *job)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
 
-/* A path that holds also for a command that starts in the launch's folder. */
-static char *anchored(const Job *job, const char *path)
+/* Makes `path` absolute if the command will start in the launch's folder. */
+static char *resolve_path(const Job *job, const char *path)
 {
     return path && job->in_folder && g_file_test(path, G_FILE_TEST_EXISTS)
                ? g_canonicalize_filename(path, NULL)
                : g_strdup(path);
 }
 
-static bool expand(const RaRequest *request, const Job *job, GError **error)
+static bool expand_placeholders(const RaRequest *request, const Job *job, GError **error)
 {
-    g_autofree char *model = anchored(job, request->model);
-    g_autofree char *reference = anchored(job, request->reference);
+    g_autofree char *model = resolve_path(job, request->model);
+    g_autofree char *reference = resolve_path(job, request->reference);
     const RaPlaceholder placeholders[] = {
         {"{model}", model},
         {"{reference}", reference},
@@ -47,52 +47,55 @@ static bool expand(const RaRequest *request, const Job *job, GError **error)
     return ra_command_expand(job->command, placeholders, error);
 }
 
-/* Or every arm and side would measure the same thing, under the name of its own model. */
+/* If the command ignored the model, every arm would measure the same thing but be reported under a
+ * different model's name. */
 static bool check_model_is_used(const RaRequest *request, const Job *job, GError **error)
 {
     bool is_used = g_strcmp0(request->model, request->reference) == 0 || request->endpoint.url;
     for (char **word = (char **)job->command->pdata; *word; word++)
         is_used |= strstr(*word, "{model}") != NULL;
     return is_used ||
-           ra_fail(error, "command: the plan has several models, but this has no {model}");
+           ra_fail(error,
+                   "command: the plan has several models, but the command does not use {model}");
 }
 
 static bool read_job(const RaRequest *request, Job *job, GError **error)
 {
     const cJSON *settings = request->settings;
     const char *output = NULL;
-    bool expands = true;
+    bool uses_placeholders = true;
     job->command = ra_command_new(NULL);
     job->is_timed = !ra_json_get(settings, "output");
     if (!ra_command_add_setting(job->command, settings, "command", error) ||
         !ra_json_read_text(settings, "output", &output, error) ||
         !ra_json_read_switch(settings, "timed", &job->is_timed, error) ||
         !ra_json_read_switch(settings, "in_folder", &job->in_folder, error) ||
-        !ra_json_read_switch(settings, "placeholders", &expands, error))
+        !ra_json_read_switch(settings, "placeholders", &uses_placeholders, error))
         return false;
     if (!job->command->pdata[0])
         return ra_fail(error, "command: expected a list of words, such as [\"./bench\", \"-n\"]");
     if (!output && !job->is_timed)
         return ra_fail(error, "a command that is not timed needs an \"output\"");
-    /* Anywhere else, a file left by an earlier launch could pass for this one's. */
+    /* Outside the launch's folder, a stale file could be mistaken for this launch's output. */
     if (output && (strchr(output, '/') || *output == '.'))
         return ra_fail(error, "output: expected \"stdout\", or a plain name for a file in the "
                               "launch's own folder. Give the command {output} as its path");
     job->is_stdout = g_strcmp0(output, "stdout") == 0;
     job->output = output ? g_build_filename(request->folder, output, NULL) : NULL;
-    return !expands || (check_model_is_used(request, job, error) && expand(request, job, error));
+    return !uses_placeholders ||
+           (check_model_is_used(request, job, error) && expand_placeholders(request, job, error));
 }
 
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(Job) job = {0};
-    g_autoptr(GPtrArray) keys =
-        g_ptr_array_new_with_free_func(g_free); /* read only to check them */
-    if (!read_job(request, &job, error) || !ra_answer_program(answer, job.command, error))
+    /* Read here only to validate them before the first launch. */
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    if (!read_job(request, &job, error) || !ra_answer_add_program(answer, job.command, error))
         return false;
-    ra_answer_command(answer, "commands", job.command);
-    return ra_answer_inputs(answer, "software", request->settings, "code", error) &&
-           ra_answer_inputs(answer, "workload", request->settings, "data", error) &&
+    ra_answer_add_command(answer, "commands", job.command);
+    return ra_answer_add_inputs(answer, "software", request->settings, "code", error) &&
+           ra_answer_add_inputs(answer, "workload", request->settings, "data", error) &&
            ra_json_read_words(request->settings, "keys", keys, error);
 }
 
@@ -116,7 +119,7 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     if (!ra_tool_run(request, job.command, job.is_stdout ? job.output : NULL, &usage, error))
         return ra_tail_quote(request->log, error);
     if (job.output)
-        ra_answer_file(answer, job.output);
+        ra_answer_add_file(answer, job.output);
     cJSON_AddItemToObject(answer, "keys",
                           cJSON_Duplicate(ra_json_get(request->settings, "keys"), true));
     if (job.is_timed) {
@@ -138,5 +141,5 @@ int main(int argc, G_GNUC_UNUSED char **argv)
         .describe = describe,
         .launch = launch,
     };
-    return ra_plugin_serve(&plugin, argc);
+    return ra_plugin_main(&plugin, argc);
 }

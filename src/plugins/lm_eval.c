@@ -1,4 +1,5 @@
-/* reproaudit-plugin-lm-eval: tasks of lm-evaluation-harness, with each item's outcome. */
+/* reproaudit-plugin-lm-eval: runs tasks of lm-evaluation-harness and records each item's
+ * outcome. */
 #include "base/json/print.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -8,7 +9,7 @@
 
 #define OUTPUT_NAME "lm-eval"
 
-/* The harness's backends for a server, of which the first is the default. */
+/* The harness's backends that use a server. The first is the default. */
 static const char *const server_backends[] = {"local-completions", "local-chat-completions", NULL};
 static const char *const server_paths[] = {"/completions", "/chat/completions"};
 
@@ -32,7 +33,8 @@ static bool add_endpoint(const RaRequest *request, const char *backend, cJSON *a
     cJSON_AddStringToObject(arguments, "base_url", url);
     if (index > 0 || ra_json_get(arguments, "tokenizer"))
         return true;
-    /* It would look for a tokenizer on the hub under the served name. A GGUF file is none. */
+    /* By default the harness looks up a tokenizer on the Hugging Face hub by the served name. Use
+     * the model's path instead, or no tokenizer if the model is a single file such as a GGUF. */
     if (g_file_test(request->model, G_FILE_TEST_IS_REGULAR)) {
         add_default(arguments, "tokenizer_backend", cJSON_CreateNull());
         add_default(arguments, "tokenized_requests", cJSON_CreateFalse());
@@ -55,24 +57,24 @@ static bool add_model(const RaRequest *request, GPtrArray *command, GError **err
         return ra_fail(error, "model_args: expected an object, such as {\"dtype\": \"float32\"}");
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
         if (ra_json_get(given, reserved[i]))
-            return ra_fail(error, "model_args: %s is set by the plugin, from the plan",
+            return ra_fail(error, "model_args: %s is set by the plugin. Remove it from model_args",
                            reserved[i]);
     g_autoptr(cJSON) arguments = given ? cJSON_Duplicate(given, true) : cJSON_CreateObject();
     if (!request->endpoint.api_url)
         cJSON_AddStringToObject(arguments, "pretrained", request->model);
     else if (!add_endpoint(request, backend, arguments, error))
         return false;
-    /* As JSON, in which a comma in a path stays a comma. */
+    /* Pass JSON, because the key=value form would split a path at a comma. */
     g_autofree char *json = ra_json_canonical(arguments);
     ra_command_add(command, "--model", backend, "--model_args", json, NULL);
     return true;
 }
 
-static bool add_count(const cJSON *settings, const char *key, guint least, const char *flag,
+static bool add_count(const cJSON *settings, const char *key, guint min, const char *flag,
                       GPtrArray *command, GError **error)
 {
     guint count = 0;
-    if (!ra_json_read_count(settings, key, least, G_MAXINT, &count, error))
+    if (!ra_json_read_count(settings, key, min, G_MAXINT, &count, error))
         return false;
     if (ra_json_get(settings, key))
         ra_command_add(command, flag, ra_number_exact(count).text, NULL);
@@ -98,7 +100,7 @@ static bool add_tasks(const cJSON *settings, GPtrArray *command, GError **error)
 
 static GPtrArray *build_command(const RaRequest *request, const char *output, GError **error)
 {
-    /* With --use_cache a rerun would only read the first run's replies. */
+    /* --use-cache is rejected because a rerun would only read the first run's cached replies. */
     static const char *const reserved[] = {
         "--model", "-M", "--model-args",  "-a", "--tasks",     "-t", "--output-path",  "-o",
         "--limit", "-L", "--num-fewshot", "-f", "--use-cache", "-c", "--include-path", "--seed",
@@ -119,14 +121,14 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_autofree char *output = g_build_filename(request->folder, OUTPUT_NAME, NULL);
     g_autoptr(GPtrArray) command = build_command(request, output, error);
-    if (!command || !ra_answer_program(answer, command, error))
+    if (!command || !ra_answer_add_program(answer, command, error))
         return false;
-    ra_answer_command(answer, "commands", command);
+    ra_answer_add_command(answer, "commands", command);
     const char *tasks = ra_json_get_string(request->settings, "include_path");
     if (tasks)
-        ra_answer_input(answer, "workload", "include_path", tasks);
-    return ra_answer_inputs(answer, "software", request->settings, "code", error) &&
-           ra_answer_inputs(answer, "workload", request->settings, "data", error);
+        ra_answer_add_input(answer, "workload", "include_path", tasks);
+    return ra_answer_add_inputs(answer, "software", request->settings, "code", error) &&
+           ra_answer_add_inputs(answer, "workload", request->settings, "data", error);
 }
 
 /* The harness writes results_TIME.json and samples_TASK_TIME.jsonl into a folder for the model. */
@@ -143,30 +145,34 @@ static char *find_results(const char *output, GError **error)
     return NULL;
 }
 
-/* It only warns, and exits with 0, if it cannot write one. */
-static bool name_files(const char *results, cJSON *answer, GError **error)
+/* Adds the results file and each task's samples file to the answer. Checks that every samples file
+ * exists, because the harness only warns and exits with 0 if it cannot write one. */
+static bool add_result_files(const char *results, cJSON *answer, GError **error)
 {
     g_autofree char *text = ra_text_read(results, NULL, error);
     g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
     if (!document)
         return ra_fail_at(error, "%s", results);
-    ra_answer_file(answer, results);
+    ra_answer_add_file(answer, results);
     g_autofree char *folder = g_path_get_dirname(results);
-    const char *time = strrchr(results, '/') + strlen("/results_");
+    /* "TIME.json". A samples file's name ends in "TIME.jsonl". */
+    const char *suffix = strrchr(results, '/') + strlen("/results_");
     const cJSON *tasks = ra_json_get(document, "configs");
     if (!cJSON_IsObject(tasks) || !tasks->child)
-        return ra_fail(error, "%s: it lists no task", results);
+        return ra_fail(error, "%s: the file lists no task", results);
     for (const cJSON *task = tasks->child; task; task = task->next) {
-        g_autofree char *samples = g_strdup_printf("%s/samples_%s_%sl", folder, task->string, time);
+        g_autofree char *samples =
+            g_strdup_printf("%s/samples_%s_%sl", folder, task->string, suffix);
         if (!g_file_test(samples, G_FILE_TEST_IS_REGULAR))
             return ra_fail(error, "lm-eval wrote no samples for %s", task->string);
-        ra_answer_file(answer, samples);
+        ra_answer_add_file(answer, samples);
     }
     return true;
 }
 
-/* The harness sends OPENAI_API_KEY to any server, so it is the plan's key or none. */
-static void hand_over_key(const RaEndpoint *endpoint)
+/* The harness sends OPENAI_API_KEY to any server. Set it to the plan's key or unset it, so that an
+ * unrelated key is never sent. */
+static void set_api_key(const RaEndpoint *endpoint)
 {
     g_autofree char *key = g_strdup(endpoint->key_env ? g_getenv(endpoint->key_env) : NULL);
     if (key)
@@ -180,17 +186,17 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     g_autofree char *output = g_build_filename(request->folder, OUTPUT_NAME, NULL);
     g_autoptr(GPtrArray) command = build_command(request, output, error);
     if (request->endpoint.api_url)
-        hand_over_key(&request->endpoint);
+        set_api_key(&request->endpoint);
     if (!command || !ra_tool_run(request, command, NULL, NULL, error))
         return false;
     g_autofree char *results = find_results(output, error);
     if (!results)
         return false;
-    /* In place of the one in the results, whose port differs by launch. */
+    /* Override the URL in the results file, because its port differs between launches. */
     if (request->endpoint.api_url)
         cJSON_AddStringToObject(ra_answer_object(answer, "settings"), "base_url", "{api_url}");
     cJSON_AddStringToObject(ra_answer_object(answer, "logs"), "lm_eval", results);
-    return name_files(results, answer, error);
+    return add_result_files(results, answer, error);
 }
 
 int main(int argc, G_GNUC_UNUSED char **argv)
@@ -204,5 +210,5 @@ int main(int argc, G_GNUC_UNUSED char **argv)
         .describe = describe,
         .launch = launch,
     };
-    return ra_plugin_serve(&plugin, argc);
+    return ra_plugin_main(&plugin, argc);
 }

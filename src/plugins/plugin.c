@@ -17,7 +17,7 @@ cJSON *ra_answer_list(cJSON *answer, const char *key)
     return list ? list : cJSON_AddArrayToObject(answer, key);
 }
 
-void ra_answer_take_members(cJSON *answer, cJSON *object)
+void ra_answer_move_members(cJSON *answer, cJSON *object)
 {
     while (object->child) {
         cJSON *member = cJSON_DetachItemViaPointer(object, object->child);
@@ -25,46 +25,46 @@ void ra_answer_take_members(cJSON *answer, cJSON *object)
     }
 }
 
-void ra_answer_input(cJSON *answer, const char *section, const char *name, const char *path)
+void ra_answer_add_input(cJSON *answer, const char *section, const char *name, const char *path)
 {
     cJSON *inputs = ra_answer_object(ra_answer_object(answer, "inputs"), section);
     if (!ra_json_get(inputs, name))
         cJSON_AddStringToObject(inputs, name, path);
 }
 
-bool ra_answer_inputs(cJSON *answer, const char *section, const cJSON *settings, const char *key,
-                      GError **error)
+bool ra_answer_add_inputs(cJSON *answer, const char *section, const cJSON *settings,
+                          const char *key, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (!ra_json_read_words(settings, key, paths, error))
         return false;
-    /* By position, so that the sides of a gate line up whatever their files are called. */
+    /* Name inputs by position, so that base and head match even if their file names differ. */
     for (guint i = 0; i < paths->len; i++) {
         g_autofree char *name = g_strdup_printf("%s_%u", key, i + 1);
-        ra_answer_input(answer, section, name, paths->pdata[i]);
+        ra_answer_add_input(answer, section, name, paths->pdata[i]);
     }
     return true;
 }
 
-void ra_answer_command(cJSON *answer, const char *key, const GPtrArray *words)
+void ra_answer_add_command(cJSON *answer, const char *key, const GPtrArray *words)
 {
     const char *const *strings = (const char *const *)words->pdata;
     cJSON_AddItemToArray(ra_answer_list(answer, key),
                          cJSON_CreateStringArray(strings, (int)g_strv_length((char **)strings)));
 }
 
-void ra_answer_file(cJSON *answer, const char *path)
+void ra_answer_add_file(cJSON *answer, const char *path)
 {
     cJSON_AddItemToArray(ra_answer_list(answer, "files"), cJSON_CreateString(path));
 }
 
-bool ra_answer_retry(cJSON *answer)
+bool ra_answer_fail_retryable(cJSON *answer)
 {
     cJSON_AddTrueToObject(answer, "retry");
     return false;
 }
 
-static void state_capabilities(const RaPlugin *plugin, cJSON *answer)
+static void add_capabilities(const RaPlugin *plugin, cJSON *answer)
 {
     const char *const actions[] = {"describe", "launch", "prepare"};
     cJSON_AddNumberToObject(answer, "protocol", RA_PROTOCOL);
@@ -85,7 +85,7 @@ static RaEndpoint read_endpoint(const cJSON *endpoint)
     };
 }
 
-static bool respond(const RaPlugin *plugin, cJSON *answer, GError **error)
+static bool handle_request(const RaPlugin *plugin, cJSON *answer, GError **error)
 {
     g_autofree char *text = ra_text_read("-", NULL, error);
     g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
@@ -93,11 +93,11 @@ static bool respond(const RaPlugin *plugin, cJSON *answer, GError **error)
         return ra_fail_at(error, "the request");
     const char *name = ra_json_get_string(document, "action");
     if (g_strcmp0(name, "capabilities") == 0) {
-        state_capabilities(plugin, answer);
+        add_capabilities(plugin, answer);
         return true;
     }
     if (ra_json_get_number(document, "protocol") != RA_PROTOCOL)
-        return ra_fail(error, "this plugin speaks only protocol %d", RA_PROTOCOL);
+        return ra_fail(error, "this plugin supports only protocol %d", RA_PROTOCOL);
     RaAction *action = g_strcmp0(name, "describe") == 0  ? plugin->describe
                        : g_strcmp0(name, "prepare") == 0 ? plugin->prepare
                        : g_strcmp0(name, "launch") == 0  ? plugin->launch
@@ -114,24 +114,26 @@ static bool respond(const RaPlugin *plugin, cJSON *answer, GError **error)
     };
     if (!action || !cJSON_IsObject(request.settings) || !request.folder || !request.log)
         return ra_fail(error, "the request needs settings, a folder, a log and a known action");
-    /* Any measurement may have a server. Only a null, which says that it has none, gets here. */
+    /* The server plugin removes "server" before it calls this plugin. The key arrives here only as
+     * null, which means no server. */
     static const char *const common[] = {"server", NULL};
     if (plugin->settings && !ra_json_check_keys(request.settings, plugin->settings, common, error))
         return ra_fail_at(error, "settings");
     return action(&request, answer, error);
 }
 
-int ra_plugin_serve(const RaPlugin *plugin, int argument_count)
+int ra_plugin_main(const RaPlugin *plugin, int argument_count)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     if (argument_count > 1) {
-        g_string_printf(out, "%s\nIt is started by reproaudit run, and takes no arguments.\n",
+        g_string_printf(out,
+                        "%s\nThis plugin is started by reproaudit run, and takes no arguments.\n",
                         plugin->summary);
         return !ra_output_write("-", out, NULL);
     }
     g_autoptr(cJSON) answer = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
-    if (!respond(plugin, answer, &error)) {
+    if (!handle_request(plugin, answer, &error)) {
         bool may_retry = ra_answer_may_retry(answer);
         cJSON_Delete(answer);
         answer = cJSON_CreateObject();

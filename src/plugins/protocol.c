@@ -13,11 +13,11 @@ bool ra_capabilities_have(const cJSON *capabilities, const char *action)
 
 bool ra_answer_check(const cJSON *answer, GError **error)
 {
-    const cJSON *complaint = ra_json_get(answer, "error");
-    if (!complaint || cJSON_IsNull(complaint))
+    const cJSON *message = ra_json_get(answer, "error");
+    if (!message || cJSON_IsNull(message))
         return true;
-    g_autofree char *json = ra_json_canonical(complaint);
-    return ra_fail(error, "%s", cJSON_IsString(complaint) ? complaint->valuestring : json);
+    g_autofree char *json = ra_json_canonical(message);
+    return ra_fail(error, "%s", cJSON_IsString(message) ? message->valuestring : json);
 }
 
 bool ra_answer_may_retry(const cJSON *answer)

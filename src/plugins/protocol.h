@@ -1,4 +1,5 @@
-/* What the runner and the plugins agree on. docs/plugins.md describes it. */
+/* The parts of the plugin protocol that both the runner and the plugins use. docs/plugins.md
+ * describes the protocol. */
 #pragma once
 
 #include "base/json/json.h"
@@ -12,5 +13,5 @@ bool ra_capabilities_have(const cJSON *capabilities, const char *action);
 /* Fails with the "error" of a plugin's answer, if it has one. `answer` may be NULL. */
 bool ra_answer_check(const cJSON *answer, GError **error) RA_MUST_CHECK;
 
-/* Whether the plugin says that another try may not have that error. */
+/* Whether the answer asks for the failed launch to be retried. */
 bool ra_answer_may_retry(const cJSON *answer);

@@ -41,16 +41,17 @@ static bool expand(char **word, const RaPlaceholder *placeholders, GError **erro
     g_autoptr(GString) expanded = g_string_new(NULL);
     for (const char *at = *word; *at;) {
         const RaPlaceholder *found = placeholders;
-        while (found->mark && strncmp(at, found->mark, strlen(found->mark)) != 0)
+        while (found->name && strncmp(at, found->name, strlen(found->name)) != 0)
             found++;
-        if (!found->mark) {
+        if (!found->name) {
             g_string_append_c(expanded, *at++);
             continue;
         }
         if (!found->value)
-            return ra_fail(error, "command: the plan gives %s no value", found->mark);
+            return ra_fail(error, "command: the placeholder %s has no value in this plan",
+                           found->name);
         g_string_append(expanded, found->value);
-        at += strlen(found->mark);
+        at += strlen(found->name);
     }
     g_free(*word);
     *word = g_strdup(expanded->str);
@@ -72,12 +73,11 @@ bool ra_command_add_args(GPtrArray *command, const cJSON *settings, const char *
     if (!ra_command_add_setting(command, settings, "args", error))
         return false;
     for (char **word = (char **)command->pdata + first; *word; word++) {
-        /* llama.cpp and vLLM take _ for - in a flag. */
+        /* llama.cpp and vLLM accept _ in place of - in a flag. */
         g_autofree char *given = g_strndup(*word, strcspn(*word, "="));
         g_autofree char *flag = g_strdelimit(g_strdup(given), "_", '-');
         if (g_strv_contains(reserved, flag))
-            return ra_fail(error, "args: %s is set by the plugin, from the plan and its settings",
-                           given);
+            return ra_fail(error, "args: %s is set by the plugin. Remove it from args", given);
     }
     return true;
 }
@@ -87,17 +87,18 @@ char *ra_tool_find(const char *program, GError **error)
     char *path = g_find_program_in_path(program);
     if (!path)
         ra_fail(error,
-                strchr(program, '/') ? "%s: there is no such program"
-                                     : "%s is not on PATH. A plan's \"path\" can add its folder",
+                strchr(program, '/')
+                    ? "%s: there is no such program"
+                    : "%s is not on PATH. Install it, or add its folder to the plan's \"path\"",
                 program);
     return path;
 }
 
-bool ra_answer_program(cJSON *answer, const GPtrArray *command, GError **error)
+bool ra_answer_add_program(cJSON *answer, const GPtrArray *command, GError **error)
 {
     g_autofree char *program = ra_tool_find(command->pdata[0], error);
     if (program)
-        ra_answer_input(answer, "software", "program", program);
+        ra_answer_add_input(answer, "software", "program", program);
     return program;
 }
 
@@ -109,7 +110,7 @@ static int open_for_writing(const char *path, GError **error)
     return descriptor;
 }
 
-void ra_tool_note(const RaRequest *request, const char *format, ...)
+void ra_tool_log(const RaRequest *request, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -122,7 +123,7 @@ void ra_tool_note(const RaRequest *request, const char *format, ...)
     close(log);
 }
 
-static bool start(const char *log_path, const GPtrArray *command, const char *output, GPid *child,
+static bool spawn(const char *log_path, const GPtrArray *command, const char *output, GPid *child,
                   gint64 *started, GError **error)
 {
     const char *const *words = (const char *const *)command->pdata;
@@ -133,7 +134,7 @@ static bool start(const char *log_path, const GPtrArray *command, const char *ou
     bool ok = out >= 0 && (dprintf(log, "$ %s\n", line) > 0 ||
                            ra_fail(error, "%s: cannot write: %s", log_path, g_strerror(errno)));
     *started = g_get_monotonic_time();
-    /* With these flags GLib uses posix_spawn, which adds the least to what is timed. */
+    /* These flags make GLib use posix_spawn, which adds the least overhead to the timing. */
     ok = ok && g_spawn_async_with_pipes_and_fds(
                    NULL, words, NULL,
                    G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
@@ -147,7 +148,7 @@ static bool start(const char *log_path, const GPtrArray *command, const char *ou
 
 bool ra_tool_start(const char *log, const GPtrArray *command, GPid *child, GError **error)
 {
-    return start(log, command, NULL, child, &(gint64){0}, error);
+    return spawn(log, command, NULL, child, &(gint64){0}, error);
 }
 
 static double cpu_ms(const struct rusage *usage)
@@ -162,7 +163,7 @@ bool ra_tool_run(const RaRequest *request, const GPtrArray *command, const char 
 {
     GPid child;
     gint64 started;
-    if (!start(request->log, command, output, &child, &started, error))
+    if (!spawn(request->log, command, output, &child, &started, error))
         return false;
     int status = 0;
     if (waitpid(child, &status, 0) < 0)

@@ -1,4 +1,5 @@
-/* Three lines: a question, its answer or nothing, and a server's reply. */
+/* Fuzzes the toolcall plugin. The input is three lines: a question, its answer (or an empty line),
+ * and a server's reply. */
 #include "target.h"
 
 #include "base/json/print.h"
@@ -6,7 +7,7 @@
 #include "plugins/toolcall/score.h"
 #include "plugins/toolcall/value.h"
 
-/* What is logged of a reply must be JSON that any reader takes, however bad the reply was. */
+/* Checks that the log entry is valid JSON and valid UTF-8, however malformed the reply is. */
 static cJSON *read_reply(const char *body)
 {
     g_autoptr(cJSON) entry = cJSON_CreateObject();
@@ -15,8 +16,8 @@ static cJSON *read_reply(const char *body)
     g_assert(is_read == !error);
     g_assert(is_read || g_utf8_validate(error->message, -1, NULL));
     g_autofree char *line = ra_json_canonical(entry);
-    g_autoptr(cJSON) again = ra_json_parse(line, 1, NULL);
-    g_assert(again && g_utf8_validate(line, -1, NULL));
+    g_autoptr(cJSON) reparsed = ra_json_parse(line, 1, NULL);
+    g_assert(reparsed && g_utf8_validate(line, -1, NULL));
     return is_read ? g_steal_pointer(&entry) : NULL;
 }
 
@@ -41,10 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!entry)
         return 0;
     const cJSON *calls = ra_json_get(entry, "calls");
-    g_autoptr(GError) fault = NULL;
-    bool is_right = ra_score(item, calls, &fault);
-    g_assert(is_right == !fault);
-    if (is_right && item->expected)
+    g_autoptr(GError) reason = NULL;
+    bool is_correct = ra_calls_are_correct(item, calls, &reason);
+    g_assert(is_correct == !reason);
+    if (is_correct && item->expected)
         g_assert(cJSON_GetArraySize(calls) == cJSON_GetArraySize(item->expected));
     return 0;
 }

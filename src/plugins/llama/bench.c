@@ -1,4 +1,4 @@
-/* reproaudit-plugin-llama-bench: the speed of prompt processing and of generation. */
+/* reproaudit-plugin-llama-bench: measures the speed of prompt processing and of generation. */
 #include "base/number.h"
 #include "plugins/llama/llama.h"
 
@@ -7,36 +7,36 @@ typedef struct {
     guint generate;
     guint repetitions;
     bool has_short_names;
-} Work;
+} Job;
 
-static GPtrArray *build_command(const RaRequest *request, Work *work, GError **error)
+static GPtrArray *build_command(const RaRequest *request, Job *job, GError **error)
 {
     static const char *const reserved[] = {
         "-p", "--n-prompt", "-n", "--n-gen", "-r", "--repetitions", "-o", "--output", NULL};
-    *work = (Work){.prompt = 512, .generate = 128, .repetitions = 5};
+    *job = (Job){.prompt = 512, .generate = 128, .repetitions = 5};
     const cJSON *settings = request->settings;
-    if (!ra_json_read_count(settings, "prompt", 0, G_MAXINT, &work->prompt, error) ||
-        !ra_json_read_count(settings, "generate", 0, G_MAXINT, &work->generate, error) ||
-        !ra_json_read_count(settings, "repetitions", 1, G_MAXINT, &work->repetitions, error) ||
-        !ra_json_read_switch(settings, "short_names", &work->has_short_names, error))
+    if (!ra_json_read_count(settings, "prompt", 0, G_MAXINT, &job->prompt, error) ||
+        !ra_json_read_count(settings, "generate", 0, G_MAXINT, &job->generate, error) ||
+        !ra_json_read_count(settings, "repetitions", 1, G_MAXINT, &job->repetitions, error) ||
+        !ra_json_read_switch(settings, "short_names", &job->has_short_names, error))
         return NULL;
     g_autoptr(GPtrArray) command = ra_llama_command(request, "llama-bench", request->model, error);
     if (!command)
         return NULL;
-    ra_command_add(command, "-p", ra_number_exact(work->prompt).text, "-n",
-                   ra_number_exact(work->generate).text, "-r",
-                   ra_number_exact(work->repetitions).text, "-o", "json", NULL);
+    ra_command_add(command, "-p", ra_number_exact(job->prompt).text, "-n",
+                   ra_number_exact(job->generate).text, "-r",
+                   ra_number_exact(job->repetitions).text, "-o", "json", NULL);
     return ra_llama_add_args(command, request, reserved, error) ? g_steal_pointer(&command) : NULL;
 }
 
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
-    Work work;
-    g_autoptr(GPtrArray) command = build_command(request, &work, error);
+    Job job;
+    g_autoptr(GPtrArray) command = build_command(request, &job, error);
     if (!command)
         return false;
-    ra_answer_command(answer, "commands", command);
-    return ra_llama_name_inputs(command, request->model, answer, error);
+    ra_answer_add_command(answer, "commands", command);
+    return ra_llama_add_inputs(command, request->model, answer, error);
 }
 
 /* The quantity's name as the llama-bench reader spells it, such as pp512_tps. */
@@ -57,48 +57,48 @@ static bool check_test(const RaRun *run, const char *prefix, guint tokens, guint
         is_found = true;
         guint samples = MAX(ra_quantity_launch(quantity, 0)->within.count, 1);
         if (samples != repetitions)
-            return ra_fail(error, "%s has %u samples, and %u were asked for", test, samples,
+            return ra_fail(error, "%s has %u samples, but %u were requested", test, samples,
                            repetitions);
     }
     return is_found || tokens == 0 || ra_fail(error, "llama-bench did not measure %s", test);
 }
 
-/* As pp_tps with pp_tokens, in place of pp512_tps. */
-static bool report_short(const Work *work, const RaRun *run, cJSON *answer, GError **error)
+/* Reports pp_tps and pp_tokens in place of pp512_tps, and likewise for tg. */
+static bool report_with_short_names(const Job *job, const RaRun *run, cJSON *answer, GError **error)
 {
-    if (run->quantities->len != (guint)(work->prompt > 0) + (work->generate > 0))
+    if (run->quantities->len != (guint)(job->prompt > 0) + (job->generate > 0))
         return ra_fail(error, "with short_names, the args may not add tests");
-    ra_llama_report(run, answer);
-    ra_llama_forget_results(answer);
+    ra_llama_copy_to_answer(run, answer);
+    ra_llama_remove_results(answer);
     cJSON *results = ra_answer_object(answer, "results");
-    g_autofree char *prompt_test = test_name("pp", work->prompt);
+    g_autofree char *prompt_test = test_name("pp", job->prompt);
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
-        const RaLaunch *only = ra_quantity_launch(quantity, 0);
+        const RaLaunch *launch = ra_quantity_launch(quantity, 0);
         bool is_prompt = g_str_equal(quantity->base_name, prompt_test);
         cJSON_AddNumberToObject(results, is_prompt ? "pp_tokens" : "tg_tokens",
-                                is_prompt ? work->prompt : work->generate);
-        cJSON_AddItemToObject(results, is_prompt ? "pp_tps" : "tg_tps",
-                              only->samples
-                                  ? cJSON_CreateDoubleArray(only->samples, (int)only->within.count)
-                                  : cJSON_CreateNumber(only->value));
+                                is_prompt ? job->prompt : job->generate);
+        cJSON_AddItemToObject(
+            results, is_prompt ? "pp_tps" : "tg_tps",
+            launch->samples ? cJSON_CreateDoubleArray(launch->samples, (int)launch->within.count)
+                            : cJSON_CreateNumber(launch->value));
     }
     return true;
 }
 
 static bool launch(const RaRequest *request, cJSON *answer, GError **error)
 {
-    Work work;
-    g_autoptr(GPtrArray) command = build_command(request, &work, error);
+    Job job;
+    g_autoptr(GPtrArray) command = build_command(request, &job, error);
     g_autofree char *output = g_build_filename(request->folder, "llama-bench.json", NULL);
     g_autoptr(RaRun) run =
         command ? ra_llama_run(request, command, output, NULL, answer, error) : NULL;
-    if (!run || !check_test(run, "pp", work.prompt, work.repetitions, error) ||
-        !check_test(run, "tg", work.generate, work.repetitions, error))
+    if (!run || !check_test(run, "pp", job.prompt, job.repetitions, error) ||
+        !check_test(run, "tg", job.generate, job.repetitions, error))
         return false;
-    if (work.has_short_names)
-        return report_short(&work, run, answer, error);
-    ra_answer_file(answer, output);
+    if (job.has_short_names)
+        return report_with_short_names(&job, run, answer, error);
+    ra_answer_add_file(answer, output);
     return true;
 }
 
@@ -112,5 +112,5 @@ int main(int argc, G_GNUC_UNUSED char **argv)
         .describe = describe,
         .launch = launch,
     };
-    return ra_plugin_serve(&plugin, argc);
+    return ra_plugin_main(&plugin, argc);
 }

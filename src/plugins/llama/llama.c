@@ -32,7 +32,8 @@ bool ra_llama_add_args(GPtrArray *command, const RaRequest *request, const char 
     return ra_command_add_args(command, request->settings, (const char *const *)flags, error);
 }
 
-/* All parts of a model that is split as NAME-00001-of-00003.gguf, or the one file. */
+/* Returns the paths of all parts of a model split as NAME-00001-of-00003.gguf, or else just
+ * `model`. */
 static GPtrArray *model_parts(const char *model)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(g_free);
@@ -54,16 +55,16 @@ double ra_llama_model_bytes(const char *model)
     return bytes;
 }
 
-void ra_llama_name_parts(const char *model, const char *section, cJSON *answer)
+void ra_llama_add_model_parts(const char *model, const char *section, cJSON *answer)
 {
     g_autoptr(GPtrArray) parts = model_parts(model);
     for (guint i = 1; i < parts->len; i++) {
         g_autofree char *name = g_strdup_printf("part_%u", i + 1);
-        ra_answer_input(answer, section, name, parts->pdata[i]);
+        ra_answer_add_input(answer, section, name, parts->pdata[i]);
     }
 }
 
-static void name_libraries(const char *folder, cJSON *answer)
+static void add_libraries(const char *folder, cJSON *answer)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
@@ -72,28 +73,27 @@ static void name_libraries(const char *folder, cJSON *answer)
         g_autofree char *stem = g_strndup(name, strcspn(name, "."));
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            ra_answer_input(answer, "software", stem, path);
+            ra_answer_add_input(answer, "software", stem, path);
     }
 }
 
-bool ra_llama_name_inputs(const GPtrArray *command, const char *model, cJSON *answer,
-                          GError **error)
+bool ra_llama_add_inputs(const GPtrArray *command, const char *model, cJSON *answer, GError **error)
 {
     g_autofree char *program = ra_tool_find(command->pdata[0], error);
     if (!program)
         return false;
-    ra_answer_input(answer, "software", "program", program);
+    ra_answer_add_input(answer, "software", "program", program);
     g_autofree char *target = realpath(program, NULL);
     g_autofree char *folder = g_path_get_dirname(target ? target : program);
     g_autofree char *installed = g_canonicalize_filename("../lib", folder);
-    name_libraries(folder, answer);
-    name_libraries(installed, answer);
+    add_libraries(folder, answer);
+    add_libraries(installed, answer);
 
-    ra_llama_name_parts(model, "model", answer);
+    ra_llama_add_model_parts(model, "model", answer);
     return true;
 }
 
-static bool check_whole(const RaRun *run, cJSON *answer, GError **error)
+static bool check_no_failure(const RaRun *run, cJSON *answer, GError **error)
 {
     if (run->failures->len == 0)
         return true;
@@ -101,41 +101,41 @@ static bool check_whole(const RaRun *run, cJSON *answer, GError **error)
     if (failure.code != RA_FAILURE_ENDED_EARLY)
         return ra_fail(error, "%s", failure.reason);
     ra_fail(error, "the output ended before the result for %s", failure.measurement);
-    return ra_answer_retry(answer);
+    return ra_answer_fail_retryable(answer);
 }
 
 RaRun *ra_llama_run(const RaRequest *request, const GPtrArray *command, const char *output,
                     RaUsage *usage, cJSON *answer, GError **error)
 {
-    g_autoptr(GError) ending = NULL;
-    bool has_succeeded = ra_tool_run(request, command, output, usage, &ending);
+    g_autoptr(GError) run_error = NULL;
+    bool has_succeeded = ra_tool_run(request, command, output, usage, &run_error);
     const char *path = output && has_succeeded ? output : request->log;
     g_autoptr(RaRun) run = ra_run_load(path, &(RaReadOptions){0}, NULL);
-    if (ending) {
-        const RaFailure *complaint =
+    if (run_error) {
+        const RaFailure *failure =
             run && run->failures->len > 0 ? &g_array_index(run->failures, RaFailure, 0) : NULL;
-        if (complaint && complaint->code != RA_FAILURE_ENDED_EARLY)
-            ra_fail(error, "%s, and %s", ending->message, complaint->reason);
+        if (failure && failure->code != RA_FAILURE_ENDED_EARLY)
+            ra_fail(error, "%s, and %s", run_error->message, failure->reason);
         else
-            ra_fail(error, "%s", ending->message);
+            ra_fail(error, "%s", run_error->message);
         return NULL;
     }
     if (!run) {
-        ra_fail(error, "the output has no whole result");
-        ra_answer_retry(answer);
+        ra_fail(error, "the output has no complete result");
+        ra_answer_fail_retryable(answer);
     }
-    return run && check_whole(run, answer, error) ? g_steal_pointer(&run) : NULL;
+    return run && check_no_failure(run, answer, error) ? g_steal_pointer(&run) : NULL;
 }
 
-void ra_llama_report(const RaRun *run, cJSON *answer)
+void ra_llama_copy_to_answer(const RaRun *run, cJSON *answer)
 {
     g_autoptr(cJSON) record = ra_record_build(run);
     for (cJSON *member = record->child; member; member = member->next)
         cJSON_DeleteItemFromObjectCaseSensitive(member, "load_time_ms");
-    ra_answer_take_members(answer, record);
+    ra_answer_move_members(answer, record);
 }
 
-void ra_llama_forget_results(cJSON *answer)
+void ra_llama_remove_results(cJSON *answer)
 {
     static const char *const keys[] = {"results", "quantities", "rows", "rounds"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

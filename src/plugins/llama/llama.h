@@ -1,10 +1,10 @@
-/* What the plugins for llama.cpp's programs share. */
+/* Code shared by the plugins that run llama.cpp's programs. */
 #pragma once
 
 #include "plugins/tool.h"
 #include "record/run.h"
 
-/* A command for the "program" setting, or else `program`, on the file `model`. */
+/* Returns the command `program -m model`. The "program" setting overrides `program`. */
 GPtrArray *ra_llama_command(const RaRequest *request, const char *program, const char *model,
                             GError **error) RA_MUST_CHECK;
 
@@ -12,25 +12,27 @@ GPtrArray *ra_llama_command(const RaRequest *request, const char *program, const
 bool ra_llama_add_args(GPtrArray *command, const RaRequest *request, const char *const *reserved,
                        GError **error) RA_MUST_CHECK;
 
-/* Names as inputs the program, the libraries in which its code really is, and the model's parts. */
-bool ra_llama_name_inputs(const GPtrArray *command, const char *model, cJSON *answer,
-                          GError **error) RA_MUST_CHECK;
+/* Adds the inputs to hash: the program, its libllama and libggml libraries (which contain most of
+ * its code), and the parts of a split model. */
+bool ra_llama_add_inputs(const GPtrArray *command, const char *model, cJSON *answer,
+                         GError **error) RA_MUST_CHECK;
 
-/* Names as inputs the parts of a split model after the first. */
-void ra_llama_name_parts(const char *model, const char *section, cJSON *answer);
+/* Adds the second and later parts of a split model as inputs to hash. */
+void ra_llama_add_model_parts(const char *model, const char *section, cJSON *answer);
 
-/* The size of a model, with all its parts. */
+/* Returns the total size of a model's files. */
 double ra_llama_model_bytes(const char *model);
 
-/* Runs `command` and reads what it printed: to the file `output`, or if that is NULL to the log.
- * The programs exit with 0 after most failures, and sometimes lose the end of their output; that
- * alone is marked in `answer` as worth another try. */
+/* Runs `command` and reads its results from the file `output`, or from the log if `output` is NULL.
+ * llama.cpp's programs exit with 0 after most failures, so the output is checked too. They also
+ * sometimes lose the end of their output. Only that failure is marked in `answer` for a retry. */
 RaRun *ra_llama_run(const RaRequest *request, const GPtrArray *command, const char *output,
                     RaUsage *usage, cJSON *answer, GError **error) RA_MUST_CHECK;
 
-/* Answers with all that `run` holds but the load time of a log, which would have it launched again
- * in every round. */
-void ra_llama_report(const RaRun *run, cJSON *answer);
+/* Copies `run` into the answer, except for the load time from the log. Load time is noisy, so it
+ * would make the runner repeat the measurement in every round. */
+void ra_llama_copy_to_answer(const RaRun *run, cJSON *answer);
 
-/* Leaves only the context of that, for results under other names. */
-void ra_llama_forget_results(cJSON *answer);
+/* Removes the results from the answer and keeps the context, so that the caller can add results
+ * under other names. */
+void ra_llama_remove_results(cJSON *answer);

@@ -1,33 +1,35 @@
-/* The processes that the server plugin starts, and all that they start in turn. They stay in its
- * process group, so that the runner can end them, but a server's workers may leave it. */
+/* Supervises and stops the processes that the server plugin starts, and their descendants.
+ *
+ * Children stay in the plugin's process group, so that the runner can stop them too. A server's
+ * workers may leave the group, so descendants are found through /proc. */
 #pragma once
 
 #include "base/error.h"
 
 typedef struct {
     GPid id; /* 0 until it is started */
-    bool has_ended;
+    bool has_exited;
     int status; /* from waitpid() */
 } RaChild;
 
-/* Adopts orphans from now on, and takes note of SIGTERM and the like instead of dying. */
-void ra_children_take_charge(void);
+/* From now on, adopts orphaned descendants, and records SIGTERM and SIGINT instead of exiting. */
+void ra_children_supervise(void);
 
-/* Whether such a signal has come. */
-bool ra_children_are_interrupted(void);
+/* Whether SIGTERM or SIGINT has arrived since ra_children_supervise(). */
+bool ra_stop_was_requested(void);
 
-/* Whether it was started and has ended. It does not wait. */
-bool ra_child_has_ended(RaChild *child);
+/* Whether the child was started and has exited. Does not block. */
+bool ra_child_has_exited(RaChild *child);
 
-/* "it exited with 1" or the like. The caller frees it. */
-char *ra_child_ending(const RaChild *child);
+/* Returns text such as "it exited with 1". The caller frees it. */
+char *ra_child_describe_exit(const RaChild *child);
 
-/* Sleeps between two looks at the children. */
-void ra_children_pause(void);
+/* Sleeps for one polling interval. */
+void ra_poll_sleep(void);
 
-/* The time on a steady clock, in seconds. */
-double ra_children_clock(void);
+/* Returns the time of the monotonic clock. */
+double ra_monotonic_seconds(void);
 
-/* Sends every descendant SIGTERM, and those that are left after `seconds` SIGKILL, which is a
- * failure. Where there is no /proc it knows only of `server`, and leaves the rest to the runner. */
+/* Sends SIGTERM to every descendant. If any are left after `seconds`, sends them SIGKILL and fails.
+ * Without /proc it can signal only `server`, and the runner stops the rest. */
 bool ra_children_stop(RaChild *server, double seconds, GError **error) RA_MUST_CHECK;

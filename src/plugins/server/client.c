@@ -38,7 +38,7 @@ static bool write_request(const RaRequest *request, const RaEndpoint *endpoint, 
     return fputs(text->str, file) >= 0 && fseek(file, 0, SEEK_SET) == 0;
 }
 
-static size_t size_of(FILE *file)
+static size_t file_size(FILE *file)
 {
     struct stat status;
     return fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
@@ -46,7 +46,7 @@ static size_t size_of(FILE *file)
 
 static cJSON *read_answer(FILE *file, GError **error)
 {
-    size_t size = MIN(size_of(file), RA_MAX_TEXT_BYTES);
+    size_t size = MIN(file_size(file), RA_MAX_TEXT_BYTES);
     g_autofree char *text = g_malloc0(size + 1);
     if (fseek(file, 0, SEEK_SET) != 0 || fread(text, 1, size, file) != size ||
         !g_utf8_validate_len(text, size, NULL)) {
@@ -59,28 +59,29 @@ static cJSON *read_answer(FILE *file, GError **error)
     return ok ? g_steal_pointer(&document) : NULL;
 }
 
-/* The runner is to make the same of it as if it had started the client itself. */
-static bool relay(const RaChild *client, FILE *output, cJSON *answer, GError **error)
+/* Relays the client's answer or failure, so that the runner treats it exactly as if it had started
+ * the client itself. */
+static bool relay_answer(const RaChild *client, FILE *output, cJSON *answer, GError **error)
 {
-    g_autoptr(GError) unreadable = NULL;
-    g_autoptr(cJSON) document = read_answer(output, &unreadable);
+    g_autoptr(GError) read_error = NULL;
+    g_autoptr(cJSON) document = read_answer(output, &read_error);
     if (!ra_answer_check(document, error))
-        return ra_answer_may_retry(document) && ra_answer_retry(answer);
+        return ra_answer_may_retry(document) && ra_answer_fail_retryable(answer);
     if (!ra_command_check_status(client->status, error)) {
         ra_fail_at(error, "the plugin failed");
-        return ra_answer_retry(answer);
+        return ra_answer_fail_retryable(answer);
     }
     if (!document) {
-        ra_fail(error, "the plugin's answer is unreadable: %s", unreadable->message);
-        return ra_answer_retry(answer);
+        ra_fail(error, "the plugin's answer is unreadable: %s", read_error->message);
+        return ra_answer_fail_retryable(answer);
     }
     cJSON_DeleteItemFromObjectCaseSensitive(document, "retry");
-    ra_answer_take_members(answer, document);
+    ra_answer_move_members(answer, document);
     return true;
 }
 
-bool ra_client_ask(const RaRequest *request, const RaEndpoint *endpoint, RaChild *server,
-                   cJSON *answer, GError **error)
+bool ra_client_call(const RaRequest *request, const RaEndpoint *endpoint, RaChild *server,
+                    cJSON *answer, GError **error)
 {
     const char *path = ra_client_path(request);
     g_autoptr(FILE) input = tmpfile();
@@ -93,13 +94,13 @@ bool ra_client_ask(const RaRequest *request, const RaEndpoint *endpoint, RaChild
             fileno(input), fileno(output), -1, NULL, NULL, 0, &client.id, NULL, NULL, NULL, error))
         return false;
     for (;;) {
-        bool has_ended = ra_child_has_ended(&client);
-        if (!ra_text_check_size(size_of(output), error))
+        bool has_exited = ra_child_has_exited(&client);
+        if (!ra_text_check_size(file_size(output), error))
             return ra_fail_at(error, "the plugin's answer");
-        if (has_ended)
-            return relay(&client, output, answer, error);
-        if (ra_child_has_ended(server) || ra_children_are_interrupted())
+        if (has_exited)
+            return relay_answer(&client, output, answer, error);
+        if (ra_child_has_exited(server) || ra_stop_was_requested())
             return ra_fail(error, "interrupted");
-        ra_children_pause();
+        ra_poll_sleep();
     }
 }

@@ -4,7 +4,7 @@
 
 #include <curl/curl.h>
 
-enum { MOST_REPLY_MIB = 16, LONGEST_COMPLAINT = 300 };
+enum { MAX_REPLY_MIB = 16, MAX_QUOTE_LENGTH = 300 };
 
 typedef struct curl_slist Headers;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Headers, curl_slist_free_all)
@@ -18,12 +18,15 @@ void ra_http_reply_clear(RaHttpReply *reply)
 bool ra_http_check_key(const char *key_env, GError **error)
 {
     const char *key = g_getenv(key_env);
-    /* The name is not shown: it may be a key that was put there by mistake. */
+    /* Do not print the name: the user may have put the key itself there by mistake. */
     if (!key || !*key)
         return ra_fail(error, "key_env: the variable of that name is not set, or is empty");
     for (const char *at = key; *at; at++)
         if (!g_ascii_isgraph(*at))
-            return ra_fail(error, "key_env: %s holds a space, a line end or the like", key_env);
+            return ra_fail(error,
+                           "key_env: the value of %s contains whitespace or a character that is "
+                           "not printable ASCII",
+                           key_env);
     return true;
 }
 
@@ -37,10 +40,10 @@ char *ra_http_loopback_host(const char *url)
     return is_loopback ? g_steal_pointer(&host) : NULL;
 }
 
-static size_t collect(char *bytes, G_GNUC_UNUSED size_t one, size_t count, void *data)
+static size_t append_to_body(char *bytes, G_GNUC_UNUSED size_t item_size, size_t count, void *data)
 {
     GString *body = data;
-    if (body->len + count > (size_t)MOST_REPLY_MIB << 20)
+    if (body->len + count > (size_t)MAX_REPLY_MIB << 20)
         return 0;
     g_string_append_len(body, bytes, (gssize)count);
     return count;
@@ -74,7 +77,7 @@ static CURLcode perform(CURL *curl, const RaHttpRequest *request, GString *body)
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "reproaudit/" PACKAGE_VERSION);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)CLAMP(request->timeout * 1000, 1, G_MAXINT));
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_to_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, body);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_cancelled);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, request);
@@ -86,17 +89,17 @@ static CURLcode perform(CURL *curl, const RaHttpRequest *request, GString *body)
     return curl_easy_perform(curl);
 }
 
-static bool complain(const RaHttpRequest *request, const RaHttpReply *reply, GError **error)
+static bool fail_with_reply(const RaHttpRequest *request, const RaHttpReply *reply, GError **error)
 {
     g_autoptr(cJSON) document = ra_json_parse(reply->body, 1, NULL);
     const char *message = ra_json_get_string(ra_json_get(document, "error"), "message");
     message = message ? message : ra_json_get_string(document, "message");
-    g_autoptr(GString) words = g_string_new(message ? message : reply->body);
-    /* Before it is cut, after which nobody could tell the start of a key. */
+    g_autoptr(GString) text = g_string_new(message ? message : reply->body);
+    /* Hide the key before shortening the text, since a truncated key would no longer match. */
     if (request->key_env)
-        g_string_replace(words, g_getenv(request->key_env), "(the key)", 0);
-    g_autofree char *start = ra_text_shorten(g_strstrip(words->str), LONGEST_COMPLAINT);
-    return ra_fail(error, "HTTP %ld%s%s", reply->status, *start ? ": " : "", start);
+        g_string_replace(text, g_getenv(request->key_env), "(the key)", 0);
+    g_autofree char *quote = ra_text_shorten(g_strstrip(text->str), MAX_QUOTE_LENGTH);
+    return ra_fail(error, "HTTP %ld%s%s", reply->status, *quote ? ": " : "", quote);
 }
 
 bool ra_http_send(const RaHttpRequest *request, RaHttpReply *reply, GError **error)
@@ -106,7 +109,7 @@ bool ra_http_send(const RaHttpRequest *request, RaHttpReply *reply, GError **err
         return false;
     CURL *curl = curl_easy_init();
     if (!curl)
-        return ra_fail(error, "libcurl cannot start");
+        return ra_fail(error, "cannot initialise libcurl");
     g_autoptr(GString) body = g_string_new(NULL);
     CURLcode code = perform(curl, request, body);
     curl_off_t retry_after = 0;
@@ -116,10 +119,10 @@ bool ra_http_send(const RaHttpRequest *request, RaHttpReply *reply, GError **err
     }
     curl_easy_cleanup(curl);
     if (code == CURLE_WRITE_ERROR)
-        return ra_fail(error, "the reply is longer than the limit of %d MiB", MOST_REPLY_MIB);
+        return ra_fail(error, "the reply is longer than the limit of %d MiB", MAX_REPLY_MIB);
     if (code != CURLE_OK)
         return ra_fail(error, "no reply: %s", curl_easy_strerror(code));
     reply->retry_after = (double)retry_after;
     reply->body = g_utf8_make_valid(body->str, (gssize)body->len);
-    return reply->status == 200 || complain(request, reply, error);
+    return reply->status == 200 || fail_with_reply(request, reply, error);
 }

@@ -1,11 +1,11 @@
-/* Requests to an OpenAI-compatible server. The only user of libcurl. */
+/* Sends HTTP requests to an OpenAI-compatible server. No other file uses libcurl. */
 #pragma once
 
 #include "base/json/json.h"
 
 typedef struct {
-    long status;        /* 0 if no whole reply came */
-    double retry_after; /* the seconds that the server asks us to wait, or 0 */
+    long status;        /* 0 if no complete reply arrived */
+    double retry_after; /* the Retry-After header in seconds, or 0 */
     char *body;         /* valid UTF-8, or NULL */
 } RaHttpReply;
 
@@ -13,20 +13,20 @@ void ra_http_reply_clear(RaHttpReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaHttpReply, ra_http_reply_clear)
 
 typedef struct {
-    const char *base; /* the URL is `base` and then `path` */
+    const char *base; /* the URL is `base` followed by `path` */
     const char *path;
-    const char *key_env;        /* the variable that holds a bearer token, or NULL */
-    const char *json;           /* to POST, or NULL to GET */
-    double timeout;             /* in seconds, for all of it */
+    const char *key_env;        /* the environment variable with a bearer token, or NULL */
+    const char *json;           /* the body to POST, or NULL for a GET */
+    double timeout;             /* in seconds, for the entire request */
     bool (*is_cancelled)(void); /* or NULL */
 } RaHttpRequest;
 
-/* Fails unless the status is 200, with the server's own words. Redirects are not followed, and
- * loopback is never reached through a proxy. Each request has a connection of its own. */
+/* Fails unless the status is 200, and quotes the server's message in the error. Redirects are not
+ * followed, and loopback addresses never use a proxy. Each request opens a new connection. */
 bool ra_http_send(const RaHttpRequest *request, RaHttpReply *reply, GError **error) RA_MUST_CHECK;
 
-/* Fails unless the variable holds something that can go into a header. */
+/* Fails unless the environment variable `key_env` is set to a value that is valid in a header. */
 bool ra_http_check_key(const char *key_env, GError **error) RA_MUST_CHECK;
 
-/* The host of `url` if that is this machine's loopback, or else NULL. The caller frees it. */
+/* Returns the host of `url` if it is a loopback address, otherwise NULL. The caller frees it. */
 char *ra_http_loopback_host(const char *url);

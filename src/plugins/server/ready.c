@@ -5,56 +5,58 @@
 #include "base/text.h"
 #include "plugins/server/http.h"
 
-#define QUESTION_SECONDS 30 /* SGLang generates a token to answer /health */
+#define REQUEST_TIMEOUT_SECONDS 30 /* long, since SGLang generates a token for /health */
 
-static RaHttpRequest question(const RaServer *server, const char *base, const char *path)
+static RaHttpRequest get_request(const RaServer *server, const char *base, const char *path)
 {
     return (RaHttpRequest){.base = base,
                            .path = path,
                            .key_env = server->endpoint.key_env,
-                           .timeout = QUESTION_SECONDS,
-                           .is_cancelled = ra_children_are_interrupted};
+                           .timeout = REQUEST_TIMEOUT_SECONDS,
+                           .is_cancelled = ra_stop_was_requested};
 }
 
-/* Waiting does not mend a wrong key or a wrong path. */
-static bool may_mend(long status)
+/* Other statuses mean a wrong key or path, which waiting does not fix. */
+static bool is_temporary(long status)
 {
     return status == 0 || status == 408 || status == 429 || status >= 500;
 }
 
-static bool ask_until(const RaServer *server, RaChild *process, RaHttpRequest request,
-                      double deadline, RaHttpReply *reply, GError **error)
+static bool poll_until_ok(const RaServer *server, RaChild *process, RaHttpRequest request,
+                          double deadline, RaHttpReply *reply, GError **error)
 {
-    /* The port of one that we started differs by launch, and like failures are counted as one. */
+    /* Omit the URL of a server that the plugin started. Its port differs between launches, and the
+     * runner groups failures only if their reasons are identical. */
     const char *base = server->command ? "" : request.base;
-    for (guint pauses = 1;; pauses = MIN(pauses + 1, 25)) {
+    for (guint intervals = 1;; intervals = MIN(intervals + 1, 25)) {
         g_autoptr(GError) cause = NULL;
-        request.timeout = CLAMP(deadline - ra_children_clock(), 1, QUESTION_SECONDS);
+        request.timeout = CLAMP(deadline - ra_monotonic_seconds(), 1, REQUEST_TIMEOUT_SECONDS);
         bool ok = ra_http_send(&request, reply, &cause);
-        if (ra_child_has_ended(process) || ra_children_are_interrupted())
+        if (ra_child_has_exited(process) || ra_stop_was_requested())
             return ra_fail(error, "interrupted");
         if (ok)
             return true;
-        if (!may_mend(reply->status))
+        if (!is_temporary(reply->status))
             return ra_fail(error, "the server refused %s%s: %s", base, request.path,
                            cause->message);
-        if (ra_children_clock() >= deadline)
+        if (ra_monotonic_seconds() >= deadline)
             return ra_fail(
                 error, "the server was not healthy within its start_timeout of %s: %s%s: %s",
                 ra_number_duration(server->start_seconds).text, base, request.path, cause->message);
-        for (guint i = 0; i < pauses; i++)
-            ra_children_pause();
+        for (guint i = 0; i < intervals; i++)
+            ra_poll_sleep();
     }
 }
 
-/* llama-server answers under any name, so a reply to a request proves nothing. */
+/* Checks the model list. A successful request would prove nothing, since llama-server accepts any
+ * model name. */
 static bool find_model(RaServer *server, const char *listing, GError **error)
 {
     g_autoptr(cJSON) document = ra_json_parse(listing, 1, NULL);
     const cJSON *models = ra_json_get(document, "data");
     if (!cJSON_IsArray(models))
-        return ra_fail(error, "the server's /models is not a list of models as OpenAI gives it");
-    g_autoptr(GString) others = g_string_new(NULL);
+        return ra_fail(error, "the server's /models is not a list of models in OpenAI's format");
+    g_autoptr(GString) served_names = g_string_new(NULL);
     for (const cJSON *model = models->child; model; model = model->next) {
         const char *name = ra_json_get_string(model, "id");
         const char *owner = ra_json_get_string(model, "owned_by");
@@ -63,24 +65,27 @@ static bool find_model(RaServer *server, const char *listing, GError **error)
             return true;
         }
         if (name)
-            g_string_append_printf(others, "%s\"%s\"", others->len ? ", " : "", name);
+            g_string_append_printf(served_names, "%s\"%s\"", served_names->len ? ", " : "", name);
     }
-    g_autofree char *some = ra_text_shorten(others->len ? others->str : "nothing", 300);
-    return ra_fail(error, "the server does not serve \"%s\", but %s%s", server->endpoint.model,
-                   some, server->command ? "" : ". If that is the same model, say so in aliases");
+    g_autofree char *shortened =
+        ra_text_shorten(served_names->len ? served_names->str : "nothing", 300);
+    return ra_fail(error, "the server does not serve \"%s\". It serves %s%s",
+                   server->endpoint.model, shortened,
+                   server->command ? "" : ". If that is the same model, add its name to aliases");
 }
 
-/* A name is only a label, but llama-server also says which file it loaded. */
+/* Reads llama-server's /props. The served name is only a label, but /props gives the file that was
+ * actually loaded. */
 static bool read_properties(const RaServer *server, const char *model, cJSON *context,
                             GError **error)
 {
-    const RaHttpRequest request = question(server, server->endpoint.url, "/props");
+    const RaHttpRequest request = get_request(server, server->endpoint.url, "/props");
     g_auto(RaHttpReply) reply = {0};
     g_autoptr(cJSON) properties =
         ra_http_send(&request, &reply, NULL) ? ra_json_parse(reply.body, 1, NULL) : NULL;
     const char *loaded = ra_json_get_string(properties, "model_path");
     if (server->is_llama && g_strcmp0(loaded, model) != 0)
-        return ra_fail(error, "the server was to load %s, but its /props names %s", model,
+        return ra_fail(error, "the server should have loaded %s, but its /props reports %s", model,
                        loaded ? loaded : "no file");
     ra_json_add_string(ra_answer_object(context, "software"), "server_build",
                        ra_json_get_string(properties, "build_info"));
@@ -90,18 +95,18 @@ static bool read_properties(const RaServer *server, const char *model, cJSON *co
     return true;
 }
 
-bool ra_server_await(RaServer *server, RaChild *process, const char *model, cJSON *context,
-                     GError **error)
+bool ra_server_wait_ready(RaServer *server, RaChild *process, const char *model, cJSON *context,
+                          GError **error)
 {
     const RaEndpoint *endpoint = &server->endpoint;
-    double deadline = ra_children_clock() + server->start_seconds;
+    double deadline = ra_monotonic_seconds() + server->start_seconds;
     g_auto(RaHttpReply) reply = {0};
     if (server->health &&
-        !ask_until(server, process, question(server, endpoint->url, server->health), deadline,
-                   &reply, error))
+        !poll_until_ok(server, process, get_request(server, endpoint->url, server->health),
+                       deadline, &reply, error))
         return false;
-    if (!ask_until(server, process, question(server, endpoint->api_url, "/models"), deadline,
-                   &reply, error) ||
+    if (!poll_until_ok(server, process, get_request(server, endpoint->api_url, "/models"), deadline,
+                       &reply, error) ||
         !find_model(server, reply.body, error))
         return false;
     if (!server->command)

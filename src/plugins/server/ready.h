@@ -1,11 +1,11 @@
-/* Whether a server is up, and is the right one. */
+/* Waits for a server to become ready, and checks that it serves the right model. */
 #pragma once
 
 #include "plugins/server/children.h"
 #include "plugins/server/server.h"
 
-/* Waits until it is healthy, for as long as `process` lives if that was started. Then checks that
- * it serves `model`, and adds what it says of itself to its endpoint and, by section, to `context`.
- */
-bool ra_server_await(RaServer *server, RaChild *process, const char *model, cJSON *context,
-                     GError **error) RA_MUST_CHECK;
+/* Waits until the server is healthy, and fails early if `process` exits. Then checks that the
+ * server serves `model`. Sets the endpoint's engine, and adds what the server reports about itself
+ * to the sections of `context`. */
+bool ra_server_wait_ready(RaServer *server, RaChild *process, const char *model, cJSON *context,
+                          GError **error) RA_MUST_CHECK;

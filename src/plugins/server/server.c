@@ -17,10 +17,10 @@ typedef enum { LLAMA, VLLM, SGLANG } Kind;
 static const char *const kind_words[] = {"llama-server", "vllm", "sglang", NULL};
 
 static const struct {
-    const char *arguments; /* split at spaces before they are filled in */
-    const char *reserved[12];
+    const char *arguments;    /* split at spaces before placeholders are expanded */
+    const char *reserved[12]; /* flags that "args" may not contain */
 } kinds[] = {
-    /* With context shift, older builds cut a long prompt and say nothing. */
+    /* With context shift on, older builds silently truncate a long prompt. */
     [LLAMA] = {"-m {model} -a {served_model} --jinja --no-context-shift",
                {"-m", "--model", "-mu", "--model-url", "-hf", "-hfr", "--hf-repo", "-a", "--alias",
                 "--host", "--port"}},
@@ -30,13 +30,14 @@ static const struct {
                 {"--model", "--model-path", "--served-model-name", "--host", "--port"}},
 };
 
-static const char *keep(RaServer *server, char *text)
+/* Frees `text` and returns a copy that lives as long as `server`. */
+static const char *intern(RaServer *server, char *text)
 {
     g_autofree char *owned = text;
     return g_string_chunk_insert(server->strings, owned);
 }
 
-static char *fresh_port(GError **error)
+static char *find_free_port(GError **error)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
@@ -50,22 +51,24 @@ static char *fresh_port(GError **error)
     return ok ? g_strdup_printf("%u", ntohs(address.sin_port)) : NULL;
 }
 
-static bool choose_endpoint(const char *model, bool is_real, RaServer *server, GError **error)
+static bool choose_endpoint(const char *model, bool picks_port, RaServer *server, GError **error)
 {
-    char *port = is_real ? fresh_port(error) : g_strdup("{port}");
+    char *port = picks_port ? find_free_port(error) : g_strdup("{port}");
     if (!port)
         return false;
     RaEndpoint *endpoint = &server->endpoint;
-    endpoint->port = keep(server, port);
-    endpoint->url = keep(server, g_strconcat("http://" LOOPBACK ":", endpoint->port, NULL));
-    endpoint->api_url = keep(server, g_strconcat(endpoint->url, "/v1", NULL));
-    /* Clients record it, so it is the same in every launch. Servers split names at , and : */
-    endpoint->model = keep(server, g_strcanon(g_path_get_basename(model),
-                                              G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-._", '_'));
+    endpoint->port = intern(server, port);
+    endpoint->url = intern(server, g_strconcat("http://" LOOPBACK ":", endpoint->port, NULL));
+    endpoint->api_url = intern(server, g_strconcat(endpoint->url, "/v1", NULL));
+    /* Clients record the served name, so it must be the same in every launch. Other characters are
+     * replaced because servers split names at "," and ":". */
+    endpoint->model =
+        intern(server, g_strcanon(g_path_get_basename(model),
+                                  G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-._", '_'));
     return true;
 }
 
-static bool expand(const RaRequest *request, RaServer *server, GError **error)
+static bool expand_placeholders(const RaRequest *request, RaServer *server, GError **error)
 {
     const RaPlaceholder placeholders[] = {
         {"{model}", request->model},
@@ -95,7 +98,7 @@ static bool read_kind(const RaRequest *request, RaServer *server, GError **error
     for (char **argument = arguments; *argument; argument++)
         ra_command_add(server->command, *argument, NULL);
     ra_command_add(server->command, "--host", LOOPBACK, "--port", "{port}", NULL);
-    return expand(request, server, error) &&
+    return expand_placeholders(request, server, error) &&
            ra_command_add_args(server->command, server->settings, kinds[kind].reserved, error);
 }
 
@@ -109,8 +112,8 @@ static bool read_command(const RaRequest *request, RaServer *server, GError **er
         return ra_fail(error, "health: expected a path, such as \"/health\"");
     g_autofree char *line = g_strjoinv(" ", (char **)server->command->pdata);
     if (!strstr(line, "{port}") || !strstr(line, "{model}"))
-        return ra_fail(error, "command: it must be told its {model} and its {port}");
-    return expand(request, server, error);
+        return ra_fail(error, "command: must contain both {model} and {port}");
+    return expand_placeholders(request, server, error);
 }
 
 static bool read_running(const RaRequest *request, RaServer *server, GError **error)
@@ -120,7 +123,8 @@ static bool read_running(const RaRequest *request, RaServer *server, GError **er
     RaEndpoint *endpoint = &server->endpoint;
     endpoint->model = request->model;
     if (aliases && !cJSON_IsObject(aliases))
-        return ra_fail(error, "aliases: expected an object, from a plan's model to a served name");
+        return ra_fail(error,
+                       "aliases: expected an object that maps the plan's models to served names");
     if (!ra_json_read_text(server->settings, "url", &url, error) ||
         !ra_json_read_text(aliases, request->model, &endpoint->model, error))
         return false;
@@ -128,13 +132,14 @@ static bool read_running(const RaRequest *request, RaServer *server, GError **er
                               ? g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL)
                               : NULL;
     if (!uri || !*g_uri_get_host(uri))
-        return ra_fail(error, "url: expected one such as \"http://" LOOPBACK ":8080\"");
+        return ra_fail(error, "url: expected a URL such as \"http://" LOOPBACK ":8080\"");
     if (g_uri_get_userinfo(uri) || g_uri_get_query(uri) || g_uri_get_fragment(uri))
-        return ra_fail(error, "url: it is recorded, so it may hold no user, password or query. "
-                              "Put a key in a variable, and name that as key_env");
+        return ra_fail(
+            error, "url: must not contain a user, password or query, because the URL is recorded. "
+                   "Put the key in an environment variable and name the variable in key_env");
     int port = g_uri_get_port(uri);
     port = port > 0 ? port : g_str_has_prefix(url, "https") ? 443 : 80;
-    endpoint->port = keep(server, g_strdup(ra_number_exact(port).text));
+    endpoint->port = intern(server, g_strdup(ra_number_exact(port).text));
 
     size_t length = strlen(url);
     while (url[length - 1] == '/')
@@ -142,14 +147,14 @@ static bool read_running(const RaRequest *request, RaServer *server, GError **er
     const char *path = g_uri_get_path(uri);
     bool has_path = path[strspn(path, "/")];
     const char *api =
-        keep(server, g_strdup_printf("%.*s%s", (int)length, url, has_path ? "" : "/v1"));
+        intern(server, g_strdup_printf("%.*s%s", (int)length, url, has_path ? "" : "/v1"));
     endpoint->api_url = api;
     endpoint->url =
-        keep(server, g_strndup(api, strlen(api) - (g_str_has_suffix(api, "/v1") ? 3 : 0)));
+        intern(server, g_strndup(api, strlen(api) - (g_str_has_suffix(api, "/v1") ? 3 : 0)));
     return true;
 }
 
-/* The first whose key is there applies. */
+/* The forms of the "server" setting. The first form whose `key` is present applies. */
 static const struct {
     const char *key;
     const char *const *keys;
@@ -162,7 +167,7 @@ static const struct {
      read_kind},
 };
 
-bool ra_server_read(const RaRequest *request, bool is_real, RaServer *server, GError **error)
+bool ra_server_read(const RaRequest *request, bool picks_port, RaServer *server, GError **error)
 {
     static const char *const common[] = {"key_env", "start_timeout", NULL};
     const cJSON *settings = ra_json_get(request->settings, "server");
@@ -181,7 +186,7 @@ bool ra_server_read(const RaRequest *request, bool is_real, RaServer *server, GE
               ra_json_read_text(settings, "key_env", key_env, error) &&
               (!*key_env || ra_http_check_key(*key_env, error)) &&
               (request->model || ra_fail(error, "the plan must name the model to be served")) &&
-              (is_running || choose_endpoint(request->model, is_real, server, error)) &&
+              (is_running || choose_endpoint(request->model, picks_port, server, error)) &&
               forms[form].read(request, server, error);
     return ok || ra_fail_at(error, "server");
 }
@@ -192,20 +197,20 @@ void ra_server_clear(RaServer *server)
     g_clear_pointer(&server->strings, g_string_chunk_free);
 }
 
-bool ra_server_name_inputs(const RaServer *server, const char *model, cJSON *answer, GError **error)
+bool ra_server_add_inputs(const RaServer *server, const char *model, cJSON *answer, GError **error)
 {
-    g_autoptr(cJSON) own = cJSON_CreateObject();
-    if (!ra_answer_program(own, server->command, error) ||
-        !ra_answer_inputs(own, "software", server->settings, "code", error) ||
-        (server->is_llama && !ra_llama_name_inputs(server->command, model, own, error)))
+    g_autoptr(cJSON) server_answer = cJSON_CreateObject();
+    if (!ra_answer_add_program(server_answer, server->command, error) ||
+        !ra_answer_add_inputs(server_answer, "software", server->settings, "code", error) ||
+        (server->is_llama && !ra_llama_add_inputs(server->command, model, server_answer, error)))
         return ra_fail_at(error, "server");
-    for (const cJSON *section = ra_json_get(own, "inputs")->child; section;
+    for (const cJSON *section = ra_json_get(server_answer, "inputs")->child; section;
          section = section->next) {
-        /* A model's parts have the same names in every measurement. */
+        /* The parts of a split model get no prefix, so that they match across measurements. */
         const char *prefix = g_str_equal(section->string, "model") ? "" : "server_";
         for (const cJSON *input = section->child; input; input = input->next) {
             g_autofree char *name = g_strconcat(prefix, input->string, NULL);
-            ra_answer_input(answer, section->string, name, input->valuestring);
+            ra_answer_add_input(answer, section->string, name, input->valuestring);
         }
     }
     return true;

@@ -1,26 +1,28 @@
-/* A measurement's "server" setting: one to start, or one that is running. */
+/* Parses a measurement's "server" setting, which describes either a server to start or one that is
+ * already running. */
 #pragma once
 
 #include "plugins/tool.h"
 
 typedef struct {
     const cJSON *settings;
-    GPtrArray *command; /* NULL for one that is running */
-    const char *health; /* the path that says when it is ready, or NULL */
-    bool is_llama;      /* `command` is llama-server's */
-    double start_seconds;
-    double stop_seconds;
+    GPtrArray *command;   /* NULL if the server is already running */
+    const char *health;   /* the URL path of the health check, or NULL */
+    bool is_llama;        /* `command` starts llama-server */
+    double start_seconds; /* start_timeout */
+    double stop_seconds;  /* stop_timeout */
     RaEndpoint endpoint;
-    GStringChunk *strings; /* owns the endpoint's */
+    GStringChunk *strings; /* owns the strings in `endpoint` */
 } RaServer;
 
-/* One to start will listen on a port that is free now, or with `is_real` false on "{port}". */
-bool ra_server_read(const RaRequest *request, bool is_real, RaServer *server,
+/* Fills in `server`. A server to be started gets a free port if `picks_port` is true, and otherwise
+ * the text "{port}", for describing the command. */
+bool ra_server_read(const RaRequest *request, bool picks_port, RaServer *server,
                     GError **error) RA_MUST_CHECK;
 
 void ra_server_clear(RaServer *server);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaServer, ra_server_clear)
 
-/* Adds its code to the inputs of a client's description, under names that start with server_. */
-bool ra_server_name_inputs(const RaServer *server, const char *model, cJSON *answer,
-                           GError **error) RA_MUST_CHECK;
+/* Adds the server's program and code files to the answer's inputs, with the prefix server_. */
+bool ra_server_add_inputs(const RaServer *server, const char *model, cJSON *answer,
+                          GError **error) RA_MUST_CHECK;

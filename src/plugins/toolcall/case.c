@@ -2,7 +2,7 @@
 
 #include "plugins/toolcall/value.h"
 
-#define MOST_FUNCTIONS 1000 /* offered or expected in one case; matching them is quadratic */
+#define MAX_FUNCTIONS 1000 /* for one case, since matching calls takes quadratic time */
 
 char *ra_tool_name(const char *function_name)
 {
@@ -17,19 +17,19 @@ const cJSON *ra_case_function(const RaCase *item, const char *name)
     return function;
 }
 
-static bool is_list_of(const cJSON *list, cJSON_bool (*is_right)(const cJSON *node))
+static bool is_list_of(const cJSON *list, cJSON_bool (*has_type)(const cJSON *node))
 {
     for (const cJSON *node = list ? list->child : NULL; node; node = node->next)
-        if (!is_right(node))
+        if (!has_type(node))
             return false;
     return cJSON_IsArray(list);
 }
 
-static bool check_count(const cJSON *list, GError **error)
+static bool check_object_list(const cJSON *list, GError **error)
 {
     return (is_list_of(list, cJSON_IsObject) && list->child &&
-            cJSON_GetArraySize(list) <= MOST_FUNCTIONS) ||
-           ra_fail(error, "expected a list of 1 to %d objects", MOST_FUNCTIONS);
+            cJSON_GetArraySize(list) <= MAX_FUNCTIONS) ||
+           ra_fail(error, "expected a list of 1 to %d objects", MAX_FUNCTIONS);
 }
 
 static bool check_parameters(const cJSON *parameters, GError **error)
@@ -56,14 +56,15 @@ static bool check_parameters(const cJSON *parameters, GError **error)
 static bool check_functions(const cJSON *functions, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!check_count(functions, error))
+    if (!check_object_list(functions, error))
         return false;
     for (const cJSON *function = functions->child; function; function = function->next) {
         const char *name = ra_json_get_string(function, "name");
         if (!name || !*name)
-            return ra_fail(error, "each needs a \"name\"");
+            return ra_fail(error, "each function needs a \"name\"");
         if (!g_hash_table_add(names, ra_tool_name(name)))
-            return ra_fail(error, "%s: another has the same name, with _ for each dot", name);
+            return ra_fail(
+                error, "%s: another function has the same name once dots are replaced by _", name);
         if (!check_parameters(ra_json_get(function, "parameters"), error))
             return ra_fail_at(error, "%s", name);
     }
@@ -102,7 +103,7 @@ static bool check_expected(const RaCase *item, const cJSON *call, GError **error
         return ra_fail(error, "%s: the question offers no such function", parameters->string);
     for (const cJSON *values = parameters->child; values; values = values->next)
         if (!cJSON_IsArray(values) || !values->child)
-            return ra_fail(error, "%s: %s: expected a list of the values that are right",
+            return ra_fail(error, "%s: %s: expected a list of the accepted values",
                            parameters->string, values->string);
     return true;
 }
@@ -113,7 +114,7 @@ bool ra_case_add_answer(RaCase *item, cJSON *line, GError **error)
     const cJSON *expected = ra_json_get(line, "ground_truth");
     if (item->answer_line)
         return ra_fail(error, "the question %s has an answer already", item->id);
-    bool ok = check_count(expected, error);
+    bool ok = check_object_list(expected, error);
     for (const cJSON *call = ok ? expected->child : NULL; ok && call; call = call->next)
         ok = check_expected(item, call, error);
     if (!ok)

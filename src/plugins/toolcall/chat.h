@@ -1,11 +1,12 @@
-/* The bodies of OpenAI's /chat/completions. */
+/* Builds requests for OpenAI's /chat/completions and parses its replies. */
 #pragma once
 
 #include "plugins/toolcall/case.h"
 
-/* The request for a case, with the members of `common`. The caller frees it. */
+/* Returns the request body for a case, including the members of `common`. The caller frees it. */
 char *ra_chat_request(const RaCase *item, const cJSON *common);
 
-/* Adds "calls" to `entry`, each with its "name" and its "arguments" as text, and where there are
- * any, "content" and "finish_reason". Fails on a fault of the server, never on one of the model. */
+/* Adds the list "calls" to `entry`, each call with its "name" and its "arguments" as text. Also
+ * adds "content" and "finish_reason" if the reply has them. Fails only if the server's reply is
+ * invalid, never because the model's answer is wrong. */
 bool ra_chat_read_reply(const char *body, cJSON *entry, GError **error) RA_MUST_CHECK;

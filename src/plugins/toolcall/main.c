@@ -12,20 +12,21 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
+/* The state of one pass over the test set. */
 typedef struct {
     RaSession *session;
     FILE *log;
     guint request_errors;
     bool saw_call;
-    guint cut_short;   /* replies that reached max_tokens */
-    char *first_error; /* with its case's id */
-} Sitting;
+    guint truncated_replies; /* replies that reached max_tokens */
+    char *first_error;       /* the first request error, prefixed by its case's id */
+} Evaluation;
 
-static void clear_sitting(Sitting *sitting)
+static void clear_evaluation(Evaluation *evaluation)
 {
-    g_free(sitting->first_error);
+    g_free(evaluation->first_error);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sitting, clear_sitting)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evaluation, clear_evaluation)
 
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
@@ -35,42 +36,45 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
     for (guint i = 0; set && i < set->len; i++) {
         const RaCategory *category = set->pdata[i];
         g_autofree char *answers = g_strconcat(category->name, "_answers", NULL);
-        ra_answer_input(answer, "workload", category->name, category->questions);
+        ra_answer_add_input(answer, "workload", category->name, category->questions);
         if (category->answers)
-            ra_answer_input(answer, "workload", answers, category->answers);
+            ra_answer_add_input(answer, "workload", answers, category->answers);
     }
     return set;
 }
 
-/* Adds the outcome to `outcomes` by id. A case whose request failed has none. */
-static bool try_case(Sitting *sitting, const char *category, const RaCase *item, cJSON *outcomes,
-                     GError **error)
+/* Sends and scores one case, logs it, and adds its outcome to `outcomes` under its id. A case whose
+ * request failed gets no outcome. */
+static bool evaluate_case(Evaluation *evaluation, const char *category, const RaCase *item,
+                          cJSON *outcomes, GError **error)
 {
     g_autoptr(cJSON) entry = cJSON_CreateObject();
     g_autoptr(GError) reason = NULL;
     cJSON_AddStringToObject(entry, "id", item->id);
     cJSON_AddStringToObject(entry, "category", category);
-    bool is_answered = ra_session_ask(sitting->session, item, entry, &reason);
-    bool is_right = is_answered && ra_score(item, ra_json_get(entry, "calls"), &reason);
+    bool is_answered = ra_session_send(evaluation->session, item, entry, &reason);
+    bool is_correct =
+        is_answered && ra_calls_are_correct(item, ra_json_get(entry, "calls"), &reason);
     if (is_answered)
-        cJSON_AddNumberToObject(outcomes, item->id, is_right);
-    else if (sitting->request_errors++ == 0)
-        sitting->first_error = g_strdup_printf("%s: %s", item->id, reason->message);
-    sitting->saw_call |= cJSON_GetArraySize(ra_json_get(entry, "calls")) > 0;
-    sitting->cut_short += g_strcmp0(ra_json_get_string(entry, "finish_reason"), "length") == 0;
+        cJSON_AddNumberToObject(outcomes, item->id, is_correct);
+    else if (evaluation->request_errors++ == 0)
+        evaluation->first_error = g_strdup_printf("%s: %s", item->id, reason->message);
+    evaluation->saw_call |= cJSON_GetArraySize(ra_json_get(entry, "calls")) > 0;
+    evaluation->truncated_replies +=
+        g_strcmp0(ra_json_get_string(entry, "finish_reason"), "length") == 0;
 
     cJSON_AddStringToObject(entry, "outcome",
-                            is_right      ? "right"
+                            is_correct    ? "right"
                             : is_answered ? "wrong"
                                           : "request_error");
     ra_json_add_string(entry, "reason", reason ? reason->message : NULL);
     g_autoptr(GString) line = g_string_new(NULL);
     ra_json_print(line, entry, 0);
-    return (fputs(line->str, sitting->log) >= 0 && fflush(sitting->log) == 0) ||
+    return (fputs(line->str, evaluation->log) >= 0 && fflush(evaluation->log) == 0) ||
            ra_fail(error, LOG_NAME ": cannot write: %s", g_strerror(errno));
 }
 
-/* `name` is that of `result` among the results. */
+/* Adds the score and counts to `result`, whose dotted path under "results" is `name`. */
 static void add_score(const cJSON *outcomes, const char *name, cJSON *result, cJSON *answer)
 {
     double passed = 0;
@@ -88,37 +92,41 @@ static void add_score(const cJSON *outcomes, const char *name, cJSON *result, cJ
     cJSON_AddItemToObject(description, "items", cJSON_Duplicate(outcomes, true));
 }
 
-static bool try_set(Sitting *sitting, const GPtrArray *set, cJSON *answer, GError **error)
+static bool evaluate_set(Evaluation *evaluation, const GPtrArray *set, cJSON *answer,
+                         GError **error)
 {
-    g_autoptr(cJSON) all = cJSON_CreateObject();
+    g_autoptr(cJSON) all_outcomes = cJSON_CreateObject();
     g_autoptr(cJSON) by_category = cJSON_CreateObject();
     cJSON *counts = ra_answer_object(ra_answer_object(answer, "workload"), "cases");
     for (guint i = 0; i < set->len; i++) {
         const RaCategory *category = set->pdata[i];
         g_autoptr(cJSON) outcomes = cJSON_CreateObject();
         for (guint j = 0; j < category->cases->len; j++)
-            if (!try_case(sitting, category->name, category->cases->pdata[j], outcomes, error))
+            if (!evaluate_case(evaluation, category->name, category->cases->pdata[j], outcomes,
+                               error))
                 return false;
         g_autofree char *name = g_strconcat("toolcall.by_category.", category->name, NULL);
         add_score(outcomes, name, ra_answer_object(by_category, category->name), answer);
         cJSON_AddNumberToObject(counts, category->name, category->cases->len);
         for (const cJSON *outcome = outcomes->child; outcome; outcome = outcome->next)
-            cJSON_AddNumberToObject(all, outcome->string, outcome->valuedouble);
+            cJSON_AddNumberToObject(all_outcomes, outcome->string, outcome->valuedouble);
     }
     cJSON *result = ra_answer_object(ra_answer_object(answer, "results"), "toolcall");
-    add_score(all, "toolcall", result, answer);
-    cJSON_AddNumberToObject(result, "request_errors", sitting->request_errors);
+    add_score(all_outcomes, "toolcall", result, answer);
+    cJSON_AddNumberToObject(result, "request_errors", evaluation->request_errors);
     cJSON_AddItemToObject(result, "by_category", g_steal_pointer(&by_category));
-    if (sitting->request_errors > 0) {
+    if (evaluation->request_errors > 0) {
         g_autofree char *reason = g_strdup_printf(
-            "request errors in %u of %u cases, first in %s", sitting->request_errors,
-            sitting->request_errors + (guint)cJSON_GetArraySize(all), sitting->first_error);
+            "request errors in %u of %u cases, first in %s", evaluation->request_errors,
+            evaluation->request_errors + (guint)cJSON_GetArraySize(all_outcomes),
+            evaluation->first_error);
         cJSON_AddItemToArray(ra_answer_list(answer, "failures"), cJSON_CreateString(reason));
     }
     return true;
 }
 
-/* With one seed every round draws the same sample, and must not count as more evidence. */
+/* Sets the class of scores sampled at a temperature above 0. With a fixed seed every round draws
+ * the same sample, so repeats must not count as extra evidence. */
 static void classify_sampled(const cJSON *common, cJSON *answer)
 {
     if (ra_json_get_number(common, "temperature") == 0)
@@ -140,16 +148,16 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     g_autoptr(FILE) log = fopen(path, "w");
     if (!log)
         return ra_fail(error, "%s: cannot write: %s", path, g_strerror(errno));
-    g_auto(Sitting) sitting = {.session = &session, .log = log};
-    if (!try_set(&sitting, set, answer, error))
+    g_auto(Evaluation) evaluation = {.session = &session, .log = log};
+    if (!evaluate_set(&evaluation, set, answer, error))
         return false;
     classify_sampled(session.common, answer);
-    if (!sitting.saw_call)
-        ra_tool_note(request, "No reply held a call. Does the chat template have tools, and does "
-                              "the server parse them?");
-    if (sitting.cut_short > 0)
-        ra_tool_note(request, "Replies that were cut short, and scored as they stood: %u",
-                     sitting.cut_short);
+    if (!evaluation.saw_call)
+        ra_tool_log(request, "No reply contained a tool call. Check that the chat template "
+                             "supports tools and that the server parses tool calls.");
+    if (evaluation.truncated_replies > 0)
+        ra_tool_log(request, "Replies that were truncated at max_tokens and scored as received: %u",
+                    evaluation.truncated_replies);
     cJSON_AddStringToObject(ra_answer_object(answer, "workload"), "set_sha256", digest);
     cJSON_AddStringToObject(ra_answer_object(answer, "logs"), "toolcall", path);
     cJSON_DeleteItemFromObjectCaseSensitive(session.common, "model");
@@ -176,5 +184,5 @@ int main(int argc, G_GNUC_UNUSED char **argv)
         .describe = describe,
         .launch = launch,
     };
-    return ra_plugin_serve(&plugin, argc);
+    return ra_plugin_main(&plugin, argc);
 }

@@ -1,11 +1,11 @@
-/* Some of these rules are odd. They are BFCL's, and a score is to mean what it means there. */
+/* Some of these rules are surprising. They follow BFCL exactly, so that scores mean the same. */
 #include "plugins/toolcall/score.h"
 
 #include "plugins/toolcall/value.h"
 
 #include <string.h>
 
-typedef bool Match(const cJSON *given, const cJSON *right);
+typedef bool Match(const cJSON *given, const cJSON *expected);
 
 static bool matches_any(const cJSON *given, const cJSON *choices, Match *match)
 {
@@ -16,23 +16,23 @@ static bool matches_any(const cJSON *given, const cJSON *choices, Match *match)
     return false;
 }
 
-/* Among the right values, "" says that the parameter may be left out. */
+/* An empty string among the accepted values means that the parameter is optional. */
 static bool is_blank(const cJSON *choice)
 {
     return cJSON_IsString(choice) && !*choice->valuestring;
 }
 
-/* The first key of `right` that must be given and is not, or NULL. */
-static const char *first_missing(const cJSON *given, const cJSON *right)
+/* Returns the first key of `expected` that is not optional and is missing from `given`, or NULL. */
+static const char *first_missing(const cJSON *given, const cJSON *expected)
 {
     const cJSON blank = {.type = cJSON_String, .valuestring = ""};
-    for (const cJSON *choices = right->child; choices; choices = choices->next)
+    for (const cJSON *choices = expected->child; choices; choices = choices->next)
         if (!ra_json_get(given, choices->string) && !matches_any(&blank, choices, ra_values_equal))
             return choices->string;
     return NULL;
 }
 
-static char *plain_text(const char *text)
+static char *normalise_text(const char *text)
 {
     g_autoptr(GString) kept = g_string_new(NULL);
     for (; *text; text++)
@@ -41,34 +41,35 @@ static char *plain_text(const char *text)
     return g_utf8_strdown(kept->str, -1);
 }
 
-/* Text may differ in case, spaces and some punctuation, but not if it lies any deeper. */
-static bool matches_loosely(const cJSON *given, const cJSON *right)
+/* Strings may differ in case, spaces and some punctuation. Strings nested inside a list or object
+ * must match exactly here. */
+static bool matches_loosely(const cJSON *given, const cJSON *expected)
 {
-    if (!cJSON_IsString(given) || !cJSON_IsString(right))
-        return ra_values_equal(given, right);
-    g_autofree char *left_text = plain_text(given->valuestring);
-    g_autofree char *right_text = plain_text(right->valuestring);
+    if (!cJSON_IsString(given) || !cJSON_IsString(expected))
+        return ra_values_equal(given, expected);
+    g_autofree char *left_text = normalise_text(given->valuestring);
+    g_autofree char *right_text = normalise_text(expected->valuestring);
     return g_str_equal(left_text, right_text);
 }
 
-/* `right` has a list of choices for each key. */
-static bool matches_object(const cJSON *given, const cJSON *right)
+/* `expected` has a list of accepted values for each key. */
+static bool matches_object(const cJSON *given, const cJSON *expected)
 {
-    if (!cJSON_IsObject(given) || !cJSON_IsObject(right))
+    if (!cJSON_IsObject(given) || !cJSON_IsObject(expected))
         return false;
     for (const cJSON *member = given->child; member; member = member->next)
-        if (!matches_any(member, ra_json_get(right, member->string), matches_loosely))
+        if (!matches_any(member, ra_json_get(expected, member->string), matches_loosely))
             return false;
-    return !first_missing(given, right);
+    return !first_missing(given, expected);
 }
 
-/* An empty list is as good as leaving it out. */
-static bool matches_each(const cJSON *given, const cJSON *right, Match *match)
+/* Compares two lists item by item. An empty list matches the "optional" marker. */
+static bool matches_each(const cJSON *given, const cJSON *expected, Match *match)
 {
-    if (!cJSON_IsArray(right) && !is_blank(right))
+    if (!cJSON_IsArray(expected) && !is_blank(expected))
         return false;
     const cJSON *a = given->child;
-    const cJSON *b = right->child;
+    const cJSON *b = expected->child;
     while (a && b && match(a, b)) {
         a = a->next;
         b = b->next;
@@ -76,19 +77,19 @@ static bool matches_each(const cJSON *given, const cJSON *right, Match *match)
     return !a && !b;
 }
 
-static bool matches_list(const cJSON *given, const cJSON *right)
+static bool matches_list(const cJSON *given, const cJSON *expected)
 {
-    return matches_each(given, right, matches_loosely);
+    return matches_each(given, expected, matches_loosely);
 }
 
-static bool matches_objects(const cJSON *given, const cJSON *right)
+static bool matches_objects(const cJSON *given, const cJSON *expected)
 {
-    return matches_each(given, right, matches_object);
+    return matches_each(given, expected, matches_object);
 }
 
-/* Where the right value is not of the declared type, as with a variable's name, its type counts
- * too. */
-static RaType shown_type(const cJSON *choices)
+/* Returns the type of the first accepted value that is not the "optional" marker. BFCL accepts this
+ * type as well as the declared one, for example when the answer is a variable's name. */
+static RaType type_of_choices(const cJSON *choices)
 {
     const cJSON *choice = choices->child;
     while (choice && is_blank(choice))
@@ -96,13 +97,14 @@ static RaType shown_type(const cJSON *choices)
     return ra_value_type(choice);
 }
 
-/* Here a whole number is no float. But nothing is checked if some choice is not a list. */
-static bool has_right_items(const cJSON *list, RaType declared, const cJSON *choices)
+/* Inside a list, an integer does not count as a float. BFCL skips this check if any accepted value
+ * is not a list. */
+static bool has_expected_item_types(const cJSON *list, RaType declared, const cJSON *choices)
 {
     for (const cJSON *choice = choices->child; choice; choice = choice->next) {
         const cJSON *item = list->child;
-        RaType shown = shown_type(choice);
-        while (item && (ra_value_type(item) == declared || ra_value_type(item) == shown))
+        RaType choice_type = type_of_choices(choice);
+        while (item && (ra_value_type(item) == declared || ra_value_type(item) == choice_type))
             item = item->next;
         if (!item || !cJSON_IsArray(choice))
             return true;
@@ -111,65 +113,71 @@ static bool has_right_items(const cJSON *list, RaType declared, const cJSON *cho
 }
 
 static bool check_argument(const cJSON *given, const cJSON *schema, const cJSON *choices,
-                           GError **fault)
+                           GError **reason)
 {
     RaType declared = ra_schema_type(schema);
     RaType items = ra_schema_type(ra_json_get(schema, "items"));
-    RaType shown = shown_type(choices);
+    RaType choice_type = type_of_choices(choices);
     RaType type = ra_value_type(given);
     if (declared == RA_TYPE_FLOAT && type == RA_TYPE_INTEGER)
         type = RA_TYPE_FLOAT;
-    if (type != declared && type != shown)
-        return ra_fail(fault, "its type is %s, not %s", ra_type_word(type), ra_type_word(declared));
+    if (type != declared && type != choice_type)
+        return ra_fail(reason, "its type is %s, not %s", ra_type_word(type),
+                       ra_type_word(declared));
     if (type == RA_TYPE_LIST && type == declared && items &&
-        !has_right_items(given, items, choices))
-        return ra_fail(fault, "not all of its items have the type %s", ra_type_word(items));
-    Match *match = shown && shown != declared   ? ra_values_equal
-                   : declared == RA_TYPE_OBJECT ? matches_object
-                   : declared != RA_TYPE_LIST   ? matches_loosely
-                   : items == RA_TYPE_OBJECT    ? matches_objects
-                                                : matches_list;
-    return matches_any(given, choices, match) || ra_fail(fault, "its value is wrong");
+        !has_expected_item_types(given, items, choices))
+        return ra_fail(reason, "not all of its items have the type %s", ra_type_word(items));
+    Match *match = choice_type && choice_type != declared ? ra_values_equal
+                   : declared == RA_TYPE_OBJECT           ? matches_object
+                   : declared != RA_TYPE_LIST             ? matches_loosely
+                   : items == RA_TYPE_OBJECT              ? matches_objects
+                                                          : matches_list;
+    return matches_any(given, choices, match) || ra_fail(reason, "its value is wrong");
 }
 
-static bool check_arguments(const cJSON *arguments, const cJSON *function, const cJSON *right,
-                            GError **fault)
+static bool check_arguments(const cJSON *arguments, const cJSON *function, const cJSON *expected,
+                            GError **reason)
 {
     const cJSON *parameters = ra_json_get(function, "parameters");
     const cJSON *required = ra_json_get(parameters, "required");
     for (const cJSON *name = required ? required->child : NULL; name; name = name->next)
         if (!ra_json_get(arguments, name->valuestring))
-            return ra_fail(fault, "%s is missing", name->valuestring);
+            return ra_fail(reason, "%s is missing", name->valuestring);
     for (const cJSON *given = arguments->child; given; given = given->next) {
         const cJSON *schema = ra_json_get(ra_json_get(parameters, "properties"), given->string);
-        const cJSON *choices = ra_json_get(right, given->string);
+        const cJSON *choices = ra_json_get(expected, given->string);
         if (!schema || !choices)
-            return ra_fail(fault, "%s is not expected", given->string);
-        if (!check_argument(given, schema, choices, fault))
-            return ra_fail_at(fault, "%s", given->string);
+            return ra_fail(reason, "%s is not expected", given->string);
+        if (!check_argument(given, schema, choices, reason))
+            return ra_fail_at(reason, "%s", given->string);
     }
-    const char *missing = first_missing(arguments, right);
-    return !missing || ra_fail(fault, "%s is missing", missing);
+    const char *missing = first_missing(arguments, expected);
+    return !missing || ra_fail(reason, "%s is missing", missing);
 }
 
-/* Removes the first of `calls` that is right. As in BFCL, that choice is never taken back. */
-static bool take_call(const RaCase *item, const cJSON *right, cJSON *calls, GError **fault)
+/* Removes the first of `calls` that matches `expected`. Like BFCL, this is greedy and never
+ * backtracks. */
+static bool remove_matching_call(const RaCase *item, const cJSON *expected, cJSON *calls,
+                                 GError **reason)
 {
-    g_autofree char *name = ra_tool_name(right->string);
-    const cJSON *function = ra_case_function(item, right->string);
-    g_autoptr(GError) first = NULL;
+    g_autofree char *name = ra_tool_name(expected->string);
+    const cJSON *function = ra_case_function(item, expected->string);
+    g_autoptr(GError) first_mismatch = NULL;
     for (cJSON *call = calls->child; call; call = call->next) {
         if (g_str_equal(call->string, name) &&
-            check_arguments(call, function, right, first ? NULL : &first)) {
+            check_arguments(call, function, expected, first_mismatch ? NULL : &first_mismatch)) {
             cJSON_Delete(cJSON_DetachItemViaPointer(calls, call));
             return true;
         }
     }
-    return ra_fail(fault, "%s: %s", name, first ? first->message : "a call of it is missing");
+    return ra_fail(reason, "%s: %s", name,
+                   first_mismatch ? first_mismatch->message
+                                  : "an expected call to this function is missing");
 }
 
-/* Each call's arguments under its name, which may repeat. NULL if any are no JSON object. */
-static cJSON *decode(const cJSON *calls)
+/* Returns an object that maps each call's name to its parsed arguments. Names may repeat. Returns
+ * NULL if any call's arguments are not a JSON object. */
+static cJSON *parse_calls(const cJSON *calls)
 {
     g_autoptr(cJSON) decoded = cJSON_CreateObject();
     for (const cJSON *call = calls->child; call; call = call->next) {
@@ -182,20 +190,21 @@ static cJSON *decode(const cJSON *calls)
     return g_steal_pointer(&decoded);
 }
 
-bool ra_score(const RaCase *item, const cJSON *calls, GError **fault)
+bool ra_calls_are_correct(const RaCase *item, const cJSON *calls, GError **reason)
 {
-    g_autoptr(cJSON) decoded = decode(calls);
+    g_autoptr(cJSON) decoded = parse_calls(calls);
     int count = cJSON_GetArraySize(decoded);
-    /* What cannot be decoded counts as no call. */
+    /* In the irrelevance category, calls that cannot be parsed count as no call. */
     if (!item->expected)
-        return count == 0 || ra_fail(fault, "it made a call, though no function fits");
+        return count == 0 ||
+               ra_fail(reason, "the model made a call, but none of the functions is relevant");
     if (!decoded)
-        return ra_fail(fault, "a call's arguments are not a JSON object");
+        return ra_fail(reason, "a call's arguments are not a JSON object");
     if (count != cJSON_GetArraySize(item->expected))
-        return ra_fail(fault, "the number of calls is %d, not %d", count,
+        return ra_fail(reason, "the number of calls is %d, not %d", count,
                        cJSON_GetArraySize(item->expected));
     for (const cJSON *call = item->expected->child; call; call = call->next)
-        if (!take_call(item, call->child, decoded, fault))
+        if (!remove_matching_call(item, call->child, decoded, reason))
             return false;
     return true;
 }

@@ -4,9 +4,9 @@
 #include "plugins/toolcall/chat.h"
 
 enum {
-    MOST_TRIES = 4,      /* of a request that finds the server busy */
-    LONGEST_WAIT = 60,   /* between them, in seconds */
-    LONGEST_SILENCE = 3, /* after so many requests in a row, the server is taken to be gone */
+    MAX_TRIES = 4,         /* for one request, while the server is busy */
+    MAX_WAIT_SECONDS = 60, /* between tries */
+    MAX_UNANSWERED = 3,    /* consecutive unanswered cases before the rest are skipped */
 };
 
 static bool check_object(const cJSON *settings, const char *key, GError **error)
@@ -16,7 +16,7 @@ static bool check_object(const cJSON *settings, const char *key, GError **error)
            ra_fail_at(error, "%s", key);
 }
 
-static bool add_decoding(const cJSON *settings, cJSON *common, GError **error)
+static bool add_decoding_settings(const cJSON *settings, cJSON *common, GError **error)
 {
     guint seed = 1234;
     guint max_tokens = 4096;
@@ -39,7 +39,7 @@ static bool add_decoding(const cJSON *settings, cJSON *common, GError **error)
     return true;
 }
 
-/* Null takes a member out, for an endpoint that refuses it. */
+/* Applies the "body" setting. A null value removes a member, for servers that reject it. */
 static bool add_body(const cJSON *settings, cJSON *common, GError **error)
 {
     static const char *const reserved[] = {"model", "messages", "tools", "stream", "n", NULL};
@@ -49,7 +49,7 @@ static bool add_body(const cJSON *settings, cJSON *common, GError **error)
     for (const cJSON *node = body ? body->child : NULL; node; node = node->next) {
         if (g_strv_contains(reserved, node->string) ||
             (ra_json_get(common, node->string) && !cJSON_IsNull(node)))
-            return ra_fail(error, "body: %s is set by the plugin, from the plan and its settings",
+            return ra_fail(error, "body: %s is set by the plugin. Remove it from body",
                            node->string);
         cJSON_DeleteItemFromObjectCaseSensitive(common, node->string);
         if (!cJSON_IsNull(node))
@@ -66,11 +66,11 @@ bool ra_session_open(const RaRequest *request, RaSession *session, GError **erro
         return ra_fail(error, "toolcall needs a \"server\" setting: {} starts llama-server, and "
                               "{\"url\": ...} names a server that is running");
     cJSON_AddStringToObject(session->common, "model", request->endpoint.model);
-    /* With that cache, a reply depends on what was asked before it. */
+    /* With the prompt cache on, a reply depends on the earlier requests. */
     if (g_strcmp0(request->endpoint.engine, RA_LLAMA_ENGINE) == 0)
         cJSON_AddFalseToObject(session->common, "cache_prompt");
     return ra_json_read_seconds(request->settings, "request_timeout", &session->timeout, error) &&
-           add_decoding(request->settings, session->common, error) &&
+           add_decoding_settings(request->settings, session->common, error) &&
            add_body(request->settings, session->common, error);
 }
 
@@ -84,9 +84,9 @@ static bool is_busy(const RaHttpReply *reply)
     return reply->status == 429 || reply->status == 503;
 }
 
-bool ra_session_ask(RaSession *session, const RaCase *item, cJSON *entry, GError **error)
+bool ra_session_send(RaSession *session, const RaCase *item, cJSON *entry, GError **error)
 {
-    if (session->silent_streak >= LONGEST_SILENCE)
+    if (session->unanswered_count >= MAX_UNANSWERED)
         return ra_fail(error, "not sent, since the server has stopped answering");
     g_autofree char *json = ra_chat_request(item, session->common);
     const RaHttpRequest request = {.base = session->endpoint.api_url,
@@ -96,12 +96,13 @@ bool ra_session_ask(RaSession *session, const RaCase *item, cJSON *entry, GError
                                    .timeout = session->timeout};
     g_auto(RaHttpReply) reply = {0};
     bool ok = ra_http_send(&request, &reply, error);
-    for (guint tries = 1; is_busy(&reply) && tries < MOST_TRIES; tries++) {
-        double seconds = CLAMP(reply.retry_after, 1 << (tries - 1), LONGEST_WAIT);
+    for (guint tries = 1; is_busy(&reply) && tries < MAX_TRIES; tries++) {
+        double seconds = CLAMP(reply.retry_after, 1 << (tries - 1), MAX_WAIT_SECONDS);
         g_usleep((gulong)(seconds * G_USEC_PER_SEC));
         g_clear_error(error);
         ok = ra_http_send(&request, &reply, error);
     }
-    session->silent_streak = reply.status == 0 || is_busy(&reply) ? session->silent_streak + 1 : 0;
+    session->unanswered_count =
+        reply.status == 0 || is_busy(&reply) ? session->unanswered_count + 1 : 0;
     return ok && ra_chat_read_reply(reply.body, entry, error);
 }

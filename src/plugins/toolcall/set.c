@@ -13,10 +13,11 @@ static const char *const category_names[] = {"simple_python",     "multiple",   
 typedef struct {
     RaCategory *category;
     GHashTable *by_id;   /* this category's cases */
-    GHashTable *all_ids; /* of the whole set */
+    GHashTable *all_ids; /* the ids in all categories */
 } Reader;
 
-typedef bool TakeLine(const Reader *reader, cJSON *line, GError **error);
+/* Takes ownership of `line`. */
+typedef bool LineHandler(const Reader *reader, cJSON *line, GError **error);
 
 static void free_category(void *data)
 {
@@ -27,7 +28,7 @@ static void free_category(void *data)
     g_free(category);
 }
 
-static bool take_question(const Reader *reader, cJSON *line, GError **error)
+static bool add_question(const Reader *reader, cJSON *line, GError **error)
 {
     RaCase *item = ra_case_new(line, error);
     if (!item)
@@ -38,8 +39,8 @@ static bool take_question(const Reader *reader, cJSON *line, GError **error)
            ra_fail(error, "the id %s is used twice", item->id);
 }
 
-/* A set that was cut down by hand may keep the answers to questions that are gone. */
-static bool take_answer(const Reader *reader, cJSON *line, GError **error)
+/* Ignores an answer without a question, which is common in a set that was shortened by hand. */
+static bool add_answer(const Reader *reader, cJSON *line, GError **error)
 {
     g_autoptr(cJSON) owned = line;
     const char *id = ra_json_get_string(line, "id");
@@ -49,7 +50,7 @@ static bool take_answer(const Reader *reader, cJSON *line, GError **error)
     return !item || ra_case_add_answer(item, g_steal_pointer(&owned), error);
 }
 
-static bool read_line(const Reader *reader, RaLine line, TakeLine *take, GError **error)
+static bool read_line(const Reader *reader, RaLine line, LineHandler *handle, GError **error)
 {
     g_autofree char *text = g_strndup(line.start, line.length);
     g_autoptr(cJSON) value = ra_value_parse(text);
@@ -60,11 +61,11 @@ static bool read_line(const Reader *reader, RaLine line, TakeLine *take, GError 
         return ra_fail_at(error, "line %u is not one complete JSON object", line.number);
     if (!value)
         ra_fail(error, "not valid JSON");
-    return (checked && value && take(reader, g_steal_pointer(&value), error)) ||
+    return (checked && value && handle(reader, g_steal_pointer(&value), error)) ||
            ra_fail_at(error, "line %u", line.number);
 }
 
-static bool read_file(const Reader *reader, const char *path, TakeLine *take, GError **error)
+static bool read_file(const Reader *reader, const char *path, LineHandler *handle, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return ra_fail(error, "%s: there is no such file", path);
@@ -72,7 +73,7 @@ static bool read_file(const Reader *reader, const char *path, TakeLine *take, GE
     if (!text)
         return ra_fail_at(error, "%s", path);
     for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line))
-        if (ra_line_trim(line).length > 0 && !read_line(reader, line, take, error))
+        if (ra_line_trim(line).length > 0 && !read_line(reader, line, handle, error))
             return ra_fail_at(error, "%s", path);
     return true;
 }
@@ -82,11 +83,11 @@ static bool read_category(RaCategory *category, guint limit, GHashTable *all_ids
     g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
     const Reader reader = {category, by_id, all_ids};
     GPtrArray *cases = category->cases;
-    if (!read_file(&reader, category->questions, take_question, error) ||
-        (category->answers && !read_file(&reader, category->answers, take_answer, error)))
+    if (!read_file(&reader, category->questions, add_question, error) ||
+        (category->answers && !read_file(&reader, category->answers, add_answer, error)))
         return false;
     if (cases->len == 0)
-        return ra_fail(error, "%s: it holds no question", category->questions);
+        return ra_fail(error, "%s: the file has no questions", category->questions);
     g_ptr_array_set_size(cases, (int)MIN(cases->len, limit));
     for (guint i = 0; category->answers && i < cases->len; i++) {
         const RaCase *item = cases->pdata[i];
@@ -106,10 +107,12 @@ static RaCategory *find_category(const char *folder, const char *name, GError **
         if (g_regex_match_simple(pattern, file, 0, 0) && count++ == 0)
             found = g_strdup(file);
     if (listing && count == 0)
-        ra_fail(error, "%s: it has no BFCL_v4_%s.json. \"categories\" can leave that out", folder,
-                name);
+        ra_fail(error,
+                "%s: the folder has no BFCL_v4_%s.json. Add the file, or set \"categories\" to "
+                "leave that category out",
+                folder, name);
     if (count > 1)
-        ra_fail(error, "%s: it has %s in several versions", folder, name);
+        ra_fail(error, "%s: the folder has several versions of %s. Keep only one", folder, name);
     if (count != 1)
         return NULL;
     const RaCategory category = {
@@ -123,7 +126,7 @@ static RaCategory *find_category(const char *folder, const char *name, GError **
     return g_memdup2(&category, sizeof category);
 }
 
-/* A limit for each category, which is 0 for those that are left out. */
+/* Reads the maximum number of cases for each category. A category that is not selected gets 0. */
 static bool read_limits(const cJSON *settings, guint *limits, GError **error)
 {
     const cJSON *chosen = ra_json_get(settings, "categories");
@@ -138,14 +141,14 @@ static bool read_limits(const cJSON *settings, guint *limits, GError **error)
             return ra_fail_at(error, "categories");
         limits[index] = G_MAXINT;
     }
-    bool is_each = cJSON_IsObject(limit);
-    if (is_each && !ra_json_check_keys(limit, category_names, NULL, error))
+    bool is_per_category = cJSON_IsObject(limit);
+    if (is_per_category && !ra_json_check_keys(limit, category_names, NULL, error))
         return ra_fail_at(error, "limit");
     for (int i = 0; category_names[i]; i++)
-        if (limits[i] > 0 &&
-            !ra_json_read_count(is_each ? limit : settings, is_each ? category_names[i] : "limit",
-                                1, G_MAXINT, &limits[i], error))
-            return is_each && ra_fail_at(error, "limit");
+        if (limits[i] > 0 && !ra_json_read_count(is_per_category ? limit : settings,
+                                                 is_per_category ? category_names[i] : "limit", 1,
+                                                 G_MAXINT, &limits[i], error))
+            return is_per_category && ra_fail_at(error, "limit");
     return true;
 }
 

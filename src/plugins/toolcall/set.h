@@ -1,17 +1,20 @@
-/* A folder in BFCL's layout: BFCL_v4_CATEGORY.json, and the same name under possible_answer/. */
+/* Loads a test set from a folder in BFCL's layout: questions in BFCL_v4_CATEGORY.json, and answers
+ * in a file of the same name under possible_answer/. */
 #pragma once
 
 #include "plugins/toolcall/case.h"
 
 typedef struct {
     const char *name;
-    char *questions;  /* paths */
-    char *answers;    /* NULL for irrelevance */
+    char *questions;  /* the path of the questions file */
+    char *answers;    /* the path of the answers file; NULL for irrelevance */
     GPtrArray *cases; /* RaCase, up to the limit; never empty */
 } RaCategory;
 
-/* The RaCategory that the settings "set", "categories" and "limit" choose, in a fixed order. */
+/* Returns an array of RaCategory, in a fixed order, as selected by the settings "set", "categories"
+ * and "limit". */
 GPtrArray *ra_set_load(const cJSON *settings, GError **error) RA_MUST_CHECK;
 
-/* The SHA-256 of its files' hashes, a line for each. The caller frees it. */
+/* Returns the SHA-256 of a text that has one line for the hash of each file. The caller frees
+ * it. */
 char *ra_set_digest(const GPtrArray *set, GError **error) RA_MUST_CHECK;

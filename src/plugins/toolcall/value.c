@@ -4,14 +4,15 @@
 
 #include <string.h>
 
-/* cJSON builds the tree, but it forgets how a number was spelled, accepts 01 and a raw line end in
- * a string, and cuts a string at \u0000. So it gets a copy that is checked, with 0 for each number.
- */
+/* cJSON discards a number's original text, accepts 01 and raw newlines in strings, and truncates a
+ * string at \u0000. So the input is validated here, and cJSON parses a copy in which every number
+ * is 0. restore_numbers() then puts the numbers back. */
 typedef struct {
     GString *text;
-    GPtrArray *numbers; /* their spellings, in order */
-} Copy;
+    GPtrArray *numbers; /* the original text of each number, in order */
+} CheckedText;
 
+/* Returns the length of the one of `words` that starts at `at`, or 0. */
 static size_t word_length(const char *at, const char *const *words)
 {
     for (; *words; words++)
@@ -50,7 +51,7 @@ static int escaped_unit(const char *at)
     return unit;
 }
 
-/* These return how many bytes they took, or 0 for a fault. */
+/* The copy_ functions return the number of input bytes consumed, or 0 for invalid JSON. */
 static size_t copy_escape(const char *at, GString *out)
 {
     int unit = escaped_unit(at);
@@ -77,7 +78,7 @@ static size_t copy_string(const char *start, GString *out)
     return (size_t)(at + 1 - start);
 }
 
-static size_t copy_token(const char *at, Copy *copy)
+static size_t copy_token(const char *at, CheckedText *copy)
 {
     if (*at == '"')
         return copy_string(at, copy->text);
@@ -93,7 +94,7 @@ static size_t copy_token(const char *at, Copy *copy)
     return length;
 }
 
-static void drop_overridden(cJSON *object)
+static void drop_duplicate_keys(cJSON *object)
 {
     g_autoptr(GHashTable) members = g_hash_table_new(g_str_hash, g_str_equal);
     for (cJSON *member = object->child; member; member = member->next) {
@@ -104,19 +105,19 @@ static void drop_overridden(cJSON *object)
     }
 }
 
-static void restore(cJSON *node, const GPtrArray *numbers, guint *next)
+static void restore_numbers(cJSON *node, const GPtrArray *numbers, guint *next)
 {
     if (cJSON_IsNumber(node)) {
-        const char *spelling = numbers->pdata[(*next)++];
+        const char *number_text = numbers->pdata[(*next)++];
         node->type = cJSON_Raw;
-        node->valuedouble = g_ascii_strtod(spelling, NULL);
-        node->valuestring = cJSON_malloc(strlen(spelling) + 1);
-        g_strlcpy(node->valuestring, spelling, strlen(spelling) + 1);
+        node->valuedouble = g_ascii_strtod(number_text, NULL);
+        node->valuestring = cJSON_malloc(strlen(number_text) + 1);
+        g_strlcpy(node->valuestring, number_text, strlen(number_text) + 1);
     }
     for (cJSON *child = node->child; child; child = child->next)
-        restore(child, numbers, next);
+        restore_numbers(child, numbers, next);
     if (cJSON_IsObject(node))
-        drop_overridden(node);
+        drop_duplicate_keys(node);
 }
 
 cJSON *ra_value_parse(const char *text)
@@ -124,11 +125,11 @@ cJSON *ra_value_parse(const char *text)
     g_autoptr(GString) checked = g_string_new(NULL);
     g_autoptr(GPtrArray) numbers = g_ptr_array_new_with_free_func(g_free);
     for (size_t length; *text; text += length)
-        if ((length = copy_token(text, &(Copy){checked, numbers})) == 0)
+        if ((length = copy_token(text, &(CheckedText){checked, numbers})) == 0)
             return NULL;
     cJSON *root = cJSON_ParseWithOpts(checked->str, NULL, true);
     if (root)
-        restore(root, numbers, &(guint){0});
+        restore_numbers(root, numbers, &(guint){0});
     return root;
 }
 
@@ -153,7 +154,7 @@ static bool numbers_equal(const cJSON *left, const cJSON *right)
 {
     double a = cJSON_IsBool(left) ? cJSON_IsTrue(left) : left->valuedouble;
     double b = cJSON_IsBool(right) ? cJSON_IsTrue(right) : right->valuedouble;
-    /* A double cannot tell long whole numbers apart. */
+    /* Compare integers as text, since a double cannot represent large ones exactly. */
     if (a != 0 && ra_value_type(left) == RA_TYPE_INTEGER && ra_value_type(right) == RA_TYPE_INTEGER)
         return g_str_equal(left->valuestring, right->valuestring);
     return a == b;
@@ -174,7 +175,7 @@ bool ra_values_equal(const cJSON *left, const cJSON *right)
     return true;
 }
 
-/* JSON Schema's word comes first. */
+/* For each type: JSON Schema's name, then BFCL's name if it differs. */
 static const char *const type_words[][3] = {
     [RA_TYPE_NONE] = {"nothing"},          [RA_TYPE_NULL] = {"null"},
     [RA_TYPE_BOOLEAN] = {"boolean"},       [RA_TYPE_INTEGER] = {"integer"},

@@ -1,5 +1,5 @@
-/* JSON values as BFCL's checker, which is Python, sees them: 5 and 5.0 are equal, but of two types.
- */
+/* Parses and compares JSON values as Python does, since BFCL's checker is written in Python. For
+ * example, 5 and 5.0 are equal but have different types. */
 #pragma once
 
 #include "base/json/json.h"
@@ -15,16 +15,17 @@ typedef enum {
     RA_TYPE_OBJECT,
 } RaType;
 
-/* Parses UTF-8 `text` if Python would, and gives NULL otherwise. Numbers become raw nodes that keep
- * their spelling. Of two equal keys the last counts. What C text cannot hold becomes U+FFFD. */
+/* Parses UTF-8 `text`, or returns NULL if Python's json module would reject it. Numbers become raw
+ * nodes that keep their original text. If a key is repeated, the last value wins. NUL and unpaired
+ * surrogates become U+FFFD. */
 cJSON *ra_value_parse(const char *text);
 
-/* These take what ra_value_parse() gave, or NULL. */
+/* These accept nodes from ra_value_parse(), or NULL. */
 RaType ra_value_type(const cJSON *value);
 bool ra_values_equal(const cJSON *left, const cJSON *right);
 
-/* The type that a function's schema states, in BFCL's words or JSON Schema's; or RA_TYPE_NONE. */
+/* Returns the type that a schema declares, by its BFCL or JSON Schema name, or RA_TYPE_NONE. */
 RaType ra_schema_type(const cJSON *schema);
 
-/* JSON Schema's word for it. */
+/* Returns the JSON Schema name of `type`. */
 const char *ra_type_word(RaType type);
