@@ -1,6 +1,7 @@
 /* Runs the program that a plugin wraps, and measures its time and memory. */
 #pragma once
 
+#include "plugins/command_builder.h"
 #include "plugins/plugin.h"
 
 typedef struct {
@@ -8,30 +9,6 @@ typedef struct {
     double cpu_ms;       /* user plus system time, including the children that it waited for */
     double peak_rss_kib; /* of its largest process */
 } RaUsage;
-
-/* Returns a new command: a NULL-terminated array that owns its words. With a NULL `program`, the
- * command is empty. */
-GPtrArray *ra_command_new(const char *program);
-
-/* Appends copies of the arguments, up to the first NULL. */
-void ra_command_add(GPtrArray *command, ...) G_GNUC_NULL_TERMINATED;
-
-/* Appends the words of the list setting `key`, if it is present. */
-bool ra_command_add_setting(GPtrArray *command, const cJSON *settings, const char *key,
-                            GError **error) RA_MUST_CHECK;
-
-typedef struct {
-    const char *name;  /* such as "{model}"; NULL ends a list */
-    const char *value; /* if NULL, using the placeholder is an error */
-} RaPlaceholder;
-
-/* Replaces the placeholders in each word. Inserted values are not expanded again. */
-bool ra_command_expand(GPtrArray *command, const RaPlaceholder *placeholders,
-                       GError **error) RA_MUST_CHECK;
-
-/* Appends the "args" of `settings`. Fails on a flag in `reserved`, which the plugin sets itself. */
-bool ra_command_add_args(GPtrArray *command, const cJSON *settings, const char *const *reserved,
-                         GError **error) RA_MUST_CHECK;
 
 /* Appends a line to the launch's log. Write errors are ignored. */
 void ra_tool_log(const RaRequest *request, const char *format, ...) G_GNUC_PRINTF(2, 3);
