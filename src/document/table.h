@@ -1,0 +1,39 @@
+/* A table in a document. Add the columns first, and then the cells, row by row. */
+#pragma once
+
+#include "document/style.h"
+
+#include <glib.h>
+
+typedef enum {
+    RA_LEFT = 0,
+    RA_RIGHT = 1 << 0,    /* for numbers, which a terminal never wraps */
+    RA_OPTIONAL = 1 << 1, /* a narrow terminal may leave the column out, starting from the right */
+} RaColumnFlags;
+
+typedef struct {
+    const char *title;
+    guint flags; /* RaColumnFlags */
+} RaColumn;
+
+typedef struct RaPageTable RaPageTable;
+
+RaPageTable *ra_page_table_new(void);
+void ra_page_table_free(RaPageTable *table);
+
+void ra_add_column(RaPageTable *table, const char *title, guint flags);
+void ra_add_cell(RaPageTable *table, const char *text);
+void ra_add_cell_printf(RaPageTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ra_add_styled_cell(RaPageTable *table, RaStyle style, const char *text);
+
+/* For the writers. Row 0 holds the column titles. */
+
+typedef struct {
+    const char *text;
+    RaStyle style;
+} RaCell;
+
+guint ra_page_table_column_count(const RaPageTable *table);
+guint ra_page_table_row_count(const RaPageTable *table);
+guint ra_page_table_flags(const RaPageTable *table, guint column);
+RaCell ra_page_table_cell(const RaPageTable *table, guint row, guint column);
