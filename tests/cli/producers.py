@@ -1,4 +1,4 @@
-"""Helpers for the tests of the readers of named producers."""
+"""Helpers for testing the readers of known programs' result files."""
 
 import json
 
@@ -24,20 +24,22 @@ def as_lines(records):
 
 
 def read(content, name="result"):
-    """Imports text or JSON from a file whose name says nothing about its format."""
+    """Imports text or JSON from a file whose name does not reveal its format."""
     return imported(write(name, content))
 
 
 def reasons(record):
+    """The reasons of all the record's failures, joined into one string."""
     return " / ".join(failure["reason"] for failure in record.get("failures", []))
 
 
 def launches(record, name):
+    """The value of the quantity in each round that has it."""
     return [each["results"][name] for each in record["rounds"] if name in each["results"]]
 
 
 def flat(results, prefix=""):
-    """Results by their full names."""
+    """Flattens nested results into a dict with dotted names."""
     names = {}
     for key, value in results.items():
         names |= (

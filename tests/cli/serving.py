@@ -1,6 +1,7 @@
-"""A stand-in for an OpenAI-compatible server, which behaves as a test tells it to.
+"""A mock OpenAI-compatible server with scripted replies and faults.
 
-A test runs it in a thread, as a server that is running, or has a plan start this file.
+To mock a server that is already running, use running(), which serves from a thread. To mock one
+that reproaudit starts, have a plan run this file. Command-line flags then select the faults.
 """
 
 import contextlib
@@ -15,8 +16,8 @@ from http.server import BaseHTTPRequestHandler
 
 
 def completion(*calls, finish_reason="stop"):
-    """A reply with these (name, arguments). Arguments that are text go as they are."""
-    made = [
+    """A chat completion with these (name, arguments) calls. String arguments are sent as is."""
+    tool_calls = [
         {
             "function": {
                 "name": name,
@@ -25,13 +26,17 @@ def completion(*calls, finish_reason="stop"):
         }
         for name, text in calls
     ]
-    message = {"role": "assistant", "content": None if made else "No.", "tool_calls": made or None}
+    message = {
+        "role": "assistant",
+        "content": None if tool_calls else "No.",
+        "tool_calls": tool_calls or None,
+    }
     return {"choices": [{"message": message, "finish_reason": finish_reason}]}
 
 
 class Handler(BaseHTTPRequestHandler):
     def send(self, reply):
-        """A body, or a status and a body, or None to hang up."""
+        """`reply` is a body, a (status, body) pair, or None to close the connection."""
         if reply is None:
             return
         status, body = reply if isinstance(reply, tuple) else (200, reply)
@@ -77,13 +82,13 @@ def running(reply=lambda _: completion(), model="model"):
             server.shutdown()
 
 
-def leave_a_worker(is_stubborn):
-    """One that has left the process group and lost its parent."""
+def start_orphan_worker(ignores_sigterm):
+    """Starts an orphaned worker process outside the server's process group."""
     if child := os.fork():
         os.waitpid(child, 0)
         return
     os.setsid()
-    signal.signal(signal.SIGTERM, signal.SIG_IGN if is_stubborn else signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN if ignores_sigterm else signal.SIG_DFL)
     if worker := os.fork():
         with open("pids.txt", "a") as pids:
             print(worker, file=pids)
@@ -93,7 +98,7 @@ def leave_a_worker(is_stubborn):
 
 
 def main(words):
-    def after(*flags):
+    def flag_value(*flags):
         return next(words[words.index(flag) + 1] for flag in flags if flag in words)
 
     def reply(_):
@@ -105,15 +110,17 @@ def main(words):
             time.sleep(300)
         return completion()
 
-    if "--stubborn" in words:
+    if "--ignore-sigterm" in words:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    if "--worker" in words or "--stubborn-worker" in words:
-        leave_a_worker("--stubborn-worker" in words)
+    if "--worker" in words or "--worker-ignores-sigterm" in words:
+        start_orphan_worker("--worker-ignores-sigterm" in words)
     if "--exit" in words:
-        sys.exit(after("--exit"))
-    server = Server(reply, after("--pose-as", "--served-model-name", "-a"), int(after("--port")))
+        sys.exit(flag_value("--exit"))
+    server = Server(
+        reply, flag_value("--pose-as", "--served-model-name", "-a"), int(flag_value("--port"))
+    )
     if "-m" in words:
-        server.pages["/props"] = {"model_path": after("--load", "-m")}
+        server.pages["/props"] = {"model_path": flag_value("--load", "-m")}
     if "--loading" in words:
         server.pages["/health"] = (503, {"error": {"message": "Loading model"}})
     print("listening", flush=True)

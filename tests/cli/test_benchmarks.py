@@ -1,4 +1,4 @@
-"""vLLM, SGLang, hyperfine and Google Benchmark."""
+"""The readers for vLLM, SGLang, hyperfine and Google Benchmark."""
 
 import csv
 
@@ -42,8 +42,8 @@ def test_failed_requests_are_a_failure(change, reason):
     assert reasons(read(SERVE | change)) == reason
 
 
-def test_appended_launches_are_told_apart_by_their_metadata():
-    lines = [SERVE | {"tp": "1"}, SERVE | {"tp": "2", "mean_ttft_ms": 30, "new_figure": 1 / 3}]
+def test_appended_launches_are_distinguished_by_their_metadata():
+    lines = [SERVE | {"tp": "1"}, SERVE | {"tp": "2", "mean_ttft_ms": 30, "new_metric": 1 / 3}]
     results = read(as_lines(lines))["results"]
     assert (results["mean_ttft_ms[tp=1]"], results["mean_ttft_ms[tp=2]"]) == (40.5, 30)
 
@@ -53,7 +53,7 @@ def test_launches_that_differ_in_an_unrecorded_setting_are_refused():
     assert "line 2: two launches record the same" in refusal("import", write("serve", lines))
 
 
-def test_vllm_throughput_and_latency():
+def test_vllm_throughput_and_latency_files_are_read():
     throughput = imported(SAMPLES / "vllm-throughput.json")
     assert throughput["results"] == {"tokens_per_second": 2500.5}
     assert throughput["workload"] == {"num_requests": 100, "total_num_tokens": 50010}
@@ -103,7 +103,7 @@ def test_hyperfines_markdown_gives_the_mean_in_seconds(unit, seconds):
         ("google-benchmark.csv", "Total,4767807,53300,53000,,,,,,\n"),
     ],
 )
-def test_a_row_of_totals_is_no_benchmark(name, rows):
+def test_a_row_of_totals_is_not_read_as_a_benchmark(name, rows):
     assert read(text_of(name) + rows) == read(text_of(name))
 
 
@@ -113,7 +113,7 @@ def test_a_benchmark_may_be_called_sum():
     assert "sum" in read(text_of("google-benchmark.csv") + "sum,9,5,5,ns,,,,,\n")["results"]
 
 
-def test_google_csv_tells_a_skip_from_an_error_and_reports_an_error_once():
+def test_google_csv_ignores_a_skip_and_reports_a_repeated_error_once():
     table = text_of("google-benchmark.csv")
     assert read(table + '"BM_gpu",,,,,,,,false,"no device"\n') == read(table)
     assert len(read(table + '"BM_gpu",,,,,,,,true,"no device"\n' * 3)["failures"]) == 1
@@ -134,7 +134,7 @@ def google_aggregate(name):
 
 
 @pytest.mark.parametrize("drop", [(), ("run_type", "run_name", "aggregate_name")])
-def test_google_repetitions_are_samples_and_aggregates_are_no_benchmarks(drop):
+def test_google_repetitions_are_samples_and_aggregates_are_not_benchmarks(drop):
     record = read(google_report(drop=drop))
     repeated = "BM_sum/100/repeats:3"
     assert set(record["results"]) == {repeated, "BM_running_mean/10", "BM_running_mean/20"}
@@ -154,14 +154,14 @@ def test_google_aggregates_alone_give_the_mean_and_its_spread():
     assert record["rounds"][0]["quantities"][name] == spread
 
 
-def test_google_csv_has_the_names_of_its_json():
+def test_google_csv_gives_the_same_names_as_json():
     results = flat(imported(SAMPLES / "google-benchmark.csv")["results"])
     assert set(results) == set(flat(read(google_report())["results"]))
     rows = {row[0]: row for row in csv.reader(text_of("google-benchmark.csv").splitlines())}
     assert results["BM_running_mean/10.real_time_ns"] == float(rows["BM_running_mean/10"][2])
 
 
-def test_a_google_benchmark_that_reports_an_error_is_a_failure_and_no_time():
+def test_a_google_benchmark_error_is_a_failure_and_gives_no_time():
     report = google_report()
     report["benchmarks"].append(
         {"name": "BM_broken", "error_occurred": True, "error_message": "no device", "real_time": 0}

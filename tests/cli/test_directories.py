@@ -1,4 +1,4 @@
-"""Several files as one run."""
+"""Merging several files, or a directory, into one run."""
 
 import os
 from pathlib import Path
@@ -17,13 +17,13 @@ def folder(name, files):
     return Path(name)
 
 
-def with_notice(path):
+def import_with_stderr(path):
     result = reproaudit("import", path)
     assert result.returncode == 0, result.stderr
     return validated(result.stdout, "run"), result.stderr
 
 
-def test_repeats_become_launches_and_other_results_stand_beside_them():
+def test_repeats_become_launches_and_other_results_are_merged():
     files = {
         "speed-1.json": {"threads": 4, "tps": 10.5, "started_at": "2026-05-03T12:00:00+02:00"},
         "speed-run2.json": {"threads": 4, "tps": 11.5, "started_at": "2026-05-03T11:00:00Z"},
@@ -42,7 +42,7 @@ def test_files_that_differ_in_a_setting_are_never_averaged():
 
 
 @pytest.mark.parametrize("names", [("ppl-f16", "ppl-q4"), ("ctx-512", "ctx-1024")])
-def test_files_that_do_not_name_their_model_are_told_apart_by_name(names):
+def test_files_that_do_not_name_their_model_are_distinguished_by_file_name(names):
     files = {f"{names[0]}.json": {"ppl": 9.5}, f"{names[1]}-r1.json": {"ppl": 9.75}}
     assert imported(folder("r1", files))["results"] == {
         f"ppl[file={names[0]}]": 9.5,
@@ -61,7 +61,7 @@ def test_the_context_of_one_file_does_not_hide_that_of_another():
         assert audit(first, run(name, *contexts))["decision"] == "incomparable"
 
 
-def test_a_setting_that_follows_the_model_is_still_compared():
+def test_a_setting_that_varies_with_the_model_is_still_compared():
     def run(name, *contexts):
         pairs = zip("ab", contexts, strict=True)
         return folder(name, {f"{m}.json": {"model": m, "ctx": c, "ppl": 9.5} for m, c in pairs})
@@ -71,7 +71,7 @@ def test_a_setting_that_follows_the_model_is_still_compared():
     assert audit(first, run("swapped", 256, 512))["decision"] == "incomparable"
 
 
-def test_files_without_results_are_named():
+def test_files_without_results_are_listed_as_skipped():
     others = {
         "README.md": "| gpu | count |\n|--|--|\n| x | 2 |\n",
         "model.gguf": b"GGUF\0\xff",
@@ -81,7 +81,7 @@ def test_files_without_results_are_named():
     }
     path = folder("r1", others | {"r.json": {"ppl": 9.5}, ".hidden.json": {"ppl": 1}})
     os.mkfifo(path / "pipe")
-    record, notice = with_notice(path)
+    record, notice = import_with_stderr(path)
     assert (record["results"], reasons(record)) == ({"ppl": 9.5}, "")
     assert record["logs"]["passed_over"] == sorted([*others, "pipe"])
     assert all(name in notice for name in others)
@@ -106,7 +106,7 @@ def test_a_broken_file_is_a_failure(name, content):
 
 @pytest.mark.parametrize("good", ["complete", "succeeded", "pass", "valid", "Partial"])
 @pytest.mark.parametrize("names", ["ab", "ba"])
-def test_a_failed_status_outlasts_a_good_one(good, names):
+def test_a_failed_status_overrides_a_successful_one(good, names):
     runs = {"status": "failed", "ppl": 1}, {"status": good, "kld": 1}
     files = {f"{name}.json": run for name, run in zip(names, runs, strict=True)}
     assert imported(folder("r1", files))["status"] == "failed"
@@ -117,20 +117,20 @@ def test_a_directory_with_nothing_to_read_is_refused():
     assert "r2/cut.json: line 1" in refusal("import", folder("r2", {"cut.json": "{"}))
 
 
-def test_output_may_not_become_a_part_of_its_input():
+def test_output_may_not_be_written_inside_the_input_directory():
     path = folder("r1", {"r.json": {"ppl": 9.5}})
     assert "inside the input r1" in refusal("import", path, "-o", "r1/r.json")
     assert reproaudit("import", path, "-o", "r1.json").returncode == 0
 
 
-def test_the_two_streams_of_a_launch_are_one_log():
+def test_stdout_and_stderr_files_of_a_launch_are_read_as_one_log():
     *start, last = text_of("perplexity.log.txt").partition("Final estimate")
     files = {"ppl.stderr.txt": start[0], "ppl.stdout.txt": start[1] + last}
-    whole = imported(write("whole.log", text_of("perplexity.log.txt")))
-    assert imported(folder("r1", files)) == whole | {"id": "r1"}
+    combined = imported(write("combined.log", text_of("perplexity.log.txt")))
+    assert imported(folder("r1", files)) == combined | {"id": "r1"}
 
 
-def test_samples_give_their_items_to_the_score_beside_them():
+def test_item_outcomes_from_samples_are_attached_to_the_matching_score():
     name = "samples_quiz_2026-05-03T10-00-00.000000.jsonl"
     samples = as_lines(lines_of("lm-eval-samples.jsonl"))
     alone = imported(write(name, samples))
@@ -140,7 +140,7 @@ def test_samples_give_their_items_to_the_score_beside_them():
     assert record["quantities"][test]["items"] == alone["quantities"][test]["items"]
 
 
-def test_results_beside_their_samples_are_one_measurement_and_need_no_digest():
+def test_results_and_their_samples_are_one_measurement_and_need_no_digest():
     name = "samples_quiz_2026-05-03T10-00-00.000000.jsonl"
     samples = as_lines(lines_of("lm-eval-corpus-samples.jsonl"))
     scores = {"results": {"quiz": {"f1": 2 / 3, "bleu": 31.5}}}
@@ -149,7 +149,7 @@ def test_results_beside_their_samples_are_one_measurement_and_need_no_digest():
     assert record["workload"] == {"quiz.items": 2}
 
 
-def test_import_joins_its_files_in_any_order():
+def test_import_merges_files_the_same_way_in_any_order():
     a = write("a.json", {"id": "x", "tps": 10.5})
     b = write("b.json", {"id": "y", "tps": 11.5, "ppl": 9.5})
     record = imported(a, b)
@@ -158,7 +158,7 @@ def test_import_joins_its_files_in_any_order():
     assert "c.json: " in refusal("import", a, write("c.json", "{"))
 
 
-def test_real_launches_of_two_models_stay_apart():
+def test_real_launches_of_two_models_are_not_averaged():
     runs = [shared(f"llamacpp/b9222/{name}") for name in ("r1", "r2")]
     verdict = audit(*runs)
     assert verdict.row("ppl[file=ppl-f16,ppl_chunks=13]")["values"] == [9.328, 9.328]
@@ -167,5 +167,5 @@ def test_real_launches_of_two_models_stay_apart():
 
 
 def test_real_repeats_are_launches():
-    record, _ = with_notice(shared("llamacpp/noise"))
+    record, _ = import_with_stderr(shared("llamacpp/noise"))
     assert (len(launches(record, "tg128_tps")), reasons(record)) == (24, "")

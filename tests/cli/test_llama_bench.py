@@ -1,3 +1,5 @@
+"""The reader for llama-bench's JSON, JSON Lines, CSV and Markdown output."""
+
 import pytest
 
 from producers import SAMPLES, as_lines, json_of, launches, read, reasons, text_of
@@ -43,7 +45,7 @@ def test_the_run_starts_with_its_earliest_test_whatever_the_order():
     assert record["started_at"] == "2026-03-01T10:00:10Z"
 
 
-def test_true_repeats_are_launches_across_spellings_and_directories():
+def test_repeats_are_launches_despite_different_spellings_and_directories():
     older = row(
         90,
         flash_attn=1,
@@ -74,11 +76,11 @@ def test_rows_that_differ_in_a_setting_are_never_averaged(change, label):
     assert results[f"tg128_tps[{label}]"] == 50
 
 
-def test_a_size_that_a_data_frame_wrote_back_is_the_same_model():
+def test_a_model_size_rewritten_as_a_float_is_the_same_model():
     assert read([row(model_size="1313251456.0")])["model"] == read([row()])["model"]
 
 
-def test_markdown_tables_of_two_builds_stay_apart():
+def test_markdown_tables_of_two_builds_are_not_averaged():
     table = text_of("llama-bench.md")
     results = read(table + table.replace("(7000)", "(7001)").replace("80.50", "70.50"))["results"]
     assert results["tg128_tps[build_number=7000,n_depth=4096]"] == 80.5
@@ -106,7 +108,7 @@ def test_a_failure_among_the_rows_is_recorded():
         (text_of("llama-bench.jsonl")[:-30], "line 3"),
         (text_of("llama-bench.md").replace("pp512", "xx512"), 'row 1: test: "xx512"'),
         ([row(), row(avg_ts="fast")], "row 2: avg_ts: expected a number"),
-        ([row(), row(model_type="")], "row 2: it names no model"),
+        ([row(), row(model_type="")], "row 2: the model column is empty"),
     ],
     ids=["open list", "cut line", "unknown test", "no number", "totals"],
 )

@@ -1,4 +1,4 @@
-"""llama-perplexity's logs and MLPerf's summaries."""
+"""The readers for llama-perplexity logs and MLPerf summaries."""
 
 import pytest
 
@@ -14,7 +14,7 @@ MLPERF = text_of("mlperf.txt")
 MEMORY = "\tMaximum resident set size (kbytes): 4096\n"
 
 
-def test_a_perplexity_log_gives_its_estimate_and_load_time_and_nothing_incidental():
+def test_a_perplexity_log_gives_only_its_estimate_and_load_time():
     record = read(PERPLEXITY)
     assert record["results"] == {"ppl": 7.5125, "load_time_ms": 250.75}
     assert record["quantities"]["ppl"] == {"kind": "perplexity", "stderr": 0.125}
@@ -23,14 +23,14 @@ def test_a_perplexity_log_gives_its_estimate_and_load_time_and_nothing_incidenta
     assert reasons(record) == ""
 
 
-def test_the_estimate_may_name_its_chunks_and_stand_in_mid_line():
+def test_the_estimate_may_include_its_chunks_and_start_in_mid_line():
     record = read("ETA 0.00.816.208 I Final estimate: PPL over 9 chunks for n_ctx=64 = 5.5 +/- 0.1")
     assert record["results"] == {"ppl": 5.5}
     assert record["workload"] == {"ppl_chunks": 9, "ppl_ctx": 64}
 
 
 @pytest.mark.parametrize("sign", ["±", "+/-", "┬▒"])
-def test_a_kld_log_gives_the_names_of_our_own_records(sign):
+def test_a_kld_log_gives_the_same_names_as_reproaudit_kld(sign):
     record = read(KLD.replace("±", sign))
     assert record["results"]["kld"] == {
         "mean": 0.0125,
@@ -88,11 +88,11 @@ def test_the_last_chunk_is_not_taken_for_the_perplexity():
         "Exit status: 134",
     ],
 )
-def test_a_reported_error_is_a_failure_even_beside_a_result(line):
+def test_a_reported_error_is_a_failure_even_if_there_is_a_result(line):
     assert line in reasons(read(KLD + line + "\n"))
 
 
-def test_a_result_that_is_not_finite_is_kept_as_such():
+def test_a_result_that_is_not_finite_is_recorded_as_null():
     assert read(KLD.replace("7.800000", "-nan"))["results"]["kld"]["ppl_ref"] is None
 
 
@@ -154,17 +154,17 @@ def test_no_log_that_stops_before_its_last_result_is_usable(log, last_result):
         assert result.returncode == 2 or '"failures"' in result.stdout, lines[count - 1]
 
 
-def test_peak_memory_is_read_beside_a_result():
+def test_peak_memory_is_read_from_a_log_with_a_result():
     assert read(PERPLEXITY + MEMORY)["results"]["peak_rss_kib"] == 4096
 
 
 @pytest.mark.parametrize("space", ["\u00a0", "\u202f", " \u200b"], ids=range(3))
 @pytest.mark.parametrize("log", [PERPLEXITY + MEMORY, KLD, WINOGRANDE, MLPERF], ids=range(4))
-def test_other_kinds_of_space_change_nothing(log, space):
+def test_unicode_spaces_are_read_as_plain_spaces(log, space):
     assert read(log.replace(" ", space)) == read(log)
 
 
-def test_a_figure_that_cannot_be_read_is_not_lost_in_silence():
+def test_an_unreadable_value_is_reported_and_not_dropped():
     assert read(PERPLEXITY.replace("250.75", "250,75"))["results"]["load_time_ms"] is None
     assert read(PERPLEXITY + MEMORY.replace("4096", "4,096"))["results"]["peak_rss_kib"] is None
     assert "no number" in reasons(read(MLPERF.replace("2400.5", "2,400.5")))
@@ -174,7 +174,7 @@ def test_a_figure_that_cannot_be_read_is_not_lost_in_silence():
     "log", [PERPLEXITY, KLD, HELLASWAG, WINOGRANDE, CHOICE, MLPERF], ids=range(6)
 )
 def test_two_launches_in_one_log_are_refused(log):
-    assert "a file of its own" in refusal("import", write("log", log + log))
+    assert "in a separate file" in refusal("import", write("log", log + log))
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,7 @@ def test_an_mlperf_server_summary_gives_its_rates_and_bounded_latencies():
         ("MultiStream", "99th percentile latency (ns) : 1500000", "p99_latency_ns"),
     ],
 )
-def test_the_mlperf_headline_depends_on_the_scenario(scenario, headline, name):
+def test_the_main_mlperf_metric_depends_on_the_scenario(scenario, headline, name):
     record = read(MLPERF.replace(": Server", f": {scenario}\n{headline}"))
     assert record["results"][name] == 1.5e6
     assert "target_qps" not in record["workload"]
@@ -232,5 +232,5 @@ def test_the_mlperf_headline_depends_on_the_scenario(scenario, headline, name):
         ("10.02", "", "no number"),
     ],
 )
-def test_an_mlperf_summary_that_is_invalid_or_cut_records_a_failure(old, new, reason):
+def test_an_invalid_or_truncated_mlperf_summary_records_a_failure(old, new, reason):
     assert reason in reasons(read(MLPERF.replace(old, new)))

@@ -1,4 +1,4 @@
-"""The readers of named producers, on files that other people published and on real llama.cpp."""
+"""The readers, tested on files that other people published and on real llama.cpp output."""
 
 import csv
 import re
@@ -23,7 +23,7 @@ PATTERNS = [
     "vllm-*/*",
 ]
 
-# How the table describes a value, and the end of the name of the quantity that must have it.
+# Maps a value's description in EXPECTED.tsv to the name of the quantity that must have the value.
 NAMES = [
     (r"accuracy \(first line\)", "accuracy"),
     (r"cpu_time of (.+?)(?:_mean)? \(ns\)", r"\1.cpu_time_ns"),
@@ -43,7 +43,7 @@ NAMES = [
 
 
 def published(path):
-    """The values that were read off a file without our code, by their descriptions."""
+    """The expected values for a file, by description. They were read without reproaudit."""
     public = shared("public")
     with (public / "EXPECTED.tsv").open(encoding="utf-8") as table:
         rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
@@ -55,7 +55,7 @@ def values_named(results, name):
 
 
 def deviations_in(record):
-    """Those given as such, and those of lists of samples. One that is unknown counts as 0."""
+    """Each result's standard deviation, stated or computed from its samples. 0 if unknown."""
     [launch] = record["rounds"]
     return [
         statistics.stdev(samples)
@@ -66,7 +66,7 @@ def deviations_in(record):
 
 
 def candidates(record, description):
-    """The figures in a record among which the described one must be."""
+    """The values in `record` that could be the one that `description` refers to."""
     for pattern, name in NAMES:
         if match := re.fullmatch(pattern, description):
             return values_named(record["results"], match.expand(name))
@@ -75,7 +75,7 @@ def candidates(record, description):
         return [described[f"{match[1]}.{match[2]}"].get("stderr", "nan")]
     if match := re.fullmatch(r'"(\w+)" of the last line \(doc_id (\d+)\)', description):
         outcome = described[match[1]]["items"][match[2]]
-        # An outcome that is not finite is null, and its kind shows in the mean.
+        # An outcome that is not finite is stored as null. The mean shows whether it is inf or NaN.
         return [record["results"][match[1]] if outcome is None else outcome]
     if match := re.fullmatch(r"real_time of the first entry, (.+) \(ns\)", description):
         [samples] = values_named(record["rounds"][0]["results"], f"{match[1]}.real_time_ns")
@@ -94,7 +94,7 @@ def candidates(record, description):
 
 
 def check_text(path, record, description, text):
-    """A hash or a word is not kept as it stands, but the record must depend on it."""
+    """A hash or status word is not stored literally, so check that changing it has an effect."""
     content = path.read_text(encoding="utf-8")
     assert text in content
     changed = read(content.replace(text, "IN" + text, 1))
@@ -132,21 +132,21 @@ def test_published_values_are_found(pattern):
         ("llama-bench-csv/header-only.csv", "no rows"),
     ],
 )
-def test_published_files_without_results_are_refused_by_cause(pattern, cause):
+def test_published_files_without_results_are_refused_with_the_cause(pattern, cause):
     paths = sorted(shared("public").glob(pattern))
     assert paths
     for path in paths:
         assert cause in refusal("import", path)
 
 
-def test_our_own_samples_import_twice_without_change():
+def test_importing_an_imported_fixture_changes_nothing():
     for path in sorted(SAMPLES.iterdir()):
         record = imported(path)
         assert read(record) == record, path
 
 
 def streams(stderr):
-    """A launch's output as people save it: either stream, or both in either order."""
+    """The ways to save a launch's output: either stream alone, or both in either order."""
     [stdout] = stderr.parent.glob(stderr.name.replace("stderr.txt", "stdout.*"))
     out, err = stdout.read_bytes(), stderr.read_bytes()
     return {"stdout": out, "stderr": err, "out+err": out + err, "err+out": err + out}
@@ -162,20 +162,24 @@ def is_usable(content):
 
 
 def test_no_failed_llama_cpp_launch_gives_a_usable_result():
-    # These two ended with a final, finite result: only the command was not what was meant.
-    whole = {"kld-other-corpus-ignored": "stderr", "ppl-more-chunks-than-text": "stdout"}
+    # These two launches ran the wrong command but did print a final, finite result. For each,
+    # the value names the one stream that lacks the result.
+    finished = {"kld-other-corpus-ignored": "stderr", "ppl-more-chunks-than-text": "stdout"}
     folder = shared("llamacpp")
     paths = [*folder.glob("*/fail/*.stderr.txt"), *folder.glob("*/lost-output/*.stderr.txt")]
     paths += folder.glob("*/norm/ppl-nan-*.stderr.txt")
     assert len(paths) > 30
     for path in paths:
-        useless = whole.get(path.name.removesuffix(".stderr.txt"))
+        stream_without_result = finished.get(path.name.removesuffix(".stderr.txt"))
         for stream, content in streams(path).items():
-            assert is_usable(content) == (useless not in (None, stream)), (path, stream)
+            assert is_usable(content) == (stream_without_result not in (None, stream)), (
+                path,
+                stream,
+            )
 
 
 @pytest.mark.parametrize("build", ["b5649", "b9222/r1"])
-def test_whole_llama_cpp_launches_read_the_same_in_either_order(build):
+def test_complete_llama_cpp_launches_read_the_same_in_either_stream_order(build):
     folder = shared("llamacpp") / build
     for name in ("ppl-f16", "kld-compare-q4_k_m", "hellaswag-f16"):
         saved = streams(folder / f"{name}.stderr.txt")
@@ -187,7 +191,7 @@ def test_whole_llama_cpp_launches_read_the_same_in_either_order(build):
         assert len(launches(record, "tg128_tps")) == 1
 
 
-def test_reruns_of_llama_bench_get_the_verdicts_that_their_owner_would_give():
+def test_published_reruns_of_llama_bench_get_the_expected_verdicts():
     def csv_of(name):
         return shared(f"public/llama-bench-csv/coder30b-b9010-{name}.csv")
 

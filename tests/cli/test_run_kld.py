@@ -1,4 +1,4 @@
-"""reproaudit kld as a plan's measurement."""
+"""The kld plugin, which runs reproaudit kld as a plan's measurement."""
 
 import json
 from pathlib import Path
@@ -45,7 +45,7 @@ def test_sides_with_different_references_are_incomparable():
     assert run(path)["decision"] == "incomparable"
 
 
-def test_logits_that_do_not_line_up_fail_with_the_reason():
+def test_logits_that_are_not_finite_fail_with_the_reason():
     np.save("near.npy", np.full((32, 64), np.nan, "f4"))
     assert run(plan(kld(reference="reference.npy"), model="near.npy"))["decision"] == "incomplete"
     assert "NaN" in kept("r1")["failures"][0]["reason"]
@@ -54,7 +54,7 @@ def test_logits_that_do_not_line_up_fail_with_the_reason():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"capture": ["true"]}, 'it needs a "reference"'),
+        ({"capture": ["true"]}, 'the measurement needs a "reference"'),
         ({"reference": "gone"}, "gone: there is no such file"),
         ({"args": ["--format", "md"]}, "--format"),
     ],

@@ -1,4 +1,4 @@
-"""The llama.cpp plugins against stand-ins. tests/e2e has them against the real programs."""
+"""The llama.cpp plugins with mock programs. tests/e2e runs them with the real ones."""
 
 import json
 import struct
@@ -19,7 +19,7 @@ def logits(chunks=2):
     return b"_logits_" + struct.pack("<3I", CTX, VOCABULARY, chunks) + bytes(size)
 
 
-def stand_in(name, output, before=""):
+def mock_program(name, output, before=""):
     write(f"{name}.out", output)
     program(f"bin/{name}", f"#!/bin/sh\necho {name} >> calls.txt\n{before}\ncat {name}.out\n")
 
@@ -40,17 +40,17 @@ def failure(path):
     return kept("r1")["failures"][0]["reason"]
 
 
-def divergence_stand_in(base=None):
+def mock_divergence(base=None):
     write("base.kld", base or logits())
     write("made.out", text_of("perplexity.log.txt").replace("over 3 chunks", "over 2 chunks"))
     make = """case "$*" in *' -f '*)
         for last; do :; done; cp base.kld "$last"; echo make >> calls.txt; exec cat made.out
     esac"""
-    stand_in("llama-perplexity", text_of("kld.log.txt"), make)
+    mock_program("llama-perplexity", text_of("kld.log.txt"), make)
 
 
 def test_perplexity_is_launched_once_though_its_log_has_a_load_time():
-    stand_in("llama-perplexity", text_of("perplexity.log.txt"))
+    mock_program("llama-perplexity", text_of("perplexity.log.txt"))
     run(perplexity(chunks=3))
     assert (kept("r1")["results"], len(calls())) == ({"ppl": 7.5125}, 2)
 
@@ -58,44 +58,44 @@ def test_perplexity_is_launched_once_though_its_log_has_a_load_time():
 @pytest.mark.parametrize(
     ("log", "settings", "words"),
     [
-        ("perplexity", {"chunks": 100}, "100 chunks were asked for, and llama-perplexity ran 3"),
-        ("perplexity", {"ctx": 256}, "256 tokens of context were asked for"),
-        ("hellaswag", {"measure": "hellaswag"}, "400 tasks were asked for"),
+        ("perplexity", {"chunks": 100}, "100 chunks were requested, but llama-perplexity ran 3"),
+        ("perplexity", {"ctx": 256}, "256 tokens of context were requested"),
+        ("hellaswag", {"measure": "hellaswag"}, "400 tasks were requested"),
         ("hellaswag", {}, "no finite perplexity"),
     ],
 )
-def test_other_work_than_was_asked_for_fails(log, settings, words):
-    stand_in("llama-perplexity", text_of(f"{log}.log.txt"))
+def test_a_launch_that_did_not_do_the_requested_work_fails(log, settings, words):
+    mock_program("llama-perplexity", text_of(f"{log}.log.txt"))
     assert words in failure(perplexity(**settings))
 
 
 @pytest.mark.parametrize("output", [text_of("perplexity.log.txt").split("Final")[0], ""])
-def test_output_that_ends_early_is_tried_again(output):
-    stand_in("llama-perplexity", output)
+def test_output_that_ends_early_is_retried(output):
+    mock_program("llama-perplexity", output)
     assert "the output" in failure(perplexity())
     assert kept("r1")["schedule"]["retries"]
 
 
 def test_an_error_in_the_log_is_not_retried_whatever_its_wording():
-    stand_in("llama-perplexity", "error loading model: the output ended early\n")
+    mock_program("llama-perplexity", "error loading model: the output ended early\n")
     assert 'the log reports "error loading model' in failure(perplexity())
     assert "retries" not in kept("r1")["schedule"]
 
 
 def test_a_failure_quotes_the_log():
-    stand_in("llama-perplexity", "", "echo 'error loading model: tensor is missing'; exit 1")
+    mock_program("llama-perplexity", "", "echo 'error loading model: tensor is missing'; exit 1")
     assert 'exited with 1, and the log reports "error loading model' in failure(perplexity())
 
 
 def test_hellaswag_keeps_its_items():
-    stand_in("llama-perplexity", text_of("hellaswag.log.txt"))
+    mock_program("llama-perplexity", text_of("hellaswag.log.txt"))
     run(perplexity(measure="hellaswag", tasks=4))
     assert len(kept("r1")["quantities"]["hellaswag_pct"]["items"]) == 4
 
 
-def test_the_size_of_a_split_model_is_that_of_all_its_parts():
+def test_the_size_of_a_split_model_includes_all_its_parts():
     log = text_of("perplexity.log.txt").replace("3 chunks, n_ctx=512", "1 chunks, n_ctx=8")
-    stand_in("llama-perplexity", log)
+    mock_program("llama-perplexity", log)
     write("m-00002-of-00002.gguf", "the rest")
     run(measure("llama-perplexity", model="m-00001-of-00002.gguf", measure="load"))
     record = kept("r1")
@@ -104,7 +104,7 @@ def test_the_size_of_a_split_model_is_that_of_all_its_parts():
 
 
 def test_the_reference_is_made_once_for_each_model_corpus_setting_and_build():
-    divergence_stand_in()
+    mock_divergence()
     run(perplexity(measure="kld"), folder="a")
     run("plan.json", folder="b")
     assert calls().count("make") == 1
@@ -120,26 +120,26 @@ def test_the_reference_is_made_once_for_each_model_corpus_setting_and_build():
 
 
 def test_a_dry_run_shows_how_the_reference_would_be_made():
-    divergence_stand_in()
+    mock_divergence()
     lines = reproaudit("run", perplexity(measure="kld"), "--dry-run").stdout.splitlines()
     assert lines[1].endswith("-f corpus.txt --kl-divergence-base cache/HASH.kld")
     assert lines[3].endswith("--kl-divergence-base cache/HASH.kld --kl-divergence")
     assert calls() == []
 
 
-def test_a_reference_that_is_not_whole_is_not_kept():
-    divergence_stand_in(logits()[:-1])
-    assert "not a whole file of logits" in stopped(perplexity(measure="kld"))
+def test_incomplete_reference_logits_are_not_cached():
+    mock_divergence(logits()[:-1])
+    assert "not a complete logits file" in stopped(perplexity(measure="kld"))
     assert not list(Path("cache").glob("*.kld*[dt]"))
 
 
 def test_a_reference_that_was_overwritten_is_refused():
-    divergence_stand_in()
+    mock_divergence()
     run(perplexity(measure="kld"), folder="first")
     (path,) = Path("cache").glob("*.kld")
     path.chmod(0o644)
     write(path, logits()[:-1] + b"\1")
-    assert "has changed since it was made" in stopped("plan.json")
+    assert "has changed since it was created" in stopped("plan.json")
 
 
 @pytest.mark.parametrize(
@@ -154,13 +154,13 @@ def test_a_reference_that_was_overwritten_is_refused():
     ],
 )
 def test_settings_that_cannot_work_are_refused(settings, words):
-    stand_in("llama-perplexity", "")
+    mock_program("llama-perplexity", "")
     assert words in stopped(perplexity(**settings))
 
 
 def test_a_missing_model_or_corpus_is_refused():
-    stand_in("llama-perplexity", "")
-    assert 'it needs a "corpus"' in stopped(measure("llama-perplexity"))
+    mock_program("llama-perplexity", "")
+    assert 'the measurement needs a "corpus"' in stopped(measure("llama-perplexity"))
     perplexity()
     Path("m.gguf").unlink()
     assert "m.gguf: there is no such model file" in stopped("plan.json")
@@ -168,7 +168,7 @@ def test_a_missing_model_or_corpus_is_refused():
 
 def test_llama_bench_gets_the_flags_and_keeps_the_samples():
     rows = json_of("llama-bench.json")[:2]
-    stand_in("llama-bench", rows)
+    mock_program("llama-bench", rows)
     run(measure("llama-bench", repetitions=3, args=["-ngl", 99]))
     record = kept("r1")
     assert record["settings"]["commands"] == [
@@ -181,19 +181,19 @@ def test_llama_bench_gets_the_flags_and_keeps_the_samples():
     ("keep", "settings", "words"),
     [
         (lambda rows: rows[:1], {"repetitions": 3}, "did not measure tg128_tps"),
-        (lambda rows: rows[:2], {}, "has 3 samples, and 5 were asked for"),
-        (lambda rows: json.dumps(rows)[:-1], {"repetitions": 3}, "no whole result"),
+        (lambda rows: rows[:2], {}, "has 3 samples, but 5 were requested"),
+        (lambda rows: json.dumps(rows)[:-1], {"repetitions": 3}, "no complete result"),
     ],
 )
-def test_llama_bench_must_do_all_that_was_asked(keep, settings, words):
-    stand_in("llama-bench", keep(json_of("llama-bench.json")))
+def test_llama_bench_must_run_every_requested_test_and_repetition(keep, settings, words):
+    mock_program("llama-bench", keep(json_of("llama-bench.json")))
     assert words in failure(measure("llama-bench", **settings))
 
 
-def test_short_names_put_the_tokens_beside_the_speeds():
+def test_short_names_give_speeds_without_token_counts_in_their_names():
     rows = json_of("llama-bench.json")
-    stand_in("llama-bench", rows[:2])
+    mock_program("llama-bench", rows[:2])
     run(measure("llama-bench", repetitions=3, short_names=True), folder="short")
     assert kept("r1", "short")["rounds"][0]["results"]["tg_tps"] == rows[1]["samples_ts"]
-    stand_in("llama-bench", rows)
+    mock_program("llama-bench", rows)
     assert "may not add tests" in failure("plan.json")

@@ -1,4 +1,4 @@
-"""lm-evaluation-harness and BFCL."""
+"""The readers for lm-evaluation-harness and BFCL."""
 
 import json
 import math
@@ -20,7 +20,7 @@ def test_both_versions_give_a_score_its_name_counts_and_standard_error(name):
     assert record["workload"]["quiz.version"] == 1
 
 
-def test_results_keep_filters_directions_and_circumstances():
+def test_results_include_filters_directions_and_context():
     record = imported(SAMPLES / "lm-eval-0.4.json")
     assert flat(record["results"]) == {
         "quiz.acc": 0.75,
@@ -37,8 +37,8 @@ def test_results_keep_filters_directions_and_circumstances():
 
 def test_only_a_sampled_task_and_its_groups_are_noisy():
     quantities = imported(SAMPLES / "lm-eval-0.4.json")["quantities"]
-    calm = [name for name, each in quantities.items() if each.get("expect") != "noisy"]
-    assert calm == ["quiz.acc"]
+    not_noisy = [name for name, each in quantities.items() if each.get("expect") != "noisy"]
+    assert not_noisy == ["quiz.acc"]
 
 
 def test_an_unknown_metric_is_deterministic_and_has_no_direction():
@@ -46,7 +46,7 @@ def test_an_unknown_metric_is_deterministic_and_has_no_direction():
     assert described == {"expect": "deterministic", "stderr": 0.25}
 
 
-def test_keys_to_hosted_models_stay_out_of_the_record():
+def test_api_keys_stay_out_of_the_record():
     results = json_of("lm-eval-0.3.json")
     results["config"]["model_args"] = "model=m,api_key=hush,token=hush,tokenizer=t"
     record = read(results)
@@ -54,11 +54,11 @@ def test_keys_to_hosted_models_stay_out_of_the_record():
     assert record["settings"]["tokenizer"] == "t"
 
 
-def test_predictions_alone_are_no_result():
+def test_a_predict_only_run_is_a_failure():
     assert "--predict_only" in reasons(read({"results": {"quiz": {"bypass,none": 999}}}))
 
 
-def test_samples_give_each_outcome_and_the_figures_of_the_results_file():
+def test_samples_give_each_outcome_and_match_the_results_file():
     name = "samples_quiz_2026-03-01T10-00-00.123456.jsonl"
     record = read(text_of("lm-eval-samples.jsonl"), name)
     reported = json_of("lm-eval-0.4.json")["results"]["quiz"]
@@ -101,7 +101,7 @@ def sample(doc_id, **members):
         ([sample(0, mae=1), sample(1, mae=math.inf)], {"mae": "inf"}),
     ],
 )
-def test_samples_add_up_as_the_harness_adds_them(samples, results):
+def test_samples_are_aggregated_as_the_harness_aggregates_them(samples, results):
     assert read(as_lines(samples))["results"] == results
 
 
@@ -109,13 +109,15 @@ TWO_CLASSES = list(zip([1, 0, 1, 1, 0, 1, 0], [1, 1, 0, 1, 0, 1, 1], strict=True
 FOUR_CLASSES = list(zip([0, 1, 2, 2, 1, 0, 2], [0, 2, 2, 1, 1, 3, 2], strict=True))
 
 
-def shares_of(metric, shares):
-    return as_lines(sample(i, em=1, **{metric: share}) for i, share in enumerate(shares))
+def samples_with(metric, corpus_inputs):
+    return as_lines(
+        sample(i, em=1, **{metric: corpus_input}) for i, corpus_input in enumerate(corpus_inputs)
+    )
 
 
 # The values of F1 and MCC are scikit-learn's.
 @pytest.mark.parametrize(
-    ("metric", "shares", "value"),
+    ("metric", "corpus_inputs", "value"),
     [
         ("f1", TWO_CLASSES, 0.6666666666666666),
         ("f1", [(True, 1), (False, 1)], 2 / 3),
@@ -131,8 +133,8 @@ def shares_of(metric, shares):
         ("brier_score", [(0, [0.75, 0.25]), (1, "[5.e-01\n 5.e-01]")], (0.125 + 0.5) / 2),
     ],
 )
-def test_a_metric_of_the_whole_corpus_is_computed_from_its_shares(metric, shares, value):
-    record = read(shares_of(metric, shares))
+def test_a_corpus_level_metric_is_computed_from_each_samples_input(metric, corpus_inputs, value):
+    record = read(samples_with(metric, corpus_inputs))
     assert record["results"][metric] == pytest.approx(value, rel=1e-12)
     assert "status" not in record
 
@@ -167,11 +169,13 @@ def test_published_samples_diverge_where_only_f1_moved(run, decision):
         ("squad", {"text": "a"}, {"text": "b"}),
     ],
 )
-def test_a_metric_that_only_its_task_can_compute_passes_only_unchanged(metric, before, after):
-    first = write("first", shares_of(metric, [before]))
+def test_a_metric_that_cannot_be_computed_passes_only_if_its_inputs_are_unchanged(
+    metric, before, after
+):
+    first = write("first", samples_with(metric, [before]))
     assert (imported(first)["results"], imported(first)["status"]) == ({"em": 1}, "partial")
-    assert audit(first, write("same", shares_of(metric, [before])))["decision"] == "reproduced"
-    changed = audit(first, write("changed", shares_of(metric, [after])))
+    assert audit(first, write("same", samples_with(metric, [before])))["decision"] == "reproduced"
+    changed = audit(first, write("changed", samples_with(metric, [after])))
     assert changed["decision"] == "incomparable"
     assert f"unscored_outputs.{metric}" in changed.finding("context_mismatch")["message"]
 
@@ -198,7 +202,7 @@ def test_a_perfect_bfcl_score_takes_its_category_from_the_file_name():
     assert record["workload"] == {"category": "live_simple"}
 
 
-def test_a_bfcl_file_that_is_cut_or_hides_failed_requests_records_a_failure():
+def test_a_bfcl_file_that_is_truncated_or_has_failed_requests_records_a_failure():
     lines = lines_of("bfcl-score.json")
     assert "cut short" in reasons(read(as_lines(lines[:2])))
     lines[1]["model_result_raw"] = "Error during inference: connection refused"
@@ -217,7 +221,7 @@ def test_a_bfcl_file_that_is_cut_or_hides_failed_requests_records_a_failure():
         ([sample(0, bleu=["a", "b"])], "results_*.json"),
     ],
 )
-def test_files_without_one_set_of_scores_are_refused_by_cause(lines, cause):
+def test_files_without_exactly_one_set_of_scores_are_refused_with_the_cause(lines, cause):
     assert cause in refusal("import", write("scores", as_lines(lines * 2)))
 
 
@@ -226,7 +230,7 @@ def test_samples_that_end_within_a_filter_record_a_failure():
     assert "only 1 of the 2 items" in reasons(read(as_lines(lines)))
 
 
-def test_a_number_without_a_filter_is_no_metric_in_version_0_4():
+def test_a_number_without_a_filter_is_not_a_metric_in_version_0_4():
     record = read({"results": {"quiz": {"acc,none": 0.5, "added_later": 7}}})
     assert record["results"] == {"quiz": {"acc": 0.5}}
 
@@ -235,7 +239,7 @@ def test_bfcl_lines_may_be_saved_as_a_list():
     assert read(lines_of("bfcl-score.json")) == read(text_of("bfcl-score.json"))
 
 
-def test_a_run_record_that_quotes_the_harness_keeps_its_other_results():
+def test_a_run_record_with_harness_style_keys_keeps_its_other_results():
     results = {"quiz": {"acc,none": 0.5}, "speed": {"small": {"tps": 9}}}
     assert (
         read({"machine": {"gpu": "g"}, "results": results})["results"]["speed"] == results["speed"]

@@ -27,18 +27,18 @@ from serving import running
 from support import reproaudit, validated, write
 from toolsets import EXAMPLES, launch_file, measure, reason, toolcall
 
-STAND_IN = shlex.join([sys.executable, "-IS", serving.__file__])
+MOCK_SERVER = shlex.join([sys.executable, "-IS", serving.__file__])
 KEY = "sk-0123456789abcdef"
 
 
 @pytest.fixture(autouse=True)
-def _stand_ins(_in_scratch_folder):
+def _mock_servers(_in_scratch_folder):
     for name in ("llama-server", "vllm", "sglang"):
-        program(f"bin/{name}", f'#!/bin/sh\necho $$ >>pids.txt\nexec {STAND_IN} "$@"\n')
+        program(f"bin/{name}", f'#!/bin/sh\necho $$ >>pids.txt\nexec {MOCK_SERVER} "$@"\n')
     write("model", "weights")
 
 
-def left_behind():
+def surviving_pids():
     pids = Path("pids.txt").read_text().split()
     assert pids
     return [pid for pid in pids if is_running(pid)]
@@ -61,10 +61,10 @@ def test_a_server_is_started_used_and_stopped(kind):
         "server": "server.log",
         "toolcall": "toolcall.jsonl",
     }
-    assert left_behind() == []
+    assert surviving_pids() == []
 
 
-def test_any_command_is_a_server_and_any_command_a_client():
+def test_any_command_can_be_the_server_or_the_client():
     server = {"command": ["vllm", "{model}", "--port", "{port}", "-a", "{served_model}"]}
     client = (
         "import json, sys, urllib.request as web; url, api, port, name = sys.argv[1:];"
@@ -82,8 +82,8 @@ def test_any_command_is_a_server_and_any_command_a_client():
     assert kept("r1")["settings"] == kept("r2")["settings"]
 
 
-def test_a_placeholder_for_a_server_needs_one():
-    assert "gives {url} no value" in stopped(plan({"m": command("echo", "{url}")}))
+def test_a_server_placeholder_without_a_server_is_refused():
+    assert "the placeholder {url} has no value" in stopped(plan({"m": command("echo", "{url}")}))
 
 
 def test_a_plugin_prepares_and_launches_with_the_endpoint():
@@ -107,7 +107,7 @@ def test_a_plugin_prepares_and_launches_with_the_endpoint():
         ("print('[')", "the plugin's answer is unreadable", 2),
     ],
 )
-def test_a_clients_failure_is_treated_as_without_a_server(body, words, tries):
+def test_a_clients_failure_is_handled_the_same_as_without_a_server(body, words, tries):
     plugin(body)
     with running() as server:
         record = measure(with_server("fake", url=server.url), retries=1)
@@ -130,37 +130,45 @@ def test_a_clients_failure_is_treated_as_without_a_server(body, words, tries):
             {"args": ["--worker", "--die"]},
             "died during the measurement: it was ended by signal 9.* ends: out of memory",
         ),
-        ({"args": ["--stubborn"], "stop_timeout": 0.1}, "ignored SIGTERM for .* and was killed"),
-        ({"args": ["--stubborn-worker"], "stop_timeout": 0.1}, "ignored SIGTERM"),
-        ({"args": ["--pose-as", "other"]}, 'does not serve "model", but "other"'),
-        ({"args": ["--load", "other.gguf"]}, "was to load model, but its /props names other.gguf"),
+        (
+            {"args": ["--ignore-sigterm"], "stop_timeout": 0.1},
+            "ignored SIGTERM for .* and was killed",
+        ),
+        ({"args": ["--worker-ignores-sigterm"], "stop_timeout": 0.1}, "ignored SIGTERM"),
+        ({"args": ["--pose-as", "other"]}, r'does not serve "model"\. It serves "other"'),
+        (
+            {"args": ["--load", "other.gguf"]},
+            "should have loaded model, but its /props reports other.gguf",
+        ),
     ],
 )
-def test_a_bad_server_is_a_failure_and_leaves_nothing(server, words):
+def test_a_faulty_server_fails_the_launch_and_leaves_no_process_running(server, words):
     record = measure(toolcall(server))
     assert re.search(words, reason(record))
     assert not record.get("results")
     assert "retries" not in record["schedule"]
-    assert left_behind() == []
+    assert surviving_pids() == []
 
 
-def test_a_lost_port_is_tried_again():
+def test_a_launch_whose_port_was_taken_is_retried():
     record = measure(toolcall({"args": ["--exit", "Address already in use"]}), retries=1)
     assert len(record["schedule"]["retries"]) == 1
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_the_end_of_the_runner_is_the_end_of_every_worker(number):
-    server = {"args": ["--hang", "--stubborn", "--stubborn-worker"]}
+def test_stopping_the_runner_stops_every_worker(number):
+    server = {"args": ["--hang", "--ignore-sigterm", "--worker-ignores-sigterm"]}
     with started(plan(toolcall(server), model="model")) as runner:
         until(Path("asked").exists)
         runner.send_signal(number)
-        until(lambda: left_behind() == [])
+        until(lambda: surviving_pids() == [])
 
 
-def test_a_key_is_sent_and_never_kept():
+def test_an_api_key_is_sent_but_never_recorded():
     with running(lambda _: (401, {"error": {"message": "x" * 290 + KEY}})) as server:
-        record = measure(toolcall({"url": server.url, "key_env": "DOOR"}), **with_env(DOOR=KEY))
+        record = measure(
+            toolcall({"url": server.url, "key_env": "SERVER_KEY"}), **with_env(SERVER_KEY=KEY)
+        )
     assert "HTTP 401" in reason(record)
     assert {headers["Authorization"] for headers in server.headers} == {f"Bearer {KEY}"}
     for path in Path("out").rglob("*.*"):
@@ -169,14 +177,14 @@ def test_a_key_is_sent_and_never_kept():
 
 def test_a_running_server_must_list_the_model_or_its_alias():
     with running(model="quant") as server:
-        assert 'not serve "model", but "quant"' in reason(measure(toolcall({"url": server.url})))
+        assert '"model". It serves "quant"' in reason(measure(toolcall({"url": server.url})))
         Path("out").rename("refused")
         record = measure(toolcall({"url": server.url + "/v1/", "aliases": {"model": "quant"}}))
     assert record["model"]["m.served_as"] == "quant"
     assert {body["model"] for body in server.bodies} == {"quant"}
 
 
-def test_a_refusal_is_not_waited_out():
+def test_a_404_fails_at_once_without_waiting_for_start_timeout():
     with running() as server:
         record = measure(toolcall({"url": server.url + "/elsewhere", "start_timeout": "1h"}))
     assert reason(record).endswith("/elsewhere/models: HTTP 404")
@@ -192,12 +200,12 @@ def test_a_refusal_is_not_waited_out():
         ({"kind": "vllm", "args": ["--served_model_name", "x"]}, "is set by the plugin"),
         ({"program": "absent"}, "absent is not on PATH"),
         ({"code": ["absent.jinja"]}, "absent.jinja: there is no such file"),
-        ({"command": ["vllm", "{model}"]}, "must be told its {model} and its {port}"),
-        ({"url": "127.0.0.1:1"}, "url: expected one such as"),
-        ({"url": "http://me:pw@127.0.0.1:1"}, "no user, password or query"),
+        ({"command": ["vllm", "{model}"]}, "must contain both {model} and {port}"),
+        ({"url": "127.0.0.1:1"}, "url: expected a URL such as"),
+        ({"url": "http://me:pw@127.0.0.1:1"}, "must not contain a user, password or query"),
         ({"url": "http://127.0.0.1:1", "args": []}, 'unknown key "args"'),
         ({"key_env": "ABSENT"}, "key_env: the variable of that name is not set"),
-        ({"key_env": "LINES"}, "LINES holds a space, a line end"),
+        ({"key_env": "LINES"}, "the value of LINES contains whitespace"),
         ({"stop_timeout": 0}, "stop_timeout: expected a time"),
     ],
 )
@@ -207,7 +215,7 @@ def test_a_bad_setting_stops_the_run_before_it_starts(server, words):
 
 def test_a_server_needs_a_model_and_a_client():
     assert "must name the model" in stopped(plan(toolcall({})))
-    assert "does not name this plugin" in stopped(plan({"m": {"plugin": "server"}}))
+    assert "cannot use the server plugin directly" in stopped(plan({"m": {"plugin": "server"}}))
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*plan*.json")), ids=lambda path: path.name)

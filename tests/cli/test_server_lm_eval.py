@@ -1,4 +1,4 @@
-"""What the lm-eval plugin refuses. tests/e2e runs the real harness."""
+"""The lm-eval plugin's command line and errors, with a mock. tests/e2e runs the real harness."""
 
 import json
 import shlex
@@ -16,7 +16,7 @@ def lm_eval(script="", **settings):
     return {"m": {"plugin": "lm-eval", "settings": {"tasks": ["a"]} | settings, "repeat": False}}
 
 
-def test_the_command_has_the_settings_and_the_model_as_text():
+def test_the_command_has_the_settings_and_passes_the_model_as_json():
     measurement = lm_eval(
         tasks=["a", "b"], limit=9, fewshot=0, seed=3, model_args={"dtype": "auto"}
     )
@@ -44,13 +44,13 @@ def test_missing_output_is_a_failure(script, words):
     assert words in reason(measure(lm_eval(script)))
 
 
-@pytest.mark.parametrize(("server", "sent"), [({}, ""), ({"key_env": "DOOR"}, "mine")])
-def test_a_server_gets_only_the_key_that_is_meant_for_it(server, sent):
+@pytest.mark.parametrize(("server", "sent"), [({}, ""), ({"key_env": "SERVER_KEY"}, "mine")])
+def test_the_harness_gets_only_the_api_key_that_the_plan_names(server, sent):
     with running() as endpoint:
         measurement = lm_eval(
             'echo "key: <$OPENAI_API_KEY>"', server=server | {"url": endpoint.url}
         )
-        measure(measurement, **with_env(DOOR="mine", OPENAI_API_KEY="other"))
+        measure(measurement, **with_env(SERVER_KEY="mine", OPENAI_API_KEY="other"))
     assert f"key: <{sent}>" in launch_file("log.txt").read_text()
 
 

@@ -1,4 +1,4 @@
-"""The toolcall plugin's requests, results and refusals."""
+"""The toolcall plugin's requests, results and errors."""
 
 import hashlib
 import json
@@ -25,8 +25,8 @@ from toolsets import (
 )
 
 SIMPLE = "BFCL_v4_simple_python.json"
-ONE = {"categories": ["irrelevance"]}
-NOWHERE = {"url": "http://127.0.0.1:1"}  # for plans that are refused before any request
+ONE_CATEGORY = {"categories": ["irrelevance"]}
+UNUSED_SERVER = {"url": "http://127.0.0.1:1"}  # for plans that are refused before any request
 
 
 def mostly_right(body):
@@ -87,17 +87,17 @@ def test_an_audit_names_the_case_that_flipped():
 @pytest.mark.parametrize(("body", "launches"), [({}, 2), ({"seed": None}, 6)])
 def test_a_sampled_score_is_repeated_only_without_a_seed(body, launches):
     with running() as server:
-        measurements = toolcall({"url": server.url}, temperature=1, body=body, **ONE)
+        measurements = toolcall({"url": server.url}, temperature=1, body=body, **ONE_CATEGORY)
         del measurements["m"]["repeat"]
         run(plan(measurements, model="model"))
     assert len(server.bodies) == launches
 
 
 def test_a_request_has_the_settings_and_json_schemas_types():
-    def parameters(whole, real, pair, anything):
-        point = {"type": whole, "properties": {"type": {"type": real, "default": 1.0}}}
-        properties = {"at": {"type": pair, "items": point}, "tag": {"type": anything}}
-        return {"type": whole, "properties": properties}
+    def parameters(object_type, float_type, list_type, any_type):
+        point = {"type": object_type, "properties": {"type": {"type": float_type, "default": 1.0}}}
+        properties = {"at": {"type": list_type, "items": point}, "tag": {"type": any_type}}
+        return {"type": object_type, "properties": properties}
 
     function = {"name": "a.b.c", "parameters": parameters("dict", "float", "tuple", "any")}
     write_set([{"category": "irrelevance", "function": [function]}])
@@ -110,7 +110,7 @@ def test_a_request_has_the_settings_and_json_schemas_types():
     with running() as server:
         server.pages["/v1/models"]["data"][0]["owned_by"] = "llamacpp"
         body = {"top_k": 1, "max_tokens": None}
-        measure(toolcall({"url": server.url}, set="set", body=body, **ONE, **decoding))
+        measure(toolcall({"url": server.url}, set="set", body=body, **ONE_CATEGORY, **decoding))
     sent = {"name": "a_b_c", "parameters": parameters("object", "number", "array", "string")}
     assert server.bodies[0] == decoding | {
         "model": "model",
@@ -130,7 +130,7 @@ def test_a_request_has_the_settings_and_json_schemas_types():
         (None, "no reply"),
         (b"<html>\xff", "not a chat completion: <html>"),
         ({"choices": []}, "not a chat completion"),
-        ({"choices": [{"message": {"tool_calls": [{}]}}]}, "has no function's name"),
+        ({"choices": [{"message": {"tool_calls": [{}]}}]}, "lacks the function's name"),
         (completion(finish_reason="abort"), 'ended the reply with "abort"'),
         pytest.param(b" " * (17 << 20), "longer than the limit of 16 MiB", id="huge"),
     ],
@@ -150,18 +150,18 @@ def test_a_request_error_is_neither_right_nor_wrong(reply, words):
 def test_a_recorded_reply_of_llama_server_is_read(build):
     reply = shared(f"llamacpp/{build}/server/forced-one-call.response.txt").read_bytes()
     with running(lambda _: reply.splitlines()[-1]) as server:
-        measure(toolcall({"url": server.url}, **ONE))
+        measure(toolcall({"url": server.url}, **ONE_CATEGORY))
     ((call,),) = [entry["calls"] for entry in lines(launch_file("toolcall.jsonl"))]
     assert (call["name"], json.loads(call["arguments"])) == ("get_weather", {"city": "Paris"})
 
 
-def test_a_busy_server_is_asked_again():
+def test_a_request_to_a_busy_server_is_retried():
     with running(lambda _: (429, b"") if len(server.bodies) == 1 else completion()) as server:
-        record = measure(toolcall({"url": server.url}, **ONE))
+        record = measure(toolcall({"url": server.url}, **ONE_CATEGORY))
     assert (record["results"]["toolcall"]["score"], len(server.bodies)) == (100, 2)
 
 
-def test_a_silent_server_is_given_up():
+def test_remaining_cases_are_skipped_if_the_server_stops_replying():
     with running(lambda _: time.sleep(60)) as server:
         record = measure(toolcall({"url": server.url}, request_timeout=0.05))
     assert "in 5 of 5 cases" in reason(record)
@@ -195,13 +195,13 @@ def test_a_set_saved_on_windows_is_read():
 @pytest.mark.parametrize(
     ("name", "old", "new", "words"),
     [
-        (SIMPLE, "}]}\n", "\n", "line 1, column"),
+        (SIMPLE, "}]}\n", "\n", "line 1 is not one complete JSON object: line 1, column"),
         (SIMPLE, '"string"', '"text"', 'line 1: function: weather.get: city: expected the "type"'),
         (SIMPLE, '"dict"', '"DICT"', 'parameters: expected the "type" dict'),
         (SIMPLE, '"question"', '"id"', 'line 1: the key "id" appears twice'),
         (SIMPLE, "}]]", "}], []]", "line 1: question: expected one turn"),
         (SIMPLE, '"id"', '"name"', "line 1: expected a BFCL question"),
-        ("BFCL_v4_multiple.json", '"add"', '"weather_get"', "another has the same name"),
+        ("BFCL_v4_multiple.json", '"add"', '"weather_get"', "another function has the same name"),
         ("BFCL_v4_irrelevance.json", "irrelevance_0", "multiple_0", "multiple_0 is used twice"),
         (f"possible_answer/{SIMPLE}", "_0", "_1", "there is no answer to simple_python_0"),
         (f"possible_answer/{SIMPLE}", "weather.get", "other", "offers no such function"),
@@ -209,14 +209,14 @@ def test_a_set_saved_on_windows_is_read():
             f"possible_answer/{SIMPLE}",
             '["Paris"]',
             '"Paris"',
-            "city: expected a list of the values",
+            "city: expected a list of the accepted values",
         ),
     ],
 )
-def test_a_fault_in_a_set_is_named(name, old, new, words):
+def test_an_error_in_a_set_names_the_file_and_the_cause(name, old, new, words):
     shutil.copytree(EXAMPLES / "toolset", "set", copy_function=shutil.copyfile)
     write(f"set/{name}", Path("set", name).read_text().replace(old, new))
-    message = stopped(plan(toolcall(NOWHERE, set="set"), model="model"))
+    message = stopped(plan(toolcall(UNUSED_SERVER, set="set"), model="model"))
     assert f"set/{name}: " in message
     assert words in message
 
@@ -226,7 +226,7 @@ def test_a_fault_in_a_set_is_named(name, old, new, words):
     [
         ({"server": None}, 'needs a "server" setting'),
         ({"set": "absent"}, "expected a folder of BFCL's files, found absent"),
-        ({"set": "."}, "it has no BFCL_v4_simple_python.json"),
+        ({"set": "."}, "the folder has no BFCL_v4_simple_python.json"),
         ({"categories": ["live_simple"]}, "categories: expected simple_python,"),
         ({"limit": {"parallel": 0}}, "limit: parallel: expected a whole number"),
         ({"temperature": -1}, "expected a temperature from 0 to 2"),
@@ -235,10 +235,10 @@ def test_a_fault_in_a_set_is_named(name, old, new, words):
     ],
 )
 def test_a_bad_setting_is_named(settings, words):
-    assert words in stopped(plan(toolcall(**{"server": NOWHERE} | settings), model="model"))
+    assert words in stopped(plan(toolcall(**{"server": UNUSED_SERVER} | settings), model="model"))
 
 
-def test_each_rule_of_scoring():
+def test_each_scoring_rule_gives_bfcls_verdict():
     entries = verdicts([rule.case for rule in RULES], [rule.calls for rule in RULES])
     for rule, entry in zip(RULES, entries, strict=True):
         assert (entry["outcome"] == "right") == rule.is_right, (rule, entry)

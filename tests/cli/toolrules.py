@@ -1,4 +1,7 @@
-"""A small case for each rule of BFCL's checker, with a verdict that tests/e2e has it confirm."""
+"""A small case for each rule of BFCL's checker, with its expected verdict.
+
+tests/e2e/test_toolcall_checker.py confirms these verdicts with BFCL's own checker.
+"""
 
 from typing import NamedTuple
 
@@ -15,11 +18,15 @@ def function(name="f", required=(), **properties):
 
 
 def rules(case, right, wrong):
+    """One rule for each reply in `right` and `wrong`. A reply is a list of calls."""
     return [Rule(case, calls, calls in right) for calls in right + wrong]
 
 
 def values(types, choices, right, wrong):
-    """For one parameter of a type such as "array float". The values are JSON text."""
+    """Rules for one parameter, whose type is written like "array float".
+
+    `choices` are the accepted answers. `right` and `wrong` are the model's values, as JSON text.
+    """
     outer, *inner = types.split()
     schema = {"type": outer} | ({"items": {"type": inner[0]}} if inner else {})
     case = {
@@ -30,19 +37,19 @@ def values(types, choices, right, wrong):
     return rules(case, *([[("f", f'{{"x": {text}}}')] for text in side] for side in (right, wrong)))
 
 
-def each(name, *arguments):
+def calls_to(name, *arguments):
     return [(name, text) for text in arguments]
 
 
-WHOLE = {"type": "integer"}
+INTEGER = {"type": "integer"}
 OPTIONS = {
     "category": "multiple",
-    "function": [function("g"), function("m.f", "a", a=WHOLE, b=WHOLE, c=WHOLE, d=WHOLE)],
+    "function": [function("g"), function("m.f", "a", a=INTEGER, b=INTEGER, c=INTEGER, d=INTEGER)],
     "ground_truth": [{"m.f": {"a": ["", 1], "b": [2], "c": ["", 3]}}],
 }
 PARALLEL = {
     "category": "parallel",
-    "function": [function(x=WHOLE)],
+    "function": [function(x=INTEGER)],
     "ground_truth": [{"f": {"x": [1, 2]}}, {"f": {"x": [1]}}],
 }
 IRRELEVANT = {"category": "irrelevance", "function": [function()]}
@@ -80,25 +87,27 @@ RULES = [
     ),
     *rules(
         OPTIONS,
-        [each("m_f", '{"b": 2, "a": 1}'), each("m_f", '{"a": 1, "b": 2, "c": 3}')],
+        [calls_to("m_f", '{"b": 2, "a": 1}'), calls_to("m_f", '{"a": 1, "b": 2, "c": 3}')],
         [
             *(
                 [call]
-                for call in each(
+                for call in calls_to(
                     "m_f", '{"a": 1}', '{"b": 2}', '{"a": 1, "b": 2, "d": 4}', "[]", ""
                 )
             ),
-            each("m.f", '{"a": 1, "b": 2}'),
-            each("m_f", '{"a": 1, "b": 2}', '{"a": 1, "b": 2}'),
+            calls_to("m.f", '{"a": 1, "b": 2}'),
+            calls_to("m_f", '{"a": 1, "b": 2}', '{"a": 1, "b": 2}'),
             [],
         ],
     ),
     *rules(
         PARALLEL,
-        [each("f", '{"x": 2}', '{"x": 1}'), each("f", '{"x": 1}', '{"x": 1}')],
-        [each("f", '{"x": 1}', '{"x": 2}'), each("f", '{"x": 1}')],
+        [calls_to("f", '{"x": 2}', '{"x": 1}'), calls_to("f", '{"x": 1}', '{"x": 1}')],
+        [calls_to("f", '{"x": 1}', '{"x": 2}'), calls_to("f", '{"x": 1}')],
     ),
     *rules(
-        IRRELEVANT, [[], each("f", "{"), each("f", "5")], [each("f", "{}"), each("g", '{"a": NaN}')]
+        IRRELEVANT,
+        [[], calls_to("f", "{"), calls_to("f", "5")],
+        [calls_to("f", "{}"), calls_to("g", '{"a": NaN}')],
     ),
 ]

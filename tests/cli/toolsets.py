@@ -1,4 +1,4 @@
-"""Sets in BFCL's format, and the toolcall plugin's verdicts on given replies."""
+"""Helpers that read and write test sets in BFCL's format, and run the toolcall plugin."""
 
 import json
 from pathlib import Path
@@ -16,7 +16,7 @@ def lines(path):
 
 
 def read_set(folder):
-    """Each question by id, with its "category" and, if it has one, its "ground_truth"."""
+    """Returns the questions by id, each with its "category" and any "ground_truth"."""
     cases = {}
     for category in CATEGORIES:
         name = f"BFCL_v4_{category}.json"
@@ -28,7 +28,7 @@ def read_set(folder):
 
 
 def write_set(cases):
-    """Writes set/, in which each case asks its own index. Returns its categories."""
+    """Writes the cases to set/, with each case's index as its prompt. Returns the categories."""
     Path("set/possible_answer").mkdir(parents=True)
     for index, case in enumerate(cases):
         name = f"BFCL_v4_{case['category']}.json"
@@ -46,13 +46,13 @@ def write_set(cases):
 
 
 def toolcall(server, **settings):
-    """A measurement, of the example set unless `settings` name another."""
+    """A plan's measurements, using the example set unless `settings` name another set."""
     settings = {"server": server, "set": str(EXAMPLES / "toolset")} | settings
     return {"m": {"plugin": "toolcall", "settings": settings, "repeat": False}}
 
 
 def measure(measurements, model="model", env=None, **keys):
-    """The record of one run, whose exit code must say whether anything failed."""
+    """Performs one run and returns its record. Checks that the exit code reflects any failure."""
     path = plan(measurements, **{"model": model, "audit": {"runs": 1}} | keys)
     result = reproaudit("run", path, "--out", "out", timeout=900, env=env)
     assert result.returncode != 2, result.stderr
@@ -71,7 +71,7 @@ def launch_file(name):
 
 
 def verdicts(cases, replies):
-    """The line of toolcall.jsonl for each case, when the model makes the calls in `replies`."""
+    """Returns each case's entry in toolcall.jsonl when the model makes the calls in `replies`."""
     categories = write_set(cases)
     with running(lambda body: completion(*replies[int(body["messages"][0]["content"])])) as server:
         record = measure(toolcall({"url": server.url}, set="set", categories=categories))

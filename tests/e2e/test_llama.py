@@ -1,4 +1,4 @@
-"""reproaudit run, through the real llama.cpp on a real model."""
+"""reproaudit run with the real llama.cpp programs and a real model."""
 
 import hashlib
 import json
@@ -24,8 +24,8 @@ TASKS = [
 
 
 def perplexity(**settings):
-    usual = {"corpus": CORPUS, "ctx": 128, "chunks": 2, "args": ONE_THREAD}
-    merged = {key: value for key, value in (usual | settings).items() if value is not None}
+    defaults = {"corpus": CORPUS, "ctx": 128, "chunks": 2, "args": ONE_THREAD}
+    merged = {key: value for key, value in (defaults | settings).items() if value is not None}
     return {"plugin": "llama-perplexity", "settings": merged, "retries": 8}
 
 
@@ -36,13 +36,13 @@ def hellaswag(text=None, tasks=2):
 
 
 def speed(*args, **settings):
-    usual = {"prompt": 32, "generate": 0, "repetitions": 1}
+    defaults = {"prompt": 32, "generate": 0, "repetitions": 1}
     flags = [*ONE_THREAD, "--no-warmup", *args]
-    return {"plugin": "llama-bench", "settings": usual | {"args": flags} | settings}
+    return {"plugin": "llama-bench", "settings": defaults | {"args": flags} | settings}
 
 
-def perplexity_by_hand(model):
-    for _ in range(9):  # it sometimes loses the end of its output
+def perplexity_without_reproaudit(model):
+    for _ in range(9):  # llama-perplexity sometimes loses the end of its output
         words = ["llama-perplexity", "-m", model, "-f", CORPUS, "-c", "128", "--chunks", "2"]
         log = subprocess.run([*words, "-t", "1"], capture_output=True, text=True, check=True).stderr
         if found := re.search(r"Final estimate: PPL = ([\d.]+) ", log):
@@ -56,7 +56,7 @@ def failure_of(measurement, model=Q4):
     return kept("head")["failures"][0]["reason"]
 
 
-def test_a_study_of_two_arms_in_two_runs():
+def test_an_audit_of_two_arms_in_two_runs_gives_every_result():
     measurements = {
         "speed": speed(generate=4, repetitions=2),
         "load": perplexity(measure="load", corpus=None, ctx=None, chunks=None),
@@ -75,7 +75,7 @@ def test_a_study_of_two_arms_in_two_runs():
     (published, _) = json.loads((ROOT / "examples/re1/r1.json").read_text())["results"].values()
     renamed = {name.replace("pp512", "pp32").replace("tg128", "tg4") for name in published}
     assert set(results) == renamed | {"kld"}
-    assert results["ppl_q4"] == perplexity_by_hand(Q4) > results["ppl_f16"]
+    assert results["ppl_q4"] == perplexity_without_reproaudit(Q4) > results["ppl_f16"]
     assert results["kld"]["ppl_q4"] == pytest.approx(results["ppl_q4"], rel=1e-4)
     assert 0.001 < results["kld"]["mean_q4"] < 0.5
     assert results["hellaswag_f16_pct"] == 100
@@ -94,7 +94,7 @@ def test_a_gate_catches_a_real_slowdown():
     assert (verdict["decision"], verdict.row("pp32_tps")["outcome"]) == ("regression",) * 2
 
 
-def test_a_gate_catches_a_real_loss_of_quality_against_a_reference_that_is_made_once():
+def test_a_gate_catches_a_real_loss_of_quality_and_reuses_the_cached_reference():
     subprocess.run(["llama-quantize", F16, "q2.gguf", "Q2_K"], capture_output=True, check=True)
     policy = {"rules": [{"match": "kld.m*", "absolute": 0.01}]}
     measurements = {"kld": perplexity(measure="kld", reference=F16)}
@@ -110,33 +110,33 @@ def test_a_gate_catches_a_real_loss_of_quality_against_a_reference_that_is_made_
 
     logits.chmod(0o644)
     os.truncate(logits, before.st_size // 2)
-    assert "has changed since it was made" in stopped(path)
+    assert "has changed since it was created" in stopped(path)
 
 
-def test_fewer_chunks_than_were_asked_for():
+def test_fewer_chunks_than_requested_is_a_failure():
     corpus = str(write("short.txt", "one two three four " * 24))
     reason = failure_of(perplexity(corpus=corpus, ctx=32, chunks=9))
-    assert reason == "9 chunks were asked for, and llama-perplexity ran 3"
+    assert reason == "9 chunks were requested, but llama-perplexity ran 3"
 
 
-def test_a_corpus_that_is_too_short():
+def test_a_corpus_that_is_too_short_is_a_failure():
     assert "you need at least" in failure_of(
         perplexity(corpus=str(write("short.txt", "few words")))
     )
 
 
-def test_a_malformed_task_file():
+def test_a_malformed_task_file_is_a_failure():
     assert "number of lines" in failure_of(hellaswag("one\nline\ntoo\nfew\n"))
 
 
 @pytest.mark.parametrize("measurement", [speed, perplexity])
-def test_a_model_that_is_cut_short(measurement):
-    with open(Q4, "rb") as whole:
-        write("cut.gguf", whole.read(3 << 20))
+def test_a_truncated_model_is_a_failure(measurement):
+    with open(Q4, "rb") as model_file:
+        write("cut.gguf", model_file.read(3 << 20))
     assert "it exited with 1" in failure_of(measurement(), "cut.gguf")
 
 
-def test_output_that_loses_its_end_is_never_a_result():
+def test_truncated_output_is_retried_and_never_used_as_a_result():
     real = shutil.which("llama-perplexity")
     lossy = f'[ -f seen ] && exec {real} "$@"\ntouch seen\n{real} "$@" 2>&1 | sed "/Final/,\\$d"'
     program("bin/llama-perplexity", f"#!/bin/sh\n{lossy}\n")

@@ -38,7 +38,7 @@ def test_two_runs_are_audited_item_by_item():
             run_id, "acc"
         )
 
-    # With a right and a wrong item swapped the score is the same, and only pairing can tell.
+    # Swapping a right and a wrong item leaves the score unchanged. Only pairing items detects it.
     record = kept("r2")
     items = record["quantities"]["capitals.acc"]["items"]
     right, wrong = max(items, key=items.get), min(items, key=items.get)

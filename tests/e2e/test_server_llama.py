@@ -1,4 +1,4 @@
-"""A real llama-server: the tool calls of a real model, and each way in which it can fail."""
+"""A real llama-server: scoring a real model's tool calls, and each way the server can fail."""
 
 import json
 import os
@@ -31,8 +31,12 @@ def servers():
     return found
 
 
-def layout(node):
-    return {key: layout(value) for key, value in node.items()} if isinstance(node, dict) else None
+def key_structure(node):
+    return (
+        {key: key_structure(value) for key, value in node.items()}
+        if isinstance(node, dict)
+        else None
+    )
 
 
 def test_a_real_models_calls_are_scored_and_reproduce():
@@ -50,11 +54,11 @@ def test_a_real_models_calls_are_scored_and_reproduce():
     assert servers() == []
 
 
-def test_the_results_are_laid_out_as_in_the_published_record():
+def test_the_results_have_the_same_keys_as_the_published_record():
     published = json.loads(shared("quantdiff-record.json").read_text())["results"]["toolcall"]
     measure(toolcall({"args": ARGS}, max_tokens=1), model=str(MODEL))
     results = json.loads(launch_file("answer.json").read_text())["results"]
-    assert layout(results["toolcall"]) == layout(published)
+    assert key_structure(results["toolcall"]) == key_structure(published)
 
 
 def test_the_prompt_cache_is_off_for_any_client():
@@ -71,7 +75,7 @@ def test_the_prompt_cache_is_off_for_any_client():
     assert record["results"] == {"cached_bytes": 0}
 
 
-def test_a_prompt_past_the_context_is_a_request_error():
+def test_a_prompt_longer_than_the_context_is_a_request_error():
     function = {"name": "f", "parameters": {"type": "dict", "properties": {}}}
     question = [[{"role": "user", "content": "word " * 600}]]
     write("BFCL_v4_irrelevance.json", {"id": "long", "question": question, "function": [function]})
@@ -90,7 +94,7 @@ def test_a_model_that_does_not_load_is_a_failure():
 
 
 def test_a_server_that_never_gets_healthy_is_a_failure():
-    os.mkfifo("never.jinja")  # it waits for someone to write its template
+    os.mkfifo("never.jinja")  # the server blocks while it reads this template
     server = {"args": ["--chat-template-file", "never.jinja"], "start_timeout": 1}
     record = measure(toolcall(server), model=str(MODEL))
     assert "was not healthy within its start_timeout of 1 s" in reason(record)
@@ -110,7 +114,7 @@ def is_answering():
         (signal.SIGSTOP, {"request_timeout": 5}, "first in irrelevance_0: no reply: Timeout"),
     ],
 )
-def test_a_server_that_is_lost_in_mid_request_is_a_failure(number, settings, words):
+def test_a_server_that_is_killed_or_frozen_during_a_request_is_a_failure(number, settings, words):
     server = {"args": ARGS, "stop_timeout": 1}
     measurement = toolcall(
         server, categories=["irrelevance"], body={"ignore_eos": True}, **settings
@@ -124,7 +128,7 @@ def test_a_server_that_is_lost_in_mid_request_is_a_failure(number, settings, wor
     assert servers() == []
 
 
-def test_a_server_that_does_not_heed_sigterm_is_a_failure():
+def test_a_server_that_ignores_sigterm_is_a_failure():
     """llama-server finishes its open requests first, so a stray connection keeps it alive."""
     client = """if True:
         import json, os, signal, sys, urllib.request

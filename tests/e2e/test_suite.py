@@ -1,4 +1,4 @@
-"""One plan for KL divergence, speed and tool calling, here and on a real Slurm."""
+"""One plan for KL divergence, speed and tool calling, run locally and on a real Slurm cluster."""
 
 import json
 import os
@@ -17,7 +17,7 @@ EXAMPLE = ROOT / "examples/serving"
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
-    """The example's plan, made small, and the folder of its run on this machine."""
+    """Runs a reduced example plan locally. Returns the plan's path, run folder and verdict."""
     folder = tmp_path_factory.mktemp("suite")
     plan = json.loads((EXAMPLE / "suite-plan.json").read_text())
     template = ["--chat-template-file", str(FIXTURES / "serving/tools.jinja")]
@@ -40,7 +40,7 @@ def paths(node, prefix=""):
     return {prefix + key for key in node}.union(*inner)
 
 
-def test_two_runs_audit(local):
+def test_two_runs_reproduce_their_deterministic_results(local):
     _, _, verdict = local
     assert verdict["decision"] in ("reproduced", "capability_gap")
     exact = {row["name"] for row in verdict["quantities"] if row["abs_diff"] == 0}
@@ -59,7 +59,7 @@ def test_the_record_has_every_section_and_result_of_a_published_one(local):
     assert {"log.txt", "server.log", "toolcall.jsonl"} <= logs
 
 
-def test_slurm_gives_the_same_though_a_job_is_cancelled_midway(local):
+def test_slurm_gives_the_same_results_even_if_a_job_is_cancelled_midway(local):
     path, folder, _ = local
     with cluster(), started(path, "--executor", "slurm") as runner:
 

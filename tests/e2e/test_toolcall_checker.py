@@ -1,4 +1,4 @@
-"""The scorer against the checker of the bfcl-eval package, on that package's own questions."""
+"""Compares the scorer with the bfcl-eval package's checker, on that package's own questions."""
 
 import collections
 import copy
@@ -20,14 +20,15 @@ DATA = Path(bfcl.__file__).parent / "data"
 
 @pytest.fixture
 def bfcl_passes(monkeypatch):
-    # The table of models imports every vendor's SDK. The checker asks it only how names were sent.
+    # Replace BFCL's table of models, which imports every vendor's SDK. The checker uses the table
+    # only to learn whether dots in function names were sent as underscores.
     table = {"any": types.SimpleNamespace(underscore_to_dot=True)}
     module = types.SimpleNamespace(MODEL_CONFIG_MAPPING=table)
     monkeypatch.setitem(sys.modules, "bfcl_eval.constants.model_config", module)
     checker = importlib.import_module("bfcl_eval.eval_checker.ast_eval.ast_checker")
 
     def passes(case, calls):
-        """None if the checker raises. What comes before it is what BFCL's runner does."""
+        """Decodes the calls as BFCL's runner does, then checks them. None if the checker raises."""
         try:
             decoded = [{name: json.loads(text)} for name, text in calls]
         except ValueError:
@@ -51,60 +52,60 @@ def bfcl_passes(monkeypatch):
     return passes
 
 
-def pick(choices, chance):
-    """One of the right values. An object in it has choices for each key in turn."""
-    value = chance.choice(choices)
+def pick(choices, rng):
+    """Picks one accepted value. An object inside it has its own choices for each key."""
+    value = rng.choice(choices)
     if isinstance(value, list):
-        return [pick([item], chance) for item in value]
-    return right_arguments(value, chance) if isinstance(value, dict) else value
+        return [pick([item], rng) for item in value]
+    return right_arguments(value, rng) if isinstance(value, dict) else value
 
 
-def right_arguments(right, chance):
+def right_arguments(right, rng):
     picked = {
-        key: pick(choices, chance) if isinstance(choices, list) else choices
+        key: pick(choices, rng) if isinstance(choices, list) else choices
         for key, choices in right.items()
     }
     return {key: value for key, value in picked.items() if value != ""}
 
 
-def altered(value, chance):
-    if isinstance(value, list | dict) and value and chance.random() < 0.7:
+def altered(value, rng):
+    if isinstance(value, list | dict) and value and rng.random() < 0.7:
         value = copy.copy(value)
-        key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
-        value[key] = altered(value[key], chance)
-        if chance.random() < 0.15:
+        key = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[key] = altered(value[key], rng)
+        if rng.random() < 0.15:
             del value[key]
         return value
     if isinstance(value, str):
-        near = [value.upper(), value.replace(" ", "_"), f" {value}.", value + "s", value + "!"]
+        variants = [value.upper(), value.replace(" ", "_"), f" {value}.", value + "s", value + "!"]
     elif isinstance(value, list):
-        near = [value[::-1], value * 2, []]
+        variants = [value[::-1], value * 2, []]
     elif isinstance(value, dict):
-        near = [value | {"extra": 1}, dict(reversed(value.items())), {}]
+        variants = [value | {"extra": 1}, dict(reversed(value.items())), {}]
     else:
-        near = [float(value), int(value), bool(value), value + 1] if value is not None else [0]
-    return chance.choice(near * 2 + [str(value), [value], None, ""])
+        variants = [float(value), int(value), bool(value), value + 1] if value is not None else [0]
+    return rng.choice(variants * 2 + [str(value), [value], None, ""])
 
 
-def altered_calls(case, chance, changes):
+def altered_calls(case, rng, changes):
     offered = [function["name"] for function in case["function"]]
     calls = [
-        [name, right_arguments(right, chance)]
+        [name, right_arguments(right, rng)]
         for call in case.get("ground_truth", [])
         for name, right in call.items()
     ]
     for _ in range(changes):
-        lot = chance.random()
-        if not calls or lot < 0.04:
-            calls.append(list(chance.choice(calls)) if calls else [offered[0], {}])
-        elif lot < 0.08:
+        draw = rng.random()
+        if not calls or draw < 0.04:
+            calls.append(list(rng.choice(calls)) if calls else [offered[0], {}])
+        elif draw < 0.08:
             calls.pop()
-        elif lot < 0.12:
-            chance.choice(calls)[0] = chance.choice([*offered, offered[0].upper()])
+        elif draw < 0.12:
+            rng.choice(calls)[0] = rng.choice([*offered, offered[0].upper()])
         else:
-            call = chance.choice(calls)
-            call[1] = altered(call[1], chance)
-    chance.shuffle(calls)
+            call = rng.choice(calls)
+            call[1] = altered(call[1], rng)
+    rng.shuffle(calls)
     return [(name.replace(".", "_"), json.dumps(arguments)) for name, arguments in calls]
 
 
@@ -113,12 +114,10 @@ def test_the_table_of_rules_has_bfcls_verdicts(bfcl_passes):
 
 
 def test_altered_answers_get_the_checkers_verdicts(bfcl_passes):
-    chance = random.Random(1)
+    rng = random.Random(1)
     questions = list(read_set(DATA).values())
     cases = questions * 4
-    replies = [
-        altered_calls(case, chance, changes) for changes in (0, 1, 1, 2) for case in questions
-    ]
+    replies = [altered_calls(case, rng, changes) for changes in (0, 1, 1, 2) for case in questions]
     tally, differing = collections.Counter(), []
     for case, calls, entry in zip(cases, replies, verdicts(cases, replies), strict=True):
         expected = bfcl_passes(case, calls)

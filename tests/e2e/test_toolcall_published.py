@@ -1,4 +1,4 @@
-"""The scorer against the verdicts that BFCL gave on published replies of real models."""
+"""Compares the scorer with BFCL's verdicts on published replies of real models."""
 
 import ast
 import json
@@ -9,7 +9,7 @@ from toolsets import lines, read_set, verdicts
 
 
 class Literals(ast.NodeTransformer):
-    """BFCL works sums out, and takes a variable for its name."""
+    """Like BFCL, evaluates arithmetic and replaces a variable by its name as a string."""
 
     def visit_Name(self, node):
         return ast.Constant(ast.unparse(node))
@@ -27,7 +27,7 @@ def as_tool_call(call):
 
 
 def calls_in(text):
-    """These models were asked to write Python, such as [math.gcd(a=4, b=6)]."""
+    """Parses a reply. These models were asked to write Python, such as [math.gcd(a=4, b=6)]."""
     text = text.strip("`\n ").removeprefix("[").removesuffix("]")
     try:
         calls = ast.parse(f"[{text}]", mode="eval").body.elts
@@ -39,7 +39,7 @@ def calls_in(text):
 
 
 def published(cases):
-    """(id, reply, whether it passed). A score file lists the failed, and a result file all."""
+    """Yields (id, reply, passed). Score files list only failed cases, and result files list all."""
     for path in sorted(shared("public/bfcl-results").glob("*/*_score.json")):
         failed = {
             line["id"]: line.get("model_result_raw", line.get("model_result"))

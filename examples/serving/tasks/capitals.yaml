@@ -1,4 +1,4 @@
-# The path of the data is taken from the plan's folder.
+# The data file's path is relative to the plan's folder.
 task: capitals
 dataset_path: json
 dataset_kwargs: {data_files: {test: tasks/capitals.jsonl}}

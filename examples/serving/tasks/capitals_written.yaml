@@ -1,4 +1,5 @@
-# The same questions, for a server that gives no log-probabilities of a prompt.
+# The questions of capitals.yaml as a generation task, for servers that do not return a prompt's
+# log-probabilities.
 include: capitals.yaml
 task: capitals_written
 output_type: generate_until

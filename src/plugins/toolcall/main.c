@@ -156,7 +156,8 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
         ra_tool_log(request, "No reply contained a tool call. Check that the chat template "
                              "supports tools and that the server parses tool calls.");
     if (evaluation.truncated_replies > 0)
-        ra_tool_log(request, "Replies that were truncated at max_tokens and scored as received: %u",
+        ra_tool_log(request,
+                    "Replies that reached the token limit, and were scored as received: %u",
                     evaluation.truncated_replies);
     cJSON_AddStringToObject(ra_answer_object(answer, "workload"), "set_sha256", digest);
     cJSON_AddStringToObject(ra_answer_object(answer, "logs"), "toolcall", path);
