@@ -9,6 +9,7 @@
 #include "record/names/infer_kind.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const RaResultsTarget *target;
@@ -62,6 +63,21 @@ static bool is_declared(const char *key, const void *data)
     return declared;
 }
 
+/* A key with an arm must print as the name that the record uses, or reading would rename the
+ * quantity. The row's fields are not checked, since they depend on the other rows. */
+static bool check_arm(const RaDeclared *declared, const RaKey *key, GError **error)
+{
+    const char *name = declared->description->string;
+    g_autofree char *printed = ra_key_name(key, NULL);
+    const char *rest = g_str_has_prefix(name, printed) ? name + strlen(printed) : name;
+    if (rest > name && (!*rest || (*rest == '[' && declared->row)))
+        return true;
+    return ra_fail(error,
+                   "%s: its key \"%s\" and arm \"%s\" give the name \"%s\". Correct them under "
+                   "\"quantities\", or rename the result",
+                   name, declared->key, declared->arm, printed);
+}
+
 static RaQuantity *quantity_here(const Walk *walk, GError **error)
 {
     RaDeclared *declared = declared_here(walk);
@@ -73,6 +89,8 @@ static RaQuantity *quantity_here(const Walk *walk, GError **error)
         enter(walk, declared->key);
     }
     key.path = path_of(walk);
+    if (key.arm && !check_arm(declared, &key, error))
+        return NULL;
     RaQuantity *quantity = ra_run_quantity_for_key(walk->target->run, &key, error);
     if (declared)
         declared->quantity = quantity;

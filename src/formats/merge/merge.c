@@ -158,11 +158,21 @@ static void assign_rows(const Merger *merger, GArray *test)
             each->row = merged_row(run, each, keys, formats_differ, each->part->series);
 }
 
+/* The first key that states an arm, or a zero key. Some files have the arm only in the name. */
+static RaKey find_key_with_arm(const GArray *test)
+{
+    for (guint i = 0; i < test->len; i++)
+        if (g_array_index(test, Occurrence, i).quantity->key.arm)
+            return g_array_index(test, Occurrence, i).quantity->key;
+    return (RaKey){0};
+}
+
 static bool merge_test(const Merger *merger, GArray *test, GError **error)
 {
     RaRun *run = merger->run;
     fold_items(test);
     assign_rows(merger, test);
+    const RaKey with_arm = find_key_with_arm(test);
     for (guint i = 0; i < test->len; i++) {
         const Occurrence *occurrence = &g_array_index(test, Occurrence, i);
         const RaQuantity *from = occurrence->quantity;
@@ -171,8 +181,9 @@ static bool merge_test(const Merger *merger, GArray *test, GError **error)
             return ra_fail_at(error, "%s", occurrence->part->name);
         if (merged)
             continue;
-        merged = ra_run_quantity_for_key(
-            run, &(RaKey){from->key.path, occurrence->row, from->key.arm}, error);
+        RaKey key = with_arm.arm ? with_arm : from->key;
+        key.row = occurrence->row;
+        merged = ra_run_quantity_for_key(run, &key, error);
         if (!merged)
             return false;
         ra_merge_first(run, merged, from, occurrence->itemised);

@@ -36,17 +36,32 @@ static bool read_rows(const cJSON *list, RaRun *run, GPtrArray *rows, GError **e
     return true;
 }
 
+static bool read_arm(const cJSON *description, RaDeclared *declared, GError **error)
+{
+    const cJSON *arm = ra_json_get(description, "arm");
+    if (!arm)
+        return true;
+    declared->arm = cJSON_GetStringValue(arm);
+    declared->key = ra_json_get_string(description, "key");
+    if (!declared->arm || !*declared->arm) {
+        ra_json_expected(arm, "the name of an arm", error);
+        return ra_fail_at(error, "arm");
+    }
+    return declared->key ||
+           ra_fail(error, "\"arm\" needs \"key\", the last key of the name without the arm");
+}
+
 static bool declare(const cJSON *description, const GPtrArray *rows, RaDeclared *declared,
                     GError **error)
 {
     declared->description = description;
     if (!cJSON_IsObject(description))
         return ra_json_expected(description, "an object", error);
-    const char *key = ra_json_get_string(description, "key");
-    declared->arm = key ? ra_json_get_string(description, "arm") : NULL;
-    declared->key = declared->arm || ra_json_get(description, "row") ? key : NULL;
+    if (!read_arm(description, declared, error))
+        return false;
     if (!ra_json_get(description, "row"))
         return true;
+    declared->key = ra_json_get_string(description, "key");
     double index = ra_json_get_number(description, "row");
     if (!(index >= 0 && index < rows->len && index == floor(index)) || !declared->key)
         return ra_fail(error, "\"row\" must be an index into \"rows\", and come with \"key\"");

@@ -5,45 +5,54 @@
 
 #include <string.h>
 
-static void add_new(cJSON *parent, const char *stem, const char *ending, double value)
+#define THROUGHPUT_SUFFIX "_tps"
+
+static void add_if_absent(cJSON *parent, const char *key, double value)
 {
-    g_autofree char *key = g_strconcat(stem, ending, NULL);
     if (!ra_json_get(parent, key))
         ra_json_add_number(parent, key, value);
 }
 
-static void add_speed(cJSON *parent, const RaRun *run, const RaQuantity *quantity, const char *key)
+/* `name`, which ends in THROUGHPUT_SUFFIX, with `suffix` in its place. */
+static char *replace_suffix(const char *name, const char *suffix)
 {
-    int length = (int)(strlen(quantity->base_name) - strlen("_tps"));
-    g_autofree char *setting = g_strdup_printf("settings.%.*s_tokens", length, quantity->base_name);
-    g_autofree char *stem = g_strndup(key, strlen(key) - strlen("_tps"));
+    return g_strdup_printf("%.*s%s", (int)(strlen(name) - strlen(THROUGHPUT_SUFFIX)), name, suffix);
+}
+
+static void add_throughput_fields(cJSON *parent, const RaRun *run, const RaQuantity *quantity)
+{
+    g_autofree char *path = g_strjoinv(".", (char **)quantity->key.path);
+    g_autofree char *tokens_path = replace_suffix(path, "_tokens");
+    g_autofree char *setting = g_strconcat("settings.", tokens_path, NULL);
     const RaField *field = ra_run_field(run, setting);
     double tokens = 0;
-    if (field && ra_number_parse(field->value, &tokens)) {
-        add_new(parent, stem, "_tokens", tokens);
-        add_new(parent, stem, "_stddev", ra_quantity_within(quantity).sd);
-    }
+    if (!field || !ra_number_parse(field->value, &tokens))
+        return;
+    g_autofree char *tokens_key = replace_suffix(ra_key_metric(&quantity->key), "_tokens");
+    g_autofree char *stddev_key = replace_suffix(ra_key_metric(&quantity->key), "_stddev");
+    add_if_absent(parent, tokens_key, tokens);
+    add_if_absent(parent, stddev_key, ra_quantity_within(quantity).sd);
 }
 
 void ra_record_add_summary_fields(cJSON *record, const RaRun *run)
 {
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
-        const char *key = strrchr(quantity->base_name, '.');
-        key = key ? key + 1 : quantity->base_name;
-        bool is_score = g_str_equal(key, "score") && quantity->total > 0;
-        if (!is_score && !g_str_has_suffix(key, "_tps"))
+        const char *metric = ra_key_metric(&quantity->key);
+        bool is_score = g_str_equal(metric, "score") && quantity->total > 0;
+        bool is_plain_key = !quantity->key.arm && !strchr(metric, '.');
+        if (!is_plain_key || !(is_score || g_str_has_suffix(metric, THROUGHPUT_SUFFIX)))
             continue;
         cJSON *parent = cJSON_GetObjectItemCaseSensitive(record, "results");
         for (const char *const *part = quantity->key.path; part[1]; part++)
             parent = cJSON_GetObjectItemCaseSensitive(parent, *part);
-        if (!ra_json_get(parent, key))
+        if (!ra_json_get(parent, metric))
             continue;
         if (is_score) {
-            add_new(parent, "passed", "", quantity->passed);
-            add_new(parent, "total", "", quantity->total);
+            add_if_absent(parent, "passed", quantity->passed);
+            add_if_absent(parent, "total", quantity->total);
         } else {
-            add_speed(parent, run, quantity, key);
+            add_throughput_fields(parent, run, quantity);
         }
     }
 }

@@ -20,41 +20,79 @@ static Tree tree_new(cJSON *root)
     return (Tree){root, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
+/* Where a quantity is written under "results". */
+typedef struct {
+    char *name;
+    guint depth;    /* how many keys of its path become nested objects */
+    char *last_key; /* the rest of its name, with the arm and the row's fields */
+} Location;
+
 typedef struct {
     const RaRun *run;
-    GPtrArray *names;     /* of the run's quantities, in order */
-    GHashTable *name_set; /* borrows them */
+    Location *locations; /* one for each of the run's quantities */
 } Writer;
 
-/* Keys nest as they did in the source, until one is itself a quantity: no key can be both a
- * number and an object, so the rest of the name stays in one piece. Gives where that starts. */
-static size_t last_key_start(const Writer *writer, const RaQuantity *quantity)
+/* Keys nest as they did in the source file. But a JSON key cannot hold both a number and an object,
+ * so nesting stops at a key that is itself a quantity. `names` is the set of all quantity names. */
+static guint nesting_depth(const RaKey *key, GHashTable *names)
 {
-    size_t used = 0;
-    for (const char *const *key = quantity->key.path; key[1]; key++) {
-        g_autofree char *prefix = g_strndup(quantity->base_name, used + strlen(*key));
-        if (g_hash_table_contains(writer->name_set, prefix))
+    g_autoptr(GString) prefix = g_string_new(NULL);
+    guint depth = 0;
+    for (; key->path[depth + 1]; depth++) {
+        if (g_hash_table_contains(names, g_string_append(prefix, key->path[depth])->str))
             break;
-        used += strlen(*key) + 1;
+        g_string_append_c(prefix, '.');
     }
-    return used;
+    return depth;
 }
 
+static Writer writer_new(const RaRun *run)
+{
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    Location *locations = g_new0(Location, run->quantities->len + 1);
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const RaQuantity *quantity = run->quantities->pdata[i];
+        locations[i].name = ra_key_name(&quantity->key, naming);
+        g_hash_table_add(names, locations[i].name);
+    }
+    for (guint i = 0; i < run->quantities->len; i++) {
+        RaKey key = ((const RaQuantity *)run->quantities->pdata[i])->key;
+        locations[i].depth = nesting_depth(&key, names);
+        key.path += locations[i].depth;
+        locations[i].last_key = ra_key_name(&key, naming);
+    }
+    return (Writer){run, locations};
+}
+
+static void clear_writer(Writer *writer)
+{
+    for (guint i = 0; i < writer->run->quantities->len; i++) {
+        g_free(writer->locations[i].name);
+        g_free(writer->locations[i].last_key);
+    }
+    g_free(writer->locations);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, clear_writer)
+
+/* Adds `value` at the location of the run's quantity number `index`. */
 static void tree_add(const Writer *writer, Tree *tree, guint index, cJSON *value)
 {
     const RaQuantity *quantity = writer->run->quantities->pdata[index];
-    const char *name = writer->names->pdata[index];
+    const Location *location = &writer->locations[index];
+    g_autoptr(GString) prefix = location->depth > 0 ? g_string_new(NULL) : NULL;
     cJSON *parent = tree->root;
-    size_t end = last_key_start(writer, quantity);
-    size_t used = 0;
-    for (const char *const *key = quantity->key.path; used < end; key++) {
-        char *prefix = g_strndup(name, used + strlen(*key));
-        cJSON *object = g_hash_table_lookup(tree->objects, prefix);
-        parent = object ? object : cJSON_AddObjectToObject(parent, *key);
-        g_hash_table_insert(tree->objects, prefix, parent);
-        used += strlen(*key) + 1;
+    for (guint i = 0; i < location->depth; i++) {
+        const char *key = quantity->key.path[i];
+        g_string_append_c(g_string_append(prefix, key), '.');
+        cJSON *object = g_hash_table_lookup(tree->objects, prefix->str);
+        if (!object) {
+            object = cJSON_AddObjectToObject(parent, key);
+            g_hash_table_insert(tree->objects, g_strdup(prefix->str), object);
+        }
+        parent = object;
     }
-    cJSON_AddItemToObject(parent, name + end, value);
+    cJSON_AddItemToObject(parent, location->last_key, value);
 }
 
 static cJSON *write_value(double value)
@@ -83,7 +121,7 @@ static void write_launch(const Writer *writer, guint index, const RaLaunch *laun
         return;
     }
     tree_add(writer, results, index, write_value(launch->value));
-    ra_json_add_filled(descriptions, writer->names->pdata[index],
+    ra_json_add_filled(descriptions, writer->locations[index].name,
                        ra_description_write_within(launch->within));
 }
 
@@ -119,11 +157,11 @@ static cJSON *write_descriptions(const Writer *writer)
     cJSON *descriptions = cJSON_CreateObject();
     for (guint i = 0; i < writer->run->quantities->len; i++) {
         const RaQuantity *quantity = writer->run->quantities->pdata[i];
-        g_autofree char *path = g_strjoinv(".", (char **)quantity->key.path);
-        const char *key = path + last_key_start(writer, quantity);
+        g_autofree char *key =
+            g_strjoinv(".", (char **)quantity->key.path + writer->locations[i].depth);
         cJSON *description = ra_description_write(quantity, key);
         if (description->child || ra_member_may_be_no_result(key))
-            cJSON_AddItemToObject(descriptions, writer->names->pdata[i],
+            cJSON_AddItemToObject(descriptions, writer->locations[i].name,
                                   ra_json_compact(description));
         else
             cJSON_Delete(description);
@@ -176,16 +214,7 @@ static void add_context(cJSON *record, const RaRun *run)
 
 cJSON *ra_record_build(const RaRun *run)
 {
-    g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) name_set = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < run->quantities->len; i++) {
-        g_ptr_array_add(names,
-                        ra_key_name(&((const RaQuantity *)run->quantities->pdata[i])->key, naming));
-        g_hash_table_add(name_set, names->pdata[i]);
-    }
-    const Writer writer = {run, names, name_set};
-
+    g_auto(Writer) writer = writer_new(run);
     cJSON *record = cJSON_CreateObject();
     cJSON_AddStringToObject(record, "schema", RA_RUN_SCHEMA);
     ra_json_add_string(record, "id", run->id);
