@@ -24,14 +24,15 @@ static cJSON *write_provenance(const RaCapture *capture)
 /* Runs that differ in any of this are incomparable. */
 static cJSON *write_workload(const RaKld *kld)
 {
-    const RaWindowMatch *lineup = kld->lineup;
+    const RaWindowMatch *match = kld->match;
     cJSON *workload = cJSON_CreateObject();
-    add_count(workload, "kld_chunks", lineup->pairs->len);
-    add_count(workload, "kld_ctx", lineup->context);
-    add_count(workload, "kld_stride", lineup->stride);
-    add_count(workload, "kld_positions", lineup->positions);
-    add_count(workload, "kld_vocab", lineup->vocabulary);
-    cJSON_AddStringToObject(workload, "kld_sum", kld->summary.is_coded ? "llama.cpp" : "exact");
+    add_count(workload, "kld_chunks", match->pairs->len);
+    add_count(workload, "kld_ctx", match->context);
+    add_count(workload, "kld_stride", match->stride);
+    add_count(workload, "kld_positions", match->positions);
+    add_count(workload, "kld_vocab", match->vocabulary);
+    cJSON_AddStringToObject(workload, "kld_sum",
+                            kld->summary.has_llama_base ? "llama.cpp" : "exact");
     if (kld->summary.targets > 0)
         cJSON_AddStringToObject(workload, "kld_targets_checksum", kld->summary.targets_checksum);
     cJSON_AddStringToObject(workload, "kld_reference_checksum", kld->summary.reference_checksum);
@@ -128,15 +129,15 @@ static cJSON *write_worst(const RaKldSummary *summary)
     return list;
 }
 
-static cJSON *write_clamp(const RaClampSummary *clamp)
+static cJSON *write_clamp(const RaLlamaBiasSummary *clamp)
 {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddNumberToObject(object, "range", clamp->code_range);
-    cJSON_AddNumberToObject(object, "mass_left_out", clamp->means.left_out);
-    cJSON_AddNumberToObject(object, "mass_clamped", clamp->means.clamped);
-    cJSON_AddNumberToObject(object, "mean_lower_bound", clamp->means.bound);
-    cJSON_AddNumberToObject(object, "reference_targets", clamp->targets[RA_REFERENCE]);
-    cJSON_AddNumberToObject(object, "candidate_targets", clamp->targets[RA_CANDIDATE]);
+    cJSON_AddNumberToObject(object, "mass_left_out", clamp->means.mass_left_out);
+    cJSON_AddNumberToObject(object, "mass_clamped", clamp->means.mass_clamped);
+    cJSON_AddNumberToObject(object, "mean_lower_bound", clamp->means.lower_bound);
+    cJSON_AddNumberToObject(object, "reference_targets", clamp->clamped_targets[RA_REFERENCE]);
+    cJSON_AddNumberToObject(object, "candidate_targets", clamp->clamped_targets[RA_CANDIDATE]);
     return object;
 }
 
@@ -155,9 +156,9 @@ static cJSON *write_details(const RaKld *kld)
     ra_json_add_filled(details, "delta_p_mean", write_estimate(summary->delta_p_mean));
     ra_json_add_filled(details, "delta_p_percentiles", write_quantiles(summary->delta_p_quantiles));
     cJSON_AddItemToObject(details, "worst", write_worst(summary));
-    if (summary->is_coded)
-        cJSON_AddItemToObject(details, "clamp", write_clamp(&summary->clamp));
-    cJSON_AddStringToObject(details, "tokens_checked", evidence_words[kld->lineup->evidence]);
+    if (summary->has_llama_base)
+        cJSON_AddItemToObject(details, "clamp", write_clamp(&summary->bias));
+    cJSON_AddStringToObject(details, "tokens_checked", evidence_words[kld->match->evidence]);
     cJSON_AddNumberToObject(details, "hashes_checked", kld->hashes_checked);
     g_autoptr(GPtrArray) notes = ra_kld_notes(kld);
     cJSON *list = cJSON_AddArrayToObject(details, "notes");

@@ -8,7 +8,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 build() {
     "$1" -std=c11 -O2 -ffp-contract=off -Wall -Wextra -Werror -Wno-psabi ${2:+"$2"} -Isrc \
-        tests/unit/test_kld_kernels.c src/tensor/processor.c src/tensor/kld/kernels/part.c \
+        tests/unit/test_kld_kernels.c src/tensor/processor.c src/tensor/kld/kernels/partial.c \
         src/tensor/kld/kernels/kernel*.c -lm -o "$scratch/test"
 }
 

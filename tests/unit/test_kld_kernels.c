@@ -1,7 +1,7 @@
 /* Every vector kernel that this processor runs, against the plain twin. It prints TAP by itself and
  * needs only libm, so that kld_kernels.sh can cross-compile it. */
 #include "tensor/floats.h"
-#include "tensor/kld/kernels/part.h"
+#include "tensor/kld/kernels/partial.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -24,24 +24,24 @@ typedef float Floats __attribute__((vector_size(4 * WIDTH)));
         return out;                                                                                \
     }
 
-BY_LANE(fused, (Floats a, Floats b, Floats c), fmaf(a[i], b[i], c[i]))
-BY_LANE(larger, (Floats a, Floats b), fmaxf(a[i], b[i]))
-BY_LANE(smaller, (Floats a, Floats b), fminf(a[i], b[i]))
+BY_LANE(multiply_add, (Floats a, Floats b, Floats c), fmaf(a[i], b[i], c[i]))
+BY_LANE(vector_max, (Floats a, Floats b), fmaxf(a[i], b[i]))
+BY_LANE(vector_min, (Floats a, Floats b), fminf(a[i], b[i]))
 BY_LANE(load_f16, (const uint16_t *bits), ra_widen_f16(bits[i]))
 
-#include "tensor/kld/kernels/kernel_lanes.h"
+#include "tensor/kld/kernels/kernel_vector.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-static float reference[RA_KLD_BLOCK];
-static float candidate[RA_KLD_BLOCK];
+static float reference[RA_KLD_MAX_BLOCK];
+static float candidate[RA_KLD_MAX_BLOCK];
 static RaKldScratch scratch;
 
-static const size_t sizes[] = {16, 48, 256, 272, 4000, RA_KLD_BLOCK};
+static const size_t sizes[] = {16, 48, 256, 272, 4000, RA_KLD_MAX_BLOCK};
 static const double noises[] = {0, 1e-4, 2e-3, 0.1, 1, 6};
 
 /* Bell-shaped, with a variance of 1. */
-static double draw(uint64_t *state)
+static double random_normal(uint64_t *state)
 {
     double sum = 0;
     for (int i = 0; i < 3; i++) {
@@ -55,8 +55,8 @@ static RaKldBlock make_block(size_t count, double noise, double centre)
 {
     uint64_t state = count + (uint64_t)(1e6 * noise);
     for (size_t i = 0; i < count; i++) {
-        reference[i] = (float)(centre + 3 * draw(&state));
-        candidate[i] = (float)(reference[i] + noise * draw(&state));
+        reference[i] = (float)(centre + 3 * random_normal(&state));
+        candidate[i] = (float)(reference[i] + noise * random_normal(&state));
     }
     return (RaKldBlock){reference, candidate, count};
 }
@@ -78,27 +78,27 @@ static bool are_same(const float *left, const float *right, size_t count)
     return true;
 }
 
-static bool widens_every_pattern(const RaKldKernel *kernel)
+static bool widens_every_bit_pattern(const RaKldKernel *kernel)
 {
-    static uint16_t bits[RA_KLD_BLOCK];
+    static uint16_t bits[RA_KLD_MAX_BLOCK];
     bool passes = true;
-    for (size_t start = 0; start <= UINT16_MAX; start += RA_KLD_BLOCK) {
-        for (size_t i = 0; i < RA_KLD_BLOCK; i++)
+    for (size_t start = 0; start <= UINT16_MAX; start += RA_KLD_MAX_BLOCK) {
+        for (size_t i = 0; i < RA_KLD_MAX_BLOCK; i++)
             bits[i] = (uint16_t)(start + i);
-        ra_kld_plain.widen_f16(bits, reference, RA_KLD_BLOCK);
-        kernel->widen_f16(bits, candidate, RA_KLD_BLOCK);
-        passes &= are_same(reference, candidate, RA_KLD_BLOCK);
-        ra_kld_plain.widen_bf16(bits, reference, RA_KLD_BLOCK);
-        kernel->widen_bf16(bits, candidate, RA_KLD_BLOCK);
-        passes &= are_same(reference, candidate, RA_KLD_BLOCK);
-        ra_kld_plain.widen_codes(bits, 16.0F / 65535, -16.7F, reference, RA_KLD_BLOCK);
-        kernel->widen_codes(bits, 16.0F / 65535, -16.7F, candidate, RA_KLD_BLOCK);
-        passes &= are_same(reference, candidate, RA_KLD_BLOCK);
+        ra_kld_plain.widen_f16(bits, reference, RA_KLD_MAX_BLOCK);
+        kernel->widen_f16(bits, candidate, RA_KLD_MAX_BLOCK);
+        passes &= are_same(reference, candidate, RA_KLD_MAX_BLOCK);
+        ra_kld_plain.widen_bf16(bits, reference, RA_KLD_MAX_BLOCK);
+        kernel->widen_bf16(bits, candidate, RA_KLD_MAX_BLOCK);
+        passes &= are_same(reference, candidate, RA_KLD_MAX_BLOCK);
+        ra_kld_plain.widen_codes(bits, 16.0F / 65535, -16.7F, reference, RA_KLD_MAX_BLOCK);
+        kernel->widen_codes(bits, 16.0F / 65535, -16.7F, candidate, RA_KLD_MAX_BLOCK);
+        passes &= are_same(reference, candidate, RA_KLD_MAX_BLOCK);
     }
     return passes;
 }
 
-static bool finds_the_first_of_equals(const RaKldKernel *kernel)
+static bool finds_the_first_match(const RaKldKernel *kernel)
 {
     RaKldBlock block = make_block(528, 0, 0);
     bool passes = kernel->find(reference, block.count, 99) == block.count;
@@ -109,10 +109,10 @@ static bool finds_the_first_of_equals(const RaKldKernel *kernel)
     return passes;
 }
 
-static bool surveys(const RaKldKernel *kernel, RaKldBlock block)
+static bool block_stats_agree(const RaKldKernel *kernel, RaKldBlock block)
 {
-    RaKldSurvey found = kernel->survey(block);
-    RaKldSurvey expected = ra_kld_plain.survey(block);
+    RaKldBlockStats found = kernel->block_stats(block);
+    RaKldBlockStats expected = ra_kld_plain.block_stats(block);
     return found.reference.lowest == expected.reference.lowest &&
            found.reference.highest == expected.reference.highest &&
            found.candidate.lowest == expected.candidate.lowest &&
@@ -121,32 +121,32 @@ static bool surveys(const RaKldKernel *kernel, RaKldBlock block)
            found.checksum.sum_of_sums == expected.checksum.sum_of_sums;
 }
 
-static RaKldPart measure(const RaKldKernel *kernel, RaKldBlock block)
+static RaKldPartial measure(const RaKldKernel *kernel, RaKldBlock block)
 {
-    return ra_kld_part_measure(kernel, block, kernel->survey(block), &scratch);
+    return ra_kld_partial_measure(kernel, block, kernel->block_stats(block), &scratch);
 }
 
-static bool measures(const RaKldKernel *kernel, RaKldBlock block)
+static bool divergence_agrees(const RaKldKernel *kernel, RaKldBlock block)
 {
-    RaKldPart found = measure(kernel, block);
-    RaKldPart expected = measure(&ra_kld_plain, block);
+    RaKldPartial found = measure(kernel, block);
+    RaKldPartial expected = measure(&ra_kld_plain, block);
     return is_close(found.divergence, expected.divergence, 3e-10) &&
-           is_close(found.reference_mass, expected.reference_mass, 1e-6) &&
-           is_close(found.candidate_mass, expected.candidate_mass, 1e-6) &&
+           is_close(found.reference_log_sum, expected.reference_log_sum, 1e-6) &&
+           is_close(found.candidate_log_sum, expected.candidate_log_sum, 1e-6) &&
            found.divergence == measure(&portable, block).divergence;
 }
 
-static bool sums_the_head(const RaKldKernel *kernel, RaKldBlock block)
+static bool truncated_sums_agree(const RaKldKernel *kernel, RaKldBlock block)
 {
-    RaKldPart part = measure(&ra_kld_plain, block);
-    RaKldOrigins origins = {(float)part.reference_mass, (float)part.candidate_mass};
-    RaKldHead found = kernel->head(block, origins, -12);
-    RaKldHead expected = ra_kld_plain.head(block, origins, -12);
+    RaKldPartial partial = measure(&ra_kld_plain, block);
+    RaKldShifts shifts = {(float)partial.reference_log_sum, (float)partial.candidate_log_sum};
+    RaKldTruncatedSums found = kernel->truncated_sums(block, shifts, -12);
+    RaKldTruncatedSums expected = ra_kld_plain.truncated_sums(block, shifts, -12);
     return is_close(found.divergence, expected.divergence, 1e-7) &&
            is_close(found.reference_mass, expected.reference_mass, 0) &&
            is_close(found.candidate_mass, expected.candidate_mass, 0) &&
            is_close(found.clamped_mass, expected.clamped_mass, 0) &&
-           found.divergence == portable.head(block, origins, -12).divergence;
+           found.divergence == portable.truncated_sums(block, shifts, -12).divergence;
 }
 
 static bool agrees_on_every_block(const RaKldKernel *kernel)
@@ -155,8 +155,8 @@ static bool agrees_on_every_block(const RaKldKernel *kernel)
     for (size_t i = 0; i < COUNT(sizes); i++) {
         for (size_t j = 0; j < COUNT(noises); j++) {
             RaKldBlock block = make_block(sizes[i], noises[j], j % 2 ? -100 : 5);
-            passes &=
-                surveys(kernel, block) && measures(kernel, block) && sums_the_head(kernel, block);
+            passes &= block_stats_agree(kernel, block) && divergence_agrees(kernel, block) &&
+                      truncated_sums_agree(kernel, block);
             passes &= noises[j] > 0 || measure(kernel, block).divergence == 0;
         }
     }
@@ -171,19 +171,19 @@ static bool agrees_on_masked_and_distant_logits(const RaKldKernel *kernel)
     reference[1] = -INFINITY;
     candidate[2] = -300;
     reference[3] = -1e30F;
-    bool passes = surveys(kernel, block) && measures(kernel, block);
+    bool passes = block_stats_agree(kernel, block) && divergence_agrees(kernel, block);
     candidate[4] = -INFINITY;
     return passes && measure(kernel, block).divergence == INFINITY;
 }
 
-static bool never_loses_a_nan(const RaKldKernel *kernel)
+static bool propagates_nan(const RaKldKernel *kernel)
 {
-    const float faults[] = {NAN, INFINITY};
+    const float bad_values[] = {NAN, INFINITY};
     bool passes = true;
     for (size_t place = 0; place < 2 * 48; place++) {
-        for (size_t i = 0; i < COUNT(faults); i++) {
+        for (size_t i = 0; i < COUNT(bad_values); i++) {
             RaKldBlock block = make_block(48, 0.1, 0);
-            (place % 2 ? reference : candidate)[place / 2] = faults[i];
+            (place % 2 ? reference : candidate)[place / 2] = bad_values[i];
             passes &= isnan(measure(kernel, block).divergence) != 0;
         }
     }
@@ -196,11 +196,11 @@ int main(void)
         const char *name;
         bool (*passes)(const RaKldKernel *kernel);
     } tests[] = {
-        {"widens every pattern", widens_every_pattern},
-        {"finds the first of equals", finds_the_first_of_equals},
+        {"widens every pattern", widens_every_bit_pattern},
+        {"finds the first of equals", finds_the_first_match},
         {"agrees on every block", agrees_on_every_block},
         {"agrees on masked and distant logits", agrees_on_masked_and_distant_logits},
-        {"never loses a NaN", never_loses_a_nan},
+        {"never loses a NaN", propagates_nan},
     };
     int number = 0;
     bool failed = false;

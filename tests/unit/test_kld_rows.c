@@ -12,7 +12,7 @@ enum { ROWS = 64, WIDTH = 1024, ROW_BYTES = 4 * WIDTH, HEADER_BYTES = 128 };
 typedef struct {
     char *path;
     off_t size;
-} Cut;
+} Truncation;
 
 static char *write_zeros(void)
 {
@@ -26,20 +26,20 @@ static char *write_zeros(void)
     return path;
 }
 
-static void cut_after_the_start(void *data, G_GNUC_UNUSED const char *things, guint done,
-                                G_GNUC_UNUSED guint total)
+static void truncate_once_started(void *data, G_GNUC_UNUSED const char *unit, guint done,
+                                  G_GNUC_UNUSED guint total)
 {
-    const Cut *cut = data;
+    const Truncation *truncation = data;
     if (done > 0)
-        assert_int_equal(truncate(cut->path, cut->size), 0);
+        assert_int_equal(truncate(truncation->path, truncation->size), 0);
 }
 
-static void assert_cut_is_named(off_t size, const char *expected)
+static void assert_truncation_is_reported(off_t size, const char *expected)
 {
     g_autofree char *path = write_zeros();
     RaKldOptions options = {.kernel = ra_kld_kernel(ra_processor_best()),
                             .threads = 1,
-                            .progress = {cut_after_the_start, &(Cut){path, size}}};
+                            .progress = {truncate_once_started, &(Truncation){path, size}}};
     g_autoptr(GError) error = NULL;
     g_autoptr(RaKld) kld = ra_kld_compare(path, path, &options, &error);
     g_unlink(path);
@@ -47,23 +47,23 @@ static void assert_cut_is_named(off_t size, const char *expected)
     assert_string_equal(error->message + strlen(path), expected);
 }
 
-TEST(a_mapped_file_that_shrinks_is_an_error_and_no_crash)
+TEST(a_mapped_file_that_shrinks_gives_an_error_and_does_not_crash)
 {
-    assert_cut_is_named(HEADER_BYTES + 42 * ROW_BYTES,
-                        ": window 0, row 42: the file shrank while it was being read");
+    assert_truncation_is_reported(HEADER_BYTES + 42 * ROW_BYTES,
+                                  ": window 0, row 42: the file shrank while it was being read");
 }
 
-TEST(so_is_one_that_loses_only_part_of_its_last_page)
+TEST(a_mapped_file_that_loses_part_of_its_last_page_gives_an_error)
 {
-    assert_cut_is_named(HEADER_BYTES + ROWS * ROW_BYTES - 4,
-                        ": window 0, row 63: the file shrank while it was being read");
+    assert_truncation_is_reported(HEADER_BYTES + ROWS * ROW_BYTES - 4,
+                                  ": window 0, row 63: the file shrank while it was being read");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_mapped_file_that_shrinks_is_an_error_and_no_crash),
-        cmocka_unit_test(so_is_one_that_loses_only_part_of_its_last_page),
+        cmocka_unit_test(a_mapped_file_that_shrinks_gives_an_error_and_does_not_crash),
+        cmocka_unit_test(a_mapped_file_that_loses_part_of_its_last_page_gives_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

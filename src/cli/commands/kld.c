@@ -122,14 +122,14 @@ static bool check_outputs(const RaCommand *command, const Flags *flags, GError *
     return true;
 }
 
-static void show_progress(void *data, const char *things, guint done, guint total)
+static void show_progress(void *data, const char *unit, guint done, guint total)
 {
     gint64 *last_shown = data;
     gint64 now = g_get_monotonic_time();
     if (now - *last_shown < PROGRESS_EVERY)
         return;
     *last_shown = now;
-    ra_cli_tell("%s of %s %s", ra_number_count(done).text, ra_number_count(total).text, things);
+    ra_cli_tell("%s of %s %s", ra_number_count(done).text, ra_number_count(total).text, unit);
 }
 
 static bool write_report(const RaKld *kld, RaKldRenderer *render, const char *path, GError **error)

@@ -54,20 +54,20 @@ static void draw_bar(const RaPlot *plot, RaCanvas *canvas, guint bin, guint coun
 static void draw_distribution(const void *subject, RaCanvas *canvas)
 {
     const RaKldSummary *summary = subject;
-    const RaKldProfile *profile = &summary->profile;
+    const RaKldHistograms *histograms = &summary->histograms;
     RaPoint least = {INFINITY, 0};
     RaPoint most = {-INFINITY, 0};
-    for (guint bin = 0; bin < RA_PROFILE_BINS; bin++) {
-        if (profile->bins[bin] > 0) {
+    for (guint bin = 0; bin < RA_DIVERGENCE_BINS; bin++) {
+        if (histograms->bins[bin] > 0) {
             least.x = fmin(least.x, floor(bin_start(bin)));
-            most = (RaPoint){ceil(bin_start(bin + 1)), fmax(most.y, profile->bins[bin])};
+            most = (RaPoint){ceil(bin_start(bin + 1)), fmax(most.y, histograms->bins[bin])};
         }
     }
     g_autofree char *left_out =
         g_strdup_printf("Not shown: %s with a divergence of zero or below 1e%d.",
-                        ra_number_count(profile->below_bins).text, RA_LOWEST_DECADE);
+                        ra_number_count(histograms->below_bins).text, RA_LOWEST_DECADE);
     ra_draw_caption(canvas, "note", "The number of positions, by their divergence.");
-    if (profile->below_bins > 0)
+    if (histograms->below_bins > 0)
         ra_draw_caption(canvas, "note", left_out);
     if (most.y == 0)
         return;
@@ -77,24 +77,25 @@ static void draw_distribution(const void *subject, RaCanvas *canvas)
     draw_decades(&plot, canvas, true);
     for (guint count = 0; count <= most.y; count += ra_plot_step(most.y, 5))
         ra_plot_y_tick(&plot, canvas, count, ra_number_count(count).text);
-    for (guint bin = 0; bin < RA_PROFILE_BINS; bin++)
-        if (profile->bins[bin] > 0)
-            draw_bar(&plot, canvas, bin, profile->bins[bin]);
+    for (guint bin = 0; bin < RA_DIVERGENCE_BINS; bin++)
+        if (histograms->bins[bin] > 0)
+            draw_bar(&plot, canvas, bin, histograms->bins[bin]);
     double mean = log10(summary->mean.value);
     if (mean >= least.x && mean <= most.x)
         ra_draw_line(canvas, "second", ra_plot_place(&plot, mean, 0),
                      ra_plot_place(&plot, mean, most.y));
 }
 
-static void draw_bands(const RaKldProfile *profile, const RaPlot *plot, RaCanvas *canvas,
+static void draw_bands(const RaKldHistograms *histograms, const RaPlot *plot, RaCanvas *canvas,
                        bool of_max)
 {
-    RaPoint points[RA_PROFILE_BANDS];
+    RaPoint points[RA_POSITION_BANDS];
     guint count = 0;
-    for (guint start = profile->first_position; start < profile->end_position;
-         start += profile->band_width) {
-        RaPositionBand band = profile->bands[count];
-        double middle = (start + MIN(start + profile->band_width, profile->end_position) - 1) / 2.0;
+    for (guint start = histograms->first_position; start < histograms->end_position;
+         start += histograms->band_width) {
+        RaPositionBand band = histograms->bands[count];
+        double middle =
+            (start + MIN(start + histograms->band_width, histograms->end_position) - 1) / 2.0;
         points[count++] = ra_plot_place(plot, middle, log10(of_max ? band.max : band.mean));
     }
     ra_draw_series(canvas, of_max ? "second" : "first", of_max ? RA_DIAMOND : RA_DISC, points,
@@ -103,20 +104,20 @@ static void draw_bands(const RaKldProfile *profile, const RaPlot *plot, RaCanvas
 
 static void draw_by_position(const void *subject, RaCanvas *canvas)
 {
-    const RaKldProfile *profile = &((const RaKldSummary *)subject)->profile;
-    RaPoint least = {profile->first_position - 0.5, INFINITY};
-    RaPoint most = {profile->end_position - 0.5, -INFINITY};
-    for (guint i = 0; i < RA_PROFILE_BANDS; i++) {
-        if (profile->bands[i].mean > 0) {
-            least.y = fmin(least.y, floor(log10(profile->bands[i].mean)));
-            most.y = fmax(most.y, floor(log10(profile->bands[i].max)) + 1);
+    const RaKldHistograms *histograms = &((const RaKldSummary *)subject)->histograms;
+    RaPoint least = {histograms->first_position - 0.5, INFINITY};
+    RaPoint most = {histograms->end_position - 0.5, -INFINITY};
+    for (guint i = 0; i < RA_POSITION_BANDS; i++) {
+        if (histograms->bands[i].mean > 0) {
+            least.y = fmin(least.y, floor(log10(histograms->bands[i].mean)));
+            most.y = fmax(most.y, floor(log10(histograms->bands[i].max)) + 1);
         }
     }
     if (least.y > most.y)
         return;
     g_autofree char *caption = g_strdup_printf(
         "In nats, over all windows, and %u position%s at a time. A gap is a divergence of zero.",
-        profile->band_width, profile->band_width > 1 ? "s" : "");
+        histograms->band_width, histograms->band_width > 1 ? "s" : "");
     ra_draw_caption(canvas, "note", caption);
     double x = 0;
     ra_draw_legend_line(canvas, &x, "first", "mean");
@@ -124,11 +125,11 @@ static void draw_by_position(const void *subject, RaCanvas *canvas)
     RaPlot plot = place_plot(canvas, least, most, "position in the window");
     draw_decades(&plot, canvas, false);
     guint step = ra_plot_step(most.x - least.x, 5);
-    for (guint position = (profile->first_position + step - 1) / step * step;
-         position < profile->end_position; position += step)
+    for (guint position = (histograms->first_position + step - 1) / step * step;
+         position < histograms->end_position; position += step)
         ra_plot_x_tick(&plot, canvas, position, ra_number_count(position).text);
-    draw_bands(profile, &plot, canvas, true);
-    draw_bands(profile, &plot, canvas, false);
+    draw_bands(histograms, &plot, canvas, true);
+    draw_bands(histograms, &plot, canvas, false);
 }
 
 const RaChart ra_chart_kld_distribution = {"distribution", "Distribution", draw_distribution};

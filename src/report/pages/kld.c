@@ -14,13 +14,13 @@ static void write_side(const RaKld *kld, RaSide side, const char *title, GString
     g_string_append_printf(out, "- %s: ", title);
     ra_markup_excerpt(out, capture->manifest->model ? capture->manifest->model : name);
     g_string_append_printf(out, ", saved as %s\n",
-                           ra_window_is_coded(window) ? "llama.cpp's codes"
-                                                      : ra_dtype_name(window->dtype));
+                           ra_window_is_llama_base(window) ? "llama.cpp's codes"
+                                                           : ra_dtype_name(window->dtype));
 }
 
 static void write_head(const RaKld *kld, GString *out)
 {
-    const RaWindowMatch *lineup = kld->lineup;
+    const RaWindowMatch *match = kld->match;
     const RaKldSummary *summary = &kld->summary;
     g_string_append_printf(out, "# KL divergence\n\n- Mean: **%.6g** nats", summary->mean.value);
     if (!isnan(summary->interval.low))
@@ -30,13 +30,13 @@ static void write_head(const RaKld *kld, GString *out)
     write_side(kld, RA_REFERENCE, "Reference", out);
     write_side(kld, RA_CANDIDATE, "Candidate", out);
     g_string_append_printf(
-        out, "- Positions: %s in %s window%s", ra_number_count(lineup->positions).text,
-        ra_number_count(lineup->pairs->len).text, lineup->pairs->len == 1 ? "" : "s");
-    if (lineup->context > 0)
-        g_string_append_printf(out, ", context %u", lineup->context);
-    if (lineup->stride > 0)
-        g_string_append_printf(out, ", stride %u", lineup->stride);
-    g_string_append_printf(out, ", vocabulary %s\n", ra_number_count(lineup->vocabulary).text);
+        out, "- Positions: %s in %s window%s", ra_number_count(match->positions).text,
+        ra_number_count(match->pairs->len).text, match->pairs->len == 1 ? "" : "s");
+    if (match->context > 0)
+        g_string_append_printf(out, ", context %u", match->context);
+    if (match->stride > 0)
+        g_string_append_printf(out, ", stride %u", match->stride);
+    g_string_append_printf(out, ", vocabulary %s\n", ra_number_count(match->vocabulary).text);
 }
 
 static void add_figure(RaGrid *table, const char *title, RaEstimate figure)

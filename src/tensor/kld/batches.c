@@ -5,32 +5,34 @@
 #include <math.h>
 
 enum {
-    FEWEST_BATCHES = 4,
-    SHORTEST_BATCH = 16,
-    BATCH_IN_ONE_WINDOW = 256,
+    MIN_BATCHES = 4,
+    MIN_BATCH_POSITIONS = 16,
+    SINGLE_WINDOW_BATCH_POSITIONS = 256,
     /* A window that straddles two batches ties them together, so few should. */
-    OVERLAPPING_WINDOWS_IN_A_BATCH = 3,
+    OVERLAPPING_WINDOWS_PER_BATCH = 3,
 };
 
-RaBatching ra_batching_plan(const RaWindowMatch *lineup)
+RaBatching ra_batching_plan(const RaWindowMatch *match)
 {
-    RaBatching batching = {.windows = lineup->pairs->len, .span = lineup->positions};
-    guint longest = 1;
+    RaBatching batching = {.windows = match->pairs->len, .span = match->positions};
+    guint max_rows = 1;
     for (guint i = 0; i < batching.windows; i++)
-        longest = MAX(longest, ra_window_match_pair(lineup, i)->rows);
-    uint64_t count = batching.windows > 1 ? batching.windows : batching.span / BATCH_IN_ONE_WINDOW;
-    if (lineup->stride > 0 && lineup->stride < longest) {
-        batching.stride = lineup->stride;
-        batching.span = (uint64_t)(batching.windows - 1) * lineup->stride + longest;
-        count = batching.span / ((uint64_t)OVERLAPPING_WINDOWS_IN_A_BATCH * longest);
+        max_rows = MAX(max_rows, ra_window_match_pair(match, i)->rows);
+    uint64_t count =
+        batching.windows > 1 ? batching.windows : batching.span / SINGLE_WINDOW_BATCH_POSITIONS;
+    if (match->stride > 0 && match->stride < max_rows) {
+        batching.stride = match->stride;
+        batching.span = (uint64_t)(batching.windows - 1) * match->stride + max_rows;
+        count = batching.span / ((uint64_t)OVERLAPPING_WINDOWS_PER_BATCH * max_rows);
     }
-    batching.by_window = batching.stride == 0 && batching.windows >= FEWEST_BATCHES;
-    bool is_enough = batching.by_window || batching.span >= FEWEST_BATCHES * SHORTEST_BATCH;
-    batching.count = is_enough ? (guint)CLAMP(count, FEWEST_BATCHES, RA_MOST_BATCHES) : 1;
+    batching.by_window = batching.stride == 0 && batching.windows >= MIN_BATCHES;
+    bool has_enough_positions =
+        batching.by_window || batching.span >= MIN_BATCHES * MIN_BATCH_POSITIONS;
+    batching.count = has_enough_positions ? (guint)CLAMP(count, MIN_BATCHES, RA_MAX_BATCHES) : 1;
     return batching;
 }
 
-guint ra_batching_place(const RaBatching *batching, guint window, guint rows_before, guint row)
+guint ra_batching_index(const RaBatching *batching, guint window, guint rows_before, guint row)
 {
     if (batching->by_window)
         return window * batching->count / batching->windows;
@@ -43,7 +45,7 @@ RaEstimate ra_batches_mean(const RaBatches *batches)
     RaEstimate mean = {NAN, NAN, 0};
     double sum = 0;
     double count = 0;
-    for (guint i = 0; i < RA_MOST_BATCHES; i++) {
+    for (guint i = 0; i < RA_MAX_BATCHES; i++) {
         sum += batches->sums[i];
         count += batches->counts[i];
         mean.batches += batches->counts[i] > 0;
@@ -54,7 +56,7 @@ RaEstimate ra_batches_mean(const RaBatches *batches)
         return mean;
     /* The cluster-robust variance, with Bell and McCaffrey's correction for unequal batches. */
     double squares = 0;
-    for (guint i = 0; i < RA_MOST_BATCHES; i++) {
+    for (guint i = 0; i < RA_MAX_BATCHES; i++) {
         double residual = batches->sums[i] - batches->counts[i] * mean.value;
         squares += residual * residual / (1 - batches->counts[i] / count);
     }

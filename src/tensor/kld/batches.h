@@ -5,7 +5,7 @@
 
 #include "tensor/kld/window_match.h"
 
-#define RA_MOST_BATCHES 30
+#define RA_MAX_BATCHES 30
 
 typedef struct {
     guint count;
@@ -15,14 +15,14 @@ typedef struct {
     bool by_window; /* a batch is a number of whole windows */
 } RaBatching;
 
-RaBatching ra_batching_plan(const RaWindowMatch *lineup);
+RaBatching ra_batching_plan(const RaWindowMatch *match);
 
 /* The batch of a window's row. `rows_before` counts the rows of all earlier windows. */
-guint ra_batching_place(const RaBatching *batching, guint window, guint rows_before, guint row);
+guint ra_batching_index(const RaBatching *batching, guint window, guint rows_before, guint row);
 
 typedef struct {
-    double sums[RA_MOST_BATCHES];
-    guint counts[RA_MOST_BATCHES];
+    double sums[RA_MAX_BATCHES];
+    guint counts[RA_MAX_BATCHES];
 } RaBatches;
 
 static inline void ra_batches_add(RaBatches *batches, guint batch, double value)

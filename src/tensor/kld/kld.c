@@ -4,18 +4,18 @@
 #include "tensor/jobs.h"
 
 enum {
-    SLAB_ROWS = 4096,        /* measured in parallel before the tally takes them */
+    GROUP_ROWS = 4096,       /* measured in parallel before the tally takes them */
     JOB_BYTES = 16 << 20,    /* of both sides: enough for the system to read ahead of a thread */
-    JOBS_FOR_A_THREAD = 8,   /* at least, so that the threads end together */
+    MIN_JOBS_PER_THREAD = 8, /* at least, so that the threads end together */
     MAPPED_BYTES = 32 << 20, /* by all threads together */
     /* Unmapping interrupts every other thread, so many threads copy instead. */
-    MOST_MAPPING_THREADS = 8,
+    MAX_MAPPING_THREADS = 8,
 };
 
-static void tell(const RaKldOptions *options, const char *things, guint done, guint total)
+static void report_progress(const RaKldOptions *options, const char *unit, guint done, guint total)
 {
-    if (options->progress.tell)
-        options->progress.tell(options->progress.data, things, done, total);
+    if (options->progress.report)
+        options->progress.report(options->progress.data, unit, done, total);
 }
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const RaKldOptions *options;
     GArray *files; /* HashedFile */
-} Hashing;
+} HashJobs;
 
 static void list_hashed_files(const RaCapture *capture, GArray *files)
 {
@@ -42,15 +42,15 @@ static void list_hashed_files(const RaCapture *capture, GArray *files)
 
 static bool check_hash(void *data, size_t index, guint worker, GError **error)
 {
-    const Hashing *hashing = data;
-    HashedFile file = g_array_index(hashing->files, HashedFile, index);
+    const HashJobs *jobs = data;
+    HashedFile file = g_array_index(jobs->files, HashedFile, index);
     if (worker == 0)
-        tell(hashing->options, "files hashed", (guint)index, hashing->files->len);
-    g_autofree char *found = ra_digest_file(file.window->path, error);
-    if (found && g_ascii_strcasecmp(found, file.sha256) != 0)
+        report_progress(jobs->options, "files hashed", (guint)index, jobs->files->len);
+    g_autofree char *actual = ra_digest_file(file.window->path, error);
+    if (actual && g_ascii_strcasecmp(actual, file.sha256) != 0)
         return ra_fail(error, "%s: window %u: the SHA-256 is %s, and " RA_MANIFEST_NAME " says %s",
-                       file.window->path, file.window->number, found, file.sha256);
-    return found != NULL;
+                       file.window->path, file.window->number, actual, file.sha256);
+    return actual != NULL;
 }
 
 static bool check_hashes(RaKld *kld, const RaKldOptions *options, GError **error)
@@ -59,76 +59,82 @@ static bool check_hashes(RaKld *kld, const RaKldOptions *options, GError **error
     for (RaSide side = 0; side < RA_SIDES; side++)
         list_hashed_files(kld->captures[side], files);
     *(options->skips_hashes ? &kld->hashes_skipped : &kld->hashes_checked) = files->len;
-    return ra_jobs_run(check_hash, &(Hashing){options, files}, kld->hashes_checked,
+    return ra_jobs_run(check_hash, &(HashJobs){options, files}, kld->hashes_checked,
                        options->threads, error);
 }
 
 /* Some rows of one pair of windows. */
 typedef struct {
-    const RaWindowMatch *lineup;
+    const RaWindowMatch *match;
     const RaKldOptions *options;
-    GPtrArray *meters; /* RaRowMeter for each worker, or NULL until it needs one */
+    GPtrArray *workspaces; /* RaRowMeter for each worker, or NULL until it needs one */
     RaKldRow *rows;
     const RaWindowPair *pair;
     guint first;
     guint count;
-    guint rows_in_a_job;
-    bool in_place;
+    guint rows_per_job;
+    bool uses_mapping;
     guint rows_before; /* in all earlier slabs */
-} Slab;
+} RowGroup;
 
 static bool measure_rows(void *data, size_t job, guint worker, GError **error)
 {
-    const Slab *slab = data;
-    guint start = (guint)job * slab->rows_in_a_job;
+    const RowGroup *group = data;
+    guint start = (guint)job * group->rows_per_job;
     if (worker == 0)
-        tell(slab->options, "rows compared", slab->rows_before + start, slab->lineup->positions);
-    if (!slab->meters->pdata[worker])
-        slab->meters->pdata[worker] = ra_row_meter_new(slab->lineup, slab->options->kernel);
-    RaRowRun run = {slab->pair, slab->first + start, MIN(slab->rows_in_a_job, slab->count - start),
-                    slab->in_place, slab->rows + start};
-    return ra_rows_measure(slab->meters->pdata[worker], run, error);
+        report_progress(group->options, "rows compared", group->rows_before + start,
+                        group->match->positions);
+    if (!group->workspaces->pdata[worker])
+        group->workspaces->pdata[worker] =
+            ra_row_workspace_new(group->match, group->options->kernel);
+    RaRowRange range = {group->pair, group->first + start,
+                        MIN(group->rows_per_job, group->count - start), group->uses_mapping,
+                        group->rows + start};
+    return ra_rows_measure(group->workspaces->pdata[worker], range, error);
 }
 
-static void plan_jobs(Slab *slab)
+static void plan_jobs(RowGroup *group)
 {
-    guint threads = slab->options->threads;
-    uint64_t row_bytes =
-        slab->pair->windows[RA_REFERENCE]->row_bytes + slab->pair->windows[RA_CANDIDATE]->row_bytes;
-    uint64_t room = MIN(JOB_BYTES, MAPPED_BYTES / threads);
-    slab->in_place = threads <= MOST_MAPPING_THREADS && row_bytes <= room;
-    guint by_size = (guint)((slab->in_place ? room : JOB_BYTES) / row_bytes);
-    slab->rows_in_a_job = MAX(1, MIN(by_size, slab->count / threads / JOBS_FOR_A_THREAD));
+    guint threads = group->options->threads;
+    uint64_t row_bytes = group->pair->windows[RA_REFERENCE]->row_bytes +
+                         group->pair->windows[RA_CANDIDATE]->row_bytes;
+    uint64_t max_mapped_bytes = MIN(JOB_BYTES, MAPPED_BYTES / threads);
+    group->uses_mapping = threads <= MAX_MAPPING_THREADS && row_bytes <= max_mapped_bytes;
+    guint max_rows = (guint)((group->uses_mapping ? max_mapped_bytes : JOB_BYTES) / row_bytes);
+    group->rows_per_job = MAX(1, MIN(max_rows, group->count / threads / MIN_JOBS_PER_THREAD));
 }
 
-static bool measure_window(Slab *slab, guint window, RaKldTally *tally, GError **error)
+static bool measure_window(RowGroup *group, guint window, RaKldAccumulator *accumulator,
+                           GError **error)
 {
-    guint threads = slab->options->threads;
-    slab->pair = ra_window_match_pair(slab->lineup, window);
-    for (slab->first = 0; slab->first < slab->pair->rows; slab->first += slab->count) {
-        slab->count = MIN(slab->pair->rows - slab->first, SLAB_ROWS);
-        plan_jobs(slab);
-        guint jobs = (slab->count + slab->rows_in_a_job - 1) / slab->rows_in_a_job;
-        if (!ra_jobs_run(measure_rows, slab, jobs, threads, error))
+    guint threads = group->options->threads;
+    group->pair = ra_window_match_pair(group->match, window);
+    for (group->first = 0; group->first < group->pair->rows; group->first += group->count) {
+        group->count = MIN(group->pair->rows - group->first, GROUP_ROWS);
+        plan_jobs(group);
+        guint jobs = (group->count + group->rows_per_job - 1) / group->rows_per_job;
+        if (!ra_jobs_run(measure_rows, group, jobs, threads, error))
             return false;
-        for (guint i = 0; i < slab->count; i++)
-            ra_kld_tally_add(tally, window, slab->first + i, &slab->rows[i]);
-        slab->rows_before += slab->count;
+        for (guint i = 0; i < group->count; i++)
+            ra_kld_accumulator_add(accumulator, window, group->first + i, &group->rows[i]);
+        group->rows_before += group->count;
     }
     return true;
 }
 
-static bool measure(RaKld *kld, const RaKldOptions *options, GError **error)
+static bool measure_all_windows(RaKld *kld, const RaKldOptions *options, GError **error)
 {
-    g_autoptr(RaKldTally) tally = ra_kld_tally_new(kld->lineup);
-    g_autoptr(GPtrArray) meters = g_ptr_array_new_with_free_func((GDestroyNotify)ra_row_meter_free);
-    g_ptr_array_set_size(meters, (int)options->threads);
-    g_autofree RaKldRow *rows = g_new(RaKldRow, SLAB_ROWS);
-    Slab slab = {.lineup = kld->lineup, .options = options, .meters = meters, .rows = rows};
-    for (guint window = 0; window < kld->lineup->pairs->len; window++)
-        if (!measure_window(&slab, window, tally, error))
+    g_autoptr(RaKldAccumulator) accumulator = ra_kld_accumulator_new(kld->match);
+    g_autoptr(GPtrArray) workspaces =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ra_row_workspace_free);
+    g_ptr_array_set_size(workspaces, (int)options->threads);
+    g_autofree RaKldRow *rows = g_new(RaKldRow, GROUP_ROWS);
+    RowGroup group = {
+        .match = kld->match, .options = options, .workspaces = workspaces, .rows = rows};
+    for (guint window = 0; window < kld->match->pairs->len; window++)
+        if (!measure_window(&group, window, accumulator, error))
             return false;
-    kld->summary = ra_kld_tally_finish(tally);
+    kld->summary = ra_kld_accumulator_finish(accumulator);
     return true;
 }
 
@@ -142,10 +148,10 @@ RaKld *ra_kld_compare(const char *reference, const char *candidate, const RaKldO
         if (!kld->captures[side])
             return NULL;
     }
-    kld->lineup = ra_window_match_new(kld->captures[RA_REFERENCE], kld->captures[RA_CANDIDATE],
-                                      options->stated, error);
+    kld->match = ra_window_match_new(kld->captures[RA_REFERENCE], kld->captures[RA_CANDIDATE],
+                                     options->stated, error);
     bool is_measured =
-        kld->lineup && check_hashes(kld, options, error) && measure(kld, options, error);
+        kld->match && check_hashes(kld, options, error) && measure_all_windows(kld, options, error);
     return is_measured ? g_steal_pointer(&kld) : NULL;
 }
 
@@ -153,7 +159,7 @@ void ra_kld_free(RaKld *kld)
 {
     if (!kld)
         return;
-    ra_window_match_free(kld->lineup);
+    ra_window_match_free(kld->match);
     for (RaSide side = 0; side < RA_SIDES; side++)
         ra_capture_free(kld->captures[side]);
     g_free(kld);

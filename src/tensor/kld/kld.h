@@ -10,7 +10,7 @@
 
 /* Called on the caller's thread. `things` is what is being counted, such as "rows compared". */
 typedef struct {
-    void (*tell)(void *data, const char *things, guint done, guint total);
+    void (*report)(void *data, const char *unit, guint done, guint total);
     void *data;
 } RaKldProgress;
 
@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     RaCapture *captures[RA_SIDES];
-    RaWindowMatch *lineup;
+    RaWindowMatch *match;
     guint hashes_checked; /* files whose manifest has a SHA-256 for them */
     guint hashes_skipped;
     RaKldSummary summary;

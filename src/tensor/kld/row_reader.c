@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-bool ra_row_reader_fail_here(const RaRowReader *reader, GError **error)
+bool ra_row_reader_prefix_error(const RaRowReader *reader, GError **error)
 {
     return ra_fail_at(error, "%s: window %u, row %u", reader->window->path, reader->window->number,
                       reader->row);
@@ -17,7 +17,7 @@ static bool copy_bytes(const RaRowReader *reader, uint64_t start, void *out, siz
                        GError **error)
 {
     return ra_file_read(reader->file, row_offset(reader) + start, out, length, error) ||
-           ra_row_reader_fail_here(reader, error);
+           ra_row_reader_prefix_error(reader, error);
 }
 
 static size_t entry_bytes(const RaWindow *window)
@@ -35,7 +35,7 @@ bool ra_row_reader_open(RaRowReader *reader, const RaWindow *window, guint row, 
         ra_row_reader_close(reader);
         reader->file = ra_file_open(window->path, error);
         if (!reader->file)
-            return ra_row_reader_fail_here(reader, error);
+            return ra_row_reader_prefix_error(reader, error);
     }
     if (mapped_rows > 0 && window->offset % entry_bytes(window) == 0)
         reader->mapping =
@@ -43,24 +43,24 @@ bool ra_row_reader_open(RaRowReader *reader, const RaWindow *window, guint row, 
     return true;
 }
 
-static bool read_range(RaRowReader *reader, GError **error)
+static bool read_code_scale(RaRowReader *reader, GError **error)
 {
-    if (!copy_bytes(reader, 0, &reader->range, sizeof reader->range, error))
+    if (!copy_bytes(reader, 0, &reader->code_scale, sizeof reader->code_scale, error))
         return false;
-    RaCodeRange range = reader->range;
+    RaCodeScale code_scale = reader->code_scale;
     /* The highest code is the top token's log-probability, give or take rounding. */
-    double top = (double)range.scale * UINT16_MAX + range.floor;
-    if (range.scale >= 0 && range.floor > -RA_KLD_REACH && top < 1e-3)
+    double top = (double)code_scale.scale * UINT16_MAX + code_scale.floor;
+    if (code_scale.scale >= 0 && code_scale.floor > -RA_KLD_EXP_RANGE && top < 1e-3)
         return true;
-    ra_fail(error, "a scale of %g and a floor of %g give no log-probabilities%s", range.scale,
-            range.floor, isnan(top) ? ": the model gave NaN" : "");
-    return ra_row_reader_fail_here(reader, error);
+    ra_fail(error, "a scale of %g and a floor of %g give no log-probabilities%s", code_scale.scale,
+            code_scale.floor, isnan(top) ? ": the model gave NaN" : "");
+    return ra_row_reader_prefix_error(reader, error);
 }
 
 bool ra_row_reader_seek(RaRowReader *reader, guint row, GError **error)
 {
     reader->row = row;
-    return !ra_window_is_coded(reader->window) || read_range(reader, error);
+    return !ra_window_is_llama_base(reader->window) || read_code_scale(reader, error);
 }
 
 static const float *widen(RaRowReader *reader, const RaKldKernel *kernel, const void *stored,
@@ -72,8 +72,8 @@ static const float *widen(RaRowReader *reader, const RaKldKernel *kernel, const 
     else if (dtype == RA_DTYPE_BF16)
         kernel->widen_bf16(stored, reader->widened, count);
     else if (dtype == RA_DTYPE_U16)
-        kernel->widen_codes(stored, reader->range.scale, reader->range.floor, reader->widened,
-                            count);
+        kernel->widen_codes(stored, reader->code_scale.scale, reader->code_scale.floor,
+                            reader->widened, count);
     else if (dtype == RA_DTYPE_F64)
         for (size_t i = 0; i < count; i++)
             reader->widened[i] = (float)((const double *)stored)[i];
@@ -84,8 +84,8 @@ bool ra_row_reader_read(RaRowReader *reader, const RaKldKernel *kernel, size_t s
                         GError **error)
 {
     const RaWindow *window = reader->window;
-    size_t offset =
-        (ra_window_is_coded(window) ? sizeof reader->range : 0) + start * entry_bytes(window);
+    size_t offset = (ra_window_is_llama_base(window) ? sizeof reader->code_scale : 0) +
+                    start * entry_bytes(window);
     const void *stored = reader->stored;
     if (reader->mapping.bytes)
         stored = reader->mapping.bytes +
@@ -96,7 +96,7 @@ bool ra_row_reader_read(RaRowReader *reader, const RaKldKernel *kernel, size_t s
     return true;
 }
 
-bool ra_row_reader_check_whole(const RaRowReader *reader, GError **error)
+bool ra_row_reader_check_not_truncated(const RaRowReader *reader, GError **error)
 {
     char last;
     return copy_bytes(reader, reader->window->row_bytes - 1, &last, 1, error);

@@ -10,48 +10,48 @@ const RaQuantile ra_quantiles[RA_QUANTILES] = {
     {"p99_9", "99.9%", 0.999}, {"max", "maximum", 1},
 };
 
-struct RaKldTally {
-    const RaWindowMatch *lineup;
+struct RaKldAccumulator {
+    const RaWindowMatch *match;
     RaBatching batching;
     GArray *divergences;
     GArray *deltas;
-    GChecksum *reference;
-    GChecksum *targets;
+    GChecksum *reference_checksum;
+    GChecksum *targets_checksum;
     RaBatches divergence;
     RaBatches same_top;
     RaBatches losses[RA_SIDES];
-    RaBatches loss_gap;
+    RaBatches loss_difference;
     RaBatches delta;
     RaBatches delta_squared;
     RaKldSummary summary; /* what can be kept up row by row; its means are sums until the end */
 };
 
-RaKldTally *ra_kld_tally_new(const RaWindowMatch *lineup)
+RaKldAccumulator *ra_kld_accumulator_new(const RaWindowMatch *match)
 {
-    RaKldTally *tally = g_new0(RaKldTally, 1);
-    tally->lineup = lineup;
-    tally->batching = ra_batching_plan(lineup);
-    tally->divergences = g_array_new(FALSE, FALSE, sizeof(double));
-    tally->deltas = g_array_new(FALSE, FALSE, sizeof(double));
-    tally->reference = g_checksum_new(G_CHECKSUM_SHA256);
-    tally->targets = g_checksum_new(G_CHECKSUM_SHA256);
-    ra_profile_start(&tally->summary.profile, lineup);
-    return tally;
+    RaKldAccumulator *accumulator = g_new0(RaKldAccumulator, 1);
+    accumulator->match = match;
+    accumulator->batching = ra_batching_plan(match);
+    accumulator->divergences = g_array_new(FALSE, FALSE, sizeof(double));
+    accumulator->deltas = g_array_new(FALSE, FALSE, sizeof(double));
+    accumulator->reference_checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    accumulator->targets_checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    ra_histograms_init(&accumulator->summary.histograms, match);
+    return accumulator;
 }
 
-void ra_kld_tally_free(RaKldTally *tally)
+void ra_kld_accumulator_free(RaKldAccumulator *accumulator)
 {
-    if (!tally)
+    if (!accumulator)
         return;
-    g_array_unref(tally->divergences);
-    g_array_unref(tally->deltas);
-    g_checksum_free(tally->reference);
-    g_checksum_free(tally->targets);
-    g_free(tally);
+    g_array_unref(accumulator->divergences);
+    g_array_unref(accumulator->deltas);
+    g_checksum_free(accumulator->reference_checksum);
+    g_checksum_free(accumulator->targets_checksum);
+    g_free(accumulator);
 }
 
 /* Of equals, the earlier stays ahead. */
-static void rank(RaKldSummary *summary, RaWorstPosition position)
+static void rank_among_worst(RaKldSummary *summary, RaWorstPosition position)
 {
     guint place = summary->worst_count;
     summary->worst_count = MIN(place + 1, RA_WORST_POSITIONS);
@@ -62,26 +62,29 @@ static void rank(RaKldSummary *summary, RaWorstPosition position)
         summary->worst[place] = position;
 }
 
-static void add_target(RaKldTally *tally, guint batch, const RaRowSide *sides)
+static void add_target(RaKldAccumulator *accumulator, guint batch, const RaRowSide *sides)
 {
-    double delta = 100 * (exp(sides[RA_CANDIDATE].target) - exp(sides[RA_REFERENCE].target));
-    g_array_append_val(tally->deltas, delta);
-    ra_batches_add(&tally->delta, batch, delta);
-    ra_batches_add(&tally->delta_squared, batch, delta * delta);
-    ra_batches_add(&tally->loss_gap, batch,
-                   sides[RA_REFERENCE].target - sides[RA_CANDIDATE].target);
+    double delta = 100 * (exp(sides[RA_CANDIDATE].target_log_probability) -
+                          exp(sides[RA_REFERENCE].target_log_probability));
+    g_array_append_val(accumulator->deltas, delta);
+    ra_batches_add(&accumulator->delta, batch, delta);
+    ra_batches_add(&accumulator->delta_squared, batch, delta * delta);
+    ra_batches_add(&accumulator->loss_difference, batch,
+                   sides[RA_REFERENCE].target_log_probability -
+                       sides[RA_CANDIDATE].target_log_probability);
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        ra_batches_add(&tally->losses[side], batch, -sides[side].target);
-        tally->summary.clamp.targets[side] += sides[side].is_target_clamped;
+        ra_batches_add(&accumulator->losses[side], batch, -sides[side].target_log_probability);
+        accumulator->summary.bias.clamped_targets[side] += sides[side].is_target_clamped;
     }
 }
 
-void ra_kld_tally_add(RaKldTally *tally, guint window, guint index, const RaKldRow *row)
+void ra_kld_accumulator_add(RaKldAccumulator *accumulator, guint window, guint index,
+                            const RaKldRow *row)
 {
-    const RaWindowPair *pair = ra_window_match_pair(tally->lineup, window);
-    RaKldSummary *summary = &tally->summary;
-    guint batch =
-        ra_batching_place(&tally->batching, window, tally->divergences->len - index, index);
+    const RaWindowPair *pair = ra_window_match_pair(accumulator->match, window);
+    RaKldSummary *summary = &accumulator->summary;
+    guint batch = ra_batching_index(&accumulator->batching, window,
+                                    accumulator->divergences->len - index, index);
     RaWorstPosition position = {
         .window = pair->windows[RA_REFERENCE]->number,
         .row = pair->first_rows[RA_REFERENCE] + index,
@@ -89,30 +92,32 @@ void ra_kld_tally_add(RaKldTally *tally, guint window, guint index, const RaKldR
         .tops = {row->sides[RA_REFERENCE].top, row->sides[RA_CANDIDATE].top},
         .target = ra_pair_target(pair, index),
     };
-    g_array_append_val(tally->divergences, row->divergence);
-    ra_profile_add(&summary->profile, pair->first_position + index, row->divergence);
-    g_checksum_update(tally->reference, (const guchar *)&row->checksum, sizeof row->checksum);
-    g_checksum_update(tally->targets, (const guchar *)&position.target, sizeof position.target);
-    ra_batches_add(&tally->divergence, batch, row->divergence);
-    ra_batches_add(&tally->same_top, batch,
+    g_array_append_val(accumulator->divergences, row->divergence);
+    ra_histograms_add(&summary->histograms, pair->first_position + index, row->divergence);
+    g_checksum_update(accumulator->reference_checksum, (const guchar *)&row->checksum,
+                      sizeof row->checksum);
+    g_checksum_update(accumulator->targets_checksum, (const guchar *)&position.target,
+                      sizeof position.target);
+    ra_batches_add(&accumulator->divergence, batch, row->divergence);
+    ra_batches_add(&accumulator->same_top, batch,
                    position.tops[RA_REFERENCE] == position.tops[RA_CANDIDATE] ? 100 : 0);
     if (row->divergence > 0)
-        rank(summary, position);
+        rank_among_worst(summary, position);
     if (position.target != RA_NO_TOKEN)
-        add_target(tally, batch, row->sides);
+        add_target(accumulator, batch, row->sides);
 
-    summary->clamp.means.left_out += row->clamp.left_out;
-    summary->clamp.means.clamped += row->clamp.clamped;
-    summary->clamp.means.bound += row->clamp.bound;
+    summary->bias.means.mass_left_out += row->bias.mass_left_out;
+    summary->bias.means.mass_clamped += row->bias.mass_clamped;
+    summary->bias.means.lower_bound += row->bias.lower_bound;
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        summary->is_coded |= ra_window_is_coded(pair->windows[side]);
-        summary->clamp.code_range = fmax(summary->clamp.code_range, row->sides[side].code_range);
-        summary->most_padding[side] = fmax(summary->most_padding[side], row->sides[side].padding);
+        summary->has_llama_base |= ra_window_is_llama_base(pair->windows[side]);
+        summary->bias.code_range = fmax(summary->bias.code_range, row->sides[side].code_range);
+        summary->max_padding[side] = fmax(summary->max_padding[side], row->sides[side].padding);
     }
 }
 
 /* By linear interpolation, as numpy and llama.cpp take them. */
-static void take_quantiles(GArray *values, double *quantiles)
+static void compute_quantiles(GArray *values, double *quantiles)
 {
     g_array_sort(values, ra_doubles_ascending);
     for (size_t i = 0; i < RA_QUANTILES; i++) {
@@ -127,40 +132,40 @@ static void take_quantiles(GArray *values, double *quantiles)
 }
 
 /* The errors are carried through exp() and sqrt() by their slopes. */
-static void finish_targets(RaKldTally *tally, RaKldSummary *summary)
+static void finish_targets(RaKldAccumulator *accumulator, RaKldSummary *summary)
 {
-    summary->targets = tally->deltas->len;
+    summary->targets = accumulator->deltas->len;
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        RaEstimate loss = ra_batches_mean(&tally->losses[side]);
+        RaEstimate loss = ra_batches_mean(&accumulator->losses[side]);
         double perplexity = exp(loss.value);
         summary->perplexities[side] =
             (RaEstimate){perplexity, perplexity * loss.stderr_, loss.batches};
     }
-    summary->log_perplexity_ratio = ra_batches_mean(&tally->loss_gap);
-    summary->delta_p_mean = ra_batches_mean(&tally->delta);
-    RaEstimate square = ra_batches_mean(&tally->delta_squared);
+    summary->log_perplexity_ratio = ra_batches_mean(&accumulator->loss_difference);
+    summary->delta_p_mean = ra_batches_mean(&accumulator->delta);
+    RaEstimate square = ra_batches_mean(&accumulator->delta_squared);
     double rms = sqrt(square.value);
     summary->delta_p_rms =
         (RaEstimate){rms, rms > 0 ? square.stderr_ / (2 * rms) : square.stderr_, square.batches};
-    take_quantiles(tally->deltas, summary->delta_p_quantiles);
+    compute_quantiles(accumulator->deltas, summary->delta_p_quantiles);
 }
 
-RaKldSummary ra_kld_tally_finish(RaKldTally *tally)
+RaKldSummary ra_kld_accumulator_finish(RaKldAccumulator *accumulator)
 {
-    RaKldSummary summary = tally->summary;
-    summary.mean = ra_batches_mean(&tally->divergence);
+    RaKldSummary summary = accumulator->summary;
+    summary.mean = ra_batches_mean(&accumulator->divergence);
     summary.interval = ra_estimate_interval(summary.mean);
-    summary.same_top_pct = ra_batches_mean(&tally->same_top);
-    take_quantiles(tally->divergences, summary.quantiles);
-    finish_targets(tally, &summary);
+    summary.same_top_pct = ra_batches_mean(&accumulator->same_top);
+    compute_quantiles(accumulator->divergences, summary.quantiles);
+    finish_targets(accumulator, &summary);
 
-    double count = tally->divergences->len;
-    RaRowClamp sums = summary.clamp.means;
-    summary.clamp.means =
-        (RaRowClamp){fmax(sums.left_out, 0) / count, sums.clamped / count, sums.bound / count};
-    g_strlcpy(summary.reference_checksum, g_checksum_get_string(tally->reference),
+    double count = accumulator->divergences->len;
+    RaLlamaBias sums = summary.bias.means;
+    summary.bias.means = (RaLlamaBias){fmax(sums.mass_left_out, 0) / count,
+                                       sums.mass_clamped / count, sums.lower_bound / count};
+    g_strlcpy(summary.reference_checksum, g_checksum_get_string(accumulator->reference_checksum),
               sizeof summary.reference_checksum);
-    g_strlcpy(summary.targets_checksum, g_checksum_get_string(tally->targets),
+    g_strlcpy(summary.targets_checksum, g_checksum_get_string(accumulator->targets_checksum),
               sizeof summary.targets_checksum);
     return summary;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tensor/kld/batches.h"
-#include "tensor/kld/profile.h"
+#include "tensor/kld/histograms.h"
 #include "tensor/kld/row.h"
 
 #define RA_WORST_POSITIONS 10
@@ -39,9 +39,9 @@ typedef struct {
 
 typedef struct {
     double code_range; /* the widest, in nats; 0 unless a file is llama.cpp's */
-    RaRowClamp means;
-    guint targets[RA_SIDES]; /* how many were clamped */
-} RaClampSummary;
+    RaLlamaBias means;
+    guint clamped_targets[RA_SIDES]; /* how many were clamped */
+} RaLlamaBiasSummary;
 
 typedef struct {
     RaEstimate mean;
@@ -50,7 +50,7 @@ typedef struct {
     RaEstimate same_top_pct;
     RaWorstPosition worst[RA_WORST_POSITIONS];
     guint worst_count;
-    RaKldProfile profile;
+    RaKldHistograms histograms;
 
     guint targets; /* the rows whose next token is known, over which these are taken */
     RaEstimate perplexities[RA_SIDES];
@@ -59,21 +59,22 @@ typedef struct {
     RaEstimate delta_p_rms;
     double delta_p_quantiles[RA_QUANTILES];
 
-    bool is_coded;
-    RaClampSummary clamp;
-    double most_padding[RA_SIDES];
+    bool has_llama_base;
+    RaLlamaBiasSummary bias;
+    double max_padding[RA_SIDES];
     char reference_checksum[33]; /* of the values that were compared */
     char targets_checksum[33];
 } RaKldSummary;
 
 /* Gathers rows, in order. It keeps 16 bytes of each, for the quantiles. */
-typedef struct RaKldTally RaKldTally;
+typedef struct RaKldAccumulator RaKldAccumulator;
 
-RaKldTally *ra_kld_tally_new(const RaWindowMatch *lineup);
-void ra_kld_tally_free(RaKldTally *tally);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaKldTally, ra_kld_tally_free)
+RaKldAccumulator *ra_kld_accumulator_new(const RaWindowMatch *match);
+void ra_kld_accumulator_free(RaKldAccumulator *accumulator);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaKldAccumulator, ra_kld_accumulator_free)
 
 /* `window` and `index` count the lineup's pairs and that pair's rows. */
-void ra_kld_tally_add(RaKldTally *tally, guint window, guint index, const RaKldRow *row);
+void ra_kld_accumulator_add(RaKldAccumulator *accumulator, guint window, guint index,
+                            const RaKldRow *row);
 
-RaKldSummary ra_kld_tally_finish(RaKldTally *tally);
+RaKldSummary ra_kld_accumulator_finish(RaKldAccumulator *accumulator);

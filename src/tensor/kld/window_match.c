@@ -6,56 +6,57 @@ typedef struct {
     const char *flag;
     guint by_user;
     guint by_side[RA_SIDES];
-} Claims;
+} StatedValues;
 
-static bool agree(const RaWindowMatch *lineup, Claims claims, guint *agreed, GError **error)
+static bool resolve_value(const RaWindowMatch *match, StatedValues claims, guint *resolved,
+                          GError **error)
 {
-    *agreed = claims.by_user;
+    *resolved = claims.by_user;
     const char *source = claims.flag;
     for (RaSide side = 0; side < RA_SIDES; side++) {
         guint value = claims.by_side[side];
-        if (value > 0 && *agreed > 0 && value != *agreed)
-            return ra_fail(error, "%s: the %s is %u, and %s has %u", lineup->captures[side]->path,
-                           claims.name, value, source, *agreed);
+        if (value > 0 && *resolved > 0 && value != *resolved)
+            return ra_fail(error, "%s: the %s is %u, and %s has %u", match->captures[side]->path,
+                           claims.name, value, source, *resolved);
         if (value > 0) {
-            *agreed = value;
-            source = lineup->captures[side]->path;
+            *resolved = value;
+            source = match->captures[side]->path;
         }
     }
     return true;
 }
 
-static bool agree_on_layout(RaWindowMatch *lineup, RaStatedLayout stated, guint *score_from,
-                            GError **error)
+static bool resolve_layout(RaWindowMatch *match, RaStatedLayout stated, guint *score_from,
+                           GError **error)
 {
-    Claims context = {"context length", "--context", stated.context, {0}};
-    Claims stride = {"stride", "--stride", stated.stride, {0}};
-    Claims vocabulary = {"vocabulary", "--vocab", stated.vocabulary, {0}};
-    Claims skipped = {"first scored row", NULL, 0, {0}};
+    StatedValues context = {"context length", "--context", stated.context, {0}};
+    StatedValues stride = {"stride", "--stride", stated.stride, {0}};
+    StatedValues vocabulary = {"vocabulary", "--vocab", stated.vocabulary, {0}};
+    StatedValues skipped = {"first scored row", NULL, 0, {0}};
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        const RaManifest *manifest = lineup->captures[side]->manifest;
-        const RaWindow *window = ra_capture_window(lineup->captures[side], 0);
-        guint chunk = ra_window_is_coded(window) ? window->tokens->len : 0;
+        const RaManifest *manifest = match->captures[side]->manifest;
+        const RaWindow *window = ra_capture_window(match->captures[side], 0);
+        guint chunk = ra_window_is_llama_base(window) ? window->tokens->len : 0;
         context.by_side[side] = chunk > 0 ? chunk : manifest->context;
         stride.by_side[side] = chunk > 0 ? chunk : manifest->stride;
         vocabulary.by_side[side] = manifest->vocabulary;
         skipped.by_side[side] = manifest->score_from;
     }
-    if (lineup->captures[RA_REFERENCE]->windows.list->len == 1)
-        stride = (Claims){0}; /* which decides nothing then */
-    return agree(lineup, context, &lineup->context, error) &&
-           agree(lineup, stride, &lineup->stride, error) &&
-           agree(lineup, vocabulary, &lineup->vocabulary, error) &&
-           agree(lineup, skipped, score_from, error);
+    if (match->captures[RA_REFERENCE]->windows.list->len == 1)
+        stride = (StatedValues){0}; /* which decides nothing then */
+    return resolve_value(match, context, &match->context, error) &&
+           resolve_value(match, stride, &match->stride, error) &&
+           resolve_value(match, vocabulary, &match->vocabulary, error) &&
+           resolve_value(match, skipped, score_from, error);
 }
 
-static bool check_counts(const RaWindowMatch *lineup, GError **error)
+static bool check_window_numbers(const RaWindowMatch *match, GError **error)
 {
-    const RaCapture *reference = lineup->captures[RA_REFERENCE];
-    const RaCapture *candidate = lineup->captures[RA_CANDIDATE];
-    bool lacks = candidate->windows.list->len < reference->windows.list->len;
-    const RaCapture *fewer = lacks ? candidate : reference;
-    const RaCapture *more = lacks ? reference : candidate;
+    const RaCapture *reference = match->captures[RA_REFERENCE];
+    const RaCapture *candidate = match->captures[RA_CANDIDATE];
+    bool candidate_has_fewer = candidate->windows.list->len < reference->windows.list->len;
+    const RaCapture *fewer = candidate_has_fewer ? candidate : reference;
+    const RaCapture *more = candidate_has_fewer ? reference : candidate;
     if (fewer->windows.list->len < more->windows.list->len)
         return ra_fail(error, "%s: window %u: is missing, and %s has %u windows", fewer->path,
                        fewer->windows.list->len, more->path, more->windows.list->len);
@@ -68,31 +69,31 @@ static bool check_counts(const RaWindowMatch *lineup, GError **error)
     return true;
 }
 
-static bool settle_vocabulary(RaWindowMatch *lineup, GError **error)
+static bool resolve_vocabulary(RaWindowMatch *match, GError **error)
 {
-    guint narrower = RA_MAX_VOCABULARY;
+    guint min_width = RA_MAX_VOCABULARY;
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        const RaCapture *capture = lineup->captures[side];
+        const RaCapture *capture = match->captures[side];
         guint width = ra_capture_window(capture, 0)->width;
         for (guint i = 0; i < capture->windows.list->len; i++) {
             const RaWindow *window = ra_capture_window(capture, i);
             if (window->width != width)
                 return ra_fail(error, "%s: window %u: has %u columns, and the first window has %u",
                                window->path, window->number, window->width, width);
-            if (width < lineup->vocabulary)
+            if (width < match->vocabulary)
                 return ra_fail(error, "%s: window %u: has %u columns, for a vocabulary of %u",
-                               window->path, window->number, width, lineup->vocabulary);
+                               window->path, window->number, width, match->vocabulary);
         }
-        narrower = MIN(narrower, width);
+        min_width = MIN(min_width, width);
     }
-    lineup->is_vocabulary_stated = lineup->vocabulary > 0;
-    if (!lineup->is_vocabulary_stated)
-        lineup->vocabulary = narrower;
+    match->is_vocabulary_stated = match->vocabulary > 0;
+    if (!match->is_vocabulary_stated)
+        match->vocabulary = min_width;
     return true;
 }
 
 /* Some programs keep the row of the last token, which predicts nothing in the window. */
-static bool fills_context(const RaWindow *window, guint context)
+static bool reaches_end_of_context(const RaWindow *window, guint context)
 {
     guint end = window->first_position + window->rows;
     return end == context || end + 1 == context;
@@ -100,7 +101,7 @@ static bool fills_context(const RaWindow *window, guint context)
 
 /* Windows of equal size meet row for row, unless their tokens say otherwise. Others must both run
  * to the end of the context, and meet on the positions that they share. */
-static bool meet(RaWindowPair *pair, guint context, GError **error)
+static bool find_shared_rows(RaWindowPair *pair, guint context, GError **error)
 {
     const RaWindow *reference = pair->windows[RA_REFERENCE];
     const RaWindow *candidate = pair->windows[RA_CANDIDATE];
@@ -112,7 +113,7 @@ static bool meet(RaWindowPair *pair, guint context, GError **error)
         return true;
     if (context == 0 && reference->tokens && candidate->tokens)
         context = reference->tokens->len;
-    if (!fills_context(reference, context) || !fills_context(candidate, context))
+    if (!reaches_end_of_context(reference, context) || !reaches_end_of_context(candidate, context))
         return ra_fail(error, "has %u rows from position %u, and %s has %u from position %u",
                        candidate->rows, candidate->first_position, reference->path, reference->rows,
                        reference->first_position);
@@ -125,7 +126,7 @@ static bool meet(RaWindowPair *pair, guint context, GError **error)
 
 static bool pair_rows(RaWindowPair *pair, guint context, guint score_from, GError **error)
 {
-    if (!meet(pair, context, error))
+    if (!find_shared_rows(pair, context, error))
         return false;
     if (context > 0 && pair->rows > context)
         return ra_fail(error, "has %u rows, for a context length of %u", pair->rows, context);
@@ -141,17 +142,17 @@ static bool pair_rows(RaWindowPair *pair, guint context, guint score_from, GErro
     return true;
 }
 
-static bool pair_windows(RaWindowMatch *lineup, guint score_from, GError **error)
+static bool pair_windows(RaWindowMatch *match, guint score_from, GError **error)
 {
-    g_array_set_size(lineup->pairs, lineup->captures[RA_REFERENCE]->windows.list->len);
-    for (guint i = 0; i < lineup->pairs->len; i++) {
-        RaWindowPair *pair = ra_window_match_pair(lineup, i);
+    g_array_set_size(match->pairs, match->captures[RA_REFERENCE]->windows.list->len);
+    for (guint i = 0; i < match->pairs->len; i++) {
+        RaWindowPair *pair = ra_window_match_pair(match, i);
         for (RaSide side = 0; side < RA_SIDES; side++)
-            pair->windows[side] = ra_capture_window(lineup->captures[side], i);
+            pair->windows[side] = ra_capture_window(match->captures[side], i);
         const RaWindow *candidate = pair->windows[RA_CANDIDATE];
-        if (!pair_rows(pair, lineup->context, score_from, error))
+        if (!pair_rows(pair, match->context, score_from, error))
             return ra_fail_at(error, "%s: window %u", candidate->path, candidate->number);
-        lineup->positions += pair->rows;
+        match->positions += pair->rows;
     }
     return true;
 }
@@ -164,22 +165,22 @@ static void clear_pair(void *data)
 RaWindowMatch *ra_window_match_new(const RaCapture *reference, const RaCapture *candidate,
                                    RaStatedLayout stated, GError **error)
 {
-    g_autoptr(RaWindowMatch) lineup = g_new0(RaWindowMatch, 1);
-    lineup->captures[RA_REFERENCE] = reference;
-    lineup->captures[RA_CANDIDATE] = candidate;
-    lineup->pairs = g_array_new(FALSE, TRUE, sizeof(RaWindowPair));
-    g_array_set_clear_func(lineup->pairs, clear_pair);
+    g_autoptr(RaWindowMatch) match = g_new0(RaWindowMatch, 1);
+    match->captures[RA_REFERENCE] = reference;
+    match->captures[RA_CANDIDATE] = candidate;
+    match->pairs = g_array_new(FALSE, TRUE, sizeof(RaWindowPair));
+    g_array_set_clear_func(match->pairs, clear_pair);
     guint score_from = 0;
-    bool lines_up = agree_on_layout(lineup, stated, &score_from, error) &&
-                    check_counts(lineup, error) && settle_vocabulary(lineup, error) &&
-                    pair_windows(lineup, score_from, error) &&
-                    ra_window_match_match_tokens(lineup, stated.tokens_path, error);
-    return lines_up ? g_steal_pointer(&lineup) : NULL;
+    bool is_matched = resolve_layout(match, stated, &score_from, error) &&
+                      check_window_numbers(match, error) && resolve_vocabulary(match, error) &&
+                      pair_windows(match, score_from, error) &&
+                      ra_window_match_assign_tokens(match, stated.tokens_path, error);
+    return is_matched ? g_steal_pointer(&match) : NULL;
 }
 
-void ra_window_match_free(RaWindowMatch *lineup)
+void ra_window_match_free(RaWindowMatch *match)
 {
-    if (lineup)
-        g_array_unref(lineup->pairs);
-    g_free(lineup);
+    if (match)
+        g_array_unref(match->pairs);
+    g_free(match);
 }

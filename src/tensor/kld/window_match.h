@@ -37,12 +37,12 @@ typedef struct {
 
 RaWindowMatch *ra_window_match_new(const RaCapture *reference, const RaCapture *candidate,
                                    RaStatedLayout stated, GError **error) RA_MUST_CHECK;
-void ra_window_match_free(RaWindowMatch *lineup);
+void ra_window_match_free(RaWindowMatch *match);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaWindowMatch, ra_window_match_free)
 
-static inline RaWindowPair *ra_window_match_pair(const RaWindowMatch *lineup, guint index)
+static inline RaWindowPair *ra_window_match_pair(const RaWindowMatch *match, guint index)
 {
-    return &g_array_index(lineup->pairs, RaWindowPair, index);
+    return &g_array_index(match->pairs, RaWindowPair, index);
 }
 
 /* The token that the pair's row `index` should predict, or RA_NO_TOKEN. */
@@ -53,5 +53,5 @@ static inline gint32 ra_pair_target(const RaWindowPair *pair, guint index)
 
 /* The last step of ra_window_match_new(): gives the pairs their tokens, from sources that must
  * agree. */
-bool ra_window_match_match_tokens(RaWindowMatch *lineup, const char *tokens_path,
-                                  GError **error) RA_MUST_CHECK;
+bool ra_window_match_assign_tokens(RaWindowMatch *match, const char *tokens_path,
+                                   GError **error) RA_MUST_CHECK;

@@ -3,20 +3,22 @@
 
 #include <string.h>
 
-enum { SHORTEST_OVERLAP = 16, LONGEST_SEARCH = 1 << 16 /* finding a stride is quadratic */ };
+enum { MIN_OVERLAP = 16, MAX_SEARCHED_TOKENS = 1 << 16 /* finding a stride is quadratic */ };
 
 typedef struct {
     const char *name;
     GArray *tokens; /* or NULL */
-} Source;
+} TokenSource;
 
-static bool check_same(const RaWindowPair *pair, Source first, Source second, GError **error)
+static bool check_same_tokens(const RaWindowPair *pair, TokenSource first, TokenSource second,
+                              GError **error)
 {
     if (!first.tokens || !second.tokens)
         return true;
     const RaWindow *reference = pair->windows[RA_REFERENCE];
     /* llama.cpp stores a chunk's first token, but may have fed the model BOS in its place. */
-    guint start = ra_window_is_coded(reference) != ra_window_is_coded(pair->windows[RA_CANDIDATE]);
+    guint start =
+        ra_window_is_llama_base(reference) != ra_window_is_llama_base(pair->windows[RA_CANDIDATE]);
     for (guint i = start; i < MIN(first.tokens->len, second.tokens->len); i++) {
         gint32 expected = ra_tokens_at(first.tokens, i);
         gint32 found = ra_tokens_at(second.tokens, i);
@@ -29,68 +31,70 @@ static bool check_same(const RaWindowPair *pair, Source first, Source second, GE
     return true;
 }
 
-static Source manifest_source(const RaWindowMatch *lineup, const RaWindowPair *pair, RaSide side)
+static TokenSource manifest_source(const RaWindowMatch *match, const RaWindowPair *pair,
+                                   RaSide side)
 {
-    const RaCapture *capture = lineup->captures[side];
+    const RaCapture *capture = match->captures[side];
     bool is_first =
         MAX(pair->windows[RA_REFERENCE]->number, pair->windows[RA_CANDIDATE]->number) == 0;
-    return (Source){capture->path, is_first ? capture->manifest->first_tokens : NULL};
+    return (TokenSource){capture->path, is_first ? capture->manifest->first_tokens : NULL};
 }
 
-static bool check_targets(const RaWindowMatch *lineup, const RaWindowPair *pair, GError **error)
+static bool check_targets(const RaWindowMatch *match, const RaWindowPair *pair, GError **error)
 {
     const RaWindow *reference = pair->windows[RA_REFERENCE];
     for (guint i = 0; i < pair->rows; i++)
-        if (ra_pair_target(pair, i) >= (gint32)lineup->vocabulary)
+        if (ra_pair_target(pair, i) >= (gint32)match->vocabulary)
             return ra_fail(error,
                            "%s: window %u, row %u: the next token is %d, in a vocabulary of %u",
                            reference->path, reference->number, pair->first_rows[RA_REFERENCE] + i,
-                           ra_pair_target(pair, i), lineup->vocabulary);
+                           ra_pair_target(pair, i), match->vocabulary);
     return true;
 }
 
-static bool match_pair(const RaWindowMatch *lineup, RaWindowPair *pair, Source from_user,
-                       GError **error)
+static bool assign_pair_tokens(const RaWindowMatch *match, RaWindowPair *pair,
+                               TokenSource from_user, GError **error)
 {
-    enum { WHOLE_SOURCES = 3 };
-    const Source sources[] = {
+    enum { COMPLETE_SOURCES = 3 };
+    const TokenSource sources[] = {
         {pair->windows[RA_REFERENCE]->path, pair->windows[RA_REFERENCE]->tokens},
         {pair->windows[RA_CANDIDATE]->path, pair->windows[RA_CANDIDATE]->tokens},
         from_user,
-        manifest_source(lineup, pair, RA_REFERENCE),
-        manifest_source(lineup, pair, RA_CANDIDATE),
+        manifest_source(match, pair, RA_REFERENCE),
+        manifest_source(match, pair, RA_CANDIDATE),
     };
     GArray *longest = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         for (size_t earlier = 0; earlier < i; earlier++)
-            if (!check_same(pair, sources[earlier], sources[i], error))
+            if (!check_same_tokens(pair, sources[earlier], sources[i], error))
                 return false;
         GArray *tokens = sources[i].tokens;
-        if (i < WHOLE_SOURCES && tokens && (!longest || tokens->len > longest->len))
+        if (i < COMPLETE_SOURCES && tokens && (!longest || tokens->len > longest->len))
             longest = tokens;
     }
     pair->tokens = longest ? g_array_ref(longest) : NULL;
-    return check_targets(lineup, pair, error);
+    return check_targets(match, pair, error);
 }
 
 /* How a user's ids fall into windows. */
 typedef struct {
     size_t length;
     size_t step;
-} Cut;
+} TokenFileLayout;
 
 /* The ids are each window's in turn, or else the text that the windows slide over. */
-static bool plan_cut(const RaWindowMatch *lineup, const GArray *ids, Cut *cut, GError **error)
+static bool find_token_file_layout(const RaWindowMatch *match, const GArray *ids,
+                                   TokenFileLayout *layout, GError **error)
 {
-    const RaWindowPair *pair = ra_window_match_pair(lineup, 0);
-    size_t count = lineup->pairs->len;
-    size_t length = lineup->context > 0 ? lineup->context : pair->first_position + pair->rows + 1;
-    size_t text_length = (count - 1) * lineup->stride + length;
-    bool slides = lineup->stride > 0 && ids->len == text_length;
-    *cut = (Cut){length, slides ? lineup->stride : length};
-    if (slides || ids->len == count * length)
+    const RaWindowPair *pair = ra_window_match_pair(match, 0);
+    size_t count = match->pairs->len;
+    size_t length = match->context > 0 ? match->context : pair->first_position + pair->rows + 1;
+    size_t text_length = (count - 1) * match->stride + length;
+    bool is_continuous_text = match->stride > 0 && ids->len == text_length;
+    *layout = (TokenFileLayout){length, is_continuous_text ? match->stride : length};
+    if (is_continuous_text || ids->len == count * length)
         return true;
-    if (lineup->stride > 0)
+    if (match->stride > 0)
         return ra_fail(error,
                        "has %u token ids, and needs %zu for each of %zu windows, or a text of %zu",
                        ids->len, length, count, text_length);
@@ -100,31 +104,32 @@ static bool plan_cut(const RaWindowMatch *lineup, const GArray *ids, Cut *cut, G
                    ids->len, length);
 }
 
-static bool match_pairs(const RaWindowMatch *lineup, const char *path, GError **error)
+static bool assign_all_tokens(const RaWindowMatch *match, const char *path, GError **error)
 {
     g_autoptr(GArray) ids = path ? ra_tokens_read_file(path, error) : NULL;
-    Cut cut = {0};
-    if (path && (!ids || !plan_cut(lineup, ids, &cut, error)))
+    TokenFileLayout layout = {0};
+    if (path && (!ids || !find_token_file_layout(match, ids, &layout, error)))
         return ra_fail_at(error, "%s", path);
-    for (guint i = 0; i < lineup->pairs->len; i++) {
-        g_autoptr(GArray) slice = ids ? ra_tokens_slice(ids, i * cut.step, cut.length) : NULL;
-        if (!match_pair(lineup, ra_window_match_pair(lineup, i), (Source){path, slice}, error))
+    for (guint i = 0; i < match->pairs->len; i++) {
+        g_autoptr(GArray) slice = ids ? ra_tokens_slice(ids, i * layout.step, layout.length) : NULL;
+        if (!assign_pair_tokens(match, ra_window_match_pair(match, i), (TokenSource){path, slice},
+                                error))
             return false;
     }
     return true;
 }
 
-static RaTokenEvidence weigh_evidence(const RaWindowMatch *lineup)
+static RaTokenEvidence token_evidence(const RaWindowMatch *match)
 {
     bool has_all = true;
     bool has_start = true;
     bool has_hashes = true;
-    const RaWindowPair *first = ra_window_match_pair(lineup, 0);
+    const RaWindowPair *first = ra_window_match_pair(match, 0);
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        for (guint i = 0; i < lineup->pairs->len; i++)
-            has_all &= ra_window_match_pair(lineup, i)->windows[side]->tokens != NULL;
-        has_start &= first->windows[side]->tokens || manifest_source(lineup, first, side).tokens;
-        has_hashes &= lineup->captures[side]->manifest->token_sha256 != NULL;
+        for (guint i = 0; i < match->pairs->len; i++)
+            has_all &= ra_window_match_pair(match, i)->windows[side]->tokens != NULL;
+        has_start &= first->windows[side]->tokens || manifest_source(match, first, side).tokens;
+        has_hashes &= match->captures[side]->manifest->token_sha256 != NULL;
     }
     return has_all || has_hashes ? RA_TOKENS_ALL
            : has_start           ? RA_TOKENS_START
@@ -135,9 +140,9 @@ static RaTokenEvidence weigh_evidence(const RaWindowMatch *lineup)
  * never does. A window's first token may be BOS, and is not looked at. */
 static guint find_stride(const GArray *first, const GArray *second)
 {
-    if (!first || !second || first->len > LONGEST_SEARCH)
+    if (!first || !second || first->len > MAX_SEARCHED_TOKENS)
         return 0;
-    for (guint shift = 1; shift + SHORTEST_OVERLAP < first->len; shift++) {
+    for (guint shift = 1; shift + MIN_OVERLAP < first->len; shift++) {
         guint overlap = first->len - shift;
         if (overlap <= second->len &&
             memcmp(&g_array_index(first, gint32, shift + 1), &g_array_index(second, gint32, 1),
@@ -147,19 +152,19 @@ static guint find_stride(const GArray *first, const GArray *second)
     return first->len;
 }
 
-bool ra_window_match_match_tokens(RaWindowMatch *lineup, const char *tokens_path, GError **error)
+bool ra_window_match_assign_tokens(RaWindowMatch *match, const char *tokens_path, GError **error)
 {
-    const RaCapture *reference = lineup->captures[RA_REFERENCE];
-    const RaCapture *candidate = lineup->captures[RA_CANDIDATE];
+    const RaCapture *reference = match->captures[RA_REFERENCE];
+    const RaCapture *candidate = match->captures[RA_CANDIDATE];
     const char *hashes[] = {reference->manifest->token_sha256, candidate->manifest->token_sha256};
-    if (!match_pairs(lineup, tokens_path, error))
+    if (!assign_all_tokens(match, tokens_path, error))
         return false;
     if (hashes[0] && hashes[1] && g_ascii_strcasecmp(hashes[0], hashes[1]) != 0)
         return ra_fail(error, "%s: token_sha256 is %.64s, and %s has %.64s", candidate->path,
                        hashes[1], reference->path, hashes[0]);
-    lineup->evidence = weigh_evidence(lineup);
-    if (lineup->stride == 0 && lineup->pairs->len > 1)
-        lineup->stride = find_stride(ra_window_match_pair(lineup, 0)->tokens,
-                                     ra_window_match_pair(lineup, 1)->tokens);
+    match->evidence = token_evidence(match);
+    if (match->stride == 0 && match->pairs->len > 1)
+        match->stride = find_stride(ra_window_match_pair(match, 0)->tokens,
+                                    ra_window_match_pair(match, 1)->tokens);
     return true;
 }

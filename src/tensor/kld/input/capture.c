@@ -9,13 +9,13 @@
 /* Published references keep their windows here, and their config.env one level up. */
 #define PUBLISHED_FOLDER "reference-logits"
 
-enum { LONGEST_MANIFEST = 64 << 20, LONGEST_CONFIG = 1 << 20 };
+enum { MAX_MANIFEST_BYTES = 64 << 20, MAX_CONFIG_BYTES = 1 << 20 };
 
-static char *read_text(const char *path, uint64_t longest, GError **error)
+static char *read_text(const char *path, uint64_t max_bytes, GError **error)
 {
     g_autoptr(RaFile) file = ra_file_open(path, error);
-    if (file && file->size > longest) {
-        ra_fail(error, "is longer than the limit of %s bytes", ra_counted(longest).text);
+    if (file && file->size > max_bytes) {
+        ra_fail(error, "is longer than the limit of %s bytes", ra_counted(max_bytes).text);
         return NULL;
     }
     return file ? ra_text_read(path, NULL, error) : NULL;
@@ -25,7 +25,7 @@ static bool read_manifest(RaCapture *capture, const char *folder, GError **error
 {
     g_autofree char *path = g_build_filename(folder, RA_MANIFEST_NAME, NULL);
     g_autofree char *text =
-        ra_path_is_taken(path) ? read_text(path, LONGEST_MANIFEST, error) : g_strdup("{}");
+        ra_path_is_taken(path) ? read_text(path, MAX_MANIFEST_BYTES, error) : g_strdup("{}");
     capture->manifest = text ? ra_manifest_parse(text, error) : NULL;
     if (!capture->manifest)
         ra_fail_at(error, "%s", path);
@@ -36,13 +36,13 @@ static bool read_config(RaCapture *capture, const char *folder, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_autofree char *name = g_path_get_basename(absolute);
-    g_autofree char *inside = g_build_filename(folder, RA_CONFIG_ENV_NAME, NULL);
-    g_autofree char *above = g_build_filename(folder, "..", RA_CONFIG_ENV_NAME, NULL);
+    g_autofree char *in_folder = g_build_filename(folder, RA_CONFIG_ENV_NAME, NULL);
+    g_autofree char *in_parent = g_build_filename(folder, "..", RA_CONFIG_ENV_NAME, NULL);
     const char *path =
-        !ra_path_is_taken(inside) && g_str_equal(name, PUBLISHED_FOLDER) ? above : inside;
+        !ra_path_is_taken(in_folder) && g_str_equal(name, PUBLISHED_FOLDER) ? in_parent : in_folder;
     if (!ra_path_is_taken(path))
         return true;
-    g_autofree char *text = read_text(path, LONGEST_CONFIG, error);
+    g_autofree char *text = read_text(path, MAX_CONFIG_BYTES, error);
     capture->config = text ? ra_config_env_parse(text, error) : NULL;
     return capture->config || ra_fail_at(error, "%s", path);
 }
@@ -98,7 +98,7 @@ static bool read_folder(RaCapture *capture, const char *folder, GError **error)
     return true;
 }
 
-static bool find_listed(const RaManifest *manifest, const char *name, guint *number)
+static bool find_window_number(const RaManifest *manifest, const char *name, guint *number)
 {
     for (guint i = 0; i < manifest->windows->len; i++) {
         if (g_str_equal(g_array_index(manifest->windows, RaListedWindow, i).name, name)) {
@@ -112,14 +112,15 @@ static bool find_listed(const RaManifest *manifest, const char *name, guint *num
 }
 
 /* A manifest beside one file counts only if that file is one of its windows. */
-static bool read_lone_file(RaCapture *capture, const char *folder, GError **error)
+static bool read_single_file(RaCapture *capture, const char *folder, GError **error)
 {
     if (!ra_logit_file_read(capture->path, &capture->windows, error) ||
         !read_manifest(capture, folder, error))
         return false;
     g_autofree char *name = g_path_get_basename(capture->path);
     guint number = 0;
-    if (!capture->manifest->document->child || !find_listed(capture->manifest, name, &number)) {
+    if (!capture->manifest->document->child ||
+        !find_window_number(capture->manifest, name, &number)) {
         ra_manifest_free(capture->manifest);
         capture->manifest = ra_manifest_parse("{}", error);
         return true;
@@ -136,7 +137,7 @@ static bool read_capture(RaCapture *capture, GError **error)
     g_autofree char *published = g_build_filename(path, PUBLISHED_FOLDER, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
     const char *folder = !is_folder ? parent : ra_path_is_taken(published) ? published : path;
-    if (!(is_folder ? read_folder : read_lone_file)(capture, folder, error))
+    if (!(is_folder ? read_folder : read_single_file)(capture, folder, error))
         return false;
     for (guint i = 0; i < capture->windows.list->len; i++)
         if (!check_shape(capture->manifest, ra_capture_window(capture, i), error))
@@ -148,7 +149,7 @@ RaCapture *ra_capture_open(const char *path, GError **error)
 {
     g_autoptr(RaCapture) capture = g_new0(RaCapture, 1);
     capture->path = g_strdup(path);
-    capture->windows = ra_windows_new();
+    capture->windows = ra_window_list_new();
     return read_capture(capture, error) ? g_steal_pointer(&capture) : NULL;
 }
 
@@ -157,7 +158,7 @@ void ra_capture_free(RaCapture *capture)
     if (!capture)
         return;
     g_free(capture->path);
-    ra_windows_clear(&capture->windows);
+    ra_window_list_clear(&capture->windows);
     ra_manifest_free(capture->manifest);
     cJSON_Delete(capture->config);
     g_free(capture);

@@ -5,7 +5,7 @@
 
 typedef struct {
     char *path;
-    RaWindows windows;    /* one or more */
+    RaWindowList windows; /* one or more */
     RaManifest *manifest; /* never NULL: without a file, it states nothing */
     cJSON *config;        /* from config.env, or NULL */
 } RaCapture;

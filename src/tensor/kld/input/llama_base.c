@@ -18,7 +18,7 @@ bool ra_llama_base_recognise(const RaFile *file)
     return ra_file_has_at(file, 0, MAGIC);
 }
 
-bool ra_llama_base_read(const RaFile *file, RaWindows *windows, GError **error)
+bool ra_llama_base_read(const RaFile *file, RaWindowList *windows, GError **error)
 {
     Header header;
     if (!ra_file_read(file, 0, &header, sizeof header, error))
@@ -37,7 +37,7 @@ bool ra_llama_base_read(const RaFile *file, RaWindows *windows, GError **error)
         .offset = sizeof header + chunks * ids.bytes,
     };
     guint first = windows->list->len;
-    if (!ra_windows_add(windows, file, layout, error))
+    if (!ra_window_list_add(windows, file, layout, error))
         return false;
 
     const RaWindow *last = windows->list->pdata[windows->list->len - 1];

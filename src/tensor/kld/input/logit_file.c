@@ -2,17 +2,17 @@
 
 #include "tensor/kld/input/npy.h"
 
-static bool read_npy(const RaFile *file, RaWindows *windows, GError **error)
+static bool read_npy(const RaFile *file, RaWindowList *windows, GError **error)
 {
     g_autofree RaNpy *npy = ra_npy_read_header(file, error);
-    return npy && ra_windows_add_tensor(windows, file, &npy->tensor, error);
+    return npy && ra_window_list_add_tensor(windows, file, &npy->tensor, error);
 }
 
-static bool read_file(const char *path, RaWindows *windows, GError **error)
+static bool read_file(const char *path, RaWindowList *windows, GError **error)
 {
     static const struct {
         bool (*recognise)(const RaFile *file);
-        bool (*read)(const RaFile *file, RaWindows *windows, GError **error);
+        bool (*read)(const RaFile *file, RaWindowList *windows, GError **error);
     } formats[] = {
         {ra_llama_base_recognise, ra_llama_base_read},
         {ra_npy_recognise, read_npy},
@@ -26,12 +26,12 @@ static bool read_file(const char *path, RaWindows *windows, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (formats[i].recognise(file))
             return formats[i].read(file, windows, error);
-    const char *stand_in = ra_file_stand_in(file);
+    const char *description = ra_file_stand_in(file);
     return ra_fail(error, "is %s",
-                   stand_in ? stand_in : "not safetensors, .npy or a base file of llama.cpp");
+                   description ? description : "not safetensors, .npy or a base file of llama.cpp");
 }
 
-bool ra_logit_file_read(const char *path, RaWindows *windows, GError **error)
+bool ra_logit_file_read(const char *path, RaWindowList *windows, GError **error)
 {
     return read_file(path, windows, error) || ra_fail_at(error, "%s", path);
 }

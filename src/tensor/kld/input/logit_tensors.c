@@ -5,18 +5,18 @@
 
 #include <inttypes.h>
 
-#define NUMBERED "logits_"
+#define WINDOW_TENSOR_PREFIX "logits_"
 
 typedef struct {
     const RaFile *file;
     const RaSafetensors *header;
-    RaWindows *windows;
-    guint first; /* of the windows that this file adds */
+    RaWindowList *windows;
+    guint first_window; /* of the windows that this file adds */
 } Reader;
 
 static const RaTensor *find_numbered(const RaSafetensors *header, guint number)
 {
-    g_autofree char *name = g_strdup_printf(NUMBERED "%u", number);
+    g_autofree char *name = g_strdup_printf(WINDOW_TENSOR_PREFIX "%u", number);
     return ra_safetensors_find(header, name);
 }
 
@@ -25,14 +25,16 @@ static bool add_numbered(const Reader *reader, GError **error)
     const GArray *tensors = reader->header->tensors;
     guint count = 0;
     for (guint i = 0; i < tensors->len; i++)
-        count += g_str_has_prefix(g_array_index(tensors, RaTensor, i).name, NUMBERED);
+        count += g_str_has_prefix(g_array_index(tensors, RaTensor, i).name, WINDOW_TENSOR_PREFIX);
     if (count == 0)
-        return ra_fail(error, "has no tensor named logits, log_probs, logprobs or " NUMBERED "0");
+        return ra_fail(
+            error, "has no tensor named logits, log_probs, logprobs or " WINDOW_TENSOR_PREFIX "0");
     for (guint number = 0; number < count; number++) {
         const RaTensor *tensor = find_numbered(reader->header, number);
         if (!tensor)
-            return ra_fail(error, "window %u: there is no tensor " NUMBERED "%u", number, number);
-        if (!ra_windows_add_tensor(reader->windows, reader->file, tensor, error))
+            return ra_fail(error, "window %u: there is no tensor " WINDOW_TENSOR_PREFIX "%u",
+                           number, number);
+        if (!ra_window_list_add_tensor(reader->windows, reader->file, tensor, error))
             return false;
     }
     return true;
@@ -42,7 +44,7 @@ static bool add_logits(const Reader *reader, GError **error)
 {
     static const char *const names[] = {"logits", "log_probs", "logprobs", NULL};
     const RaTensor *tensor = ra_safetensors_find_first(reader->header, names);
-    return tensor ? ra_windows_add_tensor(reader->windows, reader->file, tensor, error)
+    return tensor ? ra_window_list_add_tensor(reader->windows, reader->file, tensor, error)
                   : add_numbered(reader, error);
 }
 
@@ -54,7 +56,7 @@ static GArray *read_ids(const Reader *reader, const RaTensor *tensor, GError **e
     return ids;
 }
 
-static bool fail_to_fit(const RaWindow *window, const RaTensor *ids, GError **error)
+static bool fail_id_count(const RaWindow *window, const RaTensor *ids, GError **error)
 {
     return ra_fail(error,
                    "window %u: has %u rows, which the %" PRIu64 " ids of tensor %s do not fit",
@@ -68,15 +70,16 @@ static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_ta
     g_autoptr(GArray) ids = read_ids(reader, tensor, error);
     if (!ids)
         return false;
-    guint count = reader->windows->list->len - reader->first;
+    guint count = reader->windows->list->len - reader->first_window;
     g_assert(count > 0);
-    guint each = ids->len / count;
+    guint ids_per_window = ids->len / count;
     for (guint i = 0; i < count; i++) {
-        RaWindow *window = reader->windows->list->pdata[reader->first + i];
-        bool fits = each == window->rows || (each == window->rows + 1 && !are_targets);
+        RaWindow *window = reader->windows->list->pdata[reader->first_window + i];
+        bool fits =
+            ids_per_window == window->rows || (ids_per_window == window->rows + 1 && !are_targets);
         if (!fits || ids->len % count != 0)
-            return fail_to_fit(window, tensor, error);
-        window->tokens = ra_tokens_slice(ids, (size_t)i * each, each);
+            return fail_id_count(window, tensor, error);
+        window->tokens = ra_tokens_slice(ids, (size_t)i * ids_per_window, ids_per_window);
         if (are_targets)
             g_array_prepend_vals(window->tokens, &(gint32){RA_NO_TOKEN}, 1);
     }
@@ -87,29 +90,29 @@ static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_ta
 static bool add_decoded_tokens(const Reader *reader, const RaTensor *prompt,
                                const RaTensor *generated, GError **error)
 {
-    RaWindow *window = reader->windows->list->pdata[reader->first];
-    if (reader->windows->list->len > reader->first + 1 || prompt->elements == 0)
+    RaWindow *window = reader->windows->list->pdata[reader->first_window];
+    if (reader->windows->list->len > reader->first_window + 1 || prompt->elements == 0)
         return ra_fail(error, "%s needs a single window, and at least one id in %s",
                        generated->name, prompt->name);
     if (generated->elements != window->rows)
-        return fail_to_fit(window, generated, error);
+        return fail_id_count(window, generated, error);
     window->tokens = read_ids(reader, prompt, error);
-    g_autoptr(GArray) rest = window->tokens ? read_ids(reader, generated, error) : NULL;
-    if (!rest)
+    g_autoptr(GArray) generated_ids = window->tokens ? read_ids(reader, generated, error) : NULL;
+    if (!generated_ids)
         return false;
     window->first_position = window->tokens->len - 1;
-    g_array_append_vals(window->tokens, rest->data, rest->len);
+    g_array_append_vals(window->tokens, generated_ids->data, generated_ids->len);
     return true;
 }
 
-bool ra_logit_tensors_read(const RaFile *file, RaWindows *windows, GError **error)
+bool ra_logit_tensors_read(const RaFile *file, RaWindowList *windows, GError **error)
 {
     g_autoptr(RaSafetensors) header = ra_safetensors_read_header(file, error);
     const Reader reader = {file, header, windows, windows->list->len};
     if (!header || !add_logits(&reader, error))
         return false;
     if (!ra_safetensors_check_size(header, file, error))
-        return ra_fail_at(error, "window %u", reader.first);
+        return ra_fail_at(error, "window %u", reader.first_window);
 
     const RaTensor *prompt = ra_safetensors_find(header, "prompt_token_ids");
     const RaTensor *generated = ra_safetensors_find(header, "generated_token_ids");

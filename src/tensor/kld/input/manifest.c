@@ -79,8 +79,8 @@ static bool read_counts(RaManifest *manifest, GError **error)
 {
     const struct {
         const char *key;
-        guint least;
-        guint most;
+        guint min;
+        guint max;
         guint *value;
     } counts[] = {
         {"context_length", 1, RA_MAX_POSITIONS, &manifest->context},
@@ -90,7 +90,7 @@ static bool read_counts(RaManifest *manifest, GError **error)
         {"rows", 1, RA_MAX_WINDOWS, &manifest->window_count}, /* vLLM's word for windows */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        if (!ra_json_read_count(manifest->document, counts[i].key, counts[i].least, counts[i].most,
+        if (!ra_json_read_count(manifest->document, counts[i].key, counts[i].min, counts[i].max,
                                 counts[i].value, error))
             return false;
     return true;
@@ -106,14 +106,14 @@ static void remove_nulls(cJSON *object)
 }
 
 /* A record names each value by its path, and its names have a limit. */
-static bool check_names(const cJSON *node, int depth, GError **error)
+static bool check_key_limits(const cJSON *node, int depth, GError **error)
 {
-    enum { DEEPEST = 12, LONGEST_KEY = 256 };
-    if (depth > DEEPEST || (node->string && strlen(node->string) > LONGEST_KEY))
-        return ra_fail(error, "is past the limit of %d levels, or of %d bytes in a key", DEEPEST,
-                       LONGEST_KEY);
+    enum { MAX_DEPTH = 12, MAX_KEY_BYTES = 256 };
+    if (depth > MAX_DEPTH || (node->string && strlen(node->string) > MAX_KEY_BYTES))
+        return ra_fail(error, "is past the limit of %d levels, or of %d bytes in a key", MAX_DEPTH,
+                       MAX_KEY_BYTES);
     for (const cJSON *member = node->child; member; member = member->next)
-        if (!check_names(member, depth + 1, error))
+        if (!check_key_limits(member, depth + 1, error))
             return false;
     return true;
 }
@@ -123,7 +123,7 @@ static bool read_document(RaManifest *manifest, GError **error)
     cJSON *document = manifest->document;
     if (!cJSON_IsObject(document))
         return ra_json_expected(document, "an object", error);
-    if (!check_names(document, 0, error))
+    if (!check_key_limits(document, 0, error))
         return false;
     remove_nulls(document);
     if (g_strcmp0(ra_json_get_string(document, "storage"), "hidden") == 0)

@@ -14,25 +14,27 @@
 
 RaFileMapping ra_mapping_open(const RaFile *file, uint64_t offset, size_t length)
 {
-    size_t lead = offset % (size_t)sysconf(_SC_PAGESIZE);
-    char *start = mmap(NULL, lead + length, PROT_READ, MAP_SHARED | MAP_POPULATE, file->descriptor,
-                       (off_t)(offset - lead));
-    return start == MAP_FAILED ? (RaFileMapping){0} : (RaFileMapping){start + lead, lead, length};
+    size_t page_offset = offset % (size_t)sysconf(_SC_PAGESIZE);
+    char *start = mmap(NULL, page_offset + length, PROT_READ, MAP_SHARED | MAP_POPULATE,
+                       file->descriptor, (off_t)(offset - page_offset));
+    return start == MAP_FAILED ? (RaFileMapping){0}
+                               : (RaFileMapping){start + page_offset, page_offset, length};
 }
 
 void ra_mapping_close(RaFileMapping *mapping)
 {
     if (mapping->bytes)
-        munmap((char *)mapping->bytes - mapping->lead, mapping->lead + mapping->length);
+        munmap((char *)mapping->bytes - mapping->page_offset,
+               mapping->page_offset + mapping->length);
     *mapping = (RaFileMapping){0};
 }
 
-static _Thread_local sigjmp_buf *volatile way_out;
+static _Thread_local sigjmp_buf *volatile fault_handler_target;
 
 static void on_fault(int number)
 {
-    if (way_out)
-        siglongjmp(*way_out, 1);
+    if (fault_handler_target)
+        siglongjmp(*fault_handler_target, 1);
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
@@ -45,13 +47,13 @@ bool ra_mapping_guard(void (*work)(void *data), void *data)
                   NULL);
         g_once_init_leave(&is_installed, 1);
     }
-    sigjmp_buf here;
-    if (sigsetjmp(here, 0) != 0) {
-        way_out = NULL;
+    sigjmp_buf target;
+    if (sigsetjmp(target, 0) != 0) {
+        fault_handler_target = NULL;
         return false;
     }
-    way_out = &here;
+    fault_handler_target = &target;
     work(data);
-    way_out = NULL;
+    fault_handler_target = NULL;
     return true;
 }

@@ -5,8 +5,8 @@
 #include "tensor/file.h"
 
 typedef struct {
-    const char *bytes; /* NULL if nothing is mapped */
-    size_t lead;       /* from the start of the first page */
+    const char *bytes;  /* NULL if nothing is mapped */
+    size_t page_offset; /* from the start of the first page */
     size_t length;
 } RaFileMapping;
 

@@ -2,7 +2,7 @@
 
 #define MAGIC "\x93NUMPY"
 
-enum { MAGIC_BYTES = sizeof MAGIC - 1, LONGEST_HEADER = 10000 /* numpy.load's own limit */ };
+enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = 10000 /* numpy.load's own limit */ };
 
 bool ra_npy_recognise(const RaFile *file)
 {
@@ -22,9 +22,9 @@ static char *read_dictionary(const RaFile *file, uint64_t *end, GError **error)
     }
     size_t length_bytes = version == 1 ? 2 : 4;
     uint64_t length = ra_little_endian(start + MAGIC_BYTES + 2, length_bytes);
-    if (length > LONGEST_HEADER) {
+    if (length > MAX_HEADER_BYTES) {
         ra_fail(error, "claims %s bytes, and the limit is %s", ra_counted(length).text,
-                ra_counted(LONGEST_HEADER).text);
+                ra_counted(MAX_HEADER_BYTES).text);
         return NULL;
     }
     *end = MAGIC_BYTES + 2 + length_bytes + length;
@@ -34,8 +34,8 @@ static char *read_dictionary(const RaFile *file, uint64_t *end, GError **error)
 /* What the one group of `pattern` matches in the value of `key`, which must be there once. */
 static char *find_value(const char *dictionary, const char *key, const char *pattern)
 {
-    g_autofree char *whole = g_strdup_printf("['\"]%s['\"] *: *%s", key, pattern);
-    g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
+    g_autofree char *entry_pattern = g_strdup_printf("['\"]%s['\"] *: *%s", key, pattern);
+    g_autoptr(GRegex) regex = g_regex_new(entry_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, dictionary, 0, &match))
         return NULL;
@@ -112,9 +112,9 @@ RaNpy *ra_npy_read_header(const RaFile *file, GError **error)
         ra_fail_at(error, ".npy header");
         return NULL;
     }
-    uint64_t room = file->size - tensor->offset;
-    if (room > tensor->bytes) {
-        ra_fail(error, "%s bytes follow the array", ra_counted(room - tensor->bytes).text);
+    uint64_t data_bytes = file->size - tensor->offset;
+    if (data_bytes > tensor->bytes) {
+        ra_fail(error, "%s bytes follow the array", ra_counted(data_bytes - tensor->bytes).text);
         return NULL;
     }
     return g_steal_pointer(&npy);

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* llama.cpp scores just under half of its tokens. */
-#define MOST_TOKENS (3.0 * RA_MAX_POSITIONS)
+#define MAX_TOKENS (3.0 * RA_MAX_POSITIONS)
 
 static bool append_id(GArray *tokens, double id, GError **error)
 {
@@ -24,7 +24,7 @@ GArray *ra_tokens_read_tensor(const RaFile *file, const RaTensor *tensor, GError
         ra_fail(error, "token ids must be integers, and these are %s", type);
         return NULL;
     }
-    if (!ra_kld_check_limit((double)tensor->elements, MOST_TOKENS, "token ids", error))
+    if (!ra_kld_check_limit((double)tensor->elements, MAX_TOKENS, "token ids", error))
         return NULL;
     g_autofree char *bytes = ra_file_read_new(file, tensor->offset, tensor->bytes, error);
     if (!bytes)

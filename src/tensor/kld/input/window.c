@@ -11,25 +11,25 @@ static void free_window(void *data)
     g_free(window);
 }
 
-RaWindows ra_windows_new(void)
+RaWindowList ra_window_list_new(void)
 {
-    return (RaWindows){.list = g_ptr_array_new_with_free_func(free_window)};
+    return (RaWindowList){.list = g_ptr_array_new_with_free_func(free_window)};
 }
 
-void ra_windows_clear(RaWindows *windows)
+void ra_window_list_clear(RaWindowList *windows)
 {
     g_clear_pointer(&windows->list, g_ptr_array_unref);
 }
 
-bool ra_kld_check_limit(double count, double limit, const char *things, GError **error)
+bool ra_kld_check_limit(double count, double limit, const char *unit, GError **error)
 {
     return count <= limit ||
-           ra_fail(error, "%s %s is past the limit of %s", ra_number_count(count).text, things,
+           ra_fail(error, "%s %s is past the limit of %s", ra_number_count(count).text, unit,
                    ra_number_count(limit).text);
 }
 
 /* Within these limits, no size overflows. */
-static bool check_limits(const RaWindows *windows, RaWindowLayout layout, GError **error)
+static bool check_limits(const RaWindowList *windows, RaWindowLayout layout, GError **error)
 {
     double positions = windows->positions + (double)layout.count * (double)layout.rows;
     return ra_kld_check_limit(windows->list->len + (double)layout.count, RA_MAX_WINDOWS, "windows",
@@ -41,11 +41,12 @@ static bool check_limits(const RaWindows *windows, RaWindowLayout layout, GError
 static uint64_t row_bytes_of(RaWindowLayout layout)
 {
     if (layout.dtype == RA_DTYPE_U16)
-        return sizeof(RaCodeRange) + 2 * (layout.width + layout.width % 2);
+        return sizeof(RaCodeScale) + 2 * (layout.width + layout.width % 2);
     return layout.width * ra_dtype_bits(layout.dtype) / 8;
 }
 
-bool ra_windows_add(RaWindows *windows, const RaFile *file, RaWindowLayout layout, GError **error)
+bool ra_window_list_add(RaWindowList *windows, const RaFile *file, RaWindowLayout layout,
+                        GError **error)
 {
     if (layout.count == 0 || layout.rows == 0 || layout.width == 0)
         return ra_fail(error, "holds no logits");
@@ -53,10 +54,10 @@ bool ra_windows_add(RaWindows *windows, const RaFile *file, RaWindowLayout layou
         return false;
     uint64_t row_bytes = row_bytes_of(layout);
     if (!ra_file_check_range(file, layout.offset, layout.count * layout.rows * row_bytes, error)) {
-        uint64_t whole_rows = (file->size - MIN(file->size, layout.offset)) / row_bytes;
+        uint64_t complete_rows = (file->size - MIN(file->size, layout.offset)) / row_bytes;
         return ra_fail_at(error, "window %u, row %u",
-                          windows->list->len + (guint)(whole_rows / layout.rows),
-                          (guint)(whole_rows % layout.rows));
+                          windows->list->len + (guint)(complete_rows / layout.rows),
+                          (guint)(complete_rows % layout.rows));
     }
     for (uint64_t i = 0; i < layout.count; i++) {
         RaWindow window = {
@@ -74,8 +75,8 @@ bool ra_windows_add(RaWindows *windows, const RaFile *file, RaWindowLayout layou
     return true;
 }
 
-bool ra_windows_add_tensor(RaWindows *windows, const RaFile *file, const RaTensor *tensor,
-                           GError **error)
+bool ra_window_list_add_tensor(RaWindowList *windows, const RaFile *file, const RaTensor *tensor,
+                               GError **error)
 {
     RaDtype dtype = tensor->dtype;
     if (dtype != RA_DTYPE_F64 && dtype != RA_DTYPE_F32 && dtype != RA_DTYPE_F16 &&
@@ -95,5 +96,5 @@ bool ra_windows_add_tensor(RaWindows *windows, const RaFile *file, const RaTenso
         .width = tensor->shape[rank - 1],
         .offset = tensor->offset,
     };
-    return ra_windows_add(windows, file, layout, error);
+    return ra_window_list_add(windows, file, layout, error);
 }

@@ -8,8 +8,7 @@
 #define RA_MAX_VOCABULARY 16777216
 
 /* Fails, as in "200,000 windows is past the limit of 100,000". */
-bool ra_kld_check_limit(double count, double limit, const char *things,
-                        GError **error) RA_MUST_CHECK;
+bool ra_kld_check_limit(double count, double limit, const char *unit, GError **error) RA_MUST_CHECK;
 
 /* Stands in a list of token ids for one that the file does not give. */
 #define RA_NO_TOKEN (-1)
@@ -18,7 +17,7 @@ bool ra_kld_check_limit(double count, double limit, const char *things,
 typedef struct {
     float scale;
     float floor;
-} RaCodeRange;
+} RaCodeScale;
 
 typedef struct {
     char *path;
@@ -32,7 +31,7 @@ typedef struct {
     GArray *tokens;       /* gint32 for each position, or NULL */
 } RaWindow;
 
-static inline bool ra_window_is_coded(const RaWindow *window)
+static inline bool ra_window_is_llama_base(const RaWindow *window)
 {
     return window->dtype == RA_DTYPE_U16;
 }
@@ -40,10 +39,10 @@ static inline bool ra_window_is_coded(const RaWindow *window)
 typedef struct {
     GPtrArray *list; /* RaWindow */
     guint positions;
-} RaWindows;
+} RaWindowList;
 
-RaWindows ra_windows_new(void);
-void ra_windows_clear(RaWindows *windows);
+RaWindowList ra_window_list_new(void);
+void ra_window_list_clear(RaWindowList *windows);
 
 /* How windows of one size lie in a file, one after another. Nothing in it is trusted. */
 typedef struct {
@@ -55,9 +54,9 @@ typedef struct {
 } RaWindowLayout;
 
 /* Appends the windows, without tokens. Fails past the limits, and if a row is not in the file. */
-bool ra_windows_add(RaWindows *windows, const RaFile *file, RaWindowLayout layout,
-                    GError **error) RA_MUST_CHECK;
+bool ra_window_list_add(RaWindowList *windows, const RaFile *file, RaWindowLayout layout,
+                        GError **error) RA_MUST_CHECK;
 
 /* The same for a tensor of floats shaped [windows, rows, width], [rows, width] or [width]. */
-bool ra_windows_add_tensor(RaWindows *windows, const RaFile *file, const RaTensor *tensor,
-                           GError **error) RA_MUST_CHECK;
+bool ra_window_list_add_tensor(RaWindowList *windows, const RaFile *file, const RaTensor *tensor,
+                               GError **error) RA_MUST_CHECK;

@@ -12,10 +12,10 @@
 #define RA_KLD_LANES 16
 
 /* The most entries in a block. */
-#define RA_KLD_BLOCK 16384
+#define RA_KLD_MAX_BLOCK 16384
 
 /* How far a logit may lie from its origin in moments(), so that every exponential fits a float. */
-#define RA_KLD_REACH 76.0F
+#define RA_KLD_EXP_RANGE 76.0F
 
 /* llama.cpp leaves out the tokens whose log-probability under the reference is not above this. */
 #define RA_KLD_CUTOFF (-16.0F)
@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     float reference;
     float candidate;
-} RaKldOrigins;
+} RaKldShifts;
 
 typedef struct {
     float lowest;
@@ -49,14 +49,14 @@ typedef struct {
     RaKldBounds reference;
     RaKldBounds candidate;
     RaKldChecksum checksum; /* of the reference */
-} RaKldSurvey;
+} RaKldBlockStats;
 
 /* With x and y the two sides less their origins, w = exp(x) and d = y - x. A NaN spreads to `gap`.
  */
 typedef struct {
-    double weight; /* the sum of w */
-    double gap;    /* of w d */
-    double excess; /* of w (exp(d) - 1 - d), which no term cancels */
+    double weight;     /* the sum of w */
+    double difference; /* of w d */
+    double excess;     /* of w (exp(d) - 1 - d), which no term cancels */
 } RaKldMoments;
 
 /* With x and y as log-probabilities, over the entries whose x is above the cutoff. */
@@ -65,7 +65,7 @@ typedef struct {
     double reference_mass; /* of exp(x) */
     double candidate_mass; /* of exp(y) */
     double clamped_mass;   /* of exp(x), where the candidate is at its floor */
-} RaKldHead;
+} RaKldTruncatedSums;
 
 typedef struct {
     void (*widen_f16)(const uint16_t *bits, float *out, size_t count);
@@ -73,9 +73,10 @@ typedef struct {
     void (*widen_codes)(const uint16_t *codes, float scale, float floor, float *out, size_t count);
     /* The index of the first entry that equals `value`, or `count`. */
     size_t (*find)(const float *values, size_t count, float value);
-    RaKldSurvey (*survey)(RaKldBlock block);
-    RaKldMoments (*moments)(RaKldBlock block, RaKldOrigins origins);
-    RaKldHead (*head)(RaKldBlock block, RaKldOrigins origins, float candidate_floor);
+    RaKldBlockStats (*block_stats)(RaKldBlock block);
+    RaKldMoments (*moments)(RaKldBlock block, RaKldShifts shifts);
+    RaKldTruncatedSums (*truncated_sums)(RaKldBlock block, RaKldShifts shifts,
+                                         float candidate_floor);
 } RaKldKernel;
 
 extern const RaKldKernel ra_kld_plain;

@@ -10,17 +10,17 @@
 
 typedef __m256 Floats;
 
-TARGET static inline Floats fused(Floats a, Floats b, Floats c)
+TARGET static inline Floats multiply_add(Floats a, Floats b, Floats c)
 {
     return _mm256_fmadd_ps(a, b, c);
 }
 
-TARGET static inline Floats larger(Floats a, Floats b)
+TARGET static inline Floats vector_max(Floats a, Floats b)
 {
     return _mm256_max_ps(a, b);
 }
 
-TARGET static inline Floats smaller(Floats a, Floats b)
+TARGET static inline Floats vector_min(Floats a, Floats b)
 {
     return _mm256_min_ps(a, b);
 }
@@ -30,6 +30,6 @@ TARGET static inline Floats load_f16(const uint16_t *bits)
     return _mm256_cvtph_ps(_mm_loadu_si128((const void *)bits));
 }
 
-#include "tensor/kld/kernels/kernel_lanes.h"
+#include "tensor/kld/kernels/kernel_vector.h"
 
 #endif

@@ -10,17 +10,17 @@
 
 typedef __m512 Floats;
 
-TARGET static inline Floats fused(Floats a, Floats b, Floats c)
+TARGET static inline Floats multiply_add(Floats a, Floats b, Floats c)
 {
     return _mm512_fmadd_ps(a, b, c);
 }
 
-TARGET static inline Floats larger(Floats a, Floats b)
+TARGET static inline Floats vector_max(Floats a, Floats b)
 {
     return _mm512_max_ps(a, b);
 }
 
-TARGET static inline Floats smaller(Floats a, Floats b)
+TARGET static inline Floats vector_min(Floats a, Floats b)
 {
     return _mm512_min_ps(a, b);
 }
@@ -30,6 +30,6 @@ TARGET static inline Floats load_f16(const uint16_t *bits)
     return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)bits));
 }
 
-#include "tensor/kld/kernels/kernel_lanes.h"
+#include "tensor/kld/kernels/kernel_vector.h"
 
 #endif

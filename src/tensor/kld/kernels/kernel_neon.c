@@ -10,17 +10,17 @@
 
 typedef float32x4_t Floats;
 
-TARGET static inline Floats fused(Floats a, Floats b, Floats c)
+TARGET static inline Floats multiply_add(Floats a, Floats b, Floats c)
 {
     return vfmaq_f32(c, a, b);
 }
 
-TARGET static inline Floats larger(Floats a, Floats b)
+TARGET static inline Floats vector_max(Floats a, Floats b)
 {
     return vmaxnmq_f32(a, b);
 }
 
-TARGET static inline Floats smaller(Floats a, Floats b)
+TARGET static inline Floats vector_min(Floats a, Floats b)
 {
     return vminnmq_f32(a, b);
 }
@@ -30,6 +30,6 @@ TARGET static inline Floats load_f16(const uint16_t *bits)
     return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(bits)));
 }
 
-#include "tensor/kld/kernels/kernel_lanes.h"
+#include "tensor/kld/kernels/kernel_vector.h"
 
 #endif

@@ -1,4 +1,4 @@
-/* The kernel's definition, in doubles. It takes any number of entries. */
+/* The plain kernel, which defines the correct results. It uses doubles and accepts any count. */
 #include "tensor/floats.h"
 #include "tensor/kld/kernels/kernel.h"
 
@@ -30,44 +30,45 @@ static size_t find(const float *values, size_t count, float value)
     return i;
 }
 
-static RaKldBounds include(RaKldBounds bounds, float value)
+static RaKldBounds extend_bounds(RaKldBounds bounds, float value)
 {
     return (RaKldBounds){value < bounds.lowest ? value : bounds.lowest,
                          value > bounds.highest ? value : bounds.highest};
 }
 
-static RaKldSurvey survey(RaKldBlock block)
+static RaKldBlockStats block_stats(RaKldBlock block)
 {
-    RaKldSurvey found = {{INFINITY, -INFINITY}, {INFINITY, -INFINITY}, {0}};
+    RaKldBlockStats stats = {{INFINITY, -INFINITY}, {INFINITY, -INFINITY}, {0}};
     for (size_t i = 0; i < block.count; i++) {
-        found.reference = include(found.reference, block.reference[i]);
-        found.candidate = include(found.candidate, block.candidate[i]);
-        found.checksum.sum += ra_float_bits(block.reference[i]);
-        found.checksum.sum_of_sums += found.checksum.sum;
+        stats.reference = extend_bounds(stats.reference, block.reference[i]);
+        stats.candidate = extend_bounds(stats.candidate, block.candidate[i]);
+        stats.checksum.sum += ra_float_bits(block.reference[i]);
+        stats.checksum.sum_of_sums += stats.checksum.sum;
     }
-    return found;
+    return stats;
 }
 
-static RaKldMoments moments(RaKldBlock block, RaKldOrigins origins)
+static RaKldMoments moments(RaKldBlock block, RaKldShifts shifts)
 {
     RaKldMoments sums = {0};
     for (size_t i = 0; i < block.count; i++) {
-        double x = (double)block.reference[i] - origins.reference;
-        double d = ((double)block.candidate[i] - origins.candidate) - x;
+        double x = (double)block.reference[i] - shifts.reference;
+        double d = ((double)block.candidate[i] - shifts.candidate) - x;
         double weight = exp(x);
         sums.weight += weight;
-        sums.gap += weight * d;
+        sums.difference += weight * d;
         sums.excess += weight * (expm1(d) - d);
     }
     return sums;
 }
 
-static RaKldHead head(RaKldBlock block, RaKldOrigins origins, float candidate_floor)
+static RaKldTruncatedSums truncated_sums(RaKldBlock block, RaKldShifts shifts,
+                                         float candidate_floor)
 {
-    RaKldHead sums = {0};
+    RaKldTruncatedSums sums = {0};
     for (size_t i = 0; i < block.count; i++) {
-        double x = block.reference[i] - origins.reference;
-        double y = block.candidate[i] - origins.candidate;
+        double x = block.reference[i] - shifts.reference;
+        double y = block.candidate[i] - shifts.candidate;
         if (x <= RA_KLD_CUTOFF)
             continue;
         double p = exp(x);
@@ -79,4 +80,5 @@ static RaKldHead head(RaKldBlock block, RaKldOrigins origins, float candidate_fl
     return sums;
 }
 
-const RaKldKernel ra_kld_plain = {widen_f16, widen_bf16, widen_codes, find, survey, moments, head};
+const RaKldKernel ra_kld_plain = {widen_f16,   widen_bf16, widen_codes,   find,
+                                  block_stats, moments,    truncated_sums};

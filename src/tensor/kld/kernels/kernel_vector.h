@@ -22,10 +22,10 @@ enum {
     REGISTERS = RA_KLD_LANES / WIDTH,
     /* A float sum loses what is below 2^-24 of it, so a lane adds only 16 terms before its sum
      * moves to a double. */
-    RUN = 16 * RA_KLD_LANES,
+    SEGMENT = 16 * RA_KLD_LANES,
 };
 
-INLINE Floats all(float value)
+INLINE Floats broadcast(float value)
 {
     return value - (Floats){0};
 }
@@ -40,7 +40,7 @@ INLINE Floats load(const float *values)
 /* In a mapped file the next block follows this one, and can arrive from memory while this one is
  * summed: a quarter during survey() and the rest during moments(), in step with the time that they
  * take. Elsewhere the addresses are a wrong guess, which does no harm. */
-INLINE void fetch_next_block(RaKldBlock block, size_t index)
+INLINE void prefetch_next_block(RaKldBlock block, size_t index)
 {
     size_t distance = (block.count + index) * sizeof(float);
     __builtin_prefetch((const void *)((uintptr_t)block.reference + distance), 0, 2);
@@ -59,7 +59,7 @@ INLINE Words load_shorts(const uint16_t *values)
     return __builtin_convertvector(loaded, Words);
 }
 
-INLINE Floats where(Words condition, Floats values)
+INLINE Floats zero_unless(Words condition, Floats values)
 {
     return (Floats)(condition & (Words)values);
 }
@@ -80,42 +80,44 @@ typedef struct {
 
 INLINE Reduced reduce(Floats x)
 {
-    const Floats rounder = all(0x1.8p23F); /* adding this leaves k in the lowest bits */
-    Floats rounded = fused(x, all(1.44269504F), rounder);
-    return (Reduced){(Words)rounded << 23, fused(rounded - rounder, all(-0.693147181F), x)};
+    const Floats rounding_constant =
+        broadcast(0x1.8p23F); /* adding this leaves k in the lowest bits */
+    Floats rounded = multiply_add(x, broadcast(1.44269504F), rounding_constant);
+    return (Reduced){(Words)rounded << 23,
+                     multiply_add(rounded - rounding_constant, broadcast(-0.693147181F), x)};
 }
 
 /* exp(x) for |x| < 87. The polynomial is a minimax fit, within 1e-7 relative. */
 INLINE Floats exponential(Floats x)
 {
-    Reduced at = reduce(x);
-    Floats sum = fused(all(0.00829027221F), at.r, all(0.0418981612F));
-    sum = fused(sum, at.r, all(0.166676387F));
-    sum = fused(sum, at.r, all(0.499991477F));
-    sum = fused(sum, at.r, all(0.999999702F));
-    sum = fused(sum, at.r, all(1));
-    return (Floats)((Words)sum + at.exponent);
+    Reduced reduced = reduce(x);
+    Floats sum = multiply_add(broadcast(0.00829027221F), reduced.r, broadcast(0.0418981612F));
+    sum = multiply_add(sum, reduced.r, broadcast(0.166676387F));
+    sum = multiply_add(sum, reduced.r, broadcast(0.499991477F));
+    sum = multiply_add(sum, reduced.r, broadcast(0.999999702F));
+    sum = multiply_add(sum, reduced.r, broadcast(1));
+    return (Floats)((Words)sum + reduced.exponent);
 }
 
 /* exp(d) - 1 - d for |d| < 87, as (2^k - 1 - d) + 2^k r + 2^k (exp(r) - 1 - r). When k is 0 the
  * first two terms cancel exactly, so a tiny d keeps its relative accuracy. */
 INLINE Floats excess(Floats d)
 {
-    Reduced at = reduce(d);
-    Floats sum = fused(all(0.00139055005F), at.r, all(0.00836295541F));
-    sum = fused(sum, at.r, all(0.0416667648F));
-    sum = fused(sum, at.r, all(0.166665792F));
-    sum = fused(sum, at.r, all(0.5F));
-    Floats power = (Floats)((Words)all(1) + at.exponent);
-    Floats slope = power * at.r;
-    return fused(slope, sum * at.r, (power - all(1) - d) + slope);
+    Reduced reduced = reduce(d);
+    Floats sum = multiply_add(broadcast(0.00139055005F), reduced.r, broadcast(0.00836295541F));
+    sum = multiply_add(sum, reduced.r, broadcast(0.0416667648F));
+    sum = multiply_add(sum, reduced.r, broadcast(0.166665792F));
+    sum = multiply_add(sum, reduced.r, broadcast(0.5F));
+    Floats power = (Floats)((Words)broadcast(1) + reduced.exponent);
+    Floats slope = power * reduced.r;
+    return multiply_add(slope, sum * reduced.r, (power - broadcast(1) - d) + slope);
 }
 
 typedef struct {
     double lanes[RA_KLD_LANES];
 } Total;
 
-INLINE void carry(Total *total, size_t first_lane, Floats sums)
+INLINE void add_to_total(Total *total, size_t first_lane, Floats sums)
 {
     for (size_t i = 0; i < WIDTH; i++)
         total->lanes[first_lane + i] += sums[i];
@@ -129,9 +131,9 @@ INLINE double sum_of(const Total *total)
     return sum;
 }
 
-INLINE size_t end_of_run(size_t start, size_t count)
+INLINE size_t end_of_segment(size_t start, size_t count)
 {
-    return count - start < RUN ? count : start + RUN;
+    return count - start < SEGMENT ? count : start + SEGMENT;
 }
 
 TARGET static void widen_f16(const uint16_t *bits, float *out, size_t count)
@@ -156,8 +158,8 @@ TARGET static void widen_codes(const uint16_t *codes, float scale, float floor, 
 
 TARGET static size_t find(const float *values, size_t count, float value)
 {
-    for (size_t start = 0; start < count; start += RUN) {
-        size_t end = end_of_run(start, count);
+    for (size_t start = 0; start < count; start += SEGMENT) {
+        size_t end = end_of_segment(start, count);
         Words found = {0};
         for (size_t i = start; i < end; i += WIDTH)
             found |= (Words)(load(values + i) == value);
@@ -177,20 +179,20 @@ INLINE RaKldBounds bounds_of(Floats lowest, Floats highest)
     return bounds;
 }
 
-TARGET static RaKldSurvey survey(RaKldBlock block)
+TARGET static RaKldBlockStats block_stats(RaKldBlock block)
 {
-    Floats lowest[2] = {all(INFINITY), all(INFINITY)};
-    Floats highest[2] = {all(-INFINITY), all(-INFINITY)};
+    Floats lowest[2] = {broadcast(INFINITY), broadcast(INFINITY)};
+    Floats highest[2] = {broadcast(-INFINITY), broadcast(-INFINITY)};
     Words sums = {0};
     Words sums_of_sums = {0};
     for (size_t i = 0; i < block.count; i += WIDTH) {
-        fetch_next_block(block, i / 4);
+        prefetch_next_block(block, i / 4);
         Floats reference = load(block.reference + i);
         Floats candidate = load(block.candidate + i);
-        lowest[0] = smaller(lowest[0], reference);
-        highest[0] = larger(highest[0], reference);
-        lowest[1] = smaller(lowest[1], candidate);
-        highest[1] = larger(highest[1], candidate);
+        lowest[0] = vector_min(lowest[0], reference);
+        highest[0] = vector_max(highest[0], reference);
+        lowest[1] = vector_min(lowest[1], candidate);
+        highest[1] = vector_max(highest[1], candidate);
         sums += (Words)reference;
         sums_of_sums += sums;
     }
@@ -199,61 +201,64 @@ TARGET static RaKldSurvey survey(RaKldBlock block)
         checksum.sum += sums[lane];
         checksum.sum_of_sums += WIDTH * sums_of_sums[lane] - lane * sums[lane];
     }
-    return (RaKldSurvey){bounds_of(lowest[0], highest[0]), bounds_of(lowest[1], highest[1]),
-                         checksum};
+    return (RaKldBlockStats){bounds_of(lowest[0], highest[0]), bounds_of(lowest[1], highest[1]),
+                             checksum};
 }
 
-TARGET static RaKldMoments moments(RaKldBlock block, RaKldOrigins origins)
+TARGET static RaKldMoments moments(RaKldBlock block, RaKldShifts shifts)
 {
     Total totals[3] = {0};
-    size_t fetched = block.count / 4;
-    for (size_t start = 0; start < block.count; start += RUN) {
-        size_t end = end_of_run(start, block.count);
+    size_t prefetched = block.count / 4;
+    for (size_t start = 0; start < block.count; start += SEGMENT) {
+        size_t end = end_of_segment(start, block.count);
         for (size_t lane = 0; lane < RA_KLD_LANES; lane += WIDTH) {
             Floats sums[3] = {0};
             for (size_t i = start + lane; i < end; i += RA_KLD_LANES) {
-                fetch_next_block(block, fetched);
-                fetched += 3 * WIDTH / 4;
-                Floats x = load(block.reference + i) - origins.reference;
-                Floats d = (load(block.candidate + i) - origins.candidate) - x;
+                prefetch_next_block(block, prefetched);
+                prefetched += 3 * WIDTH / 4;
+                Floats x = load(block.reference + i) - shifts.reference;
+                Floats d = (load(block.candidate + i) - shifts.candidate) - x;
                 Floats weight = exponential(x);
                 sums[0] += weight;
-                sums[1] = fused(weight, d, sums[1]);
-                sums[2] = fused(weight, excess(d), sums[2]);
+                sums[1] = multiply_add(weight, d, sums[1]);
+                sums[2] = multiply_add(weight, excess(d), sums[2]);
             }
-            carry(&totals[0], lane, sums[0]);
-            carry(&totals[1], lane, sums[1]);
-            carry(&totals[2], lane, sums[2]);
+            add_to_total(&totals[0], lane, sums[0]);
+            add_to_total(&totals[1], lane, sums[1]);
+            add_to_total(&totals[2], lane, sums[2]);
         }
     }
     return (RaKldMoments){sum_of(&totals[0]), sum_of(&totals[1]), sum_of(&totals[2])};
 }
 
-TARGET static RaKldHead head(RaKldBlock block, RaKldOrigins origins, float candidate_floor)
+TARGET static RaKldTruncatedSums truncated_sums(RaKldBlock block, RaKldShifts shifts,
+                                                float candidate_floor)
 {
     Total totals[4] = {0};
-    for (size_t start = 0; start < block.count; start += RUN) {
-        size_t end = end_of_run(start, block.count);
+    for (size_t start = 0; start < block.count; start += SEGMENT) {
+        size_t end = end_of_segment(start, block.count);
         for (size_t lane = 0; lane < RA_KLD_LANES; lane += WIDTH) {
             Floats sums[4] = {0};
             for (size_t i = start + lane; i < end; i += RA_KLD_LANES) {
-                Floats x = load(block.reference + i) - origins.reference;
-                Floats y = load(block.candidate + i) - origins.candidate;
-                Words counts = (Words)(x > RA_KLD_CUTOFF);
-                Floats p = where(counts, exponential(x));
-                sums[0] = fused(p, where(counts, x - y), sums[0]);
+                Floats x = load(block.reference + i) - shifts.reference;
+                Floats y = load(block.candidate + i) - shifts.candidate;
+                Words is_included = (Words)(x > RA_KLD_CUTOFF);
+                Floats p = zero_unless(is_included, exponential(x));
+                sums[0] = multiply_add(p, zero_unless(is_included, x - y), sums[0]);
                 sums[1] += p;
-                sums[2] += where(counts, exponential(larger(y, all(-RA_KLD_REACH))));
-                sums[3] += where((Words)(y <= candidate_floor), p);
+                sums[2] += zero_unless(is_included,
+                                       exponential(vector_max(y, broadcast(-RA_KLD_EXP_RANGE))));
+                sums[3] += zero_unless((Words)(y <= candidate_floor), p);
             }
-            carry(&totals[0], lane, sums[0]);
-            carry(&totals[1], lane, sums[1]);
-            carry(&totals[2], lane, sums[2]);
-            carry(&totals[3], lane, sums[3]);
+            add_to_total(&totals[0], lane, sums[0]);
+            add_to_total(&totals[1], lane, sums[1]);
+            add_to_total(&totals[2], lane, sums[2]);
+            add_to_total(&totals[3], lane, sums[3]);
         }
     }
-    return (RaKldHead){sum_of(&totals[0]), sum_of(&totals[1]), sum_of(&totals[2]),
-                       sum_of(&totals[3])};
+    return (RaKldTruncatedSums){sum_of(&totals[0]), sum_of(&totals[1]), sum_of(&totals[2]),
+                                sum_of(&totals[3])};
 }
 
-const RaKldKernel KERNEL = {widen_f16, widen_bf16, widen_codes, find, survey, moments, head};
+const RaKldKernel KERNEL = {widen_f16,   widen_bf16, widen_codes,   find,
+                            block_stats, moments,    truncated_sums};

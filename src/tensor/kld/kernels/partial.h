@@ -5,22 +5,22 @@
 #include "tensor/kld/kernels/kernel.h"
 
 typedef struct {
-    double reference_mass; /* the log of the sum of exp(logit); -INFINITY if all are masked */
-    double candidate_mass;
+    double reference_log_sum; /* the log of the sum of exp(logit); -INFINITY if all are masked */
+    double candidate_log_sum;
     double divergence; /* between the two sides, each normalised over this part alone */
-} RaKldPart;
+} RaKldPartial;
 
-extern const RaKldPart ra_kld_no_part;
+extern const RaKldPartial ra_kld_empty_partial;
 
-RaKldPart ra_kld_part_join(RaKldPart left, RaKldPart right);
+RaKldPartial ra_kld_partial_merge(RaKldPartial left, RaKldPartial right);
 
 /* Room to sort a block's entries. */
 typedef struct {
-    float reference[RA_KLD_BLOCK];
-    float candidate[RA_KLD_BLOCK];
+    float reference[RA_KLD_MAX_BLOCK];
+    float candidate[RA_KLD_MAX_BLOCK];
 } RaKldScratch;
 
 /* `survey` is the kernel's, of this block. The divergence is NaN if a logit is NaN or +inf, and
  * infinite if the candidate masks a token that the reference does not. */
-RaKldPart ra_kld_part_measure(const RaKldKernel *kernel, RaKldBlock block, RaKldSurvey survey,
-                              RaKldScratch *scratch);
+RaKldPartial ra_kld_partial_measure(const RaKldKernel *kernel, RaKldBlock block,
+                                    RaKldBlockStats stats, RaKldScratch *scratch);
