@@ -14,7 +14,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="a name on the hub, or a folder")
+    parser.add_argument("model", help="a Hugging Face model name, or a folder")
     parser.add_argument("text", type=Path, help="a UTF-8 file, or a .json list of token ids")
     parser.add_argument("out", type=Path, help="a new folder")
     parser.add_argument("--context", type=int, default=2048)
@@ -46,9 +46,9 @@ def main() -> None:
     tokens = read_tokens(options.model, options.text)
     needed = (options.windows - 1) * options.stride + options.context
     if len(tokens) < needed:
-        sys.exit(f"{options.text}: has {len(tokens)} tokens, and these windows need {needed}")
+        sys.exit(f"{options.text}: found {len(tokens)} tokens, but the windows need {needed}")
     if options.out.exists():
-        sys.exit(f"{options.out}: is there already")
+        sys.exit(f"{options.out}: already exists. Give a new folder")
     model = AutoModelForCausalLM.from_pretrained(options.model, dtype=getattr(torch, options.dtype))
     model.to(options.device).eval()
     options.out.mkdir(parents=True)
@@ -59,7 +59,7 @@ def main() -> None:
         if options.bos:
             ids[0] = model.config.bos_token_id
         with torch.inference_mode():
-            # The last token's row would predict nothing in the window.
+            # Drop the last row, because the token that it predicts is outside the window.
             logits = model(ids[None].to(options.device), use_cache=False).logits[0, :-1].cpu()
         path = options.out / f"logits_{number}.safetensors"
         save_file({"logits": logits.contiguous(), "token_ids": ids}, path)

@@ -1,6 +1,7 @@
-/* Any bytes as the files of a comparison of logits. The input is cut at each SEPARATOR into a
- * reference, a candidate, the reference's manifest, its config.env and a token file. With only one
- * part, the reference is compared with itself. Whatever is measured must give a sound record. */
+/* Fuzzes the files that kld reads. The input is split at each SEPARATOR into a reference, a
+ * candidate, the reference's manifest, its config.env and a token file. If there is only one part,
+ * the reference is compared with itself. Every successful comparison must give a valid run record.
+ */
 #define _GNU_SOURCE /* for memmem */
 
 #include "target.h"

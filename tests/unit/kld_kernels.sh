@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks kld's vector kernels against their plain twin: natively, and then under qemu-user for the
+# Checks kld's vector kernels against the plain kernel: natively, and then under qemu-user for the
 # kernels that this processor lacks. The native part needs only a C compiler.
 set -eu
 cd "$(dirname "$0")/../.."
@@ -12,7 +12,7 @@ build() {
         src/tensor/kld/kernels/kernel*.c -lm -o "$scratch/test"
 }
 
-# check HOW [EMULATOR...] sets $passed to the kernels that ran.
+# check HOW [EMULATOR...] runs the test, and sets $passed to the kernels that it covered.
 check() {
     how=$1
     shift
@@ -32,7 +32,7 @@ emulate() {
         check "under qemu-$2" "qemu-$2" -cpu "$3"
         case " $passed " in *" $1 "*) ;; *) exit 1 ;; esac
     else
-        echo "kernels: skipped $1: it takes $2-linux-gnu-gcc and qemu-$2"
+        echo "kernels: skipped $1: it needs $2-linux-gnu-gcc and qemu-$2"
     fi
 }
 
@@ -43,5 +43,5 @@ emulate neon aarch64 cortex-a72
 emulate avx2 x86_64 max
 case $native in
 *avx512*) ;;
-*) echo "kernels: skipped avx512, which qemu lacks. 'portable' is its source, in plain C" ;;
+*) echo "kernels: skipped avx512, which qemu cannot emulate. 'portable' tests its source in plain C" ;;
 esac

@@ -1,13 +1,14 @@
-/* Every vector kernel that this processor runs, against the plain twin. It prints TAP by itself and
- * needs only libm, so that kld_kernels.sh can cross-compile it. */
+/* Tests each vector kernel that this processor can run against the plain kernel. This file prints
+ * TAP itself and needs only libm, so that kld_kernels.sh can cross-compile it. */
 #include "tensor/floats.h"
 #include "tensor/kld/kernels/partial.h"
 
 #include <math.h>
 #include <stdio.h>
 
-/* The AVX-512 kernel's source at its own width, in portable C. No emulator has AVX-512, so this
- * stands in for it where the processor lacks it. Every vector kernel must give the same bits. */
+/* The vector kernel at AVX-512's width, in portable C. qemu cannot emulate AVX-512, so this tests
+ * that width on processors without it. Every vector kernel must give results identical to this one.
+ */
 #pragma GCC diagnostic ignored "-Wpsabi"
 #define WIDTH 16
 #define TARGET
@@ -40,7 +41,7 @@ static RaKldScratch scratch;
 static const size_t sizes[] = {16, 48, 256, 272, 4000, RA_KLD_MAX_BLOCK};
 static const double noises[] = {0, 1e-4, 2e-3, 0.1, 1, 6};
 
-/* Bell-shaped, with a variance of 1. */
+/* An approximately normal random number, with mean 0 and variance 1. */
 static double random_normal(uint64_t *state)
 {
     double sum = 0;
@@ -196,11 +197,11 @@ int main(void)
         const char *name;
         bool (*passes)(const RaKldKernel *kernel);
     } tests[] = {
-        {"widens every pattern", widens_every_bit_pattern},
-        {"finds the first of equals", finds_the_first_match},
+        {"widens every bit pattern", widens_every_bit_pattern},
+        {"finds the first match", finds_the_first_match},
         {"agrees on every block", agrees_on_every_block},
         {"agrees on masked and distant logits", agrees_on_masked_and_distant_logits},
-        {"never loses a NaN", propagates_nan},
+        {"propagates NaN", propagates_nan},
     };
     int number = 0;
     bool failed = false;

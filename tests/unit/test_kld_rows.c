@@ -1,4 +1,4 @@
-/* What no command line can arrange: a file that shrinks between the checks and the reading. */
+/* Tests a file that shrinks after its header has been checked, which a CLI test cannot arrange. */
 #include "check.h"
 
 #include "tensor/kld/kld.h"

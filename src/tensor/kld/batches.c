@@ -8,7 +8,7 @@ enum {
     MIN_BATCHES = 4,
     MIN_BATCH_POSITIONS = 16,
     SINGLE_WINDOW_BATCH_POSITIONS = 256,
-    /* A window that straddles two batches ties them together, so few should. */
+    /* A window that spans two batches correlates them. Long batches make such windows rare. */
     OVERLAPPING_WINDOWS_PER_BATCH = 3,
 };
 
@@ -70,7 +70,7 @@ RaMeanInterval ra_estimate_interval(RaEstimate mean)
         return (RaMeanInterval){NAN, NAN};
     if (mean.value == 0)
         return (RaMeanInterval){0, 0};
-    /* On the log scale, which follows the skew and stays above zero. */
+    /* The interval is symmetric on the log scale, so it follows the skew and stays above zero. */
     double factor = exp(ra_t_critical(0.05, mean.batches - 1) * mean.stderr_ / mean.value);
     return (RaMeanInterval){mean.value / factor, mean.value * factor};
 }

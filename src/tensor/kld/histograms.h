@@ -1,16 +1,16 @@
-/* How the divergence is spread: over its own size, and over the positions of a window. */
+/* Data for the charts: the rows grouped by their divergence, and by their position in a window. */
 #pragma once
 
 #include "tensor/kld/window_match.h"
 
 enum {
-    RA_LOWEST_DECADE = -12,
+    RA_LOWEST_DECADE = -12, /* the first bin starts at 1e-12 */
     RA_BINS_PER_DECADE = 4,
     RA_DIVERGENCE_BINS = 16 * RA_BINS_PER_DECADE,
     RA_POSITION_BANDS = 64,
 };
 
-/* Neighbouring positions, over all windows. */
+/* The divergences at `band_width` consecutive positions, over all windows. */
 typedef struct {
     guint count;
     double mean;
@@ -18,10 +18,11 @@ typedef struct {
 } RaPositionBand;
 
 typedef struct {
-    guint bins[RA_DIVERGENCE_BINS]; /* rows by their logarithm; the last has any that are larger */
-    guint below_bins;               /* zeros among them */
+    guint bins[RA_DIVERGENCE_BINS]; /* row counts by log10(divergence); the last bin has no upper
+                                       limit */
+    guint below_bins; /* rows below the first bin, including those with zero divergence */
     guint first_position;
-    guint end_position;
+    guint end_position; /* exclusive */
     guint band_width;
     RaPositionBand bands[RA_POSITION_BANDS];
 } RaKldHistograms;

@@ -4,11 +4,11 @@
 #include "tensor/jobs.h"
 
 enum {
-    GROUP_ROWS = 4096,       /* measured in parallel before the tally takes them */
-    JOB_BYTES = 16 << 20,    /* of both sides: enough for the system to read ahead of a thread */
-    MIN_JOBS_PER_THREAD = 8, /* at least, so that the threads end together */
-    MAPPED_BYTES = 32 << 20, /* by all threads together */
-    /* Unmapping interrupts every other thread, so many threads copy instead. */
+    GROUP_ROWS = 4096,       /* rows measured in parallel before they are accumulated */
+    JOB_BYTES = 16 << 20,    /* both sides together; large enough to benefit from read-ahead */
+    MIN_JOBS_PER_THREAD = 8, /* so that all threads finish at about the same time */
+    MAPPED_BYTES = 32 << 20, /* the most that all threads together map at once */
+    /* munmap() interrupts every other thread, so with more threads than this, read() is used. */
     MAX_MAPPING_THREADS = 8,
 };
 
@@ -48,7 +48,9 @@ static bool check_hash(void *data, size_t index, guint worker, GError **error)
         report_progress(jobs->options, "files hashed", (guint)index, jobs->files->len);
     g_autofree char *actual = ra_digest_file(file.window->path, error);
     if (actual && g_ascii_strcasecmp(actual, file.sha256) != 0)
-        return ra_fail(error, "%s: window %u: the SHA-256 is %s, and " RA_MANIFEST_NAME " says %s",
+        return ra_fail(error,
+                       "%s: window %u: the SHA-256 is %s, but " RA_MANIFEST_NAME
+                       " lists %s. Copy or download the file again",
                        file.window->path, file.window->number, actual, file.sha256);
     return actual != NULL;
 }
@@ -63,18 +65,18 @@ static bool check_hashes(RaKld *kld, const RaKldOptions *options, GError **error
                        options->threads, error);
 }
 
-/* Some rows of one pair of windows. */
+/* Consecutive rows of one pair of windows. They are divided into jobs and measured in parallel. */
 typedef struct {
     const RaWindowMatch *match;
     const RaKldOptions *options;
-    GPtrArray *workspaces; /* RaRowMeter for each worker, or NULL until it needs one */
+    GPtrArray *workspaces; /* one RaRowWorkspace for each worker, created on first use */
     RaKldRow *rows;
     const RaWindowPair *pair;
     guint first;
     guint count;
     guint rows_per_job;
     bool uses_mapping;
-    guint rows_before; /* in all earlier slabs */
+    guint rows_before; /* the number of rows in all earlier groups */
 } RowGroup;
 
 static bool measure_rows(void *data, size_t job, guint worker, GError **error)

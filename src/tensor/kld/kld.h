@@ -1,35 +1,36 @@
-/* KL(reference || candidate) over two captures of logits.
+/* Measures KL(reference || candidate) between two captures, which are two models' saved logits.
  *
- *   capture.h   finds the windows, through manifest.h, folder.h and logit_file.h
- *   lineup.h    checks that they belong together, and pairs their rows
- *   row.h       measures a row, a block at a time, through part.h and kernel.h
- *   summary.h   gathers the rows in order, so that the threads never change a digit */
+ *   input/capture.h  finds each capture's windows and reads their headers
+ *   window_match.h   checks that the captures cover the same text, and pairs their rows
+ *   row.h            measures each pair of rows, with the loops in kernels/
+ *   summary.h        combines the rows in order, so results do not depend on the thread count */
 #pragma once
 
 #include "tensor/kld/summary.h"
 
-/* Called on the caller's thread. `things` is what is being counted, such as "rows compared". */
+/* `report` is called on the calling thread. `unit` names what is counted: "rows compared". */
 typedef struct {
     void (*report)(void *data, const char *unit, guint done, guint total);
     void *data;
 } RaKldProgress;
 
 typedef struct {
-    RaStatedLayout stated;
+    RaStatedLayout stated; /* by the user */
     const RaKldKernel *kernel;
     guint threads; /* 1 or more */
     bool skips_hashes;
-    RaKldProgress progress; /* may be zeros */
+    RaKldProgress progress; /* optional */
 } RaKldOptions;
 
 typedef struct {
     RaCapture *captures[RA_SIDES];
     RaWindowMatch *match;
-    guint hashes_checked; /* files whose manifest has a SHA-256 for them */
+    guint hashes_checked; /* the number of files whose SHA-256 is in a manifest */
     guint hashes_skipped;
     RaKldSummary summary;
 } RaKld;
 
+/* `reference` and `candidate` are paths of files or folders. */
 RaKld *ra_kld_compare(const char *reference, const char *candidate, const RaKldOptions *options,
                       GError **error) RA_MUST_CHECK;
 void ra_kld_free(RaKld *kld);

@@ -11,10 +11,10 @@ struct RaRowWorkspace {
     const RaWindowMatch *match;
     const RaKldKernel *kernel;
 
-    /* Of the row in hand. */
+    /* State for the row being measured. */
     gint32 target;
     float highest[RA_SIDES];
-    double log_sums[RA_SIDES]; /* what turns a side's values into log-probabilities */
+    double log_sums[RA_SIDES]; /* log(sum(exp(value))); subtract it to get log-probabilities */
     RaKldRow row;
 };
 
@@ -23,7 +23,7 @@ RaRowWorkspace *ra_row_workspace_new(const RaWindowMatch *match, const RaKldKern
     RaRowWorkspace *workspace = aligned_alloc(_Alignof(RaRowWorkspace), sizeof *workspace);
     if (!workspace)
         g_error("out of memory");
-    /* The buffers stay untouched, so that those which a format does not need take no memory. */
+    /* The buffers are not cleared, so the pages of an unused buffer are never allocated. */
     for (RaSide side = 0; side < RA_SIDES; side++) {
         workspace->readers[side].file = NULL;
         workspace->readers[side].mapping = (RaFileMapping){0};
@@ -40,10 +40,10 @@ void ra_row_workspace_free(RaRowWorkspace *workspace)
     free(workspace);
 }
 
-/* Some columns of a row, and the kernel that can take that many. */
+/* The columns of one block, and a kernel that accepts that number of columns. */
 typedef struct {
     size_t start;
-    size_t count; /* 0 past the end */
+    size_t count; /* 0 when no columns remain */
     const RaKldKernel *kernel;
 } ColumnRange;
 
@@ -52,7 +52,8 @@ static ColumnRange first_block(const RaRowWorkspace *workspace, size_t start, si
     size_t groups = (end - start) / RA_KLD_LANES;
     if (groups == 0)
         return (ColumnRange){start, end - start, &ra_kld_plain};
-    /* Blocks of one size, since a kernel fetches as much of the next as it has of its own. */
+    /* Make the blocks equal in size, because a kernel uses the size of the current block to decide
+     * how much of the next block to prefetch. */
     size_t blocks = (groups * RA_KLD_LANES + RA_KLD_MAX_BLOCK - 1) / RA_KLD_MAX_BLOCK;
     return (ColumnRange){start, groups / blocks * RA_KLD_LANES, workspace->kernel};
 }
@@ -75,8 +76,8 @@ static bool read_block(RaRowWorkspace *workspace, ColumnRange columns, RaKldBloc
     return true;
 }
 
-/* The value that stands for itself and all below it. Codes that span less than 16 nats start at the
- * row's true lowest. */
+/* The value to which llama.cpp raised all lower log-probabilities in this row, or -inf if it raised
+ * none. A row whose codes span less than 16 nats starts at its true minimum. */
 static float clamp_floor(const RaRowReader *reader)
 {
     bool is_clamped =
@@ -84,7 +85,8 @@ static float clamp_floor(const RaRowReader *reader)
     return is_clamped ? reader->code_scale.floor : -INFINITY;
 }
 
-/* Surveys the block that was just read, and keeps what the row needs of it. */
+/* Updates the row's checksum, top tokens and target log-probabilities from the block that was just
+ * read. Returns the block's statistics. */
 static RaKldBlockStats update_row(RaRowWorkspace *workspace, ColumnRange columns, RaKldBlock block)
 {
     RaKldBlockStats stats = columns.kernel->block_stats(block);
@@ -150,7 +152,8 @@ static bool measure_log_sum(RaRowWorkspace *workspace, RaSide side, size_t start
     return true;
 }
 
-/* Fails, with the reason that a side has no distribution or that the divergence is not finite. */
+/* Rereads a row whose result is not finite, and sets an error that gives the cause. Always returns
+ * false. */
 static bool explain_non_finite(RaRowWorkspace *workspace, GError **error)
 {
     size_t end = workspace->match->vocabulary;
@@ -179,8 +182,8 @@ static bool explain_non_finite(RaRowWorkspace *workspace, GError **error)
             return ra_fail(error, "every logit is -inf") ||
                    ra_row_reader_prefix_error(&workspace->readers[side], error);
     ra_fail(error,
-            "token %zu is masked with -inf here and not in the reference, so the divergence is "
-            "infinite. If it is padding, give the true size with --vocab",
+            "token %zu is masked with -inf here but not in the reference, so the divergence is "
+            "infinite. If the token is padding, give the vocabulary size with --vocab",
             masked);
     return ra_row_reader_prefix_error(&workspace->readers[RA_CANDIDATE], error);
 }
@@ -205,7 +208,7 @@ static bool sum_above_cutoff(RaRowWorkspace *workspace, RaKldShifts shifts,
     return true;
 }
 
-/* Codes have no checksum, but a damaged row seldom still sums to 1. */
+/* llama.cpp's files have no checksum, but the probabilities of a damaged row rarely sum to 1. */
 static bool check_total_probability(const RaRowWorkspace *workspace, RaKldTruncatedSums totals,
                                     GError **error)
 {
@@ -214,14 +217,15 @@ static bool check_total_probability(const RaRowWorkspace *workspace, RaKldTrunca
     bool is_reference_wrong = fabs(totals.reference_mass - 1) > tolerance;
     if (!is_reference_wrong && totals.candidate_mass < 1 + tolerance)
         return true;
-    ra_fail(error, "the probabilities sum to %.3g",
+    ra_fail(error, "the probabilities sum to %.3g instead of 1, so the file is probably damaged",
             is_reference_wrong ? totals.reference_mass : totals.candidate_mass);
     return ra_row_reader_prefix_error(
         &workspace->readers[is_reference_wrong ? RA_REFERENCE : RA_CANDIDATE], error);
 }
 
-/* llama.cpp's sum. Codes are log-probabilities already, and the clamped ones only upper bounds, so
- * a coded side is never normalised again. */
+/* Computes the divergence as llama.cpp does, over the tokens above its cutoff. A llama.cpp row is
+ * not normalised again: it already holds log-probabilities, and the clamped ones are too high, so
+ * normalising would distort the others. */
 static bool measure_as_llama_cpp(RaRowWorkspace *workspace, GError **error)
 {
     double *log_sums = workspace->log_sums;
@@ -240,7 +244,7 @@ static bool measure_as_llama_cpp(RaRowWorkspace *workspace, GError **error)
     RaKldTruncatedSums totals = {0};
     if (!sum_above_cutoff(workspace, shifts, &totals, error))
         return false;
-    /* Take back the rounding of the origins. */
+    /* Correct for the error made in rounding the shifts to floats. */
     double reference_rounding = shifts.reference - log_sums[RA_REFERENCE];
     double candidate_rounding = shifts.candidate - log_sums[RA_CANDIDATE];
     totals.reference_mass *= exp(reference_rounding);
@@ -266,15 +270,16 @@ static bool measure_padding(RaRowWorkspace *workspace, RaSide side, GError **err
         return false;
     double probability = 1 / (1 + exp(workspace->log_sums[side] - log_sum));
     workspace->row.sides[side].padding = isnan(probability) ? INFINITY : probability;
-    /* What is stated to be padding may hold anything, unless the rest cannot be normalised again.
-     */
-    bool has_llama_base = ra_window_is_llama_base(reader->window);
+    /* If the vocabulary size was stated, the padding may contain anything. The exception is a
+     * llama.cpp row, which is not normalised again after its padding is dropped. */
+    bool is_llama_base = ra_window_is_llama_base(reader->window);
     if (probability <= RA_MAX_PADDING_PROBABILITY ||
-        (workspace->match->is_vocabulary_stated && !has_llama_base))
+        (workspace->match->is_vocabulary_stated && !is_llama_base))
         return true;
-    ra_fail(error, "the columns from %u to %u hold %.3g of the probability, which is no padding%s",
-            vocabulary, reader->window->width - 1, has_llama_base ? exp(log_sum) : probability,
-            has_llama_base ? "" : ". To cut them off all the same, give --vocab");
+    ra_fail(error,
+            "columns %u to %u have a total probability of %.3g, which is too much for padding%s",
+            vocabulary, reader->window->width - 1, is_llama_base ? exp(log_sum) : probability,
+            is_llama_base ? "" : ". To ignore these columns anyway, give --vocab");
     return ra_row_reader_prefix_error(reader, error);
 }
 
@@ -338,7 +343,8 @@ bool ra_rows_measure(RaRowWorkspace *workspace, RaRowRange range, GError **error
     MappedAttempt attempt = {workspace, range, error, false};
     if (range.uses_mapping && ra_mapping_guard(attempt_mapped, &attempt))
         return attempt.succeeded;
-    /* After a fault, reading says what went wrong and where. */
+    /* Mapping is off, or it raised SIGBUS. Ordinary reads report the cause and place of any error.
+     */
     range.uses_mapping = false;
     return measure_range(workspace, range, error);
 }

@@ -1,25 +1,27 @@
-/* All that is measured at one position. */
+/* Measures one position of the text, by comparing a row of the reference with a row of the
+ * candidate. The "target" of a row is the token that actually comes next in the text. */
 #pragma once
 
 #include "tensor/kld/kernels/kernel.h"
 #include "tensor/kld/window_match.h"
 
-/* Extra columns pass for padding while they hold no more of a row's probability than this. */
+/* Columns beyond the vocabulary count as padding if their total probability is at most this. */
 #define RA_MAX_PADDING_PROBABILITY 1e-4
 
 typedef struct {
-    guint top;                     /* the first of the likeliest tokens */
-    double target_log_probability; /* the next token's log-probability, or NaN without one */
-    bool is_target_clamped;        /* so that `target` is only an upper bound */
-    double padding;    /* the probability in the columns past the vocabulary; inf for NaN */
-    double code_range; /* how many nats llama.cpp's codes span */
+    guint top;                     /* the most likely token; the lowest id wins a tie */
+    double target_log_probability; /* NaN if the target is unknown */
+    bool is_target_clamped;        /* if so, the log-probability is only an upper bound */
+    double padding;    /* the probability of the padding columns; infinite if any is NaN */
+    double code_range; /* the range of a llama.cpp row's codes, in nats */
 } RaRowSide;
 
-/* What llama.cpp's format hides. All zero for other files. */
+/* The bias caused by llama.cpp's file format and its cutoff. All zero for other formats. */
 typedef struct {
-    double mass_left_out; /* the reference's probability under the cutoff */
-    double mass_clamped;  /* its probability on tokens that the candidate's file has at its floor */
-    double lower_bound;   /* a sum over the same tokens that is never above the true divergence */
+    double mass_left_out; /* the reference's probability of tokens below RA_KLD_CUTOFF */
+    double
+        mass_clamped;   /* the reference's probability of tokens that the candidate's file clamps */
+    double lower_bound; /* on the true divergence */
 } RaLlamaBias;
 
 typedef struct {
@@ -35,14 +37,14 @@ typedef struct RaRowWorkspace RaRowWorkspace;
 RaRowWorkspace *ra_row_workspace_new(const RaWindowMatch *match, const RaKldKernel *kernel);
 void ra_row_workspace_free(RaRowWorkspace *workspace);
 
-/* Some of a pair's rows in sequence. */
+/* Consecutive rows of one pair of windows. */
 typedef struct {
     const RaWindowPair *pair;
     guint first;
     guint count;
-    bool uses_mapping; /* map them all into memory, and do not copy a block at a time */
-    RaKldRow *rows;    /* for the results */
+    bool uses_mapping; /* whether to mmap() the rows, rather than read one block at a time */
+    RaKldRow *rows;    /* receives `count` results */
 } RaRowRange;
 
-/* The error names the file, the window, the row and the token. */
+/* An error names the file, the window and the row. */
 bool ra_rows_measure(RaRowWorkspace *workspace, RaRowRange range, GError **error) RA_MUST_CHECK;

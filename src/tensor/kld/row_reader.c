@@ -48,12 +48,13 @@ static bool read_code_scale(RaRowReader *reader, GError **error)
     if (!copy_bytes(reader, 0, &reader->code_scale, sizeof reader->code_scale, error))
         return false;
     RaCodeScale code_scale = reader->code_scale;
-    /* The highest code is the top token's log-probability, give or take rounding. */
+    /* The highest code is the top token's log-probability, so it cannot exceed 0 except by
+     * rounding. */
     double top = (double)code_scale.scale * UINT16_MAX + code_scale.floor;
     if (code_scale.scale >= 0 && code_scale.floor > -RA_KLD_EXP_RANGE && top < 1e-3)
         return true;
-    ra_fail(error, "a scale of %g and a floor of %g give no log-probabilities%s", code_scale.scale,
-            code_scale.floor, isnan(top) ? ": the model gave NaN" : "");
+    ra_fail(error, "the row's scale (%g) and floor (%g) do not give valid log-probabilities%s",
+            code_scale.scale, code_scale.floor, isnan(top) ? ": the model produced NaN" : "");
     return ra_row_reader_prefix_error(reader, error);
 }
 

@@ -23,7 +23,7 @@ struct RaKldAccumulator {
     RaBatches loss_difference;
     RaBatches delta;
     RaBatches delta_squared;
-    RaKldSummary summary; /* what can be kept up row by row; its means are sums until the end */
+    RaKldSummary summary; /* updated row by row; `bias.means` holds sums until the end */
 };
 
 RaKldAccumulator *ra_kld_accumulator_new(const RaWindowMatch *match)
@@ -50,7 +50,7 @@ void ra_kld_accumulator_free(RaKldAccumulator *accumulator)
     g_free(accumulator);
 }
 
-/* Of equals, the earlier stays ahead. */
+/* On a tie, the earlier position ranks first. */
 static void rank_among_worst(RaKldSummary *summary, RaWorstPosition position)
 {
     guint place = summary->worst_count;
@@ -116,7 +116,10 @@ void ra_kld_accumulator_add(RaKldAccumulator *accumulator, guint window, guint i
     }
 }
 
-/* By linear interpolation, as numpy and llama.cpp take them. */
+/* Interpolates linearly, as numpy and llama.cpp do. gsl_stats_quantile_from_sorted_data() is not a
+ * substitute. It computes (1 - t) a + t b, which gives NaN for an exact rank next to an infinity.
+ * It also differs in the last bit for about one quantile in seven, so saved records would not
+ * reproduce exactly. */
 static void compute_quantiles(GArray *values, double *quantiles)
 {
     g_array_sort(values, ra_doubles_ascending);
@@ -131,7 +134,7 @@ static void compute_quantiles(GArray *values, double *quantiles)
     }
 }
 
-/* The errors are carried through exp() and sqrt() by their slopes. */
+/* The standard errors are carried through exp() and sqrt() by the delta method. */
 static void finish_targets(RaKldAccumulator *accumulator, RaKldSummary *summary)
 {
     summary->targets = accumulator->deltas->len;

@@ -1,4 +1,5 @@
-/* What the rows come to. A figure that is absent is NaN. */
+/* Combines the measurements of all rows into means, quantiles and the worst positions. A value that
+ * cannot be computed is NaN. */
 #pragma once
 
 #include "tensor/kld/batches.h"
@@ -22,8 +23,8 @@ typedef enum {
 } RaQuantileIndex;
 
 typedef struct {
-    const char *key;
-    const char *title;
+    const char *key;   /* in JSON */
+    const char *title; /* in tables */
     double fraction;
 } RaQuantile;
 
@@ -38,9 +39,9 @@ typedef struct {
 } RaWorstPosition;
 
 typedef struct {
-    double code_range; /* the widest, in nats; 0 unless a file is llama.cpp's */
+    double code_range; /* the widest of any row, in nats */
     RaLlamaBias means;
-    guint clamped_targets[RA_SIDES]; /* how many were clamped */
+    guint clamped_targets[RA_SIDES]; /* the number of rows whose target was clamped */
 } RaLlamaBiasSummary;
 
 typedef struct {
@@ -52,28 +53,29 @@ typedef struct {
     guint worst_count;
     RaKldHistograms histograms;
 
-    guint targets; /* the rows whose next token is known, over which these are taken */
+    guint
+        targets; /* the number of rows whose next token is known; the values below use those rows */
     RaEstimate perplexities[RA_SIDES];
     RaEstimate log_perplexity_ratio;
-    RaEstimate delta_p_mean; /* the candidate's probability less the reference's, in percent */
+    RaEstimate delta_p_mean; /* the target's probability, candidate minus reference, in percent */
     RaEstimate delta_p_rms;
     double delta_p_quantiles[RA_QUANTILES];
 
-    bool has_llama_base;
-    RaLlamaBiasSummary bias;
+    bool has_llama_base;     /* whether either side is a llama.cpp base file */
+    RaLlamaBiasSummary bias; /* only if has_llama_base */
     double max_padding[RA_SIDES];
     char reference_checksum[33]; /* of the values that were compared */
     char targets_checksum[33];
 } RaKldSummary;
 
-/* Gathers rows, in order. It keeps 16 bytes of each, for the quantiles. */
+/* Accumulates rows, which must be added in order. It stores 16 bytes per row, for the quantiles. */
 typedef struct RaKldAccumulator RaKldAccumulator;
 
 RaKldAccumulator *ra_kld_accumulator_new(const RaWindowMatch *match);
 void ra_kld_accumulator_free(RaKldAccumulator *accumulator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaKldAccumulator, ra_kld_accumulator_free)
 
-/* `window` and `index` count the lineup's pairs and that pair's rows. */
+/* `window` is the index of a pair in the match, and `index` is the index of a row in that pair. */
 void ra_kld_accumulator_add(RaKldAccumulator *accumulator, guint window, guint index,
                             const RaKldRow *row);
 

@@ -1,6 +1,6 @@
 #include "tensor/kld/window_match.h"
 
-/* A number as the user, the reference and the candidate give it. Zero is "not stated". */
+/* One setting, as stated by the user and by each capture. 0 means "not stated". */
 typedef struct {
     const char *name;
     const char *flag;
@@ -8,16 +8,17 @@ typedef struct {
     guint by_side[RA_SIDES];
 } StatedValues;
 
-static bool resolve_value(const RaWindowMatch *match, StatedValues claims, guint *resolved,
+/* Sets `resolved` to the stated value. Fails if two sources state different values. */
+static bool resolve_value(const RaWindowMatch *match, StatedValues stated, guint *resolved,
                           GError **error)
 {
-    *resolved = claims.by_user;
-    const char *source = claims.flag;
+    *resolved = stated.by_user;
+    const char *source = stated.flag;
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        guint value = claims.by_side[side];
+        guint value = stated.by_side[side];
         if (value > 0 && *resolved > 0 && value != *resolved)
-            return ra_fail(error, "%s: the %s is %u, and %s has %u", match->captures[side]->path,
-                           claims.name, value, source, *resolved);
+            return ra_fail(error, "%s: the %s is %u, but %s has %u", match->captures[side]->path,
+                           stated.name, value, source, *resolved);
         if (value > 0) {
             *resolved = value;
             source = match->captures[side]->path;
@@ -43,7 +44,7 @@ static bool resolve_layout(RaWindowMatch *match, RaStatedLayout stated, guint *s
         skipped.by_side[side] = manifest->score_from;
     }
     if (match->captures[RA_REFERENCE]->windows.list->len == 1)
-        stride = (StatedValues){0}; /* which decides nothing then */
+        stride = (StatedValues){0}; /* the stride is irrelevant with one window */
     return resolve_value(match, context, &match->context, error) &&
            resolve_value(match, stride, &match->stride, error) &&
            resolve_value(match, vocabulary, &match->vocabulary, error) &&
@@ -58,14 +59,14 @@ static bool check_window_numbers(const RaWindowMatch *match, GError **error)
     const RaCapture *fewer = candidate_has_fewer ? candidate : reference;
     const RaCapture *more = candidate_has_fewer ? reference : candidate;
     if (fewer->windows.list->len < more->windows.list->len)
-        return ra_fail(error, "%s: window %u: is missing, and %s has %u windows", fewer->path,
+        return ra_fail(error, "%s: window %u is missing: %s has %u windows", fewer->path,
                        fewer->windows.list->len, more->path, more->windows.list->len);
     guint numbers[] = {ra_capture_window(reference, 0)->number,
                        ra_capture_window(candidate, 0)->number};
     if (numbers[0] != numbers[1] && reference->manifest->document->child &&
         candidate->manifest->document->child)
-        return ra_fail(error, "%s: is window %u, and %s is window %u", candidate->path, numbers[1],
-                       reference->path, numbers[0]);
+        return ra_fail(error, "%s: this file is window %u, but %s is window %u", candidate->path,
+                       numbers[1], reference->path, numbers[0]);
     return true;
 }
 
@@ -78,11 +79,14 @@ static bool resolve_vocabulary(RaWindowMatch *match, GError **error)
         for (guint i = 0; i < capture->windows.list->len; i++) {
             const RaWindow *window = ra_capture_window(capture, i);
             if (window->width != width)
-                return ra_fail(error, "%s: window %u: has %u columns, and the first window has %u",
+                return ra_fail(error,
+                               "%s: window %u: there are %u columns, but the first window has %u",
                                window->path, window->number, window->width, width);
             if (width < match->vocabulary)
-                return ra_fail(error, "%s: window %u: has %u columns, for a vocabulary of %u",
-                               window->path, window->number, width, match->vocabulary);
+                return ra_fail(
+                    error,
+                    "%s: window %u: there are only %u columns, but the vocabulary has %u tokens",
+                    window->path, window->number, width, match->vocabulary);
         }
         min_width = MIN(min_width, width);
     }
@@ -92,15 +96,16 @@ static bool resolve_vocabulary(RaWindowMatch *match, GError **error)
     return true;
 }
 
-/* Some programs keep the row of the last token, which predicts nothing in the window. */
+/* Programs differ in whether they save a row for the window's last token, which has no target. */
 static bool reaches_end_of_context(const RaWindow *window, guint context)
 {
     guint end = window->first_position + window->rows;
     return end == context || end + 1 == context;
 }
 
-/* Windows of equal size meet row for row, unless their tokens say otherwise. Others must both run
- * to the end of the context, and meet on the positions that they share. */
+/* Windows with the same number of rows are compared row for row, unless their token ids show that
+ * they start at different positions. Otherwise both must reach the end of the context, and only the
+ * positions that they share are compared. */
 static bool find_shared_rows(RaWindowPair *pair, guint context, GError **error)
 {
     const RaWindow *reference = pair->windows[RA_REFERENCE];
@@ -114,9 +119,11 @@ static bool find_shared_rows(RaWindowPair *pair, guint context, GError **error)
     if (context == 0 && reference->tokens && candidate->tokens)
         context = reference->tokens->len;
     if (!reaches_end_of_context(reference, context) || !reaches_end_of_context(candidate, context))
-        return ra_fail(error, "has %u rows from position %u, and %s has %u from position %u",
+        return ra_fail(error,
+                       "there are %u rows from position %u, but %s has %u from position %u%s",
                        candidate->rows, candidate->first_position, reference->path, reference->rows,
-                       reference->first_position);
+                       reference->first_position,
+                       context > 0 ? "" : ". To compare the shared positions, give --context");
     for (RaSide side = 0; side < RA_SIDES; side++)
         pair->first_rows[side] = pair->first_position - pair->windows[side]->first_position;
     pair->rows = MIN(reference->rows - pair->first_rows[RA_REFERENCE],
@@ -129,12 +136,13 @@ static bool pair_rows(RaWindowPair *pair, guint context, guint score_from, GErro
     if (!find_shared_rows(pair, context, error))
         return false;
     if (context > 0 && pair->rows > context)
-        return ra_fail(error, "has %u rows, for a context length of %u", pair->rows, context);
+        return ra_fail(error, "there are %u rows, but the context length is only %u", pair->rows,
+                       context);
     guint skipped = score_from - MIN(score_from, pair->first_position);
     if (skipped >= pair->rows)
-        return ra_fail(error, "has no row to compare from position %u on%s",
+        return ra_fail(error, "there are no rows to compare at or after position %u%s",
                        pair->first_position + skipped,
-                       skipped > 0 ? ", the manifest's score_from" : "");
+                       skipped > 0 ? ", which is the manifest's score_from" : "");
     pair->first_position += skipped;
     pair->rows -= skipped;
     for (RaSide side = 0; side < RA_SIDES; side++)

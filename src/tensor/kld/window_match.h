@@ -1,11 +1,12 @@
-/* Whether two captures belong together, and which of their rows meet. */
+/* Checks that two captures cover the same text, and decides which of their rows are compared. */
 #pragma once
 
 #include "tensor/kld/input/capture.h"
 
 typedef enum { RA_REFERENCE, RA_CANDIDATE, RA_SIDES } RaSide;
 
-/* What the user knows of captures that do not say it themselves. Zero and NULL are "not stated". */
+/* The layout given by the user, for captures that do not record it. 0 and NULL mean "not stated".
+ */
 typedef struct {
     guint context;
     guint stride;
@@ -13,25 +14,26 @@ typedef struct {
     const char *tokens_path;
 } RaStatedLayout;
 
+/* A window of the reference and the same window of the candidate. */
 typedef struct {
     const RaWindow *windows[RA_SIDES];
-    guint first_rows[RA_SIDES];
-    guint rows;
-    guint first_position; /* of the first row that is compared */
-    GArray *tokens;       /* from whichever source has them, or NULL */
+    guint first_rows[RA_SIDES]; /* the first row that is compared, in each window */
+    guint rows;                 /* the number of rows that are compared */
+    guint first_position;       /* of the first row that is compared */
+    GArray *tokens;             /* from whichever source has them, or NULL */
 } RaWindowPair;
 
-/* What shows that the two models saw the same tokens, weakest first. */
+/* How much of the text is known to be the same for both models, from least to most. */
 typedef enum { RA_TOKENS_UNCHECKED, RA_TOKENS_START, RA_TOKENS_ALL } RaTokenEvidence;
 
 typedef struct {
     const RaCapture *captures[RA_SIDES]; /* borrowed */
     GArray *pairs;                       /* RaWindowPair */
-    guint positions;                     /* the rows of all pairs */
+    guint positions;                     /* the total number of rows in all pairs */
     guint context;                       /* 0 if unknown */
-    guint stride;                        /* likewise */
-    guint vocabulary;                    /* the columns that are compared */
-    bool is_vocabulary_stated;           /* otherwise it is the narrower side's width */
+    guint stride;                        /* 0 if unknown */
+    guint vocabulary;                    /* the number of columns that are compared */
+    bool is_vocabulary_stated;           /* if not, `vocabulary` is the narrower side's width */
     RaTokenEvidence evidence;
 } RaWindowMatch;
 
@@ -51,7 +53,7 @@ static inline gint32 ra_pair_target(const RaWindowPair *pair, guint index)
     return ra_tokens_at(pair->tokens, (size_t)pair->first_position + index + 1);
 }
 
-/* The last step of ra_window_match_new(): gives the pairs their tokens, from sources that must
- * agree. */
+/* The last step of ra_window_match_new(): checks that all sources of token ids agree, and sets each
+ * pair's tokens, the evidence and, if still unknown, the stride. */
 bool ra_window_match_assign_tokens(RaWindowMatch *match, const char *tokens_path,
                                    GError **error) RA_MUST_CHECK;

@@ -1,9 +1,13 @@
-/* Token ids can come from either side's files, either manifest, and the user. */
+/* Finds the token ids of each pair of windows. The ids can come from either side's files, either
+ * manifest or the user's token file, and all these sources must agree. */
 #include "tensor/kld/window_match.h"
 
 #include <string.h>
 
-enum { MIN_OVERLAP = 16, MAX_SEARCHED_TOKENS = 1 << 16 /* finding a stride is quadratic */ };
+enum {
+    MIN_OVERLAP = 16,
+    MAX_SEARCHED_TOKENS = 1 << 16 /* inferring the stride takes quadratic time */
+};
 
 typedef struct {
     const char *name;
@@ -23,7 +27,7 @@ static bool check_same_tokens(const RaWindowPair *pair, TokenSource first, Token
         gint32 expected = ra_tokens_at(first.tokens, i);
         gint32 found = ra_tokens_at(second.tokens, i);
         if (found != expected && found != RA_NO_TOKEN && expected != RA_NO_TOKEN)
-            return ra_fail(error, "%s: window %u, row %u: token %u is %d, and %s has %d",
+            return ra_fail(error, "%s: window %u, row %u: token %u is %d, but %s has %d",
                            second.name, reference->number,
                            i - MIN(i, reference->first_position + 1), i, found, first.name,
                            expected);
@@ -46,7 +50,8 @@ static bool check_targets(const RaWindowMatch *match, const RaWindowPair *pair, 
     for (guint i = 0; i < pair->rows; i++)
         if (ra_pair_target(pair, i) >= (gint32)match->vocabulary)
             return ra_fail(error,
-                           "%s: window %u, row %u: the next token is %d, in a vocabulary of %u",
+                           "%s: window %u, row %u: the next token is %d, but the vocabulary has "
+                           "only %u tokens",
                            reference->path, reference->number, pair->first_rows[RA_REFERENCE] + i,
                            ra_pair_target(pair, i), match->vocabulary);
     return true;
@@ -55,7 +60,7 @@ static bool check_targets(const RaWindowMatch *match, const RaWindowPair *pair, 
 static bool assign_pair_tokens(const RaWindowMatch *match, RaWindowPair *pair,
                                TokenSource from_user, GError **error)
 {
-    enum { COMPLETE_SOURCES = 3 };
+    enum { COMPLETE_SOURCES = 3 }; /* a manifest has only the first few tokens */
     const TokenSource sources[] = {
         {pair->windows[RA_REFERENCE]->path, pair->windows[RA_REFERENCE]->tokens},
         {pair->windows[RA_CANDIDATE]->path, pair->windows[RA_CANDIDATE]->tokens},
@@ -76,13 +81,14 @@ static bool assign_pair_tokens(const RaWindowMatch *match, RaWindowPair *pair,
     return check_targets(match, pair, error);
 }
 
-/* How a user's ids fall into windows. */
+/* How the ids in the user's token file divide into windows. */
 typedef struct {
     size_t length;
     size_t step;
 } TokenFileLayout;
 
-/* The ids are each window's in turn, or else the text that the windows slide over. */
+/* A token file holds either the ids of each window in turn, or the continuous text that the windows
+ * were taken from. */
 static bool find_token_file_layout(const RaWindowMatch *match, const GArray *ids,
                                    TokenFileLayout *layout, GError **error)
 {
@@ -96,11 +102,12 @@ static bool find_token_file_layout(const RaWindowMatch *match, const GArray *ids
         return true;
     if (match->stride > 0)
         return ra_fail(error,
-                       "has %u token ids, and needs %zu for each of %zu windows, or a text of %zu",
+                       "found %u token ids, but expected %zu for each of %zu windows, or %zu for "
+                       "the continuous text",
                        ids->len, length, count, text_length);
     return ra_fail(error,
-                   "has %u token ids, and needs %zu for each window, its first included. For "
-                   "another layout, give --context and --stride",
+                   "found %u token ids, but expected %zu for each window, including its first "
+                   "token. For another layout, give --context and --stride",
                    ids->len, length);
 }
 
@@ -136,8 +143,9 @@ static RaTokenEvidence token_evidence(const RaWindowMatch *match)
                                  : RA_TOKENS_UNCHECKED;
 }
 
-/* The shift at which the second window repeats the end of the first, or the first's length if it
- * never does. A window's first token may be BOS, and is not looked at. */
+/* Infers the stride: the shift at which the start of the second window repeats the end of the
+ * first. Returns the first window's length if they do not overlap, and 0 if the ids are missing or
+ * too long to search. A window's first token is ignored, because it may be BOS. */
 static guint find_stride(const GArray *first, const GArray *second)
 {
     if (!first || !second || first->len > MAX_SEARCHED_TOKENS)
@@ -160,7 +168,7 @@ bool ra_window_match_assign_tokens(RaWindowMatch *match, const char *tokens_path
     if (!assign_all_tokens(match, tokens_path, error))
         return false;
     if (hashes[0] && hashes[1] && g_ascii_strcasecmp(hashes[0], hashes[1]) != 0)
-        return ra_fail(error, "%s: token_sha256 is %.64s, and %s has %.64s", candidate->path,
+        return ra_fail(error, "%s: token_sha256 is %.64s, but %s has %.64s", candidate->path,
                        hashes[1], reference->path, hashes[0]);
     match->evidence = token_evidence(match);
     if (match->stride == 0 && match->pairs->len > 1)

@@ -6,7 +6,8 @@
 #include "tensor/kld/input/folder.h"
 #include "tensor/kld/input/logit_file.h"
 
-/* Published references keep their windows here, and their config.env one level up. */
+/* Published reference captures keep their windows in this subfolder, and config.env in its parent.
+ */
 #define PUBLISHED_FOLDER "reference-logits"
 
 enum { MAX_MANIFEST_BYTES = 64 << 20, MAX_CONFIG_BYTES = 1 << 20 };
@@ -15,7 +16,7 @@ static char *read_text(const char *path, uint64_t max_bytes, GError **error)
 {
     g_autoptr(RaFile) file = ra_file_open(path, error);
     if (file && file->size > max_bytes) {
-        ra_fail(error, "is longer than the limit of %s bytes", ra_counted(max_bytes).text);
+        ra_fail(error, "the file is larger than the limit of %s bytes", ra_counted(max_bytes).text);
         return NULL;
     }
     return file ? ra_text_read(path, NULL, error) : NULL;
@@ -54,9 +55,9 @@ static bool check_shape(const RaManifest *manifest, const RaWindow *window, GErr
     RaListedWindow listed = g_array_index(manifest->windows, RaListedWindow, window->number);
     if (listed.rows == 0 || (listed.rows == window->rows && listed.width == window->width))
         return true;
-    return ra_fail(error, "%s: window %u: is %u x %u, and " RA_MANIFEST_NAME " says %u x %u",
-                   window->path, window->number, window->rows, window->width, listed.rows,
-                   listed.width);
+    return ra_fail(
+        error, "%s: window %u: the shape is %u x %u, but " RA_MANIFEST_NAME " lists %u x %u",
+        window->path, window->number, window->rows, window->width, listed.rows, listed.width);
 }
 
 static GPtrArray *list_files(const RaManifest *manifest, const char *folder, GError **error)
@@ -86,18 +87,20 @@ static bool read_folder(RaCapture *capture, const char *folder, GError **error)
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         if (!ra_path_is_taken(path))
-            return ra_fail(error, "%s: window %u: is missing", path, i);
+            return ra_fail(error, "%s: window %u: the file is missing", path, i);
         if (!ra_logit_file_read(path, &capture->windows, error))
             return false;
     }
     guint count = capture->windows.list->len;
     guint stated = capture->manifest->window_count;
     if (stated > 0 && stated != count)
-        return ra_fail(error, "%s: window %u: is %s, and " RA_MANIFEST_NAME " counts %u windows",
-                       folder, MIN(count, stated), count < stated ? "missing" : "there", stated);
+        return ra_fail(
+            error, "%s: window %u is %s: " RA_MANIFEST_NAME " gives %u as the number of windows",
+            folder, MIN(count, stated), count < stated ? "missing" : "unexpected", stated);
     return true;
 }
 
+/* Returns false if the manifest does not cover the file called `name`. */
 static bool find_window_number(const RaManifest *manifest, const char *name, guint *number)
 {
     for (guint i = 0; i < manifest->windows->len; i++) {
@@ -111,7 +114,7 @@ static bool find_window_number(const RaManifest *manifest, const char *name, gui
                        : g_hash_table_contains(manifest->hashes, name);
 }
 
-/* A manifest beside one file counts only if that file is one of its windows. */
+/* A manifest in the same folder applies only if this file is one of the manifest's windows. */
 static bool read_single_file(RaCapture *capture, const char *folder, GError **error)
 {
     if (!ra_logit_file_read(capture->path, &capture->windows, error) ||

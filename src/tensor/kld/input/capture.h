@@ -1,4 +1,5 @@
-/* One model's saved logits: a file or a folder of windows, and what lies beside them. */
+/* A capture is one model's saved logits: a file or folder of windows, with an optional
+ * manifest.json and config.env. */
 #pragma once
 
 #include "tensor/kld/input/manifest.h"
@@ -6,11 +7,11 @@
 typedef struct {
     char *path;
     RaWindowList windows; /* one or more */
-    RaManifest *manifest; /* never NULL: without a file, it states nothing */
+    RaManifest *manifest; /* never NULL; empty if there is no manifest.json */
     cJSON *config;        /* from config.env, or NULL */
 } RaCapture;
 
-/* Reads the headers, and checks them against the manifest. Reads no logits. */
+/* Reads the files' headers and checks them against the manifest. The logits are not read yet. */
 RaCapture *ra_capture_open(const char *path, GError **error) RA_MUST_CHECK;
 void ra_capture_free(RaCapture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaCapture, ra_capture_free)

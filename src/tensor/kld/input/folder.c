@@ -38,15 +38,15 @@ static int compare_numbers(const void *left, const void *right)
 static bool check_sequence(const GPtrArray *names, GError **error)
 {
     if (names->len == 0)
-        return ra_fail(error, "has no window: a file such as logits_0.safetensors, 0.safetensors "
-                              "or logits_0.npy");
+        return ra_fail(error, "found no window files. Expected names such as logits_0.safetensors, "
+                              "0.safetensors or logits_0.npy");
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         if (number_of(name) < i)
-            return ra_fail(error, "window %u: is both %s and %s", i - 1,
+            return ra_fail(error, "window %u has two files: %s and %s", i - 1,
                            (const char *)names->pdata[i - 1], name);
         if (number_of(name) > i)
-            return ra_fail(error, "window %u: is missing, though there is %s", i, name);
+            return ra_fail(error, "window %u is missing: the next file is %s", i, name);
     }
     return true;
 }
@@ -62,7 +62,7 @@ GPtrArray *ra_folder_list_windows(const char *folder, GError **error)
         if (ra_folder_window_number(name, &number))
             g_ptr_array_add(names, g_strdup(name));
         if (names->len > RA_MAX_WINDOWS) {
-            ra_fail(error, "has more windows than the limit of %s",
+            ra_fail(error, "the folder has more than %s windows, which is the limit",
                     ra_number_count(RA_MAX_WINDOWS).text);
             return NULL;
         }

@@ -1,11 +1,12 @@
-/* The files of a folder of windows, where no manifest lists them. */
+/* Finds the window files in a folder by their names, for when no manifest lists them. */
 #pragma once
 
 #include "base/error.h"
 
-/* Whether `name` is like logits_7.safetensors, 7.safetensors or 7.npy, and its number. */
+/* If `name` is like logits_7.safetensors, 7.safetensors or 7.npy, sets `number` and returns true.
+ */
 bool ra_folder_window_number(const char *name, guint *number);
 
-/* The names in order of number, which must run from 0 without a gap. The error does not name the
- * folder. */
+/* Returns the file names in order of window number. The numbers must start at 0 and have no gaps.
+ * The caller adds the folder to any error. */
 GPtrArray *ra_folder_list_windows(const char *folder, GError **error) RA_MUST_CHECK;

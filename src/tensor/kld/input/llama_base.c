@@ -1,5 +1,7 @@
-/* What llama-perplexity --kl-divergence-base writes: a header, every chunk's tokens, and then rows
- * for the second half of each chunk. It has no version or checksum, so the size must be exact. */
+/* Reads a llama.cpp base file, as written by llama-perplexity --kl-divergence-base. It contains a
+ * header, the tokens of every chunk, and then the rows for the second half of each chunk. A chunk
+ * is llama.cpp's word for a window. The format has no version or checksum, so the file size must
+ * match the header exactly. */
 #include "tensor/kld/input/logit_file.h"
 
 #include "tensor/kld/input/tokens.h"
@@ -24,7 +26,7 @@ bool ra_llama_base_read(const RaFile *file, RaWindowList *windows, GError **erro
     if (!ra_file_read(file, 0, &header, sizeof header, error))
         return ra_fail_at(error, "header");
     if (header.context < 3 || header.vocabulary < 1 || header.chunks < 1)
-        return ra_fail(error, "header: no file has n_ctx %d, n_vocab %d and n_chunk %d",
+        return ra_fail(error, "header: invalid sizes: n_ctx %d, n_vocab %d, n_chunk %d",
                        header.context, header.vocabulary, header.chunks);
     guint context = (guint)header.context;
     guint chunks = (guint)header.chunks;
@@ -43,7 +45,7 @@ bool ra_llama_base_read(const RaFile *file, RaWindowList *windows, GError **erro
     const RaWindow *last = windows->list->pdata[windows->list->len - 1];
     uint64_t end = last->offset + last->rows * last->row_bytes;
     if (file->size > end)
-        return ra_fail(error, "%s bytes follow the last row that the header accounts for",
+        return ra_fail(error, "%s unexpected bytes follow the last row",
                        ra_counted(file->size - end).text);
     for (guint i = 0; i < chunks; i++) {
         RaWindow *window = windows->list->pdata[first + i];

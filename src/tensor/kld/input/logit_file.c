@@ -19,7 +19,7 @@ static bool read_file(const char *path, RaWindowList *windows, GError **error)
         {ra_safetensors_recognise, ra_logit_tensors_read},
     };
     if (G_BYTE_ORDER != G_LITTLE_ENDIAN)
-        return ra_fail(error, "reading logits takes a little-endian processor");
+        return ra_fail(error, "reading logits requires a little-endian processor");
     g_autoptr(RaFile) file = ra_file_open(path, error);
     if (!file)
         return false;
@@ -27,8 +27,8 @@ static bool read_file(const char *path, RaWindowList *windows, GError **error)
         if (formats[i].recognise(file))
             return formats[i].read(file, windows, error);
     const char *description = ra_file_stand_in(file);
-    return ra_fail(error, "is %s",
-                   description ? description : "not safetensors, .npy or a base file of llama.cpp");
+    return ra_fail(error, "the file is %s",
+                   description ? description : "not a safetensors, .npy or llama.cpp base file");
 }
 
 bool ra_logit_file_read(const char *path, RaWindowList *windows, GError **error)

@@ -1,4 +1,5 @@
-/* Logits in a safetensors file, under the names that the programs which capture them use. */
+/* Finds the logits and token ids in a safetensors file, by the tensor names that capture tools use.
+ */
 #include "tensor/kld/input/logit_file.h"
 
 #include "tensor/kld/input/tokens.h"
@@ -11,7 +12,7 @@ typedef struct {
     const RaFile *file;
     const RaSafetensors *header;
     RaWindowList *windows;
-    guint first_window; /* of the windows that this file adds */
+    guint first_window; /* the index of the first window that this file adds */
 } Reader;
 
 static const RaTensor *find_numbered(const RaSafetensors *header, guint number)
@@ -28,7 +29,8 @@ static bool add_numbered(const Reader *reader, GError **error)
         count += g_str_has_prefix(g_array_index(tensors, RaTensor, i).name, WINDOW_TENSOR_PREFIX);
     if (count == 0)
         return ra_fail(
-            error, "has no tensor named logits, log_probs, logprobs or " WINDOW_TENSOR_PREFIX "0");
+            error,
+            "there is no tensor named logits, log_probs, logprobs or " WINDOW_TENSOR_PREFIX "0");
     for (guint number = 0; number < count; number++) {
         const RaTensor *tensor = find_numbered(reader->header, number);
         if (!tensor)
@@ -58,12 +60,12 @@ static GArray *read_ids(const Reader *reader, const RaTensor *tensor, GError **e
 
 static bool fail_id_count(const RaWindow *window, const RaTensor *ids, GError **error)
 {
-    return ra_fail(error,
-                   "window %u: has %u rows, which the %" PRIu64 " ids of tensor %s do not fit",
+    return ra_fail(error, "window %u: its %u rows do not match the %" PRIu64 " ids in tensor %s",
                    window->number, window->rows, ids->elements, ids->name);
 }
 
-/* Shares the ids out evenly. Targets are the tokens from the second on. */
+/* Divides the ids equally among the file's windows. If they `are_targets`, each window's ids start
+ * at its second token. */
 static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_targets,
                        GError **error)
 {
@@ -86,7 +88,7 @@ static bool add_tokens(const Reader *reader, const RaTensor *tensor, bool are_ta
     return true;
 }
 
-/* A capture of decoding has a row for each token that was generated after the prompt. */
+/* A capture of text generation has one row for each token generated after the prompt. */
 static bool add_decoded_tokens(const Reader *reader, const RaTensor *prompt,
                                const RaTensor *generated, GError **error)
 {

@@ -50,7 +50,7 @@ static bool read_window(RaManifest *manifest, const cJSON *entry, guint number, 
         !ra_json_read_text(entry, "path", &path, error))
         return false;
     if (!path)
-        return ra_fail(error, "has no path");
+        return ra_fail(error, "the path is missing");
     RaListedWindow *listed = &g_array_index(manifest->windows, RaListedWindow, number);
     if (listed->name)
         return ra_fail(error, "window %u is listed twice", number);
@@ -105,13 +105,15 @@ static void remove_nulls(cJSON *object)
     }
 }
 
-/* A record names each value by its path, and its names have a limit. */
+/* The manifest is copied into the run record. There each value is named by its path, and names have
+ * a maximum length. */
 static bool check_key_limits(const cJSON *node, int depth, GError **error)
 {
     enum { MAX_DEPTH = 12, MAX_KEY_BYTES = 256 };
     if (depth > MAX_DEPTH || (node->string && strlen(node->string) > MAX_KEY_BYTES))
-        return ra_fail(error, "is past the limit of %d levels, or of %d bytes in a key", MAX_DEPTH,
-                       MAX_KEY_BYTES);
+        return ra_fail(
+            error, "the JSON exceeds the limit of %d levels of nesting, or of %d bytes in a key",
+            MAX_DEPTH, MAX_KEY_BYTES);
     for (const cJSON *member = node->child; member; member = member->next)
         if (!check_key_limits(member, depth + 1, error))
             return false;
@@ -127,7 +129,7 @@ static bool read_document(RaManifest *manifest, GError **error)
         return false;
     remove_nulls(document);
     if (g_strcmp0(ra_json_get_string(document, "storage"), "hidden") == 0)
-        return ra_fail(error, "storage: the folder holds hidden states, where logits are needed");
+        return ra_fail(error, "storage: the folder contains hidden states, but kld needs logits");
     manifest->model = ra_json_get_string(document, "model");
     if (!manifest->model)
         manifest->model = ra_json_get_string(document, "reference_model");

@@ -7,7 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Processors do not prefetch from a page until it has been faulted in. */
+/* MAP_POPULATE is an optimisation: processors cannot prefetch from a page until it is faulted in.
+ */
 #ifndef MAP_POPULATE
 #define MAP_POPULATE 0
 #endif
@@ -29,12 +30,12 @@ void ra_mapping_close(RaFileMapping *mapping)
     *mapping = (RaFileMapping){0};
 }
 
-static _Thread_local sigjmp_buf *volatile fault_handler_target;
+static _Thread_local sigjmp_buf *volatile recovery_point;
 
-static void on_fault(int number)
+static void on_sigbus(int number)
 {
-    if (fault_handler_target)
-        siglongjmp(*fault_handler_target, 1);
+    if (recovery_point)
+        siglongjmp(*recovery_point, 1);
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
@@ -43,17 +44,17 @@ bool ra_mapping_guard(void (*work)(void *data), void *data)
 {
     static gsize is_installed;
     if (g_once_init_enter(&is_installed)) {
-        sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_NODEFER},
+        sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_sigbus, .sa_flags = SA_NODEFER},
                   NULL);
         g_once_init_leave(&is_installed, 1);
     }
     sigjmp_buf target;
     if (sigsetjmp(target, 0) != 0) {
-        fault_handler_target = NULL;
+        recovery_point = NULL;
         return false;
     }
-    fault_handler_target = &target;
+    recovery_point = &target;
     work(data);
-    fault_handler_target = NULL;
+    recovery_point = NULL;
     return true;
 }

@@ -9,7 +9,8 @@ bool ra_npy_recognise(const RaFile *file)
     return ra_file_has_at(file, 0, MAGIC);
 }
 
-/* The text of a Python dictionary. */
+/* Returns the header, which is the text of a Python dictionary. Sets `end` to where the data
+ * starts. */
 static char *read_dictionary(const RaFile *file, uint64_t *end, GError **error)
 {
     uint8_t start[MAGIC_BYTES + 2 + 4];
@@ -23,15 +24,16 @@ static char *read_dictionary(const RaFile *file, uint64_t *end, GError **error)
     size_t length_bytes = version == 1 ? 2 : 4;
     uint64_t length = ra_little_endian(start + MAGIC_BYTES + 2, length_bytes);
     if (length > MAX_HEADER_BYTES) {
-        ra_fail(error, "claims %s bytes, and the limit is %s", ra_counted(length).text,
-                ra_counted(MAX_HEADER_BYTES).text);
+        ra_fail(error, "the stated length is %s bytes, but the limit is %s",
+                ra_counted(length).text, ra_counted(MAX_HEADER_BYTES).text);
         return NULL;
     }
     *end = MAGIC_BYTES + 2 + length_bytes + length;
     return ra_file_read_new(file, *end - length, length, error);
 }
 
-/* What the one group of `pattern` matches in the value of `key`, which must be there once. */
+/* Returns what the capture group in `pattern` matches in the value of `key`. Returns NULL unless
+ * there is exactly one match. */
 static char *find_value(const char *dictionary, const char *key, const char *pattern)
 {
     g_autofree char *entry_pattern = g_strdup_printf("['\"]%s['\"] *: *%s", key, pattern);
@@ -75,11 +77,11 @@ static bool read_shape(const char *tuple, RaTensor *tensor, GError **error)
         if (!*g_strstrip(*text) && !text[1])
             break;
         if (tensor->rank == RA_MAX_RANK)
-            return ra_fail(error, "shape: has more than %d dimensions", RA_MAX_RANK);
+            return ra_fail(error, "shape: there are more than %d dimensions", RA_MAX_RANK);
         guint64 size = 0;
         if (!g_ascii_string_to_unsigned(*text, 10, 0, G_MAXUINT64, &size, NULL) ||
             !g_uint64_checked_mul(&bytes, bytes, size))
-            return ra_fail(error, "shape: no file could hold (%.80s)", tuple);
+            return ra_fail(error, "shape: (%.80s) is not a possible size", tuple);
         tensor->shape[tensor->rank++] = size;
         tensor->elements *= size;
     }
@@ -97,8 +99,8 @@ static bool read_fields(const char *dictionary, RaTensor *tensor, GError **error
     if (!order)
         return ra_fail(error, "fortran_order: expected True or False");
     if (g_str_equal(order, "True") && tensor->rank > 1)
-        return ra_fail(error,
-                       "the array is in Fortran order. Save numpy.ascontiguousarray() of it");
+        return ra_fail(error, "the array is in Fortran order. Convert it with "
+                              "numpy.ascontiguousarray() and save it again");
     return true;
 }
 
@@ -114,7 +116,8 @@ RaNpy *ra_npy_read_header(const RaFile *file, GError **error)
     }
     uint64_t data_bytes = file->size - tensor->offset;
     if (data_bytes > tensor->bytes) {
-        ra_fail(error, "%s bytes follow the array", ra_counted(data_bytes - tensor->bytes).text);
+        ra_fail(error, "%s unexpected bytes follow the array",
+                ra_counted(data_bytes - tensor->bytes).text);
         return NULL;
     }
     return g_steal_pointer(&npy);

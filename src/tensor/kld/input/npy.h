@@ -1,4 +1,4 @@
-/* The header of a NumPy .npy file. */
+/* Reads the header of a NumPy .npy file. */
 #pragma once
 
 #include "tensor/safetensors.h"
@@ -10,6 +10,7 @@ typedef struct {
 
 bool ra_npy_recognise(const RaFile *file);
 
-/* Takes little-endian numbers in C order. Fails if the file is longer than its array, but leaves a
- * short one to the caller, who can say more about where it ends. The caller frees the result. */
+/* Accepts little-endian numbers in C order. Fails if the file is longer than its array. A file that
+ * is too short is left for the caller to report, since the caller can name the missing row. The
+ * caller frees the result. */
 RaNpy *ra_npy_read_header(const RaFile *file, GError **error) RA_MUST_CHECK;

@@ -5,13 +5,13 @@
 
 #include <math.h>
 
-/* llama.cpp scores just under half of its tokens. */
+/* There can be more tokens than rows: llama.cpp saves rows for just under half of its tokens. */
 #define MAX_TOKENS (3.0 * RA_MAX_POSITIONS)
 
 static bool append_id(GArray *tokens, double id, GError **error)
 {
     if (!(id >= 0 && id < RA_MAX_VOCABULARY) || id != floor(id))
-        return ra_fail(error, "entry %u is not a token id: a whole number from 0 to %s",
+        return ra_fail(error, "entry %u is not a token id: expected a whole number from 0 to %s",
                        tokens->len, ra_counted(RA_MAX_VOCABULARY - 1).text);
     g_array_append_vals(tokens, &(gint32){(gint32)id}, 1);
     return true;
@@ -21,7 +21,7 @@ GArray *ra_tokens_read_tensor(const RaFile *file, const RaTensor *tensor, GError
 {
     const char *type = ra_dtype_name(tensor->dtype);
     if (*type != 'I' && *type != 'U') {
-        ra_fail(error, "token ids must be integers, and these are %s", type);
+        ra_fail(error, "token ids must be integers, but these are %s", type);
         return NULL;
     }
     if (!ra_kld_check_limit((double)tensor->elements, MAX_TOKENS, "token ids", error))
@@ -66,7 +66,7 @@ static GArray *read_safetensors(const RaFile *file, GError **error)
         return NULL;
     const RaTensor *tensor = ra_tokens_find(header);
     if (!tensor) {
-        ra_fail(error, "has no tensor named token_ids, input_ids or tokens");
+        ra_fail(error, "there is no tensor named token_ids, input_ids or tokens");
         return NULL;
     }
     return ra_tokens_read_tensor(file, tensor, error);

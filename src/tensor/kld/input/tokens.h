@@ -1,4 +1,4 @@
-/* Lists of token ids, as arrays of gint32. */
+/* Reads lists of token ids. Each list is a GArray of gint32. */
 #pragma once
 
 #include "base/json/json.h"
@@ -10,15 +10,16 @@ GArray *ra_tokens_read_tensor(const RaFile *file, const RaTensor *tensor,
 
 GArray *ra_tokens_read_list(const cJSON *list, GError **error) RA_MUST_CHECK;
 
-/* The tensor that holds a window's own ids, or NULL. */
+/* Returns the tensor that holds the token ids, or NULL. */
 const RaTensor *ra_tokens_find(const RaSafetensors *header);
 
-/* Reads a .npy or safetensors file, or a JSON list. The error does not name the file. */
+/* Reads a .npy file, a safetensors file or a JSON list. The caller adds the path to any error. */
 GArray *ra_tokens_read_file(const char *path, GError **error) RA_MUST_CHECK;
 
 GArray *ra_tokens_slice(const GArray *tokens, size_t start, size_t count);
 
-/* The id at `position`, or RA_NO_TOKEN, also past the end and when `tokens` is NULL. */
+/* Returns the id at `position`, or RA_NO_TOKEN if it is unknown, out of range, or `tokens` is NULL.
+ */
 static inline gint32 ra_tokens_at(const GArray *tokens, size_t position)
 {
     return tokens && position < tokens->len ? g_array_index(tokens, gint32, position) : RA_NO_TOKEN;

@@ -24,11 +24,11 @@ void ra_window_list_clear(RaWindowList *windows)
 bool ra_kld_check_limit(double count, double limit, const char *unit, GError **error)
 {
     return count <= limit ||
-           ra_fail(error, "%s %s is past the limit of %s", ra_number_count(count).text, unit,
+           ra_fail(error, "there are %s %s, but the limit is %s", ra_number_count(count).text, unit,
                    ra_number_count(limit).text);
 }
 
-/* Within these limits, no size overflows. */
+/* These limits also ensure that no size calculation overflows. */
 static bool check_limits(const RaWindowList *windows, RaWindowLayout layout, GError **error)
 {
     double positions = windows->positions + (double)layout.count * (double)layout.rows;
@@ -49,7 +49,7 @@ bool ra_window_list_add(RaWindowList *windows, const RaFile *file, RaWindowLayou
                         GError **error)
 {
     if (layout.count == 0 || layout.rows == 0 || layout.width == 0)
-        return ra_fail(error, "holds no logits");
+        return ra_fail(error, "the file contains no logits");
     if (!check_limits(windows, layout, error))
         return false;
     uint64_t row_bytes = row_bytes_of(layout);
@@ -81,13 +81,13 @@ bool ra_window_list_add_tensor(RaWindowList *windows, const RaFile *file, const 
     RaDtype dtype = tensor->dtype;
     if (dtype != RA_DTYPE_F64 && dtype != RA_DTYPE_F32 && dtype != RA_DTYPE_F16 &&
         dtype != RA_DTYPE_BF16)
-        return ra_fail(error, "logits must be F64, F32, F16 or BF16, and these are %s",
+        return ra_fail(error, "logits must be F64, F32, F16 or BF16, but these are %s",
                        ra_dtype_name(dtype));
     guint rank = tensor->rank;
     if (rank < 1 || rank > 3)
         return ra_fail(error,
                        "logits must be shaped [rows, vocabulary] or [windows, rows, vocabulary], "
-                       "and these have %u dimensions",
+                       "but these have %u dimensions",
                        rank);
     RaWindowLayout layout = {
         .dtype = dtype,

@@ -1,4 +1,5 @@
-/* A window of saved logits: a row for each position of some text, a column for each token. */
+/* A window is a piece of text that a model processed in one pass. Its saved logits have one row for
+ * each position and one column for each token of the vocabulary. */
 #pragma once
 
 #include "tensor/safetensors.h"
@@ -7,13 +8,15 @@
 #define RA_MAX_POSITIONS 50000000 /* in all windows together */
 #define RA_MAX_VOCABULARY 16777216
 
-/* Fails, as in "200,000 windows is past the limit of 100,000". */
+/* Fails if `count` exceeds `limit`. `unit` is a plural noun for the error, such as "windows". */
 bool ra_kld_check_limit(double count, double limit, const char *unit, GError **error) RA_MUST_CHECK;
 
-/* Stands in a list of token ids for one that the file does not give. */
+/* The placeholder for a token id that the file does not give. */
 #define RA_NO_TOKEN (-1)
 
-/* A row of llama.cpp's starts with two floats: log-probability = scale * code + floor. */
+/* A llama.cpp base file stores each log-probability as a 16-bit integer, called a code. Each row
+ * starts with these two floats, and log-probability = scale * code + floor. Log-probabilities below
+ * the floor are clamped: they are stored as the floor. */
 typedef struct {
     float scale;
     float floor;
@@ -21,13 +24,13 @@ typedef struct {
 
 typedef struct {
     char *path;
-    guint number;  /* as the user knows it */
-    RaDtype dtype; /* a float, or U16 for llama.cpp's codes */
+    guint number;  /* the number shown in messages and reports */
+    RaDtype dtype; /* a float type, or U16 in a llama.cpp base file */
     guint rows;
     guint width;
     uint64_t offset; /* of the first row */
     uint64_t row_bytes;
-    guint first_position; /* row r has seen the tokens up to first_position + r */
+    guint first_position; /* row r is the output for the token at first_position + r */
     GArray *tokens;       /* gint32 for each position, or NULL */
 } RaWindow;
 
@@ -38,13 +41,14 @@ static inline bool ra_window_is_llama_base(const RaWindow *window)
 
 typedef struct {
     GPtrArray *list; /* RaWindow */
-    guint positions;
+    guint positions; /* the total number of rows */
 } RaWindowList;
 
 RaWindowList ra_window_list_new(void);
 void ra_window_list_clear(RaWindowList *windows);
 
-/* How windows of one size lie in a file, one after another. Nothing in it is trusted. */
+/* Describes equal-sized windows stored consecutively in a file. The values come from the file, and
+ * have not been validated. */
 typedef struct {
     RaDtype dtype;
     uint64_t count;
@@ -53,10 +57,11 @@ typedef struct {
     uint64_t offset;
 } RaWindowLayout;
 
-/* Appends the windows, without tokens. Fails past the limits, and if a row is not in the file. */
+/* Appends the windows, without token ids. Fails if they exceed a limit or the file is too short. */
 bool ra_window_list_add(RaWindowList *windows, const RaFile *file, RaWindowLayout layout,
                         GError **error) RA_MUST_CHECK;
 
-/* The same for a tensor of floats shaped [windows, rows, width], [rows, width] or [width]. */
+/* Appends the windows in a tensor of floats shaped [windows, rows, width], [rows, width] or
+ * [width]. */
 bool ra_window_list_add_tensor(RaWindowList *windows, const RaFile *file, const RaTensor *tensor,
                                GError **error) RA_MUST_CHECK;

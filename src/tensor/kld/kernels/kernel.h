@@ -1,6 +1,8 @@
-/* The loops over logits. Every vector kernel works in 16 lanes and adds in the same order, so all
- * give the same bits; the plain one works in doubles, and is what they are tested against.
- * Nothing here or in part.h uses GLib, so that a cross-compiler alone can build the test. */
+/* The inner loops over logits. A kernel is one implementation of them. Every vector kernel uses 16
+ * lanes and adds in the same order, so they all give identical results. The plain kernel uses
+ * doubles, and the vector kernels are tested against it.
+ *
+ * This folder does not use GLib, so its test can be built with only a cross-compiler. */
 #pragma once
 
 #include "tensor/processor.h"
@@ -8,26 +10,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The vector kernels take only multiples of this many entries. */
+/* The vector kernels need the number of entries to be a multiple of this. */
 #define RA_KLD_LANES 16
 
-/* The most entries in a block. */
+/* The maximum number of entries in a block. */
 #define RA_KLD_MAX_BLOCK 16384
 
-/* How far a logit may lie from its origin in moments(), so that every exponential fits a float. */
+/* In moments(), a logit may be at most this far below its shift, so that exp() fits in a float. */
 #define RA_KLD_EXP_RANGE 76.0F
 
-/* llama.cpp leaves out the tokens whose log-probability under the reference is not above this. */
+/* llama.cpp's divergence includes only tokens whose reference log-probability is above this. */
 #define RA_KLD_CUTOFF (-16.0F)
 
-/* The same stretch of a row, from the reference and from the candidate. */
+/* A block: the same range of columns from a row of the reference and a row of the candidate. */
 typedef struct {
     const float *reference;
     const float *candidate;
     size_t count;
 } RaKldBlock;
 
-/* What is subtracted from each side's logits. */
+/* The constant that is subtracted from each side's logits before exp(). */
 typedef struct {
     float reference;
     float candidate;
@@ -38,36 +40,38 @@ typedef struct {
     float highest;
 } RaKldBounds;
 
-/* Fletcher's, modulo 2^32, of the bits of some floats. */
+/* Fletcher's checksum, modulo 2^32, over the bit patterns of floats. */
 typedef struct {
     uint32_t sum;
     uint32_t sum_of_sums;
 } RaKldChecksum;
 
-/* The bounds mean nothing if there is a NaN. */
+/* The bounds are undefined if the block contains a NaN. */
 typedef struct {
     RaKldBounds reference;
     RaKldBounds candidate;
     RaKldChecksum checksum; /* of the reference */
 } RaKldBlockStats;
 
-/* With x and y the two sides less their origins, w = exp(x) and d = y - x. A NaN spreads to `gap`.
- */
+/* Let x and y be the shifted logits of the reference and the candidate, w = exp(x) and d = y - x. A
+ * NaN in either side makes `difference` NaN. */
 typedef struct {
     double weight;     /* the sum of w */
-    double difference; /* of w d */
-    double excess;     /* of w (exp(d) - 1 - d), which no term cancels */
+    double difference; /* the sum of w d */
+    double excess;     /* the sum of w (exp(d) - 1 - d), whose terms are never negative */
 } RaKldMoments;
 
-/* With x and y as log-probabilities, over the entries whose x is above the cutoff. */
+/* The sums for llama.cpp's formula. x and y are the log-probabilities of the reference and the
+ * candidate, and only entries with x > RA_KLD_CUTOFF are included. */
 typedef struct {
     double divergence;     /* the sum of exp(x) (x - y) */
-    double reference_mass; /* of exp(x) */
-    double candidate_mass; /* of exp(y) */
-    double clamped_mass;   /* of exp(x), where the candidate is at its floor */
+    double reference_mass; /* the sum of exp(x) */
+    double candidate_mass; /* the sum of exp(y) */
+    double clamped_mass;   /* the sum of exp(x) where y <= candidate_floor */
 } RaKldTruncatedSums;
 
 typedef struct {
+    /* These three convert stored values to floats. */
     void (*widen_f16)(const uint16_t *bits, float *out, size_t count);
     void (*widen_bf16)(const uint16_t *bits, float *out, size_t count);
     void (*widen_codes)(const uint16_t *codes, float scale, float floor, float *out, size_t count);
@@ -84,5 +88,5 @@ extern const RaKldKernel ra_kld_neon;
 extern const RaKldKernel ra_kld_avx2;
 extern const RaKldKernel ra_kld_avx512;
 
-/* NULL unless this processor can run it. */
+/* Returns NULL if this processor cannot run the kernel. */
 const RaKldKernel *ra_kld_kernel(RaVectors vectors);

@@ -1,3 +1,4 @@
+/* The AVX2 kernel: the operations that kernel_vector.h needs, in AVX2 instructions. */
 #include "tensor/kld/kernels/kernel.h"
 
 #if defined(__x86_64__)

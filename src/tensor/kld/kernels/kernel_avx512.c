@@ -1,3 +1,4 @@
+/* The AVX-512 kernel: the operations that kernel_vector.h needs, in AVX-512 instructions. */
 #include "tensor/kld/kernels/kernel.h"
 
 #if defined(__x86_64__)

@@ -1,3 +1,4 @@
+/* The NEON kernel: the operations that kernel_vector.h needs, in NEON instructions. */
 #include "tensor/kld/kernels/kernel.h"
 
 #if defined(__aarch64__)

@@ -1,10 +1,12 @@
-/* The one source of the vector kernels. The file that includes this first defines
- *   WIDTH    the floats in a register
- *   TARGET   the attribute that enables its instructions
- *   KERNEL   the name of its table
- *   Floats   its register type
- * and the four operations that C's vector extension lacks: fused(a, b, c) = a b + c, larger(),
- * smaller() and load_f16(). */
+/* The shared source of the vector kernels. Before including it, a file must define:
+ *
+ *   WIDTH    the number of floats in a register
+ *   TARGET   the function attribute that enables the instruction set
+ *   KERNEL   the name for the RaKldKernel that this file defines
+ *   Floats   the register type
+ *
+ * and four operations that GCC's vector extension lacks: multiply_add(a, b, c), which is a fused a
+ * * b + c, vector_max(), vector_min() and load_f16(). */
 #pragma once
 
 #include "tensor/kld/kernels/kernel.h"
@@ -20,8 +22,8 @@ typedef uint16_t Shorts __attribute__((vector_size(2 * WIDTH)));
 
 enum {
     REGISTERS = RA_KLD_LANES / WIDTH,
-    /* A float sum loses what is below 2^-24 of it, so a lane adds only 16 terms before its sum
-     * moves to a double. */
+    /* A float sum drops terms smaller than 2^-24 of itself. So the entries are summed in segments
+       of 16 per lane, and the sum of each segment is added to a double. */
     SEGMENT = 16 * RA_KLD_LANES,
 };
 
@@ -37,9 +39,9 @@ INLINE Floats load(const float *values)
     return loaded;
 }
 
-/* In a mapped file the next block follows this one, and can arrive from memory while this one is
- * summed: a quarter during survey() and the rest during moments(), in step with the time that they
- * take. Elsewhere the addresses are a wrong guess, which does no harm. */
+/* In a mapped file the next block directly follows this one, so it can be prefetched while this one
+ * is summed. block_stats() prefetches a quarter and moments() the rest, in proportion to their
+ * running times. If the block is not mapped, the prefetch is useless but harmless. */
 INLINE void prefetch_next_block(RaKldBlock block, size_t index)
 {
     size_t distance = (block.count + index) * sizeof(float);
@@ -72,16 +74,15 @@ INLINE bool is_any(Words conditions)
     return any != 0;
 }
 
-/* x = k ln 2 + r, with k whole and |r| <= ln(2) / 2. */
+/* Range reduction for exp(): x = k ln 2 + r, where k is an integer and |r| <= ln(2) / 2. */
 typedef struct {
-    Words exponent; /* k, in the place of a float's exponent */
+    Words exponent; /* k, shifted into the exponent bits of a float */
     Floats r;
 } Reduced;
 
 INLINE Reduced reduce(Floats x)
 {
-    const Floats rounding_constant =
-        broadcast(0x1.8p23F); /* adding this leaves k in the lowest bits */
+    const Floats rounding_constant = broadcast(0x1.8p23F); /* adding it leaves k in the low bits */
     Floats rounded = multiply_add(x, broadcast(1.44269504F), rounding_constant);
     return (Reduced){(Words)rounded << 23,
                      multiply_add(rounded - rounding_constant, broadcast(-0.693147181F), x)};

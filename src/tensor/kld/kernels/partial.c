@@ -6,7 +6,7 @@ const RaKldPartial ra_kld_empty_partial = {-INFINITY, -INFINITY, 0};
 
 static const RaKldPartial not_a_number = {NAN, NAN, NAN};
 
-/* Two masses as their sum and their shares of it, all as logarithms. */
+/* The sum of two terms and each term's share of that sum, all as logarithms. */
 typedef struct {
     double sum;
     double shares[2];
@@ -37,7 +37,7 @@ RaKldPartial ra_kld_partial_merge(RaKldPartial left, RaKldPartial right)
     return (RaKldPartial){reference.sum, candidate.sum, fmax(divergence, 0)};
 }
 
-/* The textbook formula, in doubles, for any logits at all. */
+/* The textbook formula, in doubles. It is slow, but accepts any logits. */
 static RaKldPartial measure_directly(RaKldBlock block)
 {
     RaKldBlockStats stats = ra_kld_plain.block_stats(block);
@@ -64,8 +64,9 @@ static RaKldPartial measure_directly(RaKldBlock block)
                           stats.candidate.highest + log(candidate_sum), fmax(divergence, 0)};
 }
 
-/* The divergence is log1p(E[d] + E[excess]) - E[d], which cancels when the gaps d share an offset.
- * Then the candidate's origin moves by that offset, and the block is summed again. */
+/* The divergence is log1p(E[d] + E[excess]) - E[d], with d as in RaKldMoments. This subtraction
+ * loses precision when all d share a large offset. In that case the offset is added to the
+ * candidate's shift, and the block is summed again. */
 static RaKldPartial measure_with_kernel(const RaKldKernel *kernel, RaKldBlock block,
                                         RaKldShifts shifts)
 {
@@ -94,7 +95,8 @@ static RaKldBlock slice(RaKldBlock block, size_t start, size_t end)
     return (RaKldBlock){block.reference + start, block.candidate + start, end - start};
 }
 
-/* The first `near` entries are within the kernel's reach. */
+/* The first `in_range` entries are within RA_KLD_EXP_RANGE of their shifts, so the kernel can
+ * process them. The other entries take the slow path. */
 static RaKldPartial measure_partitioned(const RaKldKernel *kernel, RaKldBlock block,
                                         size_t in_range, RaKldShifts shifts)
 {

@@ -1,26 +1,27 @@
-/* The divergence over a part of the vocabulary. Parts join by the chain rule, in which no term is
- * negative, so a row can be read a block at a time and each block is seen only once. */
+/* The KL divergence over a subset of the vocabulary. Partial results are merged with the chain rule
+ * for KL divergence, whose terms are never negative. This lets a row be measured in a single pass,
+ * one block at a time. */
 #pragma once
 
 #include "tensor/kld/kernels/kernel.h"
 
 typedef struct {
-    double reference_log_sum; /* the log of the sum of exp(logit); -INFINITY if all are masked */
+    double reference_log_sum; /* log(sum(exp(logit))); -INFINITY if every logit is -inf */
     double candidate_log_sum;
-    double divergence; /* between the two sides, each normalised over this part alone */
+    double divergence; /* with each side normalised over this subset only */
 } RaKldPartial;
 
 extern const RaKldPartial ra_kld_empty_partial;
 
 RaKldPartial ra_kld_partial_merge(RaKldPartial left, RaKldPartial right);
 
-/* Room to sort a block's entries. */
+/* Buffers for reordering a block's entries. */
 typedef struct {
     float reference[RA_KLD_MAX_BLOCK];
     float candidate[RA_KLD_MAX_BLOCK];
 } RaKldScratch;
 
-/* `survey` is the kernel's, of this block. The divergence is NaN if a logit is NaN or +inf, and
- * infinite if the candidate masks a token that the reference does not. */
+/* `stats` must be the kernel's block_stats() for this block. The divergence is NaN if a logit is
+ * NaN or +inf. It is infinite if a logit is -inf in the candidate but not in the reference. */
 RaKldPartial ra_kld_partial_measure(const RaKldKernel *kernel, RaKldBlock block,
                                     RaKldBlockStats stats, RaKldScratch *scratch);
