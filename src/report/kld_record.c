@@ -1,12 +1,12 @@
-/* The names are those that llama-perplexity's log is read into, so that the two line up. */
-#include "report/kld_report.h"
+#include "report/kld_record.h"
 
 #include "base/json/print.h"
+#include "finding/message.h"
 #include "formats/record/record.h"
 
 #include <math.h>
 
-static void add_count(cJSON *object, const char *key, guint count)
+static void add_count_if_known(cJSON *object, const char *key, guint count)
 {
     if (count > 0)
         cJSON_AddNumberToObject(object, key, count);
@@ -21,16 +21,16 @@ static cJSON *write_provenance(const RaCapture *capture)
     return provenance;
 }
 
-/* Runs that differ in any of this are incomparable. */
+/* Runs whose workloads differ in any member are incomparable. */
 static cJSON *write_workload(const RaKld *kld)
 {
     const RaWindowMatch *match = kld->match;
     cJSON *workload = cJSON_CreateObject();
-    add_count(workload, "kld_chunks", match->pairs->len);
-    add_count(workload, "kld_ctx", match->context);
-    add_count(workload, "kld_stride", match->stride);
-    add_count(workload, "kld_positions", match->positions);
-    add_count(workload, "kld_vocab", match->vocabulary);
+    add_count_if_known(workload, "kld_chunks", match->pairs->len);
+    add_count_if_known(workload, "kld_ctx", match->context);
+    add_count_if_known(workload, "kld_stride", match->stride);
+    add_count_if_known(workload, "kld_positions", match->positions);
+    add_count_if_known(workload, "kld_vocab", match->vocabulary);
     cJSON_AddStringToObject(workload, "kld_sum",
                             kld->summary.has_llama_base ? "llama.cpp" : "exact");
     if (kld->summary.targets > 0)
@@ -62,8 +62,9 @@ static Result quantile_result(const RaKldSummary *summary, RaQuantileIndex index
         ra_quantiles[index].key, {summary->quantiles[index], NAN, 0}, {.kind = RA_KIND_DIVERGENCE}};
 }
 
-/* Only what is worth a gate: a change in a low percentile, or in a signed mean, is no regression.
- */
+/* The results are the quantities that a gate should judge. Low percentiles and signed means go
+ * under "details", because a change in them is not a regression. The names match those of an
+ * imported llama-perplexity log, so that the two can be compared. */
 static void add_results(cJSON *record, const RaKldSummary *summary)
 {
     const Result results[] = {
@@ -129,16 +130,30 @@ static cJSON *write_worst(const RaKldSummary *summary)
     return list;
 }
 
-static cJSON *write_clamp(const RaLlamaBiasSummary *clamp)
+static cJSON *write_llama_bias(const RaLlamaBiasSummary *bias)
 {
     cJSON *object = cJSON_CreateObject();
-    cJSON_AddNumberToObject(object, "range", clamp->code_range);
-    cJSON_AddNumberToObject(object, "mass_left_out", clamp->means.mass_left_out);
-    cJSON_AddNumberToObject(object, "mass_clamped", clamp->means.mass_clamped);
-    cJSON_AddNumberToObject(object, "mean_lower_bound", clamp->means.lower_bound);
-    cJSON_AddNumberToObject(object, "reference_targets", clamp->clamped_targets[RA_REFERENCE]);
-    cJSON_AddNumberToObject(object, "candidate_targets", clamp->clamped_targets[RA_CANDIDATE]);
+    cJSON_AddNumberToObject(object, "range", bias->code_range);
+    cJSON_AddNumberToObject(object, "mass_left_out", bias->means.mass_left_out);
+    cJSON_AddNumberToObject(object, "mass_clamped", bias->means.mass_clamped);
+    cJSON_AddNumberToObject(object, "mean_lower_bound", bias->means.lower_bound);
+    cJSON_AddNumberToObject(object, "reference_targets", bias->clamped_targets[RA_REFERENCE]);
+    cJSON_AddNumberToObject(object, "candidate_targets", bias->clamped_targets[RA_CANDIDATE]);
     return object;
+}
+
+static void add_notes(cJSON *details, const GPtrArray *findings)
+{
+    cJSON *notes = cJSON_AddArrayToObject(details, "notes");
+    cJSON *codes = cJSON_AddArrayToObject(details, "note_codes");
+    for (guint i = 0; i < findings->len; i++) {
+        const RaFinding *finding = findings->pdata[i];
+        g_autofree char *message = ra_finding_message(finding);
+        g_autofree char *advice = ra_finding_advice(finding);
+        g_autofree char *note = g_strjoin(" ", message, advice, NULL);
+        cJSON_AddItemToArray(notes, cJSON_CreateString(note));
+        cJSON_AddItemToArray(codes, cJSON_CreateString(ra_finding_json_code(finding->code)));
+    }
 }
 
 static cJSON *write_details(const RaKld *kld)
@@ -157,13 +172,10 @@ static cJSON *write_details(const RaKld *kld)
     ra_json_add_filled(details, "delta_p_percentiles", write_quantiles(summary->delta_p_quantiles));
     cJSON_AddItemToObject(details, "worst", write_worst(summary));
     if (summary->has_llama_base)
-        cJSON_AddItemToObject(details, "clamp", write_clamp(&summary->bias));
+        cJSON_AddItemToObject(details, "clamp", write_llama_bias(&summary->bias));
     cJSON_AddStringToObject(details, "tokens_checked", evidence_words[kld->match->evidence]);
     cJSON_AddNumberToObject(details, "hashes_checked", kld->hashes_checked);
-    g_autoptr(GPtrArray) notes = ra_kld_notes(kld);
-    cJSON *list = cJSON_AddArrayToObject(details, "notes");
-    for (guint i = 0; i < notes->len; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(notes->pdata[i]));
+    add_notes(details, kld->findings);
     return details;
 }
 

@@ -1,4 +1,4 @@
-"""Writes files of logits, and computes in float64 what kld should say of them."""
+"""Writes files of logits, and computes kld's expected results in float64."""
 
 import json
 import struct
@@ -18,12 +18,16 @@ def kld(*arguments):
     return validated(result.stdout, "run")
 
 
-def figures(*arguments):
+def kld_results(*arguments):
     return kld(*arguments)["results"]["kld"]
 
 
 def notes(record):
     return " ".join(record["details"]["kld"]["notes"])
+
+
+def note_codes(record):
+    return record["details"]["kld"]["note_codes"]
 
 
 def pair(rows=40, width=300, noise=0.1, seed=1):
@@ -38,7 +42,7 @@ def token_ids(count, width=300, seed=2):
 
 
 def to_bf16(values):
-    """The values cut to BF16, as floats."""
+    """Truncates the values to BF16 precision, and returns them as float32."""
     return (values.astype("f4").view("u4") & 0xFFFF0000).view("f4")
 
 
@@ -72,7 +76,7 @@ def folder(path, windows, tokens=None, /, **manifest):
 
 
 def llama_base(path, logits, tokens, span=16):
-    """Codes the second half of each chunk's rows, and gives the log-probabilities that it kept."""
+    """Writes a llama.cpp base file, and returns the log-probabilities that it stores."""
     chunks, context = tokens.shape
     width = logits.shape[-1]
     data = b"_logits_" + struct.pack("<3i", context, width, chunks) + tokens.astype("i4").tobytes()

@@ -1,4 +1,4 @@
-"""The charts of kld, against divergences that numpy works out."""
+"""Checks kld's HTML page and charts against divergences computed with numpy."""
 
 import re
 from pathlib import Path
@@ -33,7 +33,7 @@ def test_the_page_has_the_tables_of_the_markdown_and_counts_every_position():
         f"{a:.2g} to {b:.2g}: {n}" for a, b, n in zip(edges, edges[1:], counts, strict=False) if n
     ]
     assert [title.text for title in chart(html, "distribution").iter("title")] == expected
-    assert "Not shown: 7 with a divergence of zero" in text_of(html)
+    assert "Not shown: 7 positions with a divergence of zero" in text_of(html)
 
 
 def test_the_lines_follow_the_mean_and_the_maximum_over_windows():
@@ -48,11 +48,11 @@ def test_the_lines_follow_the_mean_and_the_maximum_over_windows():
         line = [path for path in drawn(svg, kind) if "line" in path.get("class")][-1]
         heights = [y for _, y in points(line)]
         assert heights == pytest.approx(np.polyval(axis, np.log10(values)), abs=0.2)
-    assert "2 positions at a time" in text_of(svg)
+    assert "Each point covers 2 positions" in text_of(svg)
 
 
-def test_identical_logits_have_nothing_to_draw_and_say_so():
+def test_identical_logits_give_a_caption_instead_of_charts():
     path = npy("r.npy", pair()[0])
     html = page("kld", path, path)
-    assert re.search("Not shown: 40 with a divergence of zero", text_of(html))
+    assert re.search("Not shown: 40 positions with a divergence of zero", text_of(html))
     assert chart(html, "positions") is None

@@ -1,4 +1,4 @@
-"""kld's figures, against float64."""
+"""Checks kld's results against float64 calculations and llama.cpp's log."""
 
 import re
 
@@ -9,9 +9,9 @@ from scipy import stats
 from logits import (
     assert_agrees,
     divergences,
-    figures,
     folder,
     kld,
+    kld_results,
     llama_base,
     log_probabilities,
     notes,
@@ -24,7 +24,7 @@ from logits import (
 from support import reproaudit, shared
 
 
-def kernels():
+def available_kernels():
     npy("probe.npy", np.zeros((1, 1), "f4"))
     return [
         name
@@ -40,8 +40,8 @@ def test_every_kernel_agrees_with_float64(size, width):
     rows = divergences(reference, candidate)
     assert size / 4 < rows.mean() < size * 4
     paths = npy("r.npy", reference), npy("c.npy", candidate)
-    for kernel in kernels():
-        assert_agrees(figures(*paths, "--kernel", kernel), rows)
+    for kernel in available_kernels():
+        assert_agrees(kld_results(*paths, "--kernel", kernel), rows)
 
 
 @pytest.mark.parametrize("noise", [1.4e-3, 0.03, 2])
@@ -53,17 +53,17 @@ def test_every_kernel_agrees_with_float64(size, width):
         lambda logits: logits + 1000,
     ],
 )
-def test_an_offset_between_the_sides_costs_no_accuracy(reshape, noise):
+def test_an_offset_between_the_sides_does_not_reduce_accuracy(reshape, noise):
     reference, candidate = pair(30, 20000, noise)
     candidate = reshape(candidate)
-    results = figures(npy("r.npy", reference), npy("c.npy", candidate))
+    results = kld_results(npy("r.npy", reference), npy("c.npy", candidate))
     assert_agrees(results, divergences(reference, candidate))
 
 
 @pytest.mark.parametrize("scale", [0.01, 5, 40, 1e6])
 def test_flat_and_sharp_rows_agree_with_float64(scale):
     reference, candidate = (side * np.float32(scale) for side in pair(30, 17000, 0.3))
-    results = figures(npy("r.npy", reference), npy("c.npy", candidate))
+    results = kld_results(npy("r.npy", reference), npy("c.npy", candidate))
     assert_agrees(results, divergences(reference, candidate))
 
 
@@ -72,9 +72,9 @@ def test_identical_inputs_give_exactly_zero():
     logits[:, 5:20000:3] = -np.inf
     path = npy("r.npy", logits)
     llama_base("r.kld", pair(16)[0].reshape(2, 8, -1), token_ids((2, 8)))
-    for kernel in kernels():
+    for kernel in available_kernels():
         for same in (path, "r.kld"):
-            results = figures(same, same, "--kernel", kernel)
+            results = kld_results(same, same, "--kernel", kernel)
             assert (results["mean"], results["max"], results["same_top_pct"]) == (0, 0, 100)
 
 
@@ -85,15 +85,15 @@ def test_no_row_is_negative_when_the_sides_differ_in_the_last_bit():
     assert 0 <= percentiles["min"] <= percentiles["max"] < 1e-9
 
 
-def test_neither_threads_nor_vector_kernels_change_a_digit():
+def test_results_are_identical_for_any_thread_count_and_vector_kernel():
     reference, candidate = pair(5000, 333)
     paths = npy("r.npy", reference), npy("c.npy", candidate)
     choices = [("--threads", count) for count in (1, 2, 3, 8, 9, 64)]
-    choices += [("--kernel", name) for name in kernels()[1:]]
+    choices += [("--kernel", name) for name in available_kernels()[1:]]
     assert (
         len({reproaudit("kld", *paths, *flags, "--format=json").stdout for flags in choices}) == 1
     )
-    assert_agrees(figures(*paths), divergences(reference, candidate))
+    assert_agrees(kld_results(*paths), divergences(reference, candidate))
 
 
 WRITERS = {
@@ -108,12 +108,12 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("first", WRITERS)
-def test_any_two_formats_mix(first):
+def test_any_two_formats_can_be_compared(first):
     reference, candidate = pair(5, 16411)
     path, reference = WRITERS[first]("r", reference)
     for index, writer in enumerate(WRITERS.values()):
         other, stored = writer(f"c{index}", candidate)
-        assert_agrees(figures(path, other), divergences(reference, stored))
+        assert_agrees(kld_results(path, other), divergences(reference, stored))
 
 
 def test_masked_logits_carry_no_weight():
@@ -121,7 +121,7 @@ def test_masked_logits_carry_no_weight():
     reference[:, :17000] = candidate[:, :16000] = -np.inf
     reference[:, 30000::2] = np.finfo("f4").min
     candidate[:, 30000::2] = -np.inf
-    results = figures(npy("r.npy", reference), npy("c.npy", candidate))
+    results = kld_results(npy("r.npy", reference), npy("c.npy", candidate))
     assert_agrees(results, divergences(reference, candidate))
 
 
@@ -147,7 +147,7 @@ def test_tokens_give_perplexity_and_the_change_in_probability():
     ]
 
 
-def test_a_masked_next_token_gives_no_perplexity():
+def test_a_masked_next_token_makes_the_perplexity_infinite():
     logits = pair(3)[0]
     logits[1, 7] = -np.inf
     path = safetensors("r", logits=logits, target_token_ids=np.array([1, 7, 2]))
@@ -156,7 +156,7 @@ def test_a_masked_next_token_gives_no_perplexity():
     assert "perplexity is infinite" in notes(record)
 
 
-def test_the_interval_of_separate_windows_is_that_of_their_means():
+def test_the_interval_of_separate_windows_comes_from_the_window_means():
     reference, candidate = (side.reshape(12, 30, -1) for side in pair(360, 50))
     means = divergences(reference, candidate).reshape(12, 30).mean(axis=1)
     record = kld(npy("r.npy", reference), npy("c.npy", candidate), "--stride", 31)
@@ -184,7 +184,9 @@ def test_scoring_the_same_text_again_does_not_narrow_the_interval():
 
     independent = stats.sem(divergences(*text))
     assert error(64) == pytest.approx(independent, rel=0.35)
-    assert error(4) == pytest.approx(independent, rel=0.35)  # counting rows would give a quarter
+    assert error(4) == pytest.approx(
+        independent, rel=0.35
+    )  # Treating the rows as independent would give a quarter of this.
 
 
 def test_too_few_positions_get_no_interval():
@@ -194,10 +196,10 @@ def test_too_few_positions_get_no_interval():
     assert "too few positions" in notes(record)
 
 
-def test_llama_cpp_s_own_files_give_the_figures_of_its_log():
+def test_files_from_llama_cpp_give_the_values_in_its_log():
     data = shared("llamacpp/kld")
     log = (data / "q4_k_m-against-f16.stdout.txt").read_text()
-    results = figures(data / "r1-f16.kld", data / "r1-q4_k_m.kld")
+    results = kld_results(data / "r1-f16.kld", data / "r1-q4_k_m.kld")
     for name, label, within in [
         ("mean", "Mean    KLD", 1e-5),
         ("median", "Median  KLD", 1e-5),
@@ -213,13 +215,13 @@ def test_llama_cpp_s_own_files_give_the_figures_of_its_log():
 
 
 @pytest.mark.parametrize("span", [16, 24])
-@pytest.mark.parametrize("coded", ["r", "c", "rc"])
-def test_base_files_are_summed_as_llama_cpp_does_and_the_bias_is_bounded(coded, span):
+@pytest.mark.parametrize("base_sides", ["r", "c", "rc"])
+def test_base_files_are_summed_as_llama_cpp_does_and_the_bias_is_bounded(base_sides, span):
     raw = [side.reshape(3, 15, -1) for side in pair(45, 20001, 1.5)]
     ids = token_ids((3, 16), 20001)
     paths, sides = [], []
     for name, logits in zip("rc", raw, strict=True):
-        if name in coded:
+        if name in base_sides:
             sides.append(llama_base(name, logits, ids, span))
         else:
             safetensors(name, logits=logits, token_ids=ids)
@@ -231,7 +233,7 @@ def test_base_files_are_summed_as_llama_cpp_does_and_the_bias_is_bounded(coded, 
     assert_agrees(record["results"]["kld"], (weights * (p - q)).sum(axis=1))
 
     clamp = record["details"]["kld"]["clamp"]
-    at_floor = (q == q.min(axis=1, keepdims=True)) & ("c" in coded)
+    at_floor = (q == q.min(axis=1, keepdims=True)) & ("c" in base_sides)
     at_floor &= np.ptp(q, axis=1, keepdims=True) > 15.999
     true_mean = divergences(raw[0][:, 8:], raw[1][:, 8:]).mean()
     assert clamp["range"] == pytest.approx(span, rel=1e-5)

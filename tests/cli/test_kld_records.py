@@ -1,4 +1,4 @@
-"""kld's record under audit and gate, and its page."""
+"""How audit and gate judge the run records that kld writes."""
 
 import json
 import shutil
@@ -56,14 +56,14 @@ def test_results_against_different_references_are_incomparable():
         assert "kld_reference_checksum" in verdict.finding("context_mismatch")["message"]
 
 
-def test_the_reference_s_checksum_is_of_its_values_whatever_their_format():
+def test_the_reference_checksum_depends_on_the_values_and_not_the_file_format():
     logits = pair(4, 40000)[0].astype("f2")
     paths = npy("r.npy", logits), safetensors("r", logits=logits.astype("f4"))
     records = [kld(path, path) for path in paths] + [kld(*paths, "--kernel", "plain")]
     assert len({each["workload"]["kld_reference_checksum"] for each in records}) == 1
 
 
-def test_provenance_is_context_and_credentials_are_not():
+def test_the_record_includes_provenance_but_omits_credentials():
     reference("published/reference-logits", model="big", context_length=101, elapsed_sec=3.5)
     write(
         "published/config.env",
@@ -89,14 +89,14 @@ def test_provenance_is_context_and_credentials_are_not():
     assert "config.env: line 2: expected NAME=value" in reproaudit("kld", "published", "r").stderr
 
 
-def test_a_record_lines_up_with_llama_cpp_s_log():
+def test_a_record_can_be_audited_against_a_llama_cpp_log():
     data = shared("llamacpp/kld")
-    ours = write("ours.json", kld(data / "r1-f16.kld", data / "r1-q4_k_m.kld"))
-    verdict = audit(ours, data / "q4_k_m-against-f16.stdout.txt")
+    saved = write("saved.json", kld(data / "r1-f16.kld", data / "r1-q4_k_m.kld"))
+    verdict = audit(saved, data / "q4_k_m-against-f16.stdout.txt")
     assert (verdict["decision"], len(verdict["quantities"])) == ("reproduced", 8)
 
 
-def test_the_page_shows_the_record_s_figures_and_keeps_names_as_text():
+def test_the_markdown_shows_the_values_in_the_record_and_escapes_names():
     reference(model="<b>*big*</b>\x1b[2J")
     candidate = npy("c.npy", pair(100)[1])
     result = reproaudit("kld", "r", candidate, "-o", "out.json", "-o", "out.md")

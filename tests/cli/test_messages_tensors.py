@@ -1,4 +1,4 @@
-"""What kld and scan say of files that are wrong in the rarer ways."""
+"""The error messages of kld and scan for the less common kinds of malformed file."""
 
 import json
 import os
@@ -17,7 +17,7 @@ WINDOW = {"path": "logits_0.safetensors"}
 
 
 def with_header(header, data_bytes=0, path="x.safetensors"):
-    """A safetensors file whose data is a hole."""
+    """Writes a sparse safetensors file: the header, followed by `data_bytes` zeros."""
     text = header if isinstance(header, bytes) else json.dumps(header).encode()
     path = write(path, struct.pack("<Q", len(text)) + text)
     os.truncate(path, 8 + len(text) + data_bytes)
@@ -41,7 +41,7 @@ def entry(**members):
         ({"data_offsets": [8, 0]}, "data_offsets: the end comes before the start"),
     ],
 )
-def test_a_bad_safetensors_entry_stops_kld_and_is_damage_to_scan(members, message):
+def test_a_bad_safetensors_entry_is_an_error_in_kld_and_a_finding_in_scan(members, message):
     path = with_header(entry(**members), 8)
     cause = f"safetensors header: tensor logits: {message}"
     assert f"{path}: {cause}\n" in refusal("kld", path, path)
@@ -63,7 +63,7 @@ def test_a_bad_safetensors_header_is_refused(header, message):
     assert f"{path}: safetensors header: {message}\n" in refusal("kld", path, path)
 
 
-def test_a_safetensors_header_of_no_length_is_refused():
+def test_a_safetensors_header_of_length_zero_is_refused():
     path = write("x.safetensors", bytes(8) + b"{}")
     assert "there is no JSON: it is empty" in refusal("kld", path, path)
 
@@ -88,11 +88,11 @@ def test_a_bad_npy_header_is_refused(old, new, message):
         ({"logits_0": LOGITS, "logits_2": LOGITS}, "window 1: there is no tensor logits_1"),
         (
             {"logits": LOGITS, "token_ids": np.arange(7)},
-            "window 0: has 4 rows, which the 7 ids of tensor token_ids do not fit",
+            "window 0: its 4 rows do not match the 7 ids in tensor token_ids",
         ),
         (
             {"logits": LOGITS, "token_ids": np.zeros(4, "f4")},
-            "tensor token_ids: token ids must be integers, and these are F32",
+            "tensor token_ids: token ids must be integers, but these are F32",
         ),
         (
             {
@@ -100,7 +100,7 @@ def test_a_bad_npy_header_is_refused(old, new, message):
                 "prompt_token_ids": np.arange(2),
                 "generated_token_ids": np.arange(3),
             },
-            "window 0: has 4 rows, which the 3 ids of tensor generated_token_ids do not fit",
+            "window 0: its 4 rows do not match the 3 ids in tensor generated_token_ids",
         ),
         (
             {
@@ -124,7 +124,7 @@ def test_tensors_that_do_not_make_windows_are_refused(tensors, message):
         ({"file_hashes": []}, "file_hashes: expected an object, found a list"),
         ({"token_first16": "1 2"}, 'token_first16: expected a list of token ids, found "1 2"'),
         ({"windows": [0]}, "windows[0]: expected an object, found 0"),
-        ({"windows": [{}]}, "windows[0]: has no path"),
+        ({"windows": [{}]}, "windows[0]: the path is missing"),
         ({"windows": [WINDOW | {"shape": [4]}]}, "windows[0]: shape: expected [rows, vocabulary]"),
         ({"windows": [WINDOW | {"window_idx": 0}] * 2}, "windows[1]: window 0 is listed twice"),
     ],
@@ -137,18 +137,25 @@ def test_a_bad_manifest_is_refused(manifest, message):
 @pytest.mark.parametrize(("name", "limit"), [("manifest.json", 64 << 20), ("config.env", 1 << 20)])
 def test_a_huge_file_beside_the_logits_is_refused(name, limit):
     os.truncate(write(folder("a", [LOGITS]) / name, ""), limit + 1)
-    assert f"a/{name}: is longer than the limit of {limit:,} bytes" in refusal("kld", "a", "a")
+    assert f"a/{name}: the file is larger than the limit of {limit:,} bytes" in refusal(
+        "kld", "a", "a"
+    )
 
 
 @pytest.mark.parametrize(
     ("windows", "manifest", "message"),
     [
-        ([LOGITS, LOGITS[:, :6]], {}, "window 1: has 6 columns, and the first window has 8"),
-        ([LOGITS], {"context_length": 3}, "window 0: has 4 rows, for a context length of 3"),
+        ([LOGITS, LOGITS[:, :6]], {}, "window 1: there are 6 columns, but the first window has 8"),
+        (
+            [LOGITS],
+            {"context_length": 3},
+            "window 0: there are 4 rows, but the context length is only 3",
+        ),
         (
             [LOGITS],
             {"score_from": 4},
-            "window 0: has no row to compare from position 4 on, the manifest's score_from",
+            "window 0: there are no rows to compare at or after position 4, "
+            "which is the manifest's score_from",
         ),
     ],
 )
@@ -159,24 +166,24 @@ def test_windows_that_do_not_fit_their_layout_are_refused(windows, manifest, mes
 
 def test_two_different_windows_of_one_text_are_not_compared():
     first, second = sorted(folder("a", [LOGITS] * 2, stride=4).glob("logits_*"))
-    assert f"{second}: is window 1, and {first} is window 0" in refusal("kld", first, second)
+    message = refusal("kld", first, second)
+    assert f"{second}: this file is window 1, but {first} is window 0" in message
 
 
-def test_too_few_tokens_for_sliding_windows_are_refused_with_both_counts_that_would_do():
+def test_a_short_token_file_for_overlapping_windows_is_refused_with_both_valid_lengths():
     folder("a", [LOGITS] * 3, context_length=5, stride=2)
-    assert "t.json: has 2 token ids, and needs 5 for each of 3 windows, or a text of 9" in refusal(
-        "kld", "a", "a", "--tokens", write("t.json", [1, 2])
-    )
+    message = refusal("kld", "a", "a", "--tokens", write("t.json", [1, 2]))
+    assert "t.json: found 2 token ids, but expected 5 for each of 3 windows, or 9 for" in message
 
 
 @pytest.mark.parametrize(
     ("name", "count", "message"),
     [
-        ("ids", 5, "has no tensor named token_ids, input_ids or tokens"),
-        ("tokens", 150_000_001, "150,000,001 token ids is past the limit of 150,000,000"),
+        ("ids", 5, "there is no tensor named token_ids, input_ids or tokens"),
+        ("tokens", 150_000_001, "there are 150,000,001 token ids, but the limit is 150,000,000"),
     ],
 )
-def test_a_file_of_tokens_that_is_no_use_is_refused(name, count, message):
+def test_an_unusable_token_file_is_refused(name, count, message):
     path = with_header({name: {"dtype": "U8", "shape": [count], "data_offsets": [0, count]}}, count)
     logits = npy("x.npy", LOGITS)
     assert f"{path}: {message}\n" in refusal("kld", logits, logits, "--tokens", path)
@@ -185,11 +192,12 @@ def test_a_file_of_tokens_that_is_no_use_is_refused(name, count, message):
 def test_a_folder_of_too_many_windows_is_refused_before_any_is_read():
     Path("a").mkdir()
     for number in range(100_001):
-        if number % 1000 == 0:  # links are quicker to make than files, but a file has only so many
+        # Hard links are quicker to create than files, but each file allows a limited number.
+        if number % 1000 == 0:
             original = write(f"a/{number}.npy", "")
         else:
             os.link(original, f"a/{number}.npy")
-    assert "a: has more windows than the limit of 100,000" in refusal("kld", "a", "a")
+    assert "a: the folder has more than 100,000 windows" in refusal("kld", "a", "a")
 
 
 def test_a_gguf_file_of_too_many_keys_cannot_be_scanned():

@@ -1,4 +1,4 @@
-"""kld on what real programs save: transformers through the example script, and llama.cpp."""
+"""Runs kld on logits saved by llama.cpp, and by transformers through the example script."""
 
 import json
 import os
@@ -28,7 +28,7 @@ def model(name):
 
 
 def capture(monkeypatch, source, text, out, *flags):
-    """Runs the example, and gives the logits and token ids of its two windows."""
+    """Runs the example script, and returns the logits and token ids of its two windows."""
     layout = ["--context", CONTEXT, "--stride", CONTEXT, "--windows", 2]
     monkeypatch.setattr(sys, "argv", list(map(str, ["", source, text, out, *layout, *flags])))
     runpy.run_path(str(ROOT / "examples/kld/capture.py"), run_name="__main__")
@@ -69,13 +69,13 @@ def test_a_real_model_in_f32_and_bf16_agrees_with_float64(monkeypatch):
     assert results["ppl"] == pytest.approx(np.exp(losses.mean()), rel=1e-6)
     assert (details["tokens_checked"], details["hashes_checked"]) == ("all", 4)
 
-    # Through llama.cpp's format, the stated bias accounts for most of the error.
+    # After conversion to base files, the reported lower bound is close to the true mean.
     llama_base("r.kld", reference, ids)
     llama_base("c.kld", candidate, ids)
-    coded = kld("r.kld", "c.kld")
+    from_base = kld("r.kld", "c.kld")
     true_mean = rows.reshape(2, -1)[:, CONTEXT // 2 :].mean()
-    bound = coded["details"]["kld"]["clamp"]["mean_lower_bound"]
-    print("coded:", coded["results"]["kld"]["mean"], "bound:", bound, "true:", true_mean)
+    bound = from_base["details"]["kld"]["clamp"]["mean_lower_bound"]
+    print("base files:", from_base["results"]["kld"]["mean"], "bound:", bound, "true:", true_mean)
     assert 0.98 * true_mean < bound < true_mean + 1e-6
 
 
@@ -84,17 +84,17 @@ def llama_cpp(name, *flags):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def test_two_base_files_give_what_llama_cpp_prints_and_mix_with_transformers(monkeypatch):
+def test_two_base_files_match_the_llama_cpp_log_and_can_be_compared_with_transformers(monkeypatch):
     llama_cpp("smollm2-f16.gguf", "r.kld")
     llama_cpp("smollm2-q4_k_m.gguf", "c.kld")
-    # llama-perplexity now and then loses the end of its output.
+    # llama-perplexity sometimes loses the end of its output.
     logs = (llama_cpp("smollm2-q4_k_m.gguf", "r.kld", "--kl-divergence") for _ in range(5))
     log = next(log for log in logs if "Same top p:" in log)
     printed = float(re.search(r"Mean +KLD: +([\d.]+)", log)[1])
     record = kld("r.kld", "c.kld")
     mean, clamp = record["results"]["kld"]["mean"], record["details"]["kld"]["clamp"]
-    print("llama.cpp:", printed, "ours:", mean, clamp)
-    # llama.cpp had the candidate's own logits, where the file has them clamped.
+    print("llama.cpp:", printed, "reproaudit:", mean, clamp)
+    # llama.cpp used the candidate's exact logits, whereas kld reads the clamped ones.
     assert -1e-5 < printed - mean < 1e-5 + 2 * clamp["mass_clamped"]
 
     ids = np.fromfile("r.kld", "i4", 2 * CONTEXT, offset=20)

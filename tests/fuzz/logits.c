@@ -6,8 +6,12 @@
 
 #include "target.h"
 
+#include "document/html.h"
+#include "document/markdown.h"
+#include "document/terminal.h"
 #include "formats/record/record.h"
-#include "report/kld_report.h"
+#include "report/kld_record.h"
+#include "report/pages/kld.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -80,7 +84,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(parts > CANDIDATE || quantiles[RA_QUANTILE_MAX] == 0);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    ra_kld_write_page(kld, text);
+    g_autoptr(RaBlock) page = ra_kld_page(kld, RA_FOR_HTML); /* the page with the most content */
+    ra_write_markdown(page, text);
+    ra_write_html(page, text);
+    ra_write_terminal(page, (RaTerminal){.width = 80}, text);
     ra_kld_write_record(kld, g_string_truncate(text, 0));
     g_autoptr(cJSON) record = ra_json_parse(text->str, 1, &error);
     g_autoptr(RaRun) run = record ? ra_record_read(record, &error) : NULL;

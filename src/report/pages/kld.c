@@ -1,143 +1,187 @@
-#include "report/kld_report.h"
+#include "report/pages/kld.h"
 
 #include "base/number.h"
-#include "report/html_markup.h"
-#include "report/markup.h"
+#include "finding/message.h"
+#include "report/charts/kld.h"
 
 #include <math.h>
 
-static void write_side(const RaKld *kld, RaSide side, const char *title, GString *out)
-{
-    const RaCapture *capture = kld->captures[side];
-    const RaWindow *window = ra_capture_window(capture, 0);
-    g_autofree char *name = g_path_get_basename(capture->path);
-    g_string_append_printf(out, "- %s: ", title);
-    ra_markup_excerpt(out, capture->manifest->model ? capture->manifest->model : name);
-    g_string_append_printf(out, ", saved as %s\n",
-                           ra_window_is_llama_base(window) ? "llama.cpp's codes"
-                                                           : ra_dtype_name(window->dtype));
-}
+#define TITLE "KL divergence"
 
-static void write_head(const RaKld *kld, GString *out)
+static void add_mean(RaBlock *page, const RaKldSummary *summary)
 {
-    const RaWindowMatch *match = kld->match;
-    const RaKldSummary *summary = &kld->summary;
-    g_string_append_printf(out, "# KL divergence\n\n- Mean: **%.6g** nats", summary->mean.value);
+    RaBlock *item = ra_add_item(page, "Mean: ");
+    ra_add_text(item, RA_STRONG, "%.6g", summary->mean.value);
+    ra_add_text(item, RA_PLAIN, " nats");
     if (!isnan(summary->interval.low))
-        g_string_append_printf(out, ", 95%% interval %.3g to %.3g", summary->interval.low,
-                               summary->interval.high);
-    g_string_append_c(out, '\n');
-    write_side(kld, RA_REFERENCE, "Reference", out);
-    write_side(kld, RA_CANDIDATE, "Candidate", out);
-    g_string_append_printf(
-        out, "- Positions: %s in %s window%s", ra_number_count(match->positions).text,
-        ra_number_count(match->pairs->len).text, match->pairs->len == 1 ? "" : "s");
+        ra_add_text(item, RA_PLAIN, ", 95%% interval %.3g to %.3g", summary->interval.low,
+                    summary->interval.high);
+}
+
+static void add_capture(RaBlock *page, const char *label, const RaCapture *capture)
+{
+    const RaWindow *window = ra_capture_window(capture, 0);
+    g_autofree char *file_name = g_path_get_basename(capture->path);
+    RaBlock *item = ra_add_item(page, "%s: ", label);
+    ra_add_excerpt(item, capture->manifest->model ? capture->manifest->model : file_name);
+    ra_add_text(item, RA_PLAIN, ", saved as %s",
+                ra_window_is_llama_base(window) ? "a llama.cpp base file"
+                                                : ra_dtype_name(window->dtype));
+}
+
+static void add_layout(RaBlock *page, const RaWindowMatch *match)
+{
+    guint windows = match->pairs->len;
+    RaBlock *item =
+        ra_add_item(page, "Positions: %s in %s window%s", ra_number_count(match->positions).text,
+                    ra_number_count(windows).text, windows == 1 ? "" : "s");
     if (match->context > 0)
-        g_string_append_printf(out, ", context %u", match->context);
+        ra_add_text(item, RA_PLAIN, ", context %u", match->context);
     if (match->stride > 0)
-        g_string_append_printf(out, ", stride %u", match->stride);
-    g_string_append_printf(out, ", vocabulary %s\n", ra_number_count(match->vocabulary).text);
+        ra_add_text(item, RA_PLAIN, ", stride %u", match->stride);
+    ra_add_text(item, RA_PLAIN, ", vocabulary %s", ra_number_count(match->vocabulary).text);
 }
 
-static void add_figure(RaGrid *table, const char *title, RaEstimate figure)
+static void add_result_row(RaPageTable *table, const char *name, RaEstimate estimate)
 {
-    if (isnan(figure.value))
+    if (isnan(estimate.value))
         return;
-    ra_grid_cell(table, title);
-    ra_grid_printf(table, "%.6g", figure.value);
-    if (isnan(figure.stderr_))
-        ra_grid_cell(table, "");
+    ra_add_cell(table, name);
+    ra_add_cell_printf(table, "%.6g", estimate.value);
+    if (isnan(estimate.stderr_))
+        ra_add_cell(table, "");
     else
-        ra_grid_printf(table, "%.3g", figure.stderr_);
+        ra_add_cell_printf(table, "%.3g", estimate.stderr_);
 }
 
-static void write_means(const RaKldSummary *summary, GString *out)
+/* The terminal view has no table of percentiles, so the most useful ones join its main table. */
+static void add_main_percentiles(RaPageTable *table, const RaKldSummary *summary)
 {
-    g_autoptr(RaGrid) table =
-        ra_grid_with((const char *[]){"figure", ">value", ">standard error", NULL});
-    add_figure(table, "mean KLD", summary->mean);
-    add_figure(table, "same top token, %", summary->same_top_pct);
-    add_figure(table, "perplexity, reference", summary->perplexities[RA_REFERENCE]);
-    add_figure(table, "perplexity, candidate", summary->perplexities[RA_CANDIDATE]);
-    add_figure(table, "log of their ratio", summary->log_perplexity_ratio);
-    add_figure(table, "mean Δp, %", summary->delta_p_mean);
-    add_figure(table, "RMS Δp, %", summary->delta_p_rms);
-    ra_grid_write(table, out);
-    if (!isnan(summary->mean.stderr_))
-        g_string_append_printf(
-            out,
-            "\nThe errors come from %u batches of the text. They say how other text "
-            "might score, and nothing about reruns.\n",
-            summary->mean.batches);
+    const double *quantiles = summary->quantiles;
+    add_result_row(table, "median KLD", (RaEstimate){quantiles[RA_QUANTILE_MEDIAN], NAN, 0});
+    add_result_row(table, "99th percentile KLD", (RaEstimate){quantiles[RA_QUANTILE_P99], NAN, 0});
+    add_result_row(table, "maximum KLD", (RaEstimate){quantiles[RA_QUANTILE_MAX], NAN, 0});
 }
 
-static void write_quantiles(const RaKldSummary *summary, GString *out)
+static void add_results(RaBlock *page, const RaKldSummary *summary, RaMedium medium)
+{
+    RaPageTable *table = ra_add_table(
+        page, (RaColumn[]){
+                  {"quantity", RA_LEFT}, {"value", RA_RIGHT}, {"standard error", RA_RIGHT}, {0}});
+    add_result_row(table, "mean KLD", summary->mean);
+    if (medium == RA_FOR_TERMINAL)
+        add_main_percentiles(table, summary);
+    add_result_row(table, "same top token, %", summary->same_top_pct);
+    add_result_row(table, "perplexity, reference", summary->perplexities[RA_REFERENCE]);
+    add_result_row(table, "perplexity, candidate", summary->perplexities[RA_CANDIDATE]);
+    add_result_row(table, "ln(perplexity ratio)", summary->log_perplexity_ratio);
+    add_result_row(table, "mean Δp, %", summary->delta_p_mean);
+    add_result_row(table, "RMS Δp, %", summary->delta_p_rms);
+}
+
+static void explain_results(RaBlock *page, const RaKldSummary *summary)
+{
+    bool has_errors = !isnan(summary->mean.stderr_);
+    if (!has_errors && summary->targets == 0)
+        return;
+    RaBlock *paragraph = ra_add_block(page, RA_BLOCK_PARAGRAPH);
+    if (summary->targets > 0)
+        ra_add_text(paragraph, RA_FAINT,
+                    "Δp is the candidate's probability for the next token minus the reference's.%s",
+                    has_errors ? " " : "");
+    if (has_errors)
+        ra_add_text(paragraph, RA_FAINT,
+                    "The standard errors come from %u batches of the text. They show how results "
+                    "might differ on similar text, not between reruns.",
+                    summary->mean.batches);
+}
+
+static void add_percentiles(RaBlock *page, const RaKldSummary *summary)
 {
     bool has_targets = summary->targets > 0;
-    g_autoptr(RaGrid) table =
-        ra_grid_with((const char *[]){"percentile", ">KLD", has_targets ? ">Δp, %" : NULL, NULL});
+    ra_add_heading(page, "Percentiles");
+    RaPageTable *table =
+        ra_add_table(page, (RaColumn[]){{"percentile", RA_LEFT}, {"KLD", RA_RIGHT}, {0}});
+    if (has_targets)
+        ra_add_column(table, "Δp, %", RA_RIGHT);
     for (size_t i = RA_QUANTILES; i-- > 0;) {
-        ra_grid_cell(table, ra_quantiles[i].title);
-        ra_grid_printf(table, "%.6g", summary->quantiles[i]);
+        ra_add_cell(table, ra_quantiles[i].title);
+        ra_add_cell_printf(table, "%.6g", summary->quantiles[i]);
         if (has_targets)
-            ra_grid_printf(table, "%.4g", summary->delta_p_quantiles[i]);
+            ra_add_cell_printf(table, "%.4g", summary->delta_p_quantiles[i]);
     }
-    ra_markup_heading(out, "Percentiles");
-    ra_grid_write(table, out);
 }
 
-static void write_worst(const RaKldSummary *summary, GString *out)
+static void add_worst_positions(RaBlock *page, const RaKldSummary *summary)
 {
+    static const RaColumn columns[] = {
+        {"window", RA_RIGHT},
+        {"row", RA_RIGHT},
+        {"KLD", RA_RIGHT},
+        {"reference's top token", RA_RIGHT},
+        {"candidate's top token", RA_RIGHT},
+        {0},
+    };
+    if (summary->worst_count == 0)
+        return;
     bool has_targets = summary->targets > 0;
-    g_autoptr(RaGrid) table = ra_grid_with(
-        (const char *[]){">window", ">row", ">KLD", ">reference's top", ">candidate's top",
-                         has_targets ? ">next token" : NULL, NULL});
+    ra_add_heading(page, "Worst positions");
+    RaPageTable *table = ra_add_table(page, columns);
+    if (has_targets)
+        ra_add_column(table, "next token", RA_RIGHT);
     for (guint i = 0; i < summary->worst_count; i++) {
         const RaWorstPosition *position = &summary->worst[i];
-        ra_grid_printf(table, "%u", position->window);
-        ra_grid_printf(table, "%u", position->row);
-        ra_grid_printf(table, "%.6g", position->divergence);
+        ra_add_cell_printf(table, "%u", position->window);
+        ra_add_cell_printf(table, "%u", position->row);
+        ra_add_cell_printf(table, "%.6g", position->divergence);
         for (RaSide side = 0; side < RA_SIDES; side++)
-            ra_grid_printf(table, "%u", position->tops[side]);
+            ra_add_cell_printf(table, "%u", position->tops[side]);
         if (position->target != RA_NO_TOKEN)
-            ra_grid_printf(table, "%d", position->target);
+            ra_add_cell_printf(table, "%d", position->target);
         else if (has_targets)
-            ra_grid_cell(table, "");
+            ra_add_cell(table, "");
     }
-    ra_markup_heading(out, "Worst positions");
-    ra_grid_write(table, out);
 }
 
-static void write_details(const RaKld *kld, GString *out)
+static void add_notes(RaBlock *page, const GPtrArray *findings, RaMedium medium)
 {
-    write_means(&kld->summary, out);
-    write_quantiles(&kld->summary, out);
-    if (kld->summary.worst_count > 0)
-        write_worst(&kld->summary, out);
-    g_autoptr(GPtrArray) notes = ra_kld_notes(kld);
-    if (notes->len > 0)
-        ra_markup_heading(out, "Notes");
-    for (guint i = 0; i < notes->len; i++)
-        ra_markup_paragraph(out, notes->pdata[i]);
+    if (findings->len > 0)
+        ra_add_heading(page, "Notes");
+    for (guint i = 0; i < findings->len; i++) {
+        g_autofree char *message = ra_finding_message(findings->pdata[i]);
+        g_autofree char *advice = ra_finding_advice(findings->pdata[i]);
+        /* A list needs no blank lines, which saves room on the screen. */
+        RaBlock *note =
+            ra_add_block(page, medium == RA_FOR_TERMINAL ? RA_BLOCK_ITEM : RA_BLOCK_PARAGRAPH);
+        ra_add_text(note, RA_PLAIN, "%s", message);
+        if (advice)
+            ra_add_text(note, RA_PLAIN, " %s", advice);
+    }
 }
 
-void ra_kld_write_page(const RaKld *kld, GString *out)
+RaBlock *ra_kld_page(const RaKld *kld, RaMedium medium)
 {
-    write_head(kld, out);
-    write_details(kld, out);
-}
-
-void ra_kld_write_html(const RaKld *kld, GString *out)
-{
-    g_autoptr(GString) head = g_string_new(NULL);
-    g_autoptr(GString) details = g_string_new(NULL);
-    write_head(kld, head);
-    ra_markup_heading(details, "Figures");
-    write_details(kld, details);
-    ra_html_begin(out, "KL divergence");
-    ra_html_from_markup(out, head->str);
-    ra_chart_write_figure(&ra_chart_kld_distribution, &kld->summary, out);
-    ra_chart_write_figure(&ra_chart_kld_by_position, &kld->summary, out);
-    ra_html_from_markup(out, details->str);
-    ra_html_end(out);
+    const RaKldSummary *summary = &kld->summary;
+    RaBlock *page = ra_document_new(TITLE);
+    ra_add_title(page, TITLE);
+    add_mean(page, summary);
+    add_capture(page, "Reference", kld->captures[RA_REFERENCE]);
+    add_capture(page, "Candidate", kld->captures[RA_CANDIDATE]);
+    add_layout(page, kld->match);
+    if (medium == RA_FOR_HTML) {
+        ra_add_chart(page, &ra_chart_kld_distribution, summary);
+        ra_add_chart(page, &ra_chart_kld_by_position, summary);
+        ra_add_heading(page, "Results");
+    }
+    add_results(page, summary, medium);
+    explain_results(page, summary);
+    if (medium != RA_FOR_TERMINAL) {
+        add_percentiles(page, summary);
+        add_worst_positions(page, summary);
+    }
+    add_notes(page, kld->findings, medium);
+    if (medium == RA_FOR_TERMINAL)
+        ra_add_text(ra_add_block(page, RA_BLOCK_PARAGRAPH), RA_FAINT,
+                    "For all percentiles, the worst positions and charts, add -o report.html.");
+    return page;
 }

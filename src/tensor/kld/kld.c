@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "tensor/jobs.h"
+#include "tensor/kld/findings.h"
 
 enum {
     GROUP_ROWS = 4096,       /* rows measured in parallel before they are accumulated */
@@ -60,7 +61,8 @@ static bool check_hashes(RaKld *kld, const RaKldOptions *options, GError **error
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(HashedFile));
     for (RaSide side = 0; side < RA_SIDES; side++)
         list_hashed_files(kld->captures[side], files);
-    *(options->skips_hashes ? &kld->hashes_skipped : &kld->hashes_checked) = files->len;
+    kld->hashes_skipped = options->skips_hashes ? files->len : 0;
+    kld->hashes_checked = files->len - kld->hashes_skipped;
     return ra_jobs_run(check_hash, &(HashJobs){options, files}, kld->hashes_checked,
                        options->threads, error);
 }
@@ -152,15 +154,18 @@ RaKld *ra_kld_compare(const char *reference, const char *candidate, const RaKldO
     }
     kld->match = ra_window_match_new(kld->captures[RA_REFERENCE], kld->captures[RA_CANDIDATE],
                                      options->stated, error);
-    bool is_measured =
-        kld->match && check_hashes(kld, options, error) && measure_all_windows(kld, options, error);
-    return is_measured ? g_steal_pointer(&kld) : NULL;
+    if (!kld->match || !check_hashes(kld, options, error) ||
+        !measure_all_windows(kld, options, error))
+        return NULL;
+    kld->findings = ra_kld_findings(kld->match, &kld->summary, kld->hashes_skipped);
+    return g_steal_pointer(&kld);
 }
 
 void ra_kld_free(RaKld *kld)
 {
     if (!kld)
         return;
+    g_clear_pointer(&kld->findings, g_ptr_array_unref);
     ra_window_match_free(kld->match);
     for (RaSide side = 0; side < RA_SIDES; side++)
         ra_capture_free(kld->captures[side]);

@@ -3,9 +3,11 @@
  *   input/capture.h  finds each capture's windows and reads their headers
  *   window_match.h   checks that the captures cover the same text, and pairs their rows
  *   row.h            measures each pair of rows, with the loops in kernels/
- *   summary.h        combines the rows in order, so results do not depend on the thread count */
+ *   summary.h        combines the rows in order, so results do not depend on the thread count
+ *   findings.h       lists what limits the results, and what could not be checked */
 #pragma once
 
+#include "finding/finding.h"
 #include "tensor/kld/summary.h"
 
 /* `report` is called on the calling thread. `unit` names what is counted: "rows compared". */
@@ -28,6 +30,7 @@ typedef struct {
     guint hashes_checked; /* the number of files whose SHA-256 is in a manifest */
     guint hashes_skipped;
     RaKldSummary summary;
+    GPtrArray *findings; /* RaFinding */
 } RaKld;
 
 /* `reference` and `candidate` are paths of files or folders. */

@@ -1,6 +1,6 @@
 #include "tensor/kld/summary.h"
 
-#include "tensor/floats.h"
+#include "stats/summary.h"
 
 #include <math.h>
 
@@ -122,7 +122,7 @@ void ra_kld_accumulator_add(RaKldAccumulator *accumulator, guint window, guint i
  * reproduce exactly. */
 static void compute_quantiles(GArray *values, double *quantiles)
 {
-    g_array_sort(values, ra_doubles_ascending);
+    ra_sort((void *)values->data, values->len);
     for (size_t i = 0; i < RA_QUANTILES; i++) {
         quantiles[i] = NAN;
         if (values->len == 0)
