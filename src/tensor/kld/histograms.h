@@ -1,4 +1,4 @@
-/* Data for the charts: the rows grouped by their divergence, and by their position in a window. */
+/* Data for the charts: the rows grouped by log10(divergence), and by their position in a window. */
 #pragma once
 
 #include "tensor/kld/window_match.h"
@@ -18,8 +18,7 @@ typedef struct {
 } RaPositionBand;
 
 typedef struct {
-    guint bins[RA_DIVERGENCE_BINS]; /* row counts by log10(divergence); the last bin has no upper
-                                       limit */
+    guint bins[RA_DIVERGENCE_BINS]; /* row counts; the last bin has no upper limit */
     guint below_bins; /* rows below the first bin, including those with zero divergence */
     guint first_position;
     guint end_position; /* exclusive */

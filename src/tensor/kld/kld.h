@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     RaCapture *captures[RA_SIDES];
     RaWindowMatch *match;
-    guint hashes_checked; /* the number of files whose SHA-256 is in a manifest */
+    guint hashes_checked; /* these two count the files that have a SHA-256 in a manifest */
     guint hashes_skipped;
     RaKldSummary summary;
     GPtrArray *findings; /* RaFinding */

@@ -16,12 +16,12 @@ typedef struct {
     double code_range; /* the range of a llama.cpp row's codes, in nats */
 } RaRowSide;
 
-/* The bias caused by llama.cpp's file format and its cutoff. All zero for other formats. */
+/* The bias caused by llama.cpp's cutoff, and by the clamping that RaCodeScale describes. It is all
+ * zero for other formats. A mass is a total probability under the reference. */
 typedef struct {
-    double mass_left_out; /* the reference's probability of tokens below RA_KLD_CUTOFF */
-    double
-        mass_clamped;   /* the reference's probability of tokens that the candidate's file clamps */
-    double lower_bound; /* on the true divergence */
+    double mass_left_out; /* of the tokens below RA_KLD_CUTOFF */
+    double mass_clamped;  /* of the tokens that the candidate's file clamps */
+    double lower_bound;   /* a lower bound on the true divergence */
 } RaLlamaBias;
 
 typedef struct {

@@ -34,7 +34,7 @@ typedef struct {
     guint window;
     guint row; /* in the reference's window */
     double divergence;
-    guint tops[RA_SIDES];
+    guint tops[RA_SIDES]; /* each side's most likely token */
     gint32 target;
 } RaWorstPosition;
 
@@ -53,8 +53,8 @@ typedef struct {
     guint worst_count;
     RaKldHistograms histograms;
 
-    guint
-        targets; /* the number of rows whose next token is known; the values below use those rows */
+    /* This group of values uses only the rows whose target is known. */
+    guint targets; /* the number of such rows */
     RaEstimate perplexities[RA_SIDES];
     RaEstimate log_perplexity_ratio;
     RaEstimate delta_p_mean; /* the target's probability, candidate minus reference, in percent */

@@ -5,8 +5,7 @@
 
 typedef enum { RA_REFERENCE, RA_CANDIDATE, RA_SIDES } RaSide;
 
-/* The layout given by the user, for captures that do not record it. 0 and NULL mean "not stated".
- */
+/* The layout given by the user, for captures that do not record it. 0 and NULL mean "unknown". */
 typedef struct {
     guint context;
     guint stride;

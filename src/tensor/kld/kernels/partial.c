@@ -43,7 +43,7 @@ static RaKldPartial measure_directly(RaKldBlock block)
     RaKldBlockStats stats = ra_kld_plain.block_stats(block);
     double reference_sum = 0;
     double candidate_sum = 0;
-    double weighted_differences = 0;
+    double weighted_sum = 0;
     for (size_t i = 0; i < block.count; i++) {
         double x = block.reference[i];
         double y = block.candidate[i];
@@ -54,12 +54,12 @@ static RaKldPartial measure_directly(RaKldBlock block)
         double weight = exp(x);
         reference_sum += weight;
         candidate_sum += exp(y);
-        weighted_differences += weight > 0 ? weight * (x - y) : 0;
+        weighted_sum += weight > 0 ? weight * (x - y) : 0;
     }
-    double divergence = reference_sum == 0            ? 0
-                        : isinf(weighted_differences) ? weighted_differences
-                                                      : weighted_differences / reference_sum +
-                                                            log(candidate_sum / reference_sum);
+    double divergence = reference_sum == 0 ? 0
+                        : isinf(weighted_sum)
+                            ? weighted_sum
+                            : weighted_sum / reference_sum + log(candidate_sum / reference_sum);
     return (RaKldPartial){stats.reference.highest + log(reference_sum),
                           stats.candidate.highest + log(candidate_sum), fmax(divergence, 0)};
 }
@@ -78,6 +78,7 @@ static RaKldPartial measure_with_kernel(const RaKldKernel *kernel, RaKldBlock bl
         double difference = sums.difference / sums.weight;
         double offset = log1p(difference + excess);
         double divergence = offset - difference;
+        /* With offset <= -2, the argument of log1p() is too close to -1 to be accurate. */
         if (excess <= max_cancellation * divergence + negligible && offset > -2) {
             double log_sum = log(sums.weight);
             return (RaKldPartial){shifts.reference + log_sum, shifts.candidate + log_sum + offset,
@@ -122,6 +123,7 @@ RaKldPartial ra_kld_partial_measure(const RaKldKernel *kernel, RaKldBlock block,
         is_in_range(stats.candidate.lowest, shifts.candidate))
         return measure_partitioned(kernel, block, block.count, shifts);
 
+    /* Move the entries that the kernel can process to the front. */
     size_t in_range = 0;
     size_t out_of_range_start = block.count;
     for (size_t i = 0; i < block.count; i++) {
