@@ -116,7 +116,7 @@ def test_a_truncated_file_is_reported_at_its_first_missing_row():
         ("c.kld", "c.kld", 608, "window 11, row 1"),
     ]:
         write(path, Path(path).read_bytes() + b"xy")
-        assert "2 unexpected bytes follow" in refusal("kld", given, given)
+        assert "2 bytes follow" in refusal("kld", given, given)
         os.truncate(path, os.path.getsize(path) - row_bytes - 3)
         assert f"{path}: {place}: the file is cut short" in refusal("kld", given, given)
 

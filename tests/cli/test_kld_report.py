@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from terminal import at_terminal
 
 from logits import divergences, folder, kld, llama_base, note_codes, npy, pair, token_ids
 from support import reproaudit
+from terminal import at_terminal
 
 REFERENCE, CANDIDATE = (side.reshape(6, 31, -1) for side in pair(186, noise=1.5))
 TOKENS = token_ids((6, 32))
@@ -57,12 +57,12 @@ def test_no_color_is_honoured_and_a_model_name_cannot_control_the_terminal():
 
 
 def test_a_pipe_gets_markdown_and_the_format_flag_overrides_either_default():
-    paths = folders(context_length=32)
-    markdown = reproaudit("kld", *paths, "--vocab", 299).stdout
+    paths = folders(score_from=1)
+    markdown = reproaudit("kld", *paths).stdout
     headings = [line for line in markdown.splitlines() if line.startswith("#")]
     assert headings == ["# KL divergence", "## Percentiles", "## Worst positions", "## Notes"]
     assert re.match(r"- Mean: \*\*[\d.]+\*\* nats, 95% interval ", markdown.splitlines()[2])
-    assert at_terminal("kld", *paths, "--vocab", 299, "--format", "md").raw == markdown
+    assert at_terminal("kld", *paths, "--format", "md").raw == markdown
     text = reproaudit("kld", *paths, "--format", "text").stdout
     assert text.split() == at_terminal("kld", *paths).text.split()
 

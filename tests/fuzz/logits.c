@@ -1,7 +1,7 @@
 /* Fuzzes the files that kld reads. The input is split at each SEPARATOR into a reference, a
  * candidate, the reference's manifest, its config.env and a token file. If there is only one part,
- * the reference is compared with itself. Every successful comparison must give a valid run record.
- */
+ * the reference is compared with itself. A comparison that succeeds must produce a report and a
+ * valid run record. */
 #define _GNU_SOURCE /* for memmem */
 
 #include "target.h"

@@ -7,8 +7,7 @@
 #include <stdio.h>
 
 /* The vector kernel at AVX-512's width, in portable C. qemu cannot emulate AVX-512, so this tests
- * that width on processors without it. Every vector kernel must give results identical to this one.
- */
+ * that width on processors without it. Every vector kernel must give the same results. */
 #pragma GCC diagnostic ignored "-Wpsabi"
 #define WIDTH 16
 #define TARGET

@@ -271,7 +271,7 @@ static bool measure_padding(RaRowWorkspace *workspace, RaSide side, GError **err
     double probability = 1 / (1 + exp(workspace->log_sums[side] - log_sum));
     workspace->row.sides[side].padding = isnan(probability) ? INFINITY : probability;
     /* If the vocabulary size was stated, the padding may contain anything. The exception is a
-     * llama.cpp row, which is not normalised again after its padding is dropped. */
+     * llama.cpp row, which cannot be normalised again without its padding. */
     bool is_llama_base = ra_window_is_llama_base(reader->window);
     if (probability <= RA_MAX_PADDING_PROBABILITY ||
         (workspace->match->is_vocabulary_stated && !is_llama_base))
@@ -343,8 +343,7 @@ bool ra_rows_measure(RaRowWorkspace *workspace, RaRowRange range, GError **error
     MappedAttempt attempt = {workspace, range, error, false};
     if (range.uses_mapping && ra_mapping_guard(attempt_mapped, &attempt))
         return attempt.succeeded;
-    /* Mapping is off, or it raised SIGBUS. Ordinary reads report the cause and place of any error.
-     */
+    /* Mapping is off or raised SIGBUS. Ordinary reads give the cause and place of any error. */
     range.uses_mapping = false;
     return measure_range(workspace, range, error);
 }

@@ -6,8 +6,7 @@
 #include "tensor/kld/input/folder.h"
 #include "tensor/kld/input/logit_file.h"
 
-/* Published reference captures keep their windows in this subfolder, and config.env in its parent.
- */
+/* Published references have their windows in this subfolder, and config.env in its parent. */
 #define PUBLISHED_FOLDER "reference-logits"
 
 enum { MAX_MANIFEST_BYTES = 64 << 20, MAX_CONFIG_BYTES = 1 << 20 };

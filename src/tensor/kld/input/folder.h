@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 
-/* If `name` is like logits_7.safetensors, 7.safetensors or 7.npy, sets `number` and returns true.
- */
+/* If `name` is like logits_7.safetensors, 7.safetensors or 7.npy, gets its number. If not, returns
+ * false. */
 bool ra_folder_window_number(const char *name, guint *number);
 
 /* Returns the file names in order of window number. The numbers must start at 0 and have no gaps.

@@ -1,5 +1,4 @@
-/* Finds the logits and token ids in a safetensors file, by the tensor names that capture tools use.
- */
+/* Finds the logits and token ids in a safetensors file, by the names that capture tools use. */
 #include "tensor/kld/input/logit_file.h"
 
 #include "tensor/kld/input/tokens.h"

@@ -7,8 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* MAP_POPULATE is an optimisation: processors cannot prefetch from a page until it is faulted in.
- */
+/* MAP_POPULATE only adds speed: processors cannot prefetch a page until it is faulted in. */
 #ifndef MAP_POPULATE
 #define MAP_POPULATE 0
 #endif

@@ -116,8 +116,7 @@ RaNpy *ra_npy_read_header(const RaFile *file, GError **error)
     }
     uint64_t data_bytes = file->size - tensor->offset;
     if (data_bytes > tensor->bytes) {
-        ra_fail(error, "%s unexpected bytes follow the array",
-                ra_counted(data_bytes - tensor->bytes).text);
+        ra_fail(error, "%s bytes follow the array", ra_counted(data_bytes - tensor->bytes).text);
         return NULL;
     }
     return g_steal_pointer(&npy);

@@ -18,8 +18,7 @@ GArray *ra_tokens_read_file(const char *path, GError **error) RA_MUST_CHECK;
 
 GArray *ra_tokens_slice(const GArray *tokens, size_t start, size_t count);
 
-/* Returns the id at `position`, or RA_NO_TOKEN if it is unknown, out of range, or `tokens` is NULL.
- */
+/* Returns RA_NO_TOKEN if the id is unknown, `position` is out of range or `tokens` is NULL. */
 static inline gint32 ra_tokens_at(const GArray *tokens, size_t position)
 {
     return tokens && position < tokens->len ? g_array_index(tokens, gint32, position) : RA_NO_TOKEN;
