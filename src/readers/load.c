@@ -205,8 +205,8 @@ static void *run_load_job(void *pointer)
     return NULL;
 }
 
-/* Only such files are loaded in a second thread. A pipe could block while it waits for its writer,
- * which would delay reporting an error in the other file. */
+/* Decides whether a file gets a second thread. A pipe never does: it could block while it waits for
+ * its writer, which would delay reporting an error in the other file. */
 static bool is_large_regular_file(const char *path)
 {
     struct stat status;

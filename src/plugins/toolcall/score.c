@@ -17,7 +17,7 @@ static bool matches_any(const cJSON *given, const cJSON *choices, Match *match)
 }
 
 /* An empty string among the accepted values means that the parameter is optional. */
-static bool is_blank(const cJSON *choice)
+static bool is_optional_marker(const cJSON *choice)
 {
     return cJSON_IsString(choice) && !*choice->valuestring;
 }
@@ -25,9 +25,10 @@ static bool is_blank(const cJSON *choice)
 /* Returns the first key of `expected` that is not optional and is missing from `given`, or NULL. */
 static const char *first_missing(const cJSON *given, const cJSON *expected)
 {
-    const cJSON blank = {.type = cJSON_String, .valuestring = ""};
+    const cJSON optional_marker = {.type = cJSON_String, .valuestring = ""};
     for (const cJSON *choices = expected->child; choices; choices = choices->next)
-        if (!ra_json_get(given, choices->string) && !matches_any(&blank, choices, ra_values_equal))
+        if (!ra_json_get(given, choices->string) &&
+            !matches_any(&optional_marker, choices, ra_values_equal))
             return choices->string;
     return NULL;
 }
@@ -41,8 +42,8 @@ static char *normalise_text(const char *text)
     return g_utf8_strdown(kept->str, -1);
 }
 
-/* Strings may differ in case, spaces and some punctuation. Strings nested inside a list or object
- * must match exactly here. */
+/* Two strings match if they differ only in case, spaces and some punctuation. Any other values must
+ * be equal, including the strings nested inside them. */
 static bool matches_loosely(const cJSON *given, const cJSON *expected)
 {
     if (!cJSON_IsString(given) || !cJSON_IsString(expected))
@@ -66,7 +67,7 @@ static bool matches_object(const cJSON *given, const cJSON *expected)
 /* Compares two lists item by item. An empty list matches the "optional" marker. */
 static bool matches_each(const cJSON *given, const cJSON *expected, Match *match)
 {
-    if (!cJSON_IsArray(expected) && !is_blank(expected))
+    if (!cJSON_IsArray(expected) && !is_optional_marker(expected))
         return false;
     const cJSON *a = given->child;
     const cJSON *b = expected->child;
@@ -92,7 +93,7 @@ static bool matches_objects(const cJSON *given, const cJSON *expected)
 static RaType type_of_choices(const cJSON *choices)
 {
     const cJSON *choice = choices->child;
-    while (choice && is_blank(choice))
+    while (choice && is_optional_marker(choice))
         choice = choice->next;
     return ra_value_type(choice);
 }
