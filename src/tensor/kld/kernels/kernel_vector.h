@@ -21,9 +21,8 @@ typedef uint16_t Shorts __attribute__((vector_size(2 * WIDTH)));
 #define INLINE static inline __attribute__((always_inline)) TARGET
 
 enum {
-    REGISTERS = RA_KLD_LANES / WIDTH,
     /* A float sum drops terms smaller than 2^-24 of itself. So the entries are summed in segments
-       of 16 per lane, and the sum of each segment is added to a double. */
+     * of 16 per lane, and the sum of each segment is added to a double. */
     SEGMENT = 16 * RA_KLD_LANES,
 };
 
