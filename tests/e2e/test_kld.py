@@ -17,7 +17,8 @@ from logits import assert_agrees, divergences, kld, llama_base, log_probabilitie
 from support import ROOT
 
 CONTEXT = 128
-TEXT = ROOT / "docs" / "method.md"
+# The tolerances below depend on the text, so do not edit the corpus.
+TEXT = ROOT / "tests" / "e2e" / "kld_corpus.txt"
 LLAMA = ["llama-perplexity", "-t", "1", "-c", str(CONTEXT), "-b", str(CONTEXT), "--chunks", "2"]
 
 
