@@ -72,33 +72,33 @@ static cJSON *write_family(const RaFamily *family)
         return object;
     cJSON *f32 = cJSON_AddObjectToObject(object, "f32");
     cJSON *kinds = cJSON_AddObjectToObject(f32, "kinds");
-    for (int kind = RA_F32_NONE + 1; kind < RA_F32_KINDS; kind++)
+    for (int kind = RA_F32_NONE + 1; kind < RA_F32_KIND_COUNT; kind++)
         if (family->kinds[kind] > 0)
             cJSON_AddNumberToObject(kinds, ra_f32_kind_words[kind], family->kinds[kind]);
     add_figure(f32, "zero_low_share", family->zero_low_share);
     add_figure(f32, "rms_as_f32", family->f32_rms);
     add_figure(f32, "rms_as_f16", family->f16_rms);
-    add_figure(f32, "ratio", family->ratio);
+    add_figure(f32, "ratio", family->f16_to_f32_ratio);
     return object;
 }
 
 static void add_halves(cJSON *object, const RaModelTensor *tensor)
 {
     cJSON *f32 = cJSON_AddObjectToObject(object, "f32");
-    add_text(f32, "kind", ra_f32_kind_words[tensor->halves.kind]);
-    add_figure(f32, "zero_low_share", ra_halves_zero_low_share(&tensor->tally));
+    add_text(f32, "kind", ra_f32_kind_words[tensor->f32.kind]);
+    add_figure(f32, "zero_low_share", ra_f32_zero_low_share(&tensor->stats));
     add_figure(f32, "rms_as_f32", ra_tensor_rms(tensor));
-    add_figure(f32, "rms_as_f16", ra_halves_rms(&tensor->tally));
+    add_figure(f32, "rms_as_f16", ra_f32_rms_as_f16(&tensor->stats));
 }
 
-static void add_against(cJSON *object, const RaAgainst *against)
+static void add_against(cJSON *object, const RaSourceComparison *comparison)
 {
     cJSON *entry = cJSON_AddObjectToObject(object, "against");
-    add_text(entry, "match", ra_match_words[against->match]);
-    add_text(entry, "source", against->source ? against->source->name : NULL);
-    add_text(entry, "obstacle", against->obstacle);
-    add_figure(entry, "relative_error", against->relative_error);
-    add_figure(entry, "largest_error", against->largest_error);
+    add_text(entry, "match", ra_match_words[comparison->match]);
+    add_text(entry, "source", comparison->source ? comparison->source->name : NULL);
+    add_text(entry, "obstacle", comparison->skip_reason);
+    add_figure(entry, "relative_error", comparison->relative_error);
+    add_figure(entry, "largest_error", comparison->largest_error);
 }
 
 static cJSON *write_tensor(const RaScan *scan, const RaModelTensor *tensor)
@@ -114,10 +114,10 @@ static cJSON *write_tensor(const RaScan *scan, const RaModelTensor *tensor)
     if (tensor->is_readable)
         add_figure(object, ra_type_is_quantised(tensor->type) ? "rms_estimate" : "rms",
                    ra_tensor_rms(tensor));
-    if (tensor->halves.kind)
+    if (tensor->f32.kind)
         add_halves(object, tensor);
     if (scan->source)
-        add_against(object, &tensor->against);
+        add_against(object, &tensor->comparison);
     add_findings(object, tensor->findings, false);
     return object;
 }

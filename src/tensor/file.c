@@ -11,7 +11,7 @@
 
 G_DEFINE_QUARK(ra_file_error, ra_file_error)
 
-static bool unreadable(GError **error, const char *cause)
+static bool fail_unreadable(GError **error, const char *cause)
 {
     g_set_error_literal(error, RA_FILE_ERROR, RA_FILE_UNREADABLE, cause);
     return false;
@@ -65,9 +65,9 @@ bool ra_file_read(const RaFile *file, uint64_t offset, void *out, size_t length,
         ssize_t count =
             pread(file->descriptor, (char *)out + done, length - done, (off_t)(offset + done));
         if (count == 0)
-            return unreadable(error, "the file shrank while it was being read");
+            return fail_unreadable(error, "the file shrank while it was being read");
         if (count < 0 && errno != EINTR)
-            return unreadable(error, g_strerror(errno));
+            return fail_unreadable(error, g_strerror(errno));
         done += (size_t)MAX(count, 0);
     }
     return true;

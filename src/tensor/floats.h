@@ -29,8 +29,8 @@ static inline float ra_widen_f16(uint16_t bits)
     uint32_t magnitude = bits & 0x7FFF;
     if (magnitude < 0x400) /* subnormal */
         return ra_float_from_bits(sign | ra_float_bits((float)magnitude * 0x1p-24F));
-    uint32_t rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
-    return ra_float_from_bits(sign | ((magnitude << 13) + (rebias << 23)));
+    uint32_t bias_change = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
+    return ra_float_from_bits(sign | ((magnitude << 13) + (bias_change << 23)));
 }
 
 /* For sorting an array of doubles that has no NaN. */

@@ -17,13 +17,13 @@ typedef struct {
     size_t last_job;
 } Worker;
 
-guint ra_jobs_threads(guint asked)
+guint ra_jobs_threads(guint requested)
 {
-    guint threads = asked > 0 ? asked : g_get_num_processors();
+    guint threads = requested > 0 ? requested : g_get_num_processors();
     return MIN(threads, RA_MAX_THREADS);
 }
 
-static void *work(void *data)
+static void *run_worker(void *data)
 {
     Worker *worker = data;
     Queue *queue = worker->queue;
@@ -45,20 +45,20 @@ bool ra_jobs_run(RaJob job, void *data, size_t count, guint threads, GError **er
         workers[i] = (Worker){.queue = &queue, .index = i};
         /* A thread that the system refuses leaves its share to the others. */
         if (i > 0)
-            workers[i].thread = g_thread_try_new("worker", work, &workers[i], NULL);
+            workers[i].thread = g_thread_try_new("worker", run_worker, &workers[i], NULL);
     }
-    work(&workers[0]);
+    run_worker(&workers[0]);
 
-    Worker *first = NULL;
+    Worker *first_failed = NULL;
     for (Worker *worker = workers; worker < workers + worker_count; worker++) {
         if (worker->thread)
             g_thread_join(worker->thread);
-        if (worker->error && (!first || worker->last_job < first->last_job))
-            first = worker;
+        if (worker->error && (!first_failed || worker->last_job < first_failed->last_job))
+            first_failed = worker;
     }
-    if (first)
-        g_propagate_error(error, g_steal_pointer(&first->error));
+    if (first_failed)
+        g_propagate_error(error, g_steal_pointer(&first_failed->error));
     for (size_t i = 0; i < worker_count; i++)
         g_clear_error(&workers[i].error);
-    return !first;
+    return !first_failed;
 }

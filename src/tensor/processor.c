@@ -9,7 +9,7 @@ const char *const ra_vectors_words[] = {"plain", "neon", "avx2", "avx512", NULL}
 #include <cpuid.h>
 
 /* Older compilers' __builtin_cpu_supports() does not know this one. */
-static bool converts_halves(void)
+static bool has_f16c(void)
 {
     unsigned eax, ebx, ecx, edx;
     return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
@@ -22,7 +22,7 @@ bool ra_processor_has(RaVectors vectors)
                __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                __builtin_cpu_supports("avx512vl");
     if (vectors == RA_VECTORS_AVX2)
-        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && converts_halves();
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && has_f16c();
     return vectors == RA_VECTORS_PLAIN;
 }
 

@@ -162,7 +162,7 @@ static int compare_ranges(const void *left, const void *right)
 }
 
 /* The ranges must follow one another without a gap or an overlap. */
-static bool lay_out(RaSafetensors *header, uint64_t data_start, GError **error)
+static bool check_layout(RaSafetensors *header, uint64_t data_start, GError **error)
 {
     g_array_sort(header->tensors, compare_ranges);
     header->end = data_start;
@@ -214,7 +214,7 @@ static void clear_tensor(void *data)
     g_free(tensor->shape);
 }
 
-RaSafetensors *ra_safetensors_read_any_header(const RaFile *file, GError **error)
+RaSafetensors *ra_safetensors_read_header_any_dtype(const RaFile *file, GError **error)
 {
     g_autoptr(RaSafetensors) header = g_new0(RaSafetensors, 1);
     header->tensors = g_array_new(FALSE, TRUE, sizeof(RaTensor));
@@ -223,7 +223,8 @@ RaSafetensors *ra_safetensors_read_any_header(const RaFile *file, GError **error
 
     uint64_t data_start = 0;
     g_autoptr(cJSON) root = parse_header(file, &data_start, error);
-    if (root && read_entries(root, data_start, header, error) && lay_out(header, data_start, error))
+    if (root && read_entries(root, data_start, header, error) &&
+        check_layout(header, data_start, error))
         return g_steal_pointer(&header);
     ra_fail_at(error, "safetensors header");
     return NULL;
@@ -231,7 +232,7 @@ RaSafetensors *ra_safetensors_read_any_header(const RaFile *file, GError **error
 
 RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error)
 {
-    g_autoptr(RaSafetensors) header = ra_safetensors_read_any_header(file, error);
+    g_autoptr(RaSafetensors) header = ra_safetensors_read_header_any_dtype(file, error);
     for (guint i = 0; header && i < header->tensors->len; i++) {
         const RaTensor *tensor = &g_array_index(header->tensors, RaTensor, i);
         if (tensor->dtype == RA_DTYPE_UNKNOWN) {

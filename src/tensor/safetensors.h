@@ -29,7 +29,7 @@ typedef enum {
     RA_DTYPE_I8,
     RA_DTYPE_U8,
     RA_DTYPE_BOOL,
-    RA_DTYPE_UNKNOWN, /* only from ra_safetensors_read_any_header() */
+    RA_DTYPE_UNKNOWN, /* only from ra_safetensors_read_header_any_dtype() */
 } RaDtype;
 
 /* As the format spells it: "BF16". */
@@ -60,7 +60,8 @@ bool ra_safetensors_recognise(const RaFile *file);
 RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error) RA_MUST_CHECK;
 
 /* The same, but a type that is not in RaDtype is no error. */
-RaSafetensors *ra_safetensors_read_any_header(const RaFile *file, GError **error) RA_MUST_CHECK;
+RaSafetensors *ra_safetensors_read_header_any_dtype(const RaFile *file,
+                                                    GError **error) RA_MUST_CHECK;
 
 /* Fails if the file is cut short, naming the first tensor that is not whole, or is too long. */
 bool ra_safetensors_check_size(const RaSafetensors *header, const RaFile *file,

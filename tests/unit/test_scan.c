@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "tensor/scan/kernels/tally.h"
+#include "tensor/scan/kernels/block_stats.h"
 #include "tensor/scan/model/names.h"
 
 #include <string.h>
@@ -58,7 +58,7 @@ TEST(vector_halves_are_the_plain_ones)
     assert_true(expected.zeros > 0 && expected.zero_lows > expected.zeros);
     assert_int_equal(actual.zeros, expected.zeros);
     assert_int_equal(actual.zero_lows, expected.zero_lows);
-    assert_int_equal(actual.any_bits, expected.any_bits);
+    assert_int_equal(actual.or_of_lows, expected.or_of_lows);
 }
 
 TEST(the_plain_kernel_squares_every_f16_as_ieee_754_defines_it)
@@ -83,15 +83,16 @@ TEST(a_stretch_of_zeros_is_found_wherever_it_and_the_reads_begin)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int trial = 0; trial < 200; trial++) {
         size_t start = (size_t)g_rand_int_range(random, 0, 9000);
-        size_t length = RA_LEAST_STRETCH_BYTES / 4 + (size_t)g_rand_int_range(random, 0, 2) * start;
+        size_t length =
+            RA_MIN_ZERO_RANGE_BYTES / 4 + (size_t)g_rand_int_range(random, 0, 2) * start;
         size_t cut = (size_t)g_rand_int_range(random, 0, 20000);
         memset(bytes, 0x3C, 4 * 20000);
         memset(bytes + 4 * start, 0, 4 * length);
-        RaTally tally = {0};
-        ra_tally_add(&tally, &reader, &ra_scan_kernels_plain, bytes, cut);
-        ra_tally_add(&tally, &reader, &ra_scan_kernels_plain, bytes + 4 * cut, 20000 - cut);
-        assert_int_equal(tally.longest_zeros.start, start);
-        assert_int_equal(tally.longest_zeros.length, length);
+        RaBlockStats stats = {0};
+        ra_block_stats_add(&stats, &reader, &ra_scan_kernels_plain, bytes, cut);
+        ra_block_stats_add(&stats, &reader, &ra_scan_kernels_plain, bytes + 4 * cut, 20000 - cut);
+        assert_int_equal(stats.longest_zeros.start, start);
+        assert_int_equal(stats.longest_zeros.length, length);
     }
 }
 

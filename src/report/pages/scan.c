@@ -87,13 +87,13 @@ static void write_comparison(const RaScan *scan, GString *out)
         const RaModelTensor *worst = NULL;
         for (guint i = 0; i < scan->model->tensors->len; i++) {
             const RaModelTensor *tensor = scan->model->tensors->pdata[i];
-            if (tensor->against.match == order[row] &&
-                tensor->against.relative_error > (worst ? worst->against.relative_error : 0))
+            if (tensor->comparison.match == order[row] &&
+                tensor->comparison.relative_error > (worst ? worst->comparison.relative_error : 0))
                 worst = tensor;
         }
         ra_grid_cell(table, match_phrases[order[row]]);
         ra_grid_cell(table, ra_number_count(scan->matches[order[row]]).text);
-        percent_cell(table, worst ? worst->against.relative_error : NAN);
+        percent_cell(table, worst ? worst->comparison.relative_error : NAN);
         ra_grid_cell(table, worst ? worst->name : "");
     }
     ra_grid_write(table, out);
@@ -102,7 +102,7 @@ static void write_comparison(const RaScan *scan, GString *out)
 static void add_family(const RaFamily *family, guint count, RaGrid *table)
 {
     g_autoptr(GString) kinds = g_string_new(NULL);
-    for (int kind = RA_F32_NONE + 1; kind < RA_F32_KINDS; kind++) {
+    for (int kind = RA_F32_NONE + 1; kind < RA_F32_KIND_COUNT; kind++) {
         if (family->kinds[kind] == 0)
             continue;
         if (family->kinds[kind] < count)
@@ -114,7 +114,7 @@ static void add_family(const RaFamily *family, guint count, RaGrid *table)
     percent_cell(table, family->zero_low_share);
     figure_cell(table, family->f32_rms);
     figure_cell(table, family->f16_rms);
-    figure_cell(table, family->ratio);
+    figure_cell(table, family->f16_to_f32_ratio);
     ra_grid_cell(table, kinds->str);
 }
 
@@ -150,7 +150,7 @@ static void write_families(const RaScan *scan, GString *out)
 
 static void add_tensor(const RaScan *scan, const RaModelTensor *tensor, RaGrid *table)
 {
-    RaF32Kind kind = tensor->halves.kind;
+    RaF32Kind kind = tensor->f32.kind;
     ra_grid_cell(table, tensor->name);
     ra_grid_cell(table, tensor->type_name);
     ra_grid_cell(table, ra_number_count((double)tensor->elements).text);
@@ -159,12 +159,12 @@ static void add_tensor(const RaScan *scan, const RaModelTensor *tensor, RaGrid *
         ra_grid_printf(table, "about %.2g", rms);
     else
         figure_cell(table, rms);
-    percent_cell(table, kind ? ra_halves_zero_low_share(&tensor->tally) : NAN);
-    figure_cell(table, kind ? ra_halves_rms(&tensor->tally) : NAN);
+    percent_cell(table, kind ? ra_f32_zero_low_share(&tensor->stats) : NAN);
+    figure_cell(table, kind ? ra_f32_rms_as_f16(&tensor->stats) : NAN);
     ra_grid_cell(table, ra_f32_kind_phrases[kind]);
     if (scan->source) {
-        ra_grid_cell(table, match_phrases[tensor->against.match]);
-        percent_cell(table, tensor->against.relative_error);
+        ra_grid_cell(table, match_phrases[tensor->comparison.match]);
+        percent_cell(table, tensor->comparison.relative_error);
     }
     g_autoptr(GString) codes = g_string_new(NULL);
     for (guint i = 0; i < tensor->findings->len; i++)

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-G_DEFINE_QUARK(ra_gguf_damage, ra_gguf_damage)
+G_DEFINE_QUARK(ra_gguf_error, ra_gguf_error)
 
-enum { MAX_KEY = 65535, LEAST_KEY_BYTES = 13, LEAST_TENSOR_BYTES = 24 };
+enum { MAX_KEY_LENGTH = 65535, MIN_KEY_BYTES = 13, MIN_TENSOR_BYTES = 24 };
 enum { TYPE_U32 = 4, TYPE_STRING = 8, TYPE_ARRAY = 9 };
 
 /* No file is this large, and sums of a few such sizes do not overflow. */
@@ -13,7 +13,7 @@ enum { TYPE_U32 = 4, TYPE_STRING = 8, TYPE_ARRAY = 9 };
 /* The types of metadata. A string has at least the 8 bytes of its length. */
 static const struct {
     unsigned bytes;
-    bool is_whole;
+    bool is_integer;
 } value_types[] = {{1, true},  {1, true},  {2, true},  {2, true}, {4, true}, {4, true}, {4, false},
                    {1, false}, {8, false}, {0, false}, {8, true}, {8, true}, {8, false}};
 
@@ -21,67 +21,67 @@ static const struct {
 typedef struct {
     const RaFile *file;
     uint64_t position;
-    uint64_t window_start;
-    size_t window_length;
-    uint8_t window[MAX_KEY + 1];
+    uint64_t buffer_start;
+    size_t buffer_length;
+    uint8_t buffer[MAX_KEY_LENGTH + 1];
 } Reader;
 
 G_GNUC_PRINTF(3, 4)
-static bool damaged(GError **error, RaGgufDamage damage, const char *format, ...)
+static bool fail_damaged(GError **error, RaGgufError code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(RA_GGUF_DAMAGE, (int)damage, format, arguments));
+    g_propagate_error(error, g_error_new_valist(RA_GGUF_ERROR, (int)code, format, arguments));
     va_end(arguments);
     return false;
 }
 
-static bool check_room(const Reader *reader, uint64_t count, unsigned each, const char *what,
+static bool check_fits(const Reader *reader, uint64_t count, unsigned item_bytes, const char *items,
                        GError **error)
 {
-    uint64_t left = reader->file->size - reader->position;
-    return count <= left / each ||
-           damaged(error, RA_GGUF_CUT_SHORT, "no room for %s %s in the %s bytes after byte %s",
-                   ra_counted(count).text, what, ra_counted(left).text,
-                   ra_counted(reader->position).text);
+    uint64_t remaining = reader->file->size - reader->position;
+    return count <= remaining / item_bytes ||
+           fail_damaged(error, RA_GGUF_CUT_SHORT, "no room for %s %s in the %s bytes after byte %s",
+                        ra_counted(count).text, items, ra_counted(remaining).text,
+                        ra_counted(reader->position).text);
 }
 
 /* The next `length` bytes, which stay valid until the next call. */
-static const uint8_t *take(Reader *reader, size_t length, GError **error)
+static const uint8_t *read_bytes(Reader *reader, size_t length, GError **error)
 {
-    if (reader->position + length > reader->window_start + reader->window_length) {
-        if (!check_room(reader, length, 1, "more bytes", error))
+    if (reader->position + length > reader->buffer_start + reader->buffer_length) {
+        if (!check_fits(reader, length, 1, "more bytes", error))
             return NULL;
-        reader->window_start = reader->position;
-        reader->window_length = MIN(sizeof reader->window, reader->file->size - reader->position);
-        if (!ra_file_read(reader->file, reader->position, reader->window, reader->window_length,
+        reader->buffer_start = reader->position;
+        reader->buffer_length = MIN(sizeof reader->buffer, reader->file->size - reader->position);
+        if (!ra_file_read(reader->file, reader->position, reader->buffer, reader->buffer_length,
                           error))
             return NULL;
     }
     reader->position += length;
-    return reader->window + (reader->position - length - reader->window_start);
+    return reader->buffer + (reader->position - length - reader->buffer_start);
 }
 
-static bool take_number(Reader *reader, size_t width, uint64_t *value, GError **error)
+static bool read_number(Reader *reader, size_t width, uint64_t *value, GError **error)
 {
-    const uint8_t *bytes = take(reader, width, error);
+    const uint8_t *bytes = read_bytes(reader, width, error);
     *value = bytes ? ra_little_endian(bytes, width) : 0;
     return bytes != NULL;
 }
 
-static char *take_name(Reader *reader, unsigned least, unsigned most, GError **error)
+static char *read_name(Reader *reader, unsigned min_length, unsigned max_length, GError **error)
 {
     uint64_t length;
-    if (!take_number(reader, 8, &length, error))
+    if (!read_number(reader, 8, &length, error))
         return NULL;
-    if (length < least || length > most) {
-        damaged(error, RA_GGUF_MALFORMED, "a name of %s bytes, where %u to %u are allowed",
-                ra_counted(length).text, least, most);
+    if (length < min_length || length > max_length) {
+        fail_damaged(error, RA_GGUF_MALFORMED, "a name of %s bytes, where %u to %u are allowed",
+                     ra_counted(length).text, min_length, max_length);
         return NULL;
     }
-    const char *bytes = (const char *)take(reader, length, error);
+    const char *bytes = (const char *)read_bytes(reader, length, error);
     if (bytes && !g_utf8_validate_len(bytes, length, NULL)) {
-        damaged(error, RA_GGUF_MALFORMED, "a name that is not UTF-8 text");
+        fail_damaged(error, RA_GGUF_MALFORMED, "a name that is not UTF-8 text");
         return NULL;
     }
     return bytes ? g_strndup(bytes, length) : NULL;
@@ -90,17 +90,17 @@ static char *take_name(Reader *reader, unsigned least, unsigned most, GError **e
 static bool skip_values(Reader *reader, uint64_t type, uint64_t count, GError **error)
 {
     if (type >= G_N_ELEMENTS(value_types) || type == TYPE_ARRAY)
-        return damaged(error, RA_GGUF_MALFORMED, "a value cannot have type %" PRIu64, type);
-    if (!check_room(reader, count, value_types[type].bytes, "values", error))
+        return fail_damaged(error, RA_GGUF_MALFORMED, "a value cannot have type %" PRIu64, type);
+    if (!check_fits(reader, count, value_types[type].bytes, "values", error))
         return false;
     if (type != TYPE_STRING) {
         reader->position += count * value_types[type].bytes;
         return true;
     }
     for (uint64_t length; count > 0; count--) {
-        if (!take_number(reader, 8, &length, error) ||
+        if (!read_number(reader, 8, &length, error) ||
             (length > reader->file->size - reader->position &&
-             !check_room(reader, length, 1, "bytes of text", error)))
+             !check_fits(reader, length, 1, "bytes of text", error)))
             return false;
         reader->position += length;
     }
@@ -111,32 +111,32 @@ static bool read_value(Reader *reader, const char *key, RaGguf *header, GError *
 {
     uint64_t type;
     uint64_t value;
-    if (!take_number(reader, 4, &type, error))
+    if (!read_number(reader, 4, &type, error))
         return false;
     bool is_alignment = g_str_equal(key, "general.alignment");
     if (is_alignment && type != TYPE_U32)
-        return damaged(error, RA_GGUF_MALFORMED, "is not a 32-bit unsigned number");
+        return fail_damaged(error, RA_GGUF_MALFORMED, "is not a 32-bit unsigned number");
     if (type == TYPE_ARRAY)
-        return take_number(reader, 4, &type, error) && take_number(reader, 8, &value, error) &&
+        return read_number(reader, 4, &type, error) && read_number(reader, 8, &value, error) &&
                skip_values(reader, type, value, error);
     if (type == TYPE_STRING && g_str_equal(key, "general.architecture"))
-        return (header->architecture = take_name(reader, 0, MAX_KEY, error)) != NULL;
-    if (type >= G_N_ELEMENTS(value_types) || !value_types[type].is_whole)
+        return (header->architecture = read_name(reader, 0, MAX_KEY_LENGTH, error)) != NULL;
+    if (type >= G_N_ELEMENTS(value_types) || !value_types[type].is_integer)
         return skip_values(reader, type, 1, error);
 
-    if (!take_number(reader, value_types[type].bytes, &value, error))
+    if (!read_number(reader, value_types[type].bytes, &value, error))
         return false;
     if (is_alignment && (value == 0 || (value & (value - 1)) != 0))
-        return damaged(error, RA_GGUF_MALFORMED, "%" PRIu64 " is not a power of two", value);
+        return fail_damaged(error, RA_GGUF_MALFORMED, "%" PRIu64 " is not a power of two", value);
     g_hash_table_insert(header->keys, g_strdup(key), g_memdup2(&value, sizeof value));
     return true;
 }
 
 /* Checked on reaching it, so that a count that is merely damaged is found to be so. */
-static bool check_limit(uint64_t index, const char *what, GError **error)
+static bool check_limit(uint64_t index, const char *items, GError **error)
 {
     return index < RA_MAX_GGUF_ENTRIES ||
-           ra_fail(error, "has more %s than the limit of %s", what, ra_counted(index).text);
+           ra_fail(error, "has more %s than the limit of %s", items, ra_counted(index).text);
 }
 
 static bool read_keys(Reader *reader, uint64_t count, RaGguf *header, GError **error)
@@ -144,11 +144,11 @@ static bool read_keys(Reader *reader, uint64_t count, RaGguf *header, GError **e
     for (uint64_t i = 0; i < count; i++) {
         if (!check_limit(i, "keys", error))
             return false;
-        char *key = take_name(reader, 1, MAX_KEY, error);
+        char *key = read_name(reader, 1, MAX_KEY_LENGTH, error);
         if (!key)
             return ra_fail_at(error, "key %" PRIu64, i + 1);
         if (!g_hash_table_replace(header->keys, key, NULL))
-            return damaged(error, RA_GGUF_MALFORMED, "key %s comes twice", key);
+            return fail_damaged(error, RA_GGUF_MALFORMED, "key %s comes twice", key);
         if (!read_value(reader, key, header, error))
             return ra_fail_at(error, "key %s", key);
     }
@@ -158,19 +158,20 @@ static bool read_keys(Reader *reader, uint64_t count, RaGguf *header, GError **e
 static bool read_shape(Reader *reader, RaGgufTensor *tensor, GError **error)
 {
     uint64_t rank;
-    if (!take_number(reader, 4, &rank, error))
+    if (!read_number(reader, 4, &rank, error))
         return false;
     if (rank > RA_MAX_GGUF_RANK)
-        return damaged(error, RA_GGUF_MALFORMED, "has %s dimensions, and the format allows %d",
-                       ra_counted(rank).text, RA_MAX_GGUF_RANK);
+        return fail_damaged(error, RA_GGUF_MALFORMED, "has %s dimensions, and the format allows %d",
+                            ra_counted(rank).text, RA_MAX_GGUF_RANK);
     tensor->rank = (guint)rank;
     guint64 elements = 1;
     while (rank-- > 0) {
-        if (!take_number(reader, 8, &tensor->shape[rank], error))
+        if (!read_number(reader, 8, &tensor->shape[rank], error))
             return false;
         if (!g_uint64_checked_mul(&elements, elements, tensor->shape[rank]) ||
             MAX(elements, tensor->shape[rank]) > MAX_SIZE / 8)
-            return damaged(error, RA_GGUF_MALFORMED, "has more elements than any file could hold");
+            return fail_damaged(error, RA_GGUF_MALFORMED,
+                                "has more elements than any file could hold");
     }
     tensor->elements = elements;
     return true;
@@ -179,8 +180,8 @@ static bool read_shape(Reader *reader, RaGgufTensor *tensor, GError **error)
 static bool read_tensor(Reader *reader, RaGgufTensor *tensor, GError **error)
 {
     uint64_t type_id;
-    if (!read_shape(reader, tensor, error) || !take_number(reader, 4, &type_id, error) ||
-        !take_number(reader, 8, &tensor->offset, error))
+    if (!read_shape(reader, tensor, error) || !read_number(reader, 4, &type_id, error) ||
+        !read_number(reader, 8, &tensor->offset, error))
         return false;
     tensor->type_id = (uint32_t)type_id;
     const RaType *type = tensor->type = ra_type_of_ggml(tensor->type_id);
@@ -188,8 +189,9 @@ static bool read_tensor(Reader *reader, RaGgufTensor *tensor, GError **error)
         return true;
     uint64_t row = tensor->rank > 0 ? tensor->shape[tensor->rank - 1] : 1;
     if (row % type->block_values != 0)
-        return damaged(error, RA_GGUF_MALFORMED, "a row of %s values is not whole blocks of %s",
-                       ra_counted(row).text, type->name);
+        return fail_damaged(error, RA_GGUF_MALFORMED,
+                            "a row of %s values is not whole blocks of %s", ra_counted(row).text,
+                            type->name);
     tensor->bytes = ra_type_bytes(type, tensor->elements);
     return true;
 }
@@ -201,55 +203,55 @@ static bool read_tensors(Reader *reader, uint64_t count, GArray *tensors, GError
         if (!check_limit(i, "tensors", error))
             return false;
         RaGgufTensor *tensor = &g_array_index(g_array_set_size(tensors, i + 1), RaGgufTensor, i);
-        tensor->name = take_name(reader, 1, RA_MAX_GGUF_NAME, error);
+        tensor->name = read_name(reader, 1, RA_MAX_GGUF_NAME, error);
         if (!tensor->name)
             return ra_fail_at(error, "tensor %u", i + 1);
         if (!g_hash_table_add(names, tensor->name))
-            return damaged(error, RA_GGUF_MALFORMED, "tensor %s comes twice", tensor->name);
+            return fail_damaged(error, RA_GGUF_MALFORMED, "tensor %s comes twice", tensor->name);
         if (!read_tensor(reader, tensor, error))
             return ra_fail_at(error, "tensor %s", tensor->name);
     }
     return true;
 }
 
-static uint64_t aligned(uint64_t size, uint64_t alignment)
+static uint64_t align_up(uint64_t size, uint64_t alignment)
 {
     return MIN((size + alignment - 1) & ~(alignment - 1), MAX_SIZE);
 }
 
 /* Each tensor starts where the last one ends. To blame one tensor for one fault, an offset also
  * passes if it follows from the last one's wrong offset, as all do after a wrong size. */
-static void lay_out(RaGguf *header, uint64_t header_bytes)
+static void compute_offsets(RaGguf *header, uint64_t header_bytes)
 {
     uint64_t alignment = ra_gguf_number(header, "general.alignment", 32);
     uint64_t expected = 0;
     uint64_t after_stated = 0;
-    bool is_known = true; /* the size of the last tensor */
+    bool is_previous_size_known = true; /* the size of the last tensor */
     for (guint i = 0; i < header->tensors->len; i++) {
         RaGgufTensor *tensor = &g_array_index(header->tensors, RaGgufTensor, i);
         uint64_t stated = MIN(tensor->offset, MAX_SIZE);
-        if (stated == after_stated || (!is_known && stated > expected))
-            expected = aligned(stated, alignment);
+        if (stated == after_stated || (!is_previous_size_known && stated > expected))
+            expected = align_up(stated, alignment);
         tensor->expected_offset = expected;
-        expected = aligned(expected + tensor->bytes, alignment);
-        after_stated = aligned(stated + tensor->bytes, alignment);
-        is_known = tensor->type != NULL;
+        expected = align_up(expected + tensor->bytes, alignment);
+        after_stated = align_up(stated + tensor->bytes, alignment);
+        is_previous_size_known = tensor->type != NULL;
     }
-    header->data_start = aligned(header_bytes, alignment);
-    header->end = is_known ? header->data_start + expected : 0;
+    header->data_start = align_up(header_bytes, alignment);
+    header->end = is_previous_size_known ? header->data_start + expected : 0;
 }
 
 static bool check_version(Reader *reader, GError **error)
 {
     uint64_t stated;
-    if (!take(reader, 4, error) || !take_number(reader, 4, &stated, error))
+    if (!read_bytes(reader, 4, error) || !read_number(reader, 4, &stated, error))
         return false;
     guint version = (guint)stated;
     guint swapped = GUINT32_SWAP_LE_BE(version);
     if (swapped == 2 || swapped == 3)
         return ra_fail(error, "is big-endian. Convert a copy with gguf-convert-endian");
     if (version == 0 || version > 255)
-        return damaged(error, RA_GGUF_MALFORMED, "there is no version %u", version);
+        return fail_damaged(error, RA_GGUF_MALFORMED, "there is no version %u", version);
     return version == 2 || version == 3 ||
            ra_fail(error, "is version %u, and only 2 and 3 can be read", version);
 }
@@ -275,16 +277,16 @@ RaGguf *ra_gguf_read_header(const RaFile *file, GError **error)
 
     uint64_t tensors;
     uint64_t keys;
-    if (!check_version(reader, error) || !take_number(reader, 8, &tensors, error) ||
-        !take_number(reader, 8, &keys, error) ||
-        !check_room(reader, tensors, LEAST_TENSOR_BYTES, "tensors", error) ||
-        !check_room(reader, keys, LEAST_KEY_BYTES, "keys", error) ||
+    if (!check_version(reader, error) || !read_number(reader, 8, &tensors, error) ||
+        !read_number(reader, 8, &keys, error) ||
+        !check_fits(reader, tensors, MIN_TENSOR_BYTES, "tensors", error) ||
+        !check_fits(reader, keys, MIN_KEY_BYTES, "keys", error) ||
         !read_keys(reader, keys, header, error) ||
         !read_tensors(reader, tensors, header->tensors, error)) {
         ra_fail_at(error, "GGUF header");
         return NULL;
     }
-    lay_out(header, reader->position);
+    compute_offsets(header, reader->position);
     return g_steal_pointer(&header);
 }
 

@@ -8,9 +8,9 @@
 #define RA_MAX_GGUF_RANK 4
 
 /* An error of this domain is the file's damage. Any other is a failure to read it. */
-#define RA_GGUF_DAMAGE ra_gguf_damage_quark()
-GQuark ra_gguf_damage_quark(void);
-typedef enum { RA_GGUF_MALFORMED, RA_GGUF_CUT_SHORT } RaGgufDamage;
+#define RA_GGUF_ERROR ra_gguf_error_quark()
+GQuark ra_gguf_error_quark(void);
+typedef enum { RA_GGUF_MALFORMED, RA_GGUF_CUT_SHORT } RaGgufError;
 
 typedef struct {
     char *name;

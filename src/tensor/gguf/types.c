@@ -94,7 +94,7 @@ bool ra_type_is_quantised(const RaType *type)
     return type->block_values > 1 && type->scale != RA_SCALE_NONE;
 }
 
-bool ra_type_stands_alone(const RaType *type)
+bool ra_type_is_self_contained(const RaType *type)
 {
     return type->scale != RA_SCALE_NONE && type->scale != RA_SCALE_FOUR_E4M3 &&
            type->block_bytes > 1;

@@ -29,17 +29,17 @@ typedef struct {
     double overall; /* in a whole tensor */
     double local;   /* in any one place */
     double span;    /* the largest value over the f16 scale, which bounds what underflow loses */
-} RaLoss;
+} RaQuantisationLoss;
 
 typedef struct {
     const char *name;
     unsigned block_values;
     unsigned block_bytes;
     RaScaleFormat scale;
-    unsigned scale_at; /* bytes from the start of the block */
-    double gain;       /* the RMS of the values over that of the scales, for normal weights */
+    unsigned scale_offset; /* bytes from the start of the block */
+    double gain;           /* the RMS of the values over that of the scales, for normal weights */
     RaDequantise *dequantise; /* NULL if there is none */
-    RaLoss loss;
+    RaQuantisationLoss loss;
 } RaType;
 
 extern const RaType *const ra_type_f32;
@@ -52,7 +52,7 @@ bool ra_type_is_quantised(const RaType *type);
 
 /* Whether the stored values are the weights. Those of an 8-bit float or an integer usually need a
  * scale from another tensor. */
-bool ra_type_stands_alone(const RaType *type);
+bool ra_type_is_self_contained(const RaType *type);
 
 /* The size of so many values, which make whole blocks. */
 uint64_t ra_type_bytes(const RaType *type, uint64_t values);

@@ -4,30 +4,30 @@
 
 #include <math.h>
 
-enum { RUN = RA_MAX_BLOCK_VALUES, BATCH = 64 * RUN, WIDEST_VALUE = 8 };
+enum { GROUP_VALUES = RA_MAX_BLOCK_VALUES, BATCH_VALUES = 64 * GROUP_VALUES, MAX_VALUE_BYTES = 8 };
 
-#define F16_STEP 0x1p-24 /* the least */
+#define MIN_F16_STEP 0x1p-24 /* the least */
 
 /* Unrelated weights differ by 1.4 of their RMS, and zeros by 1. Two bits a weight lose under 0.5.
  */
-#define MOST_RELATIVE_LOSS 0.6
+#define MAX_RELATIVE_LOSS 0.6
 
 typedef struct {
-    uint8_t bytes[BATCH * WIDEST_VALUE], source_bytes[BATCH * WIDEST_VALUE];
-    float values[BATCH], sources[BATCH];
+    uint8_t bytes[BATCH_VALUES * MAX_VALUE_BYTES], source_bytes[BATCH_VALUES * MAX_VALUE_BYTES];
+    float values[BATCH_VALUES], sources[BATCH_VALUES];
 } Batch;
 
 /* Both sides may have lost something to a common original. */
-static RaLoss loss_of(const RaModelTensor *tensor)
+static RaQuantisationLoss combined_loss(const RaModelTensor *tensor)
 {
-    RaLoss own = tensor->type->loss;
-    RaLoss source = tensor->against.source->type->loss;
-    return (RaLoss){own.overall + source.overall, own.local + source.local,
-                    own.span + source.span + 1};
+    RaQuantisationLoss own = tensor->type->loss;
+    RaQuantisationLoss source = tensor->comparison.source->type->loss;
+    return (RaQuantisationLoss){own.overall + source.overall, own.local + source.local,
+                                own.span + source.span + 1};
 }
 
 /* The unit in the last place of the narrowest format that could have held the value. */
-static float last_place(float value)
+static float unit_in_last_place(float value)
 {
     uint32_t bits = ra_float_bits(value);
     float unit = (bits & 0xFFFF) == 0 ? 0x1p-7F : (bits & 0x1FFF) == 0 ? 0x1p-10F : 0x1p-21F;
@@ -37,17 +37,18 @@ static float last_place(float value)
 /* Neighbours in one format are a whole unit apart, and so differ. */
 static bool is_rounding(float value, float source, double error)
 {
-    return error <= F16_STEP || error < MAX(last_place(value), last_place(source));
+    return error <= MIN_F16_STEP ||
+           error < MAX(unit_in_last_place(value), unit_in_last_place(source));
 }
 
-static void note_unexplained(RaTensorDifference *difference, uint64_t index)
+static void count_unexplained(RaTensorDifference *difference, uint64_t index)
 {
     if (difference->unexplained++ == 0)
         difference->first_unexplained = index;
 }
 
-static void add_run(RaTensorDifference *difference, const float *values, const float *sources,
-                    size_t count, RaLoss loss)
+static void add_group(RaTensorDifference *difference, const float *values, const float *sources,
+                      size_t count, RaQuantisationLoss loss)
 {
     double errors = 0;
     double squares = 0;
@@ -60,7 +61,7 @@ static void add_run(RaTensorDifference *difference, const float *values, const f
         if (!isfinite(error)) {
             if (values[i] != source && !(isnan(values[i]) && isnan(source))) {
                 unequal++;
-                note_unexplained(difference, difference->values + i);
+                count_unexplained(difference, difference->values + i);
             }
             continue;
         }
@@ -70,10 +71,11 @@ static void add_run(RaTensorDifference *difference, const float *values, const f
         peak = MAX(peak, fabs(source));
         largest = MAX(largest, error);
         if (loss.local == 0 && !is_rounding(values[i], sources[i], error))
-            note_unexplained(difference, difference->values + i);
+            count_unexplained(difference, difference->values + i);
     }
-    if (loss.local > 0 && sqrt(errors / (double)count) > loss.local * peak + loss.span * F16_STEP)
-        note_unexplained(difference, difference->values);
+    if (loss.local > 0 &&
+        sqrt(errors / (double)count) > loss.local * peak + loss.span * MIN_F16_STEP)
+        count_unexplained(difference, difference->values);
     difference->unequal += unequal;
     difference->largest = largest;
     difference->error_squares += errors;
@@ -83,14 +85,14 @@ static void add_run(RaTensorDifference *difference, const float *values, const f
 }
 
 /* Reads the source's values in the order that the tensor has them. */
-static bool read_source(const RaTensorReading *reading, uint64_t first, size_t count, uint8_t *out,
-                        GError **error)
+static bool read_source(const RaInterpretation *interpretation, uint64_t first, size_t count,
+                        uint8_t *out, GError **error)
 {
-    const RaModelTensor *source = reading->tensor->against.source;
-    if (reading->form.heads == 0)
+    const RaModelTensor *source = interpretation->tensor->comparison.source;
+    if (interpretation->transform.heads == 0)
         return ra_tensor_read(source, first, count, out, error);
-    uint64_t row_values = source->elements / reading->tensor->shape[0];
-    uint64_t head_rows = reading->tensor->shape[0] / reading->form.heads;
+    uint64_t row_values = source->elements / interpretation->tensor->shape[0];
+    uint64_t head_rows = interpretation->tensor->shape[0] / interpretation->transform.heads;
     for (size_t done = 0, length; done < count; done += length) {
         uint64_t row = (first + done) / row_values;
         uint64_t column = (first + done) % row_values;
@@ -104,46 +106,46 @@ static bool read_source(const RaTensorReading *reading, uint64_t first, size_t c
     return true;
 }
 
-static void add_batch(RaTensorDifference *difference, const RaTensorReading *reading, Batch *batch,
-                      size_t count)
+static void add_batch(RaTensorDifference *difference, const RaInterpretation *interpretation,
+                      Batch *batch, size_t count)
 {
-    const RaType *type = reading->tensor->type;
+    const RaType *type = interpretation->tensor->type;
     if (!type->dequantise) {
         difference->unequal +=
             memcmp(batch->bytes, batch->source_bytes, ra_type_bytes(type, count)) != 0;
         return;
     }
     ra_type_to_floats(type, batch->bytes, count, batch->values);
-    ra_type_to_floats(reading->tensor->against.source->type, batch->source_bytes, count,
+    ra_type_to_floats(interpretation->tensor->comparison.source->type, batch->source_bytes, count,
                       batch->sources);
-    for (size_t i = 0; reading->reads_high_half && i < count; i++)
+    for (size_t i = 0; interpretation->reads_high_half && i < count; i++)
         batch->values[i] = ra_widen_f16(ra_load_u16(batch->bytes + 4 * i + 2));
-    for (size_t i = 0; reading->form.adds_one && i < count; i++)
+    for (size_t i = 0; interpretation->transform.adds_one && i < count; i++)
         batch->sources[i] += 1;
-    RaLoss loss = loss_of(reading->tensor);
-    for (size_t done = 0; done < count; done += RUN)
-        add_run(difference, batch->values + done, batch->sources + done, MIN(RUN, count - done),
-                loss);
+    RaQuantisationLoss loss = combined_loss(interpretation->tensor);
+    for (size_t done = 0; done < count; done += GROUP_VALUES)
+        add_group(difference, batch->values + done, batch->sources + done,
+                  MIN(GROUP_VALUES, count - done), loss);
 }
 
-bool ra_tensor_difference_measure(const RaTensorReading *reading, uint64_t first,
+bool ra_tensor_difference_measure(const RaInterpretation *interpretation, uint64_t first,
                                   RaTensorDifference *difference, GError **error)
 {
     g_autofree Batch *batch = g_new(Batch, 1);
     RaTensorDifference sum = {0};
-    uint64_t end = MIN(first + RA_DIFFERENCE_PIECE_VALUES, reading->tensor->elements);
-    for (; first < end; first += BATCH) {
-        size_t count = MIN(BATCH, end - first);
-        if (!ra_tensor_read(reading->tensor, first, count, batch->bytes, error) ||
-            !read_source(reading, first, count, batch->source_bytes, error))
+    uint64_t end = MIN(first + RA_DIFFERENCE_CHUNK_VALUES, interpretation->tensor->elements);
+    for (; first < end; first += BATCH_VALUES) {
+        size_t count = MIN(BATCH_VALUES, end - first);
+        if (!ra_tensor_read(interpretation->tensor, first, count, batch->bytes, error) ||
+            !read_source(interpretation, first, count, batch->source_bytes, error))
             return false;
-        add_batch(&sum, reading, batch, count);
+        add_batch(&sum, interpretation, batch, count);
     }
     *difference = sum;
     return true;
 }
 
-void ra_tensor_difference_join(RaTensorDifference *difference, const RaTensorDifference *next)
+void ra_tensor_difference_merge(RaTensorDifference *difference, const RaTensorDifference *next)
 {
     if (difference->unexplained == 0)
         difference->first_unexplained = difference->values + next->first_unexplained;
@@ -163,10 +165,10 @@ RaMatch ra_tensor_difference_match(const RaTensorDifference *difference,
         return RA_MATCH_IDENTICAL;
     if (difference->unexplained > 0 || !tensor->type->dequantise)
         return RA_MATCH_DIFFERENT;
-    RaLoss loss = loss_of(tensor);
+    RaQuantisationLoss loss = combined_loss(tensor);
     double allowed = MIN(loss.overall * sqrt(difference->peak_squares),
-                         MOST_RELATIVE_LOSS * sqrt(difference->source_squares)) +
-                     loss.span * F16_STEP * sqrt((double)difference->values);
+                         MAX_RELATIVE_LOSS * sqrt(difference->source_squares)) +
+                     loss.span * MIN_F16_STEP * sqrt((double)difference->values);
     bool is_explained = loss.overall == 0 || sqrt(difference->error_squares) <= allowed;
     return is_explained ? RA_MATCH_ROUNDING : RA_MATCH_DIFFERENT;
 }

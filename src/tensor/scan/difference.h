@@ -3,12 +3,12 @@
 
 #include "tensor/scan/model/checkpoint.h"
 
-/* One way to hold a tensor against `against.source`, which has the same shape. */
+/* One way to hold a tensor against `comparison.source`, which has the same shape. */
 typedef struct {
     const RaModelTensor *tensor;
-    RaForm form;
+    RaTransform transform;
     bool reads_high_half; /* of the tensor's F32 values, as f16 */
-} RaTensorReading;
+} RaInterpretation;
 
 typedef struct {
     uint64_t unequal;     /* values */
@@ -22,15 +22,15 @@ typedef struct {
 } RaTensorDifference;
 
 /* Where a tensor may be cut into pieces that are measured apart. */
-#define RA_DIFFERENCE_PIECE_VALUES ((uint64_t)4 << 20)
+#define RA_DIFFERENCE_CHUNK_VALUES ((uint64_t)4 << 20)
 
 /* Measures the piece that starts at the `first` value. The two types are the same, or both have a
  * `dequantise`. With none, all that is measured is whether `unequal` is 0. */
-bool ra_tensor_difference_measure(const RaTensorReading *reading, uint64_t first,
+bool ra_tensor_difference_measure(const RaInterpretation *interpretation, uint64_t first,
                                   RaTensorDifference *difference, GError **error) RA_MUST_CHECK;
 
 /* Adds the piece that comes next. */
-void ra_tensor_difference_join(RaTensorDifference *difference, const RaTensorDifference *next);
+void ra_tensor_difference_merge(RaTensorDifference *difference, const RaTensorDifference *next);
 
 RaMatch ra_tensor_difference_match(const RaTensorDifference *difference,
                                    const RaModelTensor *tensor);

@@ -27,8 +27,8 @@ void ra_pair_tensors(RaModel *model, const RaModel *source)
         report_unpaired(model, source);
     for (guint i = 0; i < model->tensors->len; i++) {
         RaModelTensor *tensor = model->tensors->pdata[i];
-        tensor->against.source = g_hash_table_lookup(source->by_name, tensor->name);
-        if (!tensor->against.source)
+        tensor->comparison.source = g_hash_table_lookup(source->by_name, tensor->name);
+        if (!tensor->comparison.source)
             ra_model_report(model, tensor, RA_FOUND_UNPAIRED, "is not in the source");
     }
 }
@@ -53,45 +53,48 @@ static bool differs_in_rows_only(const RaModelTensor *left, const RaModelTensor 
     return left->rank == 2 && right->rank == 2 && left->shape[1] == right->shape[1];
 }
 
-static bool gives_weights(const RaType *type)
+static bool can_decode_weights(const RaType *type)
 {
-    return type->dequantise && ra_type_stands_alone(type);
+    return type->dequantise && ra_type_is_self_contained(type);
 }
 
-static RaForms not_compared(RaModelTensor *tensor, const char *obstacle)
+static RaTransformOptions not_compared(RaModelTensor *tensor, const char *skip_reason)
 {
-    tensor->against.obstacle = obstacle;
-    return (RaForms){.count = 0};
+    tensor->comparison.skip_reason = skip_reason;
+    return (RaTransformOptions){.count = 0};
 }
 
-RaForms ra_pair_forms(RaModel *model, const RaModel *source, RaModelTensor *tensor)
+RaTransformOptions ra_pair_transforms(RaModel *model, const RaModel *source, RaModelTensor *tensor)
 {
-    const RaModelTensor *other = tensor->against.source;
+    const RaModelTensor *other = tensor->comparison.source;
     if (!other)
         return not_compared(tensor, "no counterpart was found in the source");
     if (!tensor->is_readable)
         return not_compared(tensor, "it could not be read");
     bool is_converted = model->format != source->format;
-    if (!other->is_readable || ((is_converted || tensor->type != other->type) &&
-                                !(gives_weights(tensor->type) && gives_weights(other->type)))) {
+    if (!other->is_readable ||
+        ((is_converted || tensor->type != other->type) &&
+         !(can_decode_weights(tensor->type) && can_decode_weights(other->type)))) {
         if (!is_converted)
             ra_model_report(model, tensor, RA_FOUND_UNCHECKED,
                             "was not compared: %s cannot be held against the source's %s",
                             tensor->type_name, other->type_name);
         return not_compared(tensor, "its type cannot be held against the source's");
     }
-    RaForms forms = is_converted ? ra_checkpoint_forms(model, tensor)
-                                 : (RaForms){.count = 1, .is_certain = true};
+    RaTransformOptions options = is_converted
+                                     ? ra_checkpoint_transforms(model, tensor)
+                                     : (RaTransformOptions){.count = 1, .is_converter_known = true};
     if (have_same_shape(tensor, other))
-        return forms.count > 0 ? forms
-                               : not_compared(tensor, "the metadata gives no usable head count");
+        return options.count > 0 ? options
+                                 : not_compared(tensor, "the metadata gives no usable head count");
     if (is_converted && ra_name_is_vocabulary(tensor->name) && differs_in_rows_only(tensor, other))
         return not_compared(tensor, "the converter padded or trimmed its rows");
 
     g_autofree char *shape = ra_tensor_shape_text(tensor);
     g_autofree char *other_shape = ra_tensor_shape_text(other);
-    tensor->against.match = RA_MATCH_DIFFERENT;
-    ra_model_report(model, tensor, forms.is_certain ? RA_FOUND_DIFFERENT : RA_FOUND_MAYBE_DIFFERENT,
+    tensor->comparison.match = RA_MATCH_DIFFERENT;
+    ra_model_report(model, tensor,
+                    options.is_converter_known ? RA_FOUND_DIFFERENT : RA_FOUND_MAYBE_DIFFERENT,
                     "has the shape %s, and the source's %s", shape, other_shape);
-    return (RaForms){.count = 0};
+    return (RaTransformOptions){.count = 0};
 }

@@ -2,9 +2,11 @@
 
 #include "base/number.h"
 #include "tensor/jobs.h"
+#include "tensor/scan/compare.h"
+#include "tensor/scan/measure.h"
 #include "tensor/scan/model/load.h"
 #include "tensor/scan/model/locate.h"
-#include "tensor/scan/steps.h"
+#include "tensor/scan/value_checks.h"
 
 static RaModel *load_source(const char *path, const RaModel *model, GError **error)
 {
@@ -26,7 +28,7 @@ static RaModel *load_source(const char *path, const RaModel *model, GError **err
 static bool has_any_pair(const RaModel *model)
 {
     for (guint i = 0; i < model->tensors->len; i++)
-        if (((const RaModelTensor *)model->tensors->pdata[i])->against.source)
+        if (((const RaModelTensor *)model->tensors->pdata[i])->comparison.source)
             return true;
     return false;
 }
@@ -39,9 +41,9 @@ static void check_coverage(RaScan *scan)
     guint compared = 0;
     for (guint i = 0; i < model->tensors->len; i++) {
         const RaModelTensor *tensor = model->tensors->pdata[i];
-        bool is_vector = ra_tensor_true_rank(tensor) == 1;
+        bool is_vector = ra_tensor_squeezed_rank(tensor) == 1;
         vectors += is_vector;
-        compared += is_vector && tensor->against.match != RA_MATCH_NOT_COMPARED;
+        compared += is_vector && tensor->comparison.match != RA_MATCH_NOT_COMPARED;
     }
     if (scan->matches[RA_MATCH_NOT_COMPARED] == model->tensors->len)
         ra_model_report_file(model, model->path, NULL, RA_FOUND_UNCHECKED,
@@ -56,15 +58,15 @@ static void check_coverage(RaScan *scan)
 static bool compare(RaScan *scan, guint threads, GError **error)
 {
     RaModel *model = scan->model;
-    bool is_sound = !ra_model_first_fault(model);
-    if (!ra_step_compare(model, scan->source, threads, error))
+    bool is_intact = !ra_model_first_fault(model);
+    if (!ra_scan_compare(model, scan->source, threads, error))
         return false;
-    if (is_sound && !has_any_pair(model))
+    if (is_intact && !has_any_pair(model))
         return ra_fail(error, "%s: none of its tensors could be matched by name with one of %s",
                        scan->source->path, model->path);
     for (guint i = 0; i < model->tensors->len; i++)
-        scan->matches[((const RaModelTensor *)model->tensors->pdata[i])->against.match]++;
-    if (is_sound)
+        scan->matches[((const RaModelTensor *)model->tensors->pdata[i])->comparison.match]++;
+    if (is_intact)
         check_coverage(scan);
     return true;
 }
@@ -124,10 +126,10 @@ RaScan *ra_scan(const char *path, const char *source, guint threads, GError **er
         return NULL;
 
     threads = ra_jobs_threads(threads);
-    if (!ra_step_survey(scan->model, threads, error) || (source && !compare(scan, threads, error)))
+    if (!ra_scan_measure(scan->model, threads, error) || (source && !compare(scan, threads, error)))
         return NULL;
-    ra_step_check_values(scan->model);
-    scan->families = ra_families_of(scan->model);
+    ra_scan_check_values(scan->model);
+    scan->families = ra_families_group(scan->model);
     for (guint i = 0; i < scan->families->len; i++)
         ra_family_check_scale(scan->families->pdata[i], scan->model);
     decide(scan);

@@ -27,8 +27,9 @@ static inline float f16_magnitude(uint16_t bits)
 {
     int32_t magnitude = bits & 0x7FFF;
     uint32_t is_subnormal = -(uint32_t)(magnitude < 0x400);
-    uint32_t is_top = -(uint32_t)(magnitude >= 0x7C00);
-    uint32_t normal = (((uint32_t)magnitude << 13) + ((127 - 15) << 23)) | (is_top & 0x7F800000);
+    uint32_t is_non_finite = -(uint32_t)(magnitude >= 0x7C00);
+    uint32_t normal =
+        (((uint32_t)magnitude << 13) + ((127 - 15) << 23)) | (is_non_finite & 0x7F800000);
     uint32_t subnormal = ra_float_bits((float)magnitude * 0x1p-24F);
     return ra_float_from_bits((subnormal & is_subnormal) | (normal & ~is_subnormal));
 }
@@ -43,19 +44,19 @@ static void squares_bf16(const uint8_t *values, size_t count, float *lanes)
     squares_16(ra_widen_bf16, values, count, lanes);
 }
 
-static void split(const uint8_t *restrict values, size_t count, uint8_t *restrict highs,
-                  RaLowHalves *restrict lows)
+static void split_halves(const uint8_t *restrict values, size_t count, uint8_t *restrict highs,
+                         RaLowHalves *restrict lows)
 {
     for (size_t i = 0; i < count; i++) {
         uint32_t bits = ra_load_u32(values + 4 * i);
         memcpy(highs + 2 * i, values + 4 * i + 2, 2);
         lows->zeros += bits << 1 == 0;
         lows->zero_lows += bits << 16 == 0;
-        lows->any_bits |= bits & 0xFFFF;
+        lows->or_of_lows |= bits & 0xFFFF;
     }
 }
 
-const RaScanKernels ra_scan_kernels_plain = {squares_f32, squares_f16, squares_bf16, split};
+const RaScanKernels ra_scan_kernels_plain = {squares_f32, squares_f16, squares_bf16, split_halves};
 
 const RaScanKernels *ra_scan_kernels(G_GNUC_UNUSED RaVectors vectors)
 {

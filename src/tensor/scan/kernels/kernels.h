@@ -16,8 +16,8 @@ typedef void RaAddSquares(const uint8_t *values, size_t count, float *lanes);
 /* Of some F32 values. */
 typedef struct {
     uint64_t zeros;
-    uint64_t zero_lows; /* those whose low 16 bits are zero, the zeros included */
-    uint32_t any_bits;  /* the bits that are set in any low half */
+    uint64_t zero_lows;  /* those whose low 16 bits are zero, the zeros included */
+    uint32_t or_of_lows; /* the bits that are set in any low half */
 } RaLowHalves;
 
 /* Copies out the high halves of fewer than 2^20 values, and counts. Only the plain version takes a

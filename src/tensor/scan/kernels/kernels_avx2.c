@@ -71,46 +71,46 @@ RA_TARGET_AVX2 static inline __m256i count_zeros(__m256i counts, __m256i words)
     return _mm256_sub_epi16(counts, _mm256_cmpeq_epi16(words, _mm256_setzero_si256()));
 }
 
-RA_TARGET_AVX2 static uint64_t total(__m256i counts)
+RA_TARGET_AVX2 static uint64_t sum_counts(__m256i counts)
 {
-    uint16_t each[16];
-    _mm256_storeu_si256((void *)each, counts);
+    uint16_t words[16];
+    _mm256_storeu_si256((void *)words, counts);
     uint64_t sum = 0;
     for (size_t i = 0; i < 16; i++)
-        sum += each[i];
+        sum += words[i];
     return sum;
 }
 
-RA_TARGET_AVX2 static void split(const uint8_t *values, size_t count, uint8_t *highs,
-                                 RaLowHalves *lows)
+RA_TARGET_AVX2 static void split_halves(const uint8_t *values, size_t count, uint8_t *highs,
+                                        RaLowHalves *lows)
 {
     /* Gathers each 128-bit lane's low halves, and then its high halves. */
-    const __m256i sort = _mm256_broadcastsi128_si256(
+    const __m256i shuffle = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
-    __m256i any = _mm256_setzero_si256();
-    __m256i zeros = any;
-    __m256i zero_lows = any;
+    __m256i or_of_lows = _mm256_setzero_si256();
+    __m256i zeros = or_of_lows;
+    __m256i zero_lows = or_of_lows;
     for (size_t i = 0; i < count; i += 16) {
         __m256i left =
-            _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)(values + 4 * i)), sort);
+            _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)(values + 4 * i)), shuffle);
         __m256i right =
-            _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)(values + 4 * i + 32)), sort);
+            _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)(values + 4 * i + 32)), shuffle);
         __m256i low = _mm256_unpacklo_epi64(left, right);
         __m256i high = _mm256_unpackhi_epi64(left, right);
-        any = _mm256_or_si256(any, low);
+        or_of_lows = _mm256_or_si256(or_of_lows, low);
         zero_lows = count_zeros(zero_lows, low);
         zeros = count_zeros(zeros, _mm256_or_si256(low, _mm256_slli_epi16(high, 1)));
         _mm256_storeu_si256((void *)(highs + 2 * i),
                             _mm256_permute4x64_epi64(high, _MM_SHUFFLE(3, 1, 2, 0)));
     }
     uint16_t words[16];
-    _mm256_storeu_si256((void *)words, any);
+    _mm256_storeu_si256((void *)words, or_of_lows);
     for (size_t i = 0; i < 16; i++)
-        lows->any_bits |= words[i];
-    lows->zeros += total(zeros);
-    lows->zero_lows += total(zero_lows);
+        lows->or_of_lows |= words[i];
+    lows->zeros += sum_counts(zeros);
+    lows->zero_lows += sum_counts(zero_lows);
 }
 
-const RaScanKernels ra_scan_kernels_avx2 = {squares_f32, squares_f16, squares_bf16, split};
+const RaScanKernels ra_scan_kernels_avx2 = {squares_f32, squares_f16, squares_bf16, split_halves};
 
 #endif

@@ -12,15 +12,15 @@ void ra_scale_reader_init(RaScaleReader *reader, const RaType *type)
     for (unsigned i = 0; widen && i < 256; i++) {
         float value;
         widen(&(uint8_t){(uint8_t)i}, &value);
-        reader->of_byte[i] = (uint16_t)(ra_float_bits(value) >> 16);
+        reader->byte_to_bf16[i] = (uint16_t)(ra_float_bits(value) >> 16);
     }
     /* This scale has no zero. A block of zeros gets the least, 2^-127. */
     if (type->scale == RA_SCALE_E8M0)
-        reader->of_byte[0] = 0;
+        reader->byte_to_bf16[0] = 0;
 }
 
 /* Each of these gives the bits of one block's float. */
-typedef uint32_t Pick(const RaScaleReader *reader, const uint8_t *at);
+typedef uint32_t ReadScale(const RaScaleReader *reader, const uint8_t *at);
 
 static inline uint32_t one_f16(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
 {
@@ -34,7 +34,7 @@ static inline uint32_t one_f32(G_GNUC_UNUSED const RaScaleReader *reader, const 
 
 static inline uint32_t one_byte(const RaScaleReader *reader, const uint8_t *at)
 {
-    return reader->of_byte[*at];
+    return reader->byte_to_bf16[*at];
 }
 
 static inline uint32_t one_f64(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
@@ -48,11 +48,11 @@ static inline uint32_t one_f64(G_GNUC_UNUSED const RaScaleReader *reader, const 
 static inline uint32_t two_f16(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
 {
     uint32_t step = ra_load_u16(at) & 0x7FFF;
-    uint32_t least = ra_load_u16(at + 2) & 0x7FFF;
-    if (G_UNLIKELY(least >= 0x7C00))
-        return least;
+    uint32_t minimum = ra_load_u16(at + 2) & 0x7FFF;
+    if (G_UNLIKELY(minimum >= 0x7C00))
+        return minimum;
     /* The step of a block of equal values is zero. It counts as the smallest that there is. */
-    return G_LIKELY(step != 0) ? step : least != 0;
+    return G_LIKELY(step != 0) ? step : minimum != 0;
 }
 
 /* Without their signs, floats are ordered as their bits are, and NaN is the largest. */
@@ -63,7 +63,8 @@ static inline uint32_t two_f32(G_GNUC_UNUSED const RaScaleReader *reader, const 
 
 static inline uint32_t four_bytes(const RaScaleReader *reader, const uint8_t *at)
 {
-    return reader->of_byte[MAX(MAX(at[0] & 0x7F, at[1] & 0x7F), MAX(at[2] & 0x7F, at[3] & 0x7F))];
+    return reader
+        ->byte_to_bf16[MAX(MAX(at[0] & 0x7F, at[1] & 0x7F), MAX(at[2] & 0x7F, at[3] & 0x7F))];
 }
 
 static inline uint32_t nibbles(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
@@ -72,48 +73,47 @@ static inline uint32_t nibbles(G_GNUC_UNUSED const RaScaleReader *reader, const 
 }
 
 /* Inlined, so that each type gets a loop of its own. */
-__attribute__((always_inline)) static inline RaScales gather(Pick *pick, RaScaleArray as,
-                                                             const RaScaleReader *reader,
-                                                             const uint8_t *blocks, size_t count,
-                                                             uint8_t *restrict room)
+__attribute__((always_inline)) static inline RaScales
+gather(ReadScale *read_scale, RaScaleEncoding encoding, const RaScaleReader *reader,
+       const uint8_t *blocks, size_t count, uint8_t *restrict scratch)
 {
-    size_t width = as == RA_AS_F32 ? 4 : 2;
+    size_t width = encoding == RA_AS_F32 ? 4 : 2;
     size_t stride = reader->type->block_bytes;
-    const uint8_t *first = blocks + reader->type->scale_at;
+    const uint8_t *first = blocks + reader->type->scale_offset;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        uint32_t bits = GUINT32_TO_LE(pick(reader, first + i * stride));
-        memcpy(room + i * width, &bits, width);
+        uint32_t bits = GUINT32_TO_LE(read_scale(reader, first + i * stride));
+        memcpy(scratch + i * width, &bits, width);
     }
-    return (RaScales){room, as, width, count};
+    return (RaScales){scratch, encoding, width, count};
 }
 
-RaScales ra_scales_of(const RaScaleReader *reader, const uint8_t *blocks, size_t count,
-                      uint8_t *room)
+RaScales ra_scales_extract(const RaScaleReader *reader, const uint8_t *blocks, size_t count,
+                           uint8_t *scratch)
 {
     bool is_block = reader->type->block_values > 1;
     switch (reader->type->scale) {
     case RA_SCALE_F32:
-        return is_block ? gather(one_f32, RA_AS_F32, reader, blocks, count, room)
+        return is_block ? gather(one_f32, RA_AS_F32, reader, blocks, count, scratch)
                         : (RaScales){blocks, RA_AS_F32, 4, count};
     case RA_SCALE_F16:
-        return is_block ? gather(one_f16, RA_AS_F16, reader, blocks, count, room)
+        return is_block ? gather(one_f16, RA_AS_F16, reader, blocks, count, scratch)
                         : (RaScales){blocks, RA_AS_F16, 2, count};
     case RA_SCALE_BF16:
         return (RaScales){blocks, RA_AS_BF16, 2, count};
     case RA_SCALE_F8:
     case RA_SCALE_E8M0:
-        return gather(one_byte, RA_AS_BF16, reader, blocks, count, room);
+        return gather(one_byte, RA_AS_BF16, reader, blocks, count, scratch);
     case RA_SCALE_F64:
-        return gather(one_f64, RA_AS_F32, reader, blocks, count, room);
+        return gather(one_f64, RA_AS_F32, reader, blocks, count, scratch);
     case RA_SCALE_TWO_F32:
-        return gather(two_f32, RA_AS_F32, reader, blocks, count, room);
+        return gather(two_f32, RA_AS_F32, reader, blocks, count, scratch);
     case RA_SCALE_TWO_F16:
-        return gather(two_f16, RA_AS_F16, reader, blocks, count, room);
+        return gather(two_f16, RA_AS_F16, reader, blocks, count, scratch);
     case RA_SCALE_NIBBLES:
-        return gather(nibbles, RA_AS_F16, reader, blocks, count, room);
+        return gather(nibbles, RA_AS_F16, reader, blocks, count, scratch);
     case RA_SCALE_FOUR_E4M3:
-        return gather(four_bytes, RA_AS_BF16, reader, blocks, count, room);
+        return gather(four_bytes, RA_AS_BF16, reader, blocks, count, scratch);
     case RA_SCALE_NONE:
         break;
     }

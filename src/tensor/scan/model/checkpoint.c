@@ -4,17 +4,17 @@
 
 #include <string.h>
 
-enum { ADDS_ONE = 1, PAIRS_ROWS = 2 };
+enum { ADDS_ONE = 1, INTERLEAVES_ROWS = 2 };
 
 /* The architectures of whose converters we know every change to the tensors listed below. */
 static const struct {
     const char *name;
     unsigned changes;
 } architectures[] = {
-    {"llama", PAIRS_ROWS},
-    {"smollm3", PAIRS_ROWS},
-    {"granite", PAIRS_ROWS},
-    {"olmo", PAIRS_ROWS},
+    {"llama", INTERLEAVES_ROWS},
+    {"smollm3", INTERLEAVES_ROWS},
+    {"granite", INTERLEAVES_ROWS},
+    {"olmo", INTERLEAVES_ROWS},
     {"gemma", ADDS_ONE},
     {"gemma2", ADDS_ONE},
     {"gemma3", ADDS_ONE},
@@ -38,9 +38,9 @@ static const struct {
 typedef struct {
     const char *gguf;
     const char *sources[8];
-} Role;
+} NameMapping;
 
-static const Role in_layers[] = {
+static const NameMapping layer_names[] = {
     {"attn_norm", {"input_layernorm", "ln_1", "attention_norm", "operator_norm"}},
     {"ffn_norm",
      {"pre_feedforward_layernorm", "pre_mlp_layernorm", "post_attention_layernorm", "ln_2",
@@ -75,7 +75,7 @@ static const Role in_layers[] = {
     {NULL, {NULL}},
 };
 
-static const Role outside_layers[] = {
+static const NameMapping global_names[] = {
     {"token_embd",
      {"embed_tokens", "wte", "embed_in", "word_embeddings", "embeddings.word_embeddings"}},
     {"token_embd_norm", {"embeddings.LayerNorm", "word_embeddings_layernorm"}},
@@ -85,37 +85,37 @@ static const Role outside_layers[] = {
     {NULL, {NULL}},
 };
 
-RaForms ra_checkpoint_forms(const RaModel *model, const RaModelTensor *tensor)
+RaTransformOptions ra_checkpoint_transforms(const RaModel *model, const RaModelTensor *tensor)
 {
     unsigned possible = g_str_has_suffix(tensor->name, "norm.weight") ? ADDS_ONE : 0;
-    RaForm changed = {.adds_one = possible};
+    RaTransform changed = {.adds_one = possible};
     bool is_key = strstr(tensor->name, ".attn_k.") != NULL;
     if (is_key || strstr(tensor->name, ".attn_q.")) {
-        possible = PAIRS_ROWS;
+        possible = INTERLEAVES_ROWS;
         uint64_t heads = is_key ? model->kv_heads : model->heads;
         uint64_t rows = tensor->rank > 0 ? tensor->shape[0] : 0;
         bool fits = heads > 0 && rows % heads == 0 && rows / heads % 2 == 0;
-        changed = (RaForm){.heads = fits ? heads : 0};
+        changed = (RaTransform){.heads = fits ? heads : 0};
     }
     bool can_change = changed.adds_one || changed.heads > 0;
     /* A source with GGUF's own names is no converter's input, so either form will do. */
-    bool is_renamed = !g_str_equal(tensor->name, tensor->against.source->name);
+    bool is_renamed = !g_str_equal(tensor->name, tensor->comparison.source->name);
     for (size_t i = 0; is_renamed && i < G_N_ELEMENTS(architectures); i++) {
         if (g_strcmp0(architectures[i].name, model->architecture) != 0)
             continue;
         if (architectures[i].changes & possible)
-            return (RaForms){{changed}, can_change, true};
-        return (RaForms){.count = 1, .is_certain = true};
+            return (RaTransformOptions){{changed}, can_change, true};
+        return (RaTransformOptions){.count = 1, .is_converter_known = true};
     }
-    return (RaForms){{{0}, changed}, 1 + can_change, !is_renamed};
+    return (RaTransformOptions){{{0}, changed}, 1 + can_change, !is_renamed};
 }
 
 /* Older checkpoints have other last words for a norm's two tensors. */
-static const RaModelTensor *find_word(const RaModel *checkpoint, const char *prefix,
-                                      const char *stem, const char *word)
+static const RaModelTensor *find_with_suffix(const RaModel *checkpoint, const char *prefix,
+                                             const char *stem, const char *suffix)
 {
-    bool is_weight = g_str_equal(word, ".weight");
-    const char *const spellings[] = {g_str_has_suffix(stem, word) ? "" : word,
+    bool is_weight = g_str_equal(suffix, ".weight");
+    const char *const spellings[] = {g_str_has_suffix(stem, suffix) ? "" : suffix,
                                      is_weight ? ".gamma" : ".beta"};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         g_autofree char *name = g_strconcat(prefix, stem, spellings[i], NULL);
@@ -127,23 +127,23 @@ static const RaModelTensor *find_word(const RaModel *checkpoint, const char *pre
 }
 
 /* `name` is what follows the layer in a GGUF name, and `prefix` what precedes it in the source. */
-static const RaModelTensor *find_role(const RaModel *checkpoint, const char *prefix,
-                                      const Role *roles, const char *name)
+static const RaModelTensor *find_mapped(const RaModel *checkpoint, const char *prefix,
+                                        const NameMapping *mappings, const char *name)
 {
-    const char *word = strrchr(name, '.');
-    if (!word || (!g_str_equal(word, ".weight") && !g_str_equal(word, ".bias")))
+    const char *suffix = strrchr(name, '.');
+    if (!suffix || (!g_str_equal(suffix, ".weight") && !g_str_equal(suffix, ".bias")))
         return NULL;
-    g_autofree char *stem = g_strndup(name, (size_t)(word - name));
-    while (roles->gguf && !g_str_equal(roles->gguf, stem))
-        roles++;
+    g_autofree char *stem = g_strndup(name, (size_t)(suffix - name));
+    while (mappings->gguf && !g_str_equal(mappings->gguf, stem))
+        mappings++;
     const RaModelTensor *found = NULL;
-    for (const char *const *source = roles->sources; *source && !found; source++)
-        found = find_word(checkpoint, prefix, *source, word);
+    for (const char *const *source = mappings->sources; *source && !found; source++)
+        found = find_with_suffix(checkpoint, prefix, *source, suffix);
     return found;
 }
 
-/* `stack` is what precedes the layer's number in the checkpoint, such as "model.layers.". */
-static const RaModelTensor *find_source(const RaModel *checkpoint, const char *stack,
+/* `layer_prefix` is what precedes the layer's number in the checkpoint, such as "model.layers.". */
+static const RaModelTensor *find_source(const RaModel *checkpoint, const char *layer_prefix,
                                         const char *name)
 {
     size_t digits;
@@ -151,63 +151,66 @@ static const RaModelTensor *find_source(const RaModel *checkpoint, const char *s
     if (layer) {
         if (layer != name + strlen("blk.") || !g_str_has_prefix(name, "blk."))
             return NULL;
-        g_autofree char *prefix = g_strdup_printf("%s%.*s.", stack, (int)digits, layer);
-        return find_role(checkpoint, prefix, in_layers, layer + digits + 1);
+        g_autofree char *prefix = g_strdup_printf("%s%.*s.", layer_prefix, (int)digits, layer);
+        return find_mapped(checkpoint, prefix, layer_names, layer + digits + 1);
     }
     /* The rest belong to one of the modules that enclose the layers. */
     const RaModelTensor *found = NULL;
-    for (size_t length = strlen(stack); !found && length-- > 0;) {
-        if (length > 0 && stack[length - 1] != '.')
+    for (size_t length = strlen(layer_prefix); !found && length-- > 0;) {
+        if (length > 0 && layer_prefix[length - 1] != '.')
             continue;
-        g_autofree char *prefix = g_strndup(stack, length);
-        found = find_role(checkpoint, prefix, outside_layers, name);
+        g_autofree char *prefix = g_strndup(layer_prefix, length);
+        found = find_mapped(checkpoint, prefix, global_names, name);
     }
     return found;
 }
 
-static guint count_fits(const RaModel *model, const RaModel *checkpoint, const char *stack)
+static guint score_layer_prefix(const RaModel *model, const RaModel *checkpoint,
+                                const char *layer_prefix)
 {
     guint fits = 0;
     for (guint i = 0; i < model->tensors->len; i++) {
         const RaModelTensor *tensor = model->tensors->pdata[i];
-        const RaModelTensor *source = find_source(checkpoint, stack, tensor->name);
+        const RaModelTensor *source = find_source(checkpoint, layer_prefix, tensor->name);
         fits += source ? 1 + (source->elements == tensor->elements) : 0;
     }
     return fits;
 }
 
 /* A checkpoint can have other stacks of layers, for images or sound. The model's fits best. */
-static char *best_stack(const RaModel *model, const RaModel *checkpoint)
+static char *best_layer_prefix(const RaModel *model, const RaModel *checkpoint)
 {
-    enum { MOST_STACKS = 64, LONGEST_STACK = 256 };
+    enum { MAX_PREFIXES = 64, MAX_PREFIX_LENGTH = 256 };
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *best = "model.layers.";
-    guint best_fits = count_fits(model, checkpoint, best);
-    for (guint i = 0; i < checkpoint->tensors->len && g_hash_table_size(tried) < MOST_STACKS; i++) {
+    guint best_score = score_layer_prefix(model, checkpoint, best);
+    for (guint i = 0; i < checkpoint->tensors->len && g_hash_table_size(tried) < MAX_PREFIXES;
+         i++) {
         const char *name = ((const RaModelTensor *)checkpoint->tensors->pdata[i])->name;
         size_t digits;
         const char *layer = ra_name_layer(name, &digits);
-        if (!layer || layer - name > LONGEST_STACK)
+        if (!layer || layer - name > MAX_PREFIX_LENGTH)
             continue;
-        g_autofree char *stack = g_strndup(name, (size_t)(layer - name));
-        if (g_hash_table_contains(tried, stack))
+        g_autofree char *layer_prefix = g_strndup(name, (size_t)(layer - name));
+        if (g_hash_table_contains(tried, layer_prefix))
             continue;
-        guint fits = count_fits(model, checkpoint, stack);
-        if (fits > best_fits) {
-            best = stack;
-            best_fits = fits;
+        guint fits = score_layer_prefix(model, checkpoint, layer_prefix);
+        if (fits > best_score) {
+            best = layer_prefix;
+            best_score = fits;
         }
-        g_hash_table_add(tried, g_steal_pointer(&stack));
+        g_hash_table_add(tried, g_steal_pointer(&layer_prefix));
     }
     return g_strdup(best);
 }
 
 void ra_checkpoint_pair(RaModel *model, const RaModel *checkpoint)
 {
-    g_autofree char *stack = best_stack(model, checkpoint);
+    g_autofree char *layer_prefix = best_layer_prefix(model, checkpoint);
     for (guint i = 0; i < model->tensors->len; i++) {
         RaModelTensor *tensor = model->tensors->pdata[i];
-        const RaModelTensor *same = g_hash_table_lookup(checkpoint->by_name, tensor->name);
-        tensor->against.source = same ? same : find_source(checkpoint, stack, tensor->name);
+        const RaModelTensor *same_name = g_hash_table_lookup(checkpoint->by_name, tensor->name);
+        tensor->comparison.source =
+            same_name ? same_name : find_source(checkpoint, layer_prefix, tensor->name);
     }
 }

@@ -7,15 +7,15 @@
 typedef struct {
     bool adds_one;  /* to norms that the checkpoint applies as 1 + w */
     uint64_t heads; /* if not 0, rows i and i + half of each head become neighbours */
-} RaForm;
+} RaTransform;
 
 typedef struct {
-    RaForm forms[2]; /* the tensor should match one of these */
-    guint count;     /* 0 if the metadata does not say enough */
-    bool is_certain; /* false if the converter may have done something else again */
-} RaForms;
+    RaTransform options[2];  /* the tensor should match one of these */
+    guint count;             /* 0 if the metadata does not say enough */
+    bool is_converter_known; /* false if the converter may have done something else again */
+} RaTransformOptions;
 
-RaForms ra_checkpoint_forms(const RaModel *model, const RaModelTensor *tensor);
+RaTransformOptions ra_checkpoint_transforms(const RaModel *model, const RaModelTensor *tensor);
 
-/* Sets `against.source` for each tensor of the GGUF model whose counterpart is found. */
+/* Sets `comparison.source` for each tensor of the GGUF model whose counterpart is found. */
 void ra_checkpoint_pair(RaModel *model, const RaModel *checkpoint);

@@ -15,18 +15,18 @@ static RaModelFormat format_of(const RaFile *file)
 }
 
 /* A file that is neither format is a fault only if it stands where a model should. */
-static bool explain_other_file(RaModel *model, const RaFile *file, bool is_expected, GError **error)
+static bool reject_file(RaModel *model, const RaFile *file, bool is_model_expected, GError **error)
 {
     const char *stand_in = ra_file_stand_in(file);
     const char *what = stand_in ? stand_in : "neither GGUF nor safetensors, by its first bytes";
-    if (!is_expected && !ra_file_failed_download(file))
+    if (!is_model_expected && !ra_file_failed_download(file))
         return ra_fail(error, "%s: is %s%s", file->path, what,
                        stand_in ? ". Only GGUF and safetensors can be scanned" : "");
     ra_model_report_file(model, file->path, NULL, RA_FOUND_NOT_A_MODEL, "is %s", what);
     return true;
 }
 
-static bool read_file(RaModel *model, const char *path, bool is_expected, RaSplit *split,
+static bool read_file(RaModel *model, const char *path, bool is_model_expected, RaSplitInfo *split,
                       GError **error)
 {
     const RaFile *file = ra_model_add_file(model, path, error);
@@ -34,7 +34,7 @@ static bool read_file(RaModel *model, const char *path, bool is_expected, RaSpli
         return false;
     RaModelFormat format = format_of(file);
     if (format == RA_MODEL_UNKNOWN)
-        return explain_other_file(model, file, is_expected, error);
+        return reject_file(model, file, is_model_expected, error);
     if (model->format != RA_MODEL_UNKNOWN && model->format != format) {
         ra_model_report_file(model, path, NULL, RA_FOUND_WRONG_SHARD,
                              "is not in the format of the shards before it");
@@ -45,7 +45,7 @@ static bool read_file(RaModel *model, const char *path, bool is_expected, RaSpli
                                    : ra_shard_read_safetensors(model, file, error);
 }
 
-static bool read_shard(RaModel *model, const char *path, RaSplit *split, GError **error)
+static bool read_shard(RaModel *model, const char *path, RaSplitInfo *split, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return read_file(model, path, true, split, error);
@@ -53,11 +53,12 @@ static bool read_shard(RaModel *model, const char *path, RaSplit *split, GError 
     return true;
 }
 
-static bool read_single(RaModel *model, const char *path, GError **error)
+static bool read_single_file(RaModel *model, const char *path, GError **error)
 {
-    bool is_expected = g_str_has_suffix(path, ".gguf") || g_str_has_suffix(path, ".safetensors");
-    RaSplit split = {0};
-    if (!read_file(model, path, is_expected, &split, error))
+    bool is_model_expected =
+        g_str_has_suffix(path, ".gguf") || g_str_has_suffix(path, ".safetensors");
+    RaSplitInfo split = {0};
+    if (!read_file(model, path, is_model_expected, &split, error))
         return false;
     if (split.count > 1)
         ra_model_report_file(model, path, NULL, RA_FOUND_MISSING_SHARD,
@@ -67,12 +68,12 @@ static bool read_single(RaModel *model, const char *path, GError **error)
     return true;
 }
 
-static bool read_numbered(RaModel *model, const RaShardName *name, GError **error)
+static bool read_numbered_shards(RaModel *model, const RaShardName *name, GError **error)
 {
     uint64_t tensors = 0;
     for (guint number = 1; number <= name->count; number++) {
         g_autofree char *path = ra_shard_name_sibling(name, number);
-        RaSplit split = {0};
+        RaSplitInfo split = {0};
         if (!read_shard(model, path, &split, error))
             return false;
         if (!split.is_read)
@@ -95,28 +96,28 @@ static bool read_numbered(RaModel *model, const RaShardName *name, GError **erro
     return true;
 }
 
-static bool read_indexed(RaModel *model, const char *path, GError **error)
+static bool read_indexed_shards(RaModel *model, const char *path, GError **error)
 {
     const RaFile *file = ra_model_add_file(model, path, error);
     if (!file)
         return false;
     if (ra_file_failed_download(file))
-        return explain_other_file(model, file, true, error);
+        return reject_file(model, file, true, error);
     g_autoptr(GArray) index = ra_index_read(path, error);
     const char *shard = NULL;
-    bool is_explained = false; /* what the shard lacks, by a finding about the whole of it */
+    bool is_shard_reported = false; /* what the shard lacks, by a finding about the whole of it */
     for (guint i = 0; index && i < index->len; i++) {
         const RaIndexEntry *entry = &g_array_index(index, RaIndexEntry, i);
         if (!shard || !g_str_equal(shard, entry->path)) {
             shard = entry->path;
             guint findings = model->findings->len;
             guint tensors = model->tensors->len;
-            if (!read_shard(model, shard, &(RaSplit){0}, error))
+            if (!read_shard(model, shard, &(RaSplitInfo){0}, error))
                 return false;
-            is_explained = model->findings->len > findings && model->tensors->len == tensors;
+            is_shard_reported = model->findings->len > findings && model->tensors->len == tensors;
         }
         const RaModelTensor *tensor = g_hash_table_lookup(model->by_name, entry->tensor);
-        if (!is_explained && (!tensor || !g_str_equal(tensor->file->path, shard)))
+        if (!is_shard_reported && (!tensor || !g_str_equal(tensor->file->path, shard)))
             ra_model_report_file(model, shard, entry->tensor, RA_FOUND_MISSING_TENSOR,
                                  "is not in %s, where the index puts it", shard);
     }
@@ -126,12 +127,12 @@ static bool read_indexed(RaModel *model, const char *path, GError **error)
 static bool read_files(RaModel *model, const char *path, GError **error)
 {
     if (g_str_has_suffix(path, ".json"))
-        return read_indexed(model, path, error);
+        return read_indexed_shards(model, path, error);
     g_auto(RaShardName) name = {0};
     if (ra_shard_name_parse(path, &name) && name.number >= 1 && name.number <= name.count &&
         g_file_test(path, G_FILE_TEST_EXISTS))
-        return read_numbered(model, &name, error);
-    return read_single(model, path, error);
+        return read_numbered_shards(model, &name, error);
+    return read_single_file(model, path, error);
 }
 
 static RaModel *load_from(const char *start, const char *path, GError **error)

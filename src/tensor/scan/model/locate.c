@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static guint number_in(const GMatchInfo *match, int group)
+static guint captured_number(const GMatchInfo *match, int group)
 {
     g_autofree char *digits = g_match_info_fetch(match, group);
     return (guint)g_ascii_strtoull(digits, NULL, 10);
@@ -19,8 +19,8 @@ bool ra_shard_name_parse(const char *path, RaShardName *name)
     if (!g_regex_match(pattern, path, 0, &match))
         return false;
     *name = (RaShardName){.stem = g_match_info_fetch(match, 1),
-                          .number = number_in(match, 2),
-                          .count = number_in(match, 3),
+                          .number = captured_number(match, 2),
+                          .count = captured_number(match, 3),
                           .extension = g_match_info_fetch(match, 4)};
     return true;
 }
@@ -115,7 +115,7 @@ static int compare_paths(const void *left, const void *right)
 }
 
 /* An index has no business outside its directory. */
-static bool stays_inside(const char *file)
+static bool is_inside_directory(const char *file)
 {
     g_auto(GStrv) parts = g_strsplit(file, "/", -1);
     return *file && *file != '/' && !g_strv_contains((const char *const *)parts, "..");
@@ -133,7 +133,7 @@ static bool read_entries(const char *path, GArray *entries, GError **error)
     const char *slash = strrchr(path, '/');
     g_autofree char *directory = g_strndup(path, slash ? (size_t)(slash + 1 - path) : 0);
     for (const cJSON *node = map->child; node; node = node->next) {
-        if (!cJSON_IsString(node) || !stays_inside(node->valuestring))
+        if (!cJSON_IsString(node) || !is_inside_directory(node->valuestring))
             return ra_json_expected(node, "a file in the index's directory", error) ||
                    ra_fail_at(error, "weight_map: %s", node->string);
         RaIndexEntry entry = {g_strdup(node->string),

@@ -64,7 +64,7 @@ RaModelTensor *ra_model_add_tensor(RaModel *model, const RaModelTensor *describe
     tensor->name = g_strdup(described->name);
     tensor->type_name = g_strdup(described->type ? described->type->name : described->type_name);
     tensor->shape = g_memdup2(described->shape, described->rank * sizeof *described->shape);
-    tensor->against = (RaAgainst){.relative_error = NAN, .largest_error = NAN};
+    tensor->comparison = (RaSourceComparison){.relative_error = NAN, .largest_error = NAN};
     tensor->findings = g_ptr_array_new();
     g_ptr_array_add(model->tensors, tensor);
     g_hash_table_insert(model->by_name, tensor->name, tensor);
@@ -117,7 +117,7 @@ bool ra_tensor_has_finding(const RaModelTensor *tensor, RaFound what)
     return false;
 }
 
-guint ra_tensor_true_rank(const RaModelTensor *tensor)
+guint ra_tensor_squeezed_rank(const RaModelTensor *tensor)
 {
     guint rank = 0;
     for (guint i = 0; i < tensor->rank; i++)
@@ -127,11 +127,11 @@ guint ra_tensor_true_rank(const RaModelTensor *tensor)
 
 double ra_tensor_rms(const RaModelTensor *tensor)
 {
-    const RaTally *tally = &tensor->tally;
-    uint64_t finite = tally->blocks - tally->nans - tally->infinities;
+    const RaBlockStats *stats = &tensor->stats;
+    uint64_t finite = stats->blocks - stats->nans - stats->infinities;
     if (finite == 0 || tensor->type->scale == RA_SCALE_NONE)
         return NAN;
-    return tensor->type->gain * sqrt(tally->squares / (double)finite);
+    return tensor->type->gain * sqrt(stats->squares / (double)finite);
 }
 
 char *ra_tensor_shape_text(const RaModelTensor *tensor)

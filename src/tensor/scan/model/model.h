@@ -1,9 +1,9 @@
 /* A model in either format, in one file or many, and what the steps of a scan learn about it. */
 #pragma once
 
-#include "tensor/scan/kernels/tally.h"
+#include "tensor/scan/kernels/block_stats.h"
+#include "tensor/scan/model/f32_kind.h"
 #include "tensor/scan/model/findings.h"
-#include "tensor/scan/model/halves.h"
 
 typedef enum {
     RA_MATCH_NOT_COMPARED,
@@ -21,10 +21,10 @@ typedef struct RaModelTensor RaModelTensor;
 typedef struct {
     const RaModelTensor *source; /* NULL if it has none */
     RaMatch match;
-    const char *obstacle;  /* why it was not compared */
-    double relative_error; /* the RMS of the differences over that of the source, or NaN */
-    double largest_error;  /* or NaN */
-} RaAgainst;
+    const char *skip_reason; /* why it was not compared */
+    double relative_error;   /* the RMS of the differences over that of the source, or NaN */
+    double largest_error;    /* or NaN */
+} RaSourceComparison;
 
 struct RaModelTensor {
     char *name;
@@ -37,9 +37,9 @@ struct RaModelTensor {
     uint64_t offset;
     bool is_readable; /* its type is known, and its bytes are all where they should be */
 
-    RaTally tally;
-    RaHalves halves; /* for F32 */
-    RaAgainst against;
+    RaBlockStats stats;
+    RaF32Diagnosis f32; /* for F32 */
+    RaSourceComparison comparison;
     GPtrArray *findings; /* borrowed from the model */
 };
 
@@ -82,7 +82,7 @@ const RaScanFinding *ra_model_first_fault(const RaModel *model);
 bool ra_tensor_has_finding(const RaModelTensor *tensor, RaFound what);
 
 /* The dimensions that are longer than 1. */
-guint ra_tensor_true_rank(const RaModelTensor *tensor);
+guint ra_tensor_squeezed_rank(const RaModelTensor *tensor);
 
 /* The RMS of the finite values, estimated from the scales if they are quantised; or NaN. */
 double ra_tensor_rms(const RaModelTensor *tensor);

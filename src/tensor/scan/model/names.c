@@ -36,12 +36,12 @@ char *ra_name_family(const char *name)
 
 bool ra_name_is_weight(const char *name)
 {
-    static const char *const others[] = {
+    static const char *const non_weights[] = {
         "*bias",   "*biases", "*.beta",     "*_b",          "*mask*",
         "*zeros",  "*_point", "*running_*", "*_tracked",    "*_ids",
         "*.g_idx", "*_token", "*_tokens",   "*token_type*", NULL,
     };
-    return !matches_any(name, others);
+    return !matches_any(name, non_weights);
 }
 
 bool ra_name_is_vocabulary(const char *name)
@@ -51,7 +51,7 @@ bool ra_name_is_vocabulary(const char *name)
     return matches_any(name, globs);
 }
 
-bool ra_name_is_bound(const char *name)
+bool ra_name_may_be_infinite(const char *name)
 {
     static const char *const globs[] = {"*mask", "*.masked_bias", "*put_min", "*put_max", NULL};
     return matches_any(name, globs);

@@ -17,4 +17,4 @@ bool ra_name_is_weight(const char *name);
 bool ra_name_is_vocabulary(const char *name);
 
 /* Whether it is an attention mask or a limit to clamp to, for which infinity is a proper value. */
-bool ra_name_is_bound(const char *name);
+bool ra_name_may_be_infinite(const char *name);

@@ -3,7 +3,7 @@
 #include "tensor/gguf/header.h"
 
 /* Marks a tensor as readable, or says why it is not. */
-static void check_place(RaModel *model, RaModelTensor *tensor, uint64_t bytes)
+static void check_readable(RaModel *model, RaModelTensor *tensor, uint64_t bytes)
 {
     uint64_t size = tensor->file->size;
     /* The size of an unknown type is unknown too, but is at least a byte. */
@@ -24,27 +24,26 @@ static void add_gguf_tensors(RaModel *model, const RaFile *file, const RaGguf *h
 {
     uint64_t read_end = 0;
     for (guint i = 0; i < header->tensors->len; i++) {
-        RaGgufTensor *stated = &g_array_index(header->tensors, RaGgufTensor, i);
-        g_autofree char *type_name = g_strdup_printf("type %u", stated->type_id);
-        RaModelTensor described = {.name = stated->name,
-                                   .type = stated->type,
+        RaGgufTensor *entry = &g_array_index(header->tensors, RaGgufTensor, i);
+        g_autofree char *type_name = g_strdup_printf("type %u", entry->type_id);
+        RaModelTensor described = {.name = entry->name,
+                                   .type = entry->type,
                                    .type_name = type_name,
-                                   .rank = stated->rank,
-                                   .shape = stated->shape,
-                                   .elements = stated->elements,
+                                   .rank = entry->rank,
+                                   .shape = entry->shape,
+                                   .elements = entry->elements,
                                    .file = file,
-                                   .offset = header->data_start + stated->expected_offset};
+                                   .offset = header->data_start + entry->expected_offset};
         RaModelTensor *tensor = ra_model_add_tensor(model, &described);
-        if (tensor && stated->offset != stated->expected_offset) {
+        if (tensor && entry->offset != entry->expected_offset) {
             ra_model_report(model, tensor, RA_FOUND_BAD_OFFSET,
                             "starts at byte %s of the data, and should start at %s%s%s",
-                            ra_counted(stated->offset).text,
-                            ra_counted(stated->expected_offset).text, i > 0 ? ", after " : "",
-                            i > 0 ? stated[-1].name : "");
+                            ra_counted(entry->offset).text, ra_counted(entry->expected_offset).text,
+                            i > 0 ? ", after " : "", i > 0 ? entry[-1].name : "");
         } else if (tensor && tensor->offset >= read_end) {
             /* Only after a bad offset can tensors overlap. No byte is read twice. */
-            check_place(model, tensor, stated->bytes);
-            read_end = tensor->offset + stated->bytes;
+            check_readable(model, tensor, entry->bytes);
+            read_end = tensor->offset + entry->bytes;
         }
     }
 }
@@ -70,12 +69,12 @@ static uint64_t attention_number(const RaGguf *header, const char *name, uint64_
     return ra_gguf_number(header, key, fallback);
 }
 
-bool ra_shard_read_gguf(RaModel *model, const RaFile *file, RaSplit *split, GError **error)
+bool ra_shard_read_gguf(RaModel *model, const RaFile *file, RaSplitInfo *split, GError **error)
 {
-    *split = (RaSplit){0};
+    *split = (RaSplitInfo){0};
     g_autoptr(GError) cause = NULL;
     g_autoptr(RaGguf) header = ra_gguf_read_header(file, &cause);
-    if (!header && cause->domain != RA_GGUF_DAMAGE)
+    if (!header && cause->domain != RA_GGUF_ERROR)
         return ra_fail(error, "%s: %s", file->path, cause->message);
     if (!header) {
         bool is_cut = cause->code == RA_GGUF_CUT_SHORT;
@@ -85,10 +84,10 @@ bool ra_shard_read_gguf(RaModel *model, const RaFile *file, RaSplit *split, GErr
         return true;
     }
     /* Merging leaves the keys in place, with a count of 0. */
-    *split = (RaSplit){.is_read = true,
-                       .number = ra_gguf_number(header, "split.no", 0) + 1,
-                       .count = MAX(ra_gguf_number(header, "split.count", 1), 1),
-                       .tensors = ra_gguf_number(header, "split.tensors.count", 0)};
+    *split = (RaSplitInfo){.is_read = true,
+                           .number = ra_gguf_number(header, "split.no", 0) + 1,
+                           .count = MAX(ra_gguf_number(header, "split.count", 1), 1),
+                           .tensors = ra_gguf_number(header, "split.tensors.count", 0)};
     if (header->architecture && !model->architecture) {
         model->architecture = g_strdup(header->architecture);
         model->heads = attention_number(header, "head_count", 0);
@@ -102,7 +101,7 @@ bool ra_shard_read_gguf(RaModel *model, const RaFile *file, RaSplit *split, GErr
 bool ra_shard_read_safetensors(RaModel *model, const RaFile *file, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(RaSafetensors) header = ra_safetensors_read_any_header(file, &cause);
+    g_autoptr(RaSafetensors) header = ra_safetensors_read_header_any_dtype(file, &cause);
     if (g_error_matches(cause, RA_FILE_ERROR, RA_FILE_UNREADABLE))
         return ra_fail(error, "%s: %s", file->path, cause->message);
     if (!header) {
@@ -113,18 +112,18 @@ bool ra_shard_read_safetensors(RaModel *model, const RaFile *file, GError **erro
         return true;
     }
     for (guint i = 0; i < header->tensors->len; i++) {
-        const RaTensor *stated = &g_array_index(header->tensors, RaTensor, i);
+        const RaTensor *entry = &g_array_index(header->tensors, RaTensor, i);
         RaModelTensor *tensor =
-            ra_model_add_tensor(model, &(RaModelTensor){.name = stated->name,
-                                                        .type = ra_type_of_dtype(stated->dtype),
+            ra_model_add_tensor(model, &(RaModelTensor){.name = entry->name,
+                                                        .type = ra_type_of_dtype(entry->dtype),
                                                         .type_name = "unknown",
-                                                        .rank = stated->rank,
-                                                        .shape = stated->shape,
-                                                        .elements = stated->elements,
+                                                        .rank = entry->rank,
+                                                        .shape = entry->shape,
+                                                        .elements = entry->elements,
                                                         .file = file,
-                                                        .offset = stated->offset});
+                                                        .offset = entry->offset});
         if (tensor)
-            check_place(model, tensor, stated->bytes);
+            check_readable(model, tensor, entry->bytes);
     }
     /* The format's own reader refuses this, where ggml does not. */
     if (file->size > header->end)

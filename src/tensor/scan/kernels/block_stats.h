@@ -5,11 +5,11 @@
 #include "tensor/scan/kernels/scales.h"
 
 /* A stretch of zeros that is shorter, in bytes of the file, may go unseen. */
-#define RA_LEAST_STRETCH_BYTES 4096
+#define RA_MIN_ZERO_RANGE_BYTES 4096
 
 typedef struct {
     uint64_t start, length; /* in blocks */
-} RaStretch;
+} RaBlockRange;
 
 typedef struct {
     uint64_t blocks;
@@ -18,15 +18,15 @@ typedef struct {
     uint64_t first_non_finite;
 
     uint64_t leading_zeros, trailing_zeros; /* both equal `blocks` if all are zero */
-    RaStretch longest_zeros;                /* of those that end before the last block */
+    RaBlockRange longest_zeros;             /* of those that end before the last block */
 
-    RaLowHalves lows;    /* these two for F32 only */
-    double high_squares; /* of the high halves read as f16; NaN if one is not finite */
-} RaTally;
+    RaLowHalves lows;         /* these two for F32 only */
+    double high_half_squares; /* of the high halves read as f16; NaN if one is not finite */
+} RaBlockStats;
 
 /* Adds the next `count` blocks. */
-void ra_tally_add(RaTally *tally, const RaScaleReader *reader, const RaScanKernels *kernels,
-                  const uint8_t *blocks, size_t count);
+void ra_block_stats_add(RaBlockStats *stats, const RaScaleReader *reader,
+                        const RaScanKernels *kernels, const uint8_t *blocks, size_t count);
 
 /* Adds the tally of the blocks that come next. */
-void ra_tally_join(RaTally *tally, const RaTally *next);
+void ra_block_stats_merge(RaBlockStats *stats, const RaBlockStats *next);

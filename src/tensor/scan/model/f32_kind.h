@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "tensor/scan/kernels/tally.h"
+#include "tensor/scan/kernels/block_stats.h"
 
 typedef enum {
     RA_F32_NONE, /* not F32, or not read */
@@ -15,7 +15,7 @@ typedef enum {
     RA_F32_HIGH_HALF,
     RA_F32_MIXED,
     RA_F32_UNDECIDABLE,
-    RA_F32_KINDS,
+    RA_F32_KIND_COUNT,
 } RaF32Kind;
 
 /* Both indexed by the enum: for programs, and for people. */
@@ -23,21 +23,21 @@ extern const char *const ra_f32_kind_words[];
 extern const char *const ra_f32_kind_phrases[];
 
 /* Evidence of f16 bits that a healthy tensor can also show. */
-typedef enum { RA_DOUBT_NONE, RA_DOUBT_MAGNITUDES, RA_DOUBT_PART } RaDoubt;
+typedef enum { RA_F16_HINT_NONE, RA_F16_HINT_MAGNITUDES, RA_F16_HINT_SOME_VALUES } RaF16Hint;
 
 typedef struct {
     RaF32Kind kind;
-    RaDoubt doubt;
-    bool is_from_source; /* the kind was settled by a comparison */
-} RaHalves;
+    RaF16Hint f16_hint;
+    bool is_confirmed_by_source; /* the kind was settled by a comparison */
+} RaF32Diagnosis;
 
-/* Whether ra_halves_classify() will look at the sample. */
-bool ra_halves_need_sample(const RaTally *tally);
+/* Whether ra_f32_diagnose() will look at the sample. */
+bool ra_f32_needs_sample(const RaBlockStats *stats);
 
 /* `sample` holds `count` of the tensor's values, as they are in the file. */
-RaHalves ra_halves_classify(const RaTally *tally, const uint8_t *sample, size_t count);
+RaF32Diagnosis ra_f32_diagnose(const RaBlockStats *stats, const uint8_t *sample, size_t count);
 
 /* The RMS of the high halves read as f16, or NaN. */
-double ra_halves_rms(const RaTally *tally);
+double ra_f32_rms_as_f16(const RaBlockStats *stats);
 
-double ra_halves_zero_low_share(const RaTally *tally);
+double ra_f32_zero_low_share(const RaBlockStats *stats);

@@ -1,11 +1,11 @@
-#include "tensor/scan/steps.h"
+#include "tensor/scan/value_checks.h"
 
 #include "base/number.h"
 #include "tensor/scan/model/names.h"
 
 enum {
-    LEAST_ZERO_ROWS = 4, /* fewer are dead neurons or unused tokens */
-    PADDING_SHARE = 16,  /* a vocabulary's padding is at most one row in so many */
+    MIN_ZERO_ROWS = 4,         /* fewer are dead neurons or unused tokens */
+    ROWS_PER_PADDING_ROW = 16, /* a vocabulary's padding is at most one row in so many */
 };
 
 /* No trained weights are this large, and f16 could not hold them. */
@@ -13,21 +13,21 @@ enum {
 
 static void check_finite(RaModel *model, RaModelTensor *tensor)
 {
-    const RaTally *tally = &tensor->tally;
-    if (tally->nans == 0 && (tally->infinities == 0 || ra_name_is_bound(tensor->name)))
+    const RaBlockStats *stats = &tensor->stats;
+    if (stats->nans == 0 && (stats->infinities == 0 || ra_name_may_be_infinite(tensor->name)))
         return;
     ra_model_report(
         model, tensor, RA_FOUND_NON_FINITE, "has %s in %s of its %s %s, first at element %s",
-        tally->nans == 0         ? "Inf"
-        : tally->infinities == 0 ? "NaN"
+        stats->nans == 0         ? "Inf"
+        : stats->infinities == 0 ? "NaN"
                                  : "NaN or Inf",
-        ra_counted(tally->nans + tally->infinities).text, ra_counted(tally->blocks).text,
+        ra_counted(stats->nans + stats->infinities).text, ra_counted(stats->blocks).text,
         ra_type_is_quantised(tensor->type) ? "block scales" : "values",
-        ra_counted(tally->first_non_finite * tensor->type->block_values).text);
+        ra_counted(stats->first_non_finite * tensor->type->block_values).text);
 }
 
 /* Training and padding leave whole rows of zeros. Damage seldom keeps to rows. */
-static bool is_by_design(const RaModelTensor *tensor, uint64_t start, uint64_t length)
+static bool is_normal_zero_range(const RaModelTensor *tensor, uint64_t start, uint64_t length)
 {
     /* A convolution's row is all that one output channel has. */
     uint64_t row =
@@ -35,16 +35,16 @@ static bool is_by_design(const RaModelTensor *tensor, uint64_t start, uint64_t l
     if (start % row != 0 || length % row != 0)
         return false;
     bool is_padding = ra_name_is_vocabulary(tensor->name) && start + length == tensor->elements &&
-                      length <= tensor->elements / PADDING_SHARE;
-    return is_padding || length < LEAST_ZERO_ROWS * row;
+                      length <= tensor->elements / ROWS_PER_PADDING_ROW;
+    return is_padding || length < MIN_ZERO_ROWS * row;
 }
 
-static bool check_stretch(RaModel *model, RaModelTensor *tensor, RaStretch zeros)
+static bool check_zero_range(RaModel *model, RaModelTensor *tensor, RaBlockRange zeros)
 {
     uint64_t start = zeros.start * tensor->type->block_values;
     uint64_t length = zeros.length * tensor->type->block_values;
-    if (zeros.length < RA_LEAST_STRETCH_BYTES / tensor->type->block_bytes ||
-        is_by_design(tensor, start, length))
+    if (zeros.length < RA_MIN_ZERO_RANGE_BYTES / tensor->type->block_bytes ||
+        is_normal_zero_range(tensor, start, length))
         return false;
     ra_model_report(model, tensor, RA_FOUND_ZEROED,
                     "has a stretch of %s zeros from element %s, %s of the tensor",
@@ -55,14 +55,14 @@ static bool check_stretch(RaModel *model, RaModelTensor *tensor, RaStretch zeros
 
 static void check_zeros(RaModel *model, RaModelTensor *tensor)
 {
-    const RaTally *tally = &tensor->tally;
-    guint rank = ra_tensor_true_rank(tensor);
+    const RaBlockStats *stats = &tensor->stats;
+    guint rank = ra_tensor_squeezed_rank(tensor);
     if (rank == 0 || !ra_name_is_weight(tensor->name))
         return;
-    if (tally->trailing_zeros < tally->blocks) {
-        RaStretch last = {tally->blocks - tally->trailing_zeros, tally->trailing_zeros};
-        if (!check_stretch(model, tensor, tally->longest_zeros))
-            check_stretch(model, tensor, last);
+    if (stats->trailing_zeros < stats->blocks) {
+        RaBlockRange last = {stats->blocks - stats->trailing_zeros, stats->trailing_zeros};
+        if (!check_zero_range(model, tensor, stats->longest_zeros))
+            check_zero_range(model, tensor, last);
     } else if (rank >= 2) {
         ra_model_report(model, tensor, RA_FOUND_ALL_ZERO, "is a matrix of %s weights, all zero",
                         ra_counted(tensor->elements).text);
@@ -72,45 +72,45 @@ static void check_zeros(RaModel *model, RaModelTensor *tensor)
     }
 }
 
-static void check_halves(RaModel *model, RaModelTensor *tensor)
+static void check_f16_bits(RaModel *model, RaModelTensor *tensor)
 {
     double as_f32 = ra_tensor_rms(tensor);
-    double as_f16 = ra_halves_rms(&tensor->tally);
-    if (tensor->halves.kind == RA_F32_HIGH_HALF)
+    double as_f16 = ra_f32_rms_as_f16(&tensor->stats);
+    if (tensor->f32.kind == RA_F32_HIGH_HALF)
         ra_model_report(model, tensor, RA_FOUND_HIGH_HALF,
                         "holds f16 bits in the high half of each F32%s: its RMS reads %.3g and "
                         "should be %.3g",
-                        tensor->halves.is_from_source ? ", as the source shows" : "", as_f32,
+                        tensor->f32.is_confirmed_by_source ? ", as the source shows" : "", as_f32,
                         as_f16);
-    else if (tensor->halves.doubt == RA_DOUBT_MAGNITUDES)
+    else if (tensor->f32.f16_hint == RA_F16_HINT_MAGNITUDES)
         ra_model_report(model, tensor, RA_FOUND_MAYBE_HIGH_HALF,
                         "has zero low halves and odd magnitudes, as f16 bits in the high half "
                         "would: its RMS reads %.3g, or %.3g as f16",
                         as_f32, as_f16);
-    else if (tensor->halves.doubt == RA_DOUBT_PART)
+    else if (tensor->f32.f16_hint == RA_F16_HINT_SOME_VALUES)
         ra_model_report(model, tensor, RA_FOUND_MAYBE_HIGH_HALF,
                         "has zero low halves in %s of its values, and those look like f16 bits",
-                        ra_number_percent(ra_halves_zero_low_share(&tensor->tally)).text);
+                        ra_number_percent(ra_f32_zero_low_share(&tensor->stats)).text);
 }
 
 static void check_magnitude(RaModel *model, RaModelTensor *tensor)
 {
     double rms = ra_tensor_rms(tensor);
-    if (rms > HUGE_RMS && tensor->halves.kind != RA_F32_HIGH_HALF &&
+    if (rms > HUGE_RMS && tensor->f32.kind != RA_F32_HIGH_HALF &&
         g_str_has_suffix(tensor->name, "weight"))
         ra_model_report(model, tensor, RA_FOUND_OUT_OF_SCALE,
                         "has an RMS of %.3g, far above any trained weight", rms);
 }
 
-void ra_step_check_values(RaModel *model)
+void ra_scan_check_values(RaModel *model)
 {
     for (guint i = 0; i < model->tensors->len; i++) {
         RaModelTensor *tensor = model->tensors->pdata[i];
-        if (tensor->tally.blocks == 0)
+        if (tensor->stats.blocks == 0)
             continue;
         check_finite(model, tensor);
         check_zeros(model, tensor);
-        check_halves(model, tensor);
+        check_f16_bits(model, tensor);
         check_magnitude(model, tensor);
     }
 }
