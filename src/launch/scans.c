@@ -1,21 +1,21 @@
-/* Scans a plan's models before any time is spent on them. */
+/* Scans a plan's models before the first launch, so that no time is spent on a damaged one. */
 #include "launch/study.h"
 
+#include "finding/scan_finding.h"
 #include "tensor/scan/scan.h"
 
-enum { MOST_FINDINGS = 20 };
+enum { MAX_RECORDED_FINDINGS = 20 };
 
-static cJSON *summarise(const RaScan *scan)
+/* The "scan" entry of a run record. */
+static cJSON *summarise(const RaScan *scan, const char *reason)
 {
     cJSON *summary = cJSON_CreateObject();
     cJSON_AddStringToObject(summary, "decision", ra_scan_decision_words[scan->decision]);
-    g_autofree char *reason = g_utf8_make_valid(scan->reason, -1);
-    cJSON_AddStringToObject(summary, "reason", reason);
+    g_autofree char *valid_reason = g_utf8_make_valid(reason, -1);
+    cJSON_AddStringToObject(summary, "reason", valid_reason);
     cJSON *findings = cJSON_AddArrayToObject(summary, "findings");
-    for (guint i = 0; i < MIN(scan->findings->len, MOST_FINDINGS); i++) {
-        const RaScanFinding *finding = scan->findings->pdata[i];
-        g_autofree char *text =
-            g_strdup_printf("%s %s", ra_scan_finding_subject(finding), finding->message);
+    for (guint i = 0; i < MIN(scan->findings->len, MAX_RECORDED_FINDINGS); i++) {
+        g_autofree char *text = ra_scan_finding_text(scan->findings->pdata[i]);
         g_autofree char *valid = g_utf8_make_valid(text, -1);
         cJSON_AddItemToArray(findings, cJSON_CreateString(valid));
     }
@@ -25,17 +25,18 @@ static cJSON *summarise(const RaScan *scan)
 static bool scan_subject(RaStudy *study, const RaSubject *subject, GError **error)
 {
     const cJSON *against = ra_json_get(ra_json_get(study->plan->document, "scan"), "against");
-    const char *named = cJSON_GetStringValue(
+    const char *source_in_plan = cJSON_GetStringValue(
         cJSON_IsObject(against) && subject->model ? ra_json_get(against, subject->model) : against);
-    g_autofree char *source = named ? ra_plan_resolve(study->plan, named) : NULL;
+    g_autofree char *source = source_in_plan ? ra_plan_resolve(study->plan, source_in_plan) : NULL;
     g_autofree char *path = ra_plan_resolve(study->plan, subject->path);
     ra_study_tell(study, RA_EVENT_STATUS, "scanning %s", subject->path);
     g_autoptr(RaScan) scan = ra_scan(path, source, 0, error);
     if (!scan)
         return ra_fail_at(error, "scan");
+    g_autofree char *reason = ra_scan_reason(scan->findings, scan->clean_summary);
     ra_study_tell(study, RA_EVENT_NOTICE, "%s: %s: %s", subject->path,
-                  ra_scan_decision_words[scan->decision], scan->reason);
-    cJSON_AddItemToObject(study->scans, subject->path, summarise(scan));
+                  ra_scan_decision_words[scan->decision], reason);
+    cJSON_AddItemToObject(study->scans, subject->path, summarise(scan, reason));
     study->has_faulty_model |= scan->decision == RA_SCAN_FAULTY;
     return true;
 }

@@ -29,7 +29,7 @@ RaFile *ra_file_open(const char *path, GError **error)
         return NULL;
     }
     if (!S_ISREG(status.st_mode)) {
-        ra_fail(error, "is a %s, where a regular file is needed",
+        ra_fail(error, "is a %s, not a regular file",
                 S_ISDIR(status.st_mode) ? "directory" : "pipe or device");
         return NULL;
     }
@@ -88,33 +88,44 @@ bool ra_file_has_at(const RaFile *file, uint64_t offset, const char *magic)
     return bytes && g_str_equal(bytes, magic);
 }
 
-const char *ra_file_failed_download(const RaFile *file)
+RaFileContent ra_file_identify(const RaFile *file)
 {
-    static const char *const web_page = "a web page, saved in place of the download";
-    static const char *const reply = "a server's error message, saved in place of the download";
-    const char *const signs[][2] = {
-        {"version https://git-lfs", "a Git LFS pointer. Fetch the data with git lfs pull"},
-        {"<!doctype", web_page},
-        {"<html", web_page},
-        {"<head", web_page},
-        {"<?xml", reply},
-        {"{\"error\"", reply},
+    static const struct {
+        const char *prefix;
+        RaFileContent content;
+    } text_prefixes[] = {
+        {"version https://git-lfs", RA_CONTENT_LFS_POINTER},
+        {"<!doctype", RA_CONTENT_WEB_PAGE},
+        {"<html", RA_CONTENT_WEB_PAGE},
+        {"<head", RA_CONTENT_WEB_PAGE},
+        {"<?xml", RA_CONTENT_SERVER_ERROR},
+        {"{\"error\"", RA_CONTENT_SERVER_ERROR},
     };
     if (file->size == 0)
-        return "empty";
+        return RA_CONTENT_EMPTY;
+    if (ra_file_has_at(file, 0, "PK\3\4"))
+        return RA_CONTENT_ZIP;
     char start[256] = "";
     if (!ra_file_read(file, 0, start, MIN(file->size, sizeof start - 1), NULL))
-        return NULL;
+        return RA_CONTENT_UNKNOWN;
     const char *text = start + strspn(start, RA_BYTE_ORDER_MARK " \t\r\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (g_ascii_strncasecmp(text, signs[i][0], strlen(signs[i][0])) == 0)
-            return signs[i][1];
-    return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(text_prefixes); i++) {
+        const char *prefix = text_prefixes[i].prefix;
+        if (g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0)
+            return text_prefixes[i].content;
+    }
+    return RA_CONTENT_UNKNOWN;
 }
 
 const char *ra_file_stand_in(const RaFile *file)
 {
-    if (ra_file_has_at(file, 0, "PK\3\4"))
-        return "a zip archive, as torch.save and numpy.savez write";
-    return ra_file_failed_download(file);
+    static const char *const descriptions[] = {
+        [RA_CONTENT_UNKNOWN] = NULL,
+        [RA_CONTENT_ZIP] = "a zip archive, such as torch.save and numpy.savez write",
+        [RA_CONTENT_EMPTY] = "empty",
+        [RA_CONTENT_LFS_POINTER] = "a Git LFS pointer. Fetch the data with git lfs pull",
+        [RA_CONTENT_WEB_PAGE] = "a web page that a failed download saved",
+        [RA_CONTENT_SERVER_ERROR] = "a server's error message that a failed download saved",
+    };
+    return descriptions[ra_file_identify(file)];
 }

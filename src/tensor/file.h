@@ -1,6 +1,7 @@
-/* A read-only binary file, which any number of threads may read at once. Errors do not name the
- * file. No length in a file is trusted: multiply and add them with g_uint64_checked_mul() and
- * g_uint64_checked_add(), and call ra_file_check_range() before allocating room for them. */
+/* A read-only binary file that any number of threads may read at once. Errors do not name the file.
+ *
+ * Never trust a length read from a file. Combine lengths with g_uint64_checked_mul() and
+ * g_uint64_checked_add(), and call ra_file_check_range() before allocating memory for them. */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +9,7 @@
 
 #include <stdint.h>
 
-/* For callers to whom a damaged file is a result, and a failed read is not. */
+/* These codes let a caller distinguish a damaged file from a failed read. */
 #define RA_FILE_ERROR ra_file_error_quark()
 GQuark ra_file_error_quark(void);
 typedef enum { RA_FILE_UNREADABLE, RA_FILE_CUT_SHORT } RaFileError;
@@ -19,12 +20,12 @@ typedef struct {
     int descriptor;
 } RaFile;
 
-/* Only a regular file, or a link to one, will do. */
+/* Fails unless `path` is a regular file or a link to one. */
 RaFile *ra_file_open(const char *path, GError **error) RA_MUST_CHECK;
 void ra_file_close(RaFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaFile, ra_file_close)
 
-/* Fails, saying that the file is cut short, unless it holds `length` bytes from `offset`. */
+/* Fails with RA_FILE_CUT_SHORT unless the file has `length` bytes starting at `offset`. */
 bool ra_file_check_range(const RaFile *file, uint64_t offset, uint64_t length,
                          GError **error) RA_MUST_CHECK;
 
@@ -32,26 +33,36 @@ bool ra_file_check_range(const RaFile *file, uint64_t offset, uint64_t length,
 bool ra_file_read(const RaFile *file, uint64_t offset, void *out, size_t length,
                   GError **error) RA_MUST_CHECK;
 
-/* The same into a new buffer, with a NUL after the bytes. The caller limits `length`. */
+/* Reads into a new buffer and appends a NUL. The caller must limit `length`. */
 char *ra_file_read_new(const RaFile *file, uint64_t offset, size_t length,
                        GError **error) RA_MUST_CHECK;
 
-/* Whether the bytes at `offset` are those of `magic`. */
+/* Whether the file has the string `magic` at `offset`. */
 bool ra_file_has_at(const RaFile *file, uint64_t offset, const char *magic);
 
-/* What a download left in place of the file, such as "a Git LFS pointer...", or NULL. */
-const char *ra_file_failed_download(const RaFile *file);
+/* What a file often turns out to be when it is not the tensor file that was expected. */
+typedef enum {
+    RA_CONTENT_UNKNOWN,
+    RA_CONTENT_ZIP,
+    RA_CONTENT_EMPTY,
+    RA_CONTENT_LFS_POINTER,
+    RA_CONTENT_WEB_PAGE,
+    RA_CONTENT_SERVER_ERROR,
+} RaFileContent;
 
-/* What a file that should hold tensors is instead: the same, or a format that is not read. */
+RaFileContent ra_file_identify(const RaFile *file);
+
+/* The result of ra_file_identify() as a phrase that follows "is" in an error message, or NULL for
+ * RA_CONTENT_UNKNOWN. */
 const char *ra_file_stand_in(const RaFile *file);
 
-/* A size or count from a file, as a message shows it: "2,859". */
+/* Formats a size or count for a message, such as "2,859". */
 static inline RaNumberText ra_counted(uint64_t count)
 {
     return ra_number_count((double)count);
 }
 
-/* An unsigned little-endian number of 1 to 8 bytes, at any alignment. */
+/* Reads an unsigned little-endian number of 1 to 8 bytes, at any alignment. */
 static inline uint64_t ra_little_endian(const void *bytes, size_t width)
 {
     uint64_t value = 0;
@@ -60,7 +71,7 @@ static inline uint64_t ra_little_endian(const void *bytes, size_t width)
     return value;
 }
 
-/* The same for inner loops, where each is one load. */
+/* Fixed-width versions for inner loops. Each compiles to one load. */
 static inline uint16_t ra_load_u16(const uint8_t *bytes)
 {
     return (uint16_t)(bytes[0] | bytes[1] << 8);

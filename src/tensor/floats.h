@@ -1,4 +1,4 @@
-/* Floating-point numbers and their bits. Widening is exact, for infinities and NaNs too. */
+/* Conversions between floats and their bits. Widening is exact, also for infinities and NaNs. */
 #pragma once
 
 #include <stdint.h>
@@ -33,7 +33,7 @@ static inline float ra_widen_f16(uint16_t bits)
     return ra_float_from_bits(sign | ((magnitude << 13) + (bias_change << 23)));
 }
 
-/* For sorting an array of doubles that has no NaN. */
+/* A comparison function for sorting doubles, none of which may be NaN. */
 static inline int ra_doubles_ascending(const void *left, const void *right)
 {
     double a = *(const double *)left;

@@ -43,7 +43,7 @@ bool ra_jobs_run(RaJob job, void *data, size_t count, guint threads, GError **er
     g_autofree Worker *workers = g_new(Worker, worker_count);
     for (guint i = 0; i < worker_count; i++) {
         workers[i] = (Worker){.queue = &queue, .index = i};
-        /* A thread that the system refuses leaves its share to the others. */
+        /* If a thread cannot be started, the other workers do its share of the jobs. */
         if (i > 0)
             workers[i].thread = g_thread_try_new("worker", run_worker, &workers[i], NULL);
     }

@@ -8,7 +8,7 @@ const char *const ra_vectors_words[] = {"plain", "neon", "avx2", "avx512", NULL}
 
 #include <cpuid.h>
 
-/* Older compilers' __builtin_cpu_supports() does not know this one. */
+/* Uses cpuid, because __builtin_cpu_supports() in older compilers does not know F16C. */
 static bool has_f16c(void)
 {
     unsigned eax, ebx, ecx, edx;

@@ -1,9 +1,9 @@
-/* The sets of vector instructions for which there are kernels. */
+/* Detects which vector instruction sets the processor supports, among those that have kernels. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Of those that one processor has, the later is the faster. */
+/* Among the sets that one processor supports, later entries are faster. */
 typedef enum {
     RA_VECTORS_PLAIN,
     RA_VECTORS_NEON,
@@ -11,10 +11,10 @@ typedef enum {
     RA_VECTORS_AVX512, /* F, BW, DQ and VL */
 } RaVectors;
 
-/* Indexed by the enum and ended by NULL. */
+/* The name of each set, with a NULL at the end. */
 extern const char *const ra_vectors_words[];
 
-/* For a kernel's target attribute: exactly what ra_processor_has() checks. */
+/* Target attributes for kernels. They list exactly the features that ra_processor_has() checks. */
 #define RA_TARGET_AVX2 __attribute__((target("avx2,fma,f16c")))
 #define RA_TARGET_AVX512 __attribute__((target("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl")))
 

@@ -57,7 +57,7 @@ static bool read_dtype(const cJSON *node, RaDtype *dtype, GError **error)
     return cJSON_IsString(node) || ra_json_expected(node, "a name such as \"F32\"", error);
 }
 
-/* cJSON holds numbers as doubles, which are exact below 2^53. */
+/* cJSON stores numbers as doubles, which are exact below 2^53. */
 static bool read_size(const cJSON *node, uint64_t *size, GError **error)
 {
     double value = cJSON_IsNumber(node) ? node->valuedouble : -1;
@@ -123,7 +123,8 @@ static bool read_tensor(const cJSON *entry, uint64_t data_start, RaTensor *tenso
            ra_fail_at(error, "data_offsets");
 }
 
-/* Nothing here uses it, but the format's own reader refuses anything else. */
+/* The metadata is not used here, but the safetensors library rejects any value that is not a
+ * string. */
 static bool check_metadata(const cJSON *object, GError **error)
 {
     if (!cJSON_IsObject(object) && !cJSON_IsNull(object))
@@ -161,7 +162,7 @@ static int compare_ranges(const void *left, const void *right)
     return (a->bytes > b->bytes) - (a->bytes < b->bytes);
 }
 
-/* The ranges must follow one another without a gap or an overlap. */
+/* Checks that the tensors follow one another with no gap or overlap, and indexes them by name. */
 static bool check_layout(RaSafetensors *header, uint64_t data_start, GError **error)
 {
     g_array_sort(header->tensors, compare_ranges);

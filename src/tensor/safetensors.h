@@ -1,4 +1,5 @@
-/* The header of a safetensors file. Data is little-endian and row-major, at any alignment. */
+/* Reads and checks the header of a safetensors file. The tensor data after the header is
+ * little-endian and row-major, and may have any alignment. */
 #pragma once
 
 #include "tensor/file.h"
@@ -32,7 +33,7 @@ typedef enum {
     RA_DTYPE_UNKNOWN, /* only from ra_safetensors_read_header_any_dtype() */
 } RaDtype;
 
-/* As the format spells it: "BF16". */
+/* The name that the format uses, such as "BF16". */
 const char *ra_dtype_name(RaDtype dtype);
 unsigned ra_dtype_bits(RaDtype dtype);
 
@@ -40,7 +41,7 @@ typedef struct {
     char *name;
     RaDtype dtype;
     guint rank;      /* 0 for a scalar */
-    uint64_t *shape; /* slowest dimension first */
+    uint64_t *shape; /* the slowest-varying dimension first */
     uint64_t elements;
     uint64_t offset; /* from the start of the file */
     uint64_t bytes;
@@ -48,22 +49,24 @@ typedef struct {
 
 typedef struct {
     GArray *tensors;     /* RaTensor, in order of offset */
-    uint64_t end;        /* the size that the header gives the file */
+    uint64_t end;        /* the file size that the header implies */
     GHashTable *by_name; /* private */
 } RaSafetensors;
 
-/* Whether the file starts as one does. There is no magic number, so try other formats first. */
+/* Whether the file starts like a safetensors file. The format has no magic number, so try other
+ * formats first. */
 bool ra_safetensors_recognise(const RaFile *file);
 
-/* Reads and checks the header of a file that was recognised, but not that the file is as long as it
- * says. */
+/* Reads and checks the header of a recognised file. ra_safetensors_check_size() checks the file's
+ * length. */
 RaSafetensors *ra_safetensors_read_header(const RaFile *file, GError **error) RA_MUST_CHECK;
 
-/* The same, but a type that is not in RaDtype is no error. */
+/* Like ra_safetensors_read_header(), but an unknown type gives RA_DTYPE_UNKNOWN and no error. */
 RaSafetensors *ra_safetensors_read_header_any_dtype(const RaFile *file,
                                                     GError **error) RA_MUST_CHECK;
 
-/* Fails if the file is cut short, naming the first tensor that is not whole, or is too long. */
+/* Fails if the file is too long, or is cut short. In that case the error names the first incomplete
+ * tensor. */
 bool ra_safetensors_check_size(const RaSafetensors *header, const RaFile *file,
                                GError **error) RA_MUST_CHECK;
 
@@ -73,5 +76,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSafetensors, ra_safetensors_free)
 /* The tensor of that name, or NULL. */
 const RaTensor *ra_safetensors_find(const RaSafetensors *header, const char *name);
 
-/* The same for the first of some NULL-terminated names that the file has. */
+/* Tries each of the NULL-terminated `names` in turn, and returns the first tensor found, or NULL.
+ */
 const RaTensor *ra_safetensors_find_first(const RaSafetensors *header, const char *const *names);

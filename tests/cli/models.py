@@ -1,6 +1,7 @@
-"""Writes small GGUF and safetensors files, healthy or not, and scans them."""
+"""Writes small GGUF and safetensors files, healthy or damaged, and scans them."""
 
 import json
+import re
 import struct
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ GGML_IDS = {"F32": 0, "F16": 1, "Q8_0": 8, "I32": 26, "F64": 28, "BF16": 30}
 
 @dataclass
 class Stored:
+    """A tensor as a file stores it. `type` is a name, or a ggml type id."""
+
     type: str | int
     shape: tuple
     data: bytes
@@ -28,7 +31,7 @@ def round_to_f16(values):
 
 
 def in_high_half(values):
-    """The fault: each value's f16 bits, shifted up as if they were bf16."""
+    """Imitates a faulty converter, which puts each value's f16 bits in the high half of an F32."""
     return (np.asarray(values, "<f2").view("<u2").astype("<u4") << 16).view("<f4")
 
 
@@ -46,11 +49,11 @@ def bf16(values):
 
 
 def q8_0(values):
-    runs = np.reshape(values, (-1, 32))
-    blocks = np.zeros(len(runs), [("scale", "<f2"), ("codes", "i1", 32)])
-    scales = np.abs(runs).max(axis=1, keepdims=True) / 127
+    groups = np.reshape(values, (-1, 32))
+    blocks = np.zeros(len(groups), [("scale", "<f2"), ("codes", "i1", 32)])
+    scales = np.abs(groups).max(axis=1, keepdims=True) / 127
     blocks["scale"] = scales[:, 0]
-    blocks["codes"] = np.round(runs / np.where(scales > 0, scales, 1))
+    blocks["codes"] = np.round(groups / np.where(scales > 0, scales, 1))
     return Stored("Q8_0", np.shape(values), blocks.tobytes())
 
 
@@ -72,7 +75,7 @@ def gguf_text(text):
 
 
 def gguf_value(value):
-    if isinstance(value, bytes):  # its type and bytes, as they are
+    if isinstance(value, bytes):  # already encoded, with its type id
         return value
     if isinstance(value, str):
         return struct.pack("<I", 8) + gguf_text(value)
@@ -80,7 +83,7 @@ def gguf_value(value):
 
 
 def gguf_bytes(tensors, keys=None, version=3, offsets=None, alignment=32):
-    """`offsets` overrides what the header says of some tensors."""
+    """`offsets` maps tensor names to wrong offsets to write in the header."""
     keys = {"general.architecture": "llama"} if keys is None else keys
     header = b"GGUF" + struct.pack("<IQQ", version, len(tensors), len(keys))
     header += b"".join(gguf_text(key) + gguf_value(value) for key, value in keys.items())
@@ -112,7 +115,7 @@ def safetensors(tensors, path="m.safetensors"):
 
 
 def layers(count=4):
-    """A healthy model."""
+    """The tensors of a healthy model."""
     tensors = {}
     for layer in range(count):
         tensors[f"blk.{layer}.attn_norm.weight"] = f32(round_to_bf16(norm(layer)))
@@ -126,16 +129,17 @@ class Scan(dict):
 
     @property
     def found(self):
-        """Each finding as its code, and its tensor or else its file."""
+        """A (code, name) pair for each finding. The name is the tensor's, or else the file's."""
         return [(each["code"], each.get("tensor", each["file"])) for each in self["findings"]]
 
 
 def scan(*arguments, check_schema=True):
-    """Checks that the decision is that of the gravest finding, and gives the exit code."""
+    """Returns the JSON report, after checking the decision and exit code against the findings."""
     result = reproaudit("scan", *arguments, "--format", "json")
     assert result.returncode != 2, result.stderr
     report = Scan(validated(result.stdout, "scan") if check_schema else json.loads(result.stdout))
+    assert not re.search(r"\{\w+\}", result.stdout), "a message has an unfilled placeholder"
     severities = {finding["severity"] for finding in report["findings"]}
-    gravest = next((word for word in ("faulty", "suspect") if word in severities), "clean")
-    assert (report["decision"], result.returncode) == (gravest, int(gravest == "faulty"))
+    worst = next((word for word in ("faulty", "suspect") if word in severities), "clean")
+    assert (report["decision"], result.returncode) == (worst, int(worst == "faulty"))
     return report

@@ -25,7 +25,7 @@ def test_a_suspect_model_is_launched_and_is_a_finding():
     assert (verdict["decision"], "suspect_model" in verdict.codes) == ("reproduced", True)
 
 
-def test_a_faulty_model_costs_no_launch():
+def test_a_faulty_model_is_never_launched():
     plugin(actions=["prepare", "launch"])
     broken = model("broken.gguf", np.full(256, np.nan))
     verdict = run(plan(model=model("m.gguf"), gate={"head": {"model": broken}}, scan=True))
@@ -35,14 +35,14 @@ def test_a_faulty_model_costs_no_launch():
 
 
 @pytest.mark.parametrize("against", ["source.gguf", {"m": "source.gguf"}])
-def test_a_model_may_be_held_to_its_source(against):
+def test_a_model_can_be_compared_with_its_source(against):
     plugin()
     model("source.gguf")
     path = plan(models={"m": model("m.gguf", norm(seed=99))}, scan={"against": against})
     assert run(path)["decision"] == "incomplete"
 
 
-def test_what_cannot_be_scanned_is_refused():
+def test_a_plan_whose_model_cannot_be_scanned_is_refused():
     plugin()
     assert "scan: the plan has no model" in stopped(plan(scan=True))
     assert "scan: " in stopped(plan(model="owner/name", scan=True))

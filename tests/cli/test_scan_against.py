@@ -1,4 +1,4 @@
-"""Comparisons with another GGUF file, and with a checkpoint."""
+"""scan --against: comparing a model with a GGUF file or a safetensors checkpoint."""
 
 from pathlib import Path
 
@@ -48,7 +48,7 @@ def next_bf16(values):
     return (round_to_bf16(values).view("<u4") + np.uint32(0x10000)).view("<f4")
 
 
-def test_identical_rounding_and_different():
+def test_each_tensor_is_identical_or_differs_by_rounding_or_is_different():
     cases = {
         "identical": [(f16(W), f16(W)), (f32(round_to_bf16(W)), bf16(W)), (q8_0(W), q8_0(W))],
         "rounding": [
@@ -80,7 +80,7 @@ def test_identical_rounding_and_different():
     assert set(report.found) == {("different", name) for name in pairs if "different" in name}
 
 
-def test_a_difference_is_measured_and_placed():
+def test_a_difference_is_reported_with_its_size_and_position():
     report = against_gguf({"w": f32(changed(W, 0.5))}, {"w": f32(W)})
     assert report.tensor("w")["against"] == {
         "match": "different",
@@ -91,7 +91,7 @@ def test_a_difference_is_measured_and_placed():
     assert "first at element 10,243" in report["reason"]
 
 
-def test_tensors_that_only_one_file_has():
+def test_a_tensor_that_only_one_file_has_is_reported():
     model, source = layers(), layers() | {"output.weight": f16(W)}
     model["rope_freqs.weight"] = model.pop(NORM)
     assert against_gguf(model, source).found == [
@@ -109,7 +109,7 @@ def test_a_type_that_cannot_be_dequantised_does_not_pass_as_a_match():
 
 
 @pytest.mark.parametrize(("architecture", "shift"), [("llama", 0), ("gemma2", 1), ("new", 1)])
-def test_the_source_settles_f16_bits_that_one_file_cannot(architecture, shift):
+def test_the_source_reveals_misplaced_f16_bits_that_the_model_alone_does_not(architecture, shift):
     stored = round_to_f16(norm() - shift)
     model = {NORM: f32(in_high_half(stored + shift))}
     assert scan(gguf(model)).found == []
@@ -119,13 +119,13 @@ def test_the_source_settles_f16_bits_that_one_file_cannot(architecture, shift):
     assert against_gguf(model, {NORM: f32(stored + shift)}).found == [("high_half", NORM)]
 
 
-def test_the_source_clears_healthy_tensors_that_look_odd():
+def test_an_unusual_tensor_that_matches_its_source_is_clean():
     for values in (norm(mean=0.009), in_high_half(round_to_bf16(norm()))):
         report = against_checkpoint({NORM: f32(round_to_bf16(values))}, {SOURCE_NORM: bf16(values)})
         assert (report.found, report.tensor(NORM)["f32"]["kind"]) == ([], "widened_bf16")
 
 
-def test_a_source_with_the_same_fault_clears_nothing():
+def test_a_source_with_the_same_fault_does_not_hide_it():
     model = {NORM: f32(in_high_half(round_to_bf16(norm())))}
     assert against_gguf(model, model).found == [("high_half", NORM)]
 
@@ -172,7 +172,9 @@ def test_names_are_matched_within_the_right_stack_of_layers():
     model |= {"token_embd.weight": f16(W[:60]), "rope_freqs.weight": f32(norm())}
     report = against_checkpoint(model, source, "gemma4")
     assert {name: report.tensor(name)["against"]["source"] for name in names} == names
-    assert report["reason"].endswith("the source matches 4, and 2 could not be compared.")
+    assert report["reason"].endswith("4 match the source and 2 could not be compared.")
+    assert "added or removed rows" in report.tensor("token_embd.weight")["against"]["obstacle"]
+    assert "no counterpart" in report.tensor("rope_freqs.weight")["against"]["obstacle"]
 
 
 def test_a_comparison_that_missed_most_norms_is_not_clean():
@@ -181,7 +183,7 @@ def test_a_comparison_that_missed_most_norms_is_not_clean():
     assert report.found == [("unchecked", "m.gguf")]
 
 
-def test_two_checkpoints_and_a_directory_that_also_holds_the_model():
+def test_the_source_may_share_a_directory_with_the_model_and_both_may_be_checkpoints():
     Path("hf").mkdir()
     source = safetensors({SOURCE_NORM: bf16(norm())}, "hf/model.safetensors")
     assert scan(gguf({NORM: f32(norm())}, "hf/m.gguf"), "--against", "hf").found == []
@@ -189,11 +191,11 @@ def test_two_checkpoints_and_a_directory_that_also_holds_the_model():
     assert scan(other, "--against", source).found == [("different", SOURCE_NORM)]
 
 
-def test_a_source_that_is_no_use_is_an_error():
+def test_a_damaged_or_unrelated_source_is_an_error():
     model = gguf(layers())
     cut = write("cut.gguf", model.read_bytes()[:-100])
-    assert "cut.gguf: cannot serve as the source" in refusal("scan", model, "--against", cut)
+    assert "cut.gguf: cannot be used as the source" in refusal("scan", model, "--against", cut)
     unrelated = safetensors({"w": f16(W)})
     assert "none of its tensors" in refusal("scan", model, "--against", unrelated)
-    assert "Swap the two" in refusal("scan", unrelated, "--against", model)
+    assert "Swap the model and the source" in refusal("scan", unrelated, "--against", model)
     assert scan(cut, "--against", model).found == [("cut_short", "blk.3.ffn_up.weight")]

@@ -1,4 +1,4 @@
-"""Headers, lengths and shards."""
+"""scan: damage to headers, file lengths and shards."""
 
 import os
 import struct
@@ -25,7 +25,7 @@ from support import refusal, write
 LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 270885536\n"
 
 
-def test_both_versions_any_alignment_and_every_kind_of_metadata():
+def test_both_gguf_versions_are_read_with_any_alignment_and_metadata_type():
     sizes = {0: 1, 1: 1, 2: 2, 3: 2, 4: 4, 5: 4, 6: 4, 7: 1, 10: 8, 11: 8, 12: 8}
     keys = {f"one{kind}": struct.pack("<I", kind) + bytes(size) for kind, size in sizes.items()}
     keys |= {f"many{k}": struct.pack("<IIQ", 9, k, 3) + bytes(3 * s) for k, s in sizes.items()}
@@ -47,22 +47,22 @@ def test_scalars_empty_tensors_and_a_missing_last_padding_are_legal():
 
 @pytest.mark.parametrize("to_bytes", [gguf_bytes, safetensors_bytes])
 def test_a_file_cut_short_names_the_tensors_that_are_lost(to_bytes):
-    whole = to_bytes(layers())
-    report = scan(write("m", whole[:-18000]))
+    intact = to_bytes(layers())
+    report = scan(write("m", intact[:-18000]))
     lost = ["blk.2.ffn_up.weight", "blk.3.attn_norm.weight", "blk.3.ffn_up.weight"]
     assert report.found == [("cut_short", name) for name in lost]
     assert report["counts"] == {"tensors": 8, "checked": 5}
-    assert scan(write("m", whole[:-1])).found == [("cut_short", lost[-1])]
-    assert scan(write("m", whole[:200])).found == [("cut_short", "m")]
+    assert scan(write("m", intact[:-1])).found == [("cut_short", lost[-1])]
+    assert scan(write("m", intact[:200])).found == [("cut_short", "m")]
 
 
 @pytest.mark.parametrize("offset", [0, 1025, 2**64 - 1])
-def test_a_bad_offset_blames_one_tensor(offset):
+def test_a_bad_offset_is_reported_for_one_tensor_only(offset):
     report = scan(gguf(layers(), offsets={"blk.1.ffn_up.weight": offset}))
     assert report.found == [("bad_offset", "blk.1.ffn_up.weight")]
 
 
-def test_too_little_room_names_the_tensor_that_overflows():
+def test_a_tensor_with_too_few_bytes_is_named_in_the_next_tensors_bad_offset():
     short = Stored("F32", (32, 256), f16(weights(32, 256)).data)
     report = scan(gguf(layers() | {"blk.0.ffn_up.weight": short}))
     assert report.found[0] == ("bad_offset", "blk.1.attn_norm.weight")
@@ -71,16 +71,16 @@ def test_too_little_room_names_the_tensor_that_overflows():
 
 
 def test_overlapping_safetensors_name_the_tensor():
-    whole = safetensors_bytes({"a": f32(norm()), "b": f32(norm())})
-    report = scan(write("m", whole.replace(b"[1024, 2048]", b"[1020, 2044]")))
+    intact = safetensors_bytes({"a": f32(norm()), "b": f32(norm())})
+    report = scan(write("m", intact.replace(b"[1024, 2048]", b"[1020, 2044]")))
     assert report.found == [("malformed", "m")]
     assert "tensor b: its data overlaps" in report["reason"]
 
 
-def test_bytes_after_the_end():
-    whole = gguf_bytes(layers())
-    assert scan(write("m", whole + b"notes")).found == [("trailing_bytes", "m")]
-    assert scan(write("m", whole + whole)).found == [("malformed", "m")]
+def test_bytes_after_the_last_tensor_are_reported():
+    intact = gguf_bytes(layers())
+    assert scan(write("m", intact + b"notes")).found == [("trailing_bytes", "m")]
+    assert scan(write("m", intact + intact)).found == [("malformed", "m")]
     assert scan(write("m", safetensors_bytes(layers()) + b"\n")).found == [("malformed", "m")]
 
 
@@ -105,25 +105,28 @@ def header(tensors, keys, rest=b""):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (header(2**63, 0), "tensors in the 64 bytes"),
-        (header(0, 10**9), "no room for 1,000,000,000 keys"),
-        (header(0, 1, struct.pack("<Q", 2**40)), "key 1: a name of 1,099,511,627,776 bytes"),
-        (header(0, 1, gguf_text("k") + struct.pack("<IIQ", 9, 8, 2**61)), "key k: no room"),
+        (header(2**63, 0), "tensors cannot fit in the 64 bytes"),
+        (header(0, 10**9), "1,000,000,000 keys cannot fit"),
+        (header(0, 1, struct.pack("<Q", 2**40)), "key 1: the name has 1,099,511,627,776 bytes"),
+        (
+            header(0, 1, gguf_text("k") + struct.pack("<IIQ", 9, 8, 2**61)),
+            "key k: 2.31e+18 values cannot fit",
+        ),
         (header(0, 1, gguf_text("k") + struct.pack("<IQ", 8, 2**64 - 1)), "bytes of text"),
         (header(0, 1, gguf_text("k") + struct.pack("<IIQ", 9, 9, 1)), "cannot have type 9"),
-        (header(0, 2, (gguf_text("k") + bytes(5)) * 2), "key k comes twice"),
-        (header(2, 0, (gguf_text("t") + bytes(16)) * 2), "tensor t comes twice"),
+        (header(0, 2, (gguf_text("k") + bytes(5)) * 2), "key k appears twice"),
+        (header(2, 0, (gguf_text("t") + bytes(16)) * 2), "tensor t appears twice"),
         (gguf_bytes({"t": Stored("F32", (2**32, 2**32), b"")}), "more elements than any file"),
         (gguf_bytes({"t": Stored("F32", (1,) * 5, bytes(4))}), "tensor t: has 5 dimensions"),
-        (gguf_bytes({"t": Stored("Q8_0", (2, 16), bytes(34))}), "not whole blocks of Q8_0"),
-        (gguf_bytes({"t" * 64: f32(norm())}), "tensor 1: a name of 64 bytes"),
+        (gguf_bytes({"t": Stored("Q8_0", (2, 16), bytes(34))}), "does not divide into Q8_0 blocks"),
+        (gguf_bytes({"t" * 64: f32(norm())}), "tensor 1: the name has 64 bytes"),
         (gguf_bytes({b"\xff": f32(norm())}), "not UTF-8"),
         (gguf_bytes({}, keys={"general.alignment": 24}), "24 is not a power of two"),
         (struct.pack("<Q", 2**31) + b"{}", "the format's limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_damaged_header_says_where(content, cause):
+def test_a_damaged_header_is_reported_with_the_place_and_cause(content, cause):
     report = scan(write("m", content))
     assert report["decision"] == "faulty"
     assert cause in report["reason"]
@@ -132,8 +135,8 @@ def test_a_damaged_header_says_where(content, cause):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("m.gguf", LFS_POINTER, "git lfs pull"),
-        ("model.safetensors.index.json", LFS_POINTER, "git lfs pull"),
+        ("m.gguf", LFS_POINTER, "Git LFS pointer"),
+        ("model.safetensors.index.json", LFS_POINTER, "Git LFS pointer"),
         ("m.safetensors", "\r\n<!DOCTYPE html><title>Log in</title>", "web page"),
         ("download", "<html></html>", "web page"),
         ("m.gguf", '{"error":"Entry not found"}', "error message"),
@@ -142,17 +145,21 @@ def test_a_damaged_header_says_where(content, cause):
     ],
     ids=range(7),
 )
-def test_what_a_failed_download_leaves(name, content, cause):
+def test_a_failed_download_is_recognised(name, content, cause):
     report = scan(write(name, content))
     assert report.found == [("not_a_model", name)]
     assert cause in report["reason"]
 
 
-def test_what_cannot_be_read_is_an_error_and_no_verdict():
+def test_the_advice_for_a_git_lfs_pointer_is_to_fetch_the_data():
+    assert "git lfs pull" in scan(write("m.gguf", LFS_POINTER))["findings"][0]["advice"]
+
+
+def test_a_file_that_cannot_be_scanned_is_an_error():
     assert "absent.gguf: No such file" in refusal("scan", "absent.gguf")
-    assert "holds no .gguf" in refusal("scan", ".")
+    assert "contains no .gguf" in refusal("scan", ".")
     assert "torch.save" in refusal("scan", write("model.bin", b"PK\x03\x04" + bytes(30)))
-    assert "neither GGUF" in refusal("scan", write("notes.txt", "some notes"))
+    assert "unknown format" in refusal("scan", write("notes.txt", "some notes"))
     assert "no weight_map" in refusal("scan", write("config.json", {"vocab_size": 1}))
     assert "only 2 and 3" in refusal("scan", gguf(layers(), version=1))
     assert "gguf-convert-endian" in refusal("scan", gguf(layers(), version=3 << 24))
@@ -161,7 +168,7 @@ def test_what_cannot_be_read_is_an_error_and_no_verdict():
     assert "m.gguf and pipe.gguf" in refusal("scan", ".")
 
 
-def split(total=6, stem="m"):
+def write_gguf_shards(total=6, stem="m"):
     tensors = list(layers(3).items())
     keys = {"split.count": 3, "split.tensors.count": total}
     return [
@@ -175,36 +182,36 @@ def split(total=6, stem="m"):
 
 
 def test_any_shard_or_the_directory_gives_the_whole_model():
-    for path in [*split(), "."]:
+    for path in [*write_gguf_shards(), "."]:
         report = scan(path)
         assert (report.found, report["counts"]["checked"]) == ([], 6)
 
 
-def test_faults_of_a_split_gguf():
-    first, second, third = split()
+def test_missing_and_wrong_gguf_shards_are_reported():
+    first, second, third = write_gguf_shards()
     second.unlink()
     assert scan(third).found == [("missing_shard", second.name)]
     write(second, LFS_POINTER)
     assert scan(first).found == [("not_a_model", second.name)]
     write(second, third.read_bytes())
     assert scan(first).found[0] == ("wrong_shard", second.name)
-    write(second, split(total=9, stem="other")[1].read_bytes())
+    write(second, write_gguf_shards(total=9, stem="other")[1].read_bytes())
     assert scan(first).found == [("wrong_shard", second.name)]
     assert (
-        "6 tensors in its shards, and should have 9" in scan("other-00001-of-00003.gguf")["reason"]
+        "6 tensors in its shards, but should have 9" in scan("other-00001-of-00003.gguf")["reason"]
     )
     assert scan(first.rename("alone.gguf")).found == [("missing_shard", "alone.gguf")]
 
 
-def sharded():
+def write_safetensors_shards():
     Path("hf").mkdir()
     shards = {name: f"model-0000{i}-of-00002.safetensors" for i, name in enumerate("ab", 1)}
     paths = [safetensors({name: f32(norm())}, f"hf/{file}") for name, file in shards.items()]
     return write("hf/model.safetensors.index.json", {"weight_map": shards}), *paths
 
 
-def test_sharded_safetensors_with_and_without_their_index():
-    index, first, second = sharded()
+def test_safetensors_shards_are_checked_with_or_without_their_index():
+    index, first, second = write_safetensors_shards()
     for path in (index, second, "hf"):
         report = scan(path)
         assert (report.found, report["counts"]["checked"]) == ([], 2)
@@ -216,14 +223,14 @@ def test_sharded_safetensors_with_and_without_their_index():
     assert scan("hf").found == [("missing_shard", str(second))]
 
 
-def test_an_index_of_other_shards_does_not_answer_for_the_file_named():
-    sharded()
+def test_an_index_that_does_not_list_the_given_shard_is_ignored():
+    write_safetensors_shards()
     path = safetensors({"w": f16(weights(4, 4) * 0)}, "hf/model-00001-of-00001.safetensors")
     assert scan(path).found == [("all_zero", "w")]
 
 
-def test_a_bad_index_says_where():
-    index, *_ = sharded()
+def test_a_bad_index_is_an_error_that_gives_the_place():
+    index, *_ = write_safetensors_shards()
     write(index, {"weight_map": {"a": "../m.safetensors"}})
     assert "index.json: weight_map: a: expected a file in" in refusal("scan", "hf")
     write(index, '{"weight_map": {"a": ')

@@ -1,4 +1,4 @@
-"""What one file's values show. The figures are numpy's."""
+"""scan: damage to the values of one model. The expected numbers come from numpy."""
 
 import csv
 
@@ -28,7 +28,7 @@ NORM = "blk.1.attn_norm.weight"
 MATRIX = "blk.1.ffn_up.weight"
 
 
-def test_each_f32_tensor_gets_its_kind_and_both_readings():
+def test_each_f32_tensor_gets_its_kind_and_its_rms_as_f32_and_as_f16():
     values = norm(size=1001)
     part = np.where(np.arange(1001) < 500, round_to_bf16(values), values)
     cases = {
@@ -59,7 +59,7 @@ def test_a_bf16_norm_that_reads_as_one_in_f16_is_clean():
     assert report.tensor(NORM)["f32"]["rms_as_f16"] == pytest.approx(1, abs=0.05)
 
 
-def test_the_fault_in_every_layer_is_summed_up_by_family():
+def test_misplaced_f16_bits_in_every_layer_are_summarised_by_family():
     norms = [round_to_bf16(norm(layer)) for layer in range(5)]
     tensors = {f"blk.{i}.attn_norm.weight": f32(in_high_half(n)) for i, n in enumerate(norms)}
     report = scan(gguf(tensors))
@@ -74,23 +74,23 @@ def test_the_fault_in_every_layer_is_summed_up_by_family():
 @pytest.mark.parametrize(
     ("values", "code"),
     [
-        (in_high_half(round_to_bf16(weights(64, 2048))), "high_half"),  # a router, so sampled
+        (in_high_half(round_to_bf16(weights(64, 2048))), "high_half"),  # large, so it is sampled
         (in_high_half(weights(512, sd=0.5)), "maybe_high_half"),  # a bias, from f16
         (np.append(in_high_half(round_to_bf16(norm())), norm()), "maybe_high_half"),
     ],
 )
-def test_other_tensors_with_f16_bits(values, code):
+def test_misplaced_f16_bits_are_found_in_matrices_biases_and_parts_of_tensors(values, code):
     assert scan(gguf({"t": f32(values)})).found == [(code, "t")]
 
 
-def test_published_bit_statistics_of_the_fault_are_those_of_a_planted_one():
+def test_the_imitated_fault_has_the_published_bit_statistics_of_the_real_one():
     with shared("llamacpp/norm-tensor-bits.tsv").open() as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
     row = next(r for r in rows if r["model"] == "tiny-bad-block-norms.gguf" and r["tensor"] == NORM)
     values = weights(256, mean=float(row["rms_high_half_as_f16"]), sd=0.01)
-    figures = scan(gguf({NORM: f32(in_high_half(values))})).tensor(NORM)["f32"]
-    assert figures["zero_low_share"] == float(row["fraction_low16_zero"])
-    assert figures["rms_as_f32"] == pytest.approx(float(row["rms_as_f32"]), rel=0.05)
+    f32_report = scan(gguf({NORM: f32(in_high_half(values))})).tensor(NORM)["f32"]
+    assert f32_report["zero_low_share"] == float(row["fraction_low16_zero"])
+    assert f32_report["rms_as_f32"] == pytest.approx(float(row["rms_as_f32"]), rel=0.05)
 
 
 def healthy_values(random):
@@ -128,7 +128,7 @@ def f64(values):
 
 
 @pytest.mark.parametrize("store", [f32, f16, bf16, f64])
-def test_nan_and_inf_are_counted_and_placed(store):
+def test_nan_and_inf_are_reported_with_their_count_and_position(store):
     values = weights(3, 3001)
     values[1, 2000], values[2, -1] = np.nan, -np.inf
     report = scan(safetensors({"w": store(values)}))
@@ -137,7 +137,7 @@ def test_nan_and_inf_are_counted_and_placed(store):
     assert report.tensor("w")["rms"] == pytest.approx(rms(values[np.isfinite(values)]), rel=1e-3)
 
 
-def test_values_whose_squares_no_float_holds_are_still_finite():
+def test_values_whose_squares_overflow_or_underflow_a_float_get_the_right_rms():
     tensors = {"large": np.full(64, 3e30), "small": np.full(64, 3e-30)}
     report = scan(gguf({name: f32(values) for name, values in tensors.items()}))
     assert report.found == []
@@ -150,7 +150,8 @@ def test_a_mask_may_be_infinite():
 
 
 NAN16 = b"\x00\x7e"
-# id, values, bytes, and where to write what. From ggml-common.h.
+# Type id, values per block, bytes per block, and an offset and bytes that make a scale NaN.
+# The layouts are from ggml-common.h.
 BLOCKS = [
     *[
         (i, 32, size, 0, NAN16)
@@ -210,7 +211,7 @@ def test_every_scale_of_every_block_type_is_checked():
         assert finding["message"].endswith(f"element {70 * values:,}")
 
 
-def test_the_other_floats_of_safetensors_have_their_nans():
+def test_nan_is_found_in_8_bit_and_complex_floats():
     nans = {
         "F8_E4M3": b"\x7f",
         "F8_E5M2": b"\x7e",
@@ -226,7 +227,7 @@ def test_the_other_floats_of_safetensors_have_their_nans():
 
 
 @pytest.mark.parametrize("store", [f32, f16, bf16, q8_0])
-def test_zeros(store):
+def test_zeros_are_reported_in_weights_and_not_in_biases(store):
     holed = weights(64, 1024)
     holed.reshape(-1)[9984:20000] = 0
     tensors = {
@@ -241,7 +242,7 @@ def test_zeros(store):
         ("zeroed", "holed.weight"),
         ("zeroed", "norm.weight"),
     ]
-    assert "10,016 zeros from element 9,984, 15.3%" in report["findings"][1]["message"]
+    assert "10,016 consecutive zeros from element 9,984, 15.3%" in report["findings"][1]["message"]
 
 
 def test_packed_integer_weights_can_be_zeroed_too():
@@ -249,7 +250,7 @@ def test_packed_integer_weights_can_be_zeroed_too():
     assert scan(safetensors(tensors)).found == [("all_zero", "a.qweight")]
 
 
-def test_dead_rows_pruning_and_padding_are_no_damage_and_hide_none():
+def test_dead_rows_pruning_and_padding_are_clean_and_do_not_hide_damage():
     dead, pruned, padded = weights(64, 2048), weights(64, 2048), weights(1024, 256)
     dead[10:13] = 0
     pruned[np.abs(pruned) < 0.04] = 0
@@ -261,15 +262,15 @@ def test_dead_rows_pruning_and_padding_are_no_damage_and_hide_none():
     assert scan(gguf({"token_embd.weight": f16(padded)})).found == [("zeroed", "token_embd.weight")]
 
 
-def test_a_tensor_that_threads_share_is_joined_up_again():
-    values = np.tile(weights(1, 4096), (2100, 1))  # more than two pieces of 16 MiB
+def test_a_tensor_split_across_threads_gives_the_same_report():
+    values = np.tile(weights(1, 4096), (2100, 1))  # more than two chunks of 16 MiB
     values[1000:1030] = 0
     values[2090, 7] = np.inf
     path = gguf({MATRIX: f32(values)})
     report = scan(path, "--threads", 3)
     assert report == scan(path, "--threads", 1)
     assert f"element {2090 * 4096 + 7:,}" in report["findings"][0]["message"]
-    assert "122,880 zeros from element 4,096,000" in report["findings"][1]["message"]
+    assert "122,880 consecutive zeros from element 4,096,000" in report["findings"][1]["message"]
 
 
 @pytest.mark.parametrize("factor", [100, 0.01])
@@ -291,7 +292,7 @@ def test_norms_that_grow_with_depth_are_in_scale():
     assert scan(gguf(tensors)).found == []
 
 
-def test_one_huge_value_needs_no_family():
+def test_a_huge_value_is_reported_without_other_layers_to_compare_with():
     values = weights(64, 256)
     values[5, 5] = 1e30
     assert scan(gguf({"output.weight": bf16(values)})).found == [("out_of_scale", "output.weight")]

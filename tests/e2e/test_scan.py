@@ -1,4 +1,4 @@
-"""Scans a real model, whole and with faults planted. The gguf package and ggml are the oracles."""
+"""Scans a real model, intact and damaged. Expected values come from the gguf package and ggml."""
 
 import ctypes
 import json
@@ -36,7 +36,7 @@ DEQUANTISED = [
     "IQ4_NL",
     "IQ4_XS",
 ]
-# The layers that are converted and quantised here. All 30 take some minutes.
+# How many layers to convert and quantise. All 30 take several minutes.
 LAYERS = int(os.environ.get("SCAN_LAYERS", "4"))
 
 
@@ -138,7 +138,7 @@ def test_f16_bits_from_f16_are_found_against_the_source(conversions):
     assert scan(copy, "--against", model).found == planted
 
 
-def test_each_fault_in_the_values_is_named_by_its_tensor():
+def test_each_damaged_tensor_is_named():
     copy, tensors = writable(Q4_K_M)
     tensors["blk.1.attn_norm.weight"][7] = np.nan
     tensors["blk.2.attn_q.weight"][5, :2] = np.array([np.inf], "<f2").view(np.uint8)
@@ -147,21 +147,24 @@ def test_each_fault_in_the_values_is_named_by_its_tensor():
     tensors["blk.5.ffn_norm.weight"] *= 100
     tensors["blk.6.ffn_gate.weight"][:] = tensors["blk.7.ffn_gate.weight"]
     tensors["blk.8.ffn_norm.weight"][100] *= 1.02
-    alone = [
+    found_without_source = [
         ("non_finite", "blk.1.attn_norm.weight"),
         ("non_finite", "blk.2.attn_q.weight"),
         ("all_zero", "blk.3.ffn_down.weight"),
         ("zeroed", "blk.4.ffn_up.weight"),
         ("out_of_scale", "blk.5.ffn_norm.weight"),
     ]
-    assert scan(copy).found == alone
-    changed = {name for _, name in alone} | {"blk.6.ffn_gate.weight", "blk.8.ffn_norm.weight"}
+    assert scan(copy).found == found_without_source
+    changed = {name for _, name in found_without_source} | {
+        "blk.6.ffn_gate.weight",
+        "blk.8.ffn_norm.weight",
+    }
     for source in (F16, CHECKPOINT):
         found = scan(copy, "--against", source).found
         assert {name for code, name in found if code == "different"} == changed
 
 
-def test_each_fault_in_the_structure_is_named(conversions):
+def test_a_truncated_file_and_a_bad_offset_are_both_reported(conversions):
     copy = shutil.copyfile(conversions["f16"][1], "planted.gguf")
     *_, before, last = gguf.GGUFReader(copy, "r+").tensors
     before.field.parts[-1][0] += 32
@@ -169,7 +172,7 @@ def test_each_fault_in_the_structure_is_named(conversions):
     assert scan(copy).found == [("cut_short", last.name), ("bad_offset", before.name)]
 
 
-def test_shards_as_llama_cpp_splits_and_merges_them():
+def test_shards_that_llama_cpp_splits_and_merges_match_the_original():
     run("llama-gguf-split", "--split-max-tensors", 100, "--no-tensor-first-split", Q4_K_M, "s")
     shards = sorted(Path().glob("s-*.gguf"))
     run("llama-gguf-split", "--merge", shards[0], "merged.gguf")
@@ -227,7 +230,7 @@ def quantise(ggml, type_id, values, importance):
     return Stored(type_id, values.shape, out.tobytes())
 
 
-def test_every_type_that_ggml_writes_is_read_at_its_scale(ggml):
+def test_the_rms_of_every_type_that_ggml_writes_is_estimated(ggml):
     values, importance = models.weights(16, 1024), np.ones(1024, "f4")
     tensors = {name: quantise(ggml, i, values, importance) for name, i in type_ids(ggml).items()}
     report = scan(models.gguf(tensors))
@@ -239,7 +242,7 @@ def test_every_type_that_ggml_writes_is_read_at_its_scale(ggml):
         assert 0.6 < report.tensor(name)["rms_estimate"] / 0.02 < 1.6, name
 
 
-def test_ggmls_quantisers_stay_within_the_losses_and_other_weights_do_not(ggml):
+def test_ggmls_quantisations_match_their_source_and_unrelated_weights_do_not(ggml):
     random, shape = np.random.default_rng(0), (64, 1024)
     samples = {
         "normal": random.normal(0, 0.02, shape),

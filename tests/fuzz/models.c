@@ -1,9 +1,11 @@
-/* Any bytes as a model. What follows the word SOURCE, if it is there, is the file to compare with.
+/* Scans arbitrary bytes as a model. Any bytes after the word SOURCE are the file to compare with.
  * Every scan must give valid JSON, and a model must never differ from itself. */
 #include "target.h"
 
 #include "base/json/json.h"
-#include "report/scan_report.h"
+#include "document/markdown.h"
+#include "document/terminal.h"
+#include "report/scan_json.h"
 #include "tensor/gguf/header.h"
 
 #include <stdio.h>
@@ -12,7 +14,8 @@
 
 static const char separator[] = "SOURCE";
 
-/* One unnamed file for each side serves all inputs, and leaves nothing behind. */
+/* Writes the bytes to an unnamed file, which is reused for every input, and returns a path to it.
+ */
 static char *store(FILE **file, const uint8_t *data, size_t size)
 {
     if (!*file)
@@ -23,7 +26,7 @@ static char *store(FILE **file, const uint8_t *data, size_t size)
     return g_strdup_printf("/dev/fd/%d", descriptor);
 }
 
-/* Most inputs end here, which is many times faster than a scan and its reports. */
+/* Most inputs fail this check, which is many times faster than a scan and its reports. */
 static bool is_refused_gguf(const char *path)
 {
     g_autoptr(GError) error = NULL;
@@ -45,11 +48,15 @@ static void check_scan(const char *path, const char *source)
     g_assert(source != path || scan->matches[RA_MATCH_DIFFERENT] == 0);
 
     g_autoptr(GString) out = g_string_new(NULL);
-    ra_render_scan_json(scan, scan->model->tensors, out);
+    RaScanReport report = {scan, scan->model->tensors};
+    ra_scan_write_json(&report, out);
     g_autoptr(cJSON) root = ra_json_parse(out->str, 1, &error);
     if (!root)
         g_error("the report is not JSON: %s", error->message);
-    ra_render_scan_markdown(scan, scan->model->tensors, out);
+    g_autoptr(RaBlock) page = ra_scan_page(&report, RA_FOR_MARKDOWN);
+    ra_write_markdown(page, out);
+    g_autoptr(RaBlock) view = ra_scan_page(&report, RA_FOR_TERMINAL);
+    ra_write_terminal(view, (RaTerminal){.width = 80}, out);
     g_assert(g_utf8_validate(out->str, -1, NULL));
 }
 

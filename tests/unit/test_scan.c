@@ -1,3 +1,4 @@
+/* The scan's kernels, block statistics and tensor names. */
 #include "check.h"
 
 #include "tensor/scan/kernels/block_stats.h"
@@ -7,7 +8,7 @@
 
 enum { COUNT = 1 << 16 };
 
-/* At an odd address, as in a safetensors file. */
+/* Misaligned on purpose, as data in a safetensors file can be. */
 static uint8_t storage[4 * COUNT + 1];
 static uint8_t *const bytes = storage + 1;
 
@@ -36,7 +37,7 @@ static void assert_same_sums(RaAddSquares *vector, RaAddSquares *plain)
     assert_memory_equal(actual, expected, sizeof expected);
 }
 
-TEST(vector_sums_have_the_bits_of_plain_ones)
+TEST(vector_and_plain_kernels_give_identical_sums)
 {
     const RaScanKernels *kernels = vector_kernels();
     fill_at_random();
@@ -45,7 +46,7 @@ TEST(vector_sums_have_the_bits_of_plain_ones)
     assert_same_sums(kernels->bf16, ra_scan_kernels_plain.bf16);
 }
 
-TEST(vector_halves_are_the_plain_ones)
+TEST(vector_and_plain_kernels_split_halves_identically)
 {
     const RaScanKernels *kernels = vector_kernels();
     static uint8_t highs[2][2 * COUNT];
@@ -76,7 +77,7 @@ TEST(the_plain_kernel_squares_every_f16_as_ieee_754_defines_it)
     }
 }
 
-TEST(a_stretch_of_zeros_is_found_wherever_it_and_the_reads_begin)
+TEST(a_range_of_zeros_is_found_at_any_position_and_across_reads)
 {
     RaScaleReader reader;
     ra_scale_reader_init(&reader, ra_type_f32);
@@ -85,18 +86,19 @@ TEST(a_stretch_of_zeros_is_found_wherever_it_and_the_reads_begin)
         size_t start = (size_t)g_rand_int_range(random, 0, 9000);
         size_t length =
             RA_MIN_ZERO_RANGE_BYTES / 4 + (size_t)g_rand_int_range(random, 0, 2) * start;
-        size_t cut = (size_t)g_rand_int_range(random, 0, 20000);
+        size_t first_read = (size_t)g_rand_int_range(random, 0, 20000);
         memset(bytes, 0x3C, 4 * 20000);
         memset(bytes + 4 * start, 0, 4 * length);
         RaBlockStats stats = {0};
-        ra_block_stats_add(&stats, &reader, &ra_scan_kernels_plain, bytes, cut);
-        ra_block_stats_add(&stats, &reader, &ra_scan_kernels_plain, bytes + 4 * cut, 20000 - cut);
+        ra_block_stats_add(&stats, &reader, &ra_scan_kernels_plain, bytes, first_read);
+        ra_block_stats_add(&stats, &reader, &ra_scan_kernels_plain, bytes + 4 * first_read,
+                           20000 - first_read);
         assert_int_equal(stats.longest_zeros.start, start);
         assert_int_equal(stats.longest_zeros.length, length);
     }
 }
 
-TEST(a_family_forgets_the_layer_and_the_expert_only)
+TEST(a_family_name_replaces_only_the_layer_and_expert_numbers)
 {
     static const char *const cases[][2] = {
         {"blk.12.attn_norm.weight", "blk.N.attn_norm.weight"},
@@ -114,11 +116,11 @@ TEST(a_family_forgets_the_layer_and_the_expert_only)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(vector_sums_have_the_bits_of_plain_ones),
-        cmocka_unit_test(vector_halves_are_the_plain_ones),
+        cmocka_unit_test(vector_and_plain_kernels_give_identical_sums),
+        cmocka_unit_test(vector_and_plain_kernels_split_halves_identically),
         cmocka_unit_test(the_plain_kernel_squares_every_f16_as_ieee_754_defines_it),
-        cmocka_unit_test(a_stretch_of_zeros_is_found_wherever_it_and_the_reads_begin),
-        cmocka_unit_test(a_family_forgets_the_layer_and_the_expert_only),
+        cmocka_unit_test(a_range_of_zeros_is_found_at_any_position_and_across_reads),
+        cmocka_unit_test(a_family_name_replaces_only_the_layer_and_expert_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

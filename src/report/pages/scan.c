@@ -1,200 +1,182 @@
-/* A scan as a page: the decision and the findings first, and then the figures. */
-#include "report/scan_report.h"
+#include "report/pages/scan.h"
 
 #include "base/number.h"
-#include "report/markup.h"
+#include "finding/message.h"
+#include "finding/scan_finding.h"
+#include "report/pages/scan_tables.h"
 
-#include <math.h>
+/* A group is all the findings that have one JSON code. */
+enum {
+    MAX_FINDINGS_PER_GROUP = 12,
+    MAX_TERMINAL_FINDINGS = 4, /* in all groups together, so that the view fits one screen */
+};
 
-enum { MOST_OF_A_KIND = 12, MOST_FAMILIES = 40 };
+static const RaStyle decision_styles[] = {
+    [RA_SCAN_CLEAN] = RA_GOOD,
+    [RA_SCAN_SUSPECT] = RA_WARNING,
+    [RA_SCAN_FAULTY] = RA_BAD,
+};
 
-static const char *const match_phrases[] = {"not compared", "identical", "rounding only",
-                                            "different"};
+typedef struct {
+    RaBlock *page;
+    RaMedium medium;
+    GHashTable *advice_given;  /* so that no advice is repeated */
+    GHashTable *always_listed; /* RaFinding, to list whatever the limits */
+} Builder;
 
-static void figure_cell(RaGrid *table, double value)
+static void add_model_item(RaBlock *page, const char *label, const RaModel *model)
 {
-    if (isfinite(value))
-        ra_grid_printf(table, "%.4g", value);
-    else
-        ra_grid_cell(table, "");
+    RaBlock *item = ra_add_item(page, "%s: %s", label, model->path);
+    guint tensors = model->tensors->len;
+    if (tensors == 0)
+        return;
+    ra_add_text(item, RA_PLAIN, " (%s, %s %s", ra_model_format_words[model->format],
+                ra_number_count(tensors).text, tensors == 1 ? "tensor" : "tensors");
+    if (model->files->len > 1)
+        ra_add_text(item, RA_PLAIN, ", %u files", model->files->len);
+    ra_add_text(item, RA_PLAIN, ")");
 }
 
-static void percent_cell(RaGrid *table, double share)
+static void add_models(RaBlock *page, const RaScan *scan)
 {
-    ra_grid_cell(table, isfinite(share) ? ra_number_percent(share).text : "");
-}
-
-static void write_model(const char *label, const RaModel *model, GString *out)
-{
-    g_string_append_printf(out, "- %s: ", label);
-    ra_markup_text(out, model->path);
-    if (model->tensors->len > 0) {
-        g_string_append_printf(out, " (%s, %s tensor%s", ra_model_format_words[model->format],
-                               ra_number_count(model->tensors->len).text,
-                               model->tensors->len == 1 ? "" : "s");
-        if (model->files->len > 1)
-            g_string_append_printf(out, ", %u files", model->files->len);
-        g_string_append_c(out, ')');
-    }
-    g_string_append_c(out, '\n');
-}
-
-static void write_opening(const RaScan *scan, GString *out)
-{
-    g_string_append(out, "# Model scan\n\n");
-    write_model("Model", scan->model, out);
+    add_model_item(page, "Model", scan->model);
     if (scan->source)
-        write_model("Source", scan->source, out);
-    g_string_append_printf(out, "- Decision: **%s**\n", ra_scan_decision_words[scan->decision]);
-    ra_markup_paragraph(out, scan->reason);
+        add_model_item(page, "Source", scan->source);
 }
 
-static void write_findings(const GPtrArray *findings, GString *out)
+static void add_reason_and_next_step(const Builder *builder, RaBlock *parent, const RaScan *scan)
 {
-    if (findings->len == 0)
+    g_autofree char *reason = ra_scan_reason(scan->findings, scan->clean_summary);
+    ra_add_excerpt(ra_add_block(parent, RA_BLOCK_PARAGRAPH), reason);
+    char *advice =
+        ra_finding_advice(scan->findings->len > 0 ? scan->findings->pdata[0] : scan->clean_summary);
+    if (!advice)
         return;
-    ra_markup_heading(out, "Findings");
-    g_string_append_c(out, '\n');
-    for (guint start = 0, end = 0; start < findings->len; start = end) {
-        RaFound what = ((const RaScanFinding *)findings->pdata[start])->what;
-        g_autofree char *label = g_strdup_printf(
-            "- %s, `%s`: ", ra_scan_decision_words[ra_found_severity(what)], ra_found_code(what));
-        for (; end < findings->len; end++) {
-            const RaScanFinding *finding = findings->pdata[end];
-            if (finding->what != what)
-                break;
-            if (end - start >= MOST_OF_A_KIND)
-                continue;
-            g_autofree char *sentence =
-                g_strdup_printf("%s %s.", ra_scan_finding_subject(finding), finding->message);
-            ra_markup_excerpt(g_string_append(out, label), sentence);
-            g_string_append_c(out, '\n');
-        }
-        if (end - start > MOST_OF_A_KIND)
-            g_string_append_printf(out, "%sand %s more, which `--format json` lists.\n", label,
-                                   ra_number_count(end - start - MOST_OF_A_KIND).text);
+    RaBlock *next_step = ra_add_block(parent, RA_BLOCK_PARAGRAPH);
+    ra_add_text(next_step, RA_STRONG, "Next step.");
+    ra_add_text(next_step, RA_PLAIN, " %s", advice);
+    g_hash_table_add(builder->advice_given, advice);
+}
+
+static void add_opening(const Builder *builder, const RaScan *scan)
+{
+    RaBlock *page = builder->page;
+    const char *decision = ra_scan_decision_words[scan->decision];
+    RaStyle style = decision_styles[scan->decision];
+    if (builder->medium != RA_FOR_TERMINAL)
+        ra_add_title(page, "Model scan");
+    if (builder->medium == RA_FOR_MARKDOWN) {
+        add_models(page, scan);
+        ra_add_text(ra_add_item(page, "Decision: "), style, "%s", decision);
+        add_reason_and_next_step(builder, page, scan);
+    } else {
+        add_reason_and_next_step(builder, ra_add_banner(page, "Scan", style, decision), scan);
+        add_models(page, scan);
     }
 }
 
-static void write_comparison(const RaScan *scan, GString *out)
+/* Starts a list item with the finding's severity and code. */
+static RaBlock *start_finding_item(const Builder *builder, const RaFinding *finding)
 {
-    static const RaMatch order[] = {RA_MATCH_IDENTICAL, RA_MATCH_ROUNDING, RA_MATCH_DIFFERENT,
-                                    RA_MATCH_NOT_COMPARED};
-    ra_markup_heading(out, "Against the source");
-    g_autoptr(RaGrid) table =
-        ra_grid_with((const char *[]){"result", ">tensors", ">most error / RMS", "in", NULL});
-    for (size_t row = 0; row < G_N_ELEMENTS(order); row++) {
-        const RaModelTensor *worst = NULL;
-        for (guint i = 0; i < scan->model->tensors->len; i++) {
-            const RaModelTensor *tensor = scan->model->tensors->pdata[i];
-            if (tensor->comparison.match == order[row] &&
-                tensor->comparison.relative_error > (worst ? worst->comparison.relative_error : 0))
-                worst = tensor;
-        }
-        ra_grid_cell(table, match_phrases[order[row]]);
-        ra_grid_cell(table, ra_number_count(scan->matches[order[row]]).text);
-        percent_cell(table, worst ? worst->comparison.relative_error : NAN);
-        ra_grid_cell(table, worst ? worst->name : "");
-    }
-    ra_grid_write(table, out);
+    RaScanDecision decision = ra_scan_decision_for(finding);
+    RaBlock *item = ra_add_block(builder->page, RA_BLOCK_ITEM);
+    ra_add_text(item, builder->medium == RA_FOR_MARKDOWN ? RA_PLAIN : decision_styles[decision],
+                "%s", ra_scan_decision_words[decision]);
+    ra_add_text(item, RA_PLAIN, ", ");
+    ra_add_text(item, RA_CODE, "%s", ra_finding_json_code(finding->code));
+    ra_add_text(item, RA_PLAIN, ": ");
+    return item;
 }
 
-static void add_family(const RaFamily *family, guint count, RaGrid *table)
+static void add_finding(const Builder *builder, const RaFinding *finding)
 {
-    g_autoptr(GString) kinds = g_string_new(NULL);
-    for (int kind = RA_F32_NONE + 1; kind < RA_F32_KIND_COUNT; kind++) {
-        if (family->kinds[kind] == 0)
-            continue;
-        if (family->kinds[kind] < count)
-            g_string_append_printf(kinds, "%s%u ", kinds->len > 0 ? ", " : "", family->kinds[kind]);
-        g_string_append(kinds, ra_f32_kind_phrases[kind]);
-    }
-    ra_grid_cell(table, family->name);
-    ra_grid_cell(table, ra_number_count(count).text);
-    percent_cell(table, family->zero_low_share);
-    figure_cell(table, family->f32_rms);
-    figure_cell(table, family->f16_rms);
-    figure_cell(table, family->f16_to_f32_ratio);
-    ra_grid_cell(table, kinds->str);
+    RaBlock *item = start_finding_item(builder, finding);
+    g_autofree char *text = ra_scan_finding_text(finding);
+    ra_add_excerpt(item, text);
+    ra_add_text(item, RA_PLAIN, ".");
+    g_autofree char *advice = ra_finding_advice(finding);
+    if (advice && g_hash_table_add(builder->advice_given, g_strdup(advice)))
+        ra_add_text(item, RA_PLAIN, " %s", advice);
 }
 
-static void write_families(const RaScan *scan, GString *out)
+/* Lists the first `limit` findings of the group, and counts the rest. */
+static void add_group(const Builder *builder, const GPtrArray *group, guint limit)
 {
-    g_autoptr(RaGrid) table = ra_grid_with((const char *[]){
-        "family", ">tensors", ">zero lows", ">RMS as f32", ">RMS as f16", ">ratio", "kind", NULL});
-    guint families = 0;
-    guint undecidable = 0;
-    for (guint i = 0; i < scan->families->len; i++) {
-        const RaFamily *family = scan->families->pdata[i];
-        guint count = family->members->len - family->kinds[RA_F32_NONE];
-        undecidable += family->kinds[RA_F32_UNDECIDABLE];
-        if (count > 0 && families++ < MOST_FAMILIES)
-            add_family(family, count, table);
+    guint omitted = 0;
+    for (guint i = 0; i < group->len; i++) {
+        if (i < limit || g_hash_table_contains(builder->always_listed, group->pdata[i]))
+            add_finding(builder, group->pdata[i]);
+        else
+            omitted++;
     }
-    if (families == 0)
+    if (omitted == 0)
         return;
-    ra_markup_heading(out, "F32 tensors");
-    ra_grid_write(table, out);
-    g_string_append(out,
-                    "\nFigures are medians. RMS as f16 reads the high half of each value as an "
-                    "f16.\n");
-    if (families > MOST_FAMILIES)
-        g_string_append_printf(out, "`--format json` has %s more families.\n",
-                               ra_number_count(families - MOST_FAMILIES).text);
-    if (undecidable > 0 && !scan->source)
-        g_string_append_printf(out,
-                               "For %s of them, widened bf16 and misplaced f16 look alike. That is "
-                               "no finding, and\n`--against` the checkpoint settles it.\n",
-                               ra_number_count(undecidable).text);
-}
-
-static void add_tensor(const RaScan *scan, const RaModelTensor *tensor, RaGrid *table)
-{
-    RaF32Kind kind = tensor->f32.kind;
-    ra_grid_cell(table, tensor->name);
-    ra_grid_cell(table, tensor->type_name);
-    ra_grid_cell(table, ra_number_count((double)tensor->elements).text);
-    double rms = ra_tensor_rms(tensor);
-    if (isfinite(rms) && ra_type_is_quantised(tensor->type))
-        ra_grid_printf(table, "about %.2g", rms);
+    RaBlock *item = start_finding_item(builder, group->pdata[0]);
+    if (omitted < group->len)
+        ra_add_text(item, RA_PLAIN, "and %s more, which ", ra_number_count(omitted).text);
     else
-        figure_cell(table, rms);
-    percent_cell(table, kind ? ra_f32_zero_low_share(&tensor->stats) : NAN);
-    figure_cell(table, kind ? ra_f32_rms_as_f16(&tensor->stats) : NAN);
-    ra_grid_cell(table, ra_f32_kind_phrases[kind]);
-    if (scan->source) {
-        ra_grid_cell(table, match_phrases[tensor->comparison.match]);
-        percent_cell(table, tensor->comparison.relative_error);
-    }
-    g_autoptr(GString) codes = g_string_new(NULL);
-    for (guint i = 0; i < tensor->findings->len; i++)
-        g_string_append_printf(codes, "%s%s", i > 0 ? ", " : "",
-                               ra_found_code(((RaScanFinding *)tensor->findings->pdata[i])->what));
-    ra_grid_cell(table, codes->str);
+        ra_add_text(item, RA_PLAIN, "%s %s, which ", ra_number_count(omitted).text,
+                    omitted == 1 ? "finding" : "findings");
+    ra_add_text(item, RA_CODE, "--format json");
+    ra_add_text(item, RA_PLAIN, " lists.");
 }
 
-static void write_tensors(const RaScan *scan, const GPtrArray *listed, GString *out)
+/* `findings` is sorted. Returns an array that owns one array of findings for each group. */
+static GPtrArray *group_findings(const GPtrArray *findings)
 {
-    ra_markup_heading(out, "Tensors");
-    g_autoptr(RaGrid) table = ra_grid_with((const char *[]){
-        "tensor", "type", ">elements", ">RMS", ">zero lows", ">RMS as f16", "kind", NULL});
-    if (scan->source) {
-        ra_grid_column(table, "against", RA_LEFT);
-        ra_grid_column(table, "error / RMS", RA_RIGHT);
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < findings->len; i++) {
+        if (i == 0 || ra_scan_finding_compare(&findings->pdata[i - 1], &findings->pdata[i]) != 0)
+            g_ptr_array_add(groups, g_ptr_array_new());
+        g_ptr_array_add(groups->pdata[groups->len - 1], findings->pdata[i]);
     }
-    ra_grid_column(table, "findings", RA_LEFT);
-    for (guint i = 0; i < listed->len; i++)
-        add_tensor(scan, listed->pdata[i], table);
-    ra_grid_write(table, out);
+    return groups;
 }
 
-void ra_render_scan_markdown(const RaScan *scan, const GPtrArray *listed, GString *out)
+static void add_findings(const Builder *builder, const GPtrArray *findings)
 {
-    write_opening(scan, out);
-    write_findings(scan->findings, out);
-    if (scan->source && scan->model->tensors->len > 0)
-        write_comparison(scan, out);
-    write_families(scan, out);
-    if (listed->len > 0)
-        write_tensors(scan, listed, out);
+    bool is_terminal = builder->medium == RA_FOR_TERMINAL;
+    /* At a terminal, the reason has just shown a single finding in full. */
+    if (findings->len == 0 || (is_terminal && findings->len == 1))
+        return;
+    ra_add_heading(builder->page, "Findings");
+    g_autoptr(GPtrArray) groups = group_findings(findings);
+    for (guint i = 0; i < groups->len; i++) {
+        guint limit = MAX_FINDINGS_PER_GROUP;
+        if (is_terminal) /* share the total among the groups, the most severe first */
+            limit = MAX_TERMINAL_FINDINGS / groups->len + (i < MAX_TERMINAL_FINDINGS % groups->len);
+        add_group(builder, groups->pdata[i], limit);
+    }
+}
+
+static GHashTable *findings_of_tensors(const GPtrArray *tensors)
+{
+    GHashTable *findings = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; tensors && i < tensors->len; i++) {
+        const RaModelTensor *tensor = tensors->pdata[i];
+        for (guint j = 0; j < tensor->findings->len; j++)
+            g_hash_table_add(findings, tensor->findings->pdata[j]);
+    }
+    return findings;
+}
+
+RaBlock *ra_scan_page(const void *report, RaMedium medium)
+{
+    const RaScan *scan = ((const RaScanReport *)report)->scan;
+    const GPtrArray *selected = ((const RaScanReport *)report)->selected;
+    g_autoptr(GHashTable) advice_given =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) always_listed =
+        findings_of_tensors(medium == RA_FOR_TERMINAL ? selected : NULL);
+    RaBlock *page = ra_document_new("Model scan: %s", ra_scan_decision_words[scan->decision]);
+    Builder builder = {page, medium, advice_given, always_listed};
+
+    add_opening(&builder, scan);
+    add_findings(&builder, scan->findings);
+    ra_add_scan_comparison(page, scan);
+    if (medium != RA_FOR_TERMINAL)
+        ra_add_scan_families(page, scan);
+    if (selected)
+        ra_add_scan_tensors(page, scan, selected, medium);
+    return page;
 }

@@ -6,7 +6,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { SMALL_BLOCK = 32, LARGE_BLOCK = 256 }; /* the values in a block */
+enum { SMALL_BLOCK = 32, LARGE_BLOCK = 256 }; /* values per block */
 
 static float f16_at(const uint8_t *bytes)
 {
@@ -18,7 +18,7 @@ static float f32_at(const uint8_t *bytes)
     return ra_float_from_bits(ra_load_u32(bytes));
 }
 
-/* A finite value stays finite. */
+/* Clamps, so that a finite double does not become an infinite float. */
 void ra_dequantise_f64(const uint8_t *block, float *out)
 {
     uint64_t bits = ra_little_endian(block, 8);
@@ -42,7 +42,8 @@ void ra_dequantise_bf16(const uint8_t *block, float *out)
     *out = ra_widen_bf16(ra_load_u16(block));
 }
 
-/* The 8-bit floats are f16 with fewer bits, times a power of two for the difference in bias. */
+/* An 8-bit float is decoded as an f16 with fewer bits, then multiplied by a power of two to correct
+ * for its exponent bias. */
 void ra_dequantise_e5m2(const uint8_t *block, float *out)
 {
     *out = ra_widen_f16((uint16_t)(*block << 8));
@@ -58,7 +59,7 @@ void ra_dequantise_e4m3(const uint8_t *block, float *out)
     *out = (*block & 0x7F) == 0x7F ? NAN : e4m3_as_f16(*block) * 256;
 }
 
-/* FNUZ types have no infinity, and their one NaN is where -0 would be. */
+/* FNUZ types have no infinity, and use the bits of -0 for their only NaN. */
 void ra_dequantise_e4m3_fnuz(const uint8_t *block, float *out)
 {
     *out = *block == 0x80 ? NAN : e4m3_as_f16(*block) * 128;
@@ -76,8 +77,9 @@ void ra_dequantise_e8m0(const uint8_t *block, float *out)
     *out = *block == 0xFF ? NAN : ldexpf(1, *block - 127);
 }
 
-/* Every type packs its codes in the same way. `width` bytes hold `width` codes in their lowest
- * `bits` bits, the next `width` codes in the bits above, and so on. */
+/* A code is the small integer that stores one value. Every type packs its codes in the same way:
+ * `width` bytes store the first `width` codes in their lowest `bits` bits, the next `width` codes
+ * in the bits above those, and so on. */
 typedef struct {
     unsigned bits;
     unsigned width;
@@ -114,7 +116,7 @@ static void decode_signed_bytes(const uint8_t *codes, unsigned count, float step
         out[i] = step * (float)(int8_t)codes[i];
 }
 
-/* 32 codes of 4 bits, each of which picks one of 16 levels. */
+/* Decodes 32 codes of 4 bits, each an index into a table of 16 levels. */
 static void decode_levels(const uint8_t *bytes, const int8_t *levels, float step, float *out)
 {
     uint8_t codes[SMALL_BLOCK] = {0};
@@ -174,7 +176,8 @@ void ra_dequantise_mxfp4(const uint8_t *block, float *out)
     decode_levels(block + 1, twice_e2m1, scale / 2, out);
 }
 
-/* A large block is divided into groups, whose steps are small multiples of the block's scale. */
+/* A large block is divided into groups. Each group's step is a small multiple of the block's scale.
+ */
 
 void ra_dequantise_q2_k(const uint8_t *block, float *out)
 {
@@ -201,18 +204,19 @@ void ra_dequantise_q3_k(const uint8_t *block, float *out)
                        out + 16 * group);
 }
 
-/* Eight steps and eight minima of 6 bits share 12 bytes. Groups 0 to 3 have the low 6 bits of the
- * first eight bytes. Groups 4 to 7 have the 2 bits left over, above a nibble of the last four. */
+/* Eight 6-bit steps and eight 6-bit minima share 12 bytes. Groups 0 to 3 use the low 6 bits of the
+ * first eight bytes. Groups 4 to 7 use the top 2 bits of those bytes, above a nibble from the last
+ * four bytes. */
 static void decode_eight_groups(const uint8_t *block, const uint8_t *codes, float *out)
 {
     float step = f16_at(block);
     float minimum = -f16_at(block + 2);
     for (unsigned group = 0; group < 8; group++) {
         const uint8_t *bytes = block + 4 + group % 4;
-        int steps = group < 4 ? bytes[0] & 63 : (bytes[0] >> 6) << 4 | (bytes[8] & 15);
+        int step_code = group < 4 ? bytes[0] & 63 : (bytes[0] >> 6) << 4 | (bytes[8] & 15);
         int minimum_code = group < 4 ? bytes[4] & 63 : (bytes[4] >> 6) << 4 | bytes[8] >> 4;
         decode_with_minimum(codes + 32 * group, 32, minimum * (float)minimum_code,
-                            step * (float)steps, out + 32 * group);
+                            step * (float)step_code, out + 32 * group);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Blocks of ggml's types as floats, with the bits that ggml itself computes. Each function reads
- * one block, at any alignment, and writes as many values as the type's block holds. */
+/* Decodes blocks of ggml's types to floats, bit for bit as ggml does. Each function reads one
+ * block, at any alignment, and writes all of its values. */
 #pragma once
 
 #include <stdint.h>

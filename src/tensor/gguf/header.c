@@ -7,17 +7,18 @@ G_DEFINE_QUARK(ra_gguf_error, ra_gguf_error)
 enum { MAX_KEY_LENGTH = 65535, MIN_KEY_BYTES = 13, MIN_TENSOR_BYTES = 24 };
 enum { TYPE_U32 = 4, TYPE_STRING = 8, TYPE_ARRAY = 9 };
 
-/* No file is this large, and sums of a few such sizes do not overflow. */
+/* Larger than any file, but small enough that adding a few such sizes cannot overflow. */
 #define MAX_SIZE ((uint64_t)1 << 60)
 
-/* The types of metadata. A string has at least the 8 bytes of its length. */
+/* The types of metadata values, indexed by type id. A string takes at least the 8 bytes of its
+ * length. */
 static const struct {
     unsigned bytes;
     bool is_integer;
 } value_types[] = {{1, true},  {1, true},  {2, true},  {2, true}, {4, true}, {4, true}, {4, false},
                    {1, false}, {8, false}, {0, false}, {8, true}, {8, true}, {8, false}};
 
-/* A vocabulary is hundreds of thousands of short strings, so reads go through a window. */
+/* Reads are buffered, because a vocabulary has hundreds of thousands of short strings. */
 typedef struct {
     const RaFile *file;
     uint64_t position;
@@ -41,7 +42,7 @@ static bool check_fits(const Reader *reader, uint64_t count, unsigned item_bytes
 {
     uint64_t remaining = reader->file->size - reader->position;
     return count <= remaining / item_bytes ||
-           fail_damaged(error, RA_GGUF_CUT_SHORT, "no room for %s %s in the %s bytes after byte %s",
+           fail_damaged(error, RA_GGUF_CUT_SHORT, "%s %s cannot fit in the %s bytes after byte %s",
                         ra_counted(count).text, items, ra_counted(remaining).text,
                         ra_counted(reader->position).text);
 }
@@ -75,13 +76,13 @@ static char *read_name(Reader *reader, unsigned min_length, unsigned max_length,
     if (!read_number(reader, 8, &length, error))
         return NULL;
     if (length < min_length || length > max_length) {
-        fail_damaged(error, RA_GGUF_MALFORMED, "a name of %s bytes, where %u to %u are allowed",
+        fail_damaged(error, RA_GGUF_MALFORMED, "the name has %s bytes, but must have %u to %u",
                      ra_counted(length).text, min_length, max_length);
         return NULL;
     }
     const char *bytes = (const char *)read_bytes(reader, length, error);
     if (bytes && !g_utf8_validate_len(bytes, length, NULL)) {
-        fail_damaged(error, RA_GGUF_MALFORMED, "a name that is not UTF-8 text");
+        fail_damaged(error, RA_GGUF_MALFORMED, "the name is not UTF-8 text");
         return NULL;
     }
     return bytes ? g_strndup(bytes, length) : NULL;
@@ -132,7 +133,8 @@ static bool read_value(Reader *reader, const char *key, RaGguf *header, GError *
     return true;
 }
 
-/* Checked on reaching it, so that a count that is merely damaged is found to be so. */
+/* The limit is checked entry by entry, so that a corrupt count is reported as damage and not as a
+ * file that is too large. */
 static bool check_limit(uint64_t index, const char *items, GError **error)
 {
     return index < RA_MAX_GGUF_ENTRIES ||
@@ -148,7 +150,7 @@ static bool read_keys(Reader *reader, uint64_t count, RaGguf *header, GError **e
         if (!key)
             return ra_fail_at(error, "key %" PRIu64, i + 1);
         if (!g_hash_table_replace(header->keys, key, NULL))
-            return fail_damaged(error, RA_GGUF_MALFORMED, "key %s comes twice", key);
+            return fail_damaged(error, RA_GGUF_MALFORMED, "key %s appears twice", key);
         if (!read_value(reader, key, header, error))
             return ra_fail_at(error, "key %s", key);
     }
@@ -161,7 +163,7 @@ static bool read_shape(Reader *reader, RaGgufTensor *tensor, GError **error)
     if (!read_number(reader, 4, &rank, error))
         return false;
     if (rank > RA_MAX_GGUF_RANK)
-        return fail_damaged(error, RA_GGUF_MALFORMED, "has %s dimensions, and the format allows %d",
+        return fail_damaged(error, RA_GGUF_MALFORMED, "has %s dimensions, but the format allows %d",
                             ra_counted(rank).text, RA_MAX_GGUF_RANK);
     tensor->rank = (guint)rank;
     guint64 elements = 1;
@@ -190,8 +192,8 @@ static bool read_tensor(Reader *reader, RaGgufTensor *tensor, GError **error)
     uint64_t row = tensor->rank > 0 ? tensor->shape[tensor->rank - 1] : 1;
     if (row % type->block_values != 0)
         return fail_damaged(error, RA_GGUF_MALFORMED,
-                            "a row of %s values is not whole blocks of %s", ra_counted(row).text,
-                            type->name);
+                            "a row of %s values does not divide into %s blocks",
+                            ra_counted(row).text, type->name);
     tensor->bytes = ra_type_bytes(type, tensor->elements);
     return true;
 }
@@ -207,7 +209,7 @@ static bool read_tensors(Reader *reader, uint64_t count, GArray *tensors, GError
         if (!tensor->name)
             return ra_fail_at(error, "tensor %u", i + 1);
         if (!g_hash_table_add(names, tensor->name))
-            return fail_damaged(error, RA_GGUF_MALFORMED, "tensor %s comes twice", tensor->name);
+            return fail_damaged(error, RA_GGUF_MALFORMED, "tensor %s appears twice", tensor->name);
         if (!read_tensor(reader, tensor, error))
             return ra_fail_at(error, "tensor %s", tensor->name);
     }
@@ -219,14 +221,15 @@ static uint64_t align_up(uint64_t size, uint64_t alignment)
     return MIN((size + alignment - 1) & ~(alignment - 1), MAX_SIZE);
 }
 
-/* Each tensor starts where the last one ends. To blame one tensor for one fault, an offset also
- * passes if it follows from the last one's wrong offset, as all do after a wrong size. */
+/* Each tensor should start where the previous tensor ends. One wrong size shifts all later offsets,
+ * so an offset is also accepted if it follows from the previous stated offset. That way one fault
+ * is reported for one tensor. */
 static void compute_offsets(RaGguf *header, uint64_t header_bytes)
 {
     uint64_t alignment = ra_gguf_number(header, "general.alignment", 32);
     uint64_t expected = 0;
     uint64_t after_stated = 0;
-    bool is_previous_size_known = true; /* the size of the last tensor */
+    bool is_previous_size_known = true;
     for (guint i = 0; i < header->tensors->len; i++) {
         RaGgufTensor *tensor = &g_array_index(header->tensors, RaGgufTensor, i);
         uint64_t stated = MIN(tensor->offset, MAX_SIZE);
@@ -251,9 +254,9 @@ static bool check_version(Reader *reader, GError **error)
     if (swapped == 2 || swapped == 3)
         return ra_fail(error, "is big-endian. Convert a copy with gguf-convert-endian");
     if (version == 0 || version > 255)
-        return fail_damaged(error, RA_GGUF_MALFORMED, "there is no version %u", version);
+        return fail_damaged(error, RA_GGUF_MALFORMED, "%u is not a valid version", version);
     return version == 2 || version == 3 ||
-           ra_fail(error, "is version %u, and only 2 and 3 can be read", version);
+           ra_fail(error, "is version %u, but only 2 and 3 can be read", version);
 }
 
 bool ra_gguf_recognise(const RaFile *file)

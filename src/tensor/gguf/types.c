@@ -4,11 +4,11 @@
 
 enum { F32 = 0, F16 = 1, I8 = 24, I16, I32, I64, F64, BF16 = 30, F8_E4M3 = 43 };
 
-/* Indexed by ggml's id. The gains were measured with ggml's quantisers, and the losses lie above
- * the worst that they gave. tests/e2e/test_scan.py holds both to them. */
+/* Indexed by ggml's type id. The gains were measured with ggml's quantisers, and each loss is above
+ * the worst that they gave. tests/e2e/test_scan.py checks both against ggml. */
 /* clang-format off */
 static const RaType ggml_types[] = {
-    /*      name,   values, bytes, scale, at, gain, dequantise, loss */
+    /*      name,   values, bytes, scale, offset, gain, dequantise, loss */
     [0]  = {"F32",       1,   4, RA_SCALE_F32, 0, 1, ra_dequantise_f32, {0}},
     [1]  = {"F16",       1,   2, RA_SCALE_F16, 0, 1, ra_dequantise_f16, {0}},
     [2]  = {"Q4_0",     32,  18, RA_SCALE_F16, 0, 3.4, ra_dequantise_q4_0, {0.08, 0.25, 8}},
@@ -107,7 +107,7 @@ uint64_t ra_type_bytes(const RaType *type, uint64_t values)
 
 void ra_type_to_floats(const RaType *type, const uint8_t *bytes, size_t count, float *out)
 {
-    /* The common floats are spared a call for each value. */
+    /* Inline loops for the common float types avoid a function call for each value. */
     if (type == &ggml_types[F32])
         for (size_t i = 0; i < count; i++)
             out[i] = ra_float_from_bits(ra_load_u32(bytes + 4 * i));

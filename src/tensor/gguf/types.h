@@ -1,5 +1,4 @@
-/* How a tensor's values are stored: the types of ggml, and those of safetensors in the same terms.
- */
+/* The table of storage types: those of ggml, and those of safetensors described in the same way. */
 #pragma once
 
 #include "tensor/gguf/dequantise.h"
@@ -7,10 +6,11 @@
 
 #define RA_MAX_BLOCK_VALUES 256
 
-/* What tells how large a block's values are, and whether they are finite. */
+/* How a block stores its scale, which shows how large its values are and whether they are finite.
+ */
 typedef enum {
     RA_SCALE_NONE, /* integers, and floats that have no NaN */
-    /* A float is a block of one value, and its own scale. */
+    /* A plain float counts as a block of one value, which is its own scale. */
     RA_SCALE_F8,
     RA_SCALE_F64,
     RA_SCALE_F32,
@@ -23,12 +23,12 @@ typedef enum {
     RA_SCALE_FOUR_E4M3,
 } RaScaleFormat;
 
-/* The most that quantising explains. An error is an RMS over RA_MAX_BLOCK_VALUES values, as a
- * share of the largest of them. */
+/* The largest errors that quantisation can explain. An error is the RMS difference over a group of
+ * RA_MAX_BLOCK_VALUES values, divided by the largest value of the group. */
 typedef struct {
-    double overall; /* in a whole tensor */
-    double local;   /* in any one place */
-    double span;    /* the largest value over the f16 scale, which bounds what underflow loses */
+    double overall; /* averaged over a tensor */
+    double local;   /* in any one group */
+    double span;    /* largest value / f16 scale; bounds the error when a scale underflows */
 } RaQuantisationLoss;
 
 typedef struct {
@@ -36,26 +36,27 @@ typedef struct {
     unsigned block_values;
     unsigned block_bytes;
     RaScaleFormat scale;
-    unsigned scale_offset; /* bytes from the start of the block */
-    double gain;           /* the RMS of the values over that of the scales, for normal weights */
-    RaDequantise *dequantise; /* NULL if there is none */
+    unsigned scale_offset;    /* bytes from the start of the block */
+    double gain;              /* RMS of values / RMS of scales, for normally distributed weights */
+    RaDequantise *dequantise; /* NULL if the values cannot be decoded */
     RaQuantisationLoss loss;
 } RaType;
 
 extern const RaType *const ra_type_f32;
 
-/* NULL for a type that is unknown or retired. A type that both formats have is one pointer. */
+/* These return NULL for an unknown or retired type. A type that both formats have is the same
+ * pointer from either. */
 const RaType *ra_type_of_ggml(uint32_t id);
 const RaType *ra_type_of_dtype(RaDtype dtype);
 
 bool ra_type_is_quantised(const RaType *type);
 
-/* Whether the stored values are the weights. Those of an 8-bit float or an integer usually need a
- * scale from another tensor. */
+/* Whether the stored values are the weights themselves. An 8-bit float or an integer usually needs
+ * a scale from another tensor. */
 bool ra_type_is_self_contained(const RaType *type);
 
-/* The size of so many values, which make whole blocks. */
+/* The bytes that this many values take. `values` is a multiple of the block size. */
 uint64_t ra_type_bytes(const RaType *type, uint64_t values);
 
-/* Converts `count` values, which make whole blocks. The type must have a `dequantise`. */
+/* Decodes `count` values, a multiple of the block size. The type must have a `dequantise`. */
 void ra_type_to_floats(const RaType *type, const uint8_t *bytes, size_t count, float *out);

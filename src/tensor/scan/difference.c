@@ -6,10 +6,10 @@
 
 enum { GROUP_VALUES = RA_MAX_BLOCK_VALUES, BATCH_VALUES = 64 * GROUP_VALUES, MAX_VALUE_BYTES = 8 };
 
-#define MIN_F16_STEP 0x1p-24 /* the least */
+#define MIN_F16_STEP 0x1p-24 /* the smallest positive f16 */
 
-/* Unrelated weights differ by 1.4 of their RMS, and zeros by 1. Two bits a weight lose under 0.5.
- */
+/* The largest RMS error, relative to the source's RMS, that quantisation can explain. Two bits per
+ * weight lose under 0.5. All zeros would give 1, and unrelated weights 1.4. */
 #define MAX_RELATIVE_LOSS 0.6
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     float values[BATCH_VALUES], sources[BATCH_VALUES];
 } Batch;
 
-/* Both sides may have lost something to a common original. */
+/* The tensor and its source may both be quantised from one original, so their losses add. */
 static RaQuantisationLoss combined_loss(const RaModelTensor *tensor)
 {
     RaQuantisationLoss own = tensor->type->loss;
@@ -26,7 +26,8 @@ static RaQuantisationLoss combined_loss(const RaModelTensor *tensor)
                                 own.span + source.span + 1};
 }
 
-/* The unit in the last place of the narrowest format that could have held the value. */
+/* Uses the narrowest of bf16, f16 and f32 that stores the value exactly. For f32 it allows four
+ * units. */
 static float unit_in_last_place(float value)
 {
     uint32_t bits = ra_float_bits(value);
@@ -34,7 +35,7 @@ static float unit_in_last_place(float value)
     return unit * ra_float_from_bits(bits & 0x7F800000);
 }
 
-/* Neighbours in one format are a whole unit apart, and so differ. */
+/* Adjacent values of one format are exactly one unit apart, so they count as different. */
 static bool is_rounding(float value, float source, double error)
 {
     return error <= MIN_F16_STEP ||
@@ -84,7 +85,7 @@ static void add_group(RaTensorDifference *difference, const float *values, const
     difference->values += count;
 }
 
-/* Reads the source's values in the order that the tensor has them. */
+/* Reads the source's values, with the rows reordered as the converter reordered them. */
 static bool read_source(const RaInterpretation *interpretation, uint64_t first, size_t count,
                         uint8_t *out, GError **error)
 {

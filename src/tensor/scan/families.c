@@ -2,15 +2,14 @@
 
 #include "base/number.h"
 #include "stats/summary.h"
-#include "tensor/floats.h"
 #include "tensor/scan/model/names.h"
 
 #include <math.h>
 
-/* Healthy layers can lie far apart, but others fill the range between them. So a layer must be far
- * from the median, and beyond a gap. */
+/* Healthy layers can differ widely in scale, but then other layers fill the range between them. So
+ * an outlier must be far from the median, and also separated from the other layers by a gap. */
 #define WEIGHT_OUTLIER_RATIO 20.0
-#define BIAS_OUTLIER_RATIO 1000.0 /* and a bias can be as small as it likes */
+#define BIAS_OUTLIER_RATIO 1000.0 /* a small bias is never an outlier */
 #define MIN_GAP_RATIO 8.0
 
 enum { MIN_MEMBERS = 3, MIN_ELEMENTS = 16 };
@@ -37,7 +36,8 @@ static double f16_to_f32_ratio(const RaModelTensor *tensor)
     return f16_rms(tensor) / f32_rms(tensor);
 }
 
-/* The RMS, where it says something that can be compared. A known fault is not counted again. */
+/* The RMS to compare across layers, or NaN if it would mean nothing. A tensor with misplaced f16
+ * bits uses its f16 RMS, so that the one fault is not reported twice. */
 static double comparable_rms(const RaModelTensor *tensor)
 {
     double rms = tensor->f32.kind == RA_F32_HIGH_HALF ? f16_rms(tensor) : ra_tensor_rms(tensor);
@@ -46,7 +46,7 @@ static double comparable_rms(const RaModelTensor *tensor)
     return is_comparable && rms > 0 ? rms : NAN;
 }
 
-/* The finite figures of the members, in rising order. */
+/* The statistic for each member where it is finite, in ascending order. */
 static GArray *sorted_values(const RaFamily *family, Statistic *statistic)
 {
     GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
@@ -55,7 +55,7 @@ static GArray *sorted_values(const RaFamily *family, Statistic *statistic)
         if (isfinite(value))
             g_array_append_val(values, value);
     }
-    g_array_sort(values, ra_doubles_ascending);
+    ra_sort((void *)values->data, values->len);
     return values;
 }
 
@@ -109,6 +109,7 @@ void ra_family_check_scale(const RaFamily *family, RaModel *model)
     if (sorted->len < MIN_MEMBERS)
         return;
     const double *scales = (const void *)sorted->data;
+    /* Extend low..high from the median in both directions, up to the first gap. */
     guint low = (sorted->len - 1) / 2;
     guint high = low;
     double median_rms = scales[low];
@@ -124,12 +125,13 @@ void ra_family_check_scale(const RaFamily *family, RaModel *model)
         bool is_large = rms > scales[high] &&
                         rms >= median_rms * (is_weight ? WEIGHT_OUTLIER_RATIO : BIAS_OUTLIER_RATIO);
         bool is_small = is_weight && rms < scales[low] && rms <= median_rms / WEIGHT_OUTLIER_RATIO;
-        if ((is_large || is_small) && !ra_tensor_has_finding(tensor, RA_FOUND_OUT_OF_SCALE))
-            ra_model_report(
-                model, tensor, RA_FOUND_OUT_OF_SCALE,
-                "is %s times %s than in the median layer, with an RMS of %.3g against %.3g",
-                ra_number_count(ra_number_round(is_large ? rms / median_rms : median_rms / rms, 2))
-                    .text,
-                is_large ? "larger" : "smaller", rms, median_rms);
+        if (!(is_large || is_small) || ra_tensor_has_finding(tensor, RA_FINDING_SCAN_HUGE_WEIGHTS))
+            continue;
+        double ratio = is_large ? rms / median_rms : median_rms / rms;
+        ra_model_report_tensor(
+            model, tensor,
+            is_large ? RA_FINDING_SCAN_LARGER_THAN_FAMILY : RA_FINDING_SCAN_SMALLER_THAN_FAMILY,
+            RA_ARGS(ra_arg_number("ratio", ra_number_round(ratio, 2)), ra_arg_number("rms", rms),
+                    ra_arg_number("median", median_rms)));
     }
 }

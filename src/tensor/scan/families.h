@@ -1,19 +1,21 @@
-/* Tensors that do the same job in different layers. */
+/* Groups tensors into families: tensors whose names differ only in the layer and the expert. */
 #pragma once
 
 #include "tensor/scan/model/model.h"
 
 typedef struct {
     char *name;         /* such as blk.N.attn_norm.weight */
-    GPtrArray *members; /* RaModelTensor, of those that were read */
-    double rms;         /* these are medians over the members, or NaN */
-    double zero_low_share, f32_rms, f16_rms,
-        f16_to_f32_ratio; /* over the F32 ones; `f16_to_f32_ratio` is f16 to f32 */
-    guint kinds[RA_F32_KIND_COUNT];
+    GPtrArray *members; /* RaModelTensor; only those whose values were read */
+    double rms;         /* the median over the members, or NaN */
+
+    /* Medians over the F32 members, or NaN. */
+    double zero_low_share, f32_rms, f16_rms, f16_to_f32_ratio;
+    guint kinds[RA_F32_KIND_COUNT]; /* how many members are of each RaF32Kind */
 } RaFamily;
 
-/* An array that owns its RaFamily, in the order of the files. A tensor in no layer is a family. */
+/* Returns an array that owns its RaFamily items, in the order of the files. A tensor that is in no
+ * layer forms a family by itself. */
 GPtrArray *ra_families_group(const RaModel *model);
 
-/* Reports the members that are wildly out of scale with the rest. */
+/* Adds a finding for each member whose RMS is far from that of the other members. */
 void ra_family_check_scale(const RaFamily *family, RaModel *model);

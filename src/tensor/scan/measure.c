@@ -3,14 +3,15 @@
 #include "tensor/jobs.h"
 
 enum {
-    READ_BYTES = 128 << 10, /* stays in a core's own cache */
+    READ_BYTES = 128 << 10, /* small enough to stay in one core's cache */
     CACHE_LINE = 64,
     CHUNK_BYTES = 16 << 20,
     SAMPLE_SLICES = 16,
     SLICE_VALUES = READ_BYTES / 4 / SAMPLE_SLICES,
 };
 
-/* Pieces do not depend on the number of threads and are joined in order, so neither does a sum. */
+/* The part of a tensor that one job reads. Chunks have a fixed size and are merged in order, so the
+ * sums do not depend on the number of threads. */
 typedef struct {
     RaModelTensor *tensor;
     uint64_t first, blocks;
@@ -62,7 +63,7 @@ static bool measure_chunk(void *data, size_t index, guint worker, GError **error
     return true;
 }
 
-/* All of a norm or a bias, and evenly spaced runs of a matrix. */
+/* Reads a small F32 tensor completely, and a large one as evenly spaced slices. */
 static bool read_sample(const RaModelTensor *tensor, uint8_t *sample, size_t *count, GError **error)
 {
     *count = MIN(tensor->elements, SAMPLE_SLICES * SLICE_VALUES);

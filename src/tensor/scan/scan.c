@@ -1,6 +1,6 @@
 #include "tensor/scan/scan.h"
 
-#include "base/number.h"
+#include "finding/scan_finding.h"
 #include "tensor/jobs.h"
 #include "tensor/scan/compare.h"
 #include "tensor/scan/measure.h"
@@ -8,21 +8,33 @@
 #include "tensor/scan/model/locate.h"
 #include "tensor/scan/value_checks.h"
 
+const char *const ra_scan_decision_words[] = {"clean", "suspect", "faulty", NULL};
+
+RaScanDecision ra_scan_decision_for(const RaFinding *finding)
+{
+    return finding->severity == RA_SEVERITY_FAULT ? RA_SCAN_FAULTY : RA_SCAN_SUSPECT;
+}
+
 static RaModel *load_source(const char *path, const RaModel *model, GError **error)
 {
     g_autofree char *located = ra_locate_checkpoint(path);
     g_autoptr(RaModel) source = ra_model_load(located, error);
     if (!source)
         return NULL;
-    const RaScanFinding *fault = ra_model_first_fault(source);
-    if (fault)
-        ra_fail(error, "%s: cannot serve as the source: %s %s", path,
-                ra_scan_finding_subject(fault), fault->message);
-    else if (model->format == RA_MODEL_SAFETENSORS && source->format == RA_MODEL_GGUF)
-        ra_fail(error, "%s: a GGUF file is not the source of a checkpoint. Swap the two", path);
-    else
-        return g_steal_pointer(&source);
-    return NULL;
+    const RaFinding *fault = ra_model_first_fault(source);
+    if (fault) {
+        g_autofree char *cause = ra_scan_finding_text(fault);
+        ra_fail(error, "%s: cannot be used as the source: %s", path, cause);
+        return NULL;
+    }
+    if (model->format == RA_MODEL_SAFETENSORS && source->format == RA_MODEL_GGUF) {
+        ra_fail(error,
+                "%s: a GGUF file cannot be the source of a safetensors checkpoint. Swap the model "
+                "and the source",
+                path);
+        return NULL;
+    }
+    return g_steal_pointer(&source);
 }
 
 static bool has_any_pair(const RaModel *model)
@@ -33,7 +45,8 @@ static bool has_any_pair(const RaModel *model)
     return false;
 }
 
-/* Matrices may be regrouped or quantised beyond comparison. The vectors are the least to expect. */
+/* A converter may regroup or quantise matrices so that they cannot be compared. At least half of
+ * the vectors, which are the norms and biases, should still be comparable. */
 static void check_coverage(RaScan *scan)
 {
     RaModel *model = scan->model;
@@ -46,23 +59,23 @@ static void check_coverage(RaScan *scan)
         compared += is_vector && tensor->comparison.match != RA_MATCH_NOT_COMPARED;
     }
     if (scan->matches[RA_MATCH_NOT_COMPARED] == model->tensors->len)
-        ra_model_report_file(model, model->path, NULL, RA_FOUND_UNCHECKED,
-                             "has no tensor that could be compared with the source");
+        ra_model_report_file(model, model->path, RA_FINDING_SCAN_NOTHING_COMPARED, NULL);
     else if (2 * compared < vectors)
         ra_model_report_file(
-            model, model->path, NULL, RA_FOUND_UNCHECKED,
-            "could be compared with the source in only %u of its %u norms and biases", compared,
-            vectors);
+            model, model->path, RA_FINDING_SCAN_FEW_VECTORS_COMPARED,
+            RA_ARGS(ra_arg_count("vectors", vectors), ra_arg_count("compared", compared)));
 }
 
-static bool compare(RaScan *scan, guint threads, GError **error)
+static bool compare_with_source(RaScan *scan, guint threads, GError **error)
 {
     RaModel *model = scan->model;
     bool is_intact = !ra_model_first_fault(model);
     if (!ra_scan_compare(model, scan->source, threads, error))
         return false;
     if (is_intact && !has_any_pair(model))
-        return ra_fail(error, "%s: none of its tensors could be matched by name with one of %s",
+        return ra_fail(error,
+                       "%s: none of its tensors matches a tensor of %s by name. Check that the "
+                       "model was made from this source",
                        scan->source->path, model->path);
     for (guint i = 0; i < model->tensors->len; i++)
         scan->matches[((const RaModelTensor *)model->tensors->pdata[i])->comparison.match]++;
@@ -71,35 +84,15 @@ static bool compare(RaScan *scan, guint threads, GError **error)
     return true;
 }
 
-static int compare_gravity(const void *left, const void *right)
+static RaFinding *summarise_clean_scan(const RaScan *scan)
 {
-    return (int)(*(RaScanFinding *const *)left)->what - (int)(*(RaScanFinding *const *)right)->what;
-}
-
-static char *explain_findings(const GPtrArray *findings)
-{
-    const RaScanFinding *first = findings->pdata[0];
-    g_autoptr(GString) reason = g_string_new(NULL);
-    g_string_printf(reason, "%s %s", ra_scan_finding_subject(first), first->message);
-    if (findings->len > 1)
-        g_string_append_printf(reason, " (the first of %s findings)",
-                               ra_number_count(findings->len).text);
-    return g_strconcat(reason->str, ".", NULL);
-}
-
-static char *explain_clean(const RaScan *scan)
-{
-    GString *reason = g_string_new(NULL);
-    g_string_printf(reason, "No damage was found in %s tensor%s",
-                    ra_number_count(scan->checked).text, scan->checked == 1 ? "" : "s");
-    guint left_out = scan->matches[RA_MATCH_NOT_COMPARED];
-    if (scan->source && left_out == 0)
-        g_string_append(reason, ", and all match the source");
-    else if (scan->source)
-        g_string_append_printf(reason, "; the source matches %s, and %s could not be compared",
-                               ra_number_count(scan->checked - left_out).text,
-                               ra_number_count(left_out).text);
-    return g_string_free(g_string_append_c(reason, '.'), FALSE);
+    guint skipped = scan->matches[RA_MATCH_NOT_COMPARED];
+    RaFindingCode code = !scan->source  ? RA_FINDING_SCAN_CLEAN
+                         : skipped == 0 ? RA_FINDING_SCAN_CLEAN_ALL_COMPARED
+                                        : RA_FINDING_SCAN_CLEAN_SOME_COMPARED;
+    return ra_finding_new(code, RA_ARGS(ra_arg_count("checked", scan->checked),
+                                        ra_arg_count("matched", scan->checked - skipped),
+                                        ra_arg_count("skipped", skipped)));
 }
 
 static void decide(RaScan *scan)
@@ -108,12 +101,14 @@ static void decide(RaScan *scan)
     for (guint i = 0; i < model->tensors->len; i++)
         scan->checked += ((const RaModelTensor *)model->tensors->pdata[i])->is_readable;
     if (model->tensors->len == 0 && model->findings->len == 0)
-        ra_model_report_file(model, model->path, NULL, RA_FOUND_UNCHECKED, "holds no tensors");
+        ra_model_report_file(model, model->path, RA_FINDING_SCAN_NO_TENSORS, NULL);
     scan->findings = model->findings;
-    g_ptr_array_sort(scan->findings, compare_gravity); /* which is stable */
+    /* The sort is stable, so findings with one JSON code stay in the order they were found. */
+    g_ptr_array_sort(scan->findings, ra_scan_finding_compare);
     if (scan->findings->len > 0)
-        scan->decision = ra_found_severity(((RaScanFinding *)scan->findings->pdata[0])->what);
-    scan->reason = scan->findings->len > 0 ? explain_findings(scan->findings) : explain_clean(scan);
+        scan->decision = ra_scan_decision_for(scan->findings->pdata[0]);
+    else
+        scan->clean_summary = summarise_clean_scan(scan);
 }
 
 RaScan *ra_scan(const char *path, const char *source, guint threads, GError **error)
@@ -126,7 +121,8 @@ RaScan *ra_scan(const char *path, const char *source, guint threads, GError **er
         return NULL;
 
     threads = ra_jobs_threads(threads);
-    if (!ra_scan_measure(scan->model, threads, error) || (source && !compare(scan, threads, error)))
+    if (!ra_scan_measure(scan->model, threads, error) ||
+        (source && !compare_with_source(scan, threads, error)))
         return NULL;
     ra_scan_check_values(scan->model);
     scan->families = ra_families_group(scan->model);
@@ -142,8 +138,9 @@ void ra_scan_free(RaScan *scan)
         return;
     if (scan->families)
         g_ptr_array_unref(scan->families);
+    if (scan->clean_summary)
+        ra_finding_free(scan->clean_summary);
     ra_model_free(scan->source);
     ra_model_free(scan->model);
-    g_free(scan->reason);
     g_free(scan);
 }

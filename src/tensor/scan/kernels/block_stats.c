@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Blocks at a time: few enough to stay in the nearest cache, and to be summed in floats. */
+/* Blocks per batch: few enough to stay in the L1 cache, and to sum accurately in floats. */
 enum { BATCH = 4096 };
 
 static float scale_at(const RaScales *scales, size_t index)
@@ -29,7 +29,8 @@ static void update_longest(RaBlockRange *longest, RaBlockRange other)
         *longest = other;
 }
 
-/* A stretch of `min_length` blocks covers a multiple of `min_length`, so only those need a look. */
+/* To find every range of `min_length` zeros or more, it is enough to probe once in every
+ * `min_length` blocks. */
 static void find_zero_ranges(RaBlockStats *stats, const RaScales *scales, size_t min_length)
 {
     size_t count = scales->count;
@@ -65,7 +66,7 @@ static void add_one_by_one(RaBlockStats *stats, const RaScales *scales, size_t f
     }
 }
 
-/* A NaN or an infinity spoils the sum, so the fast path needs no test for them. */
+/* A NaN or an infinity makes the sum non-finite, so the kernel need not test each value. */
 static void add_squares(RaBlockStats *stats, const RaScales *scales, const RaScanKernels *kernels)
 {
     RaAddSquares *kernel = scales->encoding == RA_AS_F32   ? kernels->f32
@@ -77,7 +78,8 @@ static void add_squares(RaBlockStats *stats, const RaScales *scales, const RaSca
     double sum = 0;
     for (size_t i = 0; i < RA_SCAN_LANES; i += 4)
         sum += ((double)lanes[i] + lanes[i + 1]) + ((double)lanes[i + 2] + lanes[i + 3]);
-    /* Squares can also overflow a float, or underflow. */
+    /* Squares can also overflow or underflow a float. In all these cases, redo the sum in doubles.
+     */
     bool is_reliable = isfinite(sum) && sum > 1e-25;
     stats->squares += is_reliable ? sum : 0;
     add_one_by_one(stats, scales, is_reliable ? vector_count : 0);

@@ -22,7 +22,8 @@ static inline void squares_16(float (*widen)(uint16_t), const uint8_t *restrict 
         }
 }
 
-/* ra_widen_f16() of the magnitude, with masks for its branches so that a compiler vectorises it. */
+/* The absolute value of ra_widen_f16(). It uses masks instead of branches, so that the compiler can
+ * vectorise it. */
 static inline float f16_magnitude(uint16_t bits)
 {
     int32_t magnitude = bits & 0x7FFF;

@@ -1,5 +1,5 @@
-/* The inner loops of a scan. Every version gives the same bits, so no report shows the processor.
- * Input is little-endian, at any alignment. */
+/* The inner loops of a scan. Every version gives bit-identical results, so a report does not depend
+ * on the processor. Input is little-endian and may have any alignment. */
 #pragma once
 
 #include "tensor/processor.h"
@@ -7,21 +7,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A sum of squares is kept in this many floats, value i going to lane i % RA_SCAN_LANES. */
+/* A sum of squares is accumulated in this many floats. Value i goes to lane i % RA_SCAN_LANES. */
 #define RA_SCAN_LANES 32
 
 /* Adds the squares of `count` values, a multiple of RA_SCAN_LANES, to the lanes. */
 typedef void RaAddSquares(const uint8_t *values, size_t count, float *lanes);
 
-/* Of some F32 values. */
+/* Statistics of the low 16 bits of some F32 values. */
 typedef struct {
-    uint64_t zeros;
-    uint64_t zero_lows;  /* those whose low 16 bits are zero, the zeros included */
-    uint32_t or_of_lows; /* the bits that are set in any low half */
+    uint64_t zeros;      /* values equal to 0 or -0 */
+    uint64_t zero_lows;  /* values whose low 16 bits are zero, including `zeros` */
+    uint32_t or_of_lows; /* the bitwise OR of all the low halves */
 } RaLowHalves;
 
-/* Copies out the high halves of fewer than 2^20 values, and counts. Only the plain version takes a
- * `count` that is no multiple of RA_SCAN_LANES. */
+/* Copies the high halves of `count` F32 values to `highs`, and adds their low halves to `lows`.
+ * `count` is below 2^20. Except in the plain version, it must be a multiple of RA_SCAN_LANES. */
 typedef void RaSplitHalves(const uint8_t *values, size_t count, uint8_t *highs, RaLowHalves *lows);
 
 typedef struct {
@@ -32,5 +32,5 @@ typedef struct {
 extern const RaScanKernels ra_scan_kernels_plain;
 extern const RaScanKernels ra_scan_kernels_avx2; /* on x86-64 only */
 
-/* The best that need no more than `vectors`. */
+/* The fastest kernels that need no instructions beyond `vectors`. */
 const RaScanKernels *ra_scan_kernels(RaVectors vectors);

@@ -1,4 +1,4 @@
-/* The twins of kernels.c. Reading the file takes longer than they do. */
+/* AVX2 versions of the kernels in kernels.c. They are already faster than reading the file. */
 #include "tensor/scan/kernels/kernels.h"
 
 #if defined(__x86_64__)
@@ -23,7 +23,7 @@ RA_TARGET_AVX2 static inline __m256 load_bf16(const uint8_t *values)
     return _mm256_castsi256_ps(_mm256_slli_epi32(words, 16));
 }
 
-/* Fusing would round otherwise than the plain version does, unless the square is exact. */
+/* A fused multiply-add rounds differently from the plain version, unless the square is exact. */
 RA_TARGET_AVX2 static inline __m256 add_square(__m256 sum, __m256 value, bool is_exact)
 {
     return is_exact ? _mm256_fmadd_ps(value, value, sum)
@@ -65,7 +65,7 @@ RA_TARGET_AVX2 static void squares_bf16(const uint8_t *values, size_t count, flo
     squares(load_bf16, 2, values, count, lanes);
 }
 
-/* Adds one to the count in each place where `words` has a zero. */
+/* Adds one to each 16-bit count whose word in `words` is zero. */
 RA_TARGET_AVX2 static inline __m256i count_zeros(__m256i counts, __m256i words)
 {
     return _mm256_sub_epi16(counts, _mm256_cmpeq_epi16(words, _mm256_setzero_si256()));
@@ -84,7 +84,7 @@ RA_TARGET_AVX2 static uint64_t sum_counts(__m256i counts)
 RA_TARGET_AVX2 static void split_halves(const uint8_t *values, size_t count, uint8_t *highs,
                                         RaLowHalves *lows)
 {
-    /* Gathers each 128-bit lane's low halves, and then its high halves. */
+    /* Within each 128-bit lane, puts the low halves first and the high halves after them. */
     const __m256i shuffle = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
     __m256i or_of_lows = _mm256_setzero_si256();

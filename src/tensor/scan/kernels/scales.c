@@ -14,12 +14,13 @@ void ra_scale_reader_init(RaScaleReader *reader, const RaType *type)
         widen(&(uint8_t){(uint8_t)i}, &value);
         reader->byte_to_bf16[i] = (uint16_t)(ra_float_bits(value) >> 16);
     }
-    /* This scale has no zero. A block of zeros gets the least, 2^-127. */
+    /* E8M0 cannot express zero. A block of zeros has its smallest value, 2^-127, so read that as
+     * zero. */
     if (type->scale == RA_SCALE_E8M0)
         reader->byte_to_bf16[0] = 0;
 }
 
-/* Each of these gives the bits of one block's float. */
+/* Returns the bits of one block's scale. `at` points to where the block stores it. */
 typedef uint32_t ReadScale(const RaScaleReader *reader, const uint8_t *at);
 
 static inline uint32_t one_f16(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
@@ -44,18 +45,20 @@ static inline uint32_t one_f64(G_GNUC_UNUSED const RaScaleReader *reader, const 
     return ra_float_bits(value);
 }
 
-/* The step, unless the minimum has more to tell. */
+/* The block stores a step and a minimum. Returns the step, unless the minimum is NaN or Inf. */
 static inline uint32_t two_f16(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
 {
     uint32_t step = ra_load_u16(at) & 0x7FFF;
     uint32_t minimum = ra_load_u16(at + 2) & 0x7FFF;
     if (G_UNLIKELY(minimum >= 0x7C00))
         return minimum;
-    /* The step of a block of equal values is zero. It counts as the smallest that there is. */
+    /* A block of equal nonzero values has a step of zero. Return the smallest f16 for it, so that
+     * it does not count as a block of zeros. */
     return G_LIKELY(step != 0) ? step : minimum != 0;
 }
 
-/* Without their signs, floats are ordered as their bits are, and NaN is the largest. */
+/* Returns the larger magnitude. With the sign cleared, floats have the same order as their bits,
+ * and NaN is the largest. */
 static inline uint32_t two_f32(G_GNUC_UNUSED const RaScaleReader *reader, const uint8_t *at)
 {
     return MAX(ra_load_u32(at) & 0x7FFFFFFF, ra_load_u32(at + 4) & 0x7FFFFFFF);
@@ -72,7 +75,7 @@ static inline uint32_t nibbles(G_GNUC_UNUSED const RaScaleReader *reader, const 
     return (uint32_t)(at[1] >> 4 | (at[3] & 0xF0) | (at[5] & 0xF0) << 4 | (at[7] & 0xF0) << 8);
 }
 
-/* Inlined, so that each type gets a loop of its own. */
+/* Always inlined, so that each type gets its own loop with no indirect call. */
 __attribute__((always_inline)) static inline RaScales
 gather(ReadScale *read_scale, RaScaleEncoding encoding, const RaScaleReader *reader,
        const uint8_t *blocks, size_t count, uint8_t *restrict scratch)

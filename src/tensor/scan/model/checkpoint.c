@@ -6,7 +6,7 @@
 
 enum { ADDS_ONE = 1, INTERLEAVES_ROWS = 2 };
 
-/* The architectures of whose converters we know every change to the tensors listed below. */
+/* For these architectures, every change that the converter makes to the tensors below is known. */
 static const struct {
     const char *name;
     unsigned changes;
@@ -32,9 +32,9 @@ static const struct {
     {"bert", 0},
 };
 
-/* A GGUF name without its layer and its last word, and the checkpoint's names for the same, the
- * most telling first. One that ends in a last word holds for that word only: the matrices beside
- * those biases are transposed or regrouped. */
+/* A GGUF name without its layer and its ".weight" or ".bias", and the names that checkpoints use
+ * for that tensor, the most specific first. A checkpoint name that ends in ".bias" matches only the
+ * bias, because the converter transposes or regroups the matching weight. */
 typedef struct {
     const char *gguf;
     const char *sources[8];
@@ -87,30 +87,31 @@ static const NameMapping global_names[] = {
 
 RaTransformOptions ra_checkpoint_transforms(const RaModel *model, const RaModelTensor *tensor)
 {
-    unsigned possible = g_str_has_suffix(tensor->name, "norm.weight") ? ADDS_ONE : 0;
-    RaTransform changed = {.adds_one = possible};
+    unsigned possible_change = g_str_has_suffix(tensor->name, "norm.weight") ? ADDS_ONE : 0;
+    RaTransform changed = {.adds_one = possible_change};
     bool is_key = strstr(tensor->name, ".attn_k.") != NULL;
     if (is_key || strstr(tensor->name, ".attn_q.")) {
-        possible = INTERLEAVES_ROWS;
+        possible_change = INTERLEAVES_ROWS;
         uint64_t heads = is_key ? model->kv_heads : model->heads;
         uint64_t rows = tensor->rank > 0 ? tensor->shape[0] : 0;
-        bool fits = heads > 0 && rows % heads == 0 && rows / heads % 2 == 0;
-        changed = (RaTransform){.heads = fits ? heads : 0};
+        bool divides_into_heads = heads > 0 && rows % heads == 0 && rows / heads % 2 == 0;
+        changed = (RaTransform){.heads = divides_into_heads ? heads : 0};
     }
     bool can_change = changed.adds_one || changed.heads > 0;
-    /* A source with GGUF's own names is no converter's input, so either form will do. */
+    /* A source that already has GGUF names did not go through the converter, so accept the tensor
+     * with or without the change. */
     bool is_renamed = !g_str_equal(tensor->name, tensor->comparison.source->name);
     for (size_t i = 0; is_renamed && i < G_N_ELEMENTS(architectures); i++) {
         if (g_strcmp0(architectures[i].name, model->architecture) != 0)
             continue;
-        if (architectures[i].changes & possible)
+        if (architectures[i].changes & possible_change)
             return (RaTransformOptions){{changed}, can_change, true};
         return (RaTransformOptions){.count = 1, .is_converter_known = true};
     }
     return (RaTransformOptions){{{0}, changed}, 1 + can_change, !is_renamed};
 }
 
-/* Older checkpoints have other last words for a norm's two tensors. */
+/* Older checkpoints call a norm's weight and bias ".gamma" and ".beta". */
 static const RaModelTensor *find_with_suffix(const RaModel *checkpoint, const char *prefix,
                                              const char *stem, const char *suffix)
 {
@@ -126,7 +127,8 @@ static const RaModelTensor *find_with_suffix(const RaModel *checkpoint, const ch
     return NULL;
 }
 
-/* `name` is what follows the layer in a GGUF name, and `prefix` what precedes it in the source. */
+/* `name` is the part of a GGUF name after the layer number. `prefix` is the part of the source's
+ * name before the mapped name. */
 static const RaModelTensor *find_mapped(const RaModel *checkpoint, const char *prefix,
                                         const NameMapping *mappings, const char *name)
 {
@@ -142,7 +144,7 @@ static const RaModelTensor *find_mapped(const RaModel *checkpoint, const char *p
     return found;
 }
 
-/* `layer_prefix` is what precedes the layer's number in the checkpoint, such as "model.layers.". */
+/* `layer_prefix` precedes the layer number in the checkpoint, such as "model.layers.". */
 static const RaModelTensor *find_source(const RaModel *checkpoint, const char *layer_prefix,
                                         const char *name)
 {
@@ -154,7 +156,8 @@ static const RaModelTensor *find_source(const RaModel *checkpoint, const char *l
         g_autofree char *prefix = g_strdup_printf("%s%.*s.", layer_prefix, (int)digits, layer);
         return find_mapped(checkpoint, prefix, layer_names, layer + digits + 1);
     }
-    /* The rest belong to one of the modules that enclose the layers. */
+    /* A tensor outside the layers belongs to a module that encloses them, so try each shorter
+     * prefix. */
     const RaModelTensor *found = NULL;
     for (size_t length = strlen(layer_prefix); !found && length-- > 0;) {
         if (length > 0 && layer_prefix[length - 1] != '.')
@@ -165,19 +168,21 @@ static const RaModelTensor *find_source(const RaModel *checkpoint, const char *l
     return found;
 }
 
+/* One point for each tensor found under this prefix, and another if its size matches. */
 static guint score_layer_prefix(const RaModel *model, const RaModel *checkpoint,
                                 const char *layer_prefix)
 {
-    guint fits = 0;
+    guint score = 0;
     for (guint i = 0; i < model->tensors->len; i++) {
         const RaModelTensor *tensor = model->tensors->pdata[i];
         const RaModelTensor *source = find_source(checkpoint, layer_prefix, tensor->name);
-        fits += source ? 1 + (source->elements == tensor->elements) : 0;
+        score += source ? 1 + (source->elements == tensor->elements) : 0;
     }
-    return fits;
+    return score;
 }
 
-/* A checkpoint can have other stacks of layers, for images or sound. The model's fits best. */
+/* A checkpoint can have several stacks of layers, for text, images or audio. Returns the prefix of
+ * the stack that matches the most tensors of the model. */
 static char *best_layer_prefix(const RaModel *model, const RaModel *checkpoint)
 {
     enum { MAX_PREFIXES = 64, MAX_PREFIX_LENGTH = 256 };
@@ -194,10 +199,10 @@ static char *best_layer_prefix(const RaModel *model, const RaModel *checkpoint)
         g_autofree char *layer_prefix = g_strndup(name, (size_t)(layer - name));
         if (g_hash_table_contains(tried, layer_prefix))
             continue;
-        guint fits = score_layer_prefix(model, checkpoint, layer_prefix);
-        if (fits > best_score) {
+        guint score = score_layer_prefix(model, checkpoint, layer_prefix);
+        if (score > best_score) {
             best = layer_prefix;
-            best_score = fits;
+            best_score = score;
         }
         g_hash_table_add(tried, g_steal_pointer(&layer_prefix));
     }

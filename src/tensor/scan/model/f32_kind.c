@@ -7,29 +7,21 @@
 const char *const ra_f32_kind_words[] = {
     "",  "genuine_f32", "widened_bf16", "widened_f16", "f16_in_high_half", "mixed", "undecidable",
     NULL};
-const char *const ra_f32_kind_phrases[] = {"",
-                                           "genuine f32",
-                                           "widened bf16",
-                                           "widened f16",
-                                           "f16 in the high half",
-                                           "mixed",
-                                           "not decidable alone",
-                                           NULL};
 
 enum {
-    MIN_NORMAL_F16 = 0x400,      /* the least magnitude, as bits, that is not subnormal */
-    BF16_PER_POWER_OF_TWO = 128, /* the bf16 values from one power of two to the next */
+    MIN_NORMAL_F16 = 0x400,      /* the bits of the smallest f16 that is not subnormal */
+    BF16_PER_POWER_OF_TWO = 128, /* how many bf16 values lie between two powers of two */
 };
 
-/* The high halves of the values that are not zero and whose low halves are. */
+/* A summary of the high halves of the nonzero values whose low half is zero. A magnitude is a high
+ * half without its sign bit. */
 typedef struct {
     uint32_t count, negatives;
-    uint32_t distinct, distinct_normal; /* magnitudes */
-    uint32_t min_magnitude;             /* magnitude */
-    uint32_t normal_bits;               /* set in any magnitude that is normal as f16 */
-    bool is_on_grid;                    /* as f32, all are multiples of 1/256 up to 256 */
-    double lower_quartile, median,
-        upper_quartile; /* quartiles, as powers of two of the f32 reading */
+    uint32_t distinct, distinct_normal; /* numbers of different magnitudes */
+    uint32_t min_magnitude;
+    uint32_t normal_bits; /* the bitwise OR of the magnitudes that are normal as f16 */
+    bool is_on_grid;      /* as F32, all are multiples of 1/256 up to 256 */
+    double lower_quartile, median, upper_quartile; /* log2 of the magnitude as F32 */
 } HighHalves;
 
 static void find_quartiles(const uint32_t *histogram, HighHalves *highs)
@@ -66,22 +58,23 @@ static HighHalves summarise_high_halves(const uint8_t *sample, size_t count)
     return highs;
 }
 
-/* bf16 has three bits fewer than f16, so f16 that was made from it ends in three zeros. Eight
- * healthy values do that once in 16 million, unless they are FP8 or round numbers. */
+/* bf16 has three fewer mantissa bits than f16, so an f16 converted from bf16 ends in three zero
+ * bits. Eight healthy values all do so once in 16 million tensors, unless they came from FP8 or are
+ * round numbers. */
 static bool looks_like_f16_from_bf16(const HighHalves *highs)
 {
     return highs->distinct_normal >= 8 && (highs->normal_bits & 0xF) == 0x8 && !highs->is_on_grid;
 }
 
-/* Misread as f32, each power of two of an f16 becomes eight. */
+/* When f16 bits are misread as F32, each factor of 2 between values becomes a factor of 2^8. */
 static bool has_odd_magnitudes(const HighHalves *highs)
 {
     return highs->distinct >= 16 && (highs->median < -30 || highs->median > 16 ||
                                      highs->upper_quartile - highs->lower_quartile > 8);
 }
 
-/* Whether the f16 reading is nothing that training leaves: both signs with a gap around zero, or
- * values that keep within a few percent of some number well above 1. */
+/* Whether the values, read as f16, are unlike any trained weights: they have both signs with a gap
+ * around zero, or they all lie within a few percent of a number well above 1. */
 static bool is_implausible_as_f16(const HighHalves *highs)
 {
     bool has_both_signs =
@@ -91,14 +84,14 @@ static bool is_implausible_as_f16(const HighHalves *highs)
             (highs->median >= -3 && highs->upper_quartile - highs->lower_quartile <= 1));
 }
 
-/* What the low halves alone can tell. */
+/* The kind as far as the low halves show it. */
 static RaF32Kind kind_from_low_halves(const RaBlockStats *stats)
 {
     uint64_t values = stats->blocks - stats->lows.zeros;
     uint64_t zero_lows = stats->lows.zero_lows - stats->lows.zeros;
     if (zero_lows == values)
         return RA_F32_UNDECIDABLE;
-    /* By chance, one low half in 8 is zero in f16, and one in 65,536 in f32. */
+    /* By chance, one low half in 8 is zero in widened f16, and one in 65,536 in genuine F32. */
     if ((stats->lows.or_of_lows & 0x1FFF) == 0)
         return zero_lows <= 8 + values / 3 ? RA_F32_WIDENED_F16 : RA_F32_MIXED;
     return zero_lows <= 1 + values / 50 ? RA_F32_GENUINE : RA_F32_MIXED;

@@ -36,7 +36,7 @@ char *ra_shard_name_sibling(const RaShardName *name, guint number)
     return g_strdup_printf("%s-%05u-of-%05u%s", name->stem, number, name->count, name->extension);
 }
 
-/* What all the files of one model have in common, or NULL for a file that is no model's. */
+/* A key that all the files of one model share, or NULL if the file is not part of a model. */
 static char *model_key(const char *file)
 {
     g_auto(RaShardName) name = {0};
@@ -68,13 +68,13 @@ static char *only_model_in(const char *directory, GError **error)
             first = file;
             first_key = g_steal_pointer(&key);
         } else if (key && g_strcmp0(key, first_key) != 0) {
-            ra_fail(error, "%s: holds more than one model, such as %s and %s. Name one of them",
+            ra_fail(error, "%s: contains more than one model, such as %s and %s. Name one of them",
                     directory, first, file);
             return NULL;
         }
     }
     if (!first)
-        ra_fail(error, "%s: holds no .gguf or .safetensors file", directory);
+        ra_fail(error, "%s: contains no .gguf or .safetensors file", directory);
     return first ? g_build_filename(directory, first, NULL) : NULL;
 }
 
@@ -114,7 +114,7 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(((const RaIndexEntry *)left)->path, ((const RaIndexEntry *)right)->path);
 }
 
-/* An index has no business outside its directory. */
+/* An index may name only files inside its own directory. */
 static bool is_inside_directory(const char *file)
 {
     g_auto(GStrv) parts = g_strsplit(file, "/", -1);
@@ -129,7 +129,8 @@ static bool read_entries(const char *path, GArray *entries, GError **error)
         return false;
     const cJSON *map = ra_json_get(root, "weight_map");
     if (!cJSON_IsObject(map) || !map->child)
-        return ra_fail(error, "is no safetensors index: it has no weight_map that lists tensors");
+        return ra_fail(error,
+                       "is not a safetensors index: it has no weight_map that lists tensors");
     const char *slash = strrchr(path, '/');
     g_autofree char *directory = g_strndup(path, slash ? (size_t)(slash + 1 - path) : 0);
     for (const cJSON *node = map->child; node; node = node->next) {

@@ -1,11 +1,11 @@
-/* Which files make up a model, going by names and the safetensors index. Errors name the file. */
+/* Finds the files of a model from their names and the safetensors index. Errors name the file. */
 #pragma once
 
 #include "base/error.h"
 
 #define RA_INDEX_SUFFIX ".index.json"
 
-/* A path such as STEM-00002-of-00005.gguf. */
+/* The parts of a path such as STEM-00002-of-00005.gguf. */
 typedef struct {
     char *stem;
     char *extension; /* with its dot */
@@ -19,17 +19,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaShardName, ra_shard_name_clear)
 /* The path of another shard of the same model. */
 char *ra_shard_name_sibling(const RaShardName *name, guint number);
 
-/* The file to start from: for a directory its one model, and for a safetensors shard the index
- * beside it, if there is one. */
+/* The file to read first. For a directory, this is a file of the one model in it. For a safetensors
+ * shard, it is the index beside the shard, if there is one. */
 char *ra_locate_model(const char *path, GError **error) RA_MUST_CHECK;
 
-/* The checkpoint in a directory, even beside the files made from it; or else `path` again. */
+/* If `path` is a directory with model.safetensors or its index, returns that file, even if GGUF
+ * files lie beside it. Otherwise returns a copy of `path`. */
 char *ra_locate_checkpoint(const char *path);
 
 typedef struct {
     char *tensor;
-    char *path; /* of its shard */
+    char *path; /* the shard that should contain the tensor */
 } RaIndexEntry;
 
-/* The RaIndexEntry of each tensor, in order of path. */
+/* Reads a safetensors index into an array of RaIndexEntry, sorted by path. */
 GArray *ra_index_read(const char *path, GError **error) RA_MUST_CHECK;

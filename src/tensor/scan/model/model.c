@@ -1,5 +1,7 @@
 #include "tensor/scan/model/model.h"
 
+#include "finding/scan_finding.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -12,6 +14,8 @@ static void free_tensor(void *data)
     g_free(tensor->name);
     g_free(tensor->type_name);
     g_free(tensor->shape);
+    if (tensor->comparison.skip_reason)
+        ra_finding_free(tensor->comparison.skip_reason);
     g_ptr_array_unref(tensor->findings);
     g_free(tensor);
 }
@@ -24,7 +28,7 @@ RaModel *ra_model_new(const char *path)
         .files = g_ptr_array_new_with_free_func((GDestroyNotify)ra_file_close),
         .tensors = g_ptr_array_new_with_free_func(free_tensor),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
-        .findings = g_ptr_array_new_with_free_func((GDestroyNotify)ra_scan_finding_free),
+        .findings = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free),
     };
     return model;
 }
@@ -56,8 +60,9 @@ RaModelTensor *ra_model_add_tensor(RaModel *model, const RaModelTensor *describe
 {
     RaModelTensor *earlier = g_hash_table_lookup(model->by_name, described->name);
     if (earlier) {
-        ra_model_report(model, earlier, RA_FOUND_WRONG_SHARD, "is in both %s and %s",
-                        earlier->file->path, described->file->path);
+        ra_model_report_tensor(model, earlier, RA_FINDING_SCAN_TENSOR_IN_TWO_SHARDS,
+                               RA_ARGS(ra_arg_text("first_file", earlier->file->path),
+                                       ra_arg_text("second_file", described->file->path)));
         return NULL;
     }
     RaModelTensor *tensor = g_memdup2(described, sizeof *described);
@@ -71,48 +76,39 @@ RaModelTensor *ra_model_add_tensor(RaModel *model, const RaModelTensor *describe
     return tensor;
 }
 
-static RaScanFinding *add_finding(RaModel *model, const char *path, const char *tensor,
-                                  RaFound what, char *message)
+void ra_model_report_tensor(RaModel *model, RaModelTensor *tensor, RaFindingCode code,
+                            const RaArg *args)
 {
-    RaScanFinding *finding = g_new(RaScanFinding, 1);
-    *finding = (RaScanFinding){what, g_strdup(path), g_strdup(tensor), message};
+    RaFinding *finding = ra_scan_finding_new(code, args, tensor->file->path, tensor->name);
     g_ptr_array_add(model->findings, finding);
-    return finding;
+    g_ptr_array_add(tensor->findings, finding);
 }
 
-void ra_model_report(RaModel *model, RaModelTensor *tensor, RaFound what, const char *format, ...)
+void ra_model_report_file(RaModel *model, const char *path, RaFindingCode code, const RaArg *args)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_ptr_array_add(tensor->findings,
-                    add_finding(model, tensor->file->path, tensor->name, what, message));
+    g_ptr_array_add(model->findings, ra_scan_finding_new(code, args, path, NULL));
 }
 
-void ra_model_report_file(RaModel *model, const char *path, const char *tensor, RaFound what,
-                          const char *format, ...)
+void ra_model_report_absent_tensor(RaModel *model, const char *path, const char *tensor,
+                                   RaFindingCode code, const RaArg *args)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    add_finding(model, path, tensor, what, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    g_ptr_array_add(model->findings, ra_scan_finding_new(code, args, path, tensor));
 }
 
-const RaScanFinding *ra_model_first_fault(const RaModel *model)
+const RaFinding *ra_model_first_fault(const RaModel *model)
 {
     for (guint i = 0; i < model->findings->len; i++) {
-        const RaScanFinding *finding = model->findings->pdata[i];
-        if (ra_found_severity(finding->what) == RA_SCAN_FAULTY)
+        const RaFinding *finding = model->findings->pdata[i];
+        if (finding->severity == RA_SEVERITY_FAULT)
             return finding;
     }
     return NULL;
 }
 
-bool ra_tensor_has_finding(const RaModelTensor *tensor, RaFound what)
+bool ra_tensor_has_finding(const RaModelTensor *tensor, RaFindingCode code)
 {
     for (guint i = 0; i < tensor->findings->len; i++)
-        if (((const RaScanFinding *)tensor->findings->pdata[i])->what == what)
+        if (((const RaFinding *)tensor->findings->pdata[i])->code == code)
             return true;
     return false;
 }

@@ -1,20 +1,21 @@
-/* What a tensor's name says about it. */
+/* Infers a tensor's layer and purpose from its name. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* The first whole number between dots, which is the layer's: its digits and *length, or NULL. */
+/* Finds the layer number, which is the first dot-separated part that is all digits. Returns a
+ * pointer to the digits and sets *length, or returns NULL. */
 const char *ra_name_layer(const char *name, size_t *length);
 
-/* The name with N for the number of the layer and of the expert. The caller frees it. */
+/* The name with N in place of the layer number and the expert number. The caller frees it. */
 char *ra_name_family(const char *name);
 
-/* Whether it was trained and multiplies something: not a bias, a mask or a statistic. */
+/* Whether the tensor is a trained multiplier, rather than a bias, a mask or a statistic. */
 bool ra_name_is_weight(const char *name);
 
-/* Whether it has a row for each token, and so may be padded with unused rows. */
+/* Whether the tensor has a row for each token, and so may be padded with unused rows. */
 bool ra_name_is_vocabulary(const char *name);
 
-/* Whether it is an attention mask or a limit to clamp to, for which infinity is a proper value. */
+/* Whether the tensor is an attention mask or a clamping limit, where infinity is a valid value. */
 bool ra_name_may_be_infinite(const char *name);

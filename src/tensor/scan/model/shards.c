@@ -2,20 +2,20 @@
 
 #include "tensor/gguf/header.h"
 
-/* Marks a tensor as readable, or says why it is not. */
+/* Marks a tensor as readable, or adds a finding that says why it is not. */
 static void check_readable(RaModel *model, RaModelTensor *tensor, uint64_t bytes)
 {
     uint64_t size = tensor->file->size;
-    /* The size of an unknown type is unknown too, but is at least a byte. */
+    /* A tensor of unknown type has an unknown size, but needs at least one byte. */
     uint64_t end = tensor->offset + MAX(bytes, tensor->elements > 0 ? 1U : 0U);
     if (end > size && tensor->elements > 0)
-        ra_model_report(model, tensor, RA_FOUND_CUT_SHORT,
-                        "is %s: the file ends after %s bytes, and this tensor needs %s",
-                        tensor->offset < size ? "cut short" : "cut off", ra_counted(size).text,
-                        ra_counted(end).text);
+        ra_model_report_tensor(model, tensor,
+                               tensor->offset < size ? RA_FINDING_SCAN_TENSOR_CUT_SHORT
+                                                     : RA_FINDING_SCAN_TENSOR_PAST_END,
+                               RA_ARGS(ra_arg_count("size", size), ra_arg_count("end", end)));
     else if (!tensor->type)
-        ra_model_report(model, tensor, RA_FOUND_UNCHECKED,
-                        "was not checked, because its type is not known (%s)", tensor->type_name);
+        ra_model_report_tensor(model, tensor, RA_FINDING_SCAN_UNKNOWN_TYPE,
+                               RA_ARGS(ra_arg_text("type", tensor->type_name)));
     else
         tensor->is_readable = true;
 }
@@ -36,12 +36,13 @@ static void add_gguf_tensors(RaModel *model, const RaFile *file, const RaGguf *h
                                    .offset = header->data_start + entry->expected_offset};
         RaModelTensor *tensor = ra_model_add_tensor(model, &described);
         if (tensor && entry->offset != entry->expected_offset) {
-            ra_model_report(model, tensor, RA_FOUND_BAD_OFFSET,
-                            "starts at byte %s of the data, and should start at %s%s%s",
-                            ra_counted(entry->offset).text, ra_counted(entry->expected_offset).text,
-                            i > 0 ? ", after " : "", i > 0 ? entry[-1].name : "");
+            ra_model_report_tensor(model, tensor, RA_FINDING_SCAN_BAD_OFFSET,
+                                   RA_ARGS(ra_arg_count("offset", entry->offset),
+                                           ra_arg_count("expected", entry->expected_offset),
+                                           ra_arg_text("previous", i > 0 ? entry[-1].name : NULL)));
         } else if (tensor && tensor->offset >= read_end) {
-            /* Only after a bad offset can tensors overlap. No byte is read twice. */
+            /* After a bad offset, tensors can overlap. Skip those, so that no byte is read twice.
+             */
             check_readable(model, tensor, entry->bytes);
             read_end = tensor->offset + entry->bytes;
         }
@@ -53,14 +54,11 @@ static void check_gguf_end(RaModel *model, const RaFile *file, const RaGguf *hea
     if (header->end == 0 || file->size <= header->end)
         return;
     if (ra_file_has_at(file, header->end, "GGUF"))
-        ra_model_report_file(model, file->path, NULL, RA_FOUND_MALFORMED,
-                             "has a second GGUF file joined on at byte %s: shards are merged "
-                             "with llama-gguf-split --merge, not with cat",
-                             ra_counted(header->end).text);
+        ra_model_report_file(model, file->path, RA_FINDING_SCAN_CONCATENATED_SHARDS,
+                             RA_ARGS(ra_arg_count("offset", header->end)));
     else
-        ra_model_report_file(model, file->path, NULL, RA_FOUND_TRAILING_BYTES,
-                             "has %s bytes after its last tensor",
-                             ra_counted(file->size - header->end).text);
+        ra_model_report_file(model, file->path, RA_FINDING_SCAN_GGUF_TOO_LONG,
+                             RA_ARGS(ra_arg_count("bytes", file->size - header->end)));
 }
 
 static uint64_t attention_number(const RaGguf *header, const char *name, uint64_t fallback)
@@ -77,13 +75,14 @@ bool ra_shard_read_gguf(RaModel *model, const RaFile *file, RaSplitInfo *split, 
     if (!header && cause->domain != RA_GGUF_ERROR)
         return ra_fail(error, "%s: %s", file->path, cause->message);
     if (!header) {
-        bool is_cut = cause->code == RA_GGUF_CUT_SHORT;
-        ra_model_report_file(
-            model, file->path, NULL, is_cut ? RA_FOUND_CUT_SHORT : RA_FOUND_MALFORMED, "is %s: %s",
-            is_cut ? "cut short, or has a wrong count" : "damaged", cause->message);
+        RaFindingCode code = cause->code == RA_GGUF_CUT_SHORT
+                                 ? RA_FINDING_SCAN_GGUF_HEADER_CUT_SHORT
+                                 : RA_FINDING_SCAN_BAD_HEADER;
+        ra_model_report_file(model, file->path, code,
+                             RA_ARGS(ra_arg_text("error", cause->message)));
         return true;
     }
-    /* Merging leaves the keys in place, with a count of 0. */
+    /* llama-gguf-split --merge leaves the split keys in the file, with a count of 0. */
     *split = (RaSplitInfo){.is_read = true,
                            .number = ra_gguf_number(header, "split.no", 0) + 1,
                            .count = MAX(ra_gguf_number(header, "split.count", 1), 1),
@@ -105,10 +104,11 @@ bool ra_shard_read_safetensors(RaModel *model, const RaFile *file, GError **erro
     if (g_error_matches(cause, RA_FILE_ERROR, RA_FILE_UNREADABLE))
         return ra_fail(error, "%s: %s", file->path, cause->message);
     if (!header) {
-        bool is_cut = g_error_matches(cause, RA_FILE_ERROR, RA_FILE_CUT_SHORT);
-        ra_model_report_file(model, file->path, NULL,
-                             is_cut ? RA_FOUND_CUT_SHORT : RA_FOUND_MALFORMED, "is damaged: %s",
-                             cause->message);
+        RaFindingCode code = g_error_matches(cause, RA_FILE_ERROR, RA_FILE_CUT_SHORT)
+                                 ? RA_FINDING_SCAN_SAFETENSORS_HEADER_CUT_SHORT
+                                 : RA_FINDING_SCAN_BAD_HEADER;
+        ra_model_report_file(model, file->path, code,
+                             RA_ARGS(ra_arg_text("error", cause->message)));
         return true;
     }
     for (guint i = 0; i < header->tensors->len; i++) {
@@ -125,10 +125,9 @@ bool ra_shard_read_safetensors(RaModel *model, const RaFile *file, GError **erro
         if (tensor)
             check_readable(model, tensor, entry->bytes);
     }
-    /* The format's own reader refuses this, where ggml does not. */
+    /* The safetensors library rejects trailing bytes, although ggml accepts them. */
     if (file->size > header->end)
-        ra_model_report_file(model, file->path, NULL, RA_FOUND_MALFORMED,
-                             "has %s bytes after its last tensor",
-                             ra_counted(file->size - header->end).text);
+        ra_model_report_file(model, file->path, RA_FINDING_SCAN_SAFETENSORS_TOO_LONG,
+                             RA_ARGS(ra_arg_count("bytes", file->size - header->end)));
     return true;
 }
