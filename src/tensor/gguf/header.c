@@ -4,7 +4,12 @@
 
 G_DEFINE_QUARK(ra_gguf_error, ra_gguf_error)
 
-enum { MAX_KEY_LENGTH = 65535, MIN_KEY_BYTES = 13, MIN_TENSOR_BYTES = 24 };
+enum { MAX_KEY_LENGTH = 65535 };
+
+/* The fewest bytes that a metadata entry and a tensor entry can take in the header. */
+enum { MIN_KEY_BYTES = 13, MIN_TENSOR_BYTES = 24 };
+
+/* Ids of metadata value types. */
 enum { TYPE_U32 = 4, TYPE_STRING = 8, TYPE_ARRAY = 9 };
 
 /* Larger than any file, but small enough that adding a few such sizes cannot overflow. */

@@ -6,8 +6,8 @@
 
 #define RA_MAX_BLOCK_VALUES 256
 
-/* How a block stores its scale, which shows how large its values are and whether they are finite.
- */
+/* A quantised type stores values in blocks: small integers, and a scale that multiplies them. The
+ * scale alone shows how large the values are and whether they are finite. */
 typedef enum {
     RA_SCALE_NONE, /* integers, and floats that have no NaN */
     /* A plain float counts as a block of one value, which is its own scale. */

@@ -48,6 +48,7 @@ static void count_unexplained(RaTensorDifference *difference, uint64_t index)
         difference->first_unexplained = index;
 }
 
+/* Floats are judged one by one. If either type is quantised, the group is judged as a whole. */
 static void add_group(RaTensorDifference *difference, const float *values, const float *sources,
                       size_t count, RaQuantisationLoss loss)
 {
@@ -98,6 +99,7 @@ static bool read_source(const RaInterpretation *interpretation, uint64_t first, 
         uint64_t row = (first + done) / row_values;
         uint64_t column = (first + done) % row_values;
         uint64_t in_head = row % head_rows;
+        /* Even rows of a head come from its first half, and odd rows from its second half. */
         uint64_t source_row = row - in_head + in_head % 2 * (head_rows / 2) + in_head / 2;
         length = MIN(row_values - column, count - done);
         if (!ra_tensor_read(source, source_row * row_values + column, length,

@@ -94,8 +94,9 @@ bool ra_scan_measure(RaModel *model, guint threads, GError **error)
 {
     g_autoptr(GArray) chunks = split_into_chunks(model);
     g_autofree uint8_t *scratch = g_malloc((size_t)threads * READ_BYTES + CACHE_LINE);
+    uint8_t *aligned_scratch = scratch + -(uintptr_t)scratch % CACHE_LINE;
     Measurement measurement = {model, chunks, ra_scan_kernels(ra_processor_best()),
-                               scratch + -(uintptr_t)scratch % CACHE_LINE};
+                               aligned_scratch};
     if (!ra_jobs_run(measure_chunk, &measurement, chunks->len, threads, error))
         return false;
     for (guint i = 0; i < chunks->len; i++) {

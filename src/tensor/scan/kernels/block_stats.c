@@ -73,25 +73,24 @@ static void add_squares(RaBlockStats *stats, const RaScales *scales, const RaSca
                            : scales->encoding == RA_AS_F16 ? kernels->f16
                                                            : kernels->bf16;
     float lanes[RA_SCAN_LANES] = {0};
-    size_t vector_count = scales->count - scales->count % RA_SCAN_LANES;
-    kernel(scales->bytes, vector_count, lanes);
+    size_t kernel_values = scales->count - scales->count % RA_SCAN_LANES;
+    kernel(scales->bytes, kernel_values, lanes);
     double sum = 0;
     for (size_t i = 0; i < RA_SCAN_LANES; i += 4)
         sum += ((double)lanes[i] + lanes[i + 1]) + ((double)lanes[i + 2] + lanes[i + 3]);
-    /* Squares can also overflow or underflow a float. In all these cases, redo the sum in doubles.
-     */
+    /* Redo the sum in doubles if it is not finite, or if the squares may have underflowed. */
     bool is_reliable = isfinite(sum) && sum > 1e-25;
     stats->squares += is_reliable ? sum : 0;
-    add_one_by_one(stats, scales, is_reliable ? vector_count : 0);
+    add_one_by_one(stats, scales, is_reliable ? kernel_values : 0);
 }
 
 static void add_f32_halves(RaBlockStats *stats, const RaScanKernels *kernels, const uint8_t *values,
                            size_t count, uint8_t *scratch)
 {
-    size_t vector_count = count - count % RA_SCAN_LANES;
-    kernels->split(values, vector_count, scratch, &stats->lows);
-    ra_scan_kernels_plain.split(values + 4 * vector_count, count - vector_count,
-                                scratch + 2 * vector_count, &stats->lows);
+    size_t kernel_values = count - count % RA_SCAN_LANES;
+    kernels->split(values, kernel_values, scratch, &stats->lows);
+    ra_scan_kernels_plain.split(values + 4 * kernel_values, count - kernel_values,
+                                scratch + 2 * kernel_values, &stats->lows);
     RaBlockStats highs = {0};
     add_squares(&highs, &(RaScales){scratch, RA_AS_F16, 2, count}, kernels);
     stats->high_half_squares = highs.nans + highs.infinities > 0 ? NAN : highs.squares;
@@ -124,6 +123,7 @@ void ra_block_stats_merge(RaBlockStats *stats, const RaBlockStats *next)
     stats->infinities += next->infinities;
     stats->squares += next->squares;
 
+    /* A range of zeros can span the boundary. */
     if (next->leading_zeros < next->blocks)
         update_longest(&stats->longest_zeros,
                        (RaBlockRange){boundary - stats->trailing_zeros,

@@ -88,7 +88,8 @@ static const NameMapping global_names[] = {
 RaTransformOptions ra_checkpoint_transforms(const RaModel *model, const RaModelTensor *tensor)
 {
     unsigned possible_change = g_str_has_suffix(tensor->name, "norm.weight") ? ADDS_ONE : 0;
-    RaTransform changed = {.adds_one = possible_change};
+    const RaTransform unchanged = {0};
+    RaTransform changed = {.adds_one = possible_change == ADDS_ONE};
     bool is_key = strstr(tensor->name, ".attn_k.") != NULL;
     if (is_key || strstr(tensor->name, ".attn_q.")) {
         possible_change = INTERLEAVES_ROWS;
@@ -105,10 +106,14 @@ RaTransformOptions ra_checkpoint_transforms(const RaModel *model, const RaModelT
         if (g_strcmp0(architectures[i].name, model->architecture) != 0)
             continue;
         if (architectures[i].changes & possible_change)
-            return (RaTransformOptions){{changed}, can_change, true};
-        return (RaTransformOptions){.count = 1, .is_converter_known = true};
+            return (RaTransformOptions){
+                .transforms = {changed}, .count = can_change ? 1 : 0, .is_converter_known = true};
+        return (RaTransformOptions){
+            .transforms = {unchanged}, .count = 1, .is_converter_known = true};
     }
-    return (RaTransformOptions){{{0}, changed}, 1 + can_change, !is_renamed};
+    return (RaTransformOptions){.transforms = {unchanged, changed},
+                                .count = can_change ? 2 : 1,
+                                .is_converter_known = !is_renamed};
 }
 
 /* Older checkpoints call a norm's weight and bias ".gamma" and ".beta". */

@@ -87,7 +87,8 @@ bool ra_tensor_has_finding(const RaModelTensor *tensor, RaFindingCode code);
 /* The number of dimensions that are longer than 1. */
 guint ra_tensor_squeezed_rank(const RaModelTensor *tensor);
 
-/* The RMS of the finite values, or NaN. For a quantised type it is estimated from the scales. */
+/* The root mean square (RMS) of the finite values, or NaN. For a quantised type it is estimated
+ * from the scales. */
 double ra_tensor_rms(const RaModelTensor *tensor);
 
 /* The shape as text, such as "576 x 1536". The caller frees it. */
