@@ -32,11 +32,3 @@ static inline float ra_widen_f16(uint16_t bits)
     uint32_t bias_change = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
     return ra_float_from_bits(sign | ((magnitude << 13) + (bias_change << 23)));
 }
-
-/* A comparison function for sorting doubles, none of which may be NaN. */
-static inline int ra_doubles_ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}

@@ -59,8 +59,8 @@ static HighHalves summarise_high_halves(const uint8_t *sample, size_t count)
 }
 
 /* bf16 has three fewer mantissa bits than f16, so an f16 converted from bf16 ends in three zero
- * bits. Eight healthy values all do so once in 16 million tensors, unless they came from FP8 or are
- * round numbers. */
+ * bits. The chance that eight healthy values all end that way is 1 in 16 million, unless they came
+ * from FP8 or are round numbers. */
 static bool looks_like_f16_from_bf16(const HighHalves *highs)
 {
     return highs->distinct_normal >= 8 && (highs->normal_bits & 0xF) == 0x8 && !highs->is_on_grid;
