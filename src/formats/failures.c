@@ -7,16 +7,17 @@
 
 static void read_failure(RaRun *run, const cJSON *node)
 {
-    g_autofree char *whole = ra_json_canonical(node);
+    g_autofree char *json = ra_json_canonical(node);
     const char *reason =
         cJSON_IsString(node) ? node->valuestring : ra_json_get_string(node, "reason");
     const char *measurement = ra_json_get_string(node, "measurement");
     ra_run_add_failure(run, (RaFailure){.measurement = measurement ? measurement : node->string,
-                                        .reason = reason && *reason ? reason : whole,
+                                        .reason = reason && *reason ? reason : json,
                                         .log = ra_json_get_string(node, "log")});
 }
 
-static bool is_something(const cJSON *node)
+/* False for 0, false, null, an empty value, and text such as "none". */
+static bool is_set(const cJSON *node)
 {
     double count = 0;
     if (ra_json_number(node, &count))
@@ -28,7 +29,7 @@ static bool is_something(const cJSON *node)
 
 void ra_failures_read(RaRun *run, const cJSON *failures)
 {
-    if (!failures || !is_something(failures))
+    if (!failures || !is_set(failures))
         return;
     if (!failures->child)
         read_failure(run, failures);
@@ -39,23 +40,24 @@ void ra_failures_read(RaRun *run, const cJSON *failures)
         read_failure(run, sorted ? sorted->pdata[index++] : node);
 }
 
-/* A list may have an entry for each request, empty where all went well. */
-static bool holds_something(const cJSON *node)
+/* A list may have one entry for each request, which is empty if the request succeeded. */
+static bool has_set_value(const cJSON *node)
 {
     for (const cJSON *element = node->child; element; element = element->next)
-        if (is_something(element))
+        if (is_set(element))
             return true;
-    return !node->child && is_something(node);
+    return !node->child && is_set(node);
 }
 
-/* A number under "error" is an error of measurement, and one under "failed" counts test cases. */
-static bool is_complaint(const cJSON *node)
+/* Numbers do not count: under "error" a number is a measurement error, and under "failed" it counts
+ * test cases. */
+static bool is_error_message(const cJSON *node)
 {
     double unused = 0;
-    return !ra_json_number(node, &unused) && !cJSON_IsArray(node) && is_something(node);
+    return !ra_json_number(node, &unused) && !cJSON_IsArray(node) && is_set(node);
 }
 
-static bool is_bad_status(const cJSON *node)
+static bool is_failed_status(const cJSON *node)
 {
     return cJSON_IsString(node) && ra_name_in(node->valuestring, RA_NAMES_FAILED_STATUS);
 }
@@ -68,18 +70,19 @@ static bool is_false(const cJSON *node)
 
 static const struct {
     RaNameListId keys;
-    bool (*tells_of_failure)(const cJSON *node);
-} signs[] = {
-    {RA_NAMES_ERROR_COUNT_KEY, holds_something},
-    {RA_NAMES_ERROR_MESSAGE_KEY, is_complaint},
-    {RA_NAMES_STATUS_KEY, is_bad_status},
+    bool (*reports_failure)(const cJSON *node);
+} failure_checks[] = {
+    {RA_NAMES_ERROR_COUNT_KEY, has_set_value},
+    {RA_NAMES_ERROR_MESSAGE_KEY, is_error_message},
+    {RA_NAMES_STATUS_KEY, is_failed_status},
     {RA_NAMES_SUCCESS_KEY, is_false},
 };
 
-void ra_failures_notice(RaRun *run, const char *measurement, const cJSON *member)
+void ra_failures_detect(RaRun *run, const char *measurement, const cJSON *member)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
-        if (!ra_name_in(member->string, signs[i].keys) || !signs[i].tells_of_failure(member))
+    for (size_t i = 0; i < G_N_ELEMENTS(failure_checks); i++) {
+        if (!ra_name_in(member->string, failure_checks[i].keys) ||
+            !failure_checks[i].reports_failure(member))
             continue;
         g_autofree char *json = ra_json_canonical(member);
         g_autofree char *value = ra_text_shorten(json, 200);

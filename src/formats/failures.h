@@ -1,12 +1,13 @@
-/* The ways in which a file says that a measurement failed. */
+/* Recognises the ways in which a file reports a failed measurement. */
 #pragma once
 
 #include "base/json/json.h"
 #include "record/run.h"
 
-/* Reads a record's "failures". Whatever shape it has, anything but an empty one is a failure. */
+/* Reads the "failures" member of a record. Any value that is not empty counts as a failure,
+ * whatever its type. */
 void ra_failures_read(RaRun *run, const cJSON *failures);
 
-/* Adds a failure of `measurement`, which may be NULL, if this member of a home-made file tells of
- * one: "exit_code": 1, "status": "timeout", "error": "out of memory", "ok": false. */
-void ra_failures_notice(RaRun *run, const char *measurement, const cJSON *member);
+/* Adds a failure to `run` if this member of a free-form file reports one, as in "exit_code": 1,
+ * "status": "timeout", "error": "out of memory" or "ok": false. `measurement` may be NULL. */
+void ra_failures_detect(RaRun *run, const char *measurement, const cJSON *member);

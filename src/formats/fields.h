@@ -1,21 +1,21 @@
-/* Context fields from JSON values. */
+/* Converts JSON values to context fields. */
 #pragma once
 
 #include "base/json/json.h"
 #include "record/run.h"
 
-/* Each field of a row costs time for each of its quantities. */
+/* Limits the time to name a row, which grows with its fields times its quantities. */
 #define RA_MAX_ROW_FIELDS 1000
 
-/* `node` as one field. The run owns the field's strings. */
+/* Converts `node` to one field. The run owns the field's strings. */
 RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node);
 
-/* Sets `key` in the run's context, or key.member for each member of an object. Null and empty
- * text set nothing. Fails only when a key passes RA_MAX_NAME_BYTES. */
+/* Sets `key` in the run's context. For an object, sets key.member for each member. Null and empty
+ * text are skipped. Fails only if a key is longer than RA_MAX_NAME_BYTES. */
 bool ra_fields_add(RaRun *run, const char *key, const cJSON *node, GError **error) RA_MUST_CHECK;
 
-/* Whether all that is in this member describes the run, as in "config" or "machine". */
+/* Whether the whole content of this member is context, as for "config" or "machine". */
 bool ra_fields_is_section(const cJSON *member);
 
-/* The text of a member of `object` such as "timestamp" or "date", or NULL. */
+/* The date in a member of `object` such as "timestamp" or "date", or NULL. */
 const char *ra_fields_start_time(const cJSON *object);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* JSON Lines are streamed from here on. */
+/* A JSON Lines file is streamed after about this many bytes. */
 #define HEAD_BYTES ((size_t)1 << 20)
 
 struct RaSource {
@@ -15,15 +15,15 @@ struct RaSource {
     char *name;
     RaSyntax syntax;
     GString *text;
-    RaContent content; /* of `text` */
-    GError *fault;     /* what is wrong with the content */
+    RaContent content;   /* of `text` */
+    GError *parse_error; /* reported later, by ra_source_check() */
 
-    RaTextFile *file; /* not at its end if the source is streamed */
+    RaTextFile *file; /* still has unread lines if the source is streamed */
     RaJsonValues *json;
     bool was_streamed;
 };
 
-/* Whether the last line is a whole object, as in JSON Lines and not in an indented document. */
+/* Whether the last line is a complete object, as in JSON Lines but not in an indented document. */
 static bool ends_with_record(const char *text)
 {
     RaLine all = ra_line_trim((RaLine){text, strlen(text), 1});
@@ -35,6 +35,7 @@ static bool ends_with_record(const char *text)
     return *start == '{';
 }
 
+/* Reads the whole file, or only its start if it is a large JSON Lines file. */
 static bool read_head(RaSource *source, GError **error)
 {
     GString *text = source->text;
@@ -42,7 +43,7 @@ static bool read_head(RaSource *source, GError **error)
         size_t before = text->len;
         if (!ra_lines_append(source->file, text, error))
             return false;
-        /* One long line could be all there is, so the head goes on past it. */
+        /* Read past HEAD_BYTES first, because a file of one long line is a single document. */
         if (before >= HEAD_BYTES && ends_with_record(text->str + before))
             return true;
         if (before >= 16 * HEAD_BYTES &&
@@ -54,19 +55,19 @@ static bool read_head(RaSource *source, GError **error)
 
 static bool parse_json(RaSource *source, GError **error)
 {
-    bool is_whole = ra_text_ended(source->file);
+    bool is_complete = ra_text_ended(source->file);
     source->json = ra_json_values_new(&source->content);
     bool ok = ra_json_values_feed(source->json, source->text->str, error) &&
-              (!is_whole || ra_json_values_finish(source->json, error));
-    guint begun = source->content.values->len + !ok;
-    source->syntax = is_whole && begun == 1 ? RA_SYNTAX_JSON : RA_SYNTAX_JSON_LINES;
+              (!is_complete || ra_json_values_finish(source->json, error));
+    guint values_started = source->content.values->len + !ok;
+    source->syntax = is_complete && values_started == 1 ? RA_SYNTAX_JSON : RA_SYNTAX_JSON_LINES;
     return ok;
 }
 
-static void pass_over_all(RaContent *content, const char *text)
+static void skip_all_lines(RaContent *content, const char *text)
 {
     for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line))
-        ra_content_pass_over(content, line);
+        ra_content_skip_line(content, line);
 }
 
 static bool parse(RaSource *source, GError **error)
@@ -77,18 +78,18 @@ static bool parse(RaSource *source, GError **error)
     if (ra_text_ended(source->file) && ra_markdown_detect(text)) {
         source->syntax = RA_SYNTAX_MARKDOWN;
         return ra_markdown_parse(text, content, error) &&
-               ra_numerals_respell(content, mark, '|', error);
+               ra_numerals_normalise(content, mark, '|', error);
     }
     if (!ra_text_ended(source->file) || ra_json_values_detect(text))
         return parse_json(source, error);
     char separator = ra_delimited_detect(text);
     source->syntax = separator ? RA_SYNTAX_CSV : RA_SYNTAX_TEXT;
     if (!separator) {
-        pass_over_all(content, text);
+        skip_all_lines(content, text);
         return true;
     }
     return ra_delimited_parse(text, separator, content, error) &&
-           ra_numerals_respell(content, mark, separator, error);
+           ra_numerals_normalise(content, mark, separator, error);
 }
 
 RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError **error)
@@ -104,7 +105,7 @@ RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError 
                          .file = file};
     if (!read_head(source, error))
         return NULL;
-    parse(source, &source->fault);
+    parse(source, &source->parse_error);
     return g_steal_pointer(&source);
 }
 
@@ -112,7 +113,7 @@ void ra_source_free(RaSource *source)
 {
     g_clear_pointer(&source->json, ra_json_values_free);
     ra_text_close(source->file);
-    g_clear_error(&source->fault);
+    g_clear_error(&source->parse_error);
     ra_content_clear(&source->content);
     g_string_free(source->text, TRUE);
     g_free(source->name);
@@ -128,7 +129,7 @@ bool ra_source_add_log(RaSource *source, const char *path, GError **error)
         ok = ra_lines_append(file, log, error);
     if (!ok)
         return ra_fail_at(error, "its standard error");
-    pass_over_all(&source->content, log->str);
+    skip_all_lines(&source->content, log->str);
     if (!ra_source_first(source) && log->len > 0)
         g_string_prepend(source->text, g_string_append_c(log, '\n')->str);
     return true;
@@ -162,7 +163,7 @@ const char *ra_source_crash(const RaSource *source)
 static const cJSON *first_value(const RaSource *source)
 {
     const GArray *values = source->content.values;
-    return values->len > 0 ? g_array_index(values, RaPlaced, 0).value : NULL;
+    return values->len > 0 ? g_array_index(values, RaLocatedValue, 0).value : NULL;
 }
 
 const cJSON *ra_source_document(const RaSource *source)
@@ -179,7 +180,7 @@ const cJSON *ra_source_first(const RaSource *source)
 
 bool ra_source_check(const RaSource *source, GError **error)
 {
-    return !source->fault || ra_fail(error, "%s", source->fault->message);
+    return !source->parse_error || ra_fail(error, "%s", source->parse_error->message);
 }
 
 static bool visit_value(const cJSON *value, RaRecordReader *read, void *data, GError **error)
@@ -198,15 +199,15 @@ static bool visit_from(const RaSource *source, guint start, RaRecordReader *read
                        GError **error)
 {
     for (guint i = start; i < source->content.values->len; i++) {
-        RaPlaced placed = g_array_index(source->content.values, RaPlaced, i);
-        if (!visit_value(placed.value, read, data, error))
-            return source->syntax != RA_SYNTAX_JSON && ra_fail_at(error, "line %u", placed.line);
+        RaLocatedValue located = g_array_index(source->content.values, RaLocatedValue, i);
+        if (!visit_value(located.value, read, data, error))
+            return source->syntax != RA_SYNTAX_JSON && ra_fail_at(error, "line %u", located.line);
     }
     return true;
 }
 
 /* Adds the values of the next lines of a streamed file to the content. */
-static bool read_on(RaSource *source, GString *piece, GError **error)
+static bool read_more(RaSource *source, GString *piece, GError **error)
 {
     source->was_streamed = true;
     return ra_lines_append(source->file, g_string_truncate(piece, 0), error) &&
@@ -219,12 +220,12 @@ bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError *
     g_assert(!source->was_streamed);
     if (!ra_source_check(source, error) || !visit_from(source, 0, read, data, error))
         return false;
-    guint kept = source->content.values->len;
+    guint head_count = source->content.values->len;
     g_autoptr(GString) piece = g_string_new(NULL);
     while (!ra_text_ended(source->file)) {
-        if (!read_on(source, piece, error) || !visit_from(source, kept, read, data, error))
+        if (!read_more(source, piece, error) || !visit_from(source, head_count, read, data, error))
             return false;
-        g_array_set_size(source->content.values, kept);
+        g_array_set_size(source->content.values, head_count);
     }
     return true;
 }
@@ -232,8 +233,8 @@ bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError *
 static bool collect(const cJSON *record, void *data, G_GNUC_UNUSED GError **error)
 {
     GArray *records = data;
-    RaPlaced placed = {.value = (cJSON *)record, .index = records->len};
-    g_array_append_val(records, placed);
+    RaLocatedValue located = {.value = (cJSON *)record, .index = records->len};
+    g_array_append_val(records, located);
     return true;
 }
 
@@ -245,15 +246,15 @@ GArray *ra_source_all(RaSource *source, GError **error)
         return NULL;
     g_autoptr(GString) piece = g_string_new(NULL);
     for (size_t size = source->text->len; !ra_text_ended(source->file); size += piece->len)
-        if (!ra_text_check_size(size, error) || !read_on(source, piece, error))
+        if (!ra_text_check_size(size, error) || !read_more(source, piece, error))
             return NULL;
 
-    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaPlaced));
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaLocatedValue));
     for (guint i = 0; i < source->content.values->len; i++) {
-        RaPlaced placed = g_array_index(source->content.values, RaPlaced, i);
-        if (!cJSON_IsArray(placed.value))
-            g_array_append_val(records, placed);
-        else if (!visit_value(placed.value, collect, records, error))
+        RaLocatedValue located = g_array_index(source->content.values, RaLocatedValue, i);
+        if (!cJSON_IsArray(located.value))
+            g_array_append_val(records, located);
+        else if (!visit_value(located.value, collect, records, error))
             return NULL;
     }
     return g_steal_pointer(&records);

@@ -1,17 +1,18 @@
-/* An opened input file, decoded far enough for a format to recognise and read it.
+/* An open input file, decoded far enough for a format to recognise and read it.
  *
- * A source offers text, and records if it has any. Its records are the one JSON object, each
- * element of a top-level list, each value of JSON Lines, or each row of its CSV or Markdown
- * tables. A row is an object of trimmed strings without its empty cells. Its keys are the header
- * in lower case with _ for spaces, and its numbers have a decimal point and no grouping. */
+ * A source gives access to the file's text and to its records, if it has any. A record is the
+ * file's single JSON object, an element of a top-level list, a value of JSON Lines, or a row of a
+ * CSV or Markdown table. A row becomes an object of trimmed strings, without the empty cells. Its
+ * keys are the column names in lower case with _ for spaces. Its numbers have a decimal point and
+ * no thousands separators. */
 #pragma once
 
 #include "formats/syntax/content.h"
 
-/* What the user said about the inputs. The zero value is the default. */
+/* The command-line options for reading input. A zeroed struct gives the defaults. */
 typedef struct {
     const char *encoding;
-    char decimal_mark; /* in tables: '.', ',' or NUL to tell from the cells */
+    char decimal_mark; /* in tables: '.', ',' or NUL to infer it from the cells */
     char **keys;       /* the columns that identify a row, ended by NULL; or NULL */
 } RaReadOptions;
 
@@ -25,16 +26,16 @@ typedef enum {
 
 typedef struct RaSource RaSource;
 
-/* Opens `path`, or standard input for "-". Errors here and below do not name the file. Broken JSON
- * or a broken table is no error yet, since it may be only a part of a log: see ra_source_check().
- * `options` must outlive the source. */
+/* Opens `path`, or standard input for "-". Errors from the functions in this header do not name the
+ * file. Invalid JSON or an invalid table does not fail here, because it may be just part of a log;
+ * ra_source_check() reports it. `options` must outlive the source. */
 RaSource *ra_source_open(const char *path, const RaReadOptions *options,
                          GError **error) RA_MUST_CHECK;
 void ra_source_free(RaSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSource, ra_source_free)
 
-/* Adds the standard error of the same launch, which was saved at `path`. It goes in front of the
- * text of a log. Beside records, only a crash in it counts. */
+/* Adds the standard error of the same launch, which was saved at `path`. If the source has no
+ * records, the log is put before its text. Otherwise the log is only searched for a crash. */
 bool ra_source_add_log(RaSource *source, const char *path, GError **error) RA_MUST_CHECK;
 
 RaSyntax ra_source_syntax(const RaSource *source);
@@ -43,29 +44,33 @@ const RaReadOptions *ra_source_options(const RaSource *source);
 /* The file's base name, or "-". */
 const char *ra_source_name(const RaSource *source);
 
-/* The text, with LF line ends and no colour codes. Of large JSON Lines, only the start. */
+/* The text, with LF line ends and no colour codes. For a large JSON Lines file, only its start. */
 const char *ra_source_text(const RaSource *source);
 
 /* The file's content when it is one JSON value, or NULL. */
 const cJSON *ra_source_document(const RaSource *source);
 
-/* The first record if that is an object, or NULL. A file that breaks later still has one. */
+/* The first record if it is an object, or NULL. It is available even if a later part of the file is
+ * invalid. */
 const cJSON *ra_source_first(const RaSource *source);
 
-/* Fails if the records are known to be broken or to end early. */
+/* Fails if the part of the file that has been parsed is invalid or truncated. */
 bool ra_source_check(const RaSource *source, GError **error) RA_MUST_CHECK;
 
 /* `record` is an object, and is valid only during the call. */
 typedef bool RaRecordReader(const cJSON *record, void *data, GError **error);
 
-/* Visits every record, and puts its line or index in front of an error. Fails if the file is
- * broken or ends early. Large JSON Lines are streamed, so call it only once. */
+/* Calls `read` for every record, and prefixes an error with the record's line or index. Fails if
+ * the file is invalid or truncated. Call it only once, because large JSON Lines files are streamed.
+ */
 bool ra_source_each(RaSource *source, RaRecordReader *read, void *data,
                     GError **error) RA_MUST_CHECK;
 
-/* The same for a reader that needs all records at once, as an array of RaPlaced that borrows from
- * the source. Fails past RA_MAX_TEXT_BYTES. */
+/* Like ra_source_each(), for a reader that needs all records at once. Returns an array of
+ * RaLocatedValue that borrows from the source. Fails if the file is larger than RA_MAX_TEXT_BYTES.
+ */
 GArray *ra_source_all(RaSource *source, GError **error) RA_MUST_CHECK;
 
-/* A line of the log that tells of a crash, or NULL. Known for sure once the records are read. */
+/* The first log line that reports a crash, or NULL. The answer is final only after all records have
+ * been read. */
 const char *ra_source_crash(const RaSource *source);

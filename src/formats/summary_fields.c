@@ -31,16 +31,16 @@ static bool is_number(const RaMember *member)
     return ra_json_number(member->node, &unused);
 }
 
-static bool is_measured(const RaMember *member)
+static bool is_numeric_result(const RaMember *member)
 {
     return member->role == RA_MEMBER_RESULT && (is_number(member) || cJSON_IsNull(member->node));
 }
 
-static RaMember *find_measured(GArray *members, const char *key)
+static RaMember *find_result(GArray *members, const char *key)
 {
     guint index = lower_bound(members, key);
     RaMember *member = index < members->len ? member_at(members, index) : NULL;
-    return member && g_str_equal(member->key, key) && is_measured(member) ? member : NULL;
+    return member && g_str_equal(member->key, key) && is_numeric_result(member) ? member : NULL;
 }
 
 static bool names_spread(const char *key)
@@ -48,8 +48,9 @@ static bool names_spread(const char *key)
     return ra_name_in(key, RA_NAMES_STDDEV) || ra_name_in(key, RA_NAMES_STDERR);
 }
 
-/* `parts` joined again, with `replacement` at `index`, or without that part if it is NULL. */
-static char *respell(char **parts, int index, const char *replacement)
+/* Joins `parts` with underscores, with `replacement` at `index`. A NULL replacement drops that
+ * part. */
+static char *replace_part(char **parts, int index, const char *replacement)
 {
     GString *key = g_string_new(NULL);
     for (int i = 0; parts[i]; i++)
@@ -66,7 +67,7 @@ static RaMember *find_only_with_prefix(GArray *members, const char *prefix)
     for (guint i = lower_bound(members, prefix);
          i < members->len && g_str_has_prefix(member_at(members, i)->key, prefix); i++) {
         RaMember *member = member_at(members, i);
-        if (!is_measured(member) || names_spread(member->key))
+        if (!is_numeric_result(member) || names_spread(member->key))
             continue;
         if (found)
             return NULL;
@@ -75,19 +76,20 @@ static RaMember *find_only_with_prefix(GArray *members, const char *prefix)
     return found;
 }
 
-/* acc_stderr belongs to acc, std_ttft_ms to mean_ttft_ms, and pp_stddev to the only pp_*. */
-static RaMember *find_subject(GArray *members, char **parts, int index)
+/* Finds the result that a spread describes: acc for acc_stderr, mean_ttft_ms for std_ttft_ms, and
+ * the only pp_* for pp_stddev. parts[index] is the word for the spread. */
+static RaMember *find_result_for_spread(GArray *members, char **parts, int index)
 {
-    g_autofree char *bare_key = respell(parts, index, NULL);
-    RaMember *subject = find_measured(members, bare_key);
-    for (const char *const *word = ra_name_list_words(RA_NAMES_SPREAD_SUBJECT); *word && !subject;
+    g_autofree char *bare_key = replace_part(parts, index, NULL);
+    RaMember *result = find_result(members, bare_key);
+    for (const char *const *word = ra_name_list_words(RA_NAMES_SPREAD_SUBJECT); *word && !result;
          word++) {
-        g_autofree char *key = respell(parts, index, *word);
-        subject = find_measured(members, key);
+        g_autofree char *key = replace_part(parts, index, *word);
+        result = find_result(members, key);
     }
-    if (subject || index == 0 || parts[index + 1])
-        return subject;
-    g_autofree char *prefix = respell(parts, index, "");
+    if (result || index == 0 || parts[index + 1])
+        return result;
+    g_autofree char *prefix = replace_part(parts, index, "");
     return find_only_with_prefix(members, prefix);
 }
 
@@ -96,38 +98,40 @@ static void attach_spread(GArray *members, RaMember *member)
     g_auto(GStrv) parts = g_strsplit(member->key, "_", -1);
     int as_stddev = ra_name_find_part(member->key, RA_NAMES_STDDEV);
     int index = as_stddev >= 0 ? as_stddev : ra_name_find_part(member->key, RA_NAMES_STDERR);
-    RaMember *subject = index >= 0 ? find_subject(members, parts, index) : NULL;
-    if (!subject)
+    RaMember *result = index >= 0 ? find_result_for_spread(members, parts, index) : NULL;
+    if (!result)
         return;
-    /* Two letters also spell a language (wer_se) or a model, so they must look like a spread. */
+    /* "sd" and "se" can also be a model or a language (wer_se), so with those words the value must
+     * be small enough for a spread. */
     double spread = NAN;
     double value = NAN;
     ra_json_number(member->node, &spread);
-    ra_json_number(subject->node, &value);
+    ra_json_number(result->node, &value);
     if (spread < 0 || (strlen(parts[index]) == 2 && spread > fabs(value) / 2))
         return;
-    *(as_stddev >= 0 ? &subject->stddev : &subject->stderr_) = isfinite(spread) ? spread : NAN;
-    member->role = RA_MEMBER_COMPANION;
+    *(as_stddev >= 0 ? &result->stddev : &result->stderr_) = isfinite(spread) ? spread : NAN;
+    member->role = RA_MEMBER_SUMMARY_FIELD;
 }
 
 static RaMember *find_any(GArray *members, RaNameListId keys)
 {
     RaMember *found = NULL;
     for (const char *const *key = ra_name_list_words(keys); *key && !found; key++)
-        found = find_measured(members, *key);
+        found = find_result(members, *key);
     return found;
 }
 
+/* Attaches "passed" and "total" to their score, and adds a score if the object has none. */
 static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void *data)
 {
     RaMember *passed = find_any(members, RA_NAMES_PASSED_COUNT);
-    RaMember *total = find_measured(members, "total");
+    RaMember *total = find_result(members, "total");
     double counts[2] = {NAN, NAN};
     if (!passed || !total || is_declared(passed->key, data) || is_declared(total->key, data) ||
         !ra_json_number(passed->node, &counts[0]) || !ra_json_number(total->node, &counts[1]) ||
         !isfinite(counts[0]) || !isfinite(counts[1]))
         return;
-    passed->role = total->role = RA_MEMBER_COMPANION;
+    passed->role = total->role = RA_MEMBER_SUMMARY_FIELD;
 
     RaMember *score = find_any(members, RA_NAMES_COUNTED_SCORE);
     if (!score) {
@@ -139,12 +143,13 @@ static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void
     score->total = counts[1];
 }
 
-static void attach_summary(GArray *members, RaIsDeclared *is_declared, const void *data)
+/* Marks the sample counts, quartiles and similar statistics beside a mean or median. */
+static void attach_sample_summary(GArray *members, RaIsDeclared *is_declared, const void *data)
 {
-    RaMember *centre = find_any(members, RA_NAMES_SUMMARY_CENTRE);
+    RaMember *average = find_any(members, RA_NAMES_SUMMARY_CENTRE);
     bool is_timer =
-        centre && find_measured(members, "iqr_outliers") && !is_declared("iqr_outliers", data);
-    for (guint i = 0; centre && i < members->len; i++) {
+        average && find_result(members, "iqr_outliers") && !is_declared("iqr_outliers", data);
+    for (guint i = 0; average && i < members->len; i++) {
         RaMember *member = member_at(members, i);
         bool is_count = ra_name_in(member->key, RA_NAMES_SAMPLE_COUNT) && is_number(member);
         member->is_seconds = is_timer;
@@ -152,9 +157,9 @@ static void attach_summary(GArray *members, RaIsDeclared *is_declared, const voi
               (is_timer && ra_name_in(member->key, RA_NAMES_TIMER_DETAIL))) ||
             cJSON_IsObject(member->node) || is_declared(member->key, data))
             continue;
-        member->role = RA_MEMBER_COMPANION;
+        member->role = RA_MEMBER_SUMMARY_FIELD;
         if (is_count)
-            ra_json_number(member->node, &centre->samples);
+            ra_json_number(member->node, &average->samples);
     }
 }
 
@@ -168,11 +173,11 @@ static RaMemberRole role_by_name(const cJSON *node)
     if (cJSON_IsObject(node))
         return RA_MEMBER_RESULT;
     if (ra_name_in(node->string, RA_NAMES_INTERVAL))
-        return RA_MEMBER_COMPANION;
+        return RA_MEMBER_SUMMARY_FIELD;
     return ra_context_names_setting(node->string) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
 }
 
-GArray *ra_members_sort_out(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data)
+GArray *ra_members_classify(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data)
 {
     GArray *members = g_array_sized_new(FALSE, FALSE, sizeof(RaMember), nodes->len + 1);
     for (guint i = 0; i < nodes->len; i++) {
@@ -183,27 +188,28 @@ GArray *ra_members_sort_out(const GPtrArray *nodes, RaIsDeclared *is_declared, c
             member.role = role;
         g_array_append_val(members, member);
     }
-    attach_summary(members, is_declared, data);
+    attach_sample_summary(members, is_declared, data);
     for (guint i = 0; i < members->len; i++) {
         RaMember *member = member_at(members, i);
-        if (names_spread(member->key) && is_measured(member) && !is_declared(member->key, data))
+        if (names_spread(member->key) && is_numeric_result(member) &&
+            !is_declared(member->key, data))
             attach_spread(members, member);
     }
-    RaMember *size = find_measured(members, "value") ? find_measured(members, "n") : NULL;
+    RaMember *size = find_result(members, "value") ? find_result(members, "n") : NULL;
     if (size && !is_declared(size->key, data))
         size->role = RA_MEMBER_SETTING;
     attach_counts(members, is_declared, data);
     return members;
 }
 
-bool ra_member_describes_another(const char *key)
+bool ra_member_is_summary_field(const char *key)
 {
     return names_spread(key) || ra_name_in(key, RA_NAMES_INTERVAL) ||
            ra_name_in(key, RA_NAMES_SAMPLE_COUNT) || ra_name_in(key, RA_NAMES_SUMMARY_DETAIL);
 }
 
-bool ra_member_may_be_no_result(const char *key)
+bool ra_member_needs_declaring(const char *key)
 {
-    return ra_context_names_setting(key) || ra_member_describes_another(key) ||
+    return ra_context_names_setting(key) || ra_member_is_summary_field(key) ||
            g_str_equal(key, "total");
 }

@@ -1,39 +1,42 @@
-/* Tells the quantities in a JSON object from the numbers that only describe them: pp_stddev is
- * the spread of pp_tps, `passed` and `total` belong to a score, and pp_tokens is a setting. */
+/* Separates the results in a JSON object from the settings and from the summary fields, which only
+ * describe a result. For example, pp_stddev is the spread of pp_tps, "passed" and "total" belong to
+ * a score, and pp_tokens is a setting. */
 #pragma once
 
 #include "base/json/json.h"
 
 typedef enum {
-    RA_MEMBER_RESULT, /* a quantity, or something that may hold more of them */
+    RA_MEMBER_RESULT, /* a quantity, or an object or list that may contain quantities */
     RA_MEMBER_SETTING,
-    RA_MEMBER_COMPANION, /* describes another member */
+    RA_MEMBER_SUMMARY_FIELD, /* describes another member */
 } RaMemberRole;
 
-/* The figures that describe a result are NaN where it has none. */
+/* One member of an object, with the summary fields that describe it. Absent numbers are NaN. */
 typedef struct {
     const char *key;
-    const cJSON *node; /* NULL for a score that only `passed` and `total` give */
+    const cJSON *node; /* NULL for a score that is computed from `passed` and `total` */
     RaMemberRole role;
     double stddev;
     double stderr_;
     double passed;
     double total;
-    double samples;  /* how many `stddev` is of */
-    bool is_seconds; /* it stands in a timer's summary */
+    double samples;  /* the number of samples behind `stddev` */
+    bool is_seconds; /* the member is in a timer's summary, whose unit is seconds */
 } RaMember;
 
-/* A result that nothing describes yet. */
+/* A result with no summary fields. */
 RaMember ra_member_new(const char *key, const cJSON *node);
 
-/* Says whether the file itself declares the member with this key to be a quantity. */
+/* Returns whether the file declares the member with this key to be a quantity. */
 typedef bool RaIsDeclared(const char *key, const void *data);
 
-/* Sorts `nodes`, which are cJSON nodes in order of key, into an array of RaMember. */
-GArray *ra_members_sort_out(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data);
+/* Gives each of `nodes`, which are cJSON nodes sorted by key, its role. Returns a new array of
+ * RaMember. */
+GArray *ra_members_classify(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data);
 
-/* Whether `key` names a spread, an interval or a count of samples. */
-bool ra_member_describes_another(const char *key);
+/* Whether `key` names a spread, an interval, a sample count or a similar statistic. */
+bool ra_member_is_summary_field(const char *key);
 
-/* Whether a number under `key` could be taken for a setting or a companion, unless declared. */
-bool ra_member_may_be_no_result(const char *key);
+/* Whether a result under `key` must be declared so that it is not read as a setting or a summary
+ * field. */
+bool ra_member_needs_declaring(const char *key);

@@ -25,6 +25,7 @@ bool ra_parsed_value_is_timestamp(const char *key, const cJSON *node)
     double value = NAN;
     if (!ra_json_number(node, &value))
         return cJSON_IsString(node) && ra_instant_is_date(node->valuestring);
+    /* A Unix time may be in seconds or milliseconds. */
     double seconds = value > 1e12 ? value / 1000 : value;
     const double year_2015 = 1.42e9;
     const double year_2040 = 2.21e9;
@@ -32,7 +33,7 @@ bool ra_parsed_value_is_timestamp(const char *key, const cJSON *node)
 }
 
 /* Reads a decimal number at *at, and moves past it and the spaces after it. */
-static bool take_number(const char **at, double *value)
+static bool consume_number(const char **at, double *value)
 {
     char *end = NULL;
     *value = g_ascii_strtod(*at, &end);
@@ -42,40 +43,41 @@ static bool take_number(const char **at, double *value)
     return true;
 }
 
-static bool is_unit_of(const char *key, const char *unit, bool is_spaced)
+/* Whether the text after a number is a unit, judged by the text and by the key of the value. */
+static bool is_plausible_unit(const char *key, const char *unit, bool follows_space)
 {
     if (strpbrk(unit, "0123456789,.:;-("))
         return false;
     RaKind kind = ra_infer_kind(key);
-    return g_str_equal(unit, "%") || (kind && (is_spaced || kind != RA_KIND_SIZE)) ||
-           (is_spaced && ra_infer_kind(unit));
+    return g_str_equal(unit, "%") || (kind && (follows_space || kind != RA_KIND_SIZE)) ||
+           (follows_space && ra_infer_kind(unit));
 }
 
-static bool read_annotated(const char *key, const char *at, RaParsedValue *figure)
+static bool read_with_unit_or_spread(const char *key, const char *at, RaParsedValue *parsed)
 {
-    if (!take_number(&at, &figure->value))
+    if (!consume_number(&at, &parsed->value))
         return false;
     const char *sign = at + strspn(at, "% ");
     size_t length = g_str_has_prefix(sign, "±") ? 2 : g_str_has_prefix(sign, "+/-") ? 3 : 0;
     if (length > 0) {
         at = sign + length;
-        if (!take_number(&at, &figure->spread) ||
-            !(isfinite(figure->spread) && figure->spread >= 0))
+        if (!consume_number(&at, &parsed->spread) ||
+            !(isfinite(parsed->spread) && parsed->spread >= 0))
             return false;
     }
-    return g_strlcpy(figure->unit, at, sizeof figure->unit) < sizeof figure->unit &&
-           (length > 0 || is_unit_of(key, figure->unit, at[-1] == ' '));
+    return g_strlcpy(parsed->unit, at, sizeof parsed->unit) < sizeof parsed->unit &&
+           (length > 0 || is_plausible_unit(key, parsed->unit, at[-1] == ' '));
 }
 
-bool ra_parsed_value_read(const char *key, const cJSON *node, RaParsedValue *figure)
+bool ra_parsed_value_read(const char *key, const cJSON *node, RaParsedValue *parsed)
 {
-    *figure = (RaParsedValue){.value = NAN, .spread = NAN};
+    *parsed = (RaParsedValue){.value = NAN, .spread = NAN};
     bool truth = false;
-    if (ra_json_number(node, &figure->value) || ra_parsed_value_is_missing(node))
+    if (ra_json_number(node, &parsed->value) || ra_parsed_value_is_missing(node))
         return true;
     if (ra_parsed_value_truth(node, &truth)) {
-        figure->value = truth;
+        parsed->value = truth;
         return true;
     }
-    return cJSON_IsString(node) && read_annotated(key, node->valuestring, figure);
+    return cJSON_IsString(node) && read_with_unit_or_spread(key, node->valuestring, parsed);
 }

@@ -13,18 +13,19 @@ static const RaRole section_roles[] = {RA_ROLE_WORKLOAD, RA_ROLE_MODEL, RA_ROLE_
 const char *const ra_role_words[] = {"setting", "workload", "model",      "seed",
                                      "machine", "software", "incidental", NULL};
 
-static const RaNameList *find_names(const char *key)
+/* Looks `key` up in snake case. Most keys are in snake case already and need no conversion. */
+static const RaNameList *find_field_list(const char *key)
 {
-    size_t plain_length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    if (plain_length > 0 && !key[plain_length] && *key != '_' && key[plain_length - 1] != '_' &&
-        !strstr(key, "__"))
+    size_t length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (length > 0 && !key[length] && *key != '_' && key[length - 1] != '_' && !strstr(key, "__"))
         return ra_name_lookup(key, RA_MATCH_FIELD);
     g_auto(GStrv) words = ra_split_words(key);
-    g_autofree char *plain = g_strjoinv("_", words);
-    return ra_name_lookup(plain, RA_MATCH_FIELD);
+    g_autofree char *snake_case = g_strjoinv("_", words);
+    return ra_name_lookup(snake_case, RA_MATCH_FIELD);
 }
 
-static int section_of(const char *key)
+/* The index in ra_context_sections of the section that `key` starts with, or -1. */
+static int section_index(const char *key)
 {
     size_t length = strcspn(key, ".");
     for (int i = 0; ra_context_sections[i]; i++)
@@ -36,18 +37,18 @@ static int section_of(const char *key)
 
 RaRole ra_context_role(const char *key)
 {
-    int section = section_of(key);
+    int section = section_index(key);
     if (section >= 0 && section < (int)G_N_ELEMENTS(section_roles))
         return section_roles[section];
-    static const char *const uncompared[] = {"logs.", "schedule.", "details.", (RA_SCAN_KEY "."),
-                                             RA_CONDITIONS_PREFIX};
-    for (size_t i = 0; i < G_N_ELEMENTS(uncompared); i++)
-        if (g_str_has_prefix(key, uncompared[i]))
+    static const char *const incidental_prefixes[] = {"logs.", "schedule.", "details.",
+                                                      (RA_SCAN_KEY "."), RA_CONDITIONS_PREFIX};
+    for (size_t i = 0; i < G_N_ELEMENTS(incidental_prefixes); i++)
+        if (g_str_has_prefix(key, incidental_prefixes[i]))
             return RA_ROLE_INCIDENTAL;
-    /* The innermost part that is known decides: settings.corpus.sha256 is about the corpus. */
+    /* The last recognised part decides, so settings.corpus.sha256 has the role of "corpus". */
     g_auto(GStrv) parts = g_strsplit(key, ".", -1);
     for (guint i = g_strv_length(parts); i-- > 0;) {
-        const RaNameList *found = find_names(parts[i]);
+        const RaNameList *found = find_field_list(parts[i]);
         if (found)
             return found->role;
     }
@@ -57,11 +58,11 @@ RaRole ra_context_role(const char *key)
 const char *ra_context_short_key(const char *key)
 {
     const char *dot = strchr(key, '.');
-    return dot && section_of(key) >= 0 ? dot + 1 : key;
+    return dot && section_index(key) >= 0 ? dot + 1 : key;
 }
 
 bool ra_context_names_setting(const char *key)
 {
-    const RaNameList *found = find_names(key);
+    const RaNameList *found = find_field_list(key);
     return found && found->is_never_result;
 }

@@ -1,4 +1,5 @@
-/* The circumstances of a run: what was measured, with what, and where. */
+/* The context of a run: the fields that describe what was measured, with which settings and
+ * software, and on which machine. */
 #pragma once
 
 #include "record/names/role.h"
@@ -12,25 +13,28 @@ typedef struct {
     bool is_json;      /* `value` is a number, boolean or list, written as JSON */
 } RaField;
 
-/* Lists the launches that failed and were tried again. */
+/* The context key that lists the launches that failed and were retried. */
 #define RA_RETRIES_KEY "schedule.retries"
 
-/* What a scan of each model found, before the run. */
+/* The prefix of the context keys that store the scan of each model, made before the run. */
 #define RA_SCAN_KEY "scan"
 
-/* What the runner saw of the GPU during each measurement. */
+/* The prefix of the context keys that store the state of the GPU during each measurement. */
 #define RA_CONDITIONS_PREFIX "conditions."
 
-/* workload, model, machine, software and settings, ended by NULL. */
+/* The section names: workload, model, machine, software and settings. Ended by NULL. */
 extern const char *const ra_context_sections[];
 
+/* The name of each RaRole, ended by NULL. */
 extern const char *const ra_role_words[];
 
-/* A field's role is its section's. In "settings", or with no section, its name decides. */
+/* The section of a key decides its role. In "settings", or with no section, the role is guessed
+ * from the name. */
 RaRole ra_context_role(const char *key);
 
 /* `key` without its section. */
 const char *ra_context_short_key(const char *key);
 
-/* Whether a number that stands among results under this key is a setting, index or timestamp. */
+/* Whether a number under this key is a setting, index or timestamp, even if it appears among
+ * results. */
 bool ra_context_names_setting(const char *key);

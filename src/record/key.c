@@ -22,7 +22,7 @@ static size_t suffix_length(const char *metric, size_t length, const char *suffi
     return count <= length && strncmp(metric + length - count, suffix, count) == 0 ? count : 0;
 }
 
-/* Where an arm goes in `metric`. */
+/* The offset in `metric` at which an arm is inserted: before a unit suffix, if there is one. */
 static size_t arm_position(const char *metric)
 {
     size_t length = length_before_fields(metric);

@@ -1,10 +1,10 @@
-/* What identifies a quantity. Its name is printed from the key and is never parsed. */
+/* The typed identity of a quantity. Its name is printed from this key and is never parsed. */
 #pragma once
 
 #include "record/naming.h"
 
 typedef struct {
-    const char *const *path; /* its keys under "results", without the arm; ended by NULL */
+    const char *const *path; /* the JSON keys under "results", without the arm; ended by NULL */
     const RaRow *row;        /* NULL outside a table */
     const char *arm;         /* NULL unless the record states one */
 } RaKey;

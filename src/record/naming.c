@@ -5,10 +5,10 @@ struct RaNaming {
     GHashTable *shown_anywhere; /* the union of those sets */
 };
 
-/* What one run's table holds under one key. */
+/* The values of one field in one run's table. */
 typedef struct {
     const char *first_value;
-    guint rows_with_it;
+    guint rows_with_first_value;
 } Column;
 
 typedef struct {
@@ -39,11 +39,11 @@ static void count_row(GHashTable *tables, const RaRow *row)
             column->first_value = field->value;
             g_hash_table_insert(table->columns, (char *)field->key, column);
         }
-        column->rows_with_it += g_str_equal(column->first_value, field->value);
+        column->rows_with_first_value += g_str_equal(column->first_value, field->value);
     }
 }
 
-static void show(RaNaming *naming, const char *table, const char *key)
+static void mark_shown(RaNaming *naming, const char *table, const char *key)
 {
     GHashTable *keys = g_hash_table_lookup(naming->shown, table);
     if (!keys) {
@@ -64,8 +64,8 @@ void ra_naming_add_rows(RaNaming *naming, const GPtrArray *rows)
         const Table *table = g_hash_table_lookup(tables, row->table);
         for (guint j = 0; j < row->field_count; j++) {
             const Column *column = g_hash_table_lookup(table->columns, row->fields[j].key);
-            if (column->rows_with_it < table->row_count)
-                show(naming, row->table, row->fields[j].key);
+            if (column->rows_with_first_value < table->row_count)
+                mark_shown(naming, row->table, row->fields[j].key);
         }
     }
 }

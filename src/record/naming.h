@@ -12,8 +12,9 @@ RaNaming *ra_naming_new(void);
 void ra_naming_free(RaNaming *naming);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaNaming, ra_naming_free)
 
-/* Takes account of all the RaRow of one run, which must outlive `naming`. */
+/* Adds all the rows (RaRow) of one run. The rows must outlive `naming`. */
 void ra_naming_add_rows(RaNaming *naming, const GPtrArray *rows);
 
-/* Whether the field is part of names in `table`, or in any table when that is NULL. */
+/* Whether the field `key` appears in the names from `table`, or from any table if `table` is NULL.
+ */
 bool ra_naming_shows(const RaNaming *naming, const char *table, const char *key);

@@ -36,7 +36,7 @@ double ra_samples_mean(const double *samples, guint count, RaWithin *within)
 RaLaunch *ra_quantity_add_launch(RaQuantity *quantity, guint round, const double *samples,
                                  guint count)
 {
-    guint earlier = ra_quantity_launch_count(quantity);
+    guint index = ra_quantity_launch_count(quantity);
     g_assert(count > 0 && round >= ra_quantity_next_round(quantity));
     if (!quantity->launches)
         quantity->launches = g_array_new(FALSE, FALSE, sizeof(RaLaunch));
@@ -45,7 +45,7 @@ RaLaunch *ra_quantity_add_launch(RaQuantity *quantity, guint round, const double
     if (count > 1)
         launch.samples = g_memdup2(samples, count * sizeof *samples);
     g_array_append_val(quantity->launches, launch);
-    return &g_array_index(quantity->launches, RaLaunch, earlier);
+    return &g_array_index(quantity->launches, RaLaunch, index);
 }
 
 void ra_quantity_add_item(RaQuantity *quantity, RaItem item)

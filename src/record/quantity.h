@@ -1,6 +1,6 @@
-/* One measured thing in one run. The four kinds of spread are kept apart: over items (`stderr_`,
- * `items`), within a launch (`within`), between launches (`launches`), and between runs, which
- * only a comparison can show. */
+/* One measured quantity of one run. Four kinds of spread are treated separately: over items
+ * (`stderr_`, `items`), within a launch (`within`), between launches (`launches`), and between
+ * runs, which is computed only when runs are compared. */
 #pragma once
 
 #include "record/key.h"
@@ -16,35 +16,37 @@ typedef struct {
 
 typedef struct {
     guint round;
-    double value; /* the mean of the samples; not finite if any of them is not */
+    double value; /* the mean of the samples; not finite if any sample is not finite */
     RaWithin within;
-    double *samples; /* `within.count` of them, or NULL when they were not recorded */
+    double *samples; /* `within.count` values, or NULL if the samples were not recorded */
 } RaLaunch;
 
+/* The result of one question or test case of a score. */
 typedef struct {
     const char *id; /* owned by the run */
-    double outcome; /* 1 and 0 for right and wrong */
+    double outcome; /* 1 for right, 0 for wrong */
 } RaItem;
 
-/* The quantities that a delta or ratio was taken from, by name. The run owns the names. */
+/* The names of the two quantities from which a delta or ratio was computed. The run owns the
+ * strings. */
 typedef struct {
     RaDerivation derivation;
     const char *candidate;
     const char *reference;
 } RaOrigin;
 
-/* A figure that is absent is NaN. */
+/* A number that is absent is NaN. */
 typedef struct {
     RaKey key;
     const char *base_name; /* printed from the key: the name without the row's fields */
-    RaQuantityInfo info;   /* as far as the file states it */
+    RaQuantityInfo info;   /* only what the file states; see ra_infer_info() for the rest */
 
     bool recorded; /* the file gives `value`; otherwise it is the mean of the launches */
     double value;
-    RaWithin within;  /* of `value`, where no launch has a spread of its own */
+    RaWithin within;  /* the spread of `value`, used if no launch has its own */
     GArray *launches; /* RaLaunch in order of round, or NULL */
 
-    double stderr_; /* over items */
+    double stderr_; /* the standard error over items */
     double passed;
     double total;
     GArray *items; /* RaItem, or NULL */
@@ -56,8 +58,8 @@ void ra_quantity_free(RaQuantity *quantity);
 
 void ra_quantity_set_value(RaQuantity *quantity, double value);
 
-/* Adds a launch of `count` >= 1 samples, in a round later than the last. The result, on which a
- * reader may set `within`, is valid until the next call. */
+/* Adds a launch of `count` >= 1 samples. `round` must be later than the last launch's round. The
+ * caller may set `within` on the returned launch, which is valid until the next call. */
 RaLaunch *ra_quantity_add_launch(RaQuantity *quantity, guint round, const double *samples,
                                  guint count);
 
@@ -66,10 +68,11 @@ void ra_quantity_add_item(RaQuantity *quantity, RaItem item);
 guint ra_quantity_launch_count(const RaQuantity *quantity);
 const RaLaunch *ra_quantity_launch(const RaQuantity *quantity, guint index);
 
-/* The round after that of its last launch, or 0. */
+/* The round after the last launch's round, or 0 if there are no launches. */
 guint ra_quantity_next_round(const RaQuantity *quantity);
 
-/* One value for each launch, or the one recorded value where there are no launches. */
+/* A new array of doubles with the value of each launch, or with the recorded value if there are no
+ * launches. */
 GArray *ra_quantity_launch_values(const RaQuantity *quantity);
 
 /* Whether the value and every launch are finite. */
@@ -80,10 +83,11 @@ bool ra_quantity_launches_differ(const RaQuantity *quantity);
 /* The spread within a launch, pooled over the launches. */
 RaWithin ra_quantity_within(const RaQuantity *quantity);
 
-/* Summarises samples. A non-finite sample makes the mean NaN. */
+/* Returns the mean of the samples and sets `within` to their spread. A non-finite sample makes the
+ * mean of several samples NaN. */
 double ra_samples_mean(const double *samples, guint count, RaWithin *within);
 
-/* Walks the rounds that two quantities both have. Start from zeros. */
+/* An iterator over the rounds in which two quantities both have a launch. Initialise it to zero. */
 typedef struct {
     const RaLaunch *first;
     const RaLaunch *second;
@@ -91,4 +95,5 @@ typedef struct {
     guint next_second;
 } RaRoundPair;
 
+/* Moves `pair` to the next shared round. Returns false when there are no more. */
 bool ra_quantity_next_pair(const RaQuantity *first, const RaQuantity *second, RaRoundPair *pair);

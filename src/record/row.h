@@ -1,12 +1,13 @@
+/* A row of a results table, identified by its fields. */
 #pragma once
 
 #include "record/context.h"
 
 #include <glib.h>
 
-/* The fields that identify one row of a table-like file. The run owns it. */
+/* The run owns its rows. */
 typedef struct {
-    const char *table; /* rows need differ only within their table, such as "llama-bench" */
+    const char *table; /* such as "llama-bench"; rows are compared only within their table */
     RaField *fields;   /* sorted by key */
     guint field_count;
     guint index; /* in the run's list of rows */

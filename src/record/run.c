@@ -32,7 +32,7 @@ static guint hash_row(const void *pointer)
     return hash;
 }
 
-/* The strings of rows are the run's shared copies, so equal texts are equal pointers. */
+/* The strings of rows come from ra_run_keep(), so equal strings have equal pointers. */
 static gboolean same_row(const void *left, const void *right)
 {
     const RaRow *a = left;
@@ -86,7 +86,7 @@ const char *ra_run_keep(RaRun *run, const char *text)
     return text ? g_string_chunk_insert_const(run->strings, text) : NULL;
 }
 
-static RaField keep_field(RaRun *run, RaField field)
+static RaField copy_field(RaRun *run, RaField field)
 {
     return (RaField){ra_run_keep(run, field.key), ra_run_keep(run, field.value), field.is_json};
 }
@@ -101,7 +101,7 @@ const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, gu
     RaRow *row = g_new(RaRow, 1);
     *row = (RaRow){ra_run_keep(run, table), g_new(RaField, count + 1), count, run->rows->len};
     for (guint i = 0; i < count; i++)
-        row->fields[i] = keep_field(run, fields[i]);
+        row->fields[i] = copy_field(run, fields[i]);
     qsort(row->fields, count, sizeof *fields, compare_fields);
 
     const RaRow *existing = g_hash_table_lookup(run->row_set, row);
@@ -180,16 +180,16 @@ RaNaming *ra_naming_for_runs(const RaRun *const *runs, guint count)
 
 void ra_run_set_origin(RaRun *run, RaQuantity *quantity, RaOrigin origin)
 {
-    RaOrigin kept = {origin.derivation, ra_run_keep(run, origin.candidate),
+    RaOrigin copy = {origin.derivation, ra_run_keep(run, origin.candidate),
                      ra_run_keep(run, origin.reference)};
     g_free(quantity->origin);
-    quantity->origin = g_memdup2(&kept, sizeof kept);
+    quantity->origin = g_memdup2(&copy, sizeof copy);
 }
 
 void ra_run_set_field(RaRun *run, RaField field)
 {
-    RaField kept = keep_field(run, field);
-    g_tree_insert(run->context, (char *)kept.key, g_memdup2(&kept, sizeof kept));
+    RaField copy = copy_field(run, field);
+    g_tree_insert(run->context, (char *)copy.key, g_memdup2(&copy, sizeof copy));
 }
 
 const RaField *ra_run_field(const RaRun *run, const char *key)
@@ -199,9 +199,9 @@ const RaField *ra_run_field(const RaRun *run, const char *key)
 
 void ra_run_add_failure(RaRun *run, RaFailure failure)
 {
-    RaFailure kept = {ra_run_keep(run, failure.measurement), ra_run_keep(run, failure.reason),
+    RaFailure copy = {ra_run_keep(run, failure.measurement), ra_run_keep(run, failure.reason),
                       ra_run_keep(run, failure.log), failure.code};
-    g_array_append_val(run->failures, kept);
+    g_array_append_val(run->failures, copy);
 }
 
 bool ra_run_has_failed_status(const RaRun *run)
@@ -221,10 +221,10 @@ bool ra_run_is_sampled(const RaRun *run)
             g_ascii_strcasecmp(field->value, "true") == 0)
             return true;
         bool is_temperature = ra_name_in(field->key, RA_NAMES_SAMPLING_TEMPERATURE);
-        /* No sampler runs this hot: above it, the figure is from a thermometer. */
-        const double hottest = 5;
+        /* A higher value is a hardware temperature in degrees, not a sampling temperature. */
+        const double max_sampling_temperature = 5;
         if (is_temperature && ra_number_parse(field->value, &temperature) && temperature > 0 &&
-            temperature <= hottest)
+            temperature <= max_sampling_temperature)
             return true;
     }
     return false;
@@ -263,7 +263,7 @@ bool ra_run_finish(RaRun *run, GError **error)
         RaQuantity *quantity = run->quantities->pdata[i];
         average_launches(run, quantity);
         if (run->rows->len == 0)
-            continue; /* the names are then the tests, which ra_run_quantity() keeps apart */
+            continue; /* without rows, the names are the base names, which are already unique */
         char *name = ra_key_name(&quantity->key, naming);
         if (strlen(name) > RA_MAX_NAME_BYTES) {
             g_free(name);

@@ -1,5 +1,5 @@
-/* One run of an experiment, whatever file it came from. A reader builds it with the functions
- * here and ends with ra_run_finish(); after that it is only read. */
+/* One run of an experiment, independent of the file format it came from. A reader builds the run
+ * with these functions and then calls ra_run_finish(). After that, the run is read-only. */
 #pragma once
 
 #include "base/error.h"
@@ -11,13 +11,13 @@
 #define RA_MAX_QUANTITIES 1000000
 #define RA_MAX_NAME_BYTES 4096
 
-/* Why a measurement failed, where code must tell. Records do not store it. */
+/* The cause of a failure, for code that must act on it. Run records do not store it. */
 typedef enum {
     RA_FAILURE_OTHER,
     RA_FAILURE_ENDED_EARLY, /* a log starts the measurement and does not finish it */
 } RaFailureCode;
 
-/* A measurement that was tried and failed. Only `reason` is always there. */
+/* A measurement that failed. `measurement` and `log` may be NULL. */
 typedef struct {
     const char *measurement;
     const char *reason;
@@ -25,15 +25,15 @@ typedef struct {
     RaFailureCode code;
 } RaFailure;
 
-/* All strings belong to the run (see ra_run_keep), and any but `id` may be NULL. */
+/* The run owns all its strings (see ra_run_keep). Any of them except `id` may be NULL. */
 typedef struct {
     const char *id;
-    const char *path; /* where it was read from; never shown in a report */
+    const char *path; /* the file or directory that was read; never shown in a report */
     const char *started_at;
     const char *finished_at;
     const char *status;
-    const char *pairing;       /* runs that share it were interleaved, round by round */
-    const char *policy_sha256; /* the policy under which it was launched */
+    const char *pairing;       /* runs with the same value were interleaved, round by round */
+    const char *policy_sha256; /* of the policy under which the run was launched */
     guint round_count;
 
     GPtrArray *quantities; /* RaQuantity */
@@ -41,7 +41,7 @@ typedef struct {
     GTree *context;        /* key to RaField */
     GArray *failures;      /* RaFailure */
 
-    GHashTable *quantity_set; /* private: finds quantities by row and test */
+    GHashTable *quantity_set; /* private: finds quantities by row and base name */
     GHashTable *row_set;      /* private: finds rows by table and fields */
     GStringChunk *strings;
 } RaRun;
@@ -50,20 +50,21 @@ RaRun *ra_run_new(void);
 void ra_run_free(RaRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaRun, ra_run_free)
 
-/* A copy of `text`, or NULL, that lives as long as the run. Equal texts share one copy. */
+/* Returns a copy of `text` that the run owns, or NULL for NULL. Equal strings share one copy. */
 const char *ra_run_keep(RaRun *run, const char *text);
 
-/* Finds or adds the row with exactly these fields, whose keys must differ. */
+/* Finds or adds the row with exactly these fields. No two fields may have the same key. */
 const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count);
 
-/* Fails if the name of a quantity, a column or a field passes RA_MAX_NAME_BYTES. */
+/* Fails if the name of a quantity, column or field is longer than RA_MAX_NAME_BYTES. */
 bool ra_run_check_name(const char *name, GError **error) RA_MUST_CHECK;
 
-/* Finds or adds the quantity with this key, whose strings are copied. Fails past the limits, and
- * when another key already prints as the same name. */
+/* Finds or adds the quantity with this key, copying the key's strings. Fails if a limit is
+ * exceeded, or if a different key already prints as the same name. */
 RaQuantity *ra_run_quantity_for_key(RaRun *run, const RaKey *key, GError **error) RA_MUST_CHECK;
 
-/* The same for a key with no arm. `path` ends with NULL, and `row` may be NULL. */
+/* Like ra_run_quantity_for_key(), for a key with no arm. `path` ends with NULL, and `row` may be
+ * NULL. */
 RaQuantity *ra_run_quantity(RaRun *run, const RaRow *row, const char *const *path,
                             GError **error) RA_MUST_CHECK;
 
@@ -75,18 +76,19 @@ RaNaming *ra_naming_for_runs(const RaRun *const *runs, guint count);
 
 void ra_run_set_origin(RaRun *run, RaQuantity *quantity, RaOrigin origin);
 
-/* Sets a context field, in place of any earlier value. */
+/* Sets a context field, replacing any earlier value. The strings are copied. */
 void ra_run_set_field(RaRun *run, RaField field);
 const RaField *ra_run_field(const RaRun *run, const char *key);
 
 void ra_run_add_failure(RaRun *run, RaFailure failure);
 
-/* Whether it has a status that does not say that it finished. */
+/* Whether the run has a status that is not a known word for "finished". */
 bool ra_run_has_failed_status(const RaRun *run);
 
 /* Whether decoding was sampled: some temperature is above zero, or do_sample is on. */
 bool ra_run_is_sampled(const RaRun *run);
 
-/* Gives quantities that have only launches their value, and copies each field that has one value
- * in all rows of its table to the context. Fails if two quantities would share a name. */
+/* Sets the value of each quantity that has only launches to their mean. Copies to the context each
+ * field that has the same value in all rows of its table. Fails if two quantities would have the
+ * same name. */
 bool ra_run_finish(RaRun *run, GError **error) RA_MUST_CHECK;

@@ -13,56 +13,55 @@
 
 static void free_column(void *pointer)
 {
-    RaSurveyColumn *column = pointer;
+    RaColumn *column = pointer;
     g_clear_pointer(&column->members, g_hash_table_unref);
     g_ptr_array_unref(column->cells);
     g_free(column->name);
     g_free(column);
 }
 
-void ra_survey_free(RaColumnRoles *survey)
+void ra_column_roles_free(RaColumnRoles *roles)
 {
-    g_ptr_array_unref(survey->all);
-    free_column(survey->root);
-    g_free(survey);
+    g_ptr_array_unref(roles->all);
+    free_column(roles->root);
+    g_free(roles);
 }
 
-RaSurveyColumn *ra_survey_member(const RaSurveyColumn *parent, const char *key)
+RaColumn *ra_column_member(const RaColumn *parent, const char *key)
 {
     return parent->members ? g_hash_table_lookup(parent->members, key) : NULL;
 }
 
 /* The member of `parent` whose key comes first in the list, or NULL. */
-static RaSurveyColumn *find_any_member(const RaSurveyColumn *parent, RaNameListId keys)
+static RaColumn *find_any_member(const RaColumn *parent, RaNameListId keys)
 {
-    RaSurveyColumn *found = NULL;
+    RaColumn *found = NULL;
     for (const char *const *key = ra_name_list_words(keys); *key && !found; key++)
-        found = ra_survey_member(parent, *key);
+        found = ra_column_member(parent, *key);
     return found;
 }
 
-static RaSurveyColumn *new_column(RaSurveyColumn *parent, const char *key)
+static RaColumn *new_column(RaColumn *parent, const char *key)
 {
-    RaSurveyColumn *column = g_new(RaSurveyColumn, 1);
+    RaColumn *column = g_new(RaColumn, 1);
     bool is_nested = parent && parent->parent;
-    *column = (RaSurveyColumn){.name = is_nested ? g_strconcat(parent->name, ".", key, NULL)
-                                                 : g_strdup(key),
-                               .key = key,
-                               .parent = parent,
-                               .cells = g_ptr_array_new()};
+    *column =
+        (RaColumn){.name = is_nested ? g_strconcat(parent->name, ".", key, NULL) : g_strdup(key),
+                   .key = key,
+                   .parent = parent,
+                   .cells = g_ptr_array_new()};
     return column;
 }
 
-static bool add_members(RaColumnRoles *survey, RaSurveyColumn *parent, const cJSON *object,
-                        GError **error)
+static bool add_members(RaColumnRoles *roles, RaColumn *parent, const cJSON *object, GError **error)
 {
     if (!parent->members)
         parent->members = g_hash_table_new(g_str_hash, g_str_equal);
     for (cJSON *member = object->child; member; member = member->next) {
-        RaSurveyColumn *column = ra_survey_member(parent, member->string);
+        RaColumn *column = ra_column_member(parent, member->string);
         if (!column) {
             column = new_column(parent, member->string);
-            g_ptr_array_add(survey->all, column);
+            g_ptr_array_add(roles->all, column);
             g_hash_table_insert(parent->members, member->string, column);
             if (!ra_run_check_name(column->name, error))
                 return false;
@@ -72,7 +71,7 @@ static bool add_members(RaColumnRoles *survey, RaSurveyColumn *parent, const cJS
             continue;
         }
         column->in_section |= ra_fields_is_section(member);
-        if (!add_members(survey, column, member, error))
+        if (!add_members(roles, column, member, error))
             return false;
     }
     return true;
@@ -83,75 +82,75 @@ bool ra_survey_is_summary(const cJSON *cell)
     return cJSON_IsString(cell) && ra_name_in(cell->valuestring, RA_NAMES_SUMMARY_ROW_LABEL);
 }
 
-/* How many cells of a column are of each sort. Those that say "not measured" are of none. */
+/* How many cells of a column are of each type. Missing values are not counted. */
 typedef struct {
-    guint figures;
-    guint plain_numbers; /* figures that are finite and have no unit */
-    guint round_figures; /* whole, or of two digits at most, as settings are */
+    guint numbers;
+    guint plain_numbers; /* numbers that are finite and have no unit */
+    guint round_numbers; /* integers, or at most two digits, as is typical of settings */
     guint powers_of_two;
     guint texts;
     guint texts_with_digit_first;
     guint timestamps;
     guint tables; /* lists of objects or of lists */
-} Tally;
+} CellCounts;
 
-static void count_cell(Tally *tally, const char *key, const cJSON *cell)
+static void count_cell(CellCounts *counts, const char *key, const cJSON *cell)
 {
-    RaParsedValue figure;
+    RaParsedValue parsed;
     double plain = NAN;
     if (ra_parsed_value_is_missing(cell) ||
         (ra_name_in(key, RA_NAMES_INDEX_COLUMN) && ra_survey_is_summary(cell)) ||
         (cJSON_IsString(cell) && !*cell->valuestring))
         return;
-    tally->timestamps += ra_parsed_value_is_timestamp(key, cell);
-    if (!ra_parsed_value_read(key, cell, &figure)) {
-        tally->texts++;
-        tally->texts_with_digit_first +=
+    counts->timestamps += ra_parsed_value_is_timestamp(key, cell);
+    if (!ra_parsed_value_read(key, cell, &parsed)) {
+        counts->texts++;
+        counts->texts_with_digit_first +=
             g_ascii_isdigit(cell->valuestring[strspn(cell->valuestring, "(-~<> ")]);
         return;
     }
-    tally->figures++;
+    counts->numbers++;
     int exponent = 0;
-    tally->powers_of_two += frexp(figure.value, &exponent) == 0.5;
-    /* 007 is a label, and so is a number with more digits than a double holds. */
+    counts->powers_of_two += frexp(parsed.value, &exponent) == 0.5;
+    /* 007 is a label, and so is a number with more digits than a double can store. */
     const char *text = cJSON_IsString(cell) ? cell->valuestring : "";
-    tally->plain_numbers += ra_json_number(cell, &plain) && fabs(plain) < 1e15 &&
-                            !(text[0] == '0' && g_ascii_isdigit(text[1]));
-    bool all_round_so_far = tally->round_figures + 1 == tally->figures;
-    tally->round_figures += all_round_so_far && (figure.value == floor(figure.value) ||
-                                                 ra_number_digits(figure.value) <= 2);
+    counts->plain_numbers += ra_json_number(cell, &plain) && fabs(plain) < 1e15 &&
+                             !(text[0] == '0' && g_ascii_isdigit(text[1]));
+    bool all_round_so_far = counts->round_numbers + 1 == counts->numbers;
+    counts->round_numbers += all_round_so_far && (parsed.value == floor(parsed.value) ||
+                                                  ra_number_digits(parsed.value) <= 2);
 }
 
 /* A list counts as its first element. */
-static Tally tally_cells(const RaSurveyColumn *column)
+static CellCounts count_cells(const RaColumn *column)
 {
-    Tally tally = {0};
+    CellCounts counts = {0};
     for (guint i = 0; i < column->cells->len; i++) {
         const cJSON *cell = column->cells->pdata[i];
         const cJSON *sample = cJSON_IsArray(cell) ? cell->child : cell;
         if (cJSON_IsObject(sample) || cJSON_IsArray(sample))
-            tally.tables++;
+            counts.tables++;
         else if (sample)
-            count_cell(&tally, column->key, sample);
+            count_cell(&counts, column->key, sample);
     }
-    return tally;
+    return counts;
 }
 
-static RaKind kind_of(const RaSurveyColumn *column)
+static RaKind kind_of(const RaColumn *column)
 {
     const char *path[] = {column->parent->key, column->key, NULL};
     return ra_infer_info(path, (RaQuantityInfo){0}).kind;
 }
 
-/* fullname says all that name and params do. */
-static bool is_redundant(const RaSurveyColumn *column)
+/* A "fullname" column already contains the "name" and "params" columns. */
+static bool is_redundant(const RaColumn *column)
 {
-    return ra_survey_member(column->parent, "fullname") &&
+    return ra_column_member(column->parent, "fullname") &&
            ra_name_in(column->key, RA_NAMES_IN_FULLNAME_COLUMN);
 }
 
-/* n is a size, unless it stands beside the figure whose samples it counts. */
-static bool is_label(const RaSurveyColumn *column)
+/* A column "n" is a problem size, unless it is beside a value whose samples it counts. */
+static bool is_label(const RaColumn *column)
 {
     if (g_str_equal(column->key, "n"))
         return !find_any_member(column->parent, RA_NAMES_SAMPLED_COLUMN);
@@ -159,101 +158,107 @@ static bool is_label(const RaSurveyColumn *column)
            ra_name_in(column->key, RA_NAMES_ID_COLUMN);
 }
 
-/* The role that a column's name gives it, if any. */
-static bool role_by_name(const RaSurveyColumn *column, const Tally *tally, RaColumnRole *role)
+/* Sets `role` and returns true if the column's name decides its role. */
+static bool role_by_name(const RaColumn *column, const CellCounts *counts, RaColumnRole *role)
 {
-    RaRole named = ra_context_role(column->key);
+    RaRole field_role = ra_context_role(column->key);
     bool is_setting = ra_context_names_setting(column->key);
     *role = RA_COLUMN_KEY;
     if (ra_name_in(column->key, RA_NAMES_INDEX_COLUMN))
-        *role = tally->texts > tally->timestamps ? RA_COLUMN_KEY : RA_COLUMN_INDEX;
-    else if (named == RA_ROLE_INCIDENTAL ? is_setting || tally->figures == 0 : is_redundant(column))
+        *role = counts->texts > counts->timestamps ? RA_COLUMN_KEY : RA_COLUMN_INDEX;
+    else if (field_role == RA_ROLE_INCIDENTAL ? is_setting || counts->numbers == 0
+                                              : is_redundant(column))
         *role = RA_COLUMN_IGNORED;
     else if (!is_setting && !is_label(column))
-        return named != RA_ROLE_SETTING && named != RA_ROLE_INCIDENTAL &&
-               (tally->figures == 0 || !ra_infer_kind(column->key));
+        return field_role != RA_ROLE_SETTING && field_role != RA_ROLE_INCIDENTAL &&
+               (counts->numbers == 0 || !ra_infer_kind(column->key));
     return true;
 }
 
-static RaColumnRole role_by_cells(const RaSurveyColumn *column, const Tally *tally)
+static RaColumnRole role_by_cells(const RaColumn *column, const CellCounts *counts)
 {
     RaKind kind = kind_of(column);
-    guint filled = tally->figures + tally->texts + tally->tables;
-    bool is_clock = g_str_equal(column->key, "time") && tally->figures == 0 && tally->texts > 0;
-    if (is_clock || (tally->timestamps > 0 && tally->timestamps == filled))
+    guint filled_count = counts->numbers + counts->texts + counts->tables;
+    bool is_clock = g_str_equal(column->key, "time") && counts->numbers == 0 && counts->texts > 0;
+    if (is_clock || (counts->timestamps > 0 && counts->timestamps == filled_count))
         return RA_COLUMN_IGNORED;
     if (column->in_section)
         return RA_COLUMN_KEY;
-    if (filled == 0)
+    if (filled_count == 0)
         return kind || g_str_equal(column->key, "value") ? RA_COLUMN_RESULT : RA_COLUMN_IGNORED;
-    if (tally->figures == 0 && tally->texts > 0 && ra_member_describes_another(column->key) &&
+    if (counts->numbers == 0 && counts->texts > 0 && ra_member_is_summary_field(column->key) &&
         !g_str_equal(column->key, "n"))
         return RA_COLUMN_IGNORED;
-    /* Text among results is refused when it is read, and so never turns them into labels. */
-    bool is_measure = ra_infer_kind(column->key) && kind != RA_KIND_SIZE
-                          ? tally->figures + tally->texts_with_digit_first > 0
-                          : tally->figures > 0 && tally->texts_with_digit_first == tally->texts;
-    return is_measure || tally->figures + tally->tables > tally->texts ? RA_COLUMN_RESULT
-                                                                       : RA_COLUMN_KEY;
+    /* A column of results stays one even if a few cells are text. Reading such a cell is then an
+     * error, which is safer than treating the results as labels. */
+    bool is_measurement =
+        ra_infer_kind(column->key) && kind != RA_KIND_SIZE
+            ? counts->numbers + counts->texts_with_digit_first > 0
+            : counts->numbers > 0 && counts->texts_with_digit_first == counts->texts;
+    return is_measurement || counts->numbers + counts->tables > counts->texts ? RA_COLUMN_RESULT
+                                                                              : RA_COLUMN_KEY;
 }
 
-static bool may_be_setting(const RaSurveyColumn *column, const Tally *tally)
+/* Whether a column of results has only values that are typical of a setting. */
+static bool may_be_setting(const RaColumn *column, const CellCounts *counts)
 {
-    if (tally->figures == 0 || ra_member_describes_another(column->key) ||
+    if (counts->numbers == 0 || ra_member_is_summary_field(column->key) ||
         ra_name_in(column->key, RA_NAMES_OUTCOME_COLUMN))
         return false;
     RaKind kind = kind_of(column);
     if (kind == RA_KIND_MEMORY || kind == RA_KIND_COUNT)
-        return tally->powers_of_two == tally->figures;
-    return (!kind || kind == RA_KIND_SIZE) && tally->round_figures == tally->figures;
+        return counts->powers_of_two == counts->numbers;
+    return (!kind || kind == RA_KIND_SIZE) && counts->round_numbers == counts->numbers;
 }
 
-static bool is_within(const RaSurveyColumn *column, const RaSurveyColumn *outer)
+static bool is_within(const RaColumn *column, const RaColumn *outer)
 {
     while (column && column != outer)
         column = column->parent;
     return column != NULL;
 }
 
-static void assign_role(const RaColumnRoles *survey, RaSurveyColumn *column)
+static void assign_role(const RaColumnRoles *roles, RaColumn *column)
 {
     column->in_section |= column->parent->in_section;
-    Tally tally = tally_cells(column);
-    if (tally.tables > 0 || !role_by_name(column, &tally, &column->role))
-        column->role = role_by_cells(column, &tally);
-    RaRole named = ra_context_role(column->key);
+    CellCounts counts = count_cells(column);
+    if (counts.tables > 0 || !role_by_name(column, &counts, &column->role))
+        column->role = role_by_cells(column, &counts);
+    RaRole field_role = ra_context_role(column->key);
     /* Version 1.10 is not version 1.1. */
-    column->is_numeric = tally.texts == 0 && tally.plain_numbers == tally.figures &&
-                         named != RA_ROLE_SOFTWARE && named != RA_ROLE_MODEL;
+    column->is_numeric = counts.texts == 0 && counts.plain_numbers == counts.numbers &&
+                         field_role != RA_ROLE_SOFTWARE && field_role != RA_ROLE_MODEL;
     if (column->role != RA_COLUMN_RESULT)
         return;
-    column->may_be_setting = may_be_setting(column, &tally);
-    if (survey->results && !is_within(column, survey->results))
+    column->may_be_setting = may_be_setting(column, &counts);
+    if (roles->results && !is_within(column, roles->results))
         column->role = column->may_be_setting ? RA_COLUMN_KEY : RA_COLUMN_IGNORED;
-    else if (survey->results)
+    else if (roles->results)
         column->may_be_setting = false;
 }
 
-static void find_long_layout(const RaColumnRoles *survey)
+/* A long table has one row for each quantity, with columns for its name and its value. */
+static void detect_long_table(const RaColumnRoles *roles)
 {
-    RaSurveyColumn *value = ra_survey_member(survey->root, "value");
-    if (!value || value->members || survey->results)
+    RaColumn *value = ra_column_member(roles->root, "value");
+    if (!value || value->members || roles->results)
         return;
     for (const char *const *key = ra_name_list_words(RA_NAMES_METRIC_COLUMN); *key; key++) {
-        RaSurveyColumn *metric = ra_survey_member(survey->root, *key);
+        RaColumn *metric = ra_column_member(roles->root, *key);
         if (!metric || metric->role != RA_COLUMN_KEY || metric->is_numeric)
             continue;
         metric->role = RA_COLUMN_METRIC;
         value->role = RA_COLUMN_RESULT;
-        RaSurveyColumn *unit = find_any_member(survey->root, RA_NAMES_UNIT_COLUMN);
+        RaColumn *unit = find_any_member(roles->root, RA_NAMES_UNIT_COLUMN);
         if (unit)
             unit->role = RA_COLUMN_UNIT;
         return;
     }
 }
 
-/* Text that is different in every row, such as an answer, would keep repeats apart. */
-static bool is_free_text(const RaSurveyColumn *column)
+/* Whether the column is text that differs in every row, such as a model's answer. As a key it would
+ * stop repeats from being grouped. */
+static bool is_free_text(const RaColumn *column)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < column->cells->len; i++) {
@@ -267,12 +272,12 @@ static bool is_free_text(const RaSurveyColumn *column)
            ra_context_role(column->key) == RA_ROLE_SETTING;
 }
 
-static RaSurveyColumn *find_named(const RaColumnRoles *survey, const char *name)
+static RaColumn *find_by_name(const RaColumnRoles *roles, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *key = ra_table_key(valid);
-    for (guint i = 0; i < survey->all->len; i++) {
-        RaSurveyColumn *column = survey->all->pdata[i];
+    for (guint i = 0; i < roles->all->len; i++) {
+        RaColumn *column = roles->all->pdata[i];
         if (column->cells->len > 0 &&
             (g_str_equal(column->name, name) || g_str_equal(column->name, key)))
             return column;
@@ -280,22 +285,23 @@ static RaSurveyColumn *find_named(const RaColumnRoles *survey, const char *name)
     return NULL;
 }
 
-/* The keys are for the tables that have them, so one with none of them is left as it is. */
-static bool apply_keys(const RaColumnRoles *survey, char **keys, GError **error)
+/* Applies --key. A run may have several tables, so a table with none of the named columns is left
+ * unchanged. */
+static bool apply_keys(const RaColumnRoles *roles, char **keys, GError **error)
 {
-    const char *absent = NULL;
+    const char *missing = NULL;
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     for (char **key = keys; *key; key++) {
-        RaSurveyColumn *column = find_named(survey, *key);
+        RaColumn *column = find_by_name(roles, *key);
         if (column)
             g_ptr_array_add(named, column);
         else if (!g_str_equal(*key, "none"))
-            absent = *key;
+            missing = *key;
     }
-    if (absent)
-        return named->len == 0 || ra_fail(error, "--key %s: there is no such column", absent);
-    for (guint i = 0; i < survey->all->len; i++) {
-        RaSurveyColumn *column = survey->all->pdata[i];
+    if (missing)
+        return named->len == 0 || ra_fail(error, "--key %s: there is no such column", missing);
+    for (guint i = 0; i < roles->all->len; i++) {
+        RaColumn *column = roles->all->pdata[i];
         column->may_be_setting = false;
         if (g_ptr_array_find(named, column, NULL))
             column->role = column->role == RA_COLUMN_METRIC ? RA_COLUMN_METRIC : RA_COLUMN_KEY;
@@ -305,26 +311,27 @@ static bool apply_keys(const RaColumnRoles *survey, char **keys, GError **error)
     return true;
 }
 
-RaColumnRoles *ra_survey_new(const GArray *records, char **keys, GError **error)
+RaColumnRoles *ra_column_roles_new(const GArray *records, char **keys, GError **error)
 {
-    g_autoptr(RaColumnRoles) survey = g_new(RaColumnRoles, 1);
-    *survey =
+    g_autoptr(RaColumnRoles) roles = g_new(RaColumnRoles, 1);
+    *roles =
         (RaColumnRoles){new_column(NULL, ""), g_ptr_array_new_with_free_func(free_column), NULL};
     for (guint i = 0; i < records->len; i++)
-        if (!add_members(survey, survey->root, g_array_index(records, RaPlaced, i).value, error))
+        if (!add_members(roles, roles->root, g_array_index(records, RaLocatedValue, i).value,
+                         error))
             return NULL;
-    const RaSurveyColumn *results = ra_survey_member(survey->root, "results");
-    survey->results = results && results->members ? results : NULL;
+    const RaColumn *results = ra_column_member(roles->root, "results");
+    roles->results = results && results->members ? results : NULL;
 
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < survey->all->len; i++) {
-        RaSurveyColumn *column = survey->all->pdata[i];
-        assign_role(survey, column);
+    for (guint i = 0; i < roles->all->len; i++) {
+        RaColumn *column = roles->all->pdata[i];
+        assign_role(roles, column);
         if (column->cells->len > 0 && !g_hash_table_add(names, column->name)) {
             ra_fail(error, "two different paths both spell the name \"%s\"", column->name);
             return NULL;
         }
     }
-    find_long_layout(survey);
-    return !keys || apply_keys(survey, keys, error) ? g_steal_pointer(&survey) : NULL;
+    detect_long_table(roles);
+    return !keys || apply_keys(roles, keys, error) ? g_steal_pointer(&roles) : NULL;
 }

@@ -1,4 +1,4 @@
-/* The formats for files that no particular producer's reader recognises. */
+/* The fallback formats, for files that no program-specific reader recognises. */
 #pragma once
 
 #include "formats/format.h"

@@ -11,55 +11,56 @@
 #include <math.h>
 #include <string.h>
 
+/* The state of a depth-first walk over the JSON. */
 typedef struct {
     const RaResultsTarget *target;
-    GPtrArray *path;  /* borrowed keys, ended by NULL */
-    const RaRow *row; /* of the list element that the walk is in */
-    bool is_sifted;   /* rows.c has taken the settings out, so what looks like one is a result */
-    bool is_repeat;   /* the target's round is a repeated row, which no file called a round */
-    const char *unit; /* that the row gives in a column */
+    GPtrArray *path;       /* the keys that lead to the current member; borrowed, ended by NULL */
+    const RaRow *row;      /* the table row that is being read, or NULL */
+    bool settings_removed; /* by rows.c, so every remaining number is a result */
+    bool is_repeat;        /* the round comes from a repeated row, not from a "rounds" list */
+    const char *unit;      /* from the row's unit column, or NULL */
 } Walk;
 
 static bool read_member(const Walk *walk, const RaMember *member, GError **error);
 
-static const char *const *path_of(const Walk *walk)
+static const char *const *current_path(const Walk *walk)
 {
     return (const char *const *)walk->path->pdata;
 }
 
-static void enter(const Walk *walk, const char *key)
+static void push_key(const Walk *walk, const char *key)
 {
     walk->path->pdata[walk->path->len - 1] = (char *)key;
     g_ptr_array_add(walk->path, NULL);
 }
 
-static void leave(const Walk *walk)
+static void pop_key(const Walk *walk)
 {
     g_ptr_array_set_size(walk->path, (gint)walk->path->len - 1);
     walk->path->pdata[walk->path->len - 1] = NULL;
 }
 
-static char *name_here(const Walk *walk)
+static char *current_name(const Walk *walk)
 {
     return g_strjoinv(".", (char **)walk->path->pdata);
 }
 
-static RaDeclared *declared_here(const Walk *walk)
+static RaDeclared *current_declaration(const Walk *walk)
 {
     if (!walk->target->declared)
         return NULL;
-    g_autofree char *name = name_here(walk);
+    g_autofree char *name = current_name(walk);
     return g_hash_table_lookup(walk->target->declared, name);
 }
 
 static bool is_declared(const char *key, const void *data)
 {
     const Walk *walk = data;
-    if (walk->is_sifted && ra_context_names_setting(key))
+    if (walk->settings_removed && ra_context_names_setting(key))
         return true;
-    enter(walk, key);
-    bool declared = declared_here(walk) != NULL;
-    leave(walk);
+    push_key(walk, key);
+    bool declared = current_declaration(walk) != NULL;
+    pop_key(walk);
     return declared;
 }
 
@@ -78,17 +79,17 @@ static bool check_arm(const RaDeclared *declared, const RaKey *key, GError **err
                    name, declared->key, declared->arm, printed);
 }
 
-static RaQuantity *quantity_here(const Walk *walk, GError **error)
+static RaQuantity *current_quantity(const Walk *walk, GError **error)
 {
-    RaDeclared *declared = declared_here(walk);
+    RaDeclared *declared = current_declaration(walk);
     RaKey key = {.row = walk->row};
     if (declared && declared->key) {
         key.row = declared->row ? declared->row : walk->row;
         key.arm = declared->arm;
-        leave(walk);
-        enter(walk, declared->key);
+        pop_key(walk);
+        push_key(walk, declared->key);
     }
-    key.path = path_of(walk);
+    key.path = current_path(walk);
     if (key.arm && !check_arm(declared, &key, error))
         return NULL;
     RaQuantity *quantity = ra_run_quantity_for_key(walk->target->run, &key, error);
@@ -114,11 +115,11 @@ static bool set_unit(const Walk *walk, RaQuantity *quantity, const char *unit, G
 static bool add_samples(const Walk *walk, const RaMember *member, const double *samples,
                         guint count, GError **error)
 {
-    RaQuantity *quantity = quantity_here(walk, error);
+    RaQuantity *quantity = current_quantity(walk, error);
     if (!quantity || !set_unit(walk, quantity, member->is_seconds ? "s" : walk->unit, error))
         return false;
     const RaResultsTarget *target = walk->target;
-    guint earlier = target->in_round ? ra_quantity_launch_count(quantity) : 0;
+    guint earlier_launches = target->in_round ? ra_quantity_launch_count(quantity) : 0;
     if (target->in_round ? ra_quantity_next_round(quantity) > target->round : quantity->recorded)
         return ra_fail(error, "two results are both named \"%s\"", quantity->base_name);
 
@@ -135,9 +136,10 @@ static bool add_samples(const Walk *walk, const RaMember *member, const double *
     if (!isnan(member->stderr_))
         quantity->stderr_ = member->stderr_;
     if (!isnan(member->total)) {
-        /* Like the score itself, its count is a mean over the rounds. */
-        double before = isnan(quantity->passed) ? member->passed : quantity->passed;
-        quantity->passed = before + (member->passed - before) / (earlier + 1);
+        /* `passed` is a running mean over the rounds, like the score itself. */
+        double previous_mean = isnan(quantity->passed) ? member->passed : quantity->passed;
+        quantity->passed =
+            previous_mean + (member->passed - previous_mean) / (earlier_launches + 1);
         quantity->total = member->total;
     }
     return true;
@@ -146,8 +148,8 @@ static bool add_samples(const Walk *walk, const RaMember *member, const double *
 static bool add_context(const Walk *walk, const cJSON *node, GError **error)
 {
     if (walk->row)
-        return true; /* it only counts the items of a score */
-    g_autofree char *name = name_here(walk);
+        return true; /* inside a row, the only setting left is the item count of a score */
+    g_autofree char *name = current_name(walk);
     bool is_timestamp = node->string && ra_context_role(name) == RA_ROLE_SETTING &&
                         ra_parsed_value_is_timestamp(node->string, node);
     g_autofree char *key = g_strconcat(is_timestamp ? "logs." : "settings.", name, NULL);
@@ -156,12 +158,12 @@ static bool add_context(const Walk *walk, const cJSON *node, GError **error)
 
 static bool read_members(const Walk *walk, const GPtrArray *nodes, GError **error)
 {
-    if (walk->target->is_home_made && !walk->is_sifted) {
-        g_autofree char *name = name_here(walk);
+    if (walk->target->is_free_form && !walk->settings_removed) {
+        g_autofree char *name = current_name(walk);
         for (guint i = 0; i < nodes->len; i++)
-            ra_failures_notice(walk->target->run, *name ? name : NULL, nodes->pdata[i]);
+            ra_failures_detect(walk->target->run, *name ? name : NULL, nodes->pdata[i]);
     }
-    g_autoptr(GArray) members = ra_members_sort_out(nodes, is_declared, walk);
+    g_autoptr(GArray) members = ra_members_classify(nodes, is_declared, walk);
     for (guint i = 0; i < members->len; i++)
         if (!read_member(walk, &g_array_index(members, RaMember, i), error))
             return false;
@@ -170,13 +172,14 @@ static bool read_members(const Walk *walk, const GPtrArray *nodes, GError **erro
 
 static bool read_object(const Walk *walk, const cJSON *object, GError **error)
 {
-    g_autofree char *name = name_here(walk);
+    g_autofree char *name = current_name(walk);
     if (!ra_run_check_name(name, error))
         return false;
     g_autoptr(GPtrArray) nodes = ra_json_sorted_members(object);
     return read_members(walk, nodes, error);
 }
 
+/* Reads each element of a list as a separate result, named by its index. */
 static bool read_by_position(const Walk *walk, const cJSON *list, GError **error)
 {
     guint index = 0;
@@ -190,49 +193,50 @@ static bool read_by_position(const Walk *walk, const cJSON *list, GError **error
     return true;
 }
 
-/* Where one repeat of a row lacks a figure that the others have, it failed to measure it. */
-static void mark_gaps(RaRun *run, guint first_quantity, guint repeats)
+/* If one repeat of a row lacks a value that other repeats have, that measurement failed. Records it
+ * as a NaN launch, provided that some quantity is present in every repeat. */
+static void mark_missing_launches(RaRun *run, guint first_quantity, guint repeat_count)
 {
-    bool is_one_measurement = false;
+    bool any_is_complete = false;
     for (guint i = first_quantity; i < run->quantities->len; i++)
-        is_one_measurement |= ra_quantity_launch_count(run->quantities->pdata[i]) == repeats;
-    for (guint i = first_quantity; is_one_measurement && i < run->quantities->len; i++) {
+        any_is_complete |= ra_quantity_launch_count(run->quantities->pdata[i]) == repeat_count;
+    for (guint i = first_quantity; any_is_complete && i < run->quantities->len; i++) {
         RaQuantity *quantity = run->quantities->pdata[i];
         guint count = ra_quantity_launch_count(quantity);
         RaLaunch gap = {.value = NAN, .within.sd = NAN};
         while (gap.round < count && ra_quantity_launch(quantity, gap.round)->round == gap.round)
             gap.round++;
-        if (count > 0 && count < repeats)
+        if (count > 0 && count < repeat_count)
             g_array_insert_val(quantity->launches, gap.round, gap);
     }
 }
 
 static bool read_group(const Walk *outer, const RaRowGroup *group, GError **error)
 {
-    guint repeats = group->readings->len;
+    guint repeat_count = group->repeats->len;
     guint first_quantity = outer->target->run->quantities->len;
     RaResultsTarget target = *outer->target;
-    target.in_round |= repeats > 1;
+    target.in_round |= repeat_count > 1;
     Walk walk = {.target = &target,
                  .path = outer->path,
                  .row = group->row,
-                 .is_sifted = group->row || repeats > 1 || !group->metric,
-                 .is_repeat = outer->is_repeat || (repeats > 1 && !group->are_rounds)};
-    for (guint i = 0; i < repeats; i++) {
-        const RaReading *reading = &g_array_index(group->readings, RaReading, i);
+                 .settings_removed = group->row || repeat_count > 1 || !group->metric,
+                 .is_repeat = outer->is_repeat || (repeat_count > 1 && !group->are_rounds)};
+    for (guint i = 0; i < repeat_count; i++) {
+        const RaRepeat *repeat = &g_array_index(group->repeats, RaRepeat, i);
         target.round = outer->target->round + i;
-        walk.unit = reading->unit;
-        if (!read_object(&walk, reading->results, error))
-            return ra_placed_fail(reading->record, error);
+        walk.unit = repeat->unit;
+        if (!read_object(&walk, repeat->results, error))
+            return ra_located_fail(repeat->record, error);
     }
-    if (repeats > 1)
-        mark_gaps(target.run, first_quantity, repeats);
+    if (repeat_count > 1)
+        mark_missing_launches(target.run, first_quantity, repeat_count);
     return true;
 }
 
 static GPtrArray *group_rows(const Walk *walk, const GArray *records, GError **error)
 {
-    g_autofree char *table = name_here(walk);
+    g_autofree char *table = current_name(walk);
     const RaRowsTarget target = {walk->target->run, table, walk->row, walk->target->keys};
     GPtrArray *groups = ra_rows_group(&target, records, error);
     if (!groups && *table)
@@ -250,30 +254,30 @@ static bool read_groups(const Walk *walk, const GPtrArray *groups, GError **erro
 
 static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
 {
-    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaPlaced));
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaLocatedValue));
     for (cJSON *element = list->child; element; element = element->next) {
         if (!cJSON_IsObject(element))
             return read_by_position(walk, list, error);
-        RaPlaced record = {.value = element, .index = records->len};
+        RaLocatedValue record = {.value = element, .index = records->len};
         g_array_append_val(records, record);
     }
     g_autoptr(GPtrArray) groups = group_rows(walk, records, error);
     if (!groups)
         return false;
-    /* A launch cannot hold launches. */
+    /* Inside a round, repeated rows cannot become launches, so they are named by position. */
     for (guint i = 0; walk->target->in_round && i < groups->len; i++)
-        if (((RaRowGroup *)groups->pdata[i])->readings->len > 1)
+        if (((RaRowGroup *)groups->pdata[i])->repeats->len > 1)
             return read_by_position(walk, list, error);
     return read_groups(walk, groups, error);
 }
 
-/* Outside a round, averaging is safe only for what is known to be noisy: other lists may hold
- * one value for each layer or chunk. */
-static bool holds_samples(const Walk *walk)
+/* Whether a list of numbers is repeated samples, to be averaged. Outside a round that is safe only
+ * for a quantity known to be noisy: other lists may have one value for each layer or chunk. */
+static bool is_list_of_samples(const Walk *walk)
 {
     return walk->path->len > 1 &&
            ((walk->target->in_round && !walk->is_repeat) ||
-            ra_infer_info(path_of(walk), (RaQuantityInfo){0}).expected == RA_CLASS_NOISY);
+            ra_infer_info(current_path(walk), (RaQuantityInfo){0}).expected == RA_CLASS_NOISY);
 }
 
 static bool read_list(const Walk *walk, const RaMember *member, GError **error)
@@ -282,62 +286,64 @@ static bool read_list(const Walk *walk, const RaMember *member, GError **error)
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
     guint length = 0;
     for (const cJSON *element = list->child; element; element = element->next, length++) {
-        RaParsedValue figure;
+        RaParsedValue parsed;
         if (cJSON_IsObject(element) || cJSON_IsArray(element))
             return read_rows(walk, list, error);
-        if (ra_parsed_value_read("", element, &figure) && !*figure.unit)
-            g_array_append_val(samples, figure.value);
+        if (ra_parsed_value_read("", element, &parsed) && !*parsed.unit)
+            g_array_append_val(samples, parsed.value);
     }
     if (length > 0 && samples->len == 0)
         return add_context(walk, list, error);
-    if (!holds_samples(walk))
+    if (!is_list_of_samples(walk))
         return read_by_position(walk, list, error);
-    if (length == 0 || samples->len < length) /* a sample that is no number was not measured */
+    if (length == 0 || samples->len < length) /* a non-numeric sample is a failed one */
         return add_samples(walk, member, &(double){NAN}, 1, error);
     return add_samples(walk, member, &g_array_index(samples, double, 0), samples->len, error);
 }
 
-/* Null is how most programs write a NaN. In a home-made file it is also how they write an option
- * that was not set, so there it is a result only under a name that is known for one. */
+/* Most programs write NaN as null. In a free-form file, null can also be an option that was not
+ * set, so there it counts as a result only if its name is a known metric. */
 static bool is_unset_option(const Walk *walk, const cJSON *node)
 {
-    if (!cJSON_IsNull(node) || !node->string || !walk->target->is_home_made || walk->is_sifted)
+    if (!cJSON_IsNull(node) || !node->string || !walk->target->is_free_form ||
+        walk->settings_removed)
         return false;
-    RaKind kind = ra_infer_info(path_of(walk), (RaQuantityInfo){0}).kind;
+    RaKind kind = ra_infer_info(current_path(walk), (RaQuantityInfo){0}).kind;
     return (!kind || kind == RA_KIND_COUNT) && !g_str_equal(node->string, "value");
 }
 
 static bool read_scalar(const Walk *walk, const RaMember *member, GError **error)
 {
     const cJSON *node = member->node;
-    RaParsedValue figure;
+    RaParsedValue parsed;
     if (is_unset_option(walk, node))
         return true;
-    if (walk->target->is_home_made && !walk->is_sifted &&
+    if (walk->target->is_free_form && !walk->settings_removed &&
         ra_parsed_value_is_timestamp(member->key, node))
         return add_context(walk, node, error);
-    if (ra_parsed_value_read(member->key, node, &figure)) {
+    if (ra_parsed_value_read(member->key, node, &parsed)) {
         Walk with_unit = *walk;
         RaMember with_spread = *member;
-        with_unit.unit = *figure.unit ? figure.unit : walk->unit;
-        with_spread.stddev = isnan(figure.spread) ? member->stddev : figure.spread;
-        return add_samples(&with_unit, &with_spread, &figure.value, 1, error);
+        with_unit.unit = *parsed.unit ? parsed.unit : walk->unit;
+        with_spread.stddev = isnan(parsed.spread) ? member->stddev : parsed.spread;
+        return add_samples(&with_unit, &with_spread, &parsed.value, 1, error);
     }
-    if (!walk->is_sifted &&
-        !(ra_numeral_is_figure(node->valuestring) && ra_infer_kind(member->key)))
+    if (!walk->settings_removed &&
+        !(ra_numeral_is_number(node->valuestring) && ra_infer_kind(member->key)))
         return add_context(walk, node, error);
-    g_autofree char *name = name_here(walk);
+    g_autofree char *name = current_name(walk);
     ra_json_expected(
-        node, walk->is_sifted ? "a number, or --key for a column of labels" : "a number", error);
+        node, walk->settings_removed ? "a number, or --key for a column of labels" : "a number",
+        error);
     return ra_fail_at(error, "%s", name);
 }
 
-static bool read_here(const Walk *walk, const RaMember *member, GError **error)
+static bool read_by_type(const Walk *walk, const RaMember *member, GError **error)
 {
     if (!member->node)
         return add_samples(walk, member, &(double){100 * member->passed / member->total}, 1, error);
     if (member->role == RA_MEMBER_SETTING ||
-        (walk->target->is_home_made && !walk->is_sifted && cJSON_IsObject(member->node) &&
+        (walk->target->is_free_form && !walk->settings_removed && cJSON_IsObject(member->node) &&
          member->node->string && ra_fields_is_section(member->node)))
         return add_context(walk, member->node, error);
     if (cJSON_IsObject(member->node))
@@ -349,11 +355,11 @@ static bool read_here(const Walk *walk, const RaMember *member, GError **error)
 
 static bool read_member(const Walk *walk, const RaMember *member, GError **error)
 {
-    if (member->role == RA_MEMBER_COMPANION)
+    if (member->role == RA_MEMBER_SUMMARY_FIELD)
         return true;
-    enter(walk, member->key);
-    bool ok = read_here(walk, member, error);
-    leave(walk);
+    push_key(walk, member->key);
+    bool ok = read_by_type(walk, member, error);
+    pop_key(walk);
     return ok;
 }
 

@@ -4,21 +4,23 @@
 #include "base/json/json.h"
 #include "record/run.h"
 
-/* A name that a record describes under "quantities". It is a quantity whatever it is called. */
+/* A name that a record describes under "quantities". It is always read as a quantity, even if it
+ * looks like a setting. */
 typedef struct {
     const cJSON *description;
     const RaRow *row;     /* or NULL */
-    const char *key;      /* its last key without the arm or the row's fields; or NULL */
+    const char *key;      /* the last key without the arm or the row's fields; or NULL */
     const char *arm;      /* or NULL */
-    RaQuantity *quantity; /* set once it has been found among the results */
+    RaQuantity *quantity; /* set when the name is found among the results */
 } RaDeclared;
 
+/* Where the results go, and how to read them. */
 typedef struct {
     RaRun *run;
     GHashTable *declared; /* name to RaDeclared, or NULL */
     char **keys;          /* the columns that identify a row, or NULL */
-    bool is_home_made;    /* nothing in the file sets results apart from the rest */
-    bool in_round;        /* the values are one launch's, not the run's */
+    bool is_free_form;    /* the file mixes results with settings and other data */
+    bool in_round;        /* the values belong to the launch in `round`, not to the whole run */
     guint round;
 } RaResultsTarget;
 
@@ -26,10 +28,10 @@ typedef struct {
 bool ra_results_read(const RaResultsTarget *target, const cJSON *results,
                      GError **error) RA_MUST_CHECK;
 
-/* The same for some of an object's members, in order of key. */
+/* Like ra_results_read(), for some members of an object. `nodes` is sorted by key. */
 bool ra_results_read_members(const RaResultsTarget *target, const GPtrArray *nodes,
                              GError **error) RA_MUST_CHECK;
 
-/* The same for the rows of a table, as an array of RaPlaced. */
+/* Like ra_results_read(), for the rows of a table. `records` is an array of RaLocatedValue. */
 bool ra_results_read_records(const RaResultsTarget *target, const GArray *records,
                              GError **error) RA_MUST_CHECK;

@@ -10,33 +10,33 @@
 #include <math.h>
 #include <string.h>
 
-/* One record, taken apart by the roles of its columns. */
+/* One record, split into fields and results by the roles of its columns. */
 typedef struct {
     const RaRowsTarget *target;
     char *place;
     GArray *fields; /* RaField */
     const char *metric;
-    bool is_summary; /* "Total" stands where its index or date would, so it is no repeat */
-    RaReading reading;
-} Parts;
+    bool is_summary; /* a row such as "Total", which is not a repeat */
+    RaRepeat repeat;
+} SplitRecord;
 
-static void clear_reading(void *pointer)
+static void clear_repeat(void *pointer)
 {
-    RaReading *reading = pointer;
-    cJSON_Delete(reading->results);
-    g_free(reading->text);
+    RaRepeat *repeat = pointer;
+    cJSON_Delete(repeat->results);
+    g_free(repeat->text);
 }
 
-static void clear_parts(Parts *parts)
+static void clear_split_record(SplitRecord *split)
 {
-    clear_reading(&parts->reading);
-    g_array_unref(parts->fields);
-    g_free(parts->place);
+    clear_repeat(&split->repeat);
+    g_array_unref(split->fields);
+    g_free(split->place);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, clear_parts)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SplitRecord, clear_split_record)
 
-/* macOS writes é as two characters. */
-static const char *keep_trimmed(RaRun *run, const char *text)
+/* A trimmed copy in Unicode NFC that the run owns. macOS writes é as two code points. */
+static const char *normalised_text(RaRun *run, const char *text)
 {
     g_autofree char *copy =
         g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
@@ -44,10 +44,10 @@ static const char *keep_trimmed(RaRun *run, const char *text)
     return ra_run_keep(run, g_strstrip(copy));
 }
 
-static void add_field(Parts *parts, const RaSurveyColumn *column, const cJSON *cell)
+static void add_field(SplitRecord *split, const RaColumn *column, const cJSON *cell)
 {
-    const RaRowsTarget *target = parts->target;
-    /* The table's name keeps its columns apart from those of the row that holds it. */
+    const RaRowsTarget *target = split->target;
+    /* A nested table's name is added so that its columns cannot clash with the outer row's. */
     g_autofree char *key = target->parent
                                ? g_strconcat("settings.", target->table, ".", column->name, NULL)
                                : g_strconcat("settings.", column->name, NULL);
@@ -59,54 +59,55 @@ static void add_field(Parts *parts, const RaSurveyColumn *column, const cJSON *c
     else if (column->is_numeric && ra_json_number(cell, &number))
         field.value = ra_run_keep(target->run, ra_number_exact(number).text);
     else if (cJSON_IsString(cell))
-        field = (RaField){field.key, keep_trimmed(target->run, cell->valuestring), false};
+        field = (RaField){field.key, normalised_text(target->run, cell->valuestring), false};
     else
         field = ra_field_from_json(target->run, key, cell);
     if (*field.value && !cJSON_IsNull(cell))
-        g_array_append_val(parts->fields, field);
+        g_array_append_val(split->fields, field);
 }
 
-static void take_cell(Parts *parts, const RaSurveyColumn *column, cJSON *cell, cJSON *results)
+static void add_cell(SplitRecord *split, const RaColumn *column, cJSON *cell, cJSON *results)
 {
-    RaRun *run = parts->target->run;
+    RaRun *run = split->target->run;
     bool is_empty = cJSON_IsString(cell) && !*cell->valuestring;
     double index = NAN;
     if (is_empty)
         return;
-    parts->is_summary |=
+    split->is_summary |=
         ra_survey_is_summary(cell) &&
         (column->role == RA_COLUMN_INDEX ||
          (column->role == RA_COLUMN_IGNORED && ra_context_names_setting(column->key)));
     if (column->role == RA_COLUMN_RESULT)
         cJSON_AddItemReferenceToObject(results, cell->string, cell);
     else if (column->role == RA_COLUMN_KEY)
-        add_field(parts, column, cell);
+        add_field(split, column, cell);
     else if (column->role == RA_COLUMN_METRIC)
-        parts->metric = keep_trimmed(run, ra_field_from_json(run, "", cell).value);
+        split->metric = normalised_text(run, ra_field_from_json(run, "", cell).value);
     else if (column->role == RA_COLUMN_UNIT)
-        parts->reading.unit = cJSON_GetStringValue(cell);
+        split->repeat.unit = cJSON_GetStringValue(cell);
     else if (column->role == RA_COLUMN_INDEX && ra_json_number(cell, &index) && fabs(index) < 1e15)
-        parts->reading.index += index;
+        split->repeat.index += index;
 }
 
-/* Returns the results among the members of `object`, nested as they were. */
-static cJSON *take_apart(Parts *parts, const RaSurveyColumn *parent, const cJSON *object)
+/* Adds the fields of `object` to `split`, and returns its results with their original nesting. */
+static cJSON *split_object(SplitRecord *split, const RaColumn *parent, const cJSON *object)
 {
     cJSON *results = cJSON_CreateObject();
     for (cJSON *member = object->child; member; member = member->next) {
-        const RaSurveyColumn *column = ra_survey_member(parent, member->string);
+        const RaColumn *column = ra_column_member(parent, member->string);
         if (!parent->in_section)
-            ra_failures_notice(parts->target->run, parts->place, member);
+            ra_failures_detect(split->target->run, split->place, member);
         if (cJSON_IsObject(member))
-            ra_json_add_filled(results, member->string, take_apart(parts, column, member));
+            ra_json_add_filled(results, member->string, split_object(split, column, member));
         else
-            take_cell(parts, column, member, results);
+            add_cell(split, column, member, results);
     }
     return results;
 }
 
-/* In the row of tps, "value" becomes tps and "stddev" becomes tps_stddev. */
-static cJSON *named_after(const char *metric, cJSON *results)
+/* For a long table: in the row for the metric tps, "value" becomes tps and "stddev" becomes
+ * tps_stddev. Frees `results`. */
+static cJSON *rename_after_metric(const char *metric, cJSON *results)
 {
     cJSON *named = cJSON_CreateObject();
     while (results->child) {
@@ -120,28 +121,28 @@ static cJSON *named_after(const char *metric, cJSON *results)
     return named;
 }
 
-static Parts parts_of(const RaRowsTarget *target, const RaColumnRoles *survey,
-                      const RaPlaced *record)
+static SplitRecord split_record(const RaRowsTarget *target, const RaColumnRoles *roles,
+                                const RaLocatedValue *record)
 {
-    g_autofree char *where = ra_placed_where(record);
-    Parts parts = {.target = target,
-                   .place = g_strconcat(target->table, where, NULL),
-                   .fields = g_array_new(FALSE, FALSE, sizeof(RaField)),
-                   .reading.record = record};
+    g_autofree char *where = ra_located_place(record);
+    SplitRecord split = {.target = target,
+                         .place = g_strconcat(target->table, where, NULL),
+                         .fields = g_array_new(FALSE, FALSE, sizeof(RaField)),
+                         .repeat.record = record};
     if (target->parent)
-        g_array_append_vals(parts.fields, target->parent->fields, target->parent->field_count);
-    cJSON *results = take_apart(&parts, survey->root, record->value);
-    if (survey->results && cJSON_IsObject(ra_json_get(results, "results"))) {
+        g_array_append_vals(split.fields, target->parent->fields, target->parent->field_count);
+    cJSON *results = split_object(&split, roles->root, record->value);
+    if (roles->results && cJSON_IsObject(ra_json_get(results, "results"))) {
         g_autoptr(cJSON) outer = results;
         results = cJSON_DetachItemFromObjectCaseSensitive(outer, "results");
     }
-    parts.reading.results = parts.metric ? named_after(parts.metric, results) : results;
-    return parts;
+    split.repeat.results = split.metric ? rename_after_metric(split.metric, results) : results;
+    return split;
 }
 
 static void free_group(void *group)
 {
-    g_array_unref(((RaRowGroup *)group)->readings);
+    g_array_unref(((RaRowGroup *)group)->repeats);
     g_free(group);
 }
 
@@ -160,46 +161,47 @@ static gboolean same_group(const void *left, const void *right)
 
 typedef struct {
     const RaRowsTarget *target;
-    const RaColumnRoles *survey;
+    const RaColumnRoles *roles;
     GPtrArray *groups;
     GHashTable *group_set;
-    GHashTable *row_keys; /* of the fields of all groups */
+    GHashTable *row_keys; /* the set of field keys in all groups */
 } Grouping;
 
-static void add_to_group(Grouping *grouping, Parts *parts)
+static void add_to_group(Grouping *grouping, SplitRecord *split)
 {
     const RaRowsTarget *target = grouping->target;
-    const RaField *fields = (RaField *)(void *)parts->fields->data;
-    guint count = parts->fields->len;
+    const RaField *fields = (RaField *)(void *)split->fields->data;
+    guint count = split->fields->len;
     RaRowGroup wanted = {count ? ra_run_row(target->run, target->table, fields, count) : NULL,
-                         parts->metric, grouping->survey->results != NULL, NULL};
+                         split->metric, grouping->roles->results != NULL, NULL};
     RaRowGroup *group = g_hash_table_lookup(grouping->group_set, &wanted);
     if (!group) {
         group = g_memdup2(&wanted, sizeof wanted);
-        group->readings = g_array_new(FALSE, FALSE, sizeof(RaReading));
-        g_array_set_clear_func(group->readings, clear_reading);
+        group->repeats = g_array_new(FALSE, FALSE, sizeof(RaRepeat));
+        g_array_set_clear_func(group->repeats, clear_repeat);
         g_hash_table_add(grouping->group_set, group);
         g_ptr_array_add(grouping->groups, group);
         for (guint i = 0; i < count; i++)
             g_hash_table_add(grouping->row_keys, (char *)fields[i].key);
     }
-    g_array_append_val(group->readings, parts->reading);
-    parts->reading.results = NULL;
+    g_array_append_val(group->repeats, split->repeat);
+    split->repeat.results = NULL;
 }
 
-/* A record with no figures is a row that measured nothing, or, if it has fields that no row has,
- * a line of context such as logs start with. */
-static void take_empty_record(const Grouping *grouping, const RaPlaced *record)
+/* A record with no results is a failed row. But if it has fields that no other row has, it is
+ * context, like the first line of many logs. */
+static void add_record_without_results(const Grouping *grouping, const RaLocatedValue *record)
 {
     RaRun *run = grouping->target->run;
     guint failures = run->failures->len;
-    g_auto(Parts) parts = parts_of(grouping->target, grouping->survey, record);
-    bool told_of_failure = run->failures->len > failures;
-    g_array_set_size(run->failures, failures); /* the first pass has added them */
+    g_auto(SplitRecord) split = split_record(grouping->target, grouping->roles, record);
+    bool reports_failure = run->failures->len > failures;
+    g_array_set_size(run->failures,
+                     failures); /* the first split of this record already added them */
 
     bool is_context = false;
-    for (guint i = 0; i < parts.fields->len; i++) {
-        RaField field = g_array_index(parts.fields, RaField, i);
+    for (guint i = 0; i < split.fields->len; i++) {
+        RaField field = g_array_index(split.fields, RaField, i);
         if (g_hash_table_contains(grouping->row_keys, field.key))
             continue;
         const RaField *earlier = ra_run_field(run, field.key);
@@ -207,109 +209,110 @@ static void take_empty_record(const Grouping *grouping, const RaPlaced *record)
             ra_run_set_field(run, field);
         is_context = true;
     }
-    if (!is_context && !told_of_failure &&
-        (parts.fields->len > 0 || parts.reading.index || parts.metric))
+    if (!is_context && !reports_failure &&
+        (split.fields->len > 0 || split.repeat.index || split.metric))
         ra_run_add_failure(
-            run, (RaFailure){.measurement = parts.place, .reason = "the row has no figures"});
+            run, (RaFailure){.measurement = split.place, .reason = "the row has no results"});
 }
 
-/* The first column that may be a setting and in which `object` differs from an earlier repeat.
- * `earlier` has their cells, by column. */
-static const RaSurveyColumn *find_doubt(const RaSurveyColumn *parent, const cJSON *object,
-                                        GHashTable *earlier)
+/* The first column that may be a setting and in which `object` differs from an earlier repeat, or
+ * NULL. `earlier` maps each column to its cell in the previous repeat. */
+static const RaColumn *find_ambiguous_column(const RaColumn *parent, const cJSON *object,
+                                             GHashTable *earlier)
 {
-    const RaSurveyColumn *doubt = NULL;
-    for (cJSON *cell = object->child; cell && !doubt; cell = cell->next) {
-        RaSurveyColumn *column = ra_survey_member(parent, cell->string);
+    const RaColumn *ambiguous = NULL;
+    for (cJSON *cell = object->child; cell && !ambiguous; cell = cell->next) {
+        RaColumn *column = ra_column_member(parent, cell->string);
         if (cJSON_IsObject(cell)) {
-            doubt = find_doubt(column, cell, earlier);
+            ambiguous = find_ambiguous_column(column, cell, earlier);
         } else if (column->may_be_setting && !ra_parsed_value_is_missing(cell)) {
             const cJSON *other = g_hash_table_lookup(earlier, column);
-            doubt = other && !cJSON_Compare(other, cell, true) ? column : NULL;
+            ambiguous = other && !cJSON_Compare(other, cell, true) ? column : NULL;
             g_hash_table_insert(earlier, column, cell);
         }
     }
-    return doubt;
+    return ambiguous;
 }
 
-/* Averaging the rows of a sweep would hide a change in any one of them. */
-static bool check_repeats(const RaColumnRoles *survey, const GArray *readings, GError **error)
+/* Fails if the repeats might be the steps of a sweep, because averaging those would hide a change
+ * in one step. */
+static bool check_repeats(const RaColumnRoles *roles, const GArray *repeats, GError **error)
 {
     g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < readings->len; i++) {
-        const RaPlaced *record = g_array_index(readings, RaReading, i).record;
-        const RaSurveyColumn *doubt = find_doubt(survey->root, record->value, earlier);
-        if (!doubt)
+    for (guint i = 0; i < repeats->len; i++) {
+        const RaLocatedValue *record = g_array_index(repeats, RaRepeat, i).record;
+        const RaColumn *ambiguous = find_ambiguous_column(roles->root, record->value, earlier);
+        if (!ambiguous)
             continue;
         ra_fail(error,
                 "rows with the same labels differ in \"%s\", which could be a setting or a result. "
                 "Name the columns that identify a row with --key COLUMN, or give --key none if the "
                 "rows are repeats",
-                doubt->name);
-        return ra_placed_fail(record, error);
+                ambiguous->name);
+        return ra_located_fail(record, error);
     }
     return true;
 }
 
 static int compare_indices(const void *left, const void *right)
 {
-    const RaReading *a = left;
-    const RaReading *b = right;
+    const RaRepeat *a = left;
+    const RaRepeat *b = right;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static int compare_readings(const void *left, const void *right)
+static int compare_repeats(const void *left, const void *right)
 {
     int order = compare_indices(left, right);
-    return order ? order
-                 : strcmp(((const RaReading *)left)->text, ((const RaReading *)right)->text);
+    return order ? order : strcmp(((const RaRepeat *)left)->text, ((const RaRepeat *)right)->text);
 }
 
-/* The last digit of a mean depends on the order of its terms. */
-static void sort_repeats(GArray *readings)
+/* Floating-point sums depend on their order, so sorting makes the mean independent of the order of
+ * rows in the file. */
+static void sort_repeats(GArray *repeats)
 {
-    g_array_sort(readings, compare_indices);
-    RaReading *all = (RaReading *)(void *)readings->data;
-    for (guint i = 0; i < readings->len; i++)
+    g_array_sort(repeats, compare_indices);
+    RaRepeat *all = (RaRepeat *)(void *)repeats->data;
+    for (guint i = 0; i < repeats->len; i++)
         if ((i > 0 && all[i - 1].index == all[i].index) ||
-            (i + 1 < readings->len && all[i + 1].index == all[i].index))
+            (i + 1 < repeats->len && all[i + 1].index == all[i].index))
             all[i].text = ra_json_canonical(all[i].results);
-    g_array_sort(readings, compare_readings);
+    g_array_sort(repeats, compare_repeats);
 }
 
 GPtrArray *ra_rows_group(const RaRowsTarget *target, const GArray *records, GError **error)
 {
-    g_autoptr(RaColumnRoles) survey = ra_survey_new(records, target->keys, error);
-    if (!survey)
+    g_autoptr(RaColumnRoles) roles = ra_column_roles_new(records, target->keys, error);
+    if (!roles)
         return NULL;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GHashTable) group_set = g_hash_table_new(hash_group, same_group);
     g_autoptr(GHashTable) row_keys = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) empty = g_ptr_array_new();
-    Grouping grouping = {target, survey, groups, group_set, row_keys};
+    g_autoptr(GPtrArray) without_results = g_ptr_array_new();
+    Grouping grouping = {target, roles, groups, group_set, row_keys};
     for (guint i = 0; i < records->len; i++) {
-        const RaPlaced *record = &g_array_index(records, RaPlaced, i);
-        g_auto(Parts) parts = parts_of(target, survey, record);
-        if (parts.fields->len > RA_MAX_ROW_FIELDS) {
+        const RaLocatedValue *record = &g_array_index(records, RaLocatedValue, i);
+        g_auto(SplitRecord) split = split_record(target, roles, record);
+        if (split.fields->len > RA_MAX_ROW_FIELDS) {
             ra_fail(error, "more labels in a row than the limit of %d", RA_MAX_ROW_FIELDS);
             return NULL;
         }
-        if (parts.is_summary)
+        if (split.is_summary)
             continue;
-        if (parts.reading.results->child)
-            add_to_group(&grouping, &parts);
+        if (split.repeat.results->child)
+            add_to_group(&grouping, &split);
         else
-            g_ptr_array_add(empty, (RaPlaced *)record);
+            g_ptr_array_add(without_results, (RaLocatedValue *)record);
     }
-    for (guint i = 0; groups->len > 0 && i < empty->len; i++)
-        take_empty_record(&grouping, empty->pdata[i]);
+    for (guint i = 0; groups->len > 0 && i < without_results->len; i++)
+        add_record_without_results(&grouping, without_results->pdata[i]);
     for (guint i = 0; i < groups->len; i++) {
-        GArray *readings = ((RaRowGroup *)groups->pdata[i])->readings;
-        if (readings->len < 2)
+        GArray *repeats = ((RaRowGroup *)groups->pdata[i])->repeats;
+        if (repeats->len < 2)
             continue;
-        if (!check_repeats(survey, readings, error))
+        if (!check_repeats(roles, repeats, error))
             return NULL;
-        sort_repeats(readings);
+        sort_repeats(repeats);
     }
     return g_steal_pointer(&groups);
 }

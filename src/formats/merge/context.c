@@ -18,6 +18,7 @@ static int compare_candidates(const void *left, const void *right)
     return a->rank != b->rank ? a->rank - b->rank : strcmp(a->key, b->key);
 }
 
+/* The context keys of the parts, with those that make the most useful names first. */
 static GArray *list_candidates(const GPtrArray *parts)
 {
     static const int ranks[] = {
@@ -40,8 +41,8 @@ static GArray *list_candidates(const GPtrArray *parts)
     return candidates;
 }
 
-/* Splits the groups, given as a number for each part, by the value of `key`, or by format if that
- * is NULL. Returns how many groups there are then. */
+/* groups[i] is the group number of part i. Splits each group by the value of `key`, or by format if
+ * `key` is NULL. Returns the new number of groups. */
 static guint split_groups(const GPtrArray *parts, guint *groups, const char *key)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -59,7 +60,7 @@ static guint split_groups(const GPtrArray *parts, guint *groups, const char *key
     return g_hash_table_size(numbers);
 }
 
-GPtrArray *ra_merge_telling_keys(const GPtrArray *parts)
+GPtrArray *ra_merge_distinguishing_keys(const GPtrArray *parts)
 {
     GPtrArray *keys = g_ptr_array_new();
     g_autoptr(GArray) candidates = list_candidates(parts);
@@ -67,25 +68,26 @@ GPtrArray *ra_merge_telling_keys(const GPtrArray *parts)
     guint count = split_groups(parts, groups, NULL);
     for (guint i = 0; i < candidates->len && count < parts->len; i++) {
         const char *key = g_array_index(candidates, Candidate, i).key;
-        guint finer = split_groups(parts, groups, key);
-        if (finer > count)
+        guint new_count = split_groups(parts, groups, key);
+        if (new_count > count)
             g_ptr_array_add(keys, (char *)key);
-        count = finer;
+        count = new_count;
     }
     return keys;
 }
 
-/* `direction` is -1 to keep the earlier time, and 1 for the later. */
-static const char *outer_time(const char *kept, const char *other, int direction)
+/* Returns the earlier time if `direction` is -1, and the later time if it is 1. */
+static const char *extreme_time(const char *current, const char *other, int direction)
 {
     RaInstant a;
     RaInstant b;
     if (!ra_instant_parse(other, &b))
-        return kept;
-    return !ra_instant_parse(kept, &a) || direction * (b.earliest - a.earliest) > 0 ? other : kept;
+        return current;
+    return !ra_instant_parse(current, &a) || direction * (b.earliest - a.earliest) > 0 ? other
+                                                                                       : current;
 }
 
-static int gravity(const RaRun *run)
+static int status_severity(const RaRun *run)
 {
     if (ra_run_has_failed_status(run))
         return 3;
@@ -95,14 +97,14 @@ static int gravity(const RaRun *run)
 static void merge_header(RaRun *run, const RaPart *part)
 {
     const RaRun *from = part->run;
-    run->started_at = ra_run_keep(run, outer_time(run->started_at, from->started_at, -1));
-    run->finished_at = ra_run_keep(run, outer_time(run->finished_at, from->finished_at, 1));
-    if (gravity(from) > gravity(run))
+    run->started_at = ra_run_keep(run, extreme_time(run->started_at, from->started_at, -1));
+    run->finished_at = ra_run_keep(run, extreme_time(run->finished_at, from->finished_at, 1));
+    if (status_severity(from) > status_severity(run))
         run->status = ra_run_keep(run, from->status);
-    /* Two seals must not pass for either. */
-    const char *seal = from->policy_sha256;
-    if (seal && g_strcmp0(seal, run->policy_sha256) != 0)
-        run->policy_sha256 = ra_run_keep(run, run->policy_sha256 ? "several" : seal);
+    /* A run whose files were launched under different policies must match neither policy. */
+    const char *policy_hash = from->policy_sha256;
+    if (policy_hash && g_strcmp0(policy_hash, run->policy_sha256) != 0)
+        run->policy_sha256 = ra_run_keep(run, run->policy_sha256 ? "several" : policy_hash);
 
     for (guint i = 0; i < from->failures->len; i++) {
         RaFailure failure = g_array_index(from->failures, RaFailure, i);
@@ -115,12 +117,12 @@ static void merge_header(RaRun *run, const RaPart *part)
 /* One file's value of a field. */
 typedef struct {
     const RaField *field;
-    const char *subject;
-} Claim;
+    const char *file_label;
+} FileValue;
 
-/* Files may be named by date, so a file is known by its first test and by what its names show.
- * NULL if it measured nothing. */
-static const char *subject_of(RaRun *run, const RaPart *part, GHashTable *told_apart)
+/* Labels a file by its alphabetically first quantity and the field values in its quantity names.
+ * File names are not used because they often contain dates. NULL if the file has no quantities. */
+static const char *label_for_file(RaRun *run, const RaPart *part, GHashTable *keys_in_names)
 {
     const char *first = NULL;
     for (guint i = 0; i < part->run->quantities->len; i++) {
@@ -130,69 +132,71 @@ static const char *subject_of(RaRun *run, const RaPart *part, GHashTable *told_a
     }
     if (!first)
         return NULL;
-    g_autoptr(GString) subject = g_string_new(first);
+    g_autoptr(GString) file_label = g_string_new(first);
     for (GTreeNode *node = g_tree_node_first(part->run->context); node;
          node = g_tree_node_next(node)) {
         const RaField *field = g_tree_node_value(node);
-        if (g_hash_table_contains(told_apart, field->key))
-            g_string_append_printf(subject, " %s", field->value);
+        if (g_hash_table_contains(keys_in_names, field->key))
+            g_string_append_printf(file_label, " %s", field->value);
     }
-    g_autofree char *shortened = ra_text_shorten(subject->str, 300);
+    g_autofree char *shortened = ra_text_shorten(file_label->str, 300);
     return ra_run_keep(run, shortened);
 }
 
-static int compare_claims(const void *left, const void *right)
+static int compare_file_values(const void *left, const void *right)
 {
-    const Claim *a = left;
-    const Claim *b = right;
-    int order = strcmp(a->subject, b->subject);
+    const FileValue *a = left;
+    const FileValue *b = right;
+    int order = strcmp(a->file_label, b->file_label);
     return order ? order : strcmp(a->field->value, b->field->value);
 }
 
-static void settle(G_GNUC_UNUSED void *key, void *value, void *run)
+/* Sets one field of the merged run. `value` is the GArray of FileValue for that field. */
+static void merge_field(G_GNUC_UNUSED void *key, void *value, void *run)
 {
     GArray *array = value;
-    g_array_sort(array, compare_claims);
-    const Claim *claims = (Claim *)(void *)array->data;
+    g_array_sort(array, compare_file_values);
+    const FileValue *values = (FileValue *)(void *)array->data;
     g_autoptr(GString) all = g_string_new(NULL);
-    bool is_agreed = true;
+    bool all_agree = true;
     for (guint i = 0; i < array->len; i++) {
-        is_agreed &= g_str_equal(claims[i].field->value, claims[0].field->value);
-        if (i == 0 || compare_claims(&claims[i - 1], &claims[i]) != 0)
-            g_string_append_printf(all, "%s%s for %s", i > 0 ? "; " : "", claims[i].field->value,
-                                   claims[i].subject);
+        all_agree &= g_str_equal(values[i].field->value, values[0].field->value);
+        if (i == 0 || compare_file_values(&values[i - 1], &values[i]) != 0)
+            g_string_append_printf(all, "%s%s for %s", i > 0 ? "; " : "", values[i].field->value,
+                                   values[i].file_label);
     }
-    const RaField *first = claims[0].field;
-    if (is_agreed)
+    const RaField *first = values[0].field;
+    if (all_agree)
         ra_run_set_field(run, *first);
     else if (ra_context_role(first->key) != RA_ROLE_INCIDENTAL)
         ra_run_set_field(run, (RaField){first->key, all->str, false});
 }
 
-/* The digest that stands in for a metric is needless once another file gives the metric. */
+/* A hash of unscored outputs is a placeholder for a score, and is dropped if another file gives
+ * that score. */
 static bool is_scored_elsewhere(const RaRun *run, const char *key)
 {
     return g_str_has_prefix(key, RA_UNSCORED_PREFIX) &&
            ra_run_find(run, NULL, key + strlen(RA_UNSCORED_PREFIX));
 }
 
-void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable **told_apart)
+void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable **keys_in_names)
 {
-    g_autoptr(GHashTable) claims =
+    g_autoptr(GHashTable) values =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < count; i++) {
         merge_header(run, &parts[i]);
-        const char *subject = subject_of(run, &parts[i], told_apart[i]);
-        for (GTreeNode *node = g_tree_node_first(parts[i].run->context); subject && node;
+        const char *file_label = label_for_file(run, &parts[i], keys_in_names[i]);
+        for (GTreeNode *node = g_tree_node_first(parts[i].run->context); file_label && node;
              node = g_tree_node_next(node)) {
-            Claim claim = {g_tree_node_value(node), subject};
-            char *key = (char *)claim.field->key;
-            if (g_hash_table_contains(told_apart[i], key) || is_scored_elsewhere(run, key))
+            FileValue file_value = {g_tree_node_value(node), file_label};
+            char *key = (char *)file_value.field->key;
+            if (g_hash_table_contains(keys_in_names[i], key) || is_scored_elsewhere(run, key))
                 continue;
-            if (!g_hash_table_contains(claims, key))
-                g_hash_table_insert(claims, key, g_array_new(FALSE, FALSE, sizeof(Claim)));
-            g_array_append_val(g_hash_table_lookup(claims, key), claim);
+            if (!g_hash_table_contains(values, key))
+                g_hash_table_insert(values, key, g_array_new(FALSE, FALSE, sizeof(FileValue)));
+            g_array_append_val(g_hash_table_lookup(values, key), file_value);
         }
     }
-    g_hash_table_foreach(claims, settle, run);
+    g_hash_table_foreach(values, merge_field, run);
 }

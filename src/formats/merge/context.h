@@ -1,13 +1,15 @@
-/* What the files of one run say about its circumstances. */
+/* Merges the context of the files that make up one run. */
 #pragma once
 
 #include "formats/merge/part.h"
 
-/* Enough context keys to tell apart all the RaPart in `parts` that have one format and differ, the
- * model first. Files that differ in one thing often differ in hundreds that follow from it. */
-GPtrArray *ra_merge_telling_keys(const GPtrArray *parts);
+/* A short list of context keys that is enough to distinguish the RaPart in `parts` that have the
+ * same format, with model keys first. Not every differing key is listed, because one changed
+ * setting often changes hundreds of fields. The array borrows the keys. */
+GPtrArray *ra_merge_distinguishing_keys(const GPtrArray *parts);
 
-/* Gives `run` the times, status, failures and context of the parts. `told_apart` has a set for
- * each part, of the keys that its rows show in their names. Where other fields differ, the value
- * lists each with the tests that it holds for, so that a change in any of them shows. */
-void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable **told_apart);
+/* Merges the times, status, failures and context of the parts into `run`. keys_in_names[i] is the
+ * set of keys that appear in the quantity names of parts[i]; those are skipped. If the parts
+ * disagree on another field, its value lists each part's value with a quantity that it applies to,
+ * so that a change in any part is detected. */
+void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable **keys_in_names);

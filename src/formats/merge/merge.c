@@ -10,70 +10,71 @@
 #include <math.h>
 #include <string.h>
 
-/* A quantity of one file. */
+/* A quantity as it occurs in one file. */
 typedef struct {
     const RaPart *part;
     const RaQuantity *quantity;
-    const RaQuantity *itemised; /* the one whose items count, which another file may hold */
-    const RaRow *row;           /* in the merged run */
+    const RaQuantity *item_source; /* supplies the items; it may be from another file */
+    const RaRow *row;              /* in the merged run */
 } Occurrence;
 
-/* The occurrences of each test, in order of first appearance. */
-static GPtrArray *group_by_test(const RaPart *parts, guint count)
+/* One GArray of Occurrence for each base name, in order of first appearance. */
+static GPtrArray *group_by_base_name(const RaPart *parts, guint count)
 {
-    GPtrArray *tests = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (const RaPart *part = parts; part < parts + count; part++) {
         for (guint i = 0; i < part->run->quantities->len; i++) {
             const RaQuantity *quantity = part->run->quantities->pdata[i];
-            GArray *test = g_hash_table_lookup(by_name, quantity->base_name);
-            if (!test) {
-                test = g_array_new(FALSE, FALSE, sizeof(Occurrence));
-                g_hash_table_insert(by_name, (char *)quantity->base_name, test);
-                g_ptr_array_add(tests, test);
+            GArray *occurrences = g_hash_table_lookup(by_name, quantity->base_name);
+            if (!occurrences) {
+                occurrences = g_array_new(FALSE, FALSE, sizeof(Occurrence));
+                g_hash_table_insert(by_name, (char *)quantity->base_name, occurrences);
+                g_ptr_array_add(groups, occurrences);
             }
             Occurrence occurrence = {part, quantity, quantity, NULL};
-            g_array_append_val(test, occurrence);
+            g_array_append_val(occurrences, occurrence);
         }
     }
-    return tests;
+    return groups;
 }
 
-static bool is_samples(const Occurrence *occurrence)
+static bool is_lm_eval_samples(const Occurrence *occurrence)
 {
     return g_str_equal(occurrence->part->format, ra_format_lm_eval_samples.name);
 }
 
-/* lm-eval writes a score in one file and the items behind it in another: one measurement. */
-static void fold_items(GArray *test)
+/* lm-eval writes a score in one file and its items in another. Joins the two into one occurrence,
+ * so that they do not count as two measurements. */
+static void join_score_with_items(GArray *occurrences)
 {
-    Occurrence *pair = (Occurrence *)(void *)test->data;
-    if (test->len != 2 || g_str_equal(pair[0].part->format, pair[1].part->format) ||
+    Occurrence *pair = (Occurrence *)(void *)occurrences->data;
+    if (occurrences->len != 2 || g_str_equal(pair[0].part->format, pair[1].part->format) ||
         (pair[0].quantity->items && pair[1].quantity->items) ||
         !(fabs(pair[0].quantity->value - pair[1].quantity->value) <=
           1e-6 * fabs(pair[0].quantity->value)))
         return;
     bool has_items = pair[0].quantity->items || pair[1].quantity->items;
-    if (!has_items && !is_samples(&pair[0]) && !is_samples(&pair[1]))
+    if (!has_items && !is_lm_eval_samples(&pair[0]) && !is_lm_eval_samples(&pair[1]))
         return;
-    guint with_items = has_items ? pair[1].quantity->items != NULL : is_samples(&pair[1]);
-    pair[!with_items].itemised = pair[with_items].quantity;
-    g_array_remove_index(test, with_items);
+    guint with_items = has_items ? pair[1].quantity->items != NULL : is_lm_eval_samples(&pair[1]);
+    pair[!with_items].item_source = pair[with_items].quantity;
+    g_array_remove_index(occurrences, with_items);
 }
 
 typedef struct {
     RaRun *run;
     const RaPart *parts;
-    GHashTable *keys_by_parts; /* the same files share many tests, and are compared only once */
+    GHashTable *keys_by_parts; /* caches distinguishing_keys() for each set of files */
 } Merger;
 
-/* The context keys that tell apart the files that measure `test`. The merger owns the array. */
-static const GPtrArray *telling_keys(const Merger *merger, const GArray *test)
+/* The context keys that distinguish the files with these occurrences. The merger owns the array. */
+static const GPtrArray *distinguishing_keys(const Merger *merger, const GArray *occurrences)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autoptr(GString) numbers = g_string_new(NULL);
-    for (guint i = 0; i < test->len; i++) {
-        const RaPart *part = g_array_index(test, Occurrence, i).part;
+    for (guint i = 0; i < occurrences->len; i++) {
+        const RaPart *part = g_array_index(occurrences, Occurrence, i).part;
         if (parts->len > 0 && parts->pdata[parts->len - 1] == part)
             continue;
         g_ptr_array_add(parts, (RaPart *)part);
@@ -81,24 +82,25 @@ static const GPtrArray *telling_keys(const Merger *merger, const GArray *test)
     }
     if (!g_hash_table_contains(merger->keys_by_parts, numbers->str))
         g_hash_table_insert(merger->keys_by_parts, g_strdup(numbers->str),
-                            ra_merge_telling_keys(parts));
+                            ra_merge_distinguishing_keys(parts));
     return g_hash_table_lookup(merger->keys_by_parts, numbers->str);
 }
 
-static bool mixes_formats(const GArray *test)
+static bool mixes_formats(const GArray *occurrences)
 {
-    const Occurrence *all = (Occurrence *)(void *)test->data;
-    for (guint i = 1; i < test->len; i++)
+    const Occurrence *all = (Occurrence *)(void *)occurrences->data;
+    for (guint i = 1; i < occurrences->len; i++)
         if (!g_str_equal(all[i].part->format, all[0].part->format))
             return true;
     return false;
 }
 
-/* A field may hold a whole log, and a name has to stay readable. */
-static RaField fit_for_name(RaRun *run, RaField field)
+/* Shortens a long value, such as a whole log, to its start and a hash, so that names stay readable.
+ */
+static RaField shorten_for_name(RaRun *run, RaField field)
 {
-    const size_t longest = 120;
-    if (strlen(field.value) <= longest)
+    const size_t max_bytes = 120;
+    if (strlen(field.value) <= max_bytes)
         return field;
     g_autofree char *start = ra_text_shorten(field.value, 24);
     g_autofree char *digest = ra_digest_sha256(field.value, strlen(field.value));
@@ -106,15 +108,17 @@ static RaField fit_for_name(RaRun *run, RaField field)
     return (RaField){field.key, ra_run_keep(run, value), false};
 }
 
+/* The row of an occurrence in the merged run: its original fields, the context fields in `keys`,
+ * and the format and `file` where those are needed. NULL if there are no fields. */
 static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const GPtrArray *keys,
                                bool formats_differ, const char *file)
 {
-    const RaRow *own = occurrence->quantity->key.row;
+    const RaRow *original = occurrence->quantity->key.row;
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(RaField));
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; own && i < own->field_count; i++) {
-        g_array_append_val(fields, own->fields[i]);
-        g_hash_table_add(taken, (char *)own->fields[i].key);
+    for (guint i = 0; original && i < original->field_count; i++) {
+        g_array_append_val(fields, original->fields[i]);
+        g_hash_table_add(taken, (char *)original->fields[i].key);
     }
     RaField format = {"settings.file_format", occurrence->part->format, false};
     if (formats_differ && g_hash_table_add(taken, (char *)format.key))
@@ -126,55 +130,57 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const G
         const RaField *field = ra_run_field(occurrence->part->run, keys->pdata[i]);
         if (!field || g_hash_table_contains(taken, field->key))
             continue;
-        RaField short_field = fit_for_name(run, *field);
+        RaField short_field = shorten_for_name(run, *field);
         g_array_append_val(fields, short_field);
     }
-    /* A field shows in names only where it varies within a table, so rivals must share one. */
-    const char *table = formats_differ ? occurrence->quantity->base_name : own ? own->table : "";
+    /* A field appears in names only if it varies within a table, so occurrences from different
+     * formats must be put in the same table. */
+    const char *table = formats_differ ? occurrence->quantity->base_name
+                        : original     ? original->table
+                                       : "";
     return fields->len ? ra_run_row(run, table, (RaField *)(void *)fields->data, fields->len)
                        : NULL;
 }
 
-/* A log of perplexity does not say which model it is of, so ppl-small.log and ppl-big.log would
- * pass for repeats. Files that would share a row are kept apart by their series, where they have
- * one. */
-static void assign_rows(const Merger *merger, GArray *test)
+/* A perplexity log may not name its model, so ppl-small.log and ppl-big.log would look like
+ * repeats. Files that would share a row but have different series therefore get a "file" field. */
+static void assign_rows(const Merger *merger, GArray *occurrences)
 {
     RaRun *run = merger->run;
-    const GPtrArray *keys = telling_keys(merger, test);
-    bool formats_differ = mixes_formats(test);
+    const GPtrArray *keys = distinguishing_keys(merger, occurrences);
+    bool formats_differ = mixes_formats(occurrences);
     g_autoptr(GHashTable) series = g_hash_table_new(NULL, NULL); /* by row */
-    g_autoptr(GHashTable) contested = g_hash_table_new(NULL, NULL);
-    Occurrence *first = (Occurrence *)(void *)test->data;
-    for (Occurrence *each = first; each < first + test->len; each++) {
+    g_autoptr(GHashTable) ambiguous_rows = g_hash_table_new(NULL, NULL);
+    Occurrence *first = (Occurrence *)(void *)occurrences->data;
+    for (Occurrence *each = first; each < first + occurrences->len; each++) {
         each->row = merged_row(run, each, keys, formats_differ, NULL);
         const char *other = g_hash_table_lookup(series, each->row);
         if (other && !g_str_equal(other, each->part->series))
-            g_hash_table_add(contested, (RaRow *)each->row);
+            g_hash_table_add(ambiguous_rows, (RaRow *)each->row);
         g_hash_table_insert(series, (RaRow *)each->row, each->part->series);
     }
-    for (Occurrence *each = first; each < first + test->len; each++)
-        if (g_hash_table_contains(contested, each->row) && *each->part->series)
+    for (Occurrence *each = first; each < first + occurrences->len; each++)
+        if (g_hash_table_contains(ambiguous_rows, each->row) && *each->part->series)
             each->row = merged_row(run, each, keys, formats_differ, each->part->series);
 }
 
 /* The first key that states an arm, or a zero key. Some files have the arm only in the name. */
-static RaKey find_key_with_arm(const GArray *test)
+static RaKey find_key_with_arm(const GArray *occurrences)
 {
-    for (guint i = 0; i < test->len; i++)
-        if (g_array_index(test, Occurrence, i).quantity->key.arm)
-            return g_array_index(test, Occurrence, i).quantity->key;
+    for (guint i = 0; i < occurrences->len; i++)
+        if (g_array_index(occurrences, Occurrence, i).quantity->key.arm)
+            return g_array_index(occurrences, Occurrence, i).quantity->key;
     return (RaKey){0};
 }
 
-static bool merge_test(const Merger *merger, GArray *test, GError **error)
+static bool merge_occurrences(const Merger *merger, GArray *occurrences, GError **error)
 {
     RaRun *run = merger->run;
-    fold_items(test);
-    assign_rows(merger, test);
-    const RaKey with_arm = find_key_with_arm(test);
-    for (guint i = 0; i < test->len; i++) {
-        const Occurrence *occurrence = &g_array_index(test, Occurrence, i);
+    join_score_with_items(occurrences);
+    assign_rows(merger, occurrences);
+    const RaKey with_arm = find_key_with_arm(occurrences);
+    for (guint i = 0; i < occurrences->len; i++) {
+        const Occurrence *occurrence = &g_array_index(occurrences, Occurrence, i);
         const RaQuantity *from = occurrence->quantity;
         RaQuantity *merged = ra_run_find(run, occurrence->row, from->base_name);
         if (merged && !ra_merge_repeat(merged, from, error))
@@ -186,13 +192,13 @@ static bool merge_test(const Merger *merger, GArray *test, GError **error)
         merged = ra_run_quantity_for_key(run, &key, error);
         if (!merged)
             return false;
-        ra_merge_first(run, merged, from, occurrence->itemised);
+        ra_merge_first(run, merged, from, occurrence->item_source);
     }
     return true;
 }
 
-/* For each part, the keys that the names of all its quantities show. */
-static GPtrArray *keys_in_names(const RaRun *run, const GPtrArray *tests, const RaPart *parts,
+/* For each part, the set of field keys that appear in the names of all its quantities. */
+static GPtrArray *keys_in_names(const RaRun *run, const GPtrArray *groups, const RaPart *parts,
                                 guint count)
 {
     g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
@@ -200,10 +206,10 @@ static GPtrArray *keys_in_names(const RaRun *run, const GPtrArray *tests, const 
     g_autofree bool *seen = g_new0(bool, count);
     for (guint i = 0; i < count; i++)
         g_ptr_array_add(sets, g_hash_table_new(g_str_hash, g_str_equal));
-    for (guint i = 0; i < tests->len; i++) {
-        const GArray *test = tests->pdata[i];
-        for (guint j = 0; j < test->len; j++) {
-            const Occurrence *occurrence = &g_array_index(test, Occurrence, j);
+    for (guint i = 0; i < groups->len; i++) {
+        const GArray *occurrences = groups->pdata[i];
+        for (guint j = 0; j < occurrences->len; j++) {
+            const Occurrence *occurrence = &g_array_index(occurrences, Occurrence, j);
             const RaRow *row = occurrence->row;
             ptrdiff_t part = occurrence->part - parts;
             g_autoptr(GHashTable) before = sets->pdata[part];
@@ -223,14 +229,14 @@ static GPtrArray *keys_in_names(const RaRun *run, const GPtrArray *tests, const 
 RaRun *ra_merge(const RaPart *parts, guint count, GError **error)
 {
     g_autoptr(RaRun) run = ra_run_new();
-    g_autoptr(GPtrArray) tests = group_by_test(parts, count);
-    g_autoptr(GHashTable) compared =
+    g_autoptr(GPtrArray) groups = group_by_base_name(parts, count);
+    g_autoptr(GHashTable) keys_by_parts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    const Merger merger = {run, parts, compared};
-    for (guint i = 0; i < tests->len; i++)
-        if (!merge_test(&merger, tests->pdata[i], error))
+    const Merger merger = {run, parts, keys_by_parts};
+    for (guint i = 0; i < groups->len; i++)
+        if (!merge_occurrences(&merger, groups->pdata[i], error))
             return NULL;
-    g_autoptr(GPtrArray) told_apart = keys_in_names(run, tests, parts, count);
-    ra_merge_context(run, parts, count, (GHashTable **)told_apart->pdata);
+    g_autoptr(GPtrArray) keys_by_part = keys_in_names(run, groups, parts, count);
+    ra_merge_context(run, parts, count, (GHashTable **)keys_by_part->pdata);
     return ra_run_finish(run, error) ? g_steal_pointer(&run) : NULL;
 }

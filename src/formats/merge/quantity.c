@@ -11,7 +11,7 @@ static void add_launch(RaQuantity *merged, guint round, const RaLaunch *launch)
 }
 
 void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
-                    const RaQuantity *itemised)
+                    const RaQuantity *item_source)
 {
     merged->info = from->info;
     merged->info.unit = ra_run_keep(run, from->info.unit);
@@ -19,13 +19,13 @@ void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     merged->value = from->value;
     merged->within = from->within;
     merged->stderr_ = from->stderr_;
-    merged->passed = itemised->passed;
-    merged->total = itemised->total;
+    merged->passed = item_source->passed;
+    merged->total = item_source->total;
     if (from->origin)
         ra_run_set_origin(run, merged, *from->origin);
     for (guint i = 0; i < ra_quantity_launch_count(from); i++)
         add_launch(merged, ra_quantity_launch(from, i)->round, ra_quantity_launch(from, i));
-    const GArray *items = itemised->items;
+    const GArray *items = item_source->items;
     for (guint i = 0; items && i < items->len; i++) {
         RaItem item = g_array_index(items, RaItem, i);
         ra_quantity_add_item(merged, (RaItem){ra_run_keep(run, item.id), item.outcome});
@@ -63,13 +63,14 @@ bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error)
                        merged->base_name, from->info.unit, merged->info.unit);
     if (merged->recorded && (!merged->launches || !isfinite(merged->value)))
         append_launches(merged, &(RaQuantity){.value = merged->value, .within = merged->within});
-    guint earlier = ra_quantity_launch_count(merged);
+    guint earlier_launches = ra_quantity_launch_count(merged);
     append_launches(merged, from);
     merged->recorded = false;
     merged->within = (RaWithin){.sd = NAN};
 
-    double share = 1 - (double)earlier / ra_quantity_launch_count(merged);
-    merged->passed += share * (from->passed - merged->passed);
+    /* `passed` is a mean over the launches, like the score itself. */
+    double weight = 1 - (double)earlier_launches / ra_quantity_launch_count(merged);
+    merged->passed += weight * (from->passed - merged->passed);
     if (merged->total != from->total)
         merged->passed = merged->total = NAN;
     if (!same_items(merged->items, from->items))

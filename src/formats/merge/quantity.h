@@ -1,12 +1,13 @@
-/* One quantity from the files that repeat it. */
+/* Merges the repeats of one quantity from several files. */
 #pragma once
 
 #include "record/run.h"
 
-/* Copies `from` into a new quantity of `run`, with the items and counts of `itemised`. */
+/* Copies `from` into `merged`, a new quantity of `run`. The items and their counts are copied from
+ * `item_source`. */
 void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
-                    const RaQuantity *itemised);
+                    const RaQuantity *item_source);
 
-/* Adds `from` as further launches. Items stay only while all repeats agree on them. Fails if the
- * units differ. */
+/* Adds `from` to `merged` as further launches. The items are dropped unless all repeats have the
+ * same items. Fails if the units differ. */
 bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error) RA_MUST_CHECK;

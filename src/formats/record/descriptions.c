@@ -51,8 +51,8 @@ static bool read_arm(const cJSON *description, RaDeclared *declared, GError **er
            ra_fail(error, "\"arm\" needs \"key\", the last key of the name without the arm");
 }
 
-static bool declare(const cJSON *description, const GPtrArray *rows, RaDeclared *declared,
-                    GError **error)
+static bool read_declaration(const cJSON *description, const GPtrArray *rows, RaDeclared *declared,
+                             GError **error)
 {
     declared->description = description;
     if (!cJSON_IsObject(description))
@@ -79,7 +79,7 @@ GHashTable *ra_descriptions_read(const cJSON *record, RaRun *run, GError **error
     for (const cJSON *node = descriptions->child; node; node = node->next) {
         RaDeclared *declared = g_new0(RaDeclared, 1);
         g_hash_table_insert(names, node->string, declared);
-        if (!declare(node, rows, declared, error)) {
+        if (!read_declaration(node, rows, declared, error)) {
             ra_fail_at(error, "quantities: %s", node->string);
             return NULL;
         }
@@ -87,19 +87,20 @@ GHashTable *ra_descriptions_read(const cJSON *record, RaRun *run, GError **error
     return g_steal_pointer(&names);
 }
 
-static bool read_word(const cJSON *description, const char *key, const char *const *words,
-                      int *index, GError **error)
+static bool read_choice(const cJSON *description, const char *key, const char *const *words,
+                        int *index, GError **error)
 {
     const cJSON *node = ra_json_get(description, key);
     return !node || ra_json_choice(node, words, index, error) || ra_fail_at(error, "%s", key);
 }
 
-static bool read_figure(const cJSON *description, const char *key, double *figure, GError **error)
+static bool read_non_negative(const cJSON *description, const char *key, double *value,
+                              GError **error)
 {
     const cJSON *node = ra_json_get(description, key);
     if (!node || cJSON_IsNull(node))
         return true;
-    if (ra_json_number(node, figure) && isfinite(*figure) && *figure >= 0)
+    if (ra_json_number(node, value) && isfinite(*value) && *value >= 0)
         return true;
     ra_json_expected(node, "a number that is not negative", error);
     return ra_fail_at(error, "%s", key);
@@ -108,8 +109,8 @@ static bool read_figure(const cJSON *description, const char *key, double *figur
 static bool read_within(const cJSON *description, RaWithin *within, GError **error)
 {
     double count = within->count;
-    if (!read_figure(description, "stddev", &within->sd, error) ||
-        !read_figure(description, "samples", &count, error))
+    if (!read_non_negative(description, "stddev", &within->sd, error) ||
+        !read_non_negative(description, "samples", &count, error))
         return false;
     within->count = (guint)fmin(count, G_MAXINT);
     return true;
@@ -152,22 +153,23 @@ static bool read_origin(const cJSON *description, RaRun *run, RaQuantity *quanti
     return true;
 }
 
-static bool describe(RaQuantity *quantity, const cJSON *description, RaRun *run, GError **error)
+static bool apply_description(RaQuantity *quantity, const cJSON *description, RaRun *run,
+                              GError **error)
 {
     int kind = 0;
     int expected = 0;
     int better = 0;
-    if (!read_word(description, "kind", ra_kind_words, &kind, error) ||
-        !read_word(description, "expect", ra_class_words, &expected, error) ||
-        !read_word(description, "better", ra_better_words, &better, error))
+    if (!read_choice(description, "kind", ra_kind_words, &kind, error) ||
+        !read_choice(description, "expect", ra_class_words, &expected, error) ||
+        !read_choice(description, "better", ra_better_words, &better, error))
         return false;
     quantity->info = (RaQuantityInfo){(RaKind)kind, (RaClass)expected, (RaBetter)better,
                                       ra_run_keep(run, ra_json_get_string(description, "unit"))};
     return read_within(description, &quantity->within, error) &&
            read_origin(description, run, quantity, error) &&
-           read_figure(description, "stderr", &quantity->stderr_, error) &&
-           read_figure(description, "passed", &quantity->passed, error) &&
-           read_figure(description, "total", &quantity->total, error) &&
+           read_non_negative(description, "stderr", &quantity->stderr_, error) &&
+           read_non_negative(description, "passed", &quantity->passed, error) &&
+           read_non_negative(description, "total", &quantity->total, error) &&
            (read_items(ra_json_get(description, "items"), run, quantity, error) ||
             ra_fail_at(error, "items"));
 }
@@ -179,7 +181,7 @@ bool ra_descriptions_apply(GHashTable *declared, RaRun *run, GError **error)
     g_hash_table_iter_init(&iterator, declared);
     while (g_hash_table_iter_next(&iterator, NULL, &value)) {
         const RaDeclared *entry = value;
-        if (entry->quantity && !describe(entry->quantity, entry->description, run, error))
+        if (entry->quantity && !apply_description(entry->quantity, entry->description, run, error))
             return ra_fail_at(error, "quantities: %s", entry->description->string);
     }
     return true;

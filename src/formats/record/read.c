@@ -1,4 +1,5 @@
-/* Reads a run record. A JSON object with no "results" or "rounds" is taken to be all results. */
+/* Reads a run record. In a JSON object with no "results" or "rounds", any member can be a result.
+ */
 #include "formats/record/record.h"
 
 #include "formats/failures.h"
@@ -21,30 +22,30 @@ static bool check_schema(const char *schema, GError **error)
     return ra_fail(error, "schema: this is a %s file, not a run record", schema);
 }
 
-/* Where a top-level member that is one piece of text belongs, or NULL. */
-static const char **header_slot(RaRun *run, const char *key)
+/* The member of `run` that stores the top-level text member `key`, or NULL. */
+static const char **header_field(RaRun *run, const char *key)
 {
     g_assert(run);
     const struct {
         const char *key;
-        const char **slot;
-    } slots[] = {
+        const char **field;
+    } fields[] = {
         {"id", &run->id},           {"started_at", &run->started_at},
         {"status", &run->status},   {"finished_at", &run->finished_at},
         {"pairing", &run->pairing}, {"policy_sha256", &run->policy_sha256},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
-        if (g_str_equal(slots[i].key, key))
-            return slots[i].slot;
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        if (g_str_equal(fields[i].key, key))
+            return fields[i].field;
     return NULL;
 }
 
-static bool read_header(RaRun *run, const cJSON *node, const char **slot, GError **error)
+static bool read_header(RaRun *run, const cJSON *node, const char **field, GError **error)
 {
     if (cJSON_IsObject(node) || cJSON_IsArray(node))
         return ra_json_expected(node, "text", error);
     const char *text = cJSON_IsNull(node) ? "" : ra_field_from_json(run, node->string, node).value;
-    *slot = *text ? text : NULL;
+    *field = *text ? text : NULL;
     return true;
 }
 
@@ -89,8 +90,8 @@ static bool read_measurements(const cJSON *record, RaResultsTarget target, GErro
     return !declared || ra_descriptions_apply(declared, run, error);
 }
 
-/* The members that read_measurements() takes. */
-static bool holds_measurements(const cJSON *record, const cJSON *node)
+/* Whether read_measurements() reads this member. */
+static bool is_measurement_member(const cJSON *record, const cJSON *node)
 {
     return g_str_equal(node->string, "results") ||
            (g_str_equal(node->string, "rounds") && cJSON_IsArray(node)) ||
@@ -98,31 +99,31 @@ static bool holds_measurements(const cJSON *record, const cJSON *node)
             cJSON_IsObject(ra_json_get(record, "quantities")));
 }
 
-/* What other programs call our sections. */
-static const char *section_for(const char *key)
+/* The record's section for a key that another program uses for it, or NULL. */
+static const char *section_alias(const char *key)
 {
     if (ra_name_in(key, RA_NAMES_MACHINE_SECTION))
         return "machine";
     return ra_name_in(key, RA_NAMES_SOFTWARE_SECTION) ? "software" : NULL;
 }
 
-/* One of our keys in another sense, such as "rounds": 5, is kept as a setting. */
+/* A reserved key that is used with another meaning, such as "rounds": 5, becomes a setting. */
 static bool read_context(RaRun *run, const cJSON *node, GError **error)
 {
-    bool is_own = g_strv_contains(ra_record_own_keys, node->string);
-    g_autofree char *key = g_strconcat(is_own ? "settings." : "", node->string, NULL);
+    bool is_reserved = g_strv_contains(ra_record_own_keys, node->string);
+    g_autofree char *key = g_strconcat(is_reserved ? "settings." : "", node->string, NULL);
     return ra_fields_add(run, key, node, error);
 }
 
-static bool read_other_member(RaRun *run, const cJSON *node, GPtrArray *bare_results,
+static bool read_other_member(RaRun *run, const cJSON *node, GPtrArray *top_level_results,
                               GError **error)
 {
-    const char *section = section_for(node->string);
+    const char *section = section_alias(node->string);
     if (section && cJSON_IsObject(node))
         return ra_fields_add(run, section, node, error);
-    if (!bare_results || ra_fields_is_section(node))
+    if (!top_level_results || ra_fields_is_section(node))
         return read_context(run, node, error);
-    g_ptr_array_add(bare_results, (cJSON *)node);
+    g_ptr_array_add(top_level_results, (cJSON *)node);
     return true;
 }
 
@@ -131,33 +132,33 @@ static bool read_document(const cJSON *record, char **keys, RaRun *run, GError *
     const char *schema = ra_json_get_string(record, "schema");
     if (!check_schema(schema, error))
         return false;
-    bool is_ours = g_strcmp0(schema, RA_RUN_SCHEMA) == 0;
-    bool is_laid_out =
+    bool has_run_schema = g_strcmp0(schema, RA_RUN_SCHEMA) == 0;
+    bool has_results_member =
         ra_json_get(record, "results") || cJSON_IsArray(ra_json_get(record, "rounds"));
     g_autoptr(GPtrArray) members = ra_json_sorted_members(record);
-    g_autoptr(GPtrArray) bare_results = is_laid_out ? NULL : g_ptr_array_new();
+    g_autoptr(GPtrArray) top_level_results = has_results_member ? NULL : g_ptr_array_new();
 
     for (guint i = 0; i < members->len; i++) {
         const cJSON *node = members->pdata[i];
-        const char **slot = header_slot(run, node->string);
-        if (slot) {
-            if (!read_header(run, node, slot, error))
+        const char **field = header_field(run, node->string);
+        if (field) {
+            if (!read_header(run, node, field, error))
                 return ra_fail_at(error, "%s", node->string);
         } else if (g_str_equal(node->string, "failures")) {
             ra_failures_read(run, node);
         } else if (!g_str_equal(node->string, "schema") &&
-                   !(is_laid_out && holds_measurements(record, node))) {
-            if (is_laid_out && !is_ours)
-                ra_failures_notice(run, NULL, node);
-            if (!read_other_member(run, node, bare_results, error))
+                   !(has_results_member && is_measurement_member(record, node))) {
+            if (has_results_member && !has_run_schema)
+                ra_failures_detect(run, NULL, node);
+            if (!read_other_member(run, node, top_level_results, error))
                 return false;
         }
     }
-    if (!run->started_at && !is_ours)
+    if (!run->started_at && !has_run_schema)
         run->started_at = ra_run_keep(run, ra_fields_start_time(record));
-    RaResultsTarget target = {.run = run, .keys = keys, .is_home_made = !is_laid_out};
-    return is_laid_out ? read_measurements(record, target, error)
-                       : ra_results_read_members(&target, bare_results, error);
+    RaResultsTarget target = {.run = run, .keys = keys, .is_free_form = !has_results_member};
+    return has_results_member ? read_measurements(record, target, error)
+                              : ra_results_read_members(&target, top_level_results, error);
 }
 
 RaRun *ra_record_read(const cJSON *record, GError **error)

@@ -1,4 +1,4 @@
-/* Our own format, described in schemas/run.schema.json. */
+/* Reads and writes run records, reproaudit's own format. schemas/run.schema.json describes it. */
 #pragma once
 
 #include "base/json/json.h"
@@ -10,8 +10,10 @@ extern const char *const ra_record_own_keys[];
 /* Reads a JSON object as a run. */
 RaRun *ra_record_read(const cJSON *record, GError **error) RA_MUST_CHECK;
 
-/* Appends `run` as a record that gives the same verdicts as the file it came from. */
+/* Appends `run` as a record. The record gives the same verdicts as the file that `run` came from.
+ */
 void ra_record_write(const RaRun *run, GString *out);
 
-/* The same as an object to print, of which the deeper parts are already text. */
+/* Builds the same record as a cJSON object. It is only for printing: some nested parts are raw
+ * text. */
 cJSON *ra_record_build(const RaRun *run);

@@ -1,3 +1,4 @@
+/* Writes a run as a run record. */
 #include "formats/record/record.h"
 
 #include "base/json/print.h"
@@ -8,11 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-/* A JSON object that is filled by path. cJSON looks keys up in linear time, so this remembers
- * where each inner object is. */
+/* A JSON object that is filled by path. cJSON looks keys up in linear time, so the nested objects
+ * are also stored in a hash table. */
 typedef struct {
     cJSON *root;
-    GHashTable *objects; /* a path's name to its object */
+    GHashTable *objects; /* a dotted path to its object */
 } Tree;
 
 static Tree tree_new(cJSON *root)
@@ -160,7 +161,7 @@ static cJSON *write_descriptions(const Writer *writer)
         g_autofree char *key =
             g_strjoinv(".", (char **)quantity->key.path + writer->locations[i].depth);
         cJSON *description = ra_description_write(quantity, key);
-        if (description->child || ra_member_may_be_no_result(key))
+        if (description->child || ra_member_needs_declaring(key))
             cJSON_AddItemToObject(descriptions, writer->locations[i].name,
                                   ra_json_compact(description));
         else
@@ -191,7 +192,8 @@ static cJSON *write_failures(const RaRun *run)
     return failures;
 }
 
-/* The first part of a key becomes an object, unless it is a field itself. */
+/* Writes "machine.gpu" as "gpu" inside a "machine" object. A key is written whole if its first part
+ * is itself a field or a reserved key. */
 static void add_context(cJSON *record, const RaRun *run)
 {
     Tree tree = tree_new(record);

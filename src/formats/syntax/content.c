@@ -1,26 +1,26 @@
 #include "formats/syntax/content.h"
 
-char *ra_placed_where(const RaPlaced *placed)
+char *ra_located_place(const RaLocatedValue *located)
 {
-    return placed->line ? g_strdup_printf("line %u", placed->line)
-                        : g_strdup_printf("[%u]", placed->index);
+    return located->line ? g_strdup_printf("line %u", located->line)
+                         : g_strdup_printf("[%u]", located->index);
 }
 
-bool ra_placed_fail(const RaPlaced *placed, GError **error)
+bool ra_located_fail(const RaLocatedValue *located, GError **error)
 {
-    g_autofree char *place = ra_placed_where(placed);
+    g_autofree char *place = ra_located_place(located);
     return ra_fail_at(error, "%s", place);
 }
 
-static void clear_placed(void *placed)
+static void clear_located(void *located)
 {
-    cJSON_Delete(((RaPlaced *)placed)->value);
+    cJSON_Delete(((RaLocatedValue *)located)->value);
 }
 
 RaContent ra_content_new(void)
 {
-    GArray *values = g_array_new(FALSE, FALSE, sizeof(RaPlaced));
-    g_array_set_clear_func(values, clear_placed);
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(RaLocatedValue));
+    g_array_set_clear_func(values, clear_located);
     return (RaContent){.values = values, .names = g_string_chunk_new(1 << 10)};
 }
 
@@ -33,14 +33,14 @@ void ra_content_clear(RaContent *content)
 
 void ra_content_add(RaContent *content, cJSON *value, guint line)
 {
-    RaPlaced placed = {.value = value, .line = line};
-    g_array_append_val(content->values, placed);
+    RaLocatedValue located = {.value = value, .line = line};
+    g_array_append_val(content->values, located);
 }
 
-void ra_content_pass_over(RaContent *content, RaLine line)
+void ra_content_skip_line(RaContent *content, RaLine line)
 {
-    if (content->crash || !ra_line_tells_of_crash(line))
+    if (content->crash || !ra_line_reports_crash(line))
         return;
-    g_autofree char *whole = g_strndup(line.start, line.length);
-    content->crash = ra_text_shorten(whole, 200);
+    g_autofree char *text = g_strndup(line.start, line.length);
+    content->crash = ra_text_shorten(text, 200);
 }

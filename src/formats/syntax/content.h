@@ -1,26 +1,26 @@
-/* What the parser of a syntax finds in a file. */
+/* The values that a JSON, CSV or Markdown parser found in a file. */
 #pragma once
 
 #include "base/json/json.h"
 #include "formats/syntax/lines.h"
 
-/* A value, and where messages say that it is. */
+/* A value with its place in the file, for error messages. */
 typedef struct {
     cJSON *value;
     guint line;  /* 0 for an element of a list */
-    guint index; /* in that list */
-} RaPlaced;
+    guint index; /* the index in the list, if `line` is 0 */
+} RaLocatedValue;
 
-/* Puts the place in front of an error that is already set, and returns false. */
-bool ra_placed_fail(const RaPlaced *placed, GError **error);
+/* Prefixes an error that is already set with the value's place, and returns false. */
+bool ra_located_fail(const RaLocatedValue *located, GError **error);
 
-/* "line 3" or "[2]". The caller frees it. */
-char *ra_placed_where(const RaPlaced *placed);
+/* The place as text: "line 3" or "[2]". The caller frees it. */
+char *ra_located_place(const RaLocatedValue *located);
 
 typedef struct {
-    GArray *values;      /* RaPlaced, which it owns: JSON values, or the rows of tables */
-    GStringChunk *names; /* the keys of rows, which share them */
-    char *crash;         /* the first line around the data that tells of a crash, or NULL */
+    GArray *values;      /* RaLocatedValue, owned: JSON values or table rows */
+    GStringChunk *names; /* the column names, which all rows share */
+    char *crash;         /* the first skipped line that reports a crash, or NULL */
 } RaContent;
 
 RaContent ra_content_new(void);
@@ -28,5 +28,5 @@ void ra_content_clear(RaContent *content);
 
 void ra_content_add(RaContent *content, cJSON *value, guint line);
 
-/* Takes note of a line that is not data. */
-void ra_content_pass_over(RaContent *content, RaLine line);
+/* Call this for each line that is not data. It records the line if it reports a crash. */
+void ra_content_skip_line(RaContent *content, RaLine line);

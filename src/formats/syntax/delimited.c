@@ -6,15 +6,15 @@
 #include <csv.h>
 #include <string.h>
 
-/* How far below a header its first number may be, in lines. */
+/* The most lines that are searched below a header for the table's first number. */
 #define LOOKAHEAD 50
 
 typedef struct {
     GPtrArray *cells;
-    guint filled;
-    guint numbers;
+    guint filled;   /* cells that are not empty */
+    guint numbers;  /* cells that are numbers */
     bool is_closed; /* no quote is left open */
-    RaLine last;    /* a quoted cell may hold line ends */
+    RaLine last;    /* the row's last line; a quoted cell may span lines */
 } Row;
 
 static void clear_row(Row *row)
@@ -29,7 +29,7 @@ static void on_cell(void *start, size_t length, void *data)
     char *cell = ra_table_cell(length > 0 ? start : "", length);
     g_ptr_array_add(row->cells, cell);
     row->filled += *cell != '\0';
-    row->numbers += ra_numeral_is_figure(cell);
+    row->numbers += ra_numeral_is_number(cell);
 }
 
 static void on_row_end(G_GNUC_UNUSED int terminator, void *row)
@@ -37,14 +37,14 @@ static void on_row_end(G_GNUC_UNUSED int terminator, void *row)
     ((Row *)row)->is_closed = true;
 }
 
-/* Reads the row that starts at `line`, from at most `most_lines`. */
-static Row read_row(RaLine line, char separator, guint most_lines)
+/* Reads the row that starts at `line`, using at most `max_lines` lines. */
+static Row read_row(RaLine line, char separator, guint max_lines)
 {
     Row row = {.cells = g_ptr_array_new_with_free_func(g_free)};
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)separator);
-    for (guint i = 0; line.start && !row.is_closed && i < most_lines; i++) {
+    for (guint i = 0; line.start && !row.is_closed && i < max_lines; i++) {
         /* libcsv grows its buffer by a fixed step, which takes quadratic time on a long cell. */
         csv_set_blk_size(&parser, csv_get_buffer_size(&parser) + line.length + 2);
         csv_parse(&parser, line.start, line.length, on_cell, on_row_end, &row);
@@ -57,14 +57,16 @@ static Row read_row(RaLine line, char separator, guint most_lines)
     return row;
 }
 
-static bool is_remark(RaLine line)
+/* A # comment, a Markdown fence or Excel's "sep=" line. A column named # is not a comment. */
+static bool is_comment(RaLine line)
 {
     return (ra_line_starts(line, "#") && !ra_line_starts(line, "#,") &&
             !ra_line_starts(line, "#;") && !ra_line_starts(line, "#\t")) ||
            ra_line_starts(line, "```") || ra_line_starts(line, "sep=");
 }
 
-/* "ggml_cuda_init: found 1 device", "[INFO] done, 3 left", or any sentence. */
+/* True for lines such as "ggml_cuda_init: found 1 device" and "[INFO] done, 3 left", and for any
+ * line without a separator. */
 static bool looks_like_log(const Row *row)
 {
     const char *first = row->cells->len > 0 ? row->cells->pdata[0] : "";
@@ -76,32 +78,35 @@ static bool may_be_header(const Row *row)
     return row->is_closed && row->numbers == 0 && row->filled >= 2 && !looks_like_log(row);
 }
 
-/* Names with rows of their width below, of which one holds a number. */
+/* Whether `header` is a row of names, followed by rows that are at least as wide and that include a
+ * number. */
 static bool starts_table(const Row *header, char separator)
 {
     if (!may_be_header(header))
         return false;
-    bool is_next = true;
+    bool is_first_row = true;
     RaLine line = ra_line_next(header->last);
     for (int i = 0; line.start && i < LOOKAHEAD; i++) {
         g_auto(Row) row = read_row(line, separator, LOOKAHEAD);
-        bool is_aside = row.filled == 0 || is_remark(line) ||
-                        (looks_like_log(&row) && row.cells->len != header->cells->len);
+        bool is_skipped = row.filled == 0 || is_comment(line) ||
+                          (looks_like_log(&row) && row.cells->len != header->cells->len);
         line = ra_line_next(row.last);
-        if (is_aside)
+        if (is_skipped)
             continue;
-        /* A title or a row of group names gives way to the fuller header under it. */
-        if (is_next && may_be_header(&row) && row.filled > header->filled)
+        /* If the next row is a header with more names, `header` is only a title or a row of group
+         * names. */
+        if (is_first_row && may_be_header(&row) && row.filled > header->filled)
             return false;
         if (row.numbers > 0 || row.cells->len < header->filled)
             return row.numbers > 0 && row.cells->len >= header->filled;
-        is_next = false;
+        is_first_row = false;
     }
     return false;
 }
 
-/* A file's first line is taken at its word if it is nothing but names, so that a table with no
- * rows, or a broken first row, is refused for that. One name needs a number under it. */
+/* A first line that contains only names is accepted as a header without checking the rows. A table
+ * with no rows or with a damaged first row then gets a precise error. A header with a single name
+ * needs a number below it. */
 static bool is_plain_header(const Row *row, char separator)
 {
     for (guint i = 0; i < row->cells->len; i++)
@@ -119,7 +124,7 @@ static bool is_plain_header(const Row *row, char separator)
 static bool is_first_header(RaLine line, char separator)
 {
     /* Further down, an indented line is more likely to be prose than a header. */
-    if (is_remark(line) ||
+    if (is_comment(line) ||
         (line.number > 1 && (*line.start == ' ' || !memchr(line.start, separator, line.length))))
         return false;
     g_auto(Row) row = read_row(line, separator, 1);
@@ -128,8 +133,8 @@ static bool is_first_header(RaLine line, char separator)
 
 char ra_delimited_detect(const char *text)
 {
-    const guint most_lines_above = 10000;
-    for (RaLine line = ra_line_first(text); line.start && line.number <= most_lines_above;
+    const guint max_lines_above = 10000;
+    for (RaLine line = ra_line_first(text); line.start && line.number <= max_lines_above;
          line = ra_line_next(line))
         for (const char *separator = "\t;,"; *separator; separator++)
             if (is_first_header(line, *separator))
@@ -137,27 +142,28 @@ char ra_delimited_detect(const char *text)
     return '\0';
 }
 
-/* A row of words may also be a measurement that failed, so a header must prove itself. */
+/* Whether a row starts a new table. A row without numbers may also be a failed measurement, so a
+ * header must repeat half of the current column names, or start a table of another width. */
 static bool is_later_header(const RaTable *table, const Row *row, char separator)
 {
     if (!may_be_header(row))
         return false;
-    guint known = 0;
+    guint known_names = 0;
     for (guint i = 0; i < row->cells->len; i++) {
         g_autofree char *key = ra_table_key(row->cells->pdata[i]);
-        known += g_hash_table_contains(table->key_set, key);
+        known_names += g_hash_table_contains(table->key_set, key);
     }
-    return 2 * known >= row->filled ||
+    return 2 * known_names >= row->filled ||
            (row->filled != table->keys->len && row->filled == row->cells->len &&
             starts_table(row, separator));
 }
 
-/* One word above a row of figures is a row that lost its own. */
+/* A single word above a row of numbers is a row whose other cells are missing, not a log line. */
 static bool is_bare_label(const Row *row, RaLine line, char separator)
 {
     RaLine next = ra_line_next(line);
     if (row->cells->len != 1 || !next.start || strpbrk(row->cells->pdata[0], " :.") ||
-        ra_line_tells_of_crash(line))
+        ra_line_reports_crash(line))
         return false;
     g_auto(Row) below = read_row(next, separator, 1);
     return below.numbers > 0;
@@ -167,16 +173,17 @@ static bool is_log_line(const RaTable *table, const Row *row, RaLine line, char 
 {
     if (row->cells->len == table->keys->len || !looks_like_log(row))
         return false;
-    bool may_be_cut_row = ra_line_is_unended(line) && !ra_line_holds(line, ": ");
-    bool is_bare_figure = row->cells->len == 1 && row->numbers == 1;
+    bool may_be_truncated = ra_line_lacks_newline(line) && !ra_line_contains(line, ": ");
+    bool is_bare_number = row->cells->len == 1 && row->numbers == 1;
     return row->filled == 0 ||
-           !(may_be_cut_row || is_bare_figure || is_bare_label(row, line, separator));
+           !(may_be_truncated || is_bare_number || is_bare_label(row, line, separator));
 }
 
-static bool take_row(RaTable *table, const Row *row, RaLine line, char separator, GError **error)
+static bool add_row_or_skip(RaTable *table, const Row *row, RaLine line, char separator,
+                            GError **error)
 {
-    /* #3 and #DIV/0! can start a row. */
-    if (is_remark(line) && (row->cells->len != table->keys->len || row->numbers == 0) &&
+    /* A line that starts with #3 or #DIV/0! can be a row and not a comment. */
+    if (is_comment(line) && (row->cells->len != table->keys->len || row->numbers == 0) &&
         !ra_line_ends(line, '!'))
         return true;
     if (!row->is_closed)
@@ -186,7 +193,7 @@ static bool take_row(RaTable *table, const Row *row, RaLine line, char separator
         return ra_table_set_header(table, row->cells, line.number, error);
     if (!is_log_line(table, row, line, separator))
         return ra_table_add_row(table, row->cells, line.number, error);
-    ra_content_pass_over(table->content, line);
+    ra_content_skip_line(table->content, line);
     return true;
 }
 
@@ -195,11 +202,11 @@ bool ra_delimited_parse(const char *text, char separator, RaContent *content, GE
     g_auto(RaTable) table = {.content = content};
     for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line)) {
         if (!table.keys && !is_first_header(line, separator)) {
-            ra_content_pass_over(content, line);
+            ra_content_skip_line(content, line);
             continue;
         }
-        g_auto(Row) row = read_row(line, separator, is_remark(line) ? 1 : G_MAXUINT);
-        if (!(table.keys ? take_row(&table, &row, line, separator, error)
+        g_auto(Row) row = read_row(line, separator, is_comment(line) ? 1 : G_MAXUINT);
+        if (!(table.keys ? add_row_or_skip(&table, &row, line, separator, error)
                          : ra_table_set_header(&table, row.cells, line.number, error)))
             return false;
         line = row.last;

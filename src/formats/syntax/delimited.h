@@ -1,5 +1,6 @@
-/* CSV with commas, semicolons or tabs, among titles, comments and log lines. This wrapper owns
- * libcsv's quirks: it refuses an unclosed quote and ragged rows, and accepts 5" disk. */
+/* Parses CSV tables with commas, semicolons or tabs, which may be surrounded by titles, comments
+ * and log lines. This is the only user of libcsv. It rejects unclosed quotes and rows of the wrong
+ * length, and accepts a quote inside a cell, as in 5" disk. */
 #pragma once
 
 #include "formats/syntax/content.h"

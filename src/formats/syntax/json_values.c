@@ -7,14 +7,14 @@
 struct RaJsonValues {
     RaContent *content;
     guint lines_fed;
-    GString *open; /* the lines of a value that has not closed yet */
+    GString *pending; /* the lines of a value that has not closed yet */
     guint first_line;
     int depth;
-    char *known_key; /* the first value's first key, in quotes */
-    GString *others; /* the first of the lines that are not JSON */
+    char *first_key;  /* the first value's first key, in quotes */
+    GString *skipped; /* the lines that are not JSON, up to a size limit */
 };
 
-/* Logs have lines that start with brackets too: [INFO], [1]9.86, and {% in chat templates. */
+/* Log lines can start with a bracket too, such as [INFO], [1]9.86, and {% in chat templates. */
 static bool starts_value(RaLine line)
 {
     line = ra_line_trim(line);
@@ -39,19 +39,20 @@ RaJsonValues *ra_json_values_new(RaContent *content)
 {
     RaJsonValues *values = g_new(RaJsonValues, 1);
     *values = (RaJsonValues){
-        .content = content, .open = g_string_new(NULL), .others = g_string_new(NULL)};
+        .content = content, .pending = g_string_new(NULL), .skipped = g_string_new(NULL)};
     return values;
 }
 
 void ra_json_values_free(RaJsonValues *values)
 {
-    g_string_free(values->open, TRUE);
-    g_string_free(values->others, TRUE);
-    g_free(values->known_key);
+    g_string_free(values->pending, TRUE);
+    g_string_free(values->skipped, TRUE);
+    g_free(values->first_key);
     g_free(values);
 }
 
-/* The depth of brackets after `line`. It is 0 where reading on could not mend the value. */
+/* The bracket depth after `line`. It is also 0 if the value is invalid whatever follows, so that
+ * the error is reported at once. */
 static int depth_after(RaLine line, int depth)
 {
     bool in_string = false;
@@ -70,52 +71,53 @@ static int depth_after(RaLine line, int depth)
     return in_string ? 0 : depth;
 }
 
-/* Passing over a record that lost its start, or that a log message ran into, would hide it. */
+/* Whether a line is a record whose start is missing or follows a log message. Skipping such a line
+ * would silently lose results. */
 static bool is_damaged_record(const RaJsonValues *values, RaLine line)
 {
     line = ra_line_trim(line);
     bool closes = ra_line_ends(line, '}');
     return ra_line_starts(line, "}") || ra_line_starts(line, "]") ||
-           (ra_line_starts(line, "\"") && ra_line_holds(line, "\":")) ||
-           (closes && !ra_line_holds(line, "{")) ||
-           (closes && values->known_key && ra_line_holds(line, values->known_key));
+           (ra_line_starts(line, "\"") && ra_line_contains(line, "\":")) ||
+           (closes && !ra_line_contains(line, "{")) ||
+           (closes && values->first_key && ra_line_contains(line, values->first_key));
 }
 
 static bool close_value(RaJsonValues *values, GError **error)
 {
-    cJSON *value = ra_json_parse(values->open->str, values->first_line, error);
-    g_string_truncate(values->open, 0);
+    cJSON *value = ra_json_parse(values->pending->str, values->first_line, error);
+    g_string_truncate(values->pending, 0);
     if (!value)
         return false;
-    if (!values->known_key && cJSON_IsObject(value) && value->child)
-        values->known_key = g_strdup_printf("\"%.100s\":", value->child->string);
+    if (!values->first_key && cJSON_IsObject(value) && value->child)
+        values->first_key = g_strdup_printf("\"%.100s\":", value->child->string);
     ra_content_add(values->content, value, values->first_line);
     return true;
 }
 
-static void pass_over(RaJsonValues *values, RaLine line)
+static void skip_line(RaJsonValues *values, RaLine line)
 {
-    const size_t most_kept = 1 << 20;
-    ra_content_pass_over(values->content, line);
-    if (values->others->len + line.length < most_kept)
-        g_string_append_len(g_string_append_c(values->others, '\n'), line.start,
+    const size_t max_skipped_bytes = 1 << 20;
+    ra_content_skip_line(values->content, line);
+    if (values->skipped->len + line.length < max_skipped_bytes)
+        g_string_append_len(g_string_append_c(values->skipped, '\n'), line.start,
                             (gssize)line.length);
 }
 
 static bool feed_line(RaJsonValues *values, RaLine line, GError **error)
 {
     if (values->depth > 0) {
-        g_string_append_c(values->open, '\n');
+        g_string_append_c(values->pending, '\n');
     } else if (starts_value(line)) {
         values->first_line = values->lines_fed;
     } else {
-        pass_over(values, line);
+        skip_line(values, line);
         return !is_damaged_record(values, line) ||
                ra_fail(error, "line %u: not valid JSON: this is only a part of a record",
                        values->lines_fed);
     }
-    g_string_append_len(values->open, line.start, (gssize)line.length);
-    if (!ra_text_check_size(values->open->len, error))
+    g_string_append_len(values->pending, line.start, (gssize)line.length);
+    if (!ra_text_check_size(values->pending->len, error))
         return ra_fail_at(error, "the record that starts in line %u", values->first_line);
     values->depth = depth_after(line, values->depth);
     return values->depth > 0 || close_value(values, error);
@@ -135,6 +137,6 @@ bool ra_json_values_finish(RaJsonValues *values, GError **error)
 {
     if (values->depth > 0 && !close_value(values, error))
         return false;
-    return !ra_delimited_detect(values->others->str) ||
-           ra_fail(error, "holds both JSON and a CSV table. Save each in a file of its own");
+    return !ra_delimited_detect(values->skipped->str) ||
+           ra_fail(error, "contains both JSON and a CSV table. Save each in its own file");
 }

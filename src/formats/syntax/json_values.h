@@ -1,5 +1,5 @@
-/* The JSON values of a file: one document, JSON Lines, or documents that were appended to each
- * other. A value starts on a line of its own, and log lines may stand around it. */
+/* Parses the JSON values in a file: one document, JSON Lines, or several appended documents. Each
+ * value starts on a new line, and there may be log lines between the values. */
 #pragma once
 
 #include "formats/syntax/content.h"
@@ -7,7 +7,7 @@
 /* Whether some line of `text` starts a value. */
 bool ra_json_values_detect(const char *text);
 
-/* Takes a file in pieces of whole lines. */
+/* An incremental parser, which is fed the file in pieces of complete lines. */
 typedef struct RaJsonValues RaJsonValues;
 
 RaJsonValues *ra_json_values_new(RaContent *content);
@@ -16,5 +16,5 @@ void ra_json_values_free(RaJsonValues *values);
 /* Adds the values that end in `text` to the content. */
 bool ra_json_values_feed(RaJsonValues *values, const char *text, GError **error) RA_MUST_CHECK;
 
-/* Fails if the last value is still open, or if what was taken for a log holds a table. */
+/* Fails if the last value is incomplete, or if the skipped lines contain a CSV table. */
 bool ra_json_values_finish(RaJsonValues *values, GError **error) RA_MUST_CHECK;

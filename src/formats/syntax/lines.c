@@ -11,8 +11,9 @@ static size_t control_sequence_length(const char *at)
     return g_ascii_isalpha(at[length]) ? length + 1 : 0;
 }
 
-/* How many bytes at `at` are no part of the text. Files that were joined keep their marks. */
-static size_t litter_length(const char *at, bool starts_line)
+/* How many bytes at `at` to remove: a CR before a line end, a colour code or a byte-order mark.
+ * Concatenated files can have a byte-order mark at the start of any line. */
+static size_t ignored_length(const char *at, bool starts_line)
 {
     if (*at == '\r')
         return at[1] == '\n' || at[1] == '\r';
@@ -28,7 +29,7 @@ bool ra_lines_append(RaTextFile *file, GString *out, GError **error)
         return false;
     char *to = out->str + start;
     for (const char *from = to; *from;) {
-        size_t length = litter_length(from, to == out->str || to[-1] == '\n');
+        size_t length = ignored_length(from, to == out->str || to[-1] == '\n');
         if (length == 0) {
             length = 1 + strcspn(from + 1, "\r\x1b\xEF");
             memmove(to, from, length);
@@ -54,7 +55,7 @@ RaLine ra_line_first(const char *text)
 
 RaLine ra_line_next(RaLine line)
 {
-    return line_at(line.start + line.length + !ra_line_is_unended(line), line.number + 1);
+    return line_at(line.start + line.length + !ra_line_lacks_newline(line), line.number + 1);
 }
 
 RaLine ra_line_trim(RaLine line)
@@ -66,7 +67,7 @@ RaLine ra_line_trim(RaLine line)
     return line;
 }
 
-bool ra_line_is_unended(RaLine line)
+bool ra_line_lacks_newline(RaLine line)
 {
     return line.start[line.length] == '\0';
 }
@@ -81,14 +82,14 @@ bool ra_line_ends(RaLine line, char last)
     return line.length > 0 && line.start[line.length - 1] == last;
 }
 
-bool ra_line_holds(RaLine line, const char *part)
+bool ra_line_contains(RaLine line, const char *part)
 {
     return line.length > 0 && g_strstr_len(line.start, (gssize)line.length, part) != NULL;
 }
 
-bool ra_line_tells_of_crash(RaLine line)
+bool ra_line_reports_crash(RaLine line)
 {
-    static const char *const signs[] = {
+    static const char *const crash_messages[] = {
         "Traceback (most recent call last)",
         "Segmentation fault",
         "(core dumped)",
@@ -97,8 +98,8 @@ bool ra_line_tells_of_crash(RaLine line)
         "CUDA error",
         "CUDA out of memory",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (ra_line_holds(line, signs[i]))
+    for (size_t i = 0; i < G_N_ELEMENTS(crash_messages); i++)
+        if (ra_line_contains(line, crash_messages[i]))
             return true;
     return ra_line_starts(line, "Killed") || ra_line_starts(line, "Aborted");
 }

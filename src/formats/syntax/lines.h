@@ -1,4 +1,4 @@
-/* Text a line at a time, without what terminals and Windows add to it. */
+/* Reads text line by line, without colour codes, carriage returns or byte-order marks. */
 #pragma once
 
 #include "base/text.h"
@@ -16,15 +16,15 @@ typedef struct {
 RaLine ra_line_first(const char *text);
 RaLine ra_line_next(RaLine line);
 
-/* `line` without the spaces around it. It has no next line. */
+/* `line` without leading and trailing spaces. Do not pass the result to ra_line_next(). */
 RaLine ra_line_trim(RaLine line);
 
-/* Whether the text stops without ending this line. */
-bool ra_line_is_unended(RaLine line);
+/* Whether this is the last line and has no line end. */
+bool ra_line_lacks_newline(RaLine line);
 
 bool ra_line_starts(RaLine line, const char *prefix);
 bool ra_line_ends(RaLine line, char last);
-bool ra_line_holds(RaLine line, const char *part);
+bool ra_line_contains(RaLine line, const char *part);
 
-/* Whether a line of a log says that the program died. */
-bool ra_line_tells_of_crash(RaLine line);
+/* Whether a log line says that the program crashed or was killed. */
+bool ra_line_reports_crash(RaLine line);

@@ -7,13 +7,13 @@
 /* The line under a header: | --- | --: | */
 static bool is_rule(RaLine line)
 {
-    return line.start && strspn(line.start, "|-: \t") == line.length && ra_line_holds(line, "|") &&
-           ra_line_holds(line, "-");
+    return line.start && strspn(line.start, "|-: \t") == line.length &&
+           ra_line_contains(line, "|") && ra_line_contains(line, "-");
 }
 
 static bool is_header(RaLine line)
 {
-    return ra_line_holds(line, "|") && !is_rule(line) && is_rule(ra_line_next(line));
+    return ra_line_contains(line, "|") && !is_rule(line) && is_rule(ra_line_next(line));
 }
 
 bool ra_markdown_detect(const char *text)
@@ -26,7 +26,7 @@ bool ra_markdown_detect(const char *text)
     return false;
 }
 
-/* People put the best figure in bold, and names in backquotes. */
+/* Removes the asterisks or backquotes around a cell. People often put the best value in bold. */
 static char *without_emphasis(const GString *text)
 {
     g_autofree char *cell = ra_table_cell(text->str, text->len);
@@ -36,7 +36,7 @@ static char *without_emphasis(const GString *text)
     return is_wrapped ? ra_table_cell(cell + marks, length - 2 * marks) : g_steal_pointer(&cell);
 }
 
-static GPtrArray *split(RaLine line)
+static GPtrArray *split_cells(RaLine line)
 {
     GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) cell = g_string_new(NULL);
@@ -59,7 +59,7 @@ static bool add_row(RaTable *table, RaLine header, RaLine row, GError **error)
     if (ra_line_ends(header, '|') && (row.length == 1 || !ra_line_ends(row, '|')))
         return ra_fail(error, "line %u: the row has no closing |. Was the file cut short?",
                        row.number);
-    g_autoptr(GPtrArray) cells = split(row);
+    g_autoptr(GPtrArray) cells = split_cells(row);
     return ra_table_add_row(table, cells, row.number, error);
 }
 
@@ -70,17 +70,18 @@ bool ra_markdown_parse(const char *text, RaContent *content, GError **error)
     bool interrupted = true;
     for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line)) {
         RaLine row = ra_line_trim(line);
-        /* A log may write between the rows. Only a leading | then tells them from its lines. */
+        /* Log lines may come between the rows. After such a line, only a leading | identifies a
+         * row. */
         bool is_row = ra_line_starts(header, "|") ? ra_line_starts(row, "|")
-                                                  : !interrupted && ra_line_holds(row, "|");
+                                                  : !interrupted && ra_line_contains(row, "|");
         if (is_header(line)) {
-            g_autoptr(GPtrArray) cells = split(row);
+            g_autoptr(GPtrArray) cells = split_cells(row);
             if (!ra_table_set_header(&table, cells, line.number, error))
                 return false;
             header = row;
             interrupted = false;
         } else if (!is_row) {
-            ra_content_pass_over(content, line);
+            ra_content_skip_line(content, line);
             interrupted = true;
         } else if (!is_rule(line) && !add_row(&table, header, row, error)) {
             return false;

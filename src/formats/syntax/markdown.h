@@ -1,8 +1,9 @@
-/* The tables of GitHub's Markdown, among any other lines. */
+/* Parses GitHub-style Markdown tables, and skips the lines around them. */
 #pragma once
 
 #include "formats/syntax/content.h"
 
+/* Whether `text` contains a table. */
 bool ra_markdown_detect(const char *text);
 
 /* Adds the rows of every table to `content`. */

@@ -13,8 +13,8 @@ void ra_table_clear(RaTable *table)
 
 char *ra_table_key(const char *name)
 {
-    g_autofree char *plain = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
-    char *key = g_utf8_strdown(plain ? plain : "", -1);
+    g_autofree char *normalised = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+    char *key = g_utf8_strdown(normalised ? normalised : "", -1);
     char *to = key;
     for (const char *from = key; *from; from++) {
         if (!g_ascii_isspace(*from))
@@ -49,39 +49,40 @@ bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line, GEr
         const char *name = cells->pdata[i];
         /* pandas and R leave the column of row labels without a name. */
         g_autofree char *key = ra_table_key(i == 0 && !*name ? "index" : name);
-        char *kept = g_string_chunk_insert_const(table->content->names, key);
-        if (*key && !g_hash_table_add(table->key_set, kept))
+        char *shared_key = g_string_chunk_insert_const(table->content->names, key);
+        if (*key && !g_hash_table_add(table->key_set, shared_key))
             return ra_fail(error, "line %u: two columns are named \"%s\"", line, key);
-        g_ptr_array_add(table->keys, kept);
+        g_ptr_array_add(table->keys, shared_key);
     }
     while (table->keys->len > 0 && !*(char *)table->keys->pdata[table->keys->len - 1])
         g_ptr_array_set_size(table->keys, (gint)table->keys->len - 1);
     return true;
 }
 
-/* People type commas in a last column of notes, and no quotes. Had a separator slipped in further
- * left, that column would hold a figure or a label instead of words. */
-static bool spills_from_notes(const RaTable *table, const GPtrArray *cells)
+/* People type unquoted commas in a last column of notes, which makes extra cells. If the extra
+ * separator were in an earlier column, the notes column would contain a number or a single word. */
+static bool extra_cells_are_notes(const RaTable *table, const GPtrArray *cells)
 {
     guint width = table->keys->len;
     return width > 0 && cells->len > width &&
            ra_name_in(table->keys->pdata[width - 1], RA_NAMES_NOTES_COLUMN) &&
-           strchr(cells->pdata[width - 1], ' ') && !ra_numeral_is_figure(cells->pdata[width - 1]);
+           strchr(cells->pdata[width - 1], ' ') && !ra_numeral_is_number(cells->pdata[width - 1]);
 }
 
 bool ra_table_add_row(RaTable *table, const GPtrArray *cells, guint line, GError **error)
 {
     g_autoptr(cJSON) row = cJSON_CreateObject();
-    guint count = spills_from_notes(table, cells) ? table->keys->len : cells->len;
+    guint count = extra_cells_are_notes(table, cells) ? table->keys->len : cells->len;
     for (guint i = 0; i < count; i++) {
         const char *cell = cells->pdata[i];
         if (!*cell)
             continue;
         if (i >= table->keys->len || !*(char *)table->keys->pdata[i])
-            return ra_fail(error,
-                           "line %u: cell %u has no column name in line %u. Does a cell hold the "
-                           "separator, or a decimal comma, without quotes?",
-                           line, i + 1, table->header_line);
+            return ra_fail(
+                error,
+                "line %u: cell %u has no column name in line %u. Does a cell contain the "
+                "separator, or a decimal comma, without quotes?",
+                line, i + 1, table->header_line);
         cJSON_AddItemToObjectCS(row, table->keys->pdata[i], cJSON_CreateString(cell));
     }
     if (!row->child)

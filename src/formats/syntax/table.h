@@ -5,7 +5,7 @@
 
 typedef struct {
     RaContent *content;
-    GPtrArray *keys; /* of the header in force, or NULL before the first */
+    GPtrArray *keys; /* from the current header, or NULL before the first header */
     GHashTable *key_set;
     guint header_line;
     bool has_rows;
@@ -17,9 +17,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaTable, ra_table_clear)
 /* The key for a column's name: "Mean TTFT" gives mean_ttft. The caller frees it. */
 char *ra_table_key(const char *name);
 
-/* A copy of a cell without the spaces around it, no-break spaces included. */
+/* A copy of a cell without leading and trailing spaces, including no-break spaces. */
 char *ra_table_cell(const char *start, size_t length);
 
+/* Finishes the current table and starts a new one with these column names. */
 bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line,
                          GError **error) RA_MUST_CHECK;
 
@@ -27,5 +28,6 @@ bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line,
 bool ra_table_add_row(RaTable *table, const GPtrArray *cells, guint line,
                       GError **error) RA_MUST_CHECK;
 
-/* Fails if the header in force has no rows, as a program leaves it that dies in its first test. */
+/* Fails if the current header has no rows, which happens when a program crashes in its first test.
+ */
 bool ra_table_finish(const RaTable *table, GError **error) RA_MUST_CHECK;

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Looks up a word, or two, as written and then with a closing number as #. */
+/* Looks up `word`, or the pair previous_word. If that fails, tries again with # in place of a
+ * trailing number, so that pp512 matches pp#. */
 static const RaNameList *find_term(const char *previous, const char *word, RaNameMatch match)
 {
     char term[32] = "";
@@ -27,53 +28,53 @@ static const RaNameList *find_term(const char *previous, const char *word, RaNam
     return ra_name_lookup(term, match);
 }
 
-static const RaNameList *earlier(const RaNameList *left, const RaNameList *right)
+static const RaNameList *first_in_table(const RaNameList *left, const RaNameList *right)
 {
     return !left || (right && right < left) ? right : left;
 }
 
-static RaQuantityInfo read_key(const char *key)
+static RaQuantityInfo info_from_key(const char *key)
 {
     g_auto(GStrv) words = ra_split_words(key);
     const RaNameList *best = NULL;
-    bool about_loading = false;
-    bool about_harm = false;
+    bool mentions_loading = false;
+    bool mentions_harm = false;
     for (char **word = words; *word; word++) {
-        best = earlier(best, find_term(NULL, *word, RA_MATCH_TERM));
+        best = first_in_table(best, find_term(NULL, *word, RA_MATCH_TERM));
         if (!word[1])
-            best = earlier(best, find_term(NULL, *word, RA_MATCH_LAST_TERM));
+            best = first_in_table(best, find_term(NULL, *word, RA_MATCH_LAST_TERM));
         if (word > words)
-            best = earlier(best, find_term(word[-1], *word, RA_MATCH_TERM));
-        about_loading |= ra_name_in(*word, RA_NAMES_LOADING);
-        about_harm |= ra_name_in(*word, RA_NAMES_HARM);
+            best = first_in_table(best, find_term(word[-1], *word, RA_MATCH_TERM));
+        mentions_loading |= ra_name_in(*word, RA_NAMES_LOADING);
+        mentions_harm |= ra_name_in(*word, RA_NAMES_HARM);
     }
     if (!best)
         return (RaQuantityInfo){0};
-    bool is_load_time = best->kind == RA_KIND_LATENCY && about_loading;
+    bool is_load_time = best->kind == RA_KIND_LATENCY && mentions_loading;
     return (RaQuantityInfo){.kind = is_load_time ? RA_KIND_LOAD_TIME : best->kind,
-                            .better = best->kind == RA_KIND_SCORE && about_harm ? RA_BETTER_LOWER
-                                                                                : best->better};
+                            .better = best->kind == RA_KIND_SCORE && mentions_harm ? RA_BETTER_LOWER
+                                                                                   : best->better};
 }
 
 RaKind ra_infer_kind(const char *key)
 {
-    return read_key(key).kind;
+    return info_from_key(key).kind;
 }
 
 RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated)
 {
     guint depth = g_strv_length((char **)path);
-    RaQuantityInfo named = {.kind = stated.kind};
-    for (guint up = 0; up < MIN(depth, 3) && !named.kind; up++)
-        named = read_key(path[depth - 1 - up]);
+    RaQuantityInfo guessed = {.kind = stated.kind};
+    for (guint up = 0; up < MIN(depth, 3) && !guessed.kind; up++)
+        guessed = info_from_key(path[depth - 1 - up]);
 
-    const RaKindTraits *traits = ra_kind_traits(named.kind);
+    const RaKindTraits *traits = ra_kind_traits(guessed.kind);
     RaQuantityInfo info = stated;
-    info.kind = named.kind;
+    info.kind = guessed.kind;
     if (!info.expected)
         info.expected = traits->expected;
     if (!info.better)
-        info.better = named.better ? named.better : traits->better;
+        info.better = guessed.better ? guessed.better : traits->better;
     return info;
 }
 
@@ -82,8 +83,8 @@ static bool is_percentile(const char *word)
     return word[0] == 'p' && word[1] && word[1 + strspn(word + 1, "0123456789")] == '\0';
 }
 
-/* Letters that end in digits, as in bf16 or int8, name a variant unless the catalogue knows them.
- */
+/* A word such as bf16 or int8, which starts with a letter and ends with a digit, probably names an
+ * arm, unless it is a percentile or a known term. */
 static bool looks_like_arm(const char *word)
 {
     return g_ascii_isalpha(*word) && g_ascii_isdigit(word[strlen(word) - 1]) &&
@@ -95,7 +96,7 @@ static void append_without_arm(GString *family, const char *key, GHashTable *arm
     g_auto(GStrv) words = ra_split_words(key);
     bool in_arm = false;
     for (char **word = words; *word; word++) {
-        /* An arm runs on through short words, as in iq3_k_xl, but not through a unit. */
+        /* An arm's name continues through short words, as in iq3_k_xl, but stops at a unit. */
         bool continues = in_arm && strlen(*word) <= 2 && !find_term(NULL, *word, RA_MATCH_TERM);
         in_arm = g_hash_table_contains(arm_words, *word) || continues ||
                  ((word > words || family->len > 0) && looks_like_arm(*word));

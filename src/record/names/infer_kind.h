@@ -1,17 +1,18 @@
-/* What a quantity's name says about it. */
+/* Guesses a quantity's kind, direction and family from its name. */
 #pragma once
 
 #include "record/names/quantity_info.h"
 
 #include <glib.h>
 
-/* What one key, or a unit, says by itself. */
+/* The kind that one key or unit suggests, or RA_KIND_UNKNOWN. */
 RaKind ra_infer_kind(const char *key);
 
-/* Fills in what `stated` leaves open, from the quantity's NULL-terminated path. The last key
- * decides; where it says nothing (kld.mean), the two keys above it may. */
+/* Fills in the members of `stated` that are unknown, from the quantity's NULL-terminated path. The
+ * last key decides. If it suggests no kind, as in kld.mean, the two keys above it are tried. */
 RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated);
 
-/* The name that a quantity shares with its siblings, which measure the same thing on another model
- * or arm: its last key without the arm. `arm_words` is a set of words known to name arms. */
+/* The name of a quantity's family, which is its last key without the arm. Members of a family
+ * measure the same thing on different models or arms. `arm_words` is a set of words that are known
+ * to name arms. The caller frees the result. */
 char *ra_infer_family(const char *const *path, GHashTable *arm_words);

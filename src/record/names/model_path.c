@@ -6,17 +6,18 @@
 #include <string.h>
 
 #define CACHE_PREFIX "models--"
-/* Matching globs takes quadratic time. */
-#define LONGEST_PATH 4096
+/* Longer text is not treated as a path, because matching globs takes quadratic time. */
+#define MAX_PATH_BYTES 4096
 
 static bool is_local(const char *text)
 {
-    return strlen(text) <= LONGEST_PATH && !strstr(text, "://") &&
+    return strlen(text) <= MAX_PATH_BYTES && !strstr(text, "://") &&
            ra_name_in(text, RA_NAMES_LOCAL_PATH);
 }
 
-/* False for checkpoint-500, a digest and the like, which only their parent tells apart. */
-static bool names_a_model(const char *part)
+/* False for a path component such as checkpoint-500 or a hash, which identifies a model only
+ * together with its parent folder. */
+static bool identifies_model(const char *part)
 {
     if (!part[strspn(part, "0123456789abcdef")])
         return false;
@@ -28,17 +29,17 @@ static bool names_a_model(const char *part)
     return false;
 }
 
-/* The cache keeps owner/name in models--owner--name/snapshots/REVISION. */
-static void read_cache(RaModelPath *path, char **parts)
+/* The Hugging Face cache stores owner/name in models--owner--name/snapshots/REVISION. */
+static void split_cache_path(RaModelPath *path, char **parts)
 {
     g_auto(GStrv) owner_and_name = g_strsplit(parts[0] + strlen(CACHE_PREFIX), "--", 2);
     g_autofree char *repository = g_strjoinv("/", owner_and_name);
-    g_autofree char *within = g_strjoinv("/", parts + 3);
-    path->name = g_build_path("/", repository, within, NULL);
+    g_autofree char *subpath = g_strjoinv("/", parts + 3);
+    path->name = g_build_path("/", repository, subpath, NULL);
     path->snapshot = g_strdup(parts[2]);
 }
 
-static bool starts_cache(char **parts)
+static bool is_cache_path(char **parts)
 {
     return g_str_has_prefix(parts[0], CACHE_PREFIX) && g_strcmp0(parts[1], "snapshots") == 0 &&
            parts[2];
@@ -54,11 +55,12 @@ RaModelPath ra_model_path_split(const char *text)
     if (first == 0)
         return (RaModelPath){.name = g_strdup(text)};
 
+    /* The name starts at the last component that identifies a model. */
     for (first--; first > 0 && !g_str_equal(parts[first - 1], "."); first--)
-        if (names_a_model(parts[first]) && !g_str_equal(parts[first], "snapshots"))
+        if (identifies_model(parts[first]) && !g_str_equal(parts[first], "snapshots"))
             break;
-    if (starts_cache(parts + first))
-        read_cache(&path, parts + first);
+    if (is_cache_path(parts + first))
+        split_cache_path(&path, parts + first);
     else
         path.name = g_strjoinv("/", parts + first);
     size_t length = 0;

@@ -1,4 +1,4 @@
-/* What a quantity is. In each enum, zero is "not stated". */
+/* The kind, class, direction and unit of a quantity. In each enum, zero means "not stated". */
 #pragma once
 
 typedef enum {
@@ -16,8 +16,10 @@ typedef enum {
     RA_KIND_ERRORS, /* failed requests: anything above zero is a failure, not a result */
 } RaKind;
 
+/* Whether a rerun is expected to give exactly the same value. */
 typedef enum { RA_CLASS_UNKNOWN, RA_CLASS_DETERMINISTIC, RA_CLASS_NOISY } RaClass;
 
+/* The direction in which a change is an improvement. */
 typedef enum { RA_BETTER_UNKNOWN, RA_BETTER_HIGHER, RA_BETTER_LOWER } RaBetter;
 
 typedef struct {
@@ -32,11 +34,12 @@ extern const char *const ra_kind_words[];
 extern const char *const ra_class_words[];
 extern const char *const ra_better_words[];
 
+/* The defaults for one kind of quantity. */
 typedef struct {
     const char *noun;     /* for sentences: "load time" */
-    RaClass expected;     /* for a score, under greedy decoding */
-    RaBetter better;      /* unless the name or the reader says otherwise */
-    double assumed_sigma; /* run-to-run sd of logarithms, where it is noisy and none was measured */
+    RaClass expected;     /* for a score, this assumes greedy decoding */
+    RaBetter better;      /* a name or a reader can override it */
+    double assumed_sigma; /* run-to-run sd of the log value, used when no noise was measured */
 } RaKindTraits;
 
 const RaKindTraits *ra_kind_traits(RaKind kind);
