@@ -1,11 +1,16 @@
+"""`import`: reading JSON objects and run records, and the view at a terminal."""
+
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from support import ROOT, imported, refusal, reproaudit, shared, validated, write
+from terminal import at_terminal
 
 
-def test_the_published_record_is_valid_and_its_companions_are_no_quantities():
+def test_the_published_record_is_valid_and_its_summary_fields_are_not_quantities():
     path = shared("quantdiff-record.json")
     original = validated(path.read_text(), "run")
     record = imported(path)
@@ -29,7 +34,7 @@ def test_the_published_record_is_valid_and_its_companions_are_no_quantities():
         ({"wall_ms": [9, 10, 11]}, "wall_ms", {"stddev": 1, "samples": 3}),
     ],
 )
-def test_a_companion_describes_its_quantity(results, name, description):
+def test_a_summary_field_describes_its_quantity(results, name, description):
     record = imported(write("r.json", {"results": results}))
     assert list(record["results"]) == [name]
     assert record["quantities"][name] == description
@@ -105,7 +110,7 @@ def test_standard_input_is_a_run():
         ('{"a": 1 // note\n}', "comments"),
         ('{"results": {"m": {"a": 1, "a": 2}}}', 'results: m: the key "a" appears twice'),
         ('{"a\\u0000b": 1}', "\\u0000"),
-        ('{"results": {"a.b": 1, "a": {"b": 2}}}', 'both spell the name "a.b"'),
+        ('{"results": {"a.b": 1, "a": {"b": 2}}}', 'two results are both named "a.b"'),
         ('{"results": 5}', "results: expected an object, found 5"),
         ('{"results": {}}', "no results"),
         ('{"rounds": [{"results": {"a": 1}}, {"a": 1}]}', 'rounds[1]: a round needs "results"'),
@@ -126,6 +131,80 @@ def test_a_missing_file_is_named():
     assert "nowhere.json: cannot open: No such file" in refusal("import", "nowhere.json")
 
 
+RUN = {
+    "id": "nightly-7",
+    "model": "demo",
+    "machine": {"gpu": "Example 9000"},
+    "rounds": [{"results": {"tg_tps": tps, "wobble": 3}} for tps in (50, 51)],
+    "results": {"wait": 12.5},
+    "quantities": {"wait": {"kind": "latency", "unit": "ms"}},
+    "failures": [{"measurement": "ppl", "reason": "out of memory"}],
+}
+
+
+def table_rows(screen):
+    return [re.split(r" {2,}", line) for line in screen.lines]
+
+
+def test_a_terminal_shows_how_each_part_of_the_run_was_read():
+    screen = at_terminal("import", write("r.json", RUN))
+    rows = table_rows(screen)
+    assert (screen.returncode, screen.lines[0]) == (0, "Run nightly-7")
+    assert ["tg_tps", "50.5", "throughput", "higher (by name)", "2"] in rows
+    assert ["wait", "12.5", "ms", "latency", "lower", "1"] in rows
+    assert ["wobble", "3", "unknown", "unknown", "2"] in rows
+    assert ["model", "demo", "model"] in rows
+    assert ["machine.gpu", "Example 9000", "machine"] in rows
+    assert "- ppl: out of memory" in screen.lines
+    assert "--format json" in screen.lines[-1]
+
+
+@pytest.mark.parametrize("name_length", [5, 150])
+def test_a_large_run_fits_one_screen_and_its_bad_value_is_shown(name_length):
+    record = {
+        "results": {f"{'q' * name_length}{i}": i for i in range(1200)} | {"z_ppl": None},
+        "settings": {f"option{i}": "x" * 500 for i in range(50)},
+        "failures": [f"failure {i}" for i in range(9)],
+    }
+    screen = at_terminal("import", write("r.json", record))
+    assert len(screen.lines) <= 40
+    assert screen.width <= 100
+    assert ["z_ppl", "not finite"] in [row[:2] for row in table_rows(screen)]
+    for heading in (" of 1,201)", " of 50)", "Failures (4 of 9)"):
+        assert heading in screen.text
+
+
+def test_a_run_with_only_failures_has_a_view():
+    screen = at_terminal("import", write("r.json", {"results": {}, "failures": ["no GPU"]}))
+    assert {"Quantities (0)", "- no GPU"} <= set(screen.lines)
+
+
+def test_control_characters_from_a_file_do_not_reach_the_terminal():
+    text = "a\x1b[2Jb"
+    record = {"id": text, "model": text, "results": {text: 1}, "failures": [text]}
+    screen = at_terminal("import", write("r.json", record))
+    assert "\x1b" not in screen.text
+    assert screen.text.count("a\\x1b[2Jb") == 4
+
+
+def test_format_chooses_the_view_or_the_record_whatever_the_destination():
+    path = write("r.json", RUN)
+    assert json.loads(at_terminal("import", path, "--format", "json").text) == imported(path)
+    piped = reproaudit("import", path, "--format", "text").stdout
+    assert piped == at_terminal("import", path).text
+    assert "expected json or text" in refusal("import", path, "--format", "md")
+
+
+@pytest.mark.parametrize("name", ["saved.json", "saved.txt", "saved"])
+def test_an_output_file_gets_the_record_whatever_its_name(name):
+    path = write("r.json", RUN)
+    assert at_terminal("import", path, "-o", name).text == ""
+    assert json.loads(Path(name).read_text()) == imported(path)
+    Path(name).unlink()
+    assert "Run nightly-7" in reproaudit("import", path, "-o", name, "--format", "text").stdout
+    assert json.loads(Path(name).read_text()) == imported(path)
+
+
 def published_collections():
     public = ROOT.parent / "shared" / "data" / "public"
     return sorted(path.name for path in public.glob("*") if path.is_dir()) or ["absent"]
@@ -133,7 +212,7 @@ def published_collections():
 
 @pytest.mark.parametrize("collection", published_collections())
 def test_an_imported_record_gives_the_verdict_of_its_source(collection):
-    """Each file against its neighbour, so that values, rows and context all differ."""
+    """Audits each file against the next one, so that values, rows and context all differ."""
     folder = shared(f"public/{collection}")
     sources = sorted(path for path in folder.rglob("*") if path.is_file())
     records = {}

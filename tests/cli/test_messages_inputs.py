@@ -1,4 +1,4 @@
-"""What a user is told about a faulty result file or policy: the file, the place and the cause."""
+"""Errors about an invalid result file or policy give the file, the place and the cause."""
 
 import os
 from pathlib import Path
@@ -59,7 +59,7 @@ RECORDS = cases(
     ),
     (
         as_lines([record({"a": 1}, schema="reproaudit.run/1")] * 2),
-        "holds several run records. Give each run a file of its own",
+        "contains several run records. Save each run in its own file",
     ),
     ("[]", "holds no results: the list does not start with an object"),
     ([{"tps": 1.5}, 7], "[1]: expected an object, found 7"),
@@ -120,7 +120,7 @@ PRODUCERS = cases(
 
 
 @pytest.mark.parametrize(("content", "message"), RECORDS + NAMES + PRODUCERS)
-def test_a_faulty_result_file_is_refused_with_its_place_and_cause(content, message):
+def test_an_invalid_result_file_is_refused_with_its_place_and_cause(content, message):
     assert refusal("import", write("r.json", content)) == f"reproaudit: r.json: {message}\n"
 
 
@@ -145,25 +145,25 @@ def test_a_faulty_result_file_is_refused_with_its_place_and_cause(content, messa
         ({"frozen_at": "today"}, 'frozen_at: expected an ISO 8601 time, found "today"'),
     ),
 )
-def test_a_faulty_policy_is_refused_with_its_place_and_cause(policy, message):
-    told = refusal("audit", *files({"a": 1}, {"a": 1}), "--policy", write("p.json", policy))
-    assert told == f"reproaudit: p.json: {message}\n"
+def test_an_invalid_policy_is_refused_with_its_place_and_cause(policy, message):
+    stderr = refusal("audit", *files({"a": 1}, {"a": 1}), "--policy", write("p.json", policy))
+    assert stderr == f"reproaudit: p.json: {message}\n"
 
 
 def test_a_folder_cannot_be_read_as_a_policy():
     Path("policies").mkdir()
-    told = refusal("audit", *files({"a": 1}, {"a": 1}), "--policy", "policies")
-    assert "policies: cannot read: Is a directory" in told
+    stderr = refusal("audit", *files({"a": 1}, {"a": 1}), "--policy", "policies")
+    assert "policies: cannot read: Is a directory" in stderr
 
 
 def test_an_unknown_encoding_is_named():
-    told = refusal("import", *files({"a": 1}), "--encoding", "UTF-9")
-    assert "--encoding UTF-9 is not an encoding that this system knows" in told
+    stderr = refusal("import", *files({"a": 1}), "--encoding", "UTF-9")
+    assert "--encoding UTF-9 is not an encoding that this system knows" in stderr
 
 
 def test_repeats_in_different_units_are_not_averaged():
-    told = refusal("import", *files({"wall": "1200 ms"}, {"wall": "1.2 s"}, prefix="run"))
-    assert "run2.json: wall is given in s here, and in ms in another file" in told
+    stderr = refusal("import", *files({"wall": "1200 ms"}, {"wall": "1.2 s"}, prefix="run"))
+    assert "run2.json: wall is given in s here, and in ms in another file" in stderr
 
 
 @pytest.mark.parametrize(
@@ -179,18 +179,18 @@ def test_the_data_of_a_plan_must_be_files(data, message):
 
 
 def test_a_run_has_a_limit_of_quantities():
-    told = refusal("import", *files({"x": [0] * 1_000_001}))
-    assert "r1.json: results: more quantities than the limit of 1000000" in told
+    stderr = refusal("import", *files({"x": [0] * 1_000_001}))
+    assert "r1.json: results: more quantities than the limit of 1000000" in stderr
 
 
-def test_a_producers_table_has_a_limit_of_rows():
+def test_a_llama_bench_table_has_a_limit_of_rows():
     table = write("bench.csv", "n_prompt,n_gen,avg_ts\n" + "0,1,5\n" * 100_001)
     assert "bench.csv: line 100002: more rows than the limit of 100000" in refusal("import", table)
 
 
 def test_a_directory_has_a_limit_of_files():
     Path("many").mkdir()
-    # Links are quicker to make than files, but one file can have only so many.
+    # Links are quicker to make than files, but the number of links to one file is limited.
     for number in range(100_001):
         if number % 1000 == 0:
             original = write(f"many/{number}", "")

@@ -38,14 +38,17 @@ def test_only_the_end_of_a_local_path_names_the_model(folder, name):
     assert record.get("settings", {}).get("model_id_folder") == folder
 
 
-def test_a_closing_slash_is_no_difference():
+def test_a_trailing_slash_is_ignored():
     assert read(served("/data/demo/")) == read(served("/data/demo"))
 
 
-@pytest.mark.parametrize("within", ["", "/checkpoint-5"])
-def test_a_cache_path_gives_the_hub_name_and_the_revision(within):
-    record = read(served(f"{CACHE}models--owner--demo-8B/snapshots/0e9e39f{within}"))
-    assert record["model"] == {"model_id": "owner/demo-8B" + within, "model_id_snapshot": "0e9e39f"}
+@pytest.mark.parametrize("subpath", ["", "/checkpoint-5"])
+def test_a_cache_path_gives_the_hub_name_and_the_revision(subpath):
+    record = read(served(f"{CACHE}models--owner--demo-8B/snapshots/0e9e39f{subpath}"))
+    assert record["model"] == {
+        "model_id": "owner/demo-8B" + subpath,
+        "model_id_snapshot": "0e9e39f",
+    }
     assert record["settings"] == {"model_id_folder": CACHE}
 
 
@@ -70,7 +73,7 @@ def by_llama_perplexity(path):
 @pytest.mark.parametrize(
     "producer", [served, by_lm_eval, by_sglang, by_llama_bench, by_llama_perplexity]
 )
-def test_every_producer_tells_a_moved_model_from_another(producer):
+def test_every_reader_distinguishes_a_moved_model_from_a_different_one(producer):
     def decision(*paths):
         return audit(*(write(f"{i}", producer(path)) for i, path in enumerate(paths)))["decision"]
 
@@ -79,14 +82,14 @@ def test_every_producer_tells_a_moved_model_from_another(producer):
     assert decision("/a/demo/checkpoint-5", "/a/demo/checkpoint-6") == "incomparable"
 
 
-def test_a_sweep_over_models_lines_up_with_one_from_another_machine():
+def test_a_sweep_over_models_aligns_with_one_from_another_machine():
     def sweep(folder):
         return write(folder, as_lines(served(f"/{folder}/{name}") for name in ("small", "large")))
 
     assert audit(sweep("here"), sweep("there"))["decision"] == "reproduced"
 
 
-def test_models_of_one_name_in_two_folders_are_not_averaged():
+def test_models_with_the_same_name_in_two_folders_are_not_averaged():
     results = read(as_lines([served("/old/demo"), served("/new/demo")]))["results"]
     assert "mean_ttft_ms[model_id_folder=/old/]" in results
 

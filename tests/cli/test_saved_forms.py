@@ -1,4 +1,4 @@
-"""Files as people save them read as clean ones do, and damaged ones never read at all."""
+"""Variations in how a file was saved do not change its results, and damaged files are refused."""
 
 import json
 import re
@@ -28,7 +28,7 @@ EUROPEAN = CSV.replace(",", ";").replace(".", ",")
 ANY_SYNTAX = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
-    "mark": lambda text: "\ufeff" + text,
+    "byte-order mark": lambda text: "\ufeff" + text,
     "no last line end": str.rstrip,
     "empty lines": lambda text: "\n" + text.replace("\nb", "\n\n  \nb") + "\n\n",
     "colours": lambda text: re.sub(r"(?m)^(.+)$", "\x1b[1;32m\\1\x1b[0m", text),
@@ -39,7 +39,7 @@ ANY_SYNTAX = {
 
 @pytest.mark.parametrize("change", ANY_SYNTAX)
 @pytest.mark.parametrize("text", [CSV, MARKDOWN, LINES, DOCUMENT], ids=SYNTAXES)
-def test_what_surrounds_the_data_changes_nothing(text, change):
+def test_line_ends_and_surrounding_text_do_not_change_the_results(text, change):
     record = read(ANY_SYNTAX[change](text))
     assert (record["results"], reasons(record)) == (RESULTS, "")
 
@@ -78,7 +78,7 @@ def test_one_column_is_a_table():
     assert read("tps\n10,5\n11,5\n")["results"] == {"tps": 11}
 
 
-def test_a_comma_that_could_be_either_mark_is_not_guessed():
+def test_a_comma_that_could_be_decimal_or_thousands_is_not_guessed():
     path = write("r.csv", "model;tps\na;1,234\n")
     assert 'line 2: tps: "1,234" could be 1234 or 1.234' in refusal("import", path)
     assert imported(path, "--decimal", "comma")["results"] == {"tps": 1.234}
@@ -86,7 +86,7 @@ def test_a_comma_that_could_be_either_mark_is_not_guessed():
     assert "point or comma" in refusal("import", path, "--decimal", "dot")
 
 
-def test_a_list_in_quotes_is_no_decimal():
+def test_a_list_in_quotes_is_not_a_decimal_number():
     record = read('cards,tps\n"0,1",10.5\n"0,2",11.5\n')
     assert record["results"] == {"tps[cards=0,1]": 10.5, "tps[cards=0,2]": 11.5}
 
@@ -137,7 +137,7 @@ def test_large_json_lines_are_read_to_their_end():
 def test_a_file_past_the_limit_is_refused_without_reading_it_all():
     path = write("huge.log", "a line of a log\n" * 1_200_000)
     with path.open("r+b") as file:
-        file.truncate(1 << 30)  # the hole is no text, and would be refused as that
+        file.truncate(1 << 30)  # reading the added NUL bytes would give a different error
     assert "limit of 256 MiB" in refusal("import", path)
 
 

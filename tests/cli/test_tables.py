@@ -1,4 +1,4 @@
-"""Home-made tables and JSON: which columns identify a row, and which are results."""
+"""Free-form tables and JSON: which columns identify a row, and which are results."""
 
 import csv
 import itertools
@@ -31,7 +31,7 @@ def as_markdown(records):
 @pytest.mark.parametrize(
     "render", [as_csv, as_markdown, as_lines, json.dumps, lambda rows: {"results": rows}]
 )
-def test_settings_tell_rows_apart_and_repeats_are_launches(render):
+def test_settings_identify_rows_and_repeats_are_launches(render):
     record = read(render(SWEEP))
     assert record["results"] == SWEEP_RESULTS
     assert launches(record, "tg_tps[threads=4]") == [50.5, 51.5]
@@ -46,7 +46,7 @@ def test_the_order_of_rows_changes_nothing():
         assert record["rounds"] == records[0]["rounds"]
 
 
-def test_a_run_with_an_extra_row_lines_up_on_the_others():
+def test_a_run_with_an_extra_row_still_aligns_with_the_other_run():
     verdict = audit(write("1.csv", as_csv(SWEEP[:2])), write("2.csv", as_csv(SWEEP)))
     assert verdict.row("tg_tps[threads=4]")["values"] == [51, 51]
 
@@ -65,7 +65,7 @@ def test_a_long_table_names_its_quantities():
     assert described.items() >= {"stddev": 1.5, "unit": "tok/s", "kind": "throughput"}.items()
 
 
-def test_a_list_of_keys_and_values_may_hold_settings():
+def test_a_list_of_keys_and_values_may_contain_settings():
     record = read("key,value\nmodel,llama\nthreads,4\nppl,9.5\n")
     assert record["results"] == {"ppl": 9.5}
     assert record["settings"].keys() == {"model", "threads"}
@@ -133,13 +133,13 @@ def test_memory_in_powers_of_two_could_be_a_setting():
     assert read("memory_gb,tps\n9,5.5\n15,9.5\n")["results"] == {"memory_gb": 12, "tps": 7.5}
 
 
-def test_named_keys_set_free_text_aside_but_never_a_setting():
+def test_with_named_keys_free_text_is_ignored_but_settings_are_not():
     path = write("r.csv", "case,threads,answer,ms\nx,4,yes,1.5\nx,4,no,2.5\nx,8,maybe,4\n")
     assert imported(path, "--key", "case")["results"] == {"ms[threads=4]": 2, "ms[threads=8]": 4}
 
 
 @pytest.mark.parametrize("cell", ["", "n/a", "NaN", "inf", "#DIV/0!", "failed"])
-def test_a_repeat_that_lacks_a_figure_never_passes(cell):
+def test_a_repeat_that_lacks_a_value_never_passes(cell):
     path = write("r.csv", f"model,tps,ms\na,{cell},3.125\na,10.5,3.25\n")
     assert audit(path, write("copy.csv", path.read_text()))["decision"] == "incomplete"
 
@@ -154,7 +154,7 @@ def test_a_repeat_that_lacks_a_figure_never_passes(cell):
         ("ok", True, False),
     ],
 )
-def test_a_record_that_tells_of_a_failure_never_passes(column, good, bad):
+def test_a_record_that_reports_a_failure_never_passes(column, good, bad):
     def forms(value):
         row = {"tps": 10.5, column: value}
         return [row, {"results": {"tps": 10.5}, column: value}, as_csv([row]), as_lines([row] * 2)]
@@ -164,8 +164,8 @@ def test_a_record_that_tells_of_a_failure_never_passes(column, good, bad):
             assert audit(write("1", content), write("2", content))["decision"] == decision
 
 
-def test_a_row_with_no_figures_is_a_failure_but_a_line_of_context_is_not():
-    assert reasons(read("model,tps\na,10.5\nb,\n")) == "the row has no figures"
+def test_a_row_with_no_results_is_a_failure_but_a_line_of_context_is_not():
+    assert reasons(read("model,tps\na,10.5\nb,\n")) == "the row has no results"
     record = read(as_lines([{"gpu": "x"}, {"tps": 10.5}, {"tps": 11.5}]))
     assert (record["results"], record["settings"], reasons(record)) == (
         {"tps": 11},
@@ -174,7 +174,7 @@ def test_a_row_with_no_figures_is_a_failure_but_a_line_of_context_is_not():
     )
 
 
-def test_a_total_is_no_repeat():
+def test_a_total_row_is_not_a_repeat():
     assert read("run,ms\n1,1.5\n2,2.5\nTotal,4\n")["results"] == {"ms": 2}
 
 
@@ -185,13 +185,13 @@ def test_cells_may_carry_a_unit_and_a_spread():
     assert "in ms and in s" in refusal("import", write("r.csv", "run,wall\n1,900 ms\n2,1.1 s\n"))
 
 
-def test_text_among_figures_is_refused():
+def test_text_among_numbers_is_refused():
     message = refusal("import", write("r.csv", "model,tps\na,10.5\nb,about 11\n"))
     assert "line 3: tps: expected a number" in message
     assert "ppl: expected a number" in refusal("import", write("r.json", {"ppl": "9,5"}))
 
 
-def test_home_made_json_keeps_only_its_results():
+def test_only_the_results_of_free_form_json_become_quantities():
     record = read(
         {
             "when": "2026-05-03T10:00:00Z",
@@ -208,7 +208,7 @@ def test_home_made_json_keeps_only_its_results():
     assert record["started_at"] == "2026-05-03T10:00:00Z"
 
 
-def test_a_timers_bookkeeping_is_no_result():
+def test_the_counts_and_quartiles_of_a_timer_are_not_results():
     stats = {"mean": 0.25, "stddev": 0.5, "rounds": 9, "iterations": 3, "total": 2.25, "q1": 0.125}
     stats |= {"iqr_outliers": 1, "outliers": "1;1"}
     tests = [{"name": n, "fullname": f"t::{n}", "params": None, "stats": stats} for n in "ab"]
@@ -237,7 +237,7 @@ def test_published_repeats_give_their_mean():
     assert imported(path)["results"]["eval_tps[phase=warm]"] == pytest.approx(mean, rel=1e-12)
 
 
-def test_published_values_of_home_made_files_are_found():
+def test_published_values_of_free_form_files_are_found():
     public = shared("public")
     with (public / "EXPECTED.tsv").open(encoding="utf-8") as table:
         rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))

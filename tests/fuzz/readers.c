@@ -1,5 +1,6 @@
-/* Any bytes as a result file or, split at form feeds, as a directory of them. Whatever can be read
- * must be written as a record that reads back with the same results and failures. */
+/* Fuzzes the readers. The input is one result file or, if it has form feeds, a directory of files.
+ * Any run that can be read must be written as a record that reads back with the same results and
+ * failures. */
 #include "target.h"
 
 #include "formats/record/record.h"
@@ -27,7 +28,7 @@ static char *save(const char *name, const char *bytes, size_t size)
     return path;
 }
 
-static void discard(void *path)
+static void remove_file(void *path)
 {
     (void)g_remove(path);
     g_free(path);
@@ -38,7 +39,7 @@ static RaRun *load(const char *bytes, size_t size, GError **error)
     static char *keys[] = {"size", NULL};
     const RaReadOptions options = {.keys = size % 8 == 0 ? keys : NULL,
                                    .decimal_mark = size % 8 == 1 ? ',' : '\0'};
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(discard);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(remove_file);
     for (const char *end = bytes + size; paths->len < G_N_ELEMENTS(file_names);) {
         const char *feed = memchr(bytes, '\f', (size_t)(end - bytes));
         size_t length = (size_t)((feed ? feed : end) - bytes);
@@ -61,7 +62,7 @@ static GHashTable *quantities_by_name(const RaRun *run)
     return names;
 }
 
-static void check_kept(void *name, void *value, void *copies)
+static void check_unchanged(void *name, void *value, void *copies)
 {
     const RaQuantity *original = value;
     const RaQuantity *copy = g_hash_table_lookup(copies, name);
@@ -93,6 +94,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(copy->failures->len == run->failures->len);
     g_autoptr(GHashTable) originals = quantities_by_name(run);
     g_autoptr(GHashTable) copies = quantities_by_name(copy);
-    g_hash_table_foreach(originals, check_kept, copies);
+    g_hash_table_foreach(originals, check_unchanged, copies);
     return 0;
 }

@@ -1,31 +1,55 @@
-#include "base/os/output.h"
+/* `reproaudit import`: shows how result files are read, or converts them to one run record. */
+#include "report/pages/import.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "formats/record/record.h"
+
+static RaBlock *build_page(const void *run, G_GNUC_UNUSED RaMedium medium)
+{
+    return ra_import_page(run);
+}
+
+static void write_record(const void *run, GString *out)
+{
+    ra_record_write(run, out);
+}
+
+static const RaReportType report_type = {
+    .page = build_page,
+    .json = write_record,
+    .pipe_format = RA_OUTPUT_JSON,
+    .is_data_file = true,
+};
 
 static bool import(const RaCommand *command, char **arguments, GError **error)
 {
     g_auto(RaInputs) inputs = {0};
-    g_autofree char *output = NULL;
+    g_auto(RaOutputs) outputs = {.type = &report_type};
+    g_autofree char *file = NULL;
     const GOptionEntry flags[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the record to FILE", "FILE"},
+        RA_FORMAT_FLAG(&outputs, "text|json"),
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &file, "Write the record to FILE", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
     if (!ra_cli_parse(command, arguments, flags, &inputs, error))
         return false;
     if (!inputs.paths[0])
         return ra_cli_usage_error(command, error, "import needs a file");
-    if (output && !ra_inputs_protect(&inputs, output, error))
+    if (file && !ra_inputs_protect(&inputs, file, error))
+        return false;
+    outputs.paths = file ? g_strdupv((char *[]){file, NULL}) : NULL;
+    if (!ra_outputs_check(&outputs, error))
         return false;
 
-    g_autoptr(RaRun) whole = ra_inputs_load_together(&inputs, error);
-    if (!whole)
+    g_autoptr(RaRun) run = ra_inputs_load_together(&inputs, error);
+    if (!run)
         return false;
-    g_autoptr(GString) text = g_string_new(NULL);
-    ra_record_write(whole, text);
-    return ra_output_write(output ? output : "-", text, error);
+    /* With -o, even a terminal gets nothing unless --format asks for it. */
+    return file && !outputs.format ? ra_outputs_write_file(&report_type, file, run, error)
+                                   : ra_outputs_write(&outputs, run, error);
 }
 
-static RaExit run(const RaCommand *command, char **arguments, GError **error)
+static RaExit run_import(const RaCommand *command, char **arguments, GError **error)
 {
     return import(command, arguments, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
 }
@@ -33,9 +57,9 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
 const RaCommand ra_command_import = {
     .name = "import",
     .operands = "FILE...",
-    .summary = "Print result files, or a directory of them, as one run record.",
-    .examples = "  reproaudit import results.json -o r1.json\n"
+    .summary = "Show how result files are read, or save them as one run record.",
+    .examples = "  reproaudit import results.json\n"
                 "  reproaudit import bench.csv ppl.log -o r1.json\n"
                 "  reproaudit import sweep.csv --key size\n",
-    .run = run,
+    .run = run_import,
 };

@@ -1,0 +1,7 @@
+/* The terminal view of `reproaudit import`: a one-screen summary of how a run was read. */
+#pragma once
+
+#include "document/document.h"
+#include "record/run.h"
+
+RaBlock *ra_import_page(const RaRun *run);
