@@ -61,7 +61,7 @@ RECORDS = cases(
         as_lines([record({"a": 1}, schema="reproaudit.run/1")] * 2),
         "contains several run records. Save each run in its own file",
     ),
-    ("[]", "holds no results: the list does not start with an object"),
+    ("[]", "contains no results: the list does not start with an object"),
     ([{"tps": 1.5}, 7], "[1]: expected an object, found 7"),
 )
 
@@ -73,7 +73,7 @@ NAMES = cases(
         [{"name": LONG, "tps": 1.5}, *SWEEP],
         "tps: the fields of a row make a name longer than the limit of 4096 bytes",
     ),
-    ([{"a.b": 1, "a": {"b": 2}}], 'two results are both named "a.b"'),
+    ([{"a.b": 1, "a": {"b": 2}}], 'two columns are named "a.b"'),
     (
         record({"a": SWEEP, "a.tps[name=x]": 3.5}),
         'two results are both named "a.tps[name=x]"',
@@ -114,7 +114,7 @@ PRODUCERS = cases(
     ),
     (
         as_lines([SGLANG, {"tps": 5}]),
-        "line 2: not a result of SGLang's bench_serving, though the first record is",
+        "line 2: expected an SGLang bench_serving result, like the first record",
     ),
 )
 

@@ -111,7 +111,7 @@ def test_a_list_in_quotes_is_not_a_decimal_number():
         ("a,1.5\nb,2.5\n", "no table with a header"),
         ("model,TPS,tps\na,1,2\n", 'two columns are named "tps"'),
         (MARKDOWN + "| c | 1 | 2", "line 5: the row has no closing |"),
-        ("[1, 2]\n", "holds no results"),
+        ("[1, 2]\n", "contains no results"),
     ],
 )
 def test_damage_is_refused_with_its_place(text, cause):

@@ -328,7 +328,7 @@ RaColumnRoles *ra_column_roles_new(const GArray *records, char **keys, GError **
         RaColumn *column = roles->all->pdata[i];
         assign_role(roles, column);
         if (column->cells->len > 0 && !g_hash_table_add(names, column->name)) {
-            ra_fail(error, "two different paths both spell the name \"%s\"", column->name);
+            ra_fail(error, "two columns are named \"%s\"", column->name);
             return NULL;
         }
     }
