@@ -1,6 +1,7 @@
 #include "base/digest.h"
 
-/* OpenSSL 3's own interface first loads its providers, which takes as long as a small audit. */
+/* Use the OpenSSL 1.1 API. The OpenSSL 3 API first loads its providers, which takes as long as a
+ * small audit does. */
 #define OPENSSL_API_COMPAT 10101
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *finish(SHA256_CTX *state)
+static char *finish_as_hex(SHA256_CTX *state)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256_Final(digest, state);
@@ -24,19 +25,20 @@ char *ra_digest_sha256(const void *bytes, size_t length)
     SHA256_CTX state;
     SHA256_Init(&state);
     SHA256_Update(&state, bytes, length);
-    return finish(&state);
+    return finish_as_hex(&state);
 }
 
+/* Returns NULL, with errno set, if a read fails. */
 static char *digest_descriptor(int descriptor)
 {
-    enum { BLOCK = 256 * 1024 };
-    g_autofree char *block = g_malloc(BLOCK);
+    enum { BLOCK_BYTES = 256 * 1024 };
+    g_autofree char *block = g_malloc(BLOCK_BYTES);
     SHA256_CTX state;
     SHA256_Init(&state);
     ssize_t count;
-    while ((count = read(descriptor, block, BLOCK)) > 0)
+    while ((count = read(descriptor, block, BLOCK_BYTES)) > 0)
         SHA256_Update(&state, block, (size_t)count);
-    return count == 0 ? finish(&state) : NULL;
+    return count == 0 ? finish_as_hex(&state) : NULL;
 }
 
 char *ra_digest_file(const char *path, GError **error)

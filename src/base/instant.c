@@ -10,35 +10,39 @@ bool ra_instant_parse(const char *text, RaInstant *instant)
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, utc);
     if (!time)
         return false;
+    /* Without a default zone, parsing succeeds only if the text has its own zone. */
     g_autoptr(GDateTime) zoned = g_date_time_new_from_iso8601(text, NULL);
-    gint64 at = g_date_time_to_unix(time) * G_TIME_SPAN_SECOND + g_date_time_get_microsecond(time);
-    /* Zones run from UTC-12 to UTC+14. */
-    instant->earliest = zoned ? at : at - 14 * G_TIME_SPAN_HOUR;
-    instant->latest = zoned ? at : at + 12 * G_TIME_SPAN_HOUR;
+    gint64 microseconds =
+        g_date_time_to_unix(time) * G_TIME_SPAN_SECOND + g_date_time_get_microsecond(time);
+    /* Time zones range from UTC-12 to UTC+14. */
+    instant->earliest = zoned ? microseconds : microseconds - 14 * G_TIME_SPAN_HOUR;
+    instant->latest = zoned ? microseconds : microseconds + 12 * G_TIME_SPAN_HOUR;
     return true;
 }
 
 #define YEAR "(19|20)\\d\\d"
 #define MONTH "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 #define WEEKDAY "((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-#define CLOCK "\\d\\d?[-:.]?\\d\\d[-+:.,\\d apmz]*(utc|gmt|[a-z]{2,3}t)?"
+#define TIME_OF_DAY "\\d\\d?[-:.]?\\d\\d[-+:.,\\d apmz]*(utc|gmt|[a-z]{2,3}t)?"
+#define DATE                                                                                       \
+    YEAR "[-/.]\\d\\d?[-/.]\\d\\d?"                       /* 2026-05-03 */                         \
+         "|\\d\\d?[-/.]\\d\\d?[-/.]" YEAR                 /* 03.05.2026 */                         \
+         "|\\d\\d?/\\d\\d?/\\d\\d"                        /* 5/3/26 */                             \
+         "|" YEAR "[01]\\d[0-3]\\d(?=[-_T]\\d{4})"        /* 20260503, if a time follows */        \
+         "|\\d\\d?\\.?[ -]" MONTH "[ -](19|20)?\\d\\d"    /* 3 May 2026 */                         \
+         "|" MONTH " +\\d\\d?,?( " TIME_OF_DAY ")? " YEAR /* May 3, 2026 */
 
 bool ra_instant_is_date(const char *text)
 {
-    static GRegex *spellings;
+    static GRegex *date_pattern;
     if (!strpbrk(text, "0123456789"))
         return false;
-    if (g_once_init_enter(&spellings))
-        g_once_init_leave(&spellings,
-                          g_regex_new("^ *" WEEKDAY "(" YEAR "[-/.]\\d\\d?[-/.]\\d\\d?"
-                                      "|\\d\\d?[-/.]\\d\\d?[-/.]" YEAR "|\\d\\d?/\\d\\d?/\\d\\d"
-                                      "|" YEAR "[01]\\d[0-3]\\d(?=[-_T]\\d{4})"
-                                      "|\\d\\d?\\.?[ -]" MONTH "[ -](19|20)?\\d\\d"
-                                      "|" MONTH " +\\d\\d?,?( " CLOCK ")? " YEAR ")([-_T, ]+" CLOCK
-                                      ")? *$",
+    if (g_once_init_enter(&date_pattern))
+        g_once_init_leave(&date_pattern,
+                          g_regex_new("^ *" WEEKDAY "(" DATE ")([-_T, ]+" TIME_OF_DAY ")? *$",
                                       G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
-    const size_t longest = 64;
-    return strlen(text) <= longest && g_regex_match(spellings, text, 0, NULL);
+    const size_t max_length = 64;
+    return strlen(text) <= max_length && g_regex_match(date_pattern, text, 0, NULL);
 }
 
 char *ra_instant_now(void)

@@ -1,21 +1,22 @@
-/* Points in time, as records and policies write them. */
+/* Parses, recognises and prints the dates and times in records and policies. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Microseconds since 1970. A time written without a zone could be in any zone, so it is a range. */
+/* A point in time, in microseconds since 1970. A time written without a time zone could be in any
+ * zone, so it is stored as a range. Otherwise `earliest` equals `latest`. */
 typedef struct {
     gint64 earliest;
     gint64 latest;
 } RaInstant;
 
-/* Reads an ISO 8601 date and time. NULL is not one. */
+/* Parses an ISO 8601 date and time. Returns false for any other text, and for NULL. */
 bool ra_instant_parse(const char *text, RaInstant *instant);
 
-/* Whether `text` is a date in any common spelling, with or without a time. Which day it means may
- * be unknowable, as in 03/05/2026. */
+/* Whether `text` looks like a date in any common format, with or without a time. The date may be
+ * ambiguous, as 03/05/2026 is. */
 bool ra_instant_is_date(const char *text);
 
-/* The time now, in UTC to the second. The caller frees it. */
+/* The current UTC time in ISO 8601, to the second. The caller frees it. */
 char *ra_instant_now(void);

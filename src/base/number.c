@@ -84,31 +84,31 @@ double ra_number_round_up(double value, int significant_digits)
         return value;
     double exponent = floor(log10(value)) + 1 - significant_digits;
     double steps = ceil(value / pow(10, exponent) - 1e-9);
-    /* Dividing by a whole power of ten gives the nearest double to the decimal. */
+    /* 10^n is exact and 10^-n is not, so dividing gives the double nearest to the decimal. */
     return exponent < 0 ? steps / pow(10, -exponent) : steps * pow(10, exponent);
 }
 
-/* decompose() by arithmetic, which is faster than printing, where a power of ten is exact. Gives 0
- * elsewhere. */
-static int decompose_by_scaling(double magnitude, int *exponent)
+/* The fast path of count_digits(), which uses arithmetic instead of printing. It needs an exact
+ * power of ten, and returns 0 for a magnitude that it cannot handle. */
+static int count_digits_by_scaling(double magnitude, int *exponent)
 {
     if (!(magnitude >= 1e-8 && magnitude < 1e15))
         return 0;
     *exponent = (int)floor(log10(magnitude));
     long long scaled = llround(magnitude * pow(10, DBL_DIG - 1 - *exponent));
     if (scaled <= 100000000000000 || scaled >= 1000000000000000)
-        return 0; /* next to a power of ten, the exponent may be one off */
+        return 0; /* next to a power of ten, the exponent may be off by one */
     int digits = DBL_DIG;
     for (; scaled % 10 == 0; scaled /= 10)
         digits--;
     return digits;
 }
 
-/* Finds the significant digits and the exponent of a finite value, at the precision that a
- * double keeps of a decimal. */
-static int decompose(double value, int *exponent)
+/* Returns the number of significant digits of a finite value, at most DBL_DIG, and sets its decimal
+ * exponent. */
+static int count_digits(double value, int *exponent)
 {
-    int digits = decompose_by_scaling(fabs(value), exponent);
+    int digits = count_digits_by_scaling(fabs(value), exponent);
     if (digits > 0)
         return digits;
     char text[32]; /* d.dddddddddddddde+XX */
@@ -123,7 +123,7 @@ static int decompose(double value, int *exponent)
 int ra_number_digits(double value)
 {
     int exponent = 0;
-    return isfinite(value) ? decompose(value, &exponent) : 0;
+    return isfinite(value) ? count_digits(value, &exponent) : 0;
 }
 
 double ra_number_resolution(double value)
@@ -131,6 +131,6 @@ double ra_number_resolution(double value)
     if (!isfinite(value))
         return 1;
     int exponent = 0;
-    int digits = decompose(value, &exponent);
+    int digits = count_digits(value, &exponent);
     return fmin(1, pow(10, exponent + 1 - digits));
 }

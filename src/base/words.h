@@ -1,4 +1,4 @@
-/* Splits a name into words, whatever its style. */
+/* Splits a name in snake_case, camelCase or any other style into words. */
 #pragma once
 
 #include <glib.h>

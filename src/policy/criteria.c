@@ -22,7 +22,7 @@ bool ra_fraction_parse(const char *text, double *fraction, GError **error)
     if (!ra_number_parse(number, &value) || !isfinite(value) || value < 0)
         return ra_fail(error, "expected a percentage such as 2.5%%, found \"%s\"", text);
     if (!is_percent && value >= 1)
-        return ra_fail(error, "%s could mean %s%% or %g%%: write it with a percent sign", number,
+        return ra_fail(error, "%s could mean %s%% or %g%%: write it value a percent sign", number,
                        number, 100 * value);
     *fraction = is_percent ? ra_number_round(value / 100, 15) : value;
     return true;
@@ -42,7 +42,7 @@ static bool read_finite(const cJSON *node, double *value, GError **error)
            ra_json_expected(node, "a number", error);
 }
 
-static bool read_switch(const cJSON *node, RaSwitch *value, GError **error)
+static bool read_bool(const cJSON *node, RaOptionalBool *value, GError **error)
 {
     *value = cJSON_IsTrue(node) ? RA_YES : RA_NO;
     return cJSON_IsBool(node) || ra_json_expected(node, "true or false", error);
@@ -61,84 +61,85 @@ typedef enum {
     MAXIMUM
 } Key;
 
+/* In the order of Key. */
 static const char *const keys[] = {"tolerance", "absolute",  "exact", "ignore", "advisory", "class",
                                    "better",    "reference", "min",   "max",    NULL};
 
-static bool read_term(const cJSON *node, Key key, RaCriteria *terms, GError **error)
+static bool read_criterion(const cJSON *node, Key key, RaCriteria *criteria, GError **error)
 {
-    int word = 0;
+    int choice = 0;
     bool ok = false;
     switch (key) {
     case TOLERANCE:
-        return ra_fraction_read(node, &terms->relative, error);
+        return ra_fraction_read(node, &criteria->relative, error);
     case ABSOLUTE:
-        return read_finite(node, &terms->absolute, error) &&
-               (terms->absolute >= 0 || ra_json_expected(node, "zero or more", error));
+        return read_finite(node, &criteria->absolute, error) &&
+               (criteria->absolute >= 0 || ra_json_expected(node, "zero or more", error));
     case EXACT:
-        return read_switch(node, &terms->exact, error);
+        return read_bool(node, &criteria->exact, error);
     case IGNORE:
-        return read_switch(node, &terms->ignore, error);
+        return read_bool(node, &criteria->ignore, error);
     case ADVISORY:
-        return read_switch(node, &terms->advisory, error);
+        return read_bool(node, &criteria->advisory, error);
     case CLASS:
-        ok = ra_json_choice(node, ra_class_words, &word, error);
-        terms->declared = (RaClass)MAX(word, 0);
+        ok = ra_json_choice(node, ra_class_words, &choice, error);
+        criteria->declared = (RaClass)MAX(choice, 0);
         break;
     case BETTER:
-        ok = ra_json_choice(node, ra_better_words, &word, error);
-        terms->better = (RaBetter)MAX(word, 0);
+        ok = ra_json_choice(node, ra_better_words, &choice, error);
+        criteria->better = (RaBetter)MAX(choice, 0);
         break;
     case REFERENCE:
-        terms->reference = cJSON_GetStringValue(node);
-        return terms->reference || ra_json_expected(node, "the name of an arm", error);
+        criteria->reference = cJSON_GetStringValue(node);
+        return criteria->reference || ra_json_expected(node, "the name of an arm", error);
     case MINIMUM:
-        return read_finite(node, &terms->min, error);
+        return read_finite(node, &criteria->min, error);
     case MAXIMUM:
-        return read_finite(node, &terms->max, error);
+        return read_finite(node, &criteria->max, error);
     }
     return ok;
 }
 
-bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *terms,
+bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *criteria,
                       GError **error)
 {
-    *terms = (RaCriteria){.relative = NAN, .absolute = NAN, .min = NAN, .max = NAN};
+    *criteria = (RaCriteria){.relative = NAN, .absolute = NAN, .min = NAN, .max = NAN};
     if (!ra_json_check_keys(object, keys, other_keys, error))
         return false;
     for (const cJSON *member = object->child; member; member = member->next) {
         int key = ra_text_find(keys, member->string);
-        if (key >= 0 && !read_term(member, (Key)key, terms, error))
+        if (key >= 0 && !read_criterion(member, (Key)key, criteria, error))
             return ra_fail_at(error, "%s", member->string);
     }
-    if (terms->exact == RA_YES && (terms->relative > 0 || terms->absolute > 0))
+    if (criteria->exact == RA_YES && (criteria->relative > 0 || criteria->absolute > 0))
         return ra_fail(error, "\"exact\" and a tolerance contradict each other");
-    return !(terms->min > terms->max) || ra_fail(error, "\"min\" is above \"max\"");
+    return !(criteria->min > criteria->max) || ra_fail(error, "\"min\" is above \"max\"");
 }
 
-static void override(double *figure, double with)
+static void override_if_set(double *field, double value)
 {
-    if (!isnan(with))
-        *figure = with;
+    if (!isnan(value))
+        *field = value;
 }
 
-void ra_criteria_apply(RaCriteria *terms, const RaCriteria *rule, const RaCriteria *defaults)
+void ra_criteria_apply(RaCriteria *criteria, const RaCriteria *rule, const RaCriteria *defaults)
 {
-    if (rule->exact == RA_NO && terms->exact == RA_YES)
-        terms->relative = defaults->exact == RA_YES ? RA_DEFAULT_TOLERANCE : defaults->relative;
+    if (rule->exact == RA_NO && criteria->exact == RA_YES)
+        criteria->relative = defaults->exact == RA_YES ? RA_DEFAULT_TOLERANCE : defaults->relative;
     if (rule->exact == RA_YES)
-        terms->relative = terms->absolute = 0;
+        criteria->relative = criteria->absolute = 0;
     if (rule->exact || rule->relative > 0 || rule->absolute > 0)
-        terms->exact = rule->exact;
+        criteria->exact = rule->exact;
 
-    override(&terms->relative, rule->relative);
-    override(&terms->absolute, rule->absolute);
-    override(&terms->min, rule->min);
-    override(&terms->max, rule->max);
-    terms->ignore = rule->ignore ? rule->ignore : terms->ignore;
-    terms->advisory = rule->advisory ? rule->advisory : terms->advisory;
-    terms->declared = rule->declared ? rule->declared : terms->declared;
-    terms->better = rule->better ? rule->better : terms->better;
-    terms->reference = rule->reference ? rule->reference : terms->reference;
+    override_if_set(&criteria->relative, rule->relative);
+    override_if_set(&criteria->absolute, rule->absolute);
+    override_if_set(&criteria->min, rule->min);
+    override_if_set(&criteria->max, rule->max);
+    criteria->ignore = rule->ignore ? rule->ignore : criteria->ignore;
+    criteria->advisory = rule->advisory ? rule->advisory : criteria->advisory;
+    criteria->declared = rule->declared ? rule->declared : criteria->declared;
+    criteria->better = rule->better ? rule->better : criteria->better;
+    criteria->reference = rule->reference ? rule->reference : criteria->reference;
 }
 
 bool ra_criteria_are_stricter(const RaCriteria *rule, const RaCriteria *defaults)

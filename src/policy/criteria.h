@@ -1,4 +1,4 @@
-/* What a policy asks of one quantity. */
+/* The criteria that a policy sets for one quantity: tolerances, bounds and how to treat it. */
 #pragma once
 
 #include "base/json/json.h"
@@ -6,35 +6,40 @@
 
 #define RA_DEFAULT_TOLERANCE 0.02
 
-typedef enum { RA_UNSET, RA_NO, RA_YES } RaSwitch;
+typedef enum { RA_UNSET, RA_NO, RA_YES } RaOptionalBool;
 
-/* In a rule, what is not set is NaN, NULL or zero. Once resolved, every figure is set. */
+/* docs/policy.md describes each field. In a rule, a field that is not set is NaN, NULL or zero. In
+ * the result of ra_policy_criteria(), no number is NaN. */
 typedef struct {
-    double relative; /* a fraction of the scale. Either tolerance suffices */
-    double absolute;
-    double min; /* hard bounds on the value itself */
+    double relative; /* the tolerance as a fraction. Meeting either tolerance is enough */
+    double absolute; /* the tolerance in the quantity's unit */
+    double min;      /* hard bounds on the value itself */
     double max;
-    RaSwitch exact;
-    RaSwitch ignore;
-    RaSwitch advisory;
-    RaClass declared;
+    RaOptionalBool exact;
+    RaOptionalBool ignore;
+    RaOptionalBool advisory;
+    RaClass declared; /* the policy's "class" */
     RaBetter better;
-    const char *reference; /* borrowed from the policy */
+    const char *reference; /* the name of the reference arm; borrowed from the policy */
 } RaCriteria;
 
-/* The terms where no policy says anything. */
+/* The built-in criteria, which apply unless a policy overrides them. */
 RaCriteria ra_criteria_default(void);
 
-/* Reads the terms in `object`, which may also have the keys in `other_keys`, but no more. */
-bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *terms,
+/* Reads the criteria in `object`. Any other key is an error, unless it is in `other_keys`. */
+bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *criteria,
                       GError **error) RA_MUST_CHECK;
 
-/* Overrides `terms` with what `rule` sets. "exact": false goes back to `defaults`. */
-void ra_criteria_apply(RaCriteria *terms, const RaCriteria *rule, const RaCriteria *defaults);
+/* Overrides `criteria` with the fields that `rule` sets. If the rule turns "exact" off, the
+ * relative tolerance returns to the one in `defaults`. */
+void ra_criteria_apply(RaCriteria *criteria, const RaCriteria *rule, const RaCriteria *defaults);
 
 /* Whether `rule` can fail a quantity that `defaults` would pass. */
 bool ra_criteria_are_stricter(const RaCriteria *rule, const RaCriteria *defaults);
 
-/* Reads "2%" or "0.02". A bare number from 1 up is refused, since it could mean either. */
+/* Parses "2%" or "0.02". A number of 1 or more without a percent sign is an error, because "2"
+ * could mean 2% or 200%. */
 bool ra_fraction_parse(const char *text, double *fraction, GError **error) RA_MUST_CHECK;
+
+/* Like ra_fraction_parse(), for a JSON string or number. */
 bool ra_fraction_read(const cJSON *node, double *fraction, GError **error) RA_MUST_CHECK;

@@ -11,7 +11,7 @@ static cJSON *percentage(double fraction)
     return cJSON_CreateString(text);
 }
 
-/* Adds it if there is none. */
+/* Returns the "default" object, adding it if the document has none. */
 static cJSON *default_section(cJSON *document)
 {
     cJSON *section = cJSON_GetObjectItemCaseSensitive(document, "default");
@@ -32,11 +32,11 @@ bool ra_policy_set_tolerance(RaPolicy *policy, const char *text, GError **error)
     return true;
 }
 
-static void add_pilot_rule(cJSON *rules, const char *name, const char *term, cJSON *value)
+static void add_pilot_rule(cJSON *rules, const char *name, const char *key, cJSON *value)
 {
     cJSON *rule = cJSON_CreateObject();
     cJSON_AddStringToObject(rule, "name", name);
-    cJSON_AddItemToObject(rule, term, value);
+    cJSON_AddItemToObject(rule, key, value);
     cJSON_AddStringToObject(rule, "from", "pilots");
     cJSON_AddItemToArray(rules, rule);
 }
@@ -55,13 +55,14 @@ RaPolicy *ra_policy_without_pilots(const RaPolicy *policy)
     }
     g_autoptr(GString) text = g_string_new(NULL);
     ra_json_print(text, document, 0);
-    RaPolicy *plain = ra_policy_parse(text->str, NULL);
-    g_assert(plain);
-    return plain;
+    RaPolicy *stripped = ra_policy_parse(text->str, NULL);
+    g_assert(stripped);
+    return stripped;
 }
 
-/* The exact rules come first, so that the author's own override them. */
-static cJSON *write_rules(const cJSON *own_rules, const GArray *entries)
+/* Later rules override earlier ones. The pilots' "exact" rules come first, so that the user's rules
+ * override them. Widened tolerances come last, so that they override the user's rules. */
+static cJSON *build_rules(const cJSON *user_rules, const GArray *entries)
 {
     cJSON *rules = cJSON_CreateArray();
     for (guint i = 0; i < entries->len; i++) {
@@ -69,7 +70,7 @@ static cJSON *write_rules(const cJSON *own_rules, const GArray *entries)
         if (entry->exact)
             add_pilot_rule(rules, entry->name, "exact", cJSON_CreateTrue());
     }
-    for (const cJSON *rule = own_rules ? own_rules->child : NULL; rule; rule = rule->next)
+    for (const cJSON *rule = user_rules ? user_rules->child : NULL; rule; rule = rule->next)
         cJSON_AddItemToArray(rules, cJSON_Duplicate(rule, true));
     for (guint i = 0; i < entries->len; i++) {
         const RaFreezeEntry *entry = &g_array_index(entries, RaFreezeEntry, i);
@@ -79,9 +80,9 @@ static cJSON *write_rules(const cJSON *own_rules, const GArray *entries)
     return rules;
 }
 
-static cJSON *write_noise(const GArray *entries)
+static cJSON *build_noise(const GArray *entries)
 {
-    cJSON *all = cJSON_CreateObject();
+    cJSON *by_quantity = cJSON_CreateObject();
     for (guint i = 0; i < entries->len; i++) {
         const RaFreezeEntry *entry = &g_array_index(entries, RaFreezeEntry, i);
         RaSpread spread = entry->noise.between_runs;
@@ -96,12 +97,12 @@ static cJSON *write_noise(const GArray *entries)
             cJSON_AddNumberToObject(noise, "identical", entry->noise.identical);
         if (noise->child)
             ra_json_add_string(noise, "note", entry->note);
-        ra_json_add_filled(all, entry->name, noise);
+        ra_json_add_filled(by_quantity, entry->name, noise);
     }
-    return all;
+    return by_quantity;
 }
 
-static cJSON *write_pilots(const GArray *pilots)
+static cJSON *build_pilots(const GArray *pilots)
 {
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < pilots->len; i++) {
@@ -113,7 +114,7 @@ static cJSON *write_pilots(const GArray *pilots)
     return list;
 }
 
-static cJSON *write_context(const GPtrArray *fields)
+static cJSON *build_context(const GPtrArray *fields)
 {
     cJSON *object = cJSON_CreateObject();
     for (guint i = 0; i < fields->len; i++) {
@@ -123,40 +124,41 @@ static cJSON *write_context(const GPtrArray *fields)
     return object;
 }
 
-static void copy(cJSON *to, const cJSON *from, const char *key)
+static void copy_member(cJSON *to, const cJSON *from, const char *key)
 {
     if (ra_json_get(from, key))
         cJSON_AddItemToObject(to, key, cJSON_Duplicate(ra_json_get(from, key), true));
 }
 
-static cJSON *write_content(const RaPolicy *base, const RaPilotStudy *study)
+static cJSON *build_document(const RaPolicy *base, const RaPilotStudy *study)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "schema", RA_POLICY_SCHEMA);
-    copy(document, base->document, "note");
-    copy(document, base->document, "default");
+    copy_member(document, base->document, "note");
+    copy_member(document, base->document, "default");
     /* The default tolerance is always written out, so that the seal covers it. */
     cJSON *defaults = default_section(document);
     if (!ra_json_get(defaults, "tolerance") && base->defaults.exact != RA_YES)
         cJSON_AddItemToObject(defaults, "tolerance", percentage(base->defaults.relative));
-    copy(document, base->document, "require");
-    copy(document, base->document, "context");
+    copy_member(document, base->document, "require");
+    copy_member(document, base->document, "context");
     if (study) {
         ra_json_add_filled(document, "rules",
-                           write_rules(ra_json_get(base->document, "rules"), study->entries));
-        ra_json_add_filled(document, "noise", write_noise(study->entries));
-        ra_json_add_filled(document, "pilots", write_pilots(study->pilots));
-        ra_json_add_filled(document, "measured_on", write_context(study->context));
+                           build_rules(ra_json_get(base->document, "rules"), study->entries));
+        ra_json_add_filled(document, "noise", build_noise(study->entries));
+        ra_json_add_filled(document, "pilots", build_pilots(study->pilots));
+        ra_json_add_filled(document, "measured_on", build_context(study->context));
     } else {
-        copy(document, base->document, "rules");
-        copy(document, base->document, "noise");
-        copy(document, base->document, "pilots");
-        copy(document, base->document, "measured_on");
+        copy_member(document, base->document, "rules");
+        copy_member(document, base->document, "noise");
+        copy_member(document, base->document, "pilots");
+        copy_member(document, base->document, "measured_on");
     }
     return document;
 }
 
-static char *stamp(cJSON *document, const char *time)
+/* Sets "frozen_at", and returns the digest of the resulting document. */
+static char *set_time_and_digest(cJSON *document, const char *time)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(document, "frozen_at");
     cJSON_AddStringToObject(document, "frozen_at", time);
@@ -166,10 +168,13 @@ static char *stamp(cJSON *document, const char *time)
 void ra_policy_freeze(const RaPolicy *base, const RaPilotStudy *study, const char *now,
                       GString *out)
 {
-    g_autoptr(cJSON) document = write_content(base, study);
-    g_autofree char *as_before = stamp(document, base->frozen_at ? base->frozen_at : now);
-    bool unchanged = g_strcmp0(as_before, ra_json_get_string(base->document, "sha256")) == 0;
-    g_autofree char *seal = unchanged ? g_strdup(as_before) : stamp(document, now);
+    g_autoptr(cJSON) document = build_document(base, study);
+    g_autofree char *digest_at_old_time =
+        set_time_and_digest(document, base->frozen_at ? base->frozen_at : now);
+    bool unchanged =
+        g_strcmp0(digest_at_old_time, ra_json_get_string(base->document, "sha256")) == 0;
+    g_autofree char *seal =
+        unchanged ? g_strdup(digest_at_old_time) : set_time_and_digest(document, now);
     cJSON_AddStringToObject(document, "sha256", seal);
     ra_json_print(out, document, 2);
 }

@@ -1,15 +1,15 @@
-/* Writes a sealed policy, from an earlier one and from what pilot runs showed. */
+/* Freezes a policy: adds what pilot runs measured, the time, and the seal (a SHA-256 checksum). */
 #pragma once
 
 #include "policy/policy.h"
 #include "record/context.h"
 
-/* What is to be frozen about one quantity. */
+/* What the pilot runs add to the policy for one quantity. */
 typedef struct {
     const char *name;
-    bool exact;
+    bool exact; /* whether to add an "exact" rule */
     RaPilotNoise noise;
-    double widen_to; /* a new relative tolerance, or NaN */
+    double widen_to; /* a wider relative tolerance to add as a rule, or NaN */
     const char *note;
 } RaFreezeEntry;
 
@@ -21,16 +21,17 @@ typedef struct {
 typedef struct {
     GArray *pilots;     /* RaPilot */
     GArray *entries;    /* RaFreezeEntry */
-    GPtrArray *context; /* RaField: the hardware and workload that the noise belongs to */
+    GPtrArray *context; /* RaField: the hardware and workload on which the noise was measured */
 } RaPilotStudy;
 
-/* Sets the default tolerance, in the document too. `text` is as ra_fraction_parse() takes it. */
+/* Sets the default tolerance from text such as "2%", and updates the policy's JSON and digest. */
 bool ra_policy_set_tolerance(RaPolicy *policy, const char *text, GError **error) RA_MUST_CHECK;
 
-/* The policy without its seal and without all that earlier pilots put there. */
+/* A copy of the policy without its seal, and without the noise and rules from earlier pilot runs.
+ * The caller frees it. */
 RaPolicy *ra_policy_without_pilots(const RaPolicy *policy);
 
-/* Appends the frozen policy, with what `study` shows unless that is NULL. A policy whose
- * seal still holds keeps its time; any other is frozen at `now`. */
+/* Appends the frozen policy to `out`, as JSON. `study` may be NULL. If the result still matches the
+ * seal of `base`, it keeps its "frozen_at". Otherwise "frozen_at" becomes `now`. */
 void ra_policy_freeze(const RaPolicy *base, const RaPilotStudy *study, const char *now,
                       GString *out);

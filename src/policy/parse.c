@@ -1,4 +1,4 @@
-/* Reads a policy. Every key is checked, because a typo must not switch a rule off. */
+/* Parses a policy file. An unknown key is an error, so that a typo cannot disable a rule. */
 #include "policy/policy.h"
 
 #include "base/instant.h"
@@ -14,36 +14,37 @@ static bool read_schema(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GErro
     return ra_json_choice(node, (const char *[]){RA_POLICY_SCHEMA, NULL}, &unused, error);
 }
 
-static bool read_text(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError **error)
+static bool check_text(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError **error)
 {
     return cJSON_IsString(node) || ra_json_expected(node, "text", error);
 }
 
 static bool read_default(RaPolicy *policy, const cJSON *node, GError **error)
 {
-    RaCriteria terms;
-    if (!ra_criteria_read(node, (const char *[]){"note", NULL}, &terms, error))
+    RaCriteria criteria;
+    if (!ra_criteria_read(node, (const char *[]){"note", NULL}, &criteria, error))
         return false;
     RaCriteria built_in = ra_criteria_default();
-    ra_criteria_apply(&policy->defaults, &terms, &built_in);
+    ra_criteria_apply(&policy->defaults, &criteria, &built_in);
     return true;
 }
 
 static bool read_require(RaPolicy *policy, const cJSON *node, GError **error)
 {
-    int word = 0;
-    bool ok = ra_json_choice(node, (const char *[]){"observed", "established", NULL}, &word, error);
-    policy->requires_established = word == 1;
+    int choice = 0;
+    bool ok =
+        ra_json_choice(node, (const char *[]){"observed", "established", NULL}, &choice, error);
+    policy->requires_established = choice == 1;
     return ok;
 }
 
 static void add_rule(RaPolicy *policy, RaRule rule)
 {
-    GArray *indices =
-        rule.pattern ? policy->globs : g_hash_table_lookup(policy->named, rule.selector);
+    GArray *indices = rule.pattern ? policy->glob_rules
+                                   : g_hash_table_lookup(policy->rules_by_name, rule.selector);
     if (!indices) {
         indices = g_array_new(FALSE, FALSE, sizeof(guint));
-        g_hash_table_insert(policy->named, (char *)rule.selector, indices);
+        g_hash_table_insert(policy->rules_by_name, (char *)rule.selector, indices);
     }
     g_array_append_val(indices, policy->rules->len);
     g_array_append_val(policy->rules, rule);
@@ -83,16 +84,16 @@ static bool read_globs(const cJSON *list, GPtrArray *globs, GError **error)
 {
     if (!list)
         return true;
-    const cJSON *wrong = cJSON_IsArray(list) ? NULL : list;
-    for (const cJSON *node = list->child; node && !wrong; node = node->next) {
+    const cJSON *invalid = cJSON_IsArray(list) ? NULL : list;
+    for (const cJSON *node = list->child; node && !invalid; node = node->next) {
         if (cJSON_IsString(node))
             g_ptr_array_add(globs, node->valuestring);
         else
-            wrong = node;
+            invalid = node;
     }
-    if (!wrong)
+    if (!invalid)
         return true;
-    ra_json_expected(wrong, "a list of context keys or globs", error);
+    ra_json_expected(invalid, "a list of context keys or globs", error);
     return ra_fail_at(error, "%s", list->string);
 }
 
@@ -127,7 +128,8 @@ static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **er
         return ra_fail_at(error, "sigma");
     noise->between_runs.df = ra_json_get_number(node, "df");
     return (noise->between_runs.df >= 1 && isfinite(noise->between_runs.df)) ||
-           ra_fail(error, "\"sigma\" needs \"df\", its degrees of freedom, from 1 up");
+           ra_fail(error,
+                   "\"sigma\" needs \"df\", its degrees of freedom, which must be at least 1");
 }
 
 static bool read_noise(RaPolicy *policy, const cJSON *object, GError **error)
@@ -159,7 +161,7 @@ static bool read_measured_on(RaPolicy *policy, const cJSON *object, GError **err
     if (!cJSON_IsObject(object))
         return ra_json_expected(object, "an object of context fields", error);
     for (const cJSON *node = object->child; node; node = node->next)
-        if (!read_text(policy, node, error))
+        if (!check_text(policy, node, error))
             return ra_fail_at(error, "%s", node->string);
     policy->measured_on = object;
     return true;
@@ -177,10 +179,10 @@ static const struct {
     const char *key;
     SectionReader *read;
 } sections[] = {
-    {"schema", read_schema},       {"note", read_text},     {"default", read_default},
+    {"schema", read_schema},       {"note", check_text},    {"default", read_default},
     {"require", read_require},     {"rules", read_rules},   {"context", read_context},
     {"noise", read_noise},         {"pilots", read_pilots}, {"measured_on", read_measured_on},
-    {"frozen_at", read_frozen_at}, {"sha256", read_text},
+    {"frozen_at", read_frozen_at}, {"sha256", check_text},
 };
 
 static bool read_sections(RaPolicy *policy, GError **error)
@@ -206,9 +208,9 @@ RaPolicy *ra_policy_parse(const char *text, GError **error)
         .from_file = true,
         .defaults = ra_criteria_default(),
         .rules = g_array_new(FALSE, FALSE, sizeof(RaRule)),
-        .named =
+        .rules_by_name =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
-        .globs = g_array_new(FALSE, FALSE, sizeof(guint)),
+        .glob_rules = g_array_new(FALSE, FALSE, sizeof(guint)),
         .must_match = g_ptr_array_new(),
         .may_differ = g_ptr_array_new(),
         .noise = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
@@ -216,11 +218,13 @@ RaPolicy *ra_policy_parse(const char *text, GError **error)
     if (!read_sections(policy, error))
         return NULL;
 
-    /* Half a seal is a broken one: removing the hash must not hide an edit. */
-    const char *sealed = ra_json_get_string(document, "sha256");
+    /* The seal is also broken if just one of "sha256" and "frozen_at" is present, so that deleting
+     * the hash cannot hide an edit. */
+    const char *stored_sha256 = ra_json_get_string(document, "sha256");
     policy->sha256 = ra_policy_digest(document);
-    if (sealed || policy->frozen_at)
-        policy->seal = policy->frozen_at && g_strcmp0(sealed, policy->sha256) == 0 ? RA_SEAL_INTACT
-                                                                                   : RA_SEAL_BROKEN;
+    if (stored_sha256 || policy->frozen_at)
+        policy->seal = policy->frozen_at && g_strcmp0(stored_sha256, policy->sha256) == 0
+                           ? RA_SEAL_INTACT
+                           : RA_SEAL_BROKEN;
     return g_steal_pointer(&policy);
 }

@@ -19,8 +19,8 @@ void ra_policy_free(RaPolicy *policy)
     for (guint i = 0; i < policy->rules->len; i++)
         g_clear_pointer(&g_array_index(policy->rules, RaRule, i).pattern, g_pattern_spec_free);
     g_array_unref(policy->rules);
-    g_hash_table_unref(policy->named);
-    g_array_unref(policy->globs);
+    g_hash_table_unref(policy->rules_by_name);
+    g_array_unref(policy->glob_rules);
     g_ptr_array_unref(policy->must_match);
     g_ptr_array_unref(policy->may_differ);
     g_hash_table_unref(policy->noise);
@@ -39,27 +39,32 @@ bool ra_policy_recognise(const cJSON *document)
             ra_json_get(ra_json_get(document, "default"), "tolerance"));
 }
 
+/* Returns G_MAXUINT past the end of `indices`, or if it is NULL. */
 static guint index_at(const GArray *indices, guint position)
 {
     return indices && position < indices->len ? g_array_index(indices, guint, position) : G_MAXUINT;
 }
 
-/* A frozen policy can name every quantity, so only the globs are tried one by one. */
+/* A frozen policy can have a rule for every quantity, so rules with a name are found by hash and
+ * only the globs are tried one by one. The loop merges the two lists in the order of the file. */
 RaCriteria ra_policy_criteria(const RaPolicy *policy, const char *name, bool *matched)
 {
-    RaCriteria terms = policy->defaults;
-    const GArray *named = g_hash_table_lookup(policy->named, name);
+    RaCriteria criteria = policy->defaults;
+    const GArray *named = g_hash_table_lookup(policy->rules_by_name, name);
     guint next_named = 0;
     guint next_glob = 0;
     for (;;) {
-        guint index = MIN(index_at(named, next_named), index_at(policy->globs, next_glob));
+        guint index = MIN(index_at(named, next_named), index_at(policy->glob_rules, next_glob));
         if (index == G_MAXUINT)
-            return terms;
+            return criteria;
         const RaRule *rule = &g_array_index(policy->rules, RaRule, index);
-        *(rule->pattern ? &next_glob : &next_named) += 1;
+        if (rule->pattern)
+            next_glob++;
+        else
+            next_named++;
         if (rule->pattern && !g_pattern_spec_match_string(rule->pattern, name))
             continue;
-        ra_criteria_apply(&terms, &rule->terms, &policy->defaults);
+        ra_criteria_apply(&criteria, &rule->terms, &policy->defaults);
         if (matched)
             matched[index] = true;
     }

@@ -6,57 +6,61 @@
 
 #define RA_POLICY_SCHEMA "reproaudit.policy/1"
 
+/* A frozen policy has a seal: the SHA-256 of its content. An edit breaks the seal. */
 typedef enum { RA_SEAL_NONE, RA_SEAL_INTACT, RA_SEAL_BROKEN } RaSeal;
 
 typedef struct {
-    const char *selector;  /* a glob, or one name */
-    GPatternSpec *pattern; /* NULL for a name */
+    const char *selector;  /* a glob, or the name of one quantity */
+    GPatternSpec *pattern; /* the compiled glob; NULL if `selector` is a name */
     RaCriteria terms;
-    bool optional; /* it may match nothing */
+    bool optional; /* the rule is allowed to match no quantity */
 } RaRule;
 
+/* Where a quantity's noise estimate came from: its own values, similar quantities, or the arms from
+ * which it is derived. */
 typedef enum { RA_PILOTS_OWN, RA_PILOTS_SIBLINGS, RA_PILOTS_ARMS } RaPilotSource;
-extern const char *const ra_pilot_source_words[];
+extern const char *const ra_pilot_source_words[]; /* the JSON value for each source */
 
-/* What the pilot runs showed of one quantity. */
+/* The noise that the pilot runs measured for one quantity. */
 typedef struct {
-    RaSpread between_runs; /* the sd of its logarithm; no estimate if df is 0 */
+    RaSpread between_runs; /* of the logarithm of the value; df is 0 if there is no estimate */
     RaPilotSource source;
-    guint identical; /* the number of launches if all gave one value, or 0 */
+    guint identical; /* the number of launches if all gave the same value, or 0 */
 } RaPilotNoise;
 
 /* Strings are borrowed from `document`. */
 typedef struct {
     cJSON *document;
-    bool from_file;
+    bool from_file; /* false for the built-in policy */
     RaCriteria defaults;
-    bool requires_established;
-    GArray *rules;            /* RaRule; later ones override earlier ones */
-    GHashTable *named;        /* a name to the GArray of indices of the rules that have it */
-    GArray *globs;            /* the indices of the other rules */
-    GPtrArray *must_match;    /* globs over context keys */
-    GPtrArray *may_differ;    /* likewise */
-    GHashTable *noise;        /* a name to RaPilotNoise */
-    const cJSON *pilots;      /* a list of {id, started_at}, or NULL */
-    const cJSON *measured_on; /* their hardware and workload, as context fields; or NULL */
+    bool requires_established; /* intervals must be within the tolerance too */
+    GArray *rules;             /* RaRule; later ones override earlier ones */
+    GHashTable *rules_by_name; /* quantity name -> GArray of indices into `rules` */
+    GArray *glob_rules;        /* indices into `rules` of the rules with a glob */
+    GPtrArray *must_match;     /* globs over context keys */
+    GPtrArray *may_differ;     /* globs over context keys */
+    GHashTable *noise;         /* quantity name -> RaPilotNoise */
+    const cJSON *pilots;       /* a list of {id, started_at}, or NULL */
+    const cJSON *measured_on;  /* the pilots' hardware and workload fields, or NULL */
     RaSeal seal;
     const char *frozen_at;
-    char *sha256; /* of the content as it is now */
+    char *sha256; /* of the current content, which may not match the seal */
 } RaPolicy;
 
 /* The policy that applies when none is given. */
 RaPolicy *ra_policy_default(void);
 
-/* The error gives the place and the cause, but not the file. A broken seal is no error here. */
+/* The error does not name the file. A broken seal is not an error: it is recorded in `seal`. */
 RaPolicy *ra_policy_parse(const char *text, GError **error) RA_MUST_CHECK;
 
 void ra_policy_free(RaPolicy *policy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPolicy, ra_policy_free)
 
-/* Whether `document` is meant as a policy, rather than as a run. */
+/* Whether `document` looks like a policy rather than a run. */
 bool ra_policy_recognise(const cJSON *document);
 
-/* The terms for a quantity. Sets matched[i], if given, for each rule i that applies. */
+/* The criteria for the quantity `name`: the defaults, overridden by each matching rule in order.
+ * Unless `matched` is NULL, sets matched[i] for each rule i that matches. */
 RaCriteria ra_policy_criteria(const RaPolicy *policy, const char *name, bool *matched);
 
 /* The SHA-256 of `document` in canonical form, without its own "sha256". The caller frees it. */

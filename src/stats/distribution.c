@@ -20,15 +20,18 @@ double ra_t_two_sided_p(double t, double df)
     return 2 * (isinf(df) ? gsl_cdf_ugaussian_Q(fabs(t)) : gsl_cdf_tdist_Q(fabs(t), df));
 }
 
-/* GSL's inverse is poor far out in the tail at few degrees of freedom, which is where a correction
- * for many rows takes it. Its forward function is sound there, so bisect on that. */
-static double invert_t(double alpha, double df)
+/* GSL's inverse of the t distribution is inaccurate for a tiny alpha with few degrees of freedom,
+ * which a multiple-testing correction needs. Its CDF is accurate there, so bisect on that. */
+static double t_critical_by_bisection(double alpha, double df)
 {
     double low = log(1e-9);
     double high = log(1e150);
     for (int step = 0; step < 60; step++) {
         double middle = (low + high) / 2;
-        *(ra_t_two_sided_p(exp(middle), df) > alpha ? &low : &high) = middle;
+        if (ra_t_two_sided_p(exp(middle), df) > alpha)
+            low = middle;
+        else
+            high = middle;
     }
     return exp(high);
 }
@@ -40,7 +43,8 @@ double ra_t_critical(double alpha, double df)
     if (isinf(df))
         return gsl_cdf_ugaussian_Qinv(alpha / 2);
     double t = gsl_cdf_tdist_Qinv(alpha / 2, df);
-    return fabs(ra_t_two_sided_p(t, df) / alpha - 1) < 1e-7 ? t : invert_t(alpha, df);
+    return fabs(ra_t_two_sided_p(t, df) / alpha - 1) < 1e-7 ? t
+                                                            : t_critical_by_bisection(alpha, df);
 }
 
 double ra_chi_squared_quantile(double p, double df)
@@ -49,12 +53,13 @@ double ra_chi_squared_quantile(double p, double df)
         return NAN;
     if (df < 1e4)
         return gsl_cdf_chisq_Pinv(p, df);
-    /* GSL fails to converge at large df, where Wilson and Hilferty's cube is good to 1e-7. */
+    /* GSL fails to converge at large df, where the Wilson-Hilferty approximation is accurate to
+     * 1e-7. */
     double variance = 2 / (9 * df);
     return df * pow(1 - variance + gsl_cdf_ugaussian_Pinv(p) * sqrt(variance), 3);
 }
 
-double ra_sign_test_p(unsigned one_way, unsigned other_way)
+double ra_sign_test_p(unsigned positives, unsigned negatives)
 {
-    return fmin(1, 2 * gsl_cdf_binomial_P(MIN(one_way, other_way), 0.5, one_way + other_way));
+    return fmin(1, 2 * gsl_cdf_binomial_P(MIN(positives, negatives), 0.5, positives + negatives));
 }

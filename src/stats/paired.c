@@ -9,19 +9,21 @@
 #include <math.h>
 #include <stdbool.h>
 
-/* These set the test's power, never its error rate. */
-#define PEAK 0.8               /* the difference that counts most, in median differences */
-#define NEIGHBOUR_WEIGHT 0.125 /* of a comparison with one value of a nearby pair */
-#define BUSY_DISCOUNT 0.75     /* how much less the most disturbed pair counts than the cleanest */
-enum { NEIGHBOURS = 2 };       /* pairs on each side */
+/* These constants affect the test's power, but not its false positive rate. */
+#define PEAK 0.8               /* the highest-scoring difference, as a multiple of the median */
+#define NEIGHBOUR_WEIGHT 0.125 /* the weight of each value of a nearby pair */
+#define BUSY_DISCOUNT 0.75     /* the fraction of its weight that the slowest pair loses */
+enum { NEIGHBOURS = 2 };       /* nearby pairs, on each side */
 
-/* Rises to a peak and falls back: a huge difference is interference, and says little. */
+/* A redescending influence function: it peaks at 1 and then falls towards 0, because a huge
+ * difference is probably interference. */
 static double influence(double difference)
 {
     return fabs(difference) < 1e100 ? difference / (1 + difference * difference) : 0;
 }
 
-static double typical_difference(const RaPairs *pairs, double shift, double *scratch)
+/* The median size of the non-zero differences, or 1 if all are zero. */
+static double median_difference(const RaPairs *pairs, double shift, double *scratch)
 {
     size_t count = 0;
     for (size_t i = 0; i < pairs->count; i++) {
@@ -31,9 +33,9 @@ static double typical_difference(const RaPairs *pairs, double shift, double *scr
     return count > 0 ? gsl_stats_median(scratch, 1, count) : 1;
 }
 
-/* A value is held against its partner and, more lightly, against the pairs around it, which ran
- * under much the same conditions. So a disturbed partner does not waste the pair. */
-static double compare(const RaPairs *pairs, size_t index, double shift, double per_unit)
+/* Compares each value of a pair with the other value and, with less weight, with the nearby pairs,
+ * which ran under similar conditions. The pair is then useful even if one value was disturbed. */
+static double robust_score(const RaPairs *pairs, size_t index, double shift, double inverse_scale)
 {
     double first = pairs->first[index];
     double second = pairs->second[index] - shift;
@@ -44,13 +46,15 @@ static double compare(const RaPairs *pairs, size_t index, double shift, double p
             continue;
         double a = pairs->first[i];
         double b = pairs->second[i] - shift;
-        nearby += (influence((second - a) * per_unit) + influence((second - b) * per_unit)) -
-                  (influence((first - a) * per_unit) + influence((first - b) * per_unit));
+        nearby +=
+            (influence((second - a) * inverse_scale) + influence((second - b) * inverse_scale)) -
+            (influence((first - a) * inverse_scale) + influence((first - b) * inverse_scale));
     }
-    return influence((second - first) * per_unit) + NEIGHBOUR_WEIGHT * nearby;
+    return influence((second - first) * inverse_scale) + NEIGHBOUR_WEIGHT * nearby;
 }
 
-/* A pair in which even the lower value is high ran while the machine was busy. */
+/* Down-weights each pair by the rank of its lower value. If even the lower value is high, the pair
+ * ran while the machine was busy. */
 static void discount_busy_pairs(const RaPairs *pairs, double shift, double *lower, double *scores)
 {
     g_autofree size_t *order = g_new(size_t, pairs->count);
@@ -60,7 +64,8 @@ static void discount_busy_pairs(const RaPairs *pairs, double shift, double *lowe
     for (size_t start = 0, end = 0; start < pairs->count; start = end) {
         while (end < pairs->count && lower[order[end]] == lower[order[start]])
             end++;
-        double rank = (double)(start + end) / 2 / (double)pairs->count; /* shared among ties */
+        /* Ties get their mean rank. */
+        double rank = (double)(start + end) / 2 / (double)pairs->count;
         for (size_t i = start; i < end; i++)
             scores[order[i]] *= 1 - BUSY_DISCOUNT * rank;
     }
@@ -75,9 +80,9 @@ void ra_pairs_score(const RaPairs *pairs, double shift, double *scores)
         return;
     }
     g_autofree double *scratch = g_new(double, pairs->count);
-    double per_unit = 1 / (PEAK * typical_difference(pairs, shift, scratch));
+    double inverse_scale = 1 / (PEAK * median_difference(pairs, shift, scratch));
     for (size_t i = 0; i < pairs->count; i++)
-        scores[i] = compare(pairs, i, shift, per_unit);
+        scores[i] = robust_score(pairs, i, shift, inverse_scale);
     discount_busy_pairs(pairs, shift, scratch, scores);
 }
 
@@ -85,20 +90,22 @@ RaProbe ra_pairs_probe(const RaPairs *pairs, double shift, double alpha)
 {
     g_autofree double *scores = g_new(double, pairs->count);
     ra_pairs_score(pairs, shift, scores);
-    RaSignFlip test = ra_sign_flip(scores, pairs->count, alpha);
-    return (RaProbe){shift, ra_sign_flip_z(scores, pairs->count), test.p_above, test.p_below,
-                     test.critical};
+    RaSignFlip flips = ra_sign_flip(scores, pairs->count, alpha);
+    return (RaProbe){shift, ra_sign_flip_z(scores, pairs->count), flips.p_above, flips.p_below,
+                     flips.critical};
 }
 
+/* The equation z(shift) = target, for a shift between `low` and `high`. */
 typedef struct {
     const RaPairs *pairs;
     double target;
     double low;
     double high;
-    double *scores;
+    double *scores; /* scratch space */
 } Equation;
 
-/* The ends are taken on trust, so that a z which never reaches the target gives that end. */
+/* Returns fixed values of opposite sign at the two ends, so that a root is always bracketed. If z
+ * never reaches the target, the solver converges to an end. */
 static double distance_from_target(double shift, void *data)
 {
     const Equation *equation = data;
@@ -108,9 +115,9 @@ static double distance_from_target(double shift, void *data)
     return ra_sign_flip_z(equation->scores, equation->pairs->count) - equation->target;
 }
 
-/* The shift between `low` and `high` at which z, which falls as the shift grows, crosses `target`.
- */
-static double solve(const RaPairs *pairs, double target, double low, double high, double precision)
+/* Finds the shift between `low` and `high` at which z, a falling function, equals `target`. */
+static double solve_for_shift(const RaPairs *pairs, double target, double low, double high,
+                              double precision)
 {
     if (!(low < high))
         return low;
@@ -126,27 +133,28 @@ static double solve(const RaPairs *pairs, double target, double low, double high
     return root;
 }
 
-RaShift ra_pairs_estimate(const RaPairs *pairs, const RaProbe *probe, double alpha)
+RaShift ra_pairs_estimate(const RaPairs *pairs, const RaProbe *test, double alpha)
 {
     g_autofree double *differences = g_new(double, pairs->count);
     for (size_t i = 0; i < pairs->count; i++)
         differences[i] = pairs->second[i] - pairs->first[i];
-    double least = gsl_stats_min(differences, 1, pairs->count);
-    double most = gsl_stats_max(differences, 1, pairs->count);
-    double middle = gsl_stats_median(differences, 1, pairs->count);
+    double min = gsl_stats_min(differences, 1, pairs->count);
+    double max = gsl_stats_max(differences, 1, pairs->count);
+    double median_shift = gsl_stats_median(differences, 1, pairs->count);
     double precision =
-        typical_difference(pairs, middle, differences) / sqrt((double)pairs->count) / 100;
+        median_difference(pairs, median_shift, differences) / sqrt((double)pairs->count) / 100;
 
-    double probed = CLAMP(probe->shift, least, most);
+    double tested_shift = CLAMP(test->shift, min, max);
     RaShift shift = {.low = NAN, .high = NAN};
-    shift.estimate = probe->z > 0 ? solve(pairs, 0, probed, most, precision)
-                                  : solve(pairs, 0, least, probed, precision);
-    if (isinf(probe->critical))
+    shift.estimate = test->z > 0 ? solve_for_shift(pairs, 0, tested_shift, max, precision)
+                                 : solve_for_shift(pairs, 0, min, tested_shift, precision);
+    if (isinf(test->critical))
         return shift;
-    shift.low = solve(pairs, probe->critical, least, shift.estimate, precision);
+    shift.low = solve_for_shift(pairs, test->critical, min, shift.estimate, precision);
     shift.high =
-        probe->p_below <= alpha
-            ? solve(pairs, -probe->critical, shift.estimate, probed, precision)
-            : solve(pairs, -probe->critical, fmax(shift.estimate, probed), most, precision);
+        test->p_below <= alpha
+            ? solve_for_shift(pairs, -test->critical, shift.estimate, tested_shift, precision)
+            : solve_for_shift(pairs, -test->critical, fmax(shift.estimate, tested_shift), max,
+                              precision);
     return shift;
 }

@@ -1,12 +1,14 @@
-/* The shift between two series of paired values, in the order in which they were measured. Higher
- * values are the ones that interference produces, as with times. */
+/* Tests and estimates the shift between two series of paired measurements.
+ *
+ * The pairs must be in the order in which they were measured. Interference from other work on the
+ * machine must make a value higher, as it does for a time. */
 #pragma once
 
 #include <stddef.h>
 
 typedef enum {
-    RA_SCORE_PLAIN,  /* the differences themselves, which see rare large ones */
-    RA_SCORE_ROBUST, /* which see the typical one through outliers */
+    RA_SCORE_PLAIN,  /* the raw differences: sensitive to rare, large changes */
+    RA_SCORE_ROBUST, /* outliers are down-weighted: sensitive to the typical change */
 } RaScoring;
 
 typedef struct {
@@ -16,26 +18,28 @@ typedef struct {
     RaScoring scoring;
 } RaPairs;
 
-/* Scores each pair, after taking `shift` off the second series. Swapping the two values of a pair
- * negates its score and changes no other, which is what a sign-flip test needs. */
+/* Writes a score for each pair, after subtracting `shift` from the second series. Swapping the two
+ * values of a pair negates its score and changes no other score, as a sign-flip test requires. */
 void ra_pairs_score(const RaPairs *pairs, double shift, double *scores);
 
-/* How the data stand to one supposed shift. */
+/* The result of a sign-flip test of the hypothesis that the true shift equals `shift`. */
 typedef struct {
     double shift;
-    double z;        /* above zero if the estimate is beyond that shift */
-    double p_above;  /* one-sided and exact: small if the true shift is larger */
-    double p_below;  /* small if it is smaller */
-    double critical; /* the z for a one-sided p of alpha, or INFINITY with too few pairs */
+    double z;        /* positive if the estimated shift is larger than `shift` */
+    double p_above;  /* exact one-sided p-value: small if the true shift is larger */
+    double p_below;  /* small if the true shift is smaller */
+    double critical; /* the z whose one-sided p-value is alpha; INFINITY with too few pairs */
 } RaProbe;
 
 RaProbe ra_pairs_probe(const RaPairs *pairs, double shift, double alpha);
 
+/* Each bound has one-sided confidence 1 - alpha, or is NaN if there are too few pairs. */
 typedef struct {
     double estimate;
-    double low; /* each bound holds with chance 1 - alpha; NaN with too few pairs */
+    double low;
     double high;
 } RaShift;
 
-/* Inverts the test. The result agrees with `probe` about which side of its shift each figure is. */
-RaShift ra_pairs_estimate(const RaPairs *pairs, const RaProbe *probe, double alpha);
+/* Estimates the shift by inverting the test. The estimate and the bounds agree with `test`: each
+ * lies on the side of test->shift that the test implies. */
+RaShift ra_pairs_estimate(const RaPairs *pairs, const RaProbe *test, double alpha);

@@ -17,11 +17,11 @@ RaProportionTest ra_test_paired_shares(unsigned lost, unsigned gained, unsigned 
     double total = count + 2.0;
     double centre = ((double)gained - lost) / total;
     double variance = ((lost + gained + 1.0) / total - centre * centre) / total;
-    double reach = ra_t_critical(0.05, INFINITY) * sqrt(variance);
+    double half_width = ra_t_critical(0.05, INFINITY) * sqrt(variance);
     return (RaProportionTest){
         .difference = ((double)gained - lost) / count,
-        .low = fmax(centre - reach, -1),
-        .high = fmin(centre + reach, 1),
+        .low = fmax(centre - half_width, -1),
+        .high = fmin(centre + half_width, 1),
         .p_lower = fair_coin_at_most(gained, lost + gained),
         .p_higher = fair_coin_at_most(lost, lost + gained),
     };
@@ -36,17 +36,19 @@ RaProportionTest ra_test_paired_outcomes(const double *differences, unsigned cha
     double squares = (count - changed) * mean * mean;
     for (unsigned i = 0; i < changed; i++)
         squares += (differences[i] - mean) * (differences[i] - mean);
-    double reach = ra_t_critical(0.05, count - 1.0) * sqrt(squares / (count - 1.0) / count);
+    double half_width = ra_t_critical(0.05, count - 1.0) * sqrt(squares / (count - 1.0) / count);
     RaSignFlip test = ra_sign_flip(differences, changed, 0);
-    return (RaProportionTest){mean, mean - reach, mean + reach, test.p_below, test.p_above};
+    return (RaProportionTest){mean, mean - half_width, mean + half_width, test.p_below,
+                              test.p_above};
 }
 
-/* The distance from the share to Wilson's bound on that `side`, which is 1 or -1. */
-static double wilson_reach(double share, double count, double side)
+/* The distance from a proportion to its upper (`side` 1) or lower (`side` -1) Wilson bound. */
+static double wilson_distance(double proportion, double count, double side)
 {
     double z = ra_t_critical(0.05, INFINITY);
-    double spread = z * sqrt(share * (1 - share) / count + z * z / (4 * count * count));
-    return fabs((share + z * z / (2 * count) + side * spread) / (1 + z * z / count) - share);
+    double spread = z * sqrt(proportion * (1 - proportion) / count + z * z / (4 * count * count));
+    return fabs((proportion + z * z / (2 * count) + side * spread) / (1 + z * z / count) -
+                proportion);
 }
 
 RaProportionTest ra_test_shares(unsigned first_passed, unsigned second_passed, unsigned count)
@@ -57,8 +59,10 @@ RaProportionTest ra_test_shares(unsigned first_passed, unsigned second_passed, u
     unsigned passed = first_passed + second_passed;
     return (RaProportionTest){
         .difference = difference,
-        .low = difference - hypot(wilson_reach(second, count, -1), wilson_reach(first, count, 1)),
-        .high = difference + hypot(wilson_reach(second, count, 1), wilson_reach(first, count, -1)),
+        .low = difference -
+               hypot(wilson_distance(second, count, -1), wilson_distance(first, count, 1)),
+        .high = difference +
+                hypot(wilson_distance(second, count, 1), wilson_distance(first, count, -1)),
         .p_lower = gsl_cdf_hypergeometric_P(second_passed, count, count, passed),
         .p_higher = gsl_cdf_hypergeometric_P(first_passed, count, count, passed),
     };

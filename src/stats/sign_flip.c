@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_EXACT = 2048 }; /* the work grows with the square */
+enum { MAX_EXACT_COUNT = 2048 }; /* the exact test takes quadratic time */
 
 static double largest_magnitude(const double *scores, size_t count)
 {
@@ -33,55 +33,58 @@ double ra_sign_flip_z(const double *scores, size_t count)
     return norm > 0 ? sum / norm : 0;
 }
 
-/* chances[k] is the chance that the steps which come out positive add up to k. */
-static double *subset_sum_chances(const long *steps, size_t count, long total)
+/* Element k of the result is the probability that, under random signs, the positive steps add up to
+ * k. The caller frees the array. */
+static double *subset_sum_distribution(const long *steps, size_t count, long total)
 {
-    double *chances = g_new0(double, (size_t)total + 1);
-    chances[0] = 1;
-    long reach = 0;
+    double *probabilities = g_new0(double, (size_t)total + 1);
+    probabilities[0] = 1;
+    long max_sum = 0;
     for (size_t i = 0; i < count; i++) {
         long step = labs(steps[i]);
-        reach += step;
-        for (long k = reach; k >= step; k--)
-            chances[k] = (chances[k] + chances[k - step]) / 2;
+        max_sum += step;
+        for (long k = max_sum; k >= step; k--)
+            probabilities[k] = (probabilities[k] + probabilities[k - step]) / 2;
         for (long k = 0; k < step; k++)
-            chances[k] /= 2;
+            probabilities[k] /= 2;
     }
-    return chances;
+    return probabilities;
 }
 
 RaSignFlip ra_sign_flip(const double *scores, size_t count, double alpha)
 {
     RaSignFlip result = {.p_above = 1, .p_below = 1, .critical = INFINITY};
-    double mean_size = 0;
+    double mean_magnitude = 0;
     for (size_t i = 0; i < count; i++)
-        mean_size += fabs(scores[i]) / (double)count;
-    if (!(mean_size > 0 && isfinite(mean_size)))
+        mean_magnitude += fabs(scores[i]) / (double)count;
+    if (!(mean_magnitude > 0 && isfinite(mean_magnitude)))
         return result;
 
-    if (count > MOST_EXACT) {
+    if (count > MAX_EXACT_COUNT) {
         double z = ra_sign_flip_z(scores, count);
         return (RaSignFlip){gsl_cdf_ugaussian_Q(z), gsl_cdf_ugaussian_P(z),
                             alpha > 0 ? gsl_cdf_ugaussian_Qinv(alpha) : INFINITY};
     }
 
-    /* Rounding treats both signs alike, so the test stays exact. This bounds its work. */
+    /* Round the scores to integer steps, to limit the work. Rounding treats both signs alike, so
+     * the test stays exact. */
     double steps_in_mean = fmax(512 / (double)count, 4);
     g_autofree long *steps = g_new(long, count);
     long total = 0;
     long positive = 0;
     double squares = 0;
     for (size_t i = 0; i < count; i++) {
-        steps[i] = lround(copysign(ceil(fabs(scores[i]) / mean_size * steps_in_mean), scores[i]));
+        steps[i] =
+            lround(copysign(ceil(fabs(scores[i]) / mean_magnitude * steps_in_mean), scores[i]));
         total += labs(steps[i]);
         positive += MAX(steps[i], 0);
         squares += (double)steps[i] * (double)steps[i];
     }
-    g_autofree double *chances = subset_sum_chances(steps, count, total);
+    g_autofree double *probabilities = subset_sum_distribution(steps, count, total);
     double tail = 0;
     for (long k = total; k >= 0; k--) {
-        tail += chances[k];
-        if (tail <= alpha && chances[k] > 0)
+        tail += probabilities[k];
+        if (tail <= alpha && probabilities[k] > 0)
             result.critical = (double)(2 * k - total) / sqrt(squares);
         if (k == positive)
             result.p_above = fmin(tail, 1);

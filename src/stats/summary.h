@@ -1,27 +1,27 @@
-/* Descriptions of one array of finite values. */
+/* Summary statistics of an array of finite values, and ways to combine standard deviations. */
 #pragma once
 
 #include <stddef.h>
 
-/* Equal values give exactly that value. NaN for none. */
+/* NaN if `count` is 0. The mean of equal values is exactly that value. */
 double ra_mean(const double *values, size_t count);
 
-/* With count - 1 degrees of freedom. NaN for fewer than two. */
+/* The sample standard deviation. NaN if `count` is less than 2. */
 double ra_sd(const double *values, size_t count);
 
-/* NaN for none. */
+/* NaN if `count` is 0. */
 double ra_median(const double *values, size_t count);
 
 /* Sorts in ascending order, in place. Infinities are allowed here; NaN is not. */
 void ra_sort(double *values, size_t count);
 
-/* A standard deviation and how well it is known. The zero value is "no estimate". */
+/* A standard deviation with its degrees of freedom. A df of 0 means that there is no estimate. */
 typedef struct {
     double sigma;
-    double df; /* INFINITY for a figure that was assumed */
+    double df; /* INFINITY if sigma was assumed instead of measured */
 } RaSpread;
 
-/* The spread of two groups that share one true variance. */
+/* The pooled estimate from two groups that have the same true variance. */
 RaSpread ra_spread_pool(RaSpread left, RaSpread right);
 
 /* The spread of a sum of two independent terms, with Welch-Satterthwaite degrees of freedom. */

@@ -1,11 +1,11 @@
-/* Any text as a policy. Whatever can be read must freeze into a policy whose seal holds. */
+/* Fuzzes the policy parser. Any policy that parses must also freeze with an intact seal. */
 #include "target.h"
 
 #include "policy/freeze.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    /* The parser is only ever given what ra_text_read() has checked. */
+    /* In the program, ra_text_read() ensures that the parser gets only valid UTF-8. */
     if (!g_utf8_validate_len((const char *)data, size, NULL))
         return 0;
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds the fuzz targets with clang, AddressSanitizer and UndefinedBehaviorSanitizer, and runs
-# each for SECONDS. Inputs that it finds useful, and any that fail, stay under build/fuzz.
+# each for SECONDS. The corpus and any failing inputs are saved under build/fuzz.
 set -eu
 [ $# -ge 1 ] || {
     echo "Usage: $0 SECONDS [TARGET...]" >&2

@@ -1,4 +1,4 @@
-/* What libFuzzer calls with each input. */
+/* The entry point of a fuzz target. libFuzzer calls it once for each input. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,5 @@
-/* cmocka, with an assertion for doubles: its own works in single precision and accepts NaN. */
+/* Includes cmocka, and adds assert_close() for doubles. cmocka's assert_float_equal() works in
+ * single precision and accepts NaN. */
 #pragma once
 
 #include <setjmp.h>

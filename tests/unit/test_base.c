@@ -1,3 +1,4 @@
+/* Unit tests of src/base: numbers, digests, JSON, text and times. */
 #include "check.h"
 
 #include "base/digest.h"
@@ -8,7 +9,7 @@
 
 #include <stdlib.h>
 
-TEST(every_double_survives_printing)
+TEST(printed_doubles_parse_back_exactly)
 {
     GRand *random = g_rand_new_with_seed(1);
     for (int i = 0; i < 20000; i++) {
@@ -21,7 +22,7 @@ TEST(every_double_survives_printing)
     assert_string_equal(ra_number_exact(15.3782).text, "15.3782");
 }
 
-TEST(figures_are_written_for_people)
+TEST(numbers_are_rounded_and_formatted_for_display)
 {
     assert_string_equal(ra_number_percent(0.13434).text, "13.4%");
     assert_string_equal(ra_number_percent(0.02).text, "2%");
@@ -44,7 +45,7 @@ TEST(digits_and_resolution_follow_the_decimal_form)
     assert_close(ra_number_resolution(200), 1, 0);
 }
 
-TEST(only_a_whole_decimal_is_a_number)
+TEST(parsing_rejects_hexadecimal_and_trailing_text)
 {
     double value = 0;
     assert_true(ra_number_parse(" 1.5e3 ", &value));
@@ -69,7 +70,7 @@ TEST(canonical_json_sorts_keys_and_normalises_numbers)
     assert_string_equal(text, "{\"a\":{\"é\":100},\"b\":[1,\"NaN\"]}");
 }
 
-TEST(control_characters_are_spelled_out)
+TEST(control_characters_are_escaped)
 {
     g_autofree char *text = ra_text_visible("a\x1b[2J\n\xc2\x9b\xff ±");
     assert_string_equal(text, "a\\x1b[2J\\x0a\\u009b\\xff ±");
@@ -89,13 +90,13 @@ TEST(a_time_without_a_zone_is_a_range)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_double_survives_printing),
-        cmocka_unit_test(figures_are_written_for_people),
+        cmocka_unit_test(printed_doubles_parse_back_exactly),
+        cmocka_unit_test(numbers_are_rounded_and_formatted_for_display),
         cmocka_unit_test(digits_and_resolution_follow_the_decimal_form),
-        cmocka_unit_test(only_a_whole_decimal_is_a_number),
+        cmocka_unit_test(parsing_rejects_hexadecimal_and_trailing_text),
         cmocka_unit_test(sha256_matches_the_fips_180_example),
         cmocka_unit_test(canonical_json_sorts_keys_and_normalises_numbers),
-        cmocka_unit_test(control_characters_are_spelled_out),
+        cmocka_unit_test(control_characters_are_escaped),
         cmocka_unit_test(a_time_without_a_zone_is_a_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

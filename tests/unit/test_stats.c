@@ -1,4 +1,4 @@
-/* Expected values are from scipy 1.10, by the call in each comment. */
+/* Unit tests of src/stats. Expected values come from the scipy 1.10 call in each comment. */
 #include "check.h"
 
 #include "stats/distribution.h"

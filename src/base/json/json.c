@@ -21,7 +21,7 @@ static bool fail_at_position(const char *text, const char *at, guint first_line,
                    g_utf8_strlen(line_start, at - line_start) + 1, cause);
 }
 
-/* The length of a bare nan, inf or infinity at `at`, with its sign, or 0. */
+/* The length of an unquoted nan, inf or infinity at `at`, including its sign, or 0. */
 static size_t non_finite_length(const char *at)
 {
     static const char *const words[] = {"infinity", "inf", "nan"};
@@ -32,12 +32,13 @@ static size_t non_finite_length(const char *at)
     return 0;
 }
 
-/* Returns the closing quote of the string that opens at `at`, a \u0000 in it, or the text's end. */
+/* `at` is a string's opening quote. Returns the position of its closing quote, of a \u0000 inside
+ * it, or of the end of the text, whichever comes first. */
 static const char *skip_string(const char *at)
 {
     for (at++;; at += 2) {
         at += strcspn(at, "\"\\");
-        /* Not g_str_has_prefix(), which in newer GLib measures all the rest of the text. */
+        /* Not g_str_has_prefix(), which in newer GLib calls strlen() on the rest of the text. */
         if (*at != '\\' || strncmp(at, "\\u0000", 6) == 0)
             return at;
         if (at[1] == '\0')
@@ -46,11 +47,12 @@ static const char *skip_string(const char *at)
 }
 
 typedef struct {
-    GString *patched; /* the text with non-finite words in quotes; NULL when it has none */
-    bool ends_early;
-} Scan;
+    GString *patched; /* the text with NaN and Infinity quoted; NULL if it has neither */
+    bool ends_early;  /* a bracket or quote is never closed */
+} Prescan;
 
-static bool scan_text(const char *text, guint first_line, Scan *scan, GError **error)
+/* A pass before cJSON parses the text: checks the depth and the strings, and fills in `scan`. */
+static bool prescan(const char *text, guint first_line, Prescan *scan, GError **error)
 {
     const char *copied = text;
     int depth = 0;
@@ -59,7 +61,7 @@ static bool scan_text(const char *text, guint first_line, Scan *scan, GError **e
         if (*at == '"') {
             at = skip_string(at);
             if (*at == '\\')
-                return fail_at_position(text, at, first_line, "a string holds \\u0000", error);
+                return fail_at_position(text, at, first_line, "a string contains \\u0000", error);
             if (*at == '\0') {
                 depth++;
                 break;
@@ -86,23 +88,24 @@ static bool scan_text(const char *text, guint first_line, Scan *scan, GError **e
     return true;
 }
 
-/* cJSON stops at a fault or one character after it, and does not say what it was. */
-static const char *syntax_cause(const char *text, const char *at, bool ends_early)
+/* Guesses the cause of a syntax error. cJSON gives only a position, which is at the error or one
+ * character after it. */
+static const char *describe_syntax_error(const char *text, const char *at, bool ends_early)
 {
-    const char *near = at > text ? at - 1 : at;
+    const char *previous = at > text ? at - 1 : at;
     if (text[strspn(text, " \t\r\n")] == '\0')
         return "there is no JSON: it is empty";
     if (ends_early)
         return "not valid JSON: a bracket or quote is never closed. Was the file cut short?";
-    if (*at == '/' || *near == '/' || *at == '#' || *near == '#')
+    if (*at == '/' || *previous == '/' || *at == '#' || *previous == '#')
         return "not valid JSON: comments are not allowed";
-    if (*at == '\'' || *near == '\'')
+    if (*at == '\'' || *previous == '\'')
         return "not valid JSON: strings need double quotes";
-    const char *before = *near == '}' ? near : at;
-    bool closes = *before == '}' || *before == ']';
+    const char *before = *previous == '}' ? previous : at;
+    bool is_closing_bracket = *before == '}' || *before == ']';
     while (before > text && g_ascii_isspace(before[-1]))
         before--;
-    if (closes && before > text && before[-1] == ',')
+    if (is_closing_bracket && before > text && before[-1] == ',')
         return "not valid JSON: a comma comes before a closing bracket";
     return *at == '\\' ? "not valid JSON: a backslash in a string must be doubled"
                        : "not valid JSON";
@@ -129,8 +132,8 @@ static bool check_unique_keys(const cJSON *node, GError **error)
 
 cJSON *ra_json_parse(const char *text, guint first_line, GError **error)
 {
-    Scan scan = {0};
-    bool scanned = scan_text(text, first_line, &scan, error);
+    Prescan scan = {0};
+    bool scanned = prescan(text, first_line, &scan, error);
     g_autoptr(GString) patched = scan.patched;
     if (!scanned)
         return NULL;
@@ -140,7 +143,8 @@ cJSON *ra_json_parse(const char *text, guint first_line, GError **error)
     const char *end = text;
     g_autoptr(cJSON) root = cJSON_ParseWithOpts(text, &end, false);
     if (!root) {
-        fail_at_position(text, end, first_line, syntax_cause(text, end, scan.ends_early), error);
+        fail_at_position(text, end, first_line, describe_syntax_error(text, end, scan.ends_early),
+                         error);
         return NULL;
     }
     end += strspn(end, " \t\r\n");

@@ -22,23 +22,23 @@ bool ra_json_check_keys(const cJSON *object, const char *const *keys, const char
     return true;
 }
 
-static bool expected(const cJSON *member, const char *what, GError **error)
+static bool fail_expected(const cJSON *member, const char *what, GError **error)
 {
     ra_json_expected(member, what, error);
     return ra_fail_at(error, "%s", member->string);
 }
 
-bool ra_json_read_count(const cJSON *object, const char *key, guint least, guint most, guint *value,
+bool ra_json_read_count(const cJSON *object, const char *key, guint min, guint max, guint *value,
                         GError **error)
 {
     const cJSON *member = ra_json_get(object, key);
     double number = 0;
     if (!member)
         return true;
-    if (!ra_json_number(member, &number) || !(number >= least && number <= most) ||
+    if (!ra_json_number(member, &number) || !(number >= min && number <= max) ||
         number != floor(number)) {
-        g_autofree char *range = g_strdup_printf("a whole number from %u to %u", least, most);
-        return expected(member, range, error);
+        g_autofree char *range = g_strdup_printf("a whole number from %u to %u", min, max);
+        return fail_expected(member, range, error);
     }
     *value = (guint)number;
     return true;
@@ -50,7 +50,7 @@ bool ra_json_read_text(const cJSON *object, const char *key, const char **value,
     if (!member)
         return true;
     if (!cJSON_IsString(member) || !*member->valuestring)
-        return expected(member, "some text", error);
+        return fail_expected(member, "non-empty text", error);
     *value = member->valuestring;
     return true;
 }
@@ -58,7 +58,7 @@ bool ra_json_read_text(const cJSON *object, const char *key, const char **value,
 bool ra_json_read_seconds(const cJSON *object, const char *key, double *value, GError **error)
 {
     static const char *const units[] = {"", "s", "m", "min", "h", "d", NULL};
-    static const double lengths[] = {1, 1, 60, 60, 3600, 86400};
+    static const double unit_seconds[] = {1, 1, 60, 60, 3600, 86400};
     const cJSON *member = ra_json_get(object, key);
     if (!member)
         return true;
@@ -67,10 +67,10 @@ bool ra_json_read_seconds(const cJSON *object, const char *key, double *value, G
         char *rest = NULL;
         seconds = g_ascii_strtod(member->valuestring, &rest);
         int unit = ra_text_find(units, rest + (*rest == ' '));
-        seconds *= unit >= 0 ? lengths[unit] : NAN;
+        seconds *= unit >= 0 ? unit_seconds[unit] : NAN;
     }
     if (!(seconds > 0 && seconds <= 1e9))
-        return expected(member, "a time such as 90, \"10m\" or \"4h\"", error);
+        return fail_expected(member, "a time such as 90, \"10m\" or \"4h\"", error);
     *value = seconds;
     return true;
 }
@@ -81,7 +81,7 @@ bool ra_json_read_switch(const cJSON *object, const char *key, bool *value, GErr
     if (!member)
         return true;
     if (!cJSON_IsBool(member))
-        return expected(member, "true or false", error);
+        return fail_expected(member, "true or false", error);
     *value = cJSON_IsTrue(member);
     return true;
 }
@@ -92,7 +92,7 @@ bool ra_json_read_words(const cJSON *object, const char *key, GPtrArray *words, 
     if (!member)
         return true;
     if (!cJSON_IsArray(member))
-        return expected(member, "a list of words, such as [\"-t\", \"8\"]", error);
+        return fail_expected(member, "a list of words, such as [\"-t\", \"8\"]", error);
     for (const cJSON *word = member->child; word; word = word->next) {
         if (!cJSON_IsString(word) && !cJSON_IsNumber(word)) {
             ra_json_expected(word, "text or a number in the list", error);

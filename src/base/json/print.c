@@ -20,14 +20,14 @@ static void print_string(GString *out, const char *text)
     cJSON_free(quoted);
 }
 
-static void new_line(GString *out, int depth)
+static void start_line(GString *out, int depth)
 {
     g_string_append_c(out, '\n');
     for (int i = 0; i < depth; i++)
         g_string_append(out, "  ");
 }
 
-static bool gets_lines(const Printer *printer, const cJSON *node, int depth)
+static bool needs_multiple_lines(const Printer *printer, const cJSON *node, int depth)
 {
     if (!node->child || depth >= printer->levels)
         return false;
@@ -38,7 +38,7 @@ static void print_container(const Printer *printer, const cJSON *node, int depth
 {
     GString *out = printer->out;
     bool is_object = cJSON_IsObject(node);
-    bool lines = gets_lines(printer, node, depth);
+    bool is_multiline = needs_multiple_lines(printer, node, depth);
     g_autoptr(GPtrArray) sorted =
         printer->canonical && is_object ? ra_json_sorted_members(node) : NULL;
 
@@ -47,17 +47,17 @@ static void print_container(const Printer *printer, const cJSON *node, int depth
     for (const cJSON *next = node->child; next; next = next->next, index++) {
         const cJSON *member = sorted ? sorted->pdata[index] : next;
         if (index > 0)
-            g_string_append(out, lines || printer->canonical ? "," : ", ");
-        if (lines)
-            new_line(out, depth + 1);
+            g_string_append(out, is_multiline || printer->canonical ? "," : ", ");
+        if (is_multiline)
+            start_line(out, depth + 1);
         if (is_object) {
             print_string(out, member->string);
             g_string_append(out, printer->canonical ? ":" : ": ");
         }
         print_node(printer, member, depth + 1);
     }
-    if (lines)
-        new_line(out, depth);
+    if (is_multiline)
+        start_line(out, depth);
     g_string_append_c(out, is_object ? '}' : ']');
 }
 

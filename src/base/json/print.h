@@ -1,22 +1,24 @@
-/* Writing JSON. cJSON's own printer loses digits, so the numbers, and with them the layout, are
- * ours. A number that is not finite is written as null. */
+/* Prints and builds JSON. This replaces cJSON's printer, which loses digits of numbers. NaN and
+ * infinities are printed as null. */
 #pragma once
 
 #include "base/json/json.h"
 
-/* Appends `node` and a newline. The outer `levels` of nesting get a line for each member; what
- * is deeper, and any list of plain values, stays on one line. */
+/* Appends `node` and a newline. In the outer `levels` of nesting, each member gets its own line.
+ * Deeper values, and lists that do not contain objects, stay on one line. */
 void ra_json_print(GString *out, const cJSON *node, int levels);
 
-/* `node` with sorted keys and no spaces: equal content gives equal bytes. */
+/* Prints `node` with sorted keys and no spaces, so that equal content gives equal bytes. The
+ * caller frees the text. */
 char *ra_json_canonical(const cJSON *node);
 
-/* Frees `node` and returns it as one printed line, a tenth of the size in memory. */
+/* Frees `node` and returns a raw node with the same JSON printed on one line, which takes about a
+ * tenth of the memory. */
 cJSON *ra_json_compact(cJSON *node);
 
-/* These add nothing for a NULL or empty string, or a NaN. */
+/* These two add a member, unless the value is NULL, an empty string or NaN. */
 void ra_json_add_string(cJSON *object, const char *key, const char *value);
 void ra_json_add_number(cJSON *object, const char *key, double value);
 
-/* Adds `container` if it has members, and frees it otherwise. */
+/* Adds an array or object as a member. If `container` is empty, frees it instead. */
 void ra_json_add_filled(cJSON *object, const char *key, cJSON *container);

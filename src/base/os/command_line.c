@@ -5,11 +5,11 @@
 
 char *ra_command_line(const char *const *words)
 {
-    static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "%+,-./:=@_";
+    static const char safe_characters[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "%+,-./:=@_";
     GString *line = g_string_new(NULL);
     for (const char *const *word = words; *word; word++) {
-        g_autofree char *quoted =
-            **word && !(*word)[strspn(*word, plain)] ? NULL : g_shell_quote(*word);
+        bool is_safe = **word && strspn(*word, safe_characters) == strlen(*word);
+        g_autofree char *quoted = is_safe ? NULL : g_shell_quote(*word);
         g_string_append_printf(line, word > words ? " %s" : "%s", quoted ? quoted : *word);
     }
     return g_string_free(line, FALSE);

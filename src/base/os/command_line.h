@@ -1,11 +1,11 @@
-/* Commands and their endings, in words. */
+/* Describes a command and its exit status, for logs and error messages. */
 #pragma once
 
 #include "base/error.h"
 
-/* The words, ended by NULL, as a line that a POSIX shell would split the same way. The caller frees
- * it. */
+/* Joins NULL-terminated arguments into one line, quoted for a POSIX shell. The caller frees it. */
 char *ra_command_line(const char *const *words);
 
-/* Fails with "it exited with 3" or the like, unless the status from waitpid() is a success. */
+/* Fails unless `status`, from waitpid(), means success. The error reads like "it exited with 3", so
+ * the caller should prefix it with the name of the program. */
 bool ra_command_check_status(int status, GError **error) RA_MUST_CHECK;

@@ -1,12 +1,13 @@
+/* Creates and removes folders. */
 #pragma once
 
 #include "base/error.h"
 
-/* Makes a folder and those above it, unless they are there. The error names it. */
+/* Creates a folder and any missing parents, like mkdir -p. The error names the folder. */
 bool ra_folder_make(const char *path, GError **error) RA_MUST_CHECK;
 
-/* Whether anything is at `path`, a link to nothing included. */
+/* Whether anything exists at `path`, including a broken symbolic link. */
 bool ra_path_is_taken(const char *path);
 
-/* Removes as much as it can of a file, or of a folder and all in it. Links are not followed. */
+/* Removes a file, or a folder and its contents. Ignores errors, and does not follow links. */
 void ra_folder_remove(const char *path);

@@ -19,7 +19,7 @@ static bool write_in_place(const char *path, const GString *text, GError **error
     return ok || ra_fail(error, "%s: cannot write: %s", path, g_strerror(errno));
 }
 
-static bool replace(const char *path, int mode, const GString *text, GError **error)
+static bool replace_file(const char *path, int mode, const GString *text, GError **error)
 {
     g_autofree char *target = realpath(path, NULL);
     return g_file_set_contents_full(target ? target : path, text->str, (gssize)text->len,
@@ -36,12 +36,12 @@ bool ra_output_write(const char *path, const GString *text, GError **error)
     struct stat status;
     if (stat(path, &status) != 0)
         return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? write_in_place(path, text, error)
-                                                         : replace(path, 0666, text, error);
-    /* These name a descriptor that is already open, even when it leads to a regular file. */
+                                                         : replace_file(path, 0666, text, error);
+    /* These paths name an open descriptor. Write to it, even if it refers to a regular file. */
     bool is_descriptor = g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/");
     if (is_descriptor || !S_ISREG(status.st_mode))
         return write_in_place(path, text, error);
-    return replace(path, (int)(status.st_mode & 0777), text, error);
+    return replace_file(path, (int)(status.st_mode & 0777), text, error);
 }
 
 bool ra_output_same_file(const char *left, const char *right)

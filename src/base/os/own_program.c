@@ -4,8 +4,8 @@
 
 char *ra_own_sibling(const char *name)
 {
-    g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *on_path = own ? NULL : g_find_program_in_path("reproaudit");
-    g_autofree char *folder = g_path_get_dirname(own ? own : on_path ? on_path : "/");
+    g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *on_path = executable ? NULL : g_find_program_in_path("reproaudit");
+    g_autofree char *folder = g_path_get_dirname(executable ? executable : on_path ? on_path : "/");
     return g_build_filename(folder, name, NULL);
 }

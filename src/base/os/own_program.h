@@ -1,5 +1,5 @@
-/* Where this program is installed. The plugins and reproaudit itself share a folder. */
+/* Finds reproaudit and its plugins, which are installed in the same folder. */
 #pragma once
 
-/* The path of `name` in that folder. The caller frees it. */
+/* The path of `name` in the folder of the running executable. The caller frees it. */
 char *ra_own_sibling(const char *name);

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { TAIL_BYTES = 4096, LONGEST_QUOTE = 300 };
+enum { TAIL_BYTES = 4096, MAX_LINE_CHARACTERS = 300 };
 
 char *ra_tail_read(const char *path)
 {
@@ -12,7 +12,8 @@ char *ra_tail_read(const char *path)
     size_t count = 0;
     FILE *file = fopen(path, "rb");
     if (file) {
-        (void)fseek(file, -(long)sizeof bytes, SEEK_END); /* a shorter one is read whole */
+        (void)fseek(file, -(long)sizeof bytes,
+                    SEEK_END); /* a shorter file is read from its start */
         count = fread(bytes, 1, sizeof bytes, file);
         (void)fclose(file);
     }
@@ -25,8 +26,9 @@ char *ra_tail_last_line(const char *path)
     g_auto(GStrv) lines = g_strsplit_set(tail, "\r\n", -1);
     for (guint i = g_strv_length(lines); i-- > 0;)
         if (*g_strstrip(lines[i]))
-            return g_str_has_prefix(lines[i], "$ ") ? NULL
-                                                    : ra_text_shorten(lines[i], LONGEST_QUOTE);
+            return g_str_has_prefix(lines[i], "$ ")
+                       ? NULL
+                       : ra_text_shorten(lines[i], MAX_LINE_CHARACTERS);
     return NULL;
 }
 

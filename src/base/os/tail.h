@@ -1,13 +1,14 @@
-/* The end of what another program printed, which as a rule says why it failed. */
+/* Reads the end of another program's log file, which usually explains why the program failed. */
 #pragma once
 
 #include "base/error.h"
 
-/* Its last few kilobytes, as valid UTF-8, or "" if it cannot be read. The caller frees it. */
+/* The last 4 KiB of the file as valid UTF-8, or "" if it cannot be read. The caller frees it. */
 char *ra_tail_read(const char *path);
 
-/* Its last line that is neither blank nor the "$ command" that we wrote, shortened; or NULL. */
+/* The last non-blank line of the file, shortened. NULL if there is none, or if it is the
+ * "$ command" line that reproaudit logs before it starts a program. The caller frees it. */
 char *ra_tail_last_line(const char *path);
 
-/* Adds that line, if there is one, to an error that is set. Returns false. */
+/* Appends ra_tail_last_line(), unless it is NULL, to an error that is set. Returns false. */
 bool ra_tail_quote(const char *path, GError **error);
