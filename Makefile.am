@@ -40,7 +40,7 @@ reproaudit_plugin_server_LDADD = $(http_plugin_libs)
 reproaudit_plugin_toolcall_SOURCES = src/plugins/toolcall/main.c
 reproaudit_plugin_toolcall_LDADD = $(http_plugin_libs)
 
-# Everything below the command line, for the programs and the unit tests. It is not installed.
+# All the code outside src/cli, shared by the programs and the unit tests. It is not installed.
 noinst_LIBRARIES = libreproaudit.a
 libreproaudit_a_SOURCES = $(library_sources)
 
@@ -63,7 +63,7 @@ schemas = \
 dist_man_MANS = docs/reproaudit.1
 completiondir = $(datadir)/bash-completion/completions
 
-# As in the source, so that the links between them hold.
+# Installed with the same layout as in the source, so that relative links still work.
 manual = README.md docs examples reports schemas
 
 install-data-local:

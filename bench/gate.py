@@ -1,9 +1,9 @@
-"""How often the gate blocks, catches and passes, on recorded and on simulated noise.
+"""Measures the gate's false positive rate and its power, on recorded and on simulated noise.
 
 Usage: gate.py TRACE [--trials N] [--only trace|simulated|speed]
 
 TRACE is JSON Lines: one launch of an unchanged workload on each line, as {"results": {...}}, with
-lists of samples for the throughputs. Every figure for reproaudit comes from the real binary.
+lists of samples for the throughputs. reproaudit's decisions come from the real binary.
 """
 
 import argparse
@@ -41,8 +41,8 @@ def gate(base: Run, head: Run, rounds: int, paired: bool, *flags: str) -> str:
     return {0: "pass", 1: "regression", 3: "capability_gap"}[status.returncode]
 
 
-def keep_looking(base: Run, head: Run, rounds: int) -> str:
-    """Stops at the first decision, as a runner would."""
+def gate_with_repeated_looks(base: Run, head: Run, rounds: int) -> str:
+    """Runs the gate at each look and stops at the first decision, as reproaudit run does."""
     for done in (look for look in LOOKS if look <= rounds):
         decision = gate(base, head, done, True, "--rounds", str(rounds))
         if decision != "capability_gap":
@@ -52,23 +52,25 @@ def keep_looking(base: Run, head: Run, rounds: int) -> str:
 
 @dataclass(frozen=True)
 class Cell:
+    """The scenario for one cell of a results table."""
+
     design: str  # interleaved, looks, sequential or single
     change: str = "none"
     rounds: int = 32
     noise: str = "trace"
     quantities: int = 12
-    peers: bool = False
+    peers: bool = False  # whether to also try the rules in gate_peers.py
 
 
 TRACE: Run = {}
 
 
-def load(path: Path) -> None:
+def load_trace(path: Path) -> None:
     TRACE.update(read_trace(path))
 
 
 def trial(cell: Cell, seed: int) -> dict[str, str]:
-    """Each rule's decision on one random stretch of launches."""
+    """Each rule's decision on one random range of consecutive launches."""
     rng = np.random.default_rng(seed)
     count = 2 * cell.rounds
     if cell.noise == "trace":
@@ -78,11 +80,11 @@ def trial(cell: Cell, seed: int) -> dict[str, str]:
         launches = simulate(cell.noise, cell.quantities, count, rng)
     paired = cell.design in ("interleaved", "looks")
     base, head = interleave(launches, rng if paired else None)
-    victim = rng.choice([name for name in head if "tps" in name])
-    head[victim] = CHANGES[cell.change](head[victim], rng)
+    changed_quantity = rng.choice([name for name in head if "tps" in name])
+    head[changed_quantity] = CHANGES[cell.change](head[changed_quantity], rng)
 
     if cell.design == "looks":
-        decisions = {"reproaudit": keep_looking(base, head, cell.rounds)}
+        decisions = {"reproaudit": gate_with_repeated_looks(base, head, cell.rounds)}
     else:
         decisions = {"reproaudit": gate(base, head, cell.rounds, paired)}
     for name, blocks in gate_peers.RULES[cell.design].items() if cell.peers else ():
@@ -93,7 +95,7 @@ def trial(cell: Cell, seed: int) -> dict[str, str]:
 Rates = Callable[[Cell, str], dict[str, float]]
 
 
-def table(title: str, header: list[str], rows: Iterator[list[str]]) -> None:
+def print_table(title: str, header: list[str], rows: Iterator[list[str]]) -> None:
     print(f"\n{title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
         print(f"| {' | '.join(row)} |", flush=True)
@@ -101,7 +103,7 @@ def table(title: str, header: list[str], rows: Iterator[list[str]]) -> None:
 
 def blocking_rows(rates: Rates) -> Iterator[list[str]]:
     titles = {
-        "single": "One launch a side",
+        "single": "One launch per side",
         "sequential": "Base then head",
         "interleaved": "Interleaved",
         "looks": "Interleaved, repeated looks",
@@ -122,7 +124,7 @@ def passing_rows(rates: Rates) -> Iterator[list[str]]:
         ("5% slower: pass", "interleaved", "5%", "pass"),
         ("Exactly at the tolerance, repeated looks: pass", "looks", "2%", "pass"),
         ("A quarter of launches twice as slow: pass", "interleaved", "quarter", "pass"),
-        ("The same: regression", "interleaved", "quarter", "regression"),
+        ("A quarter of launches twice as slow: regression", "interleaved", "quarter", "regression"),
     ]:
         cells = (Cell(design, change, rounds) for rounds in (32, 64, 128))
         yield [title, *(f"{rates(cell, decision)['reproaudit']:.1%}" for cell in cells)]
@@ -156,13 +158,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("trace", type=Path)
     parser.add_argument("--trials", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0, help="of the first trial")
+    parser.add_argument("--seed", type=int, default=0, help="the seed of the first trial")
     parser.add_argument("--only", choices=["trace", "simulated", "speed"])
     options = parser.parse_args()
     seeds = range(options.seed, options.seed + options.trials)
     done: dict[Cell, list[dict[str, str]]] = {}
 
-    with ProcessPoolExecutor(initializer=load, initargs=(options.trace,)) as pool:
+    with ProcessPoolExecutor(initializer=load_trace, initargs=(options.trace,)) as pool:
 
         def rates(cell: Cell, decision: str) -> dict[str, float]:
             if cell not in done:
@@ -180,11 +182,11 @@ def main() -> None:
                 "10% slower",
                 "One sample in five 60% slower",
             ]
-            table("Share that is blocked", header, blocking_rows(rates))
-            table("By rounds a side", ["", "32", "64", "128"], passing_rows(rates))
+            print_table("Trials blocked", header, blocking_rows(rates))
+            print_table("By rounds per side", ["", "32", "64", "128"], passing_rows(rates))
         if options.only in (None, "simulated"):
             header = ["Noise", "1 quantity", "12", "200", "12, repeated looks"]
-            table("Blocked with no change", header, simulated_rows(rates))
+            print_table("Blocked with no change", header, simulated_rows(rates))
     if options.only in (None, "speed"):
         time_large_gate()
 

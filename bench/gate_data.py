@@ -1,4 +1,4 @@
-"""Launches for the gate's benchmark: recorded, simulated, and with a slowdown planted."""
+"""Data for gate.py: reads or simulates launches, and injects slowdowns into them."""
 
 import json
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]  # by launch and, where there are any, by sample
+Values = NDArray[np.float64]  # indexed by launch, then by sample if there are samples
 Run = dict[str, Values]
 Random = np.random.Generator
 
@@ -18,7 +18,7 @@ def read_trace(path: Path) -> Run:
 
 
 def interleave(launches: Run, rng: Random | None) -> tuple[Run, Run]:
-    """Deals launches to base and head: in random order within each round, or else half and half."""
+    """Splits launches into base and head: randomly in each round, or in halves without `rng`."""
     rounds = len(next(iter(launches.values()))) // 2
     if rng:
         first = 2 * np.arange(rounds) + rng.integers(2, size=rounds)
@@ -33,6 +33,7 @@ def interleave(launches: Run, rng: Random | None) -> tuple[Run, Run]:
 
 
 def stall(values: Values, rng: Random) -> Values:
+    """Makes one sample of each launch take 60% longer."""
     slowed = values.copy()
     slowed[np.arange(len(values)), rng.integers(values.shape[1], size=len(values))] /= 1.6
     return slowed
@@ -44,7 +45,7 @@ def slow_quarter(values: Values, rng: Random) -> Values:
     return slowed
 
 
-# Each acts on a throughput.
+# Each change is applied to a throughput, so a lower value is slower.
 CHANGES: dict[str, Callable[[Values, Random], Values]] = {
     "none": lambda values, _: values,
     "2%": lambda values, _: values * 0.98,
@@ -57,8 +58,8 @@ NOISES = ("normal", "heavy-tailed", "drifting", "tied")
 
 
 def simulate(noise: str, quantities: int, launches: int, rng: Random, samples: int = 3) -> Run:
-    """Independent throughputs, the hardest case for a joint test. They are noisy enough that the
-    tolerance does not help: whatever is significant is also beyond it."""
+    """Independent throughputs, the hardest case for a joint test. The noise is so large that any
+    significant change also exceeds the tolerance, so the tolerance prevents no false positives."""
     shape = (quantities, launches, 1)
     if noise == "heavy-tailed":
         logs = np.clip(0.05 * rng.standard_t(1.5, shape), -5, 5)

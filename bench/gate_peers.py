@@ -1,4 +1,4 @@
-"""The rules that the gate is measured against. Each says whether it would block."""
+"""Simpler decision rules that gate.py compares with the gate. Each returns True to block."""
 
 from collections.abc import Callable
 
@@ -17,13 +17,14 @@ def summarise(run: Run, best: bool = False) -> Values:
     )
 
 
-def worse_is(run: Run) -> Values:
+def worsening_sign(run: Run) -> Values:
+    """For each quantity, the sign of a change for the worse."""
     return np.array([-1.0 if "tps" in name else 1.0 for name in run])
 
 
-def flat(base: Run, head: Run, _: Random) -> bool:
+def fixed_threshold(base: Run, head: Run, _: Random) -> bool:
     change = summarise(head).mean(axis=1) / summarise(base).mean(axis=1) - 1
-    return bool(np.any(worse_is(base) * change > 0.02))
+    return bool(np.any(worsening_sign(base) * change > 0.02))
 
 
 def mann_whitney(alpha: float, threshold: float) -> Rule:
@@ -31,7 +32,7 @@ def mann_whitney(alpha: float, threshold: float) -> Rule:
         before, after = summarise(base), summarise(head)
         p = stats.mannwhitneyu(before, after, axis=1).pvalue
         change = np.median(after, axis=1) / np.median(before, axis=1) - 1
-        return bool(np.any((p < alpha) & (worse_is(base) * change > threshold)))
+        return bool(np.any((p < alpha) & (worsening_sign(base) * change > threshold)))
 
     return blocks
 
@@ -39,7 +40,7 @@ def mann_whitney(alpha: float, threshold: float) -> Rule:
 def simple_sign_flip(base: Run, head: Run, rng: Random) -> bool:
     """A maximum test on u / (1 + u^2) of each round's log ratio, for mean and best sample."""
     ratios = [np.log(summarise(head, best) / summarise(base, best)) for best in (False, True)]
-    worsening = np.concatenate([worse_is(base)[:, None] * ratio for ratio in ratios])
+    worsening = np.concatenate([worsening_sign(base)[:, None] * ratio for ratio in ratios])
     u = worsening / np.maximum(np.median(abs(worsening), axis=1, keepdims=True), 1e-12)
     scores = u / (1 + u * u)
     scores /= np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-12)
@@ -49,8 +50,11 @@ def simple_sign_flip(base: Run, head: Run, rng: Random) -> bool:
 
 
 RULES: dict[str, dict[str, Rule]] = {
-    "single": {"flat 2%": flat},
-    "sequential": {"Mann-Whitney p<0.05": mann_whitney(0.05, 0), "flat 2% on means": flat},
+    "single": {"fixed 2% threshold": fixed_threshold},
+    "sequential": {
+        "Mann-Whitney p<0.05": mann_whitney(0.05, 0),
+        "fixed 2% threshold on means": fixed_threshold,
+    },
     "interleaved": {
         "simple sign-flip maximum test": simple_sign_flip,
         "Mann-Whitney p<0.002 and over 2%": mann_whitney(0.002, 0.02),

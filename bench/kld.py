@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times reproaudit kld against PyTorch, cat and a bare read, on one window of 2047 x 154880 f32.
 
-Needs torch, safetensors, GNU time, a C compiler and 2.6 GB of room. The peers take turns, so that
-a busy machine slows them alike. Exits with 1 if a figure misses its target.
+Needs torch, safetensors, GNU time, a C compiler and 2.6 GB of disk space. The programs take turns,
+so that a busy machine slows them equally. Exits with 1 if a result misses its target.
 """
 
 import argparse
@@ -23,13 +23,13 @@ from safetensors.torch import save_file
 
 ROOT = Path(__file__).resolve().parents[1]
 ROWS, VOCABULARY = 2047, 154880
-CHUNKINGS = (1, 2, 4, 8, 16, 64)
+CHUNK_ROWS = (1, 2, 4, 8, 16, 64)
 READ_BLOCKS = (64 << 10, 256 << 10)
 Command = list[str | Path]
 
 
 def write_windows(folder: Path) -> list[Path]:
-    """Logits with a long tail and one leading token, and a candidate about 0.005 nats away."""
+    """Logits with a long tail and one leading token, and a candidate with a KLD near 0.005."""
     paths = [folder / f"{side}.safetensors" for side in ("reference", "candidate")]
     if not all(path.exists() for path in paths):
         torch.manual_seed(1)
@@ -66,7 +66,7 @@ def launch(command: Command) -> None:
 
 
 def peak_megabytes(command: Command) -> float:
-    """Through GNU time, because a child's peak starts from its parent's."""
+    """Uses GNU time, because a direct child's peak memory would include this process's."""
     result = subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=True)
     return int(result.stderr.splitlines()[-1]) * 1024 / 1e6
 
@@ -83,9 +83,9 @@ def median_seconds(tasks: dict[str, Callable[[], object]], rounds: int) -> dict[
 
 def time_all(kld: Command, paths: list[Path], reader: Path, rounds: int) -> dict[str, float]:
     launch(["cat", *paths])
-    trials = median_seconds({str(n): partial(torch_mean, paths, n) for n in CHUNKINGS}, 2)
+    trials = median_seconds({str(n): partial(torch_mean, paths, n) for n in CHUNK_ROWS}, 2)
     chunk = min(trials, key=trials.__getitem__)
-    print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads, seconds by chunking:")
+    print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads, seconds by chunk size:")
     print("  " + ", ".join(f"{rows} rows {seconds:.2f}" for rows, seconds in trials.items()))
     commands: dict[str, Command] = {"kld": [*kld, *paths], "cat": ["cat", *paths]}
     for kernel in ("avx512", "avx2", "neon"):
@@ -109,7 +109,7 @@ def measure(binary: Path, folder: Path, rounds: int) -> bool:
     for name, value in seconds.items():
         print(f"{name:24} {value:7.3f} s")
 
-    ours = json.loads(subprocess.check_output([*kld, *paths]))["results"]["kld"]["mean"]
+    kld_mean = json.loads(subprocess.check_output([*kld, *paths]))["results"]["kld"]["mean"]
     exact = torch_mean(paths, 4, torch.float64)
     print(
         f"PyTorch's f32 mean is off by {abs(torch_mean(paths, 4) / exact - 1):.2g} of {exact:.6g}"
@@ -117,17 +117,17 @@ def measure(binary: Path, folder: Path, rounds: int) -> bool:
     one = peak_megabytes([*kld, *paths])
     ten = peak_megabytes([*kld, *(link_windows(path, 10) for path in paths)])
     bare = min(value for name, value in seconds.items() if name.startswith("bare"))
-    figures = [
-        ("relative error of the mean", abs(ours / exact - 1), 1e-5),
+    results = [
+        ("relative error of the mean", abs(kld_mean / exact - 1), 1e-5),
         ("time over PyTorch's", seconds["kld"] / seconds["PyTorch"], 1 / 3),
         ("time over cat's", seconds["kld"] / seconds["cat"], 1.5),
         ("time over a bare read's", seconds["kld"] / bare, 1.5),
         ("MB at one window", one, 64),
         ("MB at ten windows", ten, min(64, one + 1)),
     ]
-    for name, value, most in figures:
-        print(f"{name:28} {value:9.3g}  at most {most:<7.3g} {'' if value <= most else 'MISSED'}")
-    return all(value <= most for _, value, most in figures)
+    for name, value, limit in results:
+        print(f"{name:28} {value:9.3g}  at most {limit:<7.3g} {'' if value <= limit else 'MISSED'}")
+    return all(value <= limit for _, value, limit in results)
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measures reproaudit run: its overhead, its timings beside hyperfine's, and its gate.
+"""Measures reproaudit run: its overhead, its timings against hyperfine's, and its gate.
 
-Exits with 1 if a figure misses its target. It needs hyperfine and sha256sum, and a quiet machine.
+Exits with 1 if a result misses its target. It needs hyperfine and sha256sum, and a quiet machine.
 """
 
 import argparse
@@ -25,11 +25,11 @@ WORK_BYTES = 5_000_000
 class Bench:
     binary: Path
     folder: Path
-    count: int = 0
+    run_count: int = 0
 
     def run(self, *arguments: str | Path) -> Path:
-        self.count += 1
-        out = self.folder / f"out{self.count}"
+        self.run_count += 1
+        out = self.folder / f"out{self.run_count}"
         command = [self.binary, "run", *arguments, "--out", out]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode == 2:
@@ -50,9 +50,10 @@ class Bench:
         subprocess.run(["hyperfine", *flags, " ".join(words)], capture_output=True, check=True)
         return [1000 * seconds for seconds in read(path)["results"][0]["times"]]
 
-    def work(self, share: float) -> list[str]:
-        path = self.folder / f"work-{share}"
-        path.write_bytes(bytes(round(WORK_BYTES * share)))
+    def hash_command(self, scale: float) -> list[str]:
+        """A command whose running time is proportional to `scale`."""
+        path = self.folder / f"work-{scale}"
+        path.write_bytes(bytes(round(WORK_BYTES * scale)))
         return ["sha256sum", str(path)]
 
     def gate(self, base: list[str], head: list[str]) -> tuple[str, int]:
@@ -67,33 +68,34 @@ def read(path: Path) -> Any:
 def overhead(bench: Bench) -> Iterator[tuple[str, bool]]:
     launches = 1000
     start = time.perf_counter()
-    inside = bench.rounds(["true"], launches)
-    each = (1000 * (time.perf_counter() - start) - sum(inside)) / launches
-    yield f"Overhead: {each:.2f} ms a launch, with its own round (target: under 5)", each < 5
+    measured_ms = bench.rounds(["true"], launches)
+    per_launch = (1000 * (time.perf_counter() - start) - sum(measured_ms)) / launches
+    text = f"Overhead: {per_launch:.2f} ms per launch, at one launch per round (target: under 5)"
+    yield text, per_launch < 5
 
 
 def agreement(bench: Bench) -> Iterator[tuple[str, bool]]:
-    for words in (["true"], bench.work(1), ["sleep", "0.05"]):
-        ours: list[float] = []
-        theirs: list[float] = []
-        for _ in range(100):  # in short turns, so that drift falls on both
-            ours += bench.rounds(words, 3)
-            theirs += bench.hyperfine(words, 3)
-        a, b = statistics.median(ours), statistics.median(theirs)
+    for words in (["true"], bench.hash_command(1), ["sleep", "0.05"]):
+        reproaudit_ms: list[float] = []
+        hyperfine_ms: list[float] = []
+        for _ in range(100):  # alternate often, so that drift affects both equally
+            reproaudit_ms += bench.rounds(words, 3)
+            hyperfine_ms += bench.hyperfine(words, 3)
+        a, b = statistics.median(reproaudit_ms), statistics.median(hyperfine_ms)
         text = f"{words[0]}: {a:.2f} ms, and by hyperfine {b:.2f} ms (target: 2% or 0.3 ms)"
         yield text, abs(a - b) <= max(0.02 * b, 0.3)
 
 
 def slowdown(bench: Bench) -> Iterator[tuple[str, bool]]:
-    base, head = bench.work(1), bench.work(1.2)
+    base, head = bench.hash_command(1), bench.hash_command(1.2)
     gates = [bench.gate(base, head) for _ in range(21)]
     rounds = statistics.median(n if decision == "regression" else 999 for decision, n in gates)
     decisions = dict(Counter(decision for decision, _ in gates))
-    yield f"20% more work: {decisions}, in {rounds} rounds at the median (target: 16)", rounds <= 16
+    yield f"20% more work: {decisions}, median {rounds} rounds (target: 16)", rounds <= 16
 
 
 def no_change(bench: Bench) -> Iterator[tuple[str, bool]]:
-    work = bench.work(1)
+    work = bench.hash_command(1)
     decisions = Counter(bench.gate(work, work)[0] for _ in range(100))
     text = f"A command against itself: {dict(decisions)} (target: at most 3 regressions)"
     yield text, decisions["regression"] <= 3

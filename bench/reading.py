@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures the time and memory that reproaudit takes on small, large and huge inputs.
 
-Exits with 1 if a figure misses its target. The inputs are generated in a temporary folder, which
-needs a gigabyte of room.
+Exits with 1 if a result misses its target. The inputs are generated in a temporary folder, which
+needs 1 GB of free space.
 """
 
 import argparse
@@ -30,7 +30,7 @@ class Cost:
 
 
 @dataclass
-class Figure:
+class Result:
     name: str
     value: float
     target: float
@@ -44,7 +44,7 @@ def launch(command: list[str | Path]) -> Cost:
         process.returncode = os.waitstatus_to_exitcode(status)
     seconds = time.perf_counter() - start
     if process.returncode not in (0, 1, 3):
-        sys.exit(f"no verdict, and exit code {process.returncode}: {command}")
+        sys.exit(f"failed with exit code {process.returncode}: {command}")
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
@@ -57,7 +57,7 @@ def measure(command: list[str | Path], launches: int) -> Cost:
 
 
 def write_record(path: Path, quantities: int, seed: int) -> Path:
-    """Writes a model at a time: a child's peak memory starts from that of this process."""
+    """Writes one model at a time, because a child's peak memory includes this process's."""
     truth, noise = random.Random(0), random.Random(seed)
     with path.open("w") as file:
         file.write('{"results": {')
@@ -94,23 +94,23 @@ def write_samples(path: Path, size: int) -> Path:
     return path
 
 
-def figures(binary: Path, folder: Path) -> Iterator[Figure]:
+def run_benchmarks(binary: Path, folder: Path) -> Iterator[Result]:
     example = ROOT / "examples" / "re1"
     cost = measure([binary, "audit", example / "r1.json", example / "r2.json"], 51)
-    yield Figure("RE-1: time", 1000 * cost.seconds, 10, "ms")
+    yield Result("RE-1: time", 1000 * cost.seconds, 10, "ms")
 
     costs = []
     for count in (10_000, 100_000):
         runs = [write_record(folder / f"r{seed}.json", count, seed) for seed in (1, 2)]
         costs.append(measure([binary, "audit", *runs], 5))
     small, large = costs
-    yield Figure("100,000 quantities: time", large.seconds, 1.5, "s")
-    yield Figure("100,000 quantities: memory", large.megabytes, 400, "MB")
-    yield Figure("100,000 against 10,000: time", large.seconds / small.seconds, 12, "times")
+    yield Result("100,000 quantities: time", large.seconds, 1.5, "s")
+    yield Result("100,000 quantities: memory", large.megabytes, 400, "MB")
+    yield Result("100,000 against 10,000: time", large.seconds / small.seconds, 12, "times")
 
     samples = write_samples(folder / "samples_quiz_2026-01-01T00-00-00.000000.jsonl", 10**9)
     cost = launch([binary, "import", samples])
-    yield Figure(f"1 GB of samples in {cost.seconds:.1f} s: memory", cost.megabytes, 200, "MB")
+    yield Result(f"1 GB of samples in {cost.seconds:.1f} s: memory", cost.megabytes, 200, "MB")
 
 
 def main() -> int:
@@ -119,12 +119,12 @@ def main() -> int:
     binary = parser.parse_args().binary
     missed = False
     with tempfile.TemporaryDirectory() as folder:
-        for figure in figures(binary, Path(folder)):
-            is_met = figure.value <= figure.target
+        for result in run_benchmarks(binary, Path(folder)):
+            is_met = result.value <= result.target
             missed |= not is_met
             print(
-                f"{figure.name:<36}{figure.value:8.2f} {figure.unit:<6}"
-                f"target {figure.target:<4g} {'met' if is_met else 'MISSED'}",
+                f"{result.name:<36}{result.value:8.2f} {result.unit:<6}"
+                f"target {result.target:<4g} {'met' if is_met else 'MISSED'}",
                 flush=True,
             )
     return int(missed)

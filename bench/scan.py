@@ -2,7 +2,8 @@
 """Times reproaudit scan against cat, and against the same checks with gguf and numpy.
 
 Needs the gguf package, GNU time, and 2.3 GB in the temporary folder. The files are in the page
-cache, and have no vocabulary, which gguf is slow to read. Exits with 1 if a target is missed.
+cache, and have no vocabulary, because gguf reads it slowly.
+Exits with 1 if a result misses its target.
 """
 
 import argparse
@@ -22,8 +23,8 @@ ROOT = Path(__file__).resolve().parents[1]
 TYPES = ("F16", "F32", "Q8_0", "Q4_K")
 WIDTH = 4096
 FILE_BYTES = 2**31
-PLANTED = {"blk.1.ffn_up.weight": ["zeroed"], "blk.2.ffn_norm.weight": ["high_half"]}
-MOST_OF_CAT, LEAST_SPEEDUP, MOST_MEGABYTES = 1.2, 5, 64
+INJECTED_FAULTS = {"blk.1.ffn_up.weight": ["zeroed"], "blk.2.ffn_norm.weight": ["high_half"]}
+MAX_TIME_OVER_CAT, MIN_SPEEDUP, MAX_MEGABYTES = 1.2, 5, 64
 
 Command = list[str | Path]
 
@@ -31,7 +32,7 @@ Command = list[str | Path]
 def matrix(kind: Any, random: np.random.Generator) -> NDArray[Any]:
     if kind.name != "Q4_K":
         return np.asarray(gguf.quantize(random.normal(0, 0.02, (WIDTH, WIDTH)).astype("f4"), kind))
-    # gguf cannot make these, and only their scales are read.
+    # gguf cannot quantise to Q4_K. Random blocks will do, because only their scales are read.
     blocks = random.integers(0, 256, (WIDTH * WIDTH // 256, 144), np.uint8)
     blocks[:, :4] = random.uniform(1e-4, 2e-4, (len(blocks), 2)).astype("<f2").view(np.uint8)
     return blocks.reshape(WIDTH, -1)
@@ -41,15 +42,15 @@ def write_model(path: Path, type_name: str) -> None:
     random = np.random.default_rng(0)
     kind = gguf.GGMLQuantizationType[type_name]
     healthy = matrix(kind, random)
-    holed = healthy.copy()
-    holed[100:110] = 0
+    with_zeroed_rows = healthy.copy()
+    with_zeroed_rows[100:110] = 0
     writer = gguf.GGUFWriter(path, "llama")
     for layer in range(FILE_BYTES // healthy.nbytes + 1):
         bits = random.normal(1, 0.1, WIDTH).astype("<f4").view("<u4") & np.uint32(0xFFFF0000)
         if layer == 2:
             bits = bits.view("<f4").astype("<f2").view("<u2").astype("<u4") << 16
         writer.add_tensor(f"blk.{layer}.ffn_norm.weight", bits.view("<f4"))
-        weights = holed if layer == 1 else healthy
+        weights = with_zeroed_rows if layer == 1 else healthy
         writer.add_tensor(f"blk.{layer}.ffn_up.weight", weights, raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -58,16 +59,18 @@ def write_model(path: Path, type_name: str) -> None:
     subprocess.run(["sync", path], check=True)
 
 
-def output(command: Command) -> Any:
+def json_output(command: Command) -> Any:
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
 
 
 def check_findings(scan: Command, peer: Command) -> None:
-    ours = {t["name"]: [f["code"] for f in t["findings"]] for t in output(scan)["tensors"]}
-    theirs = {name: result["findings"] for name, result in output(peer).items()}
-    for found in (ours, theirs):
-        if {name: codes for name, codes in found.items() if codes} != PLANTED:
-            sys.exit(f"the planted faults were not what was found: {found}")
+    from_scan = {
+        t["name"]: [f["code"] for f in t["findings"]] for t in json_output(scan)["tensors"]
+    }
+    from_peer = {name: result["findings"] for name, result in json_output(peer).items()}
+    for found in (from_scan, from_peer):
+        if {name: codes for name, codes in found.items() if codes} != INJECTED_FAULTS:
+            sys.exit(f"the findings do not match the injected faults: {found}")
 
 
 def seconds(command: Command) -> float:
@@ -77,7 +80,7 @@ def seconds(command: Command) -> float:
 
 
 def megabytes(command: Command) -> float:
-    """Through time, because a child's peak starts from that of the process that made it."""
+    """Uses GNU time, because a direct child's peak memory would include this process's."""
     result = subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=False)
     return int(result.stderr.split()[-1]) * 1024 / 1e6
 
@@ -89,15 +92,19 @@ def measure(binary: Path, path: Path, launches: int) -> bool:
     commands: list[Command] = [["cat", path], scan, [*scan, "--threads", "1"], peer]
     rounds = [[seconds(command) for command in commands] for _ in range(launches)]
     # The fastest launch of each is the one that other work disturbed least.
-    cat, ours, alone, theirs = (min(times) for times in zip(*rounds, strict=True))
+    cat_s, scan_s, one_thread_s, numpy_s = (min(times) for times in zip(*rounds, strict=True))
     memory = megabytes(scan)
     print(
-        f"| {path.stem} | {path.stat().st_size / 1e9:.2f} GB | {cat:.3f} s | {ours:.3f} s "
-        f"| {ours / cat:.2f} | {alone / cat:.2f} | {theirs:.2f} s | {theirs / ours:.1f} "
-        f"| {memory:.1f} MB |",
+        f"| {path.stem} | {path.stat().st_size / 1e9:.2f} GB | {cat_s:.3f} s | {scan_s:.3f} s "
+        f"| {scan_s / cat_s:.2f} | {one_thread_s / cat_s:.2f} | {numpy_s:.2f} s "
+        f"| {numpy_s / scan_s:.1f} | {memory:.1f} MB |",
         flush=True,
     )
-    return ours <= MOST_OF_CAT * cat and theirs >= LEAST_SPEEDUP * ours and memory < MOST_MEGABYTES
+    return (
+        scan_s <= MAX_TIME_OVER_CAT * cat_s
+        and numpy_s >= MIN_SPEEDUP * scan_s
+        and memory < MAX_MEGABYTES
+    )
 
 
 def main() -> None:
@@ -107,7 +114,8 @@ def main() -> None:
     parser.add_argument("--types", nargs="+", choices=TYPES, default=TYPES)
     arguments = parser.parse_args()
     print(
-        "| Matrices | Size | cat | scan | scan / cat | One thread | numpy | numpy / scan | Memory |"
+        "| Matrices | Size | cat | scan | scan / cat | One thread / cat | numpy | numpy / scan "
+        "| Memory |"
     )
     print("|---|" + "--:|" * 8)
     missed = []

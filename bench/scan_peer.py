@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""The value checks of reproaudit scan, written for speed with the gguf package and numpy.
+"""The baseline for scan.py: the value checks of reproaudit scan, written with gguf and numpy.
 
-Like the scan, it reads only the scales of a quantised tensor. It prints each tensor's RMS, or that
-of its scales, and its findings.
+It prints each tensor's RMS and findings. Like reproaudit scan, it reads only the block scales of a
+quantised tensor, and gives the RMS of those.
 """
 
 import json
@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 CHUNK = 1 << 16  # values at a time, so that numpy's temporaries stay in the cache
-STRETCH_BYTES = 4096
-SCALES = {"Q8_0": [0], "Q4_K": [0, 1]}  # as indices of 16-bit words
+ZERO_RUN_BYTES = 4096
+SCALES = {"Q8_0": [0], "Q4_K": [0, 1]}  # where a block's scales are, in 16-bit words
 
 
 def columns(tensor: Any) -> list[NDArray[Any]]:
@@ -29,7 +29,7 @@ def columns(tensor: Any) -> list[NDArray[Any]]:
 
 
 def rms(values: NDArray[Any]) -> float:
-    """Not finite if a value is not."""
+    """NaN or infinite if any value is."""
     total = 0.0
     for start in range(0, len(values), CHUNK):
         chunk = values[start : start + CHUNK].astype(np.float32, copy=False)
@@ -37,11 +37,11 @@ def rms(values: NDArray[Any]) -> float:
     return float(np.sqrt(total / len(values)))
 
 
-def has_zero_stretch(values: NDArray[Any], least: int) -> bool:
-    for probe in np.flatnonzero(values[::least] == 0) * least:
-        around = values[max(probe - least, 0) : probe + least]
+def has_run_of_zeros(values: NDArray[Any], min_length: int) -> bool:
+    for probe in np.flatnonzero(values[::min_length] == 0) * min_length:
+        around = values[max(probe - min_length, 0) : probe + min_length]
         edges = np.flatnonzero(np.concatenate(([1], around != 0, [1])))
-        if np.diff(edges).max() > least:
+        if np.diff(edges).max() > min_length:
             return True
     return False
 
@@ -62,7 +62,7 @@ def check(tensor: Any) -> dict[str, Any]:
     result: dict[str, Any] = {"rms": rms(first), "findings": []}
     if not np.isfinite([result["rms"], *map(rms, others)]).all():
         result["findings"].append("non_finite")
-    if has_zero_stretch(first, STRETCH_BYTES // first.strides[0]):
+    if has_run_of_zeros(first, ZERO_RUN_BYTES // first.strides[0]):
         result["findings"].append("zeroed" if result["rms"] else "all_zero")
     if tensor.tensor_type.name == "F32":
         check_halves(first, result)

@@ -13,7 +13,7 @@ _reproaudit() {
     elif [ "$previous" = --allow ]; then
         words="capability_gap diverged incomparable incomplete regression shifted"
     elif [[ $previous == --* ]]; then
-        # A flag with a few choices shows them in the help, as --executor=local|slurm.
+        # The help lists a flag's choices in the form --executor=local|slurm.
         words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
             awk -v flag="$previous=" 'index($1, flag) == 1 && $1 ~ /[|]/ {
                 print substr($1, length(flag) + 1) }' | tr '|' ' ')

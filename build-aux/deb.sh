@@ -7,7 +7,7 @@ rm -rf debian
 make -s install-strip DESTDIR="$stage" >/dev/null
 gzip -9n "$stage"/usr/share/man/man1/*
 
-# dpkg-shlibdeps insists on the files of a source package.
+# dpkg-shlibdeps requires a debian/control file, as in a source package.
 printf 'Source: reproaudit\n\nPackage: reproaudit\nArchitecture: any\n' >debian/control
 mkdir "$stage/DEBIAN"
 depends=$(dpkg-shlibdeps -O "$stage"/usr/bin/* 2>debian/shlibdeps.log | sed 's/^shlibs:Depends=//')

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the man page of the given reproaudit, from its own help, so that the two cannot disagree.
+# Generates the man page from the --help output of the given reproaudit binary, so that they agree.
 set -eu
 program=$1
 
@@ -18,8 +18,8 @@ reproaudit \\- tell whether an evaluation result changed or is only noise
 .IR FILE ...
 .SH DESCRIPTION
 .B reproaudit
-holds each quantity in two or more runs of an evaluation to a frozen tolerance, tells deterministic
-quantities from noisy ones, and writes a verdict.
+compares each quantity in two or more runs of an evaluation against a frozen tolerance, separates
+deterministic quantities from noisy ones, and writes a verdict.
 A run is a result file in any supported format, a directory of them, or \\- for standard input.
 Results go to standard output, and progress and errors to standard error.
 .SH COMMANDS
@@ -40,7 +40,7 @@ escaped --help | sed -n 's/^  \([0-9]\)  \(.*\)/.TP\
 \2/p'
 cat <<'END'
 .SH FILES
-Under the prefix that it was installed to:
+Relative to the installation prefix:
 .TP
 .I share/doc/reproaudit
 The manual, which starts at README.md, and the examples.
@@ -51,6 +51,6 @@ A JSON Schema for each kind of file.
 .I bin/reproaudit\-plugin\-*
 The plugins for
 .BR run .
-Others are found on
+Other plugins are found on
 .BR PATH .
 END

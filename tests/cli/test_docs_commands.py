@@ -1,4 +1,4 @@
-"""Runs the commands that the docs give, on files with the names that they use."""
+"""Runs the example commands in the docs, on generated files with the names that they use."""
 
 import os
 import re
@@ -16,13 +16,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def commands(page):
-    """Lines for other programs are left to tests/e2e, tests/install and CI itself."""
+    """A page's reproaudit commands. tests/e2e, tests/install and CI cover the other commands."""
     blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)).replace("\\\n", "")
     lines = [line for line in blocks.splitlines() if line.startswith("reproaudit ")]
     return [f"{line} --dry-run" if "--executor slurm" in line else line for line in lines]
 
 
-def lay_out_files():
+def write_example_files():
     write("policy.json", {"default": {"tolerance": "2%"}})
     for number, name in enumerate(["r1", "r2", "base", "head", "pilot-1", "pilot-2", "pilot-3"]):
         write(f"{name}.json", {"results": {"ppl": 9.5, "tg_tps": 100 + number / 10}})
@@ -45,7 +45,7 @@ def lay_out_files():
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.name)
 def test_the_commands_on_a_page_run_in_order(page):
-    lay_out_files()
+    write_example_files()
     environment = os.environ | {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}"}
     for line in commands(page):
         result = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)

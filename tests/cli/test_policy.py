@@ -1,3 +1,5 @@
+"""Policy files: their rules, how freeze writes them, and the seal that detects edits."""
+
 import hashlib
 import json
 from pathlib import Path
@@ -13,7 +15,7 @@ PAST = "2001-01-01T00:00:00Z"
 FUTURE = "2999-01-01T00:00:00Z"
 
 
-def read(path):
+def read_policy(path):
     return validated(Path(path).read_text(), "policy")
 
 
@@ -34,7 +36,7 @@ def read(path):
         (rule("*.ppl", min=10, max=10.1), "capability_gap"),
     ],
 )
-def test_each_term(policy, decision):
+def test_each_criterion_affects_the_decision(policy, decision):
     validated(json.dumps(policy), "policy")
     assert audited(FIRST, SECOND, policy=policy)["decision"] == decision
 
@@ -45,7 +47,7 @@ def test_later_rules_override_earlier_ones():
     assert audited(FIRST, SECOND, policy={"rules": [wide, exact]})["decision"] == "diverged"
 
 
-def test_an_absolute_floor_on_an_exact_rule_does_not_bring_the_percentage_back():
+def test_an_absolute_tolerance_after_an_exact_rule_does_not_restore_the_relative_tolerance():
     rules = [{"name": "m.ppl", "exact": True}, {"name": "m.ppl", "absolute": 0.001}]
     assert audited(FIRST, SECOND, policy={"rules": rules})["decision"] == "diverged"
 
@@ -56,7 +58,7 @@ def test_a_name_is_not_a_glob():
 
 
 @pytest.mark.parametrize(
-    ("terms", "decision", "codes"),
+    ("criteria", "decision", "codes"),
     [
         ({"exact": True}, "incomplete", ["rule_matches_nothing"]),
         ({"max": 5}, "incomplete", ["rule_matches_nothing"]),
@@ -66,8 +68,8 @@ def test_a_name_is_not_a_glob():
         ({"exact": True, "optional": True}, "reproduced", []),
     ],
 )
-def test_a_mistyped_name_cannot_switch_a_rule_off(terms, decision, codes):
-    verdict = audited(FIRST, FIRST, policy=rule("*.pll", **terms))
+def test_a_mistyped_name_cannot_silently_disable_a_rule(criteria, decision, codes):
+    verdict = audited(FIRST, FIRST, policy=rule("*.pll", **criteria))
     assert (verdict["decision"], verdict.codes) == (decision, codes)
 
 
@@ -96,7 +98,7 @@ def test_a_bad_policy_is_refused_with_place_and_cause(policy, cause):
     assert cause in message
 
 
-def test_the_policy_says_which_context_must_match():
+def test_the_policy_sets_which_context_fields_must_match():
     a, b = (record(FIRST, machine={"gpu": gpu}, settings={"seed": gpu}) for gpu in "AB")
 
     def decision(**context):
@@ -119,7 +121,7 @@ def test_freeze_writes_exact_rules_noise_and_warnings():
         for tg, rss in [(90.5, 41416), (104.5, 41420), (99.5, 41416), (110.5, 41424), (96.5, 41412)]
     ]
     path, warnings = frozen(*pilots)
-    policy = read(path)
+    policy = read_policy(path)
     assert policy["rules"] == [{"name": "ppl", "exact": True, "from": "pilots"}]
     assert policy["noise"]["wobble"] == {"identical": 5}
     assert policy["noise"]["tg_tps"]["df"] == 4
@@ -127,12 +129,16 @@ def test_freeze_writes_exact_rules_noise_and_warnings():
     assert "tg_tps: this rig cannot hold 2%; it could hold 46%" in warning
 
     widened, _ = frozen(*pilots, flags=["--widen"])
-    assert read(widened)["rules"][-1] == {"name": "tg_tps", "tolerance": "46%", "from": "pilots"}
+    assert read_policy(widened)["rules"][-1] == {
+        "name": "tg_tps",
+        "tolerance": "46%",
+        "from": "pilots",
+    }
 
 
-def test_freeze_keeps_what_the_author_wrote():
+def test_freeze_keeps_hand_written_rules():
     own = rule("*.ppl", tolerance="0.5%", note="mine") | {"require": "established"}
-    policy = read(frozen(FIRST, FIRST, policy=own, flags=["--tolerance", "7.5%"])[0])
+    policy = read_policy(frozen(FIRST, FIRST, policy=own, flags=["--tolerance", "7.5%"])[0])
     assert (policy["rules"], policy["require"]) == (own["rules"], "established")
     assert policy["default"] == {"tolerance": "7.5%"}
 
@@ -143,28 +149,31 @@ def test_freeze_warns_of_an_exact_rule_that_the_pilots_break():
 
 def test_freeze_never_widens_so_far_that_nothing_could_fail():
     path, warnings = frozen({"tg_tps": 100.5}, {"tg_tps": 110.5}, flags=["--widen"])
-    assert "rules" not in read(path)
+    assert "rules" not in read_policy(path)
     assert "not widened" in warnings
 
 
 def test_a_hard_bound_is_not_made_exact():
     policy = rule("kld", max=0.05)
-    assert read(frozen({"kld": 0.01}, {"kld": 0.01}, policy=policy)[0])["rules"] == policy["rules"]
+    assert (
+        read_policy(frozen({"kld": 0.01}, {"kld": 0.01}, policy=policy)[0])["rules"]
+        == policy["rules"]
+    )
 
 
-def test_new_pilots_replace_what_the_old_ones_wrote():
-    old = read(frozen({"ppl": 10, "tps": 5}, {"ppl": 10, "tps": 6})[0])
-    new = read(frozen({"ppl": 10}, {"ppl": 10.01}, policy=old)[0])
+def test_new_pilots_replace_the_rules_and_noise_of_earlier_pilots():
+    old = read_policy(frozen({"ppl": 10, "tps": 5}, {"ppl": 10, "tps": 6})[0])
+    new = read_policy(frozen({"ppl": 10}, {"ppl": 10.01}, policy=old)[0])
     assert ("rules" in new, list(new["noise"])) == (False, ["ppl"])
 
 
-def test_what_the_pilots_measured_may_not_vanish():
+def test_a_quantity_that_the_pilots_measured_must_be_in_the_runs():
     policy, _ = frozen(FIRST, SECOND)
     assert audited(*[{"m": {"ppl": 10.0}}] * 2, policy=policy)["decision"] == "incomplete"
 
 
 @pytest.mark.parametrize(("gpu", "source"), [("A", "pilots"), ("B", "assumed")])
-def test_the_pilots_noise_holds_only_for_their_hardware(gpu, source):
+def test_pilot_noise_applies_only_to_runs_on_the_same_hardware(gpu, source):
     policy, _ = frozen(*(record({"tps": tps}, machine={"gpu": "A"}) for tps in (99.9, 100.1)))
     runs = (record({"tps": tps}, machine={"gpu": gpu}) for tps in (20.1, 19.4))
     verdict = audited(*runs, policy=policy)
@@ -172,10 +181,10 @@ def test_the_pilots_noise_holds_only_for_their_hardware(gpu, source):
     assert ("pilots_elsewhere" in verdict.codes) == (gpu == "B")
 
 
-def test_one_pilot_freezes_no_noise():
+def test_a_single_pilot_gives_no_noise_estimate():
     path, warnings = frozen(rounds(ppl=[9, 9, 9], tps=[90.5, 104.5, 99.5]))
-    assert "noise" not in read(path)
-    assert read(path)["rules"] == [{"name": "ppl", "exact": True, "from": "pilots"}]
+    assert "noise" not in read_policy(path)
+    assert read_policy(path)["rules"] == [{"name": "ppl", "exact": True, "from": "pilots"}]
     assert "One pilot cannot show" in warnings
     assert "tps: this rig cannot hold 2%" in warnings
 
@@ -189,7 +198,7 @@ def test_pilots_must_be_separate_runs_of_one_experiment():
 
 
 def test_the_seal_is_the_sha256_of_the_canonical_content():
-    policy = read(frozen(FIRST, SECOND, policy={"note": "±"})[0])
+    policy = read_policy(frozen(FIRST, SECOND, policy={"note": "±"})[0])
     seal = policy.pop("sha256")
     canonical = json.dumps(policy, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     assert seal == hashlib.sha256(canonical.encode()).hexdigest()
@@ -198,7 +207,7 @@ def test_the_seal_is_the_sha256_of_the_canonical_content():
 def test_a_hand_written_policy_is_sealed_in_place_and_only_once():
     write("p.json", rule("*_tps", tolerance="9%"))
     assert reproaudit("freeze", "p.json", "-o", "p.json").returncode == 0
-    policy = read("p.json") | {"frozen_at": PAST}
+    policy = read_policy("p.json") | {"frozen_at": PAST}
     del policy["sha256"]
     canonical = json.dumps(policy, sort_keys=True, separators=(",", ":")).encode()
     write("p.json", policy | {"sha256": hashlib.sha256(canonical).hexdigest()})
@@ -215,14 +224,14 @@ def test_a_hand_written_policy_is_sealed_in_place_and_only_once():
         ((FUTURE, None), "frozen_undated", "do not show whether"),
     ],
 )
-def test_an_audit_says_when_the_policy_was_frozen(starts, state, words):
+def test_an_audit_reports_when_the_policy_was_frozen(starts, state, words):
     policy, _ = frozen(flags=["--tolerance", "9%"])
     paths = files(*(record(FIRST, started_at=start) for start in starts))
     assert audit(*paths, "--policy", policy)["policy"]["state"] == state
     assert words in reproaudit("audit", *paths, "--policy", policy).stdout
 
 
-def test_an_audit_says_when_there_is_no_frozen_policy():
+def test_an_audit_reports_a_missing_or_unfrozen_policy():
     assert audited(FIRST, FIRST)["policy"]["state"] == "none"
     assert audited(FIRST, FIRST, policy={})["policy"]["state"] == "not_frozen"
 
@@ -239,27 +248,29 @@ def test_an_audit_says_when_there_is_no_frozen_policy():
     ],
 )
 def test_an_edit_after_freezing_is_caught(edit):
-    policy = read(frozen(FIRST, {"m": {"ppl": 10.0, "tg_tps": 101}})[0])
+    policy = read_policy(frozen(FIRST, {"m": {"ppl": 10.0, "tg_tps": 101}})[0])
     edit(policy)
     verdict = audited(FIRST, FIRST, policy=policy)
     assert (verdict["decision"], verdict.codes[0]) == ("incomparable", "policy_edited")
 
 
-def test_reformatting_is_no_edit():
-    policy = read(frozen(flags=["--tolerance", "9%"])[0])
+def test_reformatting_does_not_break_the_seal():
+    policy = read_policy(frozen(flags=["--tolerance", "9%"])[0])
     text = "\ufeff" + json.dumps(policy, indent=8, sort_keys=True).replace("\n", "\r\n")
     assert audited(FIRST, SECOND, policy=write("p.json", text))["decision"] == "reproduced"
 
 
-def test_the_flag_cannot_loosen_a_frozen_policy():
+def test_the_tolerance_flag_cannot_loosen_a_frozen_policy():
     policy, _ = frozen(flags=["--tolerance", "1%"])
     message = refusal("audit", *files(FIRST, SECOND), "--policy", policy, "--tolerance", "9%")
     assert "is frozen" in message
 
 
-def test_stamped_runs_need_their_own_policy():
+def test_runs_that_record_a_seal_need_the_policy_with_that_seal():
     path, _ = frozen(flags=["--tolerance", "9%"])
-    runs = [record(results, policy_sha256=read(path)["sha256"]) for results in (FIRST, SECOND)]
+    runs = [
+        record(results, policy_sha256=read_policy(path)["sha256"]) for results in (FIRST, SECOND)
+    ]
     own = audited(*runs, policy=path)
     assert (own["decision"], own["policy"]["state"]) == ("reproduced", "frozen_before")
     other = audited(*runs, policy={"default": {"tolerance": "9%"}})
@@ -268,6 +279,6 @@ def test_stamped_runs_need_their_own_policy():
     assert (none["decision"], none.codes[0]) == ("capability_gap", "policy_not_given")
 
 
-def test_judging_the_pilots_themselves_is_pointed_out():
+def test_auditing_the_pilot_runs_themselves_is_a_finding():
     runs = [record(FIRST, id="a"), record(SECOND, id="b")]
     assert "pilots_reused" in audited(*runs, policy=frozen(*runs)[0]).codes

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the last commit from a clone, and a package, and checks each copy. make distcheck does the
-# same for the tarball.
+# Installs reproaudit from a clone of the last commit and from the given Debian package, and tests
+# both copies. make distcheck tests a copy that is installed from the tarball.
 set -eu
 package=$1
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -17,7 +17,7 @@ git clone --quiet "file://$root" "$work/clone"
 rm -rf "$work/clone"
 "$root/tests/install/check.sh" "$work/prefix"
 
-# Only a CI machine is ours to install on.
+# Install system-wide only on a CI machine. Elsewhere, extract the package to a temporary folder.
 if [ -n "${CI:-}" ] && [ "$(id -u)" -eq 0 ]; then
     trap 'rm -rf "$work"; dpkg --purge reproaudit >/dev/null' EXIT
     dpkg --path-include='/usr/share/*' --install "$package" >/dev/null
