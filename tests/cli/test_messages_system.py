@@ -58,7 +58,7 @@ def test_run_reports_a_failed_call(call, definition, words):
     [
         ("tmpfile", RETURN_NULL, "cannot write a temporary file"),
         ("bind", RETURN_MINUS_ONE, "cannot find a free port"),
-        ("curl_easy_init", RETURN_NULL, "libcurl cannot start"),
+        ("curl_easy_init", RETURN_NULL, "cannot initialise libcurl"),
     ],
 )
 def test_the_server_plugin_reports_a_failed_call(call, definition, words):
