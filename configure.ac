@@ -1,12 +1,12 @@
 AC_PREREQ([2.69])
-AC_INIT([reproaudit], [0.1.0])
+AC_INIT([reproaudit], [0.2.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux/autotools])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
-dnl Runs during autoreconf, before automake reads the list of sources that it writes.
+dnl Writes the list of source files. It runs during autoreconf, before automake reads that list.
 m4_syscmd([sh build-aux/sources.sh])
 
 AC_PROG_CC
@@ -25,7 +25,7 @@ dnl libcsv has no pkg-config file.
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
 
-dnl The libraries' headers are not ours to warn about.
+dnl Treat the libraries' headers as system headers, so that they raise no warnings.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 dnl Only the tests need these. Without them, make check reports those tests as skipped.

@@ -10,7 +10,7 @@ void ra_bundle_manifest_free(RaBundleManifest *manifest)
     g_free(manifest);
 }
 
-/* A bundle comes from a stranger, so it may not name files outside its folder. */
+/* A bundle comes from a stranger, so its manifest may not name files outside its folder. */
 static bool is_record_name(const cJSON *node)
 {
     return cJSON_IsString(node) &&
@@ -29,6 +29,11 @@ static bool read_records(RaBundleManifest *manifest, const cJSON *list, GError *
     return manifest->records->len >= 2 || ra_fail(error, "expected a list of two or more names");
 }
 
+static bool is_from_this_version(const cJSON *document)
+{
+    return g_strcmp0(ra_json_get_string(document, "version"), PACKAGE_VERSION) == 0;
+}
+
 static bool read_members(RaBundleManifest *manifest, GError **error)
 {
     static const char *const keys[] = {"schema",    "version", "command",     "records", "policy",
@@ -36,10 +41,11 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
     const cJSON *document = manifest->document;
     const char *schema = ra_json_get_string(document, "schema");
     if (g_strcmp0(schema, RA_BUNDLE_SCHEMA) != 0)
-        return ra_fail(error, "schema: this version reads " RA_BUNDLE_SCHEMA ", not %s",
-                       schema ? schema : "a file that has none");
+        return ra_fail(error, "schema: this version reads " RA_BUNDLE_SCHEMA ", but found %s",
+                       schema ? schema : "no schema");
     const char *policy = NULL;
-    if (!ra_json_check_keys(document, keys, NULL, error) ||
+    /* Another version may have added keys. */
+    if ((is_from_this_version(document) && !ra_json_check_keys(document, keys, NULL, error)) ||
         !ra_json_read_text(document, "version", &manifest->version, error) ||
         !ra_json_read_text(document, "policy", &policy, error) ||
         !ra_json_read_text(document, "tolerance", &manifest->tolerance, error) ||
@@ -48,7 +54,7 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
         return false;
     const cJSON *command = ra_json_get(document, "command");
     if (!manifest->version || !command)
-        return ra_fail(error, "it needs a \"version\" and a \"command\"");
+        return ra_fail(error, "\"version\" and \"command\" are required");
     int mode = 0;
     if (!ra_json_choice(command, ra_mode_words, &mode, error))
         return ra_fail_at(error, "command");
@@ -62,7 +68,8 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
            ra_fail_at(error, "records");
 }
 
-static RaBundleManifest *adopt(cJSON *document, GError **error)
+/* Takes ownership of `document`. */
+static RaBundleManifest *from_document(cJSON *document, GError **error)
 {
     g_autoptr(RaBundleManifest) manifest = g_new(RaBundleManifest, 1);
     *manifest = (RaBundleManifest){.document = document, .records = g_ptr_array_new()};
@@ -72,18 +79,17 @@ static RaBundleManifest *adopt(cJSON *document, GError **error)
 RaBundleManifest *ra_bundle_manifest_parse(const char *text, GError **error)
 {
     cJSON *document = ra_json_parse(text, 1, error);
-    return document ? adopt(document, error) : NULL;
+    return document ? from_document(document, error) : NULL;
 }
 
-bool ra_bundle_manifest_is_foreign(const char *text)
+bool ra_bundle_manifest_has_unknown_format(const char *text)
 {
     g_autoptr(cJSON) document = ra_json_parse(text, 1, NULL);
     const char *schema = ra_json_get_string(document, "schema");
-    return schema && !g_str_equal(schema, RA_BUNDLE_SCHEMA) &&
-           g_strcmp0(ra_json_get_string(document, "version"), PACKAGE_VERSION) != 0;
+    return schema && !g_str_equal(schema, RA_BUNDLE_SCHEMA) && !is_from_this_version(document);
 }
 
-RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *question)
+RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *input)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "schema", RA_BUNDLE_SCHEMA);
@@ -91,23 +97,23 @@ RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudge
     cJSON_AddStringToObject(document, "command", ra_mode_words[verdict->mode]);
     cJSON *records = cJSON_AddArrayToObject(document, "records");
     for (guint run = 0; run < verdict->run_count; run++) {
-        guint first = 0;
+        guint first = 0; /* a run that was given twice uses the file of its first mention */
         while (first < run && g_strcmp0(verdict->runs[first]->path, verdict->runs[run]->path) != 0)
             first++;
-        const char *label = ra_verdict_run_label(verdict, first);
-        cJSON_AddItemToArray(
-            records, cJSON_CreateString(ra_verdict_printf(verdict, "records/%s.json", label)));
+        g_autofree char *name =
+            g_strdup_printf("records/%s.json", ra_verdict_run_label(verdict, first));
+        cJSON_AddItemToArray(records, cJSON_CreateString(name));
     }
     const cJSON *defaults = ra_json_get(verdict->policy->document, "default");
     if (verdict->policy->from_file)
         cJSON_AddStringToObject(document, "policy", RA_BUNDLE_POLICY);
     else
         ra_json_add_string(document, "tolerance", ra_json_get_string(defaults, "tolerance"));
-    if (question->planned_rounds > 0)
-        cJSON_AddNumberToObject(document, "rounds", question->planned_rounds);
-    if (question->interleaved)
+    if (input->planned_rounds > 0)
+        cJSON_AddNumberToObject(document, "rounds", input->planned_rounds);
+    if (input->interleaved)
         cJSON_AddTrueToObject(document, "interleaved");
-    return adopt(document, NULL);
+    return from_document(document, NULL);
 }
 
 char *ra_bundle_manifest_command(const RaBundleManifest *manifest)

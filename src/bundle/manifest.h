@@ -1,4 +1,4 @@
-/* bundle.json: which version made a bundle, and the question that it was asked. */
+/* bundle.json: the version, the command and the flags that made a bundle. */
 #pragma once
 
 #include "base/json/json.h"
@@ -15,20 +15,21 @@ typedef struct {
     RaMode mode;
     GPtrArray *records; /* a file name for each run; a run given twice has one file */
     bool has_policy;
-    const char *tolerance; /* NULL unless it was given without a policy */
+    const char *tolerance; /* --tolerance, if it was given without a policy; or NULL */
     guint planned_rounds;
     bool interleaved;
 } RaBundleManifest;
 
-RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *question);
+RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *input);
 
 /* The error gives the place and the cause, but not the file. */
 RaBundleManifest *ra_bundle_manifest_parse(const char *text, GError **error) RA_MUST_CHECK;
 
-/* Whether `text` is from another version, and in a format that this one does not know. */
-bool ra_bundle_manifest_is_foreign(const char *text);
+/* Whether `text` is a manifest from another version, with a schema that this version lacks. */
+bool ra_bundle_manifest_has_unknown_format(const char *text);
 
-/* The command that gives the bundle's verdict, when run in its folder. The caller frees it. */
+/* The command that gives the bundle's verdict, when run in the bundle's folder. The caller frees
+ * it. */
 char *ra_bundle_manifest_command(const RaBundleManifest *manifest);
 
 void ra_bundle_manifest_free(RaBundleManifest *manifest);

@@ -10,7 +10,7 @@
 
 #include <glib/gstdio.h>
 
-#define KEEP_PRIVATE "give --keep-private to publish them as they are"
+#define KEEP_PRIVATE_ADVICE "give --keep-private to publish them as they are"
 
 static bool write_record(const RaRun *run, RaPrivacy *privacy, GString *out, GError **error)
 {
@@ -20,7 +20,7 @@ static bool write_record(const RaRun *run, RaPrivacy *privacy, GString *out, GEr
     g_autoptr(cJSON) record = ra_json_parse(out->str, 1, error);
     if (!record || !ra_privacy_hide(privacy, record))
         return record;
-    /* Read and written again, for the layout that any other record has. */
+    /* Read and write the changed record again, so that it has the usual layout and order. */
     g_autoptr(RaRun) hidden = ra_record_read(record, error);
     if (hidden)
         ra_record_write(hidden, g_string_truncate(out, 0));
@@ -34,74 +34,74 @@ static bool write_policy(const RaPolicy *policy, RaPrivacy *privacy, GString *ou
     if (key && policy->seal == RA_SEAL_INTACT)
         return ra_fail(error,
                        "the policy has names or secrets under \"%s\", and hiding them would "
-                       "break its seal. Freeze one without them, or " KEEP_PRIVATE,
+                       "break its seal. Freeze a policy without them, or " KEEP_PRIVATE_ADVICE,
                        key);
     ra_json_print(out, document, 2);
     return true;
 }
 
-static bool add_sources(RaBundle *bundle, const RaJudgeInput *question, RaPrivacy *privacy,
+static bool add_sources(RaBundle *bundle, const RaJudgeInput *input, RaPrivacy *privacy,
                         GError **error)
 {
     const RaBundleManifest *manifest = bundle->manifest;
     ra_json_print(ra_bundle_add(bundle, RA_BUNDLE_MANIFEST), manifest->document, 1);
-    for (guint i = 0; i < question->run_count; i++) {
+    for (guint i = 0; i < input->run_count; i++) {
         const char *name = manifest->records->pdata[i];
         if (!ra_bundle_text(bundle, name) &&
-            !write_record(question->runs[i], privacy, ra_bundle_add(bundle, name), error))
+            !write_record(input->runs[i], privacy, ra_bundle_add(bundle, name), error))
             return ra_fail_at(error, "%s", name);
     }
     return !manifest->has_policy ||
-           write_policy(question->policy, privacy, ra_bundle_add(bundle, RA_BUNDLE_POLICY), error);
+           write_policy(input->policy, privacy, ra_bundle_add(bundle, RA_BUNDLE_POLICY), error);
 }
 
-/* Names may have been hidden, and with them the order of the rows. */
+/* Only counts the outcomes, because hiding may have renamed and so reordered the quantities. */
 static bool have_same_outcomes(const RaVerdict *left, const RaVerdict *right)
 {
-    int surplus[RA_PASS + 1] = {0};
+    int count_difference[RA_PASS + 1] = {0};
     for (guint i = 0; i < left->rows->len; i++)
-        surplus[((const RaAlignedQuantity *)left->rows->pdata[i])->outcome]++;
+        count_difference[((const RaAlignedQuantity *)left->rows->pdata[i])->outcome]++;
     for (guint i = 0; i < right->rows->len; i++)
-        surplus[((const RaAlignedQuantity *)right->rows->pdata[i])->outcome]--;
+        count_difference[((const RaAlignedQuantity *)right->rows->pdata[i])->outcome]--;
     for (RaDecision outcome = 0; outcome <= RA_PASS; outcome++)
-        if (surplus[outcome] != 0)
+        if (count_difference[outcome] != 0)
             return false;
     return left->decision == right->decision;
 }
 
-static bool check(const RaBundle *bundle, const RaVerdict *verdict, GError **error)
+static bool check_publishable(const RaBundle *bundle, const RaVerdict *verdict, GError **error)
 {
     if (!have_same_outcomes(bundle->verdict, verdict))
         return ra_fail(error, "hiding names and secrets would change the verdict. Take them out of "
-                              "the runs and the policy, or " KEEP_PRIVATE);
+                              "the runs and the policy, or " KEEP_PRIVATE_ADVICE);
     for (guint i = 0; i < bundle->files->len; i++) {
         const RaBundleFile *file = bundle->files->pdata[i];
-        if (!ra_text_check_size(file->text->len, error)) /* or it could not be verified */
+        if (!ra_text_check_size(file->text->len, error)) /* verify has the same limit */
             return ra_fail_at(error, "%s", file->name);
     }
     return true;
 }
 
-RaBundle *ra_bundle_pack(const RaJudgeInput *question, const RaVerdict *verdict, RaPrivacy *privacy,
+RaBundle *ra_bundle_pack(const RaJudgeInput *input, const RaVerdict *verdict, RaPrivacy *privacy,
                          GError **error)
 {
-    g_autoptr(RaBundle) bundle = ra_bundle_new(ra_bundle_manifest_for(verdict, question));
-    if (!add_sources(bundle, question, privacy, error) || !ra_bundle_compute(bundle, error) ||
-        !check(bundle, verdict, error))
+    g_autoptr(RaBundle) bundle = ra_bundle_new(ra_bundle_manifest_for(verdict, input));
+    if (!add_sources(bundle, input, privacy, error) || !ra_bundle_compute(bundle, error) ||
+        !check_publishable(bundle, verdict, error))
         return NULL;
     ra_sums_add(bundle);
     return g_steal_pointer(&bundle);
 }
 
-static bool check_place(const RaBundleFile *file, const char *folder, GError **error)
+/* A file that already has the right content is accepted, and left as it is. */
+static bool check_not_overwriting(const RaBundleFile *file, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, file->name, NULL);
     g_autofree char *present = ra_digest_file(path, NULL);
     g_autofree char *wanted = present ? ra_digest_sha256(file->text->str, file->text->len) : NULL;
     return !ra_bundle_folder_has(folder, file->name) || (present && g_str_equal(present, wanted)) ||
            ra_fail(error,
-                   "%s: is there already, and would be overwritten. Move it away, or name "
-                   "another folder",
+                   "%s: already exists with other content. Move it away, or name another folder",
                    path);
 }
 
@@ -122,7 +122,7 @@ bool ra_bundle_write(const RaBundle *bundle, const char *folder, GError **error)
 {
     bool ok = true;
     for (guint i = 0; ok && i < bundle->files->len; i++)
-        ok = check_place(bundle->files->pdata[i], folder, error);
+        ok = check_not_overwriting(bundle->files->pdata[i], folder, error);
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; ok && i < bundle->files->len; i++)
         ok = write_file(bundle->files->pdata[i], folder, written, error);

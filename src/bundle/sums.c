@@ -26,7 +26,7 @@ static bool read_line(GTree *sums, const char *line, GError **error)
 {
     if (strspn(line, "0123456789abcdefABCDEF") != SUM_DIGITS ||
         !(g_str_has_prefix(line + SUM_DIGITS, "  ") || g_str_has_prefix(line + SUM_DIGITS, " *")))
-        return ra_fail(error, "expected a SHA-256 sum, two spaces and a file's name");
+        return ra_fail(error, "expected a SHA-256 sum, two spaces and a file name");
     const char *name = line + SUM_DIGITS + 2;
     name += g_str_has_prefix(name, "./") ? 2 : 0;
     if (g_tree_lookup(sums, name))

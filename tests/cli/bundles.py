@@ -1,4 +1,4 @@
-"""Bundles, and the ways in which they are changed after they were made."""
+"""Makes, copies, changes and verifies bundles."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ def bundled(*arguments, folder="b", **options):
 
 
 def small_gate(*flags):
-    """A bundle with every kind of file, and a figure that shows in no report."""
+    """A bundle with every kind of file. Its sources have notes that no report shows."""
     base = rounds(pairing="p", tps=[100, 103, 98], ppl=[7.5, 7.5, 7.5]) | {"note": "take 4"}
     head = rounds(pairing="p", tps=[91, 95, 96.5], ppl=[7.5, 7.5, 7.5])
     policy = write("p.json", {"default": {"tolerance": "3%"}, "note": "try 2"})
@@ -27,44 +27,47 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def copied(source):
-    """A copy that can be changed, even from a source tree that is read-only."""
+def copied(source, folder="b"):
+    """A copy that can be changed, even if the source tree is read-only."""
     for name, data in contents(source).items():
-        Path("b", name).parent.mkdir(parents=True, exist_ok=True)
-        write(Path("b", name), data)
-    return Path("b")
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        write(Path(folder, name), data)
+    return Path(folder)
 
 
-def sum_again(folder):
-    """What someone does who hopes that a change will not show."""
+def update_sums(folder):
+    """Writes SHA256SUMS again, as someone would who wants to hide an edit."""
     listed = {name: data for name, data in contents(folder).items() if name != "SHA256SUMS"}
     lines = [f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in listed.items()]
     write(folder / "SHA256SUMS", "".join(lines))
 
 
-def replace(folder, name, old, new):
+def rewrite(folder, name, content):
+    write(folder / name, content)
+    update_sums(folder)
+
+
+def replace(folder, name, old, new, count=1):
     text = (folder / name).read_text()
     assert old in text
-    write(folder / name, text.replace(old, new, 1))
-    sum_again(folder)
+    rewrite(folder, name, text.replace(old, new, count))
 
 
-def restate(folder, **members):
-    """Changes the manifest. None takes a member out."""
+def change_manifest(folder, **members):
+    """A value of None removes the member."""
     manifest = json.loads((folder / "bundle.json").read_text()) | members
-    write(folder / "bundle.json", {k: v for k, v in manifest.items() if v is not None})
-    sum_again(folder)
+    rewrite(folder, "bundle.json", {k: v for k, v in manifest.items() if v is not None})
 
 
-def verified(folder):
-    result = reproaudit("verify", folder)
+def verified(folder, *flags):
+    result = reproaudit("verify", folder, *flags)
     assert (result.returncode, result.stderr) == (0, ""), result.stdout
     assert result.stdout.startswith("verified: ")
     return result.stdout
 
 
-def mismatch(folder):
-    result = reproaudit("verify", folder)
+def mismatch(folder, *flags):
+    result = reproaudit("verify", folder, *flags)
     assert (result.returncode, result.stderr) == (1, ""), result.stdout
     assert result.stdout.startswith("mismatch: ")
     return result.stdout

@@ -31,24 +31,30 @@ def test_the_bundle_of_re1_is_current():
     assert contents(fresh) == contents(ROOT / "reports" / "re1"), "./dev reports"
 
 
-def test_a_bundle_holds_the_reports_their_sources_and_their_sums():
+def test_a_bundle_contains_the_reports_their_sources_and_their_sums():
     folder = small_gate()
-    held = contents(folder)
-    sums = dict(line.split("  ")[::-1] for line in held.pop("SHA256SUMS").decode().splitlines())
-    assert sums == {name: hashlib.sha256(data).hexdigest() for name, data in held.items()}
-    assert set(held) == {
+    bundle_files = contents(folder)
+    sums = dict(
+        line.split("  ")[::-1] for line in bundle_files.pop("SHA256SUMS").decode().splitlines()
+    )
+    assert sums == {name: hashlib.sha256(data).hexdigest() for name, data in bundle_files.items()}
+    assert set(bundle_files) == {
         *("analysis.md", "report.html", "verdict.json", "verdict.csv", "bundle.json"),
         *("charts/differences.svg", "charts/rounds.svg"),
         *("records/base.json", "records/head.json", "policy.json"),
     }
-    manifest = validated(held["bundle.json"], "bundle")
+    manifest = validated(bundle_files["bundle.json"], "bundle")
     assert f"reproaudit {manifest['version']}\n" == reproaudit("--version").stdout
-    validated(held["verdict.json"], "verdict")
-    validated(held["policy.json"], "policy")
-    assert validated(held["records/head.json"], "run")["rounds"][2]["results"]["tps"] == 96.5
-    page = rendered(held["analysis.md"].decode())
-    assert [image.get("src") for image in page.iter("img")] == [n for n in held if ".svg" in n]
-    assert {link.get("href") for link in page.iter("a")} <= set(held)
+    validated(bundle_files["verdict.json"], "verdict")
+    validated(bundle_files["policy.json"], "policy")
+    assert (
+        validated(bundle_files["records/head.json"], "run")["rounds"][2]["results"]["tps"] == 96.5
+    )
+    page = rendered(bundle_files["analysis.md"].decode())
+    assert [image.get("src") for image in page.iter("img")] == [
+        n for n in bundle_files if ".svg" in n
+    ]
+    assert {link.get("href") for link in page.iter("a")} <= set(bundle_files)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +66,7 @@ def test_a_bundle_holds_the_reports_their_sources_and_their_sums():
         "gate r1.json r2.json --interleaved --rounds 40",
     ],
 )
-def test_a_bundle_answers_the_question_that_was_asked(arguments):
+def test_a_bundle_records_the_command_and_flags_that_made_it(arguments):
     files(*(rounds(tps=[100 + i, 103, 98, 99 - i]) for i in range(3)))
     write("p.json", rule("tps", absolute=0.1))
     direct = reproaudit(*arguments.split(), "--format", "json")
@@ -93,21 +99,21 @@ def test_the_same_inputs_give_the_same_bundle_anywhere():
     assert contents(bundled("audit", *runs)) == contents(other)
 
 
-def test_a_bundle_joins_other_files_and_overwrites_none():
+def test_a_bundle_can_share_a_folder_and_overwrites_no_file():
     runs = files(*RUNS)
     Path("b").mkdir()
     write("b/README.md", "mine")
     first = contents(bundled("audit", *runs))
     assert first["README.md"] == b"mine"
     assert contents(bundled("audit", *runs)) == first
-    assert "b/records/run1.json: is there already" in refusal("audit", *runs[::-1], "--bundle", "b")
+    assert "b/records/run1.json: already exists" in refusal("audit", *runs[::-1], "--bundle", "b")
     message = refusal("audit", *runs, "--bundle", "b", "-o", "b/analysis.md")
     assert "b/analysis.md: is a part of the bundle" in message
     assert contents(Path("b")) == first
 
     Path("c").mkdir()
     Path("c/analysis.md").symlink_to("nowhere")
-    assert "c/analysis.md: is there already" in refusal("audit", *runs, "--bundle", "c")
+    assert "c/analysis.md: already exists" in refusal("audit", *runs, "--bundle", "c")
     assert os.listdir("c") == ["analysis.md"]
 
 
@@ -129,7 +135,7 @@ def test_a_failed_write_leaves_no_part_of_a_bundle():
         (["--bundle", "run/new/er/"], "is inside the input run"),
     ],
 )
-def test_a_place_that_cannot_take_a_bundle_is_refused(flags, message):
+def test_an_unusable_bundle_folder_is_refused(flags, message):
     first, second = files(*RUNS)
     Path("run").mkdir()
     first.rename("run/r1.json")
@@ -176,7 +182,7 @@ def private_runs():
     return files(first, record({"/home/alice/bench": 1}, settings={"linux": "/home/bob/m.gguf"}))
 
 
-def test_names_and_secrets_get_stand_ins():
+def test_names_and_secrets_get_placeholders():
     result = reproaudit("audit", *private_runs(), "--bundle", "b", env=ENVIRONMENT)
     assert "b: hid secrets of the environment, 3 user names, 1 host name, 4 sec" in result.stderr
     everything = b"".join(contents(Path("b")).values()).decode()
@@ -189,14 +195,14 @@ def test_names_and_secrets_get_stand_ins():
     verified("b")
 
 
-def test_they_stay_when_asked_for():
+def test_keep_private_leaves_names_and_secrets_in():
     runs = private_runs()
     folder = bundled("audit", *runs, "--keep-private", env=ENVIRONMENT)
     assert (folder / "records/run1.json").read_text() == reproaudit("import", runs[0]).stdout
     verified(folder)
 
 
-def test_a_study_loses_its_host_and_home():
+def test_the_host_and_home_folder_in_a_launched_run_are_hidden():
     command = "true /home/alice/model.gguf"
     reproaudit("run", "--base", command, "--head", command, "--rounds", 2, "--out", "study")
     runs = ["study/base.json", "study/head.json"]
@@ -216,7 +222,7 @@ def test_rows_named_by_their_host_stay_apart():
     }
 
 
-def test_homes_that_differ_still_differ():
+def test_different_home_folders_still_differ_after_hiding():
     runs = files(*(record({"x": 1}, settings={"at": f"/home/{who}"}) for who in ("al", "user1")))
     policy = write("p.json", {"context": {"must_match": ["at"]}, "note": "by /home/user1"})
     folder = bundled("audit", *runs, "--policy", policy)
@@ -236,7 +242,7 @@ def test_hiding_never_breaks_a_seal_or_changes_a_verdict():
     assert not Path("b").exists()
 
 
-def test_the_study_was_reported_from_its_records_and_has_every_quantity_of_re1():
+def test_the_quant_study_report_is_current_and_has_every_quantity_of_re1():
     study = ROOT / "reports" / "quant-study"
     policy = ROOT / "examples" / "quant-study" / "policy.json"
     reproaudit("audit", study / "r1.json", study / "r2.json", "--policy", policy, "--bundle", "new")

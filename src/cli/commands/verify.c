@@ -1,55 +1,111 @@
-#include "bundle/verify.h"
+/* reproaudit verify: checks a published bundle against its own records. */
 #include "base/os/output.h"
-#include "base/text.h"
+#include "bundle/sums.h"
+#include "bundle/verify/page.h"
 #include "cli/cli.h"
+#include "cli/output.h"
+#include "report/report.h"
 
-static void append_list(GString *out, const GPtrArray *lines, const char *bullet)
+#include <stdlib.h>
+#include <string.h>
+
+static RaBlock *verification_page(const void *result, G_GNUC_UNUSED RaMedium medium)
 {
-    for (guint i = 0; i < lines->len; i++) {
-        g_string_append_printf(out, "%s%s", i == 0 ? "\n" : "", bullet);
-        ra_text_append_visible(out, lines->pdata[i]);
-        g_string_append_c(out, '\n');
-    }
+    return ra_verification_page(result);
 }
 
-static void write_result(const RaVerification *result, GString *out)
+static const RaReportType verification_report = {.page = verification_page,
+                                                 .pipe_format = RA_OUTPUT_TEXT};
+
+/* An absolute path with the links in its folder resolved. The file itself need not exist. */
+static char *resolve_folder(const char *path)
 {
-    if (result->mismatches->len == 0)
-        g_string_append_printf(out, "verified: the records give %s, and all %u files agree.\n",
-                               result->decision, result->file_count);
-    else if (result->decision)
-        g_string_append_printf(out, "mismatch: the records give %s, and not every file agrees.\n",
-                               result->decision);
-    else
-        g_string_append(out, "mismatch: the verdict cannot be computed from this bundle.\n");
-    append_list(out, result->mismatches, "- ");
-    append_list(out, result->notes, "");
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *resolved = realpath(folder, NULL);
+    return g_build_filename(resolved ? resolved : folder, name, NULL);
+}
+
+static bool check_is_not_file(const char *output, const char *folder, const char *name,
+                              GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *resolved_path = resolve_folder(path);
+    g_autofree char *resolved_output = resolve_folder(output);
+    if (ra_output_same_file(path, output) || g_str_equal(resolved_path, resolved_output))
+        return ra_fail(error, "%s: is a part of the bundle. Write the report to another file",
+                       output);
+    return true;
+}
+
+/* An absent report counts as a part, because adding it would make the bundle fail to verify. */
+static bool check_is_outside_bundle(const char *output, const char *folder,
+                                    const RaVerification *result, GError **error)
+{
+    const GPtrArray *lists[] = {result->files, result->absent_files};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (guint j = 0; j < lists[i]->len; j++)
+            if (!check_is_not_file(output, folder, lists[i]->pdata[j], error))
+                return false;
+    return check_is_not_file(output, folder, RA_BUNDLE_SUMS, error);
+}
+
+static bool write_report(const char *path, const RaVerdict *verdict, GError **error)
+{
+    const char *dot = strrchr(path, '.');
+    RaRenderer *render = dot ? ra_renderer_for_extension(dot + 1) : NULL;
+    if (!render)
+        return ra_fail(error, "%s: there is no format for the extension", path);
+    g_autoptr(GString) text = g_string_new(NULL);
+    render(verdict, text);
+    return ra_output_write(path, text, error);
+}
+
+static bool write_reports(char **paths, const char *folder, const RaVerification *result,
+                          GError **error)
+{
+    for (char **path = paths; *path; path++)
+        if (!check_is_outside_bundle(*path, folder, result, error))
+            return false;
+    for (char **path = paths; *path; path++) {
+        if (!result->bundle)
+            ra_cli_tell("%s: not written, because the verdict cannot be computed", *path);
+        else if (!write_report(*path, result->bundle->verdict, error))
+            return false;
+    }
+    return true;
 }
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)
 {
     g_auto(GStrv) folders = NULL;
-    const GOptionEntry flags[] = {G_OPTION_ENTRY_NULL};
-    if (!ra_cli_parse_flags(command, arguments, flags, &folders, error))
+    g_auto(GStrv) report_paths = NULL;
+    g_auto(RaOutputs) outputs = {.type = &verification_report};
+    const GOptionEntry flags[] = {
+        RA_FORMAT_FLAG(&outputs, "text|md|html"),
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &report_paths,
+         "Write the recomputed report, in the format of FILE's extension", "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!ra_cli_parse_flags(command, arguments, flags, &folders, error) ||
+        !ra_outputs_check(&outputs, error))
         return RA_EXIT_ERROR;
     if (g_strv_length(folders) != 1) {
         ra_cli_usage_error(command, error, "verify needs the folder of one bundle");
         return RA_EXIT_ERROR;
     }
     g_autoptr(RaVerification) result = ra_bundle_verify(folders[0], error);
-    if (!result)
+    if (!result || (report_paths && !write_reports(report_paths, folders[0], result, error)) ||
+        !ra_outputs_write(&outputs, result, error))
         return RA_EXIT_ERROR;
-    g_autoptr(GString) out = g_string_new(NULL);
-    write_result(result, out);
-    if (!ra_output_write("-", out, error))
-        return RA_EXIT_ERROR;
-    return result->mismatches->len == 0 ? RA_EXIT_OK : RA_EXIT_CHANGED;
+    return result->status == RA_VERIFIED ? RA_EXIT_OK : RA_EXIT_CHANGED;
 }
 
 const RaCommand ra_command_verify = {
     .name = "verify",
     .operands = "DIR",
-    .summary = "Recompute a published bundle, and say what differs.",
-    .examples = "  reproaudit verify downloaded-dataset/audit\n",
+    .summary = "Recompute a published bundle, and report what differs.",
+    .examples = "  reproaudit verify downloaded-dataset/audit\n"
+                "  reproaudit verify downloaded-dataset/audit -o recomputed.html\n",
     .run = run,
 };
