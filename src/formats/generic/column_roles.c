@@ -13,7 +13,7 @@
 
 static void free_column(void *pointer)
 {
-    RaColumn *column = pointer;
+    RaInputColumn *column = pointer;
     g_clear_pointer(&column->members, g_hash_table_unref);
     g_ptr_array_unref(column->cells);
     g_free(column->name);
@@ -27,38 +27,39 @@ void ra_column_roles_free(RaColumnRoles *roles)
     g_free(roles);
 }
 
-RaColumn *ra_column_member(const RaColumn *parent, const char *key)
+RaInputColumn *ra_column_member(const RaInputColumn *parent, const char *key)
 {
     return parent->members ? g_hash_table_lookup(parent->members, key) : NULL;
 }
 
 /* The member of `parent` whose key comes first in the list, or NULL. */
-static RaColumn *find_any_member(const RaColumn *parent, RaNameListId keys)
+static RaInputColumn *find_any_member(const RaInputColumn *parent, RaNameListId keys)
 {
-    RaColumn *found = NULL;
+    RaInputColumn *found = NULL;
     for (const char *const *key = ra_name_list_words(keys); *key && !found; key++)
         found = ra_column_member(parent, *key);
     return found;
 }
 
-static RaColumn *new_column(RaColumn *parent, const char *key)
+static RaInputColumn *new_column(RaInputColumn *parent, const char *key)
 {
-    RaColumn *column = g_new(RaColumn, 1);
+    RaInputColumn *column = g_new(RaInputColumn, 1);
     bool is_nested = parent && parent->parent;
-    *column =
-        (RaColumn){.name = is_nested ? g_strconcat(parent->name, ".", key, NULL) : g_strdup(key),
-                   .key = key,
-                   .parent = parent,
-                   .cells = g_ptr_array_new()};
+    *column = (RaInputColumn){.name = is_nested ? g_strconcat(parent->name, ".", key, NULL)
+                                                : g_strdup(key),
+                              .key = key,
+                              .parent = parent,
+                              .cells = g_ptr_array_new()};
     return column;
 }
 
-static bool add_members(RaColumnRoles *roles, RaColumn *parent, const cJSON *object, GError **error)
+static bool add_members(RaColumnRoles *roles, RaInputColumn *parent, const cJSON *object,
+                        GError **error)
 {
     if (!parent->members)
         parent->members = g_hash_table_new(g_str_hash, g_str_equal);
     for (cJSON *member = object->child; member; member = member->next) {
-        RaColumn *column = ra_column_member(parent, member->string);
+        RaInputColumn *column = ra_column_member(parent, member->string);
         if (!column) {
             column = new_column(parent, member->string);
             g_ptr_array_add(roles->all, column);
@@ -86,7 +87,7 @@ bool ra_survey_is_summary(const cJSON *cell)
 typedef struct {
     guint numbers;
     guint plain_numbers; /* numbers that are finite and have no unit */
-    guint round_numbers; /* integers, or at most two digits, as is typical of settings */
+    guint round_numbers; /* integers, or at most two significant digits, like most settings */
     guint powers_of_two;
     guint texts;
     guint texts_with_digit_first;
@@ -122,7 +123,7 @@ static void count_cell(CellCounts *counts, const char *key, const cJSON *cell)
 }
 
 /* A list counts as its first element. */
-static CellCounts count_cells(const RaColumn *column)
+static CellCounts count_cells(const RaInputColumn *column)
 {
     CellCounts counts = {0};
     for (guint i = 0; i < column->cells->len; i++) {
@@ -136,21 +137,21 @@ static CellCounts count_cells(const RaColumn *column)
     return counts;
 }
 
-static RaKind kind_of(const RaColumn *column)
+static RaKind kind_of(const RaInputColumn *column)
 {
     const char *path[] = {column->parent->key, column->key, NULL};
     return ra_infer_info(path, (RaQuantityInfo){0}).kind;
 }
 
 /* A "fullname" column already contains the "name" and "params" columns. */
-static bool is_redundant(const RaColumn *column)
+static bool is_redundant(const RaInputColumn *column)
 {
     return ra_column_member(column->parent, "fullname") &&
            ra_name_in(column->key, RA_NAMES_IN_FULLNAME_COLUMN);
 }
 
 /* A column "n" is a problem size, unless it is beside a value whose samples it counts. */
-static bool is_label(const RaColumn *column)
+static bool is_label(const RaInputColumn *column)
 {
     if (g_str_equal(column->key, "n"))
         return !find_any_member(column->parent, RA_NAMES_SAMPLED_COLUMN);
@@ -159,28 +160,34 @@ static bool is_label(const RaColumn *column)
 }
 
 /* Sets `role` and returns true if the column's name decides its role. */
-static bool role_by_name(const RaColumn *column, const CellCounts *counts, RaColumnRole *role)
+static bool role_by_name(const RaInputColumn *column, const CellCounts *counts, RaColumnRole *role)
 {
-    RaRole field_role = ra_context_role(column->key);
-    bool is_setting = ra_context_names_setting(column->key);
-    *role = RA_COLUMN_KEY;
-    if (ra_name_in(column->key, RA_NAMES_INDEX_COLUMN))
+    if (ra_name_in(column->key, RA_NAMES_INDEX_COLUMN)) {
+        /* A "run" column with cells such as base and head is a label, not an index. */
         *role = counts->texts > counts->timestamps ? RA_COLUMN_KEY : RA_COLUMN_INDEX;
-    else if (field_role == RA_ROLE_INCIDENTAL ? is_setting || counts->numbers == 0
-                                              : is_redundant(column))
+        return true;
+    }
+    RaRole field_role = ra_context_role(column->key);
+    bool is_never_result = ra_context_names_setting(column->key);
+    bool is_incidental = field_role == RA_ROLE_INCIDENTAL;
+    if (is_incidental ? is_never_result || counts->numbers == 0 : is_redundant(column)) {
         *role = RA_COLUMN_IGNORED;
-    else if (!is_setting && !is_label(column))
-        return field_role != RA_ROLE_SETTING && field_role != RA_ROLE_INCIDENTAL &&
-               (counts->numbers == 0 || !ra_infer_kind(column->key));
-    return true;
+        return true;
+    }
+    /* A name such as "gpu" or "dataset" makes a key, unless it also names a numeric metric. */
+    bool is_known_field = !is_incidental && field_role != RA_ROLE_SETTING;
+    bool is_metric = counts->numbers > 0 && ra_infer_kind(column->key);
+    *role = RA_COLUMN_KEY;
+    return is_never_result || is_label(column) || (is_known_field && !is_metric);
 }
 
-static RaColumnRole role_by_cells(const RaColumn *column, const CellCounts *counts)
+static RaColumnRole role_by_cells(const RaInputColumn *column, const CellCounts *counts)
 {
     RaKind kind = kind_of(column);
     guint filled_count = counts->numbers + counts->texts + counts->tables;
-    bool is_clock = g_str_equal(column->key, "time") && counts->numbers == 0 && counts->texts > 0;
-    if (is_clock || (counts->timestamps > 0 && counts->timestamps == filled_count))
+    bool is_time_of_day =
+        g_str_equal(column->key, "time") && counts->numbers == 0 && counts->texts > 0;
+    if (is_time_of_day || (counts->timestamps > 0 && counts->timestamps == filled_count))
         return RA_COLUMN_IGNORED;
     if (column->in_section)
         return RA_COLUMN_KEY;
@@ -200,7 +207,7 @@ static RaColumnRole role_by_cells(const RaColumn *column, const CellCounts *coun
 }
 
 /* Whether a column of results has only values that are typical of a setting. */
-static bool may_be_setting(const RaColumn *column, const CellCounts *counts)
+static bool may_be_setting(const RaInputColumn *column, const CellCounts *counts)
 {
     if (counts->numbers == 0 || ra_member_is_summary_field(column->key) ||
         ra_name_in(column->key, RA_NAMES_OUTCOME_COLUMN))
@@ -211,14 +218,14 @@ static bool may_be_setting(const RaColumn *column, const CellCounts *counts)
     return (!kind || kind == RA_KIND_SIZE) && counts->round_numbers == counts->numbers;
 }
 
-static bool is_within(const RaColumn *column, const RaColumn *outer)
+static bool is_within(const RaInputColumn *column, const RaInputColumn *outer)
 {
     while (column && column != outer)
         column = column->parent;
     return column != NULL;
 }
 
-static void assign_role(const RaColumnRoles *roles, RaColumn *column)
+static void assign_role(const RaColumnRoles *roles, RaInputColumn *column)
 {
     column->in_section |= column->parent->in_section;
     CellCounts counts = count_cells(column);
@@ -231,6 +238,7 @@ static void assign_role(const RaColumnRoles *roles, RaColumn *column)
     if (column->role != RA_COLUMN_RESULT)
         return;
     column->may_be_setting = may_be_setting(column, &counts);
+    /* If the records have a "results" object, only the columns inside it are results. */
     if (roles->results && !is_within(column, roles->results))
         column->role = column->may_be_setting ? RA_COLUMN_KEY : RA_COLUMN_IGNORED;
     else if (roles->results)
@@ -240,16 +248,16 @@ static void assign_role(const RaColumnRoles *roles, RaColumn *column)
 /* A long table has one row for each quantity, with columns for its name and its value. */
 static void detect_long_table(const RaColumnRoles *roles)
 {
-    RaColumn *value = ra_column_member(roles->root, "value");
+    RaInputColumn *value = ra_column_member(roles->root, "value");
     if (!value || value->members || roles->results)
         return;
     for (const char *const *key = ra_name_list_words(RA_NAMES_METRIC_COLUMN); *key; key++) {
-        RaColumn *metric = ra_column_member(roles->root, *key);
+        RaInputColumn *metric = ra_column_member(roles->root, *key);
         if (!metric || metric->role != RA_COLUMN_KEY || metric->is_numeric)
             continue;
         metric->role = RA_COLUMN_METRIC;
         value->role = RA_COLUMN_RESULT;
-        RaColumn *unit = find_any_member(roles->root, RA_NAMES_UNIT_COLUMN);
+        RaInputColumn *unit = find_any_member(roles->root, RA_NAMES_UNIT_COLUMN);
         if (unit)
             unit->role = RA_COLUMN_UNIT;
         return;
@@ -258,7 +266,7 @@ static void detect_long_table(const RaColumnRoles *roles)
 
 /* Whether the column is text that differs in every row, such as a model's answer. As a key it would
  * stop repeats from being grouped. */
-static bool is_free_text(const RaColumn *column)
+static bool is_free_text(const RaInputColumn *column)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < column->cells->len; i++) {
@@ -272,12 +280,12 @@ static bool is_free_text(const RaColumn *column)
            ra_context_role(column->key) == RA_ROLE_SETTING;
 }
 
-static RaColumn *find_by_name(const RaColumnRoles *roles, const char *name)
+static RaInputColumn *find_by_name(const RaColumnRoles *roles, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *key = ra_table_key(valid);
     for (guint i = 0; i < roles->all->len; i++) {
-        RaColumn *column = roles->all->pdata[i];
+        RaInputColumn *column = roles->all->pdata[i];
         if (column->cells->len > 0 &&
             (g_str_equal(column->name, name) || g_str_equal(column->name, key)))
             return column;
@@ -292,7 +300,7 @@ static bool apply_keys(const RaColumnRoles *roles, char **keys, GError **error)
     const char *missing = NULL;
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     for (char **key = keys; *key; key++) {
-        RaColumn *column = find_by_name(roles, *key);
+        RaInputColumn *column = find_by_name(roles, *key);
         if (column)
             g_ptr_array_add(named, column);
         else if (!g_str_equal(*key, "none"))
@@ -301,7 +309,7 @@ static bool apply_keys(const RaColumnRoles *roles, char **keys, GError **error)
     if (missing)
         return named->len == 0 || ra_fail(error, "--key %s: there is no such column", missing);
     for (guint i = 0; i < roles->all->len; i++) {
-        RaColumn *column = roles->all->pdata[i];
+        RaInputColumn *column = roles->all->pdata[i];
         column->may_be_setting = false;
         if (g_ptr_array_find(named, column, NULL))
             column->role = column->role == RA_COLUMN_METRIC ? RA_COLUMN_METRIC : RA_COLUMN_KEY;
@@ -320,12 +328,12 @@ RaColumnRoles *ra_column_roles_new(const GArray *records, char **keys, GError **
         if (!add_members(roles, roles->root, g_array_index(records, RaLocatedValue, i).value,
                          error))
             return NULL;
-    const RaColumn *results = ra_column_member(roles->root, "results");
+    const RaInputColumn *results = ra_column_member(roles->root, "results");
     roles->results = results && results->members ? results : NULL;
 
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < roles->all->len; i++) {
-        RaColumn *column = roles->all->pdata[i];
+        RaInputColumn *column = roles->all->pdata[i];
         assign_role(roles, column);
         if (column->cells->len > 0 && !g_hash_table_add(names, column->name)) {
             ra_fail(error, "two columns are named \"%s\"", column->name);

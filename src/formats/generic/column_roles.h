@@ -13,25 +13,25 @@ typedef enum {
     RA_COLUMN_UNIT,    /* in a long table, gives the unit of the "value" column */
 } RaColumnRole;
 
-typedef struct RaColumn RaColumn;
-struct RaColumn {
+typedef struct RaInputColumn RaInputColumn;
+struct RaInputColumn {
     char *name; /* the path of keys, joined with dots */
     const char *key;
     RaColumnRole role;
     bool is_numeric;     /* compare cells as numbers, so that 4 and 4.0 are equal */
     bool may_be_setting; /* read as a result, but could be an unrecognised setting */
 
-    RaColumn *parent;
-    GHashTable *members; /* key to RaColumn, if any record has an object here */
+    RaInputColumn *parent;
+    GHashTable *members; /* key to RaInputColumn, if any record has an object here */
     bool in_section;     /* the column is, or is inside, a section such as "config" */
     GPtrArray *cells;    /* the cJSON nodes of this column, except objects */
 };
 
 typedef struct {
-    RaColumn *root;
+    RaInputColumn *root;
     GPtrArray *all; /* owns every column except the root */
     /* The "results" column if the records have such an object, as rounds do; otherwise NULL. */
-    const RaColumn *results;
+    const RaInputColumn *results;
 } RaColumnRoles;
 
 /* `records` is an array of RaLocatedValue, and must outlive the result. `keys` are the columns that
@@ -42,7 +42,7 @@ void ra_column_roles_free(RaColumnRoles *roles);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaColumnRoles, ra_column_roles_free)
 
 /* The column of `key` in the objects of `parent`, or NULL. */
-RaColumn *ra_column_member(const RaColumn *parent, const char *key);
+RaInputColumn *ra_column_member(const RaInputColumn *parent, const char *key);
 
 /* Whether a cell is a word such as "Total", which starts a summary row below a table. */
 bool ra_survey_is_summary(const cJSON *cell);

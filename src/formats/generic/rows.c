@@ -44,7 +44,7 @@ static const char *normalised_text(RaRun *run, const char *text)
     return ra_run_keep(run, g_strstrip(copy));
 }
 
-static void add_field(SplitRecord *split, const RaColumn *column, const cJSON *cell)
+static void add_field(SplitRecord *split, const RaInputColumn *column, const cJSON *cell)
 {
     const RaRowsTarget *target = split->target;
     /* A nested table's name is added so that its columns cannot clash with the outer row's. */
@@ -66,7 +66,7 @@ static void add_field(SplitRecord *split, const RaColumn *column, const cJSON *c
         g_array_append_val(split->fields, field);
 }
 
-static void add_cell(SplitRecord *split, const RaColumn *column, cJSON *cell, cJSON *results)
+static void add_cell(SplitRecord *split, const RaInputColumn *column, cJSON *cell, cJSON *results)
 {
     RaRun *run = split->target->run;
     bool is_empty = cJSON_IsString(cell) && !*cell->valuestring;
@@ -90,11 +90,11 @@ static void add_cell(SplitRecord *split, const RaColumn *column, cJSON *cell, cJ
 }
 
 /* Adds the fields of `object` to `split`, and returns its results with their original nesting. */
-static cJSON *split_object(SplitRecord *split, const RaColumn *parent, const cJSON *object)
+static cJSON *split_object(SplitRecord *split, const RaInputColumn *parent, const cJSON *object)
 {
     cJSON *results = cJSON_CreateObject();
     for (cJSON *member = object->child; member; member = member->next) {
-        const RaColumn *column = ra_column_member(parent, member->string);
+        const RaInputColumn *column = ra_column_member(parent, member->string);
         if (!parent->in_section)
             ra_failures_detect(split->target->run, split->place, member);
         if (cJSON_IsObject(member))
@@ -196,8 +196,8 @@ static void add_record_without_results(const Grouping *grouping, const RaLocated
     guint failures = run->failures->len;
     g_auto(SplitRecord) split = split_record(grouping->target, grouping->roles, record);
     bool reports_failure = run->failures->len > failures;
-    g_array_set_size(run->failures,
-                     failures); /* the first split of this record already added them */
+    /* Splitting this record the first time already added its failures. */
+    g_array_set_size(run->failures, failures);
 
     bool is_context = false;
     for (guint i = 0; i < split.fields->len; i++) {
@@ -217,12 +217,12 @@ static void add_record_without_results(const Grouping *grouping, const RaLocated
 
 /* The first column that may be a setting and in which `object` differs from an earlier repeat, or
  * NULL. `earlier` maps each column to its cell in the previous repeat. */
-static const RaColumn *find_ambiguous_column(const RaColumn *parent, const cJSON *object,
-                                             GHashTable *earlier)
+static const RaInputColumn *find_ambiguous_column(const RaInputColumn *parent, const cJSON *object,
+                                                  GHashTable *earlier)
 {
-    const RaColumn *ambiguous = NULL;
+    const RaInputColumn *ambiguous = NULL;
     for (cJSON *cell = object->child; cell && !ambiguous; cell = cell->next) {
-        RaColumn *column = ra_column_member(parent, cell->string);
+        RaInputColumn *column = ra_column_member(parent, cell->string);
         if (cJSON_IsObject(cell)) {
             ambiguous = find_ambiguous_column(column, cell, earlier);
         } else if (column->may_be_setting && !ra_parsed_value_is_missing(cell)) {
@@ -241,7 +241,7 @@ static bool check_repeats(const RaColumnRoles *roles, const GArray *repeats, GEr
     g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < repeats->len; i++) {
         const RaLocatedValue *record = g_array_index(repeats, RaRepeat, i).record;
-        const RaColumn *ambiguous = find_ambiguous_column(roles->root, record->value, earlier);
+        const RaInputColumn *ambiguous = find_ambiguous_column(roles->root, record->value, earlier);
         if (!ambiguous)
             continue;
         ra_fail(error,

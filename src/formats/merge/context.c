@@ -87,6 +87,7 @@ static const char *extreme_time(const char *current, const char *other, int dire
                                                                                        : current;
 }
 
+/* Ranks statuses from 0 to 3: none, complete, partial, failed. The merged run gets the highest. */
 static int status_severity(const RaRun *run)
 {
     if (ra_run_has_failed_status(run))

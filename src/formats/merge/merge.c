@@ -41,7 +41,7 @@ static GPtrArray *group_by_base_name(const RaPart *parts, guint count)
 
 static bool is_lm_eval_samples(const Occurrence *occurrence)
 {
-    return g_str_equal(occurrence->part->format, ra_format_lm_eval_samples.name);
+    return g_str_equal(occurrence->part->format, RA_LM_EVAL_SAMPLES_FORMAT);
 }
 
 /* lm-eval writes a score in one file and its items in another. Joins the two into one occurrence,
@@ -72,18 +72,18 @@ typedef struct {
 static const GPtrArray *distinguishing_keys(const Merger *merger, const GArray *occurrences)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    g_autoptr(GString) numbers = g_string_new(NULL);
+    g_autoptr(GString) part_indices = g_string_new(NULL);
     for (guint i = 0; i < occurrences->len; i++) {
         const RaPart *part = g_array_index(occurrences, Occurrence, i).part;
         if (parts->len > 0 && parts->pdata[parts->len - 1] == part)
             continue;
         g_ptr_array_add(parts, (RaPart *)part);
-        g_string_append_printf(numbers, "%td ", part - merger->parts);
+        g_string_append_printf(part_indices, "%td ", part - merger->parts);
     }
-    if (!g_hash_table_contains(merger->keys_by_parts, numbers->str))
-        g_hash_table_insert(merger->keys_by_parts, g_strdup(numbers->str),
+    if (!g_hash_table_contains(merger->keys_by_parts, part_indices->str))
+        g_hash_table_insert(merger->keys_by_parts, g_strdup(part_indices->str),
                             ra_merge_distinguishing_keys(parts));
-    return g_hash_table_lookup(merger->keys_by_parts, numbers->str);
+    return g_hash_table_lookup(merger->keys_by_parts, part_indices->str);
 }
 
 static bool mixes_formats(const GArray *occurrences)
@@ -95,8 +95,7 @@ static bool mixes_formats(const GArray *occurrences)
     return false;
 }
 
-/* Shortens a long value, such as a whole log, to its start and a hash, so that names stay readable.
- */
+/* Shortens a long value, such as a log, to its start and a hash, so that names stay readable. */
 static RaField shorten_for_name(RaRun *run, RaField field)
 {
     const size_t max_bytes = 120;
@@ -115,20 +114,20 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const G
 {
     const RaRow *original = occurrence->quantity->key.row;
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(RaField));
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) used_keys = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; original && i < original->field_count; i++) {
         g_array_append_val(fields, original->fields[i]);
-        g_hash_table_add(taken, (char *)original->fields[i].key);
+        g_hash_table_add(used_keys, (char *)original->fields[i].key);
     }
     RaField format = {"settings.file_format", occurrence->part->format, false};
-    if (formats_differ && g_hash_table_add(taken, (char *)format.key))
+    if (formats_differ && g_hash_table_add(used_keys, (char *)format.key))
         g_array_append_val(fields, format);
     RaField name = {"settings.file", file, false};
-    if (file && g_hash_table_add(taken, (char *)name.key))
+    if (file && g_hash_table_add(used_keys, (char *)name.key))
         g_array_append_val(fields, name);
     for (guint i = 0; i < keys->len; i++) {
         const RaField *field = ra_run_field(occurrence->part->run, keys->pdata[i]);
-        if (!field || g_hash_table_contains(taken, field->key))
+        if (!field || g_hash_table_contains(used_keys, field->key))
             continue;
         RaField short_field = shorten_for_name(run, *field);
         g_array_append_val(fields, short_field);
@@ -149,7 +148,8 @@ static void assign_rows(const Merger *merger, GArray *occurrences)
     RaRun *run = merger->run;
     const GPtrArray *keys = distinguishing_keys(merger, occurrences);
     bool formats_differ = mixes_formats(occurrences);
-    g_autoptr(GHashTable) series = g_hash_table_new(NULL, NULL); /* by row */
+    g_autoptr(GHashTable) series =
+        g_hash_table_new(NULL, NULL); /* a RaRow to the series of a file in that row */
     g_autoptr(GHashTable) ambiguous_rows = g_hash_table_new(NULL, NULL);
     Occurrence *first = (Occurrence *)(void *)occurrences->data;
     for (Occurrence *each = first; each < first + occurrences->len; each++) {
@@ -236,7 +236,7 @@ RaRun *ra_merge(const RaPart *parts, guint count, GError **error)
     for (guint i = 0; i < groups->len; i++)
         if (!merge_occurrences(&merger, groups->pdata[i], error))
             return NULL;
-    g_autoptr(GPtrArray) keys_by_part = keys_in_names(run, groups, parts, count);
-    ra_merge_context(run, parts, count, (GHashTable **)keys_by_part->pdata);
+    g_autoptr(GPtrArray) named_keys = keys_in_names(run, groups, parts, count);
+    ra_merge_context(run, parts, count, (GHashTable **)named_keys->pdata);
     return ra_run_finish(run, error) ? g_steal_pointer(&run) : NULL;
 }

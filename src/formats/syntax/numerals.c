@@ -149,7 +149,7 @@ static bool normalise_cell(const Evidence *evidence, cJSON *cell, GError **error
         g_autofree char *other = normalised(cell->valuestring, ',');
         if (!g_str_equal(plain, other))
             return ra_fail(error,
-                           "%s: \"%.60s\" could be %.60s or %.60s. Say which with --decimal point "
+                           "%s: \"%.60s\" could be %.60s or %.60s. Choose with --decimal point "
                            "or --decimal comma",
                            cell->string, cell->valuestring, plain, other);
     }
