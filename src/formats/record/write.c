@@ -24,8 +24,8 @@ static Tree tree_new(cJSON *root)
 /* Where a quantity is written under "results". */
 typedef struct {
     char *name;
-    guint depth;    /* how many keys of its path become nested objects */
-    char *last_key; /* the rest of its name, with the arm and the row's fields */
+    guint depth;          /* how many keys of its path become nested objects */
+    const char *last_key; /* the rest of `name` after those keys */
 } Location;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
  * so nesting stops at a key that is itself a quantity. `names` is the set of all quantity names. */
 static guint nesting_depth(const RaKey *key, GHashTable *names)
 {
-    g_autoptr(GString) prefix = g_string_new(NULL);
+    g_autoptr(GString) prefix = key->path[1] ? g_string_new(NULL) : NULL;
     guint depth = 0;
     for (; key->path[depth + 1]; depth++) {
         if (g_hash_table_contains(names, g_string_append(prefix, key->path[depth])->str))
@@ -58,20 +58,20 @@ static Writer writer_new(const RaRun *run)
         g_hash_table_add(names, locations[i].name);
     }
     for (guint i = 0; i < run->quantities->len; i++) {
-        RaKey key = ((const RaQuantity *)run->quantities->pdata[i])->key;
-        locations[i].depth = nesting_depth(&key, names);
-        key.path += locations[i].depth;
-        locations[i].last_key = ra_key_name(&key, naming);
+        const RaKey *key = &((const RaQuantity *)run->quantities->pdata[i])->key;
+        Location *location = &locations[i];
+        location->depth = nesting_depth(key, names);
+        location->last_key = location->name;
+        for (guint level = 0; level < location->depth; level++)
+            location->last_key += strlen(key->path[level]) + strlen(".");
     }
     return (Writer){run, locations};
 }
 
 static void clear_writer(Writer *writer)
 {
-    for (guint i = 0; i < writer->run->quantities->len; i++) {
+    for (guint i = 0; i < writer->run->quantities->len; i++)
         g_free(writer->locations[i].name);
-        g_free(writer->locations[i].last_key);
-    }
     g_free(writer->locations);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, clear_writer)

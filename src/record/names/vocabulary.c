@@ -14,6 +14,8 @@ enum { MAX_WORD_BYTES = 31 };
 typedef struct {
     GPatternSpec *pattern;
     const RaNameList *list;
+    char first; /* the byte that a match must start with, or NUL for any */
+    char last;  /* likewise, the byte that it must end with */
 } Glob;
 
 typedef struct {
@@ -33,11 +35,28 @@ static guint32 initial_bit(const char *word)
     return 1U << ((guchar)*word & 31U);
 }
 
+static char literal_or_nul(char byte)
+{
+    if (byte == '*' || byte == '?')
+        return '\0';
+    return byte;
+}
+
+static bool glob_matches(const Glob *glob, const char *name, size_t length)
+{
+    if (length == 0 || (glob->first && glob->first != name[0]) ||
+        (glob->last && glob->last != name[length - 1]))
+        return false;
+    return g_pattern_spec_match(glob->pattern, length, name, NULL);
+}
+
 static void index_word(Index *index, RaNameListId id, char *word)
 {
     const RaNameList *list = &lists[id];
     if (strchr(word, '*')) {
-        g_array_append_vals(index->globs[list->match], &(Glob){g_pattern_spec_new(word), list}, 1);
+        Glob glob = {g_pattern_spec_new(word), list, literal_or_nul(word[0]),
+                     literal_or_nul(word[strlen(word) - 1])};
+        g_array_append_val(index->globs[list->match], glob);
         index->by_list[id].has_globs = true;
         return;
     }
@@ -87,7 +106,7 @@ static bool has_matching_glob(const Index *index, RaNameListId id, const char *n
     const GArray *globs = index->globs[lists[id].match];
     for (guint i = 0; index->by_list[id].has_globs && i < globs->len; i++) {
         Glob glob = g_array_index(globs, Glob, i);
-        if (glob.list == &lists[id] && g_pattern_spec_match_string(glob.pattern, name))
+        if (glob.list == &lists[id] && glob_matches(&glob, name, strlen(name)))
             return true;
     }
     return false;
@@ -129,7 +148,7 @@ const RaNameList *ra_name_lookup(const char *name, RaNameMatch match)
         Glob glob = g_array_index(index->globs[match], Glob, i);
         if (found && found <= glob.list)
             break;
-        if (g_pattern_spec_match(glob.pattern, length, name, NULL))
+        if (glob_matches(&glob, name, length))
             return glob.list;
     }
     return found;
