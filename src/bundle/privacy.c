@@ -1,69 +1,59 @@
 #include "bundle/privacy.h"
 
+#include "base/secrets.h"
 #include "launch/secrets.h"
 
 #include <string.h>
 
-typedef enum { USER, HOST, SECRET, KINDS } Kind;
+typedef enum { USER, HOST, SECRET, KIND_COUNT } Kind;
 
 static const struct {
-    const char *stand_in;
+    const char *placeholder;
     const char *noun;
-} kinds[KINDS] = {{"user", "user name"}, {"host", "host name"}, {"secret", "secret"}};
+} kinds[KIND_COUNT] = {{"user", "user name"}, {"host", "host name"}, {"secret", "secret"}};
 
-/* Not every name that ends in "token" or "key": eos_token and sort_key are settings. */
-#define SECRET_NAME                                                                                \
-    "(?:(?:api|access|secret|private|auth|bearer|session|hf|hub|github|gh)[_-]?(?:key|token)|"     \
-    "password|passwd|passphrase|secret|credentials?|authorization|cookie)"
 #define WORD_START "(?<![\\w-])(?:--)?"
 #define USER_NAME "(?:user|user_?name|logname)"
 #define HOST_NAME "(?:host|host_?name|node_?name)"
 
-/* What follows a name, as in a command, a header or the name of a row: tps[host=my box]. */
-#define IS "[\"']?(?:=|: ?)[\"']?"
+/* What follows NAME= in a command, or in the name of a table row: tps[host=my box]. */
 #define VALUE                                                                                      \
-    "(?:(?:bearer|basic) )?+(?!(?:true|false|none|null)\\b|[$-])"                                  \
+    "(?!(?:true|false|none|null)\\b|[$-])"                                                         \
     "([^,\\[\\]=\"']++(?=\\]|,[\\w.]++=)|[^\\s\"',;&\\]]++)"
 
-/* No UTF-8 has this byte. It tells the stand-in user1 from a user of that name, while one pattern
- * after another goes over a text. */
+/* While the patterns are applied to a text one after another, placeholders start with this byte,
+ * which UTF-8 never has. That tells the placeholder user1 from a real user of that name. */
 #define MARK "\xFF"
 
-/* A token this long is no piece of a model's text. */
-enum { LONG_TOKEN = 20 };
+typedef enum {
+    MATCH_KEY,  /* if a field's dotted key matches, its whole value is hidden */
+    MATCH_TEXT, /* group 1 of each match in a text is hidden */
+} Target;
 
-/* A pattern that `is_for_keys` picks fields to hide whole. Of any other, group 1 is hidden. */
+/* User and host names. base/secrets.h finds the secrets. */
 static const struct {
     Kind kind;
-    bool is_for_keys;
+    Target target;
     const char *pattern;
-    size_t shortest;
 } patterns[] = {
-    {USER, true, "(?:^|\\.|--)" USER_NAME "$", 1},
-    {HOST, true, "(?:^|\\.|--)(?:machine\\.name|machine\\.node|" HOST_NAME ")$", 1},
-    {SECRET, true, SECRET_NAME "$", 1},
-    {SECRET, true, WORD_START "token$", LONG_TOKEN},
-    {USER, false, WORD_START USER_NAME "=" VALUE, 1},
-    {HOST, false, WORD_START HOST_NAME "=" VALUE, 1},
-    {SECRET, false, "://([^/@\\s$]++)@", 1},
-    {SECRET, false, SECRET_NAME IS VALUE, 1},
-    {SECRET, false, "--(?:\\w++-)?" SECRET_NAME " [\"']?" VALUE, 1},
-    {SECRET, false, "(?:" WORD_START "token" IS "|--token )" VALUE, LONG_TOKEN},
-    {SECRET, false,
-     "(?-i)\\b((?:hf_|gh[pousr]_|github_pat_|glpat-|sk-)(?=[\\w-]{0,24}[A-Za-z0-9]{20})[\\w-]++)",
-     1},
-    {USER, false, ":[/\\\\]++Users[/\\\\]++([^/\\\\\"',;:$]++)(?=[/\\\\])", 1}, /* with spaces */
-    {USER, false, "(?-i)(?:/home\\d*|/Users|:\\\\++Users)[/\\\\]++([^/\\\\\\s\"',;:$\\])]++)", 1},
-    {USER, false, "(?-i)__(?:home|Users)__(\\S+?)__", 1}, /* as lm-evaluation-harness has paths */
+    {USER, MATCH_KEY, "(?:^|\\.|--)" USER_NAME "$"},
+    {HOST, MATCH_KEY, "(?:^|\\.|--)(?:machine\\.name|machine\\.node|" HOST_NAME ")$"},
+    {USER, MATCH_TEXT, WORD_START USER_NAME "=" VALUE},
+    {HOST, MATCH_TEXT, WORD_START HOST_NAME "=" VALUE},
+    /* A user name on Windows may have spaces. */
+    {USER, MATCH_TEXT, ":[/\\\\]++Users[/\\\\]++([^/\\\\\"',;:$]++)(?=[/\\\\])"},
+    {USER, MATCH_TEXT, "(?-i)(?:/home\\d*|/Users|:\\\\++Users)[/\\\\]++([^/\\\\\\s\"',;:$\\])]++)"},
+    /* lm-evaluation-harness writes a path with __ for each slash. */
+    {USER, MATCH_TEXT, "(?-i)__(?:home|Users)__(\\S+?)__"},
 };
 
 struct RaPrivacy {
-    RaSecrets *secrets;
-    GRegex *own_home; /* or NULL */
-    char *own_home_as_usual;
+    RaSecrets *variables; /* the secrets of the environment */
+    GRegex *own_home;     /* matches $HOME; or NULL */
+    char *standard_home;  /* "/home/NAME" for that folder */
     GRegex *regexes[G_N_ELEMENTS(patterns)];
-    GHashTable *stand_ins[KINDS]; /* marked, by what they hide; each also hides itself */
-    guint counts[KINDS];
+    GHashTable *placeholders[KIND_COUNT]; /* from a value, or a placeholder, to its placeholder */
+    guint counts[KIND_COUNT];
     bool hid_variable;
 };
 
@@ -74,7 +64,7 @@ static GRegex *compile(const char *pattern, GRegexCompileFlags flags)
     return regex;
 }
 
-/* A home directory in an unusual place is first spelled like the others. */
+/* A home folder in an unusual place is first rewritten as /home/NAME, which the patterns find. */
 static void learn_home(RaPrivacy *privacy, const char *given)
 {
     g_autofree char *home = given && *given == '/' ? g_canonicalize_filename(given, NULL) : NULL;
@@ -83,45 +73,47 @@ static void learn_home(RaPrivacy *privacy, const char *given)
     g_autofree char *escaped = g_regex_escape_string(home, -1);
     g_autofree char *pattern = g_strdup_printf("(?<![\\w.])%s(?![\\w.-])", escaped);
     privacy->own_home = compile(pattern, 0);
-    privacy->own_home_as_usual =
+    privacy->standard_home =
         g_strconcat("/home", g_strdelimit(strrchr(home, '/'), " \"',;:$\\", '_'), NULL);
 }
 
 RaPrivacy *ra_privacy_new(char **environment)
 {
     RaPrivacy *privacy = g_new0(RaPrivacy, 1);
-    privacy->secrets = ra_secrets_new();
-    ra_secrets_learn(privacy->secrets, environment);
+    privacy->variables = ra_secrets_new();
+    ra_secrets_learn(privacy->variables, environment);
     learn_home(privacy, g_environ_getenv(environment, "HOME"));
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         privacy->regexes[i] = compile(patterns[i].pattern, G_REGEX_CASELESS);
-    for (Kind kind = 0; kind < KINDS; kind++)
-        privacy->stand_ins[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        privacy->placeholders[kind] =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return privacy;
 }
 
 void ra_privacy_free(RaPrivacy *privacy)
 {
-    ra_secrets_free(privacy->secrets);
+    ra_secrets_free(privacy->variables);
     g_clear_pointer(&privacy->own_home, g_regex_unref);
-    g_free(privacy->own_home_as_usual);
+    g_free(privacy->standard_home);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         g_regex_unref(privacy->regexes[i]);
-    for (Kind kind = 0; kind < KINDS; kind++)
-        g_hash_table_unref(privacy->stand_ins[kind]);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        g_hash_table_unref(privacy->placeholders[kind]);
     g_free(privacy);
 }
 
-static const char *stand_in_for(RaPrivacy *privacy, Kind kind, const char *value)
+static const char *placeholder_for(RaPrivacy *privacy, Kind kind, const char *value)
 {
-    GHashTable *known = privacy->stand_ins[kind];
+    GHashTable *known = privacy->placeholders[kind];
     const char *found = g_hash_table_lookup(known, value);
     if (found)
         return found;
-    char *stand_in = g_strdup_printf(MARK "%s%u", kinds[kind].stand_in, ++privacy->counts[kind]);
-    g_hash_table_insert(known, g_strdup(stand_in), g_strdup(stand_in));
-    g_hash_table_insert(known, g_strdup(value), stand_in);
-    return stand_in;
+    char *placeholder =
+        g_strdup_printf(MARK "%s%u", kinds[kind].placeholder, ++privacy->counts[kind]);
+    g_hash_table_insert(known, g_strdup(placeholder), g_strdup(placeholder));
+    g_hash_table_insert(known, g_strdup(value), placeholder);
+    return placeholder;
 }
 
 static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
@@ -134,25 +126,36 @@ static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
         int start = 0;
         int end = 0;
         g_match_info_fetch_pos(match, 1, &start, &end);
-        if ((size_t)(end - start) < patterns[index].shortest)
-            continue;
         g_autofree char *value = g_strndup(text + start, (gsize)(end - start));
         g_string_append_len(out, text + copied, start - copied);
-        g_string_append(out, stand_in_for(privacy, patterns[index].kind, value));
+        g_string_append(out, placeholder_for(privacy, patterns[index].kind, value));
         copied = end;
     }
     return g_string_free(g_string_append(out, text + copied), FALSE);
 }
 
-/* Takes `with`, which may be NULL. Returns whether the text is now another. */
-static bool exchange(char **text, char *with)
+static char *replace_secrets(RaPrivacy *privacy, const char *text)
 {
-    if (!with || g_str_equal(*text, with)) {
-        g_free(with);
+    GString *out = g_string_new(NULL);
+    RaSecretSpan span = {0};
+    const char *copied = text;
+    for (; ra_next_secret(&text, &span); copied = text) {
+        g_autofree char *value = g_strndup(span.value, span.value_length);
+        g_string_append_len(out, copied, span.value - copied);
+        g_string_append(out, placeholder_for(privacy, SECRET, value));
+    }
+    return g_string_free(g_string_append(out, copied), FALSE);
+}
+
+/* Takes ownership of `replacement`, which may be NULL. Returns whether *text changed. */
+static bool set_text(char **text, char *replacement)
+{
+    if (!replacement || g_str_equal(*text, replacement)) {
+        g_free(replacement);
         return false;
     }
     g_free(*text);
-    *text = with;
+    *text = replacement;
     return true;
 }
 
@@ -163,46 +166,63 @@ static char *without_marks(const char *text)
     return g_string_free(copy, FALSE);
 }
 
-static bool hide_within(RaPrivacy *privacy, char **text)
+static bool hide_in_text(RaPrivacy *privacy, char **text)
 {
     if (!*text)
         return false;
-    bool changed = exchange(text, ra_secrets_hide(privacy->secrets, *text));
+    bool changed = set_text(text, ra_secrets_hide(privacy->variables, *text));
     privacy->hid_variable |= changed;
-    if (!strpbrk(*text, "/\\=:_-")) /* which every pattern needs */
+    if (!strpbrk(*text, "/\\=:_- ")) /* every pattern needs one of these */
         return changed;
     if (privacy->own_home)
-        changed |= exchange(text, g_regex_replace_literal(privacy->own_home, *text, -1, 0,
-                                                          privacy->own_home_as_usual, 0, NULL));
+        changed |= set_text(text, g_regex_replace_literal(privacy->own_home, *text, -1, 0,
+                                                          privacy->standard_home, 0, NULL));
     g_autofree char *marked = g_strdup(*text);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        if (!patterns[i].is_for_keys)
-            exchange(&marked, replace_matches(privacy, i, marked));
-    return exchange(text, without_marks(marked)) || changed;
+        if (patterns[i].target == MATCH_TEXT)
+            set_text(&marked, replace_matches(privacy, i, marked));
+    set_text(&marked, replace_secrets(privacy, marked));
+    return set_text(text, without_marks(marked)) || changed;
+}
+
+/* Finds the kind of a field whose whole value is private. `key` is its dotted path. */
+static bool is_private_field(const RaPrivacy *privacy, const char *key, const char *value,
+                             Kind *kind)
+{
+    if (!*value || *value == '$')
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        *kind = patterns[i].kind;
+        if (patterns[i].target == MATCH_KEY && g_regex_match(privacy->regexes[i], key, 0, NULL))
+            return true;
+    }
+    const char *dot = strrchr(key, '.');
+    *kind = SECRET;
+    return ra_field_is_secret(dot ? dot + 1 : key, value);
 }
 
 static bool hide_field(RaPrivacy *privacy, const char *key, char **value)
 {
-    for (size_t i = 0; *value && **value != '$' && i < G_N_ELEMENTS(patterns); i++)
-        if (patterns[i].is_for_keys && strlen(*value) >= patterns[i].shortest &&
-            g_regex_match(privacy->regexes[i], key, 0, NULL))
-            return exchange(value, without_marks(stand_in_for(privacy, patterns[i].kind, *value)));
-    return hide_within(privacy, value);
+    Kind kind = SECRET;
+    if (*value && is_private_field(privacy, key, *value, &kind))
+        return set_text(value, without_marks(placeholder_for(privacy, kind, *value)));
+    return hide_in_text(privacy, value);
 }
 
 /* In a list such as ["--api-key", "value"], a flag is the key of the word after it. */
-static bool hide_in(RaPrivacy *privacy, cJSON *node, const char *parent_key)
+static bool hide_in_node(RaPrivacy *privacy, cJSON *node, const char *parent_key)
 {
     const cJSON *before = node->prev && node->prev->next == node ? node->prev : NULL;
-    bool follows_flag =
-        before && cJSON_IsString(before) && g_str_has_prefix(before->valuestring, "--");
+    bool follows_flag = before && cJSON_IsString(before) &&
+                        g_str_has_prefix(before->valuestring, "--") &&
+                        !strchr(before->valuestring, '=');
     g_autofree char *key = node->string   ? g_strconcat(parent_key, ".", node->string, NULL)
                            : follows_flag ? g_strdup(before->valuestring)
                                           : g_strdup(parent_key);
-    bool changed = hide_within(privacy, &node->string);
+    bool changed = hide_in_text(privacy, &node->string);
     changed |= hide_field(privacy, key, &node->valuestring);
     for (cJSON *child = node->child; child; child = child->next)
-        changed |= hide_in(privacy, child, key);
+        changed |= hide_in_node(privacy, child, key);
     return changed;
 }
 
@@ -210,7 +230,7 @@ const char *ra_privacy_hide(RaPrivacy *privacy, cJSON *document)
 {
     const char *first = NULL;
     for (cJSON *member = document->child; member; member = member->next)
-        if (hide_in(privacy, member, "") && !first)
+        if (hide_in_node(privacy, member, "") && !first)
             first = member->string;
     return first;
 }
@@ -218,7 +238,7 @@ const char *ra_privacy_hide(RaPrivacy *privacy, cJSON *document)
 char *ra_privacy_summary(const RaPrivacy *privacy)
 {
     GString *out = g_string_new(privacy->hid_variable ? "secrets of the environment" : "");
-    for (Kind kind = 0; kind < KINDS; kind++)
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
         if (privacy->counts[kind] > 0)
             g_string_append_printf(out, "%s%u %s%s", out->len > 0 ? ", " : "",
                                    privacy->counts[kind], kinds[kind].noun,

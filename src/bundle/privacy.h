@@ -1,18 +1,19 @@
-/* Takes names and secrets out of what is published. Each gets a numbered stand-in, such as user1,
- * so that values that were equal stay equal and those that differed still do. */
+/* Replaces user names, host names and secrets in what is published. Each value gets a numbered
+ * placeholder, such as user1, so that equal values stay equal and different values stay different.
+ */
 #pragma once
 
 #include "base/json/json.h"
 
 typedef struct RaPrivacy RaPrivacy;
 
-/* `environment` gives the home directory, and secrets to look for by their values. */
+/* `environment` gives the home folder, and the values of secret variables. */
 RaPrivacy *ra_privacy_new(char **environment);
 void ra_privacy_free(RaPrivacy *privacy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPrivacy, ra_privacy_free)
 
-/* Changes the keys and strings of `document` in place. Gives the top-level key under which it
- * first did, or NULL. */
+/* Changes the keys and strings of `document` in place. Returns the first top-level key under
+ * which something was hidden, or NULL. */
 const char *ra_privacy_hide(RaPrivacy *privacy, cJSON *document);
 
 /* "1 user name, 2 secrets", or "" if nothing was hidden. The caller frees it. */

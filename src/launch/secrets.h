@@ -1,4 +1,5 @@
-/* Keeps the environment's secrets out of all that a study stores or prints. */
+/* Remembers the values of a study's secrets, and replaces them with ${NAME} in everything that the
+ * study stores or prints. base/secrets.h decides what is a secret. */
 #pragma once
 
 #include "base/json/json.h"
@@ -9,20 +10,27 @@ RaSecrets *ra_secrets_new(void);
 void ra_secrets_free(RaSecrets *secrets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSecrets, ra_secrets_free)
 
-/* Whether a variable is named like a key, token or password, or holds a URL with one. */
+/* Whether an environment variable has the name of a secret, or its value is a URL with a login. */
 bool ra_is_secret(const char *name, const char *value);
 
-/* A variable that is a secret whatever its name. `value` may be NULL. */
+/* Adds a variable that is a secret whatever its name. `value` may be NULL. */
 void ra_secrets_add(RaSecrets *secrets, const char *name, const char *value);
 
+/* Adds the secret variables of an environment. */
 void ra_secrets_learn(RaSecrets *secrets, char **environment);
 
-/* Those that are typed into a plan, as in HF_TOKEN=... or --api-key ... */
+/* Adds the secrets that are written into a plan, as in HF_TOKEN=... or --api-key ... */
 void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan);
 
-/* These put ${NAME} where the value of a secret stood. The first gives a copy to free. */
+/* Returns a copy of `text` with the secrets replaced. The caller frees it. */
 char *ra_secrets_hide(const RaSecrets *secrets, const char *text);
+
+/* These replace the secrets in place. */
 void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node);
 bool ra_secrets_hide_in_error(const RaSecrets *secrets, GError **error); /* returns false */
 bool ra_secrets_hide_in_folder(const RaSecrets *secrets, const char *folder,
                                GError **error) RA_MUST_CHECK;
+
+/* Use this instead of ra_secrets_hide_in_json() for JSON of which a journal stores only the hash.
+ * It replaces exactly what version 0.1.0 did, so that older journals still resume. */
+void ra_secrets_hide_before_hashing(const RaSecrets *secrets, cJSON *node);

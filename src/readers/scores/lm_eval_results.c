@@ -1,4 +1,5 @@
-/* The results file of lm-evaluation-harness, versions 0.3 and 0.4. */
+/* Reads the results file of lm-evaluation-harness, versions 0.3 and 0.4. */
+#include "base/secrets.h"
 #include "formats/format.h"
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
@@ -45,10 +46,10 @@ static const RaLogField environment_fields[] = {
     {0},
 };
 
+/* The model_args that identify the model. The others are settings. */
 static const char model_arguments[] = "pretrained model engine path revision peft delta gguf_file";
-static const char credentials[] = "*key token *_token *secret* *password* header headers";
-static const char *const no_metric[] = {"alias",        "name", "samples", "sample_len",
-                                        "sample_count", " ",    "",        NULL};
+static const char *const non_metric_keys[] = {"alias",        "name", "samples", "sample_len",
+                                              "sample_count", " ",    "",        NULL};
 
 /* The file's sections that have an entry for each task. */
 typedef enum { CONFIGS, VERSIONS, SHOTS, COUNTS, DIRECTIONS, HASHES, SECTION_COUNT } Section;
@@ -60,24 +61,23 @@ typedef struct {
     RaRun *run;
     RaCells *context;
     GHashTable *sections[SECTION_COUNT];
-    GHashTable *sampled; /* the names of tasks, and of the groups that hold them */
+    GHashTable *sampled; /* the names of tasks that sample their output, and of their groups */
 } Reader;
 
-static const cJSON *entry_of(const Reader *reader, Section section, const cJSON *task)
+static const cJSON *task_entry(const Reader *reader, Section section, const cJSON *task)
 {
     return g_hash_table_lookup(reader->sections[section], task->string);
 }
 
-/* Reports are published, so a key to a hosted model stays out of them. */
+/* Records get published, so secrets such as the key to a hosted model are left out. */
 static void read_argument(RaCells *context, const char *name, const cJSON *value)
 {
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (!ra_lookup_globs(credentials, lower))
+    if (!ra_name_may_be_secret(name))
         ra_cells_set(context, ra_lookup_globs(model_arguments, name) ? "model." : "settings.", name,
                      value);
 }
 
-/* They are an object, or text such as "pretrained=x,trust_remote_code=True". */
+/* model_args is an object, or text such as "pretrained=x,trust_remote_code=True". */
 static void read_model_arguments(RaCells *context, const cJSON *arguments)
 {
     for (const cJSON *node = cJSON_IsObject(arguments) ? arguments->child : NULL; node;
@@ -96,7 +96,7 @@ static void read_model_arguments(RaCells *context, const cJSON *arguments)
     }
 }
 
-static void read_start(const cJSON *document, RaRun *run)
+static void read_start_time(const cJSON *document, RaRun *run)
 {
     double seconds = ra_json_get_number(document, "date");
     g_autoptr(GDateTime) start =
@@ -111,9 +111,10 @@ static void read_run_context(const Reader *reader, const cJSON *document)
     ra_cells_map(reader->context, "", run_columns, document);
     const char *environment = ra_json_get_string(document, "pretty_env_info");
     ra_log_read_fields(environment ? environment : "", environment_fields, reader->context);
-    read_start(document, reader->run);
+    read_start_time(document, reader->run);
 
-    /* Where each task counts its items, those decide: a limit may be above them all. */
+    /* If the file gives each task's item count, the counts must match between runs and the limit
+     * need not, because the limit may be larger than every task. */
     const char *section = ra_json_get(document, "n-samples") ? "settings." : "workload.";
     const cJSON *limit = ra_lookup(document, "config.limit");
     ra_cells_set_text(reader->context, section, "limit", limit ? "none" : NULL);
@@ -122,16 +123,16 @@ static void read_run_context(const Reader *reader, const cJSON *document)
 
 static void read_task_context(const Reader *reader, const cJSON *task)
 {
-    const cJSON *config = entry_of(reader, CONFIGS, task);
+    const cJSON *config = task_entry(reader, CONFIGS, task);
     g_autofree char *workload = g_strconcat("workload.", task->string, ".", NULL);
     ra_cells_map(reader->context, workload, task_columns, config);
-    ra_cells_set(reader->context, workload, "version", entry_of(reader, VERSIONS, task));
-    ra_cells_set(reader->context, workload, "n_shot", entry_of(reader, SHOTS, task));
+    ra_cells_set(reader->context, workload, "version", task_entry(reader, VERSIONS, task));
+    ra_cells_set(reader->context, workload, "n_shot", task_entry(reader, SHOTS, task));
     ra_cells_set(reader->context, workload, "items",
-                 ra_json_get(entry_of(reader, COUNTS, task), "effective"));
+                 ra_json_get(task_entry(reader, COUNTS, task), "effective"));
     /* The hash covers the prompts, and so changes with a model's chat template. */
     g_autofree char *settings = g_strconcat("settings.", task->string, ".", NULL);
-    ra_cells_set(reader->context, settings, "hash", entry_of(reader, HASHES, task));
+    ra_cells_set(reader->context, settings, "hash", task_entry(reader, HASHES, task));
     ra_cells_set(reader->context, settings, "generation_kwargs",
                  ra_json_get(config, "generation_kwargs"));
 }
@@ -147,7 +148,7 @@ static void find_sampled_tasks(const Reader *reader, const cJSON *document)
                 g_hash_table_insert(parents, member->valuestring, group->string);
 
     for (const cJSON *task = ra_json_get(document, "results")->child; task; task = task->next) {
-        const cJSON *config = entry_of(reader, CONFIGS, task);
+        const cJSON *config = task_entry(reader, CONFIGS, task);
         if (!ra_lm_eval_is_sampled(ra_json_get(config, "generation_kwargs")))
             continue;
         char *name = task->string;
@@ -157,16 +158,16 @@ static void find_sampled_tasks(const Reader *reader, const cJSON *document)
 }
 
 /* A mean of n ones and zeros has the standard error sqrt(p (1 - p) / (n - 1)), and no other mean
- * has. That shows which scores are counts, and gives n where the file does not. */
+ * has. So the standard error shows which scores are counts, and gives n if the file does not. */
 static void recover_counts(RaQuantity *score, double items)
 {
     double p = score->value;
-    double implied = p * (1 - p) / (score->stderr_ * score->stderr_) + 1;
+    double implied_total = p * (1 - p) / (score->stderr_ * score->stderr_) + 1;
     bool is_unanimous = score->stderr_ == 0 && (p == 0 || p == 1);
-    double total = is_unanimous || !isnan(items) ? items : round(implied);
+    double total = is_unanimous || !isnan(items) ? items : round(implied_total);
     double passed = round(p * total);
     if (total >= 1 && p >= 0 && p <= 1 && fabs(p * total - passed) < 1e-6 &&
-        (is_unanimous || (total > 1 && fabs(implied - total) < 1e-4))) {
+        (is_unanimous || (total > 1 && fabs(implied_total - total) < 1e-4))) {
         score->passed = passed;
         score->total = total;
     }
@@ -180,7 +181,8 @@ typedef struct {
     bool has_filters;
 } Task;
 
-static bool names_filters(const cJSON *task)
+/* Version 0.4 names each metric "metric,filter". */
+static bool has_filtered_metrics(const cJSON *task)
 {
     for (const cJSON *node = task->child; node; node = node->next)
         if (strchr(node->string, ','))
@@ -193,7 +195,7 @@ static bool is_metric(const Task *task, const cJSON *node)
     if (cJSON_IsObject(node) || cJSON_IsArray(node))
         return false;
     return task->has_filters ? strchr(node->string, ',') != NULL
-                             : !g_strv_contains(no_metric, node->string);
+                             : !g_strv_contains(non_metric_keys, node->string);
 }
 
 static bool read_metric(const Reader *reader, const Task *task, const cJSON *node, GError **error)
@@ -236,10 +238,10 @@ static bool read_task(const Reader *reader, const cJSON *node, GError **error)
         return ra_json_expected(node, "an object of metrics", error);
     read_task_context(reader, node);
     g_autoptr(GHashTable) members = ra_lookup_index(node);
-    g_autoptr(GHashTable) directions = ra_lookup_index(entry_of(reader, DIRECTIONS, node));
+    g_autoptr(GHashTable) directions = ra_lookup_index(task_entry(reader, DIRECTIONS, node));
     const Task task = {node, members, directions,
-                       ra_json_get_number(entry_of(reader, COUNTS, node), "effective"),
-                       names_filters(node)};
+                       ra_json_get_number(task_entry(reader, COUNTS, node), "effective"),
+                       has_filtered_metrics(node)};
     g_autoptr(GPtrArray) metrics = ra_json_sorted_members(node);
     for (guint i = 0; i < metrics->len; i++)
         if (!read_metric(reader, &task, metrics->pdata[i], error))
@@ -276,7 +278,7 @@ static bool read_results(RaSource *source, RaRun *run, GError **error)
     return ok;
 }
 
-/* A run record may quote the harness's figures among others. */
+/* A run record may include metrics with the harness's names, but it is not a results file. */
 static bool is_run_record(const cJSON *document)
 {
     for (const cJSON *node = document->child; node; node = node->next)

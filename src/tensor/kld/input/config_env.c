@@ -1,21 +1,17 @@
 #include "tensor/kld/input/config_env.h"
 
+#include "base/secrets.h"
 #include "base/text.h"
 
 #include <string.h>
 
-/* One line, or more inside quotes: an assignment, a comment, a shell option or nothing. */
+/* An assignment, a comment, a shell option or a blank line. A quoted value may span lines. Group 1
+ * is the name, and group 2 the value. */
 #define STATEMENT                                                                                  \
     "[ \t]*+(?:(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]{0,199})[ \t]*=[ \t]*"                     \
     "((?:'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")?[^\r\n]*+)|(?:#|set [-+])[^\r\n]*+)?(?:\r\n?|\n|$)"
 
-/* A name or flag such as HF_TOKEN or --api-key, but not MAX_TOKENS; or a password in a URL. */
-#define CREDENTIAL                                                                                 \
-    "(?:token|secret|password|passwd|passphrase|credentials?|authorization|auth|cookie|jwt|"       \
-    "bearer|"                                                                                      \
-    "(?:api|access|secret|private|_)[_-]?key)['\"]?[= :]|://[^/@ ]{1,999}@"
-
-/* One word of the shell loses its quotes and any comment. Anything else stays as it was written. */
+/* A single shell word loses its quotes and any comment. Any other value stays as it was written. */
 static char *unquote(const char *value)
 {
     g_auto(GStrv) words = NULL;
@@ -29,7 +25,7 @@ static char *unquote(const char *value)
     return g_strdup(is_one_word ? words[0] : value);
 }
 
-static guint line_of(const char *text, const char *at)
+static guint line_number_at(const char *text, const char *at)
 {
     guint line = 1;
     for (; text < at; text++)
@@ -42,18 +38,17 @@ static bool read_statements(const char *text, GHashTable *values, GError **error
     g_autoptr(GRegex) statement = g_regex_new(
         STATEMENT, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED | G_REGEX_DOLLAR_ENDONLY, 0,
         NULL);
-    g_autoptr(GRegex) credential = g_regex_new(CREDENTIAL, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     const char *end = text + strlen(text);
     for (const char *at = text; at < end;) {
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match_full(statement, at, end - at, 0, 0, &match, NULL))
-            return ra_fail(error, "line %u: expected NAME=value", line_of(text, at));
-        g_autofree char *whole = g_match_info_fetch(match, 0);
+            return ra_fail(error, "line %u: expected NAME=value", line_number_at(text, at));
+        g_autofree char *matched_text = g_match_info_fetch(match, 0);
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *value = g_match_info_fetch(match, 2);
-        if (name && *name && !g_regex_match(credential, whole, 0, NULL))
+        if (name && *name && !ra_name_may_be_secret(name) && !ra_text_may_have_secret(value))
             g_hash_table_insert(values, g_steal_pointer(&name), unquote(value));
-        at += strlen(whole);
+        at += strlen(matched_text);
     }
     return true;
 }

@@ -1,0 +1,268 @@
+#include "base/secrets.h"
+
+#include "base/text.h"
+#include "base/words.h"
+
+#include <string.h>
+
+#define ALPHANUMERIC G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+#define NAME_CHARACTERS ALPHANUMERIC "_-"
+
+enum {
+    MIN_CREDENTIAL_LENGTH = 20,
+    MIN_RANDOM_RUN = 12,      /* letters and digits in a row, as in the last group of a UUID */
+    MIN_BEARER_LENGTH = 8,    /* so that "bearer of" in a sentence is left alone */
+    MAX_VALUE_LENGTH = 16384, /* keeps the search linear on a text without separators */
+};
+
+typedef enum { NOT_SECRET, POSSIBLY_SECRET, SECRET } Secrecy;
+
+typedef enum {
+    MAY_BE_JOINED = 1 << 0, /* also counts as the end of a longer word: PGPASSWORD, apikey */
+    IN_ANY_PLACE = 1 << 1,  /* of a setting's name. Other words count only as its last word */
+    HAS_QUALIFIER = 1 << 2, /* the word before it decides, if that is in one of the lists below */
+    NOT_FOR_VARIABLES = 1 << 3, /* set this on any new word: see ra_variable_name_is_secret() */
+} WordFlags;
+
+typedef struct {
+    const char *text;
+    Secrecy secrecy; /* unless a qualifier decides */
+    unsigned flags;
+} SecretWord;
+
+static const SecretWord secret_words[] = {
+    {"secret", SECRET, MAY_BE_JOINED | IN_ANY_PLACE},
+    {"password", SECRET, MAY_BE_JOINED | IN_ANY_PLACE},
+    {"passwd", SECRET, MAY_BE_JOINED},
+    {"passphrase", SECRET, MAY_BE_JOINED},
+    {"credential", SECRET, MAY_BE_JOINED},
+    {"credentials", SECRET, MAY_BE_JOINED},
+    {"authorization", SECRET, MAY_BE_JOINED},
+    {"cookie", SECRET, MAY_BE_JOINED},
+    {"auth", SECRET, 0},
+    {"jwt", SECRET, 0},
+    {"key", POSSIBLY_SECRET, MAY_BE_JOINED | HAS_QUALIFIER},
+    {"token", POSSIBLY_SECRET, MAY_BE_JOINED | HAS_QUALIFIER},
+    {"pass", NOT_SECRET, HAS_QUALIFIER},
+    {"pat", NOT_SECRET, HAS_QUALIFIER}, /* personal access token */
+    {"bearer", SECRET, NOT_FOR_VARIABLES},
+    {"oauth", SECRET, NOT_FOR_VARIABLES},
+    {"secrets", SECRET, NOT_FOR_VARIABLES},
+    {"header", POSSIBLY_SECRET, NOT_FOR_VARIABLES},
+    {"headers", POSSIBLY_SECRET, NOT_FOR_VARIABLES},
+};
+
+static const char *const secret_qualifiers[] = {
+    "api", "access", "secret", "private", "auth", "bearer", "session", "refresh", "hf",
+    "hub", "github", "gh",     "gitlab",  "db",   "admin",  "user",    NULL};
+
+/* A model's special tokens, measurements by token, and the keys of tables. */
+static const char *const harmless_qualifiers[] = {
+    "eos",  "bos",    "eot",     "pad",  "unk",    "sep",  "cls",   "mask",   "stop",   "start",
+    "end",  "prefix", "first",   "next", "last",   "per",  "max",   "input",  "output", "prompt",
+    "sort", "cache",  "primary", "row",  "column", "text", "label", "answer", NULL};
+
+/* Hugging Face, GitHub, GitLab and OpenAI. */
+static const char *const key_prefixes[] = {"hf_",  "ghp_",        "gho_",   "ghu_", "ghs_",
+                                           "ghr_", "github_pat_", "glpat-", "sk-",  NULL};
+
+static bool matches(const SecretWord *entry, const char *word)
+{
+    return entry->flags & MAY_BE_JOINED ? g_str_has_suffix(word, entry->text)
+                                        : g_str_equal(word, entry->text);
+}
+
+bool ra_variable_name_is_secret(const char *name)
+{
+    g_auto(GStrv) words = ra_split_words(name);
+    for (char **word = words; *word; word++)
+        for (size_t i = 0; i < G_N_ELEMENTS(secret_words); i++)
+            if (!(secret_words[i].flags & NOT_FOR_VARIABLES) && matches(&secret_words[i], *word))
+                return true;
+    return false;
+}
+
+/* `word` matches `entry`, and `previous` is the word before it, or "". */
+static Secrecy qualified_secrecy(const SecretWord *entry, const char *previous, const char *word)
+{
+    g_autofree char *joined = g_strndup(word, strlen(word) - strlen(entry->text));
+    const char *qualifier = *joined ? joined : previous;
+    for (const char *const *known = secret_qualifiers; *known; known++)
+        if (g_str_equal(qualifier, *known) || g_str_has_suffix(joined, *known))
+            return SECRET;
+    bool is_key_column = !*qualifier && g_str_equal(word, "key");
+    return is_key_column || g_strv_contains(harmless_qualifiers, qualifier) ? NOT_SECRET
+                                                                            : entry->secrecy;
+}
+
+static Secrecy secrecy_of(const char *name)
+{
+    size_t length = strlen(name);
+    while (length > 0 && !g_ascii_isalpha(name[length - 1])) /* api_key_2 is an api_key */
+        length--;
+    g_autofree char *stem = g_strndup(name, length);
+    g_auto(GStrv) words = ra_split_words(stem);
+    Secrecy secrecy = NOT_SECRET;
+    for (guint i = 0; words[i]; i++) {
+        for (size_t j = 0; j < G_N_ELEMENTS(secret_words); j++) {
+            const SecretWord *entry = &secret_words[j];
+            if ((words[i + 1] && !(entry->flags & IN_ANY_PLACE)) || !matches(entry, words[i]))
+                continue;
+            Secrecy found = entry->flags & HAS_QUALIFIER
+                                ? qualified_secrecy(entry, i > 0 ? words[i - 1] : "", words[i])
+                                : entry->secrecy;
+            secrecy = MAX(secrecy, found);
+        }
+    }
+    return secrecy;
+}
+
+bool ra_name_may_be_secret(const char *name)
+{
+    return secrecy_of(name) != NOT_SECRET;
+}
+
+static bool has_alphanumeric_run(const char *text, size_t length, size_t min_run)
+{
+    size_t run = 0;
+    for (size_t i = 0; i < length && run < min_run; i++)
+        run = g_ascii_isalnum(text[i]) ? run + 1 : 0;
+    return run >= min_run;
+}
+
+/* No token of a model's text is as long as a credential, so for "token" the length is enough. */
+static bool looks_like_credential(const char *name, const char *value)
+{
+    size_t length = strlen(value);
+    if (length < MIN_CREDENTIAL_LENGTH || strpbrk(value, " <"))
+        return false;
+    return g_ascii_strcasecmp(name + strspn(name, "-"), "token") == 0 ||
+           has_alphanumeric_run(value, length, MIN_RANDOM_RUN);
+}
+
+bool ra_field_is_secret(const char *name, const char *value)
+{
+    static const char *const switches[] = {"", "true", "false", "none", "null", NULL};
+    Secrecy secrecy = secrecy_of(name);
+    if (secrecy == NOT_SECRET || *value == '$' || ra_text_is_any(value, switches))
+        return false;
+    return secrecy == SECRET || looks_like_credential(name, value);
+}
+
+static size_t length_before(const char *text, const char *ends)
+{
+    size_t length = 0;
+    while (length < MAX_VALUE_LENGTH && text[length] && !strchr(ends, text[length]))
+        length++;
+    return length;
+}
+
+/* A value ends at a space, except in the name of a table row: tps[password=my word,batch=1]. */
+static size_t value_length(const char *value)
+{
+    size_t length = length_before(value, ",[]=\"'");
+    const char *end = value + length;
+    if (*end == ']' || (*end == ',' && end[1 + strspn(end + 1, ALPHANUMERIC "_.")] == '='))
+        return length;
+    return length_before(value, " \t\r\n\"',;&]");
+}
+
+static const char *skip_quote(const char *at)
+{
+    return *at == '"' || *at == '\'' ? at + 1 : at;
+}
+
+static const char *skip_word(const char *at, const char *word)
+{
+    return g_ascii_strncasecmp(at, word, strlen(word)) == 0 ? at + strlen(word) : at;
+}
+
+/* Where the value of the name that ends at `name_end` starts, or NULL if none follows. */
+static const char *value_after(const char *name_end, bool may_follow_space)
+{
+    const char *at = skip_quote(name_end);
+    if (*at == '=')
+        at++;
+    else if (*at == ':')
+        at += at[1] == ' ' ? 2 : 1;
+    else if (may_follow_space && *name_end == ' ')
+        at = name_end + strspn(name_end, " ");
+    else
+        return NULL;
+    at = skip_word(skip_word(skip_quote(at), "bearer "), "basic ");
+    return *at == '-' ? NULL : at; /* that would be the next flag */
+}
+
+/* `word` is `length` characters of a longer text. Unless `checks_value`, the name alone decides. */
+static bool find_named_value(const char *word, size_t length, bool checks_value,
+                             RaSecretSpan *found)
+{
+    size_t dashes = strspn(word, "-");
+    bool is_bearer = skip_word(word, "bearer ") != word;
+    const char *value = value_after(word + length, dashes >= 2 || is_bearer);
+    g_autofree char *name = value ? g_strndup(word + dashes, length - dashes) : NULL;
+    if (!name || !ra_name_may_be_secret(name))
+        return false;
+    *found = (RaSecretSpan){word + dashes, length - dashes, value, value_length(value)};
+    if (is_bearer && found->value_length < MIN_BEARER_LENGTH)
+        return false;
+    g_autofree char *text = g_strndup(value, found->value_length);
+    return !checks_value || ra_field_is_secret(name, text);
+}
+
+/* A key starts `word` or follows a hyphen in it. A label such as "proj-" may come between the
+ * prefix and the random part. */
+static bool find_prefixed_key(const char *word, size_t length, RaSecretSpan *found)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (i > 0 && word[i - 1] != '-')
+            continue;
+        for (const char *const *prefix = key_prefixes; *prefix; prefix++) {
+            if (strncmp(word + i, *prefix, strlen(*prefix)) != 0)
+                continue;
+            *found = (RaSecretSpan){.value = word + i, .value_length = length - i};
+            return has_alphanumeric_run(word + i, length - i, MIN_CREDENTIAL_LENGTH);
+        }
+    }
+    return false;
+}
+
+static bool find_url_login(const char *at, RaSecretSpan *found)
+{
+    if (strncmp(at, "://", strlen("://")) != 0)
+        return false;
+    const char *login = at + strlen("://");
+    size_t length = strcspn(login, "/@$ \t\r\n");
+    *found = (RaSecretSpan){.value = login, .value_length = length};
+    /* docker://image@sha256:... names an image, and not a user. */
+    return length > 0 && login[length] == '@' &&
+           skip_word(login + length, "@sha256:") == login + length;
+}
+
+static bool find_next(const char *text, bool checks_value, RaSecretSpan *found)
+{
+    for (const char *at = text; *at;) {
+        size_t length = strspn(at, NAME_CHARACTERS);
+        if (length == 0 && find_url_login(at, found))
+            return true;
+        if (length > 0 && (find_prefixed_key(at, length, found) ||
+                           find_named_value(at, length, checks_value, found)))
+            return true;
+        at += MAX(length, 1);
+    }
+    return false;
+}
+
+bool ra_next_secret(const char **position, RaSecretSpan *found)
+{
+    if (!find_next(*position, true, found))
+        return false;
+    *position = found->value + found->value_length;
+    return true;
+}
+
+bool ra_text_may_have_secret(const char *text)
+{
+    RaSecretSpan found = {0};
+    return find_next(text, false, &found);
+}
