@@ -2,7 +2,7 @@
  * ra_study_records(). It never judges: a gate is told when to stop by a callback. */
 #pragma once
 
-#include "launch/gpu/watch.h"
+#include "launch/gpu/monitor.h"
 #include "launch/inputs.h"
 #include "launch/journal/journal.h"
 #include "launch/journal/state.h"

@@ -1,4 +1,4 @@
-#include "launch/gpu/watch.h"
+#include "launch/gpu/monitor.h"
 
 #include "base/json/print.h"
 
