@@ -26,7 +26,7 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+def add_dimensions(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -54,8 +54,8 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     writer.add_add_bos_token(False)
 
 
-def widen(tensor: dict[str, Any]) -> Weights:
-    if tensor["dtype"] == "BF16":  # which numpy lacks: it is the high half of an f32
+def to_float32(tensor: dict[str, Any]) -> Weights:
+    if tensor["dtype"] == "BF16":  # numpy has no bf16, which is the high half of an f32
         values = (np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).view("<f4")
     else:
         values = np.frombuffer(tensor["data"], {"F16": "<f2", "F32": "<f4"}[tensor["dtype"]])
@@ -75,14 +75,14 @@ def convert(folder: Path, output: Path, type_name: str) -> None:
     writer = gguf.GGUFWriter(output, "llama")
     writer.add_name(folder.name)
     writer.add_file_type(file_type)
-    add_shape(writer, config)
+    add_dimensions(writer, config)
     add_tokenizer(writer, folder)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     tensors = dict(safetensors.deserialize((folder / "model.safetensors").read_bytes()))
     for source in sorted(tensors):
-        weights = widen(tensors[source])
+        weights = to_float32(tensors[source])
         if (module := source.split(".")[-2]) in heads:
             weights = pair_rotary_rows(weights, heads[module])
         stored = matrix_type if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
@@ -101,6 +101,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path, help="the folder with model.safetensors")
     parser.add_argument("output", type=Path)
-    parser.add_argument("--type", choices=TYPES, default="f16", help="of the matrices")
+    parser.add_argument("--type", choices=TYPES, default="f16", help="the type of the matrices")
     arguments = parser.parse_args()
     convert(arguments.checkpoint, arguments.output, arguments.type)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Downloads SmolLM2-135M-Instruct into a folder, and makes the study's two files from it.
+# Downloads SmolLM2-135M-Instruct into a folder, and converts it to F16 and Q4_K_M GGUF files.
 # It needs llama-quantize, and a Python with gguf, huggingface_hub and safetensors.
 set -eu
 convert=$(cd "$(dirname "$0")" && pwd)/convert.py

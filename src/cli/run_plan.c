@@ -2,11 +2,13 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "plan/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Below these floors, CPU time and memory are only as exact as the kernel's accounting. */
+/* The plan for --base and --head. The absolute tolerances allow for the limited resolution of the
+ * kernel's CPU time and memory accounting. */
 static const char command_plan[] =
     "{\"measurements\": {\"command\": {\"plugin\": \"command\"}},"
     " \"policy\": {\"rules\": [{\"name\": \"cpu_time_ms\", \"absolute\": 1},"
@@ -21,7 +23,8 @@ void ra_plan_flags_clear(RaPlanFlags *flags)
         g_free(texts[i]);
 }
 
-/* The programs and scripts among a line's words, but not what it writes. */
+/* Finds the programs and scripts in a shell line, so that they can be hashed. Skips output files,
+ * which follow ">" or "-o". */
 static cJSON *find_code(const char *line)
 {
     cJSON *paths = cJSON_CreateArray();
@@ -32,13 +35,13 @@ static cJSON *find_code(const char *line)
     if (!g_shell_parse_argv(spaced, NULL, &words, NULL))
         return paths;
     for (char **word = words; *word; word++) {
-        const char *before = word > words ? word[-1] : "";
+        const char *previous = word > words ? word[-1] : "";
         g_autofree char *path =
             g_path_is_absolute(*word) ? g_strdup(*word) : g_build_filename(folder, *word, NULL);
-        if (g_str_equal(before, "cd")) {
+        if (g_str_equal(previous, "cd")) {
             g_free(folder);
             folder = g_steal_pointer(&path);
-        } else if (!g_str_equal(before, "-o") && !strchr(before, '>')) {
+        } else if (!g_str_equal(previous, "-o") && !strchr(previous, '>')) {
             bool is_script =
                 g_regex_match_simple("\\.(sh|bash|py|js|pl|rb|jl|lua|R|jar)$", *word, 0, 0) &&
                 g_file_test(path, G_FILE_TEST_IS_REGULAR);
@@ -53,18 +56,18 @@ static cJSON *find_code(const char *line)
     return paths;
 }
 
-static bool add_side(cJSON *gate, const char *side, const char *line, bool has_pipes,
-                     GError **error)
+static bool add_command(cJSON *gate, const char *side, const char *line, bool has_pipes,
+                        GError **error)
 {
     if (!g_utf8_validate(line, -1, NULL) || !line[strspn(line, " \t\n")])
         return ra_fail(error, "--%s: expected a shell command, in UTF-8", side);
     cJSON *settings = cJSON_AddObjectToObject(
         cJSON_AddObjectToObject(cJSON_AddObjectToObject(gate, side), "settings"), "command");
-    /* In sh, a benchmark that fails before a pipe would succeed, and fast. */
+    /* Without pipefail, a benchmark that crashes before a pipe would count as a fast success. */
     const char *const plain[] = {"/bin/sh", "-c", line};
-    const char *const strict[] = {"bash", "-o", "pipefail", "-c", line};
+    const char *const with_pipefail[] = {"bash", "-o", "pipefail", "-c", line};
     cJSON_AddItemToObject(settings, "command",
-                          has_pipes ? cJSON_CreateStringArray(strict, 5)
+                          has_pipes ? cJSON_CreateStringArray(with_pipefail, 5)
                                     : cJSON_CreateStringArray(plain, 3));
     cJSON_AddFalseToObject(settings, "placeholders");
     cJSON_AddItemToObject(settings, "code", find_code(line));
@@ -76,13 +79,13 @@ static cJSON *plan_for_commands(const RaPlanFlags *flags, GError **error)
     g_autoptr(cJSON) document = cJSON_Parse(command_plan);
     cJSON *gate = cJSON_AddObjectToObject(document, "gate");
     bool has_pipes = strchr(flags->base, '|') || strchr(flags->head, '|');
-    return add_side(gate, "base", flags->base, has_pipes, error) &&
-                   add_side(gate, "head", flags->head, has_pipes, error)
+    return add_command(gate, "base", flags->base, has_pipes, error) &&
+                   add_command(gate, "head", flags->head, has_pipes, error)
                ? g_steal_pointer(&document)
                : NULL;
 }
 
-static void replace(cJSON *document, const char *key, const char *text)
+static void override_key(cJSON *document, const char *key, const char *text)
 {
     double number;
     if (!text)
@@ -101,19 +104,20 @@ RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
     if (!document)
         return NULL;
     g_autofree char *policy = flags->policy ? g_canonicalize_filename(flags->policy, NULL) : NULL;
-    replace(document, "policy", policy);
-    replace(document, "tolerance", flags->tolerance);
-    replace(document, "rounds", flags->rounds);
-    replace(document, "seed", flags->seed);
-    replace(document, "timeout", flags->timeout);
-    replace(document, "time_limit", flags->time_limit);
+    override_key(document, "policy", policy);
+    override_key(document, "tolerance", flags->tolerance);
+    override_key(document, "rounds", flags->rounds);
+    override_key(document, "seed", flags->seed);
+    override_key(document, "timeout", flags->timeout);
+    override_key(document, "time_limit", flags->time_limit);
 
-    /* A plan that comes through a pipe has no folder of its own. */
+    /* Paths are relative to the plan's folder, or to the current folder if the plan is not a file.
+     */
     bool is_file =
         path && g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/");
     g_autofree char *parent = is_file ? g_path_get_dirname(path) : g_strdup(".");
     g_autofree char *folder = realpath(parent, NULL);
-    RaPlan *plan = ra_plan_new(document, folder ? folder : parent, error);
+    RaPlan *plan = ra_plan_parse(document, folder ? folder : parent, error);
     if (!plan && path)
         ra_fail_at(error, "%s", ra_text_file_label(path));
     return plan;

@@ -1,4 +1,5 @@
-/* The plan that run's operands and flags stand for. */
+/* Builds the plan for `reproaudit run` from a plan file or from --base and --head, and applies the
+ * flags that override it. */
 #pragma once
 
 #include "plan/plan.h"
@@ -7,8 +8,8 @@ typedef struct {
     char **operands;
     char *base;
     char *head;
+    /* Each of these replaces the plan's key of the same name, unless it is NULL. */
     char *policy;
-    /* These replace the plan's keys of the same names. */
     char *tolerance;
     char *rounds;
     char *seed;
@@ -18,5 +19,5 @@ typedef struct {
 
 void ra_plan_flags_clear(RaPlanFlags *flags);
 
-/* There must be either one operand, or a base and a head. */
+/* `flags` must have either one operand, or a base and a head. */
 RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error) RA_MUST_CHECK;

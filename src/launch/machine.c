@@ -36,7 +36,7 @@ cJSON *ra_machine_describe(void)
     return machine;
 }
 
-static bool changes_results(const char *name)
+static bool can_affect_results(const char *name)
 {
     static const char *const globs[] = {
         "*_VISIBLE_DEVICES",
@@ -57,7 +57,7 @@ static bool changes_results(const char *name)
     return false;
 }
 
-cJSON *ra_machine_variables(char **environment, const cJSON *const owners[2])
+cJSON *ra_machine_variables(char **environment, const cJSON *plan, const cJSON *overrides)
 {
     cJSON *variables = cJSON_CreateObject();
     for (char **variable = environment; *variable; variable++) {
@@ -65,9 +65,9 @@ cJSON *ra_machine_variables(char **environment, const cJSON *const owners[2])
         g_auto(GStrv) parts = g_strsplit(valid, "=", 2);
         if (!parts[0] || !parts[1] || ra_json_get(variables, parts[0]))
             continue;
-        bool is_planned = ra_json_get(ra_json_get(owners[0], "env"), parts[0]) ||
-                          ra_json_get(ra_json_get(owners[1], "env"), parts[0]);
-        if ((is_planned || changes_results(parts[0])) && !ra_is_secret(parts[0], parts[1]))
+        bool is_set_by_plan = ra_json_get(ra_json_get(plan, "env"), parts[0]) ||
+                              ra_json_get(ra_json_get(overrides, "env"), parts[0]);
+        if ((is_set_by_plan || can_affect_results(parts[0])) && !ra_is_secret(parts[0], parts[1]))
             cJSON_AddStringToObject(variables, parts[0], parts[1]);
     }
     return variables;

@@ -1,11 +1,11 @@
-/* Where a study runs. */
+/* Describes the machine and the environment variables that a study runs with. */
 #pragma once
 
 #include "base/json/json.h"
 
-/* The "machine" section of a record. */
+/* The "machine" section of a record, without the GPUs. */
 cJSON *ra_machine_describe(void);
 
-/* The variables of `environment` that are known to change results, and those that `owners`, the
- * plan and a side's overrides, set themselves. It leaves out secrets. */
-cJSON *ra_machine_variables(char **environment, const cJSON *const owners[2]);
+/* The variables of `environment` that a record stores: those known to affect results, and those
+ * that the plan's document or a run's overrides set. Secrets are left out. */
+cJSON *ra_machine_variables(char **environment, const cJSON *plan, const cJSON *overrides);

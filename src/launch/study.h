@@ -1,107 +1,76 @@
-/* A plan being carried out. Its course is ra_study_new(), ra_study_begin(), ra_study_run() and
- * ra_study_records(). It never judges: a gate is told when to stop by a callback. */
+/* A study is one execution of a plan. This file has the state that all of its steps share. The
+ * steps, in order:
+ *
+ *   ra_study_new()           creates the tasks
+ *   ra_study_find_plugins()  setup/plugins.h: finds the plugins, which check their settings
+ *   ra_study_begin()         setup/begin.h: opens the output folder and the journal
+ *   ra_study_run()           runner/runner.h: launches rounds until there is a reason to stop
+ *   ra_study_records()       records/records.h: builds one record for each run
+ *
+ * A study never judges results. A gate stops early through a callback, RaStoppingRule. */
 #pragma once
 
-#include "launch/gpu/monitor.h"
+#include "launch/event.h"
+#include "launch/gpu/nvml.h"
 #include "launch/inputs.h"
 #include "launch/journal/journal.h"
 #include "launch/journal/state.h"
 #include "launch/process/plugin_call.h"
 #include "launch/secrets.h"
-
-typedef enum {
-    RA_EVENT_MOMENT, /* for a terminal, which may skip it, since more will follow at once */
-    RA_EVENT_STATUS, /* for a terminal, until the next news */
-    RA_EVENT_STEP,   /* as a moment, but a log should keep it */
-    RA_EVENT_NOTICE, /* to be kept in either */
-} RaEventKind;
-
-typedef struct {
-    void (*on_event)(RaEventKind kind, const char *text, void *data);
-    void *data;
-} RaListener;
+#include "policy/policy.h"
 
 typedef enum { RA_EXECUTOR_LOCAL, RA_EXECUTOR_SLURM } RaExecutor;
 
 typedef struct {
     const RaPlan *plan;
-    RaExecutor executor; /* may be set before the study begins */
+    RaExecutor executor; /* the caller may set this before ra_study_begin() */
     GPtrArray *tasks;    /* RaTask */
     RaListener listener;
     RaSupervisor *supervisor;
     RaSecrets *secrets;
     RaInputHashes *hashes;
-    char *policy; /* its text */
-    char *policy_identity;
+    RaJournalState *state;
+    char *policy_text;
+    char *planned_policy_sha256; /* see ra_plan_policy() */
 
-    /* From ra_study_begin() on. */
-    bool has_begun;
-    bool is_job;  /* it does only a part, for a runner elsewhere */
-    char *folder; /* absolute */
+    /* Set by ra_study_begin() or ra_study_begin_job(). */
+    bool has_begun;    /* the journal has a header, so the study can be resumed */
+    bool is_slurm_job; /* this process runs only some rounds, for a runner elsewhere */
+    RaPolicy *policy;  /* NULL in a Slurm job */
+    char *folder;      /* the output folder, absolute */
     RaJournal *journal;
-    RaJournalState *history;
-    char *launches; /* the folder within it that has one for each launch */
+    char *launches_folder; /* relative to `folder`; has one subfolder for each launch */
     guint launch_count;
     RaNvml *nvml; /* or NULL */
-    cJSON *scans; /* the decision, reason and findings for each model, by its path */
+    cJSON *scans; /* model path -> the scan's decision, reason and findings */
     bool has_faulty_model;
+
+    /* Totals over the timed rounds of this process. The difference is the runner's overhead. */
+    double round_wall_seconds;
+    double round_launch_seconds;
 } RaStudy;
 
-/* Finds the plugins and has them check their settings. Nothing is launched or written. */
+/* Launches nothing and writes nothing. The plan must outlive the study. */
 RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error) RA_MUST_CHECK;
 
 void ra_study_free(RaStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaStudy, ra_study_free)
 
-/* Appends every command that the study would run, each under a comment that says what for. */
-void ra_study_list_commands(const RaStudy *study, GString *out);
+/* Hides secrets in the event's strings, and passes the event to the listener. */
+void ra_study_emit(const RaStudy *study, RaEvent event);
 
-/* Takes `folder`, hashes the inputs and lets the plugins prepare. The folder must be new or empty,
- * unless `resumes`: then the plan and the inputs must be what its journal says. */
-bool ra_study_begin(RaStudy *study, const char *folder, bool resumes, GError **error) RA_MUST_CHECK;
-
-/* Given the runs so far, the number of rounds at which to be asked again, or 0 to stop. */
-typedef struct {
-    guint (*next_look)(const GPtrArray *runs, void *data);
-    void *data;
-} RaJudge;
-
-/* Launches what is left to launch. `judge` is NULL for a study that does all its rounds. */
-bool ra_study_run(RaStudy *study, const RaJudge *judge, GError **error) RA_MUST_CHECK;
-
-/* A RaRun for each side, with the rounds that are whole. The array owns them. */
-GPtrArray *ra_study_records(const RaStudy *study);
-
-/* For the files of this folder. */
-
+/* Emits RA_EVENT_STATUS or RA_EVENT_NOTICE, for launch/scans.c. */
 void ra_study_tell(const RaStudy *study, RaEventKind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* How `task`'s plugin is to be asked for `action`, in a temporary folder. */
-RaPluginCall ra_study_exchange(const RaStudy *study, const RaTask *task, const char *action);
+/* A call to the task's plugin, with the task's environment and timeout, in a temporary folder. */
+RaPluginCall ra_study_plugin_call(const RaStudy *study, const RaTask *task, const char *action);
 
-/* Asks the plugin to describe `task`, in place of any earlier description. */
-bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error) RA_MUST_CHECK;
+/* The environment in which the launches of this run start. */
+char **ra_study_environment(const RaStudy *study, guint run_index);
 
-/* In place of ra_study_begin(), for a job that does a part of the study in `folder`, and keeps its
- * launches and its journal in the new folder `own` within that. */
-bool ra_study_join(RaStudy *study, const char *folder, const char *own,
-                   GError **error) RA_MUST_CHECK;
+/* The environment variables that the record of this run stores. The caller frees the object. */
+cJSON *ra_study_variables(const RaStudy *study, guint run_index);
 
+/* Scans the models if the plan asks for that, and sets `scans` and `has_faulty_model`. */
 bool ra_study_scan(RaStudy *study, GError **error) RA_MUST_CHECK;
-
-/* Lets the plugins prepare, and gives the entry that says what they made. */
-cJSON *ra_study_prepare(RaStudy *study, GError **error) RA_MUST_CHECK;
-
-/* Takes over what the journal says that they made, in a job or before a resume. */
-bool ra_study_adopt_prepared(RaStudy *study, GError **error) RA_MUST_CHECK;
-
-/* Waits until no other runner has a launch on the GPUs that `task` can use. */
-RaGpuWatch *ra_study_take_gpus(const RaStudy *study, const RaTask *task,
-                               GError **error) RA_MUST_CHECK;
-
-/* Makes the folder for one more launch, and gives its path below the study's folder. */
-char *ra_study_add_folder(RaStudy *study, const char *label, GError **error) RA_MUST_CHECK;
-
-/* The variables of a side's environment that its record holds. */
-cJSON *ra_study_variables(const RaStudy *study, const RaTask *task);

@@ -1,11 +1,14 @@
-#include "plan/parts.h"
+#include "plan/measurements.h"
 
-enum { MOST_RETRIES = 20 };
+#include "base/json/members.h"
+#include "plan/names.h"
 
-static bool read_limits(const cJSON *owner, RaMeasurement *measurement, GError **error)
+enum { MAX_RETRIES = 20 };
+
+static bool read_limits(const cJSON *section, RaMeasurement *measurement, GError **error)
 {
-    return ra_json_read_seconds(owner, "timeout", &measurement->timeout, error) &&
-           ra_json_read_count(owner, "retries", 0, MOST_RETRIES, &measurement->retries, error);
+    return ra_json_read_seconds(section, "timeout", &measurement->timeout, error) &&
+           ra_json_read_count(section, "retries", 0, MAX_RETRIES, &measurement->retries, error);
 }
 
 static bool read_measurement(const RaPlan *plan, const cJSON *node, RaMeasurement *measurement,
@@ -29,10 +32,11 @@ static bool read_measurement(const RaPlan *plan, const cJSON *node, RaMeasuremen
         return ra_fail_at(error, "settings");
     }
     for (guint i = 0; i < measurement->arms->len; i++)
-        if (!ra_plan_check_arm(plan, measurement->arms->pdata[i], error))
+        if (!ra_plan_check_arm_exists(plan, measurement->arms->pdata[i], error))
             return ra_fail_at(error, "arms");
     if (!measurement->plugin)
-        return ra_fail(error, "it needs a \"plugin\". reproaudit plugins lists them");
+        return ra_fail(error,
+                       "\"plugin\" is missing. To list the plugins, run: reproaudit plugins");
     return ra_plan_check_name(measurement->plugin, error) || ra_fail_at(error, "plugin");
 }
 
@@ -43,7 +47,7 @@ bool ra_plan_read_measurements(RaPlan *plan, GError **error)
     if (!read_limits(plan->document, &defaults, error))
         return false;
     plan->retries = defaults.retries;
-    if (!ra_plan_check_named(measurements, "an object of measurements by name", error))
+    if (!ra_plan_check_member_names(measurements, "an object of measurements by name", error))
         return ra_fail_at(error, "measurements");
     for (const cJSON *node = measurements->child; node; node = node->next) {
         RaMeasurement measurement = defaults;

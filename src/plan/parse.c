@@ -1,11 +1,14 @@
-#include "plan/parts.h"
+#include "plan/parse.h"
 
+#include "base/json/members.h"
 #include "base/text.h"
+#include "plan/measurements.h"
+#include "plan/names.h"
+#include "plan/runs.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_ROUNDS = 100000, LONGEST_NAME = 64 };
+enum { MAX_ROUNDS = 100000, DEFAULT_AUDIT_ROUNDS = 5, DEFAULT_GATE_ROUNDS = 64 };
 
 static void expand_home(cJSON *node)
 {
@@ -30,31 +33,13 @@ cJSON *ra_plan_load(const char *path, GError **error)
     return g_steal_pointer(&document);
 }
 
-bool ra_plan_check_name(const char *name, GError **error)
-{
-    size_t plain = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._+-");
-    return (plain > 0 && plain <= LONGEST_NAME && !name[plain]) ||
-           ra_fail(error, "\"%s\": a name has up to %d letters, digits and . _ + -", name,
-                   LONGEST_NAME);
-}
-
-bool ra_plan_check_named(const cJSON *object, const char *what, GError **error)
-{
-    if (!cJSON_IsObject(object))
-        return ra_json_expected(object, what, error);
-    for (const cJSON *member = object->child; member; member = member->next)
-        if (!ra_plan_check_name(member->string, error))
-            return false;
-    return object->child || ra_fail(error, "it is empty");
-}
-
 static bool read_slurm_time(const cJSON *node, char **time, GError **error)
 {
     const char *text = ra_json_get_string(node, "time");
     double seconds = 0;
-    /* Slurm's bare numbers are minutes, and ours are seconds. */
+    /* A bare number is ambiguous: it means minutes to Slurm, and seconds elsewhere in a plan. */
     if (ra_json_number(ra_json_get(node, "time"), &seconds))
-        return ra_fail(error, "time: it needs a unit, as in \"30m\"");
+        return ra_fail(error, "time: the number needs a unit, as in \"30m\"");
     if (text && g_regex_match_simple("^[0-9]+([-:][0-9]+){1,3}$", text, 0, 0))
         *time = g_strdup(text);
     else if (!ra_json_read_seconds(node, "time", &seconds, error))
@@ -73,8 +58,8 @@ static bool read_slurm(const cJSON *node, RaSlurmOptions *slurm, GError **error)
                      ra_json_read_count(node, "gpus", 0, G_MAXUINT16, &slurm->gpus, error) &&
                      ra_json_read_count(node, "cpus", 1, G_MAXUINT16, &slurm->cpus, error) &&
                      read_slurm_time(node, &slurm->time, error) &&
-                     ra_json_read_count(node, "at_once", 1, MOST_ROUNDS, &slurm->at_once, error) &&
-                     ra_json_read_count(node, "rounds_per_job", 1, MOST_ROUNDS,
+                     ra_json_read_count(node, "at_once", 1, MAX_ROUNDS, &slurm->at_once, error) &&
+                     ra_json_read_count(node, "rounds_per_job", 1, MAX_ROUNDS,
                                         &slurm->rounds_per_job, error) &&
                      ra_json_read_words(node, "args", slurm->args, error));
 }
@@ -82,9 +67,9 @@ static bool read_slurm(const cJSON *node, RaSlurmOptions *slurm, GError **error)
 static bool read_scan(RaPlan *plan, GError **error)
 {
     const cJSON *scan = ra_json_get(plan->document, "scan");
-    const GArray *subjects = g_array_index(plan->sides, RaSide, 0).subjects;
+    const GArray *variants = ra_plan_run(plan, 0)->variants;
     plan->scans = scan && !cJSON_IsFalse(scan);
-    if (plan->scans && !g_array_index(subjects, RaSubject, 0).path)
+    if (plan->scans && !g_array_index(variants, RaModelVariant, 0).path)
         return ra_fail(error, "the plan has no model");
     if (!scan || cJSON_IsBool(scan))
         return true;
@@ -96,10 +81,10 @@ static bool read_scan(RaPlan *plan, GError **error)
         return ra_json_read_text(scan, "against", &path, error);
     for (const cJSON *node = against->child; node; node = node->next) {
         guint i = 0;
-        while (i < subjects->len &&
-               g_strcmp0(g_array_index(subjects, RaSubject, i).model, node->string) != 0)
+        while (i < variants->len &&
+               g_strcmp0(g_array_index(variants, RaModelVariant, i).model, node->string) != 0)
             i++;
-        if (i == subjects->len)
+        if (i == variants->len)
             return ra_fail(error, "against: there is no model \"%s\"", node->string);
         if (!ra_json_read_text(against, node->string, &path, error))
             return false;
@@ -119,71 +104,35 @@ static bool read_plan(RaPlan *plan, GError **error)
         return false;
     if (!g_str_equal(schema, RA_PLAN_SCHEMA))
         return ra_fail(error, "schema: this version reads " RA_PLAN_SCHEMA ", not %s", schema);
-    if (!ra_json_check_keys(document, ra_plan_side_keys, keys, error) ||
-        !ra_plan_read_sides(plan, error) || !ra_plan_read_measurements(plan, error))
+    if (!ra_json_check_keys(document, ra_plan_overridable_keys, keys, error) ||
+        !ra_plan_read_runs(plan, error) || !ra_plan_read_measurements(plan, error))
         return false;
     if (!read_slurm(ra_json_get(document, "slurm"), &plan->slurm, error))
         return ra_fail_at(error, "slurm");
     if (!read_scan(plan, error))
         return ra_fail_at(error, "scan");
-    plan->rounds = plan->is_gate ? 64 : 5;
-    return ra_json_read_count(document, "rounds", 1, MOST_ROUNDS, &plan->rounds, error) &&
-           ra_json_read_count(document, "warmup", 1, MOST_ROUNDS, &plan->warmup, error) &&
+    plan->rounds = plan->is_gate ? DEFAULT_GATE_ROUNDS : DEFAULT_AUDIT_ROUNDS;
+    return ra_json_read_count(document, "rounds", 1, MAX_ROUNDS, &plan->rounds, error) &&
+           ra_json_read_count(document, "warmup", 1, MAX_ROUNDS, &plan->warmup_rounds, error) &&
            ra_json_read_count(document, "seed", 1, G_MAXINT, &plan->seed, error) &&
            ra_json_read_seconds(document, "time_limit", &plan->time_limit, error) &&
            ra_json_read_text(document, "cache", &plan->cache, error) &&
            ra_json_read_text(document, "reference", &plan->reference, error) &&
-           (!plan->reference || ra_plan_check_arm(plan, plan->reference, error) ||
+           (!plan->reference || ra_plan_check_arm_exists(plan, plan->reference, error) ||
             ra_fail_at(error, "reference"));
 }
 
-RaPlan *ra_plan_new(cJSON *document, const char *folder, GError **error)
+RaPlan *ra_plan_parse(cJSON *document, const char *folder, GError **error)
 {
     g_autoptr(RaPlan) plan = g_new(RaPlan, 1);
     *plan = (RaPlan){
         .document = document,
         .folder = g_strdup(folder),
-        .sides = g_array_new(FALSE, FALSE, sizeof(RaSide)),
+        .runs = g_array_new(FALSE, FALSE, sizeof(RaPlannedRun)),
         .measurements = g_array_new(FALSE, FALSE, sizeof(RaMeasurement)),
-        .warmup = 1,
+        .warmup_rounds = 1,
         .time_limit = INFINITY,
         .slurm = {.rounds_per_job = 4, .args = g_ptr_array_new_with_free_func(g_free)},
     };
     return read_plan(plan, error) ? g_steal_pointer(&plan) : NULL;
-}
-
-void ra_plan_free(RaPlan *plan)
-{
-    for (guint i = 0; i < plan->sides->len; i++) {
-        g_free(g_array_index(plan->sides, RaSide, i).id);
-        g_array_unref(g_array_index(plan->sides, RaSide, i).subjects);
-    }
-    for (guint i = 0; i < plan->measurements->len; i++)
-        g_ptr_array_unref(g_array_index(plan->measurements, RaMeasurement, i).arms);
-    g_ptr_array_unref(plan->slurm.args);
-    g_free(plan->slurm.time);
-    g_array_unref(plan->sides);
-    g_array_unref(plan->measurements);
-    g_free(plan->folder);
-    cJSON_Delete(plan->document);
-    g_free(plan);
-}
-
-char *ra_plan_resolve(const RaPlan *plan, const char *path)
-{
-    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(plan->folder, path, NULL);
-}
-
-GPtrArray *ra_plan_path(const RaPlan *plan, const cJSON *owner, GError **error)
-{
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    if (ra_json_get_string(owner, "path"))
-        g_ptr_array_add(folders, g_strdup(ra_json_get_string(owner, "path")));
-    else if (!ra_json_read_words(owner, "path", folders, error))
-        return NULL;
-    for (guint i = 0; i < folders->len; i++) {
-        g_autofree char *given = folders->pdata[i];
-        folders->pdata[i] = ra_plan_resolve(plan, given);
-    }
-    return g_steal_pointer(&folders);
 }

@@ -1,19 +1,17 @@
-/* What is to be launched. docs/run.md describes the file. */
+/* A parsed plan: what to measure, on which models, and in how many runs and rounds. docs/run.md
+ * describes the plan file. */
 #pragma once
 
 #include "base/json/json.h"
 
 #define RA_PLAN_SCHEMA "reproaudit.plan/1"
 
-/* One file or name to measure. `model` and `arm` are NULL where the plan names none. */
+/* One arm of one model. */
 typedef struct {
-    const char *model;
-    const char *arm;
-    const char *path; /* NULL in a plan with no model */
-} RaSubject;
-
-/* `first`, then the model and the arm where it has them. The caller frees it. */
-char *ra_subject_name(const RaSubject *subject, const char *first, const char *separator);
+    const char *model; /* NULL unless the plan has "models" */
+    const char *arm;   /* NULL if the model has no arms */
+    const char *path;  /* a path or a model name; NULL in a plan without a model */
+} RaModelVariant;
 
 typedef enum { RA_REPEAT_IF_NOISY, RA_REPEAT_ALWAYS, RA_REPEAT_NEVER } RaRepeat;
 
@@ -21,63 +19,68 @@ typedef struct {
     const char *name;
     const char *plugin;
     const cJSON *settings; /* or NULL */
-    GPtrArray *arms;       /* the arms that it is for; all if empty */
+    GPtrArray *arms;       /* the arms to launch it for; empty means all */
     RaRepeat repeat;
-    bool is_grouped; /* its results go under its name */
-    double timeout;
+    bool is_grouped; /* the record nests its results under its name */
+    double timeout;  /* seconds, for each launch */
     guint retries;
 } RaMeasurement;
 
-/* What becomes one record: a rerun in an audit, or the base or head of a gate. */
+/* One run of an audit, or the base or head of a gate. Each produces one record. */
 typedef struct {
-    char *id;
-    GArray *subjects;       /* RaSubject, with the same names on every side */
-    const cJSON *overrides; /* or NULL */
-} RaSide;
+    char *id;               /* "r1", "r2" and so on, or "base" and "head" */
+    GArray *variants;       /* RaModelVariant, with the same names and order in every run */
+    const cJSON *overrides; /* the plan's "base" or "head" object, or NULL */
+} RaPlannedRun;
 
-/* What each job asks of Slurm. Zero or NULL leaves it to the cluster. */
+/* The resources that each Slurm job requests. Zero or NULL means the cluster's default. */
 typedef struct {
     const char *partition;
     guint gpus;
     guint cpus;
-    char *time; /* as sbatch takes it */
-    guint at_once;
+    char *time;    /* in sbatch's format */
+    guint at_once; /* the maximum number of jobs that run at the same time */
     guint rounds_per_job;
-    GPtrArray *args; /* for sbatch */
+    GPtrArray *args; /* extra flags for sbatch */
 } RaSlurmOptions;
 
-/* Strings are borrowed from `document`. */
+/* The `const char *` fields point into `document`. */
 typedef struct {
     cJSON *document;
-    char *folder; /* absolute; what the plan's paths are relative to */
+    char *folder; /* absolute; the plan's paths are relative to this folder */
     bool is_gate;
-    GArray *sides;        /* RaSide */
-    GArray *measurements; /* RaMeasurement */
-    const char *reference;
+    GArray *runs;          /* RaPlannedRun */
+    GArray *measurements;  /* RaMeasurement */
+    const char *reference; /* the arm that other arms are compared with, or NULL for the first */
     const char *cache;
     guint rounds;
-    guint warmup;
-    double time_limit; /* in seconds, or infinite */
-    guint seed;        /* or 0 for a random one */
+    guint warmup_rounds;
+    double time_limit; /* seconds, or infinity */
+    guint seed;        /* 0 means random */
     guint retries;
-    bool scans;
+    bool scans; /* scan the models before the first launch */
     RaSlurmOptions slurm;
 } RaPlan;
-
-/* Reads a plan's file as it is, but for ~/ at the start of a string. The error names the file. */
-cJSON *ra_plan_load(const char *path, GError **error) RA_MUST_CHECK;
-
-/* Takes over `document`, even if it fails. The error gives the place, but not the file. */
-RaPlan *ra_plan_new(cJSON *document, const char *folder, GError **error) RA_MUST_CHECK;
 
 void ra_plan_free(RaPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPlan, ra_plan_free)
 
-/* One of the plan's paths as an absolute one. The caller frees it. */
+const RaPlannedRun *ra_plan_run(const RaPlan *plan, guint run_index);
+
+/* Makes a path from the plan absolute. The caller frees the result. */
 char *ra_plan_resolve(const RaPlan *plan, const char *path);
 
-/* The folders that `owner`, the plan's document or a side's overrides, puts in front of PATH. */
-GPtrArray *ra_plan_path(const RaPlan *plan, const cJSON *owner, GError **error) RA_MUST_CHECK;
+/* The absolute folders that `section` prepends to PATH. `section` is the plan's document or a
+ * run's overrides. The caller frees the array. */
+GPtrArray *ra_plan_path_folders(const RaPlan *plan, const cJSON *section,
+                                GError **error) RA_MUST_CHECK;
 
-/* The arm of `model` that the others are compared with, on `side`. */
-const RaSubject *ra_plan_reference(const RaPlan *plan, guint side, const char *model);
+/* The reference arm of `model` in the given run. */
+const RaModelVariant *ra_plan_reference(const RaPlan *plan, guint run_index, const char *model);
+
+/* The variant with these names, or NULL. */
+const RaModelVariant *ra_variant_find(const GArray *variants, const char *model, const char *arm);
+
+/* Joins `prefix`, the model and the arm, skipping names that are NULL. The caller frees the result.
+ */
+char *ra_variant_name(const RaModelVariant *variant, const char *prefix, const char *separator);

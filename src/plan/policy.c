@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "policy/freeze.h"
 
-static char *read_source(const RaPlan *plan, const cJSON *policy, GError **error)
+static char *read_policy_text(const RaPlan *plan, const cJSON *policy, GError **error)
 {
     if (cJSON_IsString(policy)) {
         g_autofree char *path = ra_plan_resolve(plan, policy->valuestring);
@@ -15,37 +15,39 @@ static char *read_source(const RaPlan *plan, const cJSON *policy, GError **error
         ra_json_expected(policy, "a path or an object", error);
         return NULL;
     }
-    g_autoptr(RaPolicy) usual = ra_policy_default();
+    g_autoptr(RaPolicy) default_policy = ra_policy_default();
     GString *text = g_string_new(NULL);
-    ra_json_print(text, policy ? policy : usual->document, 0);
+    ra_json_print(text, policy ? policy : default_policy->document, 0);
     return g_string_free(text, FALSE);
 }
 
-static bool adjust(RaPolicy *policy, const cJSON *tolerance, GError **error)
+/* Also refuses a frozen policy that has been edited. `tolerance` may be NULL. */
+static bool apply_tolerance(RaPolicy *policy, const cJSON *tolerance, GError **error)
 {
     if (policy->seal == RA_SEAL_BROKEN)
-        return ra_fail(error, "it was edited after it was frozen. Freeze it again");
+        return ra_fail(error, "the policy was edited after it was frozen. Freeze it again");
     if (!tolerance)
         return true;
     if (policy->seal != RA_SEAL_NONE)
-        return ra_fail(error, "it is frozen, so a tolerance cannot change it");
+        return ra_fail(error, "the policy is frozen, so a tolerance cannot change it. Remove the "
+                              "tolerance, or freeze a new policy");
     g_autofree char *json = ra_json_canonical(tolerance);
     return ra_policy_set_tolerance(
                policy, cJSON_IsString(tolerance) ? tolerance->valuestring : json, error) ||
            ra_fail_at(error, "tolerance");
 }
 
-char *ra_plan_policy(const RaPlan *plan, char **identity, GError **error)
+char *ra_plan_policy(const RaPlan *plan, char **sha256, GError **error)
 {
     const cJSON *source = ra_json_get(plan->document, "policy");
     const cJSON *tolerance = ra_json_get(plan->document, "tolerance");
-    g_autofree char *text = read_source(plan, source, error);
+    g_autofree char *text = read_policy_text(plan, source, error);
     g_autoptr(RaPolicy) policy = text ? ra_policy_parse(text, error) : NULL;
-    if (!policy || !adjust(policy, tolerance, error)) {
+    if (!policy || !apply_tolerance(policy, tolerance, error)) {
         ra_fail_at(error, "%s", cJSON_IsString(source) ? source->valuestring : "policy");
         return NULL;
     }
-    *identity = g_strdup(policy->sha256);
+    *sha256 = g_strdup(policy->sha256);
     if (cJSON_IsString(source) && !tolerance)
         return g_steal_pointer(&text);
     g_autofree char *now = ra_instant_now();

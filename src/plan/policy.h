@@ -1,9 +1,9 @@
-/* The policy under which a plan is launched. */
+/* Finds the policy that a plan's runs are judged by. */
 #pragma once
 
 #include "plan/plan.h"
 
-/* The policy's text. A file is taken as it is, so that it fits the records later on. Any other
- * policy is frozen now, and *identity is a hash that leaves that time out. The caller frees both.
- */
-char *ra_plan_policy(const RaPlan *plan, char **identity, GError **error) RA_MUST_CHECK;
+/* Returns the policy's text. A policy file is returned unchanged, so that its hash matches the one
+ * in the records. Any other policy is frozen at the current time. *sha256 is the hash before that
+ * freezing, so it stays the same when the run is resumed. The caller frees both strings. */
+char *ra_plan_policy(const RaPlan *plan, char **sha256, GError **error) RA_MUST_CHECK;

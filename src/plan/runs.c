@@ -1,54 +1,50 @@
-/* The runs of an audit or the base and head of a gate, with their models and surroundings. */
-#include "plan/parts.h"
+#include "plan/runs.h"
 
+#include "base/json/members.h"
 #include "formats/record/record.h"
+#include "plan/names.h"
 
 #include <string.h>
 
-enum { MOST_RUNS = 100 };
+enum { MAX_RUNS = 100 };
 
-const char *const ra_plan_side_keys[] = {"model", "models", "env", "path", "context", "note", NULL};
+const char *const ra_plan_overridable_keys[] = {"model",   "models", "env", "path",
+                                                "context", "note",   NULL};
 
-char *ra_subject_name(const RaSubject *subject, const char *first, const char *separator)
-{
-    return g_strjoin(separator, first, subject->model ? subject->model : subject->arm,
-                     subject->model ? subject->arm : NULL, NULL);
-}
-
-static bool read_model(const cJSON *node, const char *name, GArray *subjects, GError **error)
+static bool read_model(const cJSON *node, const char *name, GArray *variants, GError **error)
 {
     if (cJSON_IsString(node) && *node->valuestring) {
-        g_array_append_vals(subjects, &(RaSubject){name, NULL, node->valuestring}, 1);
+        g_array_append_vals(variants, &(RaModelVariant){name, NULL, node->valuestring}, 1);
         return true;
     }
-    if (!ra_plan_check_named(node, "a path, or an object that gives each arm's path", error))
+    if (!ra_plan_check_member_names(node, "a path, or an object that gives each arm's path", error))
         return false;
     for (const cJSON *arm = node->child; arm; arm = arm->next) {
-        RaSubject subject = {name, arm->string, NULL};
-        if (!ra_json_read_text(node, arm->string, &subject.path, error))
+        RaModelVariant variant = {name, arm->string, NULL};
+        if (!ra_json_read_text(node, arm->string, &variant.path, error))
             return false;
-        g_array_append_val(subjects, subject);
+        g_array_append_val(variants, variant);
     }
     return true;
 }
 
-static bool read_subjects(const cJSON *owner, GArray *subjects, GError **error)
+static bool read_variants(const cJSON *section, GArray *variants, GError **error)
 {
-    const cJSON *model = ra_json_get(owner, "model");
-    const cJSON *models = ra_json_get(owner, "models");
+    const cJSON *model = ra_json_get(section, "model");
+    const cJSON *models = ra_json_get(section, "models");
     if (model && models)
-        return ra_fail(error, "give either \"model\" or \"models\"");
+        return ra_fail(error, "give either \"model\" or \"models\", not both");
     if (model)
-        return read_model(model, NULL, subjects, error) || ra_fail_at(error, "model");
-    if (models && !ra_plan_check_named(models, "an object of models by name", error))
+        return read_model(model, NULL, variants, error) || ra_fail_at(error, "model");
+    if (models && !ra_plan_check_member_names(models, "an object of models by name", error))
         return ra_fail_at(error, "models");
     for (const cJSON *node = models ? models->child : NULL; node; node = node->next)
-        if (!read_model(node, node->string, subjects, error))
+        if (!read_model(node, node->string, variants, error))
             return ra_fail_at(error, "models: %s", node->string);
     return true;
 }
 
-static bool check_environment(const cJSON *env, GError **error)
+static bool check_variables(const cJSON *env, GError **error)
 {
     if (!cJSON_IsObject(env))
         return ra_json_expected(env, "an object", error);
@@ -70,14 +66,15 @@ static bool check_context(const cJSON *context, GError **error)
     for (const cJSON *field = context->child; field; field = field->next)
         if (g_strv_contains(ra_record_own_keys, field->string) ||
             g_strv_contains((const char *[]){"planned_rounds", "schedule", NULL}, field->string))
-            return ra_fail(error, "\"%s\" is the runner's to fill in", field->string);
+            return ra_fail(error, "\"%s\" cannot be set in a plan, because reproaudit fills it in",
+                           field->string);
     return true;
 }
 
-/* With a mistyped folder, a side would quietly run whichever program comes next on PATH. */
-static bool check_path(const RaPlan *plan, const cJSON *owner, GError **error)
+/* A mistyped folder would go unnoticed: the run would use the next match on PATH. */
+static bool check_path(const RaPlan *plan, const cJSON *section, GError **error)
 {
-    g_autoptr(GPtrArray) folders = ra_plan_path(plan, owner, error);
+    g_autoptr(GPtrArray) folders = ra_plan_path_folders(plan, section, error);
     for (guint i = 0; folders && i < folders->len; i++)
         if (!g_file_test(folders->pdata[i], G_FILE_TEST_IS_DIR) || strchr(folders->pdata[i], ':'))
             return ra_fail(error, "path: %s: expected a folder, with no colon in its name",
@@ -85,23 +82,24 @@ static bool check_path(const RaPlan *plan, const cJSON *owner, GError **error)
     return folders;
 }
 
-static bool check_surroundings(const RaPlan *plan, const cJSON *owner, GError **error)
+static bool check_env_context_and_path(const RaPlan *plan, const cJSON *section, GError **error)
 {
-    const cJSON *env = ra_json_get(owner, "env");
-    const cJSON *context = ra_json_get(owner, "context");
-    return (!env || check_environment(env, error) || ra_fail_at(error, "env")) &&
+    const cJSON *env = ra_json_get(section, "env");
+    const cJSON *context = ra_json_get(section, "context");
+    return (!env || check_variables(env, error) || ra_fail_at(error, "env")) &&
            (!context || check_context(context, error) || ra_fail_at(error, "context")) &&
-           check_path(plan, owner, error);
+           check_path(plan, section, error);
 }
 
 static bool check_overrides(const RaPlan *plan, const cJSON *overrides, GError **error)
 {
-    if (!ra_json_check_keys(overrides, ra_plan_side_keys, (const char *[]){"settings", NULL},
+    if (!ra_json_check_keys(overrides, ra_plan_overridable_keys, (const char *[]){"settings", NULL},
                             error) ||
-        !check_surroundings(plan, overrides, error))
+        !check_env_context_and_path(plan, overrides, error))
         return false;
     const cJSON *settings = ra_json_get(overrides, "settings");
-    if (settings && !ra_plan_check_named(settings, "an object of settings by measurement", error))
+    if (settings &&
+        !ra_plan_check_member_names(settings, "an object of settings by measurement", error))
         return ra_fail_at(error, "settings");
     for (const cJSON *node = settings ? settings->child : NULL; node; node = node->next)
         if (!ra_json_get(ra_json_get(plan->document, "measurements"), node->string) ||
@@ -113,87 +111,59 @@ static bool check_overrides(const RaPlan *plan, const cJSON *overrides, GError *
     return true;
 }
 
-static const RaSubject *find_subject(const GArray *subjects, const char *model, const char *arm)
+/* Sorts `variants` into the order of the first run's variants. */
+static bool match_order(const GArray *first, GArray *variants, GError **error)
 {
-    for (guint i = 0; i < subjects->len; i++) {
-        const RaSubject *subject = &g_array_index(subjects, RaSubject, i);
-        if (g_strcmp0(subject->model, model) == 0 && g_strcmp0(subject->arm, arm) == 0)
-            return subject;
-    }
-    return NULL;
-}
-
-/* Puts `subjects` in the order of the first side's. */
-static bool line_up(const GArray *first, GArray *subjects, GError **error)
-{
-    g_autoptr(GArray) given = g_array_copy(subjects);
+    g_autoptr(GArray) given = g_array_copy(variants);
     for (guint i = 0; i < first->len; i++) {
-        const RaSubject *wanted = &g_array_index(first, RaSubject, i);
-        const RaSubject *found = find_subject(given, wanted->model, wanted->arm);
+        const RaModelVariant *wanted = &g_array_index(first, RaModelVariant, i);
+        const RaModelVariant *found = ra_variant_find(given, wanted->model, wanted->arm);
         if (!found || first->len != given->len)
-            return ra_fail(error, "its models and arms must have the same names as the base's");
-        g_array_index(subjects, RaSubject, i) = *found;
+            return ra_fail(error, "the models and arms must have the same names as in the base");
+        g_array_index(variants, RaModelVariant, i) = *found;
     }
     return true;
 }
 
-static bool add_side(RaPlan *plan, const char *id, const cJSON *overrides, GError **error)
+static bool add_run(RaPlan *plan, const char *id, const cJSON *overrides, GError **error)
 {
-    RaSide side = {g_strdup(id), g_array_new(FALSE, FALSE, sizeof(RaSubject)), overrides};
-    g_array_append_val(plan->sides, side);
-    if (overrides && !(check_overrides(plan, overrides, error) &&
-                       read_subjects(overrides, side.subjects, error)))
+    RaPlannedRun run = {g_strdup(id), g_array_new(FALSE, FALSE, sizeof(RaModelVariant)), overrides};
+    g_array_append_val(plan->runs, run);
+    if (overrides &&
+        !(check_overrides(plan, overrides, error) && read_variants(overrides, run.variants, error)))
         return ra_fail_at(error, "gate: %s", id);
-    if (side.subjects->len == 0 && !read_subjects(plan->document, side.subjects, error))
+    if (run.variants->len == 0 && !read_variants(plan->document, run.variants, error))
         return false;
-    if (side.subjects->len == 0)
-        g_array_append_vals(side.subjects, &(RaSubject){0}, 1);
-    return line_up(g_array_index(plan->sides, RaSide, 0).subjects, side.subjects, error) ||
+    if (run.variants->len == 0)
+        g_array_append_vals(run.variants, &(RaModelVariant){0}, 1);
+    return match_order(ra_plan_run(plan, 0)->variants, run.variants, error) ||
            ra_fail_at(error, "gate: %s", id);
 }
 
-bool ra_plan_read_sides(RaPlan *plan, GError **error)
+bool ra_plan_read_runs(RaPlan *plan, GError **error)
 {
     const cJSON *audit = ra_json_get(plan->document, "audit");
     const cJSON *gate = ra_json_get(plan->document, "gate");
-    if (!check_surroundings(plan, plan->document, error))
+    if (!check_env_context_and_path(plan, plan->document, error))
         return false;
     if (!audit == !gate)
-        return ra_fail(error, "a plan has either \"audit\": {\"runs\": 2} or \"gate\": {\"base\": "
-                              "{...}, \"head\": {...}}");
+        return ra_fail(error,
+                       "a plan needs either \"audit\": {\"runs\": 2} or \"gate\": {\"base\": "
+                       "{...}, \"head\": {...}}");
     plan->is_gate = gate;
     if (gate)
         return (ra_json_check_keys(gate, (const char *[]){"base", "head", NULL}, NULL, error) ||
                 ra_fail_at(error, "gate")) &&
-               add_side(plan, "base", ra_json_get(gate, "base"), error) &&
-               add_side(plan, "head", ra_json_get(gate, "head"), error);
-    guint runs = 2;
+               add_run(plan, "base", ra_json_get(gate, "base"), error) &&
+               add_run(plan, "head", ra_json_get(gate, "head"), error);
+    guint run_count = 2;
     if (!ra_json_check_keys(audit, (const char *[]){"runs", NULL}, NULL, error) ||
-        !ra_json_read_count(audit, "runs", 1, MOST_RUNS, &runs, error))
+        !ra_json_read_count(audit, "runs", 1, MAX_RUNS, &run_count, error))
         return ra_fail_at(error, "audit");
-    for (guint run = 1; run <= runs; run++) {
-        g_autofree char *id = g_strdup_printf("r%u", run);
-        if (!add_side(plan, id, NULL, error))
+    for (guint number = 1; number <= run_count; number++) {
+        g_autofree char *id = g_strdup_printf("r%u", number);
+        if (!add_run(plan, id, NULL, error))
             return false;
     }
     return true;
-}
-
-bool ra_plan_check_arm(const RaPlan *plan, const char *arm, GError **error)
-{
-    const GArray *subjects = g_array_index(plan->sides, RaSide, 0).subjects;
-    for (guint i = 0; i < subjects->len; i++)
-        if (g_strcmp0(g_array_index(subjects, RaSubject, i).arm, arm) == 0)
-            return true;
-    return ra_fail(error, "no model has an arm \"%s\"", arm);
-}
-
-const RaSubject *ra_plan_reference(const RaPlan *plan, guint side, const char *model)
-{
-    const GArray *subjects = g_array_index(plan->sides, RaSide, side).subjects;
-    const RaSubject *subject = find_subject(subjects, model, plan->reference);
-    for (guint i = 0; !subject; i++)
-        if (g_strcmp0(g_array_index(subjects, RaSubject, i).model, model) == 0)
-            subject = &g_array_index(subjects, RaSubject, i);
-    return subject;
 }

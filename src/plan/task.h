@@ -1,34 +1,37 @@
-/* One measurement of one arm on one side: what a launch carries out. */
+/* Expands a plan into tasks. A task is one measurement of one model variant for one run. A launch
+ * executes one task once. */
 #pragma once
 
 #include "plan/plan.h"
 
-typedef struct {
-    char *label; /* "r1/speed/MODEL/ARM", without the parts that the plan does not name */
-    char *scope; /* the same without the side, joined with dots, for keys in the context */
-    const RaMeasurement *measurement;
-    guint side;
-    RaSubject subject;
-    guint block; /* shared by the tasks of one measurement and model */
-    char **environment;
-    cJSON *request; /* what all requests to its plugin have */
+typedef RaModelVariant RaSubject; /* the name that launch/scans.c uses */
 
-    /* Filled in when the study is set up. */
-    char *plugin;
-    char *server; /* the plugin that is asked in its place, if the settings have a "server" */
-    bool prepares;
+typedef struct {
+    char *label;      /* "r1/speed/MODEL/ARM", without the parts that the plan does not name */
+    char *record_key; /* "speed.MODEL.ARM": identifies the task within its run's record */
+    const RaMeasurement *measurement;
+    guint run_index;
+    union {
+        RaModelVariant variant;
+        RaSubject subject;
+    };
+    guint block; /* the tasks of one measurement and model form a block, and share this number */
+    char **environment;
+    cJSON *request; /* the members that every request to the plugin has */
+
+    /* Set by ra_study_find_plugins(). */
+    char *plugin;        /* the path of the executable */
+    char *server_plugin; /* called in place of `plugin` if the settings have a "server"; or NULL */
+    bool can_prepare;
     cJSON *description; /* the plugin's answer to "describe", or NULL */
 } RaTask;
 
-/* All tasks of a plan, by block, then arm, then side. The array owns them. */
+/* All tasks of a plan, sorted by block, then arm, then run. The array owns the tasks. */
 GPtrArray *ra_tasks_new(const RaPlan *plan);
 
-/* All of `tasks` in the order of one round, which depends only on `seed` and `ticket`. The sides
- * of an arm stay next to each other, and so do the arms of a block. The array borrows them. */
-GPtrArray *ra_tasks_shuffle(const GPtrArray *tasks, guint seed, guint ticket);
+/* The first task of the block that contains the task at `index`. */
+RaTask *ra_tasks_first_in_block(const GPtrArray *tasks, guint index);
 
-/* The first task of the block that the one at `index` is in. It prepares for them all. */
-RaTask *ra_tasks_leader(const GPtrArray *tasks, guint index);
-
-/* The "commands" or "preparation" of the task's description, as lines. The array owns them. */
+/* The command lines in the task's description, under `key`: "commands" or "preparation". The array
+ * owns the strings. */
 GPtrArray *ra_task_commands(const RaTask *task, const char *key);

@@ -1,4 +1,4 @@
-"""Plans, and stand-in plugins that behave as a test tells them to."""
+"""Helpers for testing `run`: they write plans and fake plugins, and read the output folder."""
 
 import contextlib
 import json
@@ -28,7 +28,7 @@ if request["action"] == "launch":
         call = len(calls.readlines())
 {body}
 """
-# Every launch gives another value, which says when it was made.
+# Each launch gives a different value, from which a test can recover the launch's number.
 NOISY = 'answer(results={"wall_ms": settings.get("ms", 1000) + call / 1000})'
 
 
@@ -38,12 +38,13 @@ def program(path, text):
 
 
 def plugin(body=NOISY, name="fake", actions=("launch",)):
+    """Writes a plugin that runs the Python code `body`, with the variables that PLUGIN sets."""
     text = PLUGIN.format(python=sys.executable, actions=list(actions), body=textwrap.dedent(body))
     program(f"bin/reproaudit-plugin-{name}", text)
 
 
 def plan(measurements=None, **keys):
-    """Writes plan.json: an audit in two rounds of the plugin "fake", but for what `keys` say."""
+    """Writes plan.json: a two-round audit with the plugin "fake", unless `keys` override that."""
     content = {"measurements": measurements or {"m": {"plugin": "fake"}}}
     content |= {"path": "bin"} if Path("bin").exists() else {}
     content |= ({} if "gate" in keys else {"audit": {}, "rounds": 2}) | keys
@@ -56,6 +57,7 @@ def command(*words, **settings):
 
 
 def calls():
+    """The task of each launch of the fake plugin so far, in order."""
     return Path("calls.txt").read_text().split() if Path("calls.txt").exists() else []
 
 
@@ -63,12 +65,13 @@ def journal(folder="out"):
     return [json.loads(line) for line in Path(folder, "journal.jsonl").read_text().splitlines()]
 
 
-def kept(side, folder="out"):
-    return validated(Path(folder, f"{side}.json").read_text(), "run")
+def kept(run_id, folder="out"):
+    """The record that a run saved."""
+    return validated(Path(folder, f"{run_id}.json").read_text(), "run")
 
 
 def run(*arguments, folder="out", **options):
-    """Runs a plan to its verdict, which must be the one that is kept in the folder."""
+    """Runs a plan, and checks that the printed verdict is the one saved in the folder."""
     result = reproaudit(
         "run", *arguments, "--out", folder, "--format", "json", timeout=900, **options
     )
@@ -76,12 +79,12 @@ def run(*arguments, folder="out", **options):
     verdict = Verdict(validated(result.stdout, "verdict"))
     assert result.returncode == EXIT_CODES[verdict["decision"]]
     assert result.stdout == Path(folder, "verdict.json").read_text()
-    verdict.news = result.stderr
+    verdict.stderr = result.stderr
     return verdict
 
 
 def stopped(*arguments, **options):
-    """The last line of a run that must end with exit code 2 and no result."""
+    """Runs a plan that must fail with exit code 2 and no output, and returns the error line."""
     result = reproaudit("run", *arguments, "--out", "out", **options)
     assert (result.returncode, result.stdout) == (2, ""), result.stderr
     return result.stderr.splitlines()[-1]
@@ -96,6 +99,7 @@ def until(condition, seconds=60):
 
 @contextlib.contextmanager
 def started(*arguments, folder="out", **options):
+    """Starts `run` in the background, and kills it at the end of the block."""
     with subprocess.Popen(
         [BINARY, "run", *map(str, arguments), "--out", folder],
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options,

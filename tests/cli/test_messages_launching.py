@@ -1,4 +1,4 @@
-"""The rarer errors of the commands, the runner and the plugins, each as its user would meet it."""
+"""The rarer error messages of the commands, the runner and the plugins."""
 
 import json
 import os
@@ -18,7 +18,7 @@ from toolsets import measure, reason, toolcall, write_set
 
 
 def ask(name, options=None, **members):
-    """The error with which one of our plugins answers a request."""
+    """Sends a request to a shipped plugin, and returns the error in its answer."""
     request = {"protocol": 1, "action": "launch", "settings": {}, "folder": ".", "log": "log.txt"}
     result = subprocess.run(
         [f"{BINARY}-plugin-{name}"],
@@ -87,18 +87,18 @@ def test_a_result_may_not_be_both_in_an_answer_and_in_its_file():
     assert reason(measure(None)).startswith('two results are both named "ppl"')
 
 
-def test_an_input_whose_links_lead_in_a_circle_is_refused():
+def test_an_input_folder_with_a_cycle_of_links_is_refused():
     Path("data").mkdir()
     Path("data/again").symlink_to(".")
-    assert "is more than 16 folders deep" in stopped(plan({"m": command("true", data=["data"])}))
+    assert "nested more than 16 levels deep" in stopped(plan({"m": command("true", data=["data"])}))
 
 
-def test_a_run_stops_if_the_folder_for_a_launch_is_taken():
+def test_a_run_stops_if_the_folder_for_a_launch_already_exists():
     plugin('os.mkdir("out/launches/0002-r1-m")\n' + NOISY)
     assert "0002-r1-m: cannot make this folder: File exists" in stopped(plan(audit={"runs": 1}))
 
 
-def test_a_request_that_cannot_be_written_is_no_failure_of_the_launch():
+def test_a_request_that_cannot_be_written_is_not_recorded_as_a_failed_launch():
     plugin()
     path = plan({"m": {"plugin": "fake", "settings": {"prompt": "x" * 20000}}})
     result = reproaudit("run", path, "--out", "out", **files_limited_to(10000))
@@ -111,7 +111,7 @@ def test_a_lock_on_a_gpu_is_not_followed_if_it_is_a_link():
     subprocess.run(["cc", "-shared", "-fPIC", *library], check=True)
     series = f"link{os.getpid()}"
     gpus = with_env(LD_LIBRARY_PATH=str(Path.cwd()), GPUS="A", GPU_SERIES=series)
-    lock = Path(f"/tmp/reproaudit-GPU-0-stand-in-{series}.lock")
+    lock = Path(f"/tmp/reproaudit-GPU-0-fake-{series}.lock")
     lock.symlink_to(write("other", "").absolute())
     try:
         assert f"{lock}: cannot open" in stopped(plan({"m": command("true")}), **gpus)
@@ -123,16 +123,23 @@ def test_a_lock_on_a_gpu_is_not_followed_if_it_is_a_link():
     ("header", "entry", "words"),
     [
         ({"schema": "reproaudit.journal/2"}, {}, "line 1: schema: expected reproaudit.journal/1"),
-        ({"pairing": None}, {}, "line 1: it needs a policy, a pairing, a seed and hashes"),
+        ({"pairing": None}, {}, 'line 1: the header needs "policy", "pairing", "seed" and'),
         ({}, {"task": "r1/m", "round": 0}, "line 2: expected a record or an error, found nothing"),
-        ({}, {"submitted": "a", "jobs": 1}, "line 2: a submission needs its rounds"),
+        ({}, {"submitted": "a", "jobs": 1}, 'line 2: a Slurm submission needs a positive "rounds"'),
     ],
 )
-def test_a_journal_that_we_did_not_write_is_not_resumed(header, entry, words):
+def test_an_invalid_journal_is_not_resumed(header, entry, words):
     first = {"schema": "reproaudit.journal/1", "policy": "", "pairing": "", "sha256": {}, "seed": 1}
     Path("out").mkdir()
     write_lines("out/journal.jsonl", [first | header, entry])
     assert f"journal.jsonl: {words}" in stopped(plan({"m": command("true")}), "--resume")
+
+
+def test_a_journal_with_an_invalid_policy_is_not_resumed():
+    run(plan({"m": command("true")}, rounds=1))
+    header, *entries = journal()
+    write_lines("out/journal.jsonl", [header | {"policy": "[]"}, *entries])
+    assert "journal.jsonl: policy: " in stopped("plan.json", "--resume")
 
 
 def test_a_journal_that_cannot_be_opened_is_named():
@@ -145,13 +152,13 @@ def test_a_run_is_not_resumed_with_another_preparation():
     plugin(prepare + NOISY, actions=["prepare", "launch"])
     run(plan(rounds=1))
     write_lines("out/journal.jsonl", journal()[:-1])
-    assert "what is prepared for m is not what it was" in stopped("plan.json", "--resume")
+    assert "the preparation for m has changed" in stopped("plan.json", "--resume")
 
 
 @pytest.mark.parametrize(
     ("folder", "words"), [("out", "squeue"), ("o\\ut", "a path with a backslash")]
 )
-def test_slurm_needs_squeue_and_a_folder_that_it_can_name(folder, words):
+def test_slurm_needs_squeue_and_a_path_without_a_backslash(folder, words):
     program("bin/sbatch", "#!/bin/sh\n")
     plugin()
     arguments = ["run", plan(), "--executor", "slurm", "--out", folder]
@@ -166,7 +173,7 @@ def test_a_slurm_job_that_is_stale_or_started_twice_launches_nothing():
     Path("out/slurm").mkdir()
     job = ["slurm-job", Path.cwd(), Path("out").absolute(), "old"]
     variables = with_env(REPROAUDIT_PLAN=Path("plan.json").read_text(), SLURM_ARRAY_TASK_ID="0")
-    assert "out: is not waiting for the jobs of old" in refusal(*job, **variables)
+    assert "out: the job array old is not this run's latest" in refusal(*job, **variables)
     assert "old-0: cannot make this folder: File exists" in refusal(*job, **variables)
     assert calls() == launched
 
@@ -174,7 +181,7 @@ def test_a_slurm_job_that_is_stale_or_started_twice_launches_nothing():
 @pytest.mark.parametrize(
     ("members", "words"),
     [
-        ({"protocol": 2}, "this plugin speaks only protocol 1"),
+        ({"protocol": 2}, "this plugin supports only protocol 1"),
         ({"action": "dance"}, "the request needs settings, a folder, a log and a known action"),
         ({"log": "gone/log.txt"}, "gone/log.txt: cannot write: No such file"),
         ({"log": "/dev/full"}, "/dev/full: cannot write: No space left"),
@@ -195,10 +202,10 @@ def test_a_plugin_answers_a_request_that_it_cannot_serve(members, words):
 def test_results_of_lm_eval_must_list_a_task():
     program("lm_eval", "#!/bin/sh\nmkdir -p lm-eval/m; echo {} > lm-eval/m/results_1.json\n")
     error = ask("lm-eval", model="m", settings={"program": "./lm_eval", "tasks": ["t"]})
-    assert error.endswith("results_1.json: it lists no task")
+    assert error.endswith("results_1.json: the file lists no task")
 
 
-def test_figures_that_are_not_llama_benchs_do_not_count():
+def test_output_that_is_not_in_llama_benchs_format_is_refused():
     program("bench", '#!/bin/sh\necho \'{"results": {"pp512_tps": 1, "tg128_tps": 2}}\'\n')
     error = ask("llama-bench", model=str(write("m.gguf", "")), settings={"program": "./bench"})
     assert error == "llama-bench did not measure pp512_tps"
@@ -227,11 +234,13 @@ def test_llama_perplexity_fails_by_its_exit_code_or_by_its_log(ending, error):
     [
         (3, "", {"sha256": {}}, "the request has no hashes of the reference and the corpus"),
         (3, "", {"cache": "m.gguf"}, "m.gguf: cannot write to the cache: Not a directory"),
-        (2, "", {}, "the corpus has only 2 of the 3 chunks that were asked for"),
+        (2, "", {}, "the corpus has only 2 of the 3 requested chunks"),
         (3, 'mkdir "${last%.part}"', {}, ".kld: cannot write: Is a directory"),
     ],
 )
-def test_reference_logits_that_cannot_be_made_or_kept_fail(chunks, more, members, words):
+def test_reference_logits_that_cannot_be_computed_or_cached_are_an_error(
+    chunks, more, members, words
+):
     size = chunks * (4 * 512 + 255 * 2 * (2 + 4))
     write("made", b"_logits_" + struct.pack("<3I", 512, 2, chunks) + bytes(size))
     write("printed", text_of("perplexity.log.txt"))
@@ -291,7 +300,7 @@ def ask_toolcall(categories=("parallel",), **members):
     ("members", "words"),
     [
         ({"function": []}, "function: expected a list of 1 to 1000 objects"),
-        ({"function": [{}]}, 'function: each needs a "name"'),
+        ({"function": [{}]}, 'function: each function needs a "name"'),
         ({"function": [{"name": "f"}]}, 'function: f: expected "parameters" that have'),
         (
             {"function": [{"name": "f", "parameters": {"properties": {}, "required": "x"}}]},
@@ -311,8 +320,8 @@ def test_a_faulty_case_is_refused_with_its_line(members, words):
         (ANSWERS, [CASE | {"id": "0"}] * 2, "line 2: the question 0 has an answer already"),
         (ANSWERS, [{}], 'line 1: expected a BFCL answer, with "id"'),
         (ANSWERS, None, f"{ANSWERS}: there is no such file"),
-        (QUESTIONS, [], f"{QUESTIONS}: it holds no question"),
-        ("set/BFCL_v3_parallel.json", [], "set: it has parallel in several versions"),
+        (QUESTIONS, [], f"{QUESTIONS}: the file has no questions"),
+        ("set/BFCL_v3_parallel.json", [], "set: the folder has several versions of parallel"),
     ],
 )
 def test_a_faulty_set_is_refused(path, entries, words):
@@ -331,7 +340,7 @@ def test_a_faulty_set_is_refused(path, entries, words):
         ({}, "toolcall.jsonl: cannot write: No space left"),
     ],
 )
-def test_toolcall_needs_a_list_of_categories_and_room_for_its_log(members, words):
+def test_toolcall_needs_a_list_of_categories_and_a_writable_log(members, words):
     write_set([CASE])
     Path("toolcall.jsonl").symlink_to("/dev/full")
     assert words in ask_toolcall(**members)

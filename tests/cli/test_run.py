@@ -1,10 +1,8 @@
-"""What run launches, in which order, and what it makes of the results."""
+"""What `run` launches, in which order, and what it writes into the records."""
 
 import hashlib
 import json
 import os
-import pty
-import re
 import shlex
 import shutil
 from collections import Counter
@@ -22,7 +20,6 @@ from plans import (
     plugin,
     program,
     run,
-    started,
     stopped,
     with_env,
 )
@@ -61,7 +58,7 @@ def test_noisy_results_are_repeated_after_a_warm_up_and_deterministic_ones_are_n
 @pytest.mark.parametrize(
     ("result", "repeat", "launches"), [("ppl", True, 6), ("wall_ms", False, 2)]
 )
-def test_the_plan_may_say_what_to_repeat(result, repeat, launches):
+def test_repeat_overrides_whether_a_measurement_is_repeated(result, repeat, launches):
     plugin(f"answer(results={{'{result}': 5}})")
     run(plan({"m": {"plugin": "fake", "repeat": repeat}}))
     assert len(calls()) == launches
@@ -96,13 +93,62 @@ def test_three_arms_are_each_compared_with_the_reference():
     assert deltas == {"file_f16_delta_bytes": 600, "file_q2_delta_bytes": -100}
 
 
-def test_measurements_with_the_same_result_are_told_apart():
+# The expected names are those that version 0.1.0 gives.
+@pytest.mark.parametrize(
+    ("arms", "derived"),
+    [
+        (
+            ["f16", "q4"],
+            [
+                "m.peak_rss_delta_kib",
+                "m.load_delta_s",
+                "m.tg_ratio[depth=0]",
+                "m.tg_ratio[depth=9]",
+            ],
+        ),
+        (
+            ["f16", "q4_k", "q2"],
+            [
+                *("m.peak_rss_q4_k_delta_kib", "m.peak_rss_q2_delta_kib"),
+                *("m.load_q4_k_delta_s", "m.load_q2_delta_s"),
+                *("m.tg_q4_k_ratio[depth=0]", "m.tg_q4_k_ratio[depth=9]"),
+                *("m.tg_q2_ratio[depth=0]", "m.tg_q2_ratio[depth=9]"),
+            ],
+        ),
+    ],
+)
+def test_records_store_each_results_arm_and_key(arms, derived):
+    write("table.csv", "depth,tg_tps\n0,50\n9,40\n")
+    plugin("answer(results={'peak_rss_kib': 9, 'load_s': 2}, files=['table.csv'], keys=['depth'])")
+    verdict = run(plan(models={"m": {arm: arm for arm in arms}}))
+    templates = {
+        "peak_rss_kib": "m.peak_rss_{}_kib",
+        "load_s": "m.load_{}_s",
+        "tg_tps[depth=0]": "m.tg_tps_{}[depth=0]",
+        "tg_tps[depth=9]": "m.tg_tps_{}[depth=9]",
+    }
+    expected = {name.format(arm): (arm, key) for key, name in templates.items() for arm in arms}
+    described = kept("r1")["quantities"]
+    assert {name: (d["arm"], d["key"]) for name, d in described.items() if "arm" in d} == expected
+    assert set(described) == {*expected, *derived}
+    assert all(verdict.row(name) for name in described)
+
+
+def test_a_plugin_may_return_a_record_that_has_arms():
+    plugin(BY_ARM)
+    run(plan({"quality": {"plugin": "fake"}}, model=ARMS), folder="inner")
+    plugin("answer(files=['inner/r1.json'])")
+    run(plan())
+    assert kept("r1")["results"] == kept("r1", "inner")["results"]
+
+
+def test_results_with_the_same_name_are_nested_under_their_measurements():
     plugin("answer(results={'ppl': len(request['measurement'])})")
     run(plan({"wiki": {"plugin": "fake"}, "c": {"plugin": "fake"}}))
     assert kept("r1")["results"] == {"wiki": {"ppl": 4}, "c": {"ppl": 1}}
 
 
-def test_a_measurement_may_be_for_some_arms():
+def test_a_measurement_can_be_limited_to_some_arms():
     plugin(BY_ARM)
     run(plan({"quality": {"plugin": "fake", "arms": ["q4"], "group": True}}, model=ARMS))
     assert kept("r1")["results"] == {"quality": {"file_q4_bytes": 400, "ppl_q4": 19.6}}
@@ -146,13 +192,13 @@ def test_a_gate_that_a_deterministic_result_decides_stops_at_once():
     assert (verdict["decision"], len(kept("base")["rounds"])) == ("regression", 2)
 
 
-def test_an_undecided_gate_stops_at_its_rounds():
+def test_an_undecided_gate_stops_at_the_maximum_number_of_rounds():
     plugin("answer(results={'wall_ms': 1000 + 300 * (call // 2 % 2) * (-1) ** call})")
     verdict = run(plan(gate={}, seed=1), "--rounds", 13)
     assert (verdict["decision"], len(kept("head")["rounds"])) == ("capability_gap", 13)
 
 
-def test_at_the_time_limit_a_gate_has_its_last_look():
+def test_a_gate_takes_its_last_look_at_the_time_limit():
     plugin()
     verdict = run(gate_plan(1200), "--time-limit", "0.001s")
     record = kept("head")
@@ -164,7 +210,7 @@ def test_at_the_time_limit_a_gate_has_its_last_look():
 
 
 @pytest.mark.parametrize("mode", ["audit", "gate"])
-def test_the_kept_files_give_the_same_report_again(mode):
+def test_judging_the_saved_records_gives_the_same_report(mode):
     plugin()
     run(plan(**{mode: {}}), "--tolerance", "5%")
     sides = ("r1", "r2") if mode == "audit" else ("base", "head")
@@ -174,7 +220,7 @@ def test_the_kept_files_give_the_same_report_again(mode):
     assert "before the runs started" in again.stdout
 
 
-def test_a_policy_file_is_used_as_it_is_and_an_edited_one_costs_no_launch():
+def test_a_policy_file_is_copied_unchanged_and_an_edited_one_is_refused_before_any_launch():
     plugin()
     assert reproaudit("freeze", "--tolerance", "7%", "-o", "p.json").returncode == 0
     text = Path("p.json").read_text()
@@ -188,13 +234,13 @@ def test_a_policy_file_is_used_as_it_is_and_an_edited_one_costs_no_launch():
     assert Path("out/policy.json").read_text() == text
 
 
-def test_one_run_gives_its_record():
+def test_a_plan_with_one_run_prints_its_record():
     plugin()
     result = reproaudit("run", plan(audit={"runs": 1}), "--out", "out")
     assert (result.returncode, validated(result.stdout, "run")) == (0, kept("r1"))
 
 
-def test_the_folder_of_a_run_stands_for_its_one_record_and_never_for_several():
+def test_an_output_folder_can_be_read_as_a_run_only_if_it_has_one_record():
     plugin()
     for folder in ("monday", "tuesday"):
         reproaudit("run", plan(audit={"runs": 1}), "--out", folder)
@@ -204,14 +250,14 @@ def test_the_folder_of_a_run_stands_for_its_one_record_and_never_for_several():
     run(plan(gate={}), folder="sides")
     assert "base.json or head.json" in refusal("import", "sides")
     Path("monday/r1.json").unlink()
-    assert "It has not finished" in refusal("import", "monday")
+    assert "The run has not finished" in refusal("import", "monday")
 
 
 def test_the_record_has_the_commands_the_hashes_and_the_logs():
     write("model.bin", "weights")
     write("corpus.txt", "text")
     words = ["/bin/echo", "it's", "{model}"]
-    context = {"quant_id": "q", "machine": {"name": "rig"}}
+    context = {"quant_id": "q", "machine": {"name": "lab-1"}}
     run(plan({"m": command(*words, data=["corpus.txt"])}, model="model.bin", context=context))
     record = kept("r1")
     assert shlex.split(record["settings"]["commands"][0]) == ["/bin/echo", "it's", "model.bin"]
@@ -219,7 +265,7 @@ def test_the_record_has_the_commands_the_hashes_and_the_logs():
     assert record["workload"] == {"m.data_1_sha256": sha256("corpus.txt")}
     assert record["software"]["m.program_sha256"] == sha256("/bin/echo")
     assert Path("out", record["logs"]["m"]).read_text().endswith("\nit's model.bin\n")
-    assert (record["quant_id"], record["machine"]["name"]) == ("q", "rig")
+    assert (record["quant_id"], record["machine"]["name"]) == ("q", "lab-1")
     assert record["machine"]["kernel"] == os.uname().release
     assert record["pairing"] == kept("r2")["pairing"]
 
@@ -263,7 +309,7 @@ def test_no_secret_is_recorded():
     path = plan(measurements, env={"DB_PASSWORD": "in-the-plan", "MODE": "fast"})
     environment = with_env(**secrets, UNRELATED="private matter", OMP_NUM_THREADS="3")
     shown = (
-        reproaudit("run", path, "--dry-run", **environment).stdout + run(path, **environment).news
+        reproaudit("run", path, "--dry-run", **environment).stdout + run(path, **environment).stderr
     )
     stored = "".join(p.read_text() for p in Path("out").rglob("*") if p.is_file())
     for value in ("hf_abcdefghijklm", "quoted", "hunter22", "in-the-plan"):
@@ -300,28 +346,6 @@ def test_paths_are_relative_to_the_plan():
     assert (len(calls()), Path("elsewhere/o/r1.json").exists()) == (6, True)
 
 
-def test_a_log_gets_plain_lines():
-    plugin()
-    lines = run(plan()).news.splitlines()
-    assert [re.sub(r", about .*|: r\d.*", "", line) for line in lines] == [
-        "reproaudit: warming up, launch 1 of 2",
-        "reproaudit: warming up, launch 2 of 2",
-        "reproaudit: round 1 of 2",
-        "reproaudit: round 2 of 2",
-    ]
-
-
-def test_a_terminal_gets_one_line_with_the_time_left():
-    ours, theirs = pty.openpty()
-    path = plan({"m": command("sleep", "0.3")}, rounds=3)
-    with started(path, stderr=theirs, **with_env(TERM="xterm")) as runner:
-        runner.communicate()
-    shown = os.read(ours, 1 << 16).decode()
-    assert re.search(r"\r\x1b\[Kround 1 of 3, about \d+ s left: r[12]/m", shown)
-    assert "\n" not in shown
-    assert shown.endswith("\r\x1b[K")
-
-
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
@@ -332,17 +356,20 @@ def test_a_terminal_gets_one_line_with_the_time_left():
         ({"schema": "reproaudit.plan/2"}, "this version reads reproaudit.plan/1"),
         ({"model": ARMS, "reference": "q8"}, 'reference: no model has an arm "q8"'),
         ({"model": "a", "models": {"m": "a"}}, "either"),
-        ({"models": {"../x": "a"}}, "a name has up to"),
-        ({"model": ARMS}, "several models, but this has no {model}"),
+        ({"models": {"../x": "a"}}, "is not a valid name"),
+        ({"model": ARMS}, "several models, but the command does not use {model}"),
         ({"path": ["buidl/bin"]}, "buidl/bin: expected a folder"),
         ({"env": {"A": []}}, "env: A: expected"),
-        ({"context": {"pairing": "x"}}, "the runner's to fill in"),
-        ({"measurements": {}}, "measurements: it is empty"),
-        ({"measurements": {"m": {}}}, 'm: it needs a "plugin"'),
+        ({"context": {"pairing": "x"}}, "cannot be set in a plan"),
+        ({"measurements": {}}, "measurements: expected at least one entry"),
+        ({"measurements": {"m": {}}}, 'm: "plugin" is missing'),
         ({"measurements": {"m": {"plugin": "lama"}}}, "there is no reproaudit-plugin-lama"),
         ({"measurements": {"m": command("no-such")}}, "no-such is not on PATH"),
         ({"measurements": {"m": command("true", outptu="x")}}, 'unknown key "outptu"'),
-        ({"measurements": {"m": command("cat", "{model}")}}, "gives {model} no value"),
+        (
+            {"measurements": {"m": command("cat", "{model}")}},
+            "the placeholder {model} has no value",
+        ),
         ({"measurements": {"m": command("true", output="../x")}}, "launch's own folder"),
         ({"measurements": {"m": command("true", data=["gone"])}}, "gone: there is no such file"),
         ({"policy": {"default": {"tolerence": 1}}}, "tolerence"),
@@ -350,7 +377,7 @@ def test_a_terminal_gets_one_line_with_the_time_left():
         ({"audit": None, "model": ARMS, "gate": {"head": {"model": "x"}}}, "same names"),
     ],
 )
-def test_a_mistake_in_the_plan_is_named_before_anything_is_done(keys, words):
+def test_an_invalid_plan_is_refused_before_anything_is_written(keys, words):
     content = {"audit": {}, "measurements": {"m": command("true")}} | keys
     write("plan.json", {key: value for key, value in content.items() if value is not None})
     assert words in refusal("run", "plan.json", "--out", "out")
@@ -367,7 +394,7 @@ def test_a_mistake_in_the_plan_is_named_before_anything_is_done(keys, words):
         (["--base", "a", "--head", "b", "--out", "out", "-o", "out/head.json"], "overwritten"),
     ],
 )
-def test_a_mistake_in_the_flags_is_too(flags, words):
+def test_invalid_flags_are_refused_before_anything_is_written(flags, words):
     assert words in refusal("run", *flags)
     assert not Path("out").exists()
 
@@ -379,7 +406,7 @@ def test_the_example_plans_fit_the_schema():
         validated(path.read_text(), "plan")
 
 
-def test_a_result_that_only_sounds_deterministic_is_found_to_be_noisy():
+def test_a_result_with_a_deterministic_name_is_treated_as_noisy_if_it_varies():
     plugin("answer(results={'loss': 1 + call * 7 % 11 / 10})")
     verdict = run(plan(gate={}, rounds=12))
     assert (verdict.row("loss")["class"], len(kept("head")["rounds"])) == ("noisy", 12)
@@ -388,13 +415,15 @@ def test_a_result_that_only_sounds_deterministic_is_found_to_be_noisy():
 @pytest.mark.parametrize(
     ("description", "launches"), [({}, 4), ({"expect": "deterministic"}, 2), ({"total": 9}, 2)]
 )
-def test_a_difference_that_rests_on_a_name_is_confirmed_once(description, launches):
+def test_a_difference_is_confirmed_by_a_second_launch_if_only_the_name_says_deterministic(
+    description, launches
+):
     plugin(f"answer(results={{'loss': len(model)}}, quantities={{'loss': {description}}})")
     verdict = run(plan(model="a", gate={"head": {"model": "bb"}}))
     assert (verdict["decision"], len(calls())) == ("regression", launches)
 
 
-def test_a_sampled_score_with_a_seed_is_one_draw():
+def test_a_sampled_score_with_a_seed_is_launched_once():
     plugin("answer(results={'accuracy': 0.5})")
     run(plan({"m": {"plugin": "fake", "settings": {"temperature": 0.7, "seed": 1}}}))
     assert len(calls()) == 2
@@ -424,7 +453,7 @@ def test_secrets_that_are_typed_into_a_command_are_hidden_too():
 
 def test_a_side_whose_own_path_lacks_the_program_is_refused():
     program("old/bin/true", "#!/bin/sh\n")
-    assert "no program that it would run is in" in stopped(
+    assert "contains none of the programs that" in stopped(
         plan({"m": command("true")}, gate={"base": {"path": "old"}})
     )
     verdict = run(plan({"m": command("true")}, gate={"base": {"path": "old/bin"}}, rounds=1))
@@ -441,12 +470,12 @@ def test_a_benchmark_that_fails_before_a_pipe_is_a_failure():
     assert "no-such-bench: command not found" in verdict["reason"]
 
 
-def test_work_that_is_left_in_the_background_is_pointed_out():
-    news = run("--base", "true", "--head", "sleep 600 &", "--rounds", 1).news
-    assert news.count("left processes running") == 1
+def test_processes_left_in_the_background_are_reported_once():
+    log = run("--base", "true", "--head", "sleep 600 &", "--rounds", 1).stderr
+    assert log.count("left processes running") == 1
 
 
-def test_the_programs_and_scripts_in_a_line_are_hashed_but_not_what_it_writes():
+def test_the_programs_and_scripts_in_a_shell_line_are_hashed_but_its_outputs_are_not():
     for path in ("old/bin/bench", "old/run.py", "old/made", "old/log.sh"):
         program(path, f"#!/bin/sh\n# {path}\n")
     line = "cd old&&X=1 nice bin/bench run.py -o ./made >log.sh"
@@ -455,12 +484,12 @@ def test_the_programs_and_scripts_in_a_line_are_hashed_but_not_what_it_writes():
     assert hashes == set(map(sha256, [shutil.which("nice"), "old/bin/bench", "old/run.py"]))
 
 
-def test_the_output_folder_is_no_part_of_an_input():
+def test_the_output_folder_is_not_hashed_as_part_of_an_input_folder():
     run(plan({"m": command("true", code=["."])}))
     assert kept("r1")["status"] == "complete"
 
 
-def test_the_published_layout_has_counts_and_tokens_beside_their_results():
+def test_records_have_counts_and_token_numbers_next_to_their_results():
     plugin("""
         if request["measurement"] == "tools":
             answer(results={"score": 75, "passed": 3, "total": 4})

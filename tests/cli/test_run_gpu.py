@@ -1,4 +1,4 @@
-"""What run records of GPUs. A stand-in for NVML provokes what a real one would rarely show."""
+"""What `run` records about GPUs. A fake NVML produces states that a real GPU rarely shows."""
 
 import os
 import subprocess
@@ -9,14 +9,14 @@ import pytest
 from plans import command, kept, plan, plugin, run, started, until, with_env
 from support import FIXTURES, write
 
-# The GPU is busy for two samples. The results are too far apart to agree.
-LOADED = """
+# Keeps the GPU busy for two samples, and returns results too noisy for any decision.
+BUSY_PLUGIN = """
     idle = open("gpu").read()
-    def become(state):
+    def set_state(state):
         open("gpu~", "w").write(state), os.rename("gpu~", "gpu")
-    become(settings["states"][call % len(settings["states"])])
+    set_state(settings["states"][call % len(settings["states"])])
     time.sleep(0.5)
-    become(idle)
+    set_state(idle)
     answer(results={"wall_ms": 100 * 2 ** (call % 6)})
 """
 
@@ -30,13 +30,13 @@ def gpus(tmp_path_factory):
     yield lambda names, **more: with_env(
         LD_LIBRARY_PATH=str(folder), GPUS=names, GPU_SERIES=series, **more
     )
-    for lock in Path("/tmp").glob(f"reproaudit-GPU-*-stand-in-{series}.lock"):
+    for lock in Path("/tmp").glob(f"reproaudit-GPU-*-fake-{series}.lock"):
         lock.unlink()
 
 
-def loaded(gpus, *states, idle="500 0 300 1 0"):
+def run_under_load(gpus, *states, idle="500 0 300 1 0"):
     write("gpu", idle)
-    plugin(LOADED)
+    plugin(BUSY_PLUGIN)
     return run(plan({"m": {"plugin": "fake", "settings": {"states": states}}}), **gpus("A"))
 
 
@@ -63,7 +63,7 @@ def test_the_record_names_the_gpus_that_a_launch_can_see(gpus, names, variables,
     assert "conditions" not in record
 
 
-def test_sides_on_unlike_gpus_are_incomparable(gpus):
+def test_sides_on_different_gpu_models_are_incomparable(gpus):
     sides = {
         s: {"env": {"CUDA_VISIBLE_DEVICES": f"GPU-{i}"}} for i, s in enumerate(["base", "head"])
     }
@@ -71,8 +71,8 @@ def test_sides_on_unlike_gpus_are_incomparable(gpus):
     assert (verdict["decision"], "different_hardware" in verdict.codes) == ("incomparable", True)
 
 
-def test_a_steady_gpu_is_recorded_and_is_no_finding(gpus):
-    verdict = loaded(gpus, "2548 99 1980 0 1")
+def test_a_steady_gpu_is_recorded_without_a_finding(gpus):
+    verdict = run_under_load(gpus, "2548 99 1980 0 1")
     assert kept("r1")["conditions"] == {
         "m.launches": 2,
         "m.shared_launches": 0,
@@ -93,8 +93,8 @@ def test_a_steady_gpu_is_recorded_and_is_no_finding(gpus):
         (["900 99 1980 0 1", "900 99 1400 0 1"], "0", "ranged from 1400 to 1980 MHz"),
     ],
 )
-def test_a_gap_names_its_likely_cause(gpus, states, idle, cause):
-    verdict = loaded(gpus, *states, idle=idle)
+def test_a_capability_gap_names_the_gpu_as_a_likely_cause(gpus, states, idle, cause):
+    verdict = run_under_load(gpus, *states, idle=idle)
     assert verdict["decision"] == "capability_gap"
     assert cause in verdict["reason"].split("A likely cause of the noise: ")[1]
 
@@ -106,9 +106,9 @@ def test_two_runners_never_launch_on_one_gpu(gpus):
         "--base", hold, "--head", hold, "--rounds=1", **gpus("AA", CUDA_VISIBLE_DEVICES="0")
     ):
         until(Path("up").exists)
-        run("plan.json", folder="beside", **gpus("AA", CUDA_VISIBLE_DEVICES="1"))
+        run("plan.json", folder="other_gpu", **gpus("AA", CUDA_VISIBLE_DEVICES="1"))
         Path("second").unlink()
-        with started("plan.json", folder="behind", **gpus("AA")) as waiting:
+        with started("plan.json", folder="same_gpu", **gpus("AA")) as waiting:
             assert any("waiting for the Card A" in line for line in waiting.stderr)
             assert not Path("second").exists()
             write("done", "")

@@ -24,26 +24,27 @@ from plans import (
     with_env,
 )
 from support import ROOT, reproaudit, write
+from terminal import at_terminal
 
-# What it does, the reason that is recorded, and whether that is worth another try.
+# For each fault: the plugin's code, the reason in the record, and whether the launch is retried.
 FAULTS = {
     "crashes": ("os.abort()", "the plugin failed: it was ended by signal 6", True),
     "raises": ("1 / 0", "the plugin failed: it exited with 1", True),
     "answers and fails": ('print(\'{"results": {"a": 1}}\'); sys.exit(3)', "exited with 3", True),
-    "says nothing": ("sys.exit()", "answer is unreadable", True),
-    "prints rubbish": ("sys.exit(print('Loading...'))", "answer is unreadable", True),
+    "prints nothing": ("sys.exit()", "answer is unreadable", True),
+    "prints text that is not JSON": ("sys.exit(print('Loading...'))", "answer is unreadable", True),
     "prints bytes": ("os.write(1, b'\\xff\\0\\x1b'); sys.exit()", "answer is unreadable", True),
     "stops halfway": ('sys.exit(print(\'{"results": {"a": 1\'))', "answer is unreadable", True),
     "answers twice": ("sys.exit(print('{} {}'))", "answer is unreadable", True),
     "answers a list": ("sys.exit(print('[1]'))", "expected an object", True),
-    "nests for ever": ("sys.exit(print('[' * 100000))", "answer is unreadable", True),
+    "nests too deeply": ("sys.exit(print('[' * 100000))", "answer is unreadable", True),
     "mistypes results": ("answer(results=5)", "results: expected an object", True),
     "mistypes files": ("answer(files='x')", "files: expected a list", True),
     "asks to retry": ("answer(error='lost a line', retry=True)", "lost a line", True),
     "reports an error": ("answer(error='no \\x1b[2J GPU')", "no \x1b[2J GPU", False),
     "reports and fails": ('print(\'{"error": "no GPU"}\'); sys.exit(1)', "no GPU", False),
-    "reports at length": ("answer(error='x' * 10**6)", "xxx...", False),
-    "has no results": ("answer()", "it gave no results", False),
+    "reports a very long error": ("answer(error='x' * 10**6)", "xxx...", False),
+    "has no results": ("answer()", "the plugin returned no results", False),
     "gives NaN": ("answer(results={'wall_ms': float('nan')})", "not a finite number", False),
     "lists a failure": (
         "answer(results={'wall_ms': 1}, failures=[{'reason': 'oom'}])",
@@ -51,39 +52,47 @@ FAULTS = {
         False,
     ),
     "has a bad status": ("answer(results={'wall_ms': 1}, status='killed')", "killed", False),
-    "names no file": ("answer(files=['gone.json'])", "no results were written there", False),
-    "names a pipe": ("os.mkfifo('p'); answer(files=['p'])", "no results were written", False),
-    "does other work": (
-        "answer(results={'wall_ms': 1}, workload={'n': 2})",
-        "something else",
+    "names no file": ("answer(files=['gone.json'])", "did not write this results file", False),
+    "names a pipe": (
+        "os.mkfifo('p'); answer(files=['p'])",
+        "did not write this results file",
         False,
     ),
-    "hangs": ("time.sleep(600)", "it timed out after 2 s", False),
-    "is stopped": ("os.kill(os.getpid(), 19)", "it timed out after 2 s", False),
-    "floods": ("os.ftruncate(1, 1 << 29); time.sleep(600)", "printing more than 256 MiB", False),
+    "changes its workload": (
+        "answer(results={'wall_ms': 1}, workload={'n': 2})",
+        "workload.n changed between launches: now 2, previously 1",
+        False,
+    ),
+    "hangs": ("time.sleep(600)", "timed out after 2 s", False),
+    "is stopped": ("os.kill(os.getpid(), 19)", "timed out after 2 s", False),
+    "floods its answer": (
+        "os.ftruncate(1, 1 << 29); time.sleep(600)",
+        "printing more than 256 MiB",
+        False,
+    ),
     "floods its log": ("os.ftruncate(2, 1 << 31); time.sleep(600)", "1 GiB to its log", False),
 }
 HEALTHY = "answer(results={'wall_ms': 1000 + call / 1000}, workload={'n': 1})"
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_plugin_that_misbehaves_costs_only_its_own_launch(fault):
+def test_a_faulty_plugin_affects_only_its_own_launch(fault):
     action, reason, is_retried = FAULTS[fault]
     plugin(f"if call == 3:\n    {action}\n{HEALTHY}")
     verdict = run(plan(rounds=3, timeout=2 if "timed out" in reason else 60))
-    victim = kept(calls()[2][:2])
-    entries = victim["schedule"]["retries"] if is_retried else victim["failures"]
+    affected = kept(calls()[2][:2])
+    entries = affected["schedule"]["retries"] if is_retried else affected["failures"]
     assert len(entries) == 1
     assert reason in entries[0]["reason"]
     assert Path("out", entries[0]["log"]).exists()
     assert verdict["decision"] == ("reproduced" if is_retried else "incomplete")
     assert ("retried" in verdict.codes) == is_retried
     assert len(calls()) == 8 + is_retried
-    assert [bool(r["results"]) for r in victim["rounds"]] == [is_retried, True, True]
-    assert "\x1b" not in verdict.news
+    assert [bool(r["results"]) for r in affected["rounds"]] == [is_retried, True, True]
+    assert "\x1b" not in verdict.stderr
 
 
-def test_retries_are_bounded_and_a_hopeless_measurement_is_given_up():
+def test_retries_are_limited_and_a_measurement_that_keeps_failing_is_dropped():
     plugin(f"if request['measurement'] == 'bad':\n    sys.exit('out of memory')\n{NOISY}")
     measurements = {"bad": {"plugin": "fake", "retries": 1}, "good": {"plugin": "fake"}}
     assert run(plan(measurements, rounds=6))["decision"] == "incomplete"
@@ -123,9 +132,9 @@ def test_a_plugin_may_ignore_its_request_and_leave_children():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("#!/bin/sh\necho '{\"protocol\": 2}'", 'does not answer with "protocol": 1'),
+        ("#!/bin/sh\necho '{\"protocol\": 2}'", 'answer does not have "protocol": 1'),
         ("#!/bin/sh\necho no module named torch >&2; exit 1", "It printed: no module named torch"),
-        ("#!/no/such/python\n", "asked for its capabilities"),
+        ("#!/no/such/python\n", "cannot get the plugin's capabilities"),
     ],
 )
 def test_a_plugin_that_cannot_work_at_all_is_refused_at_once(text, words):
@@ -136,7 +145,7 @@ def test_a_plugin_that_cannot_work_at_all_is_refused_at_once(text, words):
 
 
 @pytest.mark.parametrize("inputs", ["5", "{'other': {}}", "{'model': 5}", "{'model': {'a': 5}}"])
-def test_a_description_is_checked(inputs):
+def test_an_invalid_description_is_refused(inputs):
     plugin(f"answer(inputs={inputs})", actions=["describe"])
     assert "r1/m: " in stopped(plan())
 
@@ -166,6 +175,25 @@ def test_the_shipped_plugins_are_listed():
     } <= set(names)
 
 
+def test_a_terminal_gets_the_plugins_as_a_table_and_a_pipe_gets_unwrapped_lines():
+    summary = "A long summary " * 9 + "with an escape \x1b[2J"
+    capabilities = json.dumps({"protocol": 1, "summary": summary})
+    program("bin/reproaudit-plugin-own", f"#!/bin/sh\necho '{capabilities}'")
+    program("bin/reproaudit-plugin-bad", "#!/bin/sh\nexit 1")
+    path = {"PATH": f"bin:{os.environ['PATH']}"}
+    own = Path("bin/reproaudit-plugin-own").absolute()
+    printable = summary.replace("\x1b", "\\x1b")
+
+    screen = at_terminal("plugins", columns=60, env=path)
+    assert (screen.lines[0].split(), screen.width <= 60) == (["Plugin", "Summary"], True)
+    assert f"own {printable}" in screen.words
+    assert str(own) in "".join(screen.text.split())
+    assert re.search(r"\x1b\[1;31mbad\x1b\[0m +Broken:", screen.raw)
+
+    piped = reproaudit("plugins", **with_env(**path)).stdout
+    assert f"\n{'own':18}{printable}\n{'':18}{own}\n" in piped
+
+
 def test_the_plugin_in_the_docs_works():
     example = ROOT / "examples/plugin/reproaudit-plugin-gzip"
     assert example.read_text() in (ROOT / "docs/plugins.md").read_text()
@@ -185,7 +213,7 @@ def test_a_command_is_measured_with_its_children():
     assert 80 << 10 < results["peak_rss_kib"] < 160 << 10
 
 
-def test_arguments_reach_a_command_as_they_are():
+def test_arguments_reach_a_command_unchanged():
     words = ["$(touch hacked)", "a b", "", "*", "é\n'", "{other}"]
     show = "import json, sys; json.dump(sys.argv[1:], open('words.json', 'w'))"
     run(plan({"m": command(sys.executable, "-c", show, *words, "{model}", 7)}, model="{folder}"))

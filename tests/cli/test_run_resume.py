@@ -1,4 +1,4 @@
-"""A run that is cut off loses at most the round in flight, and leaves nothing running."""
+"""An interrupted run loses at most its current round, and leaves no process running."""
 
 import json
 import shutil
@@ -26,33 +26,33 @@ from plans import (
 from support import files_limited_to, reproaudit, write
 
 ROUNDS = 4
-BOTH = """
+DETERMINISTIC_AND_NOISY = """
     answer(results={"ppl": 9} if request["measurement"] == "once" else {"wall_ms": 1000 + call})
 """
-STUBBORN = (
+IGNORES_SIGNALS = (
     "trap '' TERM INT; (trap '' TERM; exec sleep 600) & echo $$ $! > pids~; mv pids~ pids; wait"
 )
 
 
 @pytest.fixture
-def _spare_coverage(monkeypatch):
-    """A process that is cut off as it exits would damage the counts of ./dev coverage."""
+def _separate_coverage(monkeypatch):
+    """A process that is killed while it exits would corrupt the counts of ./dev coverage."""
     monkeypatch.setenv("GCOV_PREFIX", str(Path("counts").absolute()))
 
 
 def small_study(**keys):
-    plugin(BOTH)
+    plugin(DETERMINISTIC_AND_NOISY)
     return plan({"once": {"plugin": "fake"}, "m": {"plugin": "fake"}}, rounds=ROUNDS, **keys)
 
 
-def whole_entries():
+def complete_entries():
     path = Path("out/journal.jsonl")
     lines = path.read_text().splitlines(keepends=True) if path.exists() else []
     return [json.loads(line) for line in lines if line.endswith("\n")]
 
 
 def check_resumed(before):
-    """Resumes, and checks the records against what the journal held before."""
+    """Resumes, and checks the records against the earlier journal entries in `before`."""
     assert run("plan.json", "--resume")["decision"] == "reproduced"
     times = {s: [r["results"]["wall_ms"] for r in kept(s)["rounds"]] for s in ("r1", "r2")}
     assert [abs(a - b) for a, b in zip(times["r1"], times["r2"], strict=True)] == [1] * ROUNDS
@@ -69,17 +69,17 @@ def check_resumed(before):
 
 @pytest.mark.parametrize("launch", range(4 + 2 * ROUNDS + 1))
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-@pytest.mark.usefixtures("_spare_coverage")
-def test_killed_during_each_launch(launch, number):
+@pytest.mark.usefixtures("_separate_coverage")
+def test_a_run_resumes_after_a_kill_during_any_launch(launch, number):
     with started(small_study()) as runner:
         until(lambda: len(calls()) >= launch)
         runner.send_signal(number)
         runner.communicate()
-    check_resumed(whole_entries())
+    check_resumed(complete_entries())
 
 
-@pytest.mark.usefixtures("_spare_coverage")
-def test_killed_again_and_again_at_any_moment():
+@pytest.mark.usefixtures("_separate_coverage")
+def test_a_run_resumes_after_many_kills_at_any_moment():
     small_study()
     for step in range(40):
         with started("plan.json", "--resume") as runner:
@@ -87,12 +87,12 @@ def test_killed_again_and_again_at_any_moment():
             runner.kill()
             runner.communicate()
             assert runner.returncode in (0, -signal.SIGKILL)
-    check_resumed(whole_entries())
+    check_resumed(complete_entries())
 
 
-def test_a_journal_that_is_cut_anywhere():
-    run(small_study(), folder="whole")
-    text = Path("whole/journal.jsonl").read_bytes()
+def test_a_run_resumes_from_a_journal_truncated_anywhere():
+    run(small_study(), folder="finished")
+    text = Path("finished/journal.jsonl").read_bytes()
     ends = [i + 1 for i, byte in enumerate(text) if byte == 10]
     cuts = [text[:end] for end in ends[::2]] + [text[: end - 1] for end in ends[1::2]]
     for cut in [b"", text[:20], *cuts, text[: ends[5]] + b"\0" * 99 + b'"}\n']:
@@ -106,14 +106,14 @@ def test_a_damaged_journal_is_refused_and_left_alone():
     run(small_study())
     lines = Path("out/journal.jsonl").read_text().splitlines(keepends=True)
     damaged = write("out/journal.jsonl", "".join([*lines[:3], "{oops\n", *lines[4:]])).read_text()
-    assert "journal.jsonl: is damaged: line 4" in stopped("plan.json", "--resume")
+    assert "journal.jsonl: the journal is damaged: line 4" in stopped("plan.json", "--resume")
     assert Path("out/journal.jsonl").read_text() == damaged
 
 
 @pytest.mark.parametrize("limit", [100, 1200, 2500, 4000])
-def test_a_journal_that_cannot_grow(limit):
+def test_a_run_resumes_after_its_journal_hit_a_file_size_limit(limit):
     assert "File too large" in stopped(small_study(), **files_limited_to(limit))
-    check_resumed(whole_entries())
+    check_resumed(complete_entries())
 
 
 def test_a_full_disk_is_not_a_failure_of_the_measurement():
@@ -135,20 +135,20 @@ def test_a_full_disk_is_not_a_failure_of_the_measurement():
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_the_runner(number):
-    with started("--base", STUBBORN, "--head", STUBBORN) as runner:
+    with started("--base", IGNORES_SIGNALS, "--head", IGNORES_SIGNALS) as runner:
         until(Path("pids").exists)
         runner.send_signal(number)
-        news = runner.communicate()[1]
+        log = runner.communicate()[1]
     assert runner.returncode == -number
-    assert ("interrupted. To go on, run this again with --resume" in news) == (number != 9)
+    assert ("interrupted. To continue, run the same command with --resume" in log) == (number != 9)
     until(lambda: not any(map(is_running, Path("pids").read_text().split())))
     assert not any("error" in entry for entry in journal())
 
 
 def test_a_time_out_ends_the_whole_process_group():
-    path = plan({"m": command("sh", "-c", STUBBORN) | {"repeat": False}}, audit={"runs": 1})
+    path = plan({"m": command("sh", "-c", IGNORES_SIGNALS) | {"repeat": False}}, audit={"runs": 1})
     assert reproaudit("run", path, "--out", "out", "--timeout", "1s").returncode == 4
-    assert kept("r1")["failures"][0]["reason"] == "it timed out after 1 s"
+    assert kept("r1")["failures"][0]["reason"] == "timed out after 1 s"
     until(lambda: not any(map(is_running, Path("pids").read_text().split())))
 
 
@@ -181,8 +181,8 @@ def test_earlier_results_are_never_overwritten():
     run(small_study())
     write("out/analysis.md", "edited by hand")
     files = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
-    assert "holds an earlier run" in stopped("plan.json")
-    assert "nothing is launched" in run("plan.json", "--resume").news
+    assert "contains an earlier run" in stopped("plan.json")
+    assert "nothing is launched" in run("plan.json", "--resume").stderr
     assert files == {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
 
 
@@ -195,8 +195,8 @@ def test_a_folder_with_other_files_is_refused():
 
 def test_a_failure_survives_a_resume():
     plugin("answer(error='no') if call == 3 else answer(results={'wall_ms': 1000 + call})")
-    run(plan(), folder="whole")
-    lines = Path("whole/journal.jsonl").read_text().splitlines(keepends=True)
+    run(plan(), folder="finished")
+    lines = Path("finished/journal.jsonl").read_text().splitlines(keepends=True)
     Path("out").mkdir()
     failed = next(i for i, line in enumerate(lines) if '"error"' in line)
     write("out/journal.jsonl", "".join(lines[: failed + 1]))
@@ -210,13 +210,28 @@ def append(path):
 @pytest.mark.parametrize(
     ("change", "flags", "variables", "words"),
     [
-        (lambda: plan(model="model.bin", policy="p.json"), [], {}, "the plan is not"),
-        (None, ["--rounds", "9"], {}, "or its flags are not"),
-        (lambda: write("p.json", {"default": {"tolerance": "9%"}}), [], {}, "the policy is not"),
-        (lambda: append("model.bin"), [], {}, "the input model.bin is not"),
-        (lambda: Path("model.bin").unlink(), [], {}, "the input model.bin is not"),
-        (lambda: append("bin/reproaudit-plugin-fake"), [], {}, "reproaudit-plugin-fake is not"),
-        (None, [], {"GGML_NO_MMAP": "1"}, "the variable GGML_NO_MMAP of r1 is not"),
+        (
+            lambda: plan(model="model.bin", policy="p.json"),
+            [],
+            {},
+            "the plan or one of its flags has changed",
+        ),
+        (None, ["--rounds", "9"], {}, "the plan or one of its flags has changed"),
+        (
+            lambda: write("p.json", {"default": {"tolerance": "9%"}}),
+            [],
+            {},
+            "the policy has changed",
+        ),
+        (lambda: append("model.bin"), [], {}, "the input model.bin has changed"),
+        (lambda: Path("model.bin").unlink(), [], {}, "the input model.bin has changed"),
+        (
+            lambda: append("bin/reproaudit-plugin-fake"),
+            [],
+            {},
+            "reproaudit-plugin-fake has changed",
+        ),
+        (None, [], {"GGML_NO_MMAP": "1"}, "the variable GGML_NO_MMAP of r1 has changed"),
     ],
 )
 def test_a_changed_plan_or_input_is_refused(change, flags, variables, words):
@@ -228,7 +243,7 @@ def test_a_changed_plan_or_input_is_refused(change, flags, variables, words):
     assert words in stopped("plan.json", "--resume", *flags, **with_env(**variables))
 
 
-def test_a_plan_that_is_only_laid_out_anew_resumes():
+def test_a_plan_that_was_only_reformatted_resumes():
     run(small_study())
     write("plan.json", json.dumps(json.loads(Path("plan.json").read_text()), indent=4))
-    check_resumed(whole_entries())
+    check_resumed(complete_entries())

@@ -1,7 +1,8 @@
-"""The Slurm executor against stand-ins, for failures. tests/e2e has it against a real Slurm."""
+"""The Slurm executor with fake Slurm commands, which can fail. tests/e2e uses a real Slurm."""
 
 import json
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ from plans import (
 from support import refusal, reproaudit, write
 
 SLURM = ["--executor", "slurm"]
-# It runs the jobs before it returns, the last first.
+# Runs the jobs in reverse order before it returns. If the file "held" exists, they stay pending.
 SBATCH = f"""#!{sys.executable} -IS
 import json, os, subprocess, sys
 flags = dict(word.partition("=")[::2] for word in sys.argv[1:])
@@ -40,6 +41,7 @@ with open(flags["--job-name"], "w") as queue:
         state = {{0: "COMPLETED", -9: "PREEMPTED"}}.get(job.returncode, "FAILED")
         print(index, state, file=queue)
 """
+# Fails once if the file "down" exists, and lists nothing if a filter variable is set.
 SQUEUE = """#!/bin/sh
 [ -z "$SQUEUE_STATES" ] || exit 0
 if rm down 2>/dev/null; then echo "Socket timed out" >&2; exit 1; fi
@@ -49,7 +51,7 @@ cat "$name" 2>/dev/null || true
 
 
 @pytest.fixture(autouse=True)
-def _stand_ins(_in_scratch_folder, monkeypatch):
+def _fake_slurm(_in_scratch_folder, monkeypatch):
     program("slurm/sbatch", SBATCH)
     program("slurm/squeue", SQUEUE)
     program("slurm/scancel", '#!/bin/sh\nrm "$2"\n')
@@ -66,7 +68,7 @@ def check_paired(rounds):
     assert len(set(times[0])) == rounds
 
 
-def test_jobs_ask_for_what_the_plan_says_and_each_warms_up():
+def test_jobs_request_the_plans_resources_and_each_job_warms_up():
     plugin()
     slurm = {"partition": "gpu", "gpus": 2, "cpus": 8, "time": "1.5h", "at_once": 3}
     path = plan(rounds=7, slurm=slurm | {"rounds_per_job": 2, "args": ["--qos=a b"]})
@@ -87,7 +89,13 @@ def test_a_gate_submits_only_up_to_its_next_look():
     assert [e["rounds"] for e in journal() if "submitted" in e] == [2, 10]
 
 
-def test_what_is_made_or_measured_once_is_so_in_a_job():
+def test_the_log_shows_the_rounds_done_and_the_launch_time_left():
+    plugin()
+    log = run(plan(rounds=6), *SLURM).stderr
+    assert re.search(r"4 of 6 rounds done, (under|about) \d+ s of launches left; jobs: 0 run", log)
+
+
+def test_preparation_and_deterministic_launches_happen_in_a_job():
     body = """
         assert "SLURM_ARRAY_TASK_ID" in os.environ and "REPROAUDIT_PLAN" not in os.environ
         answer(prepared=7, results={"ppl": request.get("prepared")})
@@ -98,7 +106,7 @@ def test_what_is_made_or_measured_once_is_so_in_a_job():
     assert (kept("r2")["results"]["ppl"], calls().count("r2-once")) == (7, 1)
 
 
-def test_the_whole_rounds_of_a_pre_empted_job_are_kept_and_the_rest_done_again():
+def test_a_pre_empted_job_keeps_its_complete_rounds_and_the_rest_are_resubmitted():
     plugin(f"if call == 6:\n    os.kill(os.getppid(), 9)\n{NOISY}")
     verdict = run(plan(rounds=4), *SLURM)
     assert (verdict["decision"], "retried" in verdict.codes) == ("reproduced", True)
@@ -119,13 +127,13 @@ def test_jobs_that_keep_failing_are_reported_and_may_be_resumed():
     assert "--time=1-12:00:00" in submissions()[-1]
 
 
-def test_a_failure_stays_though_its_job_is_then_lost():
+def test_a_failed_launch_is_recorded_even_if_its_job_is_then_killed():
     lose = "if call == 6:\n    os.kill(os.getppid(), 9)"
     plugin(f"if call == 5:\n    answer(error='crashed')\n{lose}\n{NOISY}")
     assert run(plan(), *SLURM)["decision"] == "incomplete"
 
 
-def test_the_sides_of_what_is_launched_once_come_from_one_job():
+def test_both_sides_of_a_deterministic_measurement_come_from_one_job():
     plugin("""
         if call == 2:
             os.kill(os.getppid(), 9)
@@ -139,10 +147,10 @@ def test_a_launch_that_fails_in_a_job_is_a_failure_and_is_not_submitted_again():
     plugin(f"if call == 6:\n    answer(error='out of memory')\n{NOISY}")
     verdict = run(plan(), *SLURM)
     assert (verdict["decision"], len(submissions())) == ("incomplete", 1)
-    assert "failed: out of memory" in verdict.news
+    assert "failed: out of memory" in verdict.stderr
 
 
-def test_after_sbatch_refuses_the_request_may_be_changed():
+def test_a_run_that_sbatch_rejected_resumes_with_other_slurm_options():
     plugin()
     program("slurm/sbatch", "#!/bin/sh\necho invalid partition specified >&2; exit 1")
     assert "sbatch failed: invalid partition" in stopped(plan(slurm={"partition": "x"}), *SLURM)
@@ -169,9 +177,9 @@ def test_a_dry_run_shows_the_submission():
     assert not Path("sbatch.txt").exists()
 
 
-def test_mistakes_are_named():
+def test_invalid_slurm_options_are_refused():
     plugin()
     assert "local or slurm" in refusal("run", plan(), "--executor", "pbs", "--dry-run")
     write("plan.json", json.loads(Path("plan.json").read_text()) | {"slurm": {"time": 30}})
-    assert "slurm: time: it needs a unit" in refusal("run", "plan.json", "--dry-run")
-    assert "only for the jobs that run submits" in refusal("slurm-job")
+    assert "slurm: time: the number needs a unit" in refusal("run", "plan.json", "--dry-run")
+    assert "is an internal command" in refusal("slurm-job")

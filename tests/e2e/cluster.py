@@ -1,4 +1,4 @@
-"""A Slurm of one node, in a network namespace of its own."""
+"""Starts a one-node Slurm cluster in a separate network namespace."""
 
 import contextlib
 import os
@@ -33,7 +33,7 @@ NodeName={host} NodeAddr=127.0.0.1 CPUs=2
 PartitionName=short Nodes=ALL Default=YES State=UP
 PartitionName=evaluation Nodes=ALL State=UP
 """
-# Without a second address, getaddrinfo() gives none at all.
+# getaddrinfo() returns nothing unless the namespace has an address besides 127.0.0.1.
 NETWORK = "ip link set lo up && ip address add 127.0.0.2/8 dev lo && echo up && exec cat"
 
 
@@ -52,7 +52,7 @@ def running(command, **options):
 
 @contextlib.contextmanager
 def cluster():
-    """While this lasts, Slurm's commands on PATH lead to it."""
+    """Within the block, the Slurm commands on PATH use this cluster."""
     if not shutil.which("slurmctld", path="/usr/sbin") or os.geteuid() != 0:
         pytest.skip("starting Slurm needs root, and Debian's slurmctld and slurmd")
     with contextlib.ExitStack() as stack:
@@ -61,7 +61,7 @@ def cluster():
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         network = stack.enter_context(running(["unshare", "--net", "sh", "-c", NETWORK], **pipes))
         if not network.stdout.readline():
-            pytest.skip("Slurm needs a network namespace, and this machine gives none")
+            pytest.skip("Slurm needs a network namespace, which this machine does not allow")
         inside = ["nsenter", "--net", f"--target={network.pid}"]
 
         host = socket.gethostname().split(".")[0]

@@ -1,4 +1,4 @@
-"""reproaudit run on a real NVIDIA GPU, against what nvidia-smi and PyTorch say."""
+"""reproaudit run on a real NVIDIA GPU, checked against nvidia-smi and PyTorch."""
 
 import shutil
 import subprocess
@@ -31,39 +31,43 @@ print(subprocess.getoutput("nvidia-smi -i 0 --query-gpu=memory.used --format=csv
 """
 
 
-def ask(fields):
+def nvidia_smi(fields):
     words = ["nvidia-smi", "-i", "0", f"--query-gpu={fields}", "--format=csv,noheader,nounits"]
     return subprocess.check_output(words, text=True).strip().split(", ")
 
 
-def multiplying(times):
+def matmul_command(times):
     return command(sys.executable, str(write("work.py", WORK)), times, output="stdout")
 
 
 def test_a_gate_on_the_gpu_catches_a_slowdown_and_records_the_gpu():
-    (idle_mib,) = ask("memory.used")
-    slower = {"settings": {"m": multiplying(1100)["settings"]}}
-    env = {"CUDA_VISIBLE_DEVICES": ask("uuid")[0]}
-    verdict = run(plan({"m": multiplying(1000)}, gate={"head": slower}, rounds=9, env=env))
-    machine, seen = kept("head")["machine"], kept("head")["conditions"]
-    print(verdict["reason"], verdict["findings"], machine, seen, sep="\n")
+    (idle_mib,) = nvidia_smi("memory.used")
+    slower = {"settings": {"m": matmul_command(1100)["settings"]}}
+    env = {"CUDA_VISIBLE_DEVICES": nvidia_smi("uuid")[0]}
+    verdict = run(plan({"m": matmul_command(1000)}, gate={"head": slower}, rounds=9, env=env))
+    machine, conditions = kept("head")["machine"], kept("head")["conditions"]
+    print(verdict["reason"], verdict["findings"], machine, conditions, sep="\n")
     assert verdict["decision"] == "regression"
 
-    name, memory, driver, top_clock = ask("name,memory.total,driver_version,clocks.max.sm")
+    name, memory, driver, top_clock = nvidia_smi("name,memory.total,driver_version,clocks.max.sm")
     assert (machine["gpu"], machine["driver"]) == (name, driver)
     assert machine["vram_gb"] == round(int(memory) / 1024)
     assert f"CUDA Version: {machine['cuda']}" in subprocess.getoutput("nvidia-smi")
     with open("used") as used:
-        assert seen["m.peak_vram_mib"] == pytest.approx(int(used.read()) - int(idle_mib), rel=0.02)
-    assert seen["m.peak_vram_mib"] > HELD_MIB
-    assert (seen["m.launches"], seen["m.shared_launches"]) == (9, 0)
-    assert 0 < seen["m.lowest_clock_mhz"] <= seen["m.highest_clock_mhz"] <= int(top_clock)
-    assert 20 < seen["m.hottest_c"] < 100
+        assert conditions["m.peak_vram_mib"] == pytest.approx(
+            int(used.read()) - int(idle_mib), rel=0.02
+        )
+    assert conditions["m.peak_vram_mib"] > HELD_MIB
+    assert (conditions["m.launches"], conditions["m.shared_launches"]) == (9, 0)
+    assert (
+        0 < conditions["m.lowest_clock_mhz"] <= conditions["m.highest_clock_mhz"] <= int(top_clock)
+    )
+    assert 20 < conditions["m.hottest_c"] < 100
 
 
 def test_another_process_on_the_gpu_is_noticed():
-    ours = torch.ones(1 << 28, device="cuda")
-    verdict = run(plan({"m": multiplying(500)}, rounds=1))
+    tensor = torch.ones(1 << 28, device="cuda")
+    verdict = run(plan({"m": matmul_command(500)}, rounds=1))
     print(verdict["reason"], verdict["findings"], kept("r1")["conditions"], sep="\n")
-    assert ours[0] == 1
+    assert tensor[0] == 1
     assert "gpu_shared" in verdict.codes

@@ -10,8 +10,8 @@ from plans import command, journal, kept, plan, run, started, until
 from support import write
 
 SLURM = ["--executor", "slurm"]
-# It notes its job, and waits while the file "hold" exists.
-GATED = "echo $SLURM_JOB_ID >> jobs; while [ -f hold ]; do sleep 0.05; done"
+# Appends its job id to the file "jobs", and waits while the file "hold" exists.
+WAITING_COMMAND = "echo $SLURM_JOB_ID >> jobs; while [ -f hold ]; do sleep 0.05; done"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -22,10 +22,10 @@ def _cluster():
 
 def held_plan(**keys):
     write("hold", "")
-    return plan({"m": command("sh", "-c", GATED)}, **keys)
+    return plan({"m": command("sh", "-c", WAITING_COMMAND)}, **keys)
 
 
-def test_both_sides_of_a_round_share_a_job_that_has_what_the_plan_asks():
+def test_both_runs_of_a_round_share_a_job_with_the_requested_resources():
     show = 'echo "{\\"wall_ms\\": $SLURM_JOB_ID}"; test $SLURM_JOB_PARTITION = evaluation'
     wanted = {"partition": "evaluation", "time": "5m", "rounds_per_job": 2}
     path = plan({"m": command("sh", "-c", show, output="stdout")}, rounds=6, slurm=wanted)
@@ -36,7 +36,7 @@ def test_both_sides_of_a_round_share_a_job_that_has_what_the_plan_asks():
     assert "TimeLimit=00:05:00" in slurm("scontrol", "show", "job", str(jobs[0][0]))
 
 
-def test_a_resume_picks_up_the_jobs_that_are_still_out():
+def test_a_resume_collects_the_jobs_that_are_still_running():
     with started(held_plan(), *SLURM) as runner:
         until(Path("jobs").exists)
         runner.kill()

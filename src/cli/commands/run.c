@@ -1,15 +1,23 @@
+/* reproaudit run: launches a plan, saves the records, and audits or gates them. */
 #include "base/json/print.h"
 #include "base/os/output.h"
 #include "base/text.h"
 #include "cli/progress.h"
 #include "cli/reporting.h"
 #include "cli/run_plan.h"
+#include "cli/single_run.h"
 #include "formats/record/published.h"
 #include "formats/record/record.h"
 #include "judge/modes/audit.h"
 #include "judge/modes/gate.h"
-#include "launch/slurm/slurm.h"
+#include "launch/process/interrupt.h"
+#include "launch/records/records.h"
+#include "launch/runner/dry_run.h"
+#include "launch/runner/runner.h"
+#include "launch/setup/begin.h"
+#include "launch/setup/plugins.h"
 #include "readers/load.h"
+#include "report/rows.h"
 
 #include <signal.h>
 
@@ -21,8 +29,8 @@ typedef struct {
     RaReporting reporting;
     char *folder;
     char *executor;
-    gboolean resumes;
-    gboolean is_dry;
+    gboolean resume;
+    gboolean is_dry_run;
 } Options;
 
 static void clear_options(Options *options)
@@ -42,24 +50,27 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         {"out", 0, 0, G_OPTION_ARG_FILENAME, &options->folder,
          "A new folder for the records, the reports and the logs", "FOLDER"},
         {"base", 0, 0, G_OPTION_ARG_FILENAME, &plan->base,
-         "With no plan: the shell command before the change", "COMMAND"},
-        {"head", 0, 0, G_OPTION_ARG_FILENAME, &plan->head, "And the one after it", "COMMAND"},
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->is_dry,
+         "Without a plan: the shell command to time before the change", "COMMAND"},
+        {"head", 0, 0, G_OPTION_ARG_FILENAME, &plan->head,
+         "Without a plan: the shell command to time after the change", "COMMAND"},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->is_dry_run,
          "Print every command, and launch nothing", NULL},
-        {"resume", 0, 0, G_OPTION_ARG_NONE, &options->resumes,
-         "Go on with the run in FOLDER, if there is one", NULL},
+        {"resume", 0, 0, G_OPTION_ARG_NONE, &options->resume,
+         "Continue the run in FOLDER, if there is one", NULL},
         {"executor", 0, 0, G_OPTION_ARG_FILENAME, &options->executor,
-         "Launch here, or in Slurm jobs", "local|slurm"},
-        {"rounds", 0, 0, G_OPTION_ARG_FILENAME, &plan->rounds, "The most rounds to use", "N"},
+         "Launch on this machine, or in Slurm jobs", "local|slurm"},
+        {"rounds", 0, 0, G_OPTION_ARG_FILENAME, &plan->rounds, "The maximum number of timed rounds",
+         "N"},
         {"time-limit", 0, 0, G_OPTION_ARG_FILENAME, &plan->time_limit,
-         "Start no round that would end after this long, such as 30m", "TIME"},
+         "Start no round that would exceed this total, such as 30m", "TIME"},
         {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &plan->timeout,
-         "End a launch that takes longer than this, if not 4h", "TIME"},
-        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &plan->seed, "For the order of the launches", "N"},
+         "Stop a launch that takes longer than this (default 4h)", "TIME"},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &plan->seed,
+         "The seed for the random order of the launches", "N"},
         {"policy", 0, 0, G_OPTION_ARG_FILENAME, &plan->policy,
          "The tolerances and rules to judge by", "FILE"},
         {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &plan->tolerance,
-         "The default tolerance, if not 2%", "PERCENT"},
+         "The tolerance where no rule sets one (default 2%)", "PERCENT"},
         RA_REPORTING_FLAGS(&options->reporting),
         G_OPTION_ENTRY_NULL,
     };
@@ -70,63 +81,85 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
     guint count = g_strv_length(plan->operands);
     if (count == 1 ? plan->base || plan->head : count > 1 || !plan->base || !plan->head)
         return ra_cli_usage_error(command, error, "run needs one plan, or --base and --head");
-    return options->folder || options->is_dry ||
+    return options->folder || options->is_dry_run ||
            ra_cli_usage_error(command, error, "run needs --out, a folder for its results");
 }
 
-/* A report may go into the folder, but not over anything that the run itself reads or writes. */
+/* -o may name a file in the output folder, but not one that the run itself reads or writes. */
 static bool check_report_paths(const Options *options, GError **error)
 {
     g_autofree char *folder =
         options->folder ? g_canonicalize_filename(options->folder, NULL) : NULL;
     const char *const inputs[] = {options->plan.operands[0], options->plan.policy};
     for (char **path = options->reporting.paths; path && *path; path++) {
-        g_autofree char *whole = g_canonicalize_filename(*path, NULL);
-        g_autofree char *parent = g_path_get_dirname(whole);
-        g_autofree char *name = g_path_get_basename(whole);
-        bool is_taken = g_strcmp0(parent, folder) == 0 &&
-                        g_regex_match_simple(
-                            "^((base|head|r[0-9]+|policy)\\.json|journal\\.jsonl)$", name, 0, 0);
+        g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
+        g_autofree char *parent = g_path_get_dirname(absolute);
+        g_autofree char *name = g_path_get_basename(absolute);
+        bool is_in_use = g_strcmp0(parent, folder) == 0 &&
+                         g_regex_match_simple(
+                             "^((base|head|r[0-9]+|policy)\\.json|journal\\.jsonl)$", name, 0, 0);
         for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
-            is_taken |= inputs[i] && ra_output_same_file(inputs[i], *path);
-        if (is_taken)
-            return ra_fail(error, "%s: belongs to the run, and would be overwritten", *path);
+            is_in_use |= inputs[i] && ra_output_same_file(inputs[i], *path);
+        if (is_in_use)
+            return ra_fail(
+                error,
+                "%s: the run uses this file, and it would be overwritten. Give -o another name",
+                *path);
     }
     return true;
 }
 
-typedef struct {
-    const RaPlan *plan;
-    const RaPolicy *policy;
-} Terms;
-
-static RaVerdict *judge(const Terms *terms, const GPtrArray *runs)
+/* `planned_rounds` overrides the number in a gate's records, unless it is 0. */
+static RaVerdict *judge(const RaStudy *study, const GPtrArray *runs, guint planned_rounds)
 {
-    const RaJudgeInput question = {
-        .mode = terms->plan->is_gate ? RA_GATE : RA_AUDIT,
+    const RaJudgeInput input = {
+        .mode = study->plan->is_gate ? RA_GATE : RA_AUDIT,
         .runs = (const RaRun *const *)runs->pdata,
         .run_count = runs->len,
-        .policy = terms->policy,
+        .policy = study->policy,
+        .planned_rounds = planned_rounds,
     };
-    return terms->plan->is_gate ? ra_gate(&question) : ra_audit(&question);
+    return study->plan->is_gate ? ra_gate(&input) : ra_audit(&input);
 }
 
 static guint next_look(const GPtrArray *runs, void *data)
 {
-    const Terms *terms = data;
-    g_autoptr(RaVerdict) verdict = judge(terms, runs);
-    return ra_gate_next_look(verdict, terms->plan->rounds);
+    const RaStudy *study = data;
+    g_autoptr(RaVerdict) verdict = judge(study, runs, 0);
+    return ra_gate_next_look(verdict, study->plan->rounds);
 }
 
-/* Each file appears whole or not at all, so one that is there is left alone. */
-static bool keep(const RaStudy *study, const char *name, const GString *text, GError **error)
+/* An RaEstimator for the progress display. A gate is judged as if it ended now, because between its
+ * looks it would ignore the latest rounds. This verdict is only shown, and decides nothing. */
+static char *estimate_so_far(void *data)
+{
+    const RaStudy *study = data;
+    g_autoptr(GPtrArray) runs = ra_study_records(study);
+    g_autoptr(RaVerdict) verdict =
+        judge(study, runs, study->plan->is_gate ? study->state->rounds_done : 0);
+    g_autoptr(GPtrArray) rows = ra_rows_by_urgency(verdict);
+    if (rows->len == 0)
+        return NULL;
+    /* If every quantity passes, show the one with the largest change. */
+    const RaAlignedQuantity *row = rows->pdata[0];
+    if (!ra_row_matters(row))
+        row = ra_widest_row(rows);
+    const char *interval = ra_row_interval(verdict, row);
+    return g_strdup_printf("%s %s%s%s%s", row->name, ra_row_difference(verdict, row),
+                           *interval ? " (" : "", interval, *interval ? ")" : "");
+}
+
+/* Writes are atomic, so a file that exists from before a resume is complete, and is not replaced.
+ */
+static bool save_once(const RaStudy *study, const char *name, const GString *text, GError **error)
 {
     g_autofree char *path = g_build_filename(study->folder, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS) || ra_output_write(path, text, error);
 }
 
-/* The verdict is of the records as they read back, as any later one will be. */
-static GPtrArray *keep_records(const RaStudy *study, GError **error)
+/* Returns the records as read back from their files, so that judging those files later gives the
+ * same verdict. */
+static GPtrArray *save_records(const RaStudy *study, GError **error)
 {
     g_autoptr(GPtrArray) built = ra_study_records(study);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
@@ -137,8 +170,9 @@ static GPtrArray *keep_records(const RaStudy *study, GError **error)
         ra_json_print(text, record, RA_MAX_JSON_DEPTH);
         g_autofree char *name = g_strconcat(((RaRun *)built->pdata[i])->id, ".json", NULL);
         g_autofree char *path = g_build_filename(study->folder, name, NULL);
-        RaRun *run =
-            keep(study, name, text, error) ? ra_run_load(path, &(RaReadOptions){0}, error) : NULL;
+        RaRun *run = save_once(study, name, text, error)
+                         ? ra_run_load(path, &(RaReadOptions){0}, error)
+                         : NULL;
         if (!run)
             return NULL;
         g_ptr_array_add(runs, run);
@@ -146,46 +180,53 @@ static GPtrArray *keep_records(const RaStudy *study, GError **error)
     return g_steal_pointer(&runs);
 }
 
-static bool keep_report(const RaStudy *study, const char *name, RaRenderer *render,
+static bool save_report(const RaStudy *study, const char *name, RaRenderer *render,
                         const RaVerdict *verdict, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     render(verdict, text);
-    return keep(study, name, text, error);
+    return save_once(study, name, text, error);
 }
 
-/* One run has nothing to be compared with, so its record is the result. */
-static RaExit deliver_record(const RaRun *run, GError **error)
+static RaExit launch_and_judge(RaStudy *study, const Options *options, RaProgress *progress,
+                               GError **error)
 {
-    g_autofree char *record = ra_text_read(run->path, NULL, error);
-    g_autoptr(GString) text = g_string_new(record);
-    if (!record || !ra_output_write("-", text, error))
+    if (!ra_study_begin(study, options->folder, options->resume, error))
         return RA_EXIT_ERROR;
-    return run->failures->len > 0 ? RA_EXIT_UNDECIDED : RA_EXIT_OK;
-}
-
-static RaExit carry_out(RaStudy *study, const Options *options, RaProgress *progress,
-                        GError **error)
-{
-    if (!ra_study_begin(study, options->folder, options->resumes, error))
+    bool is_single_run = study->plan->runs->len == 1;
+    progress->estimator = is_single_run ? NULL : estimate_so_far;
+    progress->estimator_data = study;
+    const RaStoppingRule gate_rule = {next_look, study};
+    g_autoptr(GString) policy_text = g_string_new(study->policy_text);
+    if (!save_once(study, "policy.json", policy_text, error) ||
+        !ra_study_run(study, study->plan->is_gate ? &gate_rule : NULL, error))
         return RA_EXIT_ERROR;
-    g_autoptr(GString) policy_text = g_string_new(study->policy);
-    g_autoptr(RaPolicy) policy = ra_policy_parse(study->policy, error);
-    Terms terms = {study->plan, policy};
-    if (!policy || !keep(study, "policy.json", policy_text, error) ||
-        !ra_study_run(study, study->plan->is_gate ? &(RaJudge){next_look, &terms} : NULL, error))
-        return RA_EXIT_ERROR;
-    ra_progress_clear(progress);
-    g_autoptr(GPtrArray) runs = keep_records(study, error);
+    ra_progress_erase(progress);
+    g_autoptr(GPtrArray) runs = save_records(study, error);
     if (!runs)
         return RA_EXIT_ERROR;
-    if (runs->len == 1)
-        return deliver_record(runs->pdata[0], error);
-    g_autoptr(RaVerdict) verdict = judge(&terms, runs);
-    return keep_report(study, "verdict.json", ra_render_json, verdict, error) &&
-                   keep_report(study, "analysis.md", ra_render_markdown, verdict, error)
+    if (is_single_run)
+        return ra_single_run_print(runs->pdata[0], options->reporting.format, error);
+    g_autoptr(RaVerdict) verdict = judge(study, runs, 0);
+    return save_report(study, "verdict.json", ra_render_json, verdict, error) &&
+                   save_report(study, "analysis.md", ra_render_markdown, verdict, error)
                ? ra_reporting_deliver(&options->reporting, verdict, error)
                : RA_EXIT_ERROR;
+}
+
+static RaExit print_commands(const RaStudy *study, GError **error)
+{
+    g_autoptr(GString) commands = g_string_new(NULL);
+    ra_study_list_commands(study, commands);
+    return ra_output_write("-", commands, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
+}
+
+/* After an interrupt, the error itself is only a side effect of the signal, so it is replaced. */
+static void advise_resume(GError **error)
+{
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    ra_fail(error, "%s. To continue, run the same command with --resume",
+            ra_interrupt_signal() ? "interrupted" : cause->message);
 }
 
 static RaExit run_plan(const RaPlan *plan, const Options *options, GError **error)
@@ -196,23 +237,16 @@ static RaExit run_plan(const RaPlan *plan, const Options *options, GError **erro
         return RA_EXIT_ERROR;
     if (options->executor)
         study->executor = (RaExecutor)ra_text_find(executors, options->executor);
-    if (options->is_dry) {
-        g_autoptr(GString) commands = g_string_new(NULL);
-        ra_study_list_commands(study, commands);
-        if (study->executor == RA_EXECUTOR_SLURM)
-            ra_slurm_list_command(study, commands);
-        return ra_output_write("-", commands, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
-    }
-    RaExit status = carry_out(study, options, &progress, error);
-    if (status == RA_EXIT_ERROR) {
-        g_autofree char *message =
-            ra_secrets_hide(study->secrets, ra_interruption() ? "interrupted" : (*error)->message);
-        g_clear_error(error);
-        bool can_go_on = study->has_begun || ra_interruption();
-        ra_fail(error, "%s%s", message,
-                can_go_on ? ". To go on, run this again with --resume" : "");
-    }
-    return status;
+    RaExit status = RA_EXIT_ERROR;
+    if (ra_study_find_plugins(study, error))
+        status = options->is_dry_run ? print_commands(study, error)
+                                     : launch_and_judge(study, options, &progress, error);
+    if (status != RA_EXIT_ERROR)
+        return status;
+    (void)ra_secrets_hide_in_error(study->secrets, error);
+    if (study->has_begun || ra_interrupt_signal())
+        advise_resume(error);
+    return RA_EXIT_ERROR;
 }
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)
@@ -227,11 +261,11 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
     if (!ra_reporting_check(&options.reporting, error) || !check_report_paths(&options, error))
         return RA_EXIT_ERROR;
     RaExit status = run_plan(plan, &options, error);
-    /* Ending by the signal tells a shell that it too should stop. */
-    if (status == RA_EXIT_ERROR && ra_interruption()) {
+    /* Exit by the same signal, so that a calling shell script stops too. */
+    if (status == RA_EXIT_ERROR && ra_interrupt_signal()) {
         ra_cli_tell("%s", (*error)->message);
-        (void)signal(ra_interruption(), SIG_DFL);
-        (void)raise(ra_interruption());
+        (void)signal(ra_interrupt_signal(), SIG_DFL);
+        (void)raise(ra_interrupt_signal());
     }
     return status;
 }

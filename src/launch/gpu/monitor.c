@@ -1,6 +1,7 @@
 #include "launch/gpu/monitor.h"
 
 #include "base/json/print.h"
+#include "launch/gpu/conditions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,22 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LEAST_USE_MIB 64 /* a CUDA context alone takes more */
-#define BUSY_PCT 50      /* an idle GPU lowers its clock, and that is no fault */
+#define MIN_USED_MIB 64 /* below this a launch did not use the GPU: a CUDA context takes more */
+#define BUSY_PCT 50     /* clocks count only above this load, since an idle GPU lowers its clock */
 
-static const struct {
-    guint64 mask;
-    const char *word;
-} throttle_reasons[] = {
-    {0x04, "power cap"},
-    {0x20 | 0x40, "heat"},
-    {0x08 | 0x80, "hardware slowdown"},
-};
-
-struct RaGpuWatch {
+struct RaGpuMonitor {
     const RaNvml *nvml;
     GPtrArray *gpus;
-    GArray *locks; /* a descriptor for each GPU that has been taken */
+    GArray *locks; /* a file descriptor for each GPU that is locked so far */
     double used_before_mib;
     double peak_mib;
     double temperature_c;
@@ -34,25 +26,26 @@ struct RaGpuWatch {
     guint other_processes;
 };
 
-RaGpuWatch *ra_gpu_watch_new(const RaNvml *nvml, char **environment)
+RaGpuMonitor *ra_gpu_monitor_new(const RaNvml *nvml, char **environment)
 {
-    const RaGpuWatch watch = {.nvml = nvml,
-                              .gpus = ra_gpus_visible(nvml, environment),
-                              .locks = g_array_new(FALSE, FALSE, sizeof(int)),
-                              .temperature_c = NAN};
-    return g_memdup2(&watch, sizeof watch);
+    const RaGpuMonitor monitor = {.nvml = nvml,
+                                  .gpus = ra_gpus_visible(nvml, environment),
+                                  .locks = g_array_new(FALSE, FALSE, sizeof(int)),
+                                  .temperature_c = NAN};
+    return g_memdup2(&monitor, sizeof monitor);
 }
 
-void ra_gpu_watch_free(RaGpuWatch *watch)
+void ra_gpu_monitor_free(RaGpuMonitor *monitor)
 {
-    for (guint i = 0; i < watch->locks->len; i++)
-        close(g_array_index(watch->locks, int, i));
-    g_array_unref(watch->locks);
-    g_ptr_array_unref(watch->gpus);
-    g_free(watch);
+    for (guint i = 0; i < monitor->locks->len; i++)
+        close(g_array_index(monitor->locks, int, i));
+    g_array_unref(monitor->locks);
+    g_ptr_array_unref(monitor->gpus);
+    g_free(monitor);
 }
 
-/* In /tmp itself, since all users and jobs must meet at one file. Each needs only to read it. */
+/* The lock is in /tmp and not $TMPDIR, because all users and jobs must use the same file. Read
+ * permission is enough for flock(). */
 static int open_lock(const RaGpu *gpu, GError **error)
 {
     g_autofree char *path = g_strconcat("/tmp/reproaudit-", gpu->uuid, ".lock", NULL);
@@ -65,106 +58,65 @@ static int open_lock(const RaGpu *gpu, GError **error)
     return lock;
 }
 
-/* Before and after a launch, any process is another's. During it they cannot be told apart, since
- * in a container NVML gives the ids that the host uses. */
-static void count_others(RaGpuWatch *watch)
+/* Called just before and after a launch, when any process on the GPU belongs to someone else.
+ * During the launch its own processes cannot be identified, because inside a container NVML
+ * reports the host's process ids. */
+static void count_other_processes(RaGpuMonitor *monitor)
 {
     guint count = 0;
-    for (guint i = 0; i < watch->gpus->len; i++)
-        count += ra_nvml_count_processes(watch->nvml, watch->gpus->pdata[i]);
-    watch->other_processes = MAX(watch->other_processes, count);
+    for (guint i = 0; i < monitor->gpus->len; i++)
+        count += ra_nvml_count_processes(monitor->nvml, monitor->gpus->pdata[i]);
+    monitor->other_processes = MAX(monitor->other_processes, count);
 }
 
-bool ra_gpu_watch_take(RaGpuWatch *watch, const char **busy, GError **error)
+bool ra_gpu_monitor_try_lock(RaGpuMonitor *monitor, const char **locked_gpu, GError **error)
 {
-    /* Every runner takes them in the order of the bus, so none can wait for another in a ring. */
-    for (*busy = NULL; watch->locks->len < watch->gpus->len;) {
-        const RaGpu *gpu = watch->gpus->pdata[watch->locks->len];
+    /* Every runner locks GPUs in PCI bus order, which prevents deadlock. */
+    for (*locked_gpu = NULL; monitor->locks->len < monitor->gpus->len;) {
+        const RaGpu *gpu = monitor->gpus->pdata[monitor->locks->len];
         int lock = open_lock(gpu, error);
         if (lock < 0)
             return false;
         if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
             close(lock);
-            *busy = gpu->name;
+            *locked_gpu = gpu->name;
             return true;
         }
-        g_array_append_val(watch->locks, lock);
+        g_array_append_val(monitor->locks, lock);
     }
-    for (guint i = 0; i < watch->gpus->len; i++)
-        watch->used_before_mib += ra_nvml_read(watch->nvml, watch->gpus->pdata[i]).used_mib;
-    count_others(watch);
+    for (guint i = 0; i < monitor->gpus->len; i++)
+        monitor->used_before_mib += ra_nvml_read(monitor->nvml, monitor->gpus->pdata[i]).used_mib;
+    count_other_processes(monitor);
     return true;
 }
 
-void ra_gpu_watch_sample(RaGpuWatch *watch)
+void ra_gpu_monitor_sample(RaGpuMonitor *monitor)
 {
     double used_mib = 0;
-    for (guint i = 0; i < watch->gpus->len; i++) {
-        RaGpuReading reading = ra_nvml_read(watch->nvml, watch->gpus->pdata[i]);
+    for (guint i = 0; i < monitor->gpus->len; i++) {
+        RaGpuReading reading = ra_nvml_read(monitor->nvml, monitor->gpus->pdata[i]);
         used_mib += reading.used_mib;
-        watch->temperature_c = fmax(watch->temperature_c, reading.temperature_c);
+        monitor->temperature_c = fmax(monitor->temperature_c, reading.temperature_c);
         if (reading.busy_pct >= BUSY_PCT) {
-            watch->clock_sum += reading.clock_mhz;
-            watch->busy_samples++;
-            watch->throttling |= reading.throttling;
+            monitor->clock_sum += reading.clock_mhz;
+            monitor->busy_samples++;
+            monitor->throttling |= reading.throttling;
         }
     }
-    watch->peak_mib = fmax(watch->peak_mib, used_mib - watch->used_before_mib);
+    monitor->peak_mib = fmax(monitor->peak_mib, used_mib - monitor->used_before_mib);
 }
 
-cJSON *ra_gpu_watch_end(RaGpuWatch *watch)
+cJSON *ra_gpu_monitor_finish(RaGpuMonitor *monitor)
 {
-    if (watch->peak_mib < LEAST_USE_MIB && watch->busy_samples == 0)
+    if (monitor->peak_mib < MIN_USED_MIB && monitor->busy_samples == 0)
         return NULL;
-    count_others(watch);
-    cJSON *seen = cJSON_CreateObject();
-    ra_json_add_number(seen, "peak_vram_mib", round(watch->peak_mib));
-    ra_json_add_number(seen, "temperature_c", watch->temperature_c);
-    if (watch->busy_samples > 0)
-        ra_json_add_number(seen, "clock_mhz", round(watch->clock_sum / watch->busy_samples));
-    cJSON_AddNumberToObject(seen, "other_processes", watch->other_processes);
-    cJSON *reasons = cJSON_CreateObject();
-    for (size_t i = 0; i < G_N_ELEMENTS(throttle_reasons); i++)
-        if (watch->throttling & throttle_reasons[i].mask)
-            cJSON_AddTrueToObject(reasons, throttle_reasons[i].word);
-    ra_json_add_filled(seen, "throttled_by", reasons);
-    return seen;
-}
-
-static double extreme(const cJSON *launches, const char *key, double (*choose)(double, double))
-{
-    double value = NAN;
-    for (const cJSON *launch = launches->child; launch; launch = launch->next)
-        value = choose(value, ra_json_get_number(launch, key));
-    return value;
-}
-
-cJSON *ra_gpu_conditions(const cJSON *launches)
-{
-    guint throttled = 0;
-    guint shared = 0;
-    for (const cJSON *launch = launches->child; launch; launch = launch->next) {
-        throttled += ra_json_get(launch, "throttled_by") != NULL;
-        shared += ra_json_get_number(launch, "other_processes") > 0;
-    }
-    g_autoptr(GString) reasons = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(throttle_reasons); i++) {
-        const cJSON *launch = launches->child;
-        while (launch &&
-               !ra_json_get(ra_json_get(launch, "throttled_by"), throttle_reasons[i].word))
-            launch = launch->next;
-        if (launch)
-            g_string_append_printf(reasons, reasons->len > 0 ? ", %s" : "%s",
-                                   throttle_reasons[i].word);
-    }
-    cJSON *conditions = cJSON_CreateObject();
-    cJSON_AddNumberToObject(conditions, "launches", cJSON_GetArraySize(launches));
-    cJSON_AddNumberToObject(conditions, "throttled_launches", throttled);
-    cJSON_AddNumberToObject(conditions, "shared_launches", shared);
-    ra_json_add_string(conditions, "throttled_by", reasons->str);
-    ra_json_add_number(conditions, "peak_vram_mib", extreme(launches, "peak_vram_mib", fmax));
-    ra_json_add_number(conditions, "hottest_c", extreme(launches, "temperature_c", fmax));
-    ra_json_add_number(conditions, "lowest_clock_mhz", extreme(launches, "clock_mhz", fmin));
-    ra_json_add_number(conditions, "highest_clock_mhz", extreme(launches, "clock_mhz", fmax));
-    return conditions;
+    count_other_processes(monitor);
+    cJSON *summary = cJSON_CreateObject();
+    ra_json_add_number(summary, "peak_vram_mib", round(monitor->peak_mib));
+    ra_json_add_number(summary, "temperature_c", monitor->temperature_c);
+    if (monitor->busy_samples > 0)
+        ra_json_add_number(summary, "clock_mhz", round(monitor->clock_sum / monitor->busy_samples));
+    cJSON_AddNumberToObject(summary, "other_processes", monitor->other_processes);
+    ra_json_add_filled(summary, "throttled_by", ra_gpu_throttle_reasons(monitor->throttling));
+    return summary;
 }

@@ -1,23 +1,22 @@
-/* Keeps other runners off a launch's GPUs, and samples their state while it runs. */
+/* Locks a launch's GPUs against other runners, and samples their sensors during the launch. */
 #pragma once
 
 #include "launch/gpu/visible.h"
 
-typedef struct RaGpuWatch RaGpuWatch;
+typedef struct RaGpuMonitor RaGpuMonitor;
 
-/* `nvml` may be NULL. With no GPU, a watch does nothing. */
-RaGpuWatch *ra_gpu_watch_new(const RaNvml *nvml, char **environment);
-void ra_gpu_watch_free(RaGpuWatch *watch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaGpuWatch, ra_gpu_watch_free)
+/* `nvml` may be NULL. Without a GPU, the monitor does nothing. */
+RaGpuMonitor *ra_gpu_monitor_new(const RaNvml *nvml, char **environment);
+void ra_gpu_monitor_free(RaGpuMonitor *monitor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaGpuMonitor, ra_gpu_monitor_free)
 
-/* Takes the GPUs, until the watch is freed. If another runner has one, sets *busy to its name, and
- * must be called again. */
-bool ra_gpu_watch_take(RaGpuWatch *watch, const char **busy, GError **error) RA_MUST_CHECK;
+/* Locks the GPUs until the monitor is freed. If another runner has locked one, sets *locked_gpu to
+ * that GPU's name, and the caller must try again later. */
+bool ra_gpu_monitor_try_lock(RaGpuMonitor *monitor, const char **locked_gpu,
+                             GError **error) RA_MUST_CHECK;
 
-void ra_gpu_watch_sample(RaGpuWatch *watch);
+void ra_gpu_monitor_sample(RaGpuMonitor *monitor);
 
-/* What was seen, for the journal, once the launch is over; or NULL if it made no use of a GPU. */
-cJSON *ra_gpu_watch_end(RaGpuWatch *watch);
-
-/* Sums up a list of those for a record. */
-cJSON *ra_gpu_conditions(const cJSON *launches);
+/* Call after the launch. Returns a summary of the samples for the journal, or NULL if the launch
+ * used no GPU. */
+cJSON *ra_gpu_monitor_finish(RaGpuMonitor *monitor);

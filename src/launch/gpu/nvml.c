@@ -6,8 +6,8 @@
 
 #define MIB (1024.0 * 1024.0)
 
-/* The library's own constants and layouts, so that building needs no CUDA toolkit. */
-enum { SUCCESS = 0, SENSOR_OF_GPU = 0, CLOCK_OF_SM = 1, MOST_PROCESSES = 256 };
+/* NVML's constants and structs are declared here, so that building needs no CUDA toolkit. */
+enum { SUCCESS = 0, SENSOR_OF_GPU = 0, CLOCK_OF_SM = 1, MAX_PROCESSES = 256 };
 
 typedef struct {
     unsigned long long total, free, used;
@@ -41,10 +41,10 @@ struct RaNvmlCalls {
     int (*processes)(void *, unsigned *, Process *);
 };
 
-/* Each driver lacks some of the calls. */
+/* A function pointer is NULL if this version of the driver lacks the function. */
 #define SUCCEEDS(call, ...) ((call) && (call)(__VA_ARGS__) == SUCCESS)
 
-static void find_calls(RaNvmlCalls *calls)
+static void load_functions(RaNvmlCalls *calls)
 {
     const struct {
         void *slot;
@@ -95,11 +95,11 @@ static void list_gpus(RaNvml *nvml)
 
 RaNvml *ra_nvml_open(void)
 {
-    /* It is never unloaded, since it may leave threads and exit handlers behind. */
+    /* The library is never unloaded, because it may leave threads and exit handlers behind. */
     RaNvmlCalls calls = {.library = dlopen("libnvidia-ml.so.1", RTLD_NOW)};
     if (!calls.library)
         return NULL;
-    find_calls(&calls);
+    load_functions(&calls);
     if (!calls.start || !calls.stop || calls.start() != SUCCESS)
         return NULL;
     RaNvml *nvml = g_new0(RaNvml, 1);
@@ -125,14 +125,14 @@ RaGpuReading ra_nvml_read(const RaNvml *nvml, const RaGpu *gpu)
     RaGpuReading reading = {NAN, NAN, NAN, NAN, 0};
     Memory memory;
     Utilisation utilisation;
-    unsigned figure;
+    unsigned value;
     unsigned long long reasons;
     if (SUCCEEDS(calls->memory, gpu->handle, &memory))
         reading.used_mib = (double)memory.used / MIB;
-    if (SUCCEEDS(calls->temperature, gpu->handle, SENSOR_OF_GPU, &figure))
-        reading.temperature_c = figure;
-    if (SUCCEEDS(calls->clock, gpu->handle, CLOCK_OF_SM, &figure))
-        reading.clock_mhz = figure;
+    if (SUCCEEDS(calls->temperature, gpu->handle, SENSOR_OF_GPU, &value))
+        reading.temperature_c = value;
+    if (SUCCEEDS(calls->clock, gpu->handle, CLOCK_OF_SM, &value))
+        reading.clock_mhz = value;
     if (SUCCEEDS(calls->utilisation, gpu->handle, &utilisation))
         reading.busy_pct = utilisation.gpu;
     if (SUCCEEDS(calls->throttling, gpu->handle, &reasons))
@@ -142,7 +142,7 @@ RaGpuReading ra_nvml_read(const RaNvml *nvml, const RaGpu *gpu)
 
 guint ra_nvml_count_processes(const RaNvml *nvml, const RaGpu *gpu)
 {
-    Process processes[MOST_PROCESSES];
-    unsigned count = MOST_PROCESSES;
+    Process processes[MAX_PROCESSES];
+    unsigned count = MAX_PROCESSES;
     return SUCCEEDS(nvml->calls->processes, gpu->handle, &count, processes) ? count : 0;
 }

@@ -1,4 +1,5 @@
-/* NVIDIA's management library, which comes with the driver and is loaded only if it is there. */
+/* Reads GPU names and sensors through NVML, the management library in NVIDIA's driver. The library
+ * is loaded at run time, so machines without it work too. */
 #pragma once
 
 #include <glib.h>
@@ -20,20 +21,20 @@ typedef struct {
     RaNvmlCalls *calls;
 } RaNvml;
 
-/* NULL where there is no library, no driver or no GPU. */
+/* Returns NULL if the machine has no library, no driver or no GPU. */
 RaNvml *ra_nvml_open(void);
 void ra_nvml_close(RaNvml *nvml);
 
-/* A figure that the GPU does not report is NaN. */
+/* A value that the GPU does not report is NaN. */
 typedef struct {
     double used_mib;
     double temperature_c;
     double clock_mhz;
     double busy_pct;
-    guint64 throttling; /* NVML's mask of reasons */
+    guint64 throttling; /* NVML's bit mask of throttling reasons */
 } RaGpuReading;
 
 RaGpuReading ra_nvml_read(const RaNvml *nvml, const RaGpu *gpu);
 
-/* How many processes compute on it. */
+/* The number of compute processes on the GPU. */
 guint ra_nvml_count_processes(const RaNvml *nvml, const RaGpu *gpu);

@@ -9,24 +9,27 @@ static const RaGpu *gpu_at(const RaNvml *nvml, guint index)
     return &g_array_index(nvml->gpus, RaGpu, index);
 }
 
-/* CUDA numbers unlike GPUs fastest first, which NVML does not know, unless it is told otherwise. */
-static bool numbers_agree(const RaNvml *nvml, char **environment)
+/* Whether CUDA and NVML give each GPU the same index. NVML orders GPUs by PCI bus. CUDA puts the
+ * fastest model first, unless CUDA_DEVICE_ORDER says otherwise. */
+static bool indices_agree(const RaNvml *nvml, char **environment)
 {
-    bool are_alike = true;
+    bool are_same_model = true;
     for (guint i = 1; i < nvml->gpus->len; i++)
-        are_alike &= g_str_equal(gpu_at(nvml, i)->name, gpu_at(nvml, 0)->name);
-    return are_alike ||
+        are_same_model &= g_str_equal(gpu_at(nvml, i)->name, gpu_at(nvml, 0)->name);
+    return are_same_model ||
            g_strcmp0(g_environ_getenv(environment, "CUDA_DEVICE_ORDER"), "PCI_BUS_ID") == 0;
 }
 
-/* Marks the GPUs that one entry of the list may mean, and tells whether there are any. */
-static bool mark(const RaNvml *nvml, const char *entry, bool trusts_numbers, bool *is_visible)
+/* Marks every GPU that one entry of CUDA_VISIBLE_DEVICES could refer to. Returns whether there is
+ * at least one. */
+static bool mark_matching(const RaNvml *nvml, const char *entry, bool can_trust_indices,
+                          bool *is_visible)
 {
     guint64 number = 0;
     bool is_number = g_ascii_string_to_unsigned(entry, 10, 0, nvml->gpus->len - 1, &number, NULL);
     bool is_found = false;
     for (guint i = 0; i < nvml->gpus->len; i++) {
-        bool matches = is_number ? number == i || !trusts_numbers
+        bool matches = is_number ? number == i || !can_trust_indices
                                  : g_str_has_prefix(entry, "MIG-") ||
                                        (g_str_has_prefix(entry, "GPU-") &&
                                         g_str_has_prefix(gpu_at(nvml, i)->uuid, entry));
@@ -44,10 +47,10 @@ GPtrArray *ra_gpus_visible(const RaNvml *nvml, char **environment)
     const char *list = g_environ_getenv(environment, "CUDA_VISIBLE_DEVICES");
     g_autofree bool *is_visible = g_new0(bool, nvml->gpus->len);
     g_auto(GStrv) entries = g_strsplit(list ? list : "", ",", -1);
-    bool trusts_numbers = numbers_agree(nvml, environment);
-    /* Like CUDA, it stops at the first entry that names none. */
+    bool can_trust_indices = indices_agree(nvml, environment);
+    /* Like CUDA, stop at the first entry that matches no GPU. */
     for (char **entry = entries; *entry; entry++)
-        if (!mark(nvml, g_strstrip(*entry), trusts_numbers, is_visible))
+        if (!mark_matching(nvml, g_strstrip(*entry), can_trust_indices, is_visible))
             break;
     for (guint i = 0; i < nvml->gpus->len; i++)
         if (!list || is_visible[i])
@@ -60,18 +63,18 @@ void ra_gpus_describe(const RaNvml *nvml, char **environment, cJSON *machine)
     g_autoptr(GPtrArray) gpus = ra_gpus_visible(nvml, environment);
     g_autoptr(GString) names = g_string_new(NULL);
     double memory_mib = 0;
-    guint alike = 0;
+    guint same_model_count = 0;
     for (guint i = 0; i < gpus->len; i++) {
         const RaGpu *gpu = gpus->pdata[i];
         memory_mib += gpu->memory_mib;
-        alike++;
+        same_model_count++;
         if (i + 1 < gpus->len && g_str_equal(gpu->name, ((RaGpu *)gpus->pdata[i + 1])->name))
             continue;
         g_string_append(names, names->len > 0 ? ", " : "");
-        if (alike > 1)
-            g_string_append_printf(names, "%u x ", alike);
+        if (same_model_count > 1)
+            g_string_append_printf(names, "%u x ", same_model_count);
         g_string_append(names, gpu->name);
-        alike = 0;
+        same_model_count = 0;
     }
     if (gpus->len == 0)
         return;

@@ -10,9 +10,9 @@
 
 struct RaJournal {
     char *path;
-    FILE *stream; /* read once; closing any other descriptor of the file would drop the lock */
-    off_t length; /* of its whole lines */
-    guint lines;
+    FILE *stream; /* the only descriptor: closing a second one would release the lock */
+    off_t length; /* in bytes, of the complete lines */
+    guint line_count;
     RaEntryReader *read;
     void *data;
 };
@@ -22,31 +22,32 @@ static bool fail_with_errno(const RaJournal *journal, const char *verb, GError *
     return ra_fail(error, "%s: cannot %s: %s", journal->path, verb, g_strerror(errno));
 }
 
-static bool take_line(RaJournal *journal, const char *line, size_t length, GError **error)
+static bool apply_line(RaJournal *journal, const char *line, size_t length, GError **error)
 {
     journal->length += (off_t)length;
-    g_autoptr(cJSON) entry = ra_json_parse(line, ++journal->lines, error);
+    g_autoptr(cJSON) entry = ra_json_parse(line, ++journal->line_count, error);
     if (!entry)
-        return ra_fail_at(error, "%s: is damaged", journal->path);
+        return ra_fail_at(error, "%s: the journal is damaged", journal->path);
     return journal->read(entry, journal->data, error) ||
-           ra_fail_at(error, "%s: line %u", journal->path, journal->lines);
+           ra_fail_at(error, "%s: line %u", journal->path, journal->line_count);
 }
 
 static bool read_lines(RaJournal *journal, GError **error)
 {
     g_autofree char *line = NULL;
-    size_t room = 0;
-    for (ssize_t length; (length = getline(&line, &room, journal->stream)) > 0;) {
+    size_t capacity = 0;
+    for (ssize_t length; (length = getline(&line, &capacity, journal->stream)) > 0;) {
         /* A power cut can leave zeros in place of the start of the last line. */
-        bool is_torn = line[length - 1] != '\n' ||
-                       (strlen(line) < (size_t)length && getc(journal->stream) == EOF);
-        if (!is_torn && !take_line(journal, line, (size_t)length, error))
+        bool is_incomplete = line[length - 1] != '\n' ||
+                             (strlen(line) < (size_t)length && getc(journal->stream) == EOF);
+        if (!is_incomplete && !apply_line(journal, line, (size_t)length, error))
             return false;
     }
     return !ferror(journal->stream) || fail_with_errno(journal, "read", error);
 }
 
-/* So that the file itself outlasts a power cut. Not every file system can do it. */
+/* Makes the journal's folder entry survive a power cut. Errors are ignored, because some file
+ * systems cannot sync a folder. */
 static void sync_folder(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -57,7 +58,7 @@ static void sync_folder(const char *path)
     }
 }
 
-static bool hold(RaJournal *journal, GError **error)
+static bool open_and_lock(RaJournal *journal, GError **error)
 {
     int descriptor = open(journal->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     journal->stream = descriptor >= 0 ? fdopen(descriptor, "r") : NULL;
@@ -75,7 +76,8 @@ RaJournal *ra_journal_open(const char *path, RaEntryReader *read, void *data, GE
 {
     g_autoptr(RaJournal) journal = g_new(RaJournal, 1);
     *journal = (RaJournal){.path = g_strdup(path), .read = read, .data = data};
-    return hold(journal, error) && read_lines(journal, error) ? g_steal_pointer(&journal) : NULL;
+    return open_and_lock(journal, error) && read_lines(journal, error) ? g_steal_pointer(&journal)
+                                                                       : NULL;
 }
 
 bool ra_journal_read(const char *path, RaEntryReader *read, void *data, GError **error)
@@ -111,6 +113,7 @@ bool ra_journal_append(RaJournal *journal, const cJSON *entry, GError **error)
     }
     if (fdatasync(descriptor) != 0)
         return fail_with_errno(journal, "write", error);
-    /* Read back from its text, so that a resumed study knows exactly what this one does. */
-    return take_line(journal, line->str, line->len, error);
+    /* Parse the line that was written, so that the state in memory is exactly the state that a
+     * resumed run would read from the file. */
+    return apply_line(journal, line->str, line->len, error);
 }

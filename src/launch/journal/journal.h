@@ -1,4 +1,4 @@
-/* A file of JSON lines that only grows. A line that has been appended is on the disk. */
+/* An append-only file of JSON lines. Each line is synced to disk as it is appended. */
 #pragma once
 
 #include "base/json/json.h"
@@ -10,13 +10,13 @@ typedef struct RaJournal RaJournal;
 
 typedef bool RaEntryReader(const cJSON *entry, void *data, GError **error);
 
-/* Opens or creates the journal at `path`, and holds it against other runners until it is closed or
- * this process dies. `read` is given each entry, now and as it is appended. A last line that a
- * crash left unfinished is dropped. */
+/* Opens or creates the journal at `path`, and locks it until it is closed or this process exits.
+ * Calls `read` for each existing entry, and later for each appended entry. An incomplete last
+ * line, left by a crash, is dropped. */
 RaJournal *ra_journal_open(const char *path, RaEntryReader *read, void *data,
                            GError **error) RA_MUST_CHECK;
 
-/* Gives `read` the whole entries of a journal that another process may hold. */
+/* Calls `read` for each complete entry, without locking the journal. */
 bool ra_journal_read(const char *path, RaEntryReader *read, void *data,
                      GError **error) RA_MUST_CHECK;
 

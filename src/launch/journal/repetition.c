@@ -1,15 +1,15 @@
-/* Which tasks a round launches: what is noisy every time, and what is deterministic once. */
-#include "launch/journal/state.h"
+#include "launch/journal/repetition.h"
 
 #include "record/names/infer_kind.h"
 
-enum { FAILURES_TO_GIVE_UP = 3 };
+/* A task is dropped after this many consecutive failures. */
+enum { MAX_CONSECUTIVE_FAILURES = 3 };
 
-/* A launch that fails after this long, and never worked, gets one try. */
-#define COSTLY_SECONDS 600
+/* A task that has never succeeded is dropped after one failure that took this long. */
+#define SLOW_FAILURE_SECONDS 600
 
-/* With a seed, every launch would make the same draws. */
-static bool draws_afresh(const RaTask *task, const RaRun *run)
+/* With a seed, sampling gives the same text in every launch. */
+static bool samples_without_seed(const RaTask *task, const RaRun *run)
 {
     const cJSON *settings = ra_json_get(task->request, "settings");
     for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node))
@@ -25,77 +25,86 @@ static bool is_all_deterministic(const RaTask *task, const RaRun *run)
         const RaQuantity *quantity = run->quantities->pdata[i];
         RaQuantityInfo info = ra_infer_info(quantity->key.path, quantity->info);
         if (info.expected != RA_CLASS_DETERMINISTIC ||
-            (info.kind == RA_KIND_SCORE && !quantity->info.expected && draws_afresh(task, run)))
+            (info.kind == RA_KIND_SCORE && !quantity->info.expected &&
+             samples_without_seed(task, run)))
             return false;
     }
     return true;
 }
 
-bool ra_journal_state_repeats(const RaJournalState *history, const RaMeasurement *measurement)
+bool ra_measurement_repeats(const RaJournalState *state, const RaMeasurement *measurement)
 {
     if (measurement->repeat != RA_REPEAT_IF_NOISY)
         return measurement->repeat == RA_REPEAT_ALWAYS;
     bool has_results = false;
-    for (guint i = 0; i < history->tasks->len; i++) {
-        const RaTask *task = history->tasks->pdata[i];
-        const RaTaskState *past = ra_journal_state_of(history, task);
-        if (task->measurement != measurement || !past->first)
+    for (guint i = 0; i < state->tasks->len; i++) {
+        const RaTask *task = state->tasks->pdata[i];
+        const RaTaskState *task_state = ra_journal_state_of(state, task);
+        if (task->measurement != measurement || !task_state->first)
             continue;
-        if (past->varies || !is_all_deterministic(task, past->first))
+        if (task_state->varies || !is_all_deterministic(task, task_state->first))
             return true;
         has_results = true;
     }
     return !has_results;
 }
 
-/* Whether a result differs that only its name says is deterministic. A score over items has a test
- * that allows for chance, so it is not worth another launch. */
-static bool differ_on_trust(const RaRun *left, const RaRun *right)
+/* Whether the two launches differ in a result that is assumed to be deterministic only because of
+ * its name. Scores over items are skipped, because their test already allows for chance. */
+static bool differ_in_assumed_deterministic(const RaRun *left, const RaRun *right)
 {
     for (guint i = 0; left && right && i < left->quantities->len; i++) {
-        const RaQuantity *ours = left->quantities->pdata[i];
-        const RaQuantity *theirs = ra_run_find(right, NULL, ours->base_name);
-        if (theirs && theirs->value != ours->value && !ours->info.expected && !ours->items &&
-            !(ours->total > 0))
+        const RaQuantity *quantity = left->quantities->pdata[i];
+        const RaQuantity *other = ra_run_find(right, NULL, quantity->base_name);
+        if (other && other->value != quantity->value && !quantity->info.expected &&
+            !quantity->items && !(quantity->total > 0))
             return true;
     }
     return false;
 }
 
-/* A second launch shows whether each side at least agrees with itself. */
-static bool needs_confirming(const RaJournalState *history, const RaMeasurement *measurement)
+/* If the runs differ in such a result, a second launch checks that each run repeats its value. */
+static bool needs_second_launch(const RaJournalState *state, const RaMeasurement *measurement)
 {
-    RaTask *const *tasks = (RaTask *const *)history->tasks->pdata;
-    for (guint i = 0; measurement->repeat == RA_REPEAT_IF_NOISY && i < history->tasks->len; i++)
+    RaTask *const *tasks = (RaTask *const *)state->tasks->pdata;
+    for (guint i = 0; measurement->repeat == RA_REPEAT_IF_NOISY && i < state->tasks->len; i++)
         if (tasks[i]->measurement == measurement &&
-            differ_on_trust(ra_journal_state_of(history, tasks[i - tasks[i]->side])->first,
-                            ra_journal_state_of(history, tasks[i])->first))
+            differ_in_assumed_deterministic(
+                ra_journal_state_of(state, tasks[i - tasks[i]->run_index])->first,
+                ra_journal_state_of(state, tasks[i])->first))
             return true;
     return false;
 }
 
-static bool is_given_up(const RaTaskState *past)
+static bool has_failed_too_often(const RaTaskState *task_state)
 {
-    bool is_costly = !past->first && past->seconds > COSTLY_SECONDS;
-    return past->failed_in_a_row >= (is_costly ? 1 : FAILURES_TO_GIVE_UP);
+    bool is_slow_failure = !task_state->first && task_state->last_seconds > SLOW_FAILURE_SECONDS;
+    return task_state->consecutive_failures >= (is_slow_failure ? 1 : MAX_CONSECUTIVE_FAILURES);
 }
 
-GPtrArray *ra_journal_state_due(const RaJournalState *history, const GPtrArray *order)
+GPtrArray *ra_tasks_due(const RaJournalState *state, const GPtrArray *order)
 {
     GPtrArray *due = g_ptr_array_new();
     const RaMeasurement *measurement = NULL;
     bool repeats = false;
-    guint wanted = 1;
+    guint launches_needed = 1;
     for (guint i = 0; i < order->len; i++) {
         RaTask *task = order->pdata[i];
-        const RaTaskState *past = ra_journal_state_of(history, task);
+        const RaTaskState *task_state = ra_journal_state_of(state, task);
         if (task->measurement != measurement) {
             measurement = task->measurement;
-            repeats = ra_journal_state_repeats(history, measurement);
-            wanted = !repeats && needs_confirming(history, measurement) ? 2 : 1;
+            repeats = ra_measurement_repeats(state, measurement);
+            launches_needed = !repeats && needs_second_launch(state, measurement) ? 2 : 1;
         }
-        if (repeats ? !is_given_up(past) : past->successes < wanted && !past->failures->child)
+        if (repeats ? !has_failed_too_often(task_state)
+                    : task_state->success_count < launches_needed && !task_state->failures->child)
             g_ptr_array_add(due, task);
     }
     return due;
+}
+
+bool ra_any_task_due(const RaJournalState *state)
+{
+    g_autoptr(GPtrArray) due = ra_tasks_due(state, state->tasks);
+    return due->len > 0;
 }

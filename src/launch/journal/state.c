@@ -1,70 +1,77 @@
 #include "launch/journal/state.h"
 
 #include "base/json/members.h"
+#include "base/text.h"
 #include "formats/record/record.h"
 #include "launch/journal/journal.h"
 
 #include <math.h>
 
-static void free_run(void *run)
-{
-    if (run)
-        ra_run_free(run);
-}
+enum { MAX_SUBMISSION_COUNT = 10000000 };
 
-static void free_task_history(void *data)
+const char *const ra_stop_reason_words[] = {
+    [RA_STOP_NONE] = "",
+    [RA_STOP_ALL_ROUNDS] = "rounds",
+    [RA_STOP_DECIDED] = "decided",
+    [RA_STOP_TIME_LIMIT] = "time_limit",
+    [RA_STOP_NOTHING_TO_REPEAT] = "nothing_to_repeat",
+    [RA_STOP_FAULTY_MODEL] = "faulty_model",
+    NULL,
+};
+
+static void free_task_state(void *data)
 {
-    RaTaskState *past = data;
-    free_run(past->first);
-    g_free(past->first_log);
-    g_ptr_array_unref(past->rounds);
-    cJSON_Delete(past->failures);
-    cJSON_Delete(past->retries);
-    cJSON_Delete(past->gpu);
-    g_free(past);
+    RaTaskState *task_state = data;
+    g_free(task_state->first_log);
+    g_ptr_array_unref(task_state->rounds);
+    cJSON_Delete(task_state->failures);
+    cJSON_Delete(task_state->retries);
+    cJSON_Delete(task_state->gpu);
+    g_free(task_state);
 }
 
 RaJournalState *ra_journal_state_new(const GPtrArray *tasks)
 {
-    RaJournalState *history = g_new(RaJournalState, 1);
-    *history = (RaJournalState){
+    RaJournalState *state = g_new(RaJournalState, 1);
+    *state = (RaJournalState){
         .tasks = tasks,
         .machines = cJSON_CreateArray(),
-        .jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .lost_jobs = cJSON_CreateArray(),
-        .by_label = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_task_history),
+        .ended_jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .failed_jobs = cJSON_CreateArray(),
+        .task_states = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_task_state),
+        .results = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free),
     };
     for (guint i = 0; i < tasks->len; i++) {
-        const RaTaskState past = {.rounds = g_ptr_array_new_with_free_func(free_run),
-                                  .failures = cJSON_CreateArray(),
-                                  .retries = cJSON_CreateArray(),
-                                  .gpu = cJSON_CreateArray()};
-        g_hash_table_insert(history->by_label, ((RaTask *)tasks->pdata[i])->label,
-                            g_memdup2(&past, sizeof past));
+        const RaTaskState task_state = {.rounds = g_ptr_array_new(),
+                                        .failures = cJSON_CreateArray(),
+                                        .retries = cJSON_CreateArray(),
+                                        .gpu = cJSON_CreateArray()};
+        g_hash_table_insert(state->task_states, ((RaTask *)tasks->pdata[i])->label,
+                            g_memdup2(&task_state, sizeof task_state));
     }
-    return history;
+    return state;
 }
 
-void ra_journal_state_free(RaJournalState *history)
+void ra_journal_state_free(RaJournalState *state)
 {
-    cJSON_Delete(history->header);
-    cJSON_Delete(history->prepared);
-    cJSON_Delete(history->machines);
-    cJSON_Delete(history->submission);
-    g_hash_table_unref(history->jobs);
-    cJSON_Delete(history->lost_jobs);
-    cJSON_Delete(history->ending);
-    g_hash_table_unref(history->by_label);
-    g_free(history);
+    cJSON_Delete(state->header);
+    cJSON_Delete(state->prepared);
+    cJSON_Delete(state->machines);
+    g_free(state->submission.name);
+    g_hash_table_unref(state->ended_jobs);
+    cJSON_Delete(state->failed_jobs);
+    cJSON_Delete(state->final_entry);
+    g_hash_table_unref(state->task_states);
+    g_ptr_array_unref(state->results);
+    g_free(state);
 }
 
-/* A round that is done again after a crash replaces what it had. */
-static void set_round(RaTaskState *past, guint round, RaRun *run)
+/* A round that is repeated after a crash replaces its earlier results. */
+static void set_round(RaTaskState *task_state, guint round, RaRun *results)
 {
-    if (past->rounds->len < round)
-        g_ptr_array_set_size(past->rounds, (int)round);
-    free_run(past->rounds->pdata[round - 1]);
-    past->rounds->pdata[round - 1] = run;
+    if (task_state->rounds->len < round)
+        g_ptr_array_set_size(task_state->rounds, (int)round);
+    task_state->rounds->pdata[round - 1] = results;
 }
 
 static bool have_same_values(const RaRun *first, const RaRun *later)
@@ -78,55 +85,64 @@ static bool have_same_values(const RaRun *first, const RaRun *later)
     return true;
 }
 
-static bool take_results(RaTaskState *past, guint round, const cJSON *entry, GError **error)
+static bool apply_results(RaJournalState *state, RaTaskState *task_state, guint round,
+                          const cJSON *entry, GError **error)
 {
     const cJSON *record = ra_json_get(entry, "record");
     if (!cJSON_IsObject(record))
         return ra_json_expected(record, "a record or an error", error);
-    past->failed_in_a_row = 0;
-    /* That of a launch in the warm-up stands only until a timed one comes. */
-    if (round > 0 && past->rounds->len == 0)
-        cJSON_DeleteItemFromArray(past->gpu, 0);
-    if (round > 0 || !past->first)
-        cJSON_AddItemToArray(past->gpu, cJSON_Duplicate(ra_json_get(entry, "gpu"), true));
-    past->successes++;
-    g_autoptr(RaRun) run = ra_record_read(record, error);
-    if (!run)
+    g_autoptr(RaRun) results = ra_record_read(record, error);
+    if (!results)
         return false;
-    if (!past->first) {
-        past->first_log = g_strdup(ra_json_get_string(entry, "log"));
-        past->first = ra_record_read(record, NULL);
+    task_state->consecutive_failures = 0;
+    task_state->success_count++;
+    if (task_state->first)
+        task_state->varies |= !have_same_values(task_state->first, results);
+    if (task_state->first && round == 0)
+        return true; /* only the first warm-up launch can end up in the record */
+
+    /* The GPU summary of the warm-up launch is dropped once there is a timed launch. */
+    if (round > 0 && task_state->rounds->len == 0)
+        cJSON_DeleteItemFromArray(task_state->gpu, 0);
+    cJSON_AddItemToArray(task_state->gpu, cJSON_Duplicate(ra_json_get(entry, "gpu"), true));
+    if (!task_state->first) {
+        task_state->first = results;
+        task_state->first_log = g_strdup(ra_json_get_string(entry, "log"));
     }
-    past->varies |= !have_same_values(past->first, run);
     if (round > 0)
-        set_round(past, round, g_steal_pointer(&run));
+        set_round(task_state, round, results);
+    g_ptr_array_add(state->results, g_steal_pointer(&results));
     return true;
 }
 
-static bool take_launch(RaJournalState *history, const cJSON *entry, GError **error)
+static bool apply_launch(RaJournalState *state, const cJSON *entry, GError **error)
 {
     const char *label = "";
     guint round = 0;
     if (!ra_json_read_text(entry, "task", &label, error) ||
-        !ra_json_read_count(entry, "round", 0, history->rounds_done + 1, &round, error))
+        !ra_json_read_count(entry, "round", 0, state->rounds_done + 1, &round, error))
         return false;
-    RaTaskState *past = g_hash_table_lookup(history->by_label, label);
-    if (!past)
+    RaTaskState *task_state = g_hash_table_lookup(state->task_states, label);
+    if (!task_state)
         return true;
-    past->seconds = fmax(ra_json_get_number(entry, "seconds"), 0);
-    history->seconds += past->seconds;
+    task_state->last_seconds = fmax(ra_json_get_number(entry, "seconds"), 0);
+    state->launch_seconds += task_state->last_seconds;
+    if (round > 0) {
+        task_state->timed_seconds += task_state->last_seconds;
+        task_state->timed_count++;
+    }
     if (!ra_json_get_string(entry, "error"))
-        return take_results(past, round, entry, error);
+        return apply_results(state, task_state, round, entry, error);
     bool was_retried = cJSON_IsTrue(ra_json_get(entry, "retried"));
-    cJSON_AddItemToArray(was_retried ? past->retries : past->failures,
+    cJSON_AddItemToArray(was_retried ? task_state->retries : task_state->failures,
                          cJSON_Duplicate(entry, true));
-    past->failed_in_a_row += !was_retried;
+    task_state->consecutive_failures += !was_retried;
     if (round > 0)
-        set_round(past, round, NULL);
+        set_round(task_state, round, NULL);
     return true;
 }
 
-static bool take_header(RaJournalState *history, const cJSON *entry, GError **error)
+static bool apply_header(RaJournalState *state, const cJSON *entry, GError **error)
 {
     if (g_strcmp0(ra_json_get_string(entry, "schema"), RA_JOURNAL_SCHEMA) != 0) {
         ra_json_expected(ra_json_get(entry, "schema"), RA_JOURNAL_SCHEMA, error);
@@ -134,84 +150,98 @@ static bool take_header(RaJournalState *history, const cJSON *entry, GError **er
     }
     if (!ra_json_get_string(entry, "policy") || !ra_json_get_string(entry, "pairing") ||
         !cJSON_IsObject(ra_json_get(entry, "sha256")) || !ra_json_get(entry, "seed"))
-        return ra_fail(error, "it needs a policy, a pairing, a seed and hashes");
-    history->header = cJSON_Duplicate(entry, true);
-    return ra_json_read_count(entry, "seed", 1, G_MAXINT, &(guint){0}, error);
+        return ra_fail(error, "the header needs \"policy\", \"pairing\", \"seed\" and \"sha256\"");
+    state->header = cJSON_Duplicate(entry, true);
+    return ra_json_read_count(entry, "seed", 1, G_MAXINT, &state->seed, error);
 }
 
-static bool take_submission(RaJournalState *history, const cJSON *entry, GError **error)
+static bool read_submission_count(const cJSON *entry, const char *key, guint *count, GError **error)
 {
-    static const char *const counts[] = {"jobs", "rounds", "ticket"};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        guint count = 0;
-        if (!ra_json_read_count(entry, counts[i], 1, 10000000, &count, NULL) || count == 0)
-            return ra_fail(error, "a submission needs its %s", counts[i]);
-    }
-    cJSON_Delete(history->submission);
-    history->submission = cJSON_Duplicate(entry, true);
-    return true;
+    return (ra_json_read_count(entry, key, 1, MAX_SUBMISSION_COUNT, count, NULL) && *count > 0) ||
+           ra_fail(error, "a Slurm submission needs a positive \"%s\"", key);
 }
 
-/* The sides of a measurement must come from one job, since the next may get an unlike node. */
-static void forget_lone_sides(RaJournalState *history)
+static bool apply_submission(RaJournalState *state, const cJSON *entry, GError **error)
 {
-    RaTask *const *tasks = (RaTask *const *)history->tasks->pdata;
-    bool is_whole = true;
-    for (guint i = history->tasks->len, end = i; i-- > 0;) {
-        const RaTaskState *past = ra_journal_state_of(history, tasks[i]);
-        is_whole &= past->first || past->failures->child;
-        if (tasks[i]->side > 0)
-            continue;
-        for (guint j = i; !is_whole && j < end; j++) {
-            RaTaskState *lone = g_hash_table_lookup(history->by_label, tasks[j]->label);
-            g_clear_pointer(&lone->first, ra_run_free);
-            g_clear_pointer(&lone->first_log, g_free);
-            lone->successes = 0;
+    RaSubmission *submission = &state->submission;
+    g_free(submission->name);
+    *submission = (RaSubmission){.name = g_strdup(ra_json_get_string(entry, "submitted"))};
+    return read_submission_count(entry, "jobs", &submission->job_count, error) &&
+           read_submission_count(entry, "rounds", &submission->round_count, error) &&
+           read_submission_count(entry, "ticket", &submission->first_round_id, error);
+}
+
+/* Results that are compared with each other must come from one Slurm job, because the next job may
+ * get different hardware. So if a job launched a task for only some of the runs, those results are
+ * discarded. The tasks of one arm are adjacent, with run 0 first. */
+static void discard_unpaired_results(RaJournalState *state)
+{
+    RaTask *const *tasks = (RaTask *const *)state->tasks->pdata;
+    for (guint start = 0, end = 0; start < state->tasks->len; start = end) {
+        bool all_were_launched = true;
+        do {
+            all_were_launched &= ra_task_was_launched(ra_journal_state_of(state, tasks[end++]));
+        } while (end < state->tasks->len && tasks[end]->run_index > 0);
+        for (guint i = start; !all_were_launched && i < end; i++) {
+            RaTaskState *unpaired = g_hash_table_lookup(state->task_states, tasks[i]->label);
+            unpaired->first = NULL;
+            g_clear_pointer(&unpaired->first_log, g_free);
+            unpaired->success_count = 0;
         }
-        is_whole = true;
-        end = i;
     }
 }
 
-static bool take_job(RaJournalState *history, const cJSON *entry, GError **error)
+static bool apply_job(RaJournalState *state, const cJSON *entry, GError **error)
 {
-    g_hash_table_add(history->jobs, g_strdup(ra_json_get_string(entry, "job")));
+    g_hash_table_add(state->ended_jobs, g_strdup(ra_json_get_string(entry, "job")));
     if (ra_json_get_string(entry, "error")) {
-        cJSON *lost = cJSON_Duplicate(entry, true);
-        cJSON_DeleteItemFromObjectCaseSensitive(lost, "entries");
-        cJSON_AddItemToArray(history->lost_jobs, lost);
+        cJSON *failure = cJSON_Duplicate(entry, true);
+        cJSON_DeleteItemFromObjectCaseSensitive(failure, "entries");
+        cJSON_AddItemToArray(state->failed_jobs, failure);
     }
     const cJSON *entries = ra_json_get(entry, "entries");
     for (const cJSON *inner = entries ? entries->child : NULL; inner; inner = inner->next)
-        if (!ra_journal_state_take(inner, history, error))
+        if (!ra_journal_state_apply(inner, state, error))
             return false;
-    forget_lone_sides(history);
+    discard_unpaired_results(state);
     return true;
 }
 
-bool ra_journal_state_take(const cJSON *entry, void *data, GError **error)
+static void apply_final_entry(RaJournalState *state, const cJSON *entry)
 {
-    RaJournalState *history = data;
-    if (!history->header)
-        return take_header(history, entry, error);
-    if (ra_json_get(entry, "task"))
-        return take_launch(history, entry, error);
-    if (ra_json_get_string(entry, "submitted"))
-        return take_submission(history, entry, error);
-    if (ra_json_get_string(entry, "job"))
-        return take_job(history, entry, error);
-    if (cJSON_IsObject(ra_json_get(entry, "prepared")) && !history->prepared)
-        history->prepared = cJSON_Duplicate(ra_json_get(entry, "prepared"), true);
-    if (cJSON_IsObject(ra_json_get(entry, "machine")))
-        cJSON_AddItemToArray(history->machines,
-                             cJSON_Duplicate(ra_json_get(entry, "machine"), true));
-    if (ra_json_get(entry, "finished_at") && !history->ending)
-        history->ending = cJSON_Duplicate(entry, true);
-    guint next = history->rounds_done + 1;
-    return ra_json_read_count(entry, "ended_round", next, next, &history->rounds_done, error);
+    const char *word = ra_json_get_string(entry, "stopped_by");
+    int index = word ? ra_text_find(ra_stop_reason_words, word) : -1;
+    state->stop_reason = index < 0 ? RA_STOP_NONE : (RaStopReason)index;
+    state->final_entry = cJSON_Duplicate(entry, true);
 }
 
-const RaTaskState *ra_journal_state_of(const RaJournalState *history, const RaTask *task)
+bool ra_journal_state_apply(const cJSON *entry, void *data, GError **error)
 {
-    return g_hash_table_lookup(history->by_label, task->label);
+    RaJournalState *state = data;
+    if (!state->header)
+        return apply_header(state, entry, error);
+    if (ra_json_get(entry, "task"))
+        return apply_launch(state, entry, error);
+    if (ra_json_get_string(entry, "submitted"))
+        return apply_submission(state, entry, error);
+    if (ra_json_get_string(entry, "job"))
+        return apply_job(state, entry, error);
+    if (cJSON_IsObject(ra_json_get(entry, "prepared")) && !state->prepared)
+        state->prepared = cJSON_Duplicate(ra_json_get(entry, "prepared"), true);
+    if (cJSON_IsObject(ra_json_get(entry, "machine")))
+        cJSON_AddItemToArray(state->machines, cJSON_Duplicate(ra_json_get(entry, "machine"), true));
+    if (ra_json_get(entry, "finished_at") && !state->final_entry)
+        apply_final_entry(state, entry);
+    guint next = state->rounds_done + 1;
+    return ra_json_read_count(entry, "ended_round", next, next, &state->rounds_done, error);
+}
+
+const RaTaskState *ra_journal_state_of(const RaJournalState *state, const RaTask *task)
+{
+    return g_hash_table_lookup(state->task_states, task->label);
+}
+
+bool ra_task_was_launched(const RaTaskState *task_state)
+{
+    return task_state->first || task_state->failures->child;
 }

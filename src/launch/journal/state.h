@@ -1,56 +1,80 @@
-/* What a study's journal says has happened. Each entry has one of these keys:
+/* The state of a study, built by applying its journal's entries in order. One key identifies the
+ * kind of each entry:
  *
- *   schema       the first: the seed, the policy, and the hashes of what must not change
- *   prepared     what the plugins made once, by the scope of the task that made it
- *   machine      by side, where the entries after it were made
- *   task         a launch in a round, which is 0 for warming up, with its "record" or its "error"
- *   ended_round  all launches of that round are in
- *   submitted    the name of an array of Slurm jobs
- *   job          one of those has ended, with its own "entries", and an "error" if it was cut off
- *   finished_at  no more will be launched */
+ *   schema       the header: the seed, the policy, and the hashes of what must not change
+ *   prepared     what the plugins prepared, by the record key of the task that prepared it
+ *   machine      for each run, the machine on which the following launches ran
+ *   task         one launch, with its "round" (0 for warm-up) and its "record" or "error"
+ *   ended_round  every launch of this round has been written
+ *   submitted    the name of a Slurm job array
+ *   job          a Slurm job has ended; has the job's "entries", and an "error" if it ended early
+ *   finished_at  the study has finished, for the reason in "stopped_by" */
 #pragma once
 
 #include "plan/task.h"
 #include "record/run.h"
 
+typedef enum {
+    RA_STOP_NONE,
+    RA_STOP_ALL_ROUNDS,
+    RA_STOP_DECIDED,
+    RA_STOP_TIME_LIMIT,
+    RA_STOP_NOTHING_TO_REPEAT,
+    RA_STOP_FAULTY_MODEL,
+} RaStopReason;
+
+/* The values of "stopped_by", indexed by RaStopReason. */
+extern const char *const ra_stop_reason_words[];
+
+/* The launches of one task. The results of a launch are an RaRun, owned by RaJournalState. */
 typedef struct {
-    RaRun *first;      /* its first launch that gave results, or NULL */
-    char *first_log;   /* of that launch */
-    GPtrArray *rounds; /* its launch in each timed round, as a RaRun or NULL */
-    cJSON *failures;   /* the entries of launches that failed for good */
-    cJSON *retries;    /* and of those that were tried again */
-    cJSON *gpu;        /* what was seen of the GPU in each launch that counts */
-    guint successes;
-    bool varies; /* a later launch gave other results than the first */
-    guint failed_in_a_row;
-    double seconds; /* that its latest launch took */
+    const RaRun *first; /* the results of the first successful launch, or NULL */
+    char *first_log;    /* the log of that launch, relative to the output folder */
+    GPtrArray *rounds;  /* the results in each timed round, or NULL where the launch failed */
+    cJSON *failures;    /* the entries of failed launches that were not retried */
+    cJSON *retries;     /* the entries of failed launches that were retried */
+    cJSON *gpu;         /* the GPU summary of each launch whose results go into the record */
+    guint success_count;
+    guint consecutive_failures;
+    bool varies;          /* some launch gave different results from the first */
+    double last_seconds;  /* the duration of the latest launch */
+    double timed_seconds; /* the total duration of the launches in timed rounds */
+    guint timed_count;    /* the number of those launches */
 } RaTaskState;
+
+/* One Slurm job array. */
+typedef struct {
+    char *name; /* NULL if nothing has been submitted */
+    guint job_count;
+    guint round_count;
+    guint first_round_id; /* "ticket" in the journal; see ra_rounds_run_next() */
+} RaSubmission;
 
 typedef struct {
     const GPtrArray *tasks;
-    cJSON *header;     /* NULL until the study has begun */
-    cJSON *prepared;   /* or NULL */
-    cJSON *machines;   /* a list */
-    cJSON *submission; /* the last one, or NULL */
-    GHashTable *jobs;  /* the names of those that have ended */
-    cJSON *lost_jobs;  /* the error and log of those that were cut off */
-    cJSON *ending;     /* NULL until it has finished */
+    cJSON *header; /* NULL until the study has begun */
+    guint seed;
+    cJSON *prepared;         /* or NULL */
+    cJSON *machines;         /* a list of the "machine" entries */
+    RaSubmission submission; /* the latest */
+    GHashTable *ended_jobs;  /* the set of their names */
+    cJSON *failed_jobs;      /* the "error" and "log" of each job that ended early */
+    cJSON *final_entry;      /* NULL until the study has finished */
+    RaStopReason stop_reason;
     guint rounds_done;
-    double seconds;       /* of all launches */
-    GHashTable *by_label; /* to RaTaskState */
+    double launch_seconds; /* the total duration of all launches */
+
+    GHashTable *task_states; /* private: task label -> RaTaskState */
+    GPtrArray *results;      /* private: owns the RaRun that the task states point to */
 } RaJournalState;
 
 RaJournalState *ra_journal_state_new(const GPtrArray *tasks);
-void ra_journal_state_free(RaJournalState *history);
+void ra_journal_state_free(RaJournalState *state);
 
-/* A RaEntryReader. Entries of tasks that the plan does not have are passed over. */
-bool ra_journal_state_take(const cJSON *entry, void *history, GError **error) RA_MUST_CHECK;
+/* An RaEntryReader whose `data` is the state. Skips launches of tasks that are not in the plan. */
+bool ra_journal_state_apply(const cJSON *entry, void *data, GError **error) RA_MUST_CHECK;
 
-const RaTaskState *ra_journal_state_of(const RaJournalState *history, const RaTask *task);
+const RaTaskState *ra_journal_state_of(const RaJournalState *state, const RaTask *task);
 
-/* Whether a measurement is launched in every round: the plan says so, or one of its results is not
- * of a deterministic kind or has varied, or it has none yet. */
-bool ra_journal_state_repeats(const RaJournalState *history, const RaMeasurement *measurement);
-
-/* The tasks of `order` that the next round should launch. The array borrows them. */
-GPtrArray *ra_journal_state_due(const RaJournalState *history, const GPtrArray *order);
+/* Whether a launch of the task has succeeded, or has failed with no retry left. */
+bool ra_task_was_launched(const RaTaskState *task_state);

@@ -1,4 +1,4 @@
-/* The runner's side of the plugin protocol: finding a plugin, and asking it one thing. */
+/* Sends one request to a plugin and reads its answer. docs/plugins.md describes the protocol. */
 #pragma once
 
 #include "base/json/json.h"
@@ -6,31 +6,25 @@
 
 #define RA_LOG_NAME "log.txt"
 
-/* Every plugin beside this program or in `path`, as a tree from its name to its file. */
-GTree *ra_plugins_find(const char *path);
-
-/* Whether `plugin` is a file beside this program. */
-bool ra_plugin_is_shipped(const char *plugin);
-
 typedef struct {
-    const char *plugin;
+    const char *plugin; /* the path of the executable */
     const char *action;
-    const cJSON *request; /* the rest of it, or NULL */
-    const char *folder;   /* for the request, the answer and the log; NULL for a temporary one */
-    RaProcess process;    /* of which the command and the streams are left out */
+    const cJSON *request; /* the other members of the request, or NULL */
+    const char *folder;   /* gets the request, the answer and the log; NULL for a temporary one */
+    RaProcess process;    /* its command and its three files are filled in by the call */
 } RaPluginCall;
 
 typedef enum {
-    RA_REPLY_GIVEN,
-    RA_REPLY_FAILED,
-    RA_REPLY_SHAKY,   /* a failure that another try may not have */
-    RA_REPLY_ABORTED, /* as RA_ENDING_ABORTED */
-} RaReply;
+    RA_CALL_OK,
+    RA_CALL_FAILED,    /* the measurement failed or timed out */
+    RA_CALL_RETRYABLE, /* the plugin crashed, gave an unreadable answer or asked for a retry */
+    RA_CALL_ABORTED,   /* the runner was interrupted, or could not write the files */
+} RaCallStatus;
 
-/* Sets *answer to an object if one is given, and *error otherwise. */
-RaReply ra_exchange(const RaSupervisor *supervisor, const RaPluginCall *exchange, cJSON **answer,
-                    GError **error) RA_MUST_CHECK;
+/* Sets *answer to a JSON object on RA_CALL_OK, and sets *error otherwise. */
+RaCallStatus ra_call_plugin(const RaSupervisor *supervisor, const RaPluginCall *call,
+                            cJSON **answer, GError **error) RA_MUST_CHECK;
 
-/* A plugin's capabilities, which are checked to be those of one that we can use. */
-cJSON *ra_exchange_capabilities(const RaSupervisor *supervisor, const char *plugin,
-                                RaProcess process, GError **error) RA_MUST_CHECK;
+/* Returns the plugin's answer to "capabilities". Fails if it uses another protocol version. */
+cJSON *ra_ask_capabilities(const RaSupervisor *supervisor, const char *plugin, RaProcess process,
+                           GError **error) RA_MUST_CHECK;

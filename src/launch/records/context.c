@@ -1,67 +1,68 @@
-/* A task's context goes under its scope, in the section that it belongs to: the corpus of the
- * measurement ppl is workload.ppl.corpus_sha256, or workload.ppl.MODEL.ARM.corpus_sha256. */
-#include "launch/records/records.h"
+#include "launch/records/context.h"
 
 #include "base/json/print.h"
 #include "formats/fields.h"
+#include "launch/gpu/conditions.h"
 
 #include <string.h>
 
 typedef struct {
     const RaStudy *study;
     RaRun *run;
-} Target;
+} Builder;
 
-static void add_json(Target target, const char *key, const cJSON *node)
+static void add_json(Builder builder, const char *key, const cJSON *node)
 {
     if (!node)
         return;
-    g_autoptr(cJSON) safe = cJSON_Duplicate(node, true);
-    ra_secrets_hide_in_json(target.study->secrets, safe);
+    g_autoptr(cJSON) redacted = cJSON_Duplicate(node, true);
+    ra_secrets_hide_in_json(builder.study->secrets, redacted);
     g_autoptr(GError) error = NULL;
-    if (!ra_fields_add(target.run, key, safe, &error))
-        ra_run_add_failure(target.run, (RaFailure){.reason = error->message});
+    if (!ra_fields_add(builder.run, key, redacted, &error))
+        ra_run_add_failure(builder.run, (RaFailure){.reason = error->message});
 }
 
-static void add_text(Target target, const char *key, const char *text)
+static void add_text(Builder builder, const char *key, const char *text)
 {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
     g_autoptr(cJSON) node = valid ? cJSON_CreateString(valid) : NULL;
-    add_json(target, key, node);
+    add_json(builder, key, node);
 }
 
-static char *scoped(const RaTask *task, const char *section, const char *name)
+static char *task_key(const RaTask *task, const char *section, const char *name)
 {
-    return g_strjoin(".", section, task->scope, name, NULL);
+    return g_strjoin(".", section, task->record_key, name, NULL);
 }
 
-/* One that a plugin keeps besides the launch's own, in the launch's folder. */
-static void add_log(Target target, const RaTask *task, RaField field)
+/* Adds an extra log that a plugin wrote in the launch's folder. The plugin gives an absolute path,
+ * and the record gets the path relative to the output folder. */
+static void add_plugin_log(Builder builder, const RaTask *task, RaField field)
 {
-    const char *own = ra_journal_state_of(target.study->history, task)->first_log;
-    g_autofree char *folder = g_path_get_dirname(own ? own : "");
-    const char *relative = own ? strstr(field.value, folder) : NULL;
+    const char *launch_log = ra_journal_state_of(builder.study->state, task)->first_log;
+    g_autofree char *folder = g_path_get_dirname(launch_log ? launch_log : "");
+    const char *relative = launch_log ? strstr(field.value, folder) : NULL;
     g_autofree char *key =
-        g_strconcat("logs.", task->scope, "_", field.key + strlen("logs."), NULL);
+        g_strconcat("logs.", task->record_key, "_", field.key + strlen("logs."), NULL);
     if (relative)
-        ra_run_set_field(target.run, (RaField){key, relative, false});
+        ra_run_set_field(builder.run, (RaField){key, relative, false});
 }
 
-static void add_reported(Target target, const RaTask *task, const RaRun *launch)
+/* Adds the context that the plugin reported with its results. */
+static void add_plugin_context(Builder builder, const RaTask *task, const RaRun *launch)
 {
     for (GTreeNode *node = g_tree_node_first(launch->context); node;
          node = g_tree_node_next(node)) {
         RaField field = *(RaField *)g_tree_node_value(node);
         const char *name = ra_context_short_key(field.key);
         if (g_str_has_prefix(field.key, "logs."))
-            add_log(target, task, field);
+            add_plugin_log(builder, task, field);
         if (ra_context_role(field.key) == RA_ROLE_INCIDENTAL)
             continue;
         g_autofree char *section =
             name > field.key ? g_strndup(field.key, name - field.key - 1) : g_strdup("settings");
-        g_autofree char *key = scoped(task, section, name);
+        g_autofree char *key = task_key(task, section, name);
         field.key = key;
-        ra_run_set_field(target.run, field);
+        ra_run_set_field(builder.run, field);
     }
 }
 
@@ -69,7 +70,7 @@ static bool all_arms_share(const RaStudy *study, const RaTask *task, const cJSON
 {
     for (guint i = 0; i < study->tasks->len; i++) {
         const RaTask *other = study->tasks->pdata[i];
-        if (other->measurement == task->measurement && other->side == task->side &&
+        if (other->measurement == task->measurement && other->run_index == task->run_index &&
             !cJSON_Compare(software, ra_json_get(ra_json_get(other->request, "sha256"), "software"),
                            true))
             return false;
@@ -77,29 +78,31 @@ static bool all_arms_share(const RaStudy *study, const RaTask *task, const cJSON
     return true;
 }
 
-/* A model is the same in every measurement, and the software as a rule in every arm. */
-static void add_hashes(Target target, const RaTask *task)
+/* A model's hash is stored once for all measurements. Software hashes are stored once for all arms,
+ * unless the arms use different software. */
+static void add_hashes(Builder builder, const RaTask *task)
 {
-    const RaSubject *subject = &task->subject;
-    g_autofree char *model = ra_subject_name(subject, "model", ".");
+    const RaModelVariant *variant = &task->variant;
+    g_autofree char *model = ra_variant_name(variant, "model", ".");
     g_autofree char *path_key = g_strconcat(model, ".path", NULL);
-    add_text(target, path_key, subject->path);
+    add_text(builder, path_key, variant->path);
     const cJSON *hashes = ra_json_get(task->request, "sha256");
     for (const cJSON *section = hashes ? hashes->child : NULL; section; section = section->next) {
-        bool is_shared =
-            g_str_equal(section->string, "software") && all_arms_share(target.study, task, section);
+        bool is_shared = g_str_equal(section->string, "software") &&
+                         all_arms_share(builder.study, task, section);
         g_autofree char *prefix = g_str_equal(section->string, "model") ? g_strdup(model)
                                   : is_shared
                                       ? g_strconcat("software.", task->measurement->name, NULL)
-                                      : scoped(task, section->string, NULL);
+                                      : task_key(task, section->string, NULL);
         for (const cJSON *hash = section->child; hash; hash = hash->next) {
             g_autofree char *key = g_strconcat(prefix, ".", hash->string, "_sha256", NULL);
-            add_json(target, key, hash);
+            add_json(builder, key, hash);
         }
     }
 }
 
-static void add_settings(Target target, const RaTask *task, cJSON *all_commands)
+/* "command" and "args" are left out if the recorded command lines already show them. */
+static void add_settings(Builder builder, const RaTask *task, cJSON *all_commands)
 {
     g_autoptr(GPtrArray) commands = ra_task_commands(task, "commands");
     for (guint i = 0; i < commands->len; i++)
@@ -108,80 +111,58 @@ static void add_settings(Target target, const RaTask *task, cJSON *all_commands)
          node = node->next) {
         g_autofree char *key =
             g_strjoin(".", "settings", task->measurement->name, node->string, NULL);
-        if (commands->len == 0 || task->server ||
+        if (commands->len == 0 || task->server_plugin ||
             !g_strv_contains((const char *[]){"command", "args", NULL}, node->string))
-            add_json(target, key, node);
+            add_json(builder, key, node);
     }
 }
 
-/* Launches that failed for one reason are one failure, with the first one's log. */
-static void add_failures(Target target, const RaTask *task, const cJSON *entries)
-{
-    for (const cJSON *entry = entries->child; entry; entry = entry->next) {
-        const char *reason = ra_json_get_string(entry, "error");
-        guint count = 0;
-        const cJSON *first = NULL;
-        for (const cJSON *other = entries->child; other; other = other->next) {
-            bool is_same = g_str_equal(reason, ra_json_get_string(other, "error"));
-            first = !first && is_same ? other : first;
-            count += is_same;
-        }
-        g_autofree char *counted = g_strdup_printf("%s, in %u launches", reason, count);
-        if (entry == first)
-            ra_run_add_failure(target.run, (RaFailure){.measurement = task->scope,
-                                                       .reason = count > 1 ? counted : reason,
-                                                       .log = ra_json_get_string(entry, "log")});
-    }
-}
-
-static void list_retries(const char *scope, const cJSON *entries, cJSON *retries)
+static void list_retries(const char *measurement, const cJSON *entries, cJSON *retries)
 {
     for (const cJSON *entry = entries->child; entry; entry = entry->next) {
         cJSON *retry = cJSON_CreateObject();
-        ra_json_add_string(retry, "measurement", scope);
+        ra_json_add_string(retry, "measurement", measurement);
         ra_json_add_string(retry, "reason", ra_json_get_string(entry, "error"));
         ra_json_add_string(retry, "log", ra_json_get_string(entry, "log"));
         cJSON_AddItemToArray(retries, retry);
     }
 }
 
-static void add_tasks(Target target, guint side)
+static void add_tasks(Builder builder, guint run_index)
 {
-    const RaStudy *study = target.study;
+    const RaStudy *study = builder.study;
     g_autoptr(cJSON) commands = cJSON_CreateArray();
     g_autoptr(cJSON) retries = cJSON_CreateArray();
     for (guint i = 0; i < study->tasks->len; i++) {
         const RaTask *task = study->tasks->pdata[i];
-        const RaTaskState *past = ra_journal_state_of(study->history, task);
-        if (task->side != side)
+        const RaTaskState *task_state = ra_journal_state_of(study->state, task);
+        if (task->run_index != run_index)
             continue;
-        if (past->first)
-            add_reported(target, task, past->first);
-        add_hashes(target, task);
-        add_settings(target, task, commands);
-        g_autofree char *log_key = scoped(task, "logs", NULL);
-        if (past->first_log)
-            ra_run_set_field(target.run, (RaField){log_key, past->first_log, false});
-        add_failures(target, task, past->failures);
-        if (!past->first && !past->failures->child && !study->has_faulty_model)
-            ra_run_add_failure(target.run, (RaFailure){.measurement = task->scope,
-                                                       .reason = "it was never launched"});
-        list_retries(task->scope, past->retries, retries);
-        g_autofree char *conditions_key = g_strconcat(RA_CONDITIONS_PREFIX, task->scope, NULL);
-        g_autoptr(cJSON) conditions = past->gpu->child ? ra_gpu_conditions(past->gpu) : NULL;
-        add_json(target, conditions_key, conditions);
+        if (task_state->first)
+            add_plugin_context(builder, task, task_state->first);
+        add_hashes(builder, task);
+        add_settings(builder, task, commands);
+        g_autofree char *log_key = task_key(task, "logs", NULL);
+        if (task_state->first_log)
+            ra_run_set_field(builder.run, (RaField){log_key, task_state->first_log, false});
+        list_retries(task->record_key, task_state->retries, retries);
+        g_autofree char *conditions_key = g_strconcat(RA_CONDITIONS_PREFIX, task->record_key, NULL);
+        g_autoptr(cJSON) conditions =
+            task_state->gpu->child ? ra_gpu_conditions(task_state->gpu) : NULL;
+        add_json(builder, conditions_key, conditions);
     }
-    list_retries(NULL, study->history->lost_jobs, retries);
-    add_json(target, "settings.commands", commands->child ? commands : NULL);
-    add_json(target, RA_RETRIES_KEY, retries->child ? retries : NULL);
+    list_retries(NULL, study->state->failed_jobs, retries);
+    add_json(builder, "settings.commands", commands->child ? commands : NULL);
+    add_json(builder, RA_RETRIES_KEY, retries->child ? retries : NULL);
 }
 
-/* A study that ran in several places lists each value that a field has had. */
-static void add_machines(Target target, const char *side)
+/* If the study ran on several machines, each field lists all of its distinct values. */
+static void add_machines(Builder builder, const char *run_id)
 {
     g_autoptr(cJSON) values = cJSON_CreateObject();
-    for (const cJSON *sides = target.study->history->machines->child; sides; sides = sides->next) {
-        const cJSON *machine = ra_json_get(sides, side);
+    for (const cJSON *by_run = builder.study->state->machines->child; by_run;
+         by_run = by_run->next) {
+        const cJSON *machine = ra_json_get(by_run, run_id);
         for (const cJSON *field = cJSON_IsObject(machine) ? machine->child : NULL; field;
              field = field->next) {
             cJSON *list = cJSON_GetObjectItemCaseSensitive(values, field->string);
@@ -195,52 +176,41 @@ static void add_machines(Target target, const char *side)
     }
     for (const cJSON *list = values->child; list; list = list->next) {
         g_autofree char *key = g_strconcat("machine.", list->string, NULL);
-        add_json(target, key, list->child->next ? list : list->child);
+        add_json(builder, key, list->child->next ? list : list->child);
     }
 }
 
-/* Where one side's model is faulty, nothing is launched for any side. */
-static void add_scans(Target target, guint side)
+static void add_scans(Builder builder, guint run_index)
 {
-    const GArray *subjects = g_array_index(target.study->plan->sides, RaSide, side).subjects;
-    for (guint i = 0; i < subjects->len; i++) {
-        const RaSubject *subject = &g_array_index(subjects, RaSubject, i);
-        const cJSON *scan = subject->path ? ra_json_get(target.study->scans, subject->path) : NULL;
-        g_autofree char *key = ra_subject_name(subject, RA_SCAN_KEY, ".");
-        add_json(target, key, scan);
-        if (g_strcmp0(ra_json_get_string(scan, "decision"), "faulty") == 0) {
-            g_autofree char *reason = g_strconcat(subject->path, " is faulty. ",
-                                                  ra_json_get_string(scan, "reason"), NULL);
-            ra_run_add_failure(target.run,
-                               (RaFailure){.measurement = "the scan", .reason = reason});
-        }
+    const GArray *variants = ra_plan_run(builder.study->plan, run_index)->variants;
+    for (guint i = 0; i < variants->len; i++) {
+        const RaModelVariant *variant = &g_array_index(variants, RaModelVariant, i);
+        const cJSON *scan = variant->path ? ra_json_get(builder.study->scans, variant->path) : NULL;
+        g_autofree char *key = ra_variant_name(variant, RA_SCAN_KEY, ".");
+        add_json(builder, key, scan);
     }
-    if (target.study->has_faulty_model && target.run->failures->len == 0)
-        ra_run_add_failure(
-            target.run,
-            (RaFailure){.reason = "it was not launched, since the other side's model is faulty"});
 }
 
-static void add_planned(Target target, const cJSON *owner)
+static void add_plan_context(Builder builder, const cJSON *section)
 {
-    const cJSON *context = ra_json_get(owner, "context");
+    const cJSON *context = ra_json_get(section, "context");
     for (const cJSON *field = context ? context->child : NULL; field; field = field->next)
-        add_json(target, field->string, field);
+        add_json(builder, field->string, field);
 }
 
-void ra_records_add_context(const RaStudy *study, guint side, RaRun *run)
+void ra_records_add_context(const RaStudy *study, guint run_index, RaRun *run)
 {
-    const Target target = {study, run};
-    const RaJournalState *history = study->history;
-    add_machines(target, g_array_index(study->plan->sides, RaSide, side).id);
-    add_text(target, "software.reproaudit", PACKAGE_VERSION);
-    add_tasks(target, side);
-    add_scans(target, side);
-    g_autoptr(cJSON) variables = ra_study_variables(study, study->tasks->pdata[side]);
-    add_json(target, "settings.env", variables);
-    add_json(target, "schedule.seed", ra_json_get(history->header, "seed"));
-    add_json(target, "schedule.stopped_by", ra_json_get(history->ending, "stopped_by"));
-    add_text(target, "logs.journal", RA_JOURNAL_NAME);
-    add_planned(target, study->plan->document);
-    add_planned(target, g_array_index(study->plan->sides, RaSide, side).overrides);
+    const Builder builder = {study, run};
+    const RaJournalState *state = study->state;
+    add_machines(builder, ra_plan_run(study->plan, run_index)->id);
+    add_text(builder, "software.reproaudit", PACKAGE_VERSION);
+    add_tasks(builder, run_index);
+    add_scans(builder, run_index);
+    g_autoptr(cJSON) variables = ra_study_variables(study, run_index);
+    add_json(builder, "settings.env", variables);
+    add_json(builder, "schedule.seed", ra_json_get(state->header, "seed"));
+    add_json(builder, "schedule.stopped_by", ra_json_get(state->final_entry, "stopped_by"));
+    add_text(builder, "logs.journal", RA_JOURNAL_NAME);
+    add_plan_context(builder, study->plan->document);
+    add_plan_context(builder, ra_plan_run(study->plan, run_index)->overrides);
 }

@@ -1,36 +1,40 @@
 #include "launch/records/records.h"
 
 #include "base/number.h"
-#include "policy/policy.h"
+#include "launch/records/context.h"
+#include "launch/records/failures.h"
+#include "launch/records/results.h"
 
-static void add_header(const RaStudy *study, guint side, RaRun *run)
+static void add_header(const RaStudy *study, guint run_index, RaRun *run)
 {
-    const RaJournalState *history = study->history;
-    g_autoptr(RaPolicy) policy = ra_policy_parse(study->policy, NULL);
-    run->id = ra_run_keep(run, g_array_index(study->plan->sides, RaSide, side).id);
-    run->started_at = ra_run_keep(run, ra_json_get_string(history->header, "started_at"));
-    run->finished_at = ra_run_keep(run, ra_json_get_string(history->ending, "finished_at"));
+    const RaJournalState *state = study->state;
+    run->id = ra_run_keep(run, ra_plan_run(study->plan, run_index)->id);
+    run->started_at = ra_run_keep(run, ra_json_get_string(state->header, "started_at"));
+    run->finished_at = ra_run_keep(run, ra_json_get_string(state->final_entry, "finished_at"));
     run->status = run->failures->len > 0 ? "partial" : "complete";
-    run->policy_sha256 = ra_run_keep(run, policy ? policy->sha256 : NULL);
+    run->policy_sha256 = ra_run_keep(run, study->policy->sha256);
     if (run->round_count == 0)
         return;
-    run->pairing = ra_run_keep(run, ra_json_get_string(history->header, "pairing"));
-    /* The time that rounds take does not depend on which side went first. So where the clock
-     * stopped a gate, it may spend there what it had kept for its last look. */
-    bool ran_out = g_strcmp0(ra_json_get_string(history->ending, "stopped_by"), "time_limit") == 0;
-    RaNumberText planned = ra_number_exact(ran_out ? history->rounds_done : study->plan->rounds);
-    if (study->plan->is_gate)
-        ra_run_set_field(run, (RaField){"planned_rounds", planned.text, true});
+    run->pairing = ra_run_keep(run, ra_json_get_string(state->header, "pairing"));
+    if (!study->plan->is_gate)
+        return;
+    /* A gate that the time limit stopped counts as having planned exactly those rounds, so it can
+     * use the error rate reserved for its last look. That is valid because the duration of a round
+     * does not depend on whether the base or the head went first. */
+    guint planned =
+        state->stop_reason == RA_STOP_TIME_LIMIT ? state->rounds_done : study->plan->rounds;
+    ra_run_set_field(run, (RaField){"planned_rounds", ra_number_exact(planned).text, true});
 }
 
 GPtrArray *ra_study_records(const RaStudy *study)
 {
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
-    for (guint side = 0; side < study->plan->sides->len; side++) {
+    for (guint i = 0; i < study->plan->runs->len; i++) {
         RaRun *run = ra_run_new();
-        ra_records_add_results(study, side, run);
-        ra_records_add_context(study, side, run);
-        add_header(study, side, run);
+        ra_records_add_results(study, i, run);
+        ra_records_add_failures(study, i, run);
+        ra_records_add_context(study, i, run);
+        add_header(study, i, run);
         g_ptr_array_add(runs, run);
     }
     return runs;

@@ -1,10 +1,8 @@
-/* The two halves of a side's record. */
+/* Builds the record of each run from a study's journal. */
 #pragma once
 
 #include "launch/study.h"
 
-/* The results of all its tasks, named by model and arm, with deltas and ratios between the arms. */
-void ra_records_add_results(const RaStudy *study, guint side, RaRun *run);
-
-/* The machine, the software, the commands, the hashes, the logs and what went wrong. */
-void ra_records_add_context(const RaStudy *study, guint side, RaRun *run);
+/* One RaRun for each planned run, with the rounds that are complete so far. The study must have
+ * begun. The array owns the runs. */
+GPtrArray *ra_study_records(const RaStudy *study);

@@ -2,65 +2,61 @@
 
 #include "base/text.h"
 #include "formats/record/record.h"
+#include "launch/attempt.h"
+#include "launch/process/interrupt.h"
 #include "launch/rounds/answer.h"
 
 #include <glib/gstdio.h>
 
-enum { LONGEST_REASON = 1000, PROBE_BYTES = 1 << 16 };
+enum { MAX_REASON_LENGTH = 1000, PROBE_BYTES = 1 << 16 };
 
-/* A launch that a full disk broke says nothing about what it measures. */
-static bool check_room(const char *folder, GError **error)
+typedef struct {
+    const RaStudy *study;
+    const RaLaunchOptions *options;
+    const RaRun *first_results; /* of the task's first successful launch, or NULL */
+    RaRun *results;
+} Launch;
+
+static void clear_launch(Launch *launch)
+{
+    g_clear_pointer(&launch->results, ra_run_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, clear_launch)
+
+static void on_tick(void *data)
+{
+    const Launch *launch = data;
+    launch->options->on_tick(launch->options->data);
+}
+
+static RaCallStatus read_results(const cJSON *answer, void *data, GError **error)
+{
+    Launch *launch = data;
+    RaCallStatus status = ra_answer_read(launch->study->plan, answer, &launch->results, error);
+    if (status == RA_CALL_OK && launch->first_results &&
+        !ra_answer_check_same_workload(launch->first_results, launch->results, error))
+        return RA_CALL_FAILED;
+    return status;
+}
+
+/* A full disk stops the study, and is not recorded as a failure of the measurement. */
+static bool check_disk_has_space(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, ".probe", NULL);
     g_autofree char *bytes = g_malloc0(PROBE_BYTES);
     bool ok = g_file_set_contents_full(path, bytes, PROBE_BYTES, G_FILE_SET_CONTENTS_DURABLE, 0666,
                                        error);
     g_unlink(path);
-    return ok || ra_fail_at(error, "a launch failed, and there is no room on the disk");
+    return ok || ra_fail_at(error, "a launch failed because the disk is full");
 }
 
-/* When Slurm ends a job, the signal may reach the launch a moment before it reaches us. */
-static bool check_job_lives(const RaStudy *study, GError **error)
+/* When Slurm ends a job, its signal may reach the launch just before it reaches this process. Wait
+ * for that signal, so that the launch is not recorded as a failure. */
+static bool check_not_interrupted(const RaStudy *study, GError **error)
 {
-    if (study->is_job)
+    if (study->is_slurm_job)
         g_usleep(G_USEC_PER_SEC);
-    return ra_interruption_check(error);
-}
-
-typedef struct {
-    const RaTurn *turn;
-    RaGpuWatch *watch;
-} Running;
-
-static void tick(void *data)
-{
-    const Running *running = data;
-    ra_gpu_watch_sample(running->watch);
-    running->turn->tick(running->turn->data);
-}
-
-static RaReply measure(const RaStudy *study, Running running, const char *folder, RaRun **results,
-                       GError **error)
-{
-    const RaTurn *turn = running.turn;
-    RaPluginCall exchange = ra_study_exchange(study, turn->task, "launch");
-    exchange.folder = folder;
-    bool has_left_some = false;
-    exchange.process.has_left_some = &has_left_some;
-    exchange.process.tick = tick;
-    exchange.process.data = &running;
-    g_autoptr(cJSON) answer = NULL;
-    RaReply reply = ra_exchange(study->supervisor, &exchange, &answer, error);
-    if (reply == RA_REPLY_GIVEN)
-        reply = ra_answer_read(study->plan, answer, results, error);
-    const RaRun *first = ra_journal_state_of(study->history, turn->task)->first;
-    if (reply == RA_REPLY_GIVEN && has_left_some && !first)
-        ra_study_tell(study, RA_EVENT_NOTICE,
-                      "%s left processes running. They were stopped, and their work was not timed",
-                      turn->task->label);
-    return reply == RA_REPLY_GIVEN && first && !ra_launches_check_alike(first, *results, error)
-               ? RA_REPLY_FAILED
-               : reply;
+    return ra_interrupt_check(error);
 }
 
 static cJSON *new_entry(const RaTask *task, guint round)
@@ -71,9 +67,9 @@ static cJSON *new_entry(const RaTask *task, guint round)
     return entry;
 }
 
-/* Secrets are hidden only in the context. A variable that merely looks like one may hold a word
- * that the rest is built from. */
-static cJSON *as_record(const RaStudy *study, const RaRun *results)
+/* Secrets are hidden only in the context. A variable that is named like a secret may hold an
+ * ordinary word, and replacing that word in results or log paths would damage the record. */
+static cJSON *results_to_json(const RaStudy *study, const RaRun *results)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     ra_record_write(results, text);
@@ -85,60 +81,64 @@ static cJSON *as_record(const RaStudy *study, const RaRun *results)
     return record;
 }
 
-static void add_reason(const RaStudy *study, cJSON *entry, const char *message)
+/* Stores the message without secrets, and with paths relative to the output folder. */
+static void add_error(const RaStudy *study, cJSON *entry, const char *message)
 {
     g_autofree char *valid = g_utf8_make_valid(message, -1);
-    g_autofree char *safe = ra_secrets_hide(study->secrets, valid);
-    g_autoptr(GString) text = g_string_new(safe);
+    g_autofree char *redacted = ra_secrets_hide(study->secrets, valid);
+    g_autoptr(GString) text = g_string_new(redacted);
     g_autofree char *prefix = g_strconcat(study->folder, "/", NULL);
     g_string_replace(text, prefix, "", 0);
-    g_autofree char *reason = ra_text_shorten(text->str, LONGEST_REASON);
+    g_autofree char *reason = ra_text_shorten(text->str, MAX_REASON_LENGTH);
     cJSON_AddStringToObject(entry, "error", *reason ? reason : "the plugin gave no reason");
 }
 
-static bool try_once(RaStudy *study, const RaTurn *turn, bool *may_retry, GError **error)
+static bool launch_once(RaStudy *study, const RaLaunchOptions *options, bool has_retries_left,
+                        bool *should_retry, GError **error)
 {
-    g_autoptr(RaGpuWatch) watch = ra_study_take_gpus(study, turn->task, error);
-    g_autofree char *relative = watch ? ra_study_add_folder(study, turn->task->label, error) : NULL;
-    if (!relative)
+    const RaTask *task = options->task;
+    g_auto(Launch) launch = {study, options, ra_journal_state_of(study->state, task)->first, NULL};
+    const RaAttempt attempt = {.task = task,
+                               .action = "launch",
+                               .label = task->label,
+                               .read_answer = read_results,
+                               .on_tick = on_tick,
+                               .data = &launch};
+    g_auto(RaAttemptResult) result = {0};
+    if (!ra_attempt_run(study, &attempt, &result, error))
         return false;
-    g_autofree char *folder = g_build_filename(study->folder, relative, NULL);
-    g_autofree char *log = g_build_filename(relative, RA_LOG_NAME, NULL);
-    g_autoptr(RaRun) results = NULL;
-    g_autoptr(GError) cause = NULL;
-    gint64 started = g_get_monotonic_time();
-    RaReply reply = measure(study, (Running){turn, watch}, folder, &results, &cause);
-    if (!ra_secrets_hide_in_folder(study->secrets, folder, error))
-        return false;
-    if (reply == RA_REPLY_ABORTED)
-        return ra_fail(error, "%s", cause->message);
-    if (reply != RA_REPLY_GIVEN && (!check_room(folder, error) || !check_job_lives(study, error)))
+    if (result.status != RA_CALL_OK &&
+        (!check_disk_has_space(result.folder, error) || !check_not_interrupted(study, error)))
         return false;
 
-    g_autoptr(cJSON) entry = new_entry(turn->task, turn->round);
-    cJSON_AddStringToObject(entry, "log", log);
-    cJSON_AddNumberToObject(entry, "seconds",
-                            (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC);
-    cJSON_AddItemToObject(entry, "gpu", ra_gpu_watch_end(watch));
-    *may_retry &= reply == RA_REPLY_SHAKY;
-    if (reply == RA_REPLY_GIVEN)
-        cJSON_AddItemToObject(entry, "record", as_record(study, results));
-    if (cause) {
-        add_reason(study, entry, cause->message);
-        cJSON_AddBoolToObject(entry, "retried", *may_retry);
-        ra_study_tell(study, RA_EVENT_NOTICE, "%s failed%s: %s (log: %s/%s)", turn->task->label,
-                      *may_retry ? ", and is tried again" : "", ra_json_get_string(entry, "error"),
-                      study->folder, log);
+    g_autoptr(cJSON) entry = new_entry(task, options->round);
+    cJSON_AddStringToObject(entry, "log", result.log);
+    cJSON_AddNumberToObject(entry, "seconds", result.seconds);
+    cJSON_AddItemToObject(entry, "gpu", g_steal_pointer(&result.gpu));
+    *should_retry = has_retries_left && result.status == RA_CALL_RETRYABLE;
+    if (result.status == RA_CALL_OK) {
+        cJSON_AddItemToObject(entry, "record", results_to_json(study, launch.results));
+        if (result.left_processes && !launch.first_results)
+            ra_study_emit(study, (RaEvent){.kind = RA_EVENT_LEFT_PROCESSES, .name = task->label});
+    } else {
+        add_error(study, entry, result.cause->message);
+        cJSON_AddBoolToObject(entry, "retried", *should_retry);
+        g_autofree char *log = g_build_filename(study->folder, result.log, NULL);
+        RaEventKind kind = *should_retry ? RA_EVENT_LAUNCH_RETRIED : RA_EVENT_LAUNCH_FAILED;
+        ra_study_emit(study, (RaEvent){.kind = kind,
+                                       .name = task->label,
+                                       .reason = ra_json_get_string(entry, "error"),
+                                       .log = log});
     }
     return ra_journal_append(study->journal, entry, error);
 }
 
-bool ra_launch(RaStudy *study, const RaTurn *turn, GError **error)
+bool ra_launch(RaStudy *study, const RaLaunchOptions *options, GError **error)
 {
-    bool may_retry = true;
-    for (guint attempt = 0; may_retry; attempt++) {
-        may_retry = attempt < turn->task->measurement->retries;
-        if (!try_once(study, turn, &may_retry, error))
+    bool should_retry = true;
+    for (guint retries = 0; should_retry; retries++) {
+        bool has_retries_left = retries < options->task->measurement->retries;
+        if (!launch_once(study, options, has_retries_left, &should_retry, error))
             return false;
     }
     return true;
@@ -158,7 +158,7 @@ bool ra_launch_check_inputs(RaStudy *study, GError **error)
                 continue;
             g_autoptr(cJSON) entry = new_entry(task, 0);
             g_autofree char *reason = g_strconcat(input.path, " changed during the run", NULL);
-            add_reason(study, entry, reason);
+            add_error(study, entry, reason);
             if (!ra_journal_append(study->journal, entry, error))
                 return false;
         }

@@ -1,127 +1,100 @@
 #include "launch/rounds/round.h"
 
-#include "base/number.h"
+#include "launch/gpu/visible.h"
+#include "launch/journal/repetition.h"
 #include "launch/machine.h"
 #include "launch/rounds/launch.h"
+#include "launch/rounds/timing.h"
+#include "plan/shuffle.h"
 
 #include <math.h>
 
 typedef struct {
-    RaStudy *study;
-    guint round;  /* 0 while warming up */
-    guint warmup; /* which round of that it is, from 1 */
-    guint ticket;
-    GPtrArray *due;  /* RaTask */
-    guint position;  /* of the launch that is running */
-    gint64 launched; /* when it began */
-} Round;
+    const RaStudy *study;
+    RaEvent start_event;
+    gint64 started_at;
+    double expected_seconds;
+} RunningLaunch;
 
-static double seconds_for(const RaStudy *study, const GPtrArray *tasks, guint from)
+static double seconds_since(gint64 monotonic_time)
 {
-    double seconds = 0;
-    for (guint i = from; i < tasks->len; i++) {
-        const RaTaskState *past = ra_journal_state_of(study->history, tasks->pdata[i]);
-        seconds += past->first || past->failures->child ? past->seconds : NAN;
-    }
-    return seconds;
+    return (double)(g_get_monotonic_time() - monotonic_time) / G_USEC_PER_SEC;
 }
 
-bool ra_rounds_have_work(const RaStudy *study)
+/* A launch that runs longer than expected does not shorten the launches after it. */
+static void report_still_running(void *data)
 {
-    g_autoptr(GPtrArray) due = ra_journal_state_due(study->history, study->tasks);
-    return due->len > 0;
+    const RunningLaunch *launch = data;
+    RaEvent event = launch->start_event;
+    event.kind = RA_EVENT_LAUNCH_RUNNING;
+    event.progress.seconds_left -=
+        fmin(seconds_since(launch->started_at), launch->expected_seconds);
+    ra_study_emit(launch->study, event);
 }
 
-double ra_rounds_seconds_each(const RaStudy *study)
+static bool run_launch(RaStudy *study, RaRoundPosition position, const GPtrArray *due, guint index,
+                       GError **error)
 {
-    g_autoptr(GPtrArray) due = ra_journal_state_due(study->history, study->tasks);
-    return seconds_for(study, due, 0);
+    const RaTask *task = due->pdata[index];
+    for (guint i = index; i < due->len; i++)
+        position.seconds_left += ra_expected_seconds(study, due->pdata[i]);
+    RaEvent event = {.kind = RA_EVENT_LAUNCH_STARTED,
+                     .name = task->label,
+                     .progress = ra_study_progress(study, position)};
+    event.progress.launch = index + 1;
+    event.progress.launch_count = due->len;
+    ra_study_emit(study, event);
+    RunningLaunch running = {study, event, g_get_monotonic_time(),
+                             ra_expected_seconds(study, task)};
+    const RaLaunchOptions options = {task, position.round, report_still_running, &running};
+    return ra_launch(study, &options, error);
 }
 
-static char *say_progress(const Round *round)
+static bool run_launches(RaStudy *study, RaRoundPosition position, guint round_id, GError **error)
 {
-    const RaStudy *study = round->study;
-    const RaPlan *plan = study->plan;
-    guint later = round->round > 0
-                      ? plan->rounds - round->round
-                      : plan->rounds - study->history->rounds_done + plan->warmup - round->warmup;
-    double left =
-        seconds_for(study, round->due, round->position) + later * ra_rounds_seconds_each(study);
-    double allowed = plan->time_limit - study->history->seconds;
-    left = (allowed < left ? allowed : left) -
-           (double)(g_get_monotonic_time() - round->launched) / G_USEC_PER_SEC;
-
-    GString *text = g_string_new(NULL);
-    if (round->round > 0)
-        g_string_printf(text, "round %u of %s%u", round->round, plan->is_gate ? "at most " : "",
-                        plan->rounds);
-    else
-        g_string_printf(text, "warming up, launch %u of %u", round->position + 1, round->due->len);
-    if (left >= 1)
-        g_string_append_printf(text, ", %s %s left", plan->is_gate ? "up to" : "about",
-                               ra_number_duration(floor(left + 0.5)).text);
-    return g_string_free(text, FALSE);
-}
-
-static void tell_progress(const Round *round, RaEventKind kind)
-{
-    g_autofree char *progress = say_progress(round);
-    const RaTask *task = round->due->pdata[round->position];
-    bool names_task = kind == RA_EVENT_MOMENT || round->round == 0;
-    ra_study_tell(round->study, kind, "%s%s%s", progress, names_task ? ": " : "",
-                  names_task ? task->label : "");
-}
-
-static void tick(void *round)
-{
-    tell_progress(round, RA_EVENT_MOMENT);
-}
-
-static bool run_round(Round round, GError **error)
-{
-    RaStudy *study = round.study;
-    guint seed = (guint)ra_json_get_number(study->history->header, "seed");
-    g_autoptr(GPtrArray) order = ra_tasks_shuffle(study->tasks, seed, round.ticket);
-    g_autoptr(GPtrArray) due = ra_journal_state_due(study->history, order);
-    round.due = due;
-    for (; round.position < due->len; round.position++) {
-        round.launched = g_get_monotonic_time();
-        if (round.round == 0 || round.position == 0)
-            tell_progress(&round, RA_EVENT_STEP);
-        tick(&round);
-        if (!ra_launch(study, &(RaTurn){due->pdata[round.position], round.round, tick, &round},
-                       error))
+    g_autoptr(GPtrArray) order = ra_tasks_shuffle(study->tasks, study->state->seed, round_id);
+    g_autoptr(GPtrArray) due = ra_tasks_due(study->state, order);
+    for (guint i = 0; i < due->len; i++)
+        if (!run_launch(study, position, due, i, error))
             return false;
-    }
-    g_autoptr(cJSON) entry = cJSON_CreateObject();
-    cJSON_AddNumberToObject(entry, "ended_round", round.round);
-    return round.round == 0 || ra_journal_append(study->journal, entry, error);
+    return true;
 }
 
-bool ra_rounds_run_next(RaStudy *study, guint ticket, GError **error)
+bool ra_rounds_run_next(RaStudy *study, guint round_id, GError **error)
 {
-    guint round = study->history->rounds_done + 1;
-    return run_round((Round){.study = study, .round = round, .ticket = ticket}, error);
+    const RaRoundPosition position = {.round = study->state->rounds_done + 1};
+    gint64 started_at = g_get_monotonic_time();
+    double launch_seconds_before = study->state->launch_seconds;
+    g_autoptr(cJSON) entry = cJSON_CreateObject();
+    cJSON_AddNumberToObject(entry, "ended_round", position.round);
+    if (!run_launches(study, position, round_id, error) ||
+        !ra_journal_append(study->journal, entry, error))
+        return false;
+    study->round_wall_seconds += seconds_since(started_at);
+    study->round_launch_seconds += study->state->launch_seconds - launch_seconds_before;
+    return true;
 }
 
-/* Each side may have other GPUs. */
-static bool note_machine(RaStudy *study, GError **error)
+/* The machine is described once for each run, because each run may see different GPUs. */
+static bool record_machine(RaStudy *study, GError **error)
 {
     g_autoptr(cJSON) entry = cJSON_CreateObject();
     cJSON *machines = cJSON_AddObjectToObject(entry, "machine");
-    for (guint side = 0; side < study->plan->sides->len; side++) {
+    for (guint i = 0; i < study->plan->runs->len; i++) {
         cJSON *machine = ra_machine_describe();
-        ra_gpus_describe(study->nvml, ((RaTask *)study->tasks->pdata[side])->environment, machine);
-        cJSON_AddItemToObject(machines, g_array_index(study->plan->sides, RaSide, side).id,
-                              machine);
+        ra_gpus_describe(study->nvml, ra_study_environment(study, i), machine);
+        cJSON_AddItemToObject(machines, ra_plan_run(study->plan, i)->id, machine);
     }
     return ra_journal_append(study->journal, entry, error);
 }
 
 bool ra_rounds_warm_up(RaStudy *study, GError **error)
 {
-    bool ok = note_machine(study, error);
-    for (guint i = 1; ok && i <= study->plan->warmup; i++)
-        ok = run_round((Round){.study = study, .warmup = i, .ticket = G_MAXUINT - i}, error);
+    guint count = study->plan->warmup_rounds;
+    bool ok = record_machine(study, error);
+    /* The ids of warm-up rounds count down from the maximum, so no timed round has the same id. */
+    for (guint i = 1; ok && i <= count; i++)
+        ok = run_launches(study, (RaRoundPosition){.later_warmups = count - i}, G_MAXUINT - i,
+                          error);
     return ok;
 }

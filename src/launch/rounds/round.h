@@ -1,16 +1,12 @@
-/* Rounds on this machine, one launch at a time. */
+/* Runs rounds on this machine, one launch at a time. */
 #pragma once
 
 #include "launch/study.h"
 
-/* Notes the machine, and launches what is done once and the rounds that are not timed. */
+/* Writes the machine's description to the journal, and runs the warm-up rounds. The first of those
+ * also gives the results of the deterministic measurements. */
 bool ra_rounds_warm_up(RaStudy *study, GError **error) RA_MUST_CHECK;
 
-/* Launches one timed round. `ticket` picks its order, and no two rounds may share one. */
-bool ra_rounds_run_next(RaStudy *study, guint ticket, GError **error) RA_MUST_CHECK;
-
-/* Whether another round would launch anything. */
-bool ra_rounds_have_work(const RaStudy *study);
-
-/* How long it would take, or NaN until every task has been launched. */
-double ra_rounds_seconds_each(const RaStudy *study);
+/* Runs one timed round. `round_id` seeds the order of its launches, and must be unique in the
+ * study. It differs from the round's number on Slurm, where jobs run at the same time. */
+bool ra_rounds_run_next(RaStudy *study, guint round_id, GError **error) RA_MUST_CHECK;

@@ -1,107 +1,113 @@
-/* The course of a study: rounds, here or on Slurm, until it is decided or at a limit. */
-#include "launch/study.h"
+#include "launch/runner/runner.h"
 
 #include "base/instant.h"
+#include "launch/journal/repetition.h"
+#include "launch/records/records.h"
 #include "launch/rounds/launch.h"
 #include "launch/rounds/round.h"
+#include "launch/rounds/timing.h"
+#include "launch/setup/prepare.h"
 #include "launch/slurm/slurm.h"
 
 #include <math.h>
 
-/* A gate can stop here if a deterministic result has already decided it. */
-enum { FIRST_LOOK = 2 };
-
 typedef struct {
     RaStudy *study;
-    const RaJudge *judge;
-    guint look;      /* the number of rounds at which to ask it next */
-    bool is_warm;    /* this machine, that is */
-    guint fruitless; /* submissions in a row that added no round */
-} Course;
+    const RaStoppingRule *rule;
+    guint next_look; /* the number of rounds at which to apply the rule next */
+    bool has_warmed_up;
+    guint empty_submissions; /* consecutive Slurm submissions that completed no round */
+} Runner;
 
-static double rounds_in_time(const RaStudy *study)
+static RaStopReason reason_to_stop(Runner *runner)
 {
-    double each = ra_rounds_seconds_each(study);
-    return each > 0 ? floor((study->plan->time_limit - study->history->seconds) / each) : INFINITY;
-}
-
-/* Why no more rounds are to be launched, or NULL. */
-static const char *reason_to_stop(Course *course)
-{
-    const RaStudy *study = course->study;
-    guint done = study->history->rounds_done;
+    const RaStudy *study = runner->study;
+    guint done = study->state->rounds_done;
     if (study->has_faulty_model)
-        return "faulty_model";
+        return RA_STOP_FAULTY_MODEL;
     if (done >= study->plan->rounds)
-        return "rounds";
-    if (!ra_rounds_have_work(study))
-        return "nothing_to_repeat";
-    if (done < FIRST_LOOK)
-        return NULL;
-    if (course->judge && done >= course->look) {
+        return RA_STOP_ALL_ROUNDS;
+    if (!ra_any_task_due(study->state))
+        return RA_STOP_NOTHING_TO_REPEAT;
+    if (done < RA_MIN_ROUNDS)
+        return RA_STOP_NONE;
+    if (runner->rule && done >= runner->next_look) {
         g_autoptr(GPtrArray) runs = ra_study_records(study);
-        course->look = course->judge->next_look(runs, course->judge->data);
-        if (course->look == 0)
-            return "decided";
+        runner->next_look = runner->rule->next_look(runs, runner->rule->data);
+        if (runner->next_look == 0)
+            return RA_STOP_DECIDED;
     }
-    return rounds_in_time(study) < 1 ? "time_limit" : NULL;
+    return ra_rounds_within_limit(study) < 1 ? RA_STOP_TIME_LIMIT : RA_STOP_NONE;
 }
 
-static bool advance_here(Course *course, GError **error)
+static bool run_locally(Runner *runner, GError **error)
 {
-    RaStudy *study = course->study;
-    if (course->is_warm)
-        return ra_rounds_run_next(study, study->history->rounds_done + 1, error);
-    course->is_warm = true;
+    RaStudy *study = runner->study;
+    if (runner->has_warmed_up)
+        return ra_rounds_run_next(study, study->state->rounds_done + 1, error);
+    runner->has_warmed_up = true;
     return ra_rounds_warm_up(study, error);
 }
 
-static bool advance_on_slurm(Course *course, GError **error)
+/* Submits the rounds up to the next look, and waits for them. */
+static bool run_on_slurm(Runner *runner, GError **error)
 {
-    RaStudy *study = course->study;
-    guint done = study->history->rounds_done;
-    guint goal = MIN(course->judge ? course->look : G_MAXUINT, study->plan->rounds);
-    guint rounds = (guint)fmin(goal - done, fmax(rounds_in_time(study), 1));
+    RaStudy *study = runner->study;
+    guint done = study->state->rounds_done;
+    guint goal = MIN(runner->rule ? runner->next_look : G_MAXUINT, study->plan->rounds);
+    guint rounds = (guint)fmin(goal - done, fmax(ra_rounds_within_limit(study), 1));
     if (!ra_slurm_submit(study, rounds, error) || !ra_slurm_collect(study, error))
         return false;
-    course->fruitless = study->history->rounds_done > done ? 0 : course->fruitless + 1;
-    const cJSON *lost = study->history->lost_jobs->child;
-    if (course->fruitless <= study->plan->retries || !lost || !ra_rounds_have_work(study))
+    runner->empty_submissions =
+        study->state->rounds_done > done ? 0 : runner->empty_submissions + 1;
+    const cJSON *first_failed = study->state->failed_jobs->child;
+    if (runner->empty_submissions <= study->plan->retries || !first_failed ||
+        !ra_any_task_due(study->state))
         return true;
-    return ra_fail(error, "%u submissions in a row added no round. At the last, %s (log: %s/%s)",
-                   course->fruitless, ra_json_get_string(lost->prev, "error"), study->folder,
-                   ra_json_get_string(lost->prev, "log"));
+    const cJSON *last_failed = first_failed->prev; /* cJSON links the first item to the last */
+    return ra_fail(
+        error, "%u consecutive Slurm submissions completed no round. Last error: %s (log: %s/%s)",
+        runner->empty_submissions, ra_json_get_string(last_failed, "error"), study->folder,
+        ra_json_get_string(last_failed, "log"));
 }
 
-static bool finish(RaStudy *study, const char *reason, GError **error)
+static bool finish(RaStudy *study, RaStopReason reason, GError **error)
 {
-    if (g_str_equal(reason, "time_limit"))
-        ra_study_tell(study, RA_EVENT_NOTICE, "stopped after %u rounds, at the time limit",
-                      study->history->rounds_done);
+    if (reason == RA_STOP_TIME_LIMIT)
+        ra_study_emit(study, (RaEvent){.kind = RA_EVENT_TIME_LIMIT,
+                                       .progress.rounds_done = study->state->rounds_done});
     if (!ra_launch_check_inputs(study, error))
         return false;
     g_autoptr(cJSON) entry = cJSON_CreateObject();
     g_autofree char *now = ra_instant_now();
     cJSON_AddStringToObject(entry, "finished_at", now);
-    cJSON_AddStringToObject(entry, "stopped_by", reason);
+    cJSON_AddStringToObject(entry, "stopped_by", ra_stop_reason_words[reason]);
     return ra_journal_append(study->journal, entry, error);
 }
 
-bool ra_study_run(RaStudy *study, const RaJudge *judge, GError **error)
+static bool run_next_step(Runner *runner, GError **error)
 {
-    Course course = {.study = study, .judge = judge, .look = FIRST_LOOK};
-    bool is_local = study->executor == RA_EXECUTOR_LOCAL;
-    if (study->history->ending)
-        ra_study_tell(study, RA_EVENT_NOTICE, "%s holds a finished run, so nothing is launched",
-                      study->folder);
-    else if (!ra_slurm_collect(study, error))
+    RaStudy *study = runner->study;
+    RaStopReason reason = reason_to_stop(runner);
+    if (reason != RA_STOP_NONE)
+        return finish(study, reason, error);
+    if (study->state->rounds_done > 0)
+        ra_study_emit(study, (RaEvent){.kind = RA_EVENT_BETWEEN_ROUNDS});
+    return study->executor == RA_EXECUTOR_LOCAL ? run_locally(runner, error)
+                                                : run_on_slurm(runner, error);
+}
+
+bool ra_study_run(RaStudy *study, const RaStoppingRule *rule, GError **error)
+{
+    /* The first look comes this early because a failure or a deterministic result may already have
+     * decided a gate. */
+    Runner runner = {.study = study, .rule = rule, .next_look = RA_MIN_ROUNDS};
+    if (study->state->final_entry)
+        ra_study_emit(study, (RaEvent){.kind = RA_EVENT_ALREADY_FINISHED, .name = study->folder});
+    else if (!ra_slurm_collect(study, error)) /* jobs from before a resume, with either executor */
         return false;
-    while (!study->history->ending) {
-        const char *reason = reason_to_stop(&course);
-        if (reason     ? !finish(study, reason, error)
-            : is_local ? !advance_here(&course, error)
-                       : !advance_on_slurm(&course, error))
+    while (!study->state->final_entry)
+        if (!run_next_step(&runner, error))
             return false;
-    }
-    return ra_study_adopt_prepared(study, error);
+    return ra_study_load_prepared(study, error);
 }

@@ -1,40 +1,44 @@
-/* What plugins make once. A block is prepared as a whole, so that all its arms and sides are held
- * to the same reference. */
-#include "launch/study.h"
+#include "launch/setup/prepare.h"
 
-static cJSON *ask_to_prepare(RaStudy *study, const RaTask *task, GError **error)
+#include "launch/attempt.h"
+#include "launch/setup/plugins.h"
+
+static RaCallStatus copy_prepared(const cJSON *answer, void *prepared, G_GNUC_UNUSED GError **error)
 {
-    ra_study_tell(study, RA_EVENT_NOTICE, "preparing %s", task->scope);
-    g_autofree char *label = g_strconcat("prepare/", task->scope, NULL);
-    for (guint attempt = 0;; attempt++) {
-        g_autofree char *relative = ra_study_add_folder(study, label, error);
-        g_autoptr(RaGpuWatch) watch = relative ? ra_study_take_gpus(study, task, error) : NULL;
-        if (!watch)
-            return NULL;
-        g_autofree char *folder = g_build_filename(study->folder, relative, NULL);
-        RaPluginCall exchange = ra_study_exchange(study, task, "prepare");
-        exchange.folder = folder;
-        g_autoptr(cJSON) answer = NULL;
-        g_autoptr(GError) cause = NULL;
-        RaReply reply = ra_exchange(study->supervisor, &exchange, &answer, &cause);
-        if (!ra_secrets_hide_in_folder(study->secrets, folder, error))
-            return NULL;
-        if (reply == RA_REPLY_GIVEN)
-            return g_steal_pointer(&answer);
-        if (reply != RA_REPLY_SHAKY || attempt == task->measurement->retries) {
-            ra_fail(error, "%s: cannot prepare: %s (log: %s/" RA_LOG_NAME ")", task->scope,
-                    cause->message, folder);
-            return NULL;
-        }
+    *(cJSON **)prepared = cJSON_Duplicate(ra_json_get(answer, "prepared"), true);
+    return RA_CALL_OK;
+}
+
+/* Adds what the plugin prepared to `by_task`, under the task's record key. */
+static bool prepare_task(RaStudy *study, const RaTask *task, cJSON *by_task, GError **error)
+{
+    ra_study_emit(study, (RaEvent){.kind = RA_EVENT_PREPARING, .name = task->record_key});
+    g_autofree char *label = g_strconcat("prepare/", task->record_key, NULL);
+    cJSON *prepared = NULL;
+    const RaAttempt attempt = {.task = task,
+                               .action = "prepare",
+                               .label = label,
+                               .read_answer = copy_prepared,
+                               .data = &prepared};
+    for (guint retries = 0;; retries++) {
+        g_auto(RaAttemptResult) result = {0};
+        bool can_continue = ra_attempt_run(study, &attempt, &result, error);
+        cJSON_AddItemToObject(by_task, task->record_key, g_steal_pointer(&prepared));
+        if (!can_continue || result.status == RA_CALL_OK)
+            return can_continue;
+        if (result.status != RA_CALL_RETRYABLE || retries == task->measurement->retries)
+            return ra_fail(error, "%s: cannot prepare: %s (log: %s/%s)", task->record_key,
+                           result.cause->message, study->folder, result.log);
     }
 }
 
-/* With it, a task's commands can be described in full. */
-static bool hand_out(RaStudy *study, const cJSON *by_scope, GError **error)
+/* Each task is described again, because its commands may name a prepared file. */
+static bool add_to_requests(RaStudy *study, const cJSON *by_task, GError **error)
 {
     for (guint i = 0; i < study->tasks->len; i++) {
         RaTask *task = study->tasks->pdata[i];
-        const cJSON *prepared = ra_json_get(by_scope, ra_tasks_leader(study->tasks, i)->scope);
+        const cJSON *prepared =
+            ra_json_get(by_task, ra_tasks_first_in_block(study->tasks, i)->record_key);
         if (!prepared || ra_json_get(task->request, "prepared"))
             continue;
         cJSON_AddItemToObject(task->request, "prepared", cJSON_Duplicate(prepared, true));
@@ -44,37 +48,41 @@ static bool hand_out(RaStudy *study, const cJSON *by_scope, GError **error)
     return true;
 }
 
-cJSON *ra_study_prepare(RaStudy *study, GError **error)
+static bool check_same_as_journal(const RaStudy *study, const cJSON *by_task, GError **error)
 {
-    g_autoptr(cJSON) by_scope = cJSON_CreateObject();
-    for (guint i = 0; i < study->tasks->len; i++) {
-        const RaTask *task = study->tasks->pdata[i];
-        if (!task->prepares || ra_tasks_leader(study->tasks, i) != task ||
-            (task->description && !ra_json_get(task->description, "preparation")))
-            continue;
-        g_autoptr(cJSON) answer = ask_to_prepare(study, task, error);
-        if (!answer)
-            return NULL;
-        cJSON_AddItemToObject(by_scope, task->scope,
-                              cJSON_DetachItemFromObjectCaseSensitive(answer, "prepared"));
-    }
-    if (!hand_out(study, by_scope, error))
-        return NULL;
-    ra_secrets_hide_in_json(study->secrets, by_scope);
-    const cJSON *earlier = study->history->prepared;
-    for (const cJSON *node = earlier ? earlier->child : NULL; node; node = node->next) {
-        if (!cJSON_Compare(node, ra_json_get(by_scope, node->string), true)) {
-            ra_fail(error, "%s: what is prepared for %s is not what it was when this run began",
-                    study->folder, node->string);
-            return NULL;
-        }
-    }
-    cJSON *entry = cJSON_CreateObject();
-    cJSON_AddItemToObject(entry, "prepared", g_steal_pointer(&by_scope));
-    return entry;
+    const cJSON *stored = study->state->prepared;
+    for (const cJSON *node = stored ? stored->child : NULL; node; node = node->next)
+        if (!cJSON_Compare(node, ra_json_get(by_task, node->string), true))
+            return ra_fail(error,
+                           "%s: the preparation for %s has changed since this run began. Use a new "
+                           "output folder",
+                           study->folder, node->string);
+    return true;
 }
 
-bool ra_study_adopt_prepared(RaStudy *study, GError **error)
+static bool needs_preparing(const RaTask *task)
 {
-    return hand_out(study, study->history->prepared, error);
+    return task->can_prepare &&
+           (!task->description || ra_json_get(task->description, "preparation"));
+}
+
+cJSON *ra_study_prepare(RaStudy *study, GError **error)
+{
+    g_autoptr(cJSON) entry = cJSON_CreateObject();
+    cJSON *by_task = cJSON_AddObjectToObject(entry, "prepared");
+    for (guint i = 0; i < study->tasks->len; i++) {
+        const RaTask *task = study->tasks->pdata[i];
+        if (ra_tasks_first_in_block(study->tasks, i) == task && needs_preparing(task) &&
+            !prepare_task(study, task, by_task, error))
+            return NULL;
+    }
+    if (!add_to_requests(study, by_task, error))
+        return NULL;
+    ra_secrets_hide_in_json(study->secrets, by_task);
+    return check_same_as_journal(study, by_task, error) ? g_steal_pointer(&entry) : NULL;
+}
+
+bool ra_study_load_prepared(RaStudy *study, GError **error)
+{
+    return add_to_requests(study, study->state->prepared, error);
 }

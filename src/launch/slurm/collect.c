@@ -1,23 +1,27 @@
+/* Polls Slurm until the submitted jobs end, and copies each job's journal into the study's. */
 #include "launch/slurm/slurm.h"
 
 #include "base/os/tail.h"
+#include "launch/process/interrupt.h"
+#include "launch/rounds/timing.h"
 #include "launch/slurm/queue.h"
 
 #include <math.h>
 #include <signal.h>
 
-#define FIRST_PAUSE 0.25
-#define LONGEST_PAUSE 15     /* every squeue is a burden on the whole cluster */
-#define OUTAGE_SECONDS 900   /* for which squeue may fail */
-#define FILE_LAG_SECONDS 120 /* by which a shared file system may trail a job's end */
+#define MIN_POLL_SECONDS 0.25
+#define MAX_POLL_SECONDS 15      /* each squeue call loads the cluster's controller */
+#define MAX_OUTAGE_SECONDS 900   /* how long squeue may keep failing */
+#define MAX_FILE_LAG_SECONDS 120 /* how long a job's files may take to appear after it ends */
 
-static bool gather(const cJSON *entry, void *entries, G_GNUC_UNUSED GError **error)
+static bool copy_entry(const cJSON *entry, void *entries, G_GNUC_UNUSED GError **error)
 {
     return cJSON_AddItemToArray(entries, cJSON_Duplicate(entry, true));
 }
 
-/* A job numbers its rounds without knowing of the others. */
-static void renumber(cJSON *entries, guint next)
+/* Jobs that run at the same time use the same round numbers, so each job's rounds are renumbered to
+ * follow those that the study already has. */
+static void renumber_rounds(cJSON *entries, guint next)
 {
     for (cJSON *entry = entries->child; entry; entry = entry->next) {
         cJSON *round = cJSON_GetObjectItemCaseSensitive(entry, "round");
@@ -29,124 +33,145 @@ static void renumber(cJSON *entries, guint next)
     }
 }
 
-static char *explain_loss(const char *state, const char *log)
+static char *describe_job_failure(const char *job_state, const char *log)
 {
     g_autofree char *line = ra_tail_last_line(log);
-    /* Any other state is Slurm's doing, and says more than the log does. */
-    bool quotes = line && (!state || g_str_equal(state, "FAILED"));
-    return g_strdup_printf("the Slurm job %s%s%s%s",
-                           state ? "ended as " : "left the queue unfinished", state ? state : "",
-                           quotes ? ": " : "", quotes ? line : "");
+    /* In any other state Slurm ended the job, and the state explains more than the log. */
+    bool quotes_log = line && (!job_state || g_str_equal(job_state, "FAILED"));
+    return g_strdup_printf(
+        "the Slurm job %s%s%s%s", job_state ? "ended as " : "left the queue unfinished",
+        job_state ? job_state : "", quotes_log ? ": " : "", quotes_log ? line : "");
 }
 
-static bool collect_job(RaStudy *study, const char *job, const char *state, bool can_wait,
-                        GError **error)
+static void add_job_failure(const RaStudy *study, const char *job, const char *job_state,
+                            cJSON *entry)
 {
     g_autofree char *log = g_strconcat(RA_SLURM_FOLDER "/", job, ".log", NULL);
+    g_autofree char *log_path = g_build_filename(study->folder, log, NULL);
+    g_autofree char *reason = describe_job_failure(job_state, log_path);
+    cJSON_AddStringToObject(entry, "error", reason);
+    cJSON_AddStringToObject(entry, "log", log);
+    ra_study_emit(study, (RaEvent){.kind = RA_EVENT_JOB_FAILED, .reason = reason, .log = log_path});
+}
+
+static void report_failed_launches(const RaStudy *study, const cJSON *entries)
+{
+    for (const cJSON *entry = entries->child; entry; entry = entry->next) {
+        const RaEvent event = {.kind = RA_EVENT_LAUNCH_FAILED,
+                               .name = ra_json_get_string(entry, "task"),
+                               .reason = ra_json_get_string(entry, "error")};
+        if (event.name && event.reason && cJSON_IsFalse(ra_json_get(entry, "retried")))
+            ra_study_emit(study, event);
+    }
+}
+
+/* With `may_wait`, a completed job whose journal lacks its last entry is left for a later poll,
+ * since a shared file system can lag. */
+static bool collect_job(RaStudy *study, const char *job, const char *job_state, bool may_wait,
+                        GError **error)
+{
     g_autofree char *path =
         g_build_filename(study->folder, RA_SLURM_FOLDER, job, RA_JOURNAL_NAME, NULL);
     g_autoptr(cJSON) entry = cJSON_CreateObject();
     cJSON_AddStringToObject(entry, "job", job);
     cJSON *entries = cJSON_AddArrayToObject(entry, "entries");
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !ra_journal_read(path, gather, entries, error))
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !ra_journal_read(path, copy_entry, entries, error))
         return false;
     cJSON *last = entries->child ? entries->child->prev : NULL;
-    bool is_done = ra_json_get(last, "job_done");
-    if (!is_done && can_wait && g_strcmp0(state, "COMPLETED") == 0)
-        return true;
-    if (is_done)
+    if (ra_json_get(last, "job_done"))
         cJSON_Delete(cJSON_DetachItemViaPointer(entries, last));
-    renumber(entries, study->history->rounds_done + 1);
-    if (!is_done) {
-        g_autofree char *whole = g_build_filename(study->folder, log, NULL);
-        g_autofree char *reason = explain_loss(state, whole);
-        cJSON_AddStringToObject(entry, "error", reason);
-        cJSON_AddStringToObject(entry, "log", log);
-        ra_study_tell(study, RA_EVENT_NOTICE, "%s (log: %s)", reason, whole);
-    }
-    for (const cJSON *inner = entries->child; inner; inner = inner->next)
-        if (ra_json_get_string(inner, "error") && cJSON_IsFalse(ra_json_get(inner, "retried")))
-            ra_study_tell(study, RA_EVENT_NOTICE, "%s failed: %s",
-                          ra_json_get_string(inner, "task"), ra_json_get_string(inner, "error"));
+    else if (may_wait && g_strcmp0(job_state, "COMPLETED") == 0)
+        return true;
+    else
+        add_job_failure(study, job, job_state, entry);
+    renumber_rounds(entries, study->state->rounds_done + 1);
+    report_failed_launches(study, entries);
     return ra_journal_append(study->journal, entry, error);
 }
 
 typedef struct {
     const char *name;
-    guint count;
-    guint out;     /* jobs that have yet to be collected */
-    guint running; /* of those */
-    guint ended;   /* likewise, whose files have yet to appear */
-} Batch;
+    guint job_count;
+    guint uncollected;
+    guint running;        /* among the uncollected jobs */
+    guint awaiting_files; /* among the uncollected jobs: ended, but their files have not appeared */
+} ArrayStatus;
 
-static bool is_collected(const RaStudy *study, const Batch *batch, guint index, char **job)
+/* Collects the jobs that have ended, and counts the rest. With `job_states` NULL, only counts. */
+static bool collect_ended_jobs(RaStudy *study, ArrayStatus *array, const GPtrArray *job_states,
+                               bool may_wait, GError **error)
 {
-    *job = g_strdup_printf("%s-%u", batch->name, index);
-    return g_hash_table_contains(study->history->jobs, *job);
-}
-
-static bool collect_ended(RaStudy *study, Batch *batch, const GPtrArray *states, bool can_wait,
-                          GError **error)
-{
-    batch->out = batch->running = batch->ended = 0;
-    for (guint i = 0; i < batch->count; i++) {
-        g_autofree char *job = NULL;
-        const char *state = states ? states->pdata[i] : "PENDING";
-        if (is_collected(study, batch, i, &job))
-            continue;
-        if (ra_queue_has_ended(state) && !collect_job(study, job, state, can_wait, error))
+    array->uncollected = array->running = array->awaiting_files = 0;
+    for (guint i = 0; i < array->job_count; i++) {
+        g_autofree char *job = g_strdup_printf("%s-%u", array->name, i);
+        const char *job_state = job_states ? job_states->pdata[i] : "PENDING";
+        if (!g_hash_table_contains(study->state->ended_jobs, job) &&
+            ra_queue_has_ended(job_state) && !collect_job(study, job, job_state, may_wait, error))
             return false;
-        if (g_hash_table_contains(study->history->jobs, job))
+        if (g_hash_table_contains(study->state->ended_jobs, job))
             continue;
-        batch->out++;
-        batch->running += g_strcmp0(state, "RUNNING") == 0;
-        batch->ended += ra_queue_has_ended(state);
+        array->uncollected++;
+        array->running += g_strcmp0(job_state, "RUNNING") == 0;
+        array->awaiting_files += ra_queue_has_ended(job_state);
     }
     return true;
 }
 
-/* After a hang-up the jobs stay queued, for --resume to find. */
-static bool pause_for(const RaStudy *study, const Batch *batch, double seconds, GError **error)
+/* SIGINT and SIGTERM cancel the jobs. After SIGHUP they keep running, and --resume collects them.
+ */
+static bool sleep_or_cancel(const RaStudy *study, const char *name, double seconds, GError **error)
 {
-    for (int tenth = 0; tenth < 10 * seconds && !ra_interruption(); tenth++)
+    for (int tenth = 0; tenth < 10 * seconds && !ra_interrupt_signal(); tenth++)
         g_usleep(G_USEC_PER_SEC / 10);
-    g_autoptr(GError) cause = NULL;
-    if (ra_interruption() && ra_interruption() != SIGHUP)
-        ra_study_tell(study, RA_EVENT_NOTICE, "%s: %s", batch->name,
-                      ra_queue_cancel(batch->name, &cause) ? "cancelled" : cause->message);
-    return ra_interruption_check(error);
+    if (ra_interrupt_signal() && ra_interrupt_signal() != SIGHUP) {
+        g_autoptr(GError) cause = NULL;
+        const char *reason = ra_queue_cancel(name, &cause) ? NULL : cause->message;
+        ra_study_emit(study,
+                      (RaEvent){.kind = RA_EVENT_JOBS_CANCELLED, .name = name, .reason = reason});
+    }
+    return ra_interrupt_check(error);
+}
+
+static void report_jobs(const RaStudy *study, const ArrayStatus *array, const GError *squeue_error)
+{
+    const RaEvent event = {
+        .kind = RA_EVENT_JOBS_CHANGED,
+        .reason = squeue_error ? squeue_error->message : NULL,
+        .progress = ra_study_progress(study, (RaRoundPosition){0}),
+        .jobs = {.running = array->running, .waiting = array->uncollected - array->running},
+    };
+    ra_study_emit(study, event);
 }
 
 bool ra_slurm_collect(RaStudy *study, GError **error)
 {
-    const cJSON *submission = study->history->submission;
-    if (!submission)
+    g_autofree char *name = g_strdup(study->state->submission.name);
+    if (!name)
         return true;
-    g_autofree char *name = g_strdup(ra_json_get_string(submission, "submitted"));
-    Batch batch = {.name = name, .count = (guint)ra_json_get_number(submission, "jobs")};
-    if (!collect_ended(study, &batch, NULL, true, error))
+    ArrayStatus array = {.name = name, .job_count = study->state->submission.job_count};
+    if (!collect_ended_jobs(study, &array, NULL, true, error))
         return false;
-    double outage = 0;
-    double lag = 0;
-    for (double pause = FIRST_PAUSE; batch.out > 0;) {
-        if (!pause_for(study, &batch, pause, error))
+    double outage_seconds = 0;
+    double lag_seconds = 0;
+    for (double interval = MIN_POLL_SECONDS; array.uncollected > 0;) {
+        if (!sleep_or_cancel(study, name, interval, error))
             return false;
-        const Batch before = batch;
+        const ArrayStatus before = array;
+        guint rounds_before = study->state->rounds_done;
         g_autoptr(GError) cause = NULL;
-        g_autoptr(GPtrArray) states = ra_queue_states(name, batch.count, &cause);
-        outage = states ? 0 : outage + pause;
-        if (cause && (outage > OUTAGE_SECONDS || cause->domain == G_SPAWN_ERROR))
+        g_autoptr(GPtrArray) job_states = ra_queue_states(name, array.job_count, &cause);
+        outage_seconds = job_states ? 0 : outage_seconds + interval;
+        if (cause && (outage_seconds > MAX_OUTAGE_SECONDS || cause->domain == G_SPAWN_ERROR))
             return ra_fail(error, "%s", cause->message);
-        if (!collect_ended(study, &batch, states, lag < FILE_LAG_SECONDS, error))
+        if (!collect_ended_jobs(study, &array, job_states, lag_seconds < MAX_FILE_LAG_SECONDS,
+                                error))
             return false;
-        lag = batch.ended > 0 ? lag + pause : 0;
-        pause = fmin(pause * 1.2, LONGEST_PAUSE);
-        if (cause || batch.out != before.out || batch.running != before.running)
-            ra_study_tell(study, RA_EVENT_STEP,
-                          "%u of %s%u rounds done; jobs: %u running, %u waiting%s%s",
-                          study->history->rounds_done, study->plan->is_gate ? "at most " : "",
-                          study->plan->rounds, batch.running, batch.out - batch.running,
-                          cause ? ". " : "", cause ? cause->message : "");
+        lag_seconds = array.awaiting_files > 0 ? lag_seconds + interval : 0;
+        interval = fmin(interval * 1.2, MAX_POLL_SECONDS);
+        if (study->state->rounds_done > rounds_before)
+            ra_study_emit(study, (RaEvent){.kind = RA_EVENT_BETWEEN_ROUNDS});
+        if (cause || array.uncollected != before.uncollected || array.running != before.running)
+            report_jobs(study, &array, cause);
     }
     return true;
 }

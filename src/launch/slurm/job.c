@@ -1,24 +1,27 @@
+/* The work of one Slurm job: the warm-up, and the job's share of the submitted rounds. */
 #include "launch/slurm/slurm.h"
 
+#include "launch/journal/repetition.h"
 #include "launch/rounds/launch.h"
 #include "launch/rounds/round.h"
+#include "launch/setup/begin.h"
 
-bool ra_slurm_work(RaStudy *study, const char *folder, const char *name, guint index,
-                   GError **error)
+bool ra_slurm_run_job(RaStudy *study, const char *folder, const char *name, guint index,
+                      GError **error)
 {
-    g_autofree char *own = g_strdup_printf(RA_SLURM_FOLDER "/%s-%u", name, index);
-    if (!ra_study_join(study, folder, own, error))
+    g_autofree char *job_folder = g_strdup_printf(RA_SLURM_FOLDER "/%s-%u", name, index);
+    if (!ra_study_begin_job(study, folder, job_folder, error))
         return false;
-    const cJSON *submission = study->history->submission;
-    if (g_strcmp0(ra_json_get_string(submission, "submitted"), name) != 0)
-        return ra_fail(error, "%s: is not waiting for the jobs of %s", folder, name);
-    guint each = study->plan->slurm.rounds_per_job;
-    guint first = (guint)ra_json_get_number(submission, "ticket");
-    guint end = first + MIN((guint)ra_json_get_number(submission, "rounds"), (index + 1) * each);
+    const RaSubmission *submission = &study->state->submission;
+    if (g_strcmp0(submission->name, name) != 0)
+        return ra_fail(error, "%s: the job array %s is not this run's latest submission", folder,
+                       name);
     if (!ra_rounds_warm_up(study, error))
         return false;
-    for (guint ticket = first + index * each; ticket < end && ra_rounds_have_work(study); ticket++)
-        if (!ra_rounds_run_next(study, ticket, error))
+    guint rounds_per_job = study->plan->slurm.rounds_per_job;
+    guint end = MIN(submission->round_count, (index + 1) * rounds_per_job);
+    for (guint i = index * rounds_per_job; i < end && ra_any_task_due(study->state); i++)
+        if (!ra_rounds_run_next(study, submission->first_round_id + i, error))
             return false;
     g_autoptr(cJSON) entry = cJSON_CreateObject();
     cJSON_AddTrueToObject(entry, "job_done");

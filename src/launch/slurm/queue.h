@@ -1,27 +1,29 @@
-/* sbatch, squeue and scancel. An array of jobs is known by its name, which is chosen and journalled
- * before it is submitted. Nothing here needs Slurm's accounting. */
+/* Calls sbatch, squeue and scancel. A job array is identified by its name rather than its job id,
+ * because the name can be written to the journal before the array is submitted. Slurm's accounting
+ * is not needed. */
 #pragma once
 
 #include "plan/plan.h"
 
 typedef struct {
     const char *name;
-    guint count;
-    const char *directory; /* where the jobs start, and write NAME-INDEX.log */
+    guint count;           /* of jobs */
+    const char *directory; /* the jobs start here, and write NAME-INDEX.log here */
     const char *const *command;
     char **environment;
-} RaArray;
+} RaJobArray;
 
-/* The sbatch command for `array`, ended by NULL. The caller frees it. */
-char **ra_queue_command(const RaSlurmOptions *options, const RaArray *array);
+/* The arguments of the sbatch command for `array`. The caller frees them with g_strfreev(). */
+char **ra_queue_sbatch_command(const RaSlurmOptions *options, const RaJobArray *array);
 
-bool ra_queue_submit(const RaSlurmOptions *options, const RaArray *array,
+bool ra_queue_submit(const RaSlurmOptions *options, const RaJobArray *array,
                      GError **error) RA_MUST_CHECK;
 
-/* The state of each job by its index, such as "RUNNING"; NULL where Slurm has forgotten the job or
- * never had it. The array owns them. */
+/* The state of each job in the array `name`, such as "RUNNING", by index. A state is NULL if Slurm
+ * has no record of the job. The array owns the strings. */
 GPtrArray *ra_queue_states(const char *name, guint count, GError **error) RA_MUST_CHECK;
 
+/* A NULL state counts as ended. */
 bool ra_queue_has_ended(const char *state);
 
 bool ra_queue_cancel(const char *name, GError **error) RA_MUST_CHECK;

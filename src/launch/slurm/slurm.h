@@ -1,6 +1,7 @@
-/* Rounds as Slurm jobs. A job warms up and does a few whole rounds, all sides in its one
- * allocation, into a journal of its own. When it has ended, however it did, the runner copies that
- * journal into the study's as one entry, and asks for whatever rounds are still missing. */
+/* Runs rounds as Slurm jobs. Each job warms up and then runs a few complete rounds, with the
+ * launches of all runs in its one allocation, and writes its own journal. When a job ends for any
+ * reason, the runner copies the job's journal into the study's journal as one entry. The runner
+ * then submits the rounds that are still missing. */
 #pragma once
 
 #include "launch/study.h"
@@ -8,18 +9,19 @@
 #define RA_SLURM_JOB_COMMAND "slurm-job"
 #define RA_SLURM_FOLDER "slurm"
 
-/* The plan reaches a job in this variable, so that no file holds the secrets that it may have. */
+/* A job gets the plan in this variable rather than in a file, since a plan may contain secrets. */
 #define RA_SLURM_PLAN_VARIABLE "REPROAUDIT_PLAN"
 
 /* Submits jobs for up to `rounds` more rounds. */
 bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error) RA_MUST_CHECK;
 
-/* Waits for the jobs of the last submission, if any are still out, and collects them. */
+/* Waits for any unfinished jobs of the latest submission, and copies their journals. */
 bool ra_slurm_collect(RaStudy *study, GError **error) RA_MUST_CHECK;
 
-/* Appends the command that would submit the first job. */
-void ra_slurm_list_command(const RaStudy *study, GString *out);
+/* The sbatch command line for one job, with placeholders for the output folder and the job's name.
+ * The caller frees it. */
+char *ra_slurm_example_command(const RaStudy *study);
 
-/* Is job `index` of the array `name`, for the study in `folder`. */
-bool ra_slurm_work(RaStudy *study, const char *folder, const char *name, guint index,
-                   GError **error) RA_MUST_CHECK;
+/* Does the work of job `index` in the array `name`, for the study in `folder`. */
+bool ra_slurm_run_job(RaStudy *study, const char *folder, const char *name, guint index,
+                      GError **error) RA_MUST_CHECK;

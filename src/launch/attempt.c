@@ -1,0 +1,84 @@
+#include "launch/attempt.h"
+
+#include "launch/gpu/monitor.h"
+#include "launch/process/interrupt.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+void ra_attempt_result_clear(RaAttemptResult *result)
+{
+    g_clear_error(&result->cause);
+    g_free(result->folder);
+    g_free(result->log);
+    cJSON_Delete(result->gpu);
+}
+
+/* Waits until no other runner is using the task's GPUs. */
+static RaGpuMonitor *lock_gpus(const RaStudy *study, const RaTask *task, GError **error)
+{
+    g_autoptr(RaGpuMonitor) monitor = ra_gpu_monitor_new(study->nvml, task->environment);
+    for (bool is_first_try = true;; is_first_try = false) {
+        const char *locked_gpu = NULL;
+        if (!ra_interrupt_check(error) || !ra_gpu_monitor_try_lock(monitor, &locked_gpu, error))
+            return NULL;
+        if (!locked_gpu)
+            return g_steal_pointer(&monitor);
+        if (is_first_try)
+            ra_study_emit(study, (RaEvent){.kind = RA_EVENT_WAITING_FOR_GPU, .name = locked_gpu});
+        g_usleep(G_USEC_PER_SEC / 10);
+    }
+}
+
+static bool make_folder(RaStudy *study, const char *label, RaAttemptResult *result, GError **error)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(label), "/", '-');
+    g_autofree char *relative =
+        g_strdup_printf("%s/%04u-%s", study->launches_folder, ++study->launch_count, name);
+    result->folder = g_build_filename(study->folder, relative, NULL);
+    result->log = g_build_filename(relative, RA_LOG_NAME, NULL);
+    return mkdir(result->folder, 0777) == 0 ||
+           ra_fail(error, "%s: cannot make this folder: %s", result->folder, g_strerror(errno));
+}
+
+typedef struct {
+    const RaAttempt *attempt;
+    RaGpuMonitor *monitor;
+} TickData;
+
+static void on_tick(void *data)
+{
+    const TickData *tick = data;
+    ra_gpu_monitor_sample(tick->monitor);
+    if (tick->attempt->on_tick)
+        tick->attempt->on_tick(tick->attempt->data);
+}
+
+bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *result,
+                    GError **error)
+{
+    g_autoptr(RaGpuMonitor) monitor = lock_gpus(study, attempt->task, error);
+    if (!monitor || !make_folder(study, attempt->label, result, error))
+        return false;
+    TickData tick = {attempt, monitor};
+    RaPluginCall call = ra_study_plugin_call(study, attempt->task, attempt->action);
+    call.folder = result->folder;
+    call.process.left_processes = &result->left_processes;
+    call.process.on_tick = on_tick;
+    call.process.data = &tick;
+
+    gint64 started = g_get_monotonic_time();
+    g_autoptr(cJSON) answer = NULL;
+    result->status = ra_call_plugin(study->supervisor, &call, &answer, &result->cause);
+    if (result->status == RA_CALL_OK)
+        result->status = attempt->read_answer(answer, attempt->data, &result->cause);
+    if (!ra_secrets_hide_in_folder(study->secrets, result->folder, error))
+        return false;
+    if (result->status == RA_CALL_ABORTED) {
+        g_propagate_error(error, g_steal_pointer(&result->cause));
+        return false;
+    }
+    result->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+    result->gpu = ra_gpu_monitor_finish(monitor);
+    return true;
+}

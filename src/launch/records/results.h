@@ -1,0 +1,7 @@
+/* Adds a run's results to its record: each task's quantities, keyed by model and arm, and the
+ * deltas and ratios between arms. */
+#pragma once
+
+#include "launch/study.h"
+
+void ra_records_add_results(const RaStudy *study, guint run_index, RaRun *run);

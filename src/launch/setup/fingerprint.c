@@ -1,0 +1,112 @@
+#include "launch/setup/fingerprint.h"
+
+#include "base/digest.h"
+#include "base/json/print.h"
+
+/* Journals store keys such as "plan", "variable OMP_NUM_THREADS of r1" and "input model.gguf", so
+ * their wording cannot change. */
+#define PLAN_KEY "plan"
+
+static bool fail_as_changed(const RaStudy *study, const char *key, GError **error)
+{
+    return ra_fail(error,
+                   "%s: the %s%s has changed since this run began. Undo the change, or use a new "
+                   "output folder",
+                   study->folder, key, g_str_equal(key, PLAN_KEY) ? " or one of its flags" : "");
+}
+
+/* Adds one hash under the key "KIND NAME", and compares it with the journal's. `name` may be NULL.
+ */
+static bool add_hash(const RaStudy *study, cJSON *fingerprint, const char *kind, const char *name,
+                     const char *digest, GError **error)
+{
+    g_autofree char *joined = g_strjoin(" ", kind, name, NULL);
+    g_autofree char *valid = g_utf8_make_valid(joined, -1);
+    g_autofree char *key = ra_secrets_hide(study->secrets, valid);
+    if (!ra_json_get(fingerprint, key))
+        cJSON_AddStringToObject(fingerprint, key, digest);
+    const cJSON *stored = ra_json_get(study->state->header, "sha256");
+    return !stored || g_strcmp0(ra_json_get_string(stored, key), digest) == 0 ||
+           fail_as_changed(study, key, error);
+}
+
+/* Secrets are hidden before hashing, so that a run can be resumed with a renewed API key. */
+static bool add_json(const RaStudy *study, cJSON *fingerprint, const char *kind, const char *name,
+                     const cJSON *node, GError **error)
+{
+    g_autoptr(cJSON) redacted = cJSON_Duplicate(node, true);
+    ra_secrets_hide_in_json(study->secrets, redacted);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ra_json_print(text, redacted, 0);
+    g_autofree char *digest = ra_digest_sha256(text->str, text->len);
+    return add_hash(study, fingerprint, kind, name, digest, error);
+}
+
+/* "slurm" is left out, so that a run can be resumed with, for example, a longer job time. */
+static bool add_plan_and_policy(const RaStudy *study, cJSON *fingerprint, GError **error)
+{
+    g_autoptr(cJSON) plan = cJSON_Duplicate(study->plan->document, true);
+    cJSON_DeleteItemFromObjectCaseSensitive(plan, "slurm");
+    return add_json(study, fingerprint, PLAN_KEY, NULL, plan, error) &&
+           add_hash(study, fingerprint, "policy", NULL, study->planned_policy_sha256, error);
+}
+
+static bool add_variables(const RaStudy *study, cJSON *fingerprint, GError **error)
+{
+    for (guint i = 0; i < study->plan->runs->len; i++) {
+        g_autoptr(cJSON) variables = ra_study_variables(study, i);
+        for (const cJSON *node = variables->child; node; node = node->next) {
+            g_autofree char *name =
+                g_strconcat(node->string, " of ", ra_plan_run(study->plan, i)->id, NULL);
+            /* The choice of GPU is left out, since a scheduler may assign another on resume. */
+            if (!g_str_has_suffix(node->string, "_VISIBLE_DEVICES") &&
+                !add_json(study, fingerprint, "variable", name, node, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_inputs(RaStudy *study, RaTask *task, cJSON *fingerprint, GError **error)
+{
+    cJSON *hashes = cJSON_AddObjectToObject(task->request, "sha256");
+    g_autoptr(GArray) inputs = ra_task_inputs(task, study->plan);
+    for (guint i = 0; i < inputs->len; i++) {
+        RaInput input = g_array_index(inputs, RaInput, i);
+        ra_study_emit(study, (RaEvent){.kind = RA_EVENT_HASHING, .name = input.path});
+        g_autofree char *path = ra_plan_resolve(study->plan, input.path);
+        const char *digest = ra_input_hash(study->hashes, path, error);
+        if (!digest || !add_hash(study, fingerprint, "input", input.path, digest, error))
+            return false;
+        cJSON *section = cJSON_GetObjectItemCaseSensitive(hashes, input.section);
+        cJSON_AddStringToObject(section ? section : cJSON_AddObjectToObject(hashes, input.section),
+                                input.name, digest);
+    }
+    return true;
+}
+
+static bool check_nothing_was_removed(const RaStudy *study, const cJSON *fingerprint,
+                                      GError **error)
+{
+    const cJSON *stored = ra_json_get(study->state->header, "sha256");
+    for (const cJSON *node = stored ? stored->child : NULL; node; node = node->next)
+        if (!ra_json_get(fingerprint, node->string))
+            return fail_as_changed(study, node->string, error);
+    return true;
+}
+
+cJSON *ra_study_fingerprint(RaStudy *study, GError **error)
+{
+    /* Slurm sets variables of its own in a job, so a job checks only the plan and the inputs. */
+    bool checks_variables = !study->is_slurm_job;
+    g_autoptr(cJSON) fingerprint = cJSON_CreateObject();
+    if (!add_plan_and_policy(study, fingerprint, error) ||
+        (checks_variables && !add_variables(study, fingerprint, error)))
+        return NULL;
+    for (guint i = 0; i < study->tasks->len; i++)
+        if (!add_inputs(study, study->tasks->pdata[i], fingerprint, error))
+            return NULL;
+    if (checks_variables && !check_nothing_was_removed(study, fingerprint, error))
+        return NULL;
+    return g_steal_pointer(&fingerprint);
+}

@@ -1,0 +1,71 @@
+#include "plan/plan.h"
+
+#include "base/json/members.h"
+
+void ra_plan_free(RaPlan *plan)
+{
+    for (guint i = 0; i < plan->runs->len; i++) {
+        g_free(ra_plan_run(plan, i)->id);
+        g_array_unref(ra_plan_run(plan, i)->variants);
+    }
+    for (guint i = 0; i < plan->measurements->len; i++)
+        g_ptr_array_unref(g_array_index(plan->measurements, RaMeasurement, i).arms);
+    g_ptr_array_unref(plan->slurm.args);
+    g_free(plan->slurm.time);
+    g_array_unref(plan->runs);
+    g_array_unref(plan->measurements);
+    g_free(plan->folder);
+    cJSON_Delete(plan->document);
+    g_free(plan);
+}
+
+const RaPlannedRun *ra_plan_run(const RaPlan *plan, guint run_index)
+{
+    return &g_array_index(plan->runs, RaPlannedRun, run_index);
+}
+
+char *ra_plan_resolve(const RaPlan *plan, const char *path)
+{
+    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(plan->folder, path, NULL);
+}
+
+GPtrArray *ra_plan_path_folders(const RaPlan *plan, const cJSON *section, GError **error)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    if (ra_json_get_string(section, "path"))
+        g_ptr_array_add(folders, g_strdup(ra_json_get_string(section, "path")));
+    else if (!ra_json_read_words(section, "path", folders, error))
+        return NULL;
+    for (guint i = 0; i < folders->len; i++) {
+        g_autofree char *given = folders->pdata[i];
+        folders->pdata[i] = ra_plan_resolve(plan, given);
+    }
+    return g_steal_pointer(&folders);
+}
+
+const RaModelVariant *ra_plan_reference(const RaPlan *plan, guint run_index, const char *model)
+{
+    const GArray *variants = ra_plan_run(plan, run_index)->variants;
+    const RaModelVariant *reference = ra_variant_find(variants, model, plan->reference);
+    /* If the model has no arm of that name, its first arm is the reference. */
+    for (guint i = 0; !reference; i++)
+        if (g_strcmp0(g_array_index(variants, RaModelVariant, i).model, model) == 0)
+            reference = &g_array_index(variants, RaModelVariant, i);
+    return reference;
+}
+
+const RaModelVariant *ra_variant_find(const GArray *variants, const char *model, const char *arm)
+{
+    for (guint i = 0; i < variants->len; i++) {
+        const RaModelVariant *variant = &g_array_index(variants, RaModelVariant, i);
+        if (g_strcmp0(variant->model, model) == 0 && g_strcmp0(variant->arm, arm) == 0)
+            return variant;
+    }
+    return NULL;
+}
+
+char *ra_variant_name(const RaModelVariant *variant, const char *prefix, const char *separator)
+{
+    return g_strjoin(separator, prefix, variant->model ? variant->model : variant->arm,
+                     variant->model ? variant->arm : NULL, NULL);
+}
