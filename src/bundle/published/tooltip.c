@@ -96,17 +96,18 @@ bool ra_published_read_tooltips(const GArray *lines, RaPublishedChart *chart, GE
         g_autoptr(GMatchInfo) group = NULL;
         if (g_regex_match(quantity_regex, tooltip, 0, &quantity))
             ok = add_quantity(line, quantity, chart, error);
-        else if (g_regex_match(group_regex, tooltip, 0, &group))
+        else if (line->tooltip && g_regex_match(group_regex, tooltip, 0, &group))
             ok = add_group(line, group, chart, error);
         else if (line->tooltip || line->name_label)
             unreadable = line->tooltip ? line->tooltip : line->name_label;
+        chart->shows_differences |= line->change_label != NULL;
     }
     /* A chart of differences that has lost all its lines is still known by its legend. */
     chart->shows_differences |=
         lines->len == 0 &&
         g_ptr_array_find_with_equal_func(chart->legend, "tolerance", g_str_equal, NULL);
     add_titles(chart);
-    if (ok && unreadable && chart->table->rows->len + chart->groups->len > 0)
+    if (ok && unreadable && (chart->shows_differences || chart->table->rows->len > 0))
         return ra_fail(error, "chart: the line \"%s\" gives no outcome", unreadable);
     return ok;
 }

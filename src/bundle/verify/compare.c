@@ -94,6 +94,28 @@ static void check_default_tolerance(const Check *check)
     check_number(check, "policy.tolerance.absolute", report->default_absolute, defaults->absolute);
 }
 
+/* Two lines of a page are checked if it has them, although they are not in a table: the one that
+ * gives the default tolerance, and "Failing: none". */
+static void check_summary_lines(const Check *check, const char *page)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("^(?:- |<li>)Frozen tolerance: (?:none \\(|unknown \\()?"
+                    "(exact|[0-9][0-9.e+-]*%?(?: or [0-9][0-9.e+-]*)?)[ ,<\n]",
+                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(regex, page, 0, &match)) {
+        g_autofree char *published = g_match_info_fetch(match, 1);
+        g_autofree char *recomputed =
+            ra_tolerance_spelling(&check->expected->verdict->policy->defaults);
+        check_text(check, "default tolerance", published, recomputed);
+    }
+    if (!strstr(page, "\nFailing: none\n"))
+        return;
+    for (guint i = 0; i < check->expected->rows->len; i++)
+        if (!row_at(check, i)->pass)
+            check_text(check, "failing quantity", "none", row_at(check, i)->name);
+}
+
 static void require_column(const Check *check, const RaPublishedTable *table, const char *title)
 {
     if (ra_published_column(table, title) < 0)
@@ -262,6 +284,8 @@ static void compare_file(const RaExpected *expected, const ReportFile *file, con
     check_decision(&check);
     if (file->style == RA_SPELL_AS_JSON)
         check_default_tolerance(&check);
+    else if (file->traits & HAS_DECISION)
+        check_summary_lines(&check, published);
     if (file->traits & HAS_TABLE)
         check_tables(&check);
     check_charts(&check);

@@ -170,18 +170,18 @@ static void spell_tested_difference(const Cell *cell)
         add(cell, "%g", cell->quantity->abs_diff);
 }
 
+char *ra_tolerance_spelling(const RaCriteria *criteria)
+{
+    double percent = 100 * criteria->relative;
+    if (criteria->absolute == 0)
+        return percent == 0 ? g_strdup("exact") : g_strdup_printf("%g%%", percent);
+    return percent == 0 ? g_strdup_printf("%g", criteria->absolute)
+                        : g_strdup_printf("%g%% or %g", percent, criteria->absolute);
+}
+
 static void spell_tolerance(const Cell *cell)
 {
-    double percent = 100 * cell->quantity->criteria.relative;
-    double absolute = cell->quantity->criteria.absolute;
-    if (percent != 0 && absolute != 0)
-        add(cell, "%g%% or %g", percent, absolute);
-    else if (percent != 0)
-        add(cell, "%g%%", percent);
-    else if (absolute != 0)
-        add(cell, "%g", absolute);
-    else
-        add(cell, "exact");
+    g_ptr_array_add(cell->spellings, ra_tolerance_spelling(&cell->quantity->criteria));
 }
 
 static void add_limit(const Cell *cell, double limit)

@@ -16,3 +16,6 @@ GPtrArray *ra_name_spellings(const RaExpectedRow *row, RaSpellingStyle style);
  * first. The array is empty if that column is not checked. The caller frees it. */
 GPtrArray *ra_cell_spellings(const RaExpected *expected, const RaExpectedRow *row,
                              RaSpellingStyle style, const char *title);
+
+/* How a page spells a tolerance: "2%", "2% or 50" or "exact". The caller frees it. */
+char *ra_tolerance_spelling(const RaCriteria *criteria);
