@@ -7,7 +7,8 @@
  *   ra_study_run()           runner/runner.h: launches rounds until there is a reason to stop
  *   ra_study_records()       records/records.h: builds one record for each run
  *
- * A study never judges results. A gate stops early through a callback, RaStoppingRule. */
+ * "The runner" is the reproaudit process that runs a study, as opposed to the plugins that it
+ * starts. A study never judges results. A gate stops early through a callback, RaStoppingRule. */
 #pragma once
 
 #include "launch/event.h"

@@ -125,6 +125,7 @@ static bool match_order(const GArray *first, GArray *variants, GError **error)
     return true;
 }
 
+/* A run without its own models uses the plan's. A plan without models gets one empty variant. */
 static bool add_run(RaPlan *plan, const char *id, const cJSON *overrides, GError **error)
 {
     RaPlannedRun run = {g_strdup(id), g_array_new(FALSE, FALSE, sizeof(RaModelVariant)), overrides};

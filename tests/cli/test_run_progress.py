@@ -114,9 +114,9 @@ def test_the_estimate_changes_neither_the_launches_nor_the_verdict():
 
 
 def test_fast_commands_are_not_slowed_by_redraws_or_estimates():
-    started = time.monotonic()
+    start = time.monotonic()
     displays, _ = run_at_terminal(plan({"m": command("true")}, rounds=300))
-    seconds = time.monotonic() - started
+    seconds = time.monotonic() - start
     rounds = [display for display in displays if "round" in display.text]
     assert 0 < len(rounds) <= 10 * seconds + 1
     assert len({display.lines[1] for display in rounds if "so far" in display.text}) <= seconds

@@ -35,7 +35,7 @@ static bool add_json(const RaStudy *study, cJSON *fingerprint, const char *kind,
                      const cJSON *node, GError **error)
 {
     g_autoptr(cJSON) redacted = cJSON_Duplicate(node, true);
-    ra_secrets_hide_in_json(study->secrets, redacted);
+    ra_secrets_hide_before_hashing(study->secrets, redacted);
     g_autoptr(GString) text = g_string_new(NULL);
     ra_json_print(text, redacted, 0);
     g_autofree char *digest = ra_digest_sha256(text->str, text->len);
