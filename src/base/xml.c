@@ -7,7 +7,7 @@ void ra_xml_text(GString *out, const char *text)
 {
     g_autoptr(GString) visible = g_string_new(NULL);
     ra_text_append_visible(visible, text);
-    /* The only two characters left that XML forbids. */
+    /* XML forbids these two characters too. */
     g_string_replace(visible, "\xEF\xBF\xBE", "\\ufffe", 0);
     g_string_replace(visible, "\xEF\xBF\xBF", "\\uffff", 0);
     static const char *const entities[256] = {

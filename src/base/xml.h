@@ -1,4 +1,4 @@
-/* Text that stays text in XML, SVG and HTML. */
+/* Escapes text for XML, SVG and HTML. */
 #pragma once
 
 #include <glib.h>

@@ -2,13 +2,16 @@
 
 #include "base/digest.h"
 #include "base/os/folder.h"
+#include "document/html.h"
+#include "document/markdown.h"
 #include "formats/record/record.h"
-#include "judge/modes/audit.h"
-#include "judge/modes/gate.h"
+#include "judge/modes/judge.h"
 #include "policy/freeze.h"
-#include "report/charts/charts.h"
-#include "report/markup.h"
-#include "report/report.h"
+#include "report/pages/verdict/page.h"
+#include "report/verdict_data.h"
+
+#define WEB_PAGE "report.html"
+#define CSV_REPORT "verdict.csv"
 
 static void free_file(void *pointer)
 {
@@ -88,52 +91,60 @@ static bool read_policy(RaBundle *bundle, GError **error)
            ra_fail_at(error, RA_BUNDLE_MANIFEST ": tolerance");
 }
 
-/* The sums tie the page to every digit of its sources, also those that no report shows. */
-static void write_sources(const RaBundle *bundle, GString *out)
+/* The sums tie the page to every digit of its sources, including digits that no report shows. */
+static void add_how_to_check(const RaBundle *bundle, RaBlock *page)
 {
     g_autofree char *command = ra_bundle_manifest_command(bundle->manifest);
-    ra_markup_heading(out, "Checking this report");
-    g_string_append_printf(
-        out,
-        "\nIn this folder, `reproaudit verify .` computes it all again from the files below and "
-        "says what differs. `%s` gives the verdict, which is also here as [a web "
-        "page](report.html), [JSON](" RA_BUNDLE_VERDICT ") and [CSV](verdict.csv).\n",
-        command);
-    g_autoptr(RaGrid) table = ra_grid_with((const char *[]){"file", "sha256sum", NULL});
+    ra_add_heading(page, "Checking this report");
+    RaBlock *text = ra_add_paragraph(page, "In this folder, ");
+    ra_add_text(text, RA_CODE, "reproaudit verify .");
+    ra_add_text(text, RA_PLAIN,
+                " recomputes the report from the files below and lists any differences. ");
+    ra_add_text(text, RA_CODE, "%s", command);
+    ra_add_text(text, RA_PLAIN, " gives the verdict, which is also here as ");
+    ra_add_link(text, "a web page", WEB_PAGE);
+    ra_add_text(text, RA_PLAIN, ", ");
+    ra_add_link(text, "JSON", RA_BUNDLE_VERDICT);
+    ra_add_text(text, RA_PLAIN, " and ");
+    ra_add_link(text, "CSV", CSV_REPORT);
+    ra_add_text(text, RA_PLAIN, ".");
+    RaPageTable *table =
+        ra_add_table(page, (RaColumn[]){{"file", RA_LEFT}, {"sha256sum", RA_LEFT}, {0}});
     for (guint i = 0; i < bundle->files->len; i++) {
         const RaBundleFile *file = bundle->files->pdata[i];
         if (g_str_equal(file->name, RA_BUNDLE_MANIFEST))
             continue;
         g_autofree char *digest = ra_digest_sha256(file->text->str, file->text->len);
-        ra_grid_cell(table, file->name);
-        ra_grid_cell(table, digest);
+        ra_add_cell(table, file->name);
+        ra_add_cell(table, digest);
     }
-    ra_grid_write(table, out);
 }
 
-static void add_chart(RaBundle *bundle, const RaChart *chart, GString *pictures)
+/* Saves each chart that is not empty, so that the page's Markdown can show it. */
+static void add_chart_files(RaBundle *bundle, RaBlock *page)
 {
-    g_autoptr(GString) svg = g_string_new(NULL);
-    if (!ra_chart_write_file(chart, bundle->verdict, svg))
-        return;
-    g_autofree char *name = g_strdup_printf("charts/%s.svg", chart->name);
-    g_string_append(ra_bundle_add(bundle, name), svg->str);
-    g_string_append_printf(pictures, "\n![%s](%s)\n", chart->title, name);
+    g_autoptr(GPtrArray) charts = g_ptr_array_new();
+    ra_document_find(page, RA_BLOCK_CHART, charts);
+    for (guint i = 0; i < charts->len; i++) {
+        RaBlock *block = charts->pdata[i];
+        g_autoptr(GString) svg = g_string_new(NULL);
+        if (!ra_chart_write_file(block->chart, block->chart_subject, svg))
+            continue;
+        block->chart_file = g_strdup_printf("charts/%s.svg", block->chart->name);
+        g_string_append(ra_bundle_add(bundle, block->chart_file), svg->str);
+    }
 }
 
 static void add_reports(RaBundle *bundle)
 {
-    g_autoptr(GString) sources = g_string_new(NULL);
-    g_autoptr(GString) pictures = g_string_new(NULL);
-    write_sources(bundle, sources);
-    ra_render_json(bundle->verdict, ra_bundle_add(bundle, RA_BUNDLE_VERDICT));
-    ra_render_csv(bundle->verdict, ra_bundle_add(bundle, "verdict.csv"));
-    ra_render_html(bundle->verdict, ra_bundle_add(bundle, "report.html"));
-    add_chart(bundle, &ra_chart_differences, pictures);
-    add_chart(bundle, &ra_chart_rounds, pictures);
-    GString *page = ra_bundle_add(bundle, "analysis.md");
-    ra_render_illustrated(bundle->verdict, pictures->str, page);
-    g_string_append(page, sources->str);
+    g_autoptr(RaBlock) web_page = ra_verdict_page(bundle->verdict, RA_FOR_HTML);
+    g_autoptr(RaBlock) analysis = ra_verdict_page(bundle->verdict, RA_FOR_MARKDOWN);
+    add_how_to_check(bundle, analysis); /* first, while the bundle has only its sources */
+    ra_verdict_write_json(bundle->verdict, ra_bundle_add(bundle, RA_BUNDLE_VERDICT));
+    ra_verdict_write_csv(bundle->verdict, ra_bundle_add(bundle, CSV_REPORT));
+    ra_write_html(web_page, ra_bundle_add(bundle, WEB_PAGE));
+    add_chart_files(bundle, analysis);
+    ra_write_markdown(analysis, ra_bundle_add(bundle, RA_BUNDLE_ANALYSIS));
 }
 
 bool ra_bundle_compute(RaBundle *bundle, GError **error)
@@ -144,7 +155,7 @@ bool ra_bundle_compute(RaBundle *bundle, GError **error)
             return false;
     if (!read_policy(bundle, error))
         return false;
-    const RaJudgeInput question = {
+    const RaJudgeInput input = {
         .mode = manifest->mode,
         .runs = (const RaRun *const *)bundle->runs->pdata,
         .run_count = bundle->runs->len,
@@ -152,7 +163,7 @@ bool ra_bundle_compute(RaBundle *bundle, GError **error)
         .planned_rounds = manifest->planned_rounds,
         .interleaved = manifest->interleaved,
     };
-    bundle->verdict = manifest->mode == RA_GATE ? ra_gate(&question) : ra_audit(&question);
+    bundle->verdict = ra_judge(&input);
     add_reports(bundle);
     return true;
 }

@@ -100,8 +100,7 @@ RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudge
         guint first = 0; /* a run that was given twice uses the file of its first mention */
         while (first < run && g_strcmp0(verdict->runs[first]->path, verdict->runs[run]->path) != 0)
             first++;
-        g_autofree char *name =
-            g_strdup_printf("records/%s.json", ra_verdict_run_label(verdict, first));
+        g_autofree char *name = g_strdup_printf("records/%s.json", verdict->run_labels[first]);
         cJSON_AddItemToArray(records, cJSON_CreateString(name));
     }
     const cJSON *defaults = ra_json_get(verdict->policy->document, "default");

@@ -59,10 +59,10 @@ static bool add_sources(RaBundle *bundle, const RaJudgeInput *input, RaPrivacy *
 static bool have_same_outcomes(const RaVerdict *left, const RaVerdict *right)
 {
     int count_difference[RA_PASS + 1] = {0};
-    for (guint i = 0; i < left->rows->len; i++)
-        count_difference[((const RaAlignedQuantity *)left->rows->pdata[i])->outcome]++;
-    for (guint i = 0; i < right->rows->len; i++)
-        count_difference[((const RaAlignedQuantity *)right->rows->pdata[i])->outcome]--;
+    for (guint i = 0; i < left->quantities->len; i++)
+        count_difference[((const RaAlignedQuantity *)left->quantities->pdata[i])->outcome]++;
+    for (guint i = 0; i < right->quantities->len; i++)
+        count_difference[((const RaAlignedQuantity *)right->quantities->pdata[i])->outcome]--;
     for (RaDecision outcome = 0; outcome <= RA_PASS; outcome++)
         if (count_difference[outcome] != 0)
             return false;

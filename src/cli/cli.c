@@ -1,39 +1,12 @@
 #include "cli/cli.h"
 
-#include "base/os/output.h"
 #include "base/text.h"
-#include "readers/load.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-void ra_inputs_clear(RaInputs *inputs)
-{
-    g_strfreev(inputs->paths);
-    g_free((char *)inputs->options.encoding);
-    g_strfreev(inputs->options.keys);
-}
-
-static bool read_decimal_mark(const char *word, char *mark)
-{
-    static const char *const words[] = {"point", "comma", ".", ",", NULL};
-    int index = word ? ra_text_find(words, word) : -1;
-    if (index >= 0)
-        *mark = index % 2 == 0 ? '.' : ',';
-    return !word || index >= 0;
-}
-
-/* --key a,b is --key a --key b. */
-static char **split_at_commas(char **words)
-{
-    g_autofree char *joined = g_strjoinv(",", words);
-    g_strfreev(words);
-    return g_strsplit(joined, ",", -1);
-}
-
-/* The flag that the first unknown one among `arguments` is a slip for, or NULL. */
-static const char *flag_meant(char **arguments, const GOptionEntry *const tables[2])
+/* If the first unknown flag in `arguments` looks like a typo of a known flag, returns that flag. */
+static const char *suggest_flag(char **arguments, const GOptionEntry *const tables[2])
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_ptr_array_add(names, "help");
@@ -51,8 +24,8 @@ static const char *flag_meant(char **arguments, const GOptionEntry *const tables
     return NULL;
 }
 
-static bool parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
-                  const GOptionEntry *more_flags, char ***operands, GError **error)
+bool ra_cli_parse_two_tables(const RaCommand *command, char **arguments, const GOptionEntry *flags,
+                             const GOptionEntry *more_flags, char ***operands, GError **error)
 {
     const GOptionEntry remaining[] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, operands, NULL, command->operands},
@@ -71,10 +44,11 @@ static bool parse(const RaCommand *command, char **arguments, const GOptionEntry
 
     g_autoptr(GError) cause = NULL;
     int count = (int)g_strv_length(arguments);
-    const char *meant = flag_meant(arguments, (const GOptionEntry *const[]){flags, more_flags});
+    const char *suggestion =
+        suggest_flag(arguments, (const GOptionEntry *const[]){flags, more_flags});
     if (!g_option_context_parse(context, &count, &arguments, &cause))
-        return meant && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION
-                   ? ra_fail(error, "%s. Did you mean --%s?", cause->message, meant)
+        return suggestion && cause->code == G_OPTION_ERROR_UNKNOWN_OPTION
+                   ? ra_fail(error, "%s. Did you mean --%s?", cause->message, suggestion)
                    : ra_cli_usage_error(command, error, "%s", cause->message);
     if (!*operands)
         *operands = g_new0(char *, 1);
@@ -84,33 +58,7 @@ static bool parse(const RaCommand *command, char **arguments, const GOptionEntry
 bool ra_cli_parse_flags(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                         char ***operands, GError **error)
 {
-    return parse(command, arguments, flags, NULL, operands, error);
-}
-
-bool ra_cli_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
-                  RaInputs *inputs, GError **error)
-{
-    g_autofree char *decimal = NULL;
-    const GOptionEntry input_flags[] = {
-        {"key", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->options.keys,
-         "A column that tells the rows of a table apart, or none. May repeat", "COLUMN"},
-        {"decimal", 0, 0, G_OPTION_ARG_FILENAME, &decimal,
-         "The decimal mark in tables, where 1,234 could be read either way", "point|comma"},
-        {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.encoding,
-         "The encoding of the input files, if not UTF-8", "NAME"},
-        G_OPTION_ENTRY_NULL,
-    };
-    if (!parse(command, arguments, flags, input_flags, &inputs->paths, error))
-        return false;
-    if (!read_decimal_mark(decimal, &inputs->options.decimal_mark))
-        return ra_cli_usage_error(command, error, "--decimal takes point or comma");
-    if (inputs->options.keys)
-        inputs->options.keys = split_at_commas(inputs->options.keys);
-
-    guint from_stdin = 0;
-    for (char **path = inputs->paths; *path; path++)
-        from_stdin += g_str_equal(*path, "-");
-    return from_stdin <= 1 || ra_cli_usage_error(command, error, "only one input can be -");
+    return ra_cli_parse_two_tables(command, arguments, flags, NULL, operands, error);
 }
 
 bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *format, ...)
@@ -122,59 +70,14 @@ bool ra_cli_usage_error(const RaCommand *command, GError **error, const char *fo
     return ra_fail(error, "%s. See reproaudit %s --help", cause, command->name);
 }
 
-bool ra_cli_read_count(const RaCommand *command, const char *flag, const char *text, guint most,
+bool ra_cli_read_count(const RaCommand *command, const char *flag, const char *text, guint max,
                        guint *count, GError **error)
 {
     guint64 value = *count;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, most, &value, NULL))
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, max, &value, NULL))
         return ra_cli_usage_error(command, error, "--%s takes a whole number from 1 to %u", flag,
-                                  most);
+                                  max);
     *count = (guint)value;
-    return true;
-}
-
-static void tell_passed_over(const RaRun *run, bool has_many_paths)
-{
-    const RaField *passed_over = ra_run_field(run, RA_PASSED_OVER_KEY);
-    if (passed_over && (has_many_paths || g_file_test(run->path, G_FILE_TEST_IS_DIR))) {
-        g_autofree char *names = ra_text_shorten(passed_over->value, 400);
-        ra_cli_tell("%s: no results in %s", run->path, names);
-    }
-}
-
-RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
-{
-    RaRun *run = ra_run_load_all((const char *const *)inputs->paths, &inputs->options, error);
-    if (run)
-        tell_passed_over(run, inputs->paths[1]);
-    return run;
-}
-
-GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
-{
-    GPtrArray *runs = ra_run_load_each((const char *const *)inputs->paths, &inputs->options, error);
-    for (guint i = 0; runs && i < runs->len; i++)
-        tell_passed_over(runs->pdata[i], false);
-    return runs;
-}
-
-static bool is_inside(const char *directory, const char *output)
-{
-    g_autofree char *parent = g_path_get_dirname(output);
-    g_autofree char *inner = realpath(parent, NULL);
-    g_autofree char *outer = realpath(directory, NULL);
-    return inner && outer && g_str_has_prefix(inner, outer) && strchr("/", inner[strlen(outer)]);
-}
-
-bool ra_inputs_protect(const RaInputs *inputs, const char *output, GError **error)
-{
-    for (char **path = inputs->paths; *path; path++) {
-        if (ra_output_same_file(*path, output))
-            return ra_fail(error, "%s: is also an input, and would be overwritten", output);
-        if (!g_str_equal(output, "-") && is_inside(*path, output))
-            return ra_fail(error, "%s: is inside the input %s, and would become a part of that run",
-                           output, *path);
-    }
     return true;
 }
 

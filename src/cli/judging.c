@@ -3,7 +3,8 @@
 #include "base/os/output.h"
 #include "base/text.h"
 #include "bundle/pack.h"
-#include "cli/reporting.h"
+#include "cli/verdict_output.h"
+#include "judge/modes/judge.h"
 #include "policy/freeze.h"
 
 RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs, GError **error)
@@ -11,10 +12,10 @@ RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs, GError **
     if (!path)
         return ra_policy_default();
     if (g_str_equal(path, "-") && g_strv_contains((const char *const *)inputs->paths, "-")) {
-        ra_fail(error, "the policy and a run cannot both be -");
+        ra_fail(error, "the policy and a run cannot both be - (standard input)");
         return NULL;
     }
-    /* --encoding is for the runs. A policy that freeze wrote is UTF-8 whatever they are. */
+    /* --encoding applies only to the runs. A policy is always UTF-8. */
     g_autofree char *text = ra_text_read(path, NULL, error);
     RaPolicy *policy = text ? ra_policy_parse(text, error) : NULL;
     if (!policy)
@@ -23,19 +24,20 @@ RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs, GError **
 }
 
 typedef struct {
-    RaReporting reporting;
+    RaMode mode;
+    RaVerdictOutput output;
     RaInputs inputs;
     int rounds;
     gboolean interleaved;
     char *policy;
     char *tolerance;
     char *bundle;
-    gboolean keeps_private;
+    gboolean keep_private;
 } Options;
 
 static void clear_options(Options *options)
 {
-    ra_reporting_clear(&options->reporting);
+    ra_verdict_output_clear(&options->output);
     ra_inputs_clear(&options->inputs);
     g_free(options->policy);
     g_free(options->tolerance);
@@ -43,30 +45,31 @@ static void clear_options(Options *options)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
-/* What a bundle adds to a folder that is there already. Only that can be found inside an input. */
-static char *first_new_place(const char *bundle)
+/* The topmost file or folder that writing the bundle would create. Its parent exists, so it can be
+ * checked for being inside an input. */
+static char *first_new_path(const char *bundle)
 {
-    char *place = g_build_filename(bundle, RA_BUNDLE_MANIFEST, NULL);
-    char *parent = g_path_get_dirname(place);
-    while (!g_file_test(parent, G_FILE_TEST_EXISTS) && !g_str_equal(parent, place)) {
-        g_free(place);
-        place = parent;
-        parent = g_path_get_dirname(place);
+    char *new_path = g_build_filename(bundle, RA_BUNDLE_MANIFEST, NULL);
+    char *parent = g_path_get_dirname(new_path);
+    while (!g_file_test(parent, G_FILE_TEST_EXISTS) && !g_str_equal(parent, new_path)) {
+        g_free(new_path);
+        new_path = parent;
+        parent = g_path_get_dirname(new_path);
     }
     g_free(parent);
-    return place;
+    return new_path;
 }
 
 static bool check_bundle(const RaCommand *command, const Options *options, GError **error)
 {
     if (!options->bundle)
-        return !options->keeps_private ||
-               ra_cli_usage_error(command, error, "--keep-private goes with --bundle");
+        return !options->keep_private ||
+               ra_cli_usage_error(command, error, "--keep-private needs --bundle");
     if (!*options->bundle || g_str_equal(options->bundle, "-"))
         return ra_cli_usage_error(command, error, "--bundle takes the name of a folder");
-    g_autofree char *place = first_new_place(options->bundle);
+    g_autofree char *new_path = first_new_path(options->bundle);
     return ra_inputs_protect(&options->inputs, options->bundle, error) &&
-           ra_inputs_protect(&options->inputs, place, error);
+           ra_inputs_protect(&options->inputs, new_path, error);
 }
 
 static bool parse_options(const RaCommand *command, char **arguments, Options *options,
@@ -76,30 +79,33 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         {"policy", 0, 0, G_OPTION_ARG_FILENAME, &options->policy,
          "The tolerances and rules to judge by", "FILE"},
         {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &options->tolerance,
-         "The default tolerance, if not 2%", "PERCENT"},
-        RA_REPORTING_FLAGS(&options->reporting),
+         "The tolerance where no rule sets one (default 2%)", "PERCENT"},
+        RA_VERDICT_OUTPUT_FLAGS(&options->output),
         {"bundle", 0, 0, G_OPTION_ARG_FILENAME, &options->bundle,
          "Write the reports, records and policy to a folder, ready to publish", "DIR"},
-        {"keep-private", 0, 0, G_OPTION_ARG_NONE, &options->keeps_private,
+        {"keep-private", 0, 0, G_OPTION_ARG_NONE, &options->keep_private,
          "Leave user names, host names and secrets in the bundle", NULL},
-        /* For an audit, the list ends here. */
-        {options->reporting.mode == RA_GATE ? "rounds" : NULL, 0, 0, G_OPTION_ARG_INT,
-         &options->rounds, "The most rounds planned, if you gate again as they come in", "N"},
+        /* For an audit, the NULL name ends the list here. */
+        {options->mode == RA_GATE ? "rounds" : NULL, 0, 0, G_OPTION_ARG_INT, &options->rounds,
+         "The maximum number of rounds, if you gate repeatedly as they come in", "N"},
         {"interleaved", 0, 0, G_OPTION_ARG_NONE, &options->interleaved,
-         "The runs took turns, in random order within each round", NULL},
+         "The runs alternated, in random order within each round", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    if (!ra_cli_parse(command, arguments, flags, &options->inputs, error))
+    if (!ra_inputs_parse(command, arguments, flags, &options->inputs, error))
         return false;
     if (options->rounds < 0)
         return ra_fail(error, "--rounds: expected a number of rounds, found %d", options->rounds);
-    for (char **path = options->reporting.paths; path && *path; path++) {
+    for (char **path = options->output.outputs.paths; path && *path; path++) {
         if (!ra_inputs_protect(&options->inputs, *path, error))
             return false;
         if (options->policy && ra_output_same_file(options->policy, *path))
-            return ra_fail(error, "%s: is also the policy, and would be overwritten", *path);
+            return ra_fail(
+                error, "%s: is also the policy, and would be overwritten. Write to another file",
+                *path);
     }
-    return check_bundle(command, options, error) && ra_reporting_check(&options->reporting, error);
+    return check_bundle(command, options, error) &&
+           ra_verdict_output_check(&options->output, options->mode, error);
 }
 
 static RaPolicy *load_policy(const Options *options, GError **error)
@@ -117,29 +123,32 @@ static RaPolicy *load_policy(const Options *options, GError **error)
     return NULL;
 }
 
-static bool check_reports_spare(const Options *options, const RaBundle *bundle, GError **error)
+static bool check_reports_outside_bundle(const Options *options, const RaBundle *bundle,
+                                         GError **error)
 {
     for (guint i = 0; i < bundle->files->len; i++) {
         const RaBundleFile *file = bundle->files->pdata[i];
-        g_autofree char *own = g_build_filename(options->bundle, file->name, NULL);
-        for (char **path = options->reporting.paths; path && *path; path++)
-            if (ra_output_same_file(own, *path))
-                return ra_fail(error, "%s: is a part of the bundle, and would be overwritten",
-                               *path);
+        g_autofree char *in_bundle = g_build_filename(options->bundle, file->name, NULL);
+        for (char **path = options->output.outputs.paths; path && *path; path++)
+            if (ra_output_same_file(in_bundle, *path))
+                return ra_fail(
+                    error,
+                    "%s: is a part of the bundle, and would be overwritten. Write to another file",
+                    *path);
     }
     return true;
 }
 
-static bool publish(const Options *options, const RaJudgeInput *question, const RaVerdict *verdict,
-                    GError **error)
+static bool write_bundle(const Options *options, const RaJudgeInput *input,
+                         const RaVerdict *verdict, GError **error)
 {
     g_auto(GStrv) environment = g_get_environ();
-    g_autoptr(RaPrivacy) privacy = options->keeps_private ? NULL : ra_privacy_new(environment);
-    g_autoptr(RaBundle) bundle = ra_bundle_pack(question, verdict, privacy, error);
+    g_autoptr(RaPrivacy) privacy = options->keep_private ? NULL : ra_privacy_new(environment);
+    g_autoptr(RaBundle) bundle = ra_bundle_pack(input, verdict, privacy, error);
     if (!bundle)
         return ra_fail_at(error, "%s", options->bundle);
     if (!ra_bundle_write(bundle, options->bundle, error) ||
-        !check_reports_spare(options, bundle, error))
+        !check_reports_outside_bundle(options, bundle, error))
         return false;
     g_autofree char *hidden = privacy ? ra_privacy_summary(privacy) : NULL;
     if (hidden && *hidden)
@@ -148,29 +157,29 @@ static bool publish(const Options *options, const RaJudgeInput *question, const 
     return true;
 }
 
-RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudging *judging,
+RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCommand *kind,
                     GError **error)
 {
-    g_auto(Options) options = {.reporting.mode = judging->mode};
+    g_auto(Options) options = {.mode = kind->mode};
     if (!parse_options(command, arguments, &options, error))
         return RA_EXIT_ERROR;
     guint count = g_strv_length(options.inputs.paths);
-    if (count < 2 || count > judging->most_runs) {
-        ra_cli_usage_error(command, error, "%s %s", command->name, judging->operand_rule);
+    if (count < 2 || count > kind->max_runs) {
+        ra_cli_usage_error(command, error, "%s %s", command->name, kind->operand_rule);
         return RA_EXIT_ERROR;
     }
     g_autoptr(RaPolicy) policy = load_policy(&options, error);
     g_autoptr(GPtrArray) runs = policy ? ra_inputs_load(&options.inputs, error) : NULL;
     if (!runs)
         return RA_EXIT_ERROR;
-    const RaJudgeInput question = {judging->mode,
-                                   (const RaRun *const *)runs->pdata,
-                                   runs->len,
-                                   policy,
-                                   (guint)options.rounds,
-                                   options.interleaved};
-    g_autoptr(RaVerdict) verdict = judging->judge(&question);
-    if (options.bundle && !publish(&options, &question, verdict, error))
+    const RaJudgeInput input = {.mode = kind->mode,
+                                .runs = (const RaRun *const *)runs->pdata,
+                                .run_count = runs->len,
+                                .policy = policy,
+                                .planned_rounds = (guint)options.rounds,
+                                .interleaved = options.interleaved};
+    g_autoptr(RaVerdict) verdict = ra_judge(&input);
+    if (options.bundle && !write_bundle(&options, &input, verdict, error))
         return RA_EXIT_ERROR;
-    return ra_reporting_deliver(&options.reporting, verdict, error);
+    return ra_verdict_output_write(&options.output, verdict, error);
 }

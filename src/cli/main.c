@@ -1,14 +1,29 @@
+/* Finds the command that the first argument names, and runs it. */
 #include "base/os/output.h"
 #include "base/text.h"
 #include "cli/cli.h"
 
 #include <signal.h>
 
-static const RaCommand *const commands[] = {
-    &ra_command_audit,   &ra_command_gate,      &ra_command_freeze, &ra_command_run,
-    &ra_command_kld,     &ra_command_scan,      &ra_command_import, &ra_command_verify,
-    &ra_command_plugins, &ra_command_slurm_job,
-};
+/* In the order of the help. The row COMMAND(name) lists ra_command_name. */
+/* clang-format off */
+#define COMMANDS(COMMAND) \
+    COMMAND(audit)        \
+    COMMAND(gate)         \
+    COMMAND(freeze)       \
+    COMMAND(run)          \
+    COMMAND(kld)          \
+    COMMAND(scan)         \
+    COMMAND(import)       \
+    COMMAND(verify)       \
+    COMMAND(plugins)      \
+    COMMAND(slurm_job)
+/* clang-format on */
+
+#define DECLARE(name) extern const RaCommand ra_command_##name;
+#define ADDRESS(name) &ra_command_##name,
+COMMANDS(DECLARE)
+static const RaCommand *const commands[] = {COMMANDS(ADDRESS)};
 
 static void append_help(GString *out)
 {
@@ -27,15 +42,15 @@ static void append_help(GString *out)
                          "reproaudit COMMAND --help gives a command's flags, with examples.\n");
 }
 
-static void refuse_command(const char *name, GError **error)
+static void report_unknown_command(const char *name, GError **error)
 {
     const char *names[G_N_ELEMENTS(commands) + 3] = {"--help", "--version"};
     for (size_t i = 0, count = 2; i < G_N_ELEMENTS(commands); i++)
         if (commands[i]->summary)
             names[count++] = commands[i]->name;
-    const char *meant = ra_text_nearest(names, name);
-    if (meant)
-        ra_fail(error, "there is no command \"%s\". Did you mean %s?", name, meant);
+    const char *suggestion = ra_text_nearest(names, name);
+    if (suggestion)
+        ra_fail(error, "there is no command \"%s\". Did you mean %s?", name, suggestion);
     else
         ra_fail(error, "there is no command \"%s\". See reproaudit --help", name);
 }
@@ -59,7 +74,7 @@ static RaExit dispatch(char **arguments, GError **error)
     else if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name))
         append_help(out);
     else
-        refuse_command(name, error);
+        report_unknown_command(name, error);
     return out->len > 0 && ra_output_write("-", out, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
 }
 
@@ -67,17 +82,18 @@ static void do_nothing(G_GNUC_UNUSED int number)
 {
 }
 
-/* Neither of these may reach the programs that a run launches. */
+/* Neither setting must be inherited by the programs that `run` launches. That is why the signal
+ * gets a handler rather than SIG_IGN, and why CHARSET is restored. */
 static void set_up_process(void)
 {
     /* A write past the file size limit should fail like any other, not kill the program. */
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
-    /* GLib keeps this character set for its help and messages, whatever the locale. */
-    g_autofree char *given = g_strdup(g_getenv("CHARSET"));
+    /* GLib caches the character set, so its help and messages are UTF-8 whatever the locale. */
+    g_autofree char *original = g_strdup(g_getenv("CHARSET"));
     g_setenv("CHARSET", "UTF-8", TRUE);
     g_get_charset(NULL);
-    if (given)
-        g_setenv("CHARSET", given, TRUE);
+    if (original)
+        g_setenv("CHARSET", original, TRUE);
     else
         g_unsetenv("CHARSET");
 }

@@ -183,6 +183,16 @@ bool ra_outputs_write(const RaOutputs *outputs, const void *result, GError **err
     return true;
 }
 
+bool ra_outputs_show_text(const RaOutputs *outputs)
+{
+    for (guint i = 0; i < outputs->destinations->len; i++) {
+        Destination destination = g_array_index(outputs->destinations, Destination, i);
+        if (is_standard_output(destination.path) && destination.format == RA_OUTPUT_TEXT)
+            return true;
+    }
+    return false;
+}
+
 bool ra_outputs_write_file(const RaReportType *type, const char *path, const void *result,
                            GError **error)
 {

@@ -62,6 +62,9 @@ bool ra_outputs_check(RaOutputs *outputs, GError **error) RA_MUST_CHECK;
 /* Writes the files first, and then standard output. */
 bool ra_outputs_write(const RaOutputs *outputs, const void *result, GError **error) RA_MUST_CHECK;
 
+/* Whether standard output will get the text view. */
+bool ra_outputs_show_text(const RaOutputs *outputs);
+
 /* Writes one file, in the format of its extension, and nothing to standard output. */
 bool ra_outputs_write_file(const RaReportType *type, const char *path, const void *result,
                            GError **error) RA_MUST_CHECK;

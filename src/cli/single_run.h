@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "record/run.h"
 
 /* `run` must have been read from its record file. `format` is the value of --format, or NULL:
  * "text" selects the summary, and any other format selects the record. */

@@ -34,6 +34,11 @@ RaArg ra_arg_list(const char *name, const GPtrArray *texts)
     return (RaArg){.name = name, .kind = RA_ARG_LIST, .list = texts};
 }
 
+RaArg ra_arg_positive_count(const char *name, guint64 count)
+{
+    return count > 0 ? ra_arg_count(name, count) : (RaArg){.name = name};
+}
+
 RaArg ra_arg_flag(const char *name, bool is_set)
 {
     return ra_arg_text(name, is_set ? "" : NULL);

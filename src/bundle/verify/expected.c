@@ -16,23 +16,23 @@ RaExpected *ra_expected_new(const RaVerdict *verdict)
     *expected = (RaExpected){
         .verdict = verdict,
         .decision = ra_decision_word(verdict->mode, verdict->decision),
-        .strength = verdict->decision == RA_PASS ? strength_word(verdict->established) : NULL,
+        .strength = verdict->decision == RA_PASS ? strength_word(verdict->is_established) : NULL,
         .run_labels = g_ptr_array_new_with_free_func(g_free),
         .rows = g_array_new(FALSE, FALSE, sizeof(RaExpectedRow)),
     };
     for (guint run = 0; run < verdict->run_count; run++)
-        g_ptr_array_add(expected->run_labels, g_strdup(ra_verdict_run_label(verdict, run)));
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaAlignedQuantity *quantity = verdict->rows->pdata[i];
+        g_ptr_array_add(expected->run_labels, g_strdup(verdict->run_labels[run]));
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         const RaExpectedRow row = {
             .name = quantity->name,
             .quantity = quantity,
             .outcome = ra_decision_word(verdict->mode, quantity->outcome),
-            .pass = quantity->pass,
+            .pass = quantity->passes,
             .is_advisory = !ra_affects_decision(quantity),
-            .is_improved = quantity->change.improved,
-            .is_new = quantity->change.is_new,
-            .estimate = quantity->change.estimate,
+            .is_improved = quantity->test.has_improved,
+            .is_new = quantity->gate.is_new,
+            .estimate = quantity->test.estimate,
         };
         g_array_append_val(expected->rows, row);
     }
@@ -59,7 +59,7 @@ static void take_published_estimate(RaExpectedRow *row, double published)
 {
     bool is_same = published == ra_number_round(row->estimate, RA_EXPECTED_ESTIMATE_DIGITS) ||
                    (isnan(published) && !isfinite(row->estimate));
-    if (is_same || row->quantity->change.test == RA_TEST_VALUES)
+    if (is_same || g_strcmp0(row->quantity->test.name, "values") == 0)
         return;
     row->estimate = published;
     row->is_estimate_rounded = true;

@@ -123,10 +123,10 @@ static double signed_difference(const RaAlignedQuantity *quantity)
 {
     if (!isfinite(quantity->rel_diff))
         return NAN;
-    guint earlier = 0;
-    guint later = 0;
-    ra_aligned_extremes(quantity, &earlier, &later);
-    bool fell = quantity->usable[later]->value < quantity->usable[earlier]->value;
+    const RaQuantity *earlier = NULL;
+    const RaQuantity *later = NULL;
+    ra_sample_set_extremes(&quantity->samples, &earlier, &later);
+    bool fell = later->value < earlier->value;
     return fell ? -quantity->rel_diff : quantity->rel_diff;
 }
 
@@ -136,9 +136,9 @@ static void add_change(const Cell *cell, double estimate)
     double change = isfinite(estimate) ? estimate : signed_difference(quantity);
     if (isnan(change))
         add(cell, "%s",
-            quantity->usable_count < 2 ? "no pair"
-            : quantity->scale == 0     ? "from zero"
-                                       : "n/a");
+            quantity->samples.count < 2         ? "no pair"
+            : quantity->samples.axis.scale == 0 ? "from zero"
+                                                : "n/a");
     else if (change == 0)
         add(cell, "0%%");
     else if (fabs(change) < 1e-3)

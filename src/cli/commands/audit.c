@@ -1,10 +1,10 @@
-#include "judge/modes/audit.h"
+/* reproaudit audit: checks whether reruns of one experiment agree. */
 #include "cli/judging.h"
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)
 {
-    static const RaJudging judging = {RA_AUDIT, ra_audit, G_MAXUINT, "needs two or more runs"};
-    return ra_cli_judge(command, arguments, &judging, error);
+    static const RaJudgeCommand kind = {RA_AUDIT, G_MAXUINT, "needs two or more runs"};
+    return ra_cli_judge(command, arguments, &kind, error);
 }
 
 const RaCommand ra_command_audit = {

@@ -1,11 +1,33 @@
+/* reproaudit freeze: seals a policy, with the noise that pilot runs show. */
+#include "report/pages/freeze.h"
 #include "base/instant.h"
-#include "base/os/output.h"
 #include "base/text.h"
 #include "cli/judging.h"
-#include "judge/modes/pilots.h"
+#include "cli/output.h"
+#include "finding/message.h"
+
+static RaBlock *build_page(const void *frozen, G_GNUC_UNUSED RaMedium medium)
+{
+    return ra_freeze_page(frozen);
+}
+
+static void write_policy(const void *result, GString *out)
+{
+    const RaFrozen *frozen = result;
+    g_autofree char *now = ra_instant_now();
+    ra_policy_freeze(frozen->policy, frozen->pilots ? &frozen->pilots->study : NULL, now, out);
+}
+
+static const RaReportType report_type = {
+    .page = build_page,
+    .json = write_policy,
+    .pipe_format = RA_OUTPUT_JSON,
+    .is_data_file = true,
+};
 
 typedef struct {
     RaInputs inputs;
+    RaOutputs outputs;
     char *policy;
     char *tolerance;
     char *output;
@@ -15,13 +37,14 @@ typedef struct {
 static void clear_options(Options *options)
 {
     ra_inputs_clear(&options->inputs);
+    ra_outputs_clear(&options->outputs);
     g_free(options->policy);
     g_free(options->tolerance);
     g_free(options->output);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
-/* Only a regular file can be looked at first and read again afterwards. */
+/* A pipe is not checked, because it could not be read a second time. */
 static bool is_policy(const char *path)
 {
     g_autofree char *text =
@@ -36,14 +59,15 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
     const GOptionEntry flags[] = {
         {"policy", 0, 0, G_OPTION_ARG_FILENAME, &options->policy, "Start from this policy", "FILE"},
         {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &options->tolerance,
-         "The default tolerance, if not 2%", "PERCENT"},
+         "The tolerance where no rule sets one (default 2%)", "PERCENT"},
         {"widen", 0, 0, G_OPTION_ARG_NONE, &options->widen,
-         "Replace each tolerance that the rig cannot hold with one that it can", NULL},
+         "Widen each tolerance that is too tight for the pilots' noise", NULL},
+        RA_FORMAT_FLAG(&options->outputs, "text|json"),
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Write the policy to FILE",
          "FILE"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!ra_cli_parse(command, arguments, flags, &options->inputs, error))
+    if (!ra_inputs_parse(command, arguments, flags, &options->inputs, error))
         return false;
     char **paths = options->inputs.paths;
     if (!options->policy && paths[0] && !paths[1] && is_policy(paths[0]))
@@ -53,12 +77,40 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
                                   "freeze needs pilot runs, a policy or --tolerance");
     if (!paths[0] && options->widen)
         return ra_cli_usage_error(command, error, "--widen needs pilot runs");
-    return !options->output || ra_inputs_protect(&options->inputs, options->output, error);
+    if (options->output && !ra_inputs_protect(&options->inputs, options->output, error))
+        return false;
+    options->outputs.paths = options->output ? g_strdupv((char *[]){options->output, NULL}) : NULL;
+    return ra_outputs_check(&options->outputs, error);
+}
+
+/* Words each entry's finding as its note in the policy. The returned array owns the notes. */
+static GPtrArray *add_notes(RaPilotReport *pilots)
+{
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; pilots && i < pilots->study.entries->len; i++) {
+        const RaFinding *finding = pilots->tolerance_findings->pdata[i];
+        g_ptr_array_add(notes, finding ? ra_finding_message(finding) : NULL);
+        g_array_index(pilots->study.entries, RaFreezeEntry, i).note = notes->pdata[i];
+    }
+    return notes;
+}
+
+static void print_warnings(const RaPilotReport *pilots)
+{
+    for (guint i = 0; i < pilots->verdict->findings->len; i++) {
+        g_autofree char *message = ra_finding_message(pilots->verdict->findings->pdata[i]);
+        ra_cli_tell("warning: %s", message);
+    }
+    for (guint i = 0; i < pilots->study.entries->len; i++) {
+        const RaFreezeEntry *entry = &g_array_index(pilots->study.entries, RaFreezeEntry, i);
+        if (entry->note)
+            ra_cli_tell("warning: %s: %s", entry->name, entry->note);
+    }
 }
 
 static bool freeze(const RaCommand *command, char **arguments, GError **error)
 {
-    g_auto(Options) options = {0};
+    g_auto(Options) options = {.outputs.type = &report_type};
     if (!parse_options(command, arguments, &options, error))
         return false;
     g_autoptr(RaPolicy) policy = ra_cli_load_policy(options.policy, &options.inputs, error);
@@ -70,22 +122,23 @@ static bool freeze(const RaCommand *command, char **arguments, GError **error)
     if (!runs)
         return false;
 
-    g_autoptr(RaPilotReport) report = NULL;
+    g_autoptr(RaPilotReport) pilots = NULL;
     if (runs->len > 0) {
-        g_autoptr(RaPolicy) earlier = policy;
-        policy = ra_policy_without_pilots(earlier);
-        report = ra_study_pilots((const RaRun *const *)runs->pdata, runs->len, policy,
-                                 options.widen, error);
-        if (!report)
-            return false;
+        g_autoptr(RaPolicy) original = policy;
+        policy = ra_policy_without_pilots(original);
+        pilots =
+            ra_study_pilots((const RaRun *const *)runs->pdata, runs->len, policy, options.widen);
     }
-    g_autofree char *now = ra_instant_now();
-    g_autoptr(GString) text = g_string_new(NULL);
-    ra_policy_freeze(policy, report ? &report->study : NULL, now, text);
-    if (!ra_output_write(options.output ? options.output : "-", text, error))
+    if (pilots && pilots->refusal) {
+        g_autofree char *message = ra_finding_message(pilots->refusal);
+        return ra_fail(error, "cannot freeze from these pilots: %s", message);
+    }
+    g_autoptr(GPtrArray) notes = add_notes(pilots);
+    const RaFrozen frozen = {policy, pilots, options.output};
+    if (!ra_outputs_write(&options.outputs, &frozen, error))
         return false;
-    for (guint i = 0; report && i < report->warnings->len; i++)
-        ra_cli_tell("warning: %s", (const char *)report->warnings->pdata[i]);
+    if (pilots && !ra_outputs_show_text(&options.outputs)) /* the text view has the warnings */
+        print_warnings(pilots);
     return true;
 }
 
@@ -97,7 +150,7 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
 const RaCommand ra_command_freeze = {
     .name = "freeze",
     .operands = "[PILOT-RUN... | POLICY]",
-    .summary = "Fix the tolerances, and the noise seen in pilot runs, before the runs that count.",
+    .summary = "Freeze the tolerances, and the noise in pilot runs, before the runs that count.",
     .examples = "  reproaudit freeze pilot-*.json --tolerance 5% -o policy.json\n"
                 "  reproaudit freeze policy.json -o policy.json\n",
     .run = run,

@@ -1,10 +1,10 @@
-#include "judge/modes/gate.h"
+/* reproaudit gate: checks whether a change made any result worse. */
 #include "cli/judging.h"
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)
 {
-    static const RaJudging judging = {RA_GATE, ra_gate, 2, "needs two runs, the base and the head"};
-    return ra_cli_judge(command, arguments, &judging, error);
+    static const RaJudgeCommand kind = {RA_GATE, 2, "needs two runs, the base and the head"};
+    return ra_cli_judge(command, arguments, &kind, error);
 }
 
 const RaCommand ra_command_gate = {

@@ -1,6 +1,6 @@
-/* `reproaudit import`: shows how result files are read, or converts them to one run record. */
+/* reproaudit import: shows how result files are read, or converts them to one run record. */
 #include "report/pages/import.h"
-#include "cli/cli.h"
+#include "cli/inputs.h"
 #include "cli/output.h"
 #include "formats/record/record.h"
 
@@ -31,7 +31,7 @@ static bool import(const RaCommand *command, char **arguments, GError **error)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &file, "Write the record to FILE", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!ra_cli_parse(command, arguments, flags, &inputs, error))
+    if (!ra_inputs_parse(command, arguments, flags, &inputs, error))
         return false;
     if (!inputs.paths[0])
         return ra_cli_usage_error(command, error, "import needs a file");

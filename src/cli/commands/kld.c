@@ -2,7 +2,7 @@
 #include "report/pages/kld.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/inputs.h"
 #include "cli/output.h"
 #include "report/kld_record.h"
 #include "tensor/jobs.h"

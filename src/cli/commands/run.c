@@ -3,13 +3,13 @@
 #include "base/os/output.h"
 #include "base/text.h"
 #include "cli/progress.h"
-#include "cli/reporting.h"
 #include "cli/run_plan.h"
 #include "cli/single_run.h"
+#include "cli/verdict_output.h"
 #include "formats/record/published.h"
 #include "formats/record/record.h"
-#include "judge/modes/audit.h"
 #include "judge/modes/gate.h"
+#include "judge/modes/judge.h"
 #include "launch/process/interrupt.h"
 #include "launch/records/records.h"
 #include "launch/runner/dry_run.h"
@@ -17,7 +17,8 @@
 #include "launch/setup/begin.h"
 #include "launch/setup/plugins.h"
 #include "readers/load.h"
-#include "report/rows.h"
+#include "report/text/phrase.h"
+#include "report/text/urgency.h"
 
 #include <signal.h>
 
@@ -26,7 +27,7 @@ static const char *const executors[] = {
 
 typedef struct {
     RaPlanFlags plan;
-    RaReporting reporting;
+    RaVerdictOutput output;
     char *folder;
     char *executor;
     gboolean resume;
@@ -36,7 +37,7 @@ typedef struct {
 static void clear_options(Options *options)
 {
     ra_plan_flags_clear(&options->plan);
-    ra_reporting_clear(&options->reporting);
+    ra_verdict_output_clear(&options->output);
     g_free(options->folder);
     g_free(options->executor);
 }
@@ -71,7 +72,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
          "The tolerances and rules to judge by", "FILE"},
         {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &plan->tolerance,
          "The tolerance where no rule sets one (default 2%)", "PERCENT"},
-        RA_REPORTING_FLAGS(&options->reporting),
+        RA_VERDICT_OUTPUT_FLAGS(&options->output),
         G_OPTION_ENTRY_NULL,
     };
     if (!ra_cli_parse_flags(command, arguments, flags, &plan->operands, error))
@@ -91,7 +92,7 @@ static bool check_report_paths(const Options *options, GError **error)
     g_autofree char *folder =
         options->folder ? g_canonicalize_filename(options->folder, NULL) : NULL;
     const char *const inputs[] = {options->plan.operands[0], options->plan.policy};
-    for (char **path = options->reporting.paths; path && *path; path++) {
+    for (char **path = options->output.outputs.paths; path && *path; path++) {
         g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
         g_autofree char *parent = g_path_get_dirname(absolute);
         g_autofree char *name = g_path_get_basename(absolute);
@@ -119,7 +120,7 @@ static RaVerdict *judge(const RaStudy *study, const GPtrArray *runs, guint plann
         .policy = study->policy,
         .planned_rounds = planned_rounds,
     };
-    return study->plan->is_gate ? ra_gate(&input) : ra_audit(&input);
+    return ra_judge(&input);
 }
 
 static guint next_look(const GPtrArray *runs, void *data)
@@ -137,16 +138,15 @@ static char *estimate_so_far(void *data)
     g_autoptr(GPtrArray) runs = ra_study_records(study);
     g_autoptr(RaVerdict) verdict =
         judge(study, runs, study->plan->is_gate ? study->state->rounds_done : 0);
-    g_autoptr(GPtrArray) rows = ra_rows_by_urgency(verdict);
-    if (rows->len == 0)
+    g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
+    if (sorted->len == 0)
         return NULL;
     /* If every quantity passes, show the one with the largest change. */
-    const RaAlignedQuantity *row = rows->pdata[0];
-    if (!ra_row_matters(row))
-        row = ra_widest_row(rows);
-    const char *interval = ra_row_interval(verdict, row);
-    return g_strdup_printf("%s %s%s%s%s", row->name, ra_row_difference(verdict, row),
-                           *interval ? " (" : "", interval, *interval ? ")" : "");
+    const RaAlignedQuantity *shown =
+        ra_is_notable(sorted->pdata[0]) ? sorted->pdata[0] : ra_largest_change(sorted);
+    RaPhrase interval = ra_phrase_interval(shown);
+    return g_strdup_printf(*interval.text ? "%s %s (%s)" : "%s %s%s", shown->name,
+                           ra_phrase_change(shown).text, interval.text);
 }
 
 /* Writes are atomic, so a file that exists from before a resume is complete, and is not replaced.
@@ -180,12 +180,12 @@ static GPtrArray *save_records(const RaStudy *study, GError **error)
     return g_steal_pointer(&runs);
 }
 
-static bool save_report(const RaStudy *study, const char *name, RaRenderer *render,
-                        const RaVerdict *verdict, GError **error)
+static bool save_report_once(const RaStudy *study, const char *name, const RaVerdict *verdict,
+                             GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    render(verdict, text);
-    return save_once(study, name, text, error);
+    g_autofree char *path = g_build_filename(study->folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ||
+           ra_outputs_write_file(&ra_verdict_report, path, verdict, error);
 }
 
 static RaExit launch_and_judge(RaStudy *study, const Options *options, RaProgress *progress,
@@ -206,11 +206,11 @@ static RaExit launch_and_judge(RaStudy *study, const Options *options, RaProgres
     if (!runs)
         return RA_EXIT_ERROR;
     if (is_single_run)
-        return ra_single_run_print(runs->pdata[0], options->reporting.format, error);
+        return ra_single_run_print(runs->pdata[0], options->output.outputs.format, error);
     g_autoptr(RaVerdict) verdict = judge(study, runs, 0);
-    return save_report(study, "verdict.json", ra_render_json, verdict, error) &&
-                   save_report(study, "analysis.md", ra_render_markdown, verdict, error)
-               ? ra_reporting_deliver(&options->reporting, verdict, error)
+    return save_report_once(study, "verdict.json", verdict, error) &&
+                   save_report_once(study, "analysis.md", verdict, error)
+               ? ra_verdict_output_write(&options->output, verdict, error)
                : RA_EXIT_ERROR;
 }
 
@@ -257,8 +257,9 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
                                  : NULL;
     if (!plan)
         return RA_EXIT_ERROR;
-    options.reporting.mode = plan->is_gate ? RA_GATE : RA_AUDIT;
-    if (!ra_reporting_check(&options.reporting, error) || !check_report_paths(&options, error))
+    RaMode mode = plan->is_gate ? RA_GATE : RA_AUDIT;
+    if (!ra_verdict_output_check(&options.output, mode, error) ||
+        !check_report_paths(&options, error))
         return RA_EXIT_ERROR;
     RaExit status = run_plan(plan, &options, error);
     /* Exit by the same signal, so that a calling shell script stops too. */

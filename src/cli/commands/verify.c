@@ -2,12 +2,9 @@
 #include "base/os/output.h"
 #include "bundle/sums.h"
 #include "bundle/verify/page.h"
-#include "cli/cli.h"
-#include "cli/output.h"
-#include "report/report.h"
+#include "cli/verdict_output.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static RaBlock *verification_page(const void *result, G_GNUC_UNUSED RaMedium medium)
 {
@@ -50,17 +47,6 @@ static bool check_is_outside_bundle(const char *output, const char *folder,
     return check_is_not_file(output, folder, RA_BUNDLE_SUMS, error);
 }
 
-static bool write_report(const char *path, const RaVerdict *verdict, GError **error)
-{
-    const char *dot = strrchr(path, '.');
-    RaRenderer *render = dot ? ra_renderer_for_extension(dot + 1) : NULL;
-    if (!render)
-        return ra_fail(error, "%s: there is no format for the extension", path);
-    g_autoptr(GString) text = g_string_new(NULL);
-    render(verdict, text);
-    return ra_output_write(path, text, error);
-}
-
 static bool write_reports(char **paths, const char *folder, const RaVerification *result,
                           GError **error)
 {
@@ -70,7 +56,7 @@ static bool write_reports(char **paths, const char *folder, const RaVerification
     for (char **path = paths; *path; path++) {
         if (!result->bundle)
             ra_cli_tell("%s: not written, because the verdict cannot be computed", *path);
-        else if (!write_report(*path, result->bundle->verdict, error))
+        else if (!ra_outputs_write_file(&ra_verdict_report, *path, result->bundle->verdict, error))
             return false;
     }
     return true;

@@ -1,4 +1,4 @@
-// Sorts and filters the tables. Without it the page is still whole, so the controls are made here.
+// Sorts and filters the tables. The page also works without scripts, so the controls are added here.
 "use strict";
 
 // A browser takes seconds to lay out thousands of rows, so only this many show until asked for.
@@ -63,11 +63,11 @@ function show(view) {
   const matching = view.rows.filter((row) => view.tests.every((test) => test(row)));
   const shown = document.createDocumentFragment();
   view.body.replaceChildren();
-  for (const row of matching.slice(0, view.most)) shown.append(row);
+  for (const row of matching.slice(0, view.maxRows)) shown.append(row);
   view.body.append(shown);
-  const isCut = matching.length > view.most;
+  const isCut = matching.length > view.maxRows;
   const [some, all] = [matching, view.rows].map((rows) => rows.length.toLocaleString("en"));
-  view.count.value = `${some} of ${all} rows` + (isCut ? `, the first ${view.most} shown` : "");
+  view.count.value = `${some} of ${all} rows` + (isCut ? `, the first ${view.maxRows} shown` : "");
   view.more.hidden = !isCut;
 }
 
@@ -76,13 +76,13 @@ function enhance(table) {
   const view = {
     body: table.tBodies[0],
     rows: [...table.tBodies[0].rows],
-    most: FIRST_ROWS,
+    maxRows: FIRST_ROWS,
     tests: [],
     count: element("output"),
     more: element("button", { textContent: "Show all" }),
   };
   view.more.onclick = () => {
-    view.most = Infinity;
+    view.maxRows = Infinity;
     show(view);
   };
   addSorting(view, titles);

@@ -102,16 +102,17 @@ void ra_draw_text(RaCanvas *canvas, const char *class, RaPoint at, const char *t
 void ra_draw_name(RaCanvas *canvas, const char *class, RaPoint at, const char *text, double room)
 {
     g_autofree char *visible = ra_text_visible(text);
-    glong most = (glong)(room / RA_CHARACTER_WIDTH);
+    glong max_length = (glong)(room / RA_CHARACTER_WIDTH);
     glong length = g_utf8_strlen(visible, -1);
-    if (length <= most) {
+    if (length <= max_length) {
         ra_draw_text(canvas, class, at, visible);
         return;
     }
-    /* Names differ most at their ends. */
-    g_autofree char *start = g_utf8_substring(visible, 0, most / 3);
+    /* Similar names usually differ near the end, so two thirds of the room goes to the end. */
+    g_autofree char *start = g_utf8_substring(visible, 0, max_length / 3);
     g_autofree char *short_name = g_strconcat(
-        start, "…", g_utf8_offset_to_pointer(visible, length - (most - most / 3 - 1)), NULL);
+        start, "…", g_utf8_offset_to_pointer(visible, length - (max_length - max_length / 3 - 1)),
+        NULL);
     ra_draw_text(canvas, class, at, short_name);
 }
 
@@ -125,11 +126,11 @@ static void write_line(RaCanvas *canvas, const char *class, GString *line)
 
 void ra_draw_caption(RaCanvas *canvas, const char *class, const char *text)
 {
-    glong most = (glong)((canvas->width - 2 * RA_MARGIN) / RA_CHARACTER_WIDTH);
+    glong max_length = (glong)((canvas->width - 2 * RA_MARGIN) / RA_CHARACTER_WIDTH);
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     g_autoptr(GString) line = g_string_new(NULL);
     for (char **word = words; *word; word++) {
-        if (line->len > 0 && g_utf8_strlen(line->str, -1) + g_utf8_strlen(*word, -1) >= most)
+        if (line->len > 0 && g_utf8_strlen(line->str, -1) + g_utf8_strlen(*word, -1) >= max_length)
             write_line(canvas, class, line);
         g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", *word);
     }

@@ -1,11 +1,11 @@
-/* What charts are drawn with. Positions are in pixels from the top left. Classes are those of
- * assets/chart.css, and no two things that must be told apart differ in colour alone. */
+/* Draws SVG charts. Positions are in pixels from the top left, and CSS classes are those of
+ * assets/chart.css. Marks must differ in shape as well as colour, for colour-blind readers. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Fonts differ, so this allows for a wide one. */
+/* In pixels. The reader's font is unknown, so this allows for a wide one. */
 #define RA_CHARACTER_WIDTH 6.8
 
 enum {
@@ -18,11 +18,11 @@ enum {
 typedef struct {
     GString *out;
     double width;
-    double y; /* the top of what is still empty */
+    double y; /* everything below this is still empty */
 } RaCanvas;
 
 typedef struct {
-    const char *name; /* of its file */
+    const char *name; /* its file name without .svg, and its id in HTML */
     const char *title;
     /* Draws nothing if `subject` has nothing to show. */
     void (*draw)(const void *subject, RaCanvas *canvas);
@@ -45,26 +45,26 @@ void ra_draw_mark(RaCanvas *canvas, const char *class, RaShape shape, RaPoint at
 void ra_draw_line(RaCanvas *canvas, const char *class, RaPoint from, RaPoint to);
 void ra_draw_box(RaCanvas *canvas, const char *class, RaPoint corner, RaPoint opposite);
 
-/* A line through the points, which breaks at any whose y is NaN. It has a mark on each point if it
- * `is_marked`, and anyway on one that no line reaches. */
+/* Draws a line through the points, with a gap at each whose y is NaN. With `is_marked` every point
+ * gets a mark; otherwise only isolated points do. */
 void ra_draw_series(RaCanvas *canvas, const char *class, RaShape shape, const RaPoint *points,
                     guint count, bool is_marked);
 
-/* `at` is the middle of the text's height. */
+/* The text is centred vertically on `at`. */
 void ra_draw_text(RaCanvas *canvas, const char *class, RaPoint at, const char *text);
 
-/* The same, with the middle of the text left out if it would be wider than `room`. */
+/* Like ra_draw_text(), but leaves out the middle of a text that is wider than `room` pixels. */
 void ra_draw_name(RaCanvas *canvas, const char *class, RaPoint at, const char *text, double room);
 
-/* Writes below what is there, on as many lines as it takes. */
+/* Draws wrapped text at canvas->y, and moves that down. */
 void ra_draw_caption(RaCanvas *canvas, const char *class, const char *text);
 
-/* Writes the next label of a legend, which starts with *x at 0, and gives the place for its key. */
+/* Draws the next label of a legend, and returns where its symbol goes. Start with *x at 0. */
 RaPoint ra_draw_legend_label(RaCanvas *canvas, double *x, const char *label);
 
-/* The same with a line as its key. */
+/* Like ra_draw_legend_label(), and also draws a line as the symbol. */
 RaPoint ra_draw_legend_line(RaCanvas *canvas, double *x, const char *class, const char *label);
 
-/* All that is drawn up to ra_draw_end_group() shows `tooltip` under the pointer. */
+/* Everything drawn before ra_draw_end_group() shows `tooltip` when the mouse is over it. */
 void ra_draw_group(RaCanvas *canvas, const char *tooltip);
 void ra_draw_end_group(RaCanvas *canvas);

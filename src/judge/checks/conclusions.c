@@ -1,139 +1,92 @@
-/* A delta or ratio row makes a claim, such as that one arm is faster. A row can fail its tolerance
- * while the claim holds, and pass it while the claim turns round. */
-#include "judge/modes/steps.h"
+#include "judge/checks/conclusions.h"
 
 #include "base/number.h"
-#include "judge/phrase.h"
 
 #include <math.h>
 
-typedef enum { LOWER, EQUAL, HIGHER, SIDE_COUNT } Side;
-
-static Side side_of(const RaAlignedQuantity *row, double value)
+RaArmOrder ra_arm_order(const RaAlignedQuantity *derived, guint run)
 {
-    double neutral = row->arms.derivation == RA_RATIO ? 1 : 0;
-    if (value == neutral)
-        return EQUAL;
-    return (value < neutral) != row->arms.is_reversed ? LOWER : HIGHER;
+    const RaQuantity *sample = derived->in_run[run];
+    double neutral = derived->arms.derivation == RA_RATIO ? 1 : 0;
+    if (!sample || !isfinite(sample->value))
+        return RA_ARM_UNKNOWN;
+    if (sample->value == neutral)
+        return RA_ARM_EQUAL;
+    return (sample->value < neutral) != derived->arms.is_reversed ? RA_ARM_LOWER : RA_ARM_HIGHER;
 }
 
-/* "is faster than", for a candidate on that side of the reference. */
-static const char *relation(const RaAlignedQuantity *row, Side side)
+/* Returns whether the order of the arms reverses between runs. */
+static bool set_conclusion(const RaVerdict *verdict, RaAlignedQuantity *derived)
 {
-    static const struct {
-        RaKind kind;
-        const char *lower;
-        const char *higher;
-    } relations[] = {
-        {RA_KIND_THROUGHPUT, "is slower than", "is faster than"},
-        {RA_KIND_LATENCY, "is faster than", "is slower than"},
-        {RA_KIND_LOAD_TIME, "loads faster than", "loads slower than"},
-        {RA_KIND_MEMORY, "takes less memory than", "takes more memory than"},
-        {RA_KIND_SIZE, "is smaller than", "is larger than"},
-        {RA_KIND_SCORE, "scores lower than", "scores higher than"},
-    };
-    if (side == EQUAL)
-        return "equals";
-    for (size_t i = 0; i < G_N_ELEMENTS(relations); i++)
-        if (relations[i].kind == row->info.kind)
-            return side == LOWER ? relations[i].lower : relations[i].higher;
-    return side == LOWER ? "is lower than" : "is higher than";
+    guint runs_with[RA_ARM_UNKNOWN + 1] = {0};
+    for (guint run = 0; run < verdict->run_count; run++)
+        runs_with[ra_arm_order(derived, run)]++;
+    derived->audit.has_conclusion = true;
+    for (RaArmOrder order = 0; order < RA_ARM_UNKNOWN; order++)
+        derived->audit.conclusion_held |= runs_with[order] == verdict->run_count;
+    return runs_with[RA_ARM_LOWER] > 0 && runs_with[RA_ARM_HIGHER] > 0;
 }
 
-/* Returns whether the sign flipped. */
-static bool conclude(const RaVerdict *verdict, RaAlignedQuantity *row)
+/* What the arms give in `run`, if that differs from the recorded value by more than rounding; or
+ * NaN. */
+static double differing_recomputation(const RaAlignedQuantity *derived, guint run)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    guint runs_on[SIDE_COUNT] = {0};
-    for (Side side = LOWER; side < SIDE_COUNT; side++) {
-        g_autoptr(GPtrArray) labels = g_ptr_array_new();
-        for (guint run = 0; run < verdict->run_count; run++) {
-            const RaQuantity *quantity = row->in_run[run];
-            if (quantity && isfinite(quantity->value) && side_of(row, quantity->value) == side)
-                g_ptr_array_add(labels, (char *)ra_verdict_run_label(verdict, run));
-        }
-        runs_on[side] = labels->len;
-        if (labels->len == 0)
-            continue;
-        row->arms.held = labels->len == verdict->run_count;
-        const char *all = verdict->run_count == 2 ? "both runs" : "all runs";
-        g_string_append_printf(text, "%s %s %s in %s",
-                               text->len == 0 ? row->arms.candidate_label : ", but",
-                               relation(row, side), row->arms.reference_label,
-                               row->arms.held ? all : ra_phrase_list(verdict, labels));
-    }
-    row->arms.conclusion = ra_verdict_printf(verdict, "%s", text->str);
-    return runs_on[LOWER] > 0 && runs_on[HIGHER] > 0;
+    const RaArms *arms = &derived->arms;
+    const RaQuantity *sample = derived->in_run[run];
+    const RaQuantity *candidate = arms->candidate->in_run[run];
+    const RaQuantity *reference = arms->reference->in_run[run];
+    if (!sample || !sample->recorded || !candidate || !reference)
+        return NAN;
+    double a = (arms->is_reversed ? reference : candidate)->value;
+    double b = (arms->is_reversed ? candidate : reference)->value;
+    bool is_delta = arms->derivation == RA_DELTA;
+    double computed = is_delta ? a - b : a / b;
+    double arm_rounding =
+        ra_number_resolution(a) + ra_number_resolution(b) * (is_delta ? 1 : fabs(computed));
+    double allowed = (is_delta ? arm_rounding : arm_rounding / fabs(b)) +
+                     ra_number_resolution(sample->value) + 1e-5 * fabs(sample->value);
+    return fabs(computed - sample->value) > allowed ? computed : NAN;
 }
 
-/* What the arms give in the first run where that is not the recorded figure, or NaN. */
-static double disagreement(const RaVerdict *verdict, const RaAlignedQuantity *row, guint *run)
+/* The first run in which the recorded value differs from the arms, or the number of runs. */
+static guint first_differing_run(const RaVerdict *verdict, const RaAlignedQuantity *derived)
 {
-    for (*run = 0; *run < verdict->run_count; ++*run) {
-        const RaQuantity *candidate = row->arms.candidate->in_run[*run];
-        const RaQuantity *reference = row->arms.reference->in_run[*run];
-        if (!row->in_run[*run] || !row->in_run[*run]->recorded || !candidate || !reference)
-            continue;
-        double recorded = row->in_run[*run]->value;
-        double a = (row->arms.is_reversed ? reference : candidate)->value;
-        double b = (row->arms.is_reversed ? candidate : reference)->value;
-        bool is_delta = row->arms.derivation == RA_DELTA;
-        double computed = is_delta ? a - b : a / b;
-        double rounding =
-            ra_number_resolution(a) + ra_number_resolution(b) * (is_delta ? 1 : fabs(computed));
-        double slack = (is_delta ? rounding : rounding / fabs(b)) + ra_number_resolution(recorded) +
-                       1e-5 * fabs(recorded);
-        if (fabs(computed - recorded) > slack)
-            return computed;
-    }
-    return NAN;
+    guint run = 0;
+    while (run < verdict->run_count && isnan(differing_recomputation(derived, run)))
+        run++;
+    return run;
 }
 
-static void note_disagreements(RaVerdict *verdict, const GPtrArray *derived)
+static void report_differences_from_arms(RaVerdict *verdict, const GPtrArray *derived)
 {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    const char *example = NULL;
-    for (guint i = 0; i < derived->len; i++) {
-        RaAlignedQuantity *row = derived->pdata[i];
-        guint run = 0;
-        double computed = disagreement(verdict, row, &run);
-        if (isnan(computed))
-            continue;
-        g_ptr_array_add(rows, row);
-        if (!example)
-            example = ra_verdict_printf(verdict, "%s is %.4g in %s, where its arms give %.4g",
-                                        row->name, row->in_run[run]->value,
-                                        ra_verdict_run_label(verdict, run), computed);
-    }
-    if (example)
-        ra_verdict_add_finding(verdict, "derived_differs_from_arms", RA_PASS, rows,
-                               "%s%s. A figure taken round by round can differ like that, so it is "
-                               "compared as recorded.",
-                               example,
-                               rows->len > 1
-                                   ? ra_verdict_printf(verdict, ", and likewise for %s",
-                                                       ra_phrase_count(verdict, rows->len - 1,
-                                                                       "other row", "other rows"))
-                                   : "");
+    g_autoptr(GPtrArray) differing = g_ptr_array_new();
+    for (guint i = 0; i < derived->len; i++)
+        if (first_differing_run(verdict, derived->pdata[i]) < verdict->run_count)
+            g_ptr_array_add(differing, derived->pdata[i]);
+    if (differing->len == 0)
+        return;
+    const RaAlignedQuantity *example = differing->pdata[0];
+    guint run = first_differing_run(verdict, example);
+    ra_verdict_add_finding(verdict, RA_FINDING_DERIVED_DIFFERS_FROM_ARMS, differing,
+                           RA_ARGS(ra_arg_text("name", example->name), ra_run_arg(verdict, run),
+                                   ra_arg_number("recorded", example->in_run[run]->value),
+                                   ra_arg_number("computed", differing_recomputation(example, run)),
+                                   ra_arg_positive_count("others", differing->len - 1)));
 }
 
-static bool is_derived(const RaAlignedQuantity *row)
+static bool is_derived(const RaAlignedQuantity *quantity)
 {
-    return row->arms.derivation && row->usable_count > 0;
+    return quantity->arms.derivation && quantity->samples.count > 0;
 }
 
-void ra_draw_conclusions(RaVerdict *verdict)
+void ra_check_conclusions(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) derived = ra_verdict_select(verdict, is_derived);
-    g_autoptr(GPtrArray) flipped = g_ptr_array_new();
+    g_autoptr(GPtrArray) reversed = g_ptr_array_new();
     for (guint i = 0; i < derived->len; i++)
-        if (conclude(verdict, derived->pdata[i]))
-            g_ptr_array_add(flipped, derived->pdata[i]);
-    if (flipped->len > 0)
-        ra_verdict_add_finding(
-            verdict, "sign_flip", RA_PASS, flipped,
-            "The direction of %s reverses between runs, so these runs do not show "
-            "which arm is ahead there.",
-            ra_phrase_rows(verdict, flipped));
-    note_disagreements(verdict, derived);
+        if (set_conclusion(verdict, derived->pdata[i]))
+            g_ptr_array_add(reversed, derived->pdata[i]);
+    if (reversed->len > 0)
+        ra_verdict_add_finding(verdict, RA_FINDING_SIGN_FLIP, reversed, NULL);
+    report_differences_from_arms(verdict, derived);
 }

@@ -1,11 +1,10 @@
-/* Whether the runs measured the same thing, and what else differs between them. */
-#include "judge/modes/steps.h"
+/* Checks whether the runs measured the same thing, and lists what else differs between them. */
+#include "judge/checks/checks.h"
 
 #include "base/text.h"
 #include "base/words.h"
-#include "judge/phrase.h"
 #include "record/names/model_path.h"
-#include "record/naming.h"
+#include "record/names/vocabulary.h"
 
 /* A glob may leave the section out: "seed" matches settings.seed. */
 static bool glob_matches(const char *glob, const char *key)
@@ -14,7 +13,7 @@ static bool glob_matches(const char *glob, const char *key)
            g_pattern_match_simple(glob, ra_context_short_key(key));
 }
 
-static bool is_listed(const GPtrArray *globs, const char *key)
+static bool matches_any(const GPtrArray *globs, const char *key)
 {
     for (guint i = 0; i < globs->len; i++)
         if (glob_matches(globs->pdata[i], key))
@@ -22,6 +21,7 @@ static bool is_listed(const GPtrArray *globs, const char *key)
     return false;
 }
 
+/* The context keys of all runs, sorted. */
 static GPtrArray *all_keys(const RaVerdict *verdict)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -36,7 +36,8 @@ static GPtrArray *all_keys(const RaVerdict *verdict)
     return keys;
 }
 
-static bool names_the_same(const char *left, const char *right)
+/* Two paths to one model or corpus are equivalent even if their folders differ. */
+static bool are_equivalent(const char *left, const char *right)
 {
     g_auto(RaModelPath) a = ra_model_path_split(left);
     g_auto(RaModelPath) b = ra_model_path_split(right);
@@ -44,25 +45,19 @@ static bool names_the_same(const char *left, const char *right)
            (!a.snapshot || !b.snapshot || g_str_equal(a.snapshot, b.snapshot));
 }
 
-/* Whether two runs that both record the field give it different values. */
-static bool conflicts(const char *const *values, guint count)
+/* Whether two runs that both record a field give it values that are not equivalent. */
+static bool values_conflict(const char *const *values, guint count)
 {
     const char *first = NULL;
     for (guint i = 0; i < count; i++) {
-        if (values[i] && first && !names_the_same(values[i], first))
+        if (values[i] && first && !are_equivalent(values[i], first))
             return true;
         first = first ? first : values[i];
     }
     return false;
 }
 
-static bool defines_experiment(RaMode mode, RaRole role)
-{
-    return role == RA_ROLE_WORKLOAD ||
-           (mode == RA_AUDIT && (role == RA_ROLE_MODEL || role == RA_ROLE_SEED));
-}
-
-static void compare_field(RaVerdict *verdict, const char *key)
+static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_model)
 {
     g_autofree const char **values = g_new0(const char *, verdict->run_count);
     bool differs = false;
@@ -74,139 +69,127 @@ static void compare_field(RaVerdict *verdict, const char *key)
     if (!differs)
         return;
     RaRole role = ra_context_role(key);
-    bool must_match = is_listed(verdict->policy->must_match, key);
+    bool must_match = matches_any(verdict->policy->must_match, key);
     if (role == RA_ROLE_INCIDENTAL && !must_match)
         return;
-    bool blocks = !is_listed(verdict->policy->may_differ, key) &&
-                  (must_match || (defines_experiment(verdict->mode, role) &&
-                                  conflicts(values, verdict->run_count)));
+    bool defines_experiment = role == RA_ROLE_WORKLOAD ||
+                              (needs_same_model && (role == RA_ROLE_MODEL || role == RA_ROLE_SEED));
+    bool blocks =
+        !matches_any(verdict->policy->may_differ, key) &&
+        (must_match || (defines_experiment && values_conflict(values, verdict->run_count)));
     RaDifference difference = {key, role, g_steal_pointer(&values), blocks};
     g_array_append_val(verdict->differences, difference);
 }
 
-static void require_fields(RaVerdict *verdict, const GPtrArray *keys)
+static void report_fields(RaVerdict *verdict, RaFindingCode code, const GPtrArray *keys)
 {
-    const GPtrArray *globs = verdict->policy->must_match;
-    for (guint i = 0; i < globs->len; i++) {
-        bool found = false;
-        for (guint j = 0; j < keys->len && !found; j++)
-            found = glob_matches(globs->pdata[i], keys->pdata[j]);
-        if (!found)
-            ra_verdict_add_finding(verdict, "context_missing", RA_INCOMPARABLE, NULL,
-                                   "The policy requires %s to match, but no run records it.",
-                                   (const char *)globs->pdata[i]);
-    }
+    if (keys->len > 0)
+        ra_verdict_add_finding(verdict, code, NULL, RA_ARGS(ra_arg_list("fields", keys)));
 }
 
 static void report_differences(RaVerdict *verdict)
 {
-    if (verdict->mode == RA_GATE && verdict->differences->len == 0 &&
-        ra_run_field(verdict->runs[0], "software.reproaudit"))
-        ra_verdict_add_finding(
-            verdict, "same_sides", RA_PASS, NULL,
-            "Base and head ran the same commands, programs and models, as far as their "
-            "records show.");
     g_autoptr(GPtrArray) blocking = g_ptr_array_new();
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    g_autoptr(GPtrArray) one_sided = g_ptr_array_new();
+    g_autoptr(GPtrArray) different = g_ptr_array_new();
+    g_autoptr(GPtrArray) not_recorded = g_ptr_array_new();
     for (guint i = 0; i < verdict->differences->len; i++) {
         const RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
-        GPtrArray *list = difference->blocks                                       ? blocking
-                          : ra_difference_is_known(difference, verdict->run_count) ? others
-                                                                                   : one_sided;
+        bool is_known = ra_difference_is_known(difference, verdict->run_count);
+        GPtrArray *list = difference->blocks ? blocking : is_known ? different : not_recorded;
         g_ptr_array_add(list, (char *)difference->key);
     }
-    if (blocking->len > 0)
-        ra_verdict_add_finding(verdict, "context_mismatch", RA_INCOMPARABLE, NULL,
-                               "The runs are not the same experiment: they differ in %s.",
-                               ra_phrase_list(verdict, blocking));
-    if (others->len > 0)
-        ra_verdict_add_finding(verdict, "context_difference", RA_PASS, NULL,
-                               "The runs differ in %s: the first %s for any change.",
-                               ra_phrase_list(verdict, others),
-                               ra_phrase_agree(others->len, "suspect", "suspects"));
-    if (one_sided->len > 0)
-        ra_verdict_add_finding(
-            verdict, "context_not_recorded", RA_PASS, NULL,
-            "Not every run records %s, so whether they agree there is not known.",
-            ra_phrase_list(verdict, one_sided));
+    report_fields(verdict, RA_FINDING_CONTEXT_MISMATCH, blocking);
+    report_fields(verdict, RA_FINDING_CONTEXT_DIFFERENCE, different);
+    report_fields(verdict, RA_FINDING_CONTEXT_NOT_RECORDED, not_recorded);
 }
 
-void ra_compare_context(RaVerdict *verdict)
+static void check_required_fields(RaVerdict *verdict, const GPtrArray *keys)
+{
+    const GPtrArray *globs = verdict->policy->must_match;
+    for (guint i = 0; i < globs->len; i++) {
+        bool is_recorded = false;
+        for (guint j = 0; j < keys->len && !is_recorded; j++)
+            is_recorded = glob_matches(globs->pdata[i], keys->pdata[j]);
+        if (!is_recorded)
+            ra_verdict_add_finding(verdict, RA_FINDING_CONTEXT_MISSING, NULL,
+                                   RA_ARGS(ra_arg_text("field", globs->pdata[i])));
+    }
+}
+
+void ra_check_context(RaVerdict *verdict, bool needs_same_model)
 {
     g_autoptr(RaNaming) naming = ra_naming_for_runs(verdict->runs, verdict->run_count);
     g_autoptr(GPtrArray) keys = all_keys(verdict);
+    /* A field that is part of quantity names identifies table rows, and is not context. */
     for (guint i = 0; i < keys->len; i++)
-        if (!ra_naming_shows(naming, NULL, keys->pdata[i])) /* rows line up on those */
-            compare_field(verdict, keys->pdata[i]);
+        if (!ra_naming_shows(naming, NULL, keys->pdata[i]))
+            compare_field(verdict, keys->pdata[i], needs_same_model);
     report_differences(verdict);
-    require_fields(verdict, keys);
+    check_required_fields(verdict, keys);
 }
 
-/* A host's name says nothing, since CI machines of one type each have their own. A driver is
- * software, and may be the very change that is being gated. */
-static bool names_hardware(const char *key)
+/* A host name is not hardware, because CI machines of one type all have different names. A driver
+ * is software, and may be the change that is being gated. */
+static bool is_hardware_field(const char *key)
 {
-    static const char *const hardware[] = {"cpu",       "cpus",   "gpu",         "gpus",
-                                           "processor", "device", "accelerator", "chip",
-                                           "arch",      "cores",  "vram",        NULL};
-    static const char *const other[] = {"driver", "version", "uuid", "temperature", "temp", NULL};
     g_auto(GStrv) words = ra_split_words(ra_context_short_key(key));
     bool is_hardware = false;
     for (char **word = words; *word; word++) {
-        if (g_strv_contains(other, *word))
+        if (ra_name_in(*word, RA_NAMES_NOT_HARDWARE))
             return false;
-        is_hardware |= g_strv_contains(hardware, *word);
+        is_hardware |= ra_name_in(*word, RA_NAMES_HARDWARE);
     }
     return is_hardware && ra_context_role(key) == RA_ROLE_MACHINE;
 }
 
-bool ra_check_hardware(RaVerdict *verdict, GPtrArray *rows)
+/* A score from sampled decoding is noisy, but not because of the hardware. */
+static bool depends_on_hardware(const RaAlignedQuantity *quantity)
 {
+    return ra_is_compared_noisy(quantity) && ra_affects_decision(quantity) &&
+           quantity->info.kind != RA_KIND_SCORE;
+}
+
+void ra_check_hardware(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) quantities = ra_verdict_select(verdict, depends_on_hardware);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    for (guint i = 0; i < verdict->differences->len; i++) {
+    for (guint i = 0; i < verdict->differences->len && quantities->len > 0; i++) {
         RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
-        if (names_hardware(difference->key) && conflicts(difference->values, verdict->run_count) &&
-            !is_listed(verdict->policy->may_differ, difference->key)) {
+        if (is_hardware_field(difference->key) &&
+            values_conflict(difference->values, verdict->run_count) &&
+            !matches_any(verdict->policy->may_differ, difference->key)) {
             difference->blocks = true;
             g_ptr_array_add(keys, (char *)difference->key);
         }
     }
     if (keys->len > 0)
-        ra_verdict_add_finding(
-            verdict, "different_hardware", RA_INCOMPARABLE, rows,
-            "Noisy quantities cannot be compared across hardware, and the runs differ in %s.",
-            ra_phrase_list(verdict, keys));
-    return keys->len > 0;
+        ra_verdict_fail_quantities(verdict, RA_FINDING_DIFFERENT_HARDWARE, quantities,
+                                   RA_ARGS(ra_arg_list("fields", keys)));
 }
 
-GPtrArray *ra_measured_on(const RaRun *run)
+GPtrArray *ra_noise_context(const RaRun *run)
 {
     GPtrArray *fields = g_ptr_array_new();
     for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node)) {
         RaField *field = g_tree_node_value(node);
-        if (names_hardware(field->key) || ra_context_role(field->key) == RA_ROLE_WORKLOAD)
+        if (is_hardware_field(field->key) || ra_context_role(field->key) == RA_ROLE_WORKLOAD)
             g_ptr_array_add(fields, field);
     }
     return fields;
 }
 
-bool ra_check_pilots_apply(RaVerdict *verdict)
+void ra_check_pilot_context(RaVerdict *verdict)
 {
     const RaPolicy *policy = verdict->policy;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (const cJSON *node = policy->measured_on ? policy->measured_on->child : NULL; node;
          node = node->next) {
         const RaField *field = ra_run_field(verdict->runs[0], node->string);
-        if (field && !names_the_same(field->value, node->valuestring) &&
-            !is_listed(policy->may_differ, node->string))
+        if (field && !are_equivalent(field->value, node->valuestring) &&
+            !matches_any(policy->may_differ, node->string))
             g_ptr_array_add(keys, node->string);
     }
-    if (keys->len > 0 && g_hash_table_size(policy->noise) > 0)
-        ra_verdict_add_finding(
-            verdict, "pilots_elsewhere", RA_PASS, NULL,
-            "The policy's pilots differ from these runs in %s, so the noise that they "
-            "measured was not used.",
-            ra_phrase_list(verdict, keys));
-    return keys->len == 0;
+    verdict->pilots_apply = keys->len == 0;
+    if (g_hash_table_size(policy->noise) > 0)
+        report_fields(verdict, RA_FINDING_PILOTS_ELSEWHERE, keys);
 }

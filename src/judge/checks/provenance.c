@@ -1,53 +1,44 @@
-/* Where the runs and the policy came from, before any figure is compared. */
-#include "judge/modes/steps.h"
+/* Checks where the runs and the policy came from, before any value is compared. */
+#include "judge/checks/checks.h"
 
 #include "base/instant.h"
-#include "judge/phrase.h"
 
-static void report_scans(RaVerdict *verdict, guint index)
+static bool has_suspect_model(const RaRun *run)
 {
-    GTree *context = verdict->runs[index]->context;
-    for (GTreeNode *node = g_tree_lower_bound(context, RA_SCAN_KEY ".");
+    for (GTreeNode *node = g_tree_lower_bound(run->context, RA_SCAN_KEY ".");
          node && g_str_has_prefix(g_tree_node_key(node), RA_SCAN_KEY ".");
          node = g_tree_node_next(node)) {
         const RaField *field = g_tree_node_value(node);
-        if (g_str_has_suffix(field->key, ".decision") && g_str_equal(field->value, "suspect")) {
-            ra_verdict_add_finding(
-                verdict, "suspect_model", RA_PASS, NULL,
-                "The scan found a model of %s suspect. Its record says why, under " RA_SCAN_KEY ".",
-                ra_verdict_run_label(verdict, index));
-            return;
-        }
+        if (g_str_has_suffix(field->key, ".decision") && g_str_equal(field->value, "suspect"))
+            return true;
     }
+    return false;
 }
 
 static void report_failures(RaVerdict *verdict, guint index)
 {
     const RaRun *run = verdict->runs[index];
-    const char *label = ra_verdict_run_label(verdict, index);
+    RaArg label = ra_run_arg(verdict, index);
     for (guint i = 0; i < run->failures->len; i++) {
         RaFailure failure = g_array_index(run->failures, RaFailure, i);
-        ra_verdict_add_finding(
-            verdict, "recorded_failure", RA_INCOMPLETE, NULL, "%s records a failure%s%s: %s%s%s",
-            label, failure.measurement ? " of " : "",
-            failure.measurement ? failure.measurement : "", failure.reason,
-            failure.log ? ra_verdict_printf(verdict, " (log: %s)", failure.log) : "",
-            g_str_has_suffix(failure.reason, ".") && !failure.log ? "" : ".");
+        bool needs_full_stop = failure.log || !g_str_has_suffix(failure.reason, ".");
+        ra_verdict_add_finding(verdict, RA_FINDING_RECORDED_FAILURE, NULL,
+                               RA_ARGS(label, ra_arg_text("measurement", failure.measurement),
+                                       ra_arg_text("reason", failure.reason),
+                                       ra_arg_text("log", failure.log),
+                                       ra_arg_flag("full_stop", needs_full_stop)));
     }
-    report_scans(verdict, index);
+    if (has_suspect_model(run))
+        ra_verdict_add_finding(verdict, RA_FINDING_SUSPECT_MODEL, NULL,
+                               RA_ARGS(label, ra_arg_text("key", RA_SCAN_KEY)));
     if (ra_run_field(run, RA_RETRIES_KEY))
-        ra_verdict_add_finding(
-            verdict, "retried", RA_PASS, NULL,
-            "Some launches of %s failed and were tried again. Its record lists them "
-            "under " RA_RETRIES_KEY ".",
-            label);
+        ra_verdict_add_finding(verdict, RA_FINDING_RETRIED, NULL,
+                               RA_ARGS(label, ra_arg_text("key", RA_RETRIES_KEY)));
     if (ra_run_has_failed_status(run))
-        ra_verdict_add_finding(verdict, "recorded_failure", RA_INCOMPLETE, NULL,
-                               "%s has the status \"%s\", which does not say that it finished.",
-                               label, run->status);
+        ra_verdict_add_finding(verdict, RA_FINDING_FAILED_STATUS, NULL,
+                               RA_ARGS(label, ra_arg_text("status", run->status)));
     else if (run->status && g_ascii_strcasecmp(run->status, "partial") == 0)
-        ra_verdict_add_finding(verdict, "partial_run", RA_PASS, NULL,
-                               "%s has the status partial. What it holds was compared.", label);
+        ra_verdict_add_finding(verdict, RA_FINDING_PARTIAL_RUN, NULL, RA_ARGS(label));
 }
 
 static bool is_same_run(const RaRun *run, const char *id, const char *started_at)
@@ -55,27 +46,25 @@ static bool is_same_run(const RaRun *run, const char *id, const char *started_at
     return g_strcmp0(run->id, id) == 0 && g_strcmp0(run->started_at, started_at) == 0;
 }
 
-/* Equal results do not make a copy: that is what a deterministic rerun gives. */
-static void find_copies(RaVerdict *verdict)
+/* Equal results do not show a duplicate, because a deterministic rerun has equal results too. */
+static void find_duplicate_runs(RaVerdict *verdict)
 {
     for (guint i = 1; i < verdict->run_count; i++) {
         const RaRun *run = verdict->runs[i];
-        for (guint j = 0; j < i && !verdict->is_copy[i]; j++) {
+        for (guint j = 0; j < i && !verdict->is_duplicate[i]; j++) {
             const RaRun *earlier = verdict->runs[j];
-            verdict->is_copy[i] = is_same_run(run, earlier->id, earlier->started_at) &&
-                                  (run->started_at || g_strcmp0(run->path, earlier->path) == 0);
-            if (verdict->is_copy[i])
-                ra_verdict_add_finding(
-                    verdict, "same_run", RA_PASS, NULL,
-                    "%s has the id and start of %s. If it is the same run given twice, "
-                    "their agreement shows nothing.",
-                    ra_verdict_run_label(verdict, i), ra_verdict_run_label(verdict, j));
+            verdict->is_duplicate[i] =
+                is_same_run(run, earlier->id, earlier->started_at) &&
+                (run->started_at || g_strcmp0(run->path, earlier->path) == 0);
+            if (verdict->is_duplicate[i])
+                ra_verdict_add_finding(verdict, RA_FINDING_SAME_RUN, NULL,
+                                       RA_ARGS(ra_run_arg(verdict, i),
+                                               ra_arg_text("earlier", verdict->run_labels[j])));
         }
     }
 }
 
-/* A run that carries the policy's seal must have started after the freeze, whatever its clock. */
-static RaPolicyState date_policy(const RaVerdict *verdict)
+static RaPolicyState policy_state(const RaVerdict *verdict)
 {
     const RaPolicy *policy = verdict->policy;
     RaInstant frozen;
@@ -87,9 +76,11 @@ static RaPolicyState date_policy(const RaVerdict *verdict)
     RaPolicyState state = RA_POLICY_FROZEN_BEFORE;
     for (guint i = 0; i < verdict->run_count; i++) {
         const RaRun *run = verdict->runs[i];
-        RaInstant start;
+        /* A run that records the policy's hash started after the freeze, whatever its clock says.
+         */
         if (g_strcmp0(run->policy_sha256, policy->sha256) == 0)
             continue;
+        RaInstant start;
         bool is_dated = ra_instant_parse(run->started_at, &start);
         if (is_dated && start.latest < frozen.earliest)
             return RA_POLICY_FROZEN_AFTER;
@@ -99,24 +90,26 @@ static RaPolicyState date_policy(const RaVerdict *verdict)
     return state;
 }
 
-static void check_stamps(RaVerdict *verdict)
+static char *short_hash(const char *hash)
+{
+    return g_utf8_substring(hash, 0, MIN(12, g_utf8_strlen(hash, -1)));
+}
+
+/* Reports the first run that was launched under another policy. */
+static void check_policy_hashes(RaVerdict *verdict)
 {
     const RaPolicy *policy = verdict->policy;
     for (guint i = 0; i < verdict->run_count; i++) {
-        const char *stamp = verdict->runs[i]->policy_sha256;
-        if (!stamp || g_ascii_strcasecmp(stamp, policy->sha256) == 0)
+        const char *hash = verdict->runs[i]->policy_sha256;
+        if (!hash || g_ascii_strcasecmp(hash, policy->sha256) == 0)
             continue;
-        g_autofree char *start = g_utf8_substring(stamp, 0, MIN(12, g_utf8_strlen(stamp, -1)));
-        if (policy->from_file)
-            ra_verdict_add_finding(verdict, "policy_mismatch", RA_INCOMPARABLE, NULL,
-                                   "%s was launched under the policy %s, and this one is %.12s.",
-                                   ra_verdict_run_label(verdict, i), start, policy->sha256);
-        else
-            ra_verdict_add_finding(
-                verdict, "policy_not_given", RA_PASS, NULL,
-                "%s was launched under the policy %s, but was judged without it. "
-                "Give that policy with --policy.",
-                ra_verdict_run_label(verdict, i), start);
+        g_autofree char *recorded = short_hash(hash);
+        g_autofree char *given = short_hash(policy->sha256);
+        ra_verdict_add_finding(
+            verdict, policy->from_file ? RA_FINDING_POLICY_MISMATCH : RA_FINDING_POLICY_NOT_GIVEN,
+            NULL,
+            RA_ARGS(ra_run_arg(verdict, i), ra_arg_text("recorded", recorded),
+                    ra_arg_text("given", given)));
         return;
     }
 }
@@ -131,32 +124,27 @@ static void find_reused_pilots(RaVerdict *verdict)
                                      ra_json_get_string(pilot, "started_at")))
             pilot = pilot->next;
         if (pilot)
-            g_ptr_array_add(labels, (char *)ra_verdict_run_label(verdict, i));
+            g_ptr_array_add(labels, (char *)verdict->run_labels[i]);
     }
     if (labels->len >= 2)
-        ra_verdict_add_finding(
-            verdict, "pilots_reused", RA_PASS, NULL,
-            "%s are also pilots of the policy, so their own difference is part of the "
-            "noise that they are judged by. Only new runs can test it.",
-            ra_phrase_list(verdict, labels));
+        ra_verdict_add_finding(verdict, RA_FINDING_PILOTS_REUSED, NULL,
+                               RA_ARGS(ra_arg_list("runs", labels)));
 }
 
 void ra_check_provenance(RaVerdict *verdict)
 {
-    verdict->policy_state = date_policy(verdict);
+    verdict->policy_state = policy_state(verdict);
     if (verdict->policy_state == RA_POLICY_EDITED)
-        ra_verdict_add_finding(
-            verdict, "policy_edited", RA_INCOMPARABLE, NULL,
-            "The policy was edited after it was frozen: its content does not match "
-            "its seal.");
+        ra_verdict_add_finding(verdict, RA_FINDING_POLICY_EDITED, NULL, NULL);
     else
-        check_stamps(verdict);
+        check_policy_hashes(verdict);
     find_reused_pilots(verdict);
-    find_copies(verdict);
+    find_duplicate_runs(verdict);
 
-    verdict->paired = verdict->run_count > 1 && verdict->runs[0]->pairing;
+    const char *pairing = verdict->runs[0]->pairing;
+    verdict->is_interleaved = verdict->run_count > 1 && pairing;
     for (guint i = 0; i < verdict->run_count; i++) {
-        verdict->paired &= g_strcmp0(verdict->runs[i]->pairing, verdict->runs[0]->pairing) == 0;
+        verdict->is_interleaved &= g_strcmp0(verdict->runs[i]->pairing, pairing) == 0;
         report_failures(verdict, i);
     }
 }

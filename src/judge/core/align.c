@@ -1,112 +1,90 @@
-/* Lines the runs' quantities up by name, and looks up what the policy asks of each. */
-#include "judge/modes/steps.h"
+#include "judge/core/align.h"
 
 #include "base/text.h"
-#include "judge/phrase.h"
 #include "record/names/infer_kind.h"
-#include "record/naming.h"
 
-#include <math.h>
-
-static RaAlignedQuantity *new_row(const RaVerdict *verdict, const char *name)
-{
-    /* One block, because every step walks all rows, and waits for each pointer that it follows. */
-    size_t count = verdict->run_count;
-    RaAlignedQuantity *row = g_malloc0(sizeof *row + 2 * count * sizeof(const RaQuantity *));
-    const RaQuantity **quantities = (const RaQuantity **)(row + 1);
-    *row = (RaAlignedQuantity){
-        .name = g_string_chunk_insert(verdict->strings, name),
-        .in_run = quantities,
-        .usable = quantities + count,
-        .p = NAN,
-        .interval = {NAN, NAN},
-        .confidence = 0.95,
-        .change = {.estimate = NAN, .detectable = NAN, .items_needed = NAN},
-        .way_out = {.rounds_needed = NAN,
-                    .rounds_range = {NAN, NAN},
-                    .could_hold = NAN,
-                    .could_hold_if_known = NAN},
-        .outcome = RA_PASS,
-    };
-    return row;
-}
-
-static GPtrArray *line_up(RaVerdict *verdict)
+/* Quantities match if their keys print as the same name. That lets a record that states its arms,
+ * or a table, match a record that only has names. */
+static GPtrArray *match_by_name(RaVerdict *verdict)
 {
     g_autoptr(RaNaming) naming = ra_naming_for_runs(verdict->runs, verdict->run_count);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    GPtrArray *rows = g_ptr_array_new();
+    GPtrArray *aligned = g_ptr_array_new();
     for (guint run = 0; run < verdict->run_count; run++) {
-        const GPtrArray *quantities = verdict->runs[run]->quantities;
-        for (guint i = 0; i < quantities->len; i++) {
-            g_autofree char *name =
-                ra_key_name(&((const RaQuantity *)quantities->pdata[i])->key, naming);
-            RaAlignedQuantity *row = g_hash_table_lookup(by_name, name);
-            if (!row) {
-                row = new_row(verdict, name);
-                g_hash_table_insert(by_name, (char *)row->name, row);
-                g_ptr_array_add(rows, row);
+        const GPtrArray *samples = verdict->runs[run]->quantities;
+        for (guint i = 0; i < samples->len; i++) {
+            const RaQuantity *sample = samples->pdata[i];
+            g_autofree char *full_name = sample->key.row ? ra_key_name(&sample->key, naming) : NULL;
+            const char *name = full_name ? full_name : sample->base_name;
+            RaAlignedQuantity *quantity = g_hash_table_lookup(by_name, name);
+            if (!quantity) {
+                quantity = ra_aligned_new(g_string_chunk_insert(verdict->strings, name),
+                                          verdict->run_count);
+                g_hash_table_insert(by_name, (char *)quantity->name, quantity);
+                g_ptr_array_add(aligned, quantity);
             }
-            if (row->in_run[run])
-                ra_verdict_add_finding(verdict, "ambiguous_name", RA_INCOMPARABLE, NULL,
-                                       "Two results of %s line up under the one name %s.",
-                                       ra_verdict_run_label(verdict, run), name);
-            row->in_run[run] = quantities->pdata[i];
+            if (quantity->in_run[run])
+                ra_verdict_add_finding(
+                    verdict, RA_FINDING_AMBIGUOUS_NAME, NULL,
+                    RA_ARGS(ra_run_arg(verdict, run), ra_arg_text("name", name)));
+            quantity->in_run[run] = sample;
         }
     }
-    g_ptr_array_sort(rows, ra_aligned_order);
-    return rows;
+    g_ptr_array_sort(aligned, ra_aligned_compare_names);
+    return aligned;
 }
 
-/* The first run that has a quantity says what it is, so a later one cannot soften its class. */
-static void describe(const RaVerdict *verdict, RaAlignedQuantity *row, const bool *is_sampled)
+/* The first run that has a quantity determines what it is, so that a later run cannot turn a
+ * deterministic quantity into a noisy one. */
+static void set_info(RaAlignedQuantity *quantity, const bool *uses_sampled_decoding)
 {
     guint first = 0;
-    while (!row->in_run[first])
+    while (!quantity->in_run[first])
         first++;
-    const RaQuantity *quantity = row->in_run[first];
-    row->info = ra_infer_info(quantity->key.path, quantity->info);
-    if (row->info.kind == RA_KIND_SCORE && is_sampled[first] && !quantity->info.expected)
-        row->info.expected = RA_CLASS_NOISY;
-    if (row->criteria.better)
-        row->info.better = row->criteria.better;
-    for (guint run = 0; run < verdict->run_count; run++)
-        if (row->in_run[run] && ra_quantity_is_finite(row->in_run[run]))
-            row->usable[row->usable_count++] = row->in_run[run];
+    const RaQuantity *sample = quantity->in_run[first];
+    quantity->info = ra_infer_info(sample->key.path, sample->info);
+    if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
+        !sample->info.expected)
+        quantity->info.expected = RA_CLASS_NOISY;
+    if (quantity->criteria.better)
+        quantity->info.better = quantity->criteria.better;
+}
+
+static void collect_finite_samples(RaAlignedQuantity *quantity, guint run_count)
+{
+    for (guint run = 0; run < run_count; run++)
+        if (quantity->in_run[run] && ra_quantity_is_finite(quantity->in_run[run]))
+            quantity->samples.of_run[quantity->samples.count++] = quantity->in_run[run];
 }
 
 static void report_unmatched_rules(RaVerdict *verdict, const bool *matched)
 {
     const RaPolicy *policy = verdict->policy;
     g_autoptr(GPtrArray) strict = g_ptr_array_new();
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_autoptr(GPtrArray) lenient = g_ptr_array_new();
     for (guint i = 0; i < policy->rules->len; i++) {
         const RaRule *rule = &g_array_index(policy->rules, RaRule, i);
-        if (!matched[i] && !rule->optional)
-            g_ptr_array_add(ra_criteria_are_stricter(&rule->terms, &policy->defaults) ? strict
-                                                                                      : others,
-                            (char *)rule->selector);
+        if (matched[i] || rule->optional)
+            continue;
+        bool is_strict = ra_criteria_are_stricter(&rule->terms, &policy->defaults);
+        g_ptr_array_add(is_strict ? strict : lenient, (char *)rule->selector);
     }
     if (strict->len > 0)
-        ra_verdict_add_finding(
-            verdict, "rule_matches_nothing", RA_INCOMPLETE, NULL,
-            "The policy sets stricter terms for %s, but no quantity matches, so they "
-            "were not checked.",
-            ra_phrase_list(verdict, strict));
-    if (others->len > 0)
-        ra_verdict_add_finding(verdict, "rule_matches_nothing", RA_PASS, NULL,
-                               "No quantity matches the policy's %s for %s.",
-                               ra_phrase_agree(others->len, "rule", "rules"),
-                               ra_phrase_list(verdict, others));
+        ra_verdict_add_finding(verdict, RA_FINDING_STRICT_RULE_UNMATCHED, NULL,
+                               RA_ARGS(ra_arg_list("rules", strict)));
+    if (lenient->len > 0)
+        ra_verdict_add_finding(verdict, RA_FINDING_RULE_UNMATCHED, NULL,
+                               RA_ARGS(ra_arg_list("rules", lenient)));
 }
 
-static void report_unmatched_noise(RaVerdict *verdict, const GPtrArray *rows)
+/* Reports the quantities that the policy's pilots measured and that none of the runs has. */
+static void report_unmatched_pilots(RaVerdict *verdict, const GPtrArray *aligned)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        const RaAlignedQuantity *row = rows->pdata[i];
-        if (row->pilots)
-            g_hash_table_add(used, (RaPilotNoise *)row->pilots);
+    for (guint i = 0; i < aligned->len; i++) {
+        const RaAlignedQuantity *quantity = aligned->pdata[i];
+        if (quantity->pilots)
+            g_hash_table_add(used, (RaPilotNoise *)quantity->pilots);
     }
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     GHashTableIter iterator;
@@ -116,35 +94,34 @@ static void report_unmatched_noise(RaVerdict *verdict, const GPtrArray *rows)
     while (g_hash_table_iter_next(&iterator, &name, &noise)) {
         if (g_hash_table_contains(used, noise))
             continue;
-        RaCriteria terms = ra_policy_criteria(verdict->policy, name, NULL);
-        if (terms.ignore != RA_YES && terms.advisory != RA_YES)
+        RaCriteria criteria = ra_policy_criteria(verdict->policy, name, NULL);
+        if (criteria.ignore != RA_YES && criteria.advisory != RA_YES)
             g_ptr_array_add(names, name);
     }
     g_ptr_array_sort(names, ra_text_compare);
     if (names->len > 0)
-        ra_verdict_add_finding(verdict, "missing_quantity", RA_INCOMPLETE, NULL,
-                               "The pilots measured %s, which none of these runs has.",
-                               ra_phrase_list(verdict, names));
+        ra_verdict_add_finding(verdict, RA_FINDING_ONLY_IN_PILOTS, NULL,
+                               RA_ARGS(ra_arg_list("names", names)));
 }
 
 void ra_align(RaVerdict *verdict)
 {
     const RaPolicy *policy = verdict->policy;
-    g_autofree bool *matched = g_new0(bool, policy->rules->len + 1);
-    g_autofree bool *is_sampled = g_new0(bool, verdict->run_count);
+    g_autofree bool *matched_rules = g_new0(bool, policy->rules->len + 1);
+    g_autofree bool *uses_sampled_decoding = g_new0(bool, verdict->run_count);
     for (guint run = 0; run < verdict->run_count; run++)
-        is_sampled[run] = ra_run_is_sampled(verdict->runs[run]);
+        uses_sampled_decoding[run] = ra_run_is_sampled(verdict->runs[run]);
 
-    bool pilots_apply = ra_check_pilots_apply(verdict);
-    g_autoptr(GPtrArray) rows = line_up(verdict);
-    for (guint i = 0; i < rows->len; i++) {
-        RaAlignedQuantity *row = rows->pdata[i];
-        row->criteria = ra_policy_criteria(policy, row->name, matched);
-        row->pilots = g_hash_table_lookup(policy->noise, row->name);
-        row->pilots_apply = pilots_apply;
-        describe(verdict, row, is_sampled);
-        g_ptr_array_add(row->criteria.ignore == RA_YES ? verdict->ignored : verdict->rows, row);
+    g_autoptr(GPtrArray) aligned = match_by_name(verdict);
+    for (guint i = 0; i < aligned->len; i++) {
+        RaAlignedQuantity *quantity = aligned->pdata[i];
+        quantity->criteria = ra_policy_criteria(policy, quantity->name, matched_rules);
+        quantity->pilots = g_hash_table_lookup(policy->noise, quantity->name);
+        set_info(quantity, uses_sampled_decoding);
+        collect_finite_samples(quantity, verdict->run_count);
+        bool is_ignored = quantity->criteria.ignore == RA_YES;
+        g_ptr_array_add(is_ignored ? verdict->ignored : verdict->quantities, quantity);
     }
-    report_unmatched_rules(verdict, matched);
-    report_unmatched_noise(verdict, rows);
+    report_unmatched_rules(verdict, matched_rules);
+    report_unmatched_pilots(verdict, aligned);
 }

@@ -1,86 +1,30 @@
-/* A delta or ratio row compares two arms. Its siblings are the rows whose names have something
- * else in place of the word: load_time_delta_ms has load_time_A_ms and load_time_B_ms. Which is the
- * reference follows from the figures, unless the policy or the record says. */
-#include "judge/modes/steps.h"
+#include "judge/core/arms.h"
 
-#include "judge/phrase.h"
+#include "judge/core/arm_guess.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SIBLINGS = 32 }; /* among more, some pair would fit by chance */
+enum { MAX_POSSIBLE_ARMS = 32 }; /* among more, some pair would fit the values by chance */
 
-/* A delta or ratio row, with the part of its name that the arms replace. */
+/* A delta or ratio whose arms are being looked for. */
 typedef struct {
-    RaAlignedQuantity *row;
+    RaAlignedQuantity *quantity;
     RaDerivation derivation;
-    size_t start;
-    size_t end;
-    GPtrArray *siblings; /* RaAlignedQuantity */
-    bool is_stated;      /* by the record: the siblings are the candidate and the reference */
+    const RaOrigin *origin;   /* if the record states the arms; otherwise NULL */
+    RaArmSlot slot;           /* the whole name if there is an origin */
+    GPtrArray *possible_arms; /* RaAlignedQuantity; with an origin, candidate and then reference */
 } Derived;
 
-static bool is_boundary(char c)
+static void clear_derived(void *pointer)
 {
-    return c == '\0' || strchr("_.[]=,", c);
+    Derived *derived = pointer;
+    g_clear_pointer(&derived->possible_arms, g_ptr_array_unref);
 }
 
-static bool find_word(RaAlignedQuantity *row, Derived *derived)
-{
-    static const struct {
-        const char *word;
-        RaDerivation derivation;
-    } words[] = {
-        {"delta", RA_DELTA}, {"diff", RA_DELTA}, {"ratio", RA_RATIO}, {"speedup", RA_RATIO}};
-    *derived = (Derived){.row = row};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        for (const char *at = row->name; (at = strstr(at, words[i].word)); at++) {
-            size_t start = (size_t)(at - row->name);
-            size_t end = start + strlen(words[i].word);
-            if ((start == 0 || is_boundary(at[-1])) && is_boundary(row->name[end]) &&
-                end > derived->end)
-                *derived = (Derived){row, words[i].derivation, start, end, NULL, false};
-        }
-    }
-    return derived->end > 0;
-}
-
-/* What precedes the word, to what follows it, to the rows that have both. */
-typedef GHashTable Patterns;
-
-static GPtrArray *add_pattern(Patterns *patterns, const Derived *derived)
-{
-    g_autofree char *prefix = g_strndup(derived->row->name, derived->start);
-    GHashTable *suffixes = g_hash_table_lookup(patterns, prefix);
-    if (!suffixes) {
-        suffixes =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-        g_hash_table_insert(patterns, g_steal_pointer(&prefix), suffixes);
-    }
-    const char *suffix = derived->row->name + derived->end;
-    if (!g_hash_table_contains(suffixes, suffix))
-        g_hash_table_insert(suffixes, (char *)suffix, g_ptr_array_new());
-    return g_hash_table_lookup(suffixes, suffix);
-}
-
-static void join_patterns(Patterns *patterns, RaAlignedQuantity *row)
-{
-    g_autoptr(GString) prefix = g_string_new(NULL);
-    for (const char *start = row->name; *start; g_string_append_c(prefix, *start++)) {
-        bool starts_word = start == row->name || is_boundary(start[-1]);
-        GHashTable *suffixes = starts_word ? g_hash_table_lookup(patterns, prefix->str) : NULL;
-        for (const char *last = start; suffixes && *last; last++) {
-            GPtrArray *siblings =
-                is_boundary(last[1]) ? g_hash_table_lookup(suffixes, last + 1) : NULL;
-            if (siblings)
-                g_ptr_array_add(siblings, row);
-        }
-    }
-}
-
-/* How far the recorded figure is from what the arms give, where 1 is as far as is plausible. A
- * figure that was taken round by round need not equal that of the means. */
+/* How far the recorded value is from what the arms give. Up to 1 is plausible, because a value that
+ * was computed round by round need not equal the one computed from the means. */
 static double misfit(RaDerivation derivation, double recorded, double candidate, double reference)
 {
     if (derivation == RA_RATIO)
@@ -89,158 +33,156 @@ static double misfit(RaDerivation derivation, double recorded, double candidate,
     return error == 0 ? 0 : error / fmax(0.25 * fabs(recorded), 0.02 * fabs(reference));
 }
 
-/* The first run that has all three rows decides, and the others only break ties. */
+/* The first run that has all three quantities decides, and later runs only break ties. */
 static double pair_misfit(const RaVerdict *verdict, const Derived *derived,
                           const RaAlignedQuantity *candidate, const RaAlignedQuantity *reference)
 {
     double total = NAN;
     for (guint run = 0; run < verdict->run_count; run++) {
-        if (!derived->row->in_run[run] || !candidate->in_run[run] || !reference->in_run[run])
+        const RaQuantity *recorded = derived->quantity->in_run[run];
+        if (!recorded || !candidate->in_run[run] || !reference->in_run[run])
             continue;
-        double here = misfit(derived->derivation, derived->row->in_run[run]->value,
-                             candidate->in_run[run]->value, reference->in_run[run]->value);
-        total = isnan(total) ? here : total + 1e-9 * fmin(here, 1e3);
+        double in_run = misfit(derived->derivation, recorded->value, candidate->in_run[run]->value,
+                               reference->in_run[run]->value);
+        total = isnan(total) ? in_run : total + 1e-9 * fmin(in_run, 1e3);
     }
     return isnan(total) ? INFINITY : total;
 }
 
-/* Whether the policy's "reference" is this row's name, or words in the part that varies. */
-static bool is_named(const Derived *derived, const RaAlignedQuantity *sibling)
+static const char *stated_arm(const RaAlignedQuantity *quantity)
 {
-    const char *wanted = derived->row->criteria.reference;
-    size_t length =
-        strlen(sibling->name) - derived->start - strlen(derived->row->name + derived->end);
-    g_autofree char *part = g_strdup_printf("_%.*s_", (int)length, sibling->name + derived->start);
+    return quantity->samples.count > 0 ? quantity->samples.of_run[0]->key.arm : NULL;
+}
+
+/* Whether the policy's "reference" is the whole name of `arm`, or whole words of its label. */
+static bool is_policy_reference(const Derived *derived, const RaAlignedQuantity *arm)
+{
+    const char *wanted = derived->quantity->criteria.reference;
+    size_t suffix_length = strlen(derived->quantity->name + derived->slot.end);
+    int slot_length = (int)(strlen(arm->name) - derived->slot.start - suffix_length);
+    g_autofree char *label =
+        stated_arm(arm) ? g_strdup_printf("_%s_", stated_arm(arm))
+                        : g_strdup_printf("_%.*s_", slot_length, arm->name + derived->slot.start);
     g_autofree char *words = g_strdup_printf("_%s_", wanted);
-    return g_str_equal(sibling->name, wanted) ||
-           strstr(g_strdelimit(part, ".=", '_'), g_strdelimit(words, ".=", '_'));
+    return g_str_equal(arm->name, wanted) ||
+           strstr(g_strdelimit(label, ".=", '_'), g_strdelimit(words, ".=", '_'));
 }
 
-/* What is left of `name` without the whole words that it shares with `other` at either end. */
-static const char *label(const RaVerdict *verdict, const Derived *derived, const char *name,
-                         const char *other)
+static const char *arm_label(const RaVerdict *verdict, const Derived *derived,
+                             const RaAlignedQuantity *arm, const RaAlignedQuantity *other)
 {
-    size_t start = derived->start;
-    for (size_t i = start; name[i] && name[i] == other[i]; i++)
-        if (is_boundary(name[i]))
-            start = i + 1;
-    size_t end = strlen(name);
-    for (size_t i = end, j = strlen(other);
-         i > start + 1 && j > start + 1 && name[--i] == other[--j];)
-        if (is_boundary(name[i]))
-            end = i;
-    return ra_verdict_printf(verdict, "%.*s", (int)(end - start), name + start);
+    if (stated_arm(arm))
+        return g_string_chunk_insert_const(verdict->strings, stated_arm(arm));
+    g_autofree char *label = ra_guess_arm_label(arm->name, other->name, derived->slot.start);
+    return g_string_chunk_insert_const(verdict->strings, label);
 }
 
-static bool choose_arms(const RaVerdict *verdict, const Derived *derived)
+/* The derivation of the result is RA_ORDINARY if no pair fits. */
+static RaArms best_fitting_pair(const RaVerdict *verdict, const Derived *derived)
 {
-    const GPtrArray *siblings = derived->siblings;
-    bool is_declared = derived->row->criteria.reference != NULL;
+    const GPtrArray *possible = derived->possible_arms;
+    bool is_in_policy = derived->quantity->criteria.reference != NULL;
     RaArms arms = {0};
-    double best = is_declared || derived->is_stated ? G_MAXDOUBLE : 1;
-    for (guint i = 0; i < siblings->len && siblings->len <= MOST_SIBLINGS; i++) {
-        const RaAlignedQuantity *reference = siblings->pdata[i];
-        if (is_declared ? !is_named(derived, reference) : derived->is_stated && i == 0)
-            continue;
-        for (guint j = 0; j < siblings->len; j++) {
-            const RaAlignedQuantity *candidate = siblings->pdata[j];
-            double fit = pair_misfit(verdict, derived, candidate, reference);
-            double reversed_fit =
-                is_declared ? pair_misfit(verdict, derived, reference, candidate) : INFINITY;
-            if (i == j || !(fmin(fit, reversed_fit) < best))
+    double best = is_in_policy || derived->origin ? G_MAXDOUBLE : 1;
+    for (guint i = 0; i < possible->len && possible->len <= MAX_POSSIBLE_ARMS; i++) {
+        const RaAlignedQuantity *reference = possible->pdata[i];
+        bool may_be_reference =
+            is_in_policy ? is_policy_reference(derived, reference) : !derived->origin || i > 0;
+        for (guint j = 0; may_be_reference && j < possible->len; j++) {
+            const RaAlignedQuantity *candidate = possible->pdata[j];
+            double forward = pair_misfit(verdict, derived, candidate, reference);
+            double reversed =
+                is_in_policy ? pair_misfit(verdict, derived, reference, candidate) : INFINITY;
+            if (i == j || !(fmin(forward, reversed) < best))
                 continue;
-            best = fmin(fit, reversed_fit);
+            best = fmin(forward, reversed);
             arms = (RaArms){.derivation = derived->derivation,
                             .candidate = candidate,
                             .reference = reference,
-                            .is_reversed = reversed_fit < fit};
+                            .is_reversed = reversed < forward};
         }
     }
-    if (!arms.derivation || arms.candidate->usable_count == 0 || arms.reference->usable_count == 0)
+    return arms;
+}
+
+static bool set_arms(const RaVerdict *verdict, const Derived *derived)
+{
+    RaArms arms = best_fitting_pair(verdict, derived);
+    if (!arms.derivation || arms.candidate->samples.count == 0 ||
+        arms.reference->samples.count == 0)
         return false;
-    arms.candidate_label = label(verdict, derived, arms.candidate->name, arms.reference->name);
-    arms.reference_label = label(verdict, derived, arms.reference->name, arms.candidate->name);
-    arms.is_speedup = g_str_has_prefix(derived->row->name + derived->start, "speedup");
-    derived->row->arms = arms;
+    arms.candidate_label = arm_label(verdict, derived, arms.candidate, arms.reference);
+    arms.reference_label = arm_label(verdict, derived, arms.reference, arms.candidate);
+    arms.is_speedup = g_str_has_prefix(derived->quantity->name + derived->slot.start, "speedup");
+    derived->quantity->arms = arms;
     return true;
 }
 
-static const RaOrigin *stated_origin(const RaAlignedQuantity *row)
-{
-    return row->usable_count > 0 ? row->usable[0]->origin : NULL;
-}
-
-static bool take_origin(RaAlignedQuantity *row, Derived *derived)
-{
-    const RaOrigin *origin = stated_origin(row);
-    if (origin)
-        *derived = (Derived){row, origin->derivation, 0, strlen(row->name), NULL, true};
-    return origin;
-}
-
 /* `ordinary` is sorted by name. */
-static GPtrArray *stated_siblings(const RaOrigin *origin, const GPtrArray *ordinary)
+static GPtrArray *find_stated_arms(const RaOrigin *origin, const GPtrArray *ordinary)
 {
-    GPtrArray *siblings = g_ptr_array_new();
-    for (int i = 0; i < 2 && ordinary->len > 0; i++) {
-        const RaAlignedQuantity *wanted =
-            &(RaAlignedQuantity){.name = i ? origin->reference : origin->candidate};
-        void **found =
-            bsearch(&wanted, ordinary->pdata, ordinary->len, sizeof(void *), ra_aligned_order);
+    GPtrArray *arms = g_ptr_array_new();
+    const char *const names[] = {origin->candidate, origin->reference};
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && ordinary->len > 0; i++) {
+        const RaAlignedQuantity *wanted = &(RaAlignedQuantity){.name = names[i]};
+        void **found = bsearch(&wanted, ordinary->pdata, ordinary->len, sizeof(void *),
+                               ra_aligned_compare_names);
         if (found)
-            g_ptr_array_add(siblings, *found);
+            g_ptr_array_add(arms, *found);
     }
-    return siblings;
+    return arms;
 }
 
-/* Sorts `rows` into those that are derived and those that may be arms. */
-static void sort_out(const GPtrArray *rows, GArray *derived_rows, GPtrArray *ordinary)
+/* Appends each quantity to one of the two lists. */
+static void split_derived(const GPtrArray *quantities, GArray *derived_list, GPtrArray *ordinary)
 {
-    for (guint i = 0; i < rows->len; i++) {
-        Derived derived;
-        if (take_origin(rows->pdata[i], &derived) || find_word(rows->pdata[i], &derived))
-            g_array_append_val(derived_rows, derived);
+    for (guint i = 0; i < quantities->len; i++) {
+        RaAlignedQuantity *quantity = quantities->pdata[i];
+        Derived derived = {.quantity = quantity};
+        derived.origin = quantity->samples.count > 0 ? quantity->samples.of_run[0]->origin : NULL;
+        if (derived.origin) {
+            derived.derivation = derived.origin->derivation;
+            derived.slot.end = strlen(quantity->name);
+        } else {
+            derived.derivation = ra_guess_derivation(quantity->name, &derived.slot);
+        }
+        if (derived.derivation)
+            g_array_append_val(derived_list, derived);
         else
-            g_ptr_array_add(ordinary, rows->pdata[i]);
+            g_ptr_array_add(ordinary, quantity);
     }
 }
 
 void ra_find_arms(RaVerdict *verdict)
 {
-    g_autoptr(GArray) derived_rows = g_array_new(FALSE, FALSE, sizeof(Derived));
+    g_autoptr(GArray) derived_list = g_array_new(FALSE, FALSE, sizeof(Derived));
+    g_array_set_clear_func(derived_list, clear_derived);
     g_autoptr(GPtrArray) ordinary = g_ptr_array_new();
-    sort_out(verdict->rows, derived_rows, ordinary);
-    if (derived_rows->len == 0)
+    split_derived(verdict->quantities, derived_list, ordinary);
+    guint count = derived_list->len; /* ignored deltas and ratios, added next, need no arms */
+    if (count == 0)
         return;
-    guint judged_count = derived_rows->len;
-    sort_out(verdict->ignored, derived_rows, ordinary);
+    split_derived(verdict->ignored, derived_list, ordinary);
+    g_ptr_array_sort(ordinary, ra_aligned_compare_names);
 
-    g_autoptr(GHashTable) patterns =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
-    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_ptr_array_sort(ordinary, ra_aligned_order);
-    for (guint i = 0; i < judged_count; i++) {
-        Derived *derived = &g_array_index(derived_rows, Derived, i);
-        derived->siblings = derived->is_stated
-                                ? stated_siblings(stated_origin(derived->row), ordinary)
-                                : add_pattern(patterns, derived);
-        if (derived->is_stated)
-            g_ptr_array_add(pairs, derived->siblings);
+    g_autoptr(RaArmFinder) finder = ra_arm_finder_new();
+    for (guint i = 0; i < count; i++) {
+        Derived *derived = &g_array_index(derived_list, Derived, i);
+        derived->possible_arms =
+            derived->origin
+                ? find_stated_arms(derived->origin, ordinary)
+                : ra_arm_finder_add_slot(finder, derived->quantity->name, derived->slot);
     }
     for (guint i = 0; i < ordinary->len; i++)
-        join_patterns(patterns, ordinary->pdata[i]);
+        ra_arm_finder_offer(finder, ordinary->pdata[i]);
 
     g_autoptr(GPtrArray) unresolved = g_ptr_array_new();
-    for (guint i = 0; i < judged_count; i++) {
-        const Derived *derived = &g_array_index(derived_rows, Derived, i);
-        if (!choose_arms(verdict, derived) && derived->row->criteria.reference &&
-            derived->siblings->len > 0)
-            g_ptr_array_add(unresolved, derived->row);
+    for (guint i = 0; i < count; i++) {
+        const Derived *derived = &g_array_index(derived_list, Derived, i);
+        if (!set_arms(verdict, derived) && derived->quantity->criteria.reference &&
+            derived->possible_arms->len > 0)
+            g_ptr_array_add(unresolved, derived->quantity);
     }
     if (unresolved->len > 0)
-        ra_verdict_add_finding(
-            verdict, "reference_not_found", RA_PASS, unresolved,
-            "The reference arm that the policy names is not among the siblings of %s, "
-            "so each is scaled by its own first value.",
-            ra_phrase_rows(verdict, unresolved));
+        ra_verdict_add_finding(verdict, RA_FINDING_REFERENCE_NOT_FOUND, unresolved, NULL);
 }

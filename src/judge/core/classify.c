@@ -1,65 +1,70 @@
-/* Deterministic or noisy, on the strongest basis that there is. */
-#include "judge/modes/steps.h"
+#include "judge/core/classify.h"
 
 #include "base/number.h"
 
 #include <math.h>
 
 enum {
-    ENOUGH_LAUNCHES = 3,
-    ENOUGH_DIGITS = 5, /* with fewer, a noisy value repeats by chance */
+    MIN_IDENTICAL_LAUNCHES = 3,
+    MIN_DIGITS = 5, /* a noisy value with fewer significant digits can repeat by chance */
 };
 
-typedef bool Classifier(const RaVerdict *verdict, RaAlignedQuantity *row);
+/* Sets the class and returns true, or returns false if it has no evidence. */
+typedef bool Classifier(const RaVerdict *verdict, RaAlignedQuantity *quantity);
 
-static bool classify(RaAlignedQuantity *row, RaClass class, RaBasis basis, const char *evidence)
+static bool set_class(RaAlignedQuantity *quantity, RaClass class, RaBasis basis,
+                      RaClassReason reason)
 {
-    row->class = class;
-    row->basis = basis;
-    row->evidence = evidence;
+    quantity->class = class;
+    quantity->class_evidence = (RaClassEvidence){.basis = basis, .reason = reason};
     return true;
 }
 
-static bool by_declaration(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *row)
+static bool by_policy(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
-    if (row->criteria.declared)
-        return classify(row, row->criteria.declared, RA_BASIS_DECLARED, "the policy says so");
-    return row->criteria.exact == RA_YES && classify(row, RA_CLASS_DETERMINISTIC, RA_BASIS_DECLARED,
-                                                     "the policy requires it to be exact");
+    const RaCriteria *criteria = &quantity->criteria;
+    if (criteria->declared)
+        return set_class(quantity, criteria->declared, RA_BASIS_DECLARED, RA_BECAUSE_POLICY_CLASS);
+    return criteria->exact == RA_YES &&
+           set_class(quantity, RA_CLASS_DETERMINISTIC, RA_BASIS_DECLARED, RA_BECAUSE_POLICY_EXACT);
 }
 
-static bool by_pilots(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *row)
+static bool by_pilots(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
-    return row->pilots && row->pilots->between_runs.df > 0 && row->pilots->identical == 0 &&
-           classify(row, RA_CLASS_NOISY, RA_BASIS_MEASURED, "it varied in the pilots");
+    const RaPilotNoise *pilots = quantity->pilots;
+    return pilots && pilots->between_runs.df > 0 && pilots->identical == 0 &&
+           set_class(quantity, RA_CLASS_NOISY, RA_BASIS_MEASURED, RA_BECAUSE_PILOTS_VARIED);
 }
 
-/* Where it is expected to be deterministic, only the first run can show otherwise: one more bad
- * run must not soften a verdict. */
-static bool by_variation(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *row)
+/* If a quantity is expected to be deterministic, only the first run can show that it is noisy.
+ * Otherwise a broken rerun would make the verdict more lenient. */
+static bool by_variation(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
-    guint witnesses = row->info.expected == RA_CLASS_DETERMINISTIC ? MIN(row->usable_count, 1)
-                                                                   : row->usable_count;
-    for (guint i = 0; i < witnesses; i++) {
-        if (ra_quantity_within(row->usable[i]).sd > 0)
-            return classify(row, RA_CLASS_NOISY, RA_BASIS_MEASURED, "it varies within a launch");
-        if (i == 0 && ra_quantity_launches_differ(row->usable[i]))
-            return classify(row, RA_CLASS_NOISY, RA_BASIS_MEASURED, "it varies between rounds");
+    const RaSampleSet *samples = &quantity->samples;
+    guint count =
+        quantity->info.expected == RA_CLASS_DETERMINISTIC ? MIN(samples->count, 1) : samples->count;
+    for (guint i = 0; i < count; i++) {
+        if (ra_quantity_within(samples->of_run[i]).sd > 0)
+            return set_class(quantity, RA_CLASS_NOISY, RA_BASIS_MEASURED,
+                             RA_BECAUSE_TIMINGS_VARIED);
+        if (i == 0 && ra_quantity_launches_differ(samples->of_run[i]))
+            return set_class(quantity, RA_CLASS_NOISY, RA_BASIS_MEASURED, RA_BECAUSE_ROUNDS_VARIED);
     }
     return false;
 }
 
-/* The launches that gave one value, from the first on. */
-static guint count_identical(const RaVerdict *verdict, const RaAlignedQuantity *row, double *value)
+/* Counts the launches up to the first one with another value, and gives their common value. */
+static guint count_identical_launches(const RaVerdict *verdict, const RaAlignedQuantity *quantity,
+                                      double *value)
 {
     guint count = 0;
     for (guint run = 0; run < verdict->run_count; run++) {
-        const RaQuantity *quantity = row->in_run[run];
-        if (!quantity || verdict->is_copy[run])
+        const RaQuantity *sample = quantity->in_run[run];
+        if (!sample || verdict->is_duplicate[run])
             continue;
-        guint launches = ra_quantity_launch_count(quantity);
+        guint launches = ra_quantity_launch_count(sample);
         for (guint i = 0; i < MAX(launches, 1); i++, count++) {
-            double next = launches > 0 ? ra_quantity_launch(quantity, i)->value : quantity->value;
+            double next = launches > 0 ? ra_quantity_launch(sample, i)->value : sample->value;
             if (count > 0 && next != *value)
                 return count;
             *value = next;
@@ -68,57 +73,55 @@ static guint count_identical(const RaVerdict *verdict, const RaAlignedQuantity *
     return count;
 }
 
-static bool by_repetition(const RaVerdict *verdict, RaAlignedQuantity *row)
+static bool by_repetition(const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
+    /* A noisy quantity such as memory can repeat for a while, so it must be equal in all runs. */
+    RaClass expected = quantity->info.expected;
+    if (expected == RA_CLASS_NOISY && quantity->abs_diff != 0)
+        return false;
     double value = NAN;
-    guint count = count_identical(verdict, row, &value);
-    /* What is expected to be noisy can tie for a while, as memory does: it must tie throughout. */
-    if (row->info.expected == RA_CLASS_NOISY && row->abs_diff != 0)
+    guint count = count_identical_launches(verdict, quantity, &value);
+    count = MAX(count, quantity->pilots ? quantity->pilots->identical : 0);
+    if (count < MIN_IDENTICAL_LAUNCHES || !isfinite(value) ||
+        (expected != RA_CLASS_DETERMINISTIC && ra_number_digits(value) < MIN_DIGITS))
         return false;
-    count = MAX(count, row->pilots ? row->pilots->identical : 0);
-    if (count < ENOUGH_LAUNCHES || !isfinite(value) ||
-        (row->info.expected != RA_CLASS_DETERMINISTIC && ra_number_digits(value) < ENOUGH_DIGITS))
-        return false;
+    set_class(quantity, RA_CLASS_DETERMINISTIC, RA_BASIS_MEASURED, RA_BECAUSE_LAUNCHES_IDENTICAL);
+    quantity->class_evidence.identical_launches = count;
     /* The first launch sets the value, and each of the others could have differed from it. */
-    double bound = 1 - pow(0.05, 1.0 / (count - 1));
-    return classify(row, RA_CLASS_DETERMINISTIC, RA_BASIS_MEASURED,
-                    ra_verdict_printf(verdict,
-                                      "identical in %u launches, so at most %s of launches could "
-                                      "differ (95%% bound)",
-                                      count, ra_number_percent(ra_number_round_up(bound, 2)).text));
+    quantity->class_evidence.max_differing_share = 1 - pow(0.05, 1.0 / (count - 1));
+    return true;
 }
 
-static bool by_arms(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *row)
+static bool by_arms(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
-    if (!row->arms.derivation)
+    const RaArms *arms = &quantity->arms;
+    if (!arms->derivation)
         return false;
     const RaAlignedQuantity *arm =
-        row->arms.candidate->class == RA_CLASS_NOISY ? row->arms.candidate : row->arms.reference;
-    return classify(row, arm->class, arm->basis, "it follows its arms");
+        arms->candidate->class == RA_CLASS_NOISY ? arms->candidate : arms->reference;
+    return set_class(quantity, arm->class, arm->class_evidence.basis, RA_BECAUSE_ARMS);
 }
 
-static bool by_expectation(const RaVerdict *verdict, RaAlignedQuantity *row)
+static bool by_expectation(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
-    RaQuantityInfo info = row->info;
+    RaQuantityInfo info = quantity->info;
     if (!info.expected)
         return false;
-    const char *noun = ra_kind_traits(info.kind)->noun;
-    const char *evidence = "known from its file's format";
+    RaClassReason reason = RA_BECAUSE_FORMAT;
     if (info.kind == RA_KIND_SCORE)
-        evidence = info.expected == RA_CLASS_NOISY ? "a score from sampled decoding"
-                                                   : "a score, with no sign of sampling";
+        reason =
+            info.expected == RA_CLASS_NOISY ? RA_BECAUSE_SAMPLED_SCORE : RA_BECAUSE_GREEDY_SCORE;
     else if (info.expected == ra_kind_traits(info.kind)->expected)
-        evidence = ra_verdict_printf(verdict, "usual for %s", noun);
-    return classify(row, info.expected, RA_BASIS_EXPECTED, evidence);
+        reason = RA_BECAUSE_KIND;
+    return set_class(quantity, info.expected, RA_BASIS_EXPECTED, reason);
 }
 
-static bool by_assumption(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *row)
+static bool by_assumption(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
-    bool differs = row->abs_diff > 0 || ra_aligned_launches_differ(row);
-    return differs ? classify(row, RA_CLASS_NOISY, RA_BASIS_ASSUMED,
-                              "an unknown name whose values differ")
-                   : classify(row, RA_CLASS_DETERMINISTIC, RA_BASIS_ASSUMED,
-                              "an unknown name whose values are identical");
+    if (ra_aligned_varies(quantity))
+        return set_class(quantity, RA_CLASS_NOISY, RA_BASIS_ASSUMED, RA_BECAUSE_VALUES_DIFFER);
+    return set_class(quantity, RA_CLASS_DETERMINISTIC, RA_BASIS_ASSUMED,
+                     RA_BECAUSE_VALUES_IDENTICAL);
 }
 
 static RaBetter direction_from_arms(const RaArms *arms)
@@ -131,27 +134,27 @@ static RaBetter direction_from_arms(const RaArms *arms)
     return better == RA_BETTER_HIGHER ? RA_BETTER_LOWER : RA_BETTER_HIGHER;
 }
 
-static void classify_row(const RaVerdict *verdict, RaAlignedQuantity *row)
+static void classify(const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
-    static Classifier *const classifiers[] = {by_declaration, by_pilots, by_variation,
-                                              by_repetition,  by_arms,   by_expectation,
-                                              by_assumption};
-    if (row->arms.derivation) {
-        const RaAlignedQuantity *arm = row->arms.candidate;
-        row->info.kind = arm->info.kind;
-        row->info.expected = arm->info.expected;
-        row->info.better =
-            row->criteria.better ? row->criteria.better : direction_from_arms(&row->arms);
+    /* From the strongest evidence to the weakest. The last one always succeeds. */
+    static Classifier *const classifiers[] = {
+        by_policy, by_pilots, by_variation, by_repetition, by_arms, by_expectation, by_assumption};
+    const RaArms *arms = &quantity->arms;
+    if (arms->derivation) {
+        quantity->info.kind = arms->candidate->info.kind;
+        quantity->info.expected = arms->candidate->info.expected;
+        quantity->info.better =
+            quantity->criteria.better ? quantity->criteria.better : direction_from_arms(arms);
     }
-    for (size_t i = 0; !classifiers[i](verdict, row); i++)
+    for (size_t i = 0; !classifiers[i](verdict, quantity); i++)
         g_assert(i + 1 < G_N_ELEMENTS(classifiers));
-    if (row->class == RA_CLASS_DETERMINISTIC)
-        ra_apply_rule_to_launches(row);
+    if (quantity->class == RA_CLASS_DETERMINISTIC)
+        ra_aligned_apply_tolerance_to_launches(quantity);
 }
 
 void ra_classify(RaVerdict *verdict)
 {
-    g_autoptr(GPtrArray) rows = ra_verdict_arms_first(verdict);
-    for (guint i = 0; i < rows->len; i++)
-        classify_row(verdict, rows->pdata[i]);
+    g_autoptr(GPtrArray) quantities = ra_verdict_arms_first(verdict);
+    for (guint i = 0; i < quantities->len; i++)
+        classify(verdict, quantities->pdata[i]);
 }

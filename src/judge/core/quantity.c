@@ -1,94 +1,108 @@
 #include "judge/core/quantity.h"
 
+#include "base/number.h"
+
 #include <math.h>
 #include <string.h>
 
-const char *const ra_test_words[] = {
-    "",      "values",  "best_sample",      "typical_launch", "all_launches",
-    "drift", "mcnemar", "item_differences", "counts",         "standard_errors",
-    NULL};
 const char *const ra_basis_words[] = {"declared", "measured", "expected", "assumed", NULL};
-const char *const ra_noise_source_words[] = {
-    "", "paired_rounds", "rounds", "pilots", "runs", "siblings", "record", "arms", "assumed", NULL,
-};
 
-double ra_aligned_margin(const RaAlignedQuantity *row)
+RaAlignedQuantity *ra_aligned_new(const char *name, guint run_count)
 {
-    return fmax(row->criteria.relative * fabs(row->scale), row->criteria.absolute);
+    /* One allocation holds the two arrays too. Every step walks all quantities, so each separate
+     * pointer would cost a cache miss. */
+    RaAlignedQuantity *quantity =
+        g_malloc0(sizeof *quantity + 2 * (size_t)run_count * sizeof(const RaQuantity *));
+    const RaQuantity **arrays = (const RaQuantity **)(quantity + 1);
+    quantity->name = name;
+    quantity->in_run = arrays;
+    quantity->samples.of_run = arrays + run_count;
+    quantity->test = ra_test_result_empty();
+    quantity->outcome = RA_PASS;
+    return quantity;
 }
 
-double ra_aligned_slope(const RaAlignedQuantity *row, double value)
+void ra_aligned_free(RaAlignedQuantity *quantity)
 {
-    if (row->logarithmic)
-        return 1 / fabs(value);
-    double scale = row->scale != 0 ? fabs(row->scale) : row->abs_diff;
-    return scale > 0 ? 1 / scale : 1;
+    g_clear_pointer(&quantity->items, ra_item_pairs_free);
+    g_free(quantity);
 }
 
-double ra_aligned_position(const RaAlignedQuantity *row, double value)
+static void apply_to_range(RaAlignedQuantity *quantity, RaInterval range)
 {
-    return row->logarithmic ? log(fabs(value)) : value * ra_aligned_slope(row, value);
+    RaAxis *axis = &quantity->samples.axis;
+    bool is_compared = quantity->samples.count >= 2;
+    quantity->abs_diff = is_compared ? range.high - range.low : NAN;
+    quantity->rel_diff = quantity->abs_diff == 0 ? 0 : quantity->abs_diff / fabs(axis->scale);
+    quantity->is_within_tolerance = !is_compared || ra_axis_allows(axis, range);
+    quantity->passes = quantity->is_within_tolerance;
+    axis->unit = axis->scale != 0 ? fabs(axis->scale) : quantity->abs_diff;
 }
 
-double ra_aligned_axis_margin(const RaAlignedQuantity *row)
+static double finest_resolution(const RaSampleSet *samples)
 {
-    return ra_aligned_margin(row) * ra_aligned_slope(row, row->scale);
+    double resolution = 1;
+    for (guint i = 0; i < samples->count; i++)
+        if (i == 0 || samples->of_run[i]->value != samples->of_run[0]->value)
+            resolution = fmin(resolution, ra_number_resolution(samples->of_run[i]->value));
+    return resolution;
 }
 
-bool ra_aligned_launches_differ(const RaAlignedQuantity *row)
+void ra_aligned_apply_tolerance(RaAlignedQuantity *quantity)
 {
-    for (guint i = 0; i < row->usable_count; i++)
-        if (ra_quantity_launches_differ(row->usable[i]))
-            return true;
-    return false;
+    RaSampleSet *samples = &quantity->samples;
+    bool is_delta = quantity->arms.derivation == RA_DELTA;
+    const RaSampleSet *scaled_by = is_delta ? &quantity->arms.reference->samples : samples;
+    double scale = scaled_by->count > 0 ? scaled_by->of_run[0]->value : NAN;
+    RaInterval all = ra_sample_set_range(samples, true);
+    samples->axis = (RaAxis){
+        .is_logarithmic = !is_delta && (all.low > 0 || all.high < 0),
+        .scale = scale,
+        .margin = fmax(quantity->criteria.relative * fabs(scale), quantity->criteria.absolute),
+        .resolution = finest_resolution(samples),
+    };
+    apply_to_range(quantity, ra_sample_set_range(samples, false));
 }
 
-void ra_aligned_extremes(const RaAlignedQuantity *row, guint *first, guint *second)
+void ra_aligned_apply_tolerance_to_launches(RaAlignedQuantity *quantity)
 {
-    guint lowest = 0;
-    guint highest = row->usable_count - 1;
-    for (guint i = 0; i < row->usable_count; i++) {
-        if (row->usable[i]->value < row->usable[lowest]->value)
-            lowest = i;
-        if (row->usable[i]->value > row->usable[highest]->value)
-            highest = i;
+    if (ra_sample_set_launches_differ(&quantity->samples))
+        apply_to_range(quantity, ra_sample_set_range(&quantity->samples, true));
+}
+
+bool ra_aligned_varies(const RaAlignedQuantity *quantity)
+{
+    return quantity->abs_diff > 0 || ra_sample_set_launches_differ(&quantity->samples);
+}
+
+bool ra_is_compared_noisy(const RaAlignedQuantity *quantity)
+{
+    return quantity->class == RA_CLASS_NOISY && quantity->samples.count >= 2;
+}
+
+bool ra_affects_decision(const RaAlignedQuantity *quantity)
+{
+    return quantity->criteria.advisory != RA_YES;
+}
+
+double ra_aligned_change_size(const RaAlignedQuantity *quantity)
+{
+    return isfinite(quantity->test.estimate) ? fabs(quantity->test.estimate) : quantity->rel_diff;
+}
+
+const RaAlignedQuantity *ra_largest_change(const GPtrArray *quantities)
+{
+    const RaAlignedQuantity *largest = quantities->pdata[0];
+    for (guint i = 1; i < quantities->len; i++) {
+        const RaAlignedQuantity *quantity = quantities->pdata[i];
+        if (ra_aligned_change_size(quantity) > ra_aligned_change_size(largest) ||
+            isnan(ra_aligned_change_size(largest)))
+            largest = quantity;
     }
-    *first = MIN(lowest, highest);
-    *second = MAX(lowest, highest);
+    return largest;
 }
 
-double ra_aligned_worsening(const RaAlignedQuantity *row, double difference)
-{
-    if (!row->info.better)
-        return fabs(difference);
-    return row->info.better == RA_BETTER_LOWER ? difference : -difference;
-}
-
-double ra_aligned_share(const RaAlignedQuantity *row, double difference)
-{
-    if (difference == 0)
-        return 0;
-    return row->scale != 0 ? difference / fabs(row->scale) : NAN;
-}
-
-double ra_aligned_size(const RaAlignedQuantity *row)
-{
-    return isfinite(row->change.estimate) ? fabs(row->change.estimate) : row->rel_diff;
-}
-
-bool ra_aligned_is_bounded(const RaAlignedQuantity *row)
-{
-    double worst = fmax(ra_aligned_worsening(row, row->interval.low),
-                        ra_aligned_worsening(row, row->interval.high));
-    return worst * fabs(row->scale) <= ra_aligned_margin(row);
-}
-
-bool ra_affects_decision(const RaAlignedQuantity *row)
-{
-    return row->criteria.advisory != RA_YES;
-}
-
-int ra_aligned_order(const void *left, const void *right)
+int ra_aligned_compare_names(const void *left, const void *right)
 {
     return strcmp((*(RaAlignedQuantity *const *)left)->name,
                   (*(RaAlignedQuantity *const *)right)->name);

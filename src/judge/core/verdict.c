@@ -1,14 +1,10 @@
 #include "judge/core/verdict.h"
 
-#include "judge/methods/flips.h"
-
-#include <math.h>
+const char *const ra_mode_words[] = {"audit", "gate", NULL};
 
 const char *const ra_policy_state_words[] = {
     "none", "not_frozen", "frozen_before", "frozen_after", "frozen_undated", "edited", NULL,
 };
-
-const char *const ra_mode_words[] = {"audit", "gate", NULL};
 
 const char *ra_decision_word(RaMode mode, RaDecision decision)
 {
@@ -33,154 +29,177 @@ bool ra_difference_is_known(const RaDifference *difference, guint run_count)
     return false;
 }
 
-static void free_row(void *pointer)
-{
-    RaAlignedQuantity *row = pointer;
-    if (row->flips)
-        ra_flips_free(row->flips);
-    g_free(row);
-}
-
-static void clear_finding(void *finding)
-{
-    g_ptr_array_unref(((RaFinding *)finding)->rows);
-}
-
 static void clear_difference(void *difference)
 {
     g_free(((RaDifference *)difference)->values);
 }
 
-RaVerdict *ra_verdict_new(const RaJudgeInput *question)
+static const char *new_run_label(const RaVerdict *verdict, guint run)
 {
-    g_assert(question->run_count > 0);
+    if (verdict->mode == RA_GATE)
+        return run == 0 ? "base" : "head";
+    g_autofree char *label = g_strdup_printf("run%u", run + 1);
+    return g_string_chunk_insert(verdict->strings, label);
+}
+
+RaVerdict *ra_verdict_new(const RaJudgeInput *input)
+{
+    g_assert(input->run_count > 0);
     RaVerdict *verdict = g_new(RaVerdict, 1);
     *verdict = (RaVerdict){
-        .mode = question->mode,
-        .runs = question->runs,
-        .run_count = question->run_count,
-        .policy = question->policy,
-        .is_copy = g_new0(bool, question->run_count),
-        .rows = g_ptr_array_new_with_free_func(free_row),
-        .ignored = g_ptr_array_new_with_free_func(free_row),
-        .findings = g_array_new(FALSE, FALSE, sizeof(RaFinding)),
+        .mode = input->mode,
+        .runs = input->runs,
+        .run_count = input->run_count,
+        .run_labels = g_new(const char *, input->run_count),
+        .is_duplicate = g_new0(bool, input->run_count),
+        .policy = input->policy,
+        .quantities = g_ptr_array_new_with_free_func((GDestroyNotify)ra_aligned_free),
+        .ignored = g_ptr_array_new_with_free_func((GDestroyNotify)ra_aligned_free),
+        .findings = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free),
         .differences = g_array_new(FALSE, FALSE, sizeof(RaDifference)),
         .strings = g_string_chunk_new(1 << 14),
     };
-    g_array_set_clear_func(verdict->findings, clear_finding);
     g_array_set_clear_func(verdict->differences, clear_difference);
+    for (guint run = 0; run < verdict->run_count; run++)
+        verdict->run_labels[run] = new_run_label(verdict, run);
     return verdict;
 }
 
 void ra_verdict_free(RaVerdict *verdict)
 {
-    g_free(verdict->is_copy);
-    g_ptr_array_unref(verdict->rows);
+    g_free(verdict->run_labels);
+    g_free(verdict->is_duplicate);
+    g_ptr_array_unref(verdict->quantities);
     g_ptr_array_unref(verdict->ignored);
-    g_array_unref(verdict->findings);
+    g_ptr_array_unref(verdict->findings);
     g_array_unref(verdict->differences);
     g_string_chunk_free(verdict->strings);
     g_free(verdict);
 }
 
-G_GNUC_PRINTF(2, 0)
-static const char *keep_formatted(const RaVerdict *verdict, const char *format, va_list arguments)
+RaFinding *ra_verdict_add_finding(RaVerdict *verdict, RaFindingCode code,
+                                  const GPtrArray *quantities, const RaArg *args)
 {
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    return g_string_chunk_insert_const(verdict->strings, text);
+    RaFinding *finding = ra_finding_new(code, args);
+    for (guint i = 0; quantities && i < quantities->len; i++)
+        ra_finding_add_subject(finding, ((const RaAlignedQuantity *)quantities->pdata[i])->name);
+    g_ptr_array_add(verdict->findings, finding);
+    return finding;
 }
 
-const char *ra_verdict_printf(const RaVerdict *verdict, const char *format, ...)
+void ra_verdict_fail_quantities(RaVerdict *verdict, RaFindingCode code, const GPtrArray *quantities,
+                                const RaArg *args)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = keep_formatted(verdict, format, arguments);
-    va_end(arguments);
-    return text;
+    RaFinding *finding = ra_verdict_add_finding(verdict, code, quantities, args);
+    bool affects_decision = false;
+    for (guint i = 0; i < quantities->len; i++) {
+        RaAlignedQuantity *quantity = quantities->pdata[i];
+        quantity->passes = false;
+        quantity->test.has_improved = false;
+        quantity->outcome = MIN(quantity->outcome, ra_finding_effect(finding));
+        affects_decision |= ra_affects_decision(quantity);
+    }
+    if (!affects_decision)
+        finding->severity = RA_SEVERITY_NOTE;
 }
 
-void ra_verdict_add_finding(RaVerdict *verdict, const char *code, RaDecision effect,
-                            GPtrArray *rows, const char *format, ...)
+RaArg ra_run_arg(const RaVerdict *verdict, guint run)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    RaFinding finding = {code, keep_formatted(verdict, format, arguments), effect,
-                         rows ? g_ptr_array_ref(rows) : g_ptr_array_new()};
-    va_end(arguments);
-    g_array_append_val(verdict->findings, finding);
+    return ra_arg_text("run", verdict->run_labels[run]);
 }
 
-const RaFinding *ra_verdict_finding(const RaVerdict *verdict, const char *code)
+const RaFinding *ra_verdict_finding(const RaVerdict *verdict, RaFindingCode code)
 {
-    for (guint i = 0; i < verdict->findings->len; i++)
-        if (g_str_equal(g_array_index(verdict->findings, RaFinding, i).code, code))
-            return &g_array_index(verdict->findings, RaFinding, i);
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const RaFinding *finding = verdict->findings->pdata[i];
+        if (g_str_equal(ra_finding_json_code(finding->code), ra_finding_json_code(code)))
+            return finding;
+    }
     return NULL;
 }
 
-bool ra_verdict_is_void(const RaVerdict *verdict)
+RaDecision ra_finding_effect(const RaFinding *finding)
+{
+    static const RaDecision effects[] = {
+        [RA_SEVERITY_NOTE] = RA_PASS,
+        [RA_SEVERITY_DOUBT] = RA_CAPABILITY_GAP,
+        [RA_SEVERITY_MISSING] = RA_INCOMPLETE,
+        [RA_SEVERITY_FAULT] = RA_DIVERGED,
+        [RA_SEVERITY_INCOMPARABLE] = RA_INCOMPARABLE,
+    };
+    return effects[finding->severity];
+}
+
+bool ra_verdict_is_incomparable(const RaVerdict *verdict)
 {
     for (guint i = 0; i < verdict->findings->len; i++) {
-        const RaFinding *finding = &g_array_index(verdict->findings, RaFinding, i);
-        if (finding->effect == RA_INCOMPARABLE && finding->rows->len == 0)
+        const RaFinding *finding = verdict->findings->pdata[i];
+        if (finding->severity == RA_SEVERITY_INCOMPARABLE && finding->subjects->len == 0)
             return true;
     }
     return false;
 }
 
-GPtrArray *ra_verdict_select(const RaVerdict *verdict, RaRowTest *test)
+static int most_severe_first(const void *left, const void *right)
+{
+    return (int)(*(RaFinding *const *)right)->severity - (int)(*(RaFinding *const *)left)->severity;
+}
+
+void ra_verdict_decide(RaVerdict *verdict)
+{
+    g_ptr_array_sort(verdict->findings, most_severe_first); /* a stable sort */
+    verdict->decision =
+        verdict->findings->len > 0 ? ra_finding_effect(verdict->findings->pdata[0]) : RA_PASS;
+    bool is_incomparable = ra_verdict_is_incomparable(verdict);
+    bool is_established = true;
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        if (is_incomparable)
+            quantity->outcome = RA_INCOMPARABLE;
+        if (!ra_affects_decision(quantity))
+            continue;
+        verdict->decision = MIN(verdict->decision, quantity->outcome);
+        is_established &=
+            quantity->class == RA_CLASS_DETERMINISTIC || quantity->test.is_established;
+    }
+    verdict->is_established = is_established && verdict->decision == RA_PASS;
+}
+
+GPtrArray *ra_verdict_select(const RaVerdict *verdict, RaQuantityFilter *filter)
 {
     GPtrArray *selected = g_ptr_array_new();
-    for (guint i = 0; i < verdict->rows->len; i++)
-        if (test(verdict->rows->pdata[i]))
-            g_ptr_array_add(selected, verdict->rows->pdata[i]);
+    for (guint i = 0; i < verdict->quantities->len; i++)
+        if (filter(verdict->quantities->pdata[i]))
+            g_ptr_array_add(selected, verdict->quantities->pdata[i]);
     return selected;
 }
 
-const char *ra_verdict_run_label(const RaVerdict *verdict, guint index)
+static bool is_ordinary(const RaAlignedQuantity *quantity)
 {
-    if (verdict->mode == RA_GATE)
-        return index == 0 ? "base" : "head";
-    return ra_verdict_printf(verdict, "run%u", index + 1);
+    return !quantity->arms.derivation;
+}
+
+static bool is_derived(const RaAlignedQuantity *quantity)
+{
+    return quantity->arms.derivation;
+}
+
+GPtrArray *ra_verdict_arms_first(const RaVerdict *verdict)
+{
+    GPtrArray *quantities = ra_verdict_select(verdict, is_ordinary);
+    g_ptr_array_extend(quantities, verdict->ignored, NULL, NULL);
+    g_ptr_array_extend_and_steal(quantities, ra_verdict_select(verdict, is_derived));
+    return quantities;
 }
 
 RaCounts ra_verdict_counts(const RaVerdict *verdict)
 {
     RaCounts counts = {0};
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        const RaAlignedQuantity *row = verdict->rows->pdata[i];
-        counts.deterministic += row->class == RA_CLASS_DETERMINISTIC;
-        counts.noisy += row->class == RA_CLASS_NOISY;
-        counts.failing += !row->pass;
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        counts.deterministic += quantity->class == RA_CLASS_DETERMINISTIC;
+        counts.noisy += quantity->class == RA_CLASS_NOISY;
+        counts.failing += !quantity->passes;
     }
     return counts;
-}
-
-static bool is_ordinary(const RaAlignedQuantity *row)
-{
-    return !row->arms.derivation;
-}
-
-static bool is_derived(const RaAlignedQuantity *row)
-{
-    return row->arms.derivation;
-}
-
-GPtrArray *ra_verdict_arms_first(const RaVerdict *verdict)
-{
-    GPtrArray *rows = ra_verdict_select(verdict, is_ordinary);
-    g_ptr_array_extend(rows, verdict->ignored, NULL, NULL);
-    g_ptr_array_extend_and_steal(rows, ra_verdict_select(verdict, is_derived));
-    return rows;
-}
-
-const RaAlignedQuantity *ra_widest_row(const GPtrArray *rows)
-{
-    const RaAlignedQuantity *widest = rows->pdata[0];
-    for (guint i = 1; i < rows->len; i++) {
-        const RaAlignedQuantity *row = rows->pdata[i];
-        if (ra_aligned_size(row) > ra_aligned_size(widest) || isnan(ra_aligned_size(widest)))
-            widest = row;
-    }
-    return widest;
 }

@@ -1,110 +1,113 @@
-/* The result of judging runs. Every report is a rendering of what this holds. */
+/* The result of judging runs. It holds codes, names and numbers, and report/ puts it into words. */
 #pragma once
 
+#include "finding/finding.h"
 #include "judge/core/quantity.h"
+#include "judge/methods/looks.h"
+#include "record/run.h"
 
+typedef enum { RA_AUDIT, RA_GATE } RaMode;
+
+/* The commands' names, indexed by the enum and ended by NULL. */
+extern const char *const ra_mode_words[];
+
+/* A gate calls both kinds of change "regression", and an audit calls a pass "reproduced". */
+const char *ra_decision_word(RaMode mode, RaDecision decision);
+
+/* What is to be judged. A gate takes two runs: the base and then the head. */
 typedef struct {
-    const char *code;
-    const char *message;
-    RaDecision effect; /* the decision can be no better than this */
-    GPtrArray *rows;   /* the RaAlignedQuantity that it is about */
-} RaFinding;
+    RaMode mode;
+    const RaRun *const *runs;
+    guint run_count;
+    const RaPolicy *policy;
+    guint planned_rounds; /* the maximum, if a gate is repeated while rounds come in; or 0 */
+    bool interleaved;     /* the user states this, for runs that have no "pairing" */
+} RaJudgeInput;
 
 /* A context field that is not the same in all runs. */
 typedef struct {
     const char *key;
     RaRole role;
     const char **values; /* one for each run, NULL where it is not recorded */
-    bool blocks;
+    bool blocks;         /* it makes the runs incomparable */
 } RaDifference;
 
-/* Whether two runs record different values, rather than one recording none. */
+/* Whether two runs record different values, rather than one run recording none. */
 bool ra_difference_is_known(const RaDifference *difference, guint run_count);
 
 typedef enum {
     RA_POLICY_NONE,
     RA_POLICY_NOT_FROZEN,
-    RA_POLICY_FROZEN_BEFORE,
+    RA_POLICY_FROZEN_BEFORE, /* the runs started */
     RA_POLICY_FROZEN_AFTER,
-    RA_POLICY_FROZEN_UNDATED, /* the runs do not say when they started */
-    RA_POLICY_EDITED,
+    RA_POLICY_FROZEN_UNDATED, /* the records do not show which came first */
+    RA_POLICY_EDITED,         /* after it was frozen */
 } RaPolicyState;
 
+/* The words in JSON reports, indexed by the enum. */
 extern const char *const ra_policy_state_words[];
 
-typedef enum { RA_AUDIT, RA_GATE } RaMode;
-
-extern const char *const ra_mode_words[];
-
-const char *ra_decision_word(RaMode mode, RaDecision decision);
-
-/* What is to be judged. A gate takes two runs, the base and the head. */
+/* A verdict borrows its runs and its policy, which must outlive it. */
 typedef struct {
     RaMode mode;
     const RaRun *const *runs;
     guint run_count;
-    const RaPolicy *policy;
-    guint planned_rounds; /* if a gate looks at growing data, the most that it will get; or 0 */
-    bool interleaved;     /* the user says so, for runs that have no "pairing" */
-} RaJudgeInput;
+    const char **run_labels; /* "run1", "run2" and so on, or "base" and "head" */
+    bool *is_duplicate;      /* for each run: it is an earlier run, given again */
+    bool is_interleaved;
+    RaLook look; /* a gate's */
 
-/* One look of a gate at its rounds, and the share of the error rates that this look may spend. */
-typedef struct {
-    guint rounds; /* only the first so many count */
-    guint planned;
-    guint next; /* the number of rounds at the next look, or 0 after the last */
-    double regression_alpha;
-    double pass_alpha;
-} RaLook;
-
-/* It borrows the runs and the policy, which must outlive it. */
-typedef struct {
-    RaMode mode;
-    const RaRun *const *runs;
-    guint run_count;
     const RaPolicy *policy;
-    RaLook look;
     RaPolicyState policy_state;
-    bool paired;         /* the runs were interleaved */
-    bool *is_copy;       /* for each run: it is an earlier one, given again */
-    GPtrArray *rows;     /* RaAlignedQuantity, by name */
-    GPtrArray *ignored;  /* RaAlignedQuantity that the policy leaves out */
-    GArray *findings;    /* RaFinding */
-    GArray *differences; /* RaDifference */
+    bool pilots_apply; /* the policy's pilots had the hardware and workload of these runs */
+
+    GPtrArray *quantities; /* RaAlignedQuantity, sorted by name */
+    GPtrArray *ignored;    /* the RaAlignedQuantity that the policy leaves out */
+    GPtrArray *findings;   /* RaFinding; the most severe first, once it is decided */
+    GArray *differences;   /* RaDifference */
 
     RaDecision decision;
-    bool established; /* for a good decision: the intervals fell inside, not only the values */
-    const char *reason;
-    const char *next_step;
+    bool is_established; /* it passes, and every interval is within the tolerance too */
 
-    GStringChunk *strings;
+    GStringChunk *strings; /* holds the names and labels */
 } RaVerdict;
 
-RaVerdict *ra_verdict_new(const RaJudgeInput *question);
+RaVerdict *ra_verdict_new(const RaJudgeInput *input);
 void ra_verdict_free(RaVerdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaVerdict, ra_verdict_free)
 
-/* Formats a string that lives as long as the verdict. */
-const char *ra_verdict_printf(const RaVerdict *verdict, const char *format, ...)
-    G_GNUC_PRINTF(2, 3);
+/* Adds a finding about `quantities`, or about the runs as a whole if that is NULL. */
+RaFinding *ra_verdict_add_finding(RaVerdict *verdict, RaFindingCode code,
+                                  const GPtrArray *quantities, const RaArg *args);
 
-/* Adds a finding about `rows`, which may be NULL. RA_PASS as `effect` means none. */
-void ra_verdict_add_finding(RaVerdict *verdict, const char *code, RaDecision effect,
-                            GPtrArray *rows, const char *format, ...) G_GNUC_PRINTF(5, 6);
+/* Adds a finding, and fails the quantities with the decision that its severity leads to. If they
+ * are all advisory, the finding is only a note. */
+void ra_verdict_fail_quantities(RaVerdict *verdict, RaFindingCode code, const GPtrArray *quantities,
+                                const RaArg *args);
 
-/* The first finding with this code, or NULL. */
-const RaFinding *ra_verdict_finding(const RaVerdict *verdict, const char *code);
+/* The {run} argument of a finding. */
+RaArg ra_run_arg(const RaVerdict *verdict, guint run);
 
-/* Whether the runs as a whole are incomparable, so that no row means anything. */
-bool ra_verdict_is_void(const RaVerdict *verdict);
+/* The first finding that has the same JSON code as `code`, or NULL. */
+const RaFinding *ra_verdict_finding(const RaVerdict *verdict, RaFindingCode code);
 
-typedef bool RaRowTest(const RaAlignedQuantity *row);
+/* The best decision that a verdict with this finding can have. */
+RaDecision ra_finding_effect(const RaFinding *finding);
 
-/* The rows for which `test` holds. The caller frees the array. */
-GPtrArray *ra_verdict_select(const RaVerdict *verdict, RaRowTest *test);
+/* Whether the runs as a whole are incomparable, so that no quantity's result means anything. */
+bool ra_verdict_is_incomparable(const RaVerdict *verdict);
 
-/* How reports call a run: "run1", or "base". */
-const char *ra_verdict_run_label(const RaVerdict *verdict, guint index);
+/* Sets the decision to the most severe of the quantities' outcomes and the findings' effects. */
+void ra_verdict_decide(RaVerdict *verdict);
+
+typedef bool RaQuantityFilter(const RaAlignedQuantity *quantity);
+
+/* The quantities that `filter` accepts. The caller frees the array. */
+GPtrArray *ra_verdict_select(const RaVerdict *verdict, RaQuantityFilter *filter);
+
+/* All quantities, including ignored ones, with each delta and ratio after its arms. The caller
+ * frees the array. */
+GPtrArray *ra_verdict_arms_first(const RaVerdict *verdict);
 
 typedef struct {
     guint deterministic;
@@ -113,9 +116,3 @@ typedef struct {
 } RaCounts;
 
 RaCounts ra_verdict_counts(const RaVerdict *verdict);
-
-/* All rows, ignored ones too, with the delta and ratio rows last. The caller frees the array. */
-GPtrArray *ra_verdict_arms_first(const RaVerdict *verdict);
-
-/* The row with the largest change, among one or more. */
-const RaAlignedQuantity *ra_widest_row(const GPtrArray *rows);

@@ -1,40 +1,52 @@
-/* Estimates of a row's noise, each on the row's axis: see ra_aligned_position(). */
+/* Estimates of a quantity's noise. Each is a standard deviation on the quantity's axis. */
 #pragma once
 
-#include "judge/core/verdict.h"
+#include "judge/methods/samples.h"
+#include "stats/summary.h"
 
-/* The chance of a false alarm, over all quantities together. */
-#define RA_SIGNIFICANCE 0.01
+/* Where an estimate came from. */
+typedef enum {
+    RA_NOISE_NONE,
+    RA_NOISE_PAIRED_ROUNDS,
+    RA_NOISE_ROUNDS,
+    RA_NOISE_PILOTS,
+    RA_NOISE_RUNS,
+    RA_NOISE_SIBLINGS, /* pooled over the quantities of one family */
+    RA_NOISE_RECORD,   /* the spread or the rounding inside the records */
+    RA_NOISE_ARMS,
+    RA_NOISE_ASSUMED,
+} RaNoiseSource;
 
-/* How many standard errors past its threshold a change must lie to be caught four times in five. */
-#define RA_POWER_MARGIN 0.84
+/* The words in JSON reports, indexed by the enum. */
+extern const char *const ra_noise_source_words[];
 
-/* From this many runs, a quantity's own values give its noise. */
+typedef struct {
+    RaSpread spread;
+    RaNoiseSource source;
+} RaNoise;
+
+/* With this many runs, a quantity's own values are enough to estimate its noise. */
 #define RA_ENOUGH_RUNS 5
 
 /* Between the launches of a run, pooled over the runs. */
-RaSpread ra_noise_between_launches(const RaAlignedQuantity *row);
+RaSpread ra_noise_between_launches(const RaSampleSet *samples);
 
-RaSpread ra_noise_between_runs(const RaAlignedQuantity *row);
+RaSpread ra_noise_between_runs(const RaSampleSet *samples);
 
-/* The least that a run's value can vary, from its rounding and the spread inside the records. */
-double ra_noise_floor(const RaAlignedQuantity *row);
+/* The least that a run's value can vary, given its rounding and the spread inside the records. */
+double ra_noise_floor(const RaSampleSet *samples);
 
-/* The widest spread of single samples or launches inside the records, or 0 if they show none. */
-double ra_noise_inside_records(const RaAlignedQuantity *row);
+/* The widest spread of single timings or launches inside the records, or 0 if they show none. */
+double ra_noise_inside_records(const RaSampleSet *samples);
 
-/* What the policy's pilots measured, or RA_NOISE_NONE. */
-RaNoise ra_noise_from_pilots(const RaAlignedQuantity *row);
+/* What is usual for the kind of quantity, but never less than the spread inside the records. */
+RaNoise ra_noise_assumed(const RaSampleSet *samples, const RaQuantityInfo *info);
 
-/* What is usual for the row's kind, but never less than the spread inside the records. */
-RaNoise ra_noise_assumed(const RaAlignedQuantity *row);
+/* The mean of second minus first over the rounds that both samples have. */
+typedef struct {
+    double mean;
+    RaSpread error; /* its standard error; df is 0 with fewer than two such rounds */
+} RaPairedDifference;
 
-/* The noise of a delta or ratio row, given that of its two arms. */
-RaSpread ra_noise_from_arms(const RaAlignedQuantity *row, RaSpread candidate, RaSpread reference);
-
-/* The mean difference on the row's axis over paired rounds, and its standard error. */
-RaSpread ra_noise_of_pairs(const RaAlignedQuantity *row, const RaQuantity *first,
-                           const RaQuantity *second, double *difference);
-
-/* Whether the row is noisy and has values in two or more runs. */
-bool ra_is_compared_noisy(const RaAlignedQuantity *row);
+RaPairedDifference ra_paired_difference(const RaAxis *axis, const RaQuantity *first,
+                                        const RaQuantity *second);

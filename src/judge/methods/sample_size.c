@@ -1,8 +1,6 @@
-/* What it would take to decide a noisy quantity: more rounds, or a wider tolerance. */
-#include "judge/modes/steps.h"
+#include "judge/methods/sample_size.h"
 
 #include "base/number.h"
-#include "judge/methods/noise.h"
 #include "stats/distribution.h"
 
 #include <math.h>
@@ -10,82 +8,74 @@
 /* ISO 5725: two results differ by at most 2.77 sigma, 95% of the time. */
 #define REPEATABILITY_LIMIT 2.77
 
-/* Quantiles are slow, and neighbouring rows mostly share their degrees of freedom. */
-typedef struct {
-    double alpha;
-    double normal;
-    double t_df;
-    double t;
-    double variance_df;
-    RaInterval variance_range; /* as multiples of the estimate */
-} Quantiles;
+const RaSampleSize ra_sample_size_unknown = {
+    .rounds_needed = NAN,
+    .rounds_range = {NAN, NAN},
+    .items_needed = NAN,
+    .detectable = NAN,
+    .achievable_tolerance = NAN,
+    .achievable_if_noise_known = NAN,
+};
 
-static double t_quantile(Quantiles *quantiles, double df)
+RaSampleSizer ra_sample_sizer(guint quantity_count)
 {
-    if (quantiles->t_df != df)
-        quantiles->t = ra_t_critical(quantiles->alpha, df);
-    quantiles->t_df = df;
-    return quantiles->t;
+    /* A whole rerun should pass 95% of the time, so the quantities share the other 5%. */
+    double alpha = 0.05 / MAX(quantity_count, 1);
+    return (RaSampleSizer){.alpha = alpha, .normal_quantile = ra_t_critical(alpha, INFINITY)};
 }
 
-static RaInterval variance_range(Quantiles *quantiles, double df)
+static double t_quantile(RaSampleSizer *sizer, double df)
 {
-    if (quantiles->variance_df != df)
-        quantiles->variance_range = (RaInterval){df / ra_chi_squared_quantile(0.975, df),
-                                                 df / ra_chi_squared_quantile(0.025, df)};
-    quantiles->variance_df = df;
-    return quantiles->variance_range;
+    if (sizer->t_df != df)
+        sizer->t_quantile = ra_t_critical(sizer->alpha, df);
+    sizer->t_df = df;
+    return sizer->t_quantile;
 }
 
-static double tolerance_for(const RaAlignedQuantity *row, double critical)
+static RaInterval variance_range(RaSampleSizer *sizer, double df)
 {
-    double reach = critical * row->found.spread.sigma * G_SQRT2;
-    return ra_number_round_up(row->logarithmic ? expm1(reach) : reach, 2);
+    if (sizer->variance_df != df)
+        sizer->variance_range = (RaInterval){df / ra_chi_squared_quantile(0.975, df),
+                                             df / ra_chi_squared_quantile(0.025, df)};
+    sizer->variance_df = df;
+    return sizer->variance_range;
 }
 
-static RaNoise launch_noise(const RaAlignedQuantity *row)
+static double tolerance_for(const RaAxis *axis, RaNoise run_noise, double quantile)
 {
-    RaNoise found = row->found;
-    if (found.source == RA_NOISE_PAIRED_ROUNDS) {
-        found.spread.sigma *= sqrt(found.spread.df + 1);
-        return found;
+    double half_width = quantile * run_noise.spread.sigma * G_SQRT2;
+    return ra_number_round_up(axis->is_logarithmic ? expm1(half_width) : half_width, 2);
+}
+
+static RaNoise launch_noise(const RaSampleSet *samples, RaNoise run_noise)
+{
+    if (run_noise.source == RA_NOISE_PAIRED_ROUNDS) { /* the noise of a mean of df + 1 rounds */
+        run_noise.spread.sigma *= sqrt(run_noise.spread.df + 1);
+        return run_noise;
     }
-    RaSpread launches = ra_noise_between_launches(row);
-    return launches.sigma > 0 ? (RaNoise){launches, RA_NOISE_ROUNDS} : found;
+    RaSpread launches = ra_noise_between_launches(samples);
+    return launches.sigma > 0 ? (RaNoise){launches, RA_NOISE_ROUNDS} : run_noise;
 }
 
-static void find_way_out(RaAlignedQuantity *row, Quantiles *quantiles)
+void ra_estimate_sample_size(RaSampleSizer *sizer, const RaSampleSet *samples, RaNoise run_noise,
+                             RaSampleSize *size)
 {
-    RaSampleSize *way_out = &row->way_out;
-    way_out->launch_noise = launch_noise(row);
-    if (row->scale != 0) { /* no share of zero is wide enough */
-        way_out->could_hold = tolerance_for(row, t_quantile(quantiles, row->found.spread.df));
-        way_out->could_hold_if_known = tolerance_for(row, quantiles->normal);
+    const RaAxis *axis = &samples->axis;
+    size->launch_noise = launch_noise(samples, run_noise);
+    if (axis->scale != 0) { /* no relative tolerance is wide enough for a scale of zero */
+        size->achievable_tolerance =
+            tolerance_for(axis, run_noise, t_quantile(sizer, run_noise.spread.df));
+        size->achievable_if_noise_known = tolerance_for(axis, run_noise, sizer->normal_quantile);
     }
-    double tolerance = ra_aligned_axis_margin(row);
+    double tolerance = ra_axis_tolerance(axis);
     if (!(tolerance > 0))
         return;
-    RaSpread spread = way_out->launch_noise.spread;
+    RaSpread spread = size->launch_noise.spread;
     double rounds = pow(REPEATABILITY_LIMIT * spread.sigma / tolerance, 2);
-    way_out->rounds_needed = fmax(1, ceil(rounds));
+    size->rounds_needed = fmax(1, ceil(rounds));
     if (isinf(spread.df))
         return;
-    RaInterval range = variance_range(quantiles, spread.df);
-    way_out->rounds_range =
+    RaInterval range = variance_range(sizer, spread.df);
+    size->rounds_range =
         (RaInterval){fmax(1, floor(rounds * range.low)), fmax(1, ceil(rounds * range.high))};
-}
-
-static bool has_noise(const RaAlignedQuantity *row)
-{
-    return row->found.source != RA_NOISE_NONE;
-}
-
-void ra_find_ways_out(RaVerdict *verdict)
-{
-    g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, has_noise);
-    /* A whole rerun is to pass 95% of the time, so the 5% is shared among the rows. */
-    Quantiles quantiles = {.alpha = 0.05 / MAX(rows->len, 1)};
-    quantiles.normal = ra_t_critical(quantiles.alpha, INFINITY);
-    for (guint i = 0; i < rows->len; i++)
-        find_way_out(rows->pdata[i], &quantiles);
 }

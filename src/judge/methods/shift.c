@@ -1,51 +1,47 @@
-/* Whether the runs differ in a noisy quantity by more than noise explains. */
-#include "judge/modes/steps.h"
+#include "judge/methods/shift.h"
 
-#include "judge/methods/noise.h"
 #include "stats/distribution.h"
 
 #include <math.h>
 
-/* A difference on the row's axis, and what it is measured against. */
+enum { MAX_OUTLIERS = 8 };
+
+/* A difference on the quantity's axis, with its standard error. */
 typedef struct {
     double difference;
     RaSpread error;
-    double choices; /* it was picked as the largest of this many */
+    double comparisons; /* the difference is the largest of this many */
     RaNoise noise;
 } Contrast;
 
-static double position_of(const RaAlignedQuantity *row, guint index)
+static double pair_count(const RaSampleSet *samples)
 {
-    return ra_aligned_position(row, row->usable[index]->value);
+    return samples->count * (samples->count - 1.0) / 2;
 }
 
-static double pair_count(const RaAlignedQuantity *row)
+static Contrast contrast_extremes(const RaSampleSet *samples, RaNoise noise)
 {
-    return row->usable_count * (row->usable_count - 1.0) / 2;
+    const RaQuantity *earlier = NULL;
+    const RaQuantity *later = NULL;
+    ra_sample_set_extremes(samples, &earlier, &later);
+    return (Contrast){.difference = ra_axis_position(&samples->axis, later->value) -
+                                    ra_axis_position(&samples->axis, earlier->value),
+                      .error = {noise.spread.sigma * G_SQRT2, noise.spread.df},
+                      .comparisons = pair_count(samples),
+                      .noise = noise};
 }
 
-static Contrast widest_pair(const RaAlignedQuantity *row, RaNoise noise)
+static Contrast contrast_paired_rounds(const RaSampleSet *samples)
 {
-    guint first = 0;
-    guint second = 0;
-    ra_aligned_extremes(row, &first, &second);
-    return (Contrast){position_of(row, second) - position_of(row, first),
-                      {noise.spread.sigma * G_SQRT2, noise.spread.df},
-                      pair_count(row),
-                      noise};
-}
-
-static Contrast over_paired_rounds(const RaAlignedQuantity *row)
-{
-    guint first = 0;
-    guint second = 0;
-    ra_aligned_extremes(row, &first, &second);
-    Contrast contrast = {.choices = pair_count(row)};
-    contrast.error =
-        ra_noise_of_pairs(row, row->usable[first], row->usable[second], &contrast.difference);
-    contrast.noise =
-        (RaNoise){{contrast.error.sigma / G_SQRT2, contrast.error.df}, RA_NOISE_PAIRED_ROUNDS};
-    return contrast;
+    const RaQuantity *earlier = NULL;
+    const RaQuantity *later = NULL;
+    ra_sample_set_extremes(samples, &earlier, &later);
+    RaPairedDifference paired = ra_paired_difference(&samples->axis, earlier, later);
+    return (Contrast){
+        .difference = paired.mean,
+        .error = paired.error,
+        .comparisons = pair_count(samples),
+        .noise = {{paired.error.sigma / G_SQRT2, paired.error.df}, RA_NOISE_PAIRED_ROUNDS}};
 }
 
 static int compare_distances(const void *left, const void *right, void *centre)
@@ -55,129 +51,102 @@ static int compare_distances(const void *left, const void *right, void *centre)
     return (a > b) - (a < b);
 }
 
-static double p_of(const Contrast *contrast)
+static double p_value(const Contrast *contrast)
 {
     double t = contrast->difference == 0 ? 0 : contrast->difference / contrast->error.sigma;
-    return ra_t_two_sided_p(t, contrast->error.df) * contrast->choices;
+    return ra_t_two_sided_p(t, contrast->error.df) * contrast->comparisons;
 }
 
-/* The runs that are furthest out, against the noise of the rest: no run helps to excuse itself,
- * nor do two bad runs excuse each other. Leaving out one gets four fifths of the error rate. */
-static Contrast against_other_runs(const RaAlignedQuantity *row)
+/* Tests the runs furthest from the median against the noise of the other runs. Leaving them out
+ * stops an outlier from inflating the noise that it is tested against, and stops two outliers from
+ * masking each other. The test for a single outlier gets 80% of the error rate. */
+static Contrast contrast_outliers(const RaSampleSet *samples)
 {
-    guint count = row->usable_count;
+    guint count = samples->count;
     g_autoptr(GArray) sorted = g_array_sized_new(FALSE, FALSE, sizeof(double), count);
-    for (guint i = 0; i < count; i++)
-        g_array_append_vals(sorted, &(double){position_of(row, i)}, 1);
+    for (guint i = 0; i < count; i++) {
+        double position = ra_axis_position(&samples->axis, samples->of_run[i]->value);
+        g_array_append_val(sorted, position);
+    }
     const double *positions = &g_array_index(sorted, double, 0);
     g_array_sort_with_data(sorted, compare_distances, &(double){ra_median(positions, count)});
 
-    double floor = ra_noise_floor(row);
-    guint most_out = MIN((count - 1) / 2, 8);
+    double floor = ra_noise_floor(samples);
+    guint max_outliers = MIN((count - 1) / 2, MAX_OUTLIERS);
     double subsets = 1;
     Contrast best = {0};
-    for (guint out = 1; out <= most_out; out++) {
-        guint kept = count - out;
-        subsets *= (kept + 1.0) / out;
+    for (guint outliers = 1; outliers <= max_outliers; outliers++) {
+        guint kept = count - outliers;
+        subsets *= (kept + 1.0) / outliers;
         RaSpread rest = {fmax(ra_sd(positions, kept), floor), kept - 1};
-        Contrast contrast = {positions[kept] - ra_mean(positions, kept),
-                             {rest.sigma * sqrt(1 + 1.0 / kept), rest.df},
-                             subsets / (out == 1 ? 0.8 : 0.2 / (most_out - 1)),
-                             {rest, RA_NOISE_RUNS}};
-        if (out == 1 || p_of(&contrast) < fmin(p_of(&best), RA_SIGNIFICANCE))
+        Contrast contrast = {.difference = positions[kept] - ra_mean(positions, kept),
+                             .error = {rest.sigma * sqrt(1 + 1.0 / kept), rest.df},
+                             .comparisons =
+                                 subsets / (outliers == 1 ? 0.8 : 0.2 / (max_outliers - 1)),
+                             .noise = {rest, RA_NOISE_RUNS}};
+        if (outliers == 1 || p_value(&contrast) < fmin(p_value(&best), RA_SIGNIFICANCE))
             best = contrast;
     }
     return best;
 }
 
-static Contrast choose_contrast(const RaVerdict *verdict, const RaAlignedQuantity *row)
+static Contrast choose_contrast(const RaSampleSet *samples, const RaShiftOptions *options)
 {
-    Contrast paired = verdict->paired ? over_paired_rounds(row) : (Contrast){0};
+    Contrast paired = options->is_interleaved ? contrast_paired_rounds(samples) : (Contrast){0};
     if (paired.error.df > 0)
         return paired;
-    RaNoise pilots = ra_noise_from_pilots(row);
-    if (pilots.source)
-        return widest_pair(row, pilots);
-
-    guint distinct_runs = 0;
-    for (guint run = 0; run < verdict->run_count; run++)
-        distinct_runs += !verdict->is_copy[run];
-    if (MIN(distinct_runs, row->usable_count) >= RA_ENOUGH_RUNS)
-        return against_other_runs(row);
-
-    RaNoise noise = ra_noise_assumed(row);
-    if (row->arms.derivation) {
-        RaSpread arms = ra_noise_from_arms(row, row->arms.candidate->allowed.spread,
-                                           row->arms.reference->allowed.spread);
-        if (arms.df > 0 && isfinite(arms.sigma))
-            noise = (RaNoise){arms, isinf(arms.df) ? RA_NOISE_ASSUMED : RA_NOISE_ARMS};
-    }
-    return widest_pair(row, noise);
+    return options->run_noise.source ? contrast_extremes(samples, options->run_noise)
+                                     : contrast_outliers(samples);
 }
 
-static RaSpread standard_error(const RaQuantity *quantity)
+static RaSpread standard_error(const RaQuantity *sample)
 {
-    guint count = ra_quantity_launch_count(quantity);
+    guint count = ra_quantity_launch_count(sample);
     if (count < 2)
         return (RaSpread){0};
-    g_autoptr(GArray) values = ra_quantity_launch_values(quantity);
+    g_autoptr(GArray) values = ra_quantity_launch_values(sample);
     return (RaSpread){ra_sd(&g_array_index(values, double, 0), count) / sqrt(count), count - 1};
 }
 
-/* An audit asks about these runs as they were, drift included, so their rounds can give the
- * interval. A gate asks about the change, which drift may hide. Assumed noise never gives one. */
-static RaInterval interval_of(RaMode mode, const RaAlignedQuantity *row, const Contrast *contrast)
+/* A 95% interval for the widest difference, in the quantity's unit. Assumed noise gives none. */
+static RaInterval confidence_interval(const RaSampleSet *samples, RaNoise noise,
+                                      bool includes_drift)
 {
-    guint first = 0;
-    guint second = 0;
-    ra_aligned_extremes(row, &first, &second);
-    double start = row->usable[first]->value;
-    double difference = row->usable[second]->value - start;
+    const RaQuantity *earlier = NULL;
+    const RaQuantity *later = NULL;
+    ra_sample_set_extremes(samples, &earlier, &later);
+    double start = earlier->value;
     RaSpread error = {0};
-    if (mode == RA_AUDIT && contrast->noise.source != RA_NOISE_PAIRED_ROUNDS)
-        error =
-            ra_spread_add(standard_error(row->usable[first]), standard_error(row->usable[second]));
-    if (error.df == 0 && contrast->noise.source != RA_NOISE_ASSUMED) {
-        /* No run is left out here: an interval must not be narrowed by dropping the odd one. */
-        RaSpread noise = contrast->noise.spread;
-        if (contrast->noise.source == RA_NOISE_RUNS) {
-            noise = ra_noise_between_runs(row);
-            noise.sigma = fmax(noise.sigma, ra_noise_floor(row));
+    if (includes_drift && noise.source != RA_NOISE_PAIRED_ROUNDS)
+        error = ra_spread_add(standard_error(earlier), standard_error(later));
+    if (error.df == 0 && noise.source != RA_NOISE_ASSUMED) {
+        RaSpread spread = noise.spread;
+        if (noise.source == RA_NOISE_RUNS) { /* leaving outliers out must not narrow an interval */
+            spread = ra_noise_between_runs(samples);
+            spread.sigma = fmax(spread.sigma, ra_noise_floor(samples));
         }
-        error = (RaSpread){noise.sigma * G_SQRT2 / ra_aligned_slope(row, start), noise.df};
+        error =
+            (RaSpread){spread.sigma * G_SQRT2 / ra_axis_slope(&samples->axis, start), spread.df};
     }
-    double reach = error.df > 0 ? ra_t_critical(0.05, error.df) * error.sigma : NAN;
-    RaInterval interval = {difference - reach, difference + reach};
-    /* A quantity that is never zero cannot fall by more than itself. */
-    if (row->logarithmic && start > 0 && interval.low < -start)
+    double half_width = error.df > 0 ? ra_t_critical(0.05, error.df) * error.sigma : NAN;
+    double difference = later->value - start;
+    RaInterval interval = {difference - half_width, difference + half_width};
+    /* A positive quantity cannot fall by more than its own value. */
+    if (samples->axis.is_logarithmic && start > 0 && interval.low < -start)
         interval.low = -start;
     return interval;
 }
 
-void ra_test_shift(const RaVerdict *verdict, RaAlignedQuantity *row, double correction)
+void ra_test_shift(const RaSampleSet *samples, const RaShiftOptions *options, RaTestResult *result)
 {
-    Contrast contrast = choose_contrast(verdict, row);
-    row->allowed = contrast.noise;
-    row->p = fmin(1, p_of(&contrast) * correction);
+    const RaAxis *axis = &samples->axis;
+    Contrast contrast = choose_contrast(samples, options);
+    result->noise_allowed = contrast.noise;
+    result->p = fmin(1, p_value(&contrast) * options->p_correction);
 
-    RaInterval interval = interval_of(verdict->mode, row, &contrast);
-    double margin = ra_aligned_margin(row);
-    row->established = interval.low >= -margin && interval.high <= margin;
-    if (row->scale != 0)
-        row->interval =
-            (RaInterval){interval.low / fabs(row->scale), interval.high / fabs(row->scale)};
-}
-
-static bool shares_error_rate(const RaAlignedQuantity *row)
-{
-    return ra_is_compared_noisy(row) && ra_affects_decision(row);
-}
-
-void ra_test_shifts(RaVerdict *verdict)
-{
-    g_autoptr(GPtrArray) noisy = ra_verdict_select(verdict, shares_error_rate);
-    g_autoptr(GPtrArray) rows = ra_verdict_arms_first(verdict);
-    for (guint i = 0; i < rows->len; i++)
-        if (ra_is_compared_noisy(rows->pdata[i]))
-            ra_test_shift(verdict, rows->pdata[i], MAX(noisy->len, 1));
+    RaInterval interval = confidence_interval(samples, contrast.noise, options->includes_drift);
+    result->is_established = interval.low >= -axis->margin && interval.high <= axis->margin;
+    if (axis->scale != 0)
+        result->interval =
+            (RaInterval){interval.low / fabs(axis->scale), interval.high / fabs(axis->scale)};
 }

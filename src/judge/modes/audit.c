@@ -1,34 +1,59 @@
 #include "judge/modes/audit.h"
 
-#include "judge/methods/noise.h"
-#include "judge/modes/steps.h"
+#include "judge/checks/checks.h"
+#include "judge/checks/conclusions.h"
+#include "judge/core/run_noise.h"
+#include "judge/methods/shift.h"
+#include "judge/modes/prepare.h"
 
-static RaDecision outcome_of(const RaVerdict *verdict, const RaAlignedQuantity *row)
+static bool shares_error_rate(const RaAlignedQuantity *quantity)
 {
-    if (row->class == RA_CLASS_DETERMINISTIC)
-        return row->inside ? RA_PASS : RA_DIVERGED;
-    if (!row->inside)
-        return row->p <= RA_SIGNIFICANCE ? RA_SHIFTED : RA_CAPABILITY_GAP;
-    return verdict->policy->requires_established && !row->established ? RA_CAPABILITY_GAP : RA_PASS;
+    return ra_is_compared_noisy(quantity) && ra_affects_decision(quantity);
 }
 
-RaVerdict *ra_audit(const RaJudgeInput *question)
+static void test_noisy_quantities(RaVerdict *verdict)
 {
-    g_assert(question->mode == RA_AUDIT && question->run_count >= 2);
-    RaVerdict *verdict = ra_judge_prepare(question);
-    ra_test_shifts(verdict);
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        RaAlignedQuantity *row = verdict->rows->pdata[i];
-        row->outcome = outcome_of(verdict, row);
+    g_autoptr(GPtrArray) tested = ra_verdict_select(verdict, shares_error_rate);
+    g_autoptr(GPtrArray) quantities = ra_verdict_arms_first(verdict);
+    for (guint i = 0; i < quantities->len; i++) {
+        RaAlignedQuantity *quantity = quantities->pdata[i];
+        if (!ra_is_compared_noisy(quantity))
+            continue;
+        const RaShiftOptions options = {.is_interleaved = verdict->is_interleaved,
+                                        .run_noise = ra_noise_to_allow(verdict, quantity),
+                                        .includes_drift = true,
+                                        .p_correction = MAX(tested->len, 1)};
+        ra_test_shift(&quantity->samples, &options, &quantity->test);
     }
-    ra_find_noise(verdict);
-    ra_find_ways_out(verdict);
-    ra_check_evidence(verdict);
-    ra_check_consistency(verdict);
-    ra_find_patterns(verdict);
-    ra_draw_conclusions(verdict);
-    ra_decide(verdict);
-    ra_explain_audit(verdict);
-    ra_name_likely_cause(verdict);
+}
+
+static RaDecision outcome_of(const RaPolicy *policy, const RaAlignedQuantity *quantity)
+{
+    if (quantity->class == RA_CLASS_DETERMINISTIC)
+        return quantity->is_within_tolerance ? RA_PASS : RA_DIVERGED;
+    if (!quantity->is_within_tolerance)
+        return quantity->test.p <= RA_SIGNIFICANCE ? RA_SHIFTED : RA_CAPABILITY_GAP;
+    bool lacks_interval = policy->requires_established && !quantity->test.is_established;
+    return lacks_interval ? RA_CAPABILITY_GAP : RA_PASS;
+}
+
+RaVerdict *ra_audit(const RaJudgeInput *input)
+{
+    g_assert(input->mode == RA_AUDIT && input->run_count >= 2);
+    RaVerdict *verdict = ra_judge_begin(input, true);
+    ra_judge_prepare(verdict);
+    test_noisy_quantities(verdict);
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        quantity->outcome = outcome_of(verdict->policy, quantity);
+    }
+    ra_estimate_noise(verdict);
+    ra_estimate_sample_sizes(verdict);
+    ra_check_evidence(verdict, 0);
+    ra_check_consistency(verdict, false);
+    ra_check_small_differences(verdict, RA_FINDING_NOT_IDENTICAL);
+    ra_check_noise_patterns(verdict);
+    ra_check_conclusions(verdict);
+    ra_verdict_decide(verdict);
     return verdict;
 }

@@ -1,226 +1,142 @@
 #include "judge/modes/gate.h"
 
 #include "base/number.h"
-#include "judge/methods/flips.h"
-#include "judge/methods/looks.h"
-#include "judge/methods/noise.h"
-#include "judge/modes/steps.h"
-#include "judge/phrase.h"
+#include "judge/checks/checks.h"
+#include "judge/modes/gate_tests.h"
+#include "judge/modes/prepare.h"
 
 #include <math.h>
 
-typedef enum { NOT_COMPARED, BY_VALUES, BY_ROUNDS, BY_DRIFT, BY_ITEMS } Route;
+enum { BASE, HEAD };
 
-static bool has_paired_rounds(const RaVerdict *verdict, const RaAlignedQuantity *row)
+/* Records from `run` hold the commands and file hashes, so equal context means that nothing was
+ * changed between base and head. */
+static void check_for_a_change(RaVerdict *verdict)
 {
-    guint count = 0;
-    for (RaRoundPair pair = {0}; verdict->paired && count < 2 &&
-                                 ra_quantity_next_pair(row->usable[0], row->usable[1], &pair);)
-        count += pair.first->round < verdict->look.rounds;
-    return count >= 2;
+    if (verdict->differences->len == 0 && ra_run_field(verdict->runs[BASE], "software.reproaudit"))
+        ra_verdict_add_finding(verdict, RA_FINDING_SAME_SIDES, NULL, NULL);
 }
 
-static Route route_of(const RaVerdict *verdict, const RaAlignedQuantity *row)
+/* A runner that may stop early records its plan, so that judging the records again gives the same
+ * verdict. */
+static guint planned_rounds(const RaJudgeInput *input)
 {
-    if (row->usable_count < 2)
-        return NOT_COMPARED;
-    if (row->class == RA_CLASS_NOISY && has_paired_rounds(verdict, row))
-        return BY_ROUNDS;
-    if (ra_score_test(row))
-        return BY_ITEMS;
-    return row->class == RA_CLASS_NOISY ? BY_DRIFT : BY_VALUES;
-}
-
-/* Whether chance alone could make the row a regression, so that it must share the error rate. */
-static bool is_tested(const RaAlignedQuantity *row, Route route)
-{
-    if (!ra_affects_decision(row))
-        return false;
-    if (route == BY_ITEMS && row->class == RA_CLASS_DETERMINISTIC)
-        return row->abs_diff > 0 || ra_has_flips(row);
-    return route >= BY_ROUNDS;
-}
-
-/* The head is judged by its worst launch, so that no mean can hide a bad one. */
-static void gate_by_values(RaAlignedQuantity *row)
-{
-    const RaQuantity *head = row->usable[1];
-    double base = row->usable[0]->value;
-    double worst = head->value;
-    for (guint i = 0; ra_quantity_launches_differ(head) && i < ra_quantity_launch_count(head);
-         i++) {
-        double value = ra_quantity_launch(head, i)->value;
-        if (ra_aligned_worsening(row, value - base) > ra_aligned_worsening(row, worst - base))
-            worst = value;
-    }
-    bool is_close = ra_rule_allows(row, (RaInterval){fmin(base, worst), fmax(base, worst)});
-    bool is_worse = ra_aligned_worsening(row, worst - base) > 0;
-    row->change.test = RA_TEST_VALUES;
-    row->change.estimate = ra_aligned_share(row, worst - base);
-    row->change.improved = !is_close && !is_worse;
-    row->inside = is_close || !is_worse;
-    row->outcome = row->inside ? RA_PASS : RA_DIVERGED;
-}
-
-static void gate_rows(RaVerdict *verdict)
-{
-    g_autoptr(GPtrArray) rows = ra_verdict_arms_first(verdict);
-    g_autoptr(GPtrArray) interleaved = g_ptr_array_new();
-    g_autoptr(GPtrArray) advisory = g_ptr_array_new(); /* tested apart, at no cost to the others */
-    guint tested_count = 0;
-    for (guint i = 0; i < verdict->rows->len; i++)
-        tested_count +=
-            is_tested(verdict->rows->pdata[i], route_of(verdict, verdict->rows->pdata[i]));
-    for (guint i = 0; i < rows->len; i++) {
-        RaAlignedQuantity *row = rows->pdata[i];
-        Route route = route_of(verdict, row);
-        row->change.is_new = !row->in_run[0];
-        if (route != NOT_COMPARED)
-            row->change.estimate =
-                ra_aligned_share(row, row->usable[1]->value - row->usable[0]->value);
-        if (route == BY_VALUES)
-            gate_by_values(row);
-        else if (route == BY_DRIFT)
-            ra_gate_drift(verdict, row, tested_count);
-        else if (route == BY_ITEMS)
-            ra_gate_score(verdict, row, tested_count);
-        else if (route == BY_ROUNDS && row->criteria.ignore != RA_YES)
-            g_ptr_array_add(ra_affects_decision(row) ? interleaved : advisory, row);
-    }
-    ra_gate_interleaved(verdict, interleaved, tested_count);
-    ra_gate_interleaved(verdict, advisory, advisory->len);
-
-    ra_find_ways_out(verdict);
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        RaAlignedQuantity *row = verdict->rows->pdata[i];
-        row->pass = row->outcome == RA_PASS;
-        if (row->change.test == RA_TEST_DRIFT && !isnan(row->way_out.rounds_needed))
-            row->way_out.rounds_needed =
-                fmax(row->way_out.rounds_needed, ra_fewest_rounds(tested_count) + 2);
-    }
-}
-
-/* A score that was sampled is noisy, but not on account of the hardware. */
-static bool depends_on_hardware(const RaAlignedQuantity *row)
-{
-    RaKind kind = row->info.kind;
-    return ra_is_compared_noisy(row) && ra_affects_decision(row) && kind != RA_KIND_SCORE;
-}
-
-static void refuse_other_hardware(RaVerdict *verdict)
-{
-    g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, depends_on_hardware);
-    if (rows->len > 0 && ra_check_hardware(verdict, rows))
-        ra_fail_rows(rows, RA_INCOMPARABLE);
-}
-
-static bool is_new(const RaAlignedQuantity *row)
-{
-    return row->change.is_new;
-}
-
-static bool was_judged_by_drift(const RaAlignedQuantity *row)
-{
-    return row->change.test == RA_TEST_DRIFT;
-}
-
-static void report_rows_without_rounds(RaVerdict *verdict)
-{
-    g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, was_judged_by_drift);
-    if (verdict->paired && rows->len > 0)
-        ra_verdict_add_finding(
-            verdict, "not_in_rounds", RA_PASS, rows,
-            "Fewer than two of the rounds have %s on both sides, so there the rounds "
-            "give no bound.",
-            ra_phrase_rows(verdict, rows));
-}
-
-static void report_new_rows(RaVerdict *verdict)
-{
-    g_autoptr(GPtrArray) rows = ra_verdict_select(verdict, is_new);
-    if (rows->len > 0)
-        ra_verdict_add_finding(verdict, "new_quantity", RA_PASS, rows,
-                               "Only the head has %s, so there is nothing to compare with.",
-                               ra_phrase_rows(verdict, rows));
-}
-
-/* Whoever stops early says so in the records, so that judging them again gives the same answer. */
-static guint planned_rounds(const RaJudgeInput *question)
-{
-    const RaField *field = ra_run_field(question->runs[1], "planned_rounds");
+    const RaField *field = ra_run_field(input->runs[HEAD], "planned_rounds");
     double planned = 0;
-    if (question->planned_rounds > 0 || !field || !ra_number_parse(field->value, &planned) ||
+    if (input->planned_rounds > 0 || !field || !ra_number_parse(field->value, &planned) ||
         !(planned >= 1))
-        return question->planned_rounds;
+        return input->planned_rounds;
     return (guint)fmin(planned, G_MAXINT);
 }
 
-static bool has_plain_terms(const RaAlignedQuantity *row, const RaAlignedQuantity *arm)
+static void choose_look(RaVerdict *verdict, const RaJudgeInput *input)
 {
-    const RaCriteria *terms = &row->criteria;
-    return !terms->advisory && !terms->better && isinf(terms->min) && isinf(terms->max) &&
-           ra_affects_decision(arm) && arm->criteria.ignore != RA_YES &&
-           terms->relative == arm->criteria.relative && terms->absolute == arm->criteria.absolute;
+    guint planned = planned_rounds(input);
+    guint rounds = MIN(verdict->runs[BASE]->round_count, verdict->runs[HEAD]->round_count);
+    verdict->is_interleaved = (verdict->is_interleaved || input->interleaved) && rounds > 0;
+    g_autoptr(GPtrArray) noisy = ra_verdict_select(verdict, ra_is_compared_noisy);
+    /* With no noisy quantity, every look would give the same result, so one look is enough. */
+    verdict->look = ra_look_at(rounds, verdict->is_interleaved && noisy->len > 0 ? planned : 0);
+    if (verdict->look.next == 0 && verdict->look.rounds < rounds)
+        ra_verdict_add_finding(
+            verdict, RA_FINDING_EXTRA_ROUNDS, NULL,
+            RA_ARGS(ra_arg_count("planned", planned), ra_arg_count("recorded", rounds)));
 }
 
-/* A ratio falls when its other arm gets better, so it is the arms that say what got worse. */
-static void leave_to_arms(RaVerdict *verdict)
+static void check_pairing(RaVerdict *verdict, const RaJudgeInput *input)
 {
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        RaAlignedQuantity *row = verdict->rows->pdata[i];
-        if (row->arms.derivation && row->usable_count == 2 &&
-            has_plain_terms(row, row->arms.candidate) && has_plain_terms(row, row->arms.reference))
-            row->criteria.advisory = RA_YES;
+    guint base = verdict->runs[BASE]->round_count;
+    guint head = verdict->runs[HEAD]->round_count;
+    if (!verdict->is_interleaved && (input->interleaved || input->planned_rounds > 0))
+        ra_verdict_add_finding(verdict, RA_FINDING_NOT_INTERLEAVED, NULL, NULL);
+    /* With one file for each round, a missing file would pair all later rounds wrongly. */
+    else if (input->interleaved && base != head)
+        ra_verdict_add_finding(verdict, RA_FINDING_UNEVEN_ROUNDS, NULL,
+                               RA_ARGS(ra_arg_count("base", base), ra_arg_count("head", head)));
+}
+
+/* Whether `arm` is gated on the same criteria as `derived`, which has no rule of its own. */
+static bool is_covered_by_arm(const RaAlignedQuantity *derived, const RaAlignedQuantity *arm)
+{
+    const RaCriteria *own = &derived->criteria;
+    return !own->advisory && !own->better && isinf(own->min) && isinf(own->max) &&
+           ra_affects_decision(arm) && arm->criteria.ignore != RA_YES &&
+           own->relative == arm->criteria.relative && own->absolute == arm->criteria.absolute;
+}
+
+/* A ratio also falls when its reference arm improves, so only the arms show what got worse. */
+static void make_derived_advisory(RaVerdict *verdict)
+{
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        if (quantity->arms.derivation && quantity->samples.count == 2 &&
+            is_covered_by_arm(quantity, quantity->arms.candidate) &&
+            is_covered_by_arm(quantity, quantity->arms.reference))
+            quantity->criteria.advisory = RA_YES;
     }
 }
 
-static void choose_look(RaVerdict *verdict, guint planned)
+static bool is_new(const RaAlignedQuantity *quantity)
 {
-    guint rounds = MIN(verdict->runs[0]->round_count, verdict->runs[1]->round_count);
-    verdict->paired &= rounds > 0;
-    g_autoptr(GPtrArray) noisy = ra_verdict_select(verdict, ra_is_compared_noisy);
-    /* With nothing noisy, every look would see the same. */
-    verdict->look = ra_look_at(rounds, verdict->paired && noisy->len > 0 ? planned : 0);
-    if (verdict->look.next == 0 && verdict->look.rounds < rounds)
-        ra_verdict_add_finding(verdict, "extra_rounds", RA_PASS, NULL,
-                               "Only the %u rounds that were planned count, of the %u recorded.",
-                               planned, rounds);
+    return quantity->gate.is_new;
 }
 
-static void check_pairing(RaVerdict *verdict, const RaJudgeInput *question)
+static void report_selected(RaVerdict *verdict, RaFindingCode code, RaQuantityFilter *filter)
 {
-    guint base = verdict->runs[0]->round_count;
-    guint head = verdict->runs[1]->round_count;
-    if (!verdict->paired && (question->interleaved || question->planned_rounds > 0))
-        ra_verdict_add_finding(
-            verdict, "not_interleaved", RA_PASS, NULL,
-            "The runs are not judged as interleaved: that takes rounds in both, and "
-            "either one \"pairing\" or --interleaved.");
-    /* In a record a round keeps its place. Among loose files, a lost one shifts all that follow. */
-    else if (question->interleaved && base != head)
-        ra_verdict_add_finding(
-            verdict, "uneven_rounds", RA_INCOMPARABLE, NULL,
-            "The base has %u rounds and the head %u, so it is not known which belong together.",
-            base, head);
+    g_autoptr(GPtrArray) quantities = ra_verdict_select(verdict, filter);
+    if (quantities->len > 0)
+        ra_verdict_add_finding(verdict, code, quantities, NULL);
 }
 
-RaVerdict *ra_gate(const RaJudgeInput *question)
+RaVerdict *ra_gate(const RaJudgeInput *input)
 {
-    g_assert(question->mode == RA_GATE && question->run_count == 2);
-    RaVerdict *verdict = ra_judge_prepare(question);
-    verdict->paired |= question->interleaved;
-    choose_look(verdict, planned_rounds(question));
-    check_pairing(verdict, question);
-    leave_to_arms(verdict);
-    gate_rows(verdict);
-    refuse_other_hardware(verdict);
-    ra_check_evidence(verdict);
-    ra_check_consistency(verdict);
-    report_new_rows(verdict);
-    report_rows_without_rounds(verdict);
-    ra_find_patterns(verdict);
-    ra_decide(verdict);
-    ra_explain_gate(verdict);
-    ra_name_likely_cause(verdict);
+    g_assert(input->mode == RA_GATE && input->run_count == 2);
+    RaVerdict *verdict = ra_judge_begin(input, false); /* the model may be the change */
+    check_for_a_change(verdict);
+    ra_judge_prepare(verdict);
+    choose_look(verdict, input);
+    check_pairing(verdict, input);
+    make_derived_advisory(verdict);
+    ra_run_gate_tests(verdict);
+    ra_check_hardware(verdict);
+    ra_check_evidence(verdict, HEAD); /* a base that is out of bounds must not block its own fix */
+    ra_check_consistency(verdict, true); /* the estimate and the test could disagree */
+    report_selected(verdict, RA_FINDING_NEW_QUANTITY, is_new);
+    if (verdict->is_interleaved)
+        report_selected(verdict, RA_FINDING_NOT_IN_ROUNDS, ra_was_tested_for_drift);
+    ra_check_small_differences(verdict, RA_FINDING_DETERMINISTIC_CHANGE);
+    /* With interleaving, a pass has a confidence bound and drift affects both runs alike. */
+    if (!verdict->is_interleaved)
+        ra_check_noise_patterns(verdict);
+    ra_verdict_decide(verdict);
     return verdict;
+}
+
+/* It was measured only once, so no later round can show that it is noisy after all. */
+static bool has_diverged_for_good(const RaAlignedQuantity *quantity)
+{
+    return quantity->outcome == RA_DIVERGED && ra_affects_decision(quantity) &&
+           quantity->samples.count == 2 &&
+           ra_quantity_launch_count(quantity->samples.of_run[BASE]) == 0;
+}
+
+static bool needs_more_rounds(const RaAlignedQuantity *quantity)
+{
+    return quantity->outcome == RA_CAPABILITY_GAP && ra_affects_decision(quantity) &&
+           ra_is_compared_noisy(quantity) &&
+           ra_quantity_launch_count(quantity->samples.of_run[BASE]) > 0;
+}
+
+guint ra_gate_next_look(const RaVerdict *verdict, guint planned)
+{
+    if (verdict->decision == RA_INCOMPARABLE || verdict->decision == RA_INCOMPLETE)
+        return 0;
+    RaLook look = ra_look_at(verdict->runs[BASE]->round_count, planned);
+    /* Before the first look, a noisy quantity may not have varied yet. */
+    if (look.regression_alpha == 0) {
+        g_autoptr(GPtrArray) diverged = ra_verdict_select(verdict, has_diverged_for_good);
+        return diverged->len > 0 ? 0 : look.next;
+    }
+    g_autoptr(GPtrArray) undecided = ra_verdict_select(verdict, needs_more_rounds);
+    return verdict->decision == RA_CAPABILITY_GAP && undecided->len > 0 ? look.next : 0;
 }

@@ -1,9 +1,9 @@
+/* Did the change from base to head make anything worse? docs/gate.md gives the rules. */
 #pragma once
 
 #include "judge/core/verdict.h"
 
-/* Did the change from base to head make anything worse? docs/gate.md gives the rules. */
-RaVerdict *ra_gate(const RaJudgeInput *question);
+RaVerdict *ra_gate(const RaJudgeInput *input);
 
 /* For a gate whose rounds are still coming in, up to `planned`: the number of rounds at which to
  * judge again, or 0 if more rounds would not change the decision. */

@@ -1,175 +1,193 @@
 #include "judge/modes/pilots.h"
 
-#include "base/number.h"
-#include "judge/modes/steps.h"
-#include "judge/phrase.h"
+#include "judge/checks/checks.h"
+#include "judge/core/run_noise.h"
+#include "judge/modes/prepare.h"
 
 #include <math.h>
+
+static void free_finding_if_any(void *finding)
+{
+    if (finding)
+        ra_finding_free(finding);
+}
 
 void ra_pilot_report_free(RaPilotReport *report)
 {
     g_array_unref(report->study.pilots);
     g_array_unref(report->study.entries);
     g_ptr_array_unref(report->study.context);
-    g_ptr_array_unref(report->warnings);
+    g_ptr_array_unref(report->tolerance_findings);
     ra_verdict_free(report->verdict);
     g_free(report);
 }
 
-/* The number of launches if they all gave one value, and otherwise 0. */
-static guint identical_launches(const RaAlignedQuantity *row)
+/* The number of launches if they all gave the same value, and otherwise 0. */
+static guint identical_launches(const RaSampleSet *samples)
 {
     guint count = 0;
-    for (guint i = 0; i < row->usable_count; i++) {
-        const RaQuantity *quantity = row->usable[i];
-        if (quantity->value != row->usable[0]->value || ra_quantity_launches_differ(quantity) ||
-            ra_quantity_within(quantity).sd > 0)
+    for (guint i = 0; i < samples->count; i++) {
+        const RaQuantity *sample = samples->of_run[i];
+        if (sample->value != samples->of_run[0]->value || ra_quantity_launches_differ(sample) ||
+            ra_quantity_within(sample).sd > 0)
             return 0;
-        count += MAX(ra_quantity_launch_count(quantity), 1);
+        count += MAX(ra_quantity_launch_count(sample), 1);
     }
     return count;
 }
 
-/* Unlike the runs under audit, pilots that differ do make a quantity noisy. */
-static void reclassify(RaAlignedQuantity *row)
+/* Pilots are trusted reruns, so any difference between them makes a quantity noisy. A quantity that
+ * is usually noisy stays noisy even if the pilots tied. */
+static void reclassify(RaAlignedQuantity *quantity)
 {
-    bool varied = row->usable_count > 0 && identical_launches(row) == 0;
-    bool merely_tied = row->info.expected == RA_CLASS_NOISY && row->basis != RA_BASIS_DECLARED;
-    if (varied || merely_tied)
-        row->class = RA_CLASS_NOISY;
+    bool has_varied = quantity->samples.count > 0 && identical_launches(&quantity->samples) == 0;
+    bool is_usually_noisy = quantity->info.expected == RA_CLASS_NOISY &&
+                            quantity->class_evidence.basis != RA_BASIS_DECLARED;
+    if (has_varied || is_usually_noisy)
+        quantity->class = RA_CLASS_NOISY;
 }
 
-static bool has_own_terms(const RaPolicy *policy, const RaAlignedQuantity *row)
+static bool has_own_rule(const RaCriteria *criteria, const RaCriteria *defaults)
 {
-    return row->criteria.exact || row->criteria.relative != policy->defaults.relative ||
-           row->criteria.absolute != policy->defaults.absolute ||
-           row->criteria.min != policy->defaults.min || row->criteria.max != policy->defaults.max;
+    return criteria->exact || criteria->relative != defaults->relative ||
+           criteria->absolute != defaults->absolute || criteria->min != defaults->min ||
+           criteria->max != defaults->max;
 }
 
-static const char *shortfall(const RaVerdict *verdict, const RaAlignedQuantity *row)
+static RaFreezeEntry entry_for(const RaPolicy *policy, const RaAlignedQuantity *quantity)
 {
-    const RaSampleSize *way_out = &row->way_out;
-    const char *tolerance = ra_phrase_margin(verdict, &row->criteria);
-    if (row->scale == 0 && row->abs_diff > row->criteria.absolute)
-        return ra_verdict_printf(
-            verdict,
-            "this rig cannot hold %s on a value of zero; it needs an absolute tolerance above %g",
-            tolerance, row->abs_diff);
-    if (!(way_out->could_hold * fabs(row->scale) > ra_aligned_margin(row)))
-        return NULL;
-    /* Few pilots leave so much doubt that a quiet quantity, too, gets a wide tolerance. */
-    bool is_too_noisy = way_out->could_hold_if_known * fabs(row->scale) > ra_aligned_margin(row);
-    return ra_verdict_printf(
-        verdict, "%s %s; it could hold %s, or about %s if more pilots confirm its noise of %s",
-        is_too_noisy ? "this rig cannot hold" : "too few pilots to show that this rig can hold",
-        tolerance, ra_phrase_could_hold(verdict, way_out->could_hold),
-        ra_phrase_could_hold(verdict, way_out->could_hold_if_known),
-        ra_number_percent(row->found.spread.sigma).text);
-}
-
-static RaFreezeEntry study_row(RaPilotReport *report, const RaAlignedQuantity *row, bool widen)
-{
-    const RaVerdict *verdict = report->verdict;
-    RaFreezeEntry entry = {.name = row->name, .widen_to = NAN};
-    guint identical = identical_launches(row);
-    if (row->class == RA_CLASS_DETERMINISTIC) {
-        bool is_expected = row->info.expected == RA_CLASS_DETERMINISTIC ||
-                           row->criteria.declared == RA_CLASS_DETERMINISTIC;
-        entry.exact = is_expected && identical >= 2 && !has_own_terms(verdict->policy, row);
+    RaFreezeEntry entry = {.name = quantity->name, .widen_to = NAN};
+    guint identical = identical_launches(&quantity->samples);
+    if (quantity->class == RA_CLASS_DETERMINISTIC) {
+        bool is_expected = quantity->info.expected == RA_CLASS_DETERMINISTIC ||
+                           quantity->criteria.declared == RA_CLASS_DETERMINISTIC;
+        entry.exact =
+            is_expected && identical >= 2 && !has_own_rule(&quantity->criteria, &policy->defaults);
         entry.noise.identical = !is_expected && identical >= 2 ? identical : 0;
-        return entry;
-    }
-    if (row->usable_count >= 2) { /* one run cannot show drift */
-        RaNoiseSource source = row->found.source;
-        entry.noise.between_runs = row->found.spread;
+    } else if (quantity->samples.count >= 2) { /* one run cannot show drift */
+        RaNoise noise = quantity->test.noise_found;
+        entry.noise.between_runs = noise.spread;
         entry.noise.identical = identical;
-        entry.noise.source = source == RA_NOISE_ARMS       ? RA_PILOTS_ARMS
-                             : source == RA_NOISE_SIBLINGS ? RA_PILOTS_SIBLINGS
-                                                           : RA_PILOTS_OWN;
+        entry.noise.source = noise.source == RA_NOISE_ARMS       ? RA_PILOTS_ARMS
+                             : noise.source == RA_NOISE_SIBLINGS ? RA_PILOTS_SIBLINGS
+                                                                 : RA_PILOTS_OWN;
     }
-    const char *warning = shortfall(verdict, row);
-    /* From 100% up, not even a fall to zero would fail. */
-    if (warning && widen && !(row->way_out.could_hold < 1)) {
-        warning =
-            ra_verdict_printf(verdict, "not widened, because nothing would fail: %s", warning);
-    } else if (warning && widen) {
-        entry.widen_to = row->way_out.could_hold;
-        warning = ra_verdict_printf(verdict, "widened from %s to %s",
-                                    ra_phrase_tolerance(verdict, &row->criteria),
-                                    ra_number_percent(entry.widen_to).text);
-    }
-    entry.note = warning;
-    if (warning)
-        g_ptr_array_add(report->warnings,
-                        (char *)ra_verdict_printf(verdict, "%s: %s", row->name, warning));
     return entry;
 }
 
-static bool was_expected_identical(const RaAlignedQuantity *row)
+/* A finding if the tolerance is too tight for the noise, or NULL. It may widen the entry. */
+static RaFinding *check_tolerance(const RaAlignedQuantity *quantity, bool widen,
+                                  RaFreezeEntry *entry)
 {
-    return row->info.expected == RA_CLASS_DETERMINISTIC && row->class == RA_CLASS_NOISY &&
-           !row->criteria.declared && row->criteria.exact != RA_YES;
+    const RaCriteria *criteria = &quantity->criteria;
+    const RaAxis *axis = &quantity->samples.axis;
+    const RaSampleSize *size = &quantity->test.sample_size;
+    bool is_on_zero = axis->scale == 0 && quantity->abs_diff > criteria->absolute;
+    if (quantity->class == RA_CLASS_DETERMINISTIC ||
+        !(is_on_zero || size->achievable_tolerance * fabs(axis->scale) > axis->margin))
+        return NULL;
+    /* With few pilots the noise is so uncertain that even a quiet quantity gets a wide tolerance.
+     */
+    bool is_too_noisy = size->achievable_if_noise_known * fabs(axis->scale) > axis->margin;
+    RaFindingCode code = is_on_zero     ? RA_FINDING_TOLERANCE_ON_ZERO
+                         : is_too_noisy ? RA_FINDING_TOLERANCE_TOO_TIGHT
+                                        : RA_FINDING_TOLERANCE_UNCONFIRMED;
+    /* From 100% up, even a fall to zero would pass. */
+    if (widen && size->achievable_tolerance < 1) {
+        code = RA_FINDING_TOLERANCE_WIDENED;
+        entry->widen_to = size->achievable_tolerance;
+    }
+    RaArg absolute = criteria->absolute != 0 ? ra_arg_number("absolute", criteria->absolute)
+                                             : ra_arg_text("absolute", NULL);
+    return ra_finding_new(code,
+                          RA_ARGS(ra_arg_flag("not_widened", widen),
+                                  ra_arg_number("percent", 100 * criteria->relative), absolute,
+                                  ra_arg_number("difference", quantity->abs_diff),
+                                  ra_arg_number("achievable", size->achievable_tolerance),
+                                  ra_arg_number("if_known", size->achievable_if_noise_known),
+                                  ra_arg_number("noise", quantity->test.noise_found.spread.sigma)));
 }
 
-/* What the policy's seal and the pilots' stamps say is beside the point: it is being frozen anew.
- */
-static bool take_findings(RaPilotReport *report, GError **error)
+/* The policy is being frozen again, so its old seal and the pilots' policy hashes do not matter. */
+static void drop_policy_findings(RaVerdict *verdict)
 {
-    const RaVerdict *verdict = report->verdict;
-    for (guint i = 0; i < verdict->findings->len; i++) {
-        const RaFinding *finding = &g_array_index(verdict->findings, RaFinding, i);
-        if (g_str_has_prefix(finding->code, "policy_"))
-            continue;
-        bool is_failure =
-            finding->effect == RA_INCOMPLETE && (g_str_equal(finding->code, "recorded_failure") ||
-                                                 g_str_equal(finding->code, "not_finite"));
-        if (finding->effect == RA_INCOMPARABLE || is_failure ||
-            g_str_equal(finding->code, "same_run"))
-            return ra_fail(error, "cannot freeze from these pilots: %s", finding->message);
-        g_ptr_array_add(report->warnings, (char *)finding->message);
+    for (guint i = verdict->findings->len; i-- > 0;) {
+        RaFindingCode code = ((const RaFinding *)verdict->findings->pdata[i])->code;
+        if (code == RA_FINDING_POLICY_EDITED || code == RA_FINDING_POLICY_MISMATCH ||
+            code == RA_FINDING_POLICY_NOT_GIVEN)
+            g_ptr_array_remove_index(verdict->findings, i);
     }
-    g_autoptr(GPtrArray) surprising = ra_verdict_select(verdict, was_expected_identical);
-    if (surprising->len > 0)
-        g_ptr_array_add(report->warnings,
-                        (char *)ra_verdict_printf(verdict,
-                                                  "%s should be deterministic, but varied in the "
-                                                  "pilots, and will be treated as noisy.",
-                                                  ra_phrase_rows(verdict, surprising)));
+}
+
+static bool prevents_freezing(const RaFinding *finding)
+{
+    switch (finding->code) {
+    case RA_FINDING_SAME_RUN:
+        return true;
+    case RA_FINDING_RECORDED_FAILURE:
+    case RA_FINDING_FAILED_STATUS:
+    case RA_FINDING_FAILED_REQUESTS:
+    case RA_FINDING_NOT_FINITE:
+        return finding->severity != RA_SEVERITY_NOTE;
+    default:
+        return finding->severity == RA_SEVERITY_INCOMPARABLE;
+    }
+}
+
+static bool varied_unexpectedly(const RaAlignedQuantity *quantity)
+{
+    return quantity->info.expected == RA_CLASS_DETERMINISTIC && quantity->class == RA_CLASS_NOISY &&
+           !quantity->criteria.declared && quantity->criteria.exact != RA_YES;
+}
+
+static RaVerdict *judge_pilots(const RaJudgeInput *input)
+{
+    RaVerdict *verdict = ra_judge_begin(input, true);
+    drop_policy_findings(verdict);
+    ra_judge_prepare(verdict);
+    verdict->is_interleaved = false; /* a policy stores the noise between whole runs */
+    for (guint i = 0; i < verdict->quantities->len; i++)
+        reclassify(verdict->quantities->pdata[i]);
+    ra_estimate_noise(verdict);
+    ra_estimate_sample_sizes(verdict);
+    ra_check_evidence(verdict, 0);
+    ra_check_consistency(verdict, false);
+    g_autoptr(GPtrArray) varied = ra_verdict_select(verdict, varied_unexpectedly);
+    if (varied->len > 0)
+        ra_verdict_add_finding(verdict, RA_FINDING_VARIED_IN_PILOTS, varied, NULL);
     if (verdict->run_count == 1)
-        g_ptr_array_add(report->warnings, "One pilot cannot show the noise between runs, so none "
-                                          "was frozen. Give two or more; five are much better.");
-    return true;
+        ra_verdict_add_finding(verdict, RA_FINDING_ONE_PILOT, NULL, NULL);
+    return verdict;
 }
 
 RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const RaPolicy *policy,
-                               bool widen, GError **error)
+                               bool widen)
 {
     RaVerdict *verdict =
-        ra_judge_prepare(&(RaJudgeInput){.runs = runs, .run_count = run_count, .policy = policy});
-    g_autoptr(RaPilotReport) report = g_new(RaPilotReport, 1);
+        judge_pilots(&(RaJudgeInput){.runs = runs, .run_count = run_count, .policy = policy});
+    RaPilotReport *report = g_new(RaPilotReport, 1);
     *report = (RaPilotReport){
-        .study = {g_array_new(FALSE, FALSE, sizeof(RaPilot)),
-                  g_array_new(FALSE, FALSE, sizeof(RaFreezeEntry)), ra_measured_on(runs[0])},
-        .warnings = g_ptr_array_new(),
         .verdict = verdict,
+        .study = {.pilots = g_array_new(FALSE, FALSE, sizeof(RaPilot)),
+                  .entries = g_array_new(FALSE, FALSE, sizeof(RaFreezeEntry)),
+                  .context = ra_noise_context(runs[0])},
+        .tolerance_findings = g_ptr_array_new_with_free_func(free_finding_if_any),
     };
-    verdict->paired = false; /* the policy holds the noise between whole runs */
-    for (guint i = 0; i < verdict->rows->len; i++)
-        reclassify(verdict->rows->pdata[i]);
-    ra_find_noise(verdict);
-    ra_find_ways_out(verdict);
-    ra_check_evidence(verdict);
-    ra_check_consistency(verdict);
-    if (!take_findings(report, error))
-        return NULL;
-
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        if (prevents_freezing(verdict->findings->pdata[i])) {
+            report->refusal = verdict->findings->pdata[i];
+            return report;
+        }
+    }
     for (guint i = 0; i < run_count; i++) {
         RaPilot pilot = {runs[i]->id, runs[i]->started_at};
         g_array_append_val(report->study.pilots, pilot);
     }
-    for (guint i = 0; i < verdict->rows->len; i++) {
-        RaFreezeEntry entry = study_row(report, verdict->rows->pdata[i], widen);
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        RaFreezeEntry entry = entry_for(policy, quantity);
+        g_ptr_array_add(report->tolerance_findings, check_tolerance(quantity, widen, &entry));
         g_array_append_val(report->study.entries, entry);
     }
-    return g_steal_pointer(&report);
+    return report;
 }

@@ -24,8 +24,8 @@ static RaPlot place_plot(RaCanvas *canvas, RaPoint min, RaPoint max, const char 
 /* Divergences span many orders of magnitude, so they are plotted as log10. */
 static void draw_log_ticks(const RaPlot *plot, RaCanvas *canvas, bool is_x_axis)
 {
-    int min = (int)(is_x_axis ? plot->least.x : plot->least.y);
-    int max = (int)(is_x_axis ? plot->most.x : plot->most.y);
+    int min = (int)(is_x_axis ? plot->min.x : plot->min.y);
+    int max = (int)(is_x_axis ? plot->max.x : plot->max.y);
     int step = (int)ra_plot_step(max - min, is_x_axis && canvas->width >= RA_WIDE ? 12 : 6);
     for (int decade = min; decade <= max; decade += step) {
         g_autofree char *label = g_strdup_printf("%g", pow(10, decade));

@@ -1,17 +1,18 @@
-/* Each launch's value in the order of launching, a small plot for each quantity. Interleaved runs
- * share their rounds, and others follow one another. */
-#include "report/charts/charts.h"
+/* Draws each launch's value in launch order, in one small plot for each quantity. Interleaved runs
+ * share the same rounds on the x axis. Other runs are drawn one after the other. */
+#include "report/charts/verdict.h"
 
 #include "base/instant.h"
 #include "base/number.h"
 #include "document/svg/plot.h"
-#include "report/rows.h"
+#include "report/text/phrase.h"
+#include "report/text/urgency.h"
 
 #include <math.h>
 
 enum {
-    MOST_PLOTS = 24,
-    MOST_MARKED_ROUNDS = 40, /* more marks than this would hide the lines */
+    MAX_PLOTS = 24,
+    MAX_MARKED_ROUNDS = 40, /* more marks than this would hide the lines */
     PLOT_HEIGHT = 96,
     LABEL_WIDTH = 88,
     PANEL_HEIGHT = PLOT_HEIGHT + 64,
@@ -26,7 +27,7 @@ static const struct {
 typedef struct {
     const RaVerdict *verdict;
     RaCanvas *canvas;
-    guint *offsets; /* for each run, the rounds that come before its first */
+    guint *offsets; /* for each run, how many rounds are drawn before its first */
     guint rounds;
     bool is_dated; /* the order of the runs is known */
 } Chart;
@@ -43,26 +44,26 @@ static void order_runs(Chart *chart)
     for (guint run = 0; run < verdict->run_count; run++)
         chart->is_dated &= ra_instant_parse(verdict->runs[run]->started_at, &starts[run]);
     for (guint run = 0; run < verdict->run_count; run++) {
-        for (guint other = 0; !verdict->paired && other < verdict->run_count; other++) {
-            gint64 lead = chart->is_dated ? starts[run].earliest - starts[other].earliest : 0;
-            if (lead > 0 || (lead == 0 && other < run))
+        for (guint other = 0; !verdict->is_interleaved && other < verdict->run_count; other++) {
+            gint64 later_by = chart->is_dated ? starts[run].earliest - starts[other].earliest : 0;
+            if (later_by > 0 || (later_by == 0 && other < run))
                 chart->offsets[run] += rounds_of(verdict, other);
         }
         chart->rounds = MAX(chart->rounds, chart->offsets[run] + rounds_of(verdict, run));
     }
 }
 
-/* Values by round, with NaN for a round that has none. A lone value counts as the first. */
-static GArray *points_of(const Chart *chart, const RaAlignedQuantity *row, guint run)
+/* Values by round, with NaN for a round that has none. A value without launches is round 1. */
+static GArray *points_of(const Chart *chart, const RaAlignedQuantity *quantity, guint run)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(RaPoint));
-    const RaQuantity *quantity = row->in_run[run];
+    const RaQuantity *sample = quantity->in_run[run];
     double first = chart->offsets[run] + 1;
-    if (quantity && ra_quantity_launch_count(quantity) == 0)
-        g_array_append_vals(points, &(RaPoint){first, quantity->value}, 1);
-    for (guint i = 0; quantity && i < ra_quantity_launch_count(quantity); i++) {
-        const RaLaunch *launch = ra_quantity_launch(quantity, i);
-        if (i > 0 && ra_quantity_launch(quantity, i - 1)->round + 1 < launch->round)
+    if (sample && ra_quantity_launch_count(sample) == 0)
+        g_array_append_vals(points, &(RaPoint){first, sample->value}, 1);
+    for (guint i = 0; sample && i < ra_quantity_launch_count(sample); i++) {
+        const RaLaunch *launch = ra_quantity_launch(sample, i);
+        if (i > 0 && ra_quantity_launch(sample, i - 1)->round + 1 < launch->round)
             g_array_append_vals(points, &(RaPoint){first, NAN}, 1);
         g_array_append_vals(points, &(RaPoint){first + launch->round, launch->value}, 1);
     }
@@ -73,22 +74,22 @@ static void fit_values(RaPlot *plot, const GArray *points)
 {
     for (guint i = 0; i < points->len; i++) {
         double value = g_array_index(points, RaPoint, i).y;
-        plot->least.y = isfinite(value) ? fmin(plot->least.y, value) : plot->least.y;
-        plot->most.y = isfinite(value) ? fmax(plot->most.y, value) : plot->most.y;
+        plot->min.y = isfinite(value) ? fmin(plot->min.y, value) : plot->min.y;
+        plot->max.y = isfinite(value) ? fmax(plot->max.y, value) : plot->max.y;
     }
 }
 
 static void draw_series(const Chart *chart, const RaPlot *plot, guint run, GArray *points)
 {
-    RaPoint *places = (RaPoint *)(void *)points->data;
+    RaPoint *positions = (RaPoint *)(void *)points->data;
     const char *class = series[run % G_N_ELEMENTS(series)].class;
     for (guint i = 0; i < points->len; i++)
-        places[i] = ra_plot_place(plot, places[i].x, places[i].y);
-    ra_draw_series(chart->canvas, class, series[run % G_N_ELEMENTS(series)].shape, places,
-                   points->len, chart->rounds <= MOST_MARKED_ROUNDS);
+        positions[i] = ra_plot_place(plot, positions[i].x, positions[i].y);
+    ra_draw_series(chart->canvas, class, series[run % G_N_ELEMENTS(series)].shape, positions,
+                   points->len, chart->rounds <= MAX_MARKED_ROUNDS);
 }
 
-static void draw_panel(const Chart *chart, const RaAlignedQuantity *row, RaPoint corner,
+static void draw_panel(const Chart *chart, const RaAlignedQuantity *quantity, RaPoint corner,
                        double width)
 {
     const RaVerdict *verdict = chart->verdict;
@@ -96,36 +97,37 @@ static void draw_panel(const Chart *chart, const RaAlignedQuantity *row, RaPoint
     RaPlot plot = {
         .top_left = {corner.x + LABEL_WIDTH, corner.y + 38},
         .bottom_right = {corner.x + width - 2 * RA_MARGIN, corner.y + 38 + PLOT_HEIGHT},
-        .least = {0.5, INFINITY},
-        .most = {chart->rounds + 0.5, -INFINITY},
+        .min = {0.5, INFINITY},
+        .max = {chart->rounds + 0.5, -INFINITY},
     };
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint run = 0; run < verdict->run_count; run++) {
-        g_ptr_array_add(runs, points_of(chart, row, run));
+        g_ptr_array_add(runs, points_of(chart, quantity, run));
         fit_values(&plot, runs->pdata[run]);
     }
-    ra_draw_group(canvas,
-                  ra_verdict_printf(verdict, "%s (%s)", row->name, ra_row_outcome(verdict, row)));
-    ra_draw_name(canvas, "name", (RaPoint){corner.x + RA_MARGIN, corner.y + 20},
-                 row->info.unit ? ra_verdict_printf(verdict, "%s, in %s", row->name, row->info.unit)
-                                : row->name,
+    const char *unit = quantity->info.unit;
+    g_autofree char *tooltip =
+        g_strdup_printf("%s (%s)", quantity->name, ra_phrase_outcome(verdict, quantity).text);
+    g_autofree char *title = g_strconcat(quantity->name, unit ? ", in " : NULL, unit, NULL);
+    ra_draw_group(canvas, tooltip);
+    ra_draw_name(canvas, "name", (RaPoint){corner.x + RA_MARGIN, corner.y + 20}, title,
                  width - 2 * RA_MARGIN);
     guint step = ra_plot_step(chart->rounds, 6);
     for (guint round = step; round <= chart->rounds; round += step)
-        ra_plot_x_tick(&plot, canvas, round, ra_verdict_printf(verdict, "%u", round));
-    if (plot.least.y <= plot.most.y)
+        ra_plot_x_tick(&plot, canvas, round, ra_phrase("%u", round).text);
+    if (plot.min.y <= plot.max.y)
         ra_plot_y_ticks(&plot, canvas);
     for (guint run = 0; run < verdict->run_count; run++)
         draw_series(chart, &plot, run, runs->pdata[run]);
     ra_draw_end_group(canvas);
 }
 
-static bool is_worth_a_plot(const RaVerdict *verdict, const RaAlignedQuantity *row)
+static bool has_rounds_to_plot(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
 {
     for (guint run = 0; run < verdict->run_count; run++) {
-        const RaQuantity *quantity = row->in_run[run];
-        if (quantity && ra_quantity_launch_count(quantity) > 1 &&
-            (row->class == RA_CLASS_NOISY || ra_quantity_launches_differ(quantity)))
+        const RaQuantity *sample = quantity->in_run[run];
+        if (sample && ra_quantity_launch_count(sample) > 1 &&
+            (quantity->class == RA_CLASS_NOISY || ra_quantity_launches_differ(sample)))
             return true;
     }
     return false;
@@ -136,20 +138,21 @@ static void draw_legend(const Chart *chart, guint plot_count)
     const RaVerdict *verdict = chart->verdict;
     RaCanvas *canvas = chart->canvas;
     ra_draw_caption(canvas, "note",
-                    verdict->paired ? "By round. The runs took turns, so drift moves them together."
+                    verdict->is_interleaved
+                        ? "By round. The runs were interleaved, so drift moves them together."
                     : chart->is_dated ? "By round, one run after the other in order of their start."
                                       : "By round, with the runs in the order given: the records "
                                         "do not say which came first.");
-    if (plot_count > MOST_PLOTS)
+    if (plot_count > MAX_PLOTS)
         ra_draw_caption(canvas, "note",
-                        ra_verdict_printf(verdict,
-                                          "The first %d of %s quantities, the gravest first.",
-                                          MOST_PLOTS, ra_number_count(plot_count).text));
+                        ra_phrase("The first %d of %s quantities, the most severe first.",
+                                  MAX_PLOTS, ra_number_count(plot_count).text)
+                            .text);
     double x = 0;
     for (guint run = 0; run < verdict->run_count; run++) {
         const char *class = series[run % G_N_ELEMENTS(series)].class;
-        RaPoint key = ra_draw_legend_line(canvas, &x, class, ra_verdict_run_label(verdict, run));
-        if (chart->rounds <= MOST_MARKED_ROUNDS)
+        RaPoint key = ra_draw_legend_line(canvas, &x, class, verdict->run_labels[run]);
+        if (chart->rounds <= MAX_MARKED_ROUNDS)
             ra_draw_mark(canvas, class, series[run % G_N_ELEMENTS(series)].shape, key);
     }
 }
@@ -157,24 +160,24 @@ static void draw_legend(const Chart *chart, guint plot_count)
 static void draw(const void *subject, RaCanvas *canvas)
 {
     const RaVerdict *verdict = subject;
-    g_autoptr(GPtrArray) sorted = ra_rows_by_urgency(verdict);
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
+    g_autoptr(GPtrArray) quantities = g_ptr_array_new();
     for (guint i = 0; i < sorted->len; i++)
-        if (is_worth_a_plot(verdict, sorted->pdata[i]))
-            g_ptr_array_add(rows, sorted->pdata[i]);
-    if (rows->len == 0)
+        if (has_rounds_to_plot(verdict, sorted->pdata[i]))
+            g_ptr_array_add(quantities, sorted->pdata[i]);
+    if (quantities->len == 0)
         return;
     g_autofree guint *offsets = g_new0(guint, verdict->run_count);
     Chart chart = {verdict, canvas, offsets, .is_dated = true};
     order_runs(&chart);
-    draw_legend(&chart, rows->len);
+    draw_legend(&chart, quantities->len);
 
-    guint columns = canvas->width < RA_WIDE || rows->len == 1 ? 1 : 2;
+    guint columns = canvas->width < RA_WIDE || quantities->len == 1 ? 1 : 2;
     double width = canvas->width / columns;
-    for (guint i = 0; i < MIN(rows->len, MOST_PLOTS); i++) {
+    for (guint i = 0; i < MIN(quantities->len, MAX_PLOTS); i++) {
         canvas->y += i % columns == 0 ? PANEL_HEIGHT : 0;
-        draw_panel(&chart, rows->pdata[i], (RaPoint){i % columns * width, canvas->y - PANEL_HEIGHT},
-                   width);
+        draw_panel(&chart, quantities->pdata[i],
+                   (RaPoint){i % columns * width, canvas->y - PANEL_HEIGHT}, width);
     }
 }
 

@@ -1,0 +1,42 @@
+/* The checks that add findings to a verdict. Each group has one file in this folder. */
+#pragma once
+
+#include "judge/core/verdict.h"
+
+/* provenance.c. Dates the policy against the runs, and finds out whether they were interleaved.
+ * Reports failures, partial runs and runs that were given twice. */
+void ra_check_provenance(RaVerdict *verdict);
+
+/* gpu.c. Reports a GPU that was shared or throttled, or whose clock varied. */
+void ra_check_gpu(RaVerdict *verdict);
+
+/* context.c. Lists the context fields that differ. The runs are incomparable if their workloads
+ * differ or, with `needs_same_model`, their models or seeds. */
+void ra_check_context(RaVerdict *verdict, bool needs_same_model);
+
+/* Makes the noisy quantities incomparable if the runs had different hardware. */
+void ra_check_hardware(RaVerdict *verdict);
+
+/* Sets `pilots_apply`, and reports pilots that ran on other hardware or another workload. */
+void ra_check_pilot_context(RaVerdict *verdict);
+
+/* The RaField that a run's noise depends on: hardware and workload. The caller frees the array. */
+GPtrArray *ra_noise_context(const RaRun *run);
+
+/* items.c. Pairs the items of each score, and reports those whose outcome changed. */
+void ra_check_items(RaVerdict *verdict);
+
+/* evidence.c. Fails the quantities that are missing, not finite or mismatched. The policy's hard
+ * bounds apply to the runs from `first_bounded_run` on. */
+void ra_check_evidence(RaVerdict *verdict, guint first_bounded_run);
+
+/* consistency.c. Reports records that contradict themselves. With `fails_quantities`, a quantity
+ * whose value contradicts its own counts, items or rounds is incomplete. */
+void ra_check_consistency(RaVerdict *verdict, bool fails_quantities);
+
+/* patterns.c. Reports deterministic quantities that differ, with the finding `code`, and values too
+ * near zero for a relative tolerance. */
+void ra_check_small_differences(RaVerdict *verdict, RaFindingCode code);
+
+/* Reports quantities that passed by luck, and quantities that all moved the same way. */
+void ra_check_noise_patterns(RaVerdict *verdict);

@@ -1,0 +1,95 @@
+/* A gate in Markdown: a pull-request comment with the decision and the few quantities that matter.
+ * Everything else is folded away. */
+#include "report/pages/verdict/layouts.h"
+
+#include "base/number.h"
+#include "report/charts/verdict.h"
+#include "report/pages/verdict/parts.h"
+#include "report/pages/verdict/sections/table.h"
+#include "report/text/phrase.h"
+#include "report/text/urgency.h"
+
+enum {
+    MAX_LEADING_ROWS = 10,
+    ALWAYS_SHOWN_ROWS = 5, /* a gate with so few quantities shows them all unfolded */
+
+    /* A GitHub comment takes 65,536 characters. The explanation has at most 16,000 bytes. */
+    MAX_PAGE_BYTES = 64000,
+    MAX_LEADING_BYTES = 9000,
+    MAX_SECTION_BYTES = 3500,
+    MIN_ROW_BYTES = 32,
+};
+
+static RaBlock *add_limited_section(RaBlock *parent, size_t max_bytes)
+{
+    RaBlock *section = ra_add_block(parent, RA_BLOCK_SECTION);
+    section->max_bytes = max_bytes;
+    return section;
+}
+
+static void add_rows(const RaVerdict *verdict, void *const *quantities, guint count,
+                     RaBlock *parent)
+{
+    RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
+                                                           {"outcome", RA_LEFT},
+                                                           {"base", RA_RIGHT},
+                                                           {"head", RA_RIGHT},
+                                                           {"change", RA_RIGHT},
+                                                           {"interval", RA_RIGHT},
+                                                           {"tolerance", RA_RIGHT},
+                                                           {"p", RA_RIGHT},
+                                                           {"test", RA_LEFT},
+                                                           {0}});
+    for (guint i = 0; i < count; i++) {
+        const RaAlignedQuantity *quantity = quantities[i];
+        g_autofree char *test = g_strdup(quantity->test.name ? quantity->test.name : "");
+        ra_add_cell(table, quantity->name);
+        ra_add_cell(table, ra_phrase_outcome(verdict, quantity).text);
+        ra_add_cell(table, ra_phrase_value(quantity->in_run[0]).text);
+        ra_add_cell(table, ra_phrase_value(quantity->in_run[1]).text);
+        ra_add_cell(table, ra_phrase_signed_percent(quantity->test.estimate).text);
+        ra_add_cell(table, ra_phrase_interval(quantity).text);
+        ra_add_cell(table, ra_phrase_tolerance(&quantity->criteria).text);
+        ra_add_cell(table, ra_phrase_p(quantity).text);
+        ra_add_cell(table, g_strdelimit(test, "_", ' '));
+    }
+}
+
+static guint count_leading_rows(const GPtrArray *sorted)
+{
+    guint count = 0;
+    while (count < MIN(sorted->len, MAX_LEADING_ROWS) &&
+           (ra_is_notable(sorted->pdata[count]) || sorted->len <= ALWAYS_SHOWN_ROWS))
+        count++;
+    return count;
+}
+
+void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
+{
+    g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
+    guint leading = count_leading_rows(sorted);
+    guint others = sorted->len - leading;
+    page->max_bytes = MAX_PAGE_BYTES;
+    ra_add_explanation(verdict, ra_add_decision_banner(verdict, page));
+    ra_add_chart(page, &ra_chart_differences, verdict);
+    ra_add_chart(page, &ra_chart_rounds, verdict);
+    if (leading > 0)
+        add_rows(verdict, sorted->pdata, leading, add_limited_section(page, MAX_LEADING_BYTES));
+    ra_add_findings(verdict, add_limited_section(page, MAX_SECTION_BYTES));
+
+    RaBlock *details = ra_add_block(page, RA_BLOCK_DETAILS);
+    ra_add_text(details, RA_PLAIN, "Runs and method");
+    if (others == 1)
+        ra_add_text(details, RA_PLAIN, ", and the other quantity");
+    else if (others > 1)
+        ra_add_text(details, RA_PLAIN, ", and the other %s quantities",
+                    ra_number_count(others).text);
+    ra_add_method(verdict, add_limited_section(details, MAX_SECTION_BYTES));
+    ra_add_sections(verdict, MAX_SECTION_BYTES, details);
+    if (others > 0) {
+        RaBlock *rest = add_limited_section(details, MAX_PAGE_BYTES);
+        ra_add_heading(rest, leading > 0 ? "Other quantities" : "Quantities");
+        add_rows(verdict, sorted->pdata + leading, MIN(others, MAX_PAGE_BYTES / MIN_ROW_BYTES),
+                 rest);
+    }
+}

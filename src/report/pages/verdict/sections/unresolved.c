@@ -1,0 +1,54 @@
+/* For each undecided quantity of a gate: what these data could detect, and what would decide it. */
+#include "report/pages/verdict/sections/sections.h"
+
+#include "base/number.h"
+#include "report/text/phrase.h"
+#include "report/text/urgency.h"
+
+#include <math.h>
+
+static RaPhrase data_needed(const RaVerdict *verdict, const RaSampleSize *size)
+{
+    if (isfinite(size->items_needed))
+        return ra_phrase_count(size->items_needed, "item", "items");
+    if (!isfinite(size->rounds_needed))
+        return ra_phrase("n/a");
+    if (verdict->is_interleaved)
+        return ra_phrase_count(fmax(size->rounds_needed - verdict->look.rounds, 1), "more round",
+                               "more rounds");
+    return ra_phrase_count(size->rounds_needed, "interleaved round", "interleaved rounds");
+}
+
+static void add_row(const RaVerdict *verdict, const RaAlignedQuantity *quantity, RaPageTable *table)
+{
+    const RaSampleSize *size = &quantity->test.sample_size;
+    RaNoise noise = size->launch_noise;
+    ra_add_cell(table, quantity->name);
+    ra_add_cell_printf(table, "%s%s",
+                       noise.source ? ra_number_percent(noise.spread.sigma).text : "n/a",
+                       noise.source == RA_NOISE_ASSUMED ? " (assumed)" : "");
+    ra_add_cell(table, isfinite(size->detectable)
+                           ? ra_number_percent(ra_number_round(size->detectable, 2)).text
+                           : "none");
+    ra_add_cell(table, data_needed(verdict, size).text);
+}
+
+void ra_unresolved_section(const RaVerdict *verdict, RaBlock *parent)
+{
+    g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
+    RaPageTable *table = NULL;
+    for (guint i = 0; i < sorted->len; i++) {
+        const RaAlignedQuantity *quantity = sorted->pdata[i];
+        if (quantity->outcome != RA_CAPABILITY_GAP)
+            continue;
+        if (!table) {
+            ra_add_heading(parent, "Unresolved");
+            table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
+                                                      {"noise", RA_RIGHT},
+                                                      {"smallest detectable change", RA_RIGHT},
+                                                      {"needed to decide", RA_RIGHT},
+                                                      {0}});
+        }
+        add_row(verdict, quantity, table);
+    }
+}

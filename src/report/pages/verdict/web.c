@@ -1,0 +1,85 @@
+/* An audit or a gate as a web page: the decision, the charts, every quantity, and the details. */
+#include "report/pages/verdict/layouts.h"
+
+#include "report/charts/verdict.h"
+#include "report/pages/verdict/parts.h"
+#include "report/pages/verdict/sections/table.h"
+#include "report/text/phrase.h"
+#include "report/text/urgency.h"
+
+/* The optional columns. One that would be empty is left out. */
+typedef struct {
+    bool unit;
+    bool interval;
+    bool p;
+} Columns;
+
+static Columns choose_columns(const RaVerdict *verdict)
+{
+    Columns has = {0};
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        has.unit = has.unit || (quantity->info.unit && *quantity->info.unit);
+        has.interval = has.interval || *ra_phrase_interval(quantity).text;
+        has.p = has.p || *ra_phrase_p(quantity).text;
+    }
+    return has;
+}
+
+static void add_row(const RaVerdict *verdict, const RaAlignedQuantity *quantity, Columns has,
+                    RaPageTable *table)
+{
+    ra_add_cell(table, quantity->name);
+    ra_add_cell(table, ra_phrase_change(quantity).text);
+    ra_add_cell(table, ra_phrase_outcome(verdict, quantity).text);
+    ra_add_cell(table, ra_phrase_tolerance(&quantity->criteria).text);
+    for (guint run = 0; run < verdict->run_count; run++)
+        ra_add_cell(table, ra_phrase_value(quantity->in_run[run]).text);
+    if (has.unit)
+        ra_add_cell(table, quantity->info.unit ? quantity->info.unit : "");
+    if (has.interval)
+        ra_add_cell(table, ra_phrase_interval(quantity).text);
+    if (has.p)
+        ra_add_cell(table, ra_phrase_p(quantity).text);
+    ra_add_cell(table, ra_class_words[quantity->class]);
+}
+
+static void add_quantities(const RaVerdict *verdict, RaBlock *section)
+{
+    ra_add_heading(section, "Quantities");
+    RaPageTable *table = ra_add_table(section, (RaColumn[]){{"quantity", RA_LEFT},
+                                                            {"change", RA_RIGHT},
+                                                            {"outcome", RA_LEFT},
+                                                            {"tolerance", RA_RIGHT},
+                                                            {0}});
+    for (guint run = 0; run < verdict->run_count; run++)
+        ra_add_column(table, verdict->run_labels[run], RA_RIGHT);
+    Columns has = choose_columns(verdict);
+    if (has.unit)
+        ra_add_column(table, "unit", RA_LEFT);
+    if (has.interval)
+        ra_add_column(table, "interval", RA_RIGHT);
+    if (has.p)
+        ra_add_column(table, "p", RA_RIGHT);
+    ra_add_column(table, "class", RA_LEFT);
+    g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
+    for (guint i = 0; i < sorted->len; i++)
+        add_row(verdict, sorted->pdata[i], has, table);
+    ra_add_paragraph(section, "A change is relative to the first run's value. For a delta, it is "
+                              "relative to the value of the reference arm. Each p is corrected for "
+                              "the number of quantities.");
+}
+
+void ra_lay_out_web(const RaVerdict *verdict, RaBlock *page)
+{
+    ra_add_explanation(verdict, ra_add_decision_banner(verdict, page));
+    ra_add_method(verdict, page);
+    ra_add_chart(page, &ra_chart_differences, verdict);
+    ra_add_findings(verdict, page);
+    ra_add_chart(page, &ra_chart_rounds, verdict);
+    RaBlock *section = ra_add_block(page, RA_BLOCK_SECTION);
+    section->id = "quantities"; /* the page's script adds filters to this table */
+    if (verdict->quantities->len > 0)
+        add_quantities(verdict, section);
+    ra_add_sections(verdict, 0, page);
+}

@@ -1,0 +1,10 @@
+/* A verdict in the formats that programs read. Each has one file in this folder. */
+#pragma once
+
+#include "judge/core/verdict.h"
+
+#define RA_VERDICT_SCHEMA "reproaudit.verdict/1"
+
+void ra_verdict_write_json(const RaVerdict *verdict, GString *out);
+void ra_verdict_write_csv(const RaVerdict *verdict, GString *out);
+void ra_verdict_write_junit(const RaVerdict *verdict, GString *out);
