@@ -126,7 +126,7 @@ def test_a_failed_write_leaves_no_part_of_a_bundle():
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--keep-private"], "--keep-private goes with --bundle"),
+        (["--keep-private"], "--keep-private needs --bundle"),
         (["--bundle", "-"], "--bundle takes the name of a folder"),
         (["--bundle", ""], "--bundle takes the name of a folder"),
         (["--bundle", "r2.json"], "r2.json: is also an input"),

@@ -30,7 +30,7 @@ def test_passed_by_luck_comes_from_the_records_own_spread():
 def test_common_shift_needs_the_rows_to_move_together():
     before = speeds(10.1, 20.1, 30.1, 40.1, 50.1, 60.1)
     fell = audited(before, speeds(9.6, 19.1, 28.4, 38.1, 49.9, 57.1))
-    assert "All 6 throughput rows fell" in fell.finding("common_shift")["message"]
+    assert "All 6 throughput quantities fell" in fell.finding("common_shift")["message"]
     assert "common_shift" not in audited(before, speeds(9.6, 21.1, 28.4, 42.1, 49.9, 57.1)).codes
 
 

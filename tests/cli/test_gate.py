@@ -33,7 +33,7 @@ def test_each_decision(change, decision):
 def test_only_a_change_beyond_noise_is_called_an_improvement():
     verdict = gated(BASE | {"wall_s": 10.25}, {"ppl": 8.1, "tg_tps": 200.5, "wall_s": 9.5})
     assert [row["improved"] for row in verdict["quantities"]] == [True, True, False]
-    assert "It improves ppl and tg_tps" in verdict["reason"]
+    assert "The change improves ppl and tg_tps" in verdict["reason"]
 
 
 def test_a_quantity_may_be_new_but_not_gone():
@@ -53,7 +53,7 @@ def test_with_no_known_direction_a_change_either_way_counts(head):
 def test_an_advisory_quantity_is_reported_and_does_not_block():
     verdict = gated(BASE, BASE | {"ppl": 12}, policy=rule("ppl", advisory=True))
     assert (verdict["decision"], verdict.row("ppl")["outcome"]) == ("pass", "regression")
-    assert "Advisory, and not passed: ppl" in verdict["reason"]
+    assert "Advisory quantities that did not pass: ppl" in verdict["reason"]
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_runs_that_were_not_interleaved_allow_for_drift_however_tight_their_roun
     assert row["p"] == pytest.approx(stats.norm.cdf(z), rel=1e-5)
     reach = (stats.norm.isf(0.01) + stats.norm.ppf(0.8)) * 0.1 * np.sqrt(2)
     assert row["detectable"] == pytest.approx(1 - np.exp(-reach), rel=1e-3)
-    assert "interleave" in verdict["next_step"]
+    assert "Interleave" in verdict["next_step"]
     assert gated(rounds(tps=before), rounds(tps=before))["strength"] == "observed"
 
 

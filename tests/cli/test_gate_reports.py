@@ -27,7 +27,8 @@ def test_the_comment_leads_with_the_decision_and_the_rows_that_matter():
         ["m9.ppl", "pass (improved)"],
     ]
     assert "the other 37 quantities" in folded
-    assert len(list(rendered(text).find("details").iter("tr"))) == (1 + 1) + (1 + 37)
+    unresolved, _classes, others = rendered(text).find("details").iter("table")
+    assert [len(table.find("tbody")) for table in (unresolved, others)] == [1, 37]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_the_comment_fits_at_any_size(count, name):
     assert result.returncode == 1
     assert len(result.stdout.encode()) <= 65536
     assert result.stdout.endswith("</details>\n")
-    assert "The JSON report has it all" in result.stdout
+    assert "The JSON report has everything" in result.stdout
 
 
 def junit(command, *arguments):

@@ -105,12 +105,12 @@ def test_a_row_without_a_difference_is_not_drawn_as_zero():
     assert rows["ppl"].find("text").text == "ppl (advisory)"
 
 
-def test_many_rows_share_strips_and_the_gravest_keep_their_names():
+def test_many_rows_share_strips_and_the_most_severe_keep_their_names():
     first = {f"q{i}_tps": 100 for i in range(300)}
     second = {f"q{i}_tps": 100 + (i / 20 if i >= 200 else 0) for i in range(300)}
     names = list(groups(page("audit", *files(first, second))))
     assert names[:40] == [f"q{i}_tps" for i in range(299, 259, -1)]
-    assert names[40:] == ["60 rows: capability_gap", "200 rows: reproduced"]
+    assert names[40:] == ["60 quantities: capability_gap", "200 quantities: reproduced"]
 
 
 def lines_of(html):

@@ -63,6 +63,27 @@ def test_each_job_has_one_home():
     assert "judge" not in folders_with(r'<stdio.h>|"base/os/|"formats/|"readers/')
 
 
+def test_the_judge_writes_no_sentences():
+    for path, text in SOURCES.items():
+        if path.parts[0] == "judge":
+            code = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
+            literals = re.findall(r'"((?:[^"\\]|\\.)*)"', code)
+            assert [words for words in literals if re.search(r"[a-z]{2} [a-z]{2}", words)] == []
+            assert "finding/message.h" not in literals, path
+
+
+def test_the_statistical_methods_do_not_depend_on_verdicts():
+    for path, included in INCLUDES:
+        if path.parts[:2] == ("judge", "methods"):
+            assert included.parts[1] not in ("core", "checks", "modes"), path
+
+
+def test_only_the_document_writers_write_markup():
+    assert folders_with(r'g_string_append\w*\(\s*\w+,\s*"(\\n)*(## |\*\*|<(h\d|p|li|td)>)') <= {
+        "document"
+    }
+
+
 def test_the_source_knows_no_study():
     assert folders_with(r"(?i)\bre-?1\b|qwen2\.5|smollm2") == set()
     # Types and architectures have names too, which scan must know.

@@ -126,7 +126,9 @@ def test_freeze_writes_exact_rules_noise_and_warnings():
     assert policy["noise"]["wobble"] == {"identical": 5}
     assert policy["noise"]["tg_tps"]["df"] == 4
     (warning,) = warnings.splitlines()
-    assert "tg_tps: this rig cannot hold 2%; it could hold 46%" in warning
+    assert (
+        "tg_tps: this machine is too noisy for a tolerance of 2%; reruns would meet 46%" in warning
+    )
 
     widened, _ = frozen(*pilots, flags=["--widen"])
     assert read_policy(widened)["rules"][-1] == {
@@ -144,7 +146,10 @@ def test_freeze_keeps_hand_written_rules():
 
 
 def test_freeze_warns_of_an_exact_rule_that_the_pilots_break():
-    assert "m.ppl: this rig cannot hold 0%" in frozen(FIRST, SECOND, policy=rule(exact=True))[1]
+    assert (
+        "m.ppl: this machine is too noisy for a tolerance of 0%"
+        in frozen(FIRST, SECOND, policy=rule(exact=True))[1]
+    )
 
 
 def test_freeze_never_widens_so_far_that_nothing_could_fail():
@@ -186,7 +191,7 @@ def test_a_single_pilot_gives_no_noise_estimate():
     assert "noise" not in read_policy(path)
     assert read_policy(path)["rules"] == [{"name": "ppl", "exact": True, "from": "pilots"}]
     assert "One pilot cannot show" in warnings
-    assert "tps: this rig cannot hold 2%" in warnings
+    assert "tps: this machine is too noisy for a tolerance of 2%" in warnings
 
 
 def test_pilots_must_be_separate_runs_of_one_experiment():

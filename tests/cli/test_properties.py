@@ -87,7 +87,7 @@ def test_imported_records_give_the_same_verdict(seed):
     assert audit(*copies) == audit(*paths)
 
 
-def rig(rng):
+def noisy_run(rng):
     """An honest run of 24 noisy rows: three families of eight, each with its own noise."""
     sigmas = {"pp_tps": 0.005, "tg_tps": 0.02, "load_time_ms": 0.04}
     return {
@@ -101,8 +101,8 @@ def test_honest_reruns_pass_the_widened_policy_and_are_not_called_shifted(pilot_
     rng = random.Random(pilot_count)
     trials, passed, shifted = 150, 0, 0
     for _ in range(trials):
-        pilots = [rig(rng) for _ in range(pilot_count)]
-        reruns = files(rig(rng), rig(rng))
+        pilots = [noisy_run(rng) for _ in range(pilot_count)]
+        reruns = files(noisy_run(rng), rig(rng))
         policy, _ = frozen(*pilots, flags=["--widen"])
         passed += reproaudit("audit", *reruns, "--policy", policy).returncode == 0
         policy, _ = frozen(*pilots)

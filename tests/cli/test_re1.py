@@ -7,6 +7,7 @@ import pytest
 
 from records import table_rows
 from support import ROOT, audit, reproaudit, shared, validated, write
+from terminal import at_terminal
 
 EXAMPLE = ROOT / "examples" / "re1"
 RUNS = [EXAMPLE / "r1.json", EXAMPLE / "r2.json"]
@@ -46,7 +47,7 @@ def test_the_findings():
     assert verdict.finding("sign_flip")["quantities"] == [f"{QWEN}.load_time_delta_ms"]
     lucky = [f"{SMOL}.load_time_q4_ms", f"{SMOL}.pp512_tps_q4"]
     assert verdict.finding("passed_by_luck")["quantities"] == lucky
-    assert "All 8 throughput rows rose" in verdict.finding("common_shift")["message"]
+    assert "All 8 throughput quantities rose" in verdict.finding("common_shift")["message"]
     assert "0.8041" in verdict.finding("derived_differs_from_arms")["message"]
     arms = verdict.row(f"{QWEN}.tg128_ratio")["arms"]
     assert (arms["held"], arms["conclusion"]) == (True, "q4 is faster than f16 in both runs")
@@ -73,11 +74,11 @@ def test_the_report_in_the_repository_is_current():
     assert re.sub(r"\n!\[.*\n", "", published).startswith(result.stdout), "./dev reports"
 
 
-def test_the_readme_quotes_the_real_report():
-    report = re.sub(r"!\[.*", "", (ROOT / "reports" / "re1" / "analysis.md").read_text())
-    excerpt = re.search(r"```markdown\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
-    for part in excerpt.split("...\n"):
-        assert " ".join(part.split()) in " ".join(report.split())
+def test_the_readme_describes_its_picture_as_the_terminal_shows_it():
+    caption = re.search(r"!\[(.*)\]\(docs/terminal.png\)", (ROOT / "README.md").read_text())[1]
+    decision, reason = re.search(r"The decision is (\w+): (.*)", caption).groups()
+    screen = at_terminal("audit", EXAMPLE / "r1.json", EXAMPLE / "r2.json")
+    assert f"{decision} {reason}." in screen.words.lower()
 
 
 def test_the_example_files_fit_their_schemas():

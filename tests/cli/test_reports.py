@@ -25,9 +25,9 @@ def test_the_report_opens_with_runs_tolerance_decision_and_reason():
         "- Decision: **capability_gap**\n\n"
     )
     assert table_rows(text)[2][:6] == ["tg_tps", "100.25", "110.25", "10", "9.975%", "NO"]
-    assert [child.tag for child in rendered(text)][:5] == ["h1", "ul", "p", "table", "p"]
+    assert [child.tag for child in rendered(text)][:6] == ["h1", "ul", "p", "p", "table", "p"]
     assert "\nFailing: tg_tps\n" in text
-    assert "## The way out" in text
+    assert "## Rounds needed" in text
 
 
 @pytest.mark.parametrize("name", AWKWARD)
