@@ -89,7 +89,7 @@ EXTRA_DIST = README.md build-aux/completion.bash build-aux/deb.sh build-aux/manu
 	bench docs examples reports tests/cli tests/e2e tests/fixtures \
 	tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/words.dict
 
-EXTRA_DIST += build-aux/embed.sh build-aux/sources.sh $(assets)
+EXTRA_DIST += build-aux/embed.sh build-aux/screenshot.py build-aux/sources.sh $(assets)
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -11,7 +11,7 @@ gate:
     - git clone --depth 1 "$REPROAUDIT_URL" /opt/reproaudit && /opt/reproaudit/dev build
     - export PATH="/opt/reproaudit/build:$PATH"
   script:
-    # The code is held against the commit that it branched from. The plan and the policy come
+    # The code is compared with the commit that it branched from. The plan and the policy come
     # from the target branch as it is now, in the target project, which a fork cannot change.
     - git fetch "$CI_MERGE_REQUEST_PROJECT_URL" "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - target=$(git rev-parse FETCH_HEAD)
