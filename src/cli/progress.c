@@ -80,8 +80,8 @@ static char *describe_failure(const RaEvent *event, const char *outcome)
 static char *describe_notice(const RaEvent *event)
 {
     switch (event->kind) {
-    case RA_EVENT_NOTICE:
-        return g_strdup(event->name);
+    case RA_EVENT_SCANNED:
+        return g_strdup_printf("%s: %s: %s", event->name, event->decision, event->reason);
     case RA_EVENT_PREPARING:
         return g_strdup_printf("preparing %s", event->name);
     case RA_EVENT_WAITING_FOR_GPU:
@@ -154,9 +154,9 @@ static void add_activity(RaBlock *line, const RaEvent *event, guint columns)
     g_autofree char *full_detail =
         event->kind == RA_EVENT_JOBS_CHANGED ? describe_jobs(event) : g_strdup(event->name);
     g_autofree char *detail = ra_text_shorten(full_detail, MAX_DETAIL_LENGTH);
-    if (event->kind == RA_EVENT_HASHING || event->kind == RA_EVENT_STATUS) {
-        ra_add_text(line, RA_PLAIN, "%s%s", event->kind == RA_EVENT_HASHING ? "hashing " : "",
-                    detail);
+    if (event->kind == RA_EVENT_HASHING || event->kind == RA_EVENT_SCANNING) {
+        ra_add_text(line, RA_PLAIN, "%s %s",
+                    event->kind == RA_EVENT_HASHING ? "hashing" : "scanning", detail);
         return;
     }
     if (columns >= MIN_COLUMNS_FOR_BAR)

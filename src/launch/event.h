@@ -7,8 +7,8 @@
 /* Each comment lists the fields of RaEvent that the kind sets. */
 typedef enum {
     RA_EVENT_HASHING,          /* name: the input's path */
-    RA_EVENT_STATUS,           /* name: a sentence from launch/scans.c, shown until the next */
-    RA_EVENT_NOTICE,           /* name: a sentence from launch/scans.c, which stays */
+    RA_EVENT_SCANNING,         /* name: the model's path */
+    RA_EVENT_SCANNED,          /* name: the model's path; decision; reason */
     RA_EVENT_PREPARING,        /* name: the task */
     RA_EVENT_WAITING_FOR_GPU,  /* name: the GPU */
     RA_EVENT_LAUNCH_STARTED,   /* name: the task; progress */
@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     RaEventKind kind;
     const char *name;
+    const char *decision; /* a scan's, such as "faulty" */
     const char *reason;
     const char *log; /* an absolute path, or NULL */
     RaStudyProgress progress;

@@ -22,21 +22,23 @@ static cJSON *summarise(const RaScan *scan, const char *reason)
     return summary;
 }
 
-static bool scan_subject(RaStudy *study, const RaSubject *subject, GError **error)
+static bool scan_variant(RaStudy *study, const RaModelVariant *variant, GError **error)
 {
     const cJSON *against = ra_json_get(ra_json_get(study->plan->document, "scan"), "against");
     const char *source_in_plan = cJSON_GetStringValue(
-        cJSON_IsObject(against) && subject->model ? ra_json_get(against, subject->model) : against);
+        cJSON_IsObject(against) && variant->model ? ra_json_get(against, variant->model) : against);
     g_autofree char *source = source_in_plan ? ra_plan_resolve(study->plan, source_in_plan) : NULL;
-    g_autofree char *path = ra_plan_resolve(study->plan, subject->path);
-    ra_study_tell(study, RA_EVENT_STATUS, "scanning %s", subject->path);
+    g_autofree char *path = ra_plan_resolve(study->plan, variant->path);
+    ra_study_emit(study, (RaEvent){.kind = RA_EVENT_SCANNING, .name = variant->path});
     g_autoptr(RaScan) scan = ra_scan(path, source, 0, error);
     if (!scan)
         return ra_fail_at(error, "scan");
     g_autofree char *reason = ra_scan_reason(scan->findings, scan->clean_summary);
-    ra_study_tell(study, RA_EVENT_NOTICE, "%s: %s: %s", subject->path,
-                  ra_scan_decision_words[scan->decision], reason);
-    cJSON_AddItemToObject(study->scans, subject->path, summarise(scan, reason));
+    ra_study_emit(study, (RaEvent){.kind = RA_EVENT_SCANNED,
+                                   .name = variant->path,
+                                   .decision = ra_scan_decision_words[scan->decision],
+                                   .reason = reason});
+    cJSON_AddItemToObject(study->scans, variant->path, summarise(scan, reason));
     study->has_faulty_model |= scan->decision == RA_SCAN_FAULTY;
     return true;
 }
@@ -45,8 +47,8 @@ bool ra_study_scan(RaStudy *study, GError **error)
 {
     study->scans = cJSON_CreateObject();
     for (guint i = 0; study->plan->scans && i < study->tasks->len; i++) {
-        const RaSubject *subject = &((RaTask *)study->tasks->pdata[i])->subject;
-        if (!ra_json_get(study->scans, subject->path) && !scan_subject(study, subject, error))
+        const RaModelVariant *variant = &((RaTask *)study->tasks->pdata[i])->variant;
+        if (!ra_json_get(study->scans, variant->path) && !scan_variant(study, variant, error))
             return false;
     }
     return true;

@@ -65,15 +65,6 @@ void ra_study_emit(const RaStudy *study, RaEvent event)
     study->listener.on_event(&event, study->listener.data);
 }
 
-void ra_study_tell(const RaStudy *study, RaEventKind kind, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    ra_study_emit(study, (RaEvent){.kind = kind, .name = text});
-}
-
 RaPluginCall ra_study_plugin_call(const RaStudy *study, const RaTask *task, const char *action)
 {
     return (RaPluginCall){

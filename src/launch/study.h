@@ -60,10 +60,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaStudy, ra_study_free)
 /* Hides secrets in the event's strings, and passes the event to the listener. */
 void ra_study_emit(const RaStudy *study, RaEvent event);
 
-/* Emits RA_EVENT_STATUS or RA_EVENT_NOTICE, for launch/scans.c. */
-void ra_study_tell(const RaStudy *study, RaEventKind kind, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
-
 /* A call to the task's plugin, with the task's environment and timeout, in a temporary folder. */
 RaPluginCall ra_study_plugin_call(const RaStudy *study, const RaTask *task, const char *action);
 

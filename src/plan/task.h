@@ -4,17 +4,12 @@
 
 #include "plan/plan.h"
 
-typedef RaModelVariant RaSubject; /* the name that launch/scans.c uses */
-
 typedef struct {
     char *label;      /* "r1/speed/MODEL/ARM", without the parts that the plan does not name */
     char *record_key; /* "speed.MODEL.ARM": identifies the task within its run's record */
     const RaMeasurement *measurement;
     guint run_index;
-    union {
-        RaModelVariant variant;
-        RaSubject subject;
-    };
+    RaModelVariant variant;
     guint block; /* the tasks of one measurement and model form a block, and share this number */
     char **environment;
     cJSON *request; /* the members that every request to the plugin has */

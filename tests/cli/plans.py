@@ -65,7 +65,7 @@ def journal(folder="out"):
     return [json.loads(line) for line in Path(folder, "journal.jsonl").read_text().splitlines()]
 
 
-def kept(run_id, folder="out"):
+def saved_record(run_id, folder="out"):
     """The record that a run saved."""
     return validated(Path(folder, f"{run_id}.json").read_text(), "run")
 
@@ -83,7 +83,7 @@ def run(*arguments, folder="out", **options):
     return verdict
 
 
-def stopped(*arguments, **options):
+def run_error(*arguments, **options):
     """Runs a plan that must fail with exit code 2 and no output, and returns the error line."""
     result = reproaudit("run", *arguments, "--out", "out", **options)
     assert (result.returncode, result.stdout) == (2, ""), result.stderr
@@ -98,7 +98,7 @@ def until(condition, seconds=60):
 
 
 @contextlib.contextmanager
-def started(*arguments, folder="out", **options):
+def background_run(*arguments, folder="out", **options):
     """Starts `run` in the background, and kills it at the end of the block."""
     with subprocess.Popen(
         [BINARY, "run", *map(str, arguments), "--out", folder],

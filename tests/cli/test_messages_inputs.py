@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import command, plan, stopped
+from plans import command, plan, run_error
 from producers import as_lines
 from records import files, record, rule
 from support import refusal, write
@@ -175,7 +175,7 @@ def test_repeats_in_different_units_are_not_averaged():
 )
 def test_the_data_of_a_plan_must_be_files(data, message):
     os.mkfifo("pipe")
-    assert message in stopped(plan({"m": command("true", data=[data])}))
+    assert message in run_error(plan({"m": command("true", data=[data])}))
 
 
 def test_a_run_has_a_limit_of_quantities():

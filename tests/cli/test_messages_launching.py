@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import serving
-from plans import NOISY, calls, command, journal, plan, plugin, program, run, stopped, with_env
+from plans import NOISY, calls, command, journal, plan, plugin, program, run, run_error, with_env
 from producers import text_of
 from support import BINARY, FIXTURES, files_limited_to, refusal, reproaudit, write
 from toolsets import measure, reason, toolcall, write_set
@@ -68,7 +68,7 @@ def test_a_misused_command_is_refused(arguments, words):
 )
 def test_a_faulty_plan_is_refused(keys, words):
     path = write("plan.json", {"audit": {}, "measurements": {"m": command("true")}} | keys)
-    assert words in stopped(path)
+    assert words in run_error(path)
 
 
 @pytest.mark.parametrize(
@@ -90,12 +90,14 @@ def test_a_result_may_not_be_both_in_an_answer_and_in_its_file():
 def test_an_input_folder_with_a_cycle_of_links_is_refused():
     Path("data").mkdir()
     Path("data/again").symlink_to(".")
-    assert "nested more than 16 levels deep" in stopped(plan({"m": command("true", data=["data"])}))
+    assert "nested more than 16 levels deep" in run_error(
+        plan({"m": command("true", data=["data"])})
+    )
 
 
 def test_a_run_stops_if_the_folder_for_a_launch_already_exists():
     plugin('os.mkdir("out/launches/0002-r1-m")\n' + NOISY)
-    assert "0002-r1-m: cannot make this folder: File exists" in stopped(plan(audit={"runs": 1}))
+    assert "0002-r1-m: cannot make this folder: File exists" in run_error(plan(audit={"runs": 1}))
 
 
 def test_a_request_that_cannot_be_written_is_not_recorded_as_a_failed_launch():
@@ -114,7 +116,7 @@ def test_a_lock_on_a_gpu_is_not_followed_if_it_is_a_link():
     lock = Path(f"/tmp/reproaudit-GPU-0-fake-{series}.lock")
     lock.symlink_to(write("other", "").absolute())
     try:
-        assert f"{lock}: cannot open" in stopped(plan({"m": command("true")}), **gpus)
+        assert f"{lock}: cannot open" in run_error(plan({"m": command("true")}), **gpus)
     finally:
         lock.unlink()
 
@@ -132,19 +134,19 @@ def test_an_invalid_journal_is_not_resumed(header, entry, words):
     first = {"schema": "reproaudit.journal/1", "policy": "", "pairing": "", "sha256": {}, "seed": 1}
     Path("out").mkdir()
     write_lines("out/journal.jsonl", [first | header, entry])
-    assert f"journal.jsonl: {words}" in stopped(plan({"m": command("true")}), "--resume")
+    assert f"journal.jsonl: {words}" in run_error(plan({"m": command("true")}), "--resume")
 
 
 def test_a_journal_with_an_invalid_policy_is_not_resumed():
     run(plan({"m": command("true")}, rounds=1))
     header, *entries = journal()
     write_lines("out/journal.jsonl", [header | {"policy": "[]"}, *entries])
-    assert "journal.jsonl: policy: " in stopped("plan.json", "--resume")
+    assert "journal.jsonl: policy: " in run_error("plan.json", "--resume")
 
 
 def test_a_journal_that_cannot_be_opened_is_named():
     Path("out/journal.jsonl").mkdir(parents=True)
-    assert "journal.jsonl: cannot open: Is a directory" in stopped(plan({"m": command("true")}))
+    assert "journal.jsonl: cannot open: Is a directory" in run_error(plan({"m": command("true")}))
 
 
 def test_a_run_is_not_resumed_with_another_preparation():
@@ -152,7 +154,7 @@ def test_a_run_is_not_resumed_with_another_preparation():
     plugin(prepare + NOISY, actions=["prepare", "launch"])
     run(plan(rounds=1))
     write_lines("out/journal.jsonl", journal()[:-1])
-    assert "the preparation for m has changed" in stopped("plan.json", "--resume")
+    assert "the preparation for m has changed" in run_error("plan.json", "--resume")
 
 
 @pytest.mark.parametrize(
@@ -259,7 +261,7 @@ def test_reference_logits_that_cannot_be_computed_or_cached_are_an_error(
 )
 def test_a_faulty_server_setting_is_refused(server, words):
     content = {"audit": {}, "model": "m.gguf", "measurements": toolcall(server)}
-    assert words in stopped(write("plan.json", content))
+    assert words in run_error(write("plan.json", content))
 
 
 def ask_server(server, client):

@@ -15,12 +15,12 @@ from plans import (
     calls,
     command,
     journal,
-    kept,
     plan,
     plugin,
     program,
     run,
-    stopped,
+    run_error,
+    saved_record,
     with_env,
 )
 from support import ROOT, audit, refusal, reproaudit, validated, write
@@ -49,7 +49,7 @@ def test_noisy_results_are_repeated_after_a_warm_up_and_deterministic_ones_are_n
     run(plan(STUDY, model=ARMS, rounds=3, warmup=2))
     counts = Counter(call.split("-")[1] for call in calls())
     assert counts == {"quality": 4, "speed": 4 * (2 + 3)}
-    record = kept("r1")
+    record = saved_record("r1")
     assert len(record["rounds"]) == 3
     assert all(round_["results"]["load_time_f16_ms"] > 1012 for round_ in record["rounds"])
     assert "ppl_f16" not in record["rounds"][0]["results"]
@@ -74,7 +74,7 @@ def test_a_sampled_score_is_repeated(temperature, launches):
 def test_deltas_and_ratios_are_taken_round_by_round():
     plugin(BY_ARM)
     verdict = run(plan(STUDY, models={"m-1.5b": ARMS}))
-    record = kept("r2")
+    record = saved_record("r2")
     results = record["results"]["m-1.5b"]
     assert (results["ppl_delta"], results["file_delta_bytes"]) == (0.6, -600)
     assert results["tg_ratio"] == pytest.approx(results["tg_tps_q4"] / results["tg_tps_f16"])
@@ -89,7 +89,7 @@ def test_deltas_and_ratios_are_taken_round_by_round():
 def test_three_arms_are_each_compared_with_the_reference():
     plugin(BY_ARM)
     run(plan({"quality": {"plugin": "fake"}}, model=ARMS | {"q2": "c.bin"}, reference="q4"))
-    deltas = {k: v for k, v in kept("r1")["results"].items() if "delta_bytes" in k}
+    deltas = {k: v for k, v in saved_record("r1")["results"].items() if "delta_bytes" in k}
     assert deltas == {"file_f16_delta_bytes": 600, "file_q2_delta_bytes": -100}
 
 
@@ -128,7 +128,7 @@ def test_records_store_each_results_arm_and_key(arms, derived):
         "tg_tps[depth=9]": "m.tg_tps_{}[depth=9]",
     }
     expected = {name.format(arm): (arm, key) for key, name in templates.items() for arm in arms}
-    described = kept("r1")["quantities"]
+    described = saved_record("r1")["quantities"]
     assert {name: (d["arm"], d["key"]) for name, d in described.items() if "arm" in d} == expected
     assert set(described) == {*expected, *derived}
     assert all(verdict.row(name) for name in described)
@@ -139,19 +139,19 @@ def test_a_plugin_may_return_a_record_that_has_arms():
     run(plan({"quality": {"plugin": "fake"}}, model=ARMS), folder="inner")
     plugin("answer(files=['inner/r1.json'])")
     run(plan())
-    assert kept("r1")["results"] == kept("r1", "inner")["results"]
+    assert saved_record("r1")["results"] == saved_record("r1", "inner")["results"]
 
 
 def test_results_with_the_same_name_are_nested_under_their_measurements():
     plugin("answer(results={'ppl': len(request['measurement'])})")
     run(plan({"wiki": {"plugin": "fake"}, "c": {"plugin": "fake"}}))
-    assert kept("r1")["results"] == {"wiki": {"ppl": 4}, "c": {"ppl": 1}}
+    assert saved_record("r1")["results"] == {"wiki": {"ppl": 4}, "c": {"ppl": 1}}
 
 
 def test_a_measurement_can_be_limited_to_some_arms():
     plugin(BY_ARM)
     run(plan({"quality": {"plugin": "fake", "arms": ["q4"], "group": True}}, model=ARMS))
-    assert kept("r1")["results"] == {"quality": {"file_q4_bytes": 400, "ppl_q4": 19.6}}
+    assert saved_record("r1")["results"] == {"quality": {"file_q4_bytes": 400, "ppl_q4": 19.6}}
 
 
 def test_the_order_is_random_and_follows_the_seed():
@@ -179,7 +179,7 @@ def test_launches_never_overlap():
 def test_a_gate_stops_at_the_first_look_that_decides(head_ms, decision):
     plugin()
     assert run(gate_plan(head_ms))["decision"] == decision
-    assert (len(calls()), kept("head")["planned_rounds"]) == (2 * (1 + 12), 64)
+    assert (len(calls()), saved_record("head")["planned_rounds"]) == (2 * (1 + 12), 64)
 
 
 def test_a_gate_that_a_deterministic_result_decides_stops_at_once():
@@ -189,19 +189,19 @@ def test_a_gate_that_a_deterministic_result_decides_stops_at_once():
         answer(results={"wall_ms": 100 + call})
     """)
     verdict = run(plan(STUDY, gate={"base": {"model": "a.bin"}, "head": {"model": "b.bin"}}))
-    assert (verdict["decision"], len(kept("base")["rounds"])) == ("regression", 2)
+    assert (verdict["decision"], len(saved_record("base")["rounds"])) == ("regression", 2)
 
 
 def test_an_undecided_gate_stops_at_the_maximum_number_of_rounds():
     plugin("answer(results={'wall_ms': 1000 + 300 * (call // 2 % 2) * (-1) ** call})")
     verdict = run(plan(gate={}, seed=1), "--rounds", 13)
-    assert (verdict["decision"], len(kept("head")["rounds"])) == ("capability_gap", 13)
+    assert (verdict["decision"], len(saved_record("head")["rounds"])) == ("capability_gap", 13)
 
 
 def test_a_gate_takes_its_last_look_at_the_time_limit():
     plugin()
     verdict = run(gate_plan(1200), "--time-limit", "0.001s")
-    record = kept("head")
+    record = saved_record("head")
     assert (len(record["rounds"]), record["planned_rounds"]) == (2, 2)
     assert (verdict["decision"], record["schedule"]["stopped_by"]) == (
         "capability_gap",
@@ -224,20 +224,20 @@ def test_a_policy_file_is_copied_unchanged_and_an_edited_one_is_refused_before_a
     plugin()
     assert reproaudit("freeze", "--tolerance", "7%", "-o", "p.json").returncode == 0
     text = Path("p.json").read_text()
-    assert "cannot change it" in stopped(plan(policy="p.json"), "--tolerance", "9%")
+    assert "cannot change it" in run_error(plan(policy="p.json"), "--tolerance", "9%")
     write("p.json", text.replace("7%", "9%"))
-    assert "edited after it was frozen" in stopped("plan.json")
+    assert "edited after it was frozen" in run_error("plan.json")
     assert calls() == []
     write("p.json", text)
     run("plan.json")
-    assert kept("r1")["policy_sha256"] == json.loads(text)["sha256"]
+    assert saved_record("r1")["policy_sha256"] == json.loads(text)["sha256"]
     assert Path("out/policy.json").read_text() == text
 
 
 def test_a_plan_with_one_run_prints_its_record():
     plugin()
     result = reproaudit("run", plan(audit={"runs": 1}), "--out", "out")
-    assert (result.returncode, validated(result.stdout, "run")) == (0, kept("r1"))
+    assert (result.returncode, validated(result.stdout, "run")) == (0, saved_record("r1"))
 
 
 def test_an_output_folder_can_be_read_as_a_run_only_if_it_has_one_record():
@@ -259,7 +259,7 @@ def test_the_record_has_the_commands_the_hashes_and_the_logs():
     words = ["/bin/echo", "it's", "{model}"]
     context = {"quant_id": "q", "machine": {"name": "lab-1"}}
     run(plan({"m": command(*words, data=["corpus.txt"])}, model="model.bin", context=context))
-    record = kept("r1")
+    record = saved_record("r1")
     assert shlex.split(record["settings"]["commands"][0]) == ["/bin/echo", "it's", "model.bin"]
     assert record["model"] == {"file_sha256": sha256("model.bin"), "path": "model.bin"}
     assert record["workload"] == {"m.data_1_sha256": sha256("corpus.txt")}
@@ -267,7 +267,7 @@ def test_the_record_has_the_commands_the_hashes_and_the_logs():
     assert Path("out", record["logs"]["m"]).read_text().endswith("\nit's model.bin\n")
     assert (record["quant_id"], record["machine"]["name"]) == ("q", "lab-1")
     assert record["machine"]["kernel"] == os.uname().release
-    assert record["pairing"] == kept("r2")["pairing"]
+    assert record["pairing"] == saved_record("r2")["pairing"]
 
 
 def test_a_folder_is_hashed_as_sha256sum_lists_it():
@@ -278,7 +278,9 @@ def test_a_folder_is_hashed_as_sha256sum_lists_it():
     plugin()
     run(plan(model="checkpoint"))
     listing = "".join(f"{sha256(f'checkpoint/{name}')}  {name}\n" for name in names)
-    assert kept("r1")["model"]["file_sha256"] == hashlib.sha256(listing.encode()).hexdigest()
+    assert (
+        saved_record("r1")["model"]["file_sha256"] == hashlib.sha256(listing.encode()).hexdigest()
+    )
 
 
 def test_sides_on_different_data_are_incomparable():
@@ -290,7 +292,7 @@ def test_an_input_that_changes_during_the_run_is_a_failure():
     write("model.bin", "weights")
     verdict = run(plan({"m": command("sh", "-c", "echo >> $0", "{model}")}, model="model.bin"))
     assert verdict["decision"] == "incomplete"
-    assert kept("r1")["failures"][0]["reason"] == "model.bin changed during the run"
+    assert saved_record("r1")["failures"][0]["reason"] == "model.bin changed during the run"
 
 
 def test_no_secret_is_recorded():
@@ -314,7 +316,7 @@ def test_no_secret_is_recorded():
     stored = "".join(p.read_text() for p in Path("out").rglob("*") if p.is_file())
     for value in ("hf_abcdefghijklm", "quoted", "hunter22", "in-the-plan"):
         assert value not in shown + stored
-    settings = kept("r1")["settings"]
+    settings = saved_record("r1")["settings"]
     assert (settings["env.MODE"], settings["env.OMP_NUM_THREADS"]) == ("fast", "3")
     assert settings["m.header"] == "Bearer ${HF_TOKEN}"
     assert "private matter" not in Path("out/r1.json").read_text()
@@ -324,7 +326,7 @@ def test_a_command_gets_the_environment_and_signals_that_it_would_get_from_a_she
     line = "test -z \"$CHARSET$GONE\" && test $ADDED = 1 && grep -q 'SigBlk:.0*$' /proc/self/status"
     measurements = {"m": command("sh", "-c", line)}
     run(plan(measurements, env={"ADDED": 1, "GONE": None}), **with_env(GONE="x"))
-    assert "failures" not in kept("r1")
+    assert "failures" not in saved_record("r1")
 
 
 def test_a_dry_run_prints_every_command_and_does_nothing():
@@ -409,7 +411,7 @@ def test_the_example_plans_fit_the_schema():
 def test_a_result_with_a_deterministic_name_is_treated_as_noisy_if_it_varies():
     plugin("answer(results={'loss': 1 + call * 7 % 11 / 10})")
     verdict = run(plan(gate={}, rounds=12))
-    assert (verdict.row("loss")["class"], len(kept("head")["rounds"])) == ("noisy", 12)
+    assert (verdict.row("loss")["class"], len(saved_record("head")["rounds"])) == ("noisy", 12)
 
 
 @pytest.mark.parametrize(
@@ -435,8 +437,8 @@ def test_a_secret_that_is_an_ordinary_word_changes_no_verdict(word):
     measurements = {"benchmark": {"plugin": "fake"}, "m": command("true")}
     path = plan(measurements, gate={"head": {"env": {"SIDE": "head"}}})
     assert run(path, **with_env(STEP_KEY=word))["decision"] == "incomplete"
-    assert "throughput" in kept("base")["results"]
-    assert Path("out", kept("base")["logs"]["benchmark"]).exists()
+    assert "throughput" in saved_record("base")["results"]
+    assert Path("out", saved_record("base")["logs"]["benchmark"]).exists()
 
 
 def test_secrets_that_are_typed_into_a_command_are_hidden_too():
@@ -448,12 +450,12 @@ def test_secrets_that_are_typed_into_a_command_are_hidden_too():
     stored = "".join(p.read_text() for p in Path("out").rglob("*") if p.is_file())
     assert ("s3cr3t" in stored, "end_of_text" in stored) == (False, True)
     run(plan({"m": command("true", "--api-key", "sk-s3cr3t-four")}), folder="listed")
-    assert kept("r1", "listed")["settings"]["commands"] == ["true --api-key ${api-key}"]
+    assert saved_record("r1", "listed")["settings"]["commands"] == ["true --api-key ${api-key}"]
 
 
 def test_a_side_whose_own_path_lacks_the_program_is_refused():
     program("old/bin/true", "#!/bin/sh\n")
-    assert "contains none of the programs that" in stopped(
+    assert "contains none of the programs that" in run_error(
         plan({"m": command("true")}, gate={"base": {"path": "old"}})
     )
     verdict = run(plan({"m": command("true")}, gate={"base": {"path": "old/bin"}}, rounds=1))
@@ -480,13 +482,13 @@ def test_the_programs_and_scripts_in_a_shell_line_are_hashed_but_its_outputs_are
         program(path, f"#!/bin/sh\n# {path}\n")
     line = "cd old&&X=1 nice bin/bench run.py -o ./made >log.sh"
     run("--base", line, "--head", "true", "--rounds", 1)
-    hashes = {v for k, v in kept("base")["software"].items() if ".code_" in k}
+    hashes = {v for k, v in saved_record("base")["software"].items() if ".code_" in k}
     assert hashes == set(map(sha256, [shutil.which("nice"), "old/bin/bench", "old/run.py"]))
 
 
 def test_the_output_folder_is_not_hashed_as_part_of_an_input_folder():
     run(plan({"m": command("true", code=["."])}))
-    assert kept("r1")["status"] == "complete"
+    assert saved_record("r1")["status"] == "complete"
 
 
 def test_records_have_counts_and_token_numbers_next_to_their_results():
@@ -496,6 +498,6 @@ def test_records_have_counts_and_token_numbers_next_to_their_results():
         answer(results={"pp_tokens": 8, "pp_tps": [100, 102]})
     """)
     run(plan({name: {"plugin": "fake", "group": True} for name in ("tools", "speed")}))
-    results = kept("r1")["results"]
+    results = saved_record("r1")["results"]
     assert results["tools"] == {"score": 75, "passed": 3, "total": 4}
     assert results["speed"] == pytest.approx({"pp_tokens": 8, "pp_tps": 101, "pp_stddev": 2**0.5})

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import command, kept, plan, plugin, run, started, until, with_env
+from plans import background_run, command, plan, plugin, run, saved_record, until, with_env
 from support import FIXTURES, write
 
 # Keeps the GPU busy for two samples, and returns results too noisy for any decision.
@@ -56,7 +56,7 @@ def run_under_load(gpus, *states, idle="500 0 300 1 0"):
 )
 def test_the_record_names_the_gpus_that_a_launch_can_see(gpus, names, variables, expected, memory):
     run(plan({"m": command("true")}, rounds=1), **gpus(names, **variables))
-    record = kept("r1")
+    record = saved_record("r1")
     assert (record["machine"].get("gpu"), record["machine"].get("vram_gb")) == (expected, memory)
     assert record["machine"].get("cuda") == (expected and "12.8")
     assert record["machine"].get("driver") == (expected and "580.1")
@@ -73,7 +73,7 @@ def test_sides_on_different_gpu_models_are_incomparable(gpus):
 
 def test_a_steady_gpu_is_recorded_without_a_finding(gpus):
     verdict = run_under_load(gpus, "2548 99 1980 0 1")
-    assert kept("r1")["conditions"] == {
+    assert saved_record("r1")["conditions"] == {
         "m.launches": 2,
         "m.shared_launches": 0,
         "m.throttled_launches": 0,
@@ -102,13 +102,13 @@ def test_a_capability_gap_names_the_gpu_as_a_likely_cause(gpus, states, idle, ca
 def test_two_runners_never_launch_on_one_gpu(gpus):
     hold = "touch up; while [ ! -f done ]; do sleep 0.01; done"
     plan({"m": command("touch", "second")}, rounds=1)
-    with started(
+    with background_run(
         "--base", hold, "--head", hold, "--rounds=1", **gpus("AA", CUDA_VISIBLE_DEVICES="0")
     ):
         until(Path("up").exists)
         run("plan.json", folder="other_gpu", **gpus("AA", CUDA_VISIBLE_DEVICES="1"))
         Path("second").unlink()
-        with started("plan.json", folder="same_gpu", **gpus("AA")) as waiting:
+        with background_run("plan.json", folder="same_gpu", **gpus("AA")) as waiting:
             assert any("waiting for the Card A" in line for line in waiting.stderr)
             assert not Path("second").exists()
             write("done", "")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from plans import kept, plan, run, stopped
+from plans import plan, run, run_error, saved_record
 from support import reproaudit
 
 
@@ -25,7 +25,7 @@ def kld(**settings):
 def test_saved_logits_are_compared_with_the_reference_arm():
     run(plan(kld(args=["--threads", 1]), model={"full": "reference.npy", "small": "near.npy"}))
     direct = json.loads(reproaudit("kld", "reference.npy", "near.npy", "--format", "json").stdout)
-    results = kept("r1")["results"]["kld"]
+    results = saved_record("r1")["results"]["kld"]
     assert (results["mean_full"], results["mean_small"]) == (0, direct["results"]["kld"]["mean"])
 
 
@@ -48,7 +48,7 @@ def test_sides_with_different_references_are_incomparable():
 def test_logits_that_are_not_finite_fail_with_the_reason():
     np.save("near.npy", np.full((32, 64), np.nan, "f4"))
     assert run(plan(kld(reference="reference.npy"), model="near.npy"))["decision"] == "incomplete"
-    assert "NaN" in kept("r1")["failures"][0]["reason"]
+    assert "NaN" in saved_record("r1")["failures"][0]["reason"]
 
 
 @pytest.mark.parametrize(
@@ -60,4 +60,4 @@ def test_logits_that_are_not_finite_fail_with_the_reason():
     ],
 )
 def test_settings_that_cannot_work_are_refused(settings, words):
-    assert words in stopped(plan(kld(**settings), model="near.npy"))
+    assert words in run_error(plan(kld(**settings), model="near.npy"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import calls, kept, plan, program, run, stopped, with_env
+from plans import calls, plan, program, run, run_error, saved_record, with_env
 from producers import json_of, text_of
 from support import reproaudit, write
 
@@ -37,7 +37,7 @@ def perplexity(**settings):
 
 def failure(path):
     assert run(path)["decision"] == "incomplete"
-    return kept("r1")["failures"][0]["reason"]
+    return saved_record("r1")["failures"][0]["reason"]
 
 
 def mock_divergence(base=None):
@@ -52,7 +52,7 @@ def mock_divergence(base=None):
 def test_perplexity_is_launched_once_though_its_log_has_a_load_time():
     mock_program("llama-perplexity", text_of("perplexity.log.txt"))
     run(perplexity(chunks=3))
-    assert (kept("r1")["results"], len(calls())) == ({"ppl": 7.5125}, 2)
+    assert (saved_record("r1")["results"], len(calls())) == ({"ppl": 7.5125}, 2)
 
 
 @pytest.mark.parametrize(
@@ -73,13 +73,13 @@ def test_a_launch_that_did_not_do_the_requested_work_fails(log, settings, words)
 def test_output_that_ends_early_is_retried(output):
     mock_program("llama-perplexity", output)
     assert "the output" in failure(perplexity())
-    assert kept("r1")["schedule"]["retries"]
+    assert saved_record("r1")["schedule"]["retries"]
 
 
 def test_an_error_in_the_log_is_not_retried_whatever_its_wording():
     mock_program("llama-perplexity", "error loading model: the output ended early\n")
     assert 'the log reports "error loading model' in failure(perplexity())
-    assert "retries" not in kept("r1")["schedule"]
+    assert "retries" not in saved_record("r1")["schedule"]
 
 
 def test_a_failure_quotes_the_log():
@@ -90,7 +90,7 @@ def test_a_failure_quotes_the_log():
 def test_hellaswag_keeps_its_items():
     mock_program("llama-perplexity", text_of("hellaswag.log.txt"))
     run(perplexity(measure="hellaswag", tasks=4))
-    assert len(kept("r1")["quantities"]["hellaswag_pct"]["items"]) == 4
+    assert len(saved_record("r1")["quantities"]["hellaswag_pct"]["items"]) == 4
 
 
 def test_the_size_of_a_split_model_includes_all_its_parts():
@@ -98,7 +98,7 @@ def test_the_size_of_a_split_model_includes_all_its_parts():
     mock_program("llama-perplexity", log)
     write("m-00002-of-00002.gguf", "the rest")
     run(measure("llama-perplexity", model="m-00001-of-00002.gguf", measure="load"))
-    record = kept("r1")
+    record = saved_record("r1")
     assert set(record["results"]) == {"file_bytes", "load_time_ms", "peak_rss_kib"}
     assert (record["results"]["file_bytes"], "part_2_sha256" in record["model"]) == (12, True)
 
@@ -116,7 +116,7 @@ def test_the_reference_is_made_once_for_each_model_corpus_setting_and_build():
     write("bin/llama-perplexity", Path("bin/llama-perplexity").read_text() + "# another build")
     run("plan.json", folder="g")
     assert calls().count("make") == len(list(Path("cache").glob("*.kld"))) == 6
-    assert "m.reference_logits_sha256" in kept("r1", "a")["workload"]
+    assert "m.reference_logits_sha256" in saved_record("r1", "a")["workload"]
 
 
 def test_a_dry_run_shows_how_the_reference_would_be_made():
@@ -129,7 +129,7 @@ def test_a_dry_run_shows_how_the_reference_would_be_made():
 
 def test_incomplete_reference_logits_are_not_cached():
     mock_divergence(logits()[:-1])
-    assert "not a complete logits file" in stopped(perplexity(measure="kld"))
+    assert "not a complete logits file" in run_error(perplexity(measure="kld"))
     assert not list(Path("cache").glob("*.kld*[dt]"))
 
 
@@ -139,7 +139,7 @@ def test_a_reference_that_was_overwritten_is_refused():
     (path,) = Path("cache").glob("*.kld")
     path.chmod(0o644)
     write(path, logits()[:-1] + b"\1")
-    assert "has changed since it was created" in stopped("plan.json")
+    assert "has changed since it was created" in run_error("plan.json")
 
 
 @pytest.mark.parametrize(
@@ -155,22 +155,22 @@ def test_a_reference_that_was_overwritten_is_refused():
 )
 def test_settings_that_cannot_work_are_refused(settings, words):
     mock_program("llama-perplexity", "")
-    assert words in stopped(perplexity(**settings))
+    assert words in run_error(perplexity(**settings))
 
 
 def test_a_missing_model_or_corpus_is_refused():
     mock_program("llama-perplexity", "")
-    assert 'the measurement needs a "corpus"' in stopped(measure("llama-perplexity"))
+    assert 'the measurement needs a "corpus"' in run_error(measure("llama-perplexity"))
     perplexity()
     Path("m.gguf").unlink()
-    assert "m.gguf: there is no such model file" in stopped("plan.json")
+    assert "m.gguf: there is no such model file" in run_error("plan.json")
 
 
 def test_llama_bench_gets_the_flags_and_keeps_the_samples():
     rows = json_of("llama-bench.json")[:2]
     mock_program("llama-bench", rows)
     run(measure("llama-bench", repetitions=3, args=["-ngl", 99]))
-    record = kept("r1")
+    record = saved_record("r1")
     assert record["settings"]["commands"] == [
         "llama-bench -m m.gguf -p 512 -n 128 -r 3 -o json -ngl 99"
     ]
@@ -194,6 +194,6 @@ def test_short_names_give_speeds_without_token_counts_in_their_names():
     rows = json_of("llama-bench.json")
     mock_program("llama-bench", rows[:2])
     run(measure("llama-bench", repetitions=3, short_names=True), folder="short")
-    assert kept("r1", "short")["rounds"][0]["results"]["tg_tps"] == rows[1]["samples_ts"]
+    assert saved_record("r1", "short")["rounds"][0]["results"]["tg_tps"] == rows[1]["samples_ts"]
     mock_program("llama-bench", rows)
     assert "may not add tests" in failure("plan.json")

@@ -14,12 +14,12 @@ from plans import (
     calls,
     command,
     is_running,
-    kept,
     plan,
     plugin,
     program,
     run,
-    stopped,
+    run_error,
+    saved_record,
     until,
     with_env,
 )
@@ -80,7 +80,7 @@ def test_a_faulty_plugin_affects_only_its_own_launch(fault):
     action, reason, is_retried = FAULTS[fault]
     plugin(f"if call == 3:\n    {action}\n{HEALTHY}")
     verdict = run(plan(rounds=3, timeout=2 if "timed out" in reason else 60))
-    affected = kept(calls()[2][:2])
+    affected = saved_record(calls()[2][:2])
     entries = affected["schedule"]["retries"] if is_retried else affected["failures"]
     assert len(entries) == 1
     assert reason in entries[0]["reason"]
@@ -96,7 +96,7 @@ def test_retries_are_limited_and_a_measurement_that_keeps_failing_is_dropped():
     plugin(f"if request['measurement'] == 'bad':\n    sys.exit('out of memory')\n{NOISY}")
     measurements = {"bad": {"plugin": "fake", "retries": 1}, "good": {"plugin": "fake"}}
     assert run(plan(measurements, rounds=6))["decision"] == "incomplete"
-    record = kept("r1")
+    record = saved_record("r1")
     assert (calls().count("r1-bad"), len(record["rounds"])) == (3 * 2, 6)
     (failure,) = record["failures"]
     assert (failure["measurement"], record["status"]) == ("bad", "partial")
@@ -107,7 +107,7 @@ def test_retries_are_limited_and_a_measurement_that_keeps_failing_is_dropped():
 def test_a_run_in_which_everything_fails_is_incomplete():
     verdict = run("--base", "exit 3", "--head", "no-such-program")
     assert verdict["decision"] == "incomplete"
-    assert "it exited with 127" in kept("head")["failures"][0]["reason"]
+    assert "it exited with 127" in saved_record("head")["failures"][0]["reason"]
 
 
 def test_a_head_that_fails_once_does_not_pass():
@@ -139,7 +139,7 @@ def test_a_plugin_may_ignore_its_request_and_leave_children():
 )
 def test_a_plugin_that_cannot_work_at_all_is_refused_at_once(text, words):
     program("bin/reproaudit-plugin-fake", text)
-    assert words in stopped(plan())
+    assert words in run_error(plan())
     listing = reproaudit("plugins", **with_env(PATH=f"bin:{os.environ['PATH']}")).stdout
     assert re.search(f"^fake +Broken: .*{words}", listing, re.M)
 
@@ -147,7 +147,7 @@ def test_a_plugin_that_cannot_work_at_all_is_refused_at_once(text, words):
 @pytest.mark.parametrize("inputs", ["5", "{'other': {}}", "{'model': 5}", "{'model': {'a': 5}}"])
 def test_an_invalid_description_is_refused(inputs):
     plugin(f"answer(inputs={inputs})", actions=["describe"])
-    assert "r1/m: " in stopped(plan())
+    assert "r1/m: " in run_error(plan())
 
 
 def test_one_preparation_serves_both_sides():
@@ -159,7 +159,7 @@ def test_one_preparation_serves_both_sides():
     plugin(body, actions=["prepare", "launch"])
     sides = {s: {"model": f"{s}.bin", "env": {"SIDE": s}} for s in ("base", "head")}
     assert run(plan(gate=sides))["decision"] == "pass"
-    assert kept("head")["workload"] == {"m.by": "base", "m.made_from": "base.bin"}
+    assert saved_record("head")["workload"] == {"m.by": "base", "m.made_from": "base.bin"}
 
 
 def test_the_shipped_plugins_are_listed():
@@ -200,7 +200,7 @@ def test_the_plugin_in_the_docs_works():
     data = write("model.bin", bytes(range(256)) * 999).read_bytes()
     measurements = {"m": {"plugin": "gzip", "settings": {"level": 1}}}
     run(plan(measurements, model="model.bin", path=str(example.parent)))
-    assert kept("r1")["results"]["packed_bytes"] == len(zlib.compress(data, 1))
+    assert saved_record("r1")["results"]["packed_bytes"] == len(zlib.compress(data, 1))
 
 
 def test_a_command_is_measured_with_its_children():
@@ -208,7 +208,7 @@ def test_a_command_is_measured_with_its_children():
         "import time; x = b'x' * (80 << 20)\nwhile time.process_time() < 0.2: pass\ntime.sleep(0.2)"
     )
     run(plan({"m": command("sh", "-c", '"$@"; true', "sh", sys.executable, "-c", work)}, rounds=1))
-    results = kept("r1")["results"]
+    results = saved_record("r1")["results"]
     assert 200 <= results["cpu_time_ms"] <= results["wall_time_ms"] - 150
     assert 80 << 10 < results["peak_rss_kib"] < 160 << 10
 
@@ -232,15 +232,20 @@ def test_a_commands_results_go_through_the_readers(measurement):
     write("r.csv", "task,accuracy\narc,0.5\nmmlu,0.25\n")
     run(plan({"m": measurement}, model="r.csv"))
     direct = json.loads(reproaudit("import", "r.csv").stdout)["results"]
-    assert kept("r1")["results"] == direct
-    assert "rounds" not in kept("r1")
+    assert saved_record("r1")["results"] == direct
+    assert "rounds" not in saved_record("r1")
 
 
 def test_a_command_may_be_both_read_and_timed():
     run(plan({"m": command("echo", '{"ppl": 5}', output="stdout", timed=True)}))
-    assert set(kept("r1")["results"]) == {"ppl", "wall_time_ms", "cpu_time_ms", "peak_rss_kib"}
+    assert set(saved_record("r1")["results"]) == {
+        "ppl",
+        "wall_time_ms",
+        "cpu_time_ms",
+        "peak_rss_kib",
+    }
 
 
 def test_a_command_that_writes_no_results_fails():
     assert run(plan({"m": command("true", output="r.json")}))["decision"] == "incomplete"
-    assert kept("r1")["failures"][0]["reason"].startswith("launches/000")
+    assert saved_record("r1")["failures"][0]["reason"].startswith("launches/000")

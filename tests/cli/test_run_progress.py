@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import command, journal, kept, plan, plugin, run
+from plans import command, journal, plan, plugin, run, saved_record
 from support import write
 from terminal import Screen, at_terminal
 
@@ -107,7 +107,7 @@ def test_the_estimate_changes_neither_the_launches_nor_the_verdict():
     displays, _ = run_at_terminal(path)
     assert "so far" in displays[-1].text
     assert "so far" not in in_log.stderr
-    assert kept("head")["rounds"] == kept("head", "logged")["rounds"]
+    assert saved_record("head")["rounds"] == saved_record("head", "logged")["rounds"]
     at_screen = json.loads(Path("out/verdict.json").read_text())
     assert at_screen["decision"] == in_log["decision"]
     assert at_screen["quantities"] == in_log["quantities"]

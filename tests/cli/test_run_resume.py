@@ -10,16 +10,16 @@ from pathlib import Path
 import pytest
 
 from plans import (
+    background_run,
     calls,
     command,
     is_running,
     journal,
-    kept,
     plan,
     plugin,
     run,
-    started,
-    stopped,
+    run_error,
+    saved_record,
     until,
     with_env,
 )
@@ -54,7 +54,7 @@ def complete_entries():
 def check_resumed(before):
     """Resumes, and checks the records against the earlier journal entries in `before`."""
     assert run("plan.json", "--resume")["decision"] == "reproduced"
-    times = {s: [r["results"]["wall_ms"] for r in kept(s)["rounds"]] for s in ("r1", "r2")}
+    times = {s: [r["results"]["wall_ms"] for r in saved_record(s)["rounds"]] for s in ("r1", "r2")}
     assert [abs(a - b) for a, b in zip(times["r1"], times["r2"], strict=True)] == [1] * ROUNDS
     ended = max((entry.get("ended_round", 0) for entry in before), default=0)
     latest = {(e["task"], e["round"]): e["record"] for e in before if "record" in e}
@@ -71,7 +71,7 @@ def check_resumed(before):
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 @pytest.mark.usefixtures("_separate_coverage")
 def test_a_run_resumes_after_a_kill_during_any_launch(launch, number):
-    with started(small_study()) as runner:
+    with background_run(small_study()) as runner:
         until(lambda: len(calls()) >= launch)
         runner.send_signal(number)
         runner.communicate()
@@ -82,7 +82,7 @@ def test_a_run_resumes_after_a_kill_during_any_launch(launch, number):
 def test_a_run_resumes_after_many_kills_at_any_moment():
     small_study()
     for step in range(40):
-        with started("plan.json", "--resume") as runner:
+        with background_run("plan.json", "--resume") as runner:
             time.sleep(0.004 * step)
             runner.kill()
             runner.communicate()
@@ -106,13 +106,13 @@ def test_a_damaged_journal_is_refused_and_left_alone():
     run(small_study())
     lines = Path("out/journal.jsonl").read_text().splitlines(keepends=True)
     damaged = write("out/journal.jsonl", "".join([*lines[:3], "{oops\n", *lines[4:]])).read_text()
-    assert "journal.jsonl: the journal is damaged: line 4" in stopped("plan.json", "--resume")
+    assert "journal.jsonl: the journal is damaged: line 4" in run_error("plan.json", "--resume")
     assert Path("out/journal.jsonl").read_text() == damaged
 
 
 @pytest.mark.parametrize("limit", [100, 1200, 2500, 4000])
 def test_a_run_resumes_after_its_journal_hit_a_file_size_limit(limit):
-    assert "File too large" in stopped(small_study(), **files_limited_to(limit))
+    assert "File too large" in run_error(small_study(), **files_limited_to(limit))
     check_resumed(complete_entries())
 
 
@@ -123,19 +123,22 @@ def test_a_full_disk_is_not_a_failure_of_the_measurement():
         pytest.skip("mounting a small file system needs root")
     try:
         path = plan({"m": command("head", "-c", "90000", "/dev/zero")}, rounds=ROUNDS)
-        message = stopped(path)
+        message = run_error(path)
         assert "No space left" in message
         assert "--resume" in message
         subprocess.run(["mount", "-o", "remount,size=4m", "out"], check=True)
         run(path, "--resume")
-        assert (len(kept("r1")["rounds"]), kept("r1")["status"]) == (ROUNDS, "complete")
+        assert (len(saved_record("r1")["rounds"]), saved_record("r1")["status"]) == (
+            ROUNDS,
+            "complete",
+        )
     finally:
         subprocess.run(["umount", "--lazy", "out"], check=True)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_the_runner(number):
-    with started("--base", IGNORES_SIGNALS, "--head", IGNORES_SIGNALS) as runner:
+    with background_run("--base", IGNORES_SIGNALS, "--head", IGNORES_SIGNALS) as runner:
         until(Path("pids").exists)
         runner.send_signal(number)
         log = runner.communicate()[1]
@@ -148,14 +151,14 @@ def test_nothing_outlives_the_runner(number):
 def test_a_time_out_ends_the_whole_process_group():
     path = plan({"m": command("sh", "-c", IGNORES_SIGNALS) | {"repeat": False}}, audit={"runs": 1})
     assert reproaudit("run", path, "--out", "out", "--timeout", "1s").returncode == 4
-    assert kept("r1")["failures"][0]["reason"] == "timed out after 1 s"
+    assert saved_record("r1")["failures"][0]["reason"] == "timed out after 1 s"
     until(lambda: not any(map(is_running, Path("pids").read_text().split())))
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_a_program_with_a_process_group_of_its_own_is_ended_too(number):
     line = "timeout 600 sh -c 'echo $$ > pid~; mv pid~ pid; exec sleep 600'"
-    with started("--base", line, "--head", line) as runner:
+    with background_run("--base", line, "--head", line) as runner:
         until(Path("pid").exists)
         runner.send_signal(number)
     until(lambda: not is_running(Path("pid").read_text()))
@@ -163,7 +166,9 @@ def test_a_program_with_a_process_group_of_its_own_is_ended_too(number):
 
 def test_a_hang_up_is_ignored_under_nohup():
     path = small_study()
-    with started(path, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as runner:
+    with background_run(
+        path, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    ) as runner:
         until(calls)
         runner.send_signal(signal.SIGHUP)
         runner.communicate()
@@ -172,16 +177,16 @@ def test_a_hang_up_is_ignored_under_nohup():
 
 def test_two_runners_cannot_share_a_folder():
     sides = ["--base", "touch up; sleep 600", "--head", "touch up; sleep 600"]
-    with started(*sides):
+    with background_run(*sides):
         until(Path("up").exists)
-        assert "another runner is using this folder" in stopped(*sides, "--resume")
+        assert "another runner is using this folder" in run_error(*sides, "--resume")
 
 
 def test_earlier_results_are_never_overwritten():
     run(small_study())
     write("out/analysis.md", "edited by hand")
     files = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
-    assert "contains an earlier run" in stopped("plan.json")
+    assert "contains an earlier run" in run_error("plan.json")
     assert "nothing is launched" in run("plan.json", "--resume").stderr
     assert files == {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
 
@@ -189,7 +194,7 @@ def test_earlier_results_are_never_overwritten():
 def test_a_folder_with_other_files_is_refused():
     Path("out").mkdir()
     write("out/r1.json", "mine")
-    assert "is not empty" in stopped(small_study(), "--resume")
+    assert "is not empty" in run_error(small_study(), "--resume")
     assert [path.name for path in Path("out").iterdir()] == ["r1.json"]
 
 
@@ -240,7 +245,7 @@ def test_a_changed_plan_or_input_is_refused(change, flags, variables, words):
     run(small_study(model="model.bin", policy="p.json"))
     if change:
         change()
-    assert words in stopped("plan.json", "--resume", *flags, **with_env(**variables))
+    assert words in run_error("plan.json", "--resume", *flags, **with_env(**variables))
 
 
 def test_a_plan_that_was_only_reformatted_resumes():

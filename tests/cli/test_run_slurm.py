@@ -11,15 +11,15 @@ import pytest
 
 from plans import (
     NOISY,
+    background_run,
     calls,
     journal,
-    kept,
     plan,
     plugin,
     program,
     run,
-    started,
-    stopped,
+    run_error,
+    saved_record,
     until,
     with_env,
 )
@@ -63,7 +63,9 @@ def submissions():
 
 
 def check_paired(rounds):
-    times = [[r["results"]["wall_ms"] for r in kept(side)["rounds"]] for side in ("r1", "r2")]
+    times = [
+        [r["results"]["wall_ms"] for r in saved_record(side)["rounds"]] for side in ("r1", "r2")
+    ]
     assert [round(1000 * abs(a - b)) for a, b in zip(*times, strict=True)] == [1] * rounds
     assert len(set(times[0])) == rounds
 
@@ -80,7 +82,7 @@ def test_jobs_request_the_plans_resources_and_each_job_warms_up():
     assert "--array=0-2%3" in second
     assert len(calls()) == 2 * (7 + 4)
     check_paired(7)
-    assert Path("out", kept("r1")["logs"]["m"]).exists()
+    assert Path("out", saved_record("r1")["logs"]["m"]).exists()
 
 
 def test_a_gate_submits_only_up_to_its_next_look():
@@ -103,7 +105,7 @@ def test_preparation_and_deterministic_launches_happen_in_a_job():
     plugin(body, name="once", actions=["prepare", "launch"])
     plugin()
     run(plan({"once": {"plugin": "once"}, "m": {"plugin": "fake"}}, rounds=6), *SLURM)
-    assert (kept("r2")["results"]["ppl"], calls().count("r2-once")) == (7, 1)
+    assert (saved_record("r2")["results"]["ppl"], calls().count("r2-once")) == (7, 1)
 
 
 def test_a_pre_empted_job_keeps_its_complete_rounds_and_the_rest_are_resubmitted():
@@ -111,14 +113,16 @@ def test_a_pre_empted_job_keeps_its_complete_rounds_and_the_rest_are_resubmitted
     verdict = run(plan(rounds=4), *SLURM)
     assert (verdict["decision"], "retried" in verdict.codes) == ("reproduced", True)
     assert [e["rounds"] for e in journal() if "submitted" in e] == [4, 3]
-    assert kept("r1")["schedule"]["retries"][0]["reason"] == "the Slurm job ended as PREEMPTED"
+    assert (
+        saved_record("r1")["schedule"]["retries"][0]["reason"] == "the Slurm job ended as PREEMPTED"
+    )
     check_paired(4)
 
 
 def test_jobs_that_keep_failing_are_reported_and_may_be_resumed():
     body = "answer(results={'ppl': 5}) if os.path.exists('ok') else answer(error='no such corpus')"
     plugin(body, actions=["prepare", "launch"])
-    message = stopped(plan(retries=1), *SLURM)
+    message = run_error(plan(retries=1), *SLURM)
     assert "ended as FAILED: reproaudit: m: cannot prepare: no such corpus" in message
     assert len(submissions()) == 2
     write("ok", "")
@@ -140,7 +144,7 @@ def test_both_sides_of_a_deterministic_measurement_come_from_one_job():
         answer(results={"ppl": os.getppid()}, quantities={"ppl": {"expect": "deterministic"}})
     """)
     run(plan(gate={}), *SLURM)
-    assert (kept("base")["results"], len(calls())) == (kept("head")["results"], 4)
+    assert (saved_record("base")["results"], len(calls())) == (saved_record("head")["results"], 4)
 
 
 def test_a_launch_that_fails_in_a_job_is_a_failure_and_is_not_submitted_again():
@@ -153,7 +157,7 @@ def test_a_launch_that_fails_in_a_job_is_a_failure_and_is_not_submitted_again():
 def test_a_run_that_sbatch_rejected_resumes_with_other_slurm_options():
     plugin()
     program("slurm/sbatch", "#!/bin/sh\necho invalid partition specified >&2; exit 1")
-    assert "sbatch failed: invalid partition" in stopped(plan(slurm={"partition": "x"}), *SLURM)
+    assert "sbatch failed: invalid partition" in run_error(plan(slurm={"partition": "x"}), *SLURM)
     program("slurm/sbatch", SBATCH)
     assert run(plan(slurm={"partition": "y"}), *SLURM, "--resume")["decision"] == "reproduced"
 
@@ -162,7 +166,7 @@ def test_a_run_that_sbatch_rejected_resumes_with_other_slurm_options():
 def test_ctrl_c_cancels_the_jobs_and_a_hang_up_does_not(number, stays):
     plugin()
     write("held", "")
-    with started(plan(), *SLURM) as runner:
+    with background_run(plan(), *SLURM) as runner:
         assert "submitted" in runner.stderr.readline()
         until(lambda: list(Path().glob("reproaudit-*")))
         runner.send_signal(number)

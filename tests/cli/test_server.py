@@ -11,15 +11,15 @@ import pytest
 
 import serving
 from plans import (
+    background_run,
     command,
     is_running,
-    kept,
     plan,
     plugin,
     program,
     run,
-    started,
-    stopped,
+    run_error,
+    saved_record,
     until,
     with_env,
 )
@@ -79,11 +79,11 @@ def test_any_command_can_be_the_server_or_the_client():
             **with_env(http_proxy=proxy.url, no_proxy=""),
         )
     assert (verdict["decision"], proxy.headers) == ("reproduced", [])
-    assert kept("r1")["settings"] == kept("r2")["settings"]
+    assert saved_record("r1")["settings"] == saved_record("r2")["settings"]
 
 
 def test_a_server_placeholder_without_a_server_is_refused():
-    assert "the placeholder {url} has no value" in stopped(plan({"m": command("echo", "{url}")}))
+    assert "the placeholder {url} has no value" in run_error(plan({"m": command("echo", "{url}")}))
 
 
 def test_a_plugin_prepares_and_launches_with_the_endpoint():
@@ -158,7 +158,7 @@ def test_a_launch_whose_port_was_taken_is_retried():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_stopping_the_runner_stops_every_worker(number):
     server = {"args": ["--hang", "--ignore-sigterm", "--worker-ignores-sigterm"]}
-    with started(plan(toolcall(server), model="model")) as runner:
+    with background_run(plan(toolcall(server), model="model")) as runner:
         until(Path("asked").exists)
         runner.send_signal(number)
         until(lambda: surviving_pids() == [])
@@ -210,12 +210,12 @@ def test_a_404_fails_at_once_without_waiting_for_start_timeout():
     ],
 )
 def test_a_bad_setting_stops_the_run_before_it_starts(server, words):
-    assert words in stopped(plan(toolcall(server), model="model"), **with_env(LINES="a\nX: b"))
+    assert words in run_error(plan(toolcall(server), model="model"), **with_env(LINES="a\nX: b"))
 
 
 def test_a_server_needs_a_model_and_a_client():
-    assert "must name the model" in stopped(plan(toolcall({})))
-    assert "cannot use the server plugin directly" in stopped(plan({"m": {"plugin": "server"}}))
+    assert "must name the model" in run_error(plan(toolcall({})))
+    assert "cannot use the server plugin directly" in run_error(plan({"m": {"plugin": "server"}}))
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*plan*.json")), ids=lambda path: path.name)

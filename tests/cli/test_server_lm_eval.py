@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from plans import plan, program, stopped, with_env
+from plans import plan, program, run_error, with_env
 from serving import running
 from support import reproaudit
 from toolsets import launch_file, measure, reason
@@ -66,4 +66,4 @@ def test_the_harness_gets_only_the_api_key_that_the_plan_names(server, sent):
     ],
 )
 def test_a_bad_setting_is_named(settings, words):
-    assert words in stopped(plan(lm_eval(**settings), model="model"))
+    assert words in run_error(plan(lm_eval(**settings), model="model"))

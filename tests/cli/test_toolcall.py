@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import plan, run, stopped
+from plans import plan, run, run_error
 from serving import completion, running
 from support import shared, write
 from toolrules import RULES
@@ -216,7 +216,7 @@ def test_a_set_saved_on_windows_is_read():
 def test_an_error_in_a_set_names_the_file_and_the_cause(name, old, new, words):
     shutil.copytree(EXAMPLES / "toolset", "set", copy_function=shutil.copyfile)
     write(f"set/{name}", Path("set", name).read_text().replace(old, new))
-    message = stopped(plan(toolcall(UNUSED_SERVER, set="set"), model="model"))
+    message = run_error(plan(toolcall(UNUSED_SERVER, set="set"), model="model"))
     assert f"set/{name}: " in message
     assert words in message
 
@@ -235,7 +235,7 @@ def test_an_error_in_a_set_names_the_file_and_the_cause(name, old, new, words):
     ],
 )
 def test_a_bad_setting_is_named(settings, words):
-    assert words in stopped(plan(toolcall(**{"server": UNUSED_SERVER} | settings), model="model"))
+    assert words in run_error(plan(toolcall(**{"server": UNUSED_SERVER} | settings), model="model"))
 
 
 def test_each_scoring_rule_gives_bfcls_verdict():

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from plans import kept, plan
+from plans import plan, saved_record
 from serving import completion, running
 from support import ROOT, reproaudit
 
@@ -56,7 +56,7 @@ def measure(measurements, model="model", env=None, **keys):
     path = plan(measurements, **{"model": model, "audit": {"runs": 1}} | keys)
     result = reproaudit("run", path, "--out", "out", timeout=900, env=env)
     assert result.returncode != 2, result.stderr
-    record = kept("r1")
+    record = saved_record("r1")
     assert result.returncode == (4 if "failures" in record else 0)
     return record
 

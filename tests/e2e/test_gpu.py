@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from plans import command, kept, plan, run
+from plans import command, plan, run, saved_record
 from support import write
 
 torch = pytest.importorskip("torch")
@@ -45,7 +45,7 @@ def test_a_gate_on_the_gpu_catches_a_slowdown_and_records_the_gpu():
     slower = {"settings": {"m": matmul_command(1100)["settings"]}}
     env = {"CUDA_VISIBLE_DEVICES": nvidia_smi("uuid")[0]}
     verdict = run(plan({"m": matmul_command(1000)}, gate={"head": slower}, rounds=9, env=env))
-    machine, conditions = kept("head")["machine"], kept("head")["conditions"]
+    machine, conditions = saved_record("head")["machine"], saved_record("head")["conditions"]
     print(verdict["reason"], verdict["findings"], machine, conditions, sep="\n")
     assert verdict["decision"] == "regression"
 
@@ -68,6 +68,6 @@ def test_a_gate_on_the_gpu_catches_a_slowdown_and_records_the_gpu():
 def test_another_process_on_the_gpu_is_noticed():
     tensor = torch.ones(1 << 28, device="cuda")
     verdict = run(plan({"m": matmul_command(500)}, rounds=1))
-    print(verdict["reason"], verdict["findings"], kept("r1")["conditions"], sep="\n")
+    print(verdict["reason"], verdict["findings"], saved_record("r1")["conditions"], sep="\n")
     assert tensor[0] == 1
     assert "gpu_shared" in verdict.codes

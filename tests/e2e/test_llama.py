@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import journal, kept, plan, program, run, stopped
+from plans import journal, plan, program, run, run_error, saved_record
 from support import ROOT, write
 
 MODELS = Path(os.environ["MODELS"])
@@ -53,7 +53,7 @@ def perplexity_without_reproaudit(model):
 def failure_of(measurement, model=Q4):
     verdict = run(plan({"m": measurement | {"repeat": False}}, model=model, gate={}))
     assert verdict["decision"] == "incomplete"
-    return kept("head")["failures"][0]["reason"]
+    return saved_record("head")["failures"][0]["reason"]
 
 
 def test_an_audit_of_two_arms_in_two_runs_gives_every_result():
@@ -70,7 +70,7 @@ def test_an_audit_of_two_arms_in_two_runs_gives_every_result():
     assert len(exact) >= 9 + 8
     assert all(row["abs_diff"] == 0 for row in exact)
 
-    record = kept("r1")
+    record = saved_record("r1")
     results = record["results"]["smol"]
     (published, _) = json.loads((ROOT / "examples/re1/r1.json").read_text())["results"].values()
     renamed = {name.replace("pp512", "pp32").replace("tg128", "tg4") for name in published}
@@ -110,7 +110,7 @@ def test_a_gate_catches_a_real_loss_of_quality_and_reuses_the_cached_reference()
 
     logits.chmod(0o644)
     os.truncate(logits, before.st_size // 2)
-    assert "has changed since it was created" in stopped(path)
+    assert "has changed since it was created" in run_error(path)
 
 
 def test_fewer_chunks_than_requested_is_a_failure():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import kept, plan, run
+from plans import plan, run, saved_record
 from support import audit, write
 from toolsets import EXAMPLES, lines, measure
 
@@ -34,12 +34,12 @@ def test_two_runs_are_audited_item_by_item():
     assert verdict["decision"] == "reproduced"
     assert verdict.row("capitals.acc")["items"]["count"] == 8
     for run_id in ("r1", "r2"):
-        assert kept(run_id)["quantities"]["capitals.acc"]["items"] == harness_outcomes(
+        assert saved_record(run_id)["quantities"]["capitals.acc"]["items"] == harness_outcomes(
             run_id, "acc"
         )
 
     # Swapping a right and a wrong item leaves the score unchanged. Only pairing items detects it.
-    record = kept("r2")
+    record = saved_record("r2")
     items = record["quantities"]["capitals.acc"]["items"]
     right, wrong = max(items, key=items.get), min(items, key=items.get)
     items[right], items[wrong] = items[wrong], items[right]

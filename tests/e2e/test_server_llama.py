@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import command, kept, plan, run, started, until
+from plans import background_run, command, plan, run, saved_record, until
 from support import FIXTURES, shared, write
 from toolsets import launch_file, lines, measure, reason, toolcall
 
@@ -46,7 +46,7 @@ def test_a_real_models_calls_are_scored_and_reproduce():
     assert run(plan(measurement, model=str(MODEL)))["decision"] == "reproduced"
     paris, _ = lines(launch_file("toolcall.jsonl"))
     assert paris["calls"] == [{"name": "weather_get", "arguments": '{"city": "Paris"}'}]
-    first, second = kept("r1"), kept("r2")
+    first, second = saved_record("r1"), saved_record("r2")
     assert first["quantities"]["toolcall.score"]["items"]["simple_python_0"] == 1
     for section in ("settings", "software", "workload", "model"):
         assert first[section] == second[section]
@@ -119,12 +119,12 @@ def test_a_server_that_is_killed_or_frozen_during_a_request_is_a_failure(number,
     measurement = toolcall(
         server, categories=["irrelevance"], body={"ignore_eos": True}, **settings
     )
-    with started(plan(measurement, model=str(MODEL), audit={"runs": 1})) as runner:
+    with background_run(plan(measurement, model=str(MODEL), audit={"runs": 1})) as runner:
         until(is_answering)
         os.kill(*servers(), number)
         assert words in runner.communicate(timeout=120)[1]
     assert runner.returncode == 4
-    assert words in reason(kept("r1"))
+    assert words in reason(saved_record("r1"))
     assert servers() == []
 
 

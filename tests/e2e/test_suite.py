@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cluster import cluster, slurm
-from plans import kept, run, started, until
+from plans import background_run, run, saved_record, until
 from support import FIXTURES, ROOT, audit, shared, write
 
 MODELS = Path(os.environ["MODELS"])
@@ -50,7 +50,7 @@ def test_two_runs_reproduce_their_deterministic_results(local):
 def test_the_record_has_every_section_and_result_of_a_published_one(local):
     published = json.loads(shared("quantdiff-record.json").read_text())
     _, folder, _ = local
-    record = kept("r1", folder)
+    record = saved_record("r1", folder)
     assert set(published) <= set(record)
     assert paths(published["results"]) == paths(record["results"])
     programs = [line.split()[0] for line in record["settings"]["commands"]]
@@ -61,7 +61,7 @@ def test_the_record_has_every_section_and_result_of_a_published_one(local):
 
 def test_slurm_gives_the_same_results_even_if_a_job_is_cancelled_midway(local):
     path, folder, _ = local
-    with cluster(), started(path, "--executor", "slurm") as runner:
+    with cluster(), background_run(path, "--executor", "slurm") as runner:
 
         def has_a_round():
             assert runner.poll() is None
@@ -70,10 +70,10 @@ def test_slurm_gives_the_same_results_even_if_a_job_is_cancelled_midway(local):
         until(has_a_round, seconds=900)
         slurm("scancel", "--user=root")
         runner.communicate()
-    record = kept("r2")
+    record = saved_record("r2")
     assert (record["status"], len(record["rounds"])) == ("complete", 3)
     assert "the Slurm job ended as CANCELLED" in str(record["schedule"]["retries"])
     for part in ("kld", "toolcall"):
-        assert record["results"][part] == kept("r1", folder)["results"][part]
+        assert record["results"][part] == saved_record("r1", folder)["results"][part]
     verdict = audit(folder / "r1.json", "out/r2.json")
     assert verdict["decision"] in ("reproduced", "capability_gap", "shifted")
