@@ -30,12 +30,14 @@ DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 dnl Only the tests need these. Without them, make check reports those tests as skipped.
 PKG_CHECK_MODULES([CMOCKA], [cmocka >= 1.1], [have_cmocka=yes], [have_cmocka=no])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+dnl Makefile.am runs each unit test under timeout, from coreutils.
+AC_CHECK_PROG([have_timeout], [timeout], [yes], [no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes && test "$have_timeout" = yes])
 
-AC_ARG_VAR([PYTHON], [a Python 3 with pytest, jsonschema and scipy, for the tests])
-AC_CACHE_CHECK([for a Python with pytest, jsonschema and scipy], [ac_cv_path_PYTHON],
+AC_ARG_VAR([PYTHON], [a Python 3 with pytest, pytest-timeout, jsonschema and scipy, for the tests])
+AC_CACHE_CHECK([for a Python with pytest, pytest-timeout, jsonschema and scipy], [ac_cv_path_PYTHON],
   [AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
-    ["$ac_path_PYTHON" -c 'import jsonschema, pytest, scipy' 2>/dev/null &&
+    ["$ac_path_PYTHON" -c 'import jsonschema, pytest, pytest_timeout, scipy' 2>/dev/null &&
        ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:],
     [ac_cv_path_PYTHON=no])])
 AC_SUBST([PYTHON], [$ac_cv_path_PYTHON])

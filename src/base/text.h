@@ -1,7 +1,7 @@
 /* String helpers for messages: escaping, shortening, listing and looking up words. */
 #pragma once
 
-#include "base/text_file.h"
+#include "base/error.h"
 
 /* Appends `text` with control, direction-changing and invalid characters escaped (\x1b), so that a
  * name from a file cannot send commands to a terminal or start a new line. */

@@ -1,7 +1,7 @@
 #include "cli/judging.h"
 
 #include "base/os/output.h"
-#include "base/text.h"
+#include "base/text_file.h"
 #include "bundle/pack.h"
 #include "cli/verdict_output.h"
 #include "judge/modes/judge.h"

@@ -26,8 +26,8 @@ static const struct {
 typedef struct {
     const char *path; /* "-" for standard output */
     RaOutputFormat format;
-    RaTerminal terminal; /* for text */
-    bool is_summary;
+    RaTerminal terminal;    /* for text */
+    RaResultWriter *writer; /* if set, it is used in place of the format */
 } Destination;
 
 void ra_outputs_clear(RaOutputs *outputs)
@@ -98,7 +98,7 @@ static Destination for_standard_output(const RaReportType *type, const char *pat
                              .format = named != NO_FORMAT ? (RaOutputFormat)named : RA_OUTPUT_TEXT,
                              .terminal = ra_terminal_of(STDOUT_FILENO)};
     /* Text that a pipe gets by default is not wrapped, because scripts read it by line. */
-    return (Destination){.path = path, .format = type->pipe_format};
+    return (Destination){.path = path, .format = type->pipe_format, .writer = type->plain_text};
 }
 
 static bool choose_for_file(const RaReportType *type, const char *path, int named,
@@ -140,7 +140,8 @@ bool ra_outputs_check(RaOutputs *outputs, GError **error)
     if (has_standard_output || (is_only_in_files && type->is_data_file))
         return true;
     Destination screen = for_standard_output(type, "-", named);
-    screen.is_summary = is_only_in_files && type->summary;
+    if (is_only_in_files && type->summary)
+        screen.writer = type->summary;
     g_array_append_val(outputs->destinations, screen);
     return true;
 }
@@ -149,7 +150,7 @@ static void render(const RaReportType *type, Destination destination, const void
                    GString *out)
 {
     RaResultWriter *writer =
-        destination.is_summary ? type->summary : data_writer(type, destination.format);
+        destination.writer ? destination.writer : data_writer(type, destination.format);
     if (writer) {
         writer(result, out);
         return;

@@ -26,6 +26,9 @@ typedef struct {
     /* What a pipe gets when no format is named. A terminal gets text. */
     RaOutputFormat pipe_format;
 
+    /* If set, a pipe gets this plain text in place of `pipe_format`. */
+    RaResultWriter *plain_text;
+
     /* If set, what a pipe gets instead when -o has sent the report to files. */
     RaResultWriter *summary;
 

@@ -1,7 +1,7 @@
 #include "cli/run_plan.h"
 
 #include "base/number.h"
-#include "base/text.h"
+#include "base/text_file.h"
 #include "plan/parse.h"
 
 #include <stdlib.h>

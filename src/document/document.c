@@ -109,6 +109,19 @@ RaBlock *ra_add_item(RaBlock *parent, const char *format, ...)
     return item;
 }
 
+RaBlock *ra_add_next_step(RaBlock *parent, const char *format, ...)
+{
+    RaBlock *paragraph = ra_add_block(parent, RA_BLOCK_PARAGRAPH);
+    paragraph->id = "next";
+    ra_add_text(paragraph, RA_STRONG, "Next step.");
+    ra_add_text(paragraph, RA_PLAIN, " ");
+    va_list arguments;
+    va_start(arguments, format);
+    append_text(paragraph, RA_PLAIN, format, arguments);
+    va_end(arguments);
+    return paragraph;
+}
+
 RaBlock *ra_add_banner(RaBlock *parent, const char *label, RaStyle style, const char *headline)
 {
     RaBlock *banner = ra_add_block(parent, RA_BLOCK_BANNER);

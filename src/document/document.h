@@ -67,6 +67,9 @@ void ra_add_heading(RaBlock *parent, const char *text);
 RaBlock *ra_add_paragraph(RaBlock *parent, const char *format, ...) G_GNUC_PRINTF(2, 3);
 RaBlock *ra_add_item(RaBlock *parent, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A paragraph that starts with "Next step." in bold. A page has at most one. */
+RaBlock *ra_add_next_step(RaBlock *parent, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* "Gate: pass", where `label` is "Gate" and `headline` is "pass". */
 RaBlock *ra_add_banner(RaBlock *parent, const char *label, RaStyle style, const char *headline);
 

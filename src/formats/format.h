@@ -21,5 +21,3 @@ typedef struct {
      * name. Its code is RA_ERROR_NO_RESULTS if the file is intact but is not a result file. */
     bool (*read)(RaSource *source, RaRun *run, GError **error);
 } RaFormat;
-
-extern const RaFormat ra_format_lm_eval_samples;

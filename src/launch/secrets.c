@@ -3,7 +3,7 @@
 #include "base/json/print.h"
 #include "base/os/output.h"
 #include "base/secrets.h"
-#include "base/text.h"
+#include "base/text_file.h"
 
 #include <string.h>
 #include <sys/stat.h>

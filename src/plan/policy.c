@@ -2,7 +2,7 @@
 
 #include "base/instant.h"
 #include "base/json/print.h"
-#include "base/text.h"
+#include "base/text_file.h"
 #include "policy/freeze.h"
 
 static char *read_policy_text(const RaPlan *plan, const cJSON *policy, GError **error)

@@ -3,6 +3,7 @@
 #include "base/json/print.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "plugins/tool.h"
 
 #include <string.h>

@@ -54,7 +54,7 @@ static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
 {
     RaRule rule = {0};
     if (!ra_criteria_read(node, (const char *[]){"match", "name", "optional", "from", "note", NULL},
-                          &rule.terms, error))
+                          &rule.criteria, error))
         return false;
     const char *glob = ra_json_get_string(node, "match");
     rule.selector = glob ? glob : ra_json_get_string(node, "name");

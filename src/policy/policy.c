@@ -64,7 +64,7 @@ RaCriteria ra_policy_criteria(const RaPolicy *policy, const char *name, bool *ma
             next_named++;
         if (rule->pattern && !g_pattern_spec_match_string(rule->pattern, name))
             continue;
-        ra_criteria_apply(&criteria, &rule->terms, &policy->defaults);
+        ra_criteria_apply(&criteria, &rule->criteria, &policy->defaults);
         if (matched)
             matched[index] = true;
     }

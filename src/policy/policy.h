@@ -12,7 +12,7 @@ typedef enum { RA_SEAL_NONE, RA_SEAL_INTACT, RA_SEAL_BROKEN } RaSeal;
 typedef struct {
     const char *selector;  /* a glob, or the name of one quantity */
     GPatternSpec *pattern; /* the compiled glob; NULL if `selector` is a name */
-    RaCriteria terms;
+    RaCriteria criteria;
     bool optional; /* the rule is allowed to match no quantity */
 } RaRule;
 

@@ -6,19 +6,16 @@
 #include "readers/file.h"
 #include "readers/listing.h"
 #include "readers/series.h"
+#include "record/names/vocabulary.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const data_extensions[] = {".json", ".jsonl", ".ndjson", ".csv", NULL};
-static const char *const text_extensions[] = {".tsv", ".md",     ".txt",    ".log", ".out",
-                                              ".err", ".stdout", ".stderr", NULL};
-
-static bool has_extension(const RaFileEntry *entry, const char *const *extensions)
+static bool has_extension(const RaFileEntry *entry, RaNameListId extensions)
 {
     const char *dot = strrchr(entry->name, '.');
-    return dot && ra_text_is_any(dot, extensions);
+    return dot && ra_name_in(dot, extensions);
 }
 
 static RaSource *open_entry(const RaFileEntry *entry, const RaReadOptions *options, GError **error)
@@ -46,8 +43,8 @@ static bool is_broken(const RaFileEntry *entry, const RaFormat *format, const GE
     bool is_other_content = g_error_matches(cause, RA_ERROR, RA_ERROR_NO_RESULTS);
     if (format)
         return !is_other_content;
-    return has_extension(entry, data_extensions) || access(entry->path, R_OK) != 0 ||
-           (has_extension(entry, text_extensions) && !is_other_content);
+    return has_extension(entry, RA_NAMES_DATA_EXTENSION) || access(entry->path, R_OK) != 0 ||
+           (has_extension(entry, RA_NAMES_TEXT_EXTENSION) && !is_other_content);
 }
 
 static bool has_model_field(const RaRun *run)

@@ -17,9 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaMaxTest, ra_max_test_free)
 
 /* The statistics of one column. Each is a z minus the column's penalty. */
 typedef struct {
-    double worse;  /* for the scores as given */
-    double better; /* with every sign reversed */
-    double most;   /* with every score positive: the largest value that the column can reach */
+    double worse;            /* for the scores as given */
+    double better;           /* with every sign reversed */
+    double highest_possible; /* with every score positive: the largest value that the column can
+                                reach */
 } RaMaxStatistic;
 
 /* Adds a column, with one score for each pair. `penalty` is subtracted from the column's z, so a

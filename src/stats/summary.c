@@ -1,9 +1,9 @@
 #include "stats/summary.h"
 
 #include <glib.h>
-#include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <stdlib.h>
 
 double ra_mean(const double *values, size_t count)
 {
@@ -23,9 +23,18 @@ double ra_median(const double *values, size_t count)
     return gsl_stats_median(scratch, 1, count);
 }
 
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Not gsl_sort(): that is a heapsort, and takes about twice as long on millions of values. */
 void ra_sort(double *values, size_t count)
 {
-    gsl_sort(values, 1, count);
+    if (count > 0)
+        qsort(values, count, sizeof *values, compare_doubles);
 }
 
 RaSpread ra_spread_pool(RaSpread left, RaSpread right)

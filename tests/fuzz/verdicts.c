@@ -3,10 +3,14 @@
 #include "target.h"
 
 #include "base/json/json.h"
+#include "document/html.h"
+#include "document/markdown.h"
+#include "document/terminal.h"
 #include "judge/modes/audit.h"
 #include "judge/modes/gate.h"
 #include "judge/modes/pilots.h"
-#include "report/report.h"
+#include "report/pages/verdict/page.h"
+#include "report/verdict_data.h"
 
 #include <float.h>
 #include <math.h>
@@ -70,30 +74,34 @@ static RaRun *choose_run(Choices *choices, guint index)
 
 static void check(RaVerdict *verdict)
 {
-    for (guint i = 0; verdict->decision == RA_PASS && i < verdict->rows->len; i++) {
-        const RaAlignedQuantity *row = verdict->rows->pdata[i];
-        g_assert(row->usable_count == verdict->run_count - row->change.is_new);
+    for (guint i = 0; verdict->decision == RA_PASS && i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        g_assert(quantity->samples.count == verdict->run_count - quantity->gate.is_new);
     }
     g_autoptr(GString) out = g_string_new(NULL);
-    ra_render_json(verdict, out);
+    ra_verdict_write_json(verdict, out);
     g_autoptr(cJSON) json = cJSON_Parse(out->str); /* which is strict about NaN */
     g_assert(json);
-    ra_render_markdown(verdict, out);
-    ra_render_csv(verdict, out);
-    ra_render_junit(verdict, out);
-    ra_render_html(verdict, g_string_truncate(out, 0));
+    g_autoptr(RaBlock) page = ra_verdict_page(verdict, RA_FOR_MARKDOWN);
+    ra_write_markdown(page, out);
+    g_autoptr(RaBlock) screen = ra_verdict_page(verdict, RA_FOR_TERMINAL);
+    ra_write_terminal(screen, (RaTerminal){.width = 60, .has_colour = true}, out);
+    ra_verdict_write_csv(verdict, out);
+    ra_verdict_write_junit(verdict, out);
+    g_autoptr(RaBlock) web_page = ra_verdict_page(verdict, RA_FOR_HTML);
+    ra_write_html(web_page, g_string_truncate(out, 0));
     g_assert(!strstr(out->str, "nan") && !strstr(out->str, "inf "));
     ra_verdict_free(verdict);
 }
 
-static void check_freeze(const RaJudgeInput *question, bool widen)
+static void check_freeze(const RaJudgeInput *input, bool widen)
 {
     g_autoptr(RaPilotReport) report =
-        ra_study_pilots(question->runs, question->run_count, question->policy, widen, NULL);
-    if (!report)
+        ra_study_pilots(input->runs, input->run_count, input->policy, widen);
+    if (report->refusal)
         return;
     g_autoptr(GString) out = g_string_new(NULL);
-    ra_policy_freeze(question->policy, &report->study, "2026-01-01T00:00:00Z", out);
+    ra_policy_freeze(input->policy, &report->study, "2026-01-01T00:00:00Z", out);
     g_autoptr(GError) error = NULL;
     g_autoptr(RaPolicy) frozen = ra_policy_parse(out->str, &error);
     g_assert_no_error(error);
@@ -119,12 +127,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (guint count = 2 + choose(&choices, 2) * choose(&choices, 5); runs->len < count;)
         g_ptr_array_add(runs, choose_run(&choices, runs->len));
 
-    RaJudgeInput question = {
-        RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned, false};
-    check(ra_audit(&question));
-    check_freeze(&question, size % 2);
-    question.mode = RA_GATE;
-    question.run_count = 2;
-    check(ra_gate(&question));
+    RaJudgeInput input = {RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned,
+                          false};
+    check(ra_audit(&input));
+    check_freeze(&input, size % 2);
+    input.mode = RA_GATE;
+    input.run_count = 2;
+    check(ra_gate(&input));
     return 0;
 }

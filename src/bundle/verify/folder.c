@@ -1,7 +1,7 @@
 #include "bundle/verify/folder.h"
 
 #include "base/digest.h"
-#include "base/text.h"
+#include "base/text_file.h"
 #include "bundle/sums.h"
 
 #include <string.h>

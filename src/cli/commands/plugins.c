@@ -1,12 +1,9 @@
 /* reproaudit plugins: lists the installed plugins, and says which of them do not work. */
-#include "base/os/output.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/output.h"
 #include "launch/process/plugin_call.h"
 #include "launch/process/plugin_search.h"
-
-#include <unistd.h>
 
 #define TIMEOUT_SECONDS 10
 
@@ -40,8 +37,9 @@ static bool shows_path(const Plugin *plugin)
 }
 
 /* For scripts: an unwrapped line starts with each plugin's name, and other lines are indented. */
-static void write_list(const GArray *plugins, GString *out)
+static void write_list(const void *result, GString *out)
 {
+    const GArray *plugins = result;
     for (guint i = 0; i < plugins->len; i++) {
         const Plugin *plugin = &g_array_index(plugins, Plugin, i);
         g_autofree char *line =
@@ -58,7 +56,7 @@ static void write_list(const GArray *plugins, GString *out)
 
 static RaBlock *build_page(const void *result, G_GNUC_UNUSED RaMedium medium)
 {
-    static const RaColumn columns[] = {{"Plugin", RA_LEFT}, {"Summary", RA_LEFT}, {0}};
+    static const RaColumn columns[] = {{"plugin", RA_LEFT}, {"summary", RA_LEFT}, {0}};
     const GArray *plugins = result;
     RaBlock *page = ra_document_new("Plugins");
     RaPageTable *table = ra_add_table(page, columns);
@@ -76,23 +74,15 @@ static RaBlock *build_page(const void *result, G_GNUC_UNUSED RaMedium medium)
     return page;
 }
 
-static bool print_plugins(const GArray *plugins, GError **error)
-{
-    static const RaReportType type = {.page = build_page};
-    if (isatty(STDOUT_FILENO)) {
-        g_auto(RaOutputs) outputs = {.type = &type};
-        return ra_outputs_check(&outputs, error) && ra_outputs_write(&outputs, plugins, error);
-    }
-    g_autoptr(GString) list = g_string_new(NULL);
-    write_list(plugins, list);
-    return ra_output_write("-", list, error);
-}
+static const RaReportType report_type = {.page = build_page, .plain_text = write_list};
 
 static bool list_plugins(const RaCommand *command, char **arguments, GError **error)
 {
     g_auto(GStrv) operands = NULL;
-    if (!ra_cli_parse_flags(command, arguments, (GOptionEntry[]){G_OPTION_ENTRY_NULL}, &operands,
-                            error))
+    g_auto(RaOutputs) outputs = {.type = &report_type};
+    const GOptionEntry flags[] = {RA_FORMAT_FLAG(&outputs, "text|md|html"), G_OPTION_ENTRY_NULL};
+    if (!ra_cli_parse_flags(command, arguments, flags, &operands, error) ||
+        !ra_outputs_check(&outputs, error))
         return false;
     if (operands[0])
         return ra_cli_usage_error(command, error, "plugins takes no operands");
@@ -106,7 +96,7 @@ static bool list_plugins(const RaCommand *command, char **arguments, GError **er
         Plugin plugin = ask_plugin(supervisor, g_tree_node_key(node), g_tree_node_value(node));
         g_array_append_val(plugins, plugin);
     }
-    return print_plugins(plugins, error);
+    return ra_outputs_write(&outputs, plugins, error);
 }
 
 static RaExit run(const RaCommand *command, char **arguments, GError **error)

@@ -66,7 +66,7 @@ static void report_unmatched_rules(RaVerdict *verdict, const bool *matched)
         const RaRule *rule = &g_array_index(policy->rules, RaRule, i);
         if (matched[i] || rule->optional)
             continue;
-        bool is_strict = ra_criteria_are_stricter(&rule->terms, &policy->defaults);
+        bool is_strict = ra_criteria_are_stricter(&rule->criteria, &policy->defaults);
         g_ptr_array_add(is_strict ? strict : lenient, (char *)rule->selector);
     }
     if (strict->len > 0)

@@ -89,14 +89,12 @@ RaBlock *ra_freeze_page(const RaFrozen *frozen)
     RaBlock *page = ra_document_new("Policy");
     RaBlock *banner = frozen->path ? ra_add_banner(page, "Policy", RA_GOOD, "frozen")
                                    : ra_add_banner(page, "Policy", RA_WARNING, "not saved");
-    RaBlock *next_step = ra_add_block(banner, RA_BLOCK_PARAGRAPH);
-    ra_add_text(next_step, RA_STRONG, "Next step.");
     if (frozen->path)
-        ra_add_text(next_step, RA_PLAIN,
-                    " Make the runs that count, and judge them with --policy %s.", frozen->path);
+        ra_add_next_step(banner, "Make the runs that count, and judge them with --policy %s.",
+                         frozen->path);
     else
-        ra_add_text(next_step, RA_PLAIN,
-                    " Add -o policy.json to save the policy, or --format json to print it.");
+        ra_add_next_step(banner,
+                         "Add -o policy.json to save the policy, or --format json to print it.");
     ra_add_item(page, "Default tolerance: %s", ra_phrase_tolerance(&frozen->policy->defaults).text);
     if (frozen->pilots)
         add_pilots(frozen->pilots, page);

@@ -126,8 +126,8 @@ static Judgement judge(const JointTest *joint, const Hypothesis *hypothesis, con
                                                                                           : TYPICAL;
     /* With a tolerance of zero, only values that are equal in every round pass. */
     const RaTwoSamples *samples = hypothesis->samples;
-    bool is_constant =
-        !samples->differs && isinf(hypothesis->z[MEAN].most) && samples->axis->margin == 0;
+    bool is_constant = !samples->differs && isinf(hypothesis->z[MEAN].highest_possible) &&
+                       samples->axis->margin == 0;
     if (at_tolerance[weakest].p_below > look.pass_alpha && !is_constant)
         return (Judgement){RA_CAPABILITY_GAP, weakest, at_tolerance[weakest], lowest_p};
     /* The robust statistics ignore a few very slow launches, which may be the regression. */
@@ -228,7 +228,8 @@ static RaFinding *check_power(const JointTest *joint, const GArray *hypotheses)
     double highest_z = -INFINITY;
     for (guint i = 0; i < hypotheses->len; i++)
         for (Statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++)
-            highest_z = fmax(highest_z, g_array_index(hypotheses, Hypothesis, i).z[statistic].most);
+            highest_z = fmax(
+                highest_z, g_array_index(hypotheses, Hypothesis, i).z[statistic].highest_possible);
     if (joint->look.next > 0 || !isfinite(highest_z) ||
         corrected_p(joint, highest_z) <= joint->look.regression_alpha)
         return NULL;

@@ -1,5 +1,6 @@
 #include "report/pages/verdict/parts.h"
 
+#include "base/text.h"
 #include "finding/message.h"
 #include "report/text/explain.h"
 #include "report/text/phrase.h"
@@ -32,11 +33,8 @@ void ra_add_explanation(const RaVerdict *verdict, RaBlock *parent)
     RaBlock *reason = ra_add_block(parent, RA_BLOCK_PARAGRAPH);
     reason->id = "reason";
     ra_add_excerpt(reason, explanation.reason->str);
-    RaBlock *next_step = ra_add_block(parent, RA_BLOCK_PARAGRAPH);
-    next_step->id = "next";
-    ra_add_text(next_step, RA_STRONG, "Next step.");
-    ra_add_text(next_step, RA_PLAIN, " ");
-    ra_add_excerpt(next_step, explanation.next_step->str);
+    g_autofree char *next_step = ra_text_shorten(explanation.next_step->str, RA_MAX_EXCERPT);
+    ra_add_next_step(parent, "%s", next_step);
 }
 
 void ra_add_runs(const RaVerdict *verdict, RaBlock *parent)

@@ -2,6 +2,7 @@
 
 #include "base/json/json.h"
 #include "base/text.h"
+#include "base/text_file.h"
 
 #include <string.h>
 
