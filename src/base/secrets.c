@@ -144,7 +144,7 @@ bool ra_field_is_secret(const char *name, const char *value)
 {
     static const char *const switches[] = {"", "true", "false", "none", "null", NULL};
     Secrecy secrecy = secrecy_of(name);
-    if (secrecy == NOT_SECRET || *value == '$' || ra_text_is_any(value, switches))
+    if (secrecy == NOT_SECRET || *value == '$' || ra_text_is_one_of(value, switches))
         return false;
     return secrecy == SECRET || looks_like_credential(name, value);
 }

@@ -46,7 +46,7 @@ int ra_text_find(const char *const *words, const char *word)
     return -1;
 }
 
-bool ra_text_is_any(const char *word, const char *const *words)
+bool ra_text_is_one_of(const char *word, const char *const *words)
 {
     /* Comparing the first letters, with the ASCII case bit set, avoids most of the calls. */
     for (; *words; words++)

@@ -14,7 +14,7 @@ char *ra_text_visible(const char *text);
 int ra_text_find(const char *const *words, const char *word);
 
 /* Whether `word` is in a NULL-terminated list, ignoring ASCII case. */
-bool ra_text_is_any(const char *word, const char *const *words);
+bool ra_text_is_one_of(const char *word, const char *const *words);
 
 /* A copy of `text`, truncated with "..." after `max_characters`. The caller frees it. */
 char *ra_text_shorten(const char *text, long max_characters);

@@ -61,7 +61,7 @@ const GString *ra_bundle_text(const RaBundle *bundle, const char *name)
 bool ra_bundle_folder_has(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    return ra_path_is_taken(path);
+    return ra_path_exists(path);
 }
 
 static bool read_run(RaBundle *bundle, const char *name, GError **error)

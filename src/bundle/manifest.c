@@ -50,7 +50,7 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
         !ra_json_read_text(document, "policy", &policy, error) ||
         !ra_json_read_text(document, "tolerance", &manifest->tolerance, error) ||
         !ra_json_read_count(document, "rounds", 1, G_MAXINT, &manifest->planned_rounds, error) ||
-        !ra_json_read_switch(document, "interleaved", &manifest->interleaved, error))
+        !ra_json_read_bool(document, "interleaved", &manifest->interleaved, error))
         return false;
     const cJSON *command = ra_json_get(document, "command");
     if (!manifest->version || !command)

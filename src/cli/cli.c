@@ -81,7 +81,7 @@ bool ra_cli_read_count(const RaCommand *command, const char *flag, const char *t
     return true;
 }
 
-void ra_cli_tell(const char *format, ...)
+void ra_cli_message(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -44,4 +44,4 @@ bool ra_cli_read_count(const RaCommand *command, const char *flag, const char *t
                        guint *count, GError **error) RA_MUST_CHECK;
 
 /* Prints one line on standard error, with control characters spelled out. */
-void ra_cli_tell(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void ra_cli_message(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -60,10 +60,10 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
 
 static void warn_about_skipped_files(const RaRun *run, bool has_many_paths)
 {
-    const RaField *skipped = ra_run_field(run, RA_PASSED_OVER_KEY);
+    const RaField *skipped = ra_run_field(run, RA_SKIPPED_FILES_KEY);
     if (skipped && (has_many_paths || g_file_test(run->path, G_FILE_TEST_IS_DIR))) {
         g_autofree char *names = ra_text_shorten(skipped->value, 400);
-        ra_cli_tell("%s: no results in %s", run->path, names);
+        ra_cli_message("%s: no results in %s", run->path, names);
     }
 }
 

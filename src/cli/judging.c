@@ -152,8 +152,8 @@ static bool write_bundle(const Options *options, const RaJudgeInput *input,
         return false;
     g_autofree char *hidden = privacy ? ra_privacy_summary(privacy) : NULL;
     if (hidden && *hidden)
-        ra_cli_tell("%s: hid %s. Read its records before you publish them", options->bundle,
-                    hidden);
+        ra_cli_message("%s: hid %s. Read its records before you publish them", options->bundle,
+                       hidden);
     return true;
 }
 

@@ -104,6 +104,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     g_autoptr(GError) error = NULL;
     RaExit status = dispatch(argv + 1, &error);
     if (error)
-        ra_cli_tell("%s", error->message);
+        ra_cli_message("%s", error->message);
     return (int)status;
 }

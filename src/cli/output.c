@@ -108,7 +108,7 @@ static bool choose_for_file(const RaReportType *type, const char *path, int name
     const char *dot = strrchr(name, '.');
     int format = type->is_data_file ? RA_OUTPUT_JSON : NO_FORMAT;
     for (guint i = 0; i < G_N_ELEMENTS(formats) && dot && format == NO_FORMAT; i++)
-        if (has_format(type, i) && ra_text_is_any(dot + 1, formats[i].extensions))
+        if (has_format(type, i) && ra_text_is_one_of(dot + 1, formats[i].extensions))
             format = (int)i;
     if (format == NO_FORMAT)
         format = named == NO_FORMAT && !dot ? RA_OUTPUT_MARKDOWN : named;

@@ -123,11 +123,11 @@ static void log_progress(const RaEvent *event)
     g_autofree char *position = describe_position(event);
     g_autofree char *jobs = is_launch ? NULL : describe_jobs(event);
     if (jobs)
-        ra_cli_tell("%s; %s", position, jobs);
+        ra_cli_message("%s; %s", position, jobs);
     else if (is_warm_up)
-        ra_cli_tell("%s: %s", position, event->name);
+        ra_cli_message("%s: %s", position, event->name);
     else
-        ra_cli_tell("%s", position);
+        ra_cli_message("%s", position);
 }
 
 void ra_progress_erase(RaProgress *progress)
@@ -234,7 +234,7 @@ static void on_event(const RaEvent *event, void *data)
     g_autofree char *notice = describe_notice(event);
     if (notice) {
         ra_progress_erase(progress);
-        ra_cli_tell("%s", notice);
+        ra_cli_message("%s", notice);
     } else if (progress->is_terminal) {
         update_display(progress, event);
     } else {

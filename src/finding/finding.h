@@ -14,7 +14,7 @@ typedef enum {
 /* From least to most severe. Each command maps these to its own decisions. */
 typedef enum {
     RA_SEVERITY_NOTE,         /* it does not affect the decision */
-    RA_SEVERITY_DOUBT,        /* something may be wrong */
+    RA_SEVERITY_WARNING,      /* something may be wrong */
     RA_SEVERITY_MISSING,      /* evidence is missing */
     RA_SEVERITY_FAULT,        /* something is wrong */
     RA_SEVERITY_INCOMPARABLE, /* the inputs cannot be compared */

@@ -65,7 +65,7 @@ static bool is_failed_status(const cJSON *node)
 static bool is_false(const cJSON *node)
 {
     bool truth = true;
-    return ra_parsed_value_truth(node, &truth) && !truth;
+    return ra_parsed_value_boolean(node, &truth) && !truth;
 }
 
 static const struct {

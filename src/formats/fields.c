@@ -7,7 +7,7 @@
 RaField ra_field_from_json(RaRun *run, const char *key, const cJSON *node)
 {
     g_autofree char *json = cJSON_IsString(node) ? NULL : ra_json_canonical(node);
-    return (RaField){ra_run_keep(run, key), ra_run_keep(run, json ? json : node->valuestring),
+    return (RaField){ra_run_intern(run, key), ra_run_intern(run, json ? json : node->valuestring),
                      json != NULL};
 }
 

@@ -174,7 +174,7 @@ static RaMemberRole role_by_name(const cJSON *node)
         return RA_MEMBER_RESULT;
     if (ra_name_in(node->string, RA_NAMES_INTERVAL))
         return RA_MEMBER_SUMMARY_FIELD;
-    return ra_context_names_setting(node->string) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
+    return ra_context_is_never_result(node->string) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
 }
 
 GArray *ra_members_classify(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data)
@@ -210,6 +210,6 @@ bool ra_member_is_summary_field(const char *key)
 
 bool ra_member_needs_declaring(const char *key)
 {
-    return ra_context_names_setting(key) || ra_member_is_summary_field(key) ||
+    return ra_context_is_never_result(key) || ra_member_is_summary_field(key) ||
            g_str_equal(key, "total");
 }

@@ -13,7 +13,7 @@ bool ra_parsed_value_is_missing(const cJSON *node)
            (cJSON_IsString(node) && ra_name_in(node->valuestring, RA_NAMES_MISSING_VALUE));
 }
 
-bool ra_parsed_value_truth(const cJSON *node, bool *truth)
+bool ra_parsed_value_boolean(const cJSON *node, bool *truth)
 {
     const char *text = cJSON_IsString(node) ? node->valuestring : "";
     *truth = cJSON_IsTrue(node) || g_ascii_strcasecmp(text, "true") == 0;
@@ -75,7 +75,7 @@ bool ra_parsed_value_read(const char *key, const cJSON *node, RaParsedValue *par
     bool truth = false;
     if (ra_json_number(node, &parsed->value) || ra_parsed_value_is_missing(node))
         return true;
-    if (ra_parsed_value_truth(node, &truth)) {
+    if (ra_parsed_value_boolean(node, &truth)) {
         parsed->value = truth;
         return true;
     }

@@ -18,7 +18,7 @@ bool ra_parsed_value_read(const char *key, const cJSON *node, RaParsedValue *par
 bool ra_parsed_value_is_missing(const cJSON *node);
 
 /* Reads true or false, also as text in any case. Returns false if `node` is neither. */
-bool ra_parsed_value_truth(const cJSON *node, bool *truth);
+bool ra_parsed_value_boolean(const cJSON *node, bool *truth);
 
 /* Whether `node` is a date, or a count of seconds since 1970 under a key such as "time". */
 bool ra_parsed_value_is_timestamp(const char *key, const cJSON *node);

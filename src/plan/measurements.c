@@ -20,8 +20,8 @@ static bool read_measurement(const RaPlan *plan, const cJSON *node, RaMeasuremen
     if (!ra_json_check_keys(node, keys, NULL, error) ||
         !ra_json_read_text(node, "plugin", &measurement->plugin, error) ||
         !ra_json_read_words(node, "arms", measurement->arms, error) ||
-        !ra_json_read_switch(node, "group", &measurement->is_grouped, error) ||
-        !ra_json_read_switch(node, "repeat", &repeats, error) ||
+        !ra_json_read_bool(node, "group", &measurement->is_grouped, error) ||
+        !ra_json_read_bool(node, "repeat", &repeats, error) ||
         !read_limits(node, measurement, error))
         return false;
     if (ra_json_get(node, "repeat"))

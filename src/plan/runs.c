@@ -64,7 +64,7 @@ static bool check_context(const cJSON *context, GError **error)
     if (!cJSON_IsObject(context))
         return ra_json_expected(context, "an object", error);
     for (const cJSON *field = context->child; field; field = field->next)
-        if (g_strv_contains(ra_record_own_keys, field->string) ||
+        if (g_strv_contains(ra_record_reserved_keys, field->string) ||
             g_strv_contains((const char *[]){"planned_rounds", "schedule", NULL}, field->string))
             return ra_fail(error, "\"%s\" cannot be set in a plan, because reproaudit fills it in",
                            field->string);

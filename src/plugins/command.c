@@ -68,9 +68,9 @@ static bool read_job(const RaRequest *request, Job *job, GError **error)
     job->is_timed = !ra_json_get(settings, "output");
     if (!ra_command_add_setting(job->command, settings, "command", error) ||
         !ra_json_read_text(settings, "output", &output, error) ||
-        !ra_json_read_switch(settings, "timed", &job->is_timed, error) ||
-        !ra_json_read_switch(settings, "in_folder", &job->in_folder, error) ||
-        !ra_json_read_switch(settings, "placeholders", &uses_placeholders, error))
+        !ra_json_read_bool(settings, "timed", &job->is_timed, error) ||
+        !ra_json_read_bool(settings, "in_folder", &job->in_folder, error) ||
+        !ra_json_read_bool(settings, "placeholders", &uses_placeholders, error))
         return false;
     if (!job->command->pdata[0])
         return ra_fail(error, "command: expected a list of words, such as [\"./bench\", \"-n\"]");
@@ -117,7 +117,7 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     if (!read_job(request, &job, error) || (job.in_folder && !enter_folder(request, &job, error)))
         return false;
     if (!ra_tool_run(request, job.command, job.is_stdout ? job.output : NULL, &usage, error))
-        return ra_tail_quote(request->log, error);
+        return ra_tail_append_to_error(request->log, error);
     if (job.output)
         ra_answer_add_file(answer, job.output);
     cJSON_AddItemToObject(answer, "keys",

@@ -41,12 +41,12 @@ static bool read_job(const RaRequest *request, Job *job, GError **error)
     bool has_capture = job->capture->pdata[0];
     const char *reference = has_capture ? NULL : request->reference;
     if (!ra_json_read_text(request->settings, "reference", &reference, error) ||
-        !ra_json_read_switch(request->settings, "keep", &job->keeps_capture, error) ||
+        !ra_json_read_bool(request->settings, "keep", &job->keeps_capture, error) ||
         !check_exists(reference, "a \"reference\": the saved logits to compare with", error) ||
         (!has_capture &&
          !check_exists(request->model, "a \"capture\", or logits as the model", error)))
         return false;
-    g_autofree char *program = ra_own_sibling("reproaudit");
+    g_autofree char *program = ra_installed_program_path("reproaudit");
     job->compare = ra_command_new(program);
     ra_command_add(job->compare, "kld", "--format", "json", NULL);
     bool ok = ra_command_add_args(job->compare, request->settings, reserved, error);
@@ -81,7 +81,7 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     if (!job.keeps_capture)
         ra_folder_remove(job.capture_path);
     ra_answer_add_file(answer, record);
-    return ok || ra_tail_quote(request->log, error);
+    return ok || ra_tail_append_to_error(request->log, error);
 }
 
 int main(int argc, G_GNUC_UNUSED char **argv)

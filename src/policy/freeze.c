@@ -97,7 +97,7 @@ static cJSON *build_noise(const GArray *entries)
             cJSON_AddNumberToObject(noise, "identical", entry->noise.identical);
         if (noise->child)
             ra_json_add_string(noise, "note", entry->note);
-        ra_json_add_filled(by_quantity, entry->name, noise);
+        ra_json_add_if_not_empty(by_quantity, entry->name, noise);
     }
     return by_quantity;
 }
@@ -143,11 +143,11 @@ static cJSON *build_document(const RaPolicy *base, const RaPilotStudy *study)
     copy_member(document, base->document, "require");
     copy_member(document, base->document, "context");
     if (study) {
-        ra_json_add_filled(document, "rules",
-                           build_rules(ra_json_get(base->document, "rules"), study->entries));
-        ra_json_add_filled(document, "noise", build_noise(study->entries));
-        ra_json_add_filled(document, "pilots", build_pilots(study->pilots));
-        ra_json_add_filled(document, "measured_on", build_context(study->context));
+        ra_json_add_if_not_empty(document, "rules",
+                                 build_rules(ra_json_get(base->document, "rules"), study->entries));
+        ra_json_add_if_not_empty(document, "noise", build_noise(study->entries));
+        ra_json_add_if_not_empty(document, "pilots", build_pilots(study->pilots));
+        ra_json_add_if_not_empty(document, "measured_on", build_context(study->context));
     } else {
         copy_member(document, base->document, "rules");
         copy_member(document, base->document, "noise");

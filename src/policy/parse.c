@@ -60,7 +60,7 @@ static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
     rule.selector = glob ? glob : ra_json_get_string(node, "name");
     if (!rule.selector || (ra_json_get(node, "match") && ra_json_get(node, "name")))
         return ra_fail(error, "a rule needs either \"match\", with a glob, or \"name\"");
-    if (!ra_json_read_switch(node, "optional", &rule.optional, error))
+    if (!ra_json_read_bool(node, "optional", &rule.optional, error))
         return false;
     const cJSON *from = ra_json_get(node, "from");
     if (from && !ra_json_choice(from, (const char *[]){"pilots", NULL}, &(int){0}, error))

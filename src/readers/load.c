@@ -174,11 +174,11 @@ RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options, G
         return NULL;
 
     if (loader.skipped_names->child)
-        ra_run_set_field(run, ra_field_from_json(run, RA_PASSED_OVER_KEY, loader.skipped_names));
-    run->path = ra_run_keep(run, paths[0]);
+        ra_run_set_field(run, ra_field_from_json(run, RA_SKIPPED_FILES_KEY, loader.skipped_names));
+    run->path = ra_run_intern(run, paths[0]);
     if (!run->id) {
         g_autofree char *name = g_filename_display_basename(label);
-        run->id = ra_run_keep(run, name);
+        run->id = ra_run_intern(run, name);
     }
     return run;
 }

@@ -5,7 +5,7 @@
 #include "record/run.h"
 
 /* The context field that lists the files in a directory that were skipped for having no results. */
-#define RA_PASSED_OVER_KEY "logs.passed_over"
+#define RA_SKIPPED_FILES_KEY "logs.passed_over"
 
 /* Reads a file, standard input for "-", or all files in and below a directory. A broken file in a
  * directory is recorded as a failure of the run and is not an error. */

@@ -3,6 +3,7 @@
 #include "record/context.h"
 #include "record/names/vocabulary.h"
 
+#include <glib.h>
 #include <string.h>
 
 /* Whether `word` only numbers a repeat: 07, part of a date such as 03T03, run2, or a letter from a
@@ -20,7 +21,7 @@ static bool is_counter(const char *word)
 static bool is_setting_name(const char *word)
 {
     return ra_name_in(word, RA_NAMES_FILE_SETTING) ||
-           (ra_context_names_setting(word) && ra_context_role(word) != RA_ROLE_INCIDENTAL);
+           (ra_context_is_never_result(word) && ra_context_role(word) != RA_ROLE_INCIDENTAL);
 }
 
 char *ra_series_name(const char *name)

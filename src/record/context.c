@@ -61,7 +61,7 @@ const char *ra_context_short_key(const char *key)
     return dot && section_index(key) >= 0 ? dot + 1 : key;
 }
 
-bool ra_context_names_setting(const char *key)
+bool ra_context_is_never_result(const char *key)
 {
     const RaNameList *found = find_field_list(key);
     return found && found->is_never_result;

@@ -37,4 +37,4 @@ const char *ra_context_short_key(const char *key);
 
 /* Whether a number under this key is a setting, index or timestamp, even if it appears among
  * results. */
-bool ra_context_names_setting(const char *key);
+bool ra_context_is_never_result(const char *key);

@@ -32,7 +32,7 @@ static guint hash_row(const void *pointer)
     return hash;
 }
 
-/* The strings of rows come from ra_run_keep(), so equal strings have equal pointers. */
+/* The strings of rows come from ra_run_intern(), so equal strings have equal pointers. */
 static gboolean same_row(const void *left, const void *right)
 {
     const RaRow *a = left;
@@ -81,14 +81,14 @@ void ra_run_free(RaRun *run)
     g_free(run);
 }
 
-const char *ra_run_keep(RaRun *run, const char *text)
+const char *ra_run_intern(RaRun *run, const char *text)
 {
     return text ? g_string_chunk_insert_const(run->strings, text) : NULL;
 }
 
 static RaField copy_field(RaRun *run, RaField field)
 {
-    return (RaField){ra_run_keep(run, field.key), ra_run_keep(run, field.value), field.is_json};
+    return (RaField){ra_run_intern(run, field.key), ra_run_intern(run, field.value), field.is_json};
 }
 
 static int compare_fields(const void *left, const void *right)
@@ -99,7 +99,7 @@ static int compare_fields(const void *left, const void *right)
 const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count)
 {
     RaRow *row = g_new(RaRow, 1);
-    *row = (RaRow){ra_run_keep(run, table), g_new(RaField, count + 1), count, run->rows->len};
+    *row = (RaRow){ra_run_intern(run, table), g_new(RaField, count + 1), count, run->rows->len};
     for (guint i = 0; i < count; i++)
         row->fields[i] = copy_field(run, fields[i]);
     qsort(row->fields, count, sizeof *fields, compare_fields);
@@ -124,10 +124,10 @@ static RaQuantity *add_quantity(RaRun *run, const RaKey *key, const char *base_n
 {
     const char **path = g_new0(const char *, g_strv_length((char **)key->path) + 1);
     for (guint i = 0; key->path[i]; i++)
-        path[i] = ra_run_keep(run, key->path[i]);
+        path[i] = ra_run_intern(run, key->path[i]);
     RaQuantity *quantity = g_new(RaQuantity, 1);
     *quantity = (RaQuantity){
-        .key = {path, key->row, ra_run_keep(run, key->arm)},
+        .key = {path, key->row, ra_run_intern(run, key->arm)},
         .base_name = g_string_chunk_insert(run->strings, base_name),
         .value = NAN,
         .within.sd = NAN,
@@ -180,8 +180,8 @@ RaNaming *ra_naming_for_runs(const RaRun *const *runs, guint count)
 
 void ra_run_set_origin(RaRun *run, RaQuantity *quantity, RaOrigin origin)
 {
-    RaOrigin copy = {origin.derivation, ra_run_keep(run, origin.candidate),
-                     ra_run_keep(run, origin.reference)};
+    RaOrigin copy = {origin.derivation, ra_run_intern(run, origin.candidate),
+                     ra_run_intern(run, origin.reference)};
     g_free(quantity->origin);
     quantity->origin = g_memdup2(&copy, sizeof copy);
 }
@@ -199,8 +199,8 @@ const RaField *ra_run_field(const RaRun *run, const char *key)
 
 void ra_run_add_failure(RaRun *run, RaFailure failure)
 {
-    RaFailure copy = {ra_run_keep(run, failure.measurement), ra_run_keep(run, failure.reason),
-                      ra_run_keep(run, failure.log), failure.code};
+    RaFailure copy = {ra_run_intern(run, failure.measurement), ra_run_intern(run, failure.reason),
+                      ra_run_intern(run, failure.log), failure.code};
     g_array_append_val(run->failures, copy);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     RaFailureCode code;
 } RaFailure;
 
-/* The run owns all its strings (see ra_run_keep). Any of them except `id` may be NULL. */
+/* The run owns all its strings (see ra_run_intern). Any of them except `id` may be NULL. */
 typedef struct {
     const char *id;
     const char *path; /* the file or directory that was read; never shown in a report */
@@ -51,7 +51,7 @@ void ra_run_free(RaRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaRun, ra_run_free)
 
 /* Returns a copy of `text` that the run owns, or NULL for NULL. Equal strings share one copy. */
-const char *ra_run_keep(RaRun *run, const char *text);
+const char *ra_run_intern(RaRun *run, const char *text);
 
 /* Finds or adds the row with exactly these fields. No two fields may have the same key. */
 const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count);

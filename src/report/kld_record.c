@@ -15,9 +15,9 @@ static void add_count_if_known(cJSON *object, const char *key, guint count)
 static cJSON *write_provenance(const RaCapture *capture)
 {
     cJSON *provenance = cJSON_CreateObject();
-    ra_json_add_filled(provenance, "manifest", ra_manifest_provenance(capture->manifest));
+    ra_json_add_if_not_empty(provenance, "manifest", ra_manifest_provenance(capture->manifest));
     if (capture->config)
-        ra_json_add_filled(provenance, "config", cJSON_Duplicate(capture->config, true));
+        ra_json_add_if_not_empty(provenance, "config", cJSON_Duplicate(capture->config, true));
     return provenance;
 }
 
@@ -36,7 +36,8 @@ static cJSON *write_workload(const RaKld *kld)
     if (kld->summary.targets > 0)
         cJSON_AddStringToObject(workload, "kld_targets_checksum", kld->summary.targets_checksum);
     cJSON_AddStringToObject(workload, "kld_reference_checksum", kld->summary.reference_checksum);
-    ra_json_add_filled(workload, "kld_reference", write_provenance(kld->captures[RA_REFERENCE]));
+    ra_json_add_if_not_empty(workload, "kld_reference",
+                             write_provenance(kld->captures[RA_REFERENCE]));
     return workload;
 }
 
@@ -44,10 +45,10 @@ static void add_candidate(cJSON *record, const RaCapture *candidate)
 {
     cJSON *model = cJSON_CreateObject();
     ra_json_add_string(model, "kld_candidate", candidate->manifest->model);
-    ra_json_add_filled(record, "model", model);
+    ra_json_add_if_not_empty(record, "model", model);
     cJSON *software = cJSON_CreateObject();
-    ra_json_add_filled(software, "kld_candidate", write_provenance(candidate));
-    ra_json_add_filled(record, "software", software);
+    ra_json_add_if_not_empty(software, "kld_candidate", write_provenance(candidate));
+    ra_json_add_if_not_empty(record, "software", software);
 }
 
 typedef struct {
@@ -167,9 +168,11 @@ static cJSON *write_details(const RaKld *kld)
         cJSON_AddNumberToObject(details, "batches", summary->mean.batches);
     }
     cJSON_AddItemToObject(details, "percentiles", write_quantiles(summary->quantiles));
-    ra_json_add_filled(details, "ln_ppl_ratio", write_estimate(summary->log_perplexity_ratio));
-    ra_json_add_filled(details, "delta_p_mean", write_estimate(summary->delta_p_mean));
-    ra_json_add_filled(details, "delta_p_percentiles", write_quantiles(summary->delta_p_quantiles));
+    ra_json_add_if_not_empty(details, "ln_ppl_ratio",
+                             write_estimate(summary->log_perplexity_ratio));
+    ra_json_add_if_not_empty(details, "delta_p_mean", write_estimate(summary->delta_p_mean));
+    ra_json_add_if_not_empty(details, "delta_p_percentiles",
+                             write_quantiles(summary->delta_p_quantiles));
     cJSON_AddItemToObject(details, "worst", write_worst(summary));
     if (summary->has_llama_base)
         cJSON_AddItemToObject(details, "clamp", write_llama_bias(&summary->bias));

@@ -86,13 +86,13 @@ void ra_pairs_score(const RaPairs *pairs, double shift, double *scores)
     discount_busy_pairs(pairs, shift, scratch, scores);
 }
 
-RaProbe ra_pairs_probe(const RaPairs *pairs, double shift, double alpha)
+RaShiftTest ra_pairs_test_shift(const RaPairs *pairs, double shift, double alpha)
 {
     g_autofree double *scores = g_new(double, pairs->count);
     ra_pairs_score(pairs, shift, scores);
     RaSignFlip flips = ra_sign_flip(scores, pairs->count, alpha);
-    return (RaProbe){shift, ra_sign_flip_z(scores, pairs->count), flips.p_above, flips.p_below,
-                     flips.critical};
+    return (RaShiftTest){shift, ra_sign_flip_z(scores, pairs->count), flips.p_above, flips.p_below,
+                         flips.critical};
 }
 
 /* The equation z(shift) = target, for a shift between `low` and `high`. */
@@ -133,7 +133,7 @@ static double solve_for_shift(const RaPairs *pairs, double target, double low, d
     return root;
 }
 
-RaShift ra_pairs_estimate(const RaPairs *pairs, const RaProbe *test, double alpha)
+RaShift ra_pairs_estimate(const RaPairs *pairs, const RaShiftTest *test, double alpha)
 {
     g_autofree double *differences = g_new(double, pairs->count);
     for (size_t i = 0; i < pairs->count; i++)

@@ -29,9 +29,9 @@ typedef struct {
     double p_above;  /* exact one-sided p-value: small if the true shift is larger */
     double p_below;  /* small if the true shift is smaller */
     double critical; /* the z whose one-sided p-value is alpha; INFINITY with too few pairs */
-} RaProbe;
+} RaShiftTest;
 
-RaProbe ra_pairs_probe(const RaPairs *pairs, double shift, double alpha);
+RaShiftTest ra_pairs_test_shift(const RaPairs *pairs, double shift, double alpha);
 
 /* Each bound has one-sided confidence 1 - alpha, or is NaN if there are too few pairs. */
 typedef struct {
@@ -42,4 +42,4 @@ typedef struct {
 
 /* Estimates the shift by inverting the test. The estimate and the bounds agree with `test`: each
  * lies on the side of test->shift that the test implies. */
-RaShift ra_pairs_estimate(const RaPairs *pairs, const RaProbe *test, double alpha);
+RaShift ra_pairs_estimate(const RaPairs *pairs, const RaShiftTest *test, double alpha);

@@ -11,7 +11,7 @@ static double fair_coin_at_most(unsigned heads, unsigned tosses)
     return gsl_cdf_binomial_P(heads, 0.5, tosses);
 }
 
-RaProportionTest ra_test_paired_shares(unsigned lost, unsigned gained, unsigned count)
+RaProportionTest ra_test_paired_proportions(unsigned lost, unsigned gained, unsigned count)
 {
     /* Agresti and Min (2005): a Wald interval after adding a half to each of the four cells. */
     double total = count + 2.0;
@@ -51,7 +51,7 @@ static double wilson_distance(double proportion, double count, double side)
                 proportion);
 }
 
-RaProportionTest ra_test_shares(unsigned first_passed, unsigned second_passed, unsigned count)
+RaProportionTest ra_test_proportions(unsigned first_passed, unsigned second_passed, unsigned count)
 {
     double first = (double)first_passed / count;
     double second = (double)second_passed / count;

@@ -11,7 +11,7 @@ typedef struct {
 
 /* For right-or-wrong outcomes on the same `count` items, of which `lost` went from right to wrong
  * and `gained` from wrong to right. Uses McNemar's exact test and Agresti and Min's interval. */
-RaProportionTest ra_test_paired_shares(unsigned lost, unsigned gained, unsigned count);
+RaProportionTest ra_test_paired_proportions(unsigned lost, unsigned gained, unsigned count);
 
 /* For numeric outcomes on the same `count` items. `differences` has only the `changed` differences
  * that are not zero. Uses a sign-flip test and a paired t interval. */
@@ -20,4 +20,4 @@ RaProportionTest ra_test_paired_outcomes(const double *differences, unsigned cha
 
 /* For two runs of `count` items each, when only the number of passes is known. Uses Fisher's exact
  * test and Newcombe's interval. */
-RaProportionTest ra_test_shares(unsigned first_passed, unsigned second_passed, unsigned count);
+RaProportionTest ra_test_proportions(unsigned first_passed, unsigned second_passed, unsigned count);

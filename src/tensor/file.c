@@ -52,7 +52,8 @@ bool ra_file_check_range(const RaFile *file, uint64_t offset, uint64_t length, G
     if (offset <= file->size && length <= file->size - offset)
         return true;
     g_set_error(error, RA_FILE_ERROR, RA_FILE_CUT_SHORT,
-                "the file is cut short: it has %s bytes, and needs %s", ra_counted(file->size).text,
+                "the file is cut short: it has %s bytes, and needs %s",
+                ra_format_count(file->size).text,
                 ra_number_count((double)offset + (double)length).text);
     return false;
 }
@@ -117,7 +118,7 @@ RaFileContent ra_file_identify(const RaFile *file)
     return RA_CONTENT_UNKNOWN;
 }
 
-const char *ra_file_stand_in(const RaFile *file)
+const char *ra_file_describe_content(const RaFile *file)
 {
     static const char *const descriptions[] = {
         [RA_CONTENT_UNKNOWN] = NULL,

@@ -54,10 +54,10 @@ RaFileContent ra_file_identify(const RaFile *file);
 
 /* The result of ra_file_identify() as a phrase that follows "is" in an error message, or NULL for
  * RA_CONTENT_UNKNOWN. */
-const char *ra_file_stand_in(const RaFile *file);
+const char *ra_file_describe_content(const RaFile *file);
 
 /* Formats a size or count for a message, such as "2,859". */
-static inline RaNumberText ra_counted(uint64_t count)
+static inline RaNumberText ra_format_count(uint64_t count)
 {
     return ra_number_count((double)count);
 }

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const char *const ra_vectors_words[] = {"plain", "neon", "avx2", "avx512", NULL};
+const char *const ra_instruction_set_words[] = {"plain", "neon", "avx2", "avx512", NULL};
 
 #if defined(__x86_64__)
 
@@ -15,7 +15,7 @@ static bool has_f16c(void)
     return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_F16C);
 }
 
-bool ra_processor_has(RaVectors vectors)
+bool ra_processor_has(RaInstructionSet vectors)
 {
     if (vectors == RA_VECTORS_AVX512)
         return ra_processor_has(RA_VECTORS_AVX2) && __builtin_cpu_supports("avx512f") &&
@@ -28,23 +28,23 @@ bool ra_processor_has(RaVectors vectors)
 
 #elif defined(__aarch64__)
 
-bool ra_processor_has(RaVectors vectors)
+bool ra_processor_has(RaInstructionSet vectors)
 {
     return vectors == RA_VECTORS_PLAIN || vectors == RA_VECTORS_NEON;
 }
 
 #else
 
-bool ra_processor_has(RaVectors vectors)
+bool ra_processor_has(RaInstructionSet vectors)
 {
     return vectors == RA_VECTORS_PLAIN;
 }
 
 #endif
 
-RaVectors ra_processor_best(void)
+RaInstructionSet ra_processor_best(void)
 {
-    RaVectors best = RA_VECTORS_AVX512;
+    RaInstructionSet best = RA_VECTORS_AVX512;
     while (!ra_processor_has(best))
         best--;
     return best;

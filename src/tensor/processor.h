@@ -9,14 +9,14 @@ typedef enum {
     RA_VECTORS_NEON,
     RA_VECTORS_AVX2,   /* with FMA and F16C */
     RA_VECTORS_AVX512, /* F, BW, DQ and VL */
-} RaVectors;
+} RaInstructionSet;
 
 /* The name of each set, with a NULL at the end. */
-extern const char *const ra_vectors_words[];
+extern const char *const ra_instruction_set_words[];
 
 /* Target attributes for kernels. They list exactly the features that ra_processor_has() checks. */
 #define RA_TARGET_AVX2 __attribute__((target("avx2,fma,f16c")))
 #define RA_TARGET_AVX512 __attribute__((target("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl")))
 
-bool ra_processor_has(RaVectors vectors);
-RaVectors ra_processor_best(void);
+bool ra_processor_has(RaInstructionSet vectors);
+RaInstructionSet ra_processor_best(void);

@@ -105,7 +105,7 @@ static bool read_range(const cJSON *list, uint64_t data_start, RaTensor *tensor,
     if (!g_uint64_checked_mul(&bits, tensor->elements, ra_dtype_bits(tensor->dtype)) ||
         bits != 8 * tensor->bytes)
         return ra_fail(error, "%s bytes is not the size of %s elements of %s",
-                       ra_counted(tensor->bytes).text, ra_counted(tensor->elements).text,
+                       ra_format_count(tensor->bytes).text, ra_format_count(tensor->elements).text,
                        ra_dtype_name(tensor->dtype));
     return true;
 }
@@ -193,8 +193,8 @@ static cJSON *parse_header(const RaFile *file, uint64_t *data_start, GError **er
         return NULL;
     uint64_t length = ra_little_endian(start, LENGTH_BYTES);
     if (length > RA_MAX_SAFETENSORS_HEADER) {
-        ra_fail(error, "claims %s bytes, and the format's limit is %s", ra_counted(length).text,
-                ra_counted(RA_MAX_SAFETENSORS_HEADER).text);
+        ra_fail(error, "claims %s bytes, and the format's limit is %s",
+                ra_format_count(length).text, ra_format_count(RA_MAX_SAFETENSORS_HEADER).text);
         return NULL;
     }
     g_autofree char *text = ra_file_read_new(file, LENGTH_BYTES, length, error);
@@ -250,7 +250,7 @@ bool ra_safetensors_check_size(const RaSafetensors *header, const RaFile *file, 
 {
     if (file->size > header->end)
         return ra_fail(error, "%s bytes follow the last tensor",
-                       ra_counted(file->size - header->end).text);
+                       ra_format_count(file->size - header->end).text);
     for (guint i = 0; i < header->tensors->len; i++) {
         const RaTensor *tensor = &g_array_index(header->tensors, RaTensor, i);
         if (tensor->offset + tensor->bytes > file->size)

@@ -157,7 +157,7 @@ def test_a_terminal_shows_every_column_and_finding_of_the_selected_tensors():
 
 def test_the_manual_lists_every_finding_with_its_severity_in_report_order():
     table = (ROOT / "src/finding/scan.def").read_text()
-    decisions = {"FAULT": "faulty", "DOUBT": "suspect", "MISSING": "suspect"}
+    decisions = {"FAULT": "faulty", "WARNING": "suspect", "MISSING": "suspect"}
     rows = re.findall(r'^RA_FINDING\(\w+, "(\w+)", (\w+),', table, re.M)
     listed = [(code, decisions[severity]) for code, severity in rows if severity != "NOTE"]
     manual = (ROOT / "docs/scan.md").read_text()

@@ -204,10 +204,10 @@ int main(void)
     };
     int number = 0;
     bool failed = false;
-    for (RaVectors vectors = 0; ra_vectors_words[vectors]; vectors++) {
+    for (RaInstructionSet vectors = 0; ra_instruction_set_words[vectors]; vectors++) {
         bool is_portable = vectors == RA_VECTORS_PLAIN;
         const RaKldKernel *kernel = is_portable ? &portable : ra_kld_kernel(vectors);
-        const char *name = is_portable ? "portable 16 lanes" : ra_vectors_words[vectors];
+        const char *name = is_portable ? "portable 16 lanes" : ra_instruction_set_words[vectors];
         if (!kernel)
             printf("ok %d - %s # SKIP this processor cannot run it\n", ++number, name);
         for (size_t i = 0; kernel && i < COUNT(tests); i++) {

@@ -75,7 +75,7 @@ bool ra_json_read_seconds(const cJSON *object, const char *key, double *value, G
     return true;
 }
 
-bool ra_json_read_switch(const cJSON *object, const char *key, bool *value, GError **error)
+bool ra_json_read_bool(const cJSON *object, const char *key, bool *value, GError **error)
 {
     const cJSON *member = ra_json_get(object, key);
     if (!member)

@@ -24,8 +24,8 @@ bool ra_json_read_seconds(const cJSON *object, const char *key, double *value,
                           GError **error) RA_MUST_CHECK;
 
 /* Reads true or false. */
-bool ra_json_read_switch(const cJSON *object, const char *key, bool *value,
-                         GError **error) RA_MUST_CHECK;
+bool ra_json_read_bool(const cJSON *object, const char *key, bool *value,
+                       GError **error) RA_MUST_CHECK;
 
 /* Reads a list of strings or numbers, and appends each to `words` as a newly allocated string. */
 bool ra_json_read_words(const cJSON *object, const char *key, GPtrArray *words,

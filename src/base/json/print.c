@@ -110,7 +110,7 @@ void ra_json_add_number(cJSON *object, const char *key, double value)
         cJSON_AddNumberToObject(object, key, value);
 }
 
-void ra_json_add_filled(cJSON *object, const char *key, cJSON *container)
+void ra_json_add_if_not_empty(cJSON *object, const char *key, cJSON *container)
 {
     if (container->child)
         cJSON_AddItemToObject(object, key, container);

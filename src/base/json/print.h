@@ -21,4 +21,4 @@ void ra_json_add_string(cJSON *object, const char *key, const char *value);
 void ra_json_add_number(cJSON *object, const char *key, double value);
 
 /* Adds an array or object as a member. If `container` is empty, frees it instead. */
-void ra_json_add_filled(cJSON *object, const char *key, cJSON *container);
+void ra_json_add_if_not_empty(cJSON *object, const char *key, cJSON *container);

@@ -10,7 +10,7 @@ bool ra_folder_make(const char *path, GError **error)
            ra_fail(error, "%s: cannot make this folder: %s", path, g_strerror(errno));
 }
 
-bool ra_path_is_taken(const char *path)
+bool ra_path_exists(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }

@@ -7,7 +7,7 @@
 bool ra_folder_make(const char *path, GError **error) RA_MUST_CHECK;
 
 /* Whether anything exists at `path`, including a broken symbolic link. */
-bool ra_path_is_taken(const char *path);
+bool ra_path_exists(const char *path);
 
 /* Removes a file, or a folder and its contents. Ignores errors, and does not follow links. */
 void ra_folder_remove(const char *path);

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-char *ra_own_sibling(const char *name)
+char *ra_installed_program_path(const char *name)
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *on_path = executable ? NULL : g_find_program_in_path("reproaudit");

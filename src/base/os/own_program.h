@@ -2,4 +2,4 @@
 #pragma once
 
 /* The path of `name` in the folder of the running executable. The caller frees it. */
-char *ra_own_sibling(const char *name);
+char *ra_installed_program_path(const char *name);

@@ -32,7 +32,7 @@ char *ra_tail_last_line(const char *path)
     return NULL;
 }
 
-bool ra_tail_quote(const char *path, GError **error)
+bool ra_tail_append_to_error(const char *path, GError **error)
 {
     g_autofree char *line = ra_tail_last_line(path);
     if (!line)

@@ -11,4 +11,4 @@ char *ra_tail_read(const char *path);
 char *ra_tail_last_line(const char *path);
 
 /* Appends ra_tail_last_line(), unless it is NULL, to an error that is set. Returns false. */
-bool ra_tail_quote(const char *path, GError **error);
+bool ra_tail_append_to_error(const char *path, GError **error);

@@ -99,12 +99,12 @@ static void print_warnings(const RaPilotReport *pilots)
 {
     for (guint i = 0; i < pilots->verdict->findings->len; i++) {
         g_autofree char *message = ra_finding_message(pilots->verdict->findings->pdata[i]);
-        ra_cli_tell("warning: %s", message);
+        ra_cli_message("warning: %s", message);
     }
     for (guint i = 0; i < pilots->study.entries->len; i++) {
         const RaFreezeEntry *entry = &g_array_index(pilots->study.entries, RaFreezeEntry, i);
         if (entry->note)
-            ra_cli_tell("warning: %s: %s", entry->name, entry->note);
+            ra_cli_message("warning: %s: %s", entry->name, entry->note);
     }
 }
 

@@ -74,13 +74,13 @@ static bool read_options(const RaCommand *command, const Flags *flags, RaKldOpti
     options->threads = ra_jobs_threads(options->threads);
     options->stated.tokens_path = flags->tokens;
     options->skips_hashes = flags->skips_hashes;
-    int vectors =
-        flags->kernel ? ra_text_find(ra_vectors_words, flags->kernel) : (int)ra_processor_best();
+    int vectors = flags->kernel ? ra_text_find(ra_instruction_set_words, flags->kernel)
+                                : (int)ra_processor_best();
     if (vectors < 0)
         return ra_cli_usage_error(command, error,
                                   "there is no kernel \"%s\". Use plain, neon, avx2 or avx512",
                                   flags->kernel);
-    options->kernel = ra_kld_kernel((RaVectors)vectors);
+    options->kernel = ra_kld_kernel((RaInstructionSet)vectors);
     return options->kernel ||
            ra_fail(error, "this processor cannot run the %s kernel", flags->kernel);
 }
@@ -111,7 +111,7 @@ static void show_progress(void *data, const char *unit, guint done, guint total)
     if (now - *last_shown < PROGRESS_INTERVAL)
         return;
     *last_shown = now;
-    ra_cli_tell("%s of %s %s", ra_number_count(done).text, ra_number_count(total).text, unit);
+    ra_cli_message("%s of %s %s", ra_number_count(done).text, ra_number_count(total).text, unit);
 }
 
 static RaBlock *build_page(const void *kld, RaMedium medium)

@@ -264,7 +264,7 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
     RaExit status = run_plan(plan, &options, error);
     /* Exit by the same signal, so that a calling shell script stops too. */
     if (status == RA_EXIT_ERROR && ra_interrupt_signal()) {
-        ra_cli_tell("%s", (*error)->message);
+        ra_cli_message("%s", (*error)->message);
         (void)signal(ra_interrupt_signal(), SIG_DFL);
         (void)raise(ra_interrupt_signal());
     }

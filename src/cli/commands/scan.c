@@ -79,8 +79,8 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
     g_autoptr(GPtrArray) selected =
         options.globs || options.lists_all ? select_tensors(scan->model, options.globs) : NULL;
     if (options.globs && selected->len == 0)
-        ra_cli_tell("--tensor matches no tensor. A pattern must match the whole name, as in "
-                    "'*norm*'. Use --list to see the names");
+        ra_cli_message("--tensor matches no tensor. A pattern must match the whole name, as in "
+                       "'*norm*'. Use --list to see the names");
     if (!ra_outputs_write(&options.outputs, &(RaScanReport){scan, selected}, error))
         return RA_EXIT_ERROR;
     return scan->decision == RA_SCAN_FAULTY ? RA_EXIT_CHANGED : RA_EXIT_OK;

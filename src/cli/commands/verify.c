@@ -55,7 +55,7 @@ static bool write_reports(char **paths, const char *folder, const RaVerification
             return false;
     for (char **path = paths; *path; path++) {
         if (!result->bundle)
-            ra_cli_tell("%s: not written, because the verdict cannot be computed", *path);
+            ra_cli_message("%s: not written, because the verdict cannot be computed", *path);
         else if (!ra_outputs_write_file(&ra_verdict_report, *path, result->bundle->verdict, error))
             return false;
     }

@@ -78,7 +78,7 @@ static bool add_members(RaColumnRoles *roles, RaInputColumn *parent, const cJSON
     return true;
 }
 
-bool ra_survey_is_summary(const cJSON *cell)
+bool ra_cell_is_summary_label(const cJSON *cell)
 {
     return cJSON_IsString(cell) && ra_name_in(cell->valuestring, RA_NAMES_SUMMARY_ROW_LABEL);
 }
@@ -100,7 +100,7 @@ static void count_cell(CellCounts *counts, const char *key, const cJSON *cell)
     RaParsedValue parsed;
     double plain = NAN;
     if (ra_parsed_value_is_missing(cell) ||
-        (ra_name_in(key, RA_NAMES_INDEX_COLUMN) && ra_survey_is_summary(cell)) ||
+        (ra_name_in(key, RA_NAMES_INDEX_COLUMN) && ra_cell_is_summary_label(cell)) ||
         (cJSON_IsString(cell) && !*cell->valuestring))
         return;
     counts->timestamps += ra_parsed_value_is_timestamp(key, cell);
@@ -168,7 +168,7 @@ static bool role_by_name(const RaInputColumn *column, const CellCounts *counts, 
         return true;
     }
     RaRole field_role = ra_context_role(column->key);
-    bool is_never_result = ra_context_names_setting(column->key);
+    bool is_never_result = ra_context_is_never_result(column->key);
     bool is_incidental = field_role == RA_ROLE_INCIDENTAL;
     if (is_incidental ? is_never_result || counts->numbers == 0 : is_redundant(column)) {
         *role = RA_COLUMN_IGNORED;
@@ -276,7 +276,7 @@ static bool is_free_text(const RaInputColumn *column)
     }
     return column->cells->len > 1 && !column->is_numeric && !column->in_section &&
            !ra_name_in(column->key, RA_NAMES_LABEL_COLUMN) &&
-           !ra_context_names_setting(column->key) &&
+           !ra_context_is_never_result(column->key) &&
            ra_context_role(column->key) == RA_ROLE_SETTING;
 }
 

@@ -45,4 +45,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaColumnRoles, ra_column_roles_free)
 RaInputColumn *ra_column_member(const RaInputColumn *parent, const char *key);
 
 /* Whether a cell is a word such as "Total", which starts a summary row below a table. */
-bool ra_survey_is_summary(const cJSON *cell);
+bool ra_cell_is_summary_label(const cJSON *cell);

@@ -27,7 +27,7 @@ static bool read_rows(RaSource *source, RaRun *run, GError **error)
     g_autoptr(GArray) records = ra_source_all(source, error);
     if (!records)
         return false;
-    run->started_at = ra_run_keep(run, earliest_start(records));
+    run->started_at = ra_run_intern(run, earliest_start(records));
     const RaResultsTarget target = {
         .run = run, .keys = ra_source_options(source)->keys, .is_free_form = true};
     return ra_results_read_records(&target, records, error);

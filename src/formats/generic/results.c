@@ -56,7 +56,7 @@ static RaDeclared *current_declaration(const Walk *walk)
 static bool is_declared(const char *key, const void *data)
 {
     const Walk *walk = data;
-    if (walk->settings_removed && ra_context_names_setting(key))
+    if (walk->settings_removed && ra_context_is_never_result(key))
         return true;
     push_key(walk, key);
     bool declared = current_declaration(walk) != NULL;
@@ -105,7 +105,7 @@ static bool set_unit(const Walk *walk, RaQuantity *quantity, const char *unit, G
         return true;
     if (info->unit && !g_str_equal(info->unit, unit))
         return ra_fail(error, "%s is given in %s and in %s", quantity->base_name, info->unit, unit);
-    info->unit = ra_run_keep(walk->target->run, unit);
+    info->unit = ra_run_intern(walk->target->run, unit);
     RaKind kind = ra_infer_kind(unit);
     if (kind == RA_KIND_THROUGHPUT || !ra_infer_info(quantity->key.path, *info).kind)
         info->kind = kind;

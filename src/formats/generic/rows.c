@@ -41,7 +41,7 @@ static const char *normalised_text(RaRun *run, const char *text)
     g_autofree char *copy =
         g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
     copy = copy ? copy : g_strdup(text);
-    return ra_run_keep(run, g_strstrip(copy));
+    return ra_run_intern(run, g_strstrip(copy));
 }
 
 static void add_field(SplitRecord *split, const RaInputColumn *column, const cJSON *cell)
@@ -53,11 +53,11 @@ static void add_field(SplitRecord *split, const RaInputColumn *column, const cJS
                                : g_strconcat("settings.", column->name, NULL);
     double number = NAN;
     bool truth = false;
-    RaField field = {ra_run_keep(target->run, key), NULL, true};
-    if (ra_parsed_value_truth(cell, &truth))
+    RaField field = {ra_run_intern(target->run, key), NULL, true};
+    if (ra_parsed_value_boolean(cell, &truth))
         field.value = truth ? "true" : "false";
     else if (column->is_numeric && ra_json_number(cell, &number))
-        field.value = ra_run_keep(target->run, ra_number_exact(number).text);
+        field.value = ra_run_intern(target->run, ra_number_exact(number).text);
     else if (cJSON_IsString(cell))
         field = (RaField){field.key, normalised_text(target->run, cell->valuestring), false};
     else
@@ -74,9 +74,9 @@ static void add_cell(SplitRecord *split, const RaInputColumn *column, cJSON *cel
     if (is_empty)
         return;
     split->is_summary |=
-        ra_survey_is_summary(cell) &&
+        ra_cell_is_summary_label(cell) &&
         (column->role == RA_COLUMN_INDEX ||
-         (column->role == RA_COLUMN_IGNORED && ra_context_names_setting(column->key)));
+         (column->role == RA_COLUMN_IGNORED && ra_context_is_never_result(column->key)));
     if (column->role == RA_COLUMN_RESULT)
         cJSON_AddItemReferenceToObject(results, cell->string, cell);
     else if (column->role == RA_COLUMN_KEY)
@@ -98,7 +98,7 @@ static cJSON *split_object(SplitRecord *split, const RaInputColumn *parent, cons
         if (!parent->in_section)
             ra_failures_detect(split->target->run, split->place, member);
         if (cJSON_IsObject(member))
-            ra_json_add_filled(results, member->string, split_object(split, column, member));
+            ra_json_add_if_not_empty(results, member->string, split_object(split, column, member));
         else
             add_cell(split, column, member, results);
     }

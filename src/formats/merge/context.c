@@ -98,14 +98,14 @@ static int status_severity(const RaRun *run)
 static void merge_header(RaRun *run, const RaPart *part)
 {
     const RaRun *from = part->run;
-    run->started_at = ra_run_keep(run, extreme_time(run->started_at, from->started_at, -1));
-    run->finished_at = ra_run_keep(run, extreme_time(run->finished_at, from->finished_at, 1));
+    run->started_at = ra_run_intern(run, extreme_time(run->started_at, from->started_at, -1));
+    run->finished_at = ra_run_intern(run, extreme_time(run->finished_at, from->finished_at, 1));
     if (status_severity(from) > status_severity(run))
-        run->status = ra_run_keep(run, from->status);
+        run->status = ra_run_intern(run, from->status);
     /* A run whose files were launched under different policies must match neither policy. */
     const char *policy_hash = from->policy_sha256;
     if (policy_hash && g_strcmp0(policy_hash, run->policy_sha256) != 0)
-        run->policy_sha256 = ra_run_keep(run, run->policy_sha256 ? "several" : policy_hash);
+        run->policy_sha256 = ra_run_intern(run, run->policy_sha256 ? "several" : policy_hash);
 
     for (guint i = 0; i < from->failures->len; i++) {
         RaFailure failure = g_array_index(from->failures, RaFailure, i);
@@ -141,7 +141,7 @@ static const char *label_for_file(RaRun *run, const RaPart *part, GHashTable *ke
             g_string_append_printf(file_label, " %s", field->value);
     }
     g_autofree char *shortened = ra_text_shorten(file_label->str, 300);
-    return ra_run_keep(run, shortened);
+    return ra_run_intern(run, shortened);
 }
 
 static int compare_file_values(const void *left, const void *right)

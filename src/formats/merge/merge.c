@@ -104,7 +104,7 @@ static RaField shorten_for_name(RaRun *run, RaField field)
     g_autofree char *start = ra_text_shorten(field.value, 24);
     g_autofree char *digest = ra_digest_sha256(field.value, strlen(field.value));
     g_autofree char *value = g_strdup_printf("%s%.12s", start, digest);
-    return (RaField){field.key, ra_run_keep(run, value), false};
+    return (RaField){field.key, ra_run_intern(run, value), false};
 }
 
 /* The row of an occurrence in the merged run: its original fields, the context fields in `keys`,
@@ -192,7 +192,7 @@ static bool merge_occurrences(const Merger *merger, GArray *occurrences, GError 
         merged = ra_run_quantity_for_key(run, &key, error);
         if (!merged)
             return false;
-        ra_merge_first(run, merged, from, occurrence->item_source);
+        ra_merge_copy(run, merged, from, occurrence->item_source);
     }
     return true;
 }

@@ -10,11 +10,11 @@ static void add_launch(RaQuantity *merged, guint round, const RaLaunch *launch)
         ra_quantity_add_launch(merged, round, &launch->value, 1)->within = launch->within;
 }
 
-void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
-                    const RaQuantity *item_source)
+void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
+                   const RaQuantity *item_source)
 {
     merged->info = from->info;
-    merged->info.unit = ra_run_keep(run, from->info.unit);
+    merged->info.unit = ra_run_intern(run, from->info.unit);
     merged->recorded = from->recorded;
     merged->value = from->value;
     merged->within = from->within;
@@ -28,7 +28,7 @@ void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     const GArray *items = item_source->items;
     for (guint i = 0; items && i < items->len; i++) {
         RaItem item = g_array_index(items, RaItem, i);
-        ra_quantity_add_item(merged, (RaItem){ra_run_keep(run, item.id), item.outcome});
+        ra_quantity_add_item(merged, (RaItem){ra_run_intern(run, item.id), item.outcome});
     }
 }
 

@@ -5,8 +5,8 @@
 
 /* Copies `from` into `merged`, a new quantity of `run`. The items and their counts are copied from
  * `item_source`. */
-void ra_merge_first(RaRun *run, RaQuantity *merged, const RaQuantity *from,
-                    const RaQuantity *item_source);
+void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
+                   const RaQuantity *item_source);
 
 /* Adds `from` to `merged` as further launches. The items are dropped unless all repeats have the
  * same items. Fails if the units differ. */

@@ -123,7 +123,7 @@ static bool read_items(const cJSON *items, RaRun *run, RaQuantity *quantity, GEr
     if (!cJSON_IsObject(items))
         return ra_json_expected(items, "an object that gives each item's outcome", error);
     for (const cJSON *node = items->child; node; node = node->next) {
-        RaItem item = {ra_run_keep(run, node->string),
+        RaItem item = {ra_run_intern(run, node->string),
                        cJSON_IsNull(node) ? NAN : (double)cJSON_IsTrue(node)};
         if (!cJSON_IsBool(node) && !cJSON_IsNull(node) && !ra_json_number(node, &item.outcome)) {
             ra_json_expected(node, "a number, true or false", error);
@@ -164,7 +164,7 @@ static bool apply_description(RaQuantity *quantity, const cJSON *description, Ra
         !read_choice(description, "better", ra_better_words, &better, error))
         return false;
     quantity->info = (RaQuantityInfo){(RaKind)kind, (RaClass)expected, (RaBetter)better,
-                                      ra_run_keep(run, ra_json_get_string(description, "unit"))};
+                                      ra_run_intern(run, ra_json_get_string(description, "unit"))};
     return read_within(description, &quantity->within, error) &&
            read_origin(description, run, quantity, error) &&
            read_non_negative(description, "stderr", &quantity->stderr_, error) &&

@@ -8,7 +8,7 @@
 #include "formats/record/descriptions.h"
 #include "record/names/vocabulary.h"
 
-const char *const ra_record_own_keys[] = {
+const char *const ra_record_reserved_keys[] = {
     "schema",  "id",     "started_at", "finished_at", "status",   "pairing", "policy_sha256",
     "results", "rounds", "quantities", "rows",        "failures", NULL,
 };
@@ -110,7 +110,7 @@ static const char *section_alias(const char *key)
 /* A reserved key that is used with another meaning, such as "rounds": 5, becomes a setting. */
 static bool read_context(RaRun *run, const cJSON *node, GError **error)
 {
-    bool is_reserved = g_strv_contains(ra_record_own_keys, node->string);
+    bool is_reserved = g_strv_contains(ra_record_reserved_keys, node->string);
     g_autofree char *key = g_strconcat(is_reserved ? "settings." : "", node->string, NULL);
     return ra_fields_add(run, key, node, error);
 }
@@ -155,7 +155,7 @@ static bool read_document(const cJSON *record, char **keys, RaRun *run, GError *
         }
     }
     if (!run->started_at && !has_run_schema)
-        run->started_at = ra_run_keep(run, ra_fields_start_time(record));
+        run->started_at = ra_run_intern(run, ra_fields_start_time(record));
     RaResultsTarget target = {.run = run, .keys = keys, .is_free_form = !has_results_member};
     return has_results_member ? read_measurements(record, target, error)
                               : ra_results_read_members(&target, top_level_results, error);

@@ -5,7 +5,7 @@
 #include "record/run.h"
 
 /* The top-level keys that are not context, ended by NULL. */
-extern const char *const ra_record_own_keys[];
+extern const char *const ra_record_reserved_keys[];
 
 /* Reads a JSON object as a run. */
 RaRun *ra_record_read(const cJSON *record, GError **error) RA_MUST_CHECK;

@@ -122,8 +122,8 @@ static void write_launch(const Writer *writer, guint index, const RaLaunch *laun
         return;
     }
     tree_add(writer, results, index, write_value(launch->value));
-    ra_json_add_filled(descriptions, writer->locations[index].name,
-                       ra_description_write_within(launch->within));
+    ra_json_add_if_not_empty(descriptions, writer->locations[index].name,
+                             ra_description_write_within(launch->within));
 }
 
 static cJSON *write_rounds(const Writer *writer)
@@ -146,7 +146,7 @@ static cJSON *write_rounds(const Writer *writer)
     for (guint round = 0; round < run->round_count; round++) {
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddItemToObject(entry, "results", results[round].root);
-        ra_json_add_filled(entry, "quantities", descriptions[round]);
+        ra_json_add_if_not_empty(entry, "quantities", descriptions[round]);
         cJSON_AddItemToArray(rounds, ra_json_compact(entry));
         g_hash_table_unref(results[round].objects);
     }
@@ -201,7 +201,7 @@ static void add_context(cJSON *record, const RaRun *run)
         const RaField *field = g_tree_node_value(node);
         size_t length = strcspn(field->key, ".");
         g_autofree char *section = g_strndup(field->key, length);
-        if (ra_run_field(run, section) || g_strv_contains(ra_record_own_keys, section)) {
+        if (ra_run_field(run, section) || g_strv_contains(ra_record_reserved_keys, section)) {
             ra_description_add_field(record, field->key, field);
             continue;
         }
@@ -227,11 +227,11 @@ cJSON *ra_record_build(const RaRun *run)
     ra_json_add_string(record, "policy_sha256", run->policy_sha256);
     add_context(record, run);
     cJSON_AddItemToObject(record, "results", write_results(&writer));
-    ra_json_add_filled(record, "failures", write_failures(run));
-    ra_json_add_filled(record, "quantities", write_descriptions(&writer));
+    ra_json_add_if_not_empty(record, "failures", write_failures(run));
+    ra_json_add_if_not_empty(record, "quantities", write_descriptions(&writer));
     if (ra_json_get(record, "quantities"))
-        ra_json_add_filled(record, "rows", write_rows(run));
-    ra_json_add_filled(record, "rounds", write_rounds(&writer));
+        ra_json_add_if_not_empty(record, "rows", write_rows(run));
+    ra_json_add_if_not_empty(record, "rounds", write_rounds(&writer));
     return record;
 }
 

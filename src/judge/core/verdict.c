@@ -122,7 +122,7 @@ RaDecision ra_finding_effect(const RaFinding *finding)
 {
     static const RaDecision effects[] = {
         [RA_SEVERITY_NOTE] = RA_PASS,
-        [RA_SEVERITY_DOUBT] = RA_CAPABILITY_GAP,
+        [RA_SEVERITY_WARNING] = RA_CAPABILITY_GAP,
         [RA_SEVERITY_MISSING] = RA_INCOMPLETE,
         [RA_SEVERITY_FAULT] = RA_DIVERGED,
         [RA_SEVERITY_INCOMPARABLE] = RA_INCOMPARABLE,

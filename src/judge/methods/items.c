@@ -76,7 +76,7 @@ RaItemPairs *ra_pair_items(const RaQuantity *first, const RaQuantity *second)
     if (pairs->count > 0)
         pairs->test =
             pairs->are_binary
-                ? ra_test_paired_shares(pairs->lower->len, pairs->higher->len, pairs->count)
+                ? ra_test_paired_proportions(pairs->lower->len, pairs->higher->len, pairs->count)
                 : ra_test_paired_outcomes((const double *)(void *)differences->data,
                                           differences->len, pairs->count);
     return pairs;

@@ -117,6 +117,6 @@ cJSON *ra_gpu_monitor_finish(RaGpuMonitor *monitor)
     if (monitor->busy_samples > 0)
         ra_json_add_number(summary, "clock_mhz", round(monitor->clock_sum / monitor->busy_samples));
     cJSON_AddNumberToObject(summary, "other_processes", monitor->other_processes);
-    ra_json_add_filled(summary, "throttled_by", ra_gpu_throttle_reasons(monitor->throttling));
+    ra_json_add_if_not_empty(summary, "throttled_by", ra_gpu_throttle_reasons(monitor->throttling));
     return summary;
 }

@@ -84,7 +84,7 @@ RaCallStatus ra_call_plugin(const RaSupervisor *supervisor, const RaPluginCall *
     RaCallStatus status = call_in_folder(supervisor, call, folder, answer, error);
     g_autofree char *log = g_build_filename(folder, RA_LOG_NAME, NULL);
     if (status != RA_CALL_OK)
-        ra_tail_quote(log, error);
+        ra_tail_append_to_error(log, error);
     ra_folder_remove(folder);
     return status;
 }

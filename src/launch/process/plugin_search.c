@@ -7,7 +7,7 @@
 
 bool ra_plugin_is_shipped(const char *plugin)
 {
-    g_autofree char *own_folder = ra_own_sibling("");
+    g_autofree char *own_folder = ra_installed_program_path("");
     g_autofree char *folder = g_path_get_dirname(plugin);
     return g_str_equal(own_folder, folder);
 }
@@ -34,7 +34,7 @@ static void add_plugins_in(const char *folder, GTree *plugins)
 GTree *ra_plugins_find(const char *search_path)
 {
     GTree *plugins = g_tree_new_full(compare_names, NULL, g_free, g_free);
-    g_autofree char *own_folder = ra_own_sibling("");
+    g_autofree char *own_folder = ra_installed_program_path("");
     add_plugins_in(own_folder, plugins);
     g_auto(GStrv) folders = g_strsplit(search_path ? search_path : "", ":", -1);
     for (char **folder = folders; *folder; folder++)

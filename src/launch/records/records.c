@@ -8,14 +8,14 @@
 static void add_header(const RaStudy *study, guint run_index, RaRun *run)
 {
     const RaJournalState *state = study->state;
-    run->id = ra_run_keep(run, ra_plan_run(study->plan, run_index)->id);
-    run->started_at = ra_run_keep(run, ra_json_get_string(state->header, "started_at"));
-    run->finished_at = ra_run_keep(run, ra_json_get_string(state->final_entry, "finished_at"));
+    run->id = ra_run_intern(run, ra_plan_run(study->plan, run_index)->id);
+    run->started_at = ra_run_intern(run, ra_json_get_string(state->header, "started_at"));
+    run->finished_at = ra_run_intern(run, ra_json_get_string(state->final_entry, "finished_at"));
     run->status = run->failures->len > 0 ? "partial" : "complete";
-    run->policy_sha256 = ra_run_keep(run, study->policy->sha256);
+    run->policy_sha256 = ra_run_intern(run, study->policy->sha256);
     if (run->round_count == 0)
         return;
-    run->pairing = ra_run_keep(run, ra_json_get_string(state->header, "pairing"));
+    run->pairing = ra_run_intern(run, ra_json_get_string(state->header, "pairing"));
     if (!study->plan->is_gate)
         return;
     /* A gate that the time limit stopped counts as having planned exactly those rounds, so it can

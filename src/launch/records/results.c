@@ -94,7 +94,7 @@ static bool add_launch(const Builder *builder, const RaTask *task, const RaRun *
             from.launches = NULL;
         }
         if (!quantity->launches)
-            ra_merge_first(builder->run, quantity, &from, &from);
+            ra_merge_copy(builder->run, quantity, &from, &from);
         else if (!ra_merge_repeat(quantity, &from, error))
             return false;
         if (quantity->launches)

@@ -41,7 +41,7 @@ static bool copy_quantity(RaRun *launch, const RaQuantity *from, const RaNaming 
     described.origin = NULL;
     if (ra_quantity_launch_count(from) != 1)
         described.launches = NULL;
-    ra_merge_first(launch, quantity, &described, from);
+    ra_merge_copy(launch, quantity, &described, from);
     if (quantity->launches) {
         g_array_index(quantity->launches, RaLaunch, 0).round = 0;
         return true;

@@ -75,7 +75,7 @@ static cJSON *results_to_json(const RaStudy *study, const RaRun *results)
     ra_record_write(results, text);
     cJSON *record = ra_json_parse(text->str, 1, NULL);
     for (cJSON *member = record ? record->child : NULL; member; member = member->next)
-        if (!g_strv_contains(ra_record_own_keys, member->string) &&
+        if (!g_strv_contains(ra_record_reserved_keys, member->string) &&
             !g_str_equal(member->string, "logs"))
             ra_secrets_hide_in_json(study->secrets, member);
     return record;

@@ -33,7 +33,7 @@ bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
     ra_json_print(plan, study->plan->document, 0);
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), RA_SLURM_PLAN_VARIABLE, g_strchomp(plan->str), TRUE);
-    g_autofree char *program = ra_own_sibling("reproaudit");
+    g_autofree char *program = ra_installed_program_path("reproaudit");
     const char *const command[] = {
         program, RA_SLURM_JOB_COMMAND, study->plan->folder, study->folder, name, NULL};
     guint job_count = (rounds + rounds_per_job - 1) / rounds_per_job;
@@ -59,7 +59,7 @@ bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
 
 char *ra_slurm_example_command(const RaStudy *study)
 {
-    g_autofree char *program = ra_own_sibling("reproaudit");
+    g_autofree char *program = ra_installed_program_path("reproaudit");
     const char *const command[] = {
         program, RA_SLURM_JOB_COMMAND, study->plan->folder, "OUT", "NAME", NULL};
     const RaJobArray array = {"NAME", 1, "OUT/" RA_SLURM_FOLDER, command, NULL};

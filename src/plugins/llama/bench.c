@@ -18,7 +18,7 @@ static GPtrArray *build_command(const RaRequest *request, Job *job, GError **err
     if (!ra_json_read_count(settings, "prompt", 0, G_MAXINT, &job->prompt, error) ||
         !ra_json_read_count(settings, "generate", 0, G_MAXINT, &job->generate, error) ||
         !ra_json_read_count(settings, "repetitions", 1, G_MAXINT, &job->repetitions, error) ||
-        !ra_json_read_switch(settings, "short_names", &job->has_short_names, error))
+        !ra_json_read_bool(settings, "short_names", &job->has_short_names, error))
         return NULL;
     g_autoptr(GPtrArray) command = ra_llama_command(request, "llama-bench", request->model, error);
     if (!command)

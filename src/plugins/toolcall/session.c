@@ -27,7 +27,7 @@ static bool add_decoding_settings(const cJSON *settings, cJSON *common, GError *
         return ra_json_expected(given, "a temperature from 0 to 2", error);
     if (!ra_json_read_count(settings, "seed", 0, G_MAXINT, &seed, error) ||
         !ra_json_read_count(settings, "max_tokens", 1, G_MAXINT, &max_tokens, error) ||
-        !ra_json_read_switch(settings, "parallel_tool_calls", &is_parallel, error) ||
+        !ra_json_read_bool(settings, "parallel_tool_calls", &is_parallel, error) ||
         !check_object(settings, "chat_template_kwargs", error))
         return false;
     cJSON_AddNumberToObject(common, "seed", seed);

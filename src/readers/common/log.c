@@ -76,7 +76,7 @@ bool ra_log_read_value(const char *text, const RaLogValue *wanted, RaRun *run)
 {
     g_autoptr(GMatchInfo) match = ra_log_match(text, wanted->pattern);
     RaQuantity *quantity = g_match_info_matches(match)
-                               ? ra_measure(run, NULL, wanted->path, wanted->info, NULL)
+                               ? ra_measure_quantity(run, NULL, wanted->path, wanted->info, NULL)
                                : NULL;
     if (!quantity)
         return false;
@@ -87,10 +87,10 @@ bool ra_log_read_value(const char *text, const RaLogValue *wanted, RaRun *run)
     return true;
 }
 
-void ra_log_read_fields(const char *text, const RaLogField *patterns, RaCells *fields)
+void ra_log_read_fields(const char *text, const RaLogField *patterns, RaFieldMap *fields)
 {
     for (const RaLogField *field = patterns; field->key; field++) {
         g_autofree char *value = ra_log_find(text, field->pattern);
-        ra_cells_set_text(fields, "", field->key, value);
+        ra_field_map_set_text(fields, "", field->key, value);
     }
 }

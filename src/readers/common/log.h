@@ -4,7 +4,7 @@
  * a long line takes quadratic time. */
 #pragma once
 
-#include "readers/common/cells.h"
+#include "readers/common/field_map.h"
 
 /* Captures a number as printf writes it. */
 #define RA_LOG_NUMBER "([-+]?(?:[0-9]{1,40}(?:\\.[0-9]{1,40})?(?:e[-+]?[0-9]{1,3})?|inf|nan))"
@@ -51,4 +51,4 @@ bool ra_log_read_value(const char *text, const RaLogValue *wanted, RaRun *run);
 
 /* Sets each field whose pattern matches. `patterns` ends with an empty entry. If several patterns
  * for one key match, the last in the table wins. */
-void ra_log_read_fields(const char *text, const RaLogField *patterns, RaCells *fields);
+void ra_log_read_fields(const char *text, const RaLogField *patterns, RaFieldMap *fields);

@@ -18,7 +18,7 @@ bool ra_has_members(const cJSON *record, const char *const *names)
     return true;
 }
 
-bool ra_lookup_globs(const char *globs, const char *name)
+bool ra_matches_any_glob(const char *globs, const char *name)
 {
     g_auto(GStrv) patterns = g_strsplit(globs, " ", -1);
     for (char **pattern = patterns; *pattern; pattern++)

@@ -10,7 +10,7 @@ const cJSON *ra_lookup(const cJSON *record, const char *path);
 bool ra_has_members(const cJSON *record, const char *const *names);
 
 /* Whether `name` matches one of the space-separated globs. */
-bool ra_lookup_globs(const char *globs, const char *name);
+bool ra_matches_any_glob(const char *globs, const char *name);
 
 /* Returns a hash table of an object's members by key. It is empty if `object` is not an object. */
 GHashTable *ra_lookup_index(const cJSON *object);

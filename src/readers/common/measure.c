@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, RaQuantityInfo info,
-                       GError **error)
+RaQuantity *ra_measure_quantity(RaRun *run, const RaRow *row, const char *const *path,
+                                RaQuantityInfo info, GError **error)
 {
     RaQuantity *quantity = ra_run_quantity(run, row, path, error);
     if (quantity)
@@ -46,7 +46,7 @@ RaLaunch *ra_measure_add_launch(RaQuantity *quantity, double mean, const GArray 
                                   samples->len);
 }
 
-void ra_measure_failed(RaRun *run, const char *measurement, const char *format, ...)
+void ra_measure_add_failure(RaRun *run, const char *measurement, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -55,7 +55,7 @@ void ra_measure_failed(RaRun *run, const char *measurement, const char *format, 
     ra_run_add_failure(run, (RaFailure){.measurement = measurement, .reason = reason});
 }
 
-void ra_measure_started(RaRun *run, const char *time)
+void ra_measure_set_start(RaRun *run, const char *time)
 {
     RaInstant start;
     RaInstant known;
@@ -63,5 +63,5 @@ void ra_measure_started(RaRun *run, const char *time)
         (ra_instant_parse(run->started_at, &known) && known.earliest <= start.earliest))
         return;
     g_autofree char *iso_time = g_strdelimit(g_strdup(time), " ", 'T');
-    run->started_at = ra_run_keep(run, iso_time);
+    run->started_at = ra_run_intern(run, iso_time);
 }

@@ -8,8 +8,8 @@
 #define RA_PATH(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Finds or adds a quantity and sets its `info`. The unit in `info` must be a static string. */
-RaQuantity *ra_measure(RaRun *run, const RaRow *row, const char *const *path, RaQuantityInfo info,
-                       GError **error) RA_MUST_CHECK;
+RaQuantity *ra_measure_quantity(RaRun *run, const RaRow *row, const char *const *path,
+                                RaQuantityInfo info, GError **error) RA_MUST_CHECK;
 
 /* Appends a launch to the quantity. `mean` is the value that the file reports for the launch.
  * `samples` may be NULL, and are stored only if their mean matches `mean`. */
@@ -23,8 +23,8 @@ GArray *ra_samples_from_json(const cJSON *list);
 bool ra_samples_match_mean(double mean, const GArray *samples);
 
 /* Records a failure with a formatted reason. `measurement` is NULL if the whole run failed. */
-void ra_measure_failed(RaRun *run, const char *measurement, const char *format, ...)
+void ra_measure_add_failure(RaRun *run, const char *measurement, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* Sets the run's start time to `time`, if that is an ISO 8601 time and the earliest so far. */
-void ra_measure_started(RaRun *run, const char *time);
+void ra_measure_set_start(RaRun *run, const char *time);

@@ -29,7 +29,7 @@ void ra_remove_total_rows(cJSON *rows, RaTotalsColumns columns)
         double value = ra_json_get_number(row, columns.value);
         if (!isfinite(value))
             continue;
-        if (ra_survey_is_summary(ra_json_get(row, columns.label)) &&
+        if (ra_cell_is_summary_label(ra_json_get(row, columns.label)) &&
             (!ra_json_get(row, columns.required) || is_aggregate_of(&above, value)))
             cJSON_Delete(cJSON_DetachItemViaPointer(rows, row));
         else

@@ -38,7 +38,7 @@ static bool is_summary(const cJSON *record)
 
 typedef struct {
     RaRun *run;
-    RaCells *fields;
+    RaFieldMap *fields;
     bool has_summary;
     double accuracy;
     double passed;
@@ -77,7 +77,7 @@ static bool read_line(const cJSON *record, void *data, GError **error)
                               "categories, pass the directory that contains their score files");
     g_ptr_array_add(scores->failed_ids, (char *)ra_field_from_json(scores->run, "id", id).value);
     scores->request_errors += is_request_error(record);
-    ra_cells_set(scores->fields, "workload.", "category", ra_json_get(record, "test_category"));
+    ra_field_map_set(scores->fields, "workload.", "category", ra_json_get(record, "test_category"));
     const cJSON *model = ra_json_get(record, "model_name");
     if (cJSON_IsString(model) && *model->valuestring)
         ra_run_set_field(scores->run, ra_field_from_json(scores->run, "model.model_name", model));
@@ -95,15 +95,15 @@ static bool add_failed_cases(const Scores *scores, RaQuantity *accuracy, GError 
     }
     double failed = scores->total - scores->passed;
     if (ids->len > 0 && ids->len != failed)
-        ra_measure_failed(scores->run, accuracy->base_name,
-                          "%g cases failed but %u are listed. Was the file cut short?", failed,
-                          ids->len);
+        ra_measure_add_failure(scores->run, accuracy->base_name,
+                               "%g cases failed but %u are listed. Was the file cut short?", failed,
+                               ids->len);
     if (scores->request_errors > 0)
-        ra_measure_failed(scores->run, accuracy->base_name,
-                          "the request failed in %u of the cases that count as wrong",
-                          scores->request_errors);
+        ra_measure_add_failure(scores->run, accuracy->base_name,
+                               "the request failed in %u of the cases that count as wrong",
+                               scores->request_errors);
     if (scores->total == 0)
-        ra_measure_failed(scores->run, accuracy->base_name, "no case was scored");
+        ra_measure_add_failure(scores->run, accuracy->base_name, "no case was scored");
     return true;
 }
 
@@ -115,18 +115,19 @@ static bool read_scores(RaSource *source, RaRun *run, GError **error)
             "contains no results: these are BFCL's %s. Use the *_score.json files that "
             "`bfcl evaluate` writes",
             other_content(ra_source_first(source)));
-    g_autoptr(RaCells) fields = ra_cells_new(run);
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
     g_autoptr(GPtrArray) failed_ids = g_ptr_array_new();
     /* If no case failed, only the file name gives the category. */
     g_autofree char *category =
         ra_log_find(ra_source_name(source), "^BFCL_v[0-9]+_(.+)_score\\.json");
-    ra_cells_set_text(fields, "workload.", "category", category);
+    ra_field_map_set_text(fields, "workload.", "category", category);
     Scores scores = {.run = run, .fields = fields, .failed_ids = failed_ids};
     if (!ra_source_each(source, read_line, &scores, error))
         return false;
 
-    RaQuantity *accuracy = ra_measure(run, ra_cells_to_row(fields, "BFCL"), RA_PATH("accuracy"),
-                                      (RaQuantityInfo){.kind = RA_KIND_SCORE}, error);
+    RaQuantity *accuracy =
+        ra_measure_quantity(run, ra_field_map_to_row(fields, "BFCL"), RA_PATH("accuracy"),
+                            (RaQuantityInfo){.kind = RA_KIND_SCORE}, error);
     if (!accuracy)
         return false;
     ra_quantity_set_value(accuracy, scores.accuracy);

@@ -161,11 +161,11 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
         return ra_fail(error,
                        "contains the output of several llama.cpp launches, which may have had "
                        "different settings. Save each launch in a separate file");
-    g_autoptr(RaCells) context = ra_cells_new(run);
+    g_autoptr(RaFieldMap) context = ra_field_map_new(run);
     ra_log_read_fields(text, field_patterns, context);
     g_autofree char *logged_error = ra_log_find(text, error_line);
     if (logged_error)
-        ra_measure_failed(run, NULL, "the log reports \"%s\"", logged_error);
+        ra_measure_add_failure(run, NULL, "the log reports \"%s\"", logged_error);
 
     for (size_t i = 0; i < G_N_ELEMENTS(measurements); i++) {
         const Measurement *measurement = &measurements[i];
@@ -183,7 +183,7 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
         return ra_fail(error, "this llama.cpp log has no result. The output may have ended early. "
                               "Newer builds print the load time only with -lv 4");
     ra_log_read_value(text, &peak_memory, run);
-    ra_cells_to_context(context);
+    ra_field_map_to_context(context);
     return true;
 }
 

@@ -80,7 +80,7 @@ static void add_outcomes(RaRun *run, RaQuantity *score, const GArray *outcomes)
     score->passed = 0;
     score->total = outcomes->len;
     for (guint i = 0; i < outcomes->len; i++) {
-        RaItem item = {ra_run_keep(run, ra_number_exact(i + 1).text),
+        RaItem item = {ra_run_intern(run, ra_number_exact(i + 1).text),
                        g_array_index(outcomes, double, i)};
         ra_quantity_add_item(score, item);
         score->passed += item.outcome;
@@ -90,7 +90,8 @@ static void add_outcomes(RaRun *run, RaQuantity *score, const GArray *outcomes)
 /* The table has no closing line, so its completeness is checked against the task count on stderr.
  * If only stdout was saved: two empty lines follow a complete table, and at most one follows a
  * truncated table. */
-static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run, RaCells *context)
+static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run,
+                       RaFieldMap *context)
 {
     g_autoptr(GArray) outcomes = g_array_new(FALSE, FALSE, sizeof(double));
     const char *rest = read_outcomes(text, benchmark, outcomes);
@@ -101,8 +102,9 @@ static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run,
                                 benchmark->summary,
                                 {.kind = RA_KIND_SCORE, .unit = "%"}};
     bool has_summary = summary.pattern && ra_log_read_value(text, &summary, run);
-    RaQuantity *score =
-        has_table || has_summary ? ra_measure(run, NULL, summary.path, summary.info, NULL) : NULL;
+    RaQuantity *score = has_table || has_summary
+                            ? ra_measure_quantity(run, NULL, summary.path, summary.info, NULL)
+                            : NULL;
     if (!score)
         return false;
     if (has_table) {
@@ -116,16 +118,16 @@ static bool read_score(const char *text, const Benchmark *benchmark, RaRun *run,
     /* Compute the score from the counts, so that stdout and stderr give identical values. */
     ra_quantity_set_value(score, 100 * score->passed / score->total);
     g_autofree char *key = g_strconcat(benchmark->name, "_tasks", NULL);
-    ra_cells_set_text(context, "workload.", key, ra_number_exact(score->total).text);
+    ra_field_map_set_text(context, "workload.", key, ra_number_exact(score->total).text);
     return true;
 }
 
-bool ra_llama_tasks_read(const char *text, const char *benchmark, RaRun *run, RaCells *context)
+bool ra_llama_tasks_read(const char *text, const char *benchmark, RaRun *run, RaFieldMap *context)
 {
     /* With NaN log-probabilities, Winogrande always picks the second choice and scores about 50%,
      * which would look like a valid result. */
     if (ra_log_count(text, "^" TASK "[\t ].{0,40}nan .{0,40}[12] +[12]$") > 0)
-        ra_measure_failed(run, benchmark, "the model's log-probabilities are not numbers");
+        ra_measure_add_failure(run, benchmark, "the model's log-probabilities are not numbers");
     for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++)
         if (g_str_equal(benchmarks[i].name, benchmark))
             return read_score(text, &benchmarks[i], run, context);

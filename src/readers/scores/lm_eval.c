@@ -12,7 +12,7 @@ char *ra_lm_eval_name(const char *metric, const char *filter)
                                                   : g_strconcat(metric, ",", filter, NULL);
 }
 
-RaQuantityInfo ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled)
+RaQuantityInfo ra_lm_eval_info(const char *metric, RaBetter better, bool sampled)
 {
     RaQuantityInfo info = ra_infer_info(RA_PATH(metric), (RaQuantityInfo){.better = better});
     /* RA_KIND_SCORE defaults to higher-is-better, so use it only if the direction is known. */

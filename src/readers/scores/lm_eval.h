@@ -10,7 +10,7 @@ char *ra_lm_eval_name(const char *metric, const char *filter);
 
 /* Returns the kind, direction and class of a metric. `better` is the direction that the file
  * states, or RA_BETTER_UNKNOWN. */
-RaQuantityInfo ra_lm_eval_meaning(const char *metric, RaBetter better, bool sampled);
+RaQuantityInfo ra_lm_eval_info(const char *metric, RaBetter better, bool sampled);
 
 /* Whether a task's generation_kwargs ask for sampling. */
 bool ra_lm_eval_is_sampled(const cJSON *generation);

@@ -225,7 +225,7 @@ RaCorpus *ra_corpus_new(const char *metric)
     RaCorpus *corpus = g_new0(RaCorpus, 1);
     corpus->labels = g_tree_new_full(compare_names, NULL, g_free, g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(aggregations); i++)
-        if (ra_lookup_globs(aggregations[i].metrics, metric))
+        if (ra_matches_any_glob(aggregations[i].metrics, metric))
             corpus->aggregation = &aggregations[i];
     return corpus;
 }

@@ -59,7 +59,7 @@ static const char *const section_keys[SECTION_COUNT] = {
 
 typedef struct {
     RaRun *run;
-    RaCells *context;
+    RaFieldMap *context;
     GHashTable *sections[SECTION_COUNT];
     GHashTable *sampled; /* the names of tasks that sample their output, and of their groups */
 } Reader;
@@ -70,15 +70,16 @@ static const cJSON *task_entry(const Reader *reader, Section section, const cJSO
 }
 
 /* Records get published, so secrets such as the key to a hosted model are left out. */
-static void read_argument(RaCells *context, const char *name, const cJSON *value)
+static void read_argument(RaFieldMap *context, const char *name, const cJSON *value)
 {
     if (!ra_name_may_be_secret(name))
-        ra_cells_set(context, ra_lookup_globs(model_arguments, name) ? "model." : "settings.", name,
-                     value);
+        ra_field_map_set(context,
+                         ra_matches_any_glob(model_arguments, name) ? "model." : "settings.", name,
+                         value);
 }
 
 /* model_args is an object, or text such as "pretrained=x,trust_remote_code=True". */
-static void read_model_arguments(RaCells *context, const cJSON *arguments)
+static void read_model_arguments(RaFieldMap *context, const cJSON *arguments)
 {
     for (const cJSON *node = cJSON_IsObject(arguments) ? arguments->child : NULL; node;
          node = node->next)
@@ -102,13 +103,13 @@ static void read_start_time(const cJSON *document, RaRun *run)
     g_autoptr(GDateTime) start =
         seconds > 0 && seconds < 1e11 ? g_date_time_new_from_unix_utc((gint64)seconds) : NULL;
     g_autofree char *text = start ? g_date_time_format_iso8601(start) : NULL;
-    ra_measure_started(run, text);
+    ra_measure_set_start(run, text);
 }
 
 static void read_run_context(const Reader *reader, const cJSON *document)
 {
     read_model_arguments(reader->context, ra_lookup(document, "config.model_args"));
-    ra_cells_map(reader->context, "", run_columns, document);
+    ra_field_map_set_from_record(reader->context, "", run_columns, document);
     const char *environment = ra_json_get_string(document, "pretty_env_info");
     ra_log_read_fields(environment ? environment : "", environment_fields, reader->context);
     read_start_time(document, reader->run);
@@ -117,24 +118,24 @@ static void read_run_context(const Reader *reader, const cJSON *document)
      * need not, because the limit may be larger than every task. */
     const char *section = ra_json_get(document, "n-samples") ? "settings." : "workload.";
     const cJSON *limit = ra_lookup(document, "config.limit");
-    ra_cells_set_text(reader->context, section, "limit", limit ? "none" : NULL);
-    ra_cells_set(reader->context, section, "limit", limit);
+    ra_field_map_set_text(reader->context, section, "limit", limit ? "none" : NULL);
+    ra_field_map_set(reader->context, section, "limit", limit);
 }
 
 static void read_task_context(const Reader *reader, const cJSON *task)
 {
     const cJSON *config = task_entry(reader, CONFIGS, task);
     g_autofree char *workload = g_strconcat("workload.", task->string, ".", NULL);
-    ra_cells_map(reader->context, workload, task_columns, config);
-    ra_cells_set(reader->context, workload, "version", task_entry(reader, VERSIONS, task));
-    ra_cells_set(reader->context, workload, "n_shot", task_entry(reader, SHOTS, task));
-    ra_cells_set(reader->context, workload, "items",
-                 ra_json_get(task_entry(reader, COUNTS, task), "effective"));
+    ra_field_map_set_from_record(reader->context, workload, task_columns, config);
+    ra_field_map_set(reader->context, workload, "version", task_entry(reader, VERSIONS, task));
+    ra_field_map_set(reader->context, workload, "n_shot", task_entry(reader, SHOTS, task));
+    ra_field_map_set(reader->context, workload, "items",
+                     ra_json_get(task_entry(reader, COUNTS, task), "effective"));
     /* The hash covers the prompts, and so changes with a model's chat template. */
     g_autofree char *settings = g_strconcat("settings.", task->string, ".", NULL);
-    ra_cells_set(reader->context, settings, "hash", task_entry(reader, HASHES, task));
-    ra_cells_set(reader->context, settings, "generation_kwargs",
-                 ra_json_get(config, "generation_kwargs"));
+    ra_field_map_set(reader->context, settings, "hash", task_entry(reader, HASHES, task));
+    ra_field_map_set(reader->context, settings, "generation_kwargs",
+                     ra_json_get(config, "generation_kwargs"));
 }
 
 static void find_sampled_tasks(const Reader *reader, const cJSON *document)
@@ -205,7 +206,7 @@ static bool read_metric(const Reader *reader, const Task *task, const cJSON *nod
     if (!is_metric(task, node) || g_str_has_suffix(metric, "_stderr"))
         return true;
     if (g_str_equal(metric, RA_LM_EVAL_NO_METRIC)) {
-        ra_measure_failed(reader->run, task->node->string, "--predict_only scored nothing");
+        ra_measure_add_failure(reader->run, task->node->string, "--predict_only scored nothing");
         return true;
     }
     const cJSON *higher = g_hash_table_lookup(task->directions, metric);
@@ -214,8 +215,8 @@ static bool read_metric(const Reader *reader, const Task *task, const cJSON *nod
                                               : RA_BETTER_UNKNOWN;
     bool sampled = g_hash_table_contains(reader->sampled, task->node->string);
     g_autofree char *name = ra_lm_eval_name(metric, parts[1]);
-    RaQuantity *quantity = ra_measure(reader->run, NULL, RA_PATH(task->node->string, name),
-                                      ra_lm_eval_meaning(metric, better, sampled), error);
+    RaQuantity *quantity = ra_measure_quantity(reader->run, NULL, RA_PATH(task->node->string, name),
+                                               ra_lm_eval_info(metric, better, sampled), error);
     if (!quantity)
         return false;
     double value = NAN;
@@ -263,7 +264,7 @@ static bool read_tasks(const Reader *reader, const cJSON *results, GError **erro
 static bool read_results(RaSource *source, RaRun *run, GError **error)
 {
     const cJSON *document = ra_source_document(source);
-    g_autoptr(RaCells) context = ra_cells_new(run);
+    g_autoptr(RaFieldMap) context = ra_field_map_new(run);
     g_autoptr(GHashTable) sampled = g_hash_table_new(g_str_hash, g_str_equal);
     Reader reader = {.run = run, .context = context, .sampled = sampled};
     for (int i = 0; i < SECTION_COUNT; i++)
@@ -272,7 +273,7 @@ static bool read_results(RaSource *source, RaRun *run, GError **error)
     find_sampled_tasks(&reader, document);
     read_run_context(&reader, document);
     bool ok = read_tasks(&reader, ra_json_get(document, "results"), error);
-    ra_cells_to_context(context);
+    ra_field_map_to_context(context);
     for (int i = 0; i < SECTION_COUNT; i++)
         g_hash_table_unref(reader.sections[i]);
     return ok;
@@ -283,7 +284,7 @@ static bool is_run_record(const cJSON *document)
 {
     for (const cJSON *node = document->child; node; node = node->next)
         if (g_strv_contains(ra_context_sections, node->string) ||
-            ra_lookup_globs("rounds failures status started_at", node->string))
+            ra_matches_any_glob("rounds failures status started_at", node->string))
             return !ra_json_get(document, "versions");
     return false;
 }

@@ -63,9 +63,9 @@ static const char *count_sample(Samples *samples, const char *id, const cJSON *s
         samples->documents_digest += ra_lm_eval_fingerprint(id, hash);
     g_autofree char *number = g_strdup_printf("filter-%u", occurrence);
     const char *stated_filter = ra_json_get_string(sample, "filter");
-    const char *filter = ra_run_keep(samples->run, stated_filter    ? stated_filter
-                                                   : occurrence > 1 ? number
-                                                                    : "none");
+    const char *filter = ra_run_intern(samples->run, stated_filter    ? stated_filter
+                                                     : occurrence > 1 ? number
+                                                                      : "none");
     increment_count(samples->samples_per_filter, filter);
     return filter;
 }
@@ -80,9 +80,9 @@ static void check_filters(const Samples *samples)
     for (const GList *count = counts; count; count = count->next)
         min_samples = MIN(min_samples, GPOINTER_TO_UINT(count->data));
     if (min_samples < items)
-        ra_measure_failed(samples->run, NULL,
-                          "a filter has only %u of the %u items. Was the file cut short?",
-                          min_samples, items);
+        ra_measure_add_failure(samples->run, NULL,
+                               "a filter has only %u of the %u items. Was the file cut short?",
+                               min_samples, items);
 }
 
 static GHashTable *listed_metrics(const cJSON *sample)
@@ -110,8 +110,8 @@ static Metric *find_metric(const Samples *samples, const char *key, const char *
         return NULL;
     }
     metric = g_new(Metric, 1);
-    *metric = (Metric){.name = ra_run_keep(samples->run, name),
-                       .info = ra_lm_eval_meaning(key, RA_BETTER_UNKNOWN, sampled),
+    *metric = (Metric){.name = ra_run_intern(samples->run, name),
+                       .info = ra_lm_eval_info(key, RA_BETTER_UNKNOWN, sampled),
                        .is_perplexity = g_str_equal(key, "perplexity"),
                        .items = g_array_new(FALSE, FALSE, sizeof(RaItem))};
     g_ptr_array_add(samples->metrics, metric);
@@ -235,10 +235,10 @@ static bool add_quantity(const Samples *samples, const Metric *metric, GError **
         record_unscored(samples, metric);
         return true;
     }
-    RaQuantity *quantity =
-        ra_measure(samples->run, NULL,
-                   samples->task ? RA_PATH(samples->task, metric->name) : RA_PATH(metric->name),
-                   metric->info, error);
+    RaQuantity *quantity = ra_measure_quantity(samples->run, NULL,
+                                               samples->task ? RA_PATH(samples->task, metric->name)
+                                                             : RA_PATH(metric->name),
+                                               metric->info, error);
     if (quantity && is_mean)
         set_mean(metric, quantity);
     else if (quantity)
@@ -254,12 +254,12 @@ static void set_workload(const Samples *samples)
     g_autofree char *workload = g_strconcat("workload.", task, NULL);
     g_autofree char *documents_digest =
         g_strdup_printf("%016" G_GINT64_MODIFIER "x", samples->documents_digest);
-    g_autoptr(RaCells) context = ra_cells_new(samples->run);
-    ra_cells_set_text(context, workload, "items",
-                      ra_number_exact(g_hash_table_size(samples->samples_per_item)).text);
-    ra_cells_set_text(context, workload, "doc_hashes",
-                      samples->documents_digest ? documents_digest : NULL);
-    ra_cells_to_context(context);
+    g_autoptr(RaFieldMap) context = ra_field_map_new(samples->run);
+    ra_field_map_set_text(context, workload, "items",
+                          ra_number_exact(g_hash_table_size(samples->samples_per_item)).text);
+    ra_field_map_set_text(context, workload, "doc_hashes",
+                          samples->documents_digest ? documents_digest : NULL);
+    ra_field_map_to_context(context);
 }
 
 static bool read_samples(RaSource *source, RaRun *run, GError **error)

@@ -2,7 +2,7 @@
  * count as the samples of one launch. */
 #include "formats/format.h"
 #include "formats/value.h"
-#include "readers/common/cells.h"
+#include "readers/common/field_map.h"
 #include "readers/common/measure.h"
 #include "readers/common/totals.h"
 
@@ -81,7 +81,7 @@ static bool is_aggregate(const Benchmarks *benchmarks, const cJSON *entry, const
 static bool is_set(const cJSON *entry, const char *flag)
 {
     bool value = false;
-    return ra_parsed_value_truth(ra_json_get(entry, flag), &value) && value;
+    return ra_parsed_value_boolean(ra_json_get(entry, flag), &value) && value;
 }
 
 /* Returns NaN for an unknown unit. The oldest files state no unit and use nanoseconds. */
@@ -101,14 +101,14 @@ static bool group_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun 
     if (is_set(entry, "error_occurred")) {
         const char *message = ra_json_get_string(entry, "error_message");
         if (g_hash_table_add(benchmarks->failed, (char *)name))
-            ra_measure_failed(run, name, "the benchmark reports \"%s\"",
-                              message ? message : "error");
+            ra_measure_add_failure(run, name, "the benchmark reports \"%s\"",
+                                   message ? message : "error");
         return true;
     }
     /* In CSV, a skipped benchmark has error_occurred set to false and no time. */
     bool is_skipped = is_set(entry, "skipped") ||
                       (ra_json_get(entry, "error_occurred") && !ra_json_get(entry, "real_time"));
-    if (is_skipped || ra_lookup_globs("*_BigO *_RMS", name))
+    if (is_skipped || ra_matches_any_glob("*_BigO *_RMS", name))
         return true;
     if (isnan(unit_in_nanoseconds(entry)))
         return ra_json_expected(ra_json_get(entry, "time_unit"), "ns, us, ms or s", error);
@@ -171,8 +171,8 @@ static bool read_entries(const cJSON *entries, RaRun *run, GError **error)
     for (guint i = 0; i < in_order->len; i++) {
         const Benchmark *benchmark = in_order->pdata[i];
         for (size_t j = 0; j < G_N_ELEMENTS(clocks); j++) {
-            RaQuantity *quantity =
-                ra_measure(run, NULL, RA_PATH(benchmark->name, clocks[j].name), info, error);
+            RaQuantity *quantity = ra_measure_quantity(
+                run, NULL, RA_PATH(benchmark->name, clocks[j].name), info, error);
             if (!quantity)
                 return false;
             read_clock(benchmark, clocks[j].column, quantity);
@@ -194,16 +194,16 @@ static char *describe_caches(const cJSON *caches)
 
 static void read_context(const cJSON *context, RaRun *run)
 {
-    g_autoptr(RaCells) fields = ra_cells_new(run);
-    ra_cells_map(fields, "", context_columns, context);
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
+    ra_field_map_set_from_record(fields, "", context_columns, context);
     for (const cJSON *node = context->child; node; node = node->next)
         if (!node->child && !ra_mapping_find(context_columns, node->string) &&
-            !ra_lookup_globs(ignored_context, node->string))
-            ra_cells_set(fields, "settings.", node->string, node);
+            !ra_matches_any_glob(ignored_context, node->string))
+            ra_field_map_set(fields, "settings.", node->string, node);
     g_autofree char *caches = describe_caches(ra_json_get(context, "caches"));
-    ra_cells_set_text(fields, "machine.", "cpu_caches", caches);
-    ra_cells_to_context(fields);
-    ra_measure_started(run, ra_json_get_string(context, "date"));
+    ra_field_map_set_text(fields, "machine.", "cpu_caches", caches);
+    ra_field_map_to_context(fields);
+    ra_measure_set_start(run, ra_json_get_string(context, "date"));
 }
 
 static const cJSON *json_entries(const RaSource *source)

@@ -39,17 +39,17 @@ static double mean_seconds(const cJSON *result)
 /* Parameters are part of the row, since one that only --prepare uses is not in the command. */
 static const RaRow *row_for_command(const cJSON *result, RaRun *run)
 {
-    g_autoptr(RaCells) fields = ra_cells_new(run);
-    ra_cells_set(fields, "workload.", "command", ra_json_get(result, "command"));
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
+    ra_field_map_set(fields, "workload.", "command", ra_json_get(result, "command"));
     const cJSON *parameters = ra_json_get(result, "parameters");
     for (const cJSON *node = cJSON_IsObject(parameters) ? parameters->child : NULL; node;
          node = node->next)
-        ra_cells_set(fields, "settings.", node->string, node);
+        ra_field_map_set(fields, "settings.", node->string, node);
     const char csv_prefix[] = "parameter_";
     for (const cJSON *node = result->child; node; node = node->next)
         if (g_str_has_prefix(node->string, csv_prefix))
-            ra_cells_set(fields, "settings.", node->string + strlen(csv_prefix), node);
-    return ra_cells_to_row(fields, "hyperfine");
+            ra_field_map_set(fields, "settings.", node->string + strlen(csv_prefix), node);
+    return ra_field_map_to_row(fields, "hyperfine");
 }
 
 /* A launch that a signal killed has the exit code null, which counts as a failure. */
@@ -60,8 +60,8 @@ static void read_exit_codes(const cJSON *result, const char *command, RaRun *run
     for (guint i = 0; i < codes->len; i++)
         failed += g_array_index(codes, double, i) != 0;
     if (failed > 0)
-        ra_measure_failed(run, command, "%u of %u launches did not exit with 0", failed,
-                          codes->len);
+        ra_measure_add_failure(run, command, "%u of %u launches did not exit with 0", failed,
+                               codes->len);
 }
 
 static bool read_result(const cJSON *result, void *run, GError **error)
@@ -71,7 +71,7 @@ static bool read_result(const cJSON *result, void *run, GError **error)
         return ra_fail(error, "a result needs a \"command\"");
     const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "s"};
     RaQuantity *time =
-        ra_measure(run, row_for_command(result, run), RA_PATH("wall_time_s"), info, error);
+        ra_measure_quantity(run, row_for_command(result, run), RA_PATH("wall_time_s"), info, error);
     if (!time)
         return false;
     read_exit_codes(result, command, run);

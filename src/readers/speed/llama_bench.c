@@ -186,44 +186,44 @@ static void choose_model_detail(const ModelIndex *models, const cJSON *row)
     }
 }
 
-static void set_model_fields(const ModelIndex *models, const cJSON *row, RaCells *fields,
+static void set_model_fields(const ModelIndex *models, const cJSON *row, RaFieldMap *fields,
                              RaRun *run)
 {
     const char *type = model_type(row);
     const char *const *needed = g_hash_table_lookup(models->details, type);
     if (needed) {
-        ra_cells_set(fields, "model.", *needed, ra_json_get(row, *needed));
+        ra_field_map_set(fields, "model.", *needed, ra_json_get(row, *needed));
         return;
     }
     g_autofree char *prefix = g_hash_table_size(models->first_rows) > 1
                                   ? g_strconcat("model.", type, ".", NULL)
                                   : g_strdup("model.");
-    g_autoptr(RaCells) context = ra_cells_new(run);
+    g_autoptr(RaFieldMap) context = ra_field_map_new(run);
     for (const char *const *detail = model_details; *detail; detail++)
-        ra_cells_set(context, prefix, *detail, ra_json_get(row, *detail));
-    ra_cells_to_context(context);
+        ra_field_map_set(context, prefix, *detail, ra_json_get(row, *detail));
+    ra_field_map_to_context(context);
 }
 
 static const RaRow *row_for_settings(const ModelIndex *models, const cJSON *row, RaRun *run)
 {
-    g_autoptr(RaCells) fields = ra_cells_new(run);
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
     for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
-        ra_cells_set_text(fields, "", defaults[i].name, defaults[i].value);
+        ra_field_map_set_text(fields, "", defaults[i].name, defaults[i].value);
     for (const cJSON *cell = row->child; cell; cell = cell->next) {
         const RaMapping *column = ra_mapping_find(field_keys, cell->string);
         bool is_on = false; /* builds and formats write a switch as either true or 1 */
         if (column)
-            ra_cells_set(fields, "", column->key, cell);
+            ra_field_map_set(fields, "", column->key, cell);
         else if (g_strv_contains(non_setting_columns, cell->string) ||
                  ra_context_role(cell->string) == RA_ROLE_INCIDENTAL)
             continue;
-        else if (ra_parsed_value_truth(cell, &is_on))
-            ra_cells_set_text(fields, "settings.", cell->string, is_on ? "1" : "0");
+        else if (ra_parsed_value_boolean(cell, &is_on))
+            ra_field_map_set_text(fields, "settings.", cell->string, is_on ? "1" : "0");
         else
-            ra_cells_set(fields, "settings.", cell->string, cell);
+            ra_field_map_set(fields, "settings.", cell->string, cell);
     }
     set_model_fields(models, row, fields, run);
-    return ra_cells_to_row(fields, "llama-bench");
+    return ra_field_map_to_row(fields, "llama-bench");
 }
 
 static char *test_name(double prompt, double generated)
@@ -253,7 +253,7 @@ static bool read_row(const ModelIndex *models, const cJSON *row, RaRun *run, GEr
     g_autofree char *test = test_name(prompt, generated);
     const RaQuantityInfo info = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
     RaQuantity *quantity =
-        ra_measure(run, row_for_settings(models, row, run), RA_PATH(test), info, error);
+        ra_measure_quantity(run, row_for_settings(models, row, run), RA_PATH(test), info, error);
     if (!quantity)
         return false;
 
@@ -264,8 +264,8 @@ static bool read_row(const ModelIndex *models, const cJSON *row, RaRun *run, GEr
     if (!launch->samples && isfinite(sd) && sd > 0)
         launch->within.sd = sd;
     if (speed <= 0)
-        ra_measure_failed(run, test, "no tokens were processed");
-    ra_measure_started(run, ra_json_get_string(row, "test_time"));
+        ra_measure_add_failure(run, test, "no tokens were processed");
+    ra_measure_set_start(run, ra_json_get_string(row, "test_time"));
     return true;
 }
 

@@ -63,13 +63,13 @@ static const RaLogField field_patterns[] = {
 
 static void read_context(const char *text, const char *scenario, RaRun *run)
 {
-    g_autoptr(RaCells) context = ra_cells_new(run);
+    g_autoptr(RaFieldMap) context = ra_field_map_new(run);
     ra_log_read_fields(text, field_patterns, context);
     /* In the Server scenario target_qps is the load. In the others it only sizes the test. */
     g_autofree char *target = ra_log_find(text, SETTING("target_qps"));
-    ra_cells_set_text(context, g_str_equal(scenario, "Server") ? "workload." : "settings.",
-                      "target_qps", target);
-    ra_cells_to_context(context);
+    ra_field_map_set_text(context, g_str_equal(scenario, "Server") ? "workload." : "settings.",
+                          "target_qps", target);
+    ra_field_map_to_context(context);
 }
 
 static void read_validity(const char *text, RaRun *run)
@@ -78,12 +78,13 @@ static void read_validity(const char *text, RaRun *run)
     g_autofree char *unmet_constraint = ra_log_find(text, "^ {0,9}(.{1,60} satisfied ?: NO)");
     g_autofree char *errors = ra_log_find(text, "^ {0,9}([0-9]{1,20} ERRORS? encountered)");
     if (result && !g_str_equal(result, "VALID"))
-        ra_measure_failed(run, NULL, "the result is %s%s%s", result, unmet_constraint ? ". " : "",
-                          unmet_constraint ? unmet_constraint : "");
+        ra_measure_add_failure(run, NULL, "the result is %s%s%s", result,
+                               unmet_constraint ? ". " : "",
+                               unmet_constraint ? unmet_constraint : "");
     else if (errors)
-        ra_measure_failed(run, NULL, "the summary reports %s", errors);
+        ra_measure_add_failure(run, NULL, "the summary reports %s", errors);
     else if (!result || !strstr(text, "No errors encountered"))
-        ra_measure_failed(run, NULL, "the summary ends early, before its count of errors");
+        ra_measure_add_failure(run, NULL, "the summary ends early, before its count of errors");
 }
 
 static void read_metric(const char *text, const Metric *metric, RaRun *run)
@@ -93,7 +94,7 @@ static void read_metric(const char *text, const Metric *metric, RaRun *run)
         {metric->name}, metric->pattern, {.kind = kind, .unit = metric->unit}};
     if (ra_log_read_value(text, &wanted, run) ? isnan(ra_run_find(run, NULL, metric->name)->value)
                                               : metric->required)
-        ra_measure_failed(run, metric->name, "the summary has no number for this metric");
+        ra_measure_add_failure(run, metric->name, "the summary has no number for this metric");
 }
 
 static bool read_summary(RaSource *source, RaRun *run, GError **error)
@@ -103,13 +104,13 @@ static bool read_summary(RaSource *source, RaRun *run, GError **error)
         return ra_fail(error,
                        "contains several MLPerf summaries. Save each summary in a separate file");
     g_autofree char *scenario = ra_log_find(text, LINE("Scenario") "(.{1,40})");
-    if (!scenario || !ra_lookup_globs("Offline Server Single*Stream Multi*Stream", scenario))
+    if (!scenario || !ra_matches_any_glob("Offline Server Single*Stream Multi*Stream", scenario))
         return ra_fail(error, "Scenario: expected Offline, Server, SingleStream or MultiStream");
 
     read_context(text, scenario, run);
     read_validity(text, run);
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
-        if (ra_lookup_globs(metrics[i].scenarios, scenario))
+        if (ra_matches_any_glob(metrics[i].scenarios, scenario))
             read_metric(text, &metrics[i], run);
     return true;
 }

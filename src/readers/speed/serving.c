@@ -36,7 +36,7 @@ static const RaMapping common_columns[] = {
 static const Metric *find_metric(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
-        if (ra_lookup_globs(metrics[i].globs, name))
+        if (ra_matches_any_glob(metrics[i].globs, name))
             return &metrics[i];
     return NULL;
 }
@@ -48,24 +48,24 @@ static bool is_setting(const cJSON *node)
     double value = 0;
     bool was_measured = ra_json_number(node, &value) && ra_number_digits(value) >= 10;
     return !was_measured && !cJSON_IsArray(node) && !cJSON_IsObject(node) &&
-           !find_metric(node->string) && !ra_lookup_globs(ignored_results, node->string) &&
+           !find_metric(node->string) && !ra_matches_any_glob(ignored_results, node->string) &&
            ra_context_role(node->string) != RA_ROLE_INCIDENTAL;
 }
 
-void ra_serving_set_fields(const cJSON *record, const RaMapping *columns, RaCells *fields)
+void ra_serving_set_fields(const cJSON *record, const RaMapping *columns, RaFieldMap *fields)
 {
-    ra_cells_map(fields, "", common_columns, record);
-    ra_cells_map(fields, "", columns, record);
+    ra_field_map_set_from_record(fields, "", common_columns, record);
+    ra_field_map_set_from_record(fields, "", columns, record);
     /* Null means no limit. Record it, so that it is compared like any other value. */
     if (cJSON_IsNull(ra_json_get(record, "max_concurrency")))
-        ra_cells_set_text(fields, "workload.", "max_concurrency", "inf");
+        ra_field_map_set_text(fields, "workload.", "max_concurrency", "inf");
     /* Skip the tokenizer if it has its default value, which repeats the model's path. */
     const cJSON *tokenizer = ra_json_get(record, "tokenizer_id");
     bool is_default = cJSON_Compare(tokenizer, ra_json_get(record, "model_id"), true);
     for (const cJSON *node = record->child; node; node = node->next)
         if (!(node == tokenizer && is_default) && !ra_mapping_find(common_columns, node->string) &&
             !ra_mapping_find(columns, node->string) && is_setting(node))
-            ra_cells_set(fields, "settings.", node->string, node);
+            ra_field_map_set(fields, "settings.", node->string, node);
 }
 
 double ra_serving_failed_requests(const cJSON *record)
@@ -85,12 +85,12 @@ static void read_failure(const cJSON *record, RaRun *run)
     g_autofree char *measurement = isnan(rate) ? NULL : g_strdup_printf("request rate %g", rate);
     double failed = ra_serving_failed_requests(record);
     if (failed > 0)
-        ra_measure_failed(run, measurement, "%g %s failed", failed,
-                          failed == 1 ? "request" : "requests");
+        ra_measure_add_failure(run, measurement, "%g %s failed", failed,
+                               failed == 1 ? "request" : "requests");
     else if (ra_json_get_number(record, "completed") == 0 ||
              ra_json_get_number(record, "mean_ttft_ms") == 0 ||
              ra_json_get_number(record, "output_throughput") == 0)
-        ra_measure_failed(run, measurement, "no request produced a token");
+        ra_measure_add_failure(run, measurement, "no request produced a token");
 }
 
 /* The benchmarks do not record every setting. If two launches of one row generated very different
@@ -125,7 +125,7 @@ bool ra_serving_read(const cJSON *record, const RaRow *row, RaRun *run, GError *
         if (!metric || (is_goodput && cJSON_IsNull(node)))
             continue;
         const char *name = is_goodput ? "request_goodput" : node->string;
-        RaQuantity *quantity = ra_measure(run, row, RA_PATH(name), metric->info, error);
+        RaQuantity *quantity = ra_measure_quantity(run, row, RA_PATH(name), metric->info, error);
         if (!quantity)
             return false;
         double value = NAN;

@@ -2,11 +2,11 @@
  * for each launch, with settings and results mixed together. */
 #pragma once
 
-#include "readers/common/cells.h"
+#include "readers/common/field_map.h"
 
 /* Sets the fields that identify the launch in `record`. `columns` lists the members that are
  * specific to one benchmark. The members common to both are always read. */
-void ra_serving_set_fields(const cJSON *record, const RaMapping *columns, RaCells *fields);
+void ra_serving_set_fields(const cJSON *record, const RaMapping *columns, RaFieldMap *fields);
 
 /* Returns the number of failed requests that the record shows. */
 double ra_serving_failed_requests(const cJSON *record);

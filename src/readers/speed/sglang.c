@@ -35,9 +35,9 @@ static bool read_launch(const cJSON *record, void *run, GError **error)
 {
     if (!is_launch(record))
         return ra_fail(error, "expected an SGLang bench_serving result, like the first record");
-    g_autoptr(RaCells) fields = ra_cells_new(run);
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
     ra_serving_set_fields(record, columns, fields);
-    return ra_serving_read(record, ra_cells_to_row(fields, "serving"), run, error);
+    return ra_serving_read(record, ra_field_map_to_row(fields, "serving"), run, error);
 }
 
 static bool read_launches(RaSource *source, RaRun *run, GError **error)

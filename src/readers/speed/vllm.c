@@ -30,45 +30,46 @@ static void read_start(const cJSON *record, RaRun *run)
     g_autoptr(GDateTime) end = g_date_time_new_from_iso8601(g_strdelimit(date, "-", 'T'), utc);
     g_autoptr(GDateTime) start = end ? g_date_time_add_seconds(end, -duration) : NULL;
     g_autofree char *text = start ? g_date_time_format(start, "%Y-%m-%dT%H:%M:%S") : NULL;
-    ra_measure_started(run, text);
+    ra_measure_set_start(run, text);
 }
 
 static bool read_serve(const cJSON *record, RaRun *run, GError **error)
 {
-    g_autoptr(RaCells) fields = ra_cells_new(run);
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
     ra_serving_set_fields(record, serve_columns, fields);
     /* Prompt length is the record's only sign of which data set was used. It is rounded to two
      * digits because releases differ by a token in how they count. */
     double tokens_per_prompt =
         ra_json_get_number(record, "total_input_tokens") / ra_json_get_number(record, "completed");
     if (isfinite(tokens_per_prompt) && ra_serving_failed_requests(record) == 0)
-        ra_cells_set_text(fields, "workload.", "tokens_per_prompt",
-                          ra_number_exact(ra_number_round(tokens_per_prompt, 2)).text);
+        ra_field_map_set_text(fields, "workload.", "tokens_per_prompt",
+                              ra_number_exact(ra_number_round(tokens_per_prompt, 2)).text);
     read_start(record, run);
-    return ra_serving_read(record, ra_cells_to_row(fields, "serving"), run, error);
+    return ra_serving_read(record, ra_field_map_to_row(fields, "serving"), run, error);
 }
 
 static bool read_throughput(const cJSON *record, RaRun *run, GError **error)
 {
-    g_autoptr(RaCells) fields = ra_cells_new(run);
-    ra_cells_map(fields, "", throughput_columns, record);
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
+    ra_field_map_set_from_record(fields, "", throughput_columns, record);
     const RaQuantityInfo info = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
-    RaQuantity *quantity = ra_measure(run, ra_cells_to_row(fields, "vllm throughput"),
-                                      RA_PATH("tokens_per_second"), info, error);
+    RaQuantity *quantity = ra_measure_quantity(run, ra_field_map_to_row(fields, "vllm throughput"),
+                                               RA_PATH("tokens_per_second"), info, error);
     if (!quantity)
         return false;
     double speed = ra_json_get_number(record, "tokens_per_second");
     ra_measure_add_launch(quantity, speed, NULL);
     if (speed <= 0)
-        ra_measure_failed(run, quantity->base_name, "no tokens were processed");
+        ra_measure_add_failure(run, quantity->base_name, "no tokens were processed");
     return true;
 }
 
 static bool read_latency(const cJSON *record, RaRun *run, GError **error)
 {
     const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "s"};
-    RaQuantity *mean = ra_measure(run, NULL, RA_PATH("avg_latency"), info, error);
-    RaQuantity *p99 = mean ? ra_measure(run, NULL, RA_PATH("p99_latency"), info, error) : NULL;
+    RaQuantity *mean = ra_measure_quantity(run, NULL, RA_PATH("avg_latency"), info, error);
+    RaQuantity *p99 =
+        mean ? ra_measure_quantity(run, NULL, RA_PATH("p99_latency"), info, error) : NULL;
     if (!p99)
         return false;
     g_autoptr(GArray) samples = ra_samples_from_json(ra_json_get(record, "latencies"));

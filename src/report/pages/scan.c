@@ -52,9 +52,7 @@ static void add_reason_and_next_step(const Builder *builder, RaBlock *parent, co
         ra_finding_advice(scan->findings->len > 0 ? scan->findings->pdata[0] : scan->clean_summary);
     if (!advice)
         return;
-    RaBlock *next_step = ra_add_block(parent, RA_BLOCK_PARAGRAPH);
-    ra_add_text(next_step, RA_STRONG, "Next step.");
-    ra_add_text(next_step, RA_PLAIN, " %s", advice);
+    ra_add_next_step(parent, "%s", advice);
     g_hash_table_add(builder->advice_given, advice);
 }
 

@@ -48,8 +48,8 @@ static bool check_fits(const Reader *reader, uint64_t count, unsigned item_bytes
     uint64_t remaining = reader->file->size - reader->position;
     return count <= remaining / item_bytes ||
            fail_damaged(error, RA_GGUF_CUT_SHORT, "%s %s cannot fit in the %s bytes after byte %s",
-                        ra_counted(count).text, items, ra_counted(remaining).text,
-                        ra_counted(reader->position).text);
+                        ra_format_count(count).text, items, ra_format_count(remaining).text,
+                        ra_format_count(reader->position).text);
 }
 
 /* The next `length` bytes, which stay valid until the next call. */
@@ -82,7 +82,7 @@ static char *read_name(Reader *reader, unsigned min_length, unsigned max_length,
         return NULL;
     if (length < min_length || length > max_length) {
         fail_damaged(error, RA_GGUF_MALFORMED, "the name has %s bytes, but must have %u to %u",
-                     ra_counted(length).text, min_length, max_length);
+                     ra_format_count(length).text, min_length, max_length);
         return NULL;
     }
     const char *bytes = (const char *)read_bytes(reader, length, error);
@@ -143,7 +143,7 @@ static bool read_value(Reader *reader, const char *key, RaGguf *header, GError *
 static bool check_limit(uint64_t index, const char *items, GError **error)
 {
     return index < RA_MAX_GGUF_ENTRIES ||
-           ra_fail(error, "has more %s than the limit of %s", items, ra_counted(index).text);
+           ra_fail(error, "has more %s than the limit of %s", items, ra_format_count(index).text);
 }
 
 static bool read_keys(Reader *reader, uint64_t count, RaGguf *header, GError **error)
@@ -169,7 +169,7 @@ static bool read_shape(Reader *reader, RaGgufTensor *tensor, GError **error)
         return false;
     if (rank > RA_MAX_GGUF_RANK)
         return fail_damaged(error, RA_GGUF_MALFORMED, "has %s dimensions, but the format allows %d",
-                            ra_counted(rank).text, RA_MAX_GGUF_RANK);
+                            ra_format_count(rank).text, RA_MAX_GGUF_RANK);
     tensor->rank = (guint)rank;
     guint64 elements = 1;
     while (rank-- > 0) {
@@ -198,7 +198,7 @@ static bool read_tensor(Reader *reader, RaGgufTensor *tensor, GError **error)
     if (row % type->block_values != 0)
         return fail_damaged(error, RA_GGUF_MALFORMED,
                             "a row of %s values does not divide into %s blocks",
-                            ra_counted(row).text, type->name);
+                            ra_format_count(row).text, type->name);
     tensor->bytes = ra_type_bytes(type, tensor->elements);
     return true;
 }

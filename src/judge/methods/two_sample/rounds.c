@@ -98,19 +98,19 @@ static double corrected_p(const JointTest *joint, double z)
 typedef struct {
     RaDecision outcome;
     Statistic statistic;
-    RaProbe at_tolerance; /* that statistic, tested against a shift as large as the tolerance */
+    RaShiftTest at_tolerance; /* that statistic, tested against a shift as large as the tolerance */
     double p;
 } Judgement;
 
 static Judgement judge(const JointTest *joint, const Hypothesis *hypothesis, const RaSeries *series)
 {
     RaLook look = joint->look;
-    RaProbe at_tolerance[STATISTIC_COUNT] = {0};
+    RaShiftTest at_tolerance[STATISTIC_COUNT] = {0};
     for (Statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++) {
         RaPairs pairs = pairs_for(series, statistic);
         if (has_statistic(series, statistic) && statistics[statistic].sized_by == statistic)
             at_tolerance[statistic] =
-                ra_pairs_probe(&pairs, ra_series_tolerance(series), look.pass_alpha);
+                ra_pairs_test_shift(&pairs, ra_series_tolerance(series), look.pass_alpha);
     }
     /* The least noisy statistic comes first, so it gives the size if it shows the regression. */
     double lowest_p = 1;

@@ -65,8 +65,8 @@ static RaProportionTest test_items(const RaTwoSamples *samples, Evidence evidenc
     }
     if (evidence == COUNTS) {
         *base_score = base->passed / base->total;
-        return ra_test_shares((unsigned)lround(base->passed), (unsigned)lround(head->passed),
-                              (unsigned)lround(base->total));
+        return ra_test_proportions((unsigned)lround(base->passed), (unsigned)lround(head->passed),
+                                   (unsigned)lround(base->total));
     }
     *base_score = samples->items->first_mean;
     return samples->items->test;

@@ -15,7 +15,8 @@ static char *read_text(const char *path, uint64_t max_bytes, GError **error)
 {
     g_autoptr(RaFile) file = ra_file_open(path, error);
     if (file && file->size > max_bytes) {
-        ra_fail(error, "the file is larger than the limit of %s bytes", ra_counted(max_bytes).text);
+        ra_fail(error, "the file is larger than the limit of %s bytes",
+                ra_format_count(max_bytes).text);
         return NULL;
     }
     return file ? ra_text_read(path, NULL, error) : NULL;
@@ -25,7 +26,7 @@ static bool read_manifest(RaCapture *capture, const char *folder, GError **error
 {
     g_autofree char *path = g_build_filename(folder, RA_MANIFEST_NAME, NULL);
     g_autofree char *text =
-        ra_path_is_taken(path) ? read_text(path, MAX_MANIFEST_BYTES, error) : g_strdup("{}");
+        ra_path_exists(path) ? read_text(path, MAX_MANIFEST_BYTES, error) : g_strdup("{}");
     capture->manifest = text ? ra_manifest_parse(text, error) : NULL;
     if (!capture->manifest)
         ra_fail_at(error, "%s", path);
@@ -39,8 +40,8 @@ static bool read_config(RaCapture *capture, const char *folder, GError **error)
     g_autofree char *in_folder = g_build_filename(folder, RA_CONFIG_ENV_NAME, NULL);
     g_autofree char *in_parent = g_build_filename(folder, "..", RA_CONFIG_ENV_NAME, NULL);
     const char *path =
-        !ra_path_is_taken(in_folder) && g_str_equal(name, PUBLISHED_FOLDER) ? in_parent : in_folder;
-    if (!ra_path_is_taken(path))
+        !ra_path_exists(in_folder) && g_str_equal(name, PUBLISHED_FOLDER) ? in_parent : in_folder;
+    if (!ra_path_exists(path))
         return true;
     g_autofree char *text = read_text(path, MAX_CONFIG_BYTES, error);
     capture->config = text ? ra_config_env_parse(text, error) : NULL;
@@ -85,7 +86,7 @@ static bool read_folder(RaCapture *capture, const char *folder, GError **error)
         return ra_fail_at(error, "%s", folder);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        if (!ra_path_is_taken(path))
+        if (!ra_path_exists(path))
             return ra_fail(error, "%s: window %u: the file is missing", path, i);
         if (!ra_logit_file_read(path, &capture->windows, error))
             return false;
@@ -138,7 +139,7 @@ static bool read_capture(RaCapture *capture, GError **error)
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_autofree char *published = g_build_filename(path, PUBLISHED_FOLDER, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
-    const char *folder = !is_folder ? parent : ra_path_is_taken(published) ? published : path;
+    const char *folder = !is_folder ? parent : ra_path_exists(published) ? published : path;
     if (!(is_folder ? read_folder : read_single_file)(capture, folder, error))
         return false;
     for (guint i = 0; i < capture->windows.list->len; i++)

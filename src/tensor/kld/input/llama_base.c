@@ -45,7 +45,8 @@ bool ra_llama_base_read(const RaFile *file, RaWindowList *windows, GError **erro
     const RaWindow *last = windows->list->pdata[windows->list->len - 1];
     uint64_t end = last->offset + last->rows * last->row_bytes;
     if (file->size > end)
-        return ra_fail(error, "%s bytes follow the last row", ra_counted(file->size - end).text);
+        return ra_fail(error, "%s bytes follow the last row",
+                       ra_format_count(file->size - end).text);
     for (guint i = 0; i < chunks; i++) {
         RaWindow *window = windows->list->pdata[first + i];
         ids.offset = sizeof header + i * ids.bytes;

@@ -26,7 +26,7 @@ static bool read_file(const char *path, RaWindowList *windows, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (formats[i].recognise(file))
             return formats[i].read(file, windows, error);
-    const char *description = ra_file_stand_in(file);
+    const char *description = ra_file_describe_content(file);
     return ra_fail(error, "the file is %s",
                    description ? description : "not a safetensors, .npy or llama.cpp base file");
 }

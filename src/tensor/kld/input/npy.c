@@ -25,7 +25,7 @@ static char *read_dictionary(const RaFile *file, uint64_t *end, GError **error)
     uint64_t length = ra_little_endian(start + MAGIC_BYTES + 2, length_bytes);
     if (length > MAX_HEADER_BYTES) {
         ra_fail(error, "the stated length is %s bytes, but the limit is %s",
-                ra_counted(length).text, ra_counted(MAX_HEADER_BYTES).text);
+                ra_format_count(length).text, ra_format_count(MAX_HEADER_BYTES).text);
         return NULL;
     }
     *end = MAGIC_BYTES + 2 + length_bytes + length;
@@ -116,7 +116,8 @@ RaNpy *ra_npy_read_header(const RaFile *file, GError **error)
     }
     uint64_t data_bytes = file->size - tensor->offset;
     if (data_bytes > tensor->bytes) {
-        ra_fail(error, "%s bytes follow the array", ra_counted(data_bytes - tensor->bytes).text);
+        ra_fail(error, "%s bytes follow the array",
+                ra_format_count(data_bytes - tensor->bytes).text);
         return NULL;
     }
     return g_steal_pointer(&npy);

@@ -12,7 +12,7 @@ static bool append_id(GArray *tokens, double id, GError **error)
 {
     if (!(id >= 0 && id < RA_MAX_VOCABULARY) || id != floor(id))
         return ra_fail(error, "entry %u is not a token id: expected a whole number from 0 to %s",
-                       tokens->len, ra_counted(RA_MAX_VOCABULARY - 1).text);
+                       tokens->len, ra_format_count(RA_MAX_VOCABULARY - 1).text);
     g_array_append_vals(tokens, &(gint32){(gint32)id}, 1);
     return true;
 }

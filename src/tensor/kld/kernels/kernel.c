@@ -1,6 +1,6 @@
 #include "tensor/kld/kernels/kernel.h"
 
-const RaKldKernel *ra_kld_kernel(RaVectors vectors)
+const RaKldKernel *ra_kld_kernel(RaInstructionSet vectors)
 {
     static const RaKldKernel *const kernels[RA_VECTORS_AVX512 + 1] = {
         [RA_VECTORS_PLAIN] = &ra_kld_plain,

@@ -89,4 +89,4 @@ extern const RaKldKernel ra_kld_avx2;
 extern const RaKldKernel ra_kld_avx512;
 
 /* Returns NULL if this processor cannot run the kernel. */
-const RaKldKernel *ra_kld_kernel(RaVectors vectors);
+const RaKldKernel *ra_kld_kernel(RaInstructionSet vectors);

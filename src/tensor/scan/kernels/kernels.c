@@ -59,7 +59,7 @@ static void split_halves(const uint8_t *restrict values, size_t count, uint8_t *
 
 const RaScanKernels ra_scan_kernels_plain = {squares_f32, squares_f16, squares_bf16, split_halves};
 
-const RaScanKernels *ra_scan_kernels(G_GNUC_UNUSED RaVectors vectors)
+const RaScanKernels *ra_scan_kernels(G_GNUC_UNUSED RaInstructionSet vectors)
 {
 #if defined(__x86_64__)
     if (vectors >= RA_VECTORS_AVX2)

@@ -33,4 +33,4 @@ extern const RaScanKernels ra_scan_kernels_plain;
 extern const RaScanKernels ra_scan_kernels_avx2; /* on x86-64 only */
 
 /* The fastest kernels that need no instructions beyond `vectors`. */
-const RaScanKernels *ra_scan_kernels(RaVectors vectors);
+const RaScanKernels *ra_scan_kernels(RaInstructionSet vectors);

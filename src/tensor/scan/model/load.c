@@ -35,7 +35,7 @@ static bool reject_file(RaModel *model, const RaFile *file, bool is_model_expect
         ra_model_report_file(model, file->path, findings_by_content[content], NULL);
         return true;
     }
-    const char *description = ra_file_stand_in(file);
+    const char *description = ra_file_describe_content(file);
     return ra_fail(error, "%s: is %s. Only GGUF and safetensors files can be scanned", file->path,
                    description ? description : "in an unknown format");
 }

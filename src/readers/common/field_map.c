@@ -1,4 +1,4 @@
-#include "readers/common/cells.h"
+#include "readers/common/field_map.h"
 
 #include "base/number.h"
 #include "formats/fields.h"
@@ -16,19 +16,19 @@ const RaMapping *ra_mapping_find(const RaMapping *mappings, const char *name)
     return NULL;
 }
 
-struct RaCells {
+struct RaFieldMap {
     RaRun *run;
     GHashTable *by_key; /* key to RaField; the run owns the strings */
 };
 
-RaCells *ra_cells_new(RaRun *run)
+RaFieldMap *ra_field_map_new(RaRun *run)
 {
-    RaCells *fields = g_new(RaCells, 1);
-    *fields = (RaCells){run, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+    RaFieldMap *fields = g_new(RaFieldMap, 1);
+    *fields = (RaFieldMap){run, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     return fields;
 }
 
-void ra_cells_free(RaCells *fields)
+void ra_field_map_free(RaFieldMap *fields)
 {
     g_hash_table_unref(fields->by_key);
     g_free(fields);
@@ -51,7 +51,7 @@ static bool is_number(const char *key, const char *text, double *value)
 
 static RaField number_field(RaRun *run, const char *key, double number)
 {
-    return (RaField){ra_run_keep(run, key), ra_run_keep(run, ra_number_exact(number).text),
+    return (RaField){ra_run_intern(run, key), ra_run_intern(run, ra_number_exact(number).text),
                      isfinite(number)};
 }
 
@@ -65,10 +65,10 @@ static RaField text_field(RaRun *run, const char *key, const char *text)
     double number = 0;
     return is_number(key, plain, &number)
                ? number_field(run, key, number)
-               : (RaField){ra_run_keep(run, key), ra_run_keep(run, plain), false};
+               : (RaField){ra_run_intern(run, key), ra_run_intern(run, plain), false};
 }
 
-static void store(RaCells *fields, RaField field)
+static void store(RaFieldMap *fields, RaField field)
 {
     if (*field.value)
         g_hash_table_insert(fields->by_key, (char *)field.key, g_memdup2(&field, sizeof field));
@@ -76,7 +76,7 @@ static void store(RaCells *fields, RaField field)
 
 /* Stores the model's name and its folder as separate fields. All models of a sweep share the
  * folder, so it stays out of the quantity names, and rows match those from another machine. */
-static void set_model(RaCells *fields, const char *key, const char *text)
+static void set_model(RaFieldMap *fields, const char *key, const char *text)
 {
     g_auto(RaModelPath) path = ra_model_path_split(text);
     g_autofree char *folder = g_strconcat("settings.", ra_context_short_key(key), "_folder", NULL);
@@ -88,7 +88,7 @@ static void set_model(RaCells *fields, const char *key, const char *text)
         store(fields, text_field(fields->run, snapshot, path.snapshot));
 }
 
-void ra_cells_set(RaCells *fields, const char *prefix, const char *name, const cJSON *value)
+void ra_field_map_set(RaFieldMap *fields, const char *prefix, const char *name, const cJSON *value)
 {
     if (!value || cJSON_IsNull(value))
         return;
@@ -105,20 +105,21 @@ void ra_cells_set(RaCells *fields, const char *prefix, const char *name, const c
     store(fields, field);
 }
 
-void ra_cells_set_text(RaCells *fields, const char *prefix, const char *name, const char *text)
+void ra_field_map_set_text(RaFieldMap *fields, const char *prefix, const char *name,
+                           const char *text)
 {
     g_autoptr(cJSON) value = text ? cJSON_CreateStringReference(text) : NULL;
-    ra_cells_set(fields, prefix, name, value);
+    ra_field_map_set(fields, prefix, name, value);
 }
 
-void ra_cells_map(RaCells *fields, const char *prefix, const RaMapping *mappings,
-                  const cJSON *record)
+void ra_field_map_set_from_record(RaFieldMap *fields, const char *prefix, const RaMapping *mappings,
+                                  const cJSON *record)
 {
     for (const RaMapping *mapping = mappings; mapping->name; mapping++)
-        ra_cells_set(fields, prefix, mapping->key, ra_lookup(record, mapping->name));
+        ra_field_map_set(fields, prefix, mapping->key, ra_lookup(record, mapping->name));
 }
 
-static GArray *list_fields(const RaCells *fields)
+static GArray *list_fields(const RaFieldMap *fields)
 {
     GArray *list = g_array_new(FALSE, FALSE, sizeof(RaField));
     GHashTableIter iterator;
@@ -129,13 +130,13 @@ static GArray *list_fields(const RaCells *fields)
     return list;
 }
 
-const RaRow *ra_cells_to_row(const RaCells *fields, const char *table)
+const RaRow *ra_field_map_to_row(const RaFieldMap *fields, const char *table)
 {
     g_autoptr(GArray) list = list_fields(fields);
     return ra_run_row(fields->run, table, (RaField *)(void *)list->data, list->len);
 }
 
-void ra_cells_to_context(const RaCells *fields)
+void ra_field_map_to_context(const RaFieldMap *fields)
 {
     g_autoptr(GArray) list = list_fields(fields);
     for (guint i = 0; i < list->len; i++)

@@ -17,22 +17,23 @@ const RaMapping *ra_mapping_find(const RaMapping *mappings, const char *name);
 /* A set of fields by key. Values are normalised, so 8, 8.0 and "8" are equal whichever file they
  * came from. Null and empty text set nothing. A local path under "model." is split: the key gets
  * the model's name, and the folder becomes a setting. */
-typedef struct RaCells RaCells;
+typedef struct RaFieldMap RaFieldMap;
 
-RaCells *ra_cells_new(RaRun *run);
-void ra_cells_free(RaCells *fields);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaCells, ra_cells_free)
+RaFieldMap *ra_field_map_new(RaRun *run);
+void ra_field_map_free(RaFieldMap *fields);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaFieldMap, ra_field_map_free)
 
 /* Each of these replaces an earlier value of the key, which is `prefix` followed by `name`. */
-void ra_cells_set(RaCells *fields, const char *prefix, const char *name, const cJSON *value);
-void ra_cells_set_text(RaCells *fields, const char *prefix, const char *name, const char *text);
+void ra_field_map_set(RaFieldMap *fields, const char *prefix, const char *name, const cJSON *value);
+void ra_field_map_set_text(RaFieldMap *fields, const char *prefix, const char *name,
+                           const char *text);
 
 /* Sets a field for each of `mappings` that `record` has a value for. */
-void ra_cells_map(RaCells *fields, const char *prefix, const RaMapping *mappings,
-                  const cJSON *record);
+void ra_field_map_set_from_record(RaFieldMap *fields, const char *prefix, const RaMapping *mappings,
+                                  const cJSON *record);
 
 /* Returns the row of `table` that has exactly these fields, adding it to the run if necessary. */
-const RaRow *ra_cells_to_row(const RaCells *fields, const char *table);
+const RaRow *ra_field_map_to_row(const RaFieldMap *fields, const char *table);
 
 /* Copies the fields into the run's context. */
-void ra_cells_to_context(const RaCells *fields);
+void ra_field_map_to_context(const RaFieldMap *fields);
