@@ -24,7 +24,7 @@ TABLES = {
 
 
 def expand(build, variables):
-    """The words that make gives for `variables`, without the flags of a make that runs the tests."""
+    """The words that make gives for `variables`, without the flags of any outer make."""
     command = ["make", "-s", "-o", "Makefile", f"--eval=show:; $(info {variables})", "show"]
     output = subprocess.check_output(
         command, cwd=build, text=True, env={"PATH": os.environ["PATH"]}

@@ -102,7 +102,7 @@ def test_honest_reruns_pass_the_widened_policy_and_are_not_called_shifted(pilot_
     trials, passed, shifted = 150, 0, 0
     for _ in range(trials):
         pilots = [noisy_run(rng) for _ in range(pilot_count)]
-        reruns = files(noisy_run(rng), rig(rng))
+        reruns = files(noisy_run(rng), noisy_run(rng))
         policy, _ = frozen(*pilots, flags=["--widen"])
         passed += reproaudit("audit", *reruns, "--policy", policy).returncode == 0
         policy, _ = frozen(*pilots)
