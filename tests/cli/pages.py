@@ -1,4 +1,4 @@
-"""Markdown as GitHub would render it, and names that try to be more than text."""
+"""Helpers for testing Markdown reports as GitHub would render them."""
 
 import shutil
 import subprocess
@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+# Names that contain Markdown or HTML syntax. Every report must show them as plain text.
 AWKWARD = [
     "a|b",
     "a\\|b",
@@ -26,6 +27,7 @@ AWKWARD = [
 
 
 def rendered(markdown):
+    """Renders Markdown with GitHub's extensions and returns the parsed HTML."""
     if not shutil.which("cmark-gfm"):
         pytest.skip("cmark-gfm is not installed")
     extensions = ["table", "strikethrough", "autolink", "tasklist", "footnotes"]

@@ -1,14 +1,14 @@
-"""Small run records and policies, written into the test's scratch folder."""
+"""Helpers that write small run records and policies into the test's scratch folder."""
 
 from support import audit, gate, reproaudit, write
 
 
-def record(results, **rest):
-    return {"results": results, **rest}
+def record(results, **fields):
+    return {"results": results, **fields}
 
 
 def rounds(*, pairing=None, **columns):
-    """A record with one round for each position in the lists."""
+    """A record with rounds. Each keyword names a quantity and lists its value in each round."""
     names = list(columns)
     launches = zip(*columns.values(), strict=True)
     content = {"rounds": [{"results": dict(zip(names, v, strict=True))} for v in launches]}
@@ -16,7 +16,7 @@ def rounds(*, pairing=None, **columns):
 
 
 def files(*runs, prefix="r"):
-    """Writes records, or bare results, as r1.json, r2.json and so on."""
+    """Writes records, or bare results, as r1.json, r2.json and so on. Returns the paths."""
     return [
         write(f"{prefix}{i}.json", run if {"results", "rounds"} & run.keys() else record(run))
         for i, run in enumerate(runs, 1)
@@ -24,6 +24,7 @@ def files(*runs, prefix="r"):
 
 
 def flags_for(policy):
+    """The --policy flag for a policy that is given as a dict or a path."""
     if policy is None:
         return []
     return ["--policy", write("policy.json", policy) if isinstance(policy, dict) else policy]
@@ -37,12 +38,12 @@ def gated(base, head, *flags, policy=None):
     return gate(*files(base, head), *flags_for(policy), *flags)
 
 
-def rule(match="*", **terms):
-    return {"rules": [{"match": match, **terms}]}
+def rule(match="*", **criteria):
+    return {"rules": [{"match": match, **criteria}]}
 
 
 def frozen(*pilots, policy=None, flags=()):
-    """Freezes frozen.json, and gives its name and the warnings."""
+    """Freezes a policy from pilot runs. Returns the policy's file name and the warnings."""
     paths = files(*pilots, prefix="pilot")
     result = reproaudit("freeze", *paths, *flags_for(policy), *flags, "-o", "frozen.json")
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
@@ -50,7 +51,7 @@ def frozen(*pilots, policy=None, flags=()):
 
 
 def table_rows(markdown, first_header="quantity"):
-    """The cells of the first Markdown table with that header, header included."""
+    """The rows, header included, of the first table whose first column is `first_header`."""
     rows = []
     for line in markdown.splitlines():
         cells = [cell.strip() for cell in line.split("|")[1:-1]]

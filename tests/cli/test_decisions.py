@@ -1,3 +1,5 @@
+"""Which decision an audit reaches for each kind of difference between runs."""
+
 import pytest
 
 from records import audited, files, frozen, record, rounds, rule
@@ -15,7 +17,7 @@ GOOD = {"ppl": 9.3012, "tg_tps": 100.25}
         ({"ppl": 9.3012, "tg_tps": 40.5}, "shifted"),
         ({"ppl": 9.9, "tg_tps": 100.25}, "diverged"),
         ({"acc": 0.5}, "incomparable"),
-        # The first that applies.
+        # When several decisions apply, the most severe one is chosen.
         ({"tg_tps": 110.5}, "incomplete"),
         ({"tg_tps": 40.5}, "shifted"),
         ({"ppl": 9.9, "tg_tps": 40.5}, "diverged"),
@@ -28,7 +30,7 @@ def test_each_decision(rerun, decision):
     assert verdict["next_step"].endswith(".")
 
 
-def test_allow_changes_only_the_exit_code_of_that_decision():
+def test_allow_changes_only_the_exit_code_of_the_named_decision():
     gap, shift = (files(GOOD, GOOD | {"tg_tps": tps}, prefix=tps) for tps in (110, 40))
     result = reproaudit("audit", *gap, "--allow", "capability_gap")
     assert result.returncode == 0
@@ -50,13 +52,13 @@ def test_allow_changes_only_the_exit_code_of_that_decision():
         (1e308, -1e308, False),
     ],
 )
-def test_the_boundary_is_inclusive_in_decimal_terms(first, second, passes):
+def test_a_difference_equal_to_the_tolerance_passes_despite_binary_rounding(first, second, passes):
     assert audited({"ppl": first}, {"ppl": second}).row("ppl")["pass"] is passes
 
 
-def test_the_rule_takes_the_range_over_all_runs():
-    row = audited({"ppl": 100}, {"ppl": 98.5}, {"ppl": 101.5}).row("ppl")
-    assert (row["abs_diff"], row["rel_diff"], row["pass"]) == (3, 0.03, False)
+def test_the_difference_is_the_range_over_all_runs():
+    quantity = audited({"ppl": 100}, {"ppl": 98.5}, {"ppl": 101.5}).row("ppl")
+    assert (quantity["abs_diff"], quantity["rel_diff"], quantity["pass"]) == (3, 0.03, False)
 
 
 @pytest.mark.parametrize("value", [None, float("nan"), float("inf"), "-nan", "N/A"])
@@ -72,7 +74,7 @@ def test_one_bad_sample_in_one_round_is_not_averaged_away():
     assert audited(good, rounds(tg_tps=[[10, 10.1], [10, None]]))["decision"] == "incomplete"
 
 
-def test_a_quantity_that_only_a_later_run_has_is_missing_evidence():
+def test_a_quantity_that_only_a_later_run_has_makes_the_audit_incomplete():
     verdict = audited(GOOD, GOOD | {"acc": 0.5})
     assert verdict["decision"] == "incomplete"
     assert verdict.finding("missing_quantity")["message"] == "run1 lacks acc."
@@ -108,7 +110,7 @@ def test_failed_requests_never_pass_even_when_both_runs_have_them():
     assert audited(results, results)["decision"] == "incomplete"
 
 
-def test_status_partial_alone_is_a_finding():
+def test_a_partial_status_without_failures_is_only_a_finding():
     verdict = audited(GOOD, record(GOOD, status="partial"))
     assert (verdict["decision"], verdict.codes) == ("reproduced", ["partial_run"])
 
@@ -138,7 +140,9 @@ def test_status_partial_alone_is_a_finding():
         ("threads", 4, 8, False),
     ],
 )
-def test_only_another_experiment_is_incomparable(key, first, second, blocks):
+def test_only_settings_that_change_the_experiment_make_runs_incomparable(
+    key, first, second, blocks
+):
     verdict = audited(record(GOOD, settings={key: first}), record(GOOD, settings={key: second}))
     assert verdict["decision"] == ("incomparable" if blocks else "reproduced")
     assert [(d["field"], d["blocks"]) for d in verdict["context_differences"]] == [
@@ -156,44 +160,44 @@ def test_different_units_are_incomparable():
     assert audited(*runs).codes == ["different_units"]
 
 
-def test_ignoring_everything_is_no_pass():
+def test_ignoring_every_quantity_is_incomparable():
     assert audited(GOOD, GOOD, policy=rule(ignore=True))["decision"] == "incomparable"
 
 
-def test_a_good_verdict_is_established_only_by_intervals():
-    tight = [100.01, 100.22, 99.93, 100.14, 99.85, 100.06]
-    loose = [90.1, 110.2, 95.3, 104.4, 99.5, 100.6]
+def test_a_pass_is_established_only_if_the_intervals_are_within_tolerance():
+    low_noise = [100.01, 100.22, 99.93, 100.14, 99.85, 100.06]
+    high_noise = [90.1, 110.2, 95.3, 104.4, 99.5, 100.6]
     require = {"require": "established"}
     assert audited(GOOD, GOOD | {"tg_tps": 101})["strength"] == "observed"
     assert audited(GOOD, GOOD | {"tg_tps": 101}, policy=require)["decision"] == "capability_gap"
-    assert audited(rounds(tps=loose), rounds(tps=loose[::-1]))["strength"] == "observed"
-    verdict = audited(rounds(tps=tight), rounds(tps=tight[::-1]), policy=require)
+    assert audited(rounds(tps=high_noise), rounds(tps=high_noise[::-1]))["strength"] == "observed"
+    verdict = audited(rounds(tps=low_noise), rounds(tps=low_noise[::-1]), policy=require)
     assert (verdict["decision"], verdict["strength"]) == ("reproduced", "established")
 
 
-def test_pilots_turn_a_gap_into_a_shift():
+def test_noise_measured_by_pilots_turns_a_capability_gap_into_a_shift():
     runs = {"tg_tps": 100.25}, {"tg_tps": 90.25}
     assert audited(*runs)["decision"] == "capability_gap"
     policy, _ = frozen(*({"tg_tps": tps} for tps in (100.1, 100.4, 99.8, 100.2, 99.9)))
     assert audited(*runs, policy=policy)["decision"] == "shifted"
 
 
-def test_a_run_never_helps_to_excuse_itself():
+def test_an_outlying_run_is_left_out_of_the_noise_that_it_is_tested_against():
     steady = [{"tg_tps": tps} for tps in (100.1, 100.4, 99.8, 100.2)]
     assert audited(*steady[:3], {"tg_tps": 90.25})["decision"] == "capability_gap"
     assert audited(*steady, {"tg_tps": 90.25})["decision"] == "shifted"
 
 
 @pytest.mark.parametrize("values", [(100, 101, 99, 1000, 1000), (100, 101, 99, 100, 200, 200)])
-def test_two_bad_runs_do_not_excuse_each_other(values):
+def test_two_outlying_runs_do_not_hide_each_other(values):
     assert audited(*({"tg_tps": value + 0.25} for value in values))["decision"] == "shifted"
 
 
-def test_tight_rounds_do_not_rule_out_drift_unless_they_were_interleaved():
+def test_low_noise_between_rounds_rules_out_drift_only_if_they_were_interleaved():
     before = [100.01, 100.22, 99.93, 100.14, 99.85, 100.06]
     after = [95.02, 95.11, 94.93, 95.24, 94.95, 95.06]
-    apart = audited(rounds(tps=before), rounds(tps=after))
-    assert apart["decision"] == "capability_gap"
-    assert "drift" in apart["next_step"]
-    together = audited(rounds(tps=before, pairing="p"), rounds(tps=after, pairing="p"))
-    assert together["decision"] == "shifted"
+    sequential = audited(rounds(tps=before), rounds(tps=after))
+    assert sequential["decision"] == "capability_gap"
+    assert "drift" in sequential["next_step"]
+    interleaved = audited(rounds(tps=before, pairing="p"), rounds(tps=after, pairing="p"))
+    assert interleaved["decision"] == "shifted"

@@ -1,4 +1,4 @@
-"""What the docs say that a test can check."""
+"""Checks the documentation's links, JSON examples and list of finding codes."""
 
 import re
 
@@ -11,7 +11,7 @@ def json_example(page):
     return re.search(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
 
 
-def test_every_link_leads_somewhere():
+def test_every_relative_link_points_to_an_existing_file_and_heading():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             path = page.parent / target if target else page

@@ -1,4 +1,4 @@
-"""The gate's decisions, for runs that were not interleaved and for scores."""
+"""The gate's decisions for runs that were not interleaved, and for scores over items."""
 
 import numpy as np
 import pytest
@@ -32,11 +32,11 @@ def test_each_decision(change, decision):
 
 def test_only_a_change_beyond_noise_is_called_an_improvement():
     verdict = gated(BASE | {"wall_s": 10.25}, {"ppl": 8.1, "tg_tps": 200.5, "wall_s": 9.5})
-    assert [row["improved"] for row in verdict["quantities"]] == [True, True, False]
+    assert [quantity["improved"] for quantity in verdict["quantities"]] == [True, True, False]
     assert "The change improves ppl and tg_tps" in verdict["reason"]
 
 
-def test_a_quantity_may_be_new_but_not_gone():
+def test_the_head_may_add_a_quantity_but_not_lose_one():
     assert gated({"ppl": 9}, {"ppl": 9, "acc": 1}).codes == ["new_quantity"]
     assert gated({"ppl": 9, "acc": 1}, {"ppl": 9})["decision"] == "incomplete"
     assert gated({"ppl": 9}, {"acc": 1})["decision"] == "incomparable"
@@ -60,36 +60,36 @@ def test_an_advisory_quantity_is_reported_and_does_not_block():
     ("base", "head", "decision"),
     [(0.0499, 0.0501, "regression"), (0.07, 0.06, "regression"), (0.07, 0.04, "pass")],
 )
-def test_a_hard_bound_holds_the_head_alone(base, head, decision):
+def test_a_hard_bound_applies_to_the_head_whatever_the_base_value(base, head, decision):
     verdict = gated({"kld": base}, {"kld": head}, policy=rule("kld", max=0.05))
     assert verdict["decision"] == decision
 
 
-def test_a_hard_bound_holds_every_launch_of_a_deterministic_quantity():
+def test_a_hard_bound_applies_to_every_launch_of_a_deterministic_quantity():
     base, head = rounds(kld=[0.04] * 4), rounds(kld=[0.04, 0.04, 0.04, 0.07])
     assert gated(base, head, policy=rule(max=0.05, tolerance="100%"))["decision"] == "regression"
 
 
-def test_advisory_rows_cost_the_others_nothing():
+def test_advisory_quantities_do_not_count_in_the_multiple_testing_correction():
     others = {f"other{i}_ms": 5.25 for i in range(500)}
     runs = ({"tg_tps": tps} | others for tps in (100.25, 65.25))
     assert gated(*runs, policy=rule("other*", advisory=True))["decision"] == "regression"
 
 
-def test_a_score_of_something_bad_is_better_low():
+def test_lower_is_better_for_a_toxicity_score():
     assert gated({"toxicity_score": 0.1}, {"toxicity_score": 0.9})["decision"] == "regression"
 
 
 @pytest.mark.parametrize("word", ["speedup", "ratio"])
-def test_the_arms_decide_unless_a_derived_row_has_terms_of_its_own(word):
+def test_the_arms_decide_unless_a_derived_quantity_has_its_own_rule(word):
     def run(old, new):
         return {"size_old": old, "size_new": new, f"size_{word}": old / new}
 
     assert gated(run(100, 50), run(100, 20))["decision"] == "pass"
     assert gated(run(100, 50), run(60, 50))["decision"] == "pass"
     assert gated(run(100, 50), run(100, 100))["decision"] == "regression"
-    own = rule(f"*_{word}", better="higher")
-    assert gated(run(100, 50), run(60, 50), policy=own)["decision"] == "regression"
+    own_rule = rule(f"*_{word}", better="higher")
+    assert gated(run(100, 50), run(60, 50), policy=own_rule)["decision"] == "regression"
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_the_arms_decide_unless_a_derived_row_has_terms_of_its_own(word):
         tuple(rounds(tps=[100.1, 100.2] * 8, pairing="p") | record({"tps": x}) for x in (100, 50)),
     ],
 )
-def test_a_figure_that_contradicts_its_own_evidence_does_not_pass(base, head):
+def test_a_value_that_contradicts_its_counts_items_or_rounds_does_not_pass(base, head):
     verdict = gated(base, head)
     assert (verdict["decision"], verdict.codes[0]) == ("incomplete", "inconsistent_record")
 
@@ -128,20 +128,20 @@ def test_the_model_may_change_but_not_the_workload_or_the_hardware(results, sect
     assert gated(base, head)["decision"] == decision
 
 
-def test_runs_that_were_not_interleaved_allow_for_drift_however_tight_their_rounds():
+def test_runs_that_were_not_interleaved_allow_for_drift_even_with_low_noise():
     before = [100.01, 100.22, 99.93, 100.14, 99.85, 100.06] * 5
     verdict = gated(rounds(tps=before), rounds(tps=[0.9 * tps for tps in before]))
-    row = verdict.row("tps")
-    assert (verdict["decision"], row["test"]) == ("capability_gap", "drift")
+    quantity = verdict.row("tps")
+    assert (verdict["decision"], quantity["test"]) == ("capability_gap", "drift")
     z = np.log(0.9) / (0.1 * np.sqrt(2))
-    assert row["p"] == pytest.approx(stats.norm.cdf(z), rel=1e-5)
-    reach = (stats.norm.isf(0.01) + stats.norm.ppf(0.8)) * 0.1 * np.sqrt(2)
-    assert row["detectable"] == pytest.approx(1 - np.exp(-reach), rel=1e-3)
+    assert quantity["p"] == pytest.approx(stats.norm.cdf(z), rel=1e-5)
+    detectable_log_change = (stats.norm.isf(0.01) + stats.norm.ppf(0.8)) * 0.1 * np.sqrt(2)
+    assert quantity["detectable"] == pytest.approx(1 - np.exp(-detectable_log_change), rel=1e-3)
     assert "Interleave" in verdict["next_step"]
     assert gated(rounds(tps=before), rounds(tps=before))["strength"] == "observed"
 
 
-def test_frozen_noise_replaces_the_assumption():
+def test_noise_in_a_frozen_policy_replaces_the_assumed_noise():
     policy, _ = frozen(*({"tps": tps} for tps in (100.1, 100.4, 99.8, 100.2, 99.9)))
     assert gated({"tps": 100.25}, {"tps": 95.25}, policy=policy)["decision"] == "regression"
     assert gated({"tps": 100.25}, {"tps": 100.15}, policy=policy)["strength"] == "established"
@@ -149,7 +149,7 @@ def test_frozen_noise_replaces_the_assumption():
     assert gated({"tps": 100.25}, {"tps": 100.15}, policy=strict)["decision"] == "capability_gap"
 
 
-def test_one_published_llama_bench_file_a_side():
+def test_the_gate_compares_two_published_llama_bench_files():
     folder = shared("public/llama-bench-csv")
     base = folder / "coder30b-b9010-run1.csv"
     assert gate(base, folder / "coder30b-b9010-run2.csv")["decision"] == "pass"
@@ -164,6 +164,7 @@ def scored(outcomes):
 
 
 def flipped(both, lost, gained, neither):
+    """A base and a head, from the numbers of items passed by both, base only, head only, none."""
     return (
         scored([1] * (both + lost) + [0] * (gained + neither)),
         scored([1] * both + [0] * lost + [1] * gained + [0] * neither),
@@ -183,21 +184,23 @@ def flipped(both, lost, gained, neither):
 def test_items_are_paired_by_mcnemars_exact_test(table, decision):
     both, lost, gained, _ = table
     verdict = gated(*flipped(*table))
-    row = verdict.row("acc")
-    assert (verdict["decision"], row["test"]) == (decision, "mcnemar")
-    assert row["items"]["p"] == pytest.approx(stats.binomtest(lost, lost + gained).pvalue, rel=1e-5)
-    assert set(row["items"]["down"]) == {f"q{both + i}" for i in range(lost)}
-    assert len(row["items"]["up"]) == gained
+    quantity = verdict.row("acc")
+    assert (verdict["decision"], quantity["test"]) == (decision, "mcnemar")
+    assert quantity["items"]["p"] == pytest.approx(
+        stats.binomtest(lost, lost + gained).pvalue, rel=1e-5
+    )
+    assert set(quantity["items"]["down"]) == {f"q{both + i}" for i in range(lost)}
+    assert len(quantity["items"]["up"]) == gained
     if lost > gained:
         one_sided = stats.binomtest(lost, lost + gained, alternative="greater").pvalue
-        assert row["p"] == pytest.approx(one_sided, rel=1e-5)
+        assert quantity["p"] == pytest.approx(one_sided, rel=1e-5)
     if decision == "capability_gap":
-        assert row["items_needed"] > sum(table)
+        assert quantity["items_needed"] > sum(table)
         assert "too few items" in verdict["next_step"]
 
 
 def test_the_paired_interval_is_a_wald_interval_after_adding_a_half_to_each_cell():
-    # Twice the cells, so that the halves are whole items, gives the same mean and variance.
+    # Doubling each cell makes the counts integers and keeps the mean and variance.
     differences = np.repeat([0, -1, 1, 0], [301, 41, 11, 51])
     expected = stats.norm.interval(0.95, differences.mean(), differences.std() / np.sqrt(202))
     interval = gated(*flipped(150, 20, 5, 25)).row("acc")["items"]["interval"]
@@ -207,18 +210,21 @@ def test_the_paired_interval_is_a_wald_interval_after_adding_a_half_to_each_cell
 def test_graded_outcomes_get_a_sign_flip_test_and_a_t_interval():
     before = np.array([0.5, 0.75, 1, 0.25, 0.5, 1, 0.75, 0.5, 1, 0.25, 0.75, 1])
     steps = np.array([-1, -2, 0, 1, -1, -2, -1, 0, -3, -1, 1, -2]) / 4
-    row = gated(scored(before.tolist()), scored((before + steps).tolist())).row("acc")
+    quantity = gated(scored(before.tolist()), scored((before + steps).tolist())).row("acc")
     exact = stats.permutation_test((steps,), np.sum, permutation_type="samples", alternative="less")
-    assert (row["test"], row["p"]) == ("item_differences", pytest.approx(exact.pvalue, rel=1e-5))
+    assert (quantity["test"], quantity["p"]) == (
+        "item_differences",
+        pytest.approx(exact.pvalue, rel=1e-5),
+    )
     interval = stats.ttest_1samp(steps, 0).confidence_interval()
-    assert row["items"]["interval"] == pytest.approx(list(interval), rel=1e-5)
+    assert quantity["items"]["interval"] == pytest.approx(list(interval), rel=1e-5)
 
 
 def test_a_score_that_is_declared_exact_allows_no_loss():
     assert gated(*flipped(23, 1, 0, 6), policy=rule(exact=True))["decision"] == "regression"
 
 
-def test_flips_are_reported_when_the_totals_agree():
+def test_flipped_items_are_reported_even_when_the_totals_agree():
     for verdict in (audited(*flipped(50, 9, 9, 32)), gated(*flipped(50, 9, 9, 32))):
         assert verdict["counts"]["failing"] == 0
         message = verdict.finding("items_flipped")["message"]
@@ -226,13 +232,13 @@ def test_flips_are_reported_when_the_totals_agree():
         assert "the totals agree" in message
 
 
-def test_other_items_are_incomparable():
+def test_scores_over_different_items_are_incomparable():
     base, head = flipped(5, 0, 0, 5)
     head["quantities"]["acc"]["items"]["other"] = head["quantities"]["acc"]["items"].pop("q0")
     assert gated(base, head)["decision"] == "incomparable"
 
 
-def test_a_file_that_lists_only_failures_still_pairs():
+def test_items_are_paired_even_if_the_records_list_only_the_failed_items():
     def run(*failed):
         description = {"passed": 20 - len(failed), "total": 20, "items": dict.fromkeys(failed, 0)}
         if not failed:
@@ -247,33 +253,33 @@ def test_a_file_that_lists_only_failures_still_pairs():
 @pytest.mark.parametrize(("passed", "decision"), [(160, "capability_gap"), (140, "regression")])
 def test_counts_alone_get_fishers_test_and_newcombes_interval(passed, decision):
     verdict = gated({"passed": 170, "total": 200}, {"passed": passed, "total": 200})
-    row = verdict.row("score")
+    quantity = verdict.row("score")
     _, p = stats.fisher_exact([[170, 30], [passed, 200 - passed]], alternative="greater")
-    assert (verdict["decision"], row["p"]) == (decision, pytest.approx(p, rel=1e-5))
+    assert (verdict["decision"], quantity["p"]) == (decision, pytest.approx(p, rel=1e-5))
     a, b = (stats.binomtest(k, 200).proportion_ci(method="wilson") for k in (170, passed))
-    share = passed / 200
-    low = share - 0.85 - np.hypot(share - b.low, a.high - 0.85)
-    high = share - 0.85 + np.hypot(b.high - share, 0.85 - a.low)
-    assert row["interval"] == pytest.approx([low / 0.85, high / 0.85], rel=1e-5)
+    head_rate = passed / 200
+    low = head_rate - 0.85 - np.hypot(head_rate - b.low, a.high - 0.85)
+    high = head_rate - 0.85 + np.hypot(b.high - head_rate, 0.85 - a.low)
+    assert quantity["interval"] == pytest.approx([low / 0.85, high / 0.85], rel=1e-5)
 
 
-def test_a_standard_error_stands_in_for_counts():
-    row = gated({"acc": 0.8, "acc_stderr": 0.02}, {"acc": 0.75, "acc_stderr": 0.02}).row("acc")
-    assert row["p"] == pytest.approx(stats.norm.sf(0.05 / np.hypot(0.02, 0.02)), rel=1e-5)
-    assert row["outcome"] == "capability_gap"
+def test_a_score_without_counts_is_tested_with_its_standard_error():
+    quantity = gated({"acc": 0.8, "acc_stderr": 0.02}, {"acc": 0.75, "acc_stderr": 0.02}).row("acc")
+    assert quantity["p"] == pytest.approx(stats.norm.sf(0.05 / np.hypot(0.02, 0.02)), rel=1e-5)
+    assert quantity["outcome"] == "capability_gap"
 
 
-def test_a_harness_metric_of_no_known_kind_is_tested_over_its_items():
+def test_an_unknown_metric_with_a_standard_error_is_tested_as_a_score():
     description = {"wobble": {"expect": "deterministic", "stderr": 0.14}}
     base, head = (record({"wobble": k / 13}, quantities=description) for k in (7, 5))
     assert gated(base, head)["decision"] == "capability_gap"
 
 
-def test_scores_share_the_error_rate():
+def test_p_values_are_corrected_for_the_number_of_changed_scores():
     def run(*passed):
         return {f"task{i}": {"passed": k, "total": 200} for i, k in enumerate(passed)}
 
     alone = gated(run(170, 99, 99), run(150, 99, 99)).row("task0.score")
-    among = gated(run(170, 99, 99), run(150, 98, 100)).row("task0.score")
-    assert (alone["outcome"], among["outcome"]) == ("regression", "capability_gap")
-    assert among["p"] == pytest.approx(3 * alone["p"], rel=1e-4)
+    one_of_three = gated(run(170, 99, 99), run(150, 98, 100)).row("task0.score")
+    assert (alone["outcome"], one_of_three["outcome"]) == ("regression", "capability_gap")
+    assert one_of_three["p"] == pytest.approx(3 * alone["p"], rel=1e-4)

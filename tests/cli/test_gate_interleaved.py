@@ -1,4 +1,4 @@
-"""The gate over interleaved rounds: its tests against scipy, and its promises on seeded noise."""
+"""The gate on interleaved rounds: statistics compared with scipy, and simulated error rates."""
 
 import json
 
@@ -10,7 +10,8 @@ from records import files, gated, rounds, rule
 from support import reproaudit
 
 
-def side(**columns):
+def paired_run(**columns):
+    """A record of interleaved rounds, to use as the base or the head."""
     return rounds(pairing="p", **{name: np.asarray(v).tolist() for name, v in columns.items()})
 
 
@@ -19,7 +20,7 @@ def noisy(seed, *shape, sigma=0.01):
 
 
 def robust_scores(base, head):
-    """The score as docs/gate.md defines it, for logarithms on which higher is worse."""
+    """Each round's score as docs/gate.md defines it. Inputs are logarithms; higher is worse."""
     unit = 0.8 * np.median(abs(head - base))
 
     def influence(difference):
@@ -39,10 +40,10 @@ def test_the_joint_test_is_scipys_permutation_test_of_the_largest_z(count, error
     head[0] += 0.08
     columns = [robust_scores(b, h) for b, h in zip(base, head, strict=True)] + list(head - base)
     scores = np.array([column / np.linalg.norm(column) for column in columns])
-    handicaps = np.array([0, 0, 0.4, 0.4])
+    penalties = np.array([0, 0, 0.4, 0.4])
 
     def largest(signs, axis):
-        return (signs @ scores.T - handicaps).max(axis=axis)
+        return (signs @ scores.T - penalties).max(axis=axis)
 
     expected = stats.permutation_test(
         (np.ones(count),),
@@ -52,18 +53,20 @@ def test_the_joint_test_is_scipys_permutation_test_of_the_largest_z(count, error
         n_resamples=np.inf,
         alternative="greater",
     ).pvalue
-    verdict = gated(*(side(a_ms=np.exp(x[0]), b_ms=np.exp(x[1])) for x in (base, head)))
+    verdict = gated(*(paired_run(a_ms=np.exp(x[0]), b_ms=np.exp(x[1])) for x in (base, head)))
     assert 0.01 < expected < 0.5
     assert verdict.row("a_ms")["p"] == pytest.approx(expected, rel=error)
 
 
 def test_each_end_of_the_interval_is_where_scipys_test_gives_five_percent():
     base, head = np.log(noisy(3, 14, sigma=0.05)), np.log(noisy(4, 14, sigma=0.05))
-    row = gated(side(wall_ms=np.exp(base)), side(wall_ms=np.exp(head))).row("wall_ms")
-    assert (row["test"], row["confidence"]) == ("typical_launch", 0.9)
-    below, above = (np.log1p(row["effect"]) + step for step in (-2e-4, 2e-4))
+    quantity = gated(paired_run(wall_ms=np.exp(base)), paired_run(wall_ms=np.exp(head))).row(
+        "wall_ms"
+    )
+    assert (quantity["test"], quantity["confidence"]) == ("typical_launch", 0.9)
+    below, above = (np.log1p(quantity["effect"]) + step for step in (-2e-4, 2e-4))
     assert robust_scores(base, head - below).sum() > 0 > robust_scores(base, head - above).sum()
-    for bound, alternative in zip(row["interval"], ("greater", "less"), strict=True):
+    for bound, alternative in zip(quantity["interval"], ("greater", "less"), strict=True):
         scores = robust_scores(base, head - np.log1p(bound))
         test = stats.permutation_test(
             (scores,),
@@ -90,19 +93,23 @@ def test_each_end_of_the_interval_is_where_scipys_test_gives_five_percent():
         ("wobble", 0.95, "regression"),
     ],
 )
-def test_a_planted_change_is_found_with_its_size(name, factor, decision):
-    verdict = gated(side(**{name: noisy(5, 32, 3)}), side(**{name: factor * noisy(6, 32, 3)}))
-    row = verdict.row(name)
+def test_a_simulated_change_is_detected_and_its_size_is_estimated(name, factor, decision):
+    verdict = gated(
+        paired_run(**{name: noisy(5, 32, 3)}), paired_run(**{name: factor * noisy(6, 32, 3)})
+    )
+    quantity = verdict.row(name)
     assert verdict["decision"] == decision
-    assert row["effect"] == pytest.approx(factor - 1, abs=0.005)
-    assert row["interval"][0] < row["effect"] < row["interval"][1]
-    assert row["improved"] is (decision == "pass" and abs(factor - 1) > 0.02)
+    assert quantity["effect"] == pytest.approx(factor - 1, abs=0.005)
+    assert quantity["interval"][0] < quantity["effect"] < quantity["interval"][1]
+    assert quantity["improved"] is (decision == "pass" and abs(factor - 1) > 0.02)
 
 
 @pytest.mark.parametrize(("shift", "decision"), [(-10, "regression"), (10, "pass"), (0, "pass")])
 @pytest.mark.parametrize("offset", [-200, -100])
 def test_values_below_and_around_zero_keep_their_direction(offset, shift, decision):
-    base, head = (side(margin=noisy(seed, 32) + offset + by) for seed, by in [(7, 0), (8, shift)])
+    base, head = (
+        paired_run(margin=noisy(seed, 32) + offset + by) for seed, by in [(7, 0), (8, shift)]
+    )
     verdict = gated(base, head, policy=rule(better="higher", absolute=2))
     assert verdict["decision"] == decision
     assert shift == 0 or verdict.row("margin")["effect"] * shift > 0
@@ -111,32 +118,32 @@ def test_values_below_and_around_zero_keep_their_direction(offset, shift, decisi
 def test_a_stall_in_one_sample_is_caught_although_the_best_sample_is_unchanged():
     head = noisy(10, 32, 5)
     head[:, 2] /= 1.6
-    row = gated(side(tps=noisy(9, 32, 5)), side(tps=head)).row("tps")
-    assert (row["outcome"], row["test"]) == ("regression", "typical_launch")
-    assert row["effect"] == pytest.approx(-0.075, abs=0.005)
+    quantity = gated(paired_run(tps=noisy(9, 32, 5)), paired_run(tps=head)).row("tps")
+    assert (quantity["outcome"], quantity["test"]) == ("regression", "typical_launch")
+    assert quantity["effect"] == pytest.approx(-0.075, abs=0.005)
 
 
 @pytest.mark.parametrize(("count", "decision"), [(20, "capability_gap"), (128, "regression")])
 def test_a_few_very_slow_launches_never_pass(count, decision):
     head = noisy(12, count, sigma=0.002)
     head[::4] /= 2
-    row = gated(side(tps=noisy(11, count, sigma=0.002)), side(tps=head)).row("tps")
-    assert (row["outcome"], row["test"]) == (decision, "all_launches")
+    quantity = gated(paired_run(tps=noisy(11, count, sigma=0.002)), paired_run(tps=head)).row("tps")
+    assert (quantity["outcome"], quantity["test"]) == (decision, "all_launches")
 
 
 @pytest.mark.parametrize(("name", "value"), [("wall_ms", 10000), ("wall_ms", 200), ("tps", 0)])
-def test_one_launch_that_alone_uses_up_the_tolerance_withholds_a_pass(name, value):
+def test_one_launch_that_moves_the_mean_beyond_the_tolerance_prevents_a_pass(name, value):
     head = noisy(12, 32, sigma=0.002)
     head[5] = value
-    verdict = gated(side(**{name: noisy(11, 32, sigma=0.002)}), side(**{name: head}))
+    verdict = gated(paired_run(**{name: noisy(11, 32, sigma=0.002)}), paired_run(**{name: head}))
     assert verdict["decision"] == "capability_gap"
 
 
-def test_lost_rounds_are_missing_evidence():
-    base, head = (side(tps=noisy(seed, 32), wall_ms=noisy(seed, 32)) for seed in (1, 2))
+def test_missing_rounds_make_the_gate_incomplete():
+    base, head = (paired_run(tps=noisy(seed, 32), wall_ms=noisy(seed, 32)) for seed in (1, 2))
     assert gated(base, head | {"rounds": head["rounds"][:12]})["decision"] == "incomplete"
-    in_flight = gated(base, head | {"rounds": head["rounds"][:31]}, "--rounds", 64)
-    assert in_flight["decision"] == "pass"
+    one_round_behind = gated(base, head | {"rounds": head["rounds"][:31]}, "--rounds", 64)
+    assert one_round_behind["decision"] == "pass"
     del head["rounds"][7]["results"]["tps"]
     assert gated(base, head).finding("missing_rounds")["quantities"] == ["tps"]
 
@@ -144,53 +151,66 @@ def test_lost_rounds_are_missing_evidence():
 @pytest.mark.parametrize(
     ("name", "base", "head"), [("t_ms", 100, 102), ("t_ms", 50, 51), ("tps", 100, 98)]
 )
-def test_the_boundary_is_inclusive(name, base, head):
-    assert gated(side(**{name: [base] * 32}), side(**{name: [head] * 32}))["decision"] == "pass"
+def test_a_change_equal_to_the_tolerance_passes(name, base, head):
+    assert (
+        gated(paired_run(**{name: [base] * 32}), paired_run(**{name: [head] * 32}))["decision"]
+        == "pass"
+    )
 
 
 @pytest.mark.parametrize(("load", "decision"), [(101, "capability_gap"), (1e5, "regression")])
-def test_a_noisy_quantity_outside_the_rounds_has_no_bound(load, decision):
-    base, head = (side(tps=noisy(1, 32)) | {"results": {"load_ms": ms}} for ms in (100, load))
+def test_a_noisy_quantity_measured_outside_the_rounds_cannot_pass(load, decision):
+    base, head = (paired_run(tps=noisy(1, 32)) | {"results": {"load_ms": ms}} for ms in (100, load))
     verdict = gated(base, head)
     assert verdict["decision"] == decision
     assert "more round" not in verdict["next_step"]
 
 
-def test_more_samples_on_one_side_are_no_change():
-    verdict = gated(side(tps=noisy(13, 64, 40, sigma=0.05)), side(tps=noisy(14, 64, 2, sigma=0.05)))
+def test_different_sample_counts_in_base_and_head_are_not_a_regression():
+    verdict = gated(
+        paired_run(tps=noisy(13, 64, 40, sigma=0.05)), paired_run(tps=noisy(14, 64, 2, sigma=0.05))
+    )
     assert verdict["decision"] != "regression"
 
 
-def test_a_gap_says_what_could_be_caught_and_the_rounds_that_then_settle_it():
+def test_a_capability_gap_reports_the_detectable_change_and_the_rounds_needed():
     base, head = noisy(15, 2000, sigma=0.08), noisy(16, 2000, sigma=0.08)
-    verdict = gated(side(tps=base[:24]), side(tps=head[:24]))
-    row = verdict.row("tps")
+    verdict = gated(paired_run(tps=base[:24]), paired_run(tps=head[:24]))
+    quantity = verdict.row("tps")
     assert verdict["decision"] == "capability_gap"
-    assert 0.04 < row["detectable"] < 0.15
-    needed = row["rounds_needed"]
+    assert 0.04 < quantity["detectable"] < 0.15
+    needed = quantity["rounds_needed"]
     assert f"{needed - 24:,} more rounds" in verdict["next_step"]
-    assert gated(side(tps=base[:needed]), side(tps=head[:needed]))["decision"] == "pass"
+    assert gated(paired_run(tps=base[:needed]), paired_run(tps=head[:needed]))["decision"] == "pass"
 
 
-def test_too_few_rounds_are_pointed_out_and_never_block():
+def test_too_few_rounds_are_reported_and_never_give_a_regression():
     for count in (1, 2, 6):
-        verdict = gated(side(tps=noisy(17, count)), side(tps=noisy(18, count) / 2))
+        verdict = gated(paired_run(tps=noisy(17, count)), paired_run(tps=noisy(18, count) / 2))
         assert verdict["decision"] == "capability_gap"
         assert ("too_few_rounds" if count > 1 else "not_in_rounds") in verdict.codes
-    assert gated(side(tps=noisy(17, 7)), side(tps=noisy(18, 7) / 2))["decision"] == "regression"
+    assert (
+        gated(paired_run(tps=noisy(17, 7)), paired_run(tps=noisy(18, 7) / 2))["decision"]
+        == "regression"
+    )
 
 
 def test_values_that_never_vary_pass():
-    assert gated(side(rss_kib=[400] * 8), side(rss_kib=[400] * 8))["decision"] == "pass"
-    assert gated(side(rss_kib=[400] * 8), side(rss_kib=[440] * 8))["decision"] == "regression"
+    assert gated(paired_run(rss_kib=[400] * 8), paired_run(rss_kib=[400] * 8))["decision"] == "pass"
+    assert (
+        gated(paired_run(rss_kib=[400] * 8), paired_run(rss_kib=[440] * 8))["decision"]
+        == "regression"
+    )
 
 
 def test_runs_with_different_pairings_are_not_paired():
-    verdict = gated(side(tps=noisy(19, 32)), side(tps=0.9 * noisy(20, 32)) | {"pairing": "other"})
+    verdict = gated(
+        paired_run(tps=noisy(19, 32)), paired_run(tps=0.9 * noisy(20, 32)) | {"pairing": "other"}
+    )
     assert (verdict["decision"], verdict["paired"]) == ("capability_gap", False)
 
 
-def test_the_user_can_say_that_runs_were_interleaved():
+def test_the_interleaved_flag_pairs_runs_that_record_no_pairing():
     base, head = (rounds(tps=values.tolist()) for values in (noisy(19, 32), 0.9 * noisy(20, 32)))
     assert gated(base, head, "--interleaved")["decision"] == "regression"
     assert "not_interleaved" in gated(base, head, "--rounds", 32).codes
@@ -198,11 +218,13 @@ def test_the_user_can_say_that_runs_were_interleaved():
     assert gated(base, head, "--interleaved")["decision"] == "incomparable"
 
 
-def test_the_looks_of_a_plan_spend_the_error_rates_exactly_once():
+def test_the_error_rates_of_all_looks_add_up_to_the_overall_rates():
     base, head = noisy(21, 70), noisy(22, 70)
     looks = {}
     for done in (2, 11, 12, 15, 16, 24, 31, 32, 48, 63, 64, 70):
-        look = gated(side(tps=base[:done]), side(tps=head[:done]), "--rounds", 64)["look"]
+        look = gated(paired_run(tps=base[:done]), paired_run(tps=head[:done]), "--rounds", 64)[
+            "look"
+        ]
         looks[look["rounds"]] = look
         assert look.get("next", 99) > done
     assert list(looks) == [2, 11, 12, 16, 24, 32, 48, 64]
@@ -210,19 +232,19 @@ def test_the_looks_of_a_plan_spend_the_error_rates_exactly_once():
     assert sum(look["pass_alpha"] for look in looks.values()) == pytest.approx(0.05)
 
 
-def test_a_large_slowdown_is_decided_at_the_first_look_and_records_can_carry_the_plan():
-    base, head = side(tps=noisy(23, 12)), side(tps=0.8 * noisy(24, 12))
+def test_a_large_slowdown_is_decided_at_the_first_look_of_the_recorded_plan():
+    base, head = paired_run(tps=noisy(23, 12)), paired_run(tps=0.8 * noisy(24, 12))
     verdict = gated(*(run | {"planned_rounds": 64} for run in (base, head)))
     assert (verdict["decision"], verdict["look"]["next"]) == ("regression", 16)
 
 
 def decision(base, head, *flags):
-    runs = (side(**{f"t{i}_tps": column for i, column in enumerate(x)}) for x in (base, head))
+    runs = (paired_run(**{f"t{i}_tps": column for i, column in enumerate(x)}) for x in (base, head))
     return json.loads(reproaudit("gate", *files(*runs), *flags, "--format=json").stdout)["decision"]
 
 
-def dealt(rng, noise, quantities, count):
-    """Base and head from one stream of launches, in random order within each round."""
+def base_and_head_without_change(rng, noise, quantities, count):
+    """Splits one series of launches between base and head, in random order within each round."""
     shape = (quantities, 2 * count)
     launches = {
         "normal": lambda: 100 * rng.lognormal(0, 0.1, shape),
@@ -238,18 +260,21 @@ def within_sampling_error(count, trials, rate):
     return stats.binomtest(count, trials, rate, alternative="greater").pvalue > 0.005
 
 
-def test_calibration_no_change_is_blocked_at_most_once_in_a_hundred():
+def test_calibration_an_unchanged_head_is_blocked_at_most_once_in_a_hundred():
     rng = np.random.default_rng(1)
     noises = ["normal", "heavy-tailed", "drifting", "tied"] * 150
-    blocked = sum(decision(*dealt(rng, noise, 4, 24)) == "regression" for noise in noises)
+    blocked = sum(
+        decision(*base_and_head_without_change(rng, noise, 4, 24)) == "regression"
+        for noise in noises
+    )
     assert within_sampling_error(blocked, len(noises), 0.01)
 
 
-def test_calibration_a_change_of_the_whole_tolerance_seldom_passes_however_often_one_looks():
+def test_calibration_a_change_equal_to_the_tolerance_rarely_passes_at_any_look():
     rng = np.random.default_rng(2)
     passed = 0
     for _ in range(150):
-        base, head = dealt(rng, "normal", 1, 32)
+        base, head = base_and_head_without_change(rng, "normal", 1, 32)
         looks = (decision(base[:, :n], 0.98 * head[:, :n], "--rounds=32") for n in (12, 16, 24, 32))
         passed += next((d for d in looks if d != "capability_gap"), None) == "pass"
     assert within_sampling_error(passed, 150, 0.05)

@@ -1,4 +1,4 @@
-"""What CI systems are given: the pull-request comment and JUnit XML."""
+"""The gate's reports for CI systems: the pull-request comment and JUnit XML."""
 
 import json
 import re
@@ -17,16 +17,16 @@ BASE = {f"m{i}": {"ppl": 9.3, "tg_tps": 100.25} for i in range(20)}
 HEAD = BASE | {"m7": {"ppl": 12, "tg_tps": 90.25}, "m9": {"ppl": 8, "tg_tps": 100.25}}
 
 
-def test_the_comment_leads_with_the_decision_and_the_rows_that_matter():
+def test_the_comment_starts_with_the_decision_and_the_changed_quantities():
     text = reproaudit("gate", *files(BASE, HEAD)).stdout
-    lead, folded = text.split("<details>")
-    assert lead.startswith("## Gate: **regression**\n\nm7.ppl is worse by 29%")
-    assert [row[:2] for row in table_rows(lead)[1:]] == [
+    visible, collapsed = text.split("<details>")
+    assert visible.startswith("## Gate: **regression**\n\nm7.ppl is worse by 29%")
+    assert [row[:2] for row in table_rows(visible)[1:]] == [
         ["m7.ppl", "regression"],
         ["m7.tg_tps", "capability_gap"],
         ["m9.ppl", "pass (improved)"],
     ]
-    assert "the other 37 quantities" in folded
+    assert "the other 37 quantities" in collapsed
     unresolved, _classes, others = rendered(text).find("details").iter("table")
     assert [len(table.find("tbody")) for table in (unresolved, others)] == [1, 37]
 
@@ -34,7 +34,7 @@ def test_the_comment_leads_with_the_decision_and_the_rows_that_matter():
 @pytest.mark.parametrize(
     ("count", "name"), [(20000, "m"), (300, "<" * 3000), (300, "\u202e" * 1000)], ids=range(3)
 )
-def test_the_comment_fits_at_any_size(count, name):
+def test_the_comment_stays_within_githubs_size_limit(count, name):
     def run(factor):
         results = {f"{name}{i}": {"tps": 100.25 / factor, "ppl": factor} for i in range(count)}
         context = {f"{name}{i}": f"{factor}{name}" for i in range(200)}
@@ -65,7 +65,7 @@ def test_junit_has_a_case_for_the_decision_and_each_quantity():
     assert {k: v for k, v in results(suite).items() if v != "system-out"} == expected
 
 
-def test_junit_shows_a_failure_that_no_quantity_has():
+def test_junit_shows_a_failure_that_belongs_to_no_quantity():
     suite = junit("audit", *files({"ppl": 9}, record({"ppl": 9}, status="failed")))
     assert results(suite) == {"decision": "error", "ppl": "system-out"}
 
@@ -85,7 +85,9 @@ def test_names_stay_text_in_junit():
     ("speed", "rounds", "status", "decision"),
     [(100, 12, 0, "pass"), (80, 12, 1, "regression"), (80, 3, 0, "capability_gap")],
 )
-def test_the_ci_job_blocks_only_regressions_and_obeys_the_base(speed, rounds, status, decision):
+def test_the_example_ci_job_blocks_only_regressions_and_uses_the_base_policy(
+    speed, rounds, status, decision
+):
     for side, tps in (("base", 100), ("head", speed)):
         shutil.copytree(ROOT / "examples" / "ci", f"{side}/ci", copy_function=shutil.copyfile)
         Path(side, "ci").chmod(0o755)

@@ -1,4 +1,4 @@
-"""The help, the suggestions, the man page and the completion."""
+"""The help text, suggestions for typos, the man page and bash completion."""
 
 import re
 import shlex
@@ -25,7 +25,7 @@ def test_every_command_has_examples_that_use_only_its_flags(command):
 
 
 @pytest.mark.parametrize(
-    ("line", "meant"),
+    ("line", "suggestion"),
     [
         ("adit a b", "audit"),
         ("gaet a b", "gate"),
@@ -42,19 +42,19 @@ def test_every_command_has_examples_that_use_only_its_flags(command):
         ("x" * 500, None),
     ],
 )
-def test_a_slip_gets_a_suggestion(line, meant):
-    ending = f"Did you mean {meant}?\n" if meant else "--help\n"
+def test_a_mistyped_command_or_flag_gets_a_suggestion(line, suggestion):
+    ending = f"Did you mean {suggestion}?\n" if suggestion else "--help\n"
     assert refusal(*line.split()).endswith(ending)
 
 
 def test_the_man_page_is_current():
-    made = subprocess.check_output([ROOT / "build-aux/manual.sh", BINARY], text=True)
-    assert made == (ROOT / "docs/reproaudit.1").read_text(), "run ./dev reports"
-    assert len(re.findall(r"^\.SS reproaudit ", made, re.M)) == len(COMMANDS)
+    generated = subprocess.check_output([ROOT / "build-aux/manual.sh", BINARY], text=True)
+    assert generated == (ROOT / "docs/reproaudit.1").read_text(), "run ./dev reports"
+    assert len(re.findall(r"^\.SS reproaudit ", generated, re.M)) == len(COMMANDS)
 
 
 @pytest.mark.parametrize(
-    ("words", "offered"),
+    ("words", "completions"),
     [
         (["au"], ["audit"]),
         (["run", "--re"], ["--resume"]),
@@ -66,7 +66,7 @@ def test_the_man_page_is_current():
         (["gate", "--policy", ""], []),
     ],
 )
-def test_bash_completes(words, offered):
+def test_bash_completes(words, completions):
     script = f"""
         . {shlex.quote(str(ROOT / "build-aux/completion.bash"))}
         COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -74,4 +74,4 @@ def test_bash_completes(words, offered):
         echo "${{COMPREPLY[@]}}"
     """
     output = subprocess.check_output(["bash", "-c", script, "bash", BINARY, *words], text=True)
-    assert output.split() == offered
+    assert output.split() == completions

@@ -1,4 +1,4 @@
-"""The HTML report and its charts, read as XML. tests/e2e/test_browser.py shows them."""
+"""The HTML report and its charts, parsed as XML. tests/e2e/test_browser.py uses a browser."""
 
 import re
 from itertools import pairwise
@@ -16,15 +16,18 @@ RE1 = [ROOT / "examples" / "re1" / name for name in ("r1.json", "r2.json")]
 
 
 def groups(html, chart="differences", width=0):
+    """A chart's SVG groups by quantity name. `width` is 0 for the wide chart, 1 for the narrow."""
     svg = html.findall(f".//figure[@id='{chart}']/svg")[width]
     return {re.sub(r" \(\w+.*?\)(:.*)?$", "", g.find("title").text): g for g in svg.iter("g")}
 
 
-def mark(group):
+def marker_x(group):
+    """The x position of a quantity's marker."""
     return points(group[-1])[0][0]
 
 
-def span(group, kind="band"):
+def edges(group, kind="band"):
+    """The left and right edges of a shaded area, by default the tolerance band."""
     [box] = drawn(group, kind)
     return float(box.get("x")), float(box.get("x")) + float(box.get("width"))
 
@@ -46,7 +49,7 @@ def test_the_page_opens_with_the_verdict_and_has_the_tables_of_the_markdown():
     assert [row[1] for row in main[1:4]] == ["-99.0%", "-61.5%", "+34.4%"]
 
 
-def test_the_extension_picks_html_and_a_good_decision_says_how_good():
+def test_the_html_extension_selects_html_and_a_pass_shows_its_strength():
     runs = files({"tps": 100}, {"tps": 101})
     assert reproaudit("gate", *runs, "-o", "x.html").stdout.startswith("pass: ")
     assert Path("x.html").read_text() == reproaudit("gate", *runs, "--format", "html").stdout
@@ -54,58 +57,67 @@ def test_the_extension_picks_html_and_a_good_decision_says_how_good():
 
 
 @pytest.mark.parametrize("width", [0, 1], ids=["wide", "narrow"])
-def test_marks_lie_in_order_and_inside_the_band_only_if_they_pass(width):
-    rows = groups(page("audit", *RE1), width=width)
+def test_markers_are_ordered_by_change_and_inside_the_band_only_if_they_pass(width):
+    by_name = groups(page("audit", *RE1), width=width)
     verdict = audit(*RE1)
-    assert len(rows) == 42
-    places = []
-    for row in verdict["quantities"]:
-        left, right = span(rows[row["name"]])
-        assert (left <= mark(rows[row["name"]]) <= right) == row["pass"]
-        assert drawn(rows[row["name"]], "disc" if row["pass"] else "diamond")
-        change = (row["values"][1] - row["values"][0]) / abs(row["scale"])
-        places.append((change, mark(rows[row["name"]])))
-    assert all(a[1] <= b[1] for a, b in pairwise(sorted(places)))
-    classes = [verdict.row(name)["class"] for name in rows]
+    assert len(by_name) == 42
+    positions = []
+    for quantity in verdict["quantities"]:
+        left, right = edges(by_name[quantity["name"]])
+        assert (left <= marker_x(by_name[quantity["name"]]) <= right) == quantity["pass"]
+        assert drawn(by_name[quantity["name"]], "disc" if quantity["pass"] else "diamond")
+        change = (quantity["values"][1] - quantity["values"][0]) / abs(quantity["scale"])
+        positions.append((change, marker_x(by_name[quantity["name"]])))
+    assert all(a[1] <= b[1] for a, b in pairwise(sorted(positions)))
+    classes = [verdict.row(name)["class"] for name in by_name]
     assert classes == ["noisy"] * 24 + ["deterministic"] * 18
 
 
-def test_a_mark_stands_under_the_tick_of_its_value():
+def test_a_marker_lines_up_with_the_tick_of_its_value():
     html = page("audit", *files({"a_tps": 100, "b_tps": 100}, {"a_tps": 110, "b_tps": 90}))
     ticks = {t.text: float(t.get("x")) for t in drawn(html.find(".//svg"), "tick")}
-    assert [mark(group) for group in groups(html).values()] == [ticks["+10%"], ticks["-10%"]]
+    assert [marker_x(group) for group in groups(html).values()] == [ticks["+10%"], ticks["-10%"]]
 
 
 def test_a_gate_shows_the_interval_and_the_better_side():
     noise = [0, 1, -1, 0.5, -0.5, 0.2, -0.7, 0.9] * 2
     base = rounds(pairing="p", tps=[100 + e for e in noise], time_ms=[50 + e for e in noise])
     head = rounds(pairing="p", tps=[90 - e for e in noise], time_ms=[40 - e for e in noise])
-    rows = groups(page("gate", *files(base, head)))
-    (low, _), (high, _) = points(drawn(rows["tps"], "interval")[0])
-    assert low < mark(rows["tps"]) < high < span(rows["tps"])[0]
-    assert drawn(rows["tps"], "cross")
-    assert span(rows["tps"], "better")[1] > span(rows["tps"])[1]
-    assert span(rows["time_ms"], "better")[0] < mark(rows["time_ms"]) < span(rows["time_ms"])[0]
+    by_name = groups(page("gate", *files(base, head)))
+    (low, _), (high, _) = points(drawn(by_name["tps"], "interval")[0])
+    assert low < marker_x(by_name["tps"]) < high < edges(by_name["tps"])[0]
+    assert drawn(by_name["tps"], "cross")
+    assert edges(by_name["tps"], "better")[1] > edges(by_name["tps"])[1]
+    assert (
+        edges(by_name["time_ms"], "better")[0]
+        < marker_x(by_name["time_ms"])
+        < edges(by_name["time_ms"])[0]
+    )
 
 
-def test_a_row_without_a_difference_is_not_drawn_as_zero():
+def test_a_change_that_cannot_be_computed_is_not_drawn_as_zero():
     first = {"gone": 1, "zero_bytes": 0, "same": 1, "tiny_bytes": 1e9, "ppl": 1}
     second = {"zero_bytes": 5, "same": 1, "tiny_bytes": 1e9 + 1, "ppl": 1e300}
     policy = write("p.json", rule("ppl", advisory=True))
-    rows = groups(page("audit", *files(first, second), "--policy", policy))
+    by_name = groups(page("audit", *files(first, second), "--policy", policy))
     assert {
-        name: group.findall("text")[1].text for name, group in rows.items() if name != "ppl"
+        name: group.findall("text")[1].text for name, group in by_name.items() if name != "ppl"
     } == {
         "gone": "no pair",
         "zero_bytes": "from zero",
         "same": "0%",
         "tiny_bytes": "+1e-07%",
     }
-    assert mark(rows["same"]) < mark(rows["ppl"]) < mark(rows["gone"]) == mark(rows["zero_bytes"])
-    assert rows["ppl"].find("text").text == "ppl (advisory)"
+    assert (
+        marker_x(by_name["same"])
+        < marker_x(by_name["ppl"])
+        < marker_x(by_name["gone"])
+        == marker_x(by_name["zero_bytes"])
+    )
+    assert by_name["ppl"].find("text").text == "ppl (advisory)"
 
 
-def test_many_rows_share_strips_and_the_most_severe_keep_their_names():
+def test_a_large_chart_names_the_most_severe_quantities_and_groups_the_rest():
     first = {f"q{i}_tps": 100 for i in range(300)}
     second = {f"q{i}_tps": 100 + (i / 20 if i >= 200 else 0) for i in range(300)}
     names = list(groups(page("audit", *files(first, second))))
@@ -121,7 +133,7 @@ def lines_of(html):
     ]
 
 
-def test_interleaved_rounds_share_their_places_and_a_hole_breaks_the_line():
+def test_interleaved_rounds_share_x_positions_and_a_missing_value_breaks_the_line():
     runs = rounds(pairing="p", tps=[1, 2, 3, 4, 5]), rounds(pairing="p", tps=[5, 4, None, 2, 1])
     first, second = lines_of(page("audit", *files(*runs)))
     xs, ys = zip(*points(first), strict=True)
@@ -131,7 +143,7 @@ def test_interleaved_rounds_share_their_places_and_a_hole_breaks_the_line():
     assert second.get("d").count("M") == 2
 
 
-def test_other_runs_follow_one_another_in_order_of_their_start():
+def test_runs_that_were_not_interleaved_are_drawn_in_order_of_start_time():
     late = rounds(tps=[1, 2, 3]) | {"started_at": "2026-01-02T00:00:00Z"}
     early = rounds(tps=[4, 5, 6]) | {"started_at": "2026-01-01T00:00:00Z"}
     first, second = lines_of(page("audit", *files(late, early)))
@@ -142,7 +154,7 @@ def test_other_runs_follow_one_another_in_order_of_their_start():
     assert "do not say which came first" in text_of(html)
 
 
-def test_rounds_are_drawn_only_where_they_vary_and_only_so_many():
+def test_the_rounds_chart_shows_at_most_24_quantities_and_only_those_that_vary():
     assert page("audit", *RE1).find(".//figure[@id='rounds']") is None
     run = rounds(ppl=[7, 7, 7], **{f"q{i}_tps": [1, 2, 3] for i in range(30)})
     html = page("audit", *files(run, run))
@@ -164,7 +176,7 @@ def test_names_stay_text(command):
     assert not {"i", "script", "img", "a"} & {element.tag for element in html.iter()}
 
 
-def test_a_long_name_keeps_its_ends_and_is_whole_under_the_pointer():
+def test_a_long_name_is_shortened_in_the_middle_and_complete_in_the_tooltip():
     name = "start." + "é" * 200 + ".end_tps"
     label = groups(page("audit", *files({name: 1}, {name: 1})))[name].find("text").text
     assert re.fullmatch(r"start\.é{1,30}…é{1,30}\.end_tps", label)

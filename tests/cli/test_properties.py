@@ -1,4 +1,4 @@
-"""Properties that hold for any records, tried on seeded random ones."""
+"""Properties that must hold for any records, checked on seeded random records."""
 
 import itertools
 import json
@@ -16,7 +16,7 @@ KEYS = ["ppl", "acc", "tg_tps", "load_time_ms", "peak_rss_kib", "wobble", "file_
 def experiment(seed, count):
     """Reruns with models, arms, deltas, spreads, zeros and, for odd seeds, rounds."""
     rng = random.Random(seed)
-    truth = {
+    distributions = {
         (model, key): (
             rng.choice([0, -1, 1, 1, 1]) * 10 ** rng.uniform(-3, 6),
             rng.choice([0, 0.01, 0.2]),
@@ -27,10 +27,10 @@ def experiment(seed, count):
 
     def launch():
         results = {}
-        for (model, key), (level, sigma) in truth.items():
+        for (model, key), (level, sigma) in distributions.items():
             x, y = (float(f"{level * k * rng.lognormvariate(0, sigma):.6g}") for k in (1, 1.5))
-            row = {f"{key}_x1": x, f"{key}_x2": y, f"{key}_delta": y - x}
-            results.setdefault(model, {"tps": 50, "tps_stddev": 1}).update(row)
+            arms = {f"{key}_x1": x, f"{key}_x2": y, f"{key}_delta": y - x}
+            results.setdefault(model, {"tps": 50, "tps_stddev": 1}).update(arms)
         return {"results": results}
 
     def run(index):
@@ -50,9 +50,9 @@ def shuffled(node, rng):
 def test_key_order_changes_nothing(seed):
     runs = experiment(seed, 2 + seed % 5)
     rng = random.Random(seed)
-    for form in ("md", "json", "csv"):
-        plain = reproaudit("audit", *files(*runs), "--format", form)
-        mixed = reproaudit("audit", *files(*shuffled(runs, rng)), "--format", form)
+    for output_format in ("md", "json", "csv"):
+        plain = reproaudit("audit", *files(*runs), "--format", output_format)
+        mixed = reproaudit("audit", *files(*shuffled(runs, rng)), "--format", output_format)
         assert plain.stdout
         assert (mixed.stdout, mixed.returncode) == (plain.stdout, plain.returncode)
 
@@ -65,15 +65,15 @@ def test_a_run_reproduces_itself(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_wider_tolerance_never_fails_more_rows(seed):
+def test_a_wider_tolerance_never_fails_more_quantities(seed):
     paths = files(*experiment(seed, 2 + seed % 5))
     failing = [
         {
-            row["name"]
-            for row in audit(*paths, "--tolerance", width)["quantities"]
-            if not row["pass"]
+            quantity["name"]
+            for quantity in audit(*paths, "--tolerance", tolerance)["quantities"]
+            if not quantity["pass"]
         }
-        for width in ("0%", "0.5%", "2%", "30%", "1000%")
+        for tolerance in ("0%", "0.5%", "2%", "30%", "1000%")
     ]
     assert failing[0] > failing[-1]
     for narrow, wide in itertools.pairwise(failing):
@@ -88,7 +88,7 @@ def test_imported_records_give_the_same_verdict(seed):
 
 
 def noisy_run(rng):
-    """An honest run of 24 noisy rows: three families of eight, each with its own noise."""
+    """An unchanged run: three families of eight quantities, at three noise levels."""
     sigmas = {"pp_tps": 0.005, "tg_tps": 0.02, "load_time_ms": 0.04}
     return {
         f"m{i}": {key: 100 * rng.lognormvariate(0, sigma) for key, sigma in sigmas.items()}
@@ -97,7 +97,7 @@ def noisy_run(rng):
 
 
 @pytest.mark.parametrize("pilot_count", [2, 6])
-def test_honest_reruns_pass_the_widened_policy_and_are_not_called_shifted(pilot_count):
+def test_unchanged_reruns_pass_the_widened_policy_and_are_not_called_shifted(pilot_count):
     rng = random.Random(pilot_count)
     trials, passed, shifted = 150, 0, 0
     for _ in range(trials):
@@ -108,6 +108,6 @@ def test_honest_reruns_pass_the_widened_policy_and_are_not_called_shifted(pilot_
         policy, _ = frozen(*pilots)
         result = reproaudit("audit", *reruns, "--policy", policy, "--format", "json")
         shifted += json.loads(result.stdout)["decision"] == "shifted"
-    # The promises are 95% and 1%. These are their 99.9% binomial limits.
+    # The stated rates are 95% passed and 1% shifted. These are their 99.9% binomial limits.
     assert passed >= 133
     assert shifted <= 6

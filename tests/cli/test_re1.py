@@ -1,4 +1,4 @@
-"""The RE-1 study by CyberNative-AI, whose published table is the expected result."""
+"""Audits of published data: CyberNative-AI's RE-1 study with its table, and a GPU record."""
 
 import json
 import re
@@ -24,7 +24,7 @@ def flags(request):
 
 
 @pytest.mark.parametrize("folder", ["published", "example"])
-def test_the_table_is_the_published_one_cell_for_cell(flags, folder):
+def test_the_table_matches_the_published_table_in_every_cell(flags, folder):
     published = shared("re1")
     expected = (published / "expected.md").read_text()
     runs = RUNS if folder == "example" else [published / "r1.json", published / "r2.json"]
@@ -35,14 +35,14 @@ def test_the_table_is_the_published_one_cell_for_cell(flags, folder):
     assert result.returncode == 3
 
 
-def test_the_counts_and_decision_are_the_studys(flags):
+def test_the_counts_and_decision_match_the_study(flags):
     verdict = audit(*RUNS, *flags)
     assert verdict["decision"] == "capability_gap"
     assert verdict["counts"] == {"quantities": 42, "deterministic": 18, "noisy": 24, "failing": 16}
     assert verdict.row(f"{QWEN}.tg128_tps_q4")["abs_diff"] == 13.1215
 
 
-def test_the_findings():
+def test_the_audit_reports_the_expected_findings():
     verdict = audit(*RUNS)
     assert verdict.finding("sign_flip")["quantities"] == [f"{QWEN}.load_time_delta_ms"]
     lucky = [f"{SMOL}.load_time_q4_ms", f"{SMOL}.pp512_tps_q4"]
@@ -54,7 +54,7 @@ def test_the_findings():
 
 
 @pytest.mark.parametrize("arms", [("f16", "q4"), ("plain", "packed"), ("bf16", "iq3_k_s")])
-def test_siblings_pool_whatever_the_arms_are_called(arms):
+def test_a_family_pools_its_noise_whatever_the_arms_are_called(arms):
     def rename(text):
         return re.sub("_(f16|q4)", lambda m: "_" + arms[m[1] == "q4"], text).replace(QWEN, "m.1")
 
@@ -74,7 +74,7 @@ def test_the_report_in_the_repository_is_current():
     assert re.sub(r"\n!\[.*\n", "", published).startswith(result.stdout), "./dev reports"
 
 
-def test_the_readme_describes_its_picture_as_the_terminal_shows_it():
+def test_the_caption_of_the_readme_screenshot_matches_the_terminal_output():
     caption = re.search(r"!\[(.*)\]\(docs/terminal.png\)", (ROOT / "README.md").read_text())[1]
     decision, reason = re.search(r"The decision is (\w+): (.*)", caption).groups()
     screen = at_terminal("audit", EXAMPLE / "r1.json", EXAMPLE / "r2.json")
@@ -86,13 +86,13 @@ def test_the_example_files_fit_their_schemas():
     assert [validated(path.read_text(), "run")["id"] for path in RUNS] == ["r1", "r2"]
 
 
-def test_the_published_gpu_record_reproduces_itself_as_it_stands():
+def test_the_unedited_published_gpu_record_reproduces_itself():
     path = shared("quantdiff-record.json")
     verdict = audit(path, path)
     assert verdict["decision"] == "reproduced"
     assert "partial_run" in verdict.codes
     assert "inconsistent_record" not in verdict.codes
-    names = [row["name"] for row in verdict["quantities"]]
+    names = [quantity["name"] for quantity in verdict["quantities"]]
     assert not [name for name in names if re.search("stddev|passed|total|tokens", name)]
     speed = verdict.row("speed.pp_tps")
     assert (speed["class"], speed["basis"]) == ("noisy", "measured")
@@ -110,7 +110,9 @@ def test_the_published_gpu_record_reproduces_itself_as_it_stands():
         ("toolcall", "request_errors", 2, "incomplete"),
     ],
 )
-def test_a_rerun_of_the_published_gpu_record(section, key, value, decision):
+def test_the_decision_when_one_value_of_the_published_gpu_record_changes(
+    section, key, value, decision
+):
     path = shared("quantdiff-record.json")
     rerun = json.loads(path.read_text()) | {"id": "rerun"}
     rerun["results"][section][key] = value

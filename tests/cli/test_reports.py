@@ -1,3 +1,5 @@
+"""The audit's Markdown, JSON and CSV reports, how they are written, and usage errors."""
+
 import csv
 import io
 import json
@@ -51,15 +53,15 @@ def test_a_name_stays_text_in_markdown(name):
     assert f"Failing: {name}" in ["".join(node.itertext()) for node in page.iter("p")]
 
 
-@pytest.mark.parametrize("form", ["md", "csv"])
-def test_a_name_cannot_drive_a_terminal(form):
+@pytest.mark.parametrize("output_format", ["md", "csv"])
+def test_control_characters_in_a_name_are_escaped(output_format):
     name = "a\x1b[2J\n\r\x9b\u202eb"
-    result = reproaudit("audit", *files({name: 1}, {name: 2}), "--format", form)
+    result = reproaudit("audit", *files({name: 1}, {name: 2}), "--format", output_format)
     assert "x1b" in result.stdout
     assert not set(result.stdout) & set("\x1b\r\x9b\u202e")
 
 
-def test_an_error_cannot_drive_a_terminal():
+def test_control_characters_in_an_error_are_escaped():
     message = refusal("audit", *files(*RUNS), "--policy", write("p.json", {"\x1b[2J\n": 1}))
     assert "\\x1b[2J\\x0a" in message
 
@@ -67,7 +69,7 @@ def test_an_error_cannot_drive_a_terminal():
 def test_json_keeps_names_exactly():
     names = sorted([*AWKWARD, "a\x1b\n"], key=str.encode)
     verdict = audit(*files(*[dict.fromkeys(names, 1)] * 2))
-    assert [row["name"] for row in verdict["quantities"]] == names
+    assert [quantity["name"] for quantity in verdict["quantities"]] == names
 
 
 def test_a_name_stays_text_in_a_spreadsheet():
@@ -84,11 +86,14 @@ def test_each_output_takes_the_format_of_its_extension():
     paths = files(*RUNS)
     result = reproaudit("audit", *paths, "-o", "a.md", "-o", "a.json", "-o", "a.csv")
     assert (result.returncode, result.stdout.split(":")[0]) == (3, "capability_gap")
-    for form in ("md", "json", "csv"):
-        assert Path(f"a.{form}").read_text() == reproaudit("audit", *paths, "--format", form).stdout
+    for output_format in ("md", "json", "csv"):
+        assert (
+            Path(f"a.{output_format}").read_text()
+            == reproaudit("audit", *paths, "--format", output_format).stdout
+        )
 
 
-def test_locale_and_time_zone_do_not_show():
+def test_locale_and_time_zone_do_not_change_the_report():
     paths = files(record(RUNS[0], id="±", started_at="2026-01-05T10:00:00Z"), RUNS[1])
     outputs = {
         reproaudit("audit", *paths, env=os.environ | {"LC_ALL": locale, "TZ": zone}).stdout
@@ -98,7 +103,7 @@ def test_locale_and_time_zone_do_not_show():
     assert "±" in outputs.pop()
 
 
-def test_a_failed_write_leaves_the_old_file_whole():
+def test_a_failed_write_leaves_the_old_file_unchanged():
     paths = files(*RUNS)
     write("a.md", "old")
 
@@ -153,6 +158,6 @@ def test_links_pipes_and_permissions_survive_a_write():
         ("freeze r1.json r2.json -o r1.json", "would be overwritten"),
     ],
 )
-def test_bad_usage(arguments, cause):
+def test_bad_usage_is_refused_with_its_cause(arguments, cause):
     files(*RUNS)
     assert cause in refusal(*arguments.split())

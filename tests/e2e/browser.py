@@ -14,7 +14,7 @@ class Browser:
     def __init__(self, program, profile):
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe"]
         flags += [f"--user-data-dir={profile}"]
-        # It resolves no name, so it cannot leave this machine.
+        # Every host name fails to resolve, so the tests make no network requests.
         flags += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", program, *flags],
@@ -35,10 +35,10 @@ class Browser:
 
     def receive(self):
         while b"\0" not in self.unread:
-            assert select.select([self.process.stdout], [], [], 120)[0], "Chromium is silent"
-            more = os.read(self.process.stdout.fileno(), 1 << 20)
-            assert more, "Chromium has ended"
-            self.unread += more
+            assert select.select([self.process.stdout], [], [], 120)[0], "Chromium timed out"
+            chunk = os.read(self.process.stdout.fileno(), 1 << 20)
+            assert chunk, "Chromium exited"
+            self.unread += chunk
         text, self.unread = self.unread.split(b"\0", 1)
         message = json.loads(text)
         if "method" in message:
@@ -55,7 +55,7 @@ class Browser:
         assert "error" not in message, message
         return message["result"]
 
-    def seen(self, *methods):
+    def events_of(self, *methods):
         return [event["params"] for event in self.events if event["method"] in methods]
 
     def open(self, path, size=DESKTOP, scheme="light"):
@@ -65,24 +65,24 @@ class Browser:
         self.call("Emulation.setEmulatedMedia", features=features)
         self.events.clear()
         self.call("Page.navigate", url=path.resolve().as_uri())
-        while not self.seen("Page.loadEventFired"):
+        while not self.events_of("Page.loadEventFired"):
             self.receive()
 
     def evaluate(self, script):
-        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
-        assert "exceptionDetails" not in answer, answer
-        return answer["result"].get("value")
+        response = self.call("Runtime.evaluate", expression=script, returnByValue=True)
+        assert "exceptionDetails" not in response, response
+        return response["result"].get("value")
 
     def each(self, selector, expression):
-        """The value of a JavaScript expression for each element, which it calls e."""
+        """Evaluates a JavaScript expression for each matching element, with the element as `e`."""
         found = f"[...document.querySelectorAll({json.dumps(selector)})]"
         return self.evaluate(f"{found}.map((e) => {expression})")
 
     def click(self, selector):
         [box] = self.each(selector, "(e.scrollIntoView(), e.getBoundingClientRect().toJSON())")
-        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        centre = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
         for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **centre)
 
     def screenshot(self, path, top, height):
         clip = {"x": 0, "y": top, "width": self.evaluate("innerWidth"), "height": height}

@@ -1,4 +1,4 @@
-"""HTML reports in headless Chromium. Screenshots stay in pytest's folder, to be looked at."""
+"""HTML reports in headless Chromium. Screenshots are saved in pytest's temporary folder."""
 
 import random
 import re
@@ -15,7 +15,7 @@ from support import ROOT, audit, reproaudit
 
 RE1 = ROOT / "reports" / "re1"
 ROWS = "#quantities tbody tr"
-SHOWN = "e.getClientRects().length > 0"
+IS_VISIBLE = "e.getClientRects().length > 0"
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def report(*arguments):
     return Path("report.html")
 
 
-def gate_with_rounds():
+def gate_report():
     noise = random.Random(1)
     names = ["tg128_tps", "a_model_with_a_very_long_name_" * 3 + ".time_ms", "peak_rss_kib"]
     runs = [
@@ -43,7 +43,7 @@ def gate_with_rounds():
     return report("gate", *files(*runs))
 
 
-def divergence():
+def kld_report():
     reference, candidate = pair(rows=1024, width=50)
     candidate[900:] += 20 * (candidate - reference)[900:]
     return report("kld", npy("reference.npy", reference), npy("candidate.npy", candidate))
@@ -63,31 +63,31 @@ def search(browser, text):
     browser.call("Input.insertText", text=text)
 
 
-def assert_quiet(browser):
-    assert browser.seen("Runtime.exceptionThrown", "Log.entryAdded") == []
-    assert len(browser.seen("Network.requestWillBeSent")) == 1
+def assert_no_errors_or_extra_requests(browser):
+    assert browser.events_of("Runtime.exceptionThrown", "Log.entryAdded") == []
+    assert len(browser.events_of("Network.requestWillBeSent")) == 1
 
 
 def luminance(colour):
-    """As WCAG 2 defines it."""
+    """The relative luminance of a CSS rgb() colour, as WCAG 2 defines it."""
     parts = [int(part) / 255 for part in re.findall(r"\d+", colour)[:3]]
     r, g, b = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in parts)
     return 0.2126 * r + 0.7152 * g + 0.0722 * b
 
 
-def assert_legible(browser, scheme):
-    paper = luminance(browser.each(".paper", "getComputedStyle(e).fill")[0])
-    assert (paper < 0.5) == (scheme == "dark")
-    inks = browser.each("text", "getComputedStyle(e).fill")
-    inks += browser.each("h1, p, td, .disc, .diamond, .cross", "getComputedStyle(e).color")
-    for ink in set(inks):
-        low, high = sorted([luminance(ink), paper])
-        assert (high + 0.05) / (low + 0.05) >= 4.5, ink
+def assert_enough_contrast(browser, scheme):
+    background = luminance(browser.each(".paper", "getComputedStyle(e).fill")[0])
+    assert (background < 0.5) == (scheme == "dark")
+    colours = browser.each("text", "getComputedStyle(e).fill")
+    colours += browser.each("h1, p, td, .disc, .diamond, .cross", "getComputedStyle(e).color")
+    for colour in set(colours):
+        low, high = sorted([luminance(colour), background])
+        assert (high + 0.05) / (low + 0.05) >= 4.5, colour
 
 
 def assert_labels_fit(browser):
-    """No label of a chart is tiny, leaves the chart or covers another."""
-    script = f"""{SHOWN} && [e, ...e.querySelectorAll('text')]
+    """Checks that no chart label is too small, extends outside its chart or overlaps another."""
+    script = f"""{IS_VISIBLE} && [e, ...e.querySelectorAll('text')]
         .map((t) => [t.textContent, t.getBoundingClientRect().toJSON()])"""
     charts = [chart for chart in browser.each("svg", script) if chart]
     assert len(charts) == len(browser.each("figure", "0")) > 0
@@ -96,48 +96,50 @@ def assert_labels_fit(browser):
             assert not text or a["height"] >= 11, text
             assert frame["left"] <= a["left"] <= a["right"] <= frame["right"] or not text, text
             for other, b in labels[:index]:
-                across = min(a["right"], b["right"]) - max(a["left"], b["left"])
-                down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
-                assert across <= 0 or down <= 2, (text, other)
+                overlap_x = min(a["right"], b["right"]) - max(a["left"], b["left"])
+                overlap_y = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+                assert overlap_x <= 0 or overlap_y <= 2, (text, other)
 
 
 @pytest.mark.parametrize(("size", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
-@pytest.mark.parametrize("make", [lambda: RE1 / "report.html", gate_with_rounds])
-def test_the_first_screen_gives_the_verdict_and_everything_can_be_read(browser, make, size, scheme):
-    browser.open(make(), size, scheme)
+@pytest.mark.parametrize("make_report", [lambda: RE1 / "report.html", gate_report])
+def test_the_verdict_fits_the_first_screen_and_all_text_is_legible(
+    browser, make_report, size, scheme
+):
+    browser.open(make_report(), size, scheme)
     bottoms = browser.each("h1, #reason, #next", "e.getBoundingClientRect().bottom")
     assert len(bottoms) == 3
     assert max(bottoms) <= size[1]
     assert browser.evaluate("document.documentElement.scrollWidth") <= size[0]
-    assert_legible(browser, scheme)
+    assert_enough_contrast(browser, scheme)
     assert_labels_fit(browser)
-    assert_quiet(browser)
+    assert_no_errors_or_extra_requests(browser)
     browser.screenshot(Path("page.png"), 0, 1600)
 
 
 @pytest.mark.parametrize(("size", "scheme"), [(DESKTOP, "dark"), (PHONE, "light")])
-def test_the_charts_of_kld_can_be_read(browser, size, scheme):
-    browser.open(divergence(), size, scheme)
+def test_the_kld_charts_are_legible(browser, size, scheme):
+    browser.open(kld_report(), size, scheme)
     assert browser.each("figure", "e.id") == ["distribution", "positions"]
     assert browser.evaluate("document.documentElement.scrollWidth") <= size[0]
-    assert_legible(browser, scheme)
+    assert_enough_contrast(browser, scheme)
     assert_labels_fit(browser)
-    assert_quiet(browser)
+    assert_no_errors_or_extra_requests(browser)
     browser.screenshot(Path("page.png"), 0, 1600)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_a_chart_stands_alone(browser, scheme):
+def test_a_chart_is_legible_as_a_separate_svg_file(browser, scheme):
     browser.open(RE1 / "charts" / "differences.svg", scheme=scheme)
     assert len(browser.each("g", "0")) == 42
-    assert_legible(browser, scheme)
-    assert_quiet(browser)
+    assert_enough_contrast(browser, scheme)
+    assert_no_errors_or_extra_requests(browser)
 
 
 def test_the_table_sorts_and_filters(browser):
     quantities = audit(RE1 / "records/run1.json", RE1 / "records/run2.json")["quantities"]
     browser.open(RE1 / "report.html")
-    values = sorted(row["values"][0] for row in quantities)
+    values = sorted(quantity["values"][0] for quantity in quantities)
     for expected in (values, values[::-1]):
         browser.click("#quantities th:nth-child(5) button")
         assert list(map(float, column(browser, 4))) == pytest.approx(expected, rel=1e-5)
@@ -145,19 +147,23 @@ def test_the_table_sorts_and_filters(browser):
         browser.click("#quantities th:nth-child(7) button")
         assert column(browser, 6)[24:] == [""] * 18
     browser.click("#quantities th:nth-child(1) button")
-    assert column(browser, 0) == sorted(row["name"] for row in quantities)
+    assert column(browser, 0) == sorted(quantity["name"] for quantity in quantities)
 
     choose(browser, "outcome", "reproduced")
     choose(browser, "class", "noisy")
-    lucky = [row["name"] for row in quantities if row["pass"] and row["class"] == "noisy"]
-    assert column(browser, 0) == lucky
+    noisy_passes = [
+        quantity["name"]
+        for quantity in quantities
+        if quantity["pass"] and quantity["class"] == "noisy"
+    ]
+    assert column(browser, 0) == noisy_passes
     search(browser, "SMOL rss")
-    assert column(browser, 0) == [name for name in lucky if re.match("smol.*rss", name)]
+    assert column(browser, 0) == [name for name in noisy_passes if re.match("smol.*rss", name)]
     assert browser.each("output", "e.value") == ["3 of 42 rows"]
-    assert_quiet(browser)
+    assert_no_errors_or_extra_requests(browser)
 
 
-def test_five_thousand_quantities(browser):
+def test_a_table_of_five_thousand_quantities_sorts_and_filters(browser):
     noise = random.Random(2)
     runs = [{f"m{i}.tps": noise.gauss(100, 1) for i in range(4999)} for _ in range(2)]
     browser.open(report("audit", *files(runs[0] | {"ppl": 7}, runs[1] | {"ppl": 8})))
@@ -173,7 +179,7 @@ def test_five_thousand_quantities(browser):
     search(browser, "m4")
     browser.click("#quantities .controls button")
     assert sorted(column(browser, 0)) == sorted(name for name in runs[0] if "m4" in name)
-    assert_quiet(browser)
+    assert_no_errors_or_extra_requests(browser)
 
 
 def test_names_stay_text_and_run_nothing(browser):
@@ -182,15 +188,15 @@ def test_names_stay_text_and_run_nothing(browser):
     assert sorted(column(browser, 0)) == sorted(names)
     assert sorted(browser.each(".wide g", "e.children[1].textContent")) == sorted(names)
     assert browser.each("script, img, a", "e.tagName") == ["SCRIPT"]
-    assert_quiet(browser)
+    assert_no_errors_or_extra_requests(browser)
 
 
-def test_without_scripts_the_page_is_whole(browser):
+def test_without_scripts_every_table_row_is_visible(browser):
     run = {f"q{i}": i for i in range(250)}
     browser.call("Emulation.setScriptExecutionDisabled", value=True)
     try:
         browser.open(report("audit", *files(run, run)))
-        assert browser.each(ROWS, SHOWN) == [True] * 250
+        assert browser.each(ROWS, IS_VISIBLE) == [True] * 250
         assert browser.each("input, button", "0") == []
     finally:
         browser.call("Emulation.setScriptExecutionDisabled", value=False)

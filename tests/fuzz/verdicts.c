@@ -1,5 +1,5 @@
-/* Bytes as choices that build runs of awkward numbers. Whatever they are, judging must end in a
- * verdict that renders, and must not pass a value that is missing or not finite. */
+/* Fuzzes audit, gate and freeze with runs built from the input bytes, extreme numbers included.
+ * Every verdict must render in every format, and a missing or non-finite value must never pass. */
 #include "target.h"
 
 #include "base/json/json.h"
@@ -16,6 +16,7 @@
 #include <math.h>
 #include <string.h>
 
+/* The unread input. Each byte makes one choice, and every choice after the last byte is 0. */
 typedef struct {
     const uint8_t *next;
     const uint8_t *end;
@@ -28,13 +29,13 @@ static guint choose(Choices *choices, guint count)
 
 static double choose_number(Choices *choices)
 {
-    static const double awkward[] = {0,       1,        -1,           0.5, 1e-300, 1e300,
-                                     DBL_MAX, -DBL_MAX, DBL_TRUE_MIN, 5e9, NAN,    INFINITY};
+    static const double extremes[] = {0,       1,        -1,           0.5, 1e-300, 1e300,
+                                      DBL_MAX, -DBL_MAX, DBL_TRUE_MIN, 5e9, NAN,    INFINITY};
     guint index = choose(choices, 256);
-    return index < 244 ? 100 + index / 8.0 : awkward[index - 244];
+    return index < 244 ? 100 + index / 8.0 : extremes[index - 244];
 }
 
-static void describe_score(Choices *choices, RaQuantity *score)
+static void choose_score_details(Choices *choices, RaQuantity *score)
 {
     static const char *const ids[] = {"a", "b", "c", "d", "e"};
     for (guint i = choose(choices, G_N_ELEMENTS(ids) + 1); i-- > 0;)
@@ -67,12 +68,12 @@ static RaRun *choose_run(Choices *choices, guint index)
                 quantity, round, (double[]){first, count > 1 ? choose_number(choices) : 0}, count);
         }
         if (i == 0)
-            describe_score(choices, quantity);
+            choose_score_details(choices, quantity);
     }
     return ra_run_finish(run, NULL) ? run : NULL;
 }
 
-static void check(RaVerdict *verdict)
+static void check_and_free_verdict(RaVerdict *verdict)
 {
     for (guint i = 0; verdict->decision == RA_PASS && i < verdict->quantities->len; i++) {
         const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
@@ -80,7 +81,7 @@ static void check(RaVerdict *verdict)
     }
     g_autoptr(GString) out = g_string_new(NULL);
     ra_verdict_write_json(verdict, out);
-    g_autoptr(cJSON) json = cJSON_Parse(out->str); /* which is strict about NaN */
+    g_autoptr(cJSON) json = cJSON_Parse(out->str); /* fails if the JSON contains NaN */
     g_assert(json);
     g_autoptr(RaBlock) page = ra_verdict_page(verdict, RA_FOR_MARKDOWN);
     ra_write_markdown(page, out);
@@ -122,17 +123,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Choices choices = {data, data + size};
     g_autoptr(RaPolicy) policy =
         ra_policy_parse(policies[choose(&choices, G_N_ELEMENTS(policies))], NULL);
-    guint planned = choose(&choices, 2) * choose(&choices, 24);
+    guint planned_rounds = choose(&choices, 2) * choose(&choices, 24);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
     for (guint count = 2 + choose(&choices, 2) * choose(&choices, 5); runs->len < count;)
         g_ptr_array_add(runs, choose_run(&choices, runs->len));
 
-    RaJudgeInput input = {RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned,
-                          false};
-    check(ra_audit(&input));
+    RaJudgeInput input = {
+        RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned_rounds, false};
+    check_and_free_verdict(ra_audit(&input));
     check_freeze(&input, size % 2);
     input.mode = RA_GATE;
     input.run_count = 2;
-    check(ra_gate(&input));
+    check_and_free_verdict(ra_gate(&input));
     return 0;
 }
