@@ -19,9 +19,11 @@ typedef enum { NOT_SECRET, POSSIBLY_SECRET, SECRET } Secrecy;
 
 typedef enum {
     MAY_BE_JOINED = 1 << 0, /* also counts as the end of a longer word: PGPASSWORD, apikey */
-    IN_ANY_PLACE = 1 << 1,  /* of a setting's name. Other words count only as its last word */
-    HAS_QUALIFIER = 1 << 2, /* the word before it decides, if that is in one of the lists below */
-    NOT_FOR_VARIABLES = 1 << 3, /* set this on any new word: see ra_variable_name_is_secret() */
+    IN_ANY_PLACE = 1 << 1, /* counts anywhere in a name. Without this flag, only as the last word */
+    HAS_QUALIFIER = 1 << 2, /* the previous word can override `secrecy`: api_key, eos_token */
+    /* Ignored in the names of environment variables. Set it on every word that you add: changing
+     * which variables are secret would stop existing studies from resuming. */
+    NOT_FOR_VARIABLES = 1 << 3,
 } WordFlags;
 
 typedef struct {
@@ -43,8 +45,8 @@ static const SecretWord secret_words[] = {
     {"jwt", SECRET, 0},
     {"key", POSSIBLY_SECRET, MAY_BE_JOINED | HAS_QUALIFIER},
     {"token", POSSIBLY_SECRET, MAY_BE_JOINED | HAS_QUALIFIER},
-    {"pass", NOT_SECRET, HAS_QUALIFIER},
-    {"pat", NOT_SECRET, HAS_QUALIFIER}, /* personal access token */
+    {"pass", NOT_SECRET, HAS_QUALIFIER}, /* db_pass is a secret, but "pass" alone is a result */
+    {"pat", NOT_SECRET, HAS_QUALIFIER},  /* personal access token */
     {"bearer", SECRET, NOT_FOR_VARIABLES},
     {"oauth", SECRET, NOT_FOR_VARIABLES},
     {"secrets", SECRET, NOT_FOR_VARIABLES},
@@ -52,11 +54,12 @@ static const SecretWord secret_words[] = {
     {"headers", POSSIBLY_SECRET, NOT_FOR_VARIABLES},
 };
 
+/* A qualifier is the word before "key", "token", "pass" or "pat". These make the name a secret. */
 static const char *const secret_qualifiers[] = {
     "api", "access", "secret", "private", "auth", "bearer", "session", "refresh", "hf",
     "hub", "github", "gh",     "gitlab",  "db",   "admin",  "user",    NULL};
 
-/* A model's special tokens, measurements by token, and the keys of tables. */
+/* These make the name harmless: eos_token, ms_per_token, sort_key. */
 static const char *const harmless_qualifiers[] = {
     "eos",  "bos",    "eot",     "pad",  "unk",    "sep",  "cls",   "mask",   "stop",   "start",
     "end",  "prefix", "first",   "next", "last",   "per",  "max",   "input",  "output", "prompt",
@@ -85,14 +88,16 @@ bool ra_variable_name_is_secret(const char *name)
 /* `word` matches `entry`, and `previous` is the word before it, or "". */
 static Secrecy qualified_secrecy(const SecretWord *entry, const char *previous, const char *word)
 {
-    g_autofree char *joined = g_strndup(word, strlen(word) - strlen(entry->text));
-    const char *qualifier = *joined ? joined : previous;
+    /* "api" in "apikey" */
+    g_autofree char *prefix = g_strndup(word, strlen(word) - strlen(entry->text));
+    const char *qualifier = *prefix ? prefix : previous;
     for (const char *const *known = secret_qualifiers; *known; known++)
-        if (g_str_equal(qualifier, *known) || g_str_has_suffix(joined, *known))
+        if (g_str_equal(qualifier, *known) || g_str_has_suffix(prefix, *known))
             return SECRET;
-    bool is_key_column = !*qualifier && g_str_equal(word, "key");
-    return is_key_column || g_strv_contains(harmless_qualifiers, qualifier) ? NOT_SECRET
-                                                                            : entry->secrecy;
+    /* "key" alone usually names a table's column. */
+    bool is_bare_key = !*qualifier && g_str_equal(word, "key");
+    return is_bare_key || g_strv_contains(harmless_qualifiers, qualifier) ? NOT_SECRET
+                                                                          : entry->secrecy;
 }
 
 static Secrecy secrecy_of(const char *name)
@@ -130,7 +135,8 @@ static bool has_alphanumeric_run(const char *text, size_t length, size_t min_run
     return run >= min_run;
 }
 
-/* No token of a model's text is as long as a credential, so for "token" the length is enough. */
+/* A credential is long, has no space or "<" (as in <|endoftext|>), and has a long run of letters
+ * and digits. A field named just "token" needs no such run, because vocabulary tokens are short. */
 static bool looks_like_credential(const char *name, const char *value)
 {
     size_t length = strlen(value);
@@ -142,9 +148,9 @@ static bool looks_like_credential(const char *name, const char *value)
 
 bool ra_field_is_secret(const char *name, const char *value)
 {
-    static const char *const switches[] = {"", "true", "false", "none", "null", NULL};
+    static const char *const harmless_values[] = {"", "true", "false", "none", "null", NULL};
     Secrecy secrecy = secrecy_of(name);
-    if (secrecy == NOT_SECRET || *value == '$' || ra_text_is_one_of(value, switches))
+    if (secrecy == NOT_SECRET || *value == '$' || ra_text_is_one_of(value, harmless_values))
         return false;
     return secrecy == SECRET || looks_like_credential(name, value);
 }
@@ -157,7 +163,8 @@ static size_t length_before(const char *text, const char *ends)
     return length;
 }
 
-/* A value ends at a space, except in the name of a table row: tps[password=my word,batch=1]. */
+/* A value normally ends at white space, a quote or one of ,;&]. But in a quantity name such as
+ * tps[password=my word,batch=1] it may contain spaces, and ends at "]" or at the next ",name=". */
 static size_t value_length(const char *value)
 {
     size_t length = length_before(value, ",[]=\"'");
@@ -172,9 +179,14 @@ static const char *skip_quote(const char *at)
     return *at == '"' || *at == '\'' ? at + 1 : at;
 }
 
+static bool starts_with(const char *text, const char *prefix)
+{
+    return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static const char *skip_word(const char *at, const char *word)
 {
-    return g_ascii_strncasecmp(at, word, strlen(word)) == 0 ? at + strlen(word) : at;
+    return starts_with(at, word) ? at + strlen(word) : at;
 }
 
 /* Where the value of the name that ends at `name_end` starts, or NULL if none follows. */
@@ -193,12 +205,13 @@ static const char *value_after(const char *name_end, bool may_follow_space)
     return *at == '-' ? NULL : at; /* that would be the next flag */
 }
 
-/* `word` is `length` characters of a longer text. Unless `checks_value`, the name alone decides. */
+/* Finds NAME=value, NAME: value, --NAME value or "Bearer value", where NAME is the `length`
+ * characters at `word`. If `checks_value` is false, any value after a secret name counts. */
 static bool find_named_value(const char *word, size_t length, bool checks_value,
                              RaSecretSpan *found)
 {
     size_t dashes = strspn(word, "-");
-    bool is_bearer = skip_word(word, "bearer ") != word;
+    bool is_bearer = starts_with(word, "bearer ");
     const char *value = value_after(word + length, dashes >= 2 || is_bearer);
     g_autofree char *name = value ? g_strndup(word + dashes, length - dashes) : NULL;
     if (!name || !ra_name_may_be_secret(name))
@@ -210,8 +223,8 @@ static bool find_named_value(const char *word, size_t length, bool checks_value,
     return !checks_value || ra_field_is_secret(name, text);
 }
 
-/* A key starts `word` or follows a hyphen in it. A label such as "proj-" may come between the
- * prefix and the random part. */
+/* Finds an API key such as hf_... or sk-proj-..., at the start of `word` or after a hyphen in it.
+ * The random part need not follow the prefix directly. */
 static bool find_prefixed_key(const char *word, size_t length, RaSecretSpan *found)
 {
     for (size_t i = 0; i < length; i++) {
@@ -235,8 +248,7 @@ static bool find_url_login(const char *at, RaSecretSpan *found)
     size_t length = strcspn(login, "/@$ \t\r\n");
     *found = (RaSecretSpan){.value = login, .value_length = length};
     /* docker://image@sha256:... names an image, and not a user. */
-    return length > 0 && login[length] == '@' &&
-           skip_word(login + length, "@sha256:") == login + length;
+    return length > 0 && login[length] == '@' && !starts_with(login + length, "@sha256:");
 }
 
 static bool find_next(const char *text, bool checks_value, RaSecretSpan *found)
@@ -255,7 +267,7 @@ static bool find_next(const char *text, bool checks_value, RaSecretSpan *found)
 
 bool ra_next_secret(const char **position, RaSecretSpan *found)
 {
-    if (!find_next(*position, true, found))
+    if (!find_next(*position, /* checks_value */ true, found))
         return false;
     *position = found->value + found->value_length;
     return true;
@@ -264,5 +276,5 @@ bool ra_next_secret(const char **position, RaSecretSpan *found)
 bool ra_text_may_have_secret(const char *text)
 {
     RaSecretSpan found = {0};
-    return find_next(text, false, &found);
+    return find_next(text, /* checks_value */ false, &found);
 }

@@ -9,8 +9,9 @@
  * eos_token and max_tokens are not. Use this where leaving out a setting costs little. */
 bool ra_name_may_be_secret(const char *name);
 
-/* Whether the value of a field or flag must be hidden. A name that is only possibly a secret's
- * counts if the value looks like a credential. "true", "none" and "$VARIABLE" are never secrets. */
+/* Whether the value of a field or flag must be hidden. Under a doubtful name such as wandb_key,
+ * it is hidden only if it looks like a credential. "true", "none" and "$VARIABLE" are never
+ * secrets. */
 bool ra_field_is_secret(const char *name, const char *value);
 
 /* The rule for environment variables, which hold secrets more often than settings do: a secret's

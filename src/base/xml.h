@@ -3,5 +3,6 @@
 
 #include <glib.h>
 
-/* Appends `text` for an element, or for an attribute in double quotes. */
+/* Appends `text`, escaped for use in an element or a double-quoted attribute. Control characters
+ * become visible escapes. */
 void ra_xml_text(GString *out, const char *text);

@@ -66,7 +66,8 @@ bool ra_bundle_folder_has(const char *folder, const char *name)
 
 static bool read_run(RaBundle *bundle, const char *name, GError **error)
 {
-    g_autoptr(cJSON) record = ra_json_parse(ra_bundle_text(bundle, name)->str, 1, error);
+    g_autoptr(cJSON) record =
+        ra_json_parse(ra_bundle_text(bundle, name)->str, RA_FIRST_LINE, error);
     if (record && !(ra_json_get_string(record, "schema") && ra_json_get(record, "results")))
         return ra_fail(error, "%s: is not a run record", name);
     RaRun *run = record ? ra_record_read(record, error) : NULL;

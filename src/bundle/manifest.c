@@ -10,7 +10,7 @@ void ra_bundle_manifest_free(RaBundleManifest *manifest)
     g_free(manifest);
 }
 
-/* A bundle comes from a stranger, so its manifest may not name files outside its folder. */
+/* A bundle is untrusted input, so its manifest must not name files outside its folder. */
 static bool is_record_name(const cJSON *node)
 {
     return cJSON_IsString(node) &&
@@ -44,7 +44,8 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
         return ra_fail(error, "schema: this version reads " RA_BUNDLE_SCHEMA ", but found %s",
                        schema ? schema : "no schema");
     const char *policy = NULL;
-    /* Another version may have added keys. */
+    /* Unknown keys are an error only if this version wrote the file. Another may have added keys.
+     */
     if ((is_from_this_version(document) && !ra_json_check_keys(document, keys, NULL, error)) ||
         !ra_json_read_text(document, "version", &manifest->version, error) ||
         !ra_json_read_text(document, "policy", &policy, error) ||
@@ -78,13 +79,13 @@ static RaBundleManifest *from_document(cJSON *document, GError **error)
 
 RaBundleManifest *ra_bundle_manifest_parse(const char *text, GError **error)
 {
-    cJSON *document = ra_json_parse(text, 1, error);
+    cJSON *document = ra_json_parse(text, RA_FIRST_LINE, error);
     return document ? from_document(document, error) : NULL;
 }
 
 bool ra_bundle_manifest_has_unknown_format(const char *text)
 {
-    g_autoptr(cJSON) document = ra_json_parse(text, 1, NULL);
+    g_autoptr(cJSON) document = ra_json_parse(text, RA_FIRST_LINE, NULL);
     const char *schema = ra_json_get_string(document, "schema");
     return schema && !g_str_equal(schema, RA_BUNDLE_SCHEMA) && !is_from_this_version(document);
 }

@@ -17,7 +17,7 @@ static bool write_record(const RaRun *run, RaPrivacy *privacy, GString *out, GEr
     ra_record_write(run, out);
     if (!privacy)
         return true;
-    g_autoptr(cJSON) record = ra_json_parse(out->str, 1, error);
+    g_autoptr(cJSON) record = ra_json_parse(out->str, RA_FIRST_LINE, error);
     if (!record || !ra_privacy_hide(privacy, record))
         return record;
     /* Read and write the changed record again, so that it has the usual layout and order. */

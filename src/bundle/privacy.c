@@ -16,7 +16,7 @@ static const struct {
 #define USER_NAME "(?:user|user_?name|logname)"
 #define HOST_NAME "(?:host|host_?name|node_?name)"
 
-/* What follows NAME= in a command, or in the name of a table row: tps[host=my box]. */
+/* What follows NAME= in a command, or in a quantity name such as tps[host=my box]. */
 #define VALUE                                                                                      \
     "(?!(?:true|false|none|null)\\b|[$-])"                                                         \
     "([^,\\[\\]=\"']++(?=\\]|,[\\w.]++=)|[^\\s\"',;&\\]]++)"

@@ -7,7 +7,8 @@
 
 typedef struct RaPrivacy RaPrivacy;
 
-/* `environment` gives the home folder, and the values of secret variables. */
+/* `environment` is a list of NAME=value, as from g_get_environ(). It gives $HOME and the values of
+ * secret variables. Those values become ${NAME}, not a numbered placeholder. */
 RaPrivacy *ra_privacy_new(char **environment);
 void ra_privacy_free(RaPrivacy *privacy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPrivacy, ra_privacy_free)

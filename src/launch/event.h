@@ -30,7 +30,7 @@ typedef struct {
     guint round; /* the current round, from 1; 0 during warm-up and while waiting for Slurm */
     guint rounds_done;
     guint planned_rounds;
-    bool may_stop_early; /* so `planned_rounds` and `seconds_left` are upper limits */
+    bool may_stop_early; /* if set, `planned_rounds` and `seconds_left` are upper limits */
     guint launch;        /* the current launch within its round, from 1 */
     guint launch_count;  /* in this round */
     double seconds_left; /* NaN until every task has been launched once */

@@ -24,7 +24,7 @@ static void expand_home(cJSON *node)
 cJSON *ra_plan_load(const char *path, GError **error)
 {
     g_autofree char *text = ra_text_read(path, NULL, error);
-    g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
+    g_autoptr(cJSON) document = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
     if (!document || (!cJSON_IsObject(document) && !ra_json_expected(document, "a plan", error))) {
         ra_fail_at(error, "%s", ra_text_file_label(path));
         return NULL;

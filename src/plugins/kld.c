@@ -79,7 +79,7 @@ static bool launch(const RaRequest *request, cJSON *answer, GError **error)
     bool ok = (!job.capture->pdata[0] || ra_tool_run(request, job.capture, NULL, NULL, error)) &&
               ra_tool_run(request, job.compare, record, NULL, error);
     if (!job.keeps_capture)
-        ra_folder_remove(job.capture_path);
+        ra_path_remove_all(job.capture_path);
     ra_answer_add_file(answer, record);
     return ok || ra_tail_append_to_error(request->log, error);
 }

@@ -151,7 +151,7 @@ static char *find_results(const char *output, GError **error)
 static bool add_result_files(const char *results, cJSON *answer, GError **error)
 {
     g_autofree char *text = ra_text_read(results, NULL, error);
-    g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
+    g_autoptr(cJSON) document = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
     if (!document)
         return ra_fail_at(error, "%s", results);
     ra_answer_add_file(answer, results);

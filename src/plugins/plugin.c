@@ -29,7 +29,7 @@ static RaEndpoint read_endpoint(const cJSON *endpoint)
 static bool handle_request(const RaPlugin *plugin, cJSON *answer, GError **error)
 {
     g_autofree char *text = ra_text_read("-", NULL, error);
-    g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
+    g_autoptr(cJSON) document = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
     if (!document)
         return ra_fail_at(error, "the request");
     const char *name = ra_json_get_string(document, "action");

@@ -199,7 +199,7 @@ static bool read_sections(RaPolicy *policy, GError **error)
 
 RaPolicy *ra_policy_parse(const char *text, GError **error)
 {
-    cJSON *document = ra_json_parse(text, 1, error);
+    cJSON *document = ra_json_parse(text, RA_FIRST_LINE, error);
     if (!document)
         return NULL;
     g_autoptr(RaPolicy) policy = g_new(RaPolicy, 1);

@@ -59,8 +59,9 @@ typedef struct {
 
 static Result quantile_result(const RaKldSummary *summary, RaQuantileIndex index)
 {
-    return (Result){
-        ra_quantiles[index].key, {summary->quantiles[index], NAN, 0}, {.kind = RA_KIND_DIVERGENCE}};
+    return (Result){ra_quantiles[index].key,
+                    {.value = summary->quantiles[index], .stderr_ = NAN},
+                    {.kind = RA_KIND_DIVERGENCE}};
 }
 
 /* The results are the quantities that a gate should judge. Low percentiles and signed means go

@@ -205,7 +205,7 @@ static cJSON *parse_header(const RaFile *file, uint64_t *data_start, GError **er
         return NULL;
     }
     *data_start = LENGTH_BYTES + length;
-    return ra_json_parse(text, 1, error);
+    return ra_json_parse(text, RA_FIRST_LINE, error);
 }
 
 static void clear_tensor(void *data)

@@ -185,7 +185,7 @@ def test_a_terminal_gets_the_plugins_as_a_table_and_a_pipe_gets_unwrapped_lines(
     printable = summary.replace("\x1b", "\\x1b")
 
     screen = at_terminal("plugins", columns=60, env=path)
-    assert (screen.lines[0].split(), screen.width <= 60) == (["Plugin", "Summary"], True)
+    assert (screen.lines[0].split(), screen.width <= 60) == (["plugin", "summary"], True)
     assert f"own {printable}" in screen.words
     assert str(own) in "".join(screen.text.split())
     assert re.search(r"\x1b\[1;31mbad\x1b\[0m +Broken:", screen.raw)

@@ -38,7 +38,7 @@ def test_the_largest_failures_are_shown_and_the_rest_are_counted():
     name = "qwen2.5-0.5b-instruct.tg128_tps_q4"
     assert row(screen, name) == [name, "38.1473", "51.2688", "+34.4%", "capability_gap"]
     assert sum(line.endswith("  capability_gap") for line in screen.lines) == 10
-    assert "Not shown: 6 capability_gap, 26 reproduced. A delta's change is" in screen.text
+    assert "Other quantities: 6 capability_gap, 26 reproduced. A delta's change is" in screen.text
 
 
 def test_when_many_quantities_pass_the_largest_changes_are_shown():

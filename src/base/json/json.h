@@ -7,6 +7,7 @@
 #include <cJSON.h>
 
 #define RA_MAX_JSON_DEPTH 100
+#define RA_FIRST_LINE 1 /* for ra_json_parse(), when the text is a whole file */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 

@@ -10,4 +10,4 @@ bool ra_folder_make(const char *path, GError **error) RA_MUST_CHECK;
 bool ra_path_exists(const char *path);
 
 /* Removes a file, or a folder and its contents. Ignores errors, and does not follow links. */
-void ra_folder_remove(const char *path);
+void ra_path_remove_all(const char *path);

@@ -7,8 +7,8 @@ typedef struct {
     const char *title;
     const char *key;
     const char *inner_key; /* within the object at `key`, or NULL */
-    bool is_text;          /* a string is given without its quotes; all else is given as JSON */
-    const char *if_absent;
+    bool is_text;          /* if set, a string's cell has no quotes. Other cells are JSON text */
+    const char *if_absent; /* the cell for a missing key: its default if optional, else "" */
 } Field;
 
 static const Field fields[] = {
@@ -50,7 +50,7 @@ static void read_decision(const cJSON *document, RaPublishedReport *report)
 
 bool ra_published_read_json(const char *text, RaPublishedReport *report, GError **error)
 {
-    g_autoptr(cJSON) document = ra_json_parse(text, 1, error);
+    g_autoptr(cJSON) document = ra_json_parse(text, RA_FIRST_LINE, error);
     if (!document)
         return false;
     const cJSON *quantities = ra_json_get(document, "quantities");

@@ -83,6 +83,7 @@ GPtrArray *ra_published_add_row(RaPublishedTable *table)
 
 void ra_published_add_decision(RaPublishedReport *report, const char *text)
 {
+    /* Keeps "pass" or "pass (observed)", and drops whatever follows. */
     size_t length = strcspn(text, " ");
     const char *closing = g_str_has_prefix(text + length, " (") ? strchr(text + length, ')') : NULL;
     if (closing)

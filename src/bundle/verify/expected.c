@@ -77,7 +77,7 @@ static bool take_published_row(RaExpectedRow *row, RaMode mode, const cJSON *pub
 
 RaExpected *ra_expected_as_published(const RaVerdict *verdict, const char *json)
 {
-    g_autoptr(cJSON) document = ra_json_parse(json, 1, NULL);
+    g_autoptr(cJSON) document = ra_json_parse(json, RA_FIRST_LINE, NULL);
     const cJSON *quantities = ra_json_get(document, "quantities");
     g_autoptr(RaExpected) expected = ra_expected_new(verdict);
     expected->decision =

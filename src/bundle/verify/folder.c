@@ -103,7 +103,7 @@ char *ra_bundle_folder_read(RaBundleFolder *folder, const char *name)
     return text;
 }
 
-/* SHA256SUMS comes from a stranger, so it may not name files outside the bundle. */
+/* SHA256SUMS is untrusted input, so it must not name files outside the bundle. */
 static bool is_inside_folder(const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);

@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     RaVerifyStatus status;
     RaBundle *bundle;         /* recomputed from the records; NULL with RA_VERIFY_NO_VERDICT */
-    bool is_other_version;    /* so bytes were not compared */
+    bool is_other_version;    /* another version wrote the bundle, so bytes were not compared */
     char *published_decision; /* these two only with RA_VERIFY_OTHER_VERDICT */
     char *recomputed_decision;
     GPtrArray *mismatches;    /* "file: place: cause" */

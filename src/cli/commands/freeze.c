@@ -49,7 +49,7 @@ static bool is_policy(const char *path)
 {
     g_autofree char *text =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ra_text_read(path, NULL, NULL) : NULL;
-    g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, NULL) : NULL;
+    g_autoptr(cJSON) document = text ? ra_json_parse(text, RA_FIRST_LINE, NULL) : NULL;
     return document && ra_policy_recognise(document);
 }
 
@@ -83,16 +83,14 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
     return ra_outputs_check(&options->outputs, error);
 }
 
-/* Words each entry's finding as its note in the policy. The returned array owns the notes. */
-static GPtrArray *add_notes(RaPilotReport *pilots)
+/* Words each entry's finding as its note in the policy. `notes` takes ownership of the texts. */
+static void add_notes(RaPilotReport *pilots, GPtrArray *notes)
 {
-    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; pilots && i < pilots->study.entries->len; i++) {
         const RaFinding *finding = pilots->tolerance_findings->pdata[i];
         g_ptr_array_add(notes, finding ? ra_finding_message(finding) : NULL);
         g_array_index(pilots->study.entries, RaFreezeEntry, i).note = notes->pdata[i];
     }
-    return notes;
 }
 
 static void print_warnings(const RaPilotReport *pilots)
@@ -133,7 +131,8 @@ static bool freeze(const RaCommand *command, char **arguments, GError **error)
         g_autofree char *message = ra_finding_message(pilots->refusal);
         return ra_fail(error, "cannot freeze from these pilots: %s", message);
     }
-    g_autoptr(GPtrArray) notes = add_notes(pilots);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    add_notes(pilots, notes);
     const RaFrozen frozen = {policy, pilots, options.output};
     if (!ra_outputs_write(&options.outputs, &frozen, error))
         return false;

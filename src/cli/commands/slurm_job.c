@@ -17,7 +17,7 @@ static bool run_job(char **arguments, GError **error)
         !g_ascii_string_to_unsigned(index_text, 10, 0, G_MAXUINT16, &index, NULL))
         return ra_fail(error, RA_SLURM_JOB_COMMAND " is an internal command. To use Slurm, run: "
                                                    "reproaudit run --executor slurm");
-    cJSON *document = ra_json_parse(plan_text, 1, error);
+    cJSON *document = ra_json_parse(plan_text, RA_FIRST_LINE, error);
     g_unsetenv(RA_SLURM_PLAN_VARIABLE);
     g_autoptr(RaPlan) plan =
         document ? ra_plan_parse(document, arguments[PLAN_FOLDER], error) : NULL;

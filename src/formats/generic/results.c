@@ -16,7 +16,7 @@ typedef struct {
     const RaResultsTarget *target;
     GPtrArray *path;       /* the keys that lead to the current member; borrowed, ended by NULL */
     const RaRow *row;      /* the table row that is being read, or NULL */
-    bool settings_removed; /* by rows.c, so every remaining number is a result */
+    bool settings_removed; /* rows.c has removed the settings, so every number is a result */
     bool is_repeat;        /* the round comes from a repeated row, not from a "rounds" list */
     const char *unit;      /* from the row's unit column, or NULL */
 } Walk;

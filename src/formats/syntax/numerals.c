@@ -98,7 +98,7 @@ static char *normalised(const char *cell, char mark)
 typedef struct {
     GHashTable *columns; /* a column name, compared by pointer, to the Marks seen in the column */
     Marks file;          /* seen anywhere in the file */
-    char stated;         /* by --decimal, or NUL */
+    char stated;         /* the mark given with --decimal, or NUL */
     bool comma_may_mean_list; /* "0,1" in quotes is a list of two, not a decimal */
 } Evidence;
 

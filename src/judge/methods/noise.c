@@ -43,7 +43,7 @@ RaSpread ra_noise_between_runs(const RaSampleSet *samples)
     return spread_on_axis(&samples->axis, values);
 }
 
-/* The widest spread inside any record: of single timings and launches, or of their mean. */
+/* The widest spread within any run: of single timings and launches, or of their mean. */
 static double widest_spread(const RaSampleSet *samples, bool of_mean)
 {
     const RaAxis *axis = &samples->axis;

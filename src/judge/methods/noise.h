@@ -12,7 +12,7 @@ typedef enum {
     RA_NOISE_PILOTS,
     RA_NOISE_RUNS,
     RA_NOISE_SIBLINGS, /* pooled over the quantities of one family */
-    RA_NOISE_RECORD,   /* the spread or the rounding inside the records */
+    RA_NOISE_RECORD,   /* the spread or the rounding within a run */
     RA_NOISE_ARMS,
     RA_NOISE_ASSUMED,
 } RaNoiseSource;
@@ -33,13 +33,13 @@ RaSpread ra_noise_between_launches(const RaSampleSet *samples);
 
 RaSpread ra_noise_between_runs(const RaSampleSet *samples);
 
-/* The least that a run's value can vary, given its rounding and the spread inside the records. */
+/* The least that a run's value can vary, given its rounding and the spread within a run. */
 double ra_noise_floor(const RaSampleSet *samples);
 
-/* The widest spread of single timings or launches inside the records, or 0 if they show none. */
+/* The widest spread of single timings or launches within a run, or 0 if they show none. */
 double ra_noise_inside_records(const RaSampleSet *samples);
 
-/* What is usual for the kind of quantity, but never less than the spread inside the records. */
+/* What is usual for the kind of quantity, but never less than the spread within a run. */
 RaNoise ra_noise_assumed(const RaSampleSet *samples, const RaQuantityInfo *info);
 
 /* The mean of second minus first over the rounds that both samples have. */

@@ -28,7 +28,7 @@ static bool write_request(const RaPluginCall *call, const char *folder, const ch
 static RaCallStatus read_answer(const char *path, cJSON **answer, GError **error)
 {
     g_autofree char *text = ra_text_read(path, NULL, error);
-    g_autoptr(cJSON) document = text ? ra_json_parse(text, 1, error) : NULL;
+    g_autoptr(cJSON) document = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
     if (!document ||
         (!cJSON_IsObject(document) && !ra_json_expected(document, "an object", error))) {
         ra_fail_at(error, "the plugin's answer is unreadable");
@@ -85,7 +85,7 @@ RaCallStatus ra_call_plugin(const RaSupervisor *supervisor, const RaPluginCall *
     g_autofree char *log = g_build_filename(folder, RA_LOG_NAME, NULL);
     if (status != RA_CALL_OK)
         ra_tail_append_to_error(log, error);
-    ra_folder_remove(folder);
+    ra_path_remove_all(folder);
     return status;
 }
 

@@ -1,15 +1,16 @@
 #include "launch/records/failures.h"
 
 /* Launches that failed for the same reason become one failure, with the log of the first. */
-static void add_failed_launches(const RaTask *task, const cJSON *entries, RaRun *run)
+static void add_failed_launches(const RaTask *task, const cJSON *failed_launches, RaRun *run)
 {
-    for (const cJSON *entry = entries->child; entry; entry = entry->next) {
+    for (const cJSON *entry = failed_launches->child; entry; entry = entry->next) {
         const char *reason = ra_json_get_string(entry, "error");
         guint count = 0;
         const cJSON *first = NULL;
-        for (const cJSON *other = entries->child; other; other = other->next) {
+        for (const cJSON *other = failed_launches->child; other; other = other->next) {
             bool is_same = g_str_equal(reason, ra_json_get_string(other, "error"));
-            first = !first && is_same ? other : first;
+            if (is_same && !first)
+                first = other;
             count += is_same;
         }
         g_autofree char *with_count = g_strdup_printf("%s, in %u launches", reason, count);
@@ -35,7 +36,7 @@ static void add_faulty_models(const RaStudy *study, guint run_index, RaRun *run)
     }
     if (run->failures->len == 0)
         ra_run_add_failure(
-            run, (RaFailure){.reason = "not launched, because the other run's model is faulty"});
+            run, (RaFailure){.reason = "not launched, because another run's model is faulty"});
 }
 
 void ra_records_add_failures(const RaStudy *study, guint run_index, RaRun *run)

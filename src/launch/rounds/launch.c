@@ -73,7 +73,7 @@ static cJSON *results_to_json(const RaStudy *study, const RaRun *results)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     ra_record_write(results, text);
-    cJSON *record = ra_json_parse(text->str, 1, NULL);
+    cJSON *record = ra_json_parse(text->str, RA_FIRST_LINE, NULL);
     for (cJSON *member = record ? record->child : NULL; member; member = member->next)
         if (!g_strv_contains(ra_record_reserved_keys, member->string) &&
             !g_str_equal(member->string, "logs"))

@@ -149,7 +149,7 @@ bool ra_slurm_collect(RaStudy *study, GError **error)
     if (!name)
         return true;
     ArrayStatus array = {.name = name, .job_count = study->state->submission.job_count};
-    if (!collect_ended_jobs(study, &array, NULL, true, error))
+    if (!collect_ended_jobs(study, &array, NULL, /* may_wait */ true, error))
         return false;
     double outage_seconds = 0;
     double lag_seconds = 0;

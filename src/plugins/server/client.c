@@ -53,7 +53,7 @@ static cJSON *read_answer(FILE *file, GError **error)
         ra_fail(error, "it is not UTF-8 text");
         return NULL;
     }
-    g_autoptr(cJSON) document = ra_json_parse(text, 1, error);
+    g_autoptr(cJSON) document = ra_json_parse(text, RA_FIRST_LINE, error);
     bool ok =
         document && (cJSON_IsObject(document) || ra_json_expected(document, "an object", error));
     return ok ? g_steal_pointer(&document) : NULL;

@@ -91,7 +91,7 @@ static CURLcode perform(CURL *curl, const RaHttpRequest *request, GString *body)
 
 static bool fail_with_reply(const RaHttpRequest *request, const RaHttpReply *reply, GError **error)
 {
-    g_autoptr(cJSON) document = ra_json_parse(reply->body, 1, NULL);
+    g_autoptr(cJSON) document = ra_json_parse(reply->body, RA_FIRST_LINE, NULL);
     const char *message = ra_json_get_string(ra_json_get(document, "error"), "message");
     message = message ? message : ra_json_get_string(document, "message");
     g_autoptr(GString) text = g_string_new(message ? message : reply->body);

@@ -27,7 +27,7 @@ static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(RaServer) server = {0};
     bool client_describes = ra_client_has_action(request, "describe");
-    if (!read_server(request, false, &server, error) ||
+    if (!read_server(request, /* picks_port */ false, &server, error) ||
         (client_describes &&
          !ra_client_call(request, &server.endpoint, &(RaChild){0}, answer, error)))
         return false;
@@ -131,7 +131,7 @@ static bool use_server(const RaRequest *request, RaServer *server, RaChild *proc
 static bool run_with_server(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(RaServer) server = {0};
-    if (!read_server(request, true, &server, error))
+    if (!read_server(request, /* picks_port */ true, &server, error))
         return false;
     bypass_proxy(server.endpoint.url);
     RaChild process = {0};

@@ -52,7 +52,7 @@ static bool poll_until_ok(const RaServer *server, RaChild *process, RaHttpReques
  * model name. */
 static bool find_model(RaServer *server, const char *listing, GError **error)
 {
-    g_autoptr(cJSON) document = ra_json_parse(listing, 1, NULL);
+    g_autoptr(cJSON) document = ra_json_parse(listing, RA_FIRST_LINE, NULL);
     const cJSON *models = ra_json_get(document, "data");
     if (!cJSON_IsArray(models))
         return ra_fail(error, "the server's /models is not a list of models in OpenAI's format");
@@ -81,8 +81,9 @@ static bool read_properties(const RaServer *server, const char *model, cJSON *co
 {
     const RaHttpRequest request = get_request(server, server->endpoint.url, "/props");
     g_auto(RaHttpReply) reply = {0};
-    g_autoptr(cJSON) properties =
-        ra_http_send(&request, &reply, NULL) ? ra_json_parse(reply.body, 1, NULL) : NULL;
+    g_autoptr(cJSON) properties = ra_http_send(&request, &reply, NULL)
+                                      ? ra_json_parse(reply.body, RA_FIRST_LINE, NULL)
+                                      : NULL;
     const char *loaded = ra_json_get_string(properties, "model_path");
     if (server->is_llama && g_strcmp0(loaded, model) != 0)
         return ra_fail(error, "the server should have loaded %s, but its /props reports %s", model,

@@ -34,8 +34,8 @@ static void add_tight_tolerances(const RaPilotReport *pilots, guint count, RaBlo
     ra_add_heading(page, "Tolerances that reruns may not meet");
     RaPageTable *table = ra_add_table(page, (RaColumn[]){{"quantity", RA_LEFT},
                                                          {"tolerance", RA_RIGHT},
-                                                         {"noise", RA_RIGHT | RA_OPTIONAL},
-                                                         {"achievable", RA_RIGHT},
+                                                         {"noise (SD)", RA_RIGHT | RA_OPTIONAL},
+                                                         {"achievable tolerance", RA_RIGHT},
                                                          {"status", RA_LEFT},
                                                          {0}});
     bool has_unwidened = false;

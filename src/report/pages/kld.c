@@ -25,7 +25,7 @@ static void add_capture(RaBlock *page, const char *label, const RaCapture *captu
     RaBlock *item = ra_add_item(page, "%s: ", label);
     ra_add_excerpt(item, capture->manifest->model ? capture->manifest->model : file_name);
     ra_add_text(item, RA_PLAIN, ", saved as %s",
-                ra_window_is_llama_base(window) ? "a llama.cpp base file"
+                ra_window_is_llama_base(window) ? "a llama.cpp --kl-divergence-base file"
                                                 : ra_dtype_name(window->dtype));
 }
 
@@ -58,9 +58,12 @@ static void add_result_row(RaPageTable *table, const char *name, RaEstimate esti
 static void add_main_percentiles(RaPageTable *table, const RaKldSummary *summary)
 {
     const double *quantiles = summary->quantiles;
-    add_result_row(table, "median KLD", (RaEstimate){quantiles[RA_QUANTILE_MEDIAN], NAN, 0});
-    add_result_row(table, "99th percentile KLD", (RaEstimate){quantiles[RA_QUANTILE_P99], NAN, 0});
-    add_result_row(table, "maximum KLD", (RaEstimate){quantiles[RA_QUANTILE_MAX], NAN, 0});
+    add_result_row(table, "median KLD",
+                   (RaEstimate){.value = quantiles[RA_QUANTILE_MEDIAN], .stderr_ = NAN});
+    add_result_row(table, "99th percentile KLD",
+                   (RaEstimate){.value = quantiles[RA_QUANTILE_P99], .stderr_ = NAN});
+    add_result_row(table, "maximum KLD",
+                   (RaEstimate){.value = quantiles[RA_QUANTILE_MAX], .stderr_ = NAN});
 }
 
 static void add_results(RaBlock *page, const RaKldSummary *summary, RaMedium medium)
@@ -87,13 +90,15 @@ static void explain_results(RaBlock *page, const RaKldSummary *summary)
     RaBlock *paragraph = ra_add_block(page, RA_BLOCK_PARAGRAPH);
     if (summary->targets > 0)
         ra_add_text(paragraph, RA_FAINT,
-                    "Δp is the candidate's probability for the next token minus the reference's.%s",
+                    "Δp is the candidate's probability for the text's actual next token minus the "
+                    "reference's, in percentage points.%s",
                     has_errors ? " " : "");
     if (has_errors)
-        ra_add_text(paragraph, RA_FAINT,
-                    "The standard errors come from %u batches of the text. They show how results "
-                    "might differ on similar text, not between reruns.",
-                    summary->mean.batches);
+        ra_add_text(
+            paragraph, RA_FAINT,
+            "The standard errors come from splitting the text into %u parts. They show how results "
+            "might differ on similar text, not between reruns.",
+            summary->mean.batches);
 }
 
 static void add_percentiles(RaBlock *page, const RaKldSummary *summary)
@@ -116,10 +121,10 @@ static void add_worst_positions(RaBlock *page, const RaKldSummary *summary)
 {
     static const RaColumn columns[] = {
         {"window", RA_RIGHT},
-        {"row", RA_RIGHT},
+        {"row in window", RA_RIGHT},
         {"KLD", RA_RIGHT},
-        {"reference's top token", RA_RIGHT},
-        {"candidate's top token", RA_RIGHT},
+        {"reference's top token id", RA_RIGHT},
+        {"candidate's top token id", RA_RIGHT},
         {0},
     };
     if (summary->worst_count == 0)
@@ -128,7 +133,7 @@ static void add_worst_positions(RaBlock *page, const RaKldSummary *summary)
     ra_add_heading(page, "Worst positions");
     RaPageTable *table = ra_add_table(page, columns);
     if (has_targets)
-        ra_add_column(table, "next token", RA_RIGHT);
+        ra_add_column(table, "actual next token id", RA_RIGHT);
     for (guint i = 0; i < summary->worst_count; i++) {
         const RaWorstPosition *position = &summary->worst[i];
         ra_add_cell_printf(table, "%u", position->window);

@@ -103,7 +103,7 @@ void ra_add_scan_families(RaBlock *page, const RaScan *scan)
                                        {"zero low halves", RA_RIGHT},
                                        {"RMS as f32", RA_RIGHT},
                                        {"RMS as f16", RA_RIGHT},
-                                       {"ratio", RA_RIGHT},
+                                       {"RMS ratio, f16 / f32", RA_RIGHT},
                                        {"kind", RA_LEFT},
                                        {0}};
     g_autoptr(GPtrArray) families = g_ptr_array_new();
@@ -129,10 +129,11 @@ void ra_add_scan_families(RaBlock *page, const RaScan *scan)
                     ra_number_count(families->len - MAX_FAMILIES).text);
     if (undecidable == 0 || scan->source)
         return;
-    note = ra_add_paragraph(page,
-                            "In %s of these tensors, healthy bf16 values and misplaced f16 bits "
-                            "would look the same. This is not a finding. To decide, scan with ",
-                            ra_number_count(undecidable).text);
+    note = ra_add_paragraph(
+        page,
+        "In %s of these tensors, healthy bf16 values and f16 bits copied into the high half "
+        "would look the same. This is not a finding. To decide, scan with ",
+        ra_number_count(undecidable).text);
     ra_add_text(note, RA_CODE, "--against");
     ra_add_text(note, RA_PLAIN, " and the original checkpoint.");
 }
@@ -149,10 +150,14 @@ static const struct {
     ColumnGroup group;
     RaColumn column;
 } tensor_columns[] = {
-    {STORAGE_COLUMNS, {"type", RA_LEFT}},     {STORAGE_COLUMNS, {"elements", RA_RIGHT}},
-    {STORAGE_COLUMNS, {"RMS", RA_RIGHT}},     {F32_COLUMNS, {"zero low halves", RA_RIGHT}},
-    {F32_COLUMNS, {"RMS as f16", RA_RIGHT}},  {F32_COLUMNS, {"kind", RA_LEFT}},
-    {SOURCE_COLUMNS, {"against", RA_LEFT}},   {SOURCE_COLUMNS, {"error / RMS", RA_RIGHT}},
+    {STORAGE_COLUMNS, {"type", RA_LEFT}},
+    {STORAGE_COLUMNS, {"elements", RA_RIGHT}},
+    {STORAGE_COLUMNS, {"RMS", RA_RIGHT}},
+    {F32_COLUMNS, {"zero low halves", RA_RIGHT}},
+    {F32_COLUMNS, {"RMS as f16", RA_RIGHT}},
+    {F32_COLUMNS, {"kind", RA_LEFT}},
+    {SOURCE_COLUMNS, {"match with source", RA_LEFT}},
+    {SOURCE_COLUMNS, {"error / RMS", RA_RIGHT}},
     {FINDING_COLUMNS, {"findings", RA_LEFT}},
 };
 

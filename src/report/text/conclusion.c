@@ -16,6 +16,7 @@ static const char *relation(RaKind kind, RaArmOrder order)
         {RA_KIND_MEMORY, "takes less memory than", "takes more memory than"},
         {RA_KIND_SIZE, "is smaller than", "is larger than"},
         {RA_KIND_SCORE, "scores lower than", "scores higher than"},
+        {RA_KIND_PERPLEXITY, "has lower perplexity than", "has higher perplexity than"},
     };
     if (order == RA_ARM_EQUAL)
         return "equals";

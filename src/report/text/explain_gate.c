@@ -91,9 +91,10 @@ static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
                                ". The drift assumed between runs (%s) does not explain that.",
                                ra_number_percent(noise.spread.sigma).text);
     else
-        g_string_append_printf(out->reason,
-                               ". Chance does not explain that (p = %.2g, over all quantities).",
-                               worst->test.p);
+        g_string_append_printf(
+            out->reason,
+            ". Chance does not explain that (p = %.2g, corrected for the number of quantities).",
+            worst->test.p);
     g_string_assign(out->next_step, "Fix the regression or, if it is intended, change the policy.");
 }
 
@@ -113,10 +114,9 @@ static RaPhrase advise_on_gap(const RaVerdict *verdict, double rounds, double it
     if (!verdict->is_interleaved)
         return ra_phrase("Interleave base and head for at least %s.",
                          ra_phrase_count(rounds, "round", "rounds").text);
-    return ra_phrase(
-        "Run about %s (%s in all), use a quieter machine, or widen the tolerance.",
-        ra_phrase_count(fmax(rounds - look.rounds, 1), "more round", "more rounds").text,
-        ra_number_count(rounds).text);
+    /* Adding rounds to these runs would be an unplanned look, which raises the error rates. */
+    return ra_phrase("Make new runs of about %s, use a quieter machine, or widen the tolerance.",
+                     ra_phrase_count(rounds, "round", "rounds").text);
 }
 
 static void explain_gap(const RaVerdict *verdict, const GPtrArray *undecided, RaExplanation *out)

@@ -125,17 +125,18 @@ RaPhrase ra_phrase_class_evidence(const RaAlignedQuantity *quantity)
         [RA_BECAUSE_ROUNDS_VARIED] = "it varies between rounds",
         [RA_BECAUSE_ARMS] = "it has the class of its arms",
         [RA_BECAUSE_SAMPLED_SCORE] = "a score from sampled decoding",
-        [RA_BECAUSE_GREEDY_SCORE] = "a score, with no sign of sampling",
+        [RA_BECAUSE_GREEDY_SCORE] = "a score, with no sign of sampled decoding",
         [RA_BECAUSE_FORMAT] = "known from its file's format",
         [RA_BECAUSE_VALUES_DIFFER] = "an unknown name whose values differ",
         [RA_BECAUSE_VALUES_IDENTICAL] = "an unknown name whose values are identical",
     };
     RaClassEvidence evidence = quantity->class_evidence;
     if (evidence.reason == RA_BECAUSE_KIND)
-        return ra_phrase("usual for %s", ra_kind_traits(quantity->info.kind)->noun);
+        return ra_phrase("the usual class for %s", ra_kind_traits(quantity->info.kind)->noun);
     if (evidence.reason == RA_BECAUSE_LAUNCHES_IDENTICAL)
         return ra_phrase(
-            "identical in %u launches, so at most %s of launches could differ (95%% bound)",
+            "identical in %u launches, so the chance that another differs is at most %s (95%% "
+            "bound)",
             evidence.identical_launches,
             ra_number_percent(ra_number_round_up(evidence.max_differing_share, 2)).text);
     return fixed_phrase(reasons[evidence.reason]);
@@ -150,7 +151,7 @@ const char *ra_phrase_noise_source(RaNoiseSource source)
         [RA_NOISE_PILOTS] = "the pilots",
         [RA_NOISE_RUNS] = "the runs",
         [RA_NOISE_SIBLINGS] = "its family",
-        [RA_NOISE_RECORD] = "spread in the records",
+        [RA_NOISE_RECORD] = "spread within a run",
         [RA_NOISE_ARMS] = "its arms",
         [RA_NOISE_ASSUMED] = "assumed",
     };

@@ -42,7 +42,7 @@ guint ra_batching_index(const RaBatching *batching, guint window, guint rows_bef
 
 RaEstimate ra_batches_mean(const RaBatches *batches)
 {
-    RaEstimate mean = {NAN, NAN, 0};
+    RaEstimate mean = {.value = NAN, .stderr_ = NAN};
     double sum = 0;
     double count = 0;
     for (guint i = 0; i < RA_MAX_BATCHES; i++) {

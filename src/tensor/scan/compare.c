@@ -16,7 +16,7 @@ typedef struct {
 /* A tensor that has a counterpart, and all the attempts to match the two. */
 typedef struct {
     RaModelTensor *tensor;
-    bool is_converter_known; /* so the converter cannot explain a difference */
+    bool is_converter_known; /* if set, a difference cannot be blamed on an unknown conversion */
     guint count;
     Attempt attempts[4]; /* up to two transforms, each with and without `reads_high_half` */
 } Pair;
@@ -152,8 +152,8 @@ static void report_difference(RaModel *model, const Pair *pair,
                                             : ra_arg_flag(position, false)));
 }
 
-/* A tensor that matches its source as F32 has no misplaced f16 bits. The exception is a source with
- * identical F32 values, which could have the same fault. */
+/* A tensor that matches its source as F32 has no f16 bits in the high half. The exception is a
+ * source with identical F32 values, which could have the same fault. */
 static void clear_f16_suspicion(RaModelTensor *tensor)
 {
     const RaSourceComparison *comparison = &tensor->comparison;

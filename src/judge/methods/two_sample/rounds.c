@@ -28,7 +28,7 @@ static const struct {
     [MEAN] = {RA_OF_MEAN, RA_SCORE_PLAIN, 0.4, MEAN, "all_launches"},
 };
 
-/* That one quantity got worse in one direction. A quantity with no known direction has two. */
+/* The claim that a quantity rose, or that it fell. With no better direction, both are tested. */
 typedef struct {
     const RaTwoSamples *samples;
     RaTestResult *result;
@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     RaLook look;
     RaMaxTest *max_test;
-    double p_correction; /* for the quantities that other tests judge */
+    double p_correction; /* multiplies p, to leave some error rate for the other tests */
     guint quantity_count;
 } JointTest;
 
@@ -163,7 +163,7 @@ static void estimate_sample_size(const JointTest *joint, const Hypothesis *hypot
         return;
     /* All quantities must pass together, so each aims for a 95% chance of passing. */
     double z_to_pass = 2 * ra_t_critical(0.1, INFINITY);
-    double error_ratio = /* of the present standard error to the one that is needed */
+    double error_ratio = /* the present standard error divided by the one that is needed */
         shift.estimate > tolerance
             ? z_to_block * error / shift.estimate
             : z_to_pass * error / fmax(tolerance - fmax(shift.estimate, 0), tolerance / 2);

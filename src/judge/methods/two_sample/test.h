@@ -14,9 +14,9 @@ typedef struct {
     const RaQuantityInfo *info;
     RaClass class;
     bool is_derived;          /* a delta or ratio of two arms */
-    bool must_be_exact;       /* by the policy */
+    bool must_be_exact;       /* the policy says "exact" */
     bool differs;             /* in value or, if it is deterministic, in any launch */
-    bool is_within_tolerance; /* that difference is, whatever its direction */
+    bool is_within_tolerance; /* the difference is within the tolerance, in either direction */
     const RaItemPairs *items; /* or NULL */
     RaNoise run_noise;        /* from pilots or assumed; set only for `run` on a noisy quantity */
 } RaTwoSamples;

@@ -38,7 +38,7 @@ static void add_rows(const RaVerdict *verdict, void *const *quantities, guint co
                                                            {"interval", RA_RIGHT},
                                                            {"tolerance", RA_RIGHT},
                                                            {"p", RA_RIGHT},
-                                                           {"test", RA_LEFT},
+                                                           {"judged by", RA_LEFT},
                                                            {0}});
     for (guint i = 0; i < count; i++) {
         const RaAlignedQuantity *quantity = quantities[i];
@@ -75,6 +75,10 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     ra_add_chart(page, &ra_chart_rounds, verdict);
     if (leading > 0)
         add_rows(verdict, sorted->pdata, leading, add_limited_section(page, MAX_LEADING_BYTES));
+    g_autoptr(GString) notes = g_string_new(NULL);
+    ra_append_change_notes(sorted->pdata, leading, notes);
+    if (notes->len > 0)
+        ra_add_paragraph(page, "%s", g_strchomp(notes->str));
     ra_add_findings(verdict, add_limited_section(page, MAX_SECTION_BYTES));
 
     RaBlock *details = ra_add_block(page, RA_BLOCK_DETAILS);

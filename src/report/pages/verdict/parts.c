@@ -113,12 +113,15 @@ void ra_add_method(const RaVerdict *verdict, RaBlock *parent)
         return;
     RaLook look = verdict->look;
     if (verdict->is_interleaved && look.pass_alpha > 0)
-        ra_add_paragraph(parent,
-                         "Base and head are means. The change in a noisy quantity is a robust "
-                         "estimate from %u paired rounds, so it can differ from the ratio of the "
-                         "means. Each end of its interval is a %.4g%% bound. A regression needs a "
-                         "p, over all quantities, of at most %.2g.",
-                         look.rounds, 100 * (1 - look.pass_alpha), look.regression_alpha);
+        ra_add_paragraph(
+            parent,
+            "The change in a noisy quantity is a robust "
+            "estimate from %u interleaved rounds, so it can differ from the ratio of the "
+            "means. Its interval is a %.4g%% interval, and it can pass only if the worse end is "
+            "within the tolerance. A score's interval is over its items, and need not "
+            "be within the tolerance. A regression needs a p of at most %.2g, after "
+            "correction for the number of quantities.",
+            look.rounds, 100 * (1 - 2 * look.pass_alpha), look.regression_alpha);
     g_autoptr(GPtrArray) assumed = ra_verdict_select(verdict, uses_assumed_noise);
     if (assumed->len > 0)
         ra_add_paragraph(parent,
@@ -126,6 +129,24 @@ void ra_add_method(const RaVerdict *verdict, RaBlock *parent)
                          "between runs. That drift is assumed from the kind of quantity, so the "
                          "error rate is not guaranteed. To measure the drift, freeze a policy from "
                          "pilot runs.");
+}
+
+void ra_append_change_notes(void *const *quantities, guint count, GString *out)
+{
+    bool has_robust_estimate = false;
+    bool has_delta = false;
+    for (guint i = 0; i < count; i++) {
+        const RaAlignedQuantity *quantity = quantities[i];
+        const RaTestResult *test = &quantity->test;
+        has_robust_estimate |=
+            test->name && test->sample_size.launch_noise.source == RA_NOISE_PAIRED_ROUNDS;
+        has_delta |= quantity->arms.derivation == RA_DELTA;
+    }
+    if (has_robust_estimate)
+        g_string_append(out, "Base and head are means. The change in a noisy quantity discounts "
+                             "outlying rounds, so it can differ from the means, even in sign. ");
+    if (has_delta)
+        g_string_append(out, "A delta's change is relative to its reference arm. ");
 }
 
 void ra_add_finding(const RaFinding *finding, RaBlock *parent)

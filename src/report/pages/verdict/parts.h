@@ -25,6 +25,10 @@ void ra_add_tolerance(const RaVerdict *verdict, RaBlock *parent);
 /* Adds the runs, the tolerance and, for a gate, how its quantities were tested. */
 void ra_add_method(const RaVerdict *verdict, RaBlock *parent);
 
+/* Appends sentences on why a change in these RaAlignedQuantity may not follow from the values
+ * beside it, or nothing if every change does. Each sentence ends with a space. */
+void ra_append_change_notes(void *const *quantities, guint count, GString *out);
+
 /* Adds a list item for one finding. */
 void ra_add_finding(const RaFinding *finding, RaBlock *parent);
 

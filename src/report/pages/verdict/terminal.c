@@ -89,7 +89,7 @@ static void add_table(const RaVerdict *verdict, const GPtrArray *rows, RaBlock *
     }
 }
 
-/* "Not shown: 4 capability_gap, 26 reproduced." */
+/* "Other quantities: 4 capability_gap, 26 reproduced." */
 static void append_hidden_counts(const RaVerdict *verdict, const GPtrArray *rows, GString *out)
 {
     guint hidden[RA_PASS + 1] = {0};
@@ -101,7 +101,7 @@ static void append_hidden_counts(const RaVerdict *verdict, const GPtrArray *rows
         hidden[RA_DIVERGED] += hidden[RA_SHIFTED];
         hidden[RA_SHIFTED] = 0;
     }
-    const char *separator = "Not shown:";
+    const char *separator = "Other quantities:";
     for (RaDecision outcome = 0; outcome <= RA_PASS; outcome++) {
         if (hidden[outcome] == 0)
             continue;
@@ -117,13 +117,9 @@ static void add_table_notes(const RaVerdict *verdict, const GPtrArray *rows, RaB
     g_autoptr(GString) notes = g_string_new(NULL);
     if (rows->len < verdict->quantities->len)
         append_hidden_counts(verdict, rows, notes);
-    bool has_delta = false;
-    for (guint i = 0; i < rows->len; i++)
-        has_delta |= ((const RaAlignedQuantity *)rows->pdata[i])->arms.derivation == RA_DELTA;
-    if (has_delta)
-        g_string_append(notes, "A delta's change is relative to its reference arm.");
+    ra_append_change_notes(rows->pdata, rows->len, notes);
     if (notes->len > 0)
-        ra_add_paragraph(page, "%s", notes->str);
+        ra_add_paragraph(page, "%s", g_strchomp(notes->str));
 }
 
 static void add_findings(const RaVerdict *verdict, RaBlock *page)

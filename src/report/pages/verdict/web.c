@@ -65,9 +65,11 @@ static void add_quantities(const RaVerdict *verdict, RaBlock *section)
     g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
     for (guint i = 0; i < sorted->len; i++)
         add_row(verdict, sorted->pdata[i], has, table);
-    ra_add_paragraph(section, "A change is relative to the first run's value. For a delta, it is "
-                              "relative to the value of the reference arm. Each p is corrected for "
-                              "the number of quantities.");
+    ra_add_paragraph(section,
+                     "A change is relative to the first run's value. For a delta, it is "
+                     "relative to the value of the reference arm. Each p is corrected for "
+                     "the number of quantities. In a gate with interleaved rounds, a noisy change "
+                     "discounts outlying rounds, so it can differ from the means.");
 }
 
 void ra_lay_out_web(const RaVerdict *verdict, RaBlock *page)

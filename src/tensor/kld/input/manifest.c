@@ -151,7 +151,7 @@ RaManifest *ra_manifest_parse(const char *text, GError **error)
     g_autoptr(RaManifest) manifest = g_new0(RaManifest, 1);
     manifest->windows = g_array_new(FALSE, TRUE, sizeof(RaListedWindow));
     manifest->hashes = g_hash_table_new(g_str_hash, g_str_equal);
-    manifest->document = ra_json_parse(text, 1, error);
+    manifest->document = ra_json_parse(text, RA_FIRST_LINE, error);
     return manifest->document && read_document(manifest, error) ? g_steal_pointer(&manifest) : NULL;
 }
 

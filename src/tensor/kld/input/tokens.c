@@ -84,7 +84,7 @@ GArray *ra_tokens_read_file(const char *path, GError **error)
     if (ra_safetensors_recognise(file))
         return read_safetensors(file, error);
     g_autofree char *text = ra_text_read(path, NULL, error);
-    g_autoptr(cJSON) list = text ? ra_json_parse(text, 1, error) : NULL;
+    g_autoptr(cJSON) list = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
     return list ? ra_tokens_read_list(list, error) : NULL;
 }
 

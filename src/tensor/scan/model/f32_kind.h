@@ -22,7 +22,7 @@ typedef enum {
 /* The name of each RaF32Kind in JSON. */
 extern const char *const ra_f32_kind_words[];
 
-/* Weak evidence of misplaced f16 bits, which a healthy tensor can also show. */
+/* Weak evidence of f16 bits in the high half, which a healthy tensor can also show. */
 typedef enum {
     RA_F16_HINT_NONE,
     RA_F16_HINT_MAGNITUDES,  /* read as F32, the values have unusual magnitudes */

@@ -125,7 +125,7 @@ static bool is_inside_directory(const char *file)
 static bool read_entries(const char *path, GArray *entries, GError **error)
 {
     g_autofree char *text = ra_text_read(path, NULL, error);
-    g_autoptr(cJSON) root = text ? ra_json_parse(text, 1, error) : NULL;
+    g_autoptr(cJSON) root = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
     if (!root)
         return false;
     const cJSON *map = ra_json_get(root, "weight_map");

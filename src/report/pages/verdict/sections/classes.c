@@ -50,7 +50,7 @@ void ra_classes_section(const RaVerdict *verdict, RaBlock *parent)
     g_ptr_array_sort(groups, by_class_and_basis);
     RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantities", RA_RIGHT},
                                                            {"class", RA_LEFT},
-                                                           {"basis", RA_LEFT},
+                                                           {"basis of class", RA_LEFT},
                                                            {"because", RA_LEFT},
                                                            {0}});
     for (guint i = 0; i < groups->len; i++) {

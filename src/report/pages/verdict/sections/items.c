@@ -25,10 +25,10 @@ void ra_items_section(const RaVerdict *verdict, RaBlock *parent)
                              "Each p is exact and two-sided, and is not corrected for the number "
                              "of quantities.");
     RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
-                                                           {"in", RA_LEFT},
+                                                           {"in run", RA_LEFT},
                                                            {"items", RA_RIGHT},
-                                                           {"down", RA_LEFT},
-                                                           {"up", RA_LEFT},
+                                                           {"scored lower", RA_LEFT},
+                                                           {"scored higher", RA_LEFT},
                                                            {"p", RA_RIGHT},
                                                            {0}});
     for (guint i = 0; i < scores->len; i++) {

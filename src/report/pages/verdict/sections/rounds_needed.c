@@ -90,21 +90,22 @@ void ra_rounds_needed_section(const RaVerdict *verdict, RaBlock *parent)
     g_autoptr(GPtrArray) groups = ra_group_quantities(undecided, hash_quantity, need_the_same);
     g_ptr_array_sort(groups, fewest_rounds_first);
     ra_add_heading(parent, "Rounds needed");
-    RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
-                                                           {"noise", RA_RIGHT},
-                                                           {"estimated from", RA_LEFT},
-                                                           {"tolerance", RA_RIGHT},
-                                                           {"rounds needed", RA_RIGHT},
-                                                           {"95% range", RA_RIGHT},
-                                                           {"achievable tolerance", RA_RIGHT},
-                                                           {"with more pilots", RA_RIGHT},
-                                                           {0}});
+    RaPageTable *table =
+        ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
+                                          {"noise", RA_RIGHT},
+                                          {"estimated from", RA_LEFT},
+                                          {"tolerance", RA_RIGHT},
+                                          {"rounds needed", RA_RIGHT},
+                                          {"95% range of rounds", RA_RIGHT},
+                                          {"achievable tolerance", RA_RIGHT},
+                                          {"achievable if noise were known", RA_RIGHT},
+                                          {0}});
     for (guint i = 0; i < groups->len; i++)
         add_row(table, groups->pdata[i]);
-    ra_add_paragraph(parent,
-                     "Noise is a standard deviation. The rounds needed are how many each run needs "
-                     "to meet the tolerance, if nothing drifts between the runs. With the "
-                     "achievable tolerance, an unchanged rerun passes 95%% of the time. It is wide "
-                     "when the noise is poorly known, and more pilot runs bring it down towards "
-                     "the last column.");
+    ra_add_paragraph(
+        parent, "Noise is the standard deviation of one launch, or of one run if there are no "
+                "rounds. With the rounds needed in each run, and no drift, that quantity passes "
+                "95%% of the time. The achievable tolerance is for runs of the present length: "
+                "with it, all noisy quantities pass together 95%% of the time. It is wider when "
+                "the noise is poorly known, and pilot runs narrow it towards the last column.");
 }

@@ -16,15 +16,17 @@ void ra_shift_tests_section(const RaVerdict *verdict, RaBlock *parent)
     if (tested->len == 0)
         return;
     ra_add_heading(parent, "Tests against noise");
-    ra_add_paragraph(parent,
-                     "Each noisy quantity that is out of tolerance was tested against the noise "
-                     "between runs. It counts as a real change when p, corrected for the number of "
-                     "quantities, is at most %g.",
-                     RA_SIGNIFICANCE);
+    ra_add_paragraph(
+        parent,
+        "Each noisy quantity that is out of tolerance was tested against the noise "
+        "between runs. It counts as a real change when p, corrected for the number of "
+        "quantities, is at most %g. The correction multiplies p, up to a limit of 1, so a "
+        "difference must be several times the noise to count.",
+        RA_SIGNIFICANCE);
     RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
                                                            {"difference", RA_RIGHT},
-                                                           {"noise allowed", RA_RIGHT},
-                                                           {"from", RA_LEFT},
+                                                           {"noise of a run (SD)", RA_RIGHT},
+                                                           {"source of the noise", RA_LEFT},
                                                            {"p", RA_RIGHT},
                                                            {0}});
     bool has_assumed_noise = false;
@@ -39,8 +41,10 @@ void ra_shift_tests_section(const RaVerdict *verdict, RaBlock *parent)
         ra_add_cell_printf(table, "%.2g", quantity->test.p);
     }
     if (has_assumed_noise)
-        ra_add_paragraph(parent, "Assumed noise is what is usual for the kind of quantity, or the "
-                                 "spread inside the records if that is wider. The real noise may "
-                                 "be higher or lower. To measure it, freeze a policy from pilot "
-                                 "runs.");
+        ra_add_paragraph(
+            parent,
+            "Assumed noise is what is usual for the kind of quantity, or the "
+            "spread of the timings or launches within a run if that is wider. The real noise may "
+            "be higher or lower. To measure it, freeze a policy from pilot "
+            "runs.");
 }

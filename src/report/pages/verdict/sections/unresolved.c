@@ -13,7 +13,7 @@ static RaPhrase data_needed(const RaVerdict *verdict, const RaSampleSize *size)
         return ra_phrase_count(size->items_needed, "item", "items");
     if (!isfinite(size->rounds_needed))
         return ra_phrase("n/a");
-    if (verdict->is_interleaved)
+    if (verdict->look.next > 0)
         return ra_phrase_count(fmax(size->rounds_needed - verdict->look.rounds, 1), "more round",
                                "more rounds");
     return ra_phrase_count(size->rounds_needed, "interleaved round", "interleaved rounds");
@@ -27,9 +27,10 @@ static void add_row(const RaVerdict *verdict, const RaAlignedQuantity *quantity,
     ra_add_cell_printf(table, "%s%s",
                        noise.source ? ra_number_percent(noise.spread.sigma).text : "n/a",
                        noise.source == RA_NOISE_ASSUMED ? " (assumed)" : "");
-    ra_add_cell(table, isfinite(size->detectable)
-                           ? ra_number_percent(ra_number_round(size->detectable, 2)).text
-                           : "none");
+    if (isfinite(size->detectable))
+        ra_add_cell(table, ra_number_percent(ra_number_round(size->detectable, 2)).text);
+    else
+        ra_add_cell(table, noise.source == RA_NOISE_PAIRED_ROUNDS ? "too few rounds" : "n/a");
     ra_add_cell(table, data_needed(verdict, size).text);
 }
 
@@ -51,4 +52,10 @@ void ra_unresolved_section(const RaVerdict *verdict, RaBlock *parent)
         }
         add_row(verdict, quantity, table);
     }
+    if (table && verdict->is_interleaved)
+        ra_add_paragraph(parent,
+                         "Noise is the standard deviation of one launch, inferred from the "
+                         "width of the interval. The rounds are rough. They are those needed "
+                         "to show a regression if the change is worse than the tolerance, "
+                         "and otherwise to show a pass, which usually takes more.");
 }
