@@ -15,7 +15,9 @@ enum {
     MAX_VALUE_LENGTH = 16384, /* keeps the search linear on a text without separators */
 };
 
-typedef enum { NOT_SECRET, POSSIBLY_SECRET, SECRET } Secrecy;
+typedef enum { NOT_SECRET, RARELY_SECRET, POSSIBLY_SECRET, SECRET } Secrecy;
+
+typedef enum { FIND_SECRETS, FIND_POSSIBLE_SECRETS } Search;
 
 typedef enum {
     MAY_BE_JOINED = 1 << 0, /* also counts as the end of a longer word: PGPASSWORD, apikey */
@@ -48,10 +50,12 @@ static const SecretWord secret_words[] = {
     {"pass", NOT_SECRET, HAS_QUALIFIER}, /* db_pass is a secret, but "pass" alone is a result */
     {"pat", NOT_SECRET, HAS_QUALIFIER},  /* personal access token */
     {"bearer", SECRET, NOT_FOR_VARIABLES},
-    {"oauth", SECRET, NOT_FOR_VARIABLES},
-    {"secrets", SECRET, NOT_FOR_VARIABLES},
-    {"header", POSSIBLY_SECRET, NOT_FOR_VARIABLES},
-    {"headers", POSSIBLY_SECRET, NOT_FOR_VARIABLES},
+    {"auth", SECRET, MAY_BE_JOINED | NOT_FOR_VARIABLES}, /* oauth, BASICAUTH */
+    {"jwt", SECRET, MAY_BE_JOINED | NOT_FOR_VARIABLES},
+    {"secrets", SECRET, IN_ANY_PLACE | NOT_FOR_VARIABLES},
+    {"passwords", SECRET, IN_ANY_PLACE | NOT_FOR_VARIABLES},
+    {"header", RARELY_SECRET, NOT_FOR_VARIABLES},
+    {"headers", RARELY_SECRET, NOT_FOR_VARIABLES},
 };
 
 /* A qualifier is the word before "key", "token", "pass" or "pat". These make the name a secret. */
@@ -91,8 +95,10 @@ static Secrecy qualified_secrecy(const SecretWord *entry, const char *previous, 
     /* "api" in "apikey" */
     g_autofree char *prefix = g_strndup(word, strlen(word) - strlen(entry->text));
     const char *qualifier = *prefix ? prefix : previous;
+    /* The end of the qualifier is enough for serpapi_key, but high_pass is not a GitHub secret. */
     for (const char *const *known = secret_qualifiers; *known; known++)
-        if (g_str_equal(qualifier, *known) || g_str_has_suffix(prefix, *known))
+        if (entry->secrecy == NOT_SECRET ? g_str_equal(qualifier, *known)
+                                         : g_str_has_suffix(qualifier, *known))
             return SECRET;
     /* "key" alone usually names a table's column. */
     bool is_bare_key = !*qualifier && g_str_equal(word, "key");
@@ -100,13 +106,9 @@ static Secrecy qualified_secrecy(const SecretWord *entry, const char *previous, 
                                                                           : entry->secrecy;
 }
 
-static Secrecy secrecy_of(const char *name)
+static Secrecy secrecy_of_words(const char *name)
 {
-    size_t length = strlen(name);
-    while (length > 0 && !g_ascii_isalpha(name[length - 1])) /* api_key_2 is an api_key */
-        length--;
-    g_autofree char *stem = g_strndup(name, length);
-    g_auto(GStrv) words = ra_split_words(stem);
+    g_auto(GStrv) words = ra_split_words(name);
     Secrecy secrecy = NOT_SECRET;
     for (guint i = 0; words[i]; i++) {
         for (size_t j = 0; j < G_N_ELEMENTS(secret_words); j++) {
@@ -122,9 +124,23 @@ static Secrecy secrecy_of(const char *name)
     return secrecy;
 }
 
-bool ra_name_may_be_secret(const char *name)
+static Secrecy secrecy_of(const char *name)
 {
-    return secrecy_of(name) != NOT_SECRET;
+    size_t length = strlen(name);
+    while (length > 0 && !g_ascii_isalpha(name[length - 1])) /* api_key_2 is an api_key */
+        length--;
+    g_autofree char *stem = g_strndup(name, length);
+    /* A capital letter starts a new word in dbPass, but not in passWord, so try both readings. */
+    g_autofree char *lower_case = g_ascii_strdown(stem, -1);
+    Secrecy as_written = secrecy_of_words(stem);
+    Secrecy as_lower_case =
+        g_str_equal(stem, lower_case) ? NOT_SECRET : secrecy_of_words(lower_case);
+    return MAX(as_written, as_lower_case);
+}
+
+bool ra_client_argument_may_be_secret(const char *name)
+{
+    return secrecy_of(name) != NOT_SECRET || g_ascii_strcasecmp(name, "key") == 0;
 }
 
 static bool has_alphanumeric_run(const char *text, size_t length, size_t min_run)
@@ -153,6 +169,14 @@ bool ra_field_is_secret(const char *name, const char *value)
     if (secrecy == NOT_SECRET || *value == '$' || ra_text_is_one_of(value, harmless_values))
         return false;
     return secrecy == SECRET || looks_like_credential(name, value);
+}
+
+bool ra_field_may_be_secret(const char *name, const char *value)
+{
+    Secrecy secrecy = secrecy_of(name);
+    bool is_integer = !value[strspn(value, G_CSET_DIGITS)]; /* such as a token's id */
+    return secrecy == SECRET || (secrecy == POSSIBLY_SECRET && !is_integer) ||
+           ra_field_is_secret(name, value);
 }
 
 static size_t length_before(const char *text, const char *ends)
@@ -201,26 +225,30 @@ static const char *value_after(const char *name_end, bool may_follow_space)
         at = name_end + strspn(name_end, " ");
     else
         return NULL;
-    at = skip_word(skip_word(skip_quote(at), "bearer "), "basic ");
-    return *at == '-' ? NULL : at; /* that would be the next flag */
+    return skip_word(skip_word(skip_quote(at), "bearer "), "basic ");
 }
 
 /* Finds NAME=value, NAME: value, --NAME value or "Bearer value", where NAME is the `length`
- * characters at `word`. If `checks_value` is false, any value after a secret name counts. */
-static bool find_named_value(const char *word, size_t length, bool checks_value,
-                             RaSecretSpan *found)
+ * characters at `word`. A search for possible secrets also finds "password value". */
+static bool find_named_value(const char *word, size_t length, Search search, RaSecretSpan *found)
 {
     size_t dashes = strspn(word, "-");
     bool is_bearer = starts_with(word, "bearer ");
-    const char *value = value_after(word + length, dashes >= 2 || is_bearer);
+    bool is_flag = dashes > 0 || is_bearer;
+    const char *value = value_after(word + length, is_flag || search == FIND_POSSIBLE_SECRETS);
     g_autofree char *name = value ? g_strndup(word + dashes, length - dashes) : NULL;
-    if (!name || !ra_name_may_be_secret(name))
+    Secrecy secrecy = name ? secrecy_of(name) : NOT_SECRET;
+    bool is_word_of_sentence = !is_flag && word[length] == ' ';
+    if (secrecy == NOT_SECRET || (is_word_of_sentence && secrecy != SECRET))
         return false;
     *found = (RaSecretSpan){word + dashes, length - dashes, value, value_length(value)};
-    if (is_bearer && found->value_length < MIN_BEARER_LENGTH)
-        return false;
     g_autofree char *text = g_strndup(value, found->value_length);
-    return !checks_value || ra_field_is_secret(name, text);
+    if (search == FIND_POSSIBLE_SECRETS)
+        return ra_field_may_be_secret(name, text);
+    /* What follows may be the next flag, or the next name, as in "auth: password: value". */
+    bool is_next_name = *text == '-' || (g_str_has_suffix(text, ":") && secrecy_of(text) == SECRET);
+    return !is_next_name && !(is_bearer && found->value_length < MIN_BEARER_LENGTH) &&
+           ra_field_is_secret(name, text);
 }
 
 /* Finds an API key such as hf_... or sk-proj-..., at the start of `word` or after a hyphen in it.
@@ -245,20 +273,24 @@ static bool find_url_login(const char *at, RaSecretSpan *found)
     if (strncmp(at, "://", strlen("://")) != 0)
         return false;
     const char *login = at + strlen("://");
-    size_t length = strcspn(login, "/@$ \t\r\n");
+    size_t length = strcspn(login, "/@ \t\r\n");
     *found = (RaSecretSpan){.value = login, .value_length = length};
+    const char *colon = memchr(login, ':', length);
+    const char *password = colon ? colon + 1 : login;
+    if (*password == '$') /* the name of a variable */
+        return false;
     /* docker://image@sha256:... names an image, and not a user. */
     return length > 0 && login[length] == '@' && !starts_with(login + length, "@sha256:");
 }
 
-static bool find_next(const char *text, bool checks_value, RaSecretSpan *found)
+static bool find_next(const char *text, Search search, RaSecretSpan *found)
 {
     for (const char *at = text; *at;) {
         size_t length = strspn(at, NAME_CHARACTERS);
         if (length == 0 && find_url_login(at, found))
             return true;
-        if (length > 0 && (find_prefixed_key(at, length, found) ||
-                           find_named_value(at, length, checks_value, found)))
+        if (length > 0 &&
+            (find_prefixed_key(at, length, found) || find_named_value(at, length, search, found)))
             return true;
         at += MAX(length, 1);
     }
@@ -267,7 +299,7 @@ static bool find_next(const char *text, bool checks_value, RaSecretSpan *found)
 
 bool ra_next_secret(const char **position, RaSecretSpan *found)
 {
-    if (!find_next(*position, /* checks_value */ true, found))
+    if (!find_next(*position, FIND_SECRETS, found))
         return false;
     *position = found->value + found->value_length;
     return true;
@@ -276,5 +308,5 @@ bool ra_next_secret(const char **position, RaSecretSpan *found)
 bool ra_text_may_have_secret(const char *text)
 {
     RaSecretSpan found = {0};
-    return find_next(text, /* checks_value */ false, &found);
+    return find_next(text, FIND_POSSIBLE_SECRETS, &found);
 }

@@ -5,14 +5,18 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Whether a setting or flag with this name is, or may be, a secret: api_key and wandb_key are, but
- * eos_token and max_tokens are not. Use this where leaving out a setting costs little. */
-bool ra_name_may_be_secret(const char *name);
-
-/* Whether the value of a field or flag must be hidden. Under a doubtful name such as wandb_key,
+/* Whether the value of a field or flag must be hidden. Under a doubtful name such as comet_key,
  * it is hidden only if it looks like a credential. "true", "none" and "$VARIABLE" are never
  * secrets. */
 bool ra_field_is_secret(const char *name, const char *value);
+
+/* A wider test, for settings that are left out instead of replaced: under a doubtful name, any
+ * value but an integer counts. eos_token and max_tokens are still not secrets. */
+bool ra_field_may_be_secret(const char *name, const char *value);
+
+/* The test for the arguments of a hosted model's client, where even "key" and "headers" are likely
+ * to be credentials. */
+bool ra_client_argument_may_be_secret(const char *name);
 
 /* The rule for environment variables, which hold secrets more often than settings do: a secret's
  * word anywhere in the name counts, with no exceptions. Journals depend on this rule, because they
@@ -32,5 +36,5 @@ typedef struct {
  * It is moved past each secret that is found. */
 bool ra_next_secret(const char **position, RaSecretSpan *found);
 
-/* The same search, but a name that ra_name_may_be_secret() accepts counts whatever its value. */
+/* Searches like ra_next_secret(), but with the wider test of ra_field_may_be_secret(). */
 bool ra_text_may_have_secret(const char *text);

@@ -292,20 +292,35 @@ def test_an_outcome_that_only_this_version_reaches_is_a_mismatch_too():
         replace(folder, name, old, new, count=-1)
     assert "change of method" not in mismatch(folder)
     replace_in_every_report(folder, r"(?<=[>(])pass(?=[<)])", "capability_gap")
-    assert "gives the same decision, but other outcomes." in mismatch(folder)
+    assert "gives the same decision, but other outcomes or estimates." in mismatch(folder)
 
 
-def test_another_versions_estimates_need_only_agree_with_each_other():
+def test_a_change_that_is_edited_alike_in_every_report_is_a_mismatch():
     folder = copied(RELEASED / "table-gate-with-odd-names")
     replace(folder, "analysis.md", "+0.95%", "+0.90%")
     assert "change: published +0.90%, recomputed +0.95%" in mismatch(folder)
     replace_in_every_report(folder, r"\+0\.95%", "+0.90%")
     replace_in_every_report(folder, r"0\.00952381,", "0.009,")
-    assert "estimates a different change for 1 of the quantities" in verified(folder)
+    message = mismatch(folder)
+    assert "other outcomes or estimates" in message
+    assert "effect: published 0.009, recomputed 0.00952381" in message
     # The change in a deterministic quantity is not an estimate.
     replace_in_every_report(folder, r"\+30\.0%", "+20.0%")
     replace_in_every_report(folder, r'(?<="effect": )0\.3|(?<=0\.02,0,)0\.3', "0.2")
     assert "effect: published 0.2, recomputed 0.3" in mismatch(folder)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"failing": 1', '"failing": 0', "counts.failing: published 0, recomputed 1"),
+        ('96, "improved": false', '96, "improved": true', "pass (advisory) and improved"),
+    ],
+)
+def test_an_edited_count_or_advisory_outcome_is_a_mismatch(old, new, message):
+    folder = copied(RELEASED / "interleaved-regression")
+    replace(folder, "verdict.json", old, new)
+    assert message in mismatch(folder)
 
 
 @pytest.mark.parametrize("extension", ["md", "json", "csv", "html"])

@@ -45,7 +45,7 @@ def test_a_class_declared_in_the_policy_overrides_the_evidence():
 def test_a_measured_class_states_an_upper_bound_on_the_chance_of_a_different_value():
     # Ten identical repeats: scipy.stats.beta.ppf(0.95, 1, 10) is 0.2589.
     quantity = audited(*[{"ppl": 9.3}] * 11).row("ppl")
-    assert "identical in 11 launches, so at most 26%" in quantity["evidence"]
+    assert "11 launches, so the chance that another differs is at most 26%" in quantity["evidence"]
 
 
 @pytest.mark.parametrize(

@@ -180,7 +180,7 @@ def test_a_capability_gap_reports_the_detectable_change_and_the_rounds_needed():
     assert verdict["decision"] == "capability_gap"
     assert 0.04 < quantity["detectable"] < 0.15
     needed = quantity["rounds_needed"]
-    assert f"{needed - 24:,} more rounds" in verdict["next_step"]
+    assert f"new runs of about {needed:,} rounds" in verdict["next_step"]
     assert gated(paired_run(tps=base[:needed]), paired_run(tps=head[:needed]))["decision"] == "pass"
 
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support import imported, refusal, write
+from records import files
+from support import imported, refusal, reproaudit, write
 
 
 def with_arm(name, key, arm, value=1.5):
@@ -110,3 +111,13 @@ def test_an_arm_must_be_a_name(arm):
 def test_an_arm_needs_a_key():
     record = {"results": {"ppl_base": 1}, "quantities": {"ppl_base": {"arm": "base"}}}
     assert 'quantities: ppl_base: "arm" needs "key"' in refusal("import", write("r.json", record))
+
+
+@pytest.mark.parametrize("states_arm", [(True, True), (False, True), (True, False)])
+def test_one_record_that_states_the_arm_stops_it_being_read_as_a_unit(states_arm):
+    records = [with_arm("foo_Q4_K_S", "foo", "Q4_K_S", value) for value in (100, 50)]
+    for record, keeps_description in zip(records, states_arm, strict=True):
+        if not keeps_description:
+            del record["quantities"]
+    verdict = json.loads(reproaudit("gate", *files(*records), "--format", "json").stdout)
+    assert verdict["decision"] == "regression"

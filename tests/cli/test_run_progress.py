@@ -174,7 +174,7 @@ def test_a_single_run_with_many_results_and_failures_fits_one_screen():
     assert (final.returncode, len(summary) <= 40) == (4, True)
     assert "size0_bytes 123456789 once" in final.words
     assert "The record has 5 more. Failures - bad0: the command failed" in final.words
-    assert "- The record has 2 more. Next: fix the failures" in final.words
+    assert "- The record has 2 more. Next step. Fix the failures" in final.words
 
 
 def test_format_json_prints_a_single_runs_record_at_a_terminal():

@@ -12,15 +12,16 @@ from logits import folder, kld, pair, token_ids
 from plans import command, journal, plan, run
 from producers import json_of, read
 from records import files, record
-from support import write
+from support import reproaudit, write
 
 SECRET = [
     *("api_key", "apikey", "apiKey", "OPENAI_API_KEY", "api_key_2", "access_key", "private_key"),
     *("hf_token", "auth_token", "GITHUB_TOKEN", "session_token", "github_pat", "db_pass"),
     *("password", "PGPASSWORD", "passwd", "ssh_passphrase", "secret", "client_secret_id"),
     *("credential", "credentials", "authorization", "hf_auth", "oauth", "cookie", "jwt", "bearer"),
+    *("oauth_token", "SERPAPI_KEY", "X_RapidAPI_Key", "passWord", "BASICAUTH", "passwords"),
 ]
-POSSIBLY_SECRET = ["token", "wandb_key", "slack_token", "headers"]
+POSSIBLY_SECRET = ["token", "comet_key", "slack_token", "headers"]
 NOT_SECRET = ["max_tokens", "tokenizer", "keyword", "passes", "author", "pattern", "header_size"]
 # Only an environment variable with one of these names counts as a secret.
 NOT_SECRET_SETTINGS = ["eos_token", "key", "sort_key", "cache_key", "pass", "token_budget"]
@@ -93,7 +94,8 @@ def hidden_names(store, settings):
 
 @pytest.mark.parametrize("place", PLACES)
 def test_every_place_hides_the_same_names(place):
-    assert hidden_names(PLACES[place], values(32)) == SECRET + POSSIBLY_SECRET
+    expected = SECRET + POSSIBLY_SECRET + (["key"] if place.startswith("lm-eval") else [])
+    assert hidden_names(PLACES[place], values(32)) == expected
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -101,8 +103,39 @@ def test_a_short_value_of_a_possible_secret_is_left_out_but_not_replaced(place):
     settings = values(10)
     if place.startswith("plan"):
         del settings["token"]  # a plan's --token is hidden at any length of 8 or more
-    expected = SECRET + (POSSIBLY_SECRET if place in OMITTING_PLACES else [])
-    assert hidden_names(PLACES[place], settings) == expected
+    also_hidden = {
+        "config.env": ["token", "comet_key", "slack_token"],
+        "lm-eval": [*POSSIBLY_SECRET, "key"],
+    }.get(place.split()[0], [])
+    assert hidden_names(PLACES[place], settings) == SECRET + also_hidden
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "U=https://me:pa$s-Zq7@example.org",
+        'ARGS="-token Zq7"',
+        'ARGS="login password Zq7"',
+        'ARGS="--api-key -Zq7"',
+        'H="bearer Zq7"',
+    ],
+)
+def test_config_env_leaves_out_a_short_secret_however_it_is_written(line):
+    assert "Zq7" not in config_env_of(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ARGS=--kv-cache-dtype fp{} --header x",
+        "HEADERS={}",
+        "IMAGE_TOKEN_2={}",
+        "PROMPT=monkey number {}",
+    ],
+)
+def test_a_difference_in_a_config_env_line_without_a_secret_makes_runs_incomparable(line):
+    records = [json.loads(config_env_of(line.format(number))) for number in (8, 16)]
+    assert "**incomparable**" in reproaudit("audit", *files(*records)).stdout
 
 
 def test_a_variable_is_hidden_if_any_word_of_its_name_could_mean_a_secret():
@@ -117,6 +150,9 @@ def test_a_variable_is_hidden_if_any_word_of_its_name_could_mean_a_secret():
         ("https://me:{}@example.org/v1", True),
         ("-H 'Authorization: Bearer {}'", True),
         ("-H 'Bearer {}'", True),
+        ("https://me:a${}@example.org/v1", True),
+        ("auth: password: {}", True),
+        ("-api-key {}", True),
         ("--header=X-Api-Key:{}", True),
         ('{{"jwt": "{}"}}', True),
         ("login hf_{}", True),

@@ -60,6 +60,7 @@ bool ra_published_read_json(const char *text, RaPublishedReport *report, GError 
     const cJSON *tolerance = ra_json_get(ra_json_get(document, "policy"), "tolerance");
     report->default_relative = ra_json_get_number(tolerance, "relative");
     report->default_absolute = ra_json_get_number(tolerance, "absolute");
+    report->failing_count = ra_json_get_number(ra_json_get(document, "counts"), "failing");
 
     RaPublishedTable *table = ra_published_add_table(report);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)

@@ -33,6 +33,7 @@ typedef struct {
     GPtrArray *charts;       /* RaPublishedChart */
     double default_relative; /* the policy's default tolerance, which only JSON has as numbers */
     double default_absolute;
+    double failing_count; /* the number of failing quantities, which only JSON has */
 } RaPublishedReport;
 
 RaPublishedReport *ra_published_report_new(void);

@@ -86,8 +86,12 @@ static void check_number(const Check *check, const char *place, double published
                ra_number_exact(recomputed).text);
 }
 
-static void check_default_tolerance(const Check *check)
+static void check_json_summary(const Check *check)
 {
+    guint failing = 0;
+    for (guint i = 0; i < check->expected->rows->len; i++)
+        failing += !row_at(check, i)->pass;
+    check_number(check, "counts.failing", check->report->failing_count, failing);
     const RaCriteria *defaults = &check->expected->verdict->policy->defaults;
     const RaPublishedReport *report = check->report;
     check_number(check, "policy.tolerance.relative", report->default_relative, defaults->relative);
@@ -283,7 +287,7 @@ static void compare_file(const RaExpected *expected, const ReportFile *file, con
     const Check check = {expected, file, report, strlen(published), problems};
     check_decision(&check);
     if (file->style == RA_SPELL_AS_JSON)
-        check_default_tolerance(&check);
+        check_json_summary(&check);
     else if (file->traits & HAS_DECISION)
         check_summary_lines(&check, published);
     if (file->traits & HAS_TABLE)

@@ -62,7 +62,7 @@ static void take_published_estimate(RaExpectedRow *row, double published)
     if (is_same || g_strcmp0(row->quantity->test.name, "values") == 0)
         return;
     row->estimate = published;
-    row->is_estimate_rounded = true;
+    row->has_other_estimate = true;
 }
 
 static bool take_published_row(RaExpectedRow *row, RaMode mode, const cJSON *published)

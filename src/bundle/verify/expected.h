@@ -17,8 +17,8 @@ typedef struct {
     bool is_advisory;
     bool is_improved;
     bool is_new;
-    double estimate;          /* a gate's estimate of the change, or NaN */
-    bool is_estimate_rounded; /* because it was read from verdict.json */
+    double estimate;         /* a gate's estimate of the change, or NaN */
+    bool has_other_estimate; /* if set, `estimate` is the rounded one from verdict.json */
 } RaExpectedRow;
 
 /* It borrows the verdict, which must outlive it. */

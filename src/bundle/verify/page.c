@@ -26,7 +26,7 @@ static void add_headline(const RaVerification *result, RaBlock *page)
     else
         ra_add_text(line, RA_PLAIN,
                     ": version %s published %s. This version (" PACKAGE_VERSION
-                    ") gives the same decision, but other outcomes.",
+                    ") gives the same decision, but other outcomes or estimates.",
                     version, result->published_decision);
 }
 
@@ -55,11 +55,6 @@ static void add_other_version_notes(const RaVerification *result, RaBlock *page)
                      "tolerance and outcome. Not checked: sentences, statistics, advice and how "
                      "charts are drawn. For a report that is recomputed in full, add -o report.md.",
                      version);
-    if (result->other_estimates > 0)
-        ra_add_paragraph(page,
-                         "This version estimates a different change for %u of the quantities. The "
-                         "published estimates were only checked against each other.",
-                         result->other_estimates);
     add_file_list(page, "Only the sum was checked for files that this version cannot read",
                   result->unknown_files);
     add_file_list(page, "This version also writes reports that the bundle does not have",

@@ -153,7 +153,7 @@ static void add_change(const Cell *cell, double estimate)
 static void spell_change(const Cell *cell)
 {
     add_change(cell, cell->row->estimate);
-    if (cell->row->is_estimate_rounded) {
+    if (cell->row->has_other_estimate) {
         add_change(cell, cell->row->estimate * (1 - ESTIMATE_ROUNDING));
         add_change(cell, cell->row->estimate * (1 + ESTIMATE_ROUNDING));
     }

@@ -1,5 +1,6 @@
 #include "bundle/verify/verify.h"
 
+#include "base/number.h"
 #include "bundle/sums.h"
 #include "bundle/verify/compare.h"
 #include "bundle/verify/folder.h"
@@ -95,10 +96,19 @@ static char *describe_outcome(const RaExpectedRow *row, bool with_pass)
 {
     g_autofree char *outcome = ra_expected_outcome_text(row);
     const char *pass = row->pass ? " with pass true" : " with pass false";
-    return g_strconcat(outcome, with_pass ? pass : "", NULL);
+    const char *improved = row->is_advisory && row->is_improved ? " and improved" : "";
+    return g_strconcat(outcome, improved, with_pass ? pass : "", NULL);
 }
 
-/* Lists the outcomes that differ. Estimates are statistics, so they are only counted. */
+static char *describe_estimates(const RaExpectedRow *old_row, const RaExpectedRow *new_row)
+{
+    g_autofree char *place = g_strconcat(new_row->name, ": effect", NULL);
+    double recomputed = ra_number_round(new_row->estimate, RA_EXPECTED_ESTIMATE_DIGITS);
+    return ra_describe_difference(place, ra_number_exact(old_row->estimate).text,
+                                  ra_number_exact(recomputed).text);
+}
+
+/* Lists the outcomes and estimates that differ. */
 static void compare_judgements(RaVerification *result, const RaExpected *published,
                                const RaExpected *recomputed)
 {
@@ -110,7 +120,8 @@ static void compare_judgements(RaVerification *result, const RaExpected *publish
         if (!g_str_equal(old_outcome, new_outcome))
             g_ptr_array_add(result->mismatches,
                             ra_describe_difference(new_row->name, old_outcome, new_outcome));
-        result->other_estimates += old_row->is_estimate_rounded;
+        if (old_row->has_other_estimate)
+            g_ptr_array_add(result->mismatches, describe_estimates(old_row, new_row));
     }
     result->published_decision = ra_expected_decision_text(published);
     result->recomputed_decision = ra_expected_decision_text(recomputed);

@@ -22,7 +22,6 @@ typedef struct {
     GPtrArray *files;         /* the names of the bundle's files, SHA256SUMS aside */
     GPtrArray *unknown_files; /* those that only the other version writes; their sums are checked */
     GPtrArray *absent_files;  /* reports that this version writes, and the bundle does not have */
-    guint other_estimates;    /* how many of a gate's estimates this version computes otherwise */
     bool has_crlf;
 } RaVerification;
 

@@ -36,13 +36,14 @@ static GPtrArray *match_by_name(RaVerdict *verdict)
 
 /* The first run that has a quantity determines what it is, so that a later run cannot turn a
  * deterministic quantity into a noisy one. */
-static void set_info(RaAlignedQuantity *quantity, const bool *uses_sampled_decoding)
+static void set_info(RaAlignedQuantity *quantity, guint run_count,
+                     const bool *uses_sampled_decoding)
 {
     guint first = 0;
     while (!quantity->in_run[first])
         first++;
     const RaQuantity *sample = quantity->in_run[first];
-    quantity->info = ra_infer_info(sample->key.path, sample->info);
+    quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, sample->info);
     if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
         !sample->info.expected)
         quantity->info.expected = RA_CLASS_NOISY;
@@ -117,7 +118,7 @@ void ra_align(RaVerdict *verdict)
         RaAlignedQuantity *quantity = aligned->pdata[i];
         quantity->criteria = ra_policy_criteria(policy, quantity->name, matched_rules);
         quantity->pilots = g_hash_table_lookup(policy->noise, quantity->name);
-        set_info(quantity, uses_sampled_decoding);
+        set_info(quantity, verdict->run_count, uses_sampled_decoding);
         collect_finite_samples(quantity, verdict->run_count);
         bool is_ignored = quantity->criteria.ignore == RA_YES;
         g_ptr_array_add(is_ignored ? verdict->ignored : verdict->quantities, quantity);

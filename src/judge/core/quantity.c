@@ -70,6 +70,17 @@ void ra_aligned_apply_tolerance_to_launches(RaAlignedQuantity *quantity)
         apply_to_range(quantity, ra_sample_set_range(&quantity->samples, true));
 }
 
+const RaKey *ra_aligned_key(const RaAlignedQuantity *quantity, guint run_count)
+{
+    const RaKey *key = NULL;
+    for (guint run = 0; run < run_count; run++) {
+        const RaQuantity *sample = quantity->in_run[run];
+        if (sample && (!key || (sample->key.arm && !key->arm)))
+            key = &sample->key;
+    }
+    return key;
+}
+
 bool ra_aligned_varies(const RaAlignedQuantity *quantity)
 {
     return quantity->abs_diff > 0 || ra_sample_set_launches_differ(&quantity->samples);

@@ -100,6 +100,11 @@ void ra_aligned_apply_tolerance_to_launches(RaAlignedQuantity *quantity);
 /* Whether the values, or the launches within a run, are not all equal. */
 bool ra_aligned_varies(const RaAlignedQuantity *quantity);
 
+/* The key from the first run that states the quantity's arm, or else from the first run that has
+ * the quantity. In a record that states no arms, an arm such as model_s is part of the key's path,
+ * where it can be mistaken for a unit. */
+const RaKey *ra_aligned_key(const RaAlignedQuantity *quantity, guint run_count);
+
 /* Whether it is noisy and has values in two or more runs. */
 bool ra_is_compared_noisy(const RaAlignedQuantity *quantity);
 

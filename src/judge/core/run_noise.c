@@ -86,7 +86,8 @@ static void set_families(const RaVerdict *verdict, const GPtrArray *quantities)
         RaAlignedQuantity *quantity = quantities->pdata[i];
         if (quantity->class != RA_CLASS_NOISY || quantity->samples.count == 0)
             continue;
-        g_autofree char *family = ra_infer_family(quantity->samples.of_run[0]->key.path, arm_words);
+        const RaKey *key = ra_aligned_key(quantity, verdict->run_count);
+        g_autofree char *family = ra_infer_family(key->path, arm_words);
         quantity->family = g_string_chunk_insert_const(verdict->strings, family);
     }
 }

@@ -72,7 +72,7 @@ static const cJSON *task_entry(const Reader *reader, Section section, const cJSO
 /* Records get published, so secrets such as the key to a hosted model are left out. */
 static void read_argument(RaFieldMap *context, const char *name, const cJSON *value)
 {
-    if (!ra_name_may_be_secret(name))
+    if (!ra_client_argument_may_be_secret(name))
         ra_field_map_set(context,
                          ra_matches_any_glob(model_arguments, name) ? "model." : "settings.", name,
                          value);

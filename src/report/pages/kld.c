@@ -89,16 +89,15 @@ static void explain_results(RaBlock *page, const RaKldSummary *summary)
         return;
     RaBlock *paragraph = ra_add_block(page, RA_BLOCK_PARAGRAPH);
     if (summary->targets > 0)
-        ra_add_text(paragraph, RA_FAINT,
-                    "Δp is the candidate's probability for the text's actual next token minus the "
-                    "reference's, in percentage points.%s",
-                    has_errors ? " " : "");
-    if (has_errors)
         ra_add_text(
             paragraph, RA_FAINT,
-            "The standard errors come from splitting the text into %u parts. They show how results "
-            "might differ on similar text, not between reruns.",
-            summary->mean.batches);
+            "Δp is the candidate's probability for the actual next token minus the reference's.%s",
+            has_errors ? " " : "");
+    if (has_errors)
+        ra_add_text(paragraph, RA_FAINT,
+                    "The standard errors come from %u parts of the text. They show how results "
+                    "might differ on similar text, not between reruns.",
+                    summary->mean.batches);
 }
 
 static void add_percentiles(RaBlock *page, const RaKldSummary *summary)

@@ -33,6 +33,13 @@ static guint line_number_at(const char *text, const char *at)
     return line;
 }
 
+static void add_unless_secret(GHashTable *values, const char *name, const char *written_value)
+{
+    g_autofree char *value = unquote(written_value);
+    if (!ra_field_may_be_secret(name, value) && !ra_text_may_have_secret(written_value))
+        g_hash_table_insert(values, g_strdup(name), g_steal_pointer(&value));
+}
+
 static bool read_statements(const char *text, GHashTable *values, GError **error)
 {
     g_autoptr(GRegex) statement = g_regex_new(
@@ -46,8 +53,8 @@ static bool read_statements(const char *text, GHashTable *values, GError **error
         g_autofree char *matched_text = g_match_info_fetch(match, 0);
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *value = g_match_info_fetch(match, 2);
-        if (name && *name && !ra_name_may_be_secret(name) && !ra_text_may_have_secret(value))
-            g_hash_table_insert(values, g_steal_pointer(&name), unquote(value));
+        if (name && *name)
+            add_unless_secret(values, name, value);
         at += strlen(matched_text);
     }
     return true;
