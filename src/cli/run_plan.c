@@ -28,6 +28,7 @@ void ra_plan_flags_clear(RaPlanFlags *flags)
 static cJSON *find_code(const char *line)
 {
     cJSON *paths = cJSON_CreateArray();
+    /* Put spaces around shell operators such as && and 2>, so that each becomes a word. */
     g_autoptr(GRegex) operators = g_regex_new("[;&|()]+|[0-9]?[<>]+&?", 0, 0, NULL);
     g_autofree char *spaced = g_regex_replace(operators, line, -1, 0, " \\0 ", 0, NULL);
     g_auto(GStrv) words = NULL;

@@ -1,5 +1,5 @@
-/* Writes a document as text for a terminal. It wraps and colours whatever it is given, so a page
- * for RA_FOR_TERMINAL should hold about one screen. */
+/* Writes a document as text for a terminal. It does not shorten the document, so a page built for
+ * RA_FOR_TERMINAL should fit about one screen. */
 #pragma once
 
 #include "document/document.h"

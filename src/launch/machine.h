@@ -7,5 +7,5 @@
 cJSON *ra_machine_describe(void);
 
 /* The variables of `environment` that a record stores: those known to affect results, and those
- * that the plan's document or a run's overrides set. Secrets are left out. */
+ * in the "env" of `plan` or `overrides`. Secrets are left out. */
 cJSON *ra_machine_variables(char **environment, const cJSON *plan, const cJSON *overrides);

@@ -40,6 +40,7 @@ static bool read_slurm_time(const cJSON *node, char **time, GError **error)
     /* A bare number is ambiguous: it means minutes to Slurm, and seconds elsewhere in a plan. */
     if (ra_json_number(ra_json_get(node, "time"), &seconds))
         return ra_fail(error, "time: the number needs a unit, as in \"30m\"");
+    /* Slurm's own formats, such as 1:30:00 and 2-12, are passed on unchanged. */
     if (text && g_regex_match_simple("^[0-9]+([-:][0-9]+){1,3}$", text, 0, 0))
         *time = g_strdup(text);
     else if (!ra_json_read_seconds(node, "time", &seconds, error))

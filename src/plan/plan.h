@@ -70,7 +70,7 @@ const RaPlannedRun *ra_plan_run(const RaPlan *plan, guint run_index);
 /* Makes a path from the plan absolute. The caller frees the result. */
 char *ra_plan_resolve(const RaPlan *plan, const char *path);
 
-/* The absolute folders that `section` prepends to PATH. `section` is the plan's document or a
+/* The absolute folders that `section` prepends to PATH. `section` is the plan's JSON or a
  * run's overrides. The caller frees the array. */
 GPtrArray *ra_plan_path_folders(const RaPlan *plan, const cJSON *section,
                                 GError **error) RA_MUST_CHECK;

@@ -18,7 +18,7 @@ typedef struct {
 
 /* Where a quantity's noise estimate came from: its own values, similar quantities, or the arms from
  * which it is derived. */
-typedef enum { RA_PILOTS_OWN, RA_PILOTS_SIBLINGS, RA_PILOTS_ARMS } RaPilotSource;
+typedef enum { RA_PILOTS_OWN, RA_PILOTS_FAMILY, RA_PILOTS_ARMS } RaPilotSource;
 extern const char *const ra_pilot_source_words[]; /* the JSON value for each source */
 
 /* The noise that the pilot runs measured for one quantity. */

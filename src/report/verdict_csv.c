@@ -43,9 +43,9 @@ static void write_row(const RaVerdict *verdict, const RaAlignedQuantity *quantit
 {
     write_text(out, quantity->name);
     for (guint run = 0; run < verdict->run_count; run++) {
-        const RaQuantity *sample = quantity->in_run[run];
-        if (sample && ra_quantity_is_finite(sample))
-            g_string_append(out, ra_number_exact(sample->value).text);
+        const RaQuantity *measured = quantity->in_run[run];
+        if (measured && ra_quantity_is_finite(measured))
+            g_string_append(out, ra_number_exact(measured->value).text);
         g_string_append_c(out, ',');
     }
     write_number(out, quantity->abs_diff, 12);

@@ -129,10 +129,10 @@ static cJSON *write_quantity(const RaVerdict *verdict, const RaAlignedQuantity *
     cJSON_AddStringToObject(object, "name", quantity->name);
     cJSON *values = cJSON_AddArrayToObject(object, "values");
     for (guint run = 0; run < verdict->run_count; run++) {
-        const RaQuantity *sample = quantity->in_run[run];
-        cJSON_AddItemToArray(
-            values,
-            cJSON_CreateNumber(sample && ra_quantity_is_finite(sample) ? sample->value : NAN));
+        const RaQuantity *measured = quantity->in_run[run];
+        cJSON_AddItemToArray(values, cJSON_CreateNumber(measured && ra_quantity_is_finite(measured)
+                                                            ? measured->value
+                                                            : NAN));
     }
     cJSON_AddItemToObject(object, "abs_diff", rounded(quantity->abs_diff, DIFFERENCE_DIGITS));
     cJSON_AddItemToObject(object, "rel_diff", rounded(quantity->rel_diff, DIFFERENCE_DIGITS));

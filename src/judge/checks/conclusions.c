@@ -6,13 +6,13 @@
 
 RaArmOrder ra_arm_order(const RaAlignedQuantity *derived, guint run)
 {
-    const RaQuantity *sample = derived->in_run[run];
+    const RaQuantity *measured = derived->in_run[run];
     double neutral = derived->arms.derivation == RA_RATIO ? 1 : 0;
-    if (!sample || !isfinite(sample->value))
+    if (!measured || !isfinite(measured->value))
         return RA_ARM_UNKNOWN;
-    if (sample->value == neutral)
+    if (measured->value == neutral)
         return RA_ARM_EQUAL;
-    return (sample->value < neutral) != derived->arms.is_reversed ? RA_ARM_LOWER : RA_ARM_HIGHER;
+    return (measured->value < neutral) != derived->arms.is_reversed ? RA_ARM_LOWER : RA_ARM_HIGHER;
 }
 
 /* Returns whether the order of the arms reverses between runs. */
@@ -32,10 +32,10 @@ static bool set_conclusion(const RaVerdict *verdict, RaAlignedQuantity *derived)
 static double differing_recomputation(const RaAlignedQuantity *derived, guint run)
 {
     const RaArms *arms = &derived->arms;
-    const RaQuantity *sample = derived->in_run[run];
+    const RaQuantity *measured = derived->in_run[run];
     const RaQuantity *candidate = arms->candidate->in_run[run];
     const RaQuantity *reference = arms->reference->in_run[run];
-    if (!sample || !sample->recorded || !candidate || !reference)
+    if (!measured || !measured->recorded || !candidate || !reference)
         return NAN;
     double a = (arms->is_reversed ? reference : candidate)->value;
     double b = (arms->is_reversed ? candidate : reference)->value;
@@ -44,8 +44,8 @@ static double differing_recomputation(const RaAlignedQuantity *derived, guint ru
     double arm_rounding =
         ra_number_resolution(a) + ra_number_resolution(b) * (is_delta ? 1 : fabs(computed));
     double allowed = (is_delta ? arm_rounding : arm_rounding / fabs(b)) +
-                     ra_number_resolution(sample->value) + 1e-5 * fabs(sample->value);
-    return fabs(computed - sample->value) > allowed ? computed : NAN;
+                     ra_number_resolution(measured->value) + 1e-5 * fabs(measured->value);
+    return fabs(computed - measured->value) > allowed ? computed : NAN;
 }
 
 /* The first run in which the recorded value differs from the arms, or the number of runs. */

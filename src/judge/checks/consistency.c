@@ -81,16 +81,16 @@ static void check_categories(RaVerdict *verdict, guint index)
 
 static bool contradicts_rounds(const RaAlignedQuantity *quantity, guint run)
 {
-    const RaQuantity *sample = quantity->in_run[run];
-    guint count = sample && sample->recorded ? ra_quantity_launch_count(sample) : 0;
+    const RaQuantity *measured = quantity->in_run[run];
+    guint count = measured && measured->recorded ? ra_quantity_launch_count(measured) : 0;
     if (count < 2)
         return false;
-    double rounding = ra_number_resolution(sample->value) + 1e-6 * fabs(sample->value);
+    double rounding = ra_number_resolution(measured->value) + 1e-6 * fabs(measured->value);
     guint below = 0;
     guint above = 0;
     for (guint i = 0; i < count; i++) {
-        below += ra_quantity_launch(sample, i)->value < sample->value - rounding;
-        above += ra_quantity_launch(sample, i)->value > sample->value + rounding;
+        below += ra_quantity_launch(measured, i)->value < measured->value - rounding;
+        above += ra_quantity_launch(measured, i)->value > measured->value + rounding;
     }
     return below == count || above == count;
 }

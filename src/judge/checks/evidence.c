@@ -4,41 +4,42 @@
 
 #include <math.h>
 
-/* `sample` is the quantity in one run, or NULL if that run lacks it. */
-typedef bool SampleTest(const RaAlignedQuantity *quantity, const RaQuantity *sample);
+/* `measured` is the quantity in one run, or NULL if that run lacks it. */
+typedef bool SampleTest(const RaAlignedQuantity *quantity, const RaQuantity *measured);
 
-static bool is_missing(const RaAlignedQuantity *quantity, const RaQuantity *sample)
+static bool is_missing(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
-    return !sample && !quantity->gate.is_new;
+    return !measured && !quantity->gate.is_new;
 }
 
-static bool is_not_finite(G_GNUC_UNUSED const RaAlignedQuantity *quantity, const RaQuantity *sample)
+static bool is_not_finite(G_GNUC_UNUSED const RaAlignedQuantity *quantity,
+                          const RaQuantity *measured)
 {
-    return sample && !ra_quantity_is_finite(sample);
+    return measured && !ra_quantity_is_finite(measured);
 }
 
-static bool counts_failed_requests(const RaAlignedQuantity *quantity, const RaQuantity *sample)
+static bool counts_failed_requests(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
-    return sample && quantity->info.kind == RA_KIND_ERRORS && sample->value > 0;
+    return measured && quantity->info.kind == RA_KIND_ERRORS && measured->value > 0;
 }
 
-static bool has_other_item_count(const RaAlignedQuantity *quantity, const RaQuantity *sample)
+static bool has_other_item_count(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
-    return sample && quantity->samples.count > 0 &&
-           fabs(sample->total - quantity->samples.of_run[0]->total) > 0; /* false for NaN */
+    return measured && quantity->samples.count > 0 &&
+           fabs(measured->total - quantity->samples.of_run[0]->total) > 0; /* false for NaN */
 }
 
-static bool has_other_items(const RaAlignedQuantity *quantity, const RaQuantity *sample)
+static bool has_other_items(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
     return quantity->items && quantity->items->unmatched > 0 &&
-           sample == quantity->in_run[quantity->items_run] &&
-           !has_other_item_count(quantity, sample);
+           measured == quantity->in_run[quantity->items_run] &&
+           !has_other_item_count(quantity, measured);
 }
 
-static bool has_other_unit(const RaAlignedQuantity *quantity, const RaQuantity *sample)
+static bool has_other_unit(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
-    return sample && sample->info.unit && quantity->info.unit &&
-           !g_str_equal(sample->info.unit, quantity->info.unit);
+    return measured && measured->info.unit && quantity->info.unit &&
+           !g_str_equal(measured->info.unit, quantity->info.unit);
 }
 
 static bool breaks_bounds(const RaCriteria *criteria, double value)
@@ -46,14 +47,15 @@ static bool breaks_bounds(const RaCriteria *criteria, double value)
     return isfinite(value) && (value < criteria->min || value > criteria->max);
 }
 
-static bool is_out_of_bounds(const RaAlignedQuantity *quantity, const RaQuantity *sample)
+static bool is_out_of_bounds(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
-    guint launches =
-        sample && quantity->class == RA_CLASS_DETERMINISTIC ? ra_quantity_launch_count(sample) : 0;
+    guint launches = measured && quantity->class == RA_CLASS_DETERMINISTIC
+                         ? ra_quantity_launch_count(measured)
+                         : 0;
     for (guint i = 0; i < launches; i++)
-        if (breaks_bounds(&quantity->criteria, ra_quantity_launch(sample, i)->value))
+        if (breaks_bounds(&quantity->criteria, ra_quantity_launch(measured, i)->value))
             return true;
-    return sample && breaks_bounds(&quantity->criteria, sample->value);
+    return measured && breaks_bounds(&quantity->criteria, measured->value);
 }
 
 static const struct {
@@ -118,13 +120,13 @@ static void check_overlap(RaVerdict *verdict)
             finding->severity = RA_SEVERITY_MISSING;
 }
 
-/* The rounds before `limit` that `other` has and `sample` lacks. */
-static guint count_lost_rounds(const RaQuantity *sample, const RaQuantity *other, guint limit)
+/* The rounds before `limit` that `other` has and `measured` lacks. */
+static guint count_lost_rounds(const RaQuantity *measured, const RaQuantity *other, guint limit)
 {
     guint lost = 0;
     for (guint i = 0; i < ra_quantity_launch_count(other); i++)
         lost += ra_quantity_launch(other, i)->round < limit;
-    for (RaRoundPair pair = {0}; ra_quantity_next_pair(sample, other, &pair);)
+    for (RaRoundPair pair = {0}; ra_quantity_next_pair(measured, other, &pair);)
         lost -= pair.first->round < limit;
     return lost;
 }
@@ -133,18 +135,18 @@ static guint count_lost_rounds(const RaQuantity *sample, const RaQuantity *other
  * needs only one launch, and a table may repeat some of its rows and not others. */
 static bool has_lost_rounds(const RaVerdict *verdict, const RaAlignedQuantity *quantity, guint run)
 {
-    const RaQuantity *sample = quantity->in_run[run];
-    if (!sample || quantity->class != RA_CLASS_NOISY)
+    const RaQuantity *measured = quantity->in_run[run];
+    if (!measured || quantity->class != RA_CLASS_NOISY)
         return false;
-    guint count = ra_quantity_launch_count(sample);
-    bool skips_rounds = !sample->key.row && count > 0 && count < verdict->runs[run]->round_count;
+    guint count = ra_quantity_launch_count(measured);
+    bool skips_rounds = !measured->key.row && count > 0 && count < verdict->runs[run]->round_count;
     /* While rounds are still coming in, one run may be a round ahead of the other. */
     guint limit = verdict->look.planned > 0 ? verdict->look.rounds : G_MAXUINT;
     for (guint i = 0; i < verdict->run_count; i++) {
         const RaQuantity *other = quantity->in_run[i];
         guint other_count = other ? ra_quantity_launch_count(other) : 0;
         if (other_count > 1 && (verdict->is_interleaved
-                                    ? count_lost_rounds(sample, other, limit) > 0
+                                    ? count_lost_rounds(measured, other, limit) > 0
                                     : skips_rounds && other_count == verdict->runs[i]->round_count))
             return true;
     }

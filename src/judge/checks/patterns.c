@@ -77,7 +77,7 @@ static double chance_of_passing(const RaAlignedQuantity *quantity)
 static bool passed_by_luck(const RaAlignedQuantity *quantity)
 {
     RaNoise noise = quantity->test.noise_found;
-    bool is_measured = noise.source == RA_NOISE_RECORD ||
+    bool is_measured = noise.source == RA_NOISE_WITHIN_RUN ||
                        (noise.spread.df >= 2 && noise.source != RA_NOISE_ASSUMED);
     return quantity->passes && quantity->abs_diff > 0 &&
            quantity->abs_diff <= quantity->samples.axis.margin && is_measured &&

@@ -13,9 +13,10 @@ static GPtrArray *match_by_name(RaVerdict *verdict)
     for (guint run = 0; run < verdict->run_count; run++) {
         const GPtrArray *samples = verdict->runs[run]->quantities;
         for (guint i = 0; i < samples->len; i++) {
-            const RaQuantity *sample = samples->pdata[i];
-            g_autofree char *full_name = sample->key.row ? ra_key_name(&sample->key, naming) : NULL;
-            const char *name = full_name ? full_name : sample->base_name;
+            const RaQuantity *measured = samples->pdata[i];
+            g_autofree char *full_name =
+                measured->key.row ? ra_key_name(&measured->key, naming) : NULL;
+            const char *name = full_name ? full_name : measured->base_name;
             RaAlignedQuantity *quantity = g_hash_table_lookup(by_name, name);
             if (!quantity) {
                 quantity = ra_aligned_new(g_string_chunk_insert(verdict->strings, name),
@@ -27,7 +28,7 @@ static GPtrArray *match_by_name(RaVerdict *verdict)
                 ra_verdict_add_finding(
                     verdict, RA_FINDING_AMBIGUOUS_NAME, NULL,
                     RA_ARGS(ra_run_arg(verdict, run), ra_arg_text("name", name)));
-            quantity->in_run[run] = sample;
+            quantity->in_run[run] = measured;
         }
     }
     g_ptr_array_sort(aligned, ra_aligned_compare_names);
@@ -42,10 +43,10 @@ static void set_info(RaAlignedQuantity *quantity, guint run_count,
     guint first = 0;
     while (!quantity->in_run[first])
         first++;
-    const RaQuantity *sample = quantity->in_run[first];
-    quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, sample->info);
+    const RaQuantity *measured = quantity->in_run[first];
+    quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, measured->info);
     if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
-        !sample->info.expected)
+        !measured->info.expected)
         quantity->info.expected = RA_CLASS_NOISY;
     if (quantity->criteria.better)
         quantity->info.better = quantity->criteria.better;

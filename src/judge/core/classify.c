@@ -59,12 +59,12 @@ static guint count_identical_launches(const RaVerdict *verdict, const RaAlignedQ
 {
     guint count = 0;
     for (guint run = 0; run < verdict->run_count; run++) {
-        const RaQuantity *sample = quantity->in_run[run];
-        if (!sample || verdict->is_duplicate[run])
+        const RaQuantity *measured = quantity->in_run[run];
+        if (!measured || verdict->is_duplicate[run])
             continue;
-        guint launches = ra_quantity_launch_count(sample);
+        guint launches = ra_quantity_launch_count(measured);
         for (guint i = 0; i < MAX(launches, 1); i++, count++) {
-            double next = launches > 0 ? ra_quantity_launch(sample, i)->value : sample->value;
+            double next = launches > 0 ? ra_quantity_launch(measured, i)->value : measured->value;
             if (count > 0 && next != *value)
                 return count;
             *value = next;

@@ -74,9 +74,9 @@ const RaKey *ra_aligned_key(const RaAlignedQuantity *quantity, guint run_count)
 {
     const RaKey *key = NULL;
     for (guint run = 0; run < run_count; run++) {
-        const RaQuantity *sample = quantity->in_run[run];
-        if (sample && (!key || (sample->key.arm && !key->arm)))
-            key = &sample->key;
+        const RaQuantity *measured = quantity->in_run[run];
+        if (measured && (!key || (measured->key.arm && !key->arm)))
+            key = &measured->key;
     }
     return key;
 }

@@ -65,7 +65,7 @@ struct RaAlignedQuantity {
     const char *name;
     const RaQuantity **in_run; /* one for each run, NULL where it is missing */
     RaSampleSet samples;       /* those of them that are present and finite */
-    double abs_diff;           /* highest minus lowest; NaN with fewer than two samples */
+    double abs_diff;           /* highest minus lowest; NaN unless two runs have a value */
     double rel_diff;
     RaQuantityInfo info;
     RaCriteria criteria;

@@ -106,13 +106,13 @@ static RaNoise noise_from_runs(const RaAlignedQuantity *quantity, GHashTable *fa
     const Family *family =
         is_pooled(quantity) ? g_hash_table_lookup(families, quantity->family) : NULL;
     RaNoise noise = family && family->size > 1
-                        ? (RaNoise){family->pooled, RA_NOISE_SIBLINGS}
+                        ? (RaNoise){family->pooled, RA_NOISE_FAMILY}
                         : (RaNoise){ra_noise_between_runs(samples), RA_NOISE_RUNS};
     double floor = ra_noise_floor(samples);
     if (noise.spread.df == 0) /* with one run, its rounds give the noise apart from drift */
-        return (RaNoise){{floor, ra_noise_between_launches(samples).df}, RA_NOISE_RECORD};
+        return (RaNoise){{floor, ra_noise_between_launches(samples).df}, RA_NOISE_WITHIN_RUN};
     return noise.spread.sigma >= floor ? noise
-                                       : (RaNoise){{floor, noise.spread.df}, RA_NOISE_RECORD};
+                                       : (RaNoise){{floor, noise.spread.df}, RA_NOISE_WITHIN_RUN};
 }
 
 static RaNoise best_estimate(const RaVerdict *verdict, const RaAlignedQuantity *quantity,

@@ -8,7 +8,7 @@ const char *const ra_noise_source_words[] = {
     "", "paired_rounds", "rounds", "pilots", "runs", "siblings", "record", "arms", "assumed", NULL,
 };
 
-/* Overwrites `values` with their positions. */
+/* Converts `values` in place to the axis, which usually means taking their logarithms. */
 static RaSpread spread_on_axis(const RaAxis *axis, GArray *values)
 {
     if (values->len < 2)
@@ -19,11 +19,11 @@ static RaSpread spread_on_axis(const RaAxis *axis, GArray *values)
     return (RaSpread){ra_sd(positions, values->len), values->len - 1};
 }
 
-static RaSpread launch_spread(const RaAxis *axis, const RaQuantity *sample)
+static RaSpread launch_spread(const RaAxis *axis, const RaQuantity *measured)
 {
-    if (ra_quantity_launch_count(sample) < 2)
+    if (ra_quantity_launch_count(measured) < 2)
         return (RaSpread){0};
-    g_autoptr(GArray) values = ra_quantity_launch_values(sample);
+    g_autoptr(GArray) values = ra_quantity_launch_values(measured);
     return spread_on_axis(axis, values);
 }
 
@@ -43,20 +43,21 @@ RaSpread ra_noise_between_runs(const RaSampleSet *samples)
     return spread_on_axis(&samples->axis, values);
 }
 
-/* The widest spread within any run: of single timings and launches, or of their mean. */
+/* The largest sd within any run, from its timings, its launches or rounding. With `of_mean`, the sd
+ * of the timings and launches becomes a standard error of the run's mean. */
 static double widest_spread(const RaSampleSet *samples, bool of_mean)
 {
     const RaAxis *axis = &samples->axis;
     double rounding = axis->resolution / sqrt(12); /* the sd of a uniform rounding error */
     double widest = 0;
     for (guint i = 0; i < samples->count; i++) {
-        const RaQuantity *sample = samples->of_run[i];
-        RaWithin within = ra_quantity_within(sample);
-        double launches = of_mean ? MAX(ra_quantity_launch_count(sample), 1) : 1;
+        const RaQuantity *measured = samples->of_run[i];
+        RaWithin within = ra_quantity_within(measured);
+        double launches = of_mean ? MAX(ra_quantity_launch_count(measured), 1) : 1;
         double timings = of_mean ? launches * MAX(within.count, 1) : 1;
-        double slope = ra_axis_slope(axis, sample->value);
+        double slope = ra_axis_slope(axis, measured->value);
         widest = fmax(widest, slope * fmax(rounding, within.sd / sqrt(timings)));
-        widest = fmax(widest, launch_spread(axis, sample).sigma / sqrt(launches));
+        widest = fmax(widest, launch_spread(axis, measured).sigma / sqrt(launches));
     }
     return widest;
 }
@@ -66,7 +67,7 @@ double ra_noise_floor(const RaSampleSet *samples)
     return widest_spread(samples, true);
 }
 
-double ra_noise_inside_records(const RaSampleSet *samples)
+double ra_noise_within_runs(const RaSampleSet *samples)
 {
     bool has_spread = ra_noise_between_launches(samples).sigma > 0;
     for (guint i = 0; i < samples->count; i++)
@@ -83,6 +84,8 @@ static double decoding_noise(const RaSampleSet *samples, const RaQuantityInfo *i
         return NAN;
     if (!(first->total > 0))
         return first->stderr_ * ra_axis_slope(&samples->axis, first->value);
+    /* The binomial standard error, relative to the score. Adding one pass and one failure keeps the
+     * share away from 0 and 1. */
     double share = (first->passed + 1) / (first->total + 2);
     return sqrt((1 - share) / (share * first->total));
 }
@@ -92,6 +95,7 @@ RaNoise ra_noise_assumed(const RaSampleSet *samples, const RaQuantityInfo *info)
     double sigma = decoding_noise(samples, info);
     if (!(sigma > 0))
         sigma = ra_kind_traits(info->kind)->assumed_sigma;
+    /* An assumed sigma is treated as exact, so its degrees of freedom are infinite. */
     return (RaNoise){{fmax(sigma, widest_spread(samples, false)), INFINITY}, RA_NOISE_ASSUMED};
 }
 
@@ -110,7 +114,8 @@ RaPairedDifference ra_paired_difference(const RaAxis *axis, const RaQuantity *fi
     if (count < 2)
         return (RaPairedDifference){0};
     const double *values = &g_array_index(differences, double, 0);
-    /* Rounded values can differ by the same step in every round without being free of noise. */
+    /* Rounded values can differ by the same step in every round without being free of noise.
+     * A difference has two rounding errors, each with an sd of 1 / sqrt(12) steps. */
     double rounding = ra_axis_slope(axis, first->value) * resolution / sqrt(6);
     return (RaPairedDifference){ra_mean(values, count),
                                 {fmax(ra_sd(values, count), rounding) / sqrt(count), count - 1}};

@@ -1,4 +1,5 @@
-/* Estimates of a quantity's noise. Each is a standard deviation on the quantity's axis. */
+/* Estimates of a quantity's noise. Each is a standard deviation on the quantity's RaAxis, which is
+ * usually logarithmic, so 0.02 means about 2%. */
 #pragma once
 
 #include "judge/methods/samples.h"
@@ -11,8 +12,8 @@ typedef enum {
     RA_NOISE_ROUNDS,
     RA_NOISE_PILOTS,
     RA_NOISE_RUNS,
-    RA_NOISE_SIBLINGS, /* pooled over the quantities of one family */
-    RA_NOISE_RECORD,   /* the spread or the rounding within a run */
+    RA_NOISE_FAMILY,     /* pooled over the quantities of one family */
+    RA_NOISE_WITHIN_RUN, /* the spread or the rounding within a run */
     RA_NOISE_ARMS,
     RA_NOISE_ASSUMED,
 } RaNoiseSource;
@@ -37,12 +38,12 @@ RaSpread ra_noise_between_runs(const RaSampleSet *samples);
 double ra_noise_floor(const RaSampleSet *samples);
 
 /* The widest spread of single timings or launches within a run, or 0 if they show none. */
-double ra_noise_inside_records(const RaSampleSet *samples);
+double ra_noise_within_runs(const RaSampleSet *samples);
 
 /* What is usual for the kind of quantity, but never less than the spread within a run. */
 RaNoise ra_noise_assumed(const RaSampleSet *samples, const RaQuantityInfo *info);
 
-/* The mean of second minus first over the rounds that both samples have. */
+/* The mean of second minus first over the rounds that both runs have. */
 typedef struct {
     double mean;
     RaSpread error; /* its standard error; df is 0 with fewer than two such rounds */

@@ -14,7 +14,7 @@
 typedef struct {
     const char *name; /* of a two-sample test, as JSON reports give it; otherwise NULL */
     RaDecision outcome;
-    double estimate; /* of the change from the first sample to the second */
+    double estimate; /* of the change from the first run to the second */
     RaInterval interval;
     double confidence; /* of the interval */
     double p;          /* corrected for the number of quantities */

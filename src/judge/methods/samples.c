@@ -44,10 +44,10 @@ RaInterval ra_sample_set_range(const RaSampleSet *samples, bool with_launches)
 {
     RaInterval range = {INFINITY, -INFINITY};
     for (guint i = 0; i < samples->count; i++) {
-        const RaQuantity *sample = samples->of_run[i];
-        range = extend(range, sample->value);
-        for (guint j = 0; with_launches && j < ra_quantity_launch_count(sample); j++)
-            range = extend(range, ra_quantity_launch(sample, j)->value);
+        const RaQuantity *measured = samples->of_run[i];
+        range = extend(range, measured->value);
+        for (guint j = 0; with_launches && j < ra_quantity_launch_count(measured); j++)
+            range = extend(range, ra_quantity_launch(measured, j)->value);
     }
     return range;
 }

@@ -1,4 +1,4 @@
-/* What the statistical methods work on. A sample is one quantity as one run measured it. Nothing in
+/* What the statistical methods work on. Nothing in
  * this folder knows about verdicts or commands, so any command can use it. */
 #pragma once
 
@@ -34,21 +34,21 @@ double ra_axis_fraction(const RaAxis *axis, double difference);
 /* Whether `range` is no wider than the tolerance. */
 bool ra_axis_allows(const RaAxis *axis, RaInterval range);
 
-/* The samples of one quantity. All their values are finite. */
+/* One quantity as each run measured it. Runs without a finite value are left out. */
 typedef struct {
     const RaQuantity **of_run; /* in the order of the runs */
     guint count;
     RaAxis axis;
 } RaSampleSet;
 
-/* The lowest and highest of the samples' values, and optionally of their launches too. */
+/* The lowest and highest of the runs' values, and optionally of their launches too. */
 RaInterval ra_sample_set_range(const RaSampleSet *samples, bool with_launches);
 
-/* The samples with the lowest and the highest value, the earlier run first. */
+/* The quantity in the runs with the lowest and the highest value, the earlier run first. */
 void ra_sample_set_extremes(const RaSampleSet *samples, const RaQuantity **earlier,
                             const RaQuantity **later);
 
-/* Whether the launches differ within any of the samples. */
+/* Whether the launches differ within any of the runs. */
 bool ra_sample_set_launches_differ(const RaSampleSet *samples);
 
 /* How much worse a `difference` of later minus earlier is. It is negative for an improvement. With

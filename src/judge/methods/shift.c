@@ -99,12 +99,12 @@ static Contrast choose_contrast(const RaSampleSet *samples, const RaShiftOptions
                                      : contrast_outliers(samples);
 }
 
-static RaSpread standard_error(const RaQuantity *sample)
+static RaSpread standard_error(const RaQuantity *measured)
 {
-    guint count = ra_quantity_launch_count(sample);
+    guint count = ra_quantity_launch_count(measured);
     if (count < 2)
         return (RaSpread){0};
-    g_autoptr(GArray) values = ra_quantity_launch_values(sample);
+    g_autoptr(GArray) values = ra_quantity_launch_values(measured);
     return (RaSpread){ra_sd(&g_array_index(values, double, 0), count) / sqrt(count), count - 1};
 }
 

@@ -1,4 +1,5 @@
-/* Tests whether two or more samples of a noisy quantity differ by more than noise explains. */
+/* Tests whether a noisy quantity's values in two or more runs differ by more than noise explains.
+ */
 #pragma once
 
 #include "judge/methods/result.h"
@@ -6,7 +7,7 @@
 typedef struct {
     bool is_interleaved; /* paired rounds then give the noise, if there are two or more */
 
-    /* The noise between runs otherwise. With no source, it is estimated from the samples, of which
+    /* The noise between runs otherwise. With no source, it is estimated from the runs, of which
      * there must then be RA_ENOUGH_RUNS. */
     RaNoise run_noise;
 

@@ -27,11 +27,11 @@ static guint identical_launches(const RaSampleSet *samples)
 {
     guint count = 0;
     for (guint i = 0; i < samples->count; i++) {
-        const RaQuantity *sample = samples->of_run[i];
-        if (sample->value != samples->of_run[0]->value || ra_quantity_launches_differ(sample) ||
-            ra_quantity_within(sample).sd > 0)
+        const RaQuantity *measured = samples->of_run[i];
+        if (measured->value != samples->of_run[0]->value || ra_quantity_launches_differ(measured) ||
+            ra_quantity_within(measured).sd > 0)
             return 0;
-        count += MAX(ra_quantity_launch_count(sample), 1);
+        count += MAX(ra_quantity_launch_count(measured), 1);
     }
     return count;
 }
@@ -68,9 +68,9 @@ static RaFreezeEntry entry_for(const RaPolicy *policy, const RaAlignedQuantity *
         RaNoise noise = quantity->test.noise_found;
         entry.noise.between_runs = noise.spread;
         entry.noise.identical = identical;
-        entry.noise.source = noise.source == RA_NOISE_ARMS       ? RA_PILOTS_ARMS
-                             : noise.source == RA_NOISE_SIBLINGS ? RA_PILOTS_SIBLINGS
-                                                                 : RA_PILOTS_OWN;
+        entry.noise.source = noise.source == RA_NOISE_ARMS     ? RA_PILOTS_ARMS
+                             : noise.source == RA_NOISE_FAMILY ? RA_PILOTS_FAMILY
+                                                               : RA_PILOTS_OWN;
     }
     return entry;
 }

@@ -31,6 +31,7 @@ static double mean_seconds(const cJSON *result)
     const char *cell = column ? ra_json_get_string(result, column->name) : NULL;
     if (!cell)
         return ra_json_get_number(result, "mean");
+    /* The cell is a mean, with or without an sd: "12.3 ± 0.4". */
     g_autoptr(GMatchInfo) match =
         ra_log_match(cell, "^" RA_LOG_NUMBER "(?:" RA_LOG_PLUS_MINUS RA_LOG_NUMBER ")?$");
     return ra_number_round(ra_log_capture_number(match, 1) / column->per_second, DBL_DIG);

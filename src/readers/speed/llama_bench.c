@@ -111,6 +111,8 @@ static bool convert_markdown_row(cJSON *row, GError **error)
         if (cell)
             set_column(row, heading->key, cJSON_GetStringValue(cell));
     }
+    /* A test is written like "pp512", "tg128", "pp512+tg128" or "tg128 @ d4096", and a speed like
+     * "51.2 ± 0.3". */
     return split_cell(row, "test", "^(?=.)(?:pp ?([0-9]+))?\\+?(?:tg ?([0-9]+))?(?: @ d([0-9]+))?$",
                       RA_PATH("n_prompt", "n_gen", "n_depth"), error) &&
            split_cell(row, "t/s", "^" RA_LOG_NUMBER "(?:" RA_LOG_PLUS_MINUS RA_LOG_NUMBER ")?$",
@@ -121,6 +123,8 @@ static bool convert_markdown_row(cJSON *row, GError **error)
  * from several builds. */
 static void assign_builds(const char *text, cJSON *rows)
 {
+    /* Matches a "build:" line, or a row's test cell and the start of its speed (a number, inf or
+     * nan). Rows are counted until a build line, which then applies to them all. */
     g_autoptr(GMatchInfo) line =
         ra_log_match(text, "^ {0,9}build: ([0-9a-z]{1,40}) \\(([0-9]{1,9})\\)|"
                            "\\| {0,40}(?:pp|tg) ?[0-9][^|\n]{0,60}\\| {0,40}[-0-9in]");
@@ -136,7 +140,7 @@ static void assign_builds(const char *text, cJSON *rows)
     }
 }
 
-static void drop_directory(cJSON *row)
+static void strip_model_directory(cJSON *row)
 {
     const char *text = ra_json_get_string(row, "model_filename");
     if (!text)
@@ -167,6 +171,7 @@ static bool same_detail(const cJSON *left, const cJSON *right)
     return left == right || cJSON_Compare(left, right, true);
 }
 
+/* If `row` differs from the first row of its type, records the best column to tell them apart. */
 static void choose_model_detail(const ModelIndex *models, const cJSON *row)
 {
     const char *type = model_type(row);
@@ -190,9 +195,10 @@ static void set_model_fields(const ModelIndex *models, const cJSON *row, RaField
                              RaRun *run)
 {
     const char *type = model_type(row);
-    const char *const *needed = g_hash_table_lookup(models->details, type);
-    if (needed) {
-        ra_field_map_set(fields, "model.", *needed, ra_json_get(row, *needed));
+    const char *const *distinguishing_column = g_hash_table_lookup(models->details, type);
+    if (distinguishing_column) {
+        ra_field_map_set(fields, "model.", *distinguishing_column,
+                         ra_json_get(row, *distinguishing_column));
         return;
     }
     g_autofree char *prefix = g_hash_table_size(models->first_rows) > 1
@@ -288,7 +294,7 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
             return ra_fail(
                 error, "row %u: the model column is empty. If this is a row of totals, remove it",
                 number);
-        drop_directory(row);
+        strip_model_directory(row);
         choose_model_detail(&models, row);
     }
     number = 1;

@@ -57,13 +57,13 @@ static void order_runs(Chart *chart)
 static GArray *points_of(const Chart *chart, const RaAlignedQuantity *quantity, guint run)
 {
     GArray *points = g_array_new(FALSE, FALSE, sizeof(RaPoint));
-    const RaQuantity *sample = quantity->in_run[run];
+    const RaQuantity *measured = quantity->in_run[run];
     double first = chart->offsets[run] + 1;
-    if (sample && ra_quantity_launch_count(sample) == 0)
-        g_array_append_vals(points, &(RaPoint){first, sample->value}, 1);
-    for (guint i = 0; sample && i < ra_quantity_launch_count(sample); i++) {
-        const RaLaunch *launch = ra_quantity_launch(sample, i);
-        if (i > 0 && ra_quantity_launch(sample, i - 1)->round + 1 < launch->round)
+    if (measured && ra_quantity_launch_count(measured) == 0)
+        g_array_append_vals(points, &(RaPoint){first, measured->value}, 1);
+    for (guint i = 0; measured && i < ra_quantity_launch_count(measured); i++) {
+        const RaLaunch *launch = ra_quantity_launch(measured, i);
+        if (i > 0 && ra_quantity_launch(measured, i - 1)->round + 1 < launch->round)
             g_array_append_vals(points, &(RaPoint){first, NAN}, 1);
         g_array_append_vals(points, &(RaPoint){first + launch->round, launch->value}, 1);
     }
@@ -125,9 +125,9 @@ static void draw_panel(const Chart *chart, const RaAlignedQuantity *quantity, Ra
 static bool has_rounds_to_plot(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
 {
     for (guint run = 0; run < verdict->run_count; run++) {
-        const RaQuantity *sample = quantity->in_run[run];
-        if (sample && ra_quantity_launch_count(sample) > 1 &&
-            (quantity->class == RA_CLASS_NOISY || ra_quantity_launches_differ(sample)))
+        const RaQuantity *measured = quantity->in_run[run];
+        if (measured && ra_quantity_launch_count(measured) > 1 &&
+            (quantity->class == RA_CLASS_NOISY || ra_quantity_launches_differ(measured)))
             return true;
     }
     return false;

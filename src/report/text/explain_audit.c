@@ -146,10 +146,10 @@ static void advise_rounds(const RaVerdict *verdict, const GPtrArray *undecided, 
     if (rounds_needed(fewest) == rounds_needed(most))
         g_string_append_printf(out, "about %s.", fewest_rounds.text);
     else
-        g_string_append_printf(out, "from %s for %s to %s for %s.", fewest_rounds.text,
+        g_string_append_printf(out, "%s would do for %s, but %s needs %s.", fewest_rounds.text,
                                is_one_family ? fewest->name : fewest->family,
-                               ra_number_count(rounds_needed(most)).text,
-                               is_one_family ? most->name : most->family);
+                               is_one_family ? most->name : most->family,
+                               ra_number_count(rounds_needed(most)).text);
 }
 
 static void explain_gap(const RaVerdict *verdict, const GPtrArray *undecided, RaExplanation *out)

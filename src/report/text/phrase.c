@@ -48,13 +48,13 @@ RaPhrase ra_phrase_tolerance(const RaCriteria *criteria)
                         : ra_phrase("%g%% or %g", percent, criteria->absolute);
 }
 
-RaPhrase ra_phrase_value(const RaQuantity *sample)
+RaPhrase ra_phrase_value(const RaQuantity *measured)
 {
-    if (!sample)
+    if (!measured)
         return fixed_phrase("missing");
-    if (!ra_quantity_is_finite(sample))
+    if (!ra_quantity_is_finite(measured))
         return fixed_phrase("not finite");
-    return ra_phrase("%g", sample->value + 0.0); /* adding zero turns -0 into 0 */
+    return ra_phrase("%g", measured->value + 0.0); /* adding zero turns -0 into 0 */
 }
 
 RaPhrase ra_phrase_change_size(const RaAlignedQuantity *quantity)
@@ -123,7 +123,7 @@ RaPhrase ra_phrase_class_evidence(const RaAlignedQuantity *quantity)
         [RA_BECAUSE_PILOTS_VARIED] = "it varied in the pilots",
         [RA_BECAUSE_TIMINGS_VARIED] = "it varies within a launch",
         [RA_BECAUSE_ROUNDS_VARIED] = "it varies between rounds",
-        [RA_BECAUSE_ARMS] = "it has the class of its arms",
+        [RA_BECAUSE_ARMS] = "a delta or ratio takes the class of its arms",
         [RA_BECAUSE_SAMPLED_SCORE] = "a score from sampled decoding",
         [RA_BECAUSE_GREEDY_SCORE] = "a score, with no sign of sampled decoding",
         [RA_BECAUSE_FORMAT] = "known from its file's format",
@@ -150,8 +150,8 @@ const char *ra_phrase_noise_source(RaNoiseSource source)
         [RA_NOISE_ROUNDS] = "rounds",
         [RA_NOISE_PILOTS] = "the pilots",
         [RA_NOISE_RUNS] = "the runs",
-        [RA_NOISE_SIBLINGS] = "its family",
-        [RA_NOISE_RECORD] = "spread within a run",
+        [RA_NOISE_FAMILY] = "its family",
+        [RA_NOISE_WITHIN_RUN] = "spread within a run",
         [RA_NOISE_ARMS] = "its arms",
         [RA_NOISE_ASSUMED] = "assumed",
     };

@@ -21,8 +21,8 @@ RaPhrase ra_phrase_signed_percent(double fraction);
 /* "2%", "0.5", "2% or 0.5", "exact" */
 RaPhrase ra_phrase_tolerance(const RaCriteria *criteria);
 
-/* A value to six digits, "missing" if `sample` is NULL, or "not finite". */
-RaPhrase ra_phrase_value(const RaQuantity *sample);
+/* A value to six digits, "missing" if `measured` is NULL, or "not finite". */
+RaPhrase ra_phrase_value(const RaQuantity *measured);
 
 /* The size of the change: "34.4%", or the plain difference where the scale is zero. */
 RaPhrase ra_phrase_change_size(const RaAlignedQuantity *quantity);

@@ -20,10 +20,10 @@ static bool applies(const RaTwoSamples *samples, G_GNUC_UNUSED const RaTestSetti
 /* The difference between base and head may be the change, so it is not used to estimate noise. */
 static RaNoise noise_for_sample_size(const RaSampleSet *both, RaNoise allowed)
 {
-    double inside = ra_noise_inside_records(both);
+    double inside = ra_noise_within_runs(both);
     if (allowed.source != RA_NOISE_ASSUMED || inside == 0)
         return allowed;
-    return (RaNoise){{inside, INFINITY}, RA_NOISE_RECORD};
+    return (RaNoise){{inside, INFINITY}, RA_NOISE_WITHIN_RUN};
 }
 
 static double detectable_change(const RaTwoSamples *samples, RaSpread noise, double alpha)

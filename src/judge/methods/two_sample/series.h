@@ -1,5 +1,5 @@
-/* The interleaved rounds of two samples, as series for the paired tests in stats/. The values are
- * positions on the quantity's axis, with the sign chosen so that higher is worse. */
+/* The interleaved rounds of one quantity in two runs, as series for the paired tests in stats/. The
+ * values are positions on the quantity's axis, with the sign chosen so that higher is worse. */
 #pragma once
 
 #include "judge/methods/two_sample/test.h"
@@ -17,7 +17,7 @@ typedef struct {
     GArray *head[RA_SUMMARY_COUNT];
 } RaSeries;
 
-/* Takes the rounds before `round_limit` that both samples have. */
+/* Takes the rounds before `round_limit` that both runs have. */
 RaSeries *ra_series_new(const RaTwoSamples *samples, double sign, guint round_limit);
 void ra_series_free(RaSeries *series);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSeries, ra_series_free)

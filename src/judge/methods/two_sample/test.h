@@ -1,4 +1,4 @@
-/* A two-sample test asks whether one sample, the head, is worse than another, the base, by more
+/* A two-sample test asks whether one run, the head, is worse than another, the base, by more
  * than the tolerance. Each test has one file in this folder and one row in table.c. */
 #pragma once
 

@@ -146,7 +146,7 @@ void ra_append_change_notes(void *const *quantities, guint count, GString *out)
         g_string_append(out, "Base and head are means. The change in a noisy quantity discounts "
                              "outlying rounds, so it can differ from the means, even in sign. ");
     if (has_delta)
-        g_string_append(out, "A delta's change is relative to its reference arm. ");
+        g_string_append(out, "A delta's change is a percentage of its reference arm's value. ");
 }
 
 void ra_add_finding(const RaFinding *finding, RaBlock *parent)

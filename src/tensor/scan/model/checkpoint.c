@@ -4,9 +4,11 @@
 
 #include <string.h>
 
+/* What the converter may do: add 1 to a norm's weights, or reorder the rows of Q and K heads. */
 enum { ADDS_ONE = 1, INTERLEAVES_ROWS = 2 };
 
-/* For these architectures, every change that the converter makes to the tensors below is known. */
+/* The architectures whose conversion is fully known, for the tensors in `layer_names` and
+ * `global_names`. */
 static const struct {
     const char *name;
     unsigned changes;
@@ -99,8 +101,8 @@ RaTransformOptions ra_checkpoint_transforms(const RaModel *model, const RaModelT
         changed = (RaTransform){.heads = divides_into_heads ? heads : 0};
     }
     bool can_change = changed.adds_one || changed.heads > 0;
-    /* A source that already has GGUF names did not go through the converter, so accept the tensor
-     * with or without the change. */
+    /* A renamed tensor of a known architecture has one right transform. If the architecture is
+     * unknown, or the source already has GGUF names, accept the tensor with or without it. */
     bool is_renamed = !g_str_equal(tensor->name, tensor->comparison.source->name);
     for (size_t i = 0; is_renamed && i < G_N_ELEMENTS(architectures); i++) {
         if (g_strcmp0(architectures[i].name, model->architecture) != 0)

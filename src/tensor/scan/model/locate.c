@@ -14,6 +14,7 @@ static guint captured_number(const GMatchInfo *match, int group)
 
 bool ra_shard_name_parse(const char *path, RaShardName *name)
 {
+    /* For example, model-00001-of-00003.gguf */
     g_autoptr(GRegex) pattern = g_regex_new("^(.*)-(\\d{5})-of-(\\d{5})(\\.gguf|\\.safetensors)$",
                                             G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

@@ -102,10 +102,11 @@ void ra_rounds_needed_section(const RaVerdict *verdict, RaBlock *parent)
                                           {0}});
     for (guint i = 0; i < groups->len; i++)
         add_row(table, groups->pdata[i]);
-    ra_add_paragraph(
-        parent, "Noise is the standard deviation of one launch, or of one run if there are no "
-                "rounds. With the rounds needed in each run, and no drift, that quantity passes "
-                "95%% of the time. The achievable tolerance is for runs of the present length: "
-                "with it, all noisy quantities pass together 95%% of the time. It is wider when "
-                "the noise is poorly known, and pilot runs narrow it towards the last column.");
+    ra_add_paragraph(parent,
+                     "Noise is the standard deviation of one launch, or of one run if there are no "
+                     "rounds. Rounds needed is how many each run must have for an unchanged "
+                     "quantity to pass 95%% of the time, if there is no drift. Achievable "
+                     "tolerance is how wide the tolerances must be, with no extra rounds, for all "
+                     "noisy quantities to pass together 95%% of the time. It allows for "
+                     "uncertainty in the noise, so pilot runs bring it closer to the last column.");
 }

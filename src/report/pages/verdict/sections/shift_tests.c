@@ -16,13 +16,12 @@ void ra_shift_tests_section(const RaVerdict *verdict, RaBlock *parent)
     if (tested->len == 0)
         return;
     ra_add_heading(parent, "Tests against noise");
-    ra_add_paragraph(
-        parent,
-        "Each noisy quantity that is out of tolerance was tested against the noise "
-        "between runs. It counts as a real change when p, corrected for the number of "
-        "quantities, is at most %g. The correction multiplies p, up to a limit of 1, so a "
-        "difference must be several times the noise to count.",
-        RA_SIGNIFICANCE);
+    ra_add_paragraph(parent,
+                     "Each noisy quantity that is out of tolerance was tested against the noise "
+                     "between runs. It counts as a real change when p, corrected for the number of "
+                     "quantities, is at most %g. The table shows the corrected p, which is capped "
+                     "at 1. A difference must be several times the noise to count.",
+                     RA_SIGNIFICANCE);
     RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
                                                            {"difference", RA_RIGHT},
                                                            {"noise of a run (SD)", RA_RIGHT},
@@ -44,7 +43,8 @@ void ra_shift_tests_section(const RaVerdict *verdict, RaBlock *parent)
         ra_add_paragraph(
             parent,
             "Assumed noise is what is usual for the kind of quantity, or the "
-            "spread of the timings or launches within a run if that is wider. The real noise may "
-            "be higher or lower. To measure it, freeze a policy from pilot "
+            "spread of the timings or launches within a run if that is wider. Noise that is "
+            "estimated from these runs is not used here, because it may include the very "
+            "difference being tested. To measure the noise separately, freeze a policy from pilot "
             "runs.");
 }
