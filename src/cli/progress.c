@@ -54,7 +54,7 @@ static char *describe_position(const RaEvent *event)
                         progress->launch_count);
     /* Slurm jobs queue and run in parallel, so only the launches' own time can be predicted. */
     append_time_left(text, progress,
-                     event->kind == RA_EVENT_JOBS_CHANGED ? "of launches left" : "left");
+                     event->kind == RA_EVENT_JOBS_CHANGED ? "of measuring left" : "left");
     return g_string_free(text, FALSE);
 }
 
@@ -99,7 +99,7 @@ static char *describe_notice(const RaEvent *event)
         return g_strdup_printf("stopped at the time limit, after %u rounds",
                                event->progress.rounds_done);
     case RA_EVENT_ALREADY_FINISHED:
-        return g_strdup_printf("the run in %s has already finished, so nothing is launched",
+        return g_strdup_printf("the study in %s has already finished, so nothing is launched",
                                event->name);
     case RA_EVENT_JOBS_SUBMITTED:
         return g_strdup_printf("submitted %s: %u round%s in %u job%s", event->name,

@@ -138,7 +138,8 @@ void ra_criteria_apply(RaCriteria *criteria, const RaCriteria *rule, const RaCri
     criteria->ignore = rule->ignore ? rule->ignore : criteria->ignore;
     criteria->advisory = rule->advisory ? rule->advisory : criteria->advisory;
     criteria->declared = rule->declared ? rule->declared : criteria->declared;
-    criteria->better = rule->better ? rule->better : criteria->better;
+    if (rule->better != RA_BETTER_UNKNOWN)
+        criteria->better = rule->better;
     criteria->reference = rule->reference ? rule->reference : criteria->reference;
 }
 
@@ -146,6 +147,6 @@ bool ra_criteria_are_stricter(const RaCriteria *rule, const RaCriteria *defaults
 {
     return rule->exact == RA_YES || rule->relative < defaults->relative ||
            rule->absolute < defaults->absolute || !isnan(rule->min) || !isnan(rule->max) ||
-           rule->ignore == RA_NO || rule->advisory == RA_NO || rule->better ||
+           rule->ignore == RA_NO || rule->advisory == RA_NO || rule->better != RA_BETTER_UNKNOWN ||
            rule->declared == RA_CLASS_DETERMINISTIC;
 }

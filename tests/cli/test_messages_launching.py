@@ -175,7 +175,7 @@ def test_a_slurm_job_that_is_stale_or_started_twice_launches_nothing():
     Path("out/slurm").mkdir()
     job = ["slurm-job", Path.cwd(), Path("out").absolute(), "old"]
     variables = with_env(REPROAUDIT_PLAN=Path("plan.json").read_text(), SLURM_ARRAY_TASK_ID="0")
-    assert "out: the job array old is not this run's latest" in refusal(*job, **variables)
+    assert "out: the job array old is not this study's latest" in refusal(*job, **variables)
     assert "old-0: cannot make this folder: File exists" in refusal(*job, **variables)
     assert calls() == launched
 

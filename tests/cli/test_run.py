@@ -292,7 +292,7 @@ def test_an_input_that_changes_during_the_run_is_a_failure():
     write("model.bin", "weights")
     verdict = run(plan({"m": command("sh", "-c", "echo >> $0", "{model}")}, model="model.bin"))
     assert verdict["decision"] == "incomplete"
-    assert saved_record("r1")["failures"][0]["reason"] == "model.bin changed during the run"
+    assert saved_record("r1")["failures"][0]["reason"] == "model.bin changed during the study"
 
 
 def test_no_secret_is_recorded():

@@ -94,7 +94,7 @@ def test_a_gate_submits_only_up_to_its_next_look():
 def test_the_log_shows_the_rounds_done_and_the_launch_time_left():
     plugin()
     log = run(plan(rounds=6), *SLURM).stderr
-    assert re.search(r"4 of 6 rounds done, (under|about) \d+ s of launches left; jobs: 0 run", log)
+    assert re.search(r"4 of 6 rounds done, (under|about) \d+ s of measuring left; jobs: 0 run", log)
 
 
 def test_preparation_and_deterministic_launches_happen_in_a_job():

@@ -57,7 +57,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &options->is_dry_run,
          "Print every command, and launch nothing", NULL},
         {"resume", 0, 0, G_OPTION_ARG_NONE, &options->resume,
-         "Continue the run in FOLDER, if there is one", NULL},
+         "Continue the study in FOLDER, if there is one", NULL},
         {"executor", 0, 0, G_OPTION_ARG_FILENAME, &options->executor,
          "Launch on this machine, or in Slurm jobs", "local|slurm"},
         {"rounds", 0, 0, G_OPTION_ARG_FILENAME, &plan->rounds, "The maximum number of timed rounds",
@@ -86,7 +86,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
            ra_cli_usage_error(command, error, "run needs --out, a folder for its results");
 }
 
-/* -o may name a file in the output folder, but not one that the run itself reads or writes. */
+/* -o may name a file in the output folder, but not one that the study itself reads or writes. */
 static bool check_report_paths(const Options *options, GError **error)
 {
     g_autofree char *folder =
@@ -104,7 +104,7 @@ static bool check_report_paths(const Options *options, GError **error)
         if (is_in_use)
             return ra_fail(
                 error,
-                "%s: the run uses this file, and it would be overwritten. Give -o another name",
+                "%s: the study uses this file, and it would be overwritten. Give -o another name",
                 *path);
     }
     return true;

@@ -48,7 +48,7 @@ static void set_info(RaAlignedQuantity *quantity, guint run_count,
     if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
         !measured->info.expected)
         quantity->info.expected = RA_CLASS_NOISY;
-    if (quantity->criteria.better)
+    if (quantity->criteria.better != RA_BETTER_UNKNOWN)
         quantity->info.better = quantity->criteria.better;
 }
 

@@ -143,8 +143,9 @@ static void classify(const RaVerdict *verdict, RaAlignedQuantity *quantity)
     if (arms->derivation) {
         quantity->info.kind = arms->candidate->info.kind;
         quantity->info.expected = arms->candidate->info.expected;
-        quantity->info.better =
-            quantity->criteria.better ? quantity->criteria.better : direction_from_arms(arms);
+        quantity->info.better = quantity->criteria.better != RA_BETTER_UNKNOWN
+                                    ? quantity->criteria.better
+                                    : direction_from_arms(arms);
     }
     for (size_t i = 0; !classifiers[i](verdict, quantity); i++)
         g_assert(i + 1 < G_N_ELEMENTS(classifiers));

@@ -10,6 +10,9 @@
 /* A change is caught four times in five if it lies this many standard errors past the threshold. */
 #define RA_POWER_MARGIN 0.84
 
+/* Advice to collect more data asks for at least this many times the data at hand. */
+#define RA_MIN_SAMPLE_GROWTH 1.25
+
 /* Changes are fractions of the scale. A number that the test does not give is NaN. */
 typedef struct {
     const char *name; /* of a two-sample test, as JSON reports give it; otherwise NULL */

@@ -59,8 +59,8 @@ static void check_pairing(RaVerdict *verdict, const RaJudgeInput *input)
 static bool is_covered_by_arm(const RaAlignedQuantity *derived, const RaAlignedQuantity *arm)
 {
     const RaCriteria *own = &derived->criteria;
-    return !own->advisory && !own->better && isinf(own->min) && isinf(own->max) &&
-           ra_affects_decision(arm) && arm->criteria.ignore != RA_YES &&
+    return !own->advisory && own->better == RA_BETTER_UNKNOWN && isinf(own->min) &&
+           isinf(own->max) && ra_affects_decision(arm) && arm->criteria.ignore != RA_YES &&
            own->relative == arm->criteria.relative && own->absolute == arm->criteria.absolute;
 }
 

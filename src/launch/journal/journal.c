@@ -114,6 +114,6 @@ bool ra_journal_append(RaJournal *journal, const cJSON *entry, GError **error)
     if (fdatasync(descriptor) != 0)
         return fail_with_errno(journal, "write", error);
     /* Parse the line that was written, so that the state in memory is exactly the state that a
-     * resumed run would read from the file. */
+     * resumed study would read from the file. */
     return apply_line(journal, line->str, line->len, error);
 }

@@ -157,7 +157,7 @@ bool ra_launch_check_inputs(RaStudy *study, GError **error)
                 !ra_input_has_changed(study->hashes, path))
                 continue;
             g_autoptr(cJSON) entry = new_entry(task, 0);
-            g_autofree char *reason = g_strconcat(input.path, " changed during the run", NULL);
+            g_autofree char *reason = g_strconcat(input.path, " changed during the study", NULL);
             add_error(study, entry, reason);
             if (!ra_journal_append(study->journal, entry, error))
                 return false;

@@ -10,7 +10,7 @@
 static bool fail_as_changed(const RaStudy *study, const char *key, GError **error)
 {
     return ra_fail(error,
-                   "%s: the %s%s has changed since this run began. Undo the change, or use a new "
+                   "%s: the %s%s has changed since this study began. Undo the change, or use a new "
                    "output folder",
                    study->folder, key, g_str_equal(key, PLAN_KEY) ? " or one of its flags" : "");
 }
@@ -30,7 +30,7 @@ static bool add_hash(const RaStudy *study, cJSON *fingerprint, const char *kind,
            fail_as_changed(study, key, error);
 }
 
-/* Secrets are hidden before hashing, so that a run can be resumed with a renewed API key. */
+/* Secrets are hidden before hashing, so that a study can be resumed with a renewed API key. */
 static bool add_json(const RaStudy *study, cJSON *fingerprint, const char *kind, const char *name,
                      const cJSON *node, GError **error)
 {
@@ -42,7 +42,7 @@ static bool add_json(const RaStudy *study, cJSON *fingerprint, const char *kind,
     return add_hash(study, fingerprint, kind, name, digest, error);
 }
 
-/* "slurm" is left out, so that a run can be resumed with, for example, a longer job time. */
+/* "slurm" is left out, so that a study can be resumed with, for example, a longer job time. */
 static bool add_plan_and_policy(const RaStudy *study, cJSON *fingerprint, GError **error)
 {
     g_autoptr(cJSON) plan = cJSON_Duplicate(study->plan->document, true);

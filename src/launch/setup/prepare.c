@@ -53,10 +53,11 @@ static bool check_same_as_journal(const RaStudy *study, const cJSON *by_task, GE
     const cJSON *stored = study->state->prepared;
     for (const cJSON *node = stored ? stored->child : NULL; node; node = node->next)
         if (!cJSON_Compare(node, ra_json_get(by_task, node->string), true))
-            return ra_fail(error,
-                           "%s: the preparation for %s has changed since this run began. Use a new "
-                           "output folder",
-                           study->folder, node->string);
+            return ra_fail(
+                error,
+                "%s: the preparation for %s has changed since this study began. Use a new "
+                "output folder",
+                study->folder, node->string);
     return true;
 }
 

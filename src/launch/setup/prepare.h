@@ -1,5 +1,5 @@
-/* Lets plugins do their one-time work, such as computing reference logits. The first task of each
- * block prepares for the whole block, so that all its arms and runs use the same reference. */
+/* Lets plugins do their one-time work, such as computing reference logits. This happens once for
+ * each measurement and model, so that all arms and runs are compared with the same reference. */
 #pragma once
 
 #include "launch/study.h"

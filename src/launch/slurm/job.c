@@ -14,7 +14,7 @@ bool ra_slurm_run_job(RaStudy *study, const char *folder, const char *name, guin
         return false;
     const RaSubmission *submission = &study->state->submission;
     if (g_strcmp0(submission->name, name) != 0)
-        return ra_fail(error, "%s: the job array %s is not this run's latest submission", folder,
+        return ra_fail(error, "%s: the job array %s is not this study's latest submission", folder,
                        name);
     if (!ra_rounds_warm_up(study, error))
         return false;

@@ -16,12 +16,12 @@ RaQuantityInfo ra_lm_eval_info(const char *metric, RaBetter better, bool sampled
 {
     RaQuantityInfo info = ra_infer_info(RA_PATH(metric), (RaQuantityInfo){.better = better});
     /* RA_KIND_SCORE defaults to higher-is-better, so use it only if the direction is known. */
-    if (!info.kind && better)
+    if (info.kind == RA_KIND_UNKNOWN && better != RA_BETTER_UNKNOWN)
         info.kind = RA_KIND_SCORE;
     /* For a known kind, leave the class unknown: the run's settings may still show sampling. */
-    info.expected = sampled     ? RA_CLASS_NOISY
-                    : info.kind ? RA_CLASS_UNKNOWN
-                                : RA_CLASS_DETERMINISTIC;
+    info.expected = sampled                        ? RA_CLASS_NOISY
+                    : info.kind != RA_KIND_UNKNOWN ? RA_CLASS_UNKNOWN
+                                                   : RA_CLASS_DETERMINISTIC;
     return info;
 }
 

@@ -73,8 +73,8 @@ RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated)
     info.kind = guessed.kind;
     if (!info.expected)
         info.expected = traits->expected;
-    if (!info.better)
-        info.better = guessed.better ? guessed.better : traits->better;
+    if (info.better == RA_BETTER_UNKNOWN)
+        info.better = guessed.better != RA_BETTER_UNKNOWN ? guessed.better : traits->better;
     return info;
 }
 

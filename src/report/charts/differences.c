@@ -105,7 +105,8 @@ static bool has_interval(const RaAlignedQuantity *quantity)
 
 static bool has_better_side(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
 {
-    return verdict->mode == RA_GATE && quantity->info.better && !isnan(tolerance_of(quantity));
+    return verdict->mode == RA_GATE && quantity->info.better != RA_BETTER_UNKNOWN &&
+           !isnan(tolerance_of(quantity));
 }
 
 /* Without a change, the mark goes in the margin, so that it is not read as a change of zero. */

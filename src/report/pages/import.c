@@ -66,12 +66,13 @@ static void add_quantity_row(RaPageTable *table, const RaQuantity *quantity, con
     ra_add_cell(table, name);
     add_value_cell(table, quantity);
     ra_add_cell(table, info.unit ? info.unit : "");
-    if (info.kind)
+    if (info.kind != RA_KIND_UNKNOWN)
         ra_add_cell(table, ra_kind_words[info.kind]);
     else
         ra_add_styled_cell(table, RA_WARNING, "unknown");
-    bool is_guess = !quantity->info.better && !quantity->info.kind;
-    if (info.better)
+    bool is_guess =
+        quantity->info.better == RA_BETTER_UNKNOWN && quantity->info.kind == RA_KIND_UNKNOWN;
+    if (info.better != RA_BETTER_UNKNOWN)
         ra_add_cell_printf(table, "%s%s", ra_better_words[info.better],
                            is_guess ? " (by name)" : "");
     else

@@ -77,7 +77,8 @@ static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
     const RaAlignedQuantity *worst = ra_largest_change(regressed);
     bool is_exact = worst->criteria.relative == 0 && worst->criteria.absolute == 0;
     g_string_printf(out->reason, "%s %s by %s, with a tolerance of %s", worst->name,
-                    worst->info.better ? "is worse" : "changed", ra_phrase_change_size(worst).text,
+                    worst->info.better == RA_BETTER_UNKNOWN ? "changed" : "is worse",
+                    ra_phrase_change_size(worst).text,
                     is_exact ? "0%" : ra_phrase_tolerance(&worst->criteria).text);
     if (regressed->len > 1)
         g_string_append_printf(

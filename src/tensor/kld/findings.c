@@ -19,7 +19,7 @@ static void find_unchecked_inputs(GPtrArray *findings, const RaWindowMatch *matc
 {
     if (match->evidence == RA_TOKENS_UNCHECKED)
         add(findings, RA_FINDING_KLD_TOKENS_UNCHECKED, NULL);
-    if (match->evidence == RA_TOKENS_START)
+    if (match->evidence == RA_TOKENS_FIRST_WINDOW)
         add(findings, RA_FINDING_KLD_TOKENS_PARTLY_CHECKED, NULL);
     if (hashes_skipped > 0)
         add(findings, RA_FINDING_KLD_HASHES_SKIPPED,

@@ -1,4 +1,6 @@
-/* Checks that two captures cover the same text, and decides which of their rows are compared. */
+/* Checks that two captures cover the same text, and decides which of their rows are compared.
+ * A capture is one model's saved logits. The text was fed to the model in pieces called windows,
+ * and a window has one row of logits for each token position. */
 #pragma once
 
 #include "tensor/kld/input/capture.h"
@@ -23,7 +25,7 @@ typedef struct {
 } RaWindowPair;
 
 /* How much of the text is known to be the same for both models, from least to most. */
-typedef enum { RA_TOKENS_UNCHECKED, RA_TOKENS_START, RA_TOKENS_ALL } RaTokenEvidence;
+typedef enum { RA_TOKENS_UNCHECKED, RA_TOKENS_FIRST_WINDOW, RA_TOKENS_ALL } RaTokenEvidence;
 
 typedef struct {
     const RaCapture *captures[RA_SIDES]; /* borrowed */

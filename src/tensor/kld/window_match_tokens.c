@@ -139,7 +139,7 @@ static RaTokenEvidence token_evidence(const RaWindowMatch *match)
         has_hashes &= match->captures[side]->manifest->token_sha256 != NULL;
     }
     return has_all || has_hashes ? RA_TOKENS_ALL
-           : has_start           ? RA_TOKENS_START
+           : has_start           ? RA_TOKENS_FIRST_WINDOW
                                  : RA_TOKENS_UNCHECKED;
 }
 

@@ -40,7 +40,8 @@ static void run(const RaTwoSamples *samples, const RaTestSettings *settings, RaT
     const RaSampleSet both = {(const RaQuantity *[]){samples->base, samples->head}, 2,
                               *samples->axis};
     /* With a known direction the test is one-sided, which halves the p. */
-    double correction = MAX(settings->tested_count, 1) * (samples->info->better ? 0.5 : 1);
+    double correction =
+        MAX(settings->tested_count, 1) * (samples->info->better == RA_BETTER_UNKNOWN ? 1 : 0.5);
     const RaShiftOptions options = {.is_interleaved = settings->is_interleaved,
                                     .run_noise = samples->run_noise,
                                     .p_correction = correction};

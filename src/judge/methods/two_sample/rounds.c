@@ -169,7 +169,8 @@ static void estimate_sample_size(const JointTest *joint, const Hypothesis *hypot
             : z_to_pass * error / fmax(tolerance - fmax(shift.estimate, 0), tolerance / 2);
     if (isfinite(error_ratio))
         size->rounds_needed = ceil(fmax(
-            fmax(count * fmax(error_ratio * error_ratio, 1.25), joint->look.next), fewest_rounds));
+            fmax(count * fmax(error_ratio * error_ratio, RA_MIN_SAMPLE_GROWTH), joint->look.next),
+            fewest_rounds));
 }
 
 static bool has_improved(const JointTest *joint, const Hypothesis *hypothesis,

@@ -32,7 +32,8 @@ static bool applies(const RaTwoSamples *samples, G_GNUC_UNUSED const RaTestSetti
 {
     /* An evaluation harness's metric of no known kind is a mean over items too. */
     const RaQuantityInfo *info = samples->info;
-    bool is_score = info->kind == RA_KIND_SCORE || (!info->kind && info->expected);
+    bool is_score = info->kind == RA_KIND_SCORE ||
+                    (info->kind == RA_KIND_UNKNOWN && info->expected != RA_CLASS_UNKNOWN);
     return is_score && !samples->is_derived && !samples->must_be_exact &&
            best_evidence(samples) != NOTHING;
 }
@@ -76,15 +77,15 @@ static void estimate_sample_size(const RaTwoSamples *samples, double alpha, RaTe
 {
     RaInterval interval = result->interval;
     double error = (interval.high - interval.low) / (2 * ra_t_critical(0.05, INFINITY));
-    double significant = (ra_t_critical(2 * alpha, INFINITY) + RA_POWER_MARGIN) * error;
-    if (isnan(significant))
+    double detectable_change = (ra_t_critical(2 * alpha, INFINITY) + RA_POWER_MARGIN) * error;
+    if (isnan(detectable_change))
         return;
     result->sample_size.detectable =
-        fmax(significant, samples->axis->margin / fabs(samples->axis->scale));
+        fmax(detectable_change, samples->axis->margin / fabs(samples->axis->scale));
     double items = samples->items ? samples->items->count : samples->base->total;
     if (result->outcome == RA_CAPABILITY_GAP && !result->is_within_tolerance && items > 0)
         result->sample_size.items_needed =
-            ceil(items * fmax(pow(significant / result->estimate, 2), 1.25));
+            ceil(items * fmax(pow(detectable_change / result->estimate, 2), RA_MIN_SAMPLE_GROWTH));
 }
 
 static void run(const RaTwoSamples *samples, const RaTestSettings *settings, RaTestResult *result)
@@ -96,7 +97,8 @@ static void run(const RaTwoSamples *samples, const RaTestSettings *settings, RaT
         result->interval = (RaInterval){test.low / fabs(base_score), test.high / fabs(base_score)};
 
     /* With no known direction the test is two-sided, which doubles the p. */
-    double correction = MAX(settings->tested_count, 1) * (samples->info->better ? 1 : 2);
+    double correction =
+        MAX(settings->tested_count, 1) * (samples->info->better == RA_BETTER_UNKNOWN ? 2 : 1);
     bool has_fallen = samples->head->value < samples->base->value;
     double p = fmin(1, (has_fallen ? test.p_lower : test.p_higher) * correction);
     double alpha = settings->look.regression_alpha;

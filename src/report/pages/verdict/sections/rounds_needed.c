@@ -103,7 +103,8 @@ void ra_rounds_needed_section(const RaVerdict *verdict, RaBlock *parent)
     for (guint i = 0; i < groups->len; i++)
         add_row(table, groups->pdata[i]);
     ra_add_paragraph(parent,
-                     "Noise is the standard deviation of one launch, or of one run if there are no "
+                     "Only quantities with a capability_gap are listed. Noise is the standard "
+                     "deviation of one launch, or of one run if there are no "
                      "rounds. Rounds needed is how many each run must have for an unchanged "
                      "quantity to pass 95%% of the time, if there is no drift. Achievable "
                      "tolerance is how wide the tolerances must be, with no extra rounds, for all "
