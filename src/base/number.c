@@ -83,6 +83,7 @@ double ra_number_round_up(double value, int significant_digits)
     if (!(value > 1e-290 && isfinite(value)))
         return value;
     double exponent = floor(log10(value)) + 1 - significant_digits;
+    /* A value that is a whole number of steps, but for rounding, must not go up by one. */
     double steps = ceil(value / pow(10, exponent) - 1e-9);
     /* 10^n is exact and 10^-n is not, so dividing gives the double nearest to the decimal. */
     return exponent < 0 ? steps / pow(10, -exponent) : steps * pow(10, exponent);

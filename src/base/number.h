@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* How far apart, as a fraction, two copies of a number may be if one was stored as a float. */
+#define RA_FLOAT_ROUNDING 1e-6
+
 /* Returned by value, so that ra_number_exact(x).text needs no freeing within an expression. */
 typedef struct {
     char text[48];

@@ -4,7 +4,8 @@
 #include "base/json/json.h"
 #include "record/run.h"
 
-/* Limits the time to name a row, which grows with its fields times its quantities. */
+/* The most fields that one row of a result table may have. Each of the row's quantities is named
+ * after these fields, so the cost is fields times quantities. */
 #define RA_MAX_ROW_FIELDS 1000
 
 /* Converts `node` to one field. The run owns the field's strings. */

@@ -1,6 +1,7 @@
 #include "formats/merge/merge.h"
 
 #include "base/digest.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "formats/format.h"
 #include "formats/merge/context.h"
@@ -52,7 +53,7 @@ static void join_score_with_items(GArray *occurrences)
     if (occurrences->len != 2 || g_str_equal(pair[0].part->format, pair[1].part->format) ||
         (pair[0].quantity->items && pair[1].quantity->items) ||
         !(fabs(pair[0].quantity->value - pair[1].quantity->value) <=
-          1e-6 * fabs(pair[0].quantity->value)))
+          RA_FLOAT_ROUNDING * fabs(pair[0].quantity->value)))
         return;
     bool has_items = pair[0].quantity->items || pair[1].quantity->items;
     if (!has_items && !is_lm_eval_samples(&pair[0]) && !is_lm_eval_samples(&pair[1]))

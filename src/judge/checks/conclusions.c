@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* The rounding of a number that was printed with six significant digits, as by %g. */
+#define SIX_DIGITS 1e-5
+
 RaArmOrder ra_arm_order(const RaAlignedQuantity *derived, guint run)
 {
     const RaQuantity *measured = derived->in_run[run];
@@ -44,7 +47,7 @@ static double differing_recomputation(const RaAlignedQuantity *derived, guint ru
     double arm_rounding =
         ra_number_resolution(a) + ra_number_resolution(b) * (is_delta ? 1 : fabs(computed));
     double allowed = (is_delta ? arm_rounding : arm_rounding / fabs(b)) +
-                     ra_number_resolution(measured->value) + 1e-5 * fabs(measured->value);
+                     ra_number_resolution(measured->value) + SIX_DIGITS * fabs(measured->value);
     return fabs(computed - measured->value) > allowed ? computed : NAN;
 }
 

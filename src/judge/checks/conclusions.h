@@ -10,6 +10,6 @@ typedef enum { RA_ARM_LOWER, RA_ARM_EQUAL, RA_ARM_HIGHER, RA_ARM_UNKNOWN } RaArm
 /* What a delta or ratio shows in one run. */
 RaArmOrder ra_arm_order(const RaAlignedQuantity *derived, guint run);
 
-/* Sets each quantity's `audit` result. Reports conclusions that reverse, and deltas and ratios
- * that differ from what their arms give. */
+/* Sets `audit.has_conclusion` and `audit.conclusion_held` for each delta and ratio. Reports
+ * conclusions that reverse, and deltas and ratios that differ from what their arms give. */
 void ra_check_conclusions(RaVerdict *verdict);

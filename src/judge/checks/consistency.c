@@ -10,7 +10,7 @@
 /* A score may be a percentage or a fraction, and its last digit may be rounded or truncated. */
 static bool score_matches(double score, double fraction)
 {
-    double step = fmax(0.999 * ra_number_resolution(score), 1e-6 * fabs(score));
+    double step = fmax(0.999 * ra_number_resolution(score), RA_FLOAT_ROUNDING * fabs(score));
     double fraction_step = fmin(step, 0.05); /* a score of 1 is not a rounded 3 of 4 */
     return fraction <= 1 &&
            (fabs(100 * fraction - score) < step || fabs(fraction - score) < fraction_step);
@@ -68,7 +68,7 @@ static void check_categories(RaVerdict *verdict, guint index)
     for (guint i = 0; i < sums->len; i++) {
         const CategorySum *sum = sums->pdata[i];
         const RaQuantity *overall = sum->overall;
-        if (fabs(sum->passed - overall->passed) > 1e-6 || sum->total != overall->total)
+        if (fabs(sum->passed - overall->passed) > RA_FLOAT_ROUNDING || sum->total != overall->total)
             ra_verdict_add_finding(verdict, RA_FINDING_CATEGORIES_DISAGREE, NULL,
                                    RA_ARGS(ra_run_arg(verdict, index),
                                            ra_arg_text("name", overall->base_name),
@@ -85,7 +85,8 @@ static bool contradicts_rounds(const RaAlignedQuantity *quantity, guint run)
     guint count = measured && measured->recorded ? ra_quantity_launch_count(measured) : 0;
     if (count < 2)
         return false;
-    double rounding = ra_number_resolution(measured->value) + 1e-6 * fabs(measured->value);
+    double rounding =
+        ra_number_resolution(measured->value) + RA_FLOAT_ROUNDING * fabs(measured->value);
     guint below = 0;
     guint above = 0;
     for (guint i = 0; i < count; i++) {

@@ -44,6 +44,7 @@ static double pair_misfit(const RaVerdict *verdict, const Derived *derived,
             continue;
         double in_run = misfit(derived->derivation, recorded->value, candidate->in_run[run]->value,
                                reference->in_run[run]->value);
+        /* A later run adds at most a millionth. */
         total = isnan(total) ? in_run : total + 1e-9 * fmin(in_run, 1e3);
     }
     return isnan(total) ? INFINITY : total;

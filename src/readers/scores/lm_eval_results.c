@@ -167,6 +167,7 @@ static void recover_counts(RaQuantity *score, double items)
     bool is_unanimous = score->stderr_ == 0 && (p == 0 || p == 1);
     double total = is_unanimous || !isnan(items) ? items : round(implied_total);
     double passed = round(p * total);
+    /* The margins allow for rounding in the file. */
     if (total >= 1 && p >= 0 && p <= 1 && fabs(p * total - passed) < 1e-6 &&
         (is_unanimous || (total > 1 && fabs(implied_total - total) < 1e-4))) {
         score->passed = passed;

@@ -50,6 +50,7 @@ static RaChangeAxis fit_axis(const RaVerdict *verdict, double left, double right
         if (tolerance_of(quantity) > 0)
             narrowest = fmin(narrowest, tolerance_of(quantity));
     }
+    /* A quarter wider than the widest mark, and at most 1,000%. */
     double limit = widest > 0 ? CLAMP(1.25 * widest, 1e-12, 10) : 0.02;
     return (RaChangeAxis){left, right, CLAMP(narrowest / 2, limit / 1e4, limit), limit};
 }

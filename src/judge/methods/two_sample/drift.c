@@ -8,8 +8,9 @@
 
 #include <math.h>
 
-/* Interleaved runs are promised an error rate. Assumed noise may be too low, so there a regression
- * that depends on it needs a p this small. */
+/* An interleaved run can also hold a quantity that was not measured in its rounds. If that
+ * quantity's noise is only assumed, it may be too low. To keep the gate's error rate, a regression
+ * then needs a p this small. */
 #define ASSUMED_NOISE_ALPHA 1e-9
 
 static bool applies(const RaTwoSamples *samples, G_GNUC_UNUSED const RaTestSettings *settings)

@@ -55,6 +55,14 @@ static void add_rows(const RaVerdict *verdict, void *const *quantities, guint co
     }
 }
 
+static void add_notes(void *const *quantities, guint count, RaBlock *parent)
+{
+    g_autoptr(GString) notes = g_string_new(NULL);
+    ra_append_change_notes(quantities, count, notes);
+    if (notes->len > 0)
+        ra_add_paragraph(parent, "%s", g_strchomp(notes->str));
+}
+
 static guint count_leading_rows(const GPtrArray *sorted)
 {
     guint count = 0;
@@ -75,10 +83,7 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     ra_add_chart(page, &ra_chart_rounds, verdict);
     if (leading > 0)
         add_rows(verdict, sorted->pdata, leading, add_limited_section(page, MAX_LEADING_BYTES));
-    g_autoptr(GString) notes = g_string_new(NULL);
-    ra_append_change_notes(sorted->pdata, leading, notes);
-    if (notes->len > 0)
-        ra_add_paragraph(page, "%s", g_strchomp(notes->str));
+    add_notes(sorted->pdata, leading, page);
     ra_add_findings(verdict, add_limited_section(page, MAX_SECTION_BYTES));
 
     RaBlock *details = ra_add_block(page, RA_BLOCK_DETAILS);
@@ -93,6 +98,7 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     if (others > 0) {
         RaBlock *rest = add_limited_section(details, MAX_PAGE_BYTES);
         ra_add_heading(rest, leading > 0 ? "Other quantities" : "Quantities");
+        add_notes(sorted->pdata + leading, others, rest);
         add_rows(verdict, sorted->pdata + leading, MIN(others, MAX_PAGE_BYTES / MIN_ROW_BYTES),
                  rest);
     }

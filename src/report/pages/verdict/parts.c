@@ -5,6 +5,8 @@
 #include "report/text/explain.h"
 #include "report/text/phrase.h"
 
+#include <math.h>
+
 const char *ra_verdict_title(const RaVerdict *verdict)
 {
     static const char *const titles[] = {[RA_AUDIT] = "Reproducibility audit", [RA_GATE] = "Gate"};
@@ -135,13 +137,20 @@ void ra_append_change_notes(void *const *quantities, guint count, GString *out)
 {
     bool has_robust_estimate = false;
     bool has_delta = false;
+    bool has_large_gain = false;
     for (guint i = 0; i < count; i++) {
         const RaAlignedQuantity *quantity = quantities[i];
         const RaTestResult *test = &quantity->test;
         has_robust_estimate |=
             test->name && test->sample_size.launch_noise.source == RA_NOISE_PAIRED_ROUNDS;
+        has_large_gain |=
+            test->name && test->is_within_tolerance &&
+            fabs(test->estimate) > quantity->criteria.relative &&
+            quantity->info.better == (test->estimate > 0 ? RA_BETTER_HIGHER : RA_BETTER_LOWER);
         has_delta |= quantity->arms.derivation == RA_DELTA;
     }
+    if (has_large_gain)
+        g_string_append(out, "Only a change for the worse counts against the tolerance. ");
     if (has_robust_estimate)
         g_string_append(out, "Base and head are means. The change in a noisy quantity discounts "
                              "outlying rounds, so it can differ from the means, even in sign. ");
