@@ -100,10 +100,10 @@ static void write_table(const RaPageTable *table, GString *out)
         size_t length = strlen(cell);
         glong padding = MAX(widths[i % columns] - g_array_index(cell_widths, guint16, i), 0);
         bool is_right = ra_page_table_flags(table, i % columns) & RA_RIGHT;
-        g_string_append_c(out, '|');
-        append_repeated(out, ' ', 1 + (is_right ? padding : 0));
-        g_string_append_len(out, cell, (gssize)length);
-        append_repeated(out, ' ', 1 + (is_right ? 0 : padding));
+        size_t start = out->len;
+        append_repeated(out, ' ', (glong)(strlen("|  ") + length) + padding);
+        out->str[start] = '|';
+        memcpy(out->str + start + strlen("| ") + (is_right ? padding : 0), cell, length);
         if ((i + 1) % columns == 0)
             g_string_append(out, "|\n");
         if (i + 1 == columns)

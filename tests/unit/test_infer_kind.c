@@ -5,6 +5,9 @@
 #include "record/names/infer_kind.h"
 #include "record/names/vocabulary.h"
 
+#include <glib.h>
+#include <string.h>
+
 /* Paths are written with spaces between their keys. */
 TEST(names_give_their_kind)
 {
@@ -101,7 +104,7 @@ TEST(every_word_of_every_list_is_found)
 {
     for (RaNameListId list = 0; list < RA_NAME_LIST_COUNT; list++)
         for (const char *const *word = ra_name_list_words(list); *word; word++)
-            if (!**word || !ra_name_in(*word, list))
+            if (!**word || strpbrk(*word, G_CSET_A_2_Z) || !ra_name_in(*word, list))
                 fail_msg("list %d does not match its own word \"%s\"", list, *word);
 }
 

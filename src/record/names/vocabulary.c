@@ -60,10 +60,24 @@ static void index_word(Index *index, RaNameListId id, char *word)
         index->by_list[id].has_globs = true;
         return;
     }
-    g_assert(strlen(word) <= MAX_WORD_BYTES && !strpbrk(word, G_CSET_A_2_Z));
+    g_assert(strlen(word) <= MAX_WORD_BYTES);
     GSList *earlier = g_hash_table_lookup(index->lists_by_word, word);
     g_hash_table_insert(index->lists_by_word, word, g_slist_append(earlier, (RaNameList *)list));
     index->by_list[id].initials |= initial_bit(word);
+}
+
+/* Every command pays for building the index, and g_strsplit() would be a third of that cost. */
+static char **split_words(const char *text)
+{
+    char *copy = g_strdup(text);
+    char **words = g_new0(char *, strlen(text) / 2 + 2);
+    size_t count = 0;
+    words[count++] = copy;
+    for (char *space = strchr(copy, ' '); space; space = strchr(space + 1, ' ')) {
+        *space = '\0';
+        words[count++] = space + 1;
+    }
+    return words;
 }
 
 static Index *build_index(void)
@@ -73,7 +87,7 @@ static Index *build_index(void)
     for (int match = 0; match < RA_MATCH_COUNT; match++)
         index->globs[match] = g_array_new(FALSE, FALSE, sizeof(Glob));
     for (RaNameListId id = 0; id < RA_NAME_LIST_COUNT; id++) {
-        index->by_list[id].words = g_strsplit(lists[id].words, " ", -1);
+        index->by_list[id].words = split_words(lists[id].words);
         for (char **word = index->by_list[id].words; *word; word++)
             index_word(index, id, *word);
     }
@@ -144,12 +158,13 @@ const RaNameList *ra_name_lookup(const char *name, RaNameMatch match)
     const RaNameList *found = link ? link->data : NULL;
 
     size_t length = strlen(name);
-    for (guint i = 0; i < index->globs[match]->len; i++) {
-        Glob glob = g_array_index(index->globs[match], Glob, i);
-        if (found && found <= glob.list)
+    const GArray *globs = index->globs[match];
+    for (guint i = 0; i < globs->len; i++) {
+        const Glob *glob = &g_array_index(globs, Glob, i);
+        if (found && found <= glob->list)
             break;
-        if (glob_matches(&glob, name, length))
-            return glob.list;
+        if (glob_matches(glob, name, length))
+            return glob->list;
     }
     return found;
 }

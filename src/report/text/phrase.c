@@ -42,6 +42,9 @@ RaPhrase ra_phrase_signed_percent(double fraction)
 RaPhrase ra_phrase_tolerance(const RaCriteria *criteria)
 {
     double percent = 100 * criteria->relative;
+    /* The usual case, and much faster to print than a double. */
+    if (criteria->absolute == 0 && percent >= 1 && percent <= 100 && percent == floor(percent))
+        return ra_phrase("%d%%", (int)percent);
     if (criteria->absolute == 0)
         return percent == 0 ? fixed_phrase("exact") : ra_phrase("%g%%", percent);
     return percent == 0 ? ra_phrase("%g", criteria->absolute)
