@@ -55,6 +55,15 @@ static void write_spans(const RaBlock *block, GString *out)
     g_string_append_c(out, '\n');
 }
 
+/* Counts the bytes that start a character, which is faster than g_utf8_strlen(). */
+static guint16 count_characters(const char *text, size_t length)
+{
+    guint16 count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += ((guchar)text[i] & 0xC0) != 0x80;
+    return count;
+}
+
 /* Appends every cell to `cells`, escaped and ended by NUL, and gives each column's width. */
 static glong *escape_cells(const RaPageTable *table, GString *cells, GArray *cell_widths)
 {
@@ -68,7 +77,7 @@ static glong *escape_cells(const RaPageTable *table, GString *cells, GArray *cel
             const char *text = ra_page_table_cell(table, row, column).text;
             size_t start = cells->len;
             ra_markdown_escape(cells, text + strspn(text, " "));
-            guint16 width = (guint16)g_utf8_strlen(cells->str + start, -1);
+            guint16 width = count_characters(cells->str + start, cells->len - start);
             g_array_append_val(cell_widths, width);
             if (width <= MAX_PADDED_WIDTH)
                 widths[column] = MAX(widths[column], width);

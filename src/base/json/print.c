@@ -15,6 +15,12 @@ static void print_node(const Printer *printer, const cJSON *node, int depth);
 static void print_string(GString *out, const char *text)
 {
     cJSON node = {.type = cJSON_String, .valuestring = (char *)text};
+    /* Most strings are short, and printing them into a buffer saves two allocations each. */
+    char buffer[256];
+    if (cJSON_PrintPreallocated(&node, buffer, sizeof buffer, false)) {
+        g_string_append(out, buffer);
+        return;
+    }
     char *quoted = cJSON_PrintUnformatted(&node);
     g_string_append(out, quoted);
     cJSON_free(quoted);

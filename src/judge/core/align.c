@@ -31,7 +31,6 @@ static GPtrArray *match_by_name(RaVerdict *verdict)
             quantity->in_run[run] = measured;
         }
     }
-    g_ptr_array_sort(aligned, ra_aligned_compare_names);
     return aligned;
 }
 
@@ -124,6 +123,9 @@ void ra_align(RaVerdict *verdict)
         bool is_ignored = quantity->criteria.ignore == RA_YES;
         g_ptr_array_add(is_ignored ? verdict->ignored : verdict->quantities, quantity);
     }
+    /* Sorting comes last, so that the loop above reads memory in the order it was allocated. */
+    g_ptr_array_sort(verdict->quantities, ra_aligned_compare_names);
+    g_ptr_array_sort(verdict->ignored, ra_aligned_compare_names);
     report_unmatched_rules(verdict, matched_rules);
     report_unmatched_pilots(verdict, aligned);
 }
