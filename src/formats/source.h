@@ -12,8 +12,11 @@
 /* The command-line options for reading input. A zeroed struct gives the defaults. */
 typedef struct {
     const char *encoding;
-    char decimal_mark; /* in tables: '.', ',' or NUL to infer it from the cells */
-    char **keys;       /* the columns that identify a row, ended by NULL; or NULL */
+    char decimal_mark;  /* in tables: '.', ',' or NUL to infer it from the cells */
+    char **keys;        /* the columns that identify a row, ended by NULL; or NULL */
+    char **include;     /* globs over the paths inside a run's directory, ended by NULL; or NULL */
+    char **exclude;     /* likewise */
+    const char *fields; /* a pattern such as {engine}/load{load}.json, or NULL */
 } RaReadOptions;
 
 typedef enum {

@@ -34,6 +34,7 @@ typedef struct {
     bool from_file; /* false for the built-in policy */
     RaCriteria defaults;
     bool requires_established; /* intervals must be within the tolerance too */
+    double max_failed;         /* the share of requests or items that may fail */
     GArray *rules;             /* RaRule; later ones override earlier ones */
     GHashTable *rules_by_name; /* quantity name -> GArray of indices into `rules` */
     GArray *glob_rules;        /* indices into `rules` of the rules with a glob */

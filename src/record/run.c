@@ -63,6 +63,7 @@ RaRun *ra_run_new(void)
     run->rows = g_ptr_array_new_with_free_func(free_row);
     run->context = g_tree_new_full(compare_keys, NULL, NULL, g_free);
     run->failures = g_array_new(FALSE, FALSE, sizeof(RaFailure));
+    run->notes = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free);
     run->quantity_set = g_hash_table_new(hash_quantity, same_quantity);
     run->row_set = g_hash_table_new(hash_row, same_row);
     run->strings = g_string_chunk_new(1 << 14);
@@ -77,6 +78,7 @@ void ra_run_free(RaRun *run)
     g_ptr_array_unref(run->rows);
     g_tree_unref(run->context);
     g_array_unref(run->failures);
+    g_ptr_array_unref(run->notes);
     g_string_chunk_free(run->strings);
     g_free(run);
 }
@@ -199,9 +201,15 @@ const RaField *ra_run_field(const RaRun *run, const char *key)
 
 void ra_run_add_failure(RaRun *run, RaFailure failure)
 {
-    RaFailure copy = {ra_run_intern(run, failure.measurement), ra_run_intern(run, failure.reason),
-                      ra_run_intern(run, failure.log), failure.code};
-    g_array_append_val(run->failures, copy);
+    failure.measurement = ra_run_intern(run, failure.measurement);
+    failure.reason = ra_run_intern(run, failure.reason);
+    failure.log = ra_run_intern(run, failure.log);
+    g_array_append_val(run->failures, failure);
+}
+
+void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args)
+{
+    g_ptr_array_add(run->notes, ra_finding_new(code, args));
 }
 
 bool ra_run_has_failed_status(const RaRun *run)

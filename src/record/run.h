@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "finding/finding.h"
 #include "record/quantity.h"
 
 /* The "schema" of a file that stores a run. */
@@ -23,6 +24,10 @@ typedef struct {
     const char *reason;
     const char *log;
     RaFailureCode code;
+    /* If only some requests or items failed: how many, and out of how many. Otherwise both are 0.
+     * A policy can allow a share of such failures. */
+    guint64 failed;
+    guint64 attempted;
 } RaFailure;
 
 /* The run owns all its strings (see ra_run_intern). Any of them except `id` may be NULL. */
@@ -40,6 +45,7 @@ typedef struct {
     GPtrArray *rows;       /* RaRow */
     GTree *context;        /* key to RaField */
     GArray *failures;      /* RaFailure */
+    GPtrArray *notes;      /* RaFinding: what was guessed in reading. Records do not store them */
 
     GHashTable *quantity_set; /* private: finds quantities by row and base name */
     GHashTable *row_set;      /* private: finds rows by table and fields */
@@ -81,6 +87,9 @@ void ra_run_set_field(RaRun *run, RaField field);
 const RaField *ra_run_field(const RaRun *run, const char *key);
 
 void ra_run_add_failure(RaRun *run, RaFailure failure);
+
+/* Notes a guess that was made in reading. Its message names the flag that settles it. */
+void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args);
 
 /* Whether the run has a status that is not a known word for "finished". */
 bool ra_run_has_failed_status(const RaRun *run);

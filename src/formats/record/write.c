@@ -187,6 +187,10 @@ static cJSON *write_failures(const RaRun *run)
         ra_json_add_string(entry, "measurement", failure.measurement);
         ra_json_add_string(entry, "reason", failure.reason);
         ra_json_add_string(entry, "log", failure.log);
+        if (failure.attempted > 0) {
+            ra_json_add_number(entry, "failed", (double)failure.failed);
+            ra_json_add_number(entry, "attempted", (double)failure.attempted);
+        }
         cJSON_AddItemToArray(failures, entry);
     }
     return failures;

@@ -1,7 +1,7 @@
 #include "judge/core/align.h"
 
 #include "base/text.h"
-#include "record/names/infer_kind.h"
+#include "judge/core/info.h"
 
 /* Quantities match if their keys print as the same name. That lets a record that states its arms,
  * or a table, match a record that only has names. */
@@ -32,23 +32,6 @@ static GPtrArray *match_by_name(RaVerdict *verdict)
         }
     }
     return aligned;
-}
-
-/* The first run that has a quantity determines what it is, so that a later run cannot turn a
- * deterministic quantity into a noisy one. */
-static void set_info(RaAlignedQuantity *quantity, guint run_count,
-                     const bool *uses_sampled_decoding)
-{
-    guint first = 0;
-    while (!quantity->in_run[first])
-        first++;
-    const RaQuantity *measured = quantity->in_run[first];
-    quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, measured->info);
-    if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
-        !measured->info.expected)
-        quantity->info.expected = RA_CLASS_NOISY;
-    if (quantity->criteria.better != RA_BETTER_UNKNOWN)
-        quantity->info.better = quantity->criteria.better;
 }
 
 static void collect_finite_samples(RaAlignedQuantity *quantity, guint run_count)
@@ -118,7 +101,7 @@ void ra_align(RaVerdict *verdict)
         RaAlignedQuantity *quantity = aligned->pdata[i];
         quantity->criteria = ra_policy_criteria(policy, quantity->name, matched_rules);
         quantity->pilots = g_hash_table_lookup(policy->noise, quantity->name);
-        set_info(quantity, verdict->run_count, uses_sampled_decoding);
+        ra_set_info(quantity, verdict->run_count, uses_sampled_decoding);
         collect_finite_samples(quantity, verdict->run_count);
         bool is_ignored = quantity->criteria.ignore == RA_YES;
         g_ptr_array_add(is_ignored ? verdict->ignored : verdict->quantities, quantity);

@@ -51,6 +51,7 @@ RaVerdict *ra_verdict_new(const RaJudgeInput *input)
         .runs = input->runs,
         .run_count = input->run_count,
         .run_labels = g_new(const char *, input->run_count),
+        .title = input->title,
         .is_duplicate = g_new0(bool, input->run_count),
         .policy = input->policy,
         .quantities = g_ptr_array_new_with_free_func((GDestroyNotify)ra_aligned_free),
@@ -61,7 +62,7 @@ RaVerdict *ra_verdict_new(const RaJudgeInput *input)
     };
     g_array_set_clear_func(verdict->differences, clear_difference);
     for (guint run = 0; run < verdict->run_count; run++)
-        verdict->run_labels[run] = new_run_label(verdict, run);
+        verdict->run_labels[run] = input->labels ? input->labels[run] : new_run_label(verdict, run);
     return verdict;
 }
 

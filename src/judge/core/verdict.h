@@ -20,8 +20,10 @@ typedef struct {
     const RaRun *const *runs;
     guint run_count;
     const RaPolicy *policy;
-    guint planned_rounds; /* the maximum, if a gate is repeated while rounds come in; or 0 */
-    bool interleaved;     /* the user states this, for runs that have no "pairing" */
+    guint planned_rounds;      /* the maximum, if a gate is repeated while rounds come in; or 0 */
+    bool interleaved;          /* the user states this, for runs that have no "pairing" */
+    const char *const *labels; /* one for each run, or NULL for the default labels */
+    const char *title;         /* of the report, or NULL */
 } RaJudgeInput;
 
 /* A context field that is not the same in all runs. */
@@ -53,6 +55,7 @@ typedef struct {
     const RaRun *const *runs;
     guint run_count;
     const char **run_labels; /* "run1", "run2" and so on, or "base" and "head" */
+    const char *title;       /* given by the user, or NULL */
     bool *is_duplicate;      /* for each run: it is an earlier run, given again */
     bool is_interleaved;
     RaLook look; /* a gate's */
