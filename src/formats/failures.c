@@ -5,15 +5,30 @@
 #include "formats/value.h"
 #include "record/names/vocabulary.h"
 
+#include <math.h>
+
+/* Counts that cannot be a share are dropped, so that no policy allows the failure. */
+static void set_share(RaFailure *failure, double failed, double attempted)
+{
+    const double largest_count = 1e15;
+    if (failed >= 1 && failed <= attempted && attempted <= largest_count &&
+        failed == floor(failed) && attempted == floor(attempted)) {
+        failure->failed = (guint64)failed;
+        failure->attempted = (guint64)attempted;
+    }
+}
+
 static void read_failure(RaRun *run, const cJSON *node)
 {
     g_autofree char *json = ra_json_canonical(node);
     const char *reason =
         cJSON_IsString(node) ? node->valuestring : ra_json_get_string(node, "reason");
     const char *measurement = ra_json_get_string(node, "measurement");
-    ra_run_add_failure(run, (RaFailure){.measurement = measurement ? measurement : node->string,
-                                        .reason = reason && *reason ? reason : json,
-                                        .log = ra_json_get_string(node, "log")});
+    RaFailure failure = {.measurement = measurement ? measurement : node->string,
+                         .reason = reason && *reason ? reason : json,
+                         .log = ra_json_get_string(node, "log")};
+    set_share(&failure, ra_json_get_number(node, "failed"), ra_json_get_number(node, "attempted"));
+    ra_run_add_failure(run, failure);
 }
 
 /* False for 0, false, null, an empty value, and text such as "none". */
