@@ -163,8 +163,14 @@ static bool apply_description(RaQuantity *quantity, const cJSON *description, Ra
         !read_choice(description, "expect", ra_class_words, &expected, error) ||
         !read_choice(description, "better", ra_better_words, &better, error))
         return false;
-    quantity->info = (RaQuantityInfo){(RaKind)kind, (RaClass)expected, (RaBetter)better,
-                                      ra_run_intern(run, ra_json_get_string(description, "unit"))};
+    quantity->info = (RaQuantityInfo){
+        .kind = (RaKind)kind,
+        .expected = (RaClass)expected,
+        .better = (RaBetter)better,
+        .unit = ra_run_intern(run, ra_json_get_string(description, "unit")),
+        .kind_source = kind ? RA_FROM_FILE : RA_FROM_NOWHERE,
+        .better_source = better ? RA_FROM_FILE : RA_FROM_NOWHERE,
+    };
     return read_within(description, &quantity->within, error) &&
            read_origin(description, run, quantity, error) &&
            read_non_negative(description, "stderr", &quantity->stderr_, error) &&

@@ -14,6 +14,8 @@ void ra_set_info(RaAlignedQuantity *quantity, guint run_count, const bool *uses_
     if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
         !measured->info.expected)
         quantity->info.expected = RA_CLASS_NOISY;
-    if (quantity->criteria.better != RA_BETTER_UNKNOWN)
+    if (quantity->criteria.better != RA_BETTER_UNKNOWN) {
         quantity->info.better = quantity->criteria.better;
+        quantity->info.better_source = RA_FROM_POLICY;
+    }
 }

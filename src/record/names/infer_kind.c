@@ -75,6 +75,10 @@ RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated)
         info.expected = traits->expected;
     if (info.better == RA_BETTER_UNKNOWN)
         info.better = guessed.better != RA_BETTER_UNKNOWN ? guessed.better : traits->better;
+    if (info.kind && !info.kind_source)
+        info.kind_source = stated.kind ? RA_FROM_FORMAT : RA_FROM_NAME;
+    if (info.better && !info.better_source)
+        info.better_source = stated.better ? RA_FROM_FORMAT : info.kind_source;
     return info;
 }
 

@@ -8,6 +8,8 @@ const char *const ra_kind_words[] = {
 };
 const char *const ra_class_words[] = {"", "deterministic", "noisy", NULL};
 const char *const ra_better_words[] = {"", "higher", "lower", NULL};
+const char *const ra_info_source_words[] = {"",     "policy",   "file", "format",
+                                            "name", "conflict", NULL};
 
 const RaKindTraits *ra_kind_traits(RaKind kind)
 {

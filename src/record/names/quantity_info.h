@@ -1,6 +1,8 @@
 /* The kind, class, direction and unit of a quantity. In each enum, zero means "not stated". */
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum {
     RA_KIND_UNKNOWN,
     RA_KIND_THROUGHPUT,
@@ -22,17 +24,43 @@ typedef enum { RA_CLASS_UNKNOWN, RA_CLASS_DETERMINISTIC, RA_CLASS_NOISY } RaClas
 /* The direction in which a change is an improvement. */
 typedef enum { RA_BETTER_UNKNOWN, RA_BETTER_HIGHER, RA_BETTER_LOWER } RaBetter;
 
+/* Where a kind or a direction comes from, strongest first. A reader that knows its format need not
+ * set this: ra_infer_info() takes what is stated with no source to be RA_FROM_FORMAT. */
+typedef enum {
+    RA_FROM_NOWHERE,
+    RA_FROM_POLICY,
+    RA_FROM_FILE,     /* the file says so, or gives a unit that does */
+    RA_FROM_FORMAT,   /* the program that writes such files always means this */
+    RA_FROM_NAME,     /* a guess from the metric's own word */
+    RA_FROM_CONFLICT, /* the direction is unknown because two cues disagree */
+} RaInfoSource;
+
+/* The values that a quantity can have. */
+typedef enum {
+    RA_RANGE_UNKNOWN,      /* a reward, an Elo rating, a score of no known scale */
+    RA_RANGE_SIGNED,       /* a delta, a drift, a correlation: zero and below are ordinary */
+    RA_RANGE_NOT_NEGATIVE, /* a time, a size, a count, a word error rate */
+    RA_RANGE_PROPORTION,   /* an accuracy or a pass rate: 0 to 1, or 0 to 100 as a percentage */
+} RaRange;
+
 typedef struct {
     RaKind kind;
     RaClass expected;
     RaBetter better;
     const char *unit; /* static, or owned by the run */
+    RaInfoSource kind_source;
+    RaInfoSource better_source;
+
+    /* Only ra_infer_info() sets these, and records do not store them. */
+    RaRange range;
+    bool is_weak_hint; /* the kind rests on a word with other meanings, such as "peak" or "s" */
 } RaQuantityInfo;
 
 /* The words that files and reports use, indexed by the enums and ended by NULL. */
 extern const char *const ra_kind_words[];
 extern const char *const ra_class_words[];
 extern const char *const ra_better_words[];
+extern const char *const ra_info_source_words[];
 
 /* The defaults for one kind of quantity. */
 typedef struct {
