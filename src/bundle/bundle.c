@@ -6,6 +6,7 @@
 #include "document/markdown.h"
 #include "formats/record/record.h"
 #include "judge/modes/judge.h"
+#include "policy/choices.h"
 #include "policy/freeze.h"
 #include "report/pages/verdict/page.h"
 #include "report/verdict_data.h"
@@ -26,6 +27,7 @@ RaBundle *ra_bundle_new(RaBundleManifest *manifest)
     RaBundle *bundle = g_new(RaBundle, 1);
     *bundle = (RaBundle){.manifest = manifest,
                          .files = g_ptr_array_new_with_free_func(free_file),
+                         .texts = g_hash_table_new(g_str_hash, g_str_equal),
                          .runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free)};
     return bundle;
 }
@@ -35,6 +37,7 @@ void ra_bundle_free(RaBundle *bundle)
     g_clear_pointer(&bundle->verdict, ra_verdict_free);
     g_clear_pointer(&bundle->policy, ra_policy_free);
     g_ptr_array_unref(bundle->runs);
+    g_hash_table_unref(bundle->texts);
     g_ptr_array_unref(bundle->files);
     ra_bundle_manifest_free(bundle->manifest);
     g_free(bundle);
@@ -45,17 +48,13 @@ GString *ra_bundle_add(RaBundle *bundle, const char *name)
     RaBundleFile *file = g_new(RaBundleFile, 1);
     *file = (RaBundleFile){g_strdup(name), g_string_new(NULL)};
     g_ptr_array_add(bundle->files, file);
+    g_hash_table_insert(bundle->texts, file->name, file->text);
     return file->text;
 }
 
 const GString *ra_bundle_text(const RaBundle *bundle, const char *name)
 {
-    for (guint i = 0; i < bundle->files->len; i++) {
-        const RaBundleFile *file = bundle->files->pdata[i];
-        if (g_str_equal(file->name, name))
-            return file->text;
-    }
-    return NULL;
+    return g_hash_table_lookup(bundle->texts, name);
 }
 
 bool ra_bundle_folder_has(const char *folder, const char *name)
@@ -87,6 +86,7 @@ static bool read_policy(RaBundle *bundle, GError **error)
         return bundle->policy || ra_fail_at(error, RA_BUNDLE_POLICY);
     }
     bundle->policy = ra_policy_default();
+    ra_policy_choose(&bundle->policy, manifest->choices);
     return !manifest->tolerance ||
            ra_policy_set_tolerance(bundle->policy, manifest->tolerance, error) ||
            ra_fail_at(error, RA_BUNDLE_MANIFEST ": tolerance");
@@ -163,6 +163,8 @@ bool ra_bundle_compute(RaBundle *bundle, GError **error)
         .policy = bundle->policy,
         .planned_rounds = manifest->planned_rounds,
         .interleaved = manifest->interleaved,
+        .labels = manifest->labels->len > 0 ? (const char *const *)manifest->labels->pdata : NULL,
+        .title = manifest->title,
     };
     bundle->verdict = ra_judge(&input);
     add_reports(bundle);

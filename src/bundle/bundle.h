@@ -18,8 +18,9 @@ typedef struct {
 
 typedef struct {
     RaBundleManifest *manifest;
-    GPtrArray *files; /* RaBundleFile: the sources, and then the reports */
-    GPtrArray *runs;  /* ra_bundle_compute() sets the runs, the policy and the verdict */
+    GPtrArray *files;  /* RaBundleFile: the sources, and then the reports */
+    GHashTable *texts; /* private: finds the text of a file by its name */
+    GPtrArray *runs;   /* ra_bundle_compute() sets the runs, the policy and the verdict */
     RaPolicy *policy;
     RaVerdict *verdict;
 } RaBundle;

@@ -1,12 +1,15 @@
 #include "bundle/manifest.h"
 
+#include "base/caption.h"
 #include "base/json/members.h"
 #include "base/json/print.h"
+#include "policy/choices.h"
 
 void ra_bundle_manifest_free(RaBundleManifest *manifest)
 {
     cJSON_Delete(manifest->document);
     g_ptr_array_unref(manifest->records);
+    g_ptr_array_unref(manifest->labels);
     g_free(manifest);
 }
 
@@ -29,6 +32,33 @@ static bool read_records(RaBundleManifest *manifest, const cJSON *list, GError *
     return manifest->records->len >= 2 || ra_fail(error, "expected a list of two or more names");
 }
 
+static bool read_labels(RaBundleManifest *manifest, const cJSON *list, GError **error)
+{
+    if (!cJSON_IsArray(list) || !list->child)
+        return ra_json_expected(list, "a label for each run", error);
+    for (const cJSON *node = list->child; node; node = node->next) {
+        if (!cJSON_IsString(node))
+            return ra_json_expected(node, "text", error);
+        g_ptr_array_add(manifest->labels, node->valuestring);
+    }
+    g_ptr_array_add(manifest->labels, NULL);
+    return ra_labels_check((const char *const *)manifest->labels->pdata, manifest->records->len,
+                           error);
+}
+
+static bool read_choices_and_captions(RaBundleManifest *manifest, GError **error)
+{
+    manifest->choices = ra_json_get(manifest->document, "choices");
+    if (manifest->choices && manifest->has_policy)
+        return ra_fail(error, "a bundle with a policy has no \"choices\"");
+    if (manifest->choices && !ra_choices_check(manifest->choices, NULL, error))
+        return ra_fail_at(error, "choices");
+    const cJSON *labels = ra_json_get(manifest->document, "labels");
+    if (labels && !read_labels(manifest, labels, error))
+        return ra_fail_at(error, "labels");
+    return ra_json_read_text(manifest->document, "title", &manifest->title, error);
+}
+
 static bool is_from_this_version(const cJSON *document)
 {
     return g_strcmp0(ra_json_get_string(document, "version"), PACKAGE_VERSION) == 0;
@@ -36,8 +66,9 @@ static bool is_from_this_version(const cJSON *document)
 
 static bool read_members(RaBundleManifest *manifest, GError **error)
 {
-    static const char *const keys[] = {"schema",    "version", "command",     "records", "policy",
-                                       "tolerance", "rounds",  "interleaved", NULL};
+    static const char *const keys[] = {"schema",  "version",   "command", "records",
+                                       "policy",  "tolerance", "rounds",  "interleaved",
+                                       "choices", "labels",    "title",   NULL};
     const cJSON *document = manifest->document;
     const char *schema = ra_json_get_string(document, "schema");
     if (g_strcmp0(schema, RA_BUNDLE_SCHEMA) != 0)
@@ -65,15 +96,17 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
         return ra_fail(error, "policy: expected \"" RA_BUNDLE_POLICY "\", and no \"tolerance\"");
     if (manifest->mode != RA_GATE && (manifest->planned_rounds > 0 || manifest->interleaved))
         return ra_fail(error, "only a gate has \"rounds\" or \"interleaved\"");
-    return read_records(manifest, ra_json_get(document, "records"), error) ||
-           ra_fail_at(error, "records");
+    if (!read_records(manifest, ra_json_get(document, "records"), error))
+        return ra_fail_at(error, "records");
+    return read_choices_and_captions(manifest, error);
 }
 
 /* Takes ownership of `document`. */
 static RaBundleManifest *from_document(cJSON *document, GError **error)
 {
     g_autoptr(RaBundleManifest) manifest = g_new(RaBundleManifest, 1);
-    *manifest = (RaBundleManifest){.document = document, .records = g_ptr_array_new()};
+    *manifest = (RaBundleManifest){
+        .document = document, .records = g_ptr_array_new(), .labels = g_ptr_array_new()};
     return read_members(manifest, error) ? g_steal_pointer(&manifest) : NULL;
 }
 
@@ -90,22 +123,48 @@ bool ra_bundle_manifest_has_unknown_format(const char *text)
     return schema && !g_str_equal(schema, RA_BUNDLE_SCHEMA) && !is_from_this_version(document);
 }
 
-RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *input)
+/* Labels are free text, so files are named after the position of their run. A run that was given
+ * twice uses the file of its first mention. */
+static void add_record_names(cJSON *records, const RaJudgeInput *input)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (guint run = 0; run < input->run_count; run++) {
+        const char *path = input->runs[run]->path;
+        if (!g_hash_table_contains(names, path))
+            g_hash_table_insert(names, (char *)path,
+                                input->mode == RA_GATE
+                                    ? g_strdup(run == 0 ? "records/base.json" : "records/head.json")
+                                    : g_strdup_printf("records/run%u.json", run + 1));
+        cJSON_AddItemToArray(records, cJSON_CreateString(g_hash_table_lookup(names, path)));
+    }
+}
+
+/* These members hold text that the user typed, which may be as private as the runs. */
+static void add_choices_and_captions(cJSON *document, const RaJudgeInput *input, RaPrivacy *privacy)
+{
+    g_autoptr(cJSON) members = cJSON_CreateObject();
+    if (!input->policy->from_file)
+        ra_json_add_if_not_empty(members, "choices", ra_policy_choices(input->policy));
+    if (input->labels)
+        cJSON_AddItemToObject(members, "labels",
+                              cJSON_CreateStringArray(input->labels, (int)input->run_count));
+    ra_json_add_string(members, "title", input->title);
+    if (privacy)
+        ra_privacy_hide(privacy, members);
+    for (const cJSON *member = members->child; member; member = member->next)
+        cJSON_AddItemToObject(document, member->string, cJSON_Duplicate(member, true));
+}
+
+RaBundleManifest *ra_bundle_manifest_for(const RaJudgeInput *input, RaPrivacy *privacy,
+                                         GError **error)
 {
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "schema", RA_BUNDLE_SCHEMA);
     cJSON_AddStringToObject(document, "version", PACKAGE_VERSION);
-    cJSON_AddStringToObject(document, "command", ra_mode_words[verdict->mode]);
-    cJSON *records = cJSON_AddArrayToObject(document, "records");
-    for (guint run = 0; run < verdict->run_count; run++) {
-        guint first = 0; /* a run that was given twice uses the file of its first mention */
-        while (first < run && g_strcmp0(verdict->runs[first]->path, verdict->runs[run]->path) != 0)
-            first++;
-        g_autofree char *name = g_strdup_printf("records/%s.json", verdict->run_labels[first]);
-        cJSON_AddItemToArray(records, cJSON_CreateString(name));
-    }
-    const cJSON *defaults = ra_json_get(verdict->policy->document, "default");
-    if (verdict->policy->from_file)
+    cJSON_AddStringToObject(document, "command", ra_mode_words[input->mode]);
+    add_record_names(cJSON_AddArrayToObject(document, "records"), input);
+    const cJSON *defaults = ra_json_get(input->policy->document, "default");
+    if (input->policy->from_file)
         cJSON_AddStringToObject(document, "policy", RA_BUNDLE_POLICY);
     else
         ra_json_add_string(document, "tolerance", ra_json_get_string(defaults, "tolerance"));
@@ -113,7 +172,25 @@ RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudge
         cJSON_AddNumberToObject(document, "rounds", input->planned_rounds);
     if (input->interleaved)
         cJSON_AddTrueToObject(document, "interleaved");
-    return from_document(document, NULL);
+    add_choices_and_captions(document, input, privacy);
+    return from_document(document, error);
+}
+
+static void append_flag(GString *line, const char *flag, const char *value)
+{
+    g_autofree char *quoted = g_shell_quote(value);
+    g_string_append_printf(line, " --%s %s", flag, quoted);
+}
+
+/* `value` may be NULL. */
+static void append_choice(GString *line, const char *flag, const cJSON *value)
+{
+    if (cJSON_IsTrue(value))
+        g_string_append_printf(line, " --%s", flag);
+    else if (cJSON_IsString(value))
+        append_flag(line, flag, value->valuestring);
+    for (const cJSON *item = value ? value->child : NULL; item; item = item->next)
+        append_flag(line, flag, item->valuestring);
 }
 
 char *ra_bundle_manifest_command(const RaBundleManifest *manifest)
@@ -130,5 +207,10 @@ char *ra_bundle_manifest_command(const RaBundleManifest *manifest)
         g_string_append_printf(line, " --rounds %u", manifest->planned_rounds);
     if (manifest->interleaved)
         g_string_append(line, " --interleaved");
+    for (const RaChoice *choice = ra_choices; choice < ra_choices + RA_CHOICE_COUNT; choice++)
+        if (choice->applies_to_records)
+            append_choice(line, choice->flag, ra_json_get(manifest->choices, choice->key));
+    append_choice(line, "label", ra_json_get(manifest->document, "labels"));
+    append_choice(line, "title", ra_json_get(manifest->document, "title"));
     return g_string_free(line, FALSE);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json/json.h"
+#include "bundle/privacy.h"
 #include "judge/core/verdict.h"
 
 #define RA_BUNDLE_SCHEMA "reproaudit.bundle/1"
@@ -16,11 +17,16 @@ typedef struct {
     GPtrArray *records; /* a file name for each run; a run given twice has one file */
     bool has_policy;
     const char *tolerance; /* --tolerance, if it was given without a policy; or NULL */
+    const cJSON *choices;  /* likewise the flags in policy/choices.h */
+    GPtrArray *labels;     /* one for each run, ended by NULL; or empty */
+    const char *title;     /* or NULL */
     guint planned_rounds;
     bool interleaved;
 } RaBundleManifest;
 
-RaBundleManifest *ra_bundle_manifest_for(const RaVerdict *verdict, const RaJudgeInput *input);
+/* If `privacy` is NULL, nothing is hidden. */
+RaBundleManifest *ra_bundle_manifest_for(const RaJudgeInput *input, RaPrivacy *privacy,
+                                         GError **error) RA_MUST_CHECK;
 
 /* The error gives the place and the cause, but not the file. */
 RaBundleManifest *ra_bundle_manifest_parse(const char *text, GError **error) RA_MUST_CHECK;

@@ -85,7 +85,10 @@ static bool check_publishable(const RaBundle *bundle, const RaVerdict *verdict, 
 RaBundle *ra_bundle_pack(const RaJudgeInput *input, const RaVerdict *verdict, RaPrivacy *privacy,
                          GError **error)
 {
-    g_autoptr(RaBundle) bundle = ra_bundle_new(ra_bundle_manifest_for(verdict, input));
+    RaBundleManifest *manifest = ra_bundle_manifest_for(input, privacy, error);
+    if (!manifest)
+        return NULL;
+    g_autoptr(RaBundle) bundle = ra_bundle_new(manifest);
     if (!add_sources(bundle, input, privacy, error) || !ra_bundle_compute(bundle, error) ||
         !check_publishable(bundle, verdict, error))
         return NULL;

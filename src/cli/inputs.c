@@ -1,7 +1,10 @@
 #include "cli/inputs.h"
 
+#include "base/caption.h"
 #include "base/os/output.h"
 #include "base/text.h"
+#include "finding/message.h"
+#include "policy/choices.h"
 #include "readers/load.h"
 
 #include <stdlib.h>
@@ -12,6 +15,12 @@ void ra_inputs_clear(RaInputs *inputs)
     g_strfreev(inputs->paths);
     g_free((char *)inputs->options.encoding);
     g_strfreev(inputs->options.keys);
+    g_strfreev(inputs->options.include);
+    g_strfreev(inputs->options.exclude);
+    g_free((char *)inputs->options.fields);
+    cJSON_Delete(inputs->choices);
+    g_strfreev(inputs->labels);
+    g_free(inputs->title);
 }
 
 static bool read_decimal_mark(const char *word, char *mark)
@@ -31,6 +40,56 @@ static char **split_at_commas(char **words)
     return g_strsplit(joined, ",", -1);
 }
 
+/* What the flag of each of ra_choices was given. */
+typedef struct {
+    char **texts[RA_CHOICE_COUNT];
+    gboolean is_on[RA_CHOICE_COUNT];
+} ChoiceFlags;
+
+static void clear_choice_flags(ChoiceFlags *given)
+{
+    for (size_t i = 0; i < RA_CHOICE_COUNT; i++)
+        g_strfreev(given->texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChoiceFlags, clear_choice_flags)
+
+static void add_choice_flags(GArray *flags, ChoiceFlags *given)
+{
+    for (size_t i = 0; i < RA_CHOICE_COUNT; i++) {
+        const RaChoice *choice = &ra_choices[i];
+        bool is_switch = choice->form == RA_CHOICE_SWITCH;
+        GOptionEntry flag = {
+            .long_name = choice->flag,
+            .arg = is_switch ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME_ARRAY,
+            .arg_data = is_switch ? (void *)&given->is_on[i] : (void *)&given->texts[i],
+            .description = choice->help,
+            .arg_description = choice->operand,
+        };
+        g_array_append_val(flags, flag);
+    }
+}
+
+static bool read_choices(const ChoiceFlags *given, cJSON *choices, GError **error)
+{
+    for (size_t i = 0; i < RA_CHOICE_COUNT; i++) {
+        const RaChoice *choice = &ra_choices[i];
+        if (given->is_on[i])
+            cJSON_AddTrueToObject(choices, choice->key);
+        if (!given->texts[i])
+            continue;
+        int count = (int)g_strv_length(given->texts[i]);
+        if (choice->form == RA_CHOICE_TEXT && count > 1)
+            return ra_fail(error, "--%s can be given only once", choice->flag);
+        cJSON *value = choice->form == RA_CHOICE_TEXT
+                           ? cJSON_CreateString(given->texts[i][0])
+                           : cJSON_CreateStringArray((const char *const *)given->texts[i], count);
+        cJSON_AddItemToObject(choices, choice->key, value);
+        if (!ra_choice_check(choice, value, error))
+            return ra_fail_at(error, "--%s", choice->flag);
+    }
+    return true;
+}
+
 bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                      RaInputs *inputs, GError **error)
 {
@@ -42,10 +101,21 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
          "The decimal mark in tables, where 1,234 could be read either way", "point|comma"},
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.encoding,
          "The encoding of the input files, if not UTF-8", "NAME"},
-        G_OPTION_ENTRY_NULL,
+        {"label", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->labels,
+         "What to call a run; give one for each run, in order", "NAME"},
+        {"title", 0, 0, G_OPTION_ARG_FILENAME, &inputs->title, "The title of the report", "TEXT"},
     };
-    if (!ra_cli_parse_two_tables(command, arguments, flags, input_flags, &inputs->paths, error))
+    g_auto(ChoiceFlags) given = {0};
+    g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    add_choice_flags(all, &given);
+    g_array_append_vals(all, input_flags, G_N_ELEMENTS(input_flags));
+    inputs->choices = cJSON_CreateObject();
+    if (!ra_cli_parse_two_tables(command, arguments, flags, &g_array_index(all, GOptionEntry, 0),
+                                 &inputs->paths, error) ||
+        !read_choices(&given, inputs->choices, error))
         return false;
+    if (inputs->title && !ra_caption_check(inputs->title, error))
+        return ra_fail_at(error, "--title");
     if (!read_decimal_mark(decimal, &inputs->options.decimal_mark))
         return ra_cli_usage_error(command, error, "--decimal takes point or comma");
     if (inputs->options.keys)
@@ -56,6 +126,48 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
         from_stdin += g_str_equal(*path, "-");
     return from_stdin <= 1 ||
            ra_cli_usage_error(command, error, "only one input can be - (standard input)");
+}
+
+bool ra_inputs_check_labels(const RaCommand *command, const RaInputs *inputs, guint run_count,
+                            GError **error)
+{
+    if (!inputs->labels || ra_labels_check((const char *const *)inputs->labels, run_count, error))
+        return true;
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    return ra_cli_usage_error(command, error, "--label: %s", cause->message);
+}
+
+static char **copy_globs(const GPtrArray *globs)
+{
+    char **copy = globs->len > 0 ? g_new0(char *, globs->len + 1) : NULL;
+    for (guint i = 0; i < globs->len; i++)
+        copy[i] = g_strdup(globs->pdata[i]);
+    return copy;
+}
+
+void ra_inputs_choose(RaInputs *inputs, RaPolicy **policy)
+{
+    ra_policy_choose(policy, inputs->choices);
+    inputs->options.include = copy_globs((*policy)->include);
+    inputs->options.exclude = copy_globs((*policy)->exclude);
+    inputs->options.fields = g_strdup((*policy)->fields);
+}
+
+/* Runs of one experiment have the same layout, and so mostly the same notes. */
+void ra_inputs_print_notes(const RaRun *const *runs, guint count)
+{
+    const guint max_printed = 5;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint run = 0; run < count; run++) {
+        for (guint i = 0; i < runs[run]->notes->len; i++) {
+            g_autofree char *message = ra_finding_message(runs[run]->notes->pdata[i]);
+            if (g_hash_table_add(seen, g_strdup(message)) && g_hash_table_size(seen) <= max_printed)
+                ra_cli_message("note: %s: %s", runs[run]->path, message);
+        }
+    }
+    if (g_hash_table_size(seen) > max_printed)
+        ra_cli_message("note: and %u more. reproaudit import RUN --format text shows them all",
+                       g_hash_table_size(seen) - max_printed);
 }
 
 static void warn_about_skipped_files(const RaRun *run, bool has_many_paths)
@@ -78,8 +190,11 @@ RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
 {
     GPtrArray *runs = ra_run_load_each((const char *const *)inputs->paths, &inputs->options, error);
-    for (guint i = 0; runs && i < runs->len; i++)
+    if (!runs)
+        return NULL;
+    for (guint i = 0; i < runs->len; i++)
         warn_about_skipped_files(runs->pdata[i], false);
+    ra_inputs_print_notes((const RaRun *const *)runs->pdata, runs->len);
     return runs;
 }
 

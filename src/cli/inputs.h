@@ -3,11 +3,15 @@
 
 #include "cli/cli.h"
 #include "formats/source.h"
+#include "policy/policy.h"
 #include "record/run.h"
 
 typedef struct {
-    char **paths; /* ended by NULL; never NULL after parsing */
-    RaReadOptions options;
+    char **paths;          /* ended by NULL; never NULL after parsing */
+    RaReadOptions options; /* ra_inputs_choose() adds the choice of files */
+    cJSON *choices;        /* the flags that a policy can hold, as in policy/choices.h */
+    char **labels;         /* or NULL */
+    char *title;           /* or NULL */
 } RaInputs;
 
 void ra_inputs_clear(RaInputs *inputs);
@@ -17,7 +21,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaInputs, ra_inputs_clear)
 bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                      RaInputs *inputs, GError **error) RA_MUST_CHECK;
 
-/* Reads each path as one run. The array owns the RaRun. */
+/* Fails unless there is no --label, or one for each of `run_count` runs. */
+bool ra_inputs_check_labels(const RaCommand *command, const RaInputs *inputs, guint run_count,
+                            GError **error) RA_MUST_CHECK;
+
+/* Writes the flags into *policy, and takes the choice of files from the result. Call it once,
+ * before loading. */
+void ra_inputs_choose(RaInputs *inputs, RaPolicy **policy);
+
+/* Prints the first few of the guesses that were made in reading, each once. */
+void ra_inputs_print_notes(const RaRun *const *runs, guint count);
+
+/* Reads each path as one run, and prints the notes. The array owns the RaRun. */
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
 
 /* Reads all the paths, of which there must be at least one, as a single run. */

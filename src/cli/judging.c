@@ -4,7 +4,9 @@
 #include "base/text_file.h"
 #include "bundle/pack.h"
 #include "cli/verdict_output.h"
+#include "finding/message.h"
 #include "judge/modes/judge.h"
+#include "policy/choices.h"
 #include "policy/freeze.h"
 
 RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs, GError **error)
@@ -21,6 +23,16 @@ RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs, GError **
     if (!policy)
         ra_fail_at(error, "%s", ra_text_file_label(path));
     return policy;
+}
+
+bool ra_cli_check_globs(const RaVerdict *verdict, GError **error)
+{
+    const RaFinding *finding = ra_verdict_finding(verdict, RA_FINDING_GLOB_UNMATCHED);
+    if (!finding)
+        return true;
+    g_autofree char *message = ra_finding_message(finding);
+    g_autofree char *advice = ra_finding_advice(finding);
+    return ra_fail(error, "%s %s", message, advice);
 }
 
 typedef struct {
@@ -108,19 +120,28 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
            ra_verdict_output_check(&options->output, options->mode, error);
 }
 
-static RaPolicy *load_policy(const Options *options, GError **error)
+static bool check_not_frozen(const RaPolicy *policy, const Options *options, GError **error)
+{
+    const RaChoice *change = ra_policy_first_change(policy, options->inputs.choices);
+    const char *flag = options->tolerance ? "tolerance" : change ? change->flag : NULL;
+    return !flag || policy->seal == RA_SEAL_NONE ||
+           ra_fail(error,
+                   "%s: is frozen, so --%s cannot change it. Give the flag to reproaudit freeze "
+                   "to make a new policy",
+                   ra_text_file_label(options->policy), flag);
+}
+
+static RaPolicy *load_policy(Options *options, GError **error)
 {
     g_autoptr(RaPolicy) policy = ra_cli_load_policy(options->policy, &options->inputs, error);
-    if (!policy || !options->tolerance)
-        return g_steal_pointer(&policy);
-    if (policy->seal != RA_SEAL_NONE)
-        ra_fail(error, "%s: is frozen, so --tolerance cannot change it",
-                ra_text_file_label(options->policy));
-    else if (!ra_policy_set_tolerance(policy, options->tolerance, error))
+    if (!policy || !check_not_frozen(policy, options, error))
+        return NULL;
+    if (options->tolerance && !ra_policy_set_tolerance(policy, options->tolerance, error)) {
         ra_fail_at(error, "--tolerance");
-    else
-        return g_steal_pointer(&policy);
-    return NULL;
+        return NULL;
+    }
+    ra_inputs_choose(&options->inputs, &policy);
+    return g_steal_pointer(&policy);
 }
 
 static bool check_reports_outside_bundle(const Options *options, const RaBundle *bundle,
@@ -168,6 +189,8 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCom
         ra_cli_usage_error(command, error, "%s %s", command->name, kind->operand_rule);
         return RA_EXIT_ERROR;
     }
+    if (!ra_inputs_check_labels(command, &options.inputs, count, error))
+        return RA_EXIT_ERROR;
     g_autoptr(RaPolicy) policy = load_policy(&options, error);
     g_autoptr(GPtrArray) runs = policy ? ra_inputs_load(&options.inputs, error) : NULL;
     if (!runs)
@@ -177,9 +200,12 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCom
                                 .run_count = runs->len,
                                 .policy = policy,
                                 .planned_rounds = (guint)options.rounds,
-                                .interleaved = options.interleaved};
+                                .interleaved = options.interleaved,
+                                .labels = (const char *const *)options.inputs.labels,
+                                .title = options.inputs.title};
     g_autoptr(RaVerdict) verdict = ra_judge(&input);
-    if (options.bundle && !write_bundle(&options, &input, verdict, error))
+    if (!ra_cli_check_globs(verdict, error) ||
+        (options.bundle && !write_bundle(&options, &input, verdict, error)))
         return RA_EXIT_ERROR;
     return ra_verdict_output_write(&options.output, verdict, error);
 }

@@ -8,6 +8,9 @@
 RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs,
                              GError **error) RA_MUST_CHECK;
 
+/* Fails if a glob of --only, --ignore or --better matched no quantity. */
+bool ra_cli_check_globs(const RaVerdict *verdict, GError **error) RA_MUST_CHECK;
+
 /* What differs between the two commands. */
 typedef struct {
     RaMode mode;

@@ -12,6 +12,11 @@ RaCriteria ra_criteria_default(void)
     return (RaCriteria){.relative = RA_DEFAULT_TOLERANCE, .min = -INFINITY, .max = INFINITY};
 }
 
+RaCriteria ra_criteria_unset(void)
+{
+    return (RaCriteria){.relative = NAN, .absolute = NAN, .min = NAN, .max = NAN};
+}
+
 bool ra_fraction_parse(const char *text, double *fraction, GError **error)
 {
     g_autofree char *number = g_strstrip(g_strdup(text));
@@ -22,7 +27,7 @@ bool ra_fraction_parse(const char *text, double *fraction, GError **error)
     if (!ra_number_parse(number, &value) || !isfinite(value) || value < 0)
         return ra_fail(error, "expected a percentage such as 2.5%%, found \"%s\"", text);
     if (!is_percent && value >= 1)
-        return ra_fail(error, "%s could mean %s%% or %g%%: write it value a percent sign", number,
+        return ra_fail(error, "%s could mean %s%% or %g%%: write it with a percent sign", number,
                        number, 100 * value);
     *fraction = is_percent ? ra_number_round(value / 100, 15) : value;
     return true;
@@ -103,7 +108,7 @@ static bool read_criterion(const cJSON *node, Key key, RaCriteria *criteria, GEr
 bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *criteria,
                       GError **error)
 {
-    *criteria = (RaCriteria){.relative = NAN, .absolute = NAN, .min = NAN, .max = NAN};
+    *criteria = ra_criteria_unset();
     if (!ra_json_check_keys(object, keys, other_keys, error))
         return false;
     for (const cJSON *member = object->child; member; member = member->next) {

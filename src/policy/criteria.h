@@ -26,6 +26,9 @@ typedef struct {
 /* The built-in criteria, which apply unless a policy overrides them. */
 RaCriteria ra_criteria_default(void);
 
+/* The criteria of a rule that sets nothing. */
+RaCriteria ra_criteria_unset(void);
+
 /* Reads the criteria in `object`. Any other key is an error, unless it is in `other_keys`. */
 bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCriteria *criteria,
                       GError **error) RA_MUST_CHECK;

@@ -141,6 +141,7 @@ static cJSON *build_document(const RaPolicy *base, const RaPilotStudy *study)
     if (!ra_json_get(defaults, "tolerance") && base->defaults.exact != RA_YES)
         cJSON_AddItemToObject(defaults, "tolerance", percentage(base->defaults.relative));
     copy_member(document, base->document, "require");
+    copy_member(document, base->document, "input");
     copy_member(document, base->document, "context");
     if (study) {
         ra_json_add_if_not_empty(document, "rules",

@@ -3,6 +3,7 @@
 
 #include "base/instant.h"
 #include "base/json/members.h"
+#include "policy/choices.h"
 
 #include <math.h>
 
@@ -40,13 +41,14 @@ static bool read_require(RaPolicy *policy, const cJSON *node, GError **error)
 
 static void add_rule(RaPolicy *policy, RaRule rule)
 {
-    GArray *indices = rule.pattern ? policy->glob_rules
-                                   : g_hash_table_lookup(policy->rules_by_name, rule.selector);
-    if (!indices) {
-        indices = g_array_new(FALSE, FALSE, sizeof(guint));
-        g_hash_table_insert(policy->rules_by_name, (char *)rule.selector, indices);
+    if (!rule.is_glob) {
+        GArray *indices = g_hash_table_lookup(policy->rules_by_name, rule.selector);
+        if (!indices) {
+            indices = g_array_new(FALSE, FALSE, sizeof(guint));
+            g_hash_table_insert(policy->rules_by_name, (char *)rule.selector, indices);
+        }
+        g_array_append_val(indices, policy->rules->len);
     }
-    g_array_append_val(indices, policy->rules->len);
     g_array_append_val(policy->rules, rule);
 }
 
@@ -65,7 +67,7 @@ static bool read_rule(RaPolicy *policy, const cJSON *node, GError **error)
     const cJSON *from = ra_json_get(node, "from");
     if (from && !ra_json_choice(from, (const char *[]){"pilots", NULL}, &(int){0}, error))
         return ra_fail_at(error, "from");
-    rule.pattern = glob ? g_pattern_spec_new(glob) : NULL;
+    rule.is_glob = glob != NULL;
     add_rule(policy, rule);
     return true;
 }
@@ -80,29 +82,56 @@ static bool read_rules(RaPolicy *policy, const cJSON *list, GError **error)
     return true;
 }
 
-static bool read_globs(const cJSON *list, GPtrArray *globs, GError **error)
+static bool check_context_globs(const cJSON *list, GError **error)
 {
     if (!list)
         return true;
     const cJSON *invalid = cJSON_IsArray(list) ? NULL : list;
-    for (const cJSON *node = list->child; node && !invalid; node = node->next) {
-        if (cJSON_IsString(node))
-            g_ptr_array_add(globs, node->valuestring);
-        else
-            invalid = node;
-    }
+    for (const cJSON *node = list->child; node && !invalid; node = node->next)
+        invalid = cJSON_IsString(node) ? NULL : node;
     if (!invalid)
         return true;
     ra_json_expected(invalid, "a list of context keys or globs", error);
     return ra_fail_at(error, "%s", list->string);
 }
 
-static bool read_context(RaPolicy *policy, const cJSON *node, GError **error)
+static bool check_context(G_GNUC_UNUSED RaPolicy *policy, const cJSON *node, GError **error)
 {
     return ra_json_check_keys(node, (const char *[]){"must_match", "may_differ", NULL}, NULL,
                               error) &&
-           read_globs(ra_json_get(node, "must_match"), policy->must_match, error) &&
-           read_globs(ra_json_get(node, "may_differ"), policy->may_differ, error);
+           check_context_globs(ra_json_get(node, "must_match"), error) &&
+           check_context_globs(ra_json_get(node, "may_differ"), error);
+}
+
+/* `list` is a list of strings, or NULL. */
+static void add_texts(GPtrArray *texts, const cJSON *list)
+{
+    for (const cJSON *node = list ? list->child : NULL; node; node = node->next)
+        g_ptr_array_add(texts, node->valuestring);
+}
+
+static void add_better_rule(RaPolicy *policy, const char *text)
+{
+    RaRule rule = {.is_glob = true, .is_from_better = true, .criteria = ra_criteria_unset()};
+    g_autofree char *glob = ra_choice_split_better(text, &rule.criteria.better);
+    rule.selector = g_string_chunk_insert(policy->strings, glob);
+    add_rule(policy, rule);
+}
+
+/* This is read after "rules", so that --better overrides them. */
+static bool read_input(RaPolicy *policy, const cJSON *input, GError **error)
+{
+    if (!ra_choices_check(input, "input", error))
+        return false;
+    add_texts(policy->include, ra_json_get(input, "include"));
+    add_texts(policy->exclude, ra_json_get(input, "exclude"));
+    policy->fields = ra_json_get_string(input, "fields");
+    policy->shared = cJSON_IsTrue(ra_json_get(input, "shared"));
+    const cJSON *better = ra_json_get(input, "better");
+    for (const cJSON *node = better ? better->child : NULL; node; node = node->next)
+        add_better_rule(policy, node->valuestring);
+    const char *max_failed = ra_json_get_string(input, "max_failed");
+    return !max_failed || ra_fraction_parse(max_failed, &policy->max_failed, error);
 }
 
 static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **error)
@@ -179,10 +208,10 @@ static const struct {
     const char *key;
     SectionReader *read;
 } sections[] = {
-    {"schema", read_schema},       {"note", check_text},    {"default", read_default},
-    {"require", read_require},     {"rules", read_rules},   {"context", read_context},
-    {"noise", read_noise},         {"pilots", read_pilots}, {"measured_on", read_measured_on},
-    {"frozen_at", read_frozen_at}, {"sha256", check_text},
+    {"schema", read_schema},           {"note", check_text},          {"default", read_default},
+    {"require", read_require},         {"rules", read_rules},         {"input", read_input},
+    {"context", check_context},        {"noise", read_noise},         {"pilots", read_pilots},
+    {"measured_on", read_measured_on}, {"frozen_at", read_frozen_at}, {"sha256", check_text},
 };
 
 static bool read_sections(RaPolicy *policy, GError **error)
@@ -195,6 +224,27 @@ static bool read_sections(RaPolicy *policy, GError **error)
             return ra_fail_at(error, "%s", keys[i]);
     }
     return ra_json_check_keys(policy->document, keys, NULL, error);
+}
+
+static RaGlobSet *index_list(const RaPolicy *policy, const char *section, const char *key)
+{
+    g_autoptr(GPtrArray) globs = g_ptr_array_new();
+    add_texts(globs, ra_json_get(ra_json_get(policy->document, section), key));
+    return ra_glob_set_new(globs);
+}
+
+static void index_globs(RaPolicy *policy)
+{
+    g_autoptr(GPtrArray) globs = g_ptr_array_new();
+    for (guint i = 0; i < policy->rules->len; i++) {
+        const RaRule *rule = &g_array_index(policy->rules, RaRule, i);
+        g_ptr_array_add(globs, rule->is_glob ? (char *)rule->selector : NULL);
+    }
+    policy->rule_globs = ra_glob_set_new(globs);
+    policy->only = index_list(policy, "input", "only");
+    policy->ignore = index_list(policy, "input", "ignore");
+    policy->must_match = index_list(policy, "context", "must_match");
+    policy->may_differ = index_list(policy, "context", "may_differ");
 }
 
 RaPolicy *ra_policy_parse(const char *text, GError **error)
@@ -210,13 +260,14 @@ RaPolicy *ra_policy_parse(const char *text, GError **error)
         .rules = g_array_new(FALSE, FALSE, sizeof(RaRule)),
         .rules_by_name =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
-        .glob_rules = g_array_new(FALSE, FALSE, sizeof(guint)),
-        .must_match = g_ptr_array_new(),
-        .may_differ = g_ptr_array_new(),
+        .include = g_ptr_array_new(),
+        .exclude = g_ptr_array_new(),
+        .strings = g_string_chunk_new(256),
         .noise = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     };
     if (!read_sections(policy, error))
         return NULL;
+    index_globs(policy);
 
     /* The seal is also broken if just one of "sha256" and "frozen_at" is present, so that deleting
      * the hash cannot hide an edit. */

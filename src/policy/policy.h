@@ -1,6 +1,7 @@
 /* The tolerances and rules by which runs are judged. docs/policy.md describes the file. */
 #pragma once
 
+#include "base/glob_set.h"
 #include "policy/criteria.h"
 #include "stats/summary.h"
 
@@ -10,8 +11,9 @@
 typedef enum { RA_SEAL_NONE, RA_SEAL_INTACT, RA_SEAL_BROKEN } RaSeal;
 
 typedef struct {
-    const char *selector;  /* a glob, or the name of one quantity */
-    GPatternSpec *pattern; /* the compiled glob; NULL if `selector` is a name */
+    const char *selector; /* a glob, or the name of one quantity */
+    bool is_glob;
+    bool is_from_better; /* it stands for a --better */
     RaCriteria criteria;
     bool optional; /* the rule is allowed to match no quantity */
 } RaRule;
@@ -37,15 +39,22 @@ typedef struct {
     double max_failed;         /* the share of requests or items that may fail */
     GArray *rules;             /* RaRule; later ones override earlier ones */
     GHashTable *rules_by_name; /* quantity name -> GArray of indices into `rules` */
-    GArray *glob_rules;        /* indices into `rules` of the rules with a glob */
-    GPtrArray *must_match;     /* globs over context keys */
-    GPtrArray *may_differ;     /* globs over context keys */
-    GHashTable *noise;         /* quantity name -> RaPilotNoise */
-    const cJSON *pilots;       /* a list of {id, started_at}, or NULL */
-    const cJSON *measured_on;  /* the pilots' hardware and workload fields, or NULL */
+    RaGlobSet *rule_globs;     /* has the same indices as `rules` */
+    GPtrArray *include;        /* globs over the files in a directory */
+    GPtrArray *exclude;
+    const char *fields; /* the pattern of --fields, or NULL */
+    RaGlobSet *only;    /* over quantities. If it is empty, all are wanted */
+    RaGlobSet *ignore;
+    bool shared;
+    RaGlobSet *must_match; /* over context keys */
+    RaGlobSet *may_differ;
+    GHashTable *noise;        /* quantity name -> RaPilotNoise */
+    const cJSON *pilots;      /* a list of {id, started_at}, or NULL */
+    const cJSON *measured_on; /* the pilots' hardware and workload fields, or NULL */
     RaSeal seal;
     const char *frozen_at;
-    char *sha256; /* of the current content, which may not match the seal */
+    char *sha256;          /* of the current content, which may not match the seal */
+    GStringChunk *strings; /* holds the globs of --better */
 } RaPolicy;
 
 /* The policy that applies when none is given. */
@@ -63,6 +72,9 @@ bool ra_policy_recognise(const cJSON *document);
 /* The criteria for the quantity `name`: the defaults, overridden by each matching rule in order.
  * Unless `matched` is NULL, sets matched[i] for each rule i that matches. */
 RaCriteria ra_policy_criteria(const RaPolicy *policy, const char *name, bool *matched);
+
+/* Whether --only or --ignore excludes the quantity `name`. */
+bool ra_policy_leaves_out(const RaPolicy *policy, const char *name);
 
 /* The SHA-256 of `document` in canonical form, without its own "sha256". The caller frees it. */
 char *ra_policy_digest(const cJSON *document);

@@ -72,11 +72,13 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
     char **paths = options->inputs.paths;
     if (!options->policy && paths[0] && !paths[1] && is_policy(paths[0]))
         options->policy = g_steal_pointer(&paths[0]);
-    if (!paths[0] && !options->policy && !options->tolerance)
+    if (!paths[0] && !options->policy && !options->tolerance && !options->inputs.choices->child)
         return ra_cli_usage_error(command, error,
                                   "freeze needs pilot runs, a policy or --tolerance");
     if (!paths[0] && options->widen)
         return ra_cli_usage_error(command, error, "--widen needs pilot runs");
+    if (!ra_inputs_check_labels(command, &options->inputs, g_strv_length(paths), error))
+        return false;
     if (options->output && !ra_inputs_protect(&options->inputs, options->output, error))
         return false;
     options->outputs.paths = options->output ? g_strdupv((char *[]){options->output, NULL}) : NULL;
@@ -116,6 +118,7 @@ static bool freeze(const RaCommand *command, char **arguments, GError **error)
         return false;
     if (options.tolerance && !ra_policy_set_tolerance(policy, options.tolerance, error))
         return ra_fail_at(error, "--tolerance");
+    ra_inputs_choose(&options.inputs, &policy);
     g_autoptr(GPtrArray) runs = ra_inputs_load(&options.inputs, error);
     if (!runs)
         return false;
@@ -127,6 +130,8 @@ static bool freeze(const RaCommand *command, char **arguments, GError **error)
         pilots =
             ra_study_pilots((const RaRun *const *)runs->pdata, runs->len, policy, options.widen);
     }
+    if (pilots && !ra_cli_check_globs(pilots->verdict, error))
+        return false;
     if (pilots && pilots->refusal) {
         g_autofree char *message = ra_finding_message(pilots->refusal);
         return ra_fail(error, "cannot freeze from these pilots: %s", message);

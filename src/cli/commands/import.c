@@ -41,6 +41,8 @@ static bool import(const RaCommand *command, char **arguments, GError **error)
     if (!ra_outputs_check(&outputs, error))
         return false;
 
+    g_autoptr(RaPolicy) policy = ra_policy_default();
+    ra_inputs_choose(&inputs, &policy);
     g_autoptr(RaRun) run = ra_inputs_load_together(&inputs, error);
     if (!run)
         return false;

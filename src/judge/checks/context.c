@@ -7,18 +7,15 @@
 #include "record/names/vocabulary.h"
 
 /* A glob may leave the section out: "seed" matches settings.seed. */
-static bool glob_matches(const char *glob, const char *key)
+static bool match_key(const RaGlobSet *globs, const char *key, bool *matched)
 {
-    return g_pattern_match_simple(glob, key) ||
-           g_pattern_match_simple(glob, ra_context_short_key(key));
+    bool matches_whole = ra_glob_set_match(globs, key, matched);
+    return ra_glob_set_match(globs, ra_context_short_key(key), matched) || matches_whole;
 }
 
-static bool matches_any(const GPtrArray *globs, const char *key)
+static bool matches_any(const RaGlobSet *globs, const char *key)
 {
-    for (guint i = 0; i < globs->len; i++)
-        if (glob_matches(globs->pdata[i], key))
-            return true;
-    return false;
+    return match_key(globs, key, NULL);
 }
 
 /* The context keys of all runs, sorted. */
@@ -105,15 +102,15 @@ static void report_differences(RaVerdict *verdict)
 
 static void check_required_fields(RaVerdict *verdict, const GPtrArray *keys)
 {
-    const GPtrArray *globs = verdict->policy->must_match;
-    for (guint i = 0; i < globs->len; i++) {
-        bool is_recorded = false;
-        for (guint j = 0; j < keys->len && !is_recorded; j++)
-            is_recorded = glob_matches(globs->pdata[i], keys->pdata[j]);
-        if (!is_recorded)
+    const RaGlobSet *globs = verdict->policy->must_match;
+    guint count = ra_glob_set_size(globs);
+    g_autofree bool *is_recorded = g_new0(bool, count + 1);
+    for (guint i = 0; i < keys->len && count > 0; i++)
+        match_key(globs, keys->pdata[i], is_recorded);
+    for (guint i = 0; i < count; i++)
+        if (!is_recorded[i])
             ra_verdict_add_finding(verdict, RA_FINDING_CONTEXT_MISSING, NULL,
-                                   RA_ARGS(ra_arg_text("field", globs->pdata[i])));
-    }
+                                   RA_ARGS(ra_arg_text("field", ra_glob_set_glob(globs, i))));
 }
 
 void ra_check_context(RaVerdict *verdict, bool needs_same_model)

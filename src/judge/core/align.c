@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "judge/core/info.h"
+#include "judge/core/selection.h"
 
 /* Quantities match if their keys print as the same name. That lets a record that states its arms,
  * or a table, match a record that only has names. */
@@ -41,7 +42,8 @@ static void collect_finite_samples(RaAlignedQuantity *quantity, guint run_count)
             quantity->samples.of_run[quantity->samples.count++] = quantity->in_run[run];
 }
 
-static void report_unmatched_rules(RaVerdict *verdict, const bool *matched)
+static void report_unmatched_rules(RaVerdict *verdict, const GPtrArray *aligned,
+                                   const bool *matched)
 {
     const RaPolicy *policy = verdict->policy;
     g_autoptr(GPtrArray) strict = g_ptr_array_new();
@@ -50,6 +52,10 @@ static void report_unmatched_rules(RaVerdict *verdict, const bool *matched)
         const RaRule *rule = &g_array_index(policy->rules, RaRule, i);
         if (matched[i] || rule->optional)
             continue;
+        if (rule->is_from_better) {
+            ra_report_unmatched_glob(verdict, aligned, "better", rule->selector);
+            continue;
+        }
         bool is_strict = ra_criteria_are_stricter(&rule->criteria, &policy->defaults);
         g_ptr_array_add(is_strict ? strict : lenient, (char *)rule->selector);
     }
@@ -79,13 +85,16 @@ static void report_unmatched_pilots(RaVerdict *verdict, const GPtrArray *aligned
         if (g_hash_table_contains(used, noise))
             continue;
         RaCriteria criteria = ra_policy_criteria(verdict->policy, name, NULL);
-        if (criteria.ignore != RA_YES && criteria.advisory != RA_YES)
+        if (criteria.ignore != RA_YES && criteria.advisory != RA_YES &&
+            !ra_policy_leaves_out(verdict->policy, name))
             g_ptr_array_add(names, name);
     }
     g_ptr_array_sort(names, ra_text_compare);
     if (names->len > 0)
-        ra_verdict_add_finding(verdict, RA_FINDING_ONLY_IN_PILOTS, NULL,
-                               RA_ARGS(ra_arg_list("names", names)));
+        ra_verdict_add_finding(verdict,
+                               verdict->policy->shared ? RA_FINDING_PILOTS_NOT_SHARED
+                                                       : RA_FINDING_ONLY_IN_PILOTS,
+                               NULL, RA_ARGS(ra_arg_list("names", names)));
 }
 
 void ra_align(RaVerdict *verdict)
@@ -103,12 +112,16 @@ void ra_align(RaVerdict *verdict)
         quantity->pilots = g_hash_table_lookup(policy->noise, quantity->name);
         ra_set_info(quantity, verdict->run_count, uses_sampled_decoding);
         collect_finite_samples(quantity, verdict->run_count);
+    }
+    ra_select_quantities(verdict, aligned);
+    for (guint i = 0; i < aligned->len; i++) {
+        RaAlignedQuantity *quantity = aligned->pdata[i];
         bool is_ignored = quantity->criteria.ignore == RA_YES;
         g_ptr_array_add(is_ignored ? verdict->ignored : verdict->quantities, quantity);
     }
-    /* Sorting comes last, so that the loop above reads memory in the order it was allocated. */
+    /* Sorting comes last, so that the loops above read memory in the order it was allocated. */
     g_ptr_array_sort(verdict->quantities, ra_aligned_compare_names);
     g_ptr_array_sort(verdict->ignored, ra_aligned_compare_names);
-    report_unmatched_rules(verdict, matched_rules);
+    report_unmatched_rules(verdict, aligned, matched_rules);
     report_unmatched_pilots(verdict, aligned);
 }

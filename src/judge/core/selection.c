@@ -1,0 +1,129 @@
+#include "judge/core/selection.h"
+
+void ra_report_unmatched_glob(RaVerdict *verdict, const GPtrArray *aligned, const char *flag,
+                              const char *glob)
+{
+    /* The usual mistake is to give only a part of the name. One example is enough to show that. */
+    bool is_first = !ra_verdict_finding(verdict, RA_FINDING_GLOB_UNMATCHED);
+    g_autofree char *wider = g_strconcat("*", glob, "*", NULL);
+    const char *example = NULL;
+    for (guint i = 0; is_first && i < aligned->len && !example; i++) {
+        const char *name = ((const RaAlignedQuantity *)aligned->pdata[i])->name;
+        example = g_pattern_match_simple(wider, name) ? name : NULL;
+    }
+    ra_verdict_add_finding(verdict, RA_FINDING_GLOB_UNMATCHED, NULL,
+                           RA_ARGS(ra_arg_text("flag", flag), ra_arg_text("glob", glob),
+                                   ra_arg_text("wider", wider), ra_arg_text("example", example)));
+}
+
+/* Returns, for each of `aligned`, whether it matches. Reports the first glob that matches none. */
+static bool *match_all(RaVerdict *verdict, const GPtrArray *aligned, const char *flag,
+                       const RaGlobSet *globs)
+{
+    bool *matches = g_new0(bool, aligned->len + 1);
+    guint count = ra_glob_set_size(globs);
+    g_autofree bool *is_used = g_new0(bool, count + 1);
+    for (guint i = 0; i < aligned->len && count > 0; i++)
+        matches[i] =
+            ra_glob_set_match(globs, ((const RaAlignedQuantity *)aligned->pdata[i])->name, is_used);
+    guint unused = 0;
+    while (is_used[unused])
+        unused++;
+    if (unused < count)
+        ra_report_unmatched_glob(verdict, aligned, flag, ra_glob_set_glob(globs, unused));
+    return matches;
+}
+
+/* The table rows that hold a quantity that is wanted. NULL stands for all that is in no table. */
+static GHashTable *wanted_rows(const RaVerdict *verdict, const GPtrArray *aligned,
+                               const bool *is_wanted)
+{
+    GHashTable *rows = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(rows, NULL);
+    for (guint i = 0; i < aligned->len; i++) {
+        const RaAlignedQuantity *quantity = aligned->pdata[i];
+        for (guint run = 0; is_wanted[i] && run < verdict->run_count; run++)
+            if (quantity->in_run[run])
+                g_hash_table_add(rows, (RaRow *)quantity->in_run[run]->key.row);
+    }
+    return rows;
+}
+
+/* Whether it counts failures in one of `rows`, or in any row if that is NULL. A speed means little
+ * if its requests failed, so such a count is only left out when the user names it. */
+static bool counts_failures(const RaVerdict *verdict, const RaAlignedQuantity *quantity,
+                            GHashTable *rows)
+{
+    for (guint run = 0; quantity->info.kind == RA_KIND_ERRORS && run < verdict->run_count; run++) {
+        const RaQuantity *measured = quantity->in_run[run];
+        if (measured && measured->value > 0 &&
+            (!rows || g_hash_table_contains(rows, measured->key.row)))
+            return true;
+    }
+    return false;
+}
+
+/* A hard bound needs no second run. A base that is out of bounds must not block its own fix. */
+static bool breaks_bounds(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
+{
+    for (guint run = verdict->mode == RA_GATE; run < verdict->run_count; run++) {
+        const RaQuantity *measured = quantity->in_run[run];
+        if (measured &&
+            (measured->value < quantity->criteria.min || measured->value > quantity->criteria.max))
+            return true;
+    }
+    return false;
+}
+
+static bool is_left_out_as_unshared(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
+{
+    guint present = 0;
+    while (present < verdict->run_count && quantity->in_run[present])
+        present++;
+    return present < verdict->run_count && !counts_failures(verdict, quantity, NULL) &&
+           !breaks_bounds(verdict, quantity);
+}
+
+static void leave_out(RaVerdict *verdict, RaFindingCode code, GPtrArray *quantities)
+{
+    for (guint i = 0; i < quantities->len; i++)
+        ((RaAlignedQuantity *)quantities->pdata[i])->criteria.ignore = RA_YES;
+    g_ptr_array_sort(quantities, ra_aligned_compare_names);
+    if (quantities->len > 0)
+        ra_verdict_add_finding(verdict, code, quantities, NULL);
+}
+
+static void report_globs(RaVerdict *verdict, RaFindingCode code, const GPtrArray *globs)
+{
+    if (globs->len > 0)
+        ra_verdict_add_finding(verdict, code, NULL, RA_ARGS(ra_arg_list("globs", globs)));
+}
+
+void ra_select_quantities(RaVerdict *verdict, const GPtrArray *aligned)
+{
+    const RaPolicy *policy = verdict->policy;
+    report_globs(verdict, RA_FINDING_FILES_INCLUDED, policy->include);
+    report_globs(verdict, RA_FINDING_FILES_EXCLUDED, policy->exclude);
+
+    bool has_only = ra_glob_set_size(policy->only) > 0;
+    g_autofree bool *is_wanted = match_all(verdict, aligned, "only", policy->only);
+    g_autofree bool *is_ignored = match_all(verdict, aligned, "ignore", policy->ignore);
+    g_autoptr(GHashTable) rows = has_only ? wanted_rows(verdict, aligned, is_wanted) : NULL;
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new();
+    g_autoptr(GPtrArray) unwanted = g_ptr_array_new();
+    g_autoptr(GPtrArray) unshared = g_ptr_array_new();
+    for (guint i = 0; i < aligned->len; i++) {
+        RaAlignedQuantity *quantity = aligned->pdata[i];
+        if (quantity->criteria.ignore == RA_YES)
+            continue;
+        if (is_ignored[i])
+            g_ptr_array_add(ignored, quantity);
+        else if (has_only && !is_wanted[i] && !counts_failures(verdict, quantity, rows))
+            g_ptr_array_add(unwanted, quantity);
+        else if (policy->shared && is_left_out_as_unshared(verdict, quantity))
+            g_ptr_array_add(unshared, quantity);
+    }
+    leave_out(verdict, RA_FINDING_LEFT_OUT_BY_ONLY, unwanted);
+    leave_out(verdict, RA_FINDING_LEFT_OUT_BY_IGNORE, ignored);
+    leave_out(verdict, RA_FINDING_LEFT_OUT_BY_SHARED, unshared);
+}
