@@ -91,10 +91,15 @@ def write(path, content):
     return path
 
 
+def without_notes(stderr):
+    """Standard error without the notes on what was guessed in reading."""
+    return re.sub(r"(?m)^reproaudit: note: .*\n", "", stderr)
+
+
 def imported(path, *flags):
     """The run record that `reproaudit import` prints for a file."""
     result = reproaudit("import", path, *flags)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, without_notes(result.stderr)) == (0, "")
     return validated(result.stdout, "run")
 
 
