@@ -147,7 +147,7 @@ bool ra_outputs_check(RaOutputs *outputs, GError **error)
 }
 
 static void render(const RaReportType *type, Destination destination, const void *result,
-                   GString *out)
+                   const char *title, GString *out)
 {
     RaResultWriter *writer =
         destination.writer ? destination.writer : data_writer(type, destination.format);
@@ -159,6 +159,11 @@ static void render(const RaReportType *type, Destination destination, const void
                       : destination.format == RA_OUTPUT_TEXT ? RA_FOR_TERMINAL
                                                              : RA_FOR_MARKDOWN;
     g_autoptr(RaBlock) page = type->page(result, medium);
+    if (title) {
+        ra_add_title(page, title);
+        g_ptr_array_insert(page->children, 0,
+                           g_ptr_array_steal_index(page->children, page->children->len - 1));
+    }
     if (medium == RA_FOR_HTML)
         ra_write_html(page, out);
     else if (medium == RA_FOR_TERMINAL)
@@ -168,10 +173,10 @@ static void render(const RaReportType *type, Destination destination, const void
 }
 
 static bool write_to(const RaReportType *type, Destination destination, const void *result,
-                     GError **error)
+                     const char *title, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    render(type, destination, result, text);
+    render(type, destination, result, title, text);
     return ra_output_write(destination.path, text, error);
 }
 
@@ -179,7 +184,7 @@ bool ra_outputs_write(const RaOutputs *outputs, const void *result, GError **err
 {
     for (guint i = 0; i < outputs->destinations->len; i++)
         if (!write_to(outputs->type, g_array_index(outputs->destinations, Destination, i), result,
-                      error))
+                      outputs->title, error))
             return false;
     return true;
 }
@@ -199,5 +204,5 @@ bool ra_outputs_write_file(const RaReportType *type, const char *path, const voi
 {
     Destination destination = {0};
     return choose_for_file(type, path, NO_FORMAT, &destination, error) &&
-           write_to(type, destination, result, error);
+           write_to(type, destination, result, NULL, error);
 }

@@ -43,6 +43,7 @@ typedef struct {
     const RaReportType *type;
     char *format;         /* from --format, or NULL */
     char **paths;         /* from -o, or NULL */
+    const char *title;    /* to put above the page, or NULL */
     GArray *destinations; /* private */
 } RaOutputs;
 

@@ -98,7 +98,7 @@ static void check_and_free_verdict(RaVerdict *verdict)
 static void check_freeze(const RaJudgeInput *input, bool widen)
 {
     g_autoptr(RaPilotReport) report =
-        ra_study_pilots(input->runs, input->run_count, input->policy, widen);
+        ra_study_pilots(input->runs, input->run_count, NULL, input->policy, widen);
     if (report->refusal)
         return;
     g_autoptr(GString) out = g_string_new(NULL);

@@ -82,6 +82,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
     if (options->output && !ra_inputs_protect(&options->inputs, options->output, error))
         return false;
     options->outputs.paths = options->output ? g_strdupv((char *[]){options->output, NULL}) : NULL;
+    options->outputs.title = options->inputs.title;
     return ra_outputs_check(&options->outputs, error);
 }
 
@@ -127,8 +128,8 @@ static bool freeze(const RaCommand *command, char **arguments, GError **error)
     if (runs->len > 0) {
         g_autoptr(RaPolicy) original = policy;
         policy = ra_policy_without_pilots(original);
-        pilots =
-            ra_study_pilots((const RaRun *const *)runs->pdata, runs->len, policy, options.widen);
+        pilots = ra_study_pilots((const RaRun *const *)runs->pdata, runs->len,
+                                 (const char *const *)options.inputs.labels, policy, options.widen);
     }
     if (pilots && !ra_cli_check_globs(pilots->verdict, error))
         return false;

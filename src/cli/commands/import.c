@@ -1,6 +1,7 @@
 /* reproaudit import: shows how result files are read, or converts them to one run record. */
 #include "report/pages/import.h"
-#include "cli/inputs.h"
+#include "base/os/output.h"
+#include "cli/import_choices.h"
 #include "cli/output.h"
 #include "formats/record/record.h"
 
@@ -26,7 +27,10 @@ static bool import(const RaCommand *command, char **arguments, GError **error)
     g_auto(RaInputs) inputs = {0};
     g_auto(RaOutputs) outputs = {.type = &report_type};
     g_autofree char *file = NULL;
+    g_autofree char *policy = NULL;
     const GOptionEntry flags[] = {
+        {"policy", 0, 0, G_OPTION_ARG_FILENAME, &policy,
+         "Choose the files, quantities and directions as this policy does", "FILE"},
         RA_FORMAT_FLAG(&outputs, "text|json"),
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &file, "Write the record to FILE", "FILE"},
         G_OPTION_ENTRY_NULL,
@@ -37,15 +41,19 @@ static bool import(const RaCommand *command, char **arguments, GError **error)
         return ra_cli_usage_error(command, error, "import needs a file");
     if (file && !ra_inputs_protect(&inputs, file, error))
         return false;
+    if (file && policy && ra_output_same_file(policy, file))
+        return ra_fail(
+            error, "%s: is also the policy, and would be overwritten. Write to another file", file);
     outputs.paths = file ? g_strdupv((char *[]){file, NULL}) : NULL;
     if (!ra_outputs_check(&outputs, error))
         return false;
 
-    g_autoptr(RaPolicy) policy = ra_policy_default();
-    ra_inputs_choose(&inputs, &policy);
-    g_autoptr(RaRun) run = ra_inputs_load_together(&inputs, error);
+    outputs.title = inputs.title;
+    g_autoptr(RaRun) run = ra_import_chosen(command, &inputs, policy, error);
     if (!run)
         return false;
+    if (!ra_outputs_show_text(&outputs) || (file && !outputs.format)) /* the text view has them */
+        ra_inputs_print_notes((const RaRun *[]){run}, 1);
     /* With -o, even a terminal gets nothing unless --format asks for it. */
     return file && !outputs.format ? ra_outputs_write_file(&report_type, file, run, error)
                                    : ra_outputs_write(&outputs, run, error);

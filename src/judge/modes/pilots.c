@@ -160,11 +160,11 @@ static RaVerdict *judge_pilots(const RaJudgeInput *input)
     return verdict;
 }
 
-RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const RaPolicy *policy,
-                               bool widen)
+RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const char *const *labels,
+                               const RaPolicy *policy, bool widen)
 {
-    RaVerdict *verdict =
-        judge_pilots(&(RaJudgeInput){.runs = runs, .run_count = run_count, .policy = policy});
+    RaVerdict *verdict = judge_pilots(
+        &(RaJudgeInput){.runs = runs, .run_count = run_count, .policy = policy, .labels = labels});
     RaPilotReport *report = g_new(RaPilotReport, 1);
     *report = (RaPilotReport){
         .verdict = verdict,

@@ -16,9 +16,9 @@ typedef struct {
 } RaPilotReport;
 
 /* `policy` gives the tolerances to check, and must hold nothing from earlier pilots. With `widen`,
- * a tolerance that is too tight is replaced. */
-RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const RaPolicy *policy,
-                               bool widen);
+ * a tolerance that is too tight is replaced. `labels` may be NULL. */
+RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const char *const *labels,
+                               const RaPolicy *policy, bool widen);
 
 void ra_pilot_report_free(RaPilotReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPilotReport, ra_pilot_report_free)

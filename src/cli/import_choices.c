@@ -1,0 +1,84 @@
+#include "cli/import_choices.h"
+
+#include "base/text.h"
+#include "cli/judging.h"
+#include "judge/core/align.h"
+#include "record/remove.h"
+
+/* The context field that lists the quantities that were left out of a record. */
+#define LEFT_OUT_KEY "logs.left_out"
+
+static void state_directions(const RaVerdict *verdict)
+{
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        RaQuantity *measured = (RaQuantity *)quantity->in_run[0];
+        if (quantity->criteria.better != RA_BETTER_UNKNOWN) {
+            measured->info.better = quantity->criteria.better;
+            measured->info.better_source = RA_FROM_POLICY;
+        }
+    }
+}
+
+static void remove_ignored(const RaVerdict *verdict, RaRun *run)
+{
+    const RaField *earlier = ra_run_field(run, LEFT_OUT_KEY);
+    g_autoptr(GString) list = g_string_new(earlier ? earlier->value : NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GHashTable) unwanted = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < verdict->ignored->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->ignored->pdata[i];
+        g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", quantity->name);
+        g_ptr_array_add(names, (char *)quantity->name);
+        g_hash_table_add(unwanted, (RaQuantity *)quantity->in_run[0]);
+    }
+    ra_run_set_field(run, (RaField){.key = LEFT_OUT_KEY, .value = list->str});
+    ra_run_remove_quantities(run, unwanted);
+    ra_text_append_list(g_string_truncate(list, 0), names);
+    ra_cli_message("note: left out %s. The record lists them under " LEFT_OUT_KEY, list->str);
+}
+
+/* The judge's own alignment chooses, so that import keeps exactly what a gate would judge. */
+static bool choose_quantities(RaRun *run, const RaPolicy *policy, GError **error)
+{
+    const RaRun *const runs[] = {run};
+    g_autoptr(RaVerdict) verdict =
+        ra_verdict_new(&(RaJudgeInput){.runs = runs, .run_count = 1, .policy = policy});
+    ra_align(verdict);
+    if (!ra_cli_check_globs(verdict, error))
+        return false;
+    state_directions(verdict);
+    if (verdict->ignored->len == 0)
+        return true;
+    if (verdict->quantities->len == 0)
+        return ra_fail(error, "every quantity is left out. Check --only, --ignore and the policy");
+    remove_ignored(verdict, run);
+    return true;
+}
+
+static void note_unused_flags(const cJSON *choices)
+{
+    if (ra_json_get(choices, "shared") || ra_json_get(choices, "max_failed") ||
+        ra_json_get(choices, "may_differ"))
+        ra_cli_message("note: a record does not hold --shared, --max-failed or --may-differ. Give "
+                       "them to audit, gate or freeze");
+}
+
+RaRun *ra_import_chosen(const RaCommand *command, RaInputs *inputs, const char *policy_path,
+                        GError **error)
+{
+    if (!ra_inputs_check_labels(command, inputs, 1, error))
+        return NULL;
+    g_autoptr(RaPolicy) policy = ra_cli_load_policy(policy_path, inputs, error);
+    if (!policy)
+        return NULL;
+    ra_inputs_choose(inputs, &policy);
+    g_autoptr(RaRun) run = ra_inputs_load_together(inputs, error);
+    bool has_choices = policy->from_file || inputs->choices->child;
+    if (!run || (has_choices && !choose_quantities(run, policy, error)))
+        return NULL;
+    if (inputs->labels)
+        run->id = ra_run_intern(run, inputs->labels[0]);
+    note_unused_flags(inputs->choices);
+    return g_steal_pointer(&run);
+}
