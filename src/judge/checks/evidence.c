@@ -1,6 +1,7 @@
 /* Missing evidence never passes. This fails the quantities that are absent, not finite, measured
  * differently or out of bounds. */
 #include "judge/checks/checks.h"
+#include "judge/checks/rounds.h"
 
 #include <math.h>
 
@@ -120,60 +121,9 @@ static void check_overlap(RaVerdict *verdict)
             finding->severity = RA_SEVERITY_MISSING;
 }
 
-/* The rounds before `limit` that `other` has and `measured` lacks. */
-static guint count_lost_rounds(const RaQuantity *measured, const RaQuantity *other, guint limit)
-{
-    guint lost = 0;
-    for (guint i = 0; i < ra_quantity_launch_count(other); i++)
-        lost += ra_quantity_launch(other, i)->round < limit;
-    for (RaRoundPair pair = {0}; ra_quantity_next_pair(measured, other, &pair);)
-        lost -= pair.first->round < limit;
-    return lost;
-}
-
-/* A launch that left no result may be exactly the one that went wrong. A deterministic quantity
- * needs only one launch, and a table may repeat some of its rows and not others. */
-static bool has_lost_rounds(const RaVerdict *verdict, const RaAlignedQuantity *quantity, guint run)
-{
-    const RaQuantity *measured = quantity->in_run[run];
-    if (!measured || quantity->class != RA_CLASS_NOISY)
-        return false;
-    guint count = ra_quantity_launch_count(measured);
-    bool skips_rounds = !measured->key.row && count > 0 && count < verdict->runs[run]->round_count;
-    /* While rounds are still coming in, one run may be a round ahead of the other. */
-    guint limit = verdict->look.planned > 0 ? verdict->look.rounds : G_MAXUINT;
-    for (guint i = 0; i < verdict->run_count; i++) {
-        const RaQuantity *other = quantity->in_run[i];
-        guint other_count = other ? ra_quantity_launch_count(other) : 0;
-        if (other_count > 1 && (verdict->is_interleaved
-                                    ? count_lost_rounds(measured, other, limit) > 0
-                                    : skips_rounds && other_count == verdict->runs[i]->round_count))
-            return true;
-    }
-    return false;
-}
-
-static bool has_rounds(const RaVerdict *verdict)
-{
-    for (guint run = 0; run < verdict->run_count; run++)
-        if (verdict->runs[run]->round_count > 0)
-            return true;
-    return false;
-}
-
-static void check_rounds(RaVerdict *verdict, guint run)
-{
-    g_autoptr(GPtrArray) quantities = g_ptr_array_new();
-    for (guint i = 0; i < verdict->quantities->len; i++)
-        if (has_lost_rounds(verdict, verdict->quantities->pdata[i], run))
-            g_ptr_array_add(quantities, verdict->quantities->pdata[i]);
-    report(verdict, RA_FINDING_MISSING_ROUNDS, run, quantities);
-}
-
 void ra_check_evidence(RaVerdict *verdict, guint first_bounded_run)
 {
     check_overlap(verdict);
     check_samples(verdict, first_bounded_run);
-    for (guint run = 0; run < verdict->run_count && has_rounds(verdict); run++)
-        check_rounds(verdict, run);
+    ra_check_rounds(verdict);
 }

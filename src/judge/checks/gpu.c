@@ -33,7 +33,8 @@ static double number_field(const RaRun *run, const char *prefix, const char *nam
     return text && ra_number_parse(text, &value) && isfinite(value) ? value : NAN;
 }
 
-static void add_measurement(const RaVerdict *verdict, const RaRun *run, const char *prefix,
+/* `clocks` holds the range of each measurement's clock so far, as an RaInterval by its prefix. */
+static void add_measurement(GHashTable *clocks, const RaRun *run, const char *prefix,
                             Totals *totals)
 {
     totals->launches += fmax(number_field(run, prefix, "launches"), 0);
@@ -42,12 +43,12 @@ static void add_measurement(const RaVerdict *verdict, const RaRun *run, const ch
     const char *reasons = text_field(run, prefix, "throttled_by");
     if (reasons && strlen(reasons) > strlen(totals->throttle_reasons))
         totals->throttle_reasons = reasons;
-    double lowest = NAN;
-    double highest = NAN;
-    for (guint i = 0; i < verdict->run_count; i++) {
-        lowest = fmin(lowest, number_field(verdict->runs[i], prefix, "lowest_clock_mhz"));
-        highest = fmax(highest, number_field(verdict->runs[i], prefix, "highest_clock_mhz"));
-    }
+    const RaInterval *known = g_hash_table_lookup(clocks, prefix);
+    double lowest = fmin(known ? known->low : NAN, number_field(run, prefix, "lowest_clock_mhz"));
+    double highest =
+        fmax(known ? known->high : NAN, number_field(run, prefix, "highest_clock_mhz"));
+    RaInterval range = {lowest, highest};
+    g_hash_table_insert(clocks, g_strdup(prefix), g_memdup2(&range, sizeof range));
     if (lowest > 0 && highest / lowest > totals->highest_clock / totals->lowest_clock) {
         totals->lowest_clock = lowest;
         totals->highest_clock = highest;
@@ -57,6 +58,7 @@ static void add_measurement(const RaVerdict *verdict, const RaRun *run, const ch
 static Totals add_up_conditions(const RaVerdict *verdict)
 {
     Totals totals = {.throttle_reasons = "", .lowest_clock = 1, .highest_clock = 1};
+    g_autoptr(GHashTable) clocks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < verdict->run_count; i++) {
         const RaRun *run = verdict->runs[i];
         for (GTreeNode *node = g_tree_lower_bound(run->context, RA_CONDITIONS_PREFIX);
@@ -65,7 +67,7 @@ static Totals add_up_conditions(const RaVerdict *verdict)
             const char *key = g_tree_node_key(node);
             g_autofree char *prefix = g_strndup(key, strrchr(key, '.') + 1 - key);
             if (g_str_has_suffix(key, ".launches"))
-                add_measurement(verdict, run, prefix, &totals);
+                add_measurement(clocks, run, prefix, &totals);
         }
     }
     return totals;

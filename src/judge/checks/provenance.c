@@ -3,6 +3,8 @@
 
 #include "base/instant.h"
 
+#include <string.h>
+
 static bool has_suspect_model(const RaRun *run)
 {
     for (GTreeNode *node = g_tree_lower_bound(run->context, RA_SCAN_KEY ".");
@@ -41,26 +43,33 @@ static void report_failures(RaVerdict *verdict, guint index)
         ra_verdict_add_finding(verdict, RA_FINDING_PARTIAL_RUN, NULL, RA_ARGS(label));
 }
 
-static bool is_same_run(const RaRun *run, const char *id, const char *started_at)
+/* A key for hash tables. Any of the texts may be NULL. The caller frees it. */
+static char *identity(const char *id, const char *started_at, const char *path)
 {
-    return g_strcmp0(run->id, id) == 0 && g_strcmp0(run->started_at, started_at) == 0;
+    const char *const texts[] = {id, started_at, path};
+    GString *key = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_string_append_printf(key, "%zd:%s", texts[i] ? (gssize)strlen(texts[i]) : -1,
+                               texts[i] ? texts[i] : "");
+    return g_string_free(key, FALSE);
 }
 
 /* Equal results do not show a duplicate, because a deterministic rerun has equal results too. */
 static void find_duplicate_runs(RaVerdict *verdict)
 {
-    for (guint i = 1; i < verdict->run_count; i++) {
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < verdict->run_count; i++) {
         const RaRun *run = verdict->runs[i];
-        for (guint j = 0; j < i && !verdict->is_duplicate[i]; j++) {
-            const RaRun *earlier = verdict->runs[j];
-            verdict->is_duplicate[i] =
-                is_same_run(run, earlier->id, earlier->started_at) &&
-                (run->started_at || g_strcmp0(run->path, earlier->path) == 0);
-            if (verdict->is_duplicate[i])
-                ra_verdict_add_finding(verdict, RA_FINDING_SAME_RUN, NULL,
-                                       RA_ARGS(ra_run_arg(verdict, i),
-                                               ra_arg_text("earlier", verdict->run_labels[j])));
-        }
+        g_autofree char *key =
+            identity(run->id, run->started_at, run->started_at ? NULL : run->path);
+        const char *earlier = g_hash_table_lookup(labels, key);
+        verdict->is_duplicate[i] = earlier != NULL;
+        if (earlier)
+            ra_verdict_add_finding(
+                verdict, RA_FINDING_SAME_RUN, NULL,
+                RA_ARGS(ra_run_arg(verdict, i), ra_arg_text("earlier", earlier)));
+        else
+            g_hash_table_insert(labels, g_steal_pointer(&key), (char *)verdict->run_labels[i]);
     }
 }
 
@@ -118,12 +127,13 @@ static void find_reused_pilots(RaVerdict *verdict)
 {
     const cJSON *pilots = verdict->policy->pilots;
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    g_autoptr(GHashTable) is_pilot = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const cJSON *pilot = pilots ? pilots->child : NULL; pilot; pilot = pilot->next)
+        g_hash_table_add(is_pilot, identity(ra_json_get_string(pilot, "id"),
+                                            ra_json_get_string(pilot, "started_at"), NULL));
     for (guint i = 0; pilots && i < verdict->run_count; i++) {
-        const cJSON *pilot = pilots->child;
-        while (pilot && !is_same_run(verdict->runs[i], ra_json_get_string(pilot, "id"),
-                                     ra_json_get_string(pilot, "started_at")))
-            pilot = pilot->next;
-        if (pilot)
+        g_autofree char *key = identity(verdict->runs[i]->id, verdict->runs[i]->started_at, NULL);
+        if (g_hash_table_contains(is_pilot, key))
             g_ptr_array_add(labels, (char *)verdict->run_labels[i]);
     }
     if (labels->len >= 2)

@@ -37,18 +37,27 @@ static guint rounds_of(const RaVerdict *verdict, guint run)
     return MAX(verdict->runs[run]->round_count, 1);
 }
 
+static int compare_starts(const void *left, const void *right, void *starts)
+{
+    gint64 a = ((const RaInstant *)starts)[*(const guint *)left].earliest;
+    gint64 b = ((const RaInstant *)starts)[*(const guint *)right].earliest;
+    return (a > b) - (a < b);
+}
+
 static void order_runs(Chart *chart)
 {
     const RaVerdict *verdict = chart->verdict;
     g_autofree RaInstant *starts = g_new0(RaInstant, verdict->run_count);
-    for (guint run = 0; run < verdict->run_count; run++)
-        chart->is_dated &= ra_instant_parse(verdict->runs[run]->started_at, &starts[run]);
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint run = 0; run < verdict->run_count; run++) {
-        for (guint other = 0; !verdict->is_interleaved && other < verdict->run_count; other++) {
-            gint64 later_by = chart->is_dated ? starts[run].earliest - starts[other].earliest : 0;
-            if (later_by > 0 || (later_by == 0 && other < run))
-                chart->offsets[run] += rounds_of(verdict, other);
-        }
+        chart->is_dated &= ra_instant_parse(verdict->runs[run]->started_at, &starts[run]);
+        g_array_append_val(order, run);
+    }
+    if (chart->is_dated)
+        g_array_sort_with_data(order, compare_starts, starts); /* a stable sort */
+    for (guint i = 0; i < order->len; i++) {
+        guint run = g_array_index(order, guint, i);
+        chart->offsets[run] = verdict->is_interleaved ? 0 : chart->rounds;
         chart->rounds = MAX(chart->rounds, chart->offsets[run] + rounds_of(verdict, run));
     }
 }
