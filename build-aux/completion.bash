@@ -3,6 +3,7 @@
 
 _reproaudit() {
     local current=$2 previous=$3 words=
+    local direction='--better (= )?[^ =]+ =( [a-z]*)?$' # bash splits GLOB=higher into three words
     [ "$current" != = ] || current=
     [ "$previous" != = ] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     if [ "$COMP_CWORD" -eq 1 ] || [ "$previous" = help ]; then
@@ -12,10 +13,12 @@ _reproaudit() {
             sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
     elif [ "$previous" = --allow ]; then
         words="capability_gap diverged incomparable incomplete regression shifted"
+    elif [[ ${COMP_WORDS[*]:0:COMP_CWORD+1} =~ $direction ]]; then
+        words="higher lower"
     elif [[ $previous == --* ]]; then
         # The help lists a flag's choices in the form --executor=local|slurm.
         words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
-            awk -v flag="$previous=" 'index($1, flag) == 1 && $1 ~ /[|]/ {
+            awk -v flag="$previous=" 'index($1, flag) == 1 && $1 ~ /[|]/ && $1 !~ /[A-Z]/ {
                 print substr($1, length(flag) + 1) }' | tr '|' ' ')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

@@ -64,6 +64,9 @@ def test_the_man_page_is_current():
         (["gate", "--format", "j"], ["json", "junit"]),
         (["gate", "--allow", "c"], ["capability_gap"]),
         (["gate", "--policy", ""], []),
+        (["gate", "--max"], ["--max-failed"]),
+        (["gate", "--better", ""], []),
+        (["gate", "--better", "x", "=", "l"], ["lower"]),
     ],
 )
 def test_bash_completes(words, completions):

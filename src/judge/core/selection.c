@@ -104,6 +104,9 @@ void ra_select_quantities(RaVerdict *verdict, const GPtrArray *aligned)
     const RaPolicy *policy = verdict->policy;
     report_globs(verdict, RA_FINDING_FILES_INCLUDED, policy->include);
     report_globs(verdict, RA_FINDING_FILES_EXCLUDED, policy->exclude);
+    if (policy->fields)
+        ra_verdict_add_finding(verdict, RA_FINDING_FIELDS_CHOSEN, NULL,
+                               RA_ARGS(ra_arg_text("pattern", policy->fields)));
 
     bool has_only = ra_glob_set_size(policy->only) > 0;
     g_autofree bool *is_wanted = match_all(verdict, aligned, "only", policy->only);
