@@ -1,6 +1,7 @@
 #include "bundle/privacy.h"
 
-#include "base/secrets.h"
+#include "base/secrets/names.h"
+#include "base/secrets/set.h"
 #include "launch/secrets.h"
 
 #include <string.h>
@@ -26,11 +27,24 @@ static const struct {
 #define MARK "\xFF"
 
 typedef enum {
-    MATCH_KEY,  /* if a field's dotted key matches, its whole value is hidden */
-    MATCH_TEXT, /* group 1 of each match in a text is hidden */
+    MATCH_KEY,            /* if a field's dotted key matches, its whole value is hidden */
+    MATCH_TEXT,           /* group 1 of each match in a text is hidden */
+    MATCH_UNLESS_VERSION, /* the same, unless the text or its key says that it is a version */
 } Target;
 
-/* User and host names. base/secrets.h finds the secrets. */
+#define OCTET "(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)"
+#define IPV4(start, dot) "(?<![a-z\\d.])(" start dot OCTET dot OCTET ")(?![a-z\\d]|\\.\\d)"
+#define PRIVATE_START(dot)                                                                         \
+    "(?:192" dot "168|172" dot "(?:1[6-9]|2\\d|3[01])|169" dot "254|100" dot                       \
+    "(?:6[4-9]|[7-9]\\d|1[01]\\d|12[0-7]))"
+#define HEXTET "[\\da-f]{1,4}"
+#define URL_START "(?:https?|wss?|grpcs?|tcp|ssh|redis|ray)://(?:[^/@\\s]*+@)?"
+
+/* Folders that hold home folders, as in /home/users/NAME or /global/homes/a/NAME. */
+#define HOMES "(?:homes?|users?|people|staff|students|faculty|members|accounts|ldap|nfs|[a-z])\\d*"
+#define FOLDER "([^/\\\\\\s\"',;:$\\])]++)"
+
+/* User and host names. base/secrets/ finds the secrets. */
 static const struct {
     Kind kind;
     Target target;
@@ -42,18 +56,42 @@ static const struct {
     {HOST, MATCH_TEXT, WORD_START HOST_NAME "=" VALUE},
     /* A user name on Windows may have spaces. */
     {USER, MATCH_TEXT, ":[/\\\\]++Users[/\\\\]++([^/\\\\\"',;:$]++)(?=[/\\\\])"},
-    {USER, MATCH_TEXT, "(?-i)(?:/home\\d*|/Users|:\\\\++Users)[/\\\\]++([^/\\\\\\s\"',;:$\\])]++)"},
+    {USER, MATCH_TEXT,
+     "(?-i)(?:/homes?\\d*|/Users|:\\\\++Users)(?:/" HOMES "(?=/[^/.\\s]++/))*+[/\\\\]++" FOLDER},
+    {USER, MATCH_TEXT, "(?-i)/(?:users|people)(?:/" HOMES "(?=/[^/.\\s]++/))*+/" FOLDER "(?=/)"},
+    /* These are kept in a home folder, wherever that is. */
+    {USER, MATCH_TEXT,
+     "(?-i)[^/\\s:=\"']/" FOLDER
+     "/(?:\\.(?:cache|local|config|conda|ssh|ollama)|(?:mini|ana)conda3)\\b"},
     /* lm-evaluation-harness writes a path with __ for each slash. */
-    {USER, MATCH_TEXT, "(?-i)__(?:home|Users)__(\\S+?)__"},
+    {USER, MATCH_TEXT, "(?-i)__(?:homes?|Users)__(?:" HOMES "__)*+(\\S+?)__"},
+    /* Private addresses. NVIDIA's libraries have versions such as 10.3.5.147. */
+    {HOST, MATCH_TEXT, IPV4(PRIVATE_START("\\."), "\\.")},
+    {HOST, MATCH_TEXT, "(?:://|@)" IPV4("10\\." OCTET, "\\.")},
+    {HOST, MATCH_TEXT, IPV4("10\\." OCTET, "\\.") "(?=:\\d)"},
+    {HOST, MATCH_UNLESS_VERSION, IPV4("10\\." OCTET, "\\.")},
+    {HOST, MATCH_TEXT, "\\bip-" IPV4("(?:10-" OCTET "|" PRIVATE_START("-") ")", "-")},
+    {HOST, MATCH_TEXT,
+     "(?<![a-z\\d])(f(?:[cd][\\da-f]|e[89ab])[\\da-f](?:(?::" HEXTET "){7}|(?::" HEXTET
+     "){0,6}::(?:" HEXTET "(?::" HEXTET "){0,6})?))"},
+    /* A host with no domain, or with one that only a private network has. */
+    {HOST, MATCH_TEXT,
+     URL_START "(?!localhost\\b)([a-z][\\w-]*+|[\\w.-]+\\.(?:internal|local|lan|corp|intranet|svc))"
+               "(?![\\w.@-]|:[^/@\\s]*+@)"},
+    /* Secrets were hidden when the run was read. A bundle publishes not even a hash of them. */
+    {SECRET, MATCH_TEXT, "(" RA_COLLECTED_SECRET_PATTERN ")"},
 };
 
 struct RaPrivacy {
     RaSecrets *variables; /* the secrets of the environment */
+    RaSecretSet *found;   /* the secrets in the documents */
+    GRegex *version;      /* matches a key or a text that says that a version follows */
     GRegex *own_home;     /* matches $HOME; or NULL */
     char *standard_home;  /* "/home/NAME" for that folder */
     GRegex *regexes[G_N_ELEMENTS(patterns)];
     GHashTable *placeholders[KIND_COUNT]; /* from a value, or a placeholder, to its placeholder */
     guint counts[KIND_COUNT];
+    guint found_count;
     bool hid_variable;
 };
 
@@ -82,6 +120,10 @@ RaPrivacy *ra_privacy_new(char **environment)
     RaPrivacy *privacy = g_new0(RaPrivacy, 1);
     privacy->variables = ra_secrets_new();
     ra_secrets_learn(privacy->variables, environment);
+    privacy->found = ra_secret_set_new();
+    privacy->version =
+        compile("version|^\\.software\\.|packages|requirements|dependencies|[=>~]=$|[a-z]\\d*-$",
+                G_REGEX_CASELESS);
     learn_home(privacy, g_environ_getenv(environment, "HOME"));
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
         privacy->regexes[i] = compile(patterns[i].pattern, G_REGEX_CASELESS);
@@ -94,6 +136,8 @@ RaPrivacy *ra_privacy_new(char **environment)
 void ra_privacy_free(RaPrivacy *privacy)
 {
     ra_secrets_free(privacy->variables);
+    ra_secret_set_free(privacy->found);
+    g_regex_unref(privacy->version);
     g_clear_pointer(&privacy->own_home, g_regex_unref);
     g_free(privacy->standard_home);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
@@ -116,7 +160,19 @@ static const char *placeholder_for(RaPrivacy *privacy, Kind kind, const char *va
     return placeholder;
 }
 
-static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
+/* Only the word before `start` counts, so that the time stays linear. */
+static bool is_version(const RaPrivacy *privacy, const char *key, const char *text, int start)
+{
+    const int max_length = 40;
+    int first = MAX(start - 2, 0); /* skips ": " */
+    while (first > 0 && start - first < max_length && !strchr(" ,[\n", text[first - 1]))
+        first--;
+    g_autofree char *before = g_strndup(text + first, (gsize)(start - first));
+    return g_regex_match(privacy->version, key, 0, NULL) ||
+           g_regex_match(privacy->version, before, 0, NULL);
+}
+
+static char *replace_matches(RaPrivacy *privacy, size_t index, const char *key, const char *text)
 {
     GString *out = g_string_new(NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -126,6 +182,8 @@ static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
         int start = 0;
         int end = 0;
         g_match_info_fetch_pos(match, 1, &start, &end);
+        if (patterns[index].target == MATCH_UNLESS_VERSION && is_version(privacy, key, text, start))
+            continue;
         g_autofree char *value = g_strndup(text + start, (gsize)(end - start));
         g_string_append_len(out, text + copied, start - copied);
         g_string_append(out, placeholder_for(privacy, patterns[index].kind, value));
@@ -134,17 +192,15 @@ static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
     return g_string_free(g_string_append(out, text + copied), FALSE);
 }
 
-static char *replace_secrets(RaPrivacy *privacy, const char *text)
+/* It gets its number when it is first hidden, like the secrets that were hidden in reading. */
+static void add_secret(const RaSecret *secret, void *data)
 {
-    GString *out = g_string_new(NULL);
-    RaSecretSpan span = {0};
-    const char *copied = text;
-    for (; ra_next_secret(&text, &span); copied = text) {
-        g_autofree char *value = g_strndup(span.value, span.value_length);
-        g_string_append_len(out, copied, span.value - copied);
-        g_string_append(out, placeholder_for(privacy, SECRET, value));
-    }
-    return g_string_free(g_string_append(out, copied), FALSE);
+    RaPrivacy *privacy = data;
+    g_autofree char *placeholder = g_strdup_printf("${secret:b:%u}", ++privacy->found_count);
+    if (secret->is_credential && ra_has_random_run(secret->value, 8))
+        ra_secret_set_add_as(privacy->found, secret, placeholder);
+    else /* it may be an ordinary word, which the rest of a record needs */
+        ra_secret_set_add_in_place(privacy->found, secret->value, placeholder);
 }
 
 /* Takes ownership of `replacement`, which may be NULL. Returns whether *text changed. */
@@ -166,22 +222,23 @@ static char *without_marks(const char *text)
     return g_string_free(copy, FALSE);
 }
 
-static bool hide_in_text(RaPrivacy *privacy, char **text)
+/* `key` is the dotted path of the field that the text is in. */
+static bool hide_in_text(RaPrivacy *privacy, const char *key, char **text)
 {
     if (!*text)
         return false;
     bool changed = set_text(text, ra_secrets_hide(privacy->variables, *text));
     privacy->hid_variable |= changed;
-    if (!strpbrk(*text, "/\\=:_- ")) /* every pattern needs one of these */
+    changed |= set_text(text, ra_secret_set_hide(privacy->found, RA_HIDE_IN_TEXT, key, *text));
+    if (!strpbrk(*text, "/\\=:_-. ")) /* every pattern needs one of these */
         return changed;
     if (privacy->own_home)
         changed |= set_text(text, g_regex_replace_literal(privacy->own_home, *text, -1, 0,
                                                           privacy->standard_home, 0, NULL));
     g_autofree char *marked = g_strdup(*text);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        if (patterns[i].target == MATCH_TEXT)
-            set_text(&marked, replace_matches(privacy, i, marked));
-    set_text(&marked, replace_secrets(privacy, marked));
+        if (patterns[i].target != MATCH_KEY)
+            set_text(&marked, replace_matches(privacy, i, key, marked));
     return set_text(text, without_marks(marked)) || changed;
 }
 
@@ -196,9 +253,7 @@ static bool is_private_field(const RaPrivacy *privacy, const char *key, const ch
         if (patterns[i].target == MATCH_KEY && g_regex_match(privacy->regexes[i], key, 0, NULL))
             return true;
     }
-    const char *dot = strrchr(key, '.');
-    *kind = SECRET;
-    return ra_field_is_secret(dot ? dot + 1 : key, value);
+    return false;
 }
 
 static bool hide_field(RaPrivacy *privacy, const char *key, char **value)
@@ -206,31 +261,27 @@ static bool hide_field(RaPrivacy *privacy, const char *key, char **value)
     Kind kind = SECRET;
     if (*value && is_private_field(privacy, key, *value, &kind))
         return set_text(value, without_marks(placeholder_for(privacy, kind, *value)));
-    return hide_in_text(privacy, value);
+    return hide_in_text(privacy, key, value);
 }
 
-/* In a list such as ["--api-key", "value"], a flag is the key of the word after it. */
-static bool hide_in_node(RaPrivacy *privacy, cJSON *node, const char *parent_key)
+static bool hide_in_node(RaPrivacy *privacy, const cJSON *parent, cJSON *node,
+                         const char *parent_key)
 {
-    const cJSON *before = node->prev && node->prev->next == node ? node->prev : NULL;
-    bool follows_flag = before && cJSON_IsString(before) &&
-                        g_str_has_prefix(before->valuestring, "--") &&
-                        !strchr(before->valuestring, '=');
-    g_autofree char *key = node->string   ? g_strconcat(parent_key, ".", node->string, NULL)
-                           : follows_flag ? g_strdup(before->valuestring)
-                                          : g_strdup(parent_key);
-    bool changed = hide_in_text(privacy, &node->string);
+    const char *name = ra_secret_name_in_json(parent, node);
+    g_autofree char *key = name ? g_strconcat(parent_key, ".", name, NULL) : g_strdup(parent_key);
+    bool changed = hide_in_text(privacy, parent_key, &node->string);
     changed |= hide_field(privacy, key, &node->valuestring);
     for (cJSON *child = node->child; child; child = child->next)
-        changed |= hide_in_node(privacy, child, key);
+        changed |= hide_in_node(privacy, node, child, key);
     return changed;
 }
 
 const char *ra_privacy_hide(RaPrivacy *privacy, cJSON *document)
 {
+    ra_find_secrets_in_json(NULL, document, (RaSecretVisitor){add_secret, privacy});
     const char *first = NULL;
     for (cJSON *member = document->child; member; member = member->next)
-        if (hide_in_node(privacy, member, "") && !first)
+        if (hide_in_node(privacy, document, member, "") && !first)
             first = member->string;
     return first;
 }

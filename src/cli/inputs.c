@@ -6,6 +6,7 @@
 #include "finding/message.h"
 #include "policy/choices.h"
 #include "readers/load.h"
+#include "record/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -182,6 +183,8 @@ static void warn_about_skipped_files(const RaRun *run, bool has_many_paths)
 RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
 {
     RaRun *run = ra_run_load_all((const char *const *)inputs->paths, &inputs->options, error);
+    if (run && !inputs->keeps_secrets && !ra_runs_hide_secrets(&run, 1, error))
+        g_clear_pointer(&run, ra_run_free);
     if (run)
         warn_about_skipped_files(run, inputs->paths[1]);
     return run;
@@ -190,6 +193,9 @@ RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
 {
     GPtrArray *runs = ra_run_load_each((const char *const *)inputs->paths, &inputs->options, error);
+    if (runs && !inputs->keeps_secrets &&
+        !ra_runs_hide_secrets((RaRun **)runs->pdata, runs->len, error))
+        g_clear_pointer(&runs, g_ptr_array_unref);
     if (!runs)
         return NULL;
     for (guint i = 0; i < runs->len; i++)

@@ -12,6 +12,7 @@ typedef struct {
     cJSON *choices;        /* the flags that a policy can hold, as in policy/choices.h */
     char **labels;         /* or NULL */
     char *title;           /* or NULL */
+    bool keeps_secrets;    /* otherwise loading hides them */
 } RaInputs;
 
 void ra_inputs_clear(RaInputs *inputs);

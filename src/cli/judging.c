@@ -192,6 +192,7 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCom
     if (!ra_inputs_check_labels(command, &options.inputs, count, error))
         return RA_EXIT_ERROR;
     g_autoptr(RaPolicy) policy = load_policy(&options, error);
+    options.inputs.keeps_secrets = options.keep_private;
     g_autoptr(GPtrArray) runs = policy ? ra_inputs_load(&options.inputs, error) : NULL;
     if (!runs)
         return RA_EXIT_ERROR;

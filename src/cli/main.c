@@ -1,5 +1,7 @@
 /* Finds the command that the first argument names, and runs it. */
+#include "base/os/guard.h"
 #include "base/os/output.h"
+#include "base/secrets/set.h"
 #include "base/text.h"
 #include "cli/cli.h"
 
@@ -100,10 +102,13 @@ static void set_up_process(void)
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
+    ra_guard_process();
     set_up_process();
     g_autoptr(GError) error = NULL;
     RaExit status = dispatch(argv + 1, &error);
-    if (error)
+    if (error) {
+        ra_hide_secrets_in_message(&error->message);
         ra_cli_message("%s", error->message);
+    }
     return (int)status;
 }

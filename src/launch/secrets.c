@@ -2,38 +2,39 @@
 
 #include "base/json/print.h"
 #include "base/os/output.h"
-#include "base/secrets.h"
+#include "base/secrets/text.h"
 #include "base/text_file.h"
+#include "record/secrets.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MIN_SECRET_LENGTH = 8 }; /* a shorter value would also be replaced in ordinary text */
+enum {
+    MIN_SECRET_LENGTH = 8,    /* a shorter value would also be replaced in ordinary text */
+    MAX_FILE_BYTES = 3 << 29, /* a launch is stopped soon after its log reaches 1 GiB */
+};
 
-/* Both tables map a secret's value to its placeholder, "${NAME}". */
 struct RaSecrets {
-    GHashTable *unhashed; /* left out of the journal's hashes, so they may change before a resume */
-    GHashTable *hashed;   /* the other secrets */
+    RaSecretSet *set;
+    /* The values that the journal's hashes leave out, so that they may change before a resume. Each
+     * maps to "${NAME}". This table is a part of the journal's format. */
+    GHashTable *unhashed;
 };
 
 RaSecrets *ra_secrets_new(void)
 {
     RaSecrets *secrets = g_new(RaSecrets, 1);
+    secrets->set = ra_secret_set_new();
     secrets->unhashed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    secrets->hashed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return secrets;
 }
 
 void ra_secrets_free(RaSecrets *secrets)
 {
+    ra_secret_set_free(secrets->set);
     g_hash_table_unref(secrets->unhashed);
-    g_hash_table_unref(secrets->hashed);
     g_free(secrets);
-}
-
-static bool is_empty(const RaSecrets *secrets)
-{
-    return g_hash_table_size(secrets->unhashed) + g_hash_table_size(secrets->hashed) == 0;
 }
 
 /* SSH_AUTH_SOCK and the like only say where a secret is. */
@@ -51,7 +52,7 @@ bool ra_is_secret(const char *name, const char *value)
 }
 
 /* A value is also replaced as it is spelled between the quotes of a shell command or of JSON. */
-static void add_spellings(GHashTable *placeholders, const char *name, const char *value)
+static void add_unhashed(GHashTable *placeholders, const char *name, const char *value)
 {
     if (!value || strlen(value) < MIN_SECRET_LENGTH)
         return;
@@ -65,61 +66,97 @@ static void add_spellings(GHashTable *placeholders, const char *name, const char
     }
 }
 
-void ra_secrets_add(RaSecrets *secrets, const char *name, const char *value)
+static void add_named(const RaSecret *secret, void *set)
 {
-    add_spellings(secrets->unhashed, name, value);
+    if (!is_existing_path(secret->value))
+        ra_secret_set_add_named(set, secret);
 }
 
-static void learn_field(RaSecrets *secrets, const char *name, const char *value)
+/* Each run may have its own credential, and all get one placeholder: a key is not a part of the
+ * experiment, and one launch sees only one of them. */
+static void add_credential(RaSecrets *secrets, const char *name, const char *value)
 {
-    if (ra_field_is_secret(name, value) && !is_existing_path(value))
-        add_spellings(secrets->hashed, name + strspn(name, "-"), value);
+    g_autofree char *placeholder = g_strconcat("${", name, "}", NULL);
+    ra_secret_set_add_as(secrets->set, &(RaSecret){name, value, true}, placeholder);
+}
+
+void ra_secrets_add(RaSecrets *secrets, const char *name, const char *value)
+{
+    add_unhashed(secrets->unhashed, name, value);
+    if (value)
+        add_credential(secrets, name, value);
+}
+
+static bool is_named_as_secret(const char *name, const char *value)
+{
+    return !is_existing_path(value) &&
+           (ra_variable_name_is_secret(name) || ra_field_is_secret(name, value));
+}
+
+typedef struct {
+    RaSecrets *secrets;
+    const char *name;
+} Variable;
+
+/* Of a URL, only the login is hidden. The rest may say which data set or server was used. */
+static void add_part_of_variable(const RaSecret *secret, void *data)
+{
+    const Variable *variable = data;
+    g_autofree char *name = g_strconcat(variable->name, ".", secret->name, NULL);
+    if (strlen(secret->value) >= MIN_SECRET_LENGTH || secret->is_credential)
+        add_named(&(RaSecret){name, secret->value, secret->is_credential}, variable->secrets->set);
+}
+
+static void learn_variable(RaSecrets *secrets, const char *name, const char *value)
+{
+    bool is_secret = ra_is_secret(name, value);
+    if (is_secret)
+        add_unhashed(secrets->unhashed, name, value);
+    if (!is_named_as_secret(name, value)) {
+        ra_find_secrets_in_field(
+            NULL, value, (RaSecretVisitor){add_part_of_variable, &(Variable){secrets, name}});
+        g_autofree char *hidden =
+            is_secret ? ra_secret_set_hide(secrets->set, RA_HIDE_IN_TEXT, NULL, value) : NULL;
+        if (hidden || !is_secret)
+            return;
+    }
+    if (ra_field_is_credential(name, value))
+        add_credential(secrets, name, value);
+    else
+        ra_secret_set_add_named(secrets->set, &(RaSecret){name, value, false});
 }
 
 void ra_secrets_learn(RaSecrets *secrets, char **environment)
 {
     for (char **variable = environment; *variable; variable++) {
         g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
-        if (!parts[0] || !parts[1])
+        if (parts[0] && parts[1])
+            learn_variable(secrets, parts[0], parts[1]);
+    }
+}
+
+cJSON *ra_secrets_describe_variables(const RaSecrets *secrets, const cJSON *names,
+                                     char **environment)
+{
+    cJSON *variables = cJSON_CreateObject();
+    for (const cJSON *node = names ? names->child : NULL; node; node = node->next) {
+        const char *name = node->string;
+        const char *value = g_environ_getenv(environment, name);
+        if (!value || !ra_is_secret(name, value) || ra_field_is_credential(name, value))
             continue;
-        if (ra_is_secret(parts[0], parts[1]))
-            ra_secrets_add(secrets, parts[0], parts[1]);
-        else
-            learn_field(secrets, parts[0], parts[1]);
+        g_autofree char *hidden =
+            is_named_as_secret(name, value)
+                ? g_strdup(ra_secret_set_lookup(secrets->set, value))
+                : ra_secret_set_hide(secrets->set, RA_HIDE_IN_TEXT, NULL, value);
+        if (hidden && g_utf8_validate(hidden, -1, NULL))
+            cJSON_AddStringToObject(variables, name, hidden);
     }
-}
-
-static void learn_from_text(RaSecrets *secrets, const char *text)
-{
-    RaSecretSpan span = {0};
-    while (ra_next_secret(&text, &span)) {
-        g_autofree char *name =
-            span.name ? g_strndup(span.name, span.name_length) : g_strdup("secret");
-        g_autofree char *value = g_strndup(span.value, span.value_length);
-        if (!is_existing_path(value))
-            add_spellings(secrets->hashed, name, value);
-    }
-}
-
-/* In a list such as ["--api-key", "value"], a flag is the name of the word after it. */
-static void learn_from_json(RaSecrets *secrets, const cJSON *container)
-{
-    const char *flag = NULL;
-    for (const cJSON *node = container->child; node; node = node->next) {
-        const char *name = node->string ? node->string : flag;
-        const char *text = cJSON_GetStringValue(node);
-        if (text && name)
-            learn_field(secrets, name, text);
-        if (text)
-            learn_from_text(secrets, text);
-        flag = text && g_str_has_prefix(text, "--") && !strchr(text, '=') ? text : NULL;
-        learn_from_json(secrets, node);
-    }
+    return variables;
 }
 
 /* This pattern is a part of the journal's format, because it decides what the plan's hash covers.
- * Never change it: new names of secrets go in base/secrets.c. In the plan's JSON, the name and the
- * value may be one string, two strings in a list, or a member. */
+ * Never change it: new names of secrets go in base/secrets/names.c. In the plan's JSON, the name
+ * and the value may be one string, two strings in a list, or a member. */
 static void learn_unhashed(RaSecrets *secrets, const cJSON *plan)
 {
     static const char pattern[] = "(?i)((?:api[-_]?key|(?:hf|auth|access|api|hub)[-_]token|"
@@ -132,89 +169,93 @@ static void learn_unhashed(RaSecrets *secrets, const cJSON *plan)
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         g_autofree char *value = g_match_info_fetch(match, 2);
-        if (!g_hash_table_contains(secrets->unhashed, value))
-            ra_secrets_add(secrets, name, value);
+        if (g_hash_table_contains(secrets->unhashed, value))
+            continue;
+        add_unhashed(secrets->unhashed, name, value);
+        ra_secret_set_add_named(secrets->set, &(RaSecret){name, value, true});
     }
 }
 
 void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan)
 {
+    ra_find_secrets_in_json(NULL, plan, (RaSecretVisitor){add_named, secrets->set});
     learn_unhashed(secrets, plan);
-    learn_from_json(secrets, plan);
-}
-
-/* Returns the number of replacements. `placeholders` may be NULL. */
-static guint replace_values(GHashTable *placeholders, GString *text)
-{
-    if (!placeholders)
-        return 0;
-    GHashTableIter iterator;
-    void *value;
-    void *placeholder;
-    guint count = 0;
-    g_hash_table_iter_init(&iterator, placeholders);
-    while (g_hash_table_iter_next(&iterator, &value, &placeholder))
-        count += g_string_replace(text, value, placeholder, 0);
-    return count;
-}
-
-/* Returns whether the text changed. */
-static bool hide(const RaSecrets *secrets, GString *text)
-{
-    guint count = replace_values(secrets->unhashed, text);
-    return count + replace_values(secrets->hashed, text) > 0;
 }
 
 char *ra_secrets_hide(const RaSecrets *secrets, const char *text)
 {
-    GString *copy = g_string_new(text);
-    hide(secrets, copy);
-    return g_string_free(copy, FALSE);
-}
-
-static void hide_in_place(const RaSecrets *secrets, char **text)
-{
-    g_autofree char *original = *text;
-    *text = original ? ra_secrets_hide(secrets, original) : NULL;
-}
-
-static void hide_in_tree(const RaSecrets *secrets, cJSON *node)
-{
-    hide_in_place(secrets, &node->valuestring);
-    for (cJSON *child = node->child; child; child = child->next)
-        hide_in_tree(secrets, child);
+    char *hidden = ra_secret_set_hide(secrets->set, RA_HIDE_IN_TEXT, NULL, text);
+    return hidden ? hidden : g_strdup(text);
 }
 
 void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node)
 {
-    if (!is_empty(secrets))
-        hide_in_tree(secrets, node);
+    ra_secret_set_hide_in_json(secrets->set, node->string, node);
+}
+
+bool ra_secrets_hide_in_run(RaSecrets *secrets, RaRun *run, GError **error)
+{
+    ra_run_find_secrets(run, secrets->set);
+    return ra_run_hide_secrets(run, secrets->set, error);
+}
+
+char *ra_secrets_hide_as_first_version(const RaSecrets *secrets, const char *text)
+{
+    GString *copy = g_string_new(text);
+    GHashTableIter iterator;
+    void *value;
+    void *placeholder;
+    g_hash_table_iter_init(&iterator, secrets->unhashed);
+    while (g_hash_table_iter_next(&iterator, &value, &placeholder))
+        g_string_replace(copy, value, placeholder, 0);
+    return g_string_free(copy, FALSE);
 }
 
 void ra_secrets_hide_before_hashing(const RaSecrets *secrets, cJSON *node)
 {
-    hide_in_tree(&(RaSecrets){.unhashed = secrets->unhashed}, node);
+    g_autofree char *original = node->valuestring;
+    node->valuestring = original ? ra_secrets_hide_as_first_version(secrets, original) : NULL;
+    for (cJSON *child = node->child; child; child = child->next)
+        ra_secrets_hide_before_hashing(secrets, child);
 }
 
 bool ra_secrets_hide_in_error(const RaSecrets *secrets, GError **error)
 {
-    hide_in_place(secrets, &(*error)->message);
+    g_autofree char *original = (*error)->message;
+    (*error)->message = ra_secrets_hide(secrets, original);
     return false;
 }
 
-static bool hide_in_file(const RaSecrets *secrets, const char *path, GError **error)
+/* A launch may write gigabytes of logits. A log may be long too, and may have a stray NUL. */
+static bool is_binary(const char *path)
+{
+    char start[1 << 12];
+    FILE *stream = fopen(path, "rb");
+    size_t length = stream ? fread(start, 1, sizeof start, stream) : 0;
+    if (stream)
+        (void)fclose(stream);
+    return memchr(start, '\0', length);
+}
+
+typedef enum { FIND, HIDE } Pass;
+
+static bool visit_file(RaSecrets *secrets, const char *path, size_t size, Pass pass, GError **error)
 {
     g_autofree char *bytes = NULL;
     gsize length = 0;
-    if (!g_file_get_contents(path, &bytes, &length, NULL))
+    bool is_skipped = (pass == FIND || size > RA_MAX_TEXT_BYTES) && is_binary(path);
+    if (is_skipped || !g_file_get_contents(path, &bytes, &length, NULL))
         return true;
-    g_autoptr(GString) text = g_string_new_len(bytes, (gssize)length);
-    return !hide(secrets, text) || ra_output_write(path, text, error);
+    for (const char *at = bytes; pass == FIND && at < bytes + length; at += strlen(at) + 1)
+        ra_find_secrets_in_log(at, ra_secret_set_collector(secrets->set));
+    g_autoptr(GString) hidden =
+        pass == HIDE ? ra_secret_set_hide_bytes(secrets->set, bytes, length) : NULL;
+    return !hidden || ra_output_write(path, hidden, error);
 }
 
-bool ra_secrets_hide_in_folder(const RaSecrets *secrets, const char *folder, GError **error)
+static bool visit_folder(RaSecrets *secrets, const char *folder, Pass pass, GError **error)
 {
-    g_autoptr(GDir) listing = is_empty(secrets) ? NULL : g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     bool ok = true;
     for (const char *name; ok && listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -222,9 +263,15 @@ bool ra_secrets_hide_in_folder(const RaSecrets *secrets, const char *folder, GEr
         if (lstat(path, &status) != 0)
             continue;
         if (S_ISDIR(status.st_mode))
-            ok = ra_secrets_hide_in_folder(secrets, path, error);
-        else if (S_ISREG(status.st_mode) && (size_t)status.st_size <= RA_MAX_TEXT_BYTES)
-            ok = hide_in_file(secrets, path, error);
+            ok = visit_folder(secrets, path, pass, error);
+        else if (S_ISREG(status.st_mode) && status.st_size <= MAX_FILE_BYTES)
+            ok = visit_file(secrets, path, (size_t)status.st_size, pass, error);
     }
     return ok;
+}
+
+bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder, GError **error)
+{
+    return visit_folder(secrets, folder, FIND, error) &&
+           (ra_secret_set_is_empty(secrets->set) || visit_folder(secrets, folder, HIDE, error));
 }

@@ -1,8 +1,9 @@
 /* Remembers the values of a study's secrets, and replaces them with ${NAME} in everything that the
- * study stores or prints. base/secrets.h decides what is a secret. */
+ * study stores or prints. base/secrets/ finds and replaces them. */
 #pragma once
 
 #include "base/json/json.h"
+#include "record/run.h"
 
 typedef struct RaSecrets RaSecrets;
 
@@ -22,15 +23,24 @@ void ra_secrets_learn(RaSecrets *secrets, char **environment);
 /* Adds the secrets that are written into a plan, as in HF_TOKEN=... or --api-key ... */
 void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan);
 
+/* Describes the variables in the object `names` that are secret but may define the experiment, such
+ * as DATASET_KEY. Each gets a placeholder that differs if its value does. `names` may be NULL. */
+cJSON *ra_secrets_describe_variables(const RaSecrets *secrets, const cJSON *names,
+                                     char **environment);
+
 /* Returns a copy of `text` with the secrets replaced. The caller frees it. */
 char *ra_secrets_hide(const RaSecrets *secrets, const char *text);
 
 /* These replace the secrets in place. */
 void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node);
 bool ra_secrets_hide_in_error(const RaSecrets *secrets, GError **error); /* returns false */
-bool ra_secrets_hide_in_folder(const RaSecrets *secrets, const char *folder,
+
+/* These first add the secrets that the results or the logs themselves show. */
+bool ra_secrets_hide_in_run(RaSecrets *secrets, RaRun *run, GError **error) RA_MUST_CHECK;
+bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder,
                                GError **error) RA_MUST_CHECK;
 
 /* Use this instead of ra_secrets_hide_in_json() for JSON of which a journal stores only the hash.
  * It replaces exactly what version 0.1.0 did, so that older journals still resume. */
 void ra_secrets_hide_before_hashing(const RaSecrets *secrets, cJSON *node);
+char *ra_secrets_hide_as_first_version(const RaSecrets *secrets, const char *text);

@@ -1,6 +1,7 @@
 #include "plugins/plugin.h"
 
 #include "base/json/print.h"
+#include "base/os/guard.h"
 #include "base/os/output.h"
 #include "base/text_file.h"
 #include "plugins/protocol.h"
@@ -65,6 +66,7 @@ static bool handle_request(const RaPlugin *plugin, cJSON *answer, GError **error
 
 int ra_plugin_main(const RaPlugin *plugin, int argument_count)
 {
+    ra_guard_process();
     g_autoptr(GString) out = g_string_new(NULL);
     if (argument_count > 1) {
         g_string_printf(out,

@@ -198,7 +198,8 @@ def test_names_and_secrets_get_placeholders():
 def test_keep_private_leaves_names_and_secrets_in():
     runs = private_runs()
     folder = bundled("audit", *runs, "--keep-private", env=ENVIRONMENT)
-    assert (folder / "records/run1.json").read_text() == reproaudit("import", runs[0]).stdout
+    settings = json.loads((folder / "records/run1.json").read_text())["settings"]
+    assert {key: settings[key] for key in PRIVATE} == {k: v[0] for k, v in PRIVATE.items()}
     verified(folder)
 
 

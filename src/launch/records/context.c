@@ -198,6 +198,14 @@ static void add_plan_context(Builder builder, const cJSON *section)
         add_json(builder, field->string, field);
 }
 
+static void add_secret_variables(Builder builder, guint run_index, const cJSON *section)
+{
+    g_autoptr(cJSON) variables =
+        ra_secrets_describe_variables(builder.study->secrets, ra_json_get(section, "env"),
+                                      ra_study_environment(builder.study, run_index));
+    add_json(builder, "settings.env", variables);
+}
+
 void ra_records_add_context(const RaStudy *study, guint run_index, RaRun *run)
 {
     const Builder builder = {study, run};
@@ -208,6 +216,8 @@ void ra_records_add_context(const RaStudy *study, guint run_index, RaRun *run)
     add_scans(builder, run_index);
     g_autoptr(cJSON) variables = ra_study_variables(study, run_index);
     add_json(builder, "settings.env", variables);
+    add_secret_variables(builder, run_index, study->plan->document);
+    add_secret_variables(builder, run_index, ra_plan_run(study->plan, run_index)->overrides);
     add_json(builder, "schedule.seed", ra_json_get(state->header, "seed"));
     add_json(builder, "schedule.stopped_by", ra_json_get(state->final_entry, "stopped_by"));
     add_text(builder, "logs.journal", RA_JOURNAL_NAME);

@@ -33,6 +33,9 @@ static RaCallStatus read_results(const cJSON *answer, void *data, GError **error
 {
     Launch *launch = data;
     RaCallStatus status = ra_answer_read(launch->study->plan, answer, &launch->results, error);
+    if (status == RA_CALL_OK &&
+        !ra_secrets_hide_in_run(launch->study->secrets, launch->results, error))
+        return RA_CALL_FAILED;
     if (status == RA_CALL_OK && launch->first_results &&
         !ra_answer_check_same_workload(launch->first_results, launch->results, error))
         return RA_CALL_FAILED;
@@ -67,18 +70,11 @@ static cJSON *new_entry(const RaTask *task, guint round)
     return entry;
 }
 
-/* Secrets are hidden only in the context. A variable that is named like a secret may hold an
- * ordinary word, and replacing that word in results or log paths would damage the record. */
-static cJSON *results_to_json(const RaStudy *study, const RaRun *results)
+static cJSON *results_to_json(const RaRun *results)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     ra_record_write(results, text);
-    cJSON *record = ra_json_parse(text->str, RA_FIRST_LINE, NULL);
-    for (cJSON *member = record ? record->child : NULL; member; member = member->next)
-        if (!g_strv_contains(ra_record_reserved_keys, member->string) &&
-            !g_str_equal(member->string, "logs"))
-            ra_secrets_hide_in_json(study->secrets, member);
-    return record;
+    return ra_json_parse(text->str, RA_FIRST_LINE, NULL);
 }
 
 /* Stores the message without secrets, and with paths relative to the output folder. */
@@ -117,7 +113,7 @@ static bool launch_once(RaStudy *study, const RaLaunchOptions *options, bool has
     cJSON_AddItemToObject(entry, "gpu", g_steal_pointer(&result.gpu));
     *should_retry = has_retries_left && result.status == RA_CALL_RETRYABLE;
     if (result.status == RA_CALL_OK) {
-        cJSON_AddItemToObject(entry, "record", results_to_json(study, launch.results));
+        cJSON_AddItemToObject(entry, "record", results_to_json(launch.results));
         if (result.left_processes && !launch.first_results)
             ra_study_emit(study, (RaEvent){.kind = RA_EVENT_LEFT_PROCESSES, .name = task->label});
     } else {

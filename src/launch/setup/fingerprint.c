@@ -23,9 +23,14 @@ static bool add_hash(const RaStudy *study, cJSON *fingerprint, const char *kind,
     g_autofree char *joined = g_strjoin(" ", kind, name, NULL);
     g_autofree char *valid = g_utf8_make_valid(joined, -1);
     g_autofree char *key = ra_secrets_hide(study->secrets, valid);
+    const cJSON *stored = ra_json_get(study->state->header, "sha256");
+    g_autofree char *older_key = ra_secrets_hide_as_first_version(study->secrets, valid);
+    if (!ra_json_get(stored, key) && ra_json_get(stored, older_key)) {
+        g_free(key);
+        key = g_steal_pointer(&older_key);
+    }
     if (!ra_json_get(fingerprint, key))
         cJSON_AddStringToObject(fingerprint, key, digest);
-    const cJSON *stored = ra_json_get(study->state->header, "sha256");
     return !stored || g_strcmp0(ra_json_get_string(stored, key), digest) == 0 ||
            fail_as_changed(study, key, error);
 }

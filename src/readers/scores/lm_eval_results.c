@@ -1,5 +1,5 @@
 /* Reads the results file of lm-evaluation-harness, versions 0.3 and 0.4. */
-#include "base/secrets.h"
+#include "base/secrets/names.h"
 #include "formats/format.h"
 #include "readers/common/log.h"
 #include "readers/common/measure.h"

@@ -1,6 +1,6 @@
 #include "tensor/kld/input/config_env.h"
 
-#include "base/secrets.h"
+#include "base/secrets/text.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,9 +1,14 @@
-/* The one list of what counts as a secret. Everything that stores or publishes a user's settings
- * asks here. docs/publishing.md describes the rules. */
+/* The one list of the names that mark a secret. Everything that stores or publishes a user's
+ * settings asks here. docs/publishing.md describes the rules. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+
+typedef enum { RA_NOT_SECRET, RA_RARELY_SECRET, RA_POSSIBLY_SECRET, RA_SECRET } RaSecrecy;
+
+/* What the first `length` bytes of `name` say about the value that stands under it. */
+RaSecrecy ra_name_secrecy(const char *name, size_t length);
 
 /* Whether the value of a field or flag must be hidden. Under a doubtful name such as comet_key,
  * it is hidden only if it looks like a credential. "true", "none" and "$VARIABLE" are never
@@ -23,18 +28,13 @@ bool ra_client_argument_may_be_secret(const char *name);
  * record a hash of each variable that is not a secret. Changing it would stop old runs resuming. */
 bool ra_variable_name_is_secret(const char *name);
 
-/* A secret inside a text. The pointers lead into that text. */
-typedef struct {
-    const char *name; /* NULL if the secret was found by its form */
-    size_t name_length;
-    const char *value;
-    size_t value_length;
-} RaSecretSpan;
+/* Whether the value only grants access, as a password or an API key does. Any other secret, such as
+ * the value of DATASET_KEY, may also say what was measured. */
+bool ra_field_is_credential(const char *name, const char *value);
 
-/* Finds the next secret in a command, header or URL: NAME=value, NAME: value, --NAME value, the
- * login in a URL, or a key with a well-known prefix. Start with *position at the start of the text.
- * It is moved past each secret that is found. */
-bool ra_next_secret(const char **position, RaSecretSpan *found);
+/* Whether `value` starts with $NAME, ${...} or $(...). A password may start with "$" too. */
+bool ra_is_variable_reference(const char *value);
 
-/* Searches like ra_next_secret(), but with the wider test of ra_field_may_be_secret(). */
-bool ra_text_may_have_secret(const char *text);
+/* Whether the text has `min_run` letters or digits in a row. A random run has some of each. */
+bool ra_has_alphanumeric_run(const char *text, size_t length, size_t min_run);
+bool ra_has_random_run(const char *value, size_t min_run);

@@ -1,0 +1,284 @@
+#include "base/secrets/text.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define LETTERS G_CSET_a_2_z G_CSET_A_2_Z
+#define ALPHANUMERIC LETTERS G_CSET_DIGITS
+
+enum {
+    MIN_BEARER_LENGTH = 8,    /* so that "bearer of" in a sentence is left alone */
+    MIN_QUERY_RUN = 8,        /* of letters and digits in ?key=..., unlike in ?key=train */
+    MAX_VALUE_LENGTH = 16384, /* keeps the search linear on a text without separators */
+};
+
+typedef enum { FIND_SECRETS, FIND_POSSIBLE_SECRETS } Search;
+
+/* Keys that their issuers mark with a prefix. The run of letters and digits that must follow is
+ * shorter where the random part may itself contain "-" and "_". */
+static const struct {
+    const char *prefix;
+    size_t min_run;
+} key_shapes[] = {
+    {"hf_", 20},  {"ghp_", 20},     {"gho_", 20},        {"ghu_", 20},  {"ghs_", 20},
+    {"ghr_", 20}, {"glpat-", 20},   {"github_pat_", 20}, {"sk-", 20},   {"sk_live_", 20},
+    {"gsk_", 20}, {"sk_test_", 20}, {"xai-", 20},        {"pplx-", 20}, {"r8_", 20},
+    {"npm_", 20}, {"pypi-", 20},    {"nvapi-", 16},      {"xoxb-", 16}, {"xoxp-", 16},
+    {"AKIA", 20}, {"ASIA", 20},     {"AIza", 16},
+};
+
+static bool is_name_character(char c)
+{
+    return g_ascii_isalnum(c) || c == '_' || c == '-';
+}
+
+static size_t word_length(const char *at)
+{
+    size_t length = 0;
+    while (is_name_character(at[length]))
+        length++;
+    return length;
+}
+
+static size_t length_before(const char *text, const char *ends)
+{
+    size_t length = 0;
+    while (length < MAX_VALUE_LENGTH && text[length] && !strchr(ends, text[length]))
+        length++;
+    return length;
+}
+
+/* A value that a quote opens ends at that quote. Any other normally ends at white space, a quote or
+ * one of ,;&]. But in a quantity name such as tps[password=my word,batch=1] it may contain spaces,
+ * and ends at "]" or at the next ",name=". */
+static size_t value_length(const char *value)
+{
+    if (value[-1] == '"' || value[-1] == '\'') {
+        size_t quoted = length_before(value, (char[]){value[-1], '\n', '\0'});
+        if (value[quoted] == value[-1])
+            return quoted - (quoted > 0 && value[-2] == '\\' && value[quoted - 1] == '\\');
+    }
+    size_t length = length_before(value, ",[]=\"'\n");
+    const char *end = value + length;
+    if (*end == ']' || (*end == ',' && end[1 + strspn(end + 1, ALPHANUMERIC "_.")] == '='))
+        return length;
+    length = length_before(value, " \t\r\n\"',;&]");
+    return length - (length > 0 && value[length - 1] == '\\' && value[length] == '"');
+}
+
+/* JSON inside a JSON string has \" for each quote. */
+static const char *skip_quote(const char *at)
+{
+    if (*at == '\\' && at[1] == '"')
+        return at + 2;
+    return *at == '"' || *at == '\'' ? at + 1 : at;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Skips the word that comes before the credential in an Authorization header. */
+static const char *skip_scheme(const char *at)
+{
+    static const char *const schemes[] = {"bearer ", "basic ",   "token ",
+                                          "apikey ", "api-key ", "key "};
+    for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
+        if (starts_with(at, schemes[i]))
+            return at + strlen(schemes[i]);
+    return at;
+}
+
+/* Where the value of the name that ends at `name_end` starts, or NULL if none follows. */
+static const char *value_after(const char *name_end, bool may_follow_space)
+{
+    const char *at = skip_quote(name_end);
+    if (at[0] == ' ' && at[1] == '=' && at[2] == ' ')
+        return skip_quote(at + strlen(" = "));
+    if (*at == '=')
+        return skip_quote(at + 1);
+    if (*at == ':')
+        return skip_quote(at + 1 + strspn(at + 1, " "));
+    return may_follow_space && *name_end == ' ' ? skip_quote(name_end + strspn(name_end, " "))
+                                                : NULL;
+}
+
+/* "The password: be patient" is a sentence, and "Secret: {{answer}}" is a template. */
+static bool is_prose(const char *name_end, const char *value)
+{
+    return name_end[0] == ':' && name_end[1] == ' ' && !value[strspn(value, LETTERS "{}<>().?")];
+}
+
+/* Finds NAME=value, NAME: value, --NAME value or "Bearer value", where NAME is the `length`
+ * characters at `word`. A search for possible secrets also finds "password value". */
+static bool find_named_value(const char *word, size_t length, Search search, RaSecretSpan *found)
+{
+    size_t dashes = *word == '-' ? strspn(word, "-") : 0;
+    bool is_bearer = length == strlen("bearer") && starts_with(word, "bearer ");
+    bool is_flag = dashes > 0 || is_bearer;
+    const char *value = value_after(word + length, is_flag || search == FIND_POSSIBLE_SECRETS);
+    RaSecrecy secrecy = value ? ra_name_secrecy(word + dashes, length - dashes) : RA_NOT_SECRET;
+    bool is_word_of_sentence = !is_flag && word[length] == ' ' && word[length + 1] != '=';
+    if (secrecy == RA_NOT_SECRET || (is_word_of_sentence && secrecy != RA_SECRET))
+        return false;
+    value = skip_scheme(value);
+    *found = (RaSecretSpan){.name = word + dashes,
+                            .name_length = length - dashes,
+                            .value = value,
+                            .value_length = value_length(value)};
+    g_autofree char *name = g_strndup(found->name, found->name_length);
+    if (g_ascii_strcasecmp(name, "cookie") == 0 && word[length] == ':' &&
+        value[length_before(value, "= \n")] == '=')
+        found->value_length = length_before(value, "\r\n\"'\\"); /* a=1; b=2 */
+    g_autofree char *text = g_strndup(value, found->value_length);
+    if (search == FIND_POSSIBLE_SECRETS)
+        return ra_field_may_be_secret(name, text);
+    /* What follows may be the next flag, or the next name, as in "auth: password: value". */
+    bool is_next_name =
+        (*text == '-' && value[-1] == ' ') ||
+        (g_str_has_suffix(text, ":") && ra_name_secrecy(text, strlen(text)) == RA_SECRET);
+    bool is_bearer_word = is_bearer && (found->value_length < MIN_BEARER_LENGTH ||
+                                        !text[strspn(text, G_CSET_a_2_z ".")]);
+    if (is_next_name || (is_bearer && found->value_length < MIN_BEARER_LENGTH) ||
+        !ra_field_is_secret(name, text))
+        return false;
+    found->is_credential =
+        ra_field_is_credential(name, text) && !is_bearer_word && !is_prose(word + length, text);
+    return true;
+}
+
+/* In a URL's query, even "key" and "sig" name credentials. */
+static bool find_query_key(const char *word, size_t length, RaSecretSpan *found)
+{
+    static const char *const names[] = {"key", "token", "sig", "signature", "pass", "pwd", NULL};
+    if (word[length] != '=')
+        return false;
+    const char *last = word + length; /* "Signature" in X-Amz-Signature */
+    while (last > word && last[-1] != '-')
+        last--;
+    g_autofree char *name = g_strndup(last, (gsize)(word + length - last));
+    if (!ra_text_is_one_of(name, names))
+        return false;
+    const char *value = word + length + 1;
+    *found =
+        (RaSecretSpan){word, length, value, length_before(value, "&# \t\r\n\"',;]\\"), true, false};
+    g_autofree char *text = g_strndup(value, found->value_length);
+    bool is_word = g_ascii_strcasecmp(name, "key") == 0 ? !ra_has_random_run(text, MIN_QUERY_RUN) &&
+                                                              !ra_field_is_secret("token", text)
+                                                        : found->value_length < MIN_QUERY_RUN;
+    return !is_word && !ra_is_variable_reference(text);
+}
+
+/* Finds an API key such as hf_... or sk-proj-..., at the start of `word` or after a hyphen in it.
+ * The random part need not follow the prefix directly. */
+static bool find_prefixed_key(const char *word, size_t length, RaSecretSpan *found)
+{
+    const size_t min_length = 20;
+    for (size_t i = 0; i + min_length <= length; i++) {
+        if (i > 0 && word[i - 1] != '-')
+            continue;
+        for (size_t j = 0; j < G_N_ELEMENTS(key_shapes); j++) {
+            const char *prefix = key_shapes[j].prefix;
+            if (word[i] != *prefix || strncmp(word + i, prefix, strlen(prefix)) != 0)
+                continue;
+            *found = (RaSecretSpan){
+                .value = word + i, .value_length = length - i, .is_credential = true};
+            return ra_has_alphanumeric_run(word + i, length - i, key_shapes[j].min_run);
+        }
+    }
+    return false;
+}
+
+/* A JSON Web Token is three words joined by dots. "eyJ" is {" in base64. */
+static bool find_web_token(const char *word, size_t length, RaSecretSpan *found)
+{
+    if (word[length] != '.' || strncmp(word, "eyJ", strlen("eyJ")) != 0)
+        return false;
+    length += 1 + word_length(word + length + 1);
+    if (word[length] != '.')
+        return false;
+    length += 1 + word_length(word + length + 1);
+    *found = (RaSecretSpan){.value = word, .value_length = length, .is_credential = true};
+    return true;
+}
+
+/* The body of a PEM block, after "BEGIN ... PRIVATE KEY-----". */
+static bool find_private_key(const char *word, RaSecretSpan *found)
+{
+    static const char start[] = "PRIVATE KEY-----";
+    if (*word != *start || strncmp(word, start, strlen(start)) != 0)
+        return false;
+    const char *body = word + strlen(start);
+    *found = (RaSecretSpan){
+        .value = body, .value_length = length_before(body, "-"), .is_credential = true};
+    return found->value_length > MIN_BEARER_LENGTH &&
+           starts_with(body + found->value_length, "-----END");
+}
+
+static bool is_login(const char *login, size_t length, RaSecretSpan *found)
+{
+    const char *colon = memchr(login, ':', length);
+    *found = (RaSecretSpan){
+        .value = login, .value_length = length, .is_credential = colon, .is_login = colon};
+    return length > 0 && !ra_is_variable_reference(colon ? colon + 1 : login);
+}
+
+/* curl's -u user:password, but not docker's -u 1000:1000. */
+static bool find_flag_login(const char *word, RaSecretSpan *found)
+{
+    if (!starts_with(word, "-u ") && !starts_with(word, "--user "))
+        return false;
+    const char *login = skip_quote(strchr(word, ' ') + 1);
+    return g_ascii_isalpha(*login) && is_login(login, length_before(login, " \t\r\n\"'"), found) &&
+           found->is_login;
+}
+
+static bool find_url_login(const char *at, RaSecretSpan *found)
+{
+    if (strncmp(at, "://", strlen("://")) != 0)
+        return false;
+    const char *login = at + strlen("://");
+    size_t length = length_before(login, "/\" \t\r\n");
+    while (length > 0 && login[length] != '@') /* a password may contain "@" too */
+        length--;
+    /* docker://image@sha256:... names an image, and not a user. */
+    return is_login(login, length, found) && !starts_with(login + length, "@sha256:");
+}
+
+static bool find_next(const char *text, const char *at, Search search, RaSecretSpan *found)
+{
+    while (*at) {
+        size_t length = word_length(at);
+        if (length == 0) {
+            if (*at == ':' && find_url_login(at, found))
+                return true;
+            /* The name in ${NAME:...} has no value. It is a placeholder, or a shell's variable. */
+            at += at[0] == '$' && at[1] == '{' ? 2 + length_before(at + 2, "}:-$ ") : 1;
+            continue;
+        }
+        bool is_in_query = at > text && (at[-1] == '?' || at[-1] == '&');
+        if (find_prefixed_key(at, length, found) || find_web_token(at, length, found) ||
+            find_private_key(at, found) || (*at == '-' && find_flag_login(at, found)) ||
+            (is_in_query && find_query_key(at, length, found)) ||
+            find_named_value(at, length, search, found))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+bool ra_next_secret(const char *text, const char **position, RaSecretSpan *found)
+{
+    if (!find_next(text, *position, FIND_SECRETS, found))
+        return false;
+    *position = found->value + found->value_length;
+    return true;
+}
+
+bool ra_text_may_have_secret(const char *text)
+{
+    RaSecretSpan found = {0};
+    return find_next(text, text, FIND_POSSIBLE_SECRETS, &found);
+}
