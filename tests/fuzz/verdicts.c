@@ -128,8 +128,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (guint count = 2 + choose(&choices, 2) * choose(&choices, 5); runs->len < count;)
         g_ptr_array_add(runs, choose_run(&choices, runs->len));
 
-    RaJudgeInput input = {
-        RA_AUDIT, (const RaRun *const *)runs->pdata, runs->len, policy, planned_rounds, false};
+    RaJudgeInput input = {.mode = RA_AUDIT,
+                          .runs = (const RaRun *const *)runs->pdata,
+                          .run_count = runs->len,
+                          .policy = policy,
+                          .planned_rounds = planned_rounds};
     check_and_free_verdict(ra_audit(&input));
     check_freeze(&input, size % 2);
     input.mode = RA_GATE;
