@@ -1,186 +1,202 @@
 #include "readers/load.h"
 
 #include "formats/fields.h"
-#include "formats/generic/generic.h"
 #include "formats/merge/merge.h"
-#include "readers/file.h"
-#include "readers/listing.h"
-#include "readers/series.h"
-#include "record/names/vocabulary.h"
+#include "readers/entry.h"
+#include "readers/folder/configuration.h"
+#include "readers/folder/file_name.h"
+#include "readers/folder/own_folders.h"
+#include "readers/folder/path_fields.h"
+#include "readers/folder/selection.h"
+#include "readers/folder/series.h"
 
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-static bool has_extension(const RaFileEntry *entry, RaNameListId extensions)
-{
-    const char *dot = strrchr(entry->name, '.');
-    return dot && ra_name_in(dot, extensions);
-}
-
-static RaSource *open_entry(const RaFileEntry *entry, const RaReadOptions *options, GError **error)
-{
-    g_autoptr(RaSource) source = ra_source_open(entry->path, options, error);
-    if (source && entry->log_path && !ra_source_add_log(source, entry->log_path, error))
-        return NULL;
-    return g_steal_pointer(&source);
-}
-
-/* Whether a file describes results and is not itself a result: a reproaudit report or policy, or a
- * Markdown document that happens to have a table. */
-static bool is_report_or_notes(const RaSource *source, const RaFormat *format)
-{
-    const char *schema = ra_json_get_string(ra_source_document(source), "schema");
-    return (format == &ra_format_rows && ra_source_syntax(source) == RA_SYNTAX_MARKDOWN) ||
-           (schema && g_str_has_prefix(schema, "reproaudit.") &&
-            !g_str_has_prefix(schema, "reproaudit.run/"));
-}
-
-/* Whether an unreadable file was meant to contain results. Other files, such as scripts and models,
- * can be skipped. */
-static bool is_broken(const RaFileEntry *entry, const RaFormat *format, const GError *cause)
-{
-    bool is_other_content = g_error_matches(cause, RA_ERROR, RA_ERROR_NO_RESULTS);
-    if (format)
-        return !is_other_content;
-    return has_extension(entry, RA_NAMES_DATA_EXTENSION) || access(entry->path, R_OK) != 0 ||
-           (has_extension(entry, RA_NAMES_TEXT_EXTENSION) && !is_other_content);
-}
-
-static bool has_model_field(const RaRun *run)
-{
-    for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node))
-        if (ra_context_role(g_tree_node_key(node)) == RA_ROLE_MODEL)
-            return true;
-    return false;
-}
-
-/* Collects the files of one run. */
+/* The files of one run. */
 typedef struct {
-    const RaReadOptions *options;
-    GArray *parts; /* RaPart */
-    cJSON *skipped_names;
-    GError *first_error;
-    guint broken_count;
-} Loader;
+    GArray *entries; /* RaFileEntry */
+    RaPart *parts;   /* one for each entry; that of a file that is left out has no run */
+} Files;
 
-static void clear_part(void *part)
+static void clear_files(Files *files)
 {
-    g_clear_pointer(&((RaPart *)part)->run, ra_run_free);
-    g_free(((RaPart *)part)->series);
-}
-
-static void clear_loader(Loader *loader)
-{
-    g_array_unref(loader->parts);
-    cJSON_Delete(loader->skipped_names);
-    g_clear_error(&loader->first_error);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, clear_loader)
-
-static RaRun *run_for_broken_file(Loader *loader, const RaFileEntry *entry, const GError *cause)
-{
-    g_autofree char *reason = g_utf8_make_valid(cause->message, -1);
-    RaRun *run = ra_run_new();
-    ra_run_add_failure(run, (RaFailure){.reason = reason});
-    if (loader->broken_count++ == 0)
-        ra_fail(&loader->first_error, "%s: %s", entry->path, reason);
-    return run;
-}
-
-static bool load_entry(Loader *loader, const RaFileEntry *entry, GError **error)
-{
-    /* Open a pipe or device only if the user named it, since opening one can block for ever. */
-    bool is_special = g_file_test(entry->path, G_FILE_TEST_EXISTS) &&
-                      !g_file_test(entry->path, G_FILE_TEST_IS_REGULAR);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(RaSource) source =
-        entry->is_named || !is_special ? open_entry(entry, loader->options, &cause) : NULL;
-    const RaFormat *format = source ? ra_source_format(source) : NULL;
-    RaPart part = {.name = entry->name, .format = format ? format->name : ""};
-    if (source && (entry->is_named || !is_report_or_notes(source, format)))
-        part.run = ra_source_read(source, format, &cause);
-    if (cause && entry->is_named)
-        return ra_fail(error, "%s: %s", ra_text_file_label(entry->path), cause->message);
-    if (cause && is_broken(entry, format, cause))
-        part.run = run_for_broken_file(loader, entry, cause);
-    if (!part.run) {
-        cJSON_AddItemToArray(loader->skipped_names, cJSON_CreateString(entry->name));
-        return true;
+    for (guint i = 0; files->parts && i < files->entries->len; i++) {
+        g_clear_pointer(&files->parts[i].run, ra_run_free);
+        g_clear_pointer(&files->parts[i].path_fields, g_array_unref);
     }
-    part.series = has_model_field(part.run) ? g_strdup("") : ra_series_name(entry->name);
-    g_array_append_val(loader->parts, part);
+    g_free(files->parts);
+    g_clear_pointer(&files->entries, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Files, clear_files)
+
+static RaFileEntry *entry_at(const Files *files, guint index)
+{
+    return &g_array_index(files->entries, RaFileEntry, index);
+}
+
+static bool has_quantities(const RaPart *part)
+{
+    return part->run && part->run->quantities->len > 0;
+}
+
+static char *name_without_numbers(const char *name)
+{
+    g_autofree char *short_name = ra_series_short_name(name);
+    return g_strconcat(short_name, ra_file_extension(name), NULL);
+}
+
+/* If run1.txt has results, then run2.txt was meant to have some too, however harmless it looks. */
+static void mark_empty_repeats(const Files *files)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->entries->len; i++)
+        if (has_quantities(&files->parts[i]))
+            g_hash_table_add(names, name_without_numbers(files->parts[i].name));
+    for (guint i = 0; i < files->entries->len; i++) {
+        RaFileEntry *entry = entry_at(files, i);
+        RaPart *part = &files->parts[i];
+        bool is_silent = entry->use == RA_FILE_LOG || entry->use == RA_FILE_OTHER ||
+                         (entry->use == RA_FILE_RESULTS && !entry->is_named &&
+                          !has_quantities(part) && part->run->failures->len == 0);
+        g_autofree char *name = is_silent ? name_without_numbers(entry->name) : NULL;
+        if (name && g_hash_table_contains(names, name))
+            ra_entry_mark_empty(entry, part);
+    }
+}
+
+static bool read_files(Files *files, const RaReadOptions *options, GError **error)
+{
+    g_autoptr(RaPathPattern) pattern =
+        options->fields ? ra_path_pattern_new(options->fields, error) : NULL;
+    if (options->fields && !pattern)
+        return false;
+    ra_selection_apply(files->entries, options);
+    ra_listing_pair_streams(files->entries);
+    files->parts = g_new0(RaPart, files->entries->len);
+    for (guint i = 0; i < files->entries->len; i++) {
+        if (!ra_entry_read(entry_at(files, i), options, &files->parts[i], error))
+            return false;
+        if (pattern && has_quantities(&files->parts[i]))
+            ra_path_pattern_apply(pattern, entry_at(files, i), &files->parts[i]);
+    }
+    if (files->entries->len > 1)
+        mark_empty_repeats(files);
     return true;
 }
 
-static RaRun *merge_parts(Loader *loader, const char *path, GError **error)
+/* Fails unless some file was read as results, and then gives the best reason that it has. */
+static bool check_has_results(const Files *files, const char *label, GError **error)
 {
-    GArray *parts = loader->parts;
-    if (parts->len == loader->broken_count) {
-        if (loader->first_error)
-            g_propagate_error(error, g_steal_pointer(&loader->first_error));
-        else
-            ra_fail_with(error, RA_ERROR_NO_RESULTS,
-                         "%s: contains no results: found no result file", path);
-        return NULL;
+    guint excluded = 0;
+    for (guint i = 0; i < files->entries->len; i++) {
+        if (entry_at(files, i)->use == RA_FILE_RESULTS)
+            return true;
+        excluded += entry_at(files, i)->use == RA_FILE_EXCLUDED;
     }
-    if (parts->len == 1)
-        return g_steal_pointer(&g_array_index(parts, RaPart, 0).run);
-    RaRun *run = ra_merge((RaPart *)(void *)parts->data, parts->len, error);
-    if (!run)
-        ra_fail_at(error, "%s", path);
+    for (guint i = 0; i < files->entries->len; i++)
+        if (ra_file_is_failure(entry_at(files, i)->use))
+            return ra_fail(error, "%s: %s", entry_at(files, i)->path,
+                           g_array_index(files->parts[i].run->failures, RaFailure, 0).reason);
+    return ra_fail_with(error, RA_ERROR_NO_RESULTS,
+                        "%s: contains no results: found no result file%s", label,
+                        excluded > 0 ? " among those that --include and --exclude leave" : "");
+}
+
+/* Takes the run from the part if there is nothing to merge it with. */
+static RaRun *merge_files(const Files *files, GHashTable *refuted, GError **error)
+{
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(RaPart));
+    RaPart *last = NULL;
+    for (guint i = 0; i < files->entries->len; i++) {
+        if (!files->parts[i].run)
+            continue;
+        last = &files->parts[i];
+        g_array_append_val(parts, *last);
+    }
+    g_assert(last);
+    if (parts->len == 1 && !last->path_fields)
+        return g_steal_pointer(&last->run);
+    ra_series_assign((RaPart *)(void *)parts->data, parts->len);
+    ra_configuration_share((RaPart *)(void *)parts->data, parts->len);
+    RaRun *run = ra_merge((RaPart *)(void *)parts->data, parts->len, refuted, error);
+    if (run && parts->len == 1) {
+        run->id = ra_run_intern(run, last->run->id);
+        run->pairing = ra_run_intern(run, last->run->pairing);
+    }
     return run;
 }
 
-static bool folder_has(const char *folder, const char *name)
+static void set_list(RaRun *run, const char *key, const GPtrArray *names)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    if (names->len == 0)
+        return;
+    g_autoptr(cJSON) list =
+        cJSON_CreateStringArray((const char *const *)names->pdata, (int)names->len);
+    ra_run_set_field(run, ra_field_from_json(run, key, list));
 }
 
-/* Loads the output folder of `reproaudit run`. Its files cannot simply be merged: they repeat each
- * launch's results, and may belong to several runs. */
-static RaRun *load_run_folder(const char *folder, const RaReadOptions *options, GError **error)
+/* Says in `run` what became of each file. */
+static void account_for_files(RaRun *run, const Files *files, bool has_pattern)
 {
-    if (folder_has(folder, "r1.json") && !folder_has(folder, "r2.json")) {
-        g_autofree char *path = g_build_filename(folder, "r1.json", NULL);
-        return ra_run_load(path, options, error);
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new();
+    g_autoptr(GPtrArray) excluded = g_ptr_array_new();
+    g_autoptr(GPtrArray) context = g_ptr_array_new();
+    g_autoptr(GPtrArray) unmatched = g_ptr_array_new();
+    for (guint i = 0; i < files->entries->len; i++) {
+        const RaFileEntry *entry = entry_at(files, i);
+        const RaPart *part = &files->parts[i];
+        RaFileReading reading = {ra_run_intern(run, entry->name), entry->use, NULL, 0};
+        if (entry->use == RA_FILE_RESULTS) {
+            reading.format = part->format;
+            reading.quantity_count = (part->run ? part->run : run)->quantities->len;
+        }
+        g_array_append_val(run->files, reading);
+        if (entry->use == RA_FILE_EXCLUDED)
+            g_ptr_array_add(excluded, entry->name);
+        else if (entry->use == RA_FILE_CONTEXT)
+            g_ptr_array_add(context, entry->name);
+        else if (has_pattern && reading.quantity_count > 0 && !part->path_fields)
+            g_ptr_array_add(unmatched, entry->name);
+        else if (!part->run && !ra_file_was_read(entry->use) && entry->use != RA_FILE_HIDDEN)
+            g_ptr_array_add(skipped, entry->name);
     }
-    ra_fail(error, "%s: this is the output folder of reproaudit run. %s", folder,
-            folder_has(folder, "r1.json") ? "Name one of its records, such as r1.json"
-            : folder_has(folder, "base.json")
-                ? "Name one of its records, base.json or head.json"
-                : "The run has not finished. Continue it with --resume");
-    return NULL;
+    set_list(run, RA_SKIPPED_FILES_KEY, skipped);
+    set_list(run, RA_EXCLUDED_FILES_KEY, excluded);
+    ra_run_note_files(run, RA_FINDING_FILES_READ_AS_CONTEXT, context);
+    ra_run_note_files(run, RA_FINDING_FILES_WITHOUT_FIELDS, unmatched);
 }
 
-RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options, GError **error)
+static RaRun *load_run(const char *const *given, const RaReadOptions *options, GHashTable *refuted,
+                       GError **error)
 {
-    if (!paths[1] && folder_has(paths[0], "journal.jsonl") && folder_has(paths[0], "launches"))
-        return load_run_folder(paths[0], options, error);
-    g_autoptr(GArray) entries = ra_listing_new(paths, error);
-    if (!entries)
-        return NULL;
-    g_auto(Loader) loader = {.options = options,
-                             .parts = g_array_new(FALSE, FALSE, sizeof(RaPart)),
-                             .skipped_names = cJSON_CreateArray()};
-    g_array_set_clear_func(loader.parts, clear_part);
-    for (guint i = 0; i < entries->len; i++)
-        if (!load_entry(&loader, &g_array_index(entries, RaFileEntry, i), error))
+    g_auto(GStrv) paths = g_new0(char *, g_strv_length((char **)given) + 1);
+    for (guint i = 0; given[i]; i++) {
+        paths[i] = ra_folder_resolve(given[i], error);
+        if (!paths[i])
             return NULL;
+    }
     const char *label = ra_text_file_label(paths[0]);
-    RaRun *run = merge_parts(&loader, label, error);
-    if (!run)
+    g_auto(Files) files = {.entries = ra_listing_new((const char *const *)paths, error)};
+    if (!files.entries || !read_files(&files, options, error) ||
+        !check_has_results(&files, label, error))
         return NULL;
-
-    if (loader.skipped_names->child)
-        ra_run_set_field(run, ra_field_from_json(run, RA_SKIPPED_FILES_KEY, loader.skipped_names));
+    RaRun *run = merge_files(&files, refuted, error);
+    if (!run) {
+        ra_fail_at(error, "%s", label);
+        return NULL;
+    }
+    account_for_files(run, &files, options->fields != NULL);
     run->path = ra_run_intern(run, paths[0]);
     if (!run->id) {
         g_autofree char *name = g_filename_display_basename(label);
         run->id = ra_run_intern(run, name);
     }
     return run;
+}
+
+RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options, GError **error)
+{
+    return ra_selection_check(paths, options, error) ? load_run(paths, options, NULL, error) : NULL;
 }
 
 RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **error)
@@ -191,6 +207,7 @@ RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **erro
 typedef struct {
     const char *path;
     const RaReadOptions *options;
+    GHashTable *refuted;
     RaRun *run;
     GError *error;
 } LoadJob;
@@ -198,7 +215,7 @@ typedef struct {
 static void *run_load_job(void *pointer)
 {
     LoadJob *job = pointer;
-    job->run = ra_run_load(job->path, job->options, &job->error);
+    job->run = load_run((const char *[]){job->path, NULL}, job->options, job->refuted, &job->error);
     return NULL;
 }
 
@@ -210,13 +227,44 @@ static bool is_large_regular_file(const char *path)
     return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 1 << 18;
 }
 
+static bool guessed_repeats(const RaRun *run)
+{
+    for (guint i = 0; i < run->notes->len; i++) {
+        RaFindingCode code = ((const RaFinding *)run->notes->pdata[i])->code;
+        if (code == RA_FINDING_NUMBERED_FILES_MERGED || code == RA_FINDING_SIMILAR_FILES_MERGED)
+            return true;
+    }
+    return false;
+}
+
+/* Files that one run's values show not to be repeats must stay apart in every run, or the runs
+ * would have no quantity in common. So a run that may have merged them is read again. */
+static bool keep_apart_in_all(GPtrArray *runs, const RaReadOptions *options, GHashTable *refuted,
+                              GError **error)
+{
+    for (guint i = 0; g_hash_table_size(refuted) > 0 && i + 1 < runs->len; i++) {
+        RaRun *run = runs->pdata[i];
+        if (!guessed_repeats(run))
+            continue;
+        RaRun *again = load_run((const char *[]){run->path, NULL}, options, refuted, error);
+        if (!again)
+            return false;
+        runs->pdata[i] = again;
+        ra_run_free(run);
+    }
+    return true;
+}
+
 GPtrArray *ra_run_load_each(const char *const *paths, const RaReadOptions *options, GError **error)
 {
+    if (!ra_selection_check(paths, options, error))
+        return NULL;
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
+    g_autoptr(GHashTable) refuted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     while (paths[runs->len]) {
         /* Load at most two files at once, since parsing takes many times a file's size in
          * memory. */
-        LoadJob pair[] = {{.path = paths[runs->len], .options = options},
+        LoadJob pair[] = {{.path = paths[runs->len], .options = options, .refuted = refuted},
                           {.path = paths[runs->len + 1], .options = options}};
         GThread *thread = is_large_regular_file(pair[1].path)
                               ? g_thread_try_new("load", run_load_job, &pair[1], NULL)
@@ -233,5 +281,5 @@ GPtrArray *ra_run_load_each(const char *const *paths, const RaReadOptions *optio
             return NULL;
         }
     }
-    return g_steal_pointer(&runs);
+    return keep_apart_in_all(runs, options, refuted, error) ? g_steal_pointer(&runs) : NULL;
 }

@@ -7,6 +7,9 @@
 /* The context field that lists the files in a directory that were skipped for having no results. */
 #define RA_SKIPPED_FILES_KEY "logs.passed_over"
 
+/* The context field that lists the files that --include and --exclude left out. */
+#define RA_EXCLUDED_FILES_KEY "logs.excluded"
+
 /* Reads a file, standard input for "-", or all files in and below a directory. A broken file in a
  * directory is recorded as a failure of the run and is not an error. */
 RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **error) RA_MUST_CHECK;
@@ -15,6 +18,7 @@ RaRun *ra_run_load(const char *path, const RaReadOptions *options, GError **erro
 RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options,
                        GError **error) RA_MUST_CHECK;
 
-/* Reads each of the NULL-terminated `paths` as a separate run. The array owns the runs. */
+/* Reads each of the NULL-terminated `paths` as a separate run. The array owns the runs. Each
+ * glob or pattern in `options` must match a file in at least one of the runs. */
 GPtrArray *ra_run_load_each(const char *const *paths, const RaReadOptions *options,
                             GError **error) RA_MUST_CHECK;

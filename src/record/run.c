@@ -64,6 +64,7 @@ RaRun *ra_run_new(void)
     run->context = g_tree_new_full(compare_keys, NULL, NULL, g_free);
     run->failures = g_array_new(FALSE, FALSE, sizeof(RaFailure));
     run->notes = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free);
+    run->files = g_array_new(FALSE, FALSE, sizeof(RaFileReading));
     run->quantity_set = g_hash_table_new(hash_quantity, same_quantity);
     run->row_set = g_hash_table_new(hash_row, same_row);
     run->strings = g_string_chunk_new(1 << 14);
@@ -79,6 +80,7 @@ void ra_run_free(RaRun *run)
     g_tree_unref(run->context);
     g_array_unref(run->failures);
     g_ptr_array_unref(run->notes);
+    g_array_unref(run->files);
     g_string_chunk_free(run->strings);
     g_free(run);
 }
@@ -210,6 +212,12 @@ void ra_run_add_failure(RaRun *run, RaFailure failure)
 void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args)
 {
     g_ptr_array_add(run->notes, ra_finding_new(code, args));
+}
+
+void ra_run_note_files(RaRun *run, RaFindingCode code, const GPtrArray *names)
+{
+    if (names->len > 0)
+        ra_run_add_note(run, code, RA_ARGS(ra_arg_list("files", names)));
 }
 
 bool ra_run_has_failed_status(const RaRun *run)

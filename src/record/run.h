@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "finding/finding.h"
 #include "record/quantity.h"
+#include "record/reading.h"
 
 /* The "schema" of a file that stores a run. */
 #define RA_RUN_SCHEMA "reproaudit.run/1"
@@ -46,6 +47,7 @@ typedef struct {
     GTree *context;        /* key to RaField */
     GArray *failures;      /* RaFailure */
     GPtrArray *notes;      /* RaFinding: what was guessed in reading. Records do not store them */
+    GArray *files;         /* RaFileReading, by name. Records do not store them */
 
     GHashTable *quantity_set; /* private: finds quantities by row and base name */
     GHashTable *row_set;      /* private: finds rows by table and fields */
@@ -90,6 +92,9 @@ void ra_run_add_failure(RaRun *run, RaFailure failure);
 
 /* Notes a guess that was made in reading. Its message names the flag that settles it. */
 void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args);
+
+/* Adds a note whose argument "files" is this list of names, unless the list is empty. */
+void ra_run_note_files(RaRun *run, RaFindingCode code, const GPtrArray *names);
 
 /* Whether the run has a status that is not a known word for "finished". */
 bool ra_run_has_failed_status(const RaRun *run);

@@ -150,8 +150,8 @@ def test_results_and_their_samples_are_one_measurement_and_need_no_digest():
 
 
 def test_import_merges_files_the_same_way_in_any_order():
-    a = write("a.json", {"id": "x", "tps": 10.5})
-    b = write("b.json", {"id": "y", "tps": 11.5, "ppl": 9.5})
+    a = write("run1.json", {"id": "x", "tps": 10.5})
+    b = write("run2.json", {"id": "y", "tps": 11.5, "ppl": 9.5})
     record = imported(a, b)
     assert record["results"] == {"tps": 11, "ppl": 9.5}
     assert imported(b, a) | {"id": record["id"]} == record

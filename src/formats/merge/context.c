@@ -2,6 +2,7 @@
 
 #include "base/instant.h"
 #include "base/text.h"
+#include "finding/message.h"
 #include "formats/format.h"
 
 #include <string.h>
@@ -41,21 +42,28 @@ static GArray *list_candidates(const GPtrArray *parts)
     return candidates;
 }
 
-/* groups[i] is the group number of part i. Splits each group by the value of `key`, or by format if
- * `key` is NULL. Returns the new number of groups. */
+static void append_origin(GString *label, const RaPart *part)
+{
+    g_string_append(label, part->format);
+    for (guint i = 0; part->path_fields && i < part->path_fields->len; i++)
+        g_string_append_printf(label, "/%s", g_array_index(part->path_fields, RaField, i).value);
+}
+
+/* groups[i] is the group number of part i. Splits each group by the value of `key`, or by format
+ * and path fields if `key` is NULL. Returns the new number of groups. */
 static guint split_groups(const GPtrArray *parts, guint *groups, const char *key)
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < parts->len; i++) {
         const RaPart *part = parts->pdata[i];
         const RaField *field = key ? ra_run_field(part->run, key) : NULL;
-        g_autofree char *label = g_strdup_printf("%u %s", groups[i],
-                                                 field ? field->value
-                                                 : key ? ""
-                                                       : part->format);
-        if (!g_hash_table_contains(numbers, label))
-            g_hash_table_insert(numbers, g_strdup(label), GUINT_TO_POINTER(i));
-        groups[i] = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, label));
+        g_autoptr(GString) label = g_string_new(NULL);
+        g_string_printf(label, "%u %s", groups[i], field ? field->value : "");
+        if (!key)
+            append_origin(label, part);
+        if (!g_hash_table_contains(numbers, label->str))
+            g_hash_table_insert(numbers, g_strdup(label->str), GUINT_TO_POINTER(i));
+        groups[i] = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, label->str));
     }
     return g_hash_table_size(numbers);
 }
@@ -115,6 +123,20 @@ static void merge_header(RaRun *run, const RaPart *part)
     }
 }
 
+/* Moves the notes of `part` to `run`. Of the notes that several files have in the same words, the
+ * first is kept. `seen` is the set of those words. */
+static void merge_notes(RaRun *run, const RaPart *part, GHashTable *seen)
+{
+    gsize count = 0;
+    g_autofree RaFinding **notes = (RaFinding **)g_ptr_array_steal(part->run->notes, &count);
+    for (gsize i = 0; i < count; i++) {
+        if (g_hash_table_add(seen, ra_finding_message(notes[i])))
+            g_ptr_array_add(run->notes, notes[i]);
+        else
+            ra_finding_free(notes[i]);
+    }
+}
+
 /* One file's value of a field. */
 typedef struct {
     const RaField *field;
@@ -122,7 +144,8 @@ typedef struct {
 } FileValue;
 
 /* Labels a file by its alphabetically first quantity and the field values in its quantity names.
- * File names are not used because they often contain dates. NULL if the file has no quantities. */
+ * File names often contain dates, so only a configuration is labelled by its name. NULL for any
+ * other file that has no quantities. */
 static const char *label_for_file(RaRun *run, const RaPart *part, GHashTable *keys_in_names)
 {
     const char *first = NULL;
@@ -132,7 +155,7 @@ static const char *label_for_file(RaRun *run, const RaPart *part, GHashTable *ke
             first = quantity->base_name;
     }
     if (!first)
-        return NULL;
+        return part->is_configuration ? part->series.short_name : NULL;
     g_autoptr(GString) file_label = g_string_new(first);
     for (GTreeNode *node = g_tree_node_first(part->run->context); node;
          node = g_tree_node_next(node)) {
@@ -185,8 +208,10 @@ void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable *
 {
     g_autoptr(GHashTable) values =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) seen_notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         merge_header(run, &parts[i]);
+        merge_notes(run, &parts[i], seen_notes);
         const char *file_label = label_for_file(run, &parts[i], keys_in_names[i]);
         for (GTreeNode *node = g_tree_node_first(parts[i].run->context); file_label && node;
              node = g_tree_node_next(node)) {

@@ -6,20 +6,13 @@
 #include "formats/format.h"
 #include "formats/merge/context.h"
 #include "formats/merge/quantity.h"
+#include "formats/merge/repeats.h"
 #include "record/naming.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A quantity as it occurs in one file. */
-typedef struct {
-    const RaPart *part;
-    const RaQuantity *quantity;
-    const RaQuantity *item_source; /* supplies the items; it may be from another file */
-    const RaRow *row;              /* in the merged run */
-} Occurrence;
-
-/* One GArray of Occurrence for each base name, in order of first appearance. */
+/* One GArray of RaOccurrence for each base name, in order of first appearance. */
 static GPtrArray *group_by_base_name(const RaPart *parts, guint count)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -29,18 +22,18 @@ static GPtrArray *group_by_base_name(const RaPart *parts, guint count)
             const RaQuantity *quantity = part->run->quantities->pdata[i];
             GArray *occurrences = g_hash_table_lookup(by_name, quantity->base_name);
             if (!occurrences) {
-                occurrences = g_array_new(FALSE, FALSE, sizeof(Occurrence));
+                occurrences = g_array_new(FALSE, FALSE, sizeof(RaOccurrence));
                 g_hash_table_insert(by_name, (char *)quantity->base_name, occurrences);
                 g_ptr_array_add(groups, occurrences);
             }
-            Occurrence occurrence = {part, quantity, quantity, NULL};
+            RaOccurrence occurrence = {part, quantity, quantity, NULL, false};
             g_array_append_val(occurrences, occurrence);
         }
     }
     return groups;
 }
 
-static bool is_lm_eval_samples(const Occurrence *occurrence)
+static bool is_lm_eval_samples(const RaOccurrence *occurrence)
 {
     return g_str_equal(occurrence->part->format, RA_LM_EVAL_SAMPLES_FORMAT);
 }
@@ -49,7 +42,7 @@ static bool is_lm_eval_samples(const Occurrence *occurrence)
  * so that they do not count as two measurements. */
 static void join_score_with_items(GArray *occurrences)
 {
-    Occurrence *pair = (Occurrence *)(void *)occurrences->data;
+    RaOccurrence *pair = (RaOccurrence *)(void *)occurrences->data;
     if (occurrences->len != 2 || g_str_equal(pair[0].part->format, pair[1].part->format) ||
         (pair[0].quantity->items && pair[1].quantity->items) ||
         !(fabs(pair[0].quantity->value - pair[1].quantity->value) <=
@@ -75,7 +68,7 @@ static const GPtrArray *distinguishing_keys(const Merger *merger, const GArray *
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     g_autoptr(GString) part_indices = g_string_new(NULL);
     for (guint i = 0; i < occurrences->len; i++) {
-        const RaPart *part = g_array_index(occurrences, Occurrence, i).part;
+        const RaPart *part = g_array_index(occurrences, RaOccurrence, i).part;
         if (parts->len > 0 && parts->pdata[parts->len - 1] == part)
             continue;
         g_ptr_array_add(parts, (RaPart *)part);
@@ -89,7 +82,7 @@ static const GPtrArray *distinguishing_keys(const Merger *merger, const GArray *
 
 static bool mixes_formats(const GArray *occurrences)
 {
-    const Occurrence *all = (Occurrence *)(void *)occurrences->data;
+    const RaOccurrence *all = (RaOccurrence *)(void *)occurrences->data;
     for (guint i = 1; i < occurrences->len; i++)
         if (!g_str_equal(all[i].part->format, all[0].part->format))
             return true;
@@ -108,9 +101,24 @@ static RaField shorten_for_name(RaRun *run, RaField field)
     return (RaField){field.key, ra_run_intern(run, value), false};
 }
 
-/* The row of an occurrence in the merged run: its original fields, the context fields in `keys`,
- * and the format and `file` where those are needed. NULL if there are no fields. */
-static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const GPtrArray *keys,
+/* A field from the path gives way to a column of the same name, and becomes path.NAME. */
+static void add_path_fields(RaRun *run, const RaPart *part, GArray *fields, GHashTable *used_keys)
+{
+    for (guint i = 0; part->path_fields && i < part->path_fields->len; i++) {
+        RaField field = g_array_index(part->path_fields, RaField, i);
+        if (g_hash_table_contains(used_keys, field.key)) {
+            g_autofree char *key =
+                g_strconcat("settings.path.", ra_context_short_key(field.key), NULL);
+            field.key = ra_run_intern(run, key);
+        }
+        if (g_hash_table_add(used_keys, (char *)field.key))
+            g_array_append_val(fields, field);
+    }
+}
+
+/* The row of an occurrence in the merged run: its original fields, those from its path, the context
+ * fields in `keys`, and the format and `file` where those are needed. NULL if there are none. */
+static const RaRow *merged_row(RaRun *run, const RaOccurrence *occurrence, const GPtrArray *keys,
                                bool formats_differ, const char *file)
 {
     const RaRow *original = occurrence->quantity->key.row;
@@ -120,6 +128,7 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const G
         g_array_append_val(fields, original->fields[i]);
         g_hash_table_add(used_keys, (char *)original->fields[i].key);
     }
+    add_path_fields(run, occurrence->part, fields, used_keys);
     RaField format = {"settings.file_format", occurrence->part->format, false};
     if (formats_differ && g_hash_table_add(used_keys, (char *)format.key))
         g_array_append_val(fields, format);
@@ -142,46 +151,36 @@ static const RaRow *merged_row(RaRun *run, const Occurrence *occurrence, const G
                        : NULL;
 }
 
-/* A perplexity log may not name its model, so ppl-small.log and ppl-big.log would look like
- * repeats. Files that would share a row but have different series therefore get a "file" field. */
-static void assign_rows(const Merger *merger, GArray *occurrences)
+/* Gives each occurrence its row. `file_fields` has the value of the field "file" for each part, or
+ * is NULL while that is not known yet. Only files that would share a row get this field. */
+static void assign_rows(const Merger *merger, GArray *occurrences, const char *const *file_fields)
 {
-    RaRun *run = merger->run;
     const GPtrArray *keys = distinguishing_keys(merger, occurrences);
     bool formats_differ = mixes_formats(occurrences);
-    g_autoptr(GHashTable) series =
-        g_hash_table_new(NULL, NULL); /* a RaRow to the series of a file in that row */
-    g_autoptr(GHashTable) ambiguous_rows = g_hash_table_new(NULL, NULL);
-    Occurrence *first = (Occurrence *)(void *)occurrences->data;
-    for (Occurrence *each = first; each < first + occurrences->len; each++) {
-        each->row = merged_row(run, each, keys, formats_differ, NULL);
-        const char *other = g_hash_table_lookup(series, each->row);
-        if (other && !g_str_equal(other, each->part->series))
-            g_hash_table_add(ambiguous_rows, (RaRow *)each->row);
-        g_hash_table_insert(series, (RaRow *)each->row, each->part->series);
+    for (guint i = 0; i < occurrences->len; i++) {
+        RaOccurrence *each = &g_array_index(occurrences, RaOccurrence, i);
+        const char *file =
+            file_fields && each->needs_file ? file_fields[each->part - merger->parts] : "";
+        if (!file_fields || *file)
+            each->row = merged_row(merger->run, each, keys, formats_differ, *file ? file : NULL);
     }
-    for (Occurrence *each = first; each < first + occurrences->len; each++)
-        if (g_hash_table_contains(ambiguous_rows, each->row) && *each->part->series)
-            each->row = merged_row(run, each, keys, formats_differ, each->part->series);
 }
 
 /* The first key that states an arm, or a zero key. Some files have the arm only in the name. */
 static RaKey find_key_with_arm(const GArray *occurrences)
 {
     for (guint i = 0; i < occurrences->len; i++)
-        if (g_array_index(occurrences, Occurrence, i).quantity->key.arm)
-            return g_array_index(occurrences, Occurrence, i).quantity->key;
+        if (g_array_index(occurrences, RaOccurrence, i).quantity->key.arm)
+            return g_array_index(occurrences, RaOccurrence, i).quantity->key;
     return (RaKey){0};
 }
 
 static bool merge_occurrences(const Merger *merger, GArray *occurrences, GError **error)
 {
     RaRun *run = merger->run;
-    join_score_with_items(occurrences);
-    assign_rows(merger, occurrences);
     const RaKey with_arm = find_key_with_arm(occurrences);
     for (guint i = 0; i < occurrences->len; i++) {
-        const Occurrence *occurrence = &g_array_index(occurrences, Occurrence, i);
+        const RaOccurrence *occurrence = &g_array_index(occurrences, RaOccurrence, i);
         const RaQuantity *from = occurrence->quantity;
         RaQuantity *merged = ra_run_find(run, occurrence->row, from->base_name);
         if (merged && !ra_merge_repeat(merged, from, error))
@@ -210,7 +209,7 @@ static GPtrArray *keys_in_names(const RaRun *run, const GPtrArray *groups, const
     for (guint i = 0; i < groups->len; i++) {
         const GArray *occurrences = groups->pdata[i];
         for (guint j = 0; j < occurrences->len; j++) {
-            const Occurrence *occurrence = &g_array_index(occurrences, Occurrence, j);
+            const RaOccurrence *occurrence = &g_array_index(occurrences, RaOccurrence, j);
             const RaRow *row = occurrence->row;
             ptrdiff_t part = occurrence->part - parts;
             g_autoptr(GHashTable) before = sets->pdata[part];
@@ -227,16 +226,23 @@ static GPtrArray *keys_in_names(const RaRun *run, const GPtrArray *groups, const
     return sets;
 }
 
-RaRun *ra_merge(const RaPart *parts, guint count, GError **error)
+RaRun *ra_merge(const RaPart *parts, guint count, GHashTable *refuted, GError **error)
 {
     g_autoptr(RaRun) run = ra_run_new();
     g_autoptr(GPtrArray) groups = group_by_base_name(parts, count);
     g_autoptr(GHashTable) keys_by_parts =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     const Merger merger = {run, parts, keys_by_parts};
-    for (guint i = 0; i < groups->len; i++)
+    for (guint i = 0; i < groups->len; i++) {
+        join_score_with_items(groups->pdata[i]);
+        assign_rows(&merger, groups->pdata[i], NULL);
+    }
+    g_autofree const char **file_fields = ra_repeats_separate(run, parts, count, groups, refuted);
+    for (guint i = 0; i < groups->len; i++) {
+        assign_rows(&merger, groups->pdata[i], file_fields);
         if (!merge_occurrences(&merger, groups->pdata[i], error))
             return NULL;
+    }
     g_autoptr(GPtrArray) named_keys = keys_in_names(run, groups, parts, count);
     ra_merge_context(run, parts, count, (GHashTable **)named_keys->pdata);
     return ra_run_finish(run, error) ? g_steal_pointer(&run) : NULL;

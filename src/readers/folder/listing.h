@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "record/reading.h"
 
 #define RA_MAX_FILES 100000
 
@@ -10,8 +11,15 @@ typedef struct {
     char *name;     /* relative to the directory, or the base name if the user named the file */
     char *log_path; /* the file with the same launch's standard error, or NULL */
     bool is_named;  /* the user named this file; it was not found in a directory */
+    bool is_wanted; /* --include names this very file, so it is read whatever it looks like */
+    RaFileUse use;  /* RA_FILE_RESULTS until something shows otherwise */
 } RaFileEntry;
 
 /* Returns an array of RaFileEntry, sorted by name, for the files at and below the NULL-terminated
- * `paths`. Hidden files are skipped. A link to a directory is listed but not followed. */
+ * `paths`. Hidden folders, links to folders and reproaudit's own folders are listed but not
+ * entered. */
 GArray *ra_listing_new(const char *const *paths, GError **error) RA_MUST_CHECK;
+
+/* Attaches each stderr file to the stdout file of the same launch. A program that writes to both
+ * streams would look truncated if either file were read alone. */
+void ra_listing_pair_streams(GArray *entries);

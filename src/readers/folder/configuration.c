@@ -1,0 +1,120 @@
+#include "readers/folder/configuration.h"
+
+#include "base/number.h"
+#include "formats/fields.h"
+#include "readers/folder/file_name.h"
+#include "readers/folder/unread.h"
+#include "record/names/infer_kind.h"
+
+static bool has_metric(const RaRun *run)
+{
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const RaQuantity *quantity = run->quantities->pdata[i];
+        if (ra_kind_is_measured(ra_infer_info(quantity->key.path, quantity->info).kind))
+            return true;
+    }
+    return false;
+}
+
+/* A copy of `from` in which the quantities are settings. */
+static RaRun *as_context(const RaRun *from)
+{
+    RaRun *run = ra_run_new();
+    run->started_at = ra_run_intern(run, from->started_at);
+    run->finished_at = ra_run_intern(run, from->finished_at);
+    run->status = ra_run_intern(run, from->status);
+    for (guint i = 0; i < from->failures->len; i++)
+        ra_run_add_failure(run, g_array_index(from->failures, RaFailure, i));
+    for (GTreeNode *node = g_tree_node_first(from->context); node; node = g_tree_node_next(node))
+        ra_run_set_field(run, *(RaField *)g_tree_node_value(node));
+    g_autoptr(RaNaming) naming = ra_naming_for_runs(&from, 1);
+    for (guint i = 0; i < from->quantities->len; i++) {
+        const RaQuantity *quantity = from->quantities->pdata[i];
+        g_autofree char *name = ra_key_name(&quantity->key, naming);
+        g_autofree char *key = g_strconcat("settings.", name, NULL);
+        if (ra_quantity_is_finite(quantity))
+            ra_run_set_field(run, (RaField){key, ra_number_exact(quantity->value).text, true});
+    }
+    return run;
+}
+
+static bool is_number(const RaField *field)
+{
+    double unused = 0;
+    return field->is_json && ra_number_parse(field->value, &unused);
+}
+
+/* The numbers of a document in which all are known settings, or NULL if it has none. */
+static RaRun *read_settings(const cJSON *document)
+{
+    g_autoptr(RaRun) all = ra_run_new();
+    if (!ra_fields_add(all, "settings", document, NULL))
+        return NULL;
+    g_autoptr(RaRun) run = ra_run_new();
+    for (GTreeNode *node = g_tree_node_first(all->context); node; node = g_tree_node_next(node))
+        if (is_number(g_tree_node_value(node)))
+            ra_run_set_field(run, *(RaField *)g_tree_node_value(node));
+    return g_tree_nnodes(run->context) > 0 ? g_steal_pointer(&run) : NULL;
+}
+
+RaRun *ra_configuration_read(const char *name, const RaSource *source, const RaRun *as_results)
+{
+    const cJSON *document = ra_source_document(source);
+    if (!cJSON_IsObject(document) || ra_json_get(document, "results") ||
+        ra_json_get(document, "rounds"))
+        return NULL;
+    bool is_named = ra_file_is_named_as_configuration(name);
+    if (!as_results)
+        return is_named ? read_settings(document) : NULL;
+    bool is_of_model = ra_has_key_from(document, RA_NAMES_MODEL_CONFIGURATION_KEY);
+    bool is_of_server =
+        ra_file_is_named_as_log(name) && ra_has_key_from(document, RA_NAMES_SERVER_OPTION_KEY);
+    /* A file's name is only a guess, so one metric among its numbers makes them all results. */
+    bool is_configuration =
+        (is_named && is_of_model) || ((is_named || is_of_server) && !has_metric(as_results));
+    return is_configuration && as_results->quantities->len > 0 ? as_context(as_results) : NULL;
+}
+
+static void copy_numbers(const RaRun *from, RaRun *to)
+{
+    for (GTreeNode *node = g_tree_node_first(from->context); node; node = g_tree_node_next(node)) {
+        const RaField *field = g_tree_node_value(node);
+        RaRole role = ra_context_role(field->key);
+        if (is_number(field) && (role == RA_ROLE_SETTING || role == RA_ROLE_WORKLOAD) &&
+            !ra_run_field(to, field->key))
+            ra_run_set_field(to, *field);
+    }
+}
+
+static const char *widest_series(const RaPart *part)
+{
+    return part->series.sign == RA_SIGN_NONE ? part->series.name : part->series.likely_name;
+}
+
+void ra_configuration_share(const RaPart *parts, guint count)
+{
+    g_autoptr(GHashTable) by_folder =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const RaPart *part = parts; part < parts + count; part++) {
+        if (!part->is_configuration) {
+            if (!g_hash_table_add(seen, (char *)widest_series(part)))
+                g_hash_table_add(repeated, (char *)widest_series(part));
+            continue;
+        }
+        g_autofree char *folder = g_path_get_dirname(part->name);
+        if (!g_hash_table_contains(by_folder, folder))
+            g_hash_table_insert(by_folder, g_strdup(folder), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_folder, folder), part->run);
+    }
+    for (const RaPart *part = parts; g_hash_table_size(by_folder) > 1 && part < parts + count;
+         part++) {
+        if (part->is_configuration || !g_hash_table_contains(repeated, widest_series(part)))
+            continue;
+        g_autofree char *folder = g_path_get_dirname(part->name);
+        const GPtrArray *configurations = g_hash_table_lookup(by_folder, folder);
+        for (guint i = 0; configurations && i < configurations->len; i++)
+            copy_numbers(configurations->pdata[i], part->run);
+    }
+}

@@ -1,0 +1,49 @@
+/* How the files of a run were read, so that each is accounted for. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    /* Read */
+    RA_FILE_RESULTS,
+    RA_FILE_CONTEXT,        /* a configuration, whose numbers are settings */
+    RA_FILE_STANDARD_ERROR, /* read together with the same launch's standard output */
+    /* Left out, and harmless */
+    RA_FILE_EXCLUDED,
+    RA_FILE_HIDDEN,
+    RA_FILE_SPECIAL,    /* a pipe or a device */
+    RA_FILE_INNER_LINK, /* a link to a folder that is read anyway */
+    RA_FILE_REPORT,     /* a report, policy or bundle of ours */
+    RA_FILE_MODEL,
+    RA_FILE_CODE,
+    RA_FILE_DOCUMENT,
+    RA_FILE_CONFIGURATION,
+    RA_FILE_LOG,
+    RA_FILE_OTHER,
+    /* Evidence is missing, so each of these is a failure of the run */
+    RA_FILE_INVALID,
+    RA_FILE_EMPTY,
+    RA_FILE_PACKED,       /* compressed, or an archive */
+    RA_FILE_OTHER_FORMAT, /* may hold results in a format that has no reader */
+    RA_FILE_STOPPED_JOB,  /* the log of a job that crashed or was cancelled */
+    RA_FILE_OUTER_LINK,   /* a link to a folder elsewhere */
+    RA_FILE_STUDY,        /* the output folder of `reproaudit run` */
+} RaFileUse;
+
+static inline bool ra_file_was_read(RaFileUse use)
+{
+    return use < RA_FILE_EXCLUDED;
+}
+
+static inline bool ra_file_is_failure(RaFileUse use)
+{
+    return use >= RA_FILE_INVALID;
+}
+
+/* The run owns the strings. */
+typedef struct {
+    const char *name; /* the path inside the run's directory */
+    RaFileUse use;
+    const char *format; /* the name of the format that it was read as, or NULL */
+    unsigned quantity_count;
+} RaFileReading;
