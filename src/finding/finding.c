@@ -70,6 +70,7 @@ RaFinding *ra_finding_new(RaFindingCode code, const RaArg *args)
     *finding = (RaFinding){.code = code,
                            .severity = table[code].severity,
                            .subjects = g_ptr_array_new_with_free_func(g_free),
+                           .shown_subjects = g_ptr_array_new_with_free_func(g_free),
                            .args = g_array_new(FALSE, FALSE, sizeof(RaArg))};
     g_array_set_clear_func(finding->args, clear_arg);
     for (; args && args->name; args++) {
@@ -82,13 +83,20 @@ RaFinding *ra_finding_new(RaFindingCode code, const RaArg *args)
 void ra_finding_free(RaFinding *finding)
 {
     g_ptr_array_unref(finding->subjects);
+    g_ptr_array_unref(finding->shown_subjects);
     g_array_unref(finding->args);
     g_free(finding);
 }
 
 void ra_finding_add_subject(RaFinding *finding, const char *name)
 {
+    ra_finding_add_shortened_subject(finding, name, name);
+}
+
+void ra_finding_add_shortened_subject(RaFinding *finding, const char *name, const char *short_name)
+{
     g_ptr_array_add(finding->subjects, g_strdup(name));
+    g_ptr_array_add(finding->shown_subjects, g_strdup(short_name));
 }
 
 RaArg ra_finding_arg(const RaFinding *finding, const char *name)

@@ -50,9 +50,10 @@ RaArg ra_arg_flag(const char *name, bool is_set);
 /* A finding owns copies of all its texts and lists. */
 typedef struct {
     RaFindingCode code;
-    RaSeverity severity; /* starts as the table's */
-    GPtrArray *subjects; /* the names of the quantities, tensors or files that it is about */
-    GArray *args;        /* RaArg */
+    RaSeverity severity;       /* starts as the table's */
+    GPtrArray *subjects;       /* the names of the quantities, tensors or files that it is about */
+    GPtrArray *shown_subjects; /* the same, as its message names them */
+    GArray *args;              /* RaArg */
 } RaFinding;
 
 /* `args` comes from RA_ARGS(), or is NULL. */
@@ -61,6 +62,9 @@ void ra_finding_free(RaFinding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaFinding, ra_finding_free)
 
 void ra_finding_add_subject(RaFinding *finding, const char *name);
+
+/* Adds a subject that the message calls `short_name`. */
+void ra_finding_add_shortened_subject(RaFinding *finding, const char *name, const char *short_name);
 
 /* The argument with this name. Its kind is RA_ARG_ABSENT if the finding has none. */
 RaArg ra_finding_arg(const RaFinding *finding, const char *name);

@@ -51,7 +51,7 @@ static bool append_placeholder(GString *out, const RaFinding *finding, const cha
     size_t name_length = strcspn(placeholder, ":");
     g_autofree char *name = g_strndup(placeholder, name_length);
     const char *format = placeholder + name_length + (placeholder[name_length] == ':');
-    RaArg arg = g_str_equal(name, "subjects") ? ra_arg_list("subjects", finding->subjects)
+    RaArg arg = g_str_equal(name, "subjects") ? ra_arg_list("subjects", finding->shown_subjects)
                                               : ra_finding_arg(finding, name);
     const char *bar = strchr(format, '|');
     if (arg.kind == RA_ARG_ABSENT) {

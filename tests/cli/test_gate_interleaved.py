@@ -131,7 +131,7 @@ def test_a_few_very_slow_launches_never_pass(count, decision):
     assert (quantity["outcome"], quantity["test"]) == (decision, "all_launches")
 
 
-@pytest.mark.parametrize(("name", "value"), [("wall_ms", 10000), ("wall_ms", 200), ("tps", 0)])
+@pytest.mark.parametrize(("name", "value"), [("wall_ms", 10000), ("wall_ms", 200), ("tps", 1)])
 def test_one_launch_that_moves_the_mean_beyond_the_tolerance_prevents_a_pass(name, value):
     head = noisy(12, 32, sigma=0.002)
     head[5] = value
@@ -180,7 +180,8 @@ def test_a_capability_gap_reports_the_detectable_change_and_the_rounds_needed():
     assert verdict["decision"] == "capability_gap"
     assert 0.04 < quantity["detectable"] < 0.15
     needed = quantity["rounds_needed"]
-    assert f"new runs of about {needed:,} rounds" in verdict["next_step"]
+    assert needed > 300
+    assert "runs with 50 rounds and a tolerance of about" in verdict["next_step"]
     assert gated(paired_run(tps=base[:needed]), paired_run(tps=head[:needed]))["decision"] == "pass"
 
 

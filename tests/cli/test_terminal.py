@@ -64,7 +64,7 @@ def test_a_narrow_terminal_drops_optional_columns_before_it_wraps_names():
     base = rounds(pairing="p", a_rather_long_name_tps=[100 + e for e in noise])
     head = rounds(pairing="p", a_rather_long_name_tps=[90 - e for e in noise])
     wide, narrow = (at_terminal("gate", *files(base, head), columns=n) for n in (100, 62))
-    assert row(wide, "quantity") == ["quantity", "base", "head", "change", "interval", "outcome"]
+    assert row(wide, "quantity")[3:] == ["change", "judged", "change", "interval", "outcome"]
     assert row(narrow, "quantity") == ["quantity", "base", "head", "change", "outcome"]
     assert row(narrow, "a_rather_long_name_tps")[-1] == "regression"
 

@@ -49,6 +49,12 @@ static void add_other_version_notes(const RaVerification *result, RaBlock *page)
                          "looks like, but editing every report alike would look the same. To tell "
                          "which it was, verify the bundle with version %s.",
                          version);
+    if (result->was_called_established)
+        ra_add_paragraph(page,
+                         "Version %s calls this result established. This version calls it "
+                         "observed, because not every quantity has an interval within its "
+                         "tolerance.",
+                         version);
     ra_add_paragraph(page,
                      "The bundle names version %s, and this is " PACKAGE_VERSION
                      ". Checked: the sums, the decision, and each quantity's values, difference, "

@@ -150,13 +150,26 @@ static void add_change(const Cell *cell, double estimate)
         add_signed_percent(cell, estimate);
 }
 
-static void spell_change(const Cell *cell)
+static void spell_judged_change(const Cell *cell)
 {
     add_change(cell, cell->row->estimate);
     if (cell->row->has_other_estimate) {
         add_change(cell, cell->row->estimate * (1 - ESTIMATE_ROUNDING));
         add_change(cell, cell->row->estimate * (1 + ESTIMATE_ROUNDING));
     }
+}
+
+/* A table gives the change in the values. Charts, and the tables of 0.1.0, give the judged one. */
+static void spell_change(const Cell *cell)
+{
+    spell_judged_change(cell);
+    const RaSampleSet *samples = &cell->quantity->samples;
+    if (samples->count < 2)
+        return;
+    const RaQuantity *earlier = NULL;
+    const RaQuantity *later = NULL;
+    ra_sample_set_extremes(samples, &earlier, &later);
+    add_change(cell, ra_axis_fraction(&samples->axis, later->value - earlier->value));
 }
 
 /* The unsigned difference in an audit's table of tests against noise. */
@@ -254,6 +267,7 @@ static const struct {
     {{"rel_diff", "rel_diff", "rel diff"}, spell_relative_difference},
     {{"effect", "effect", NULL}, spell_estimate},
     {{NULL, NULL, "change"}, spell_change},
+    {{NULL, NULL, "judged change"}, spell_judged_change},
     {{NULL, NULL, "difference"}, spell_tested_difference},
     {{NULL, NULL, "tolerance"}, spell_tolerance},
     {{"tolerance.relative", "relative_tolerance", NULL}, spell_relative_tolerance},
@@ -304,6 +318,8 @@ GPtrArray *ra_name_spellings(const RaExpectedRow *row, RaSpellingStyle style)
         g_ptr_array_add(names, g_strconcat("'", names->pdata[0], NULL));
     } else {
         add_page_names(names, row->name);
+        if (row->quantity->short_name != row->quantity->name)
+            add_page_names(names, row->quantity->short_name);
         g_autofree char *shortened = ra_text_shorten(row->name, MAX_PAGE_NAME_LENGTH);
         if (!g_str_equal(shortened, row->name))
             add_page_names(names, shortened);

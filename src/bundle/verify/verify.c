@@ -130,6 +130,22 @@ static void compare_judgements(RaVerification *result, const RaExpected *publish
         result->status = RA_VERIFY_OTHER_VERDICT;
 }
 
+/* Version 0.1.0 called every deterministic quantity established, even a score with no interval. */
+static bool was_called_established(const RaBundle *bundle)
+{
+    const RaVerdict *verdict = bundle->verdict;
+    if (!g_str_equal(bundle->manifest->version, "0.1.0") || verdict->decision != RA_PASS ||
+        verdict->is_established)
+        return false;
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        if (ra_affects_decision(quantity) && quantity->class != RA_CLASS_DETERMINISTIC &&
+            !quantity->test.is_established)
+            return false;
+    }
+    return true;
+}
+
 /* The reports are compared with the recomputed verdict. If they differ from it, they are compared
  * again with the published verdict.json's decision, outcomes and estimates in its place. That tells
  * a change of method, after which the files still agree with each other, from an edit to a file. */
@@ -145,6 +161,9 @@ static void check_other_version(RaVerification *result, RaBundleFolder *folder)
         ra_compare_source_sums(result->bundle, analysis, result->mismatches);
 
     g_autoptr(RaExpected) recomputed = ra_expected_new(verdict);
+    result->was_called_established = was_called_established(result->bundle);
+    if (result->was_called_established)
+        recomputed->strength = "established";
     g_autoptr(GPtrArray) differences = compare_reports(recomputed, reports);
     if (differences->len > 0 && result->mismatches->len == 0) {
         g_autoptr(RaExpected) published =

@@ -14,9 +14,10 @@ typedef enum {
 /* The arrays own their strings. */
 typedef struct {
     RaVerifyStatus status;
-    RaBundle *bundle;         /* recomputed from the records; NULL with RA_VERIFY_NO_VERDICT */
-    bool is_other_version;    /* another version wrote the bundle, so bytes were not compared */
-    char *published_decision; /* these two only with RA_VERIFY_OTHER_VERDICT */
+    RaBundle *bundle;            /* recomputed from the records; NULL with RA_VERIFY_NO_VERDICT */
+    bool is_other_version;       /* another version wrote the bundle, so bytes were not compared */
+    bool was_called_established; /* by that version, where this one says "observed" */
+    char *published_decision;    /* these two only with RA_VERIFY_OTHER_VERDICT */
     char *recomputed_decision;
     GPtrArray *mismatches;    /* "file: place: cause" */
     GPtrArray *files;         /* the names of the bundle's files, SHA256SUMS aside */

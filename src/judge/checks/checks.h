@@ -30,6 +30,14 @@ void ra_check_items(RaVerdict *verdict);
  * bounds apply to the runs from `first_bounded_run` on. */
 void ra_check_evidence(RaVerdict *verdict, guint first_bounded_run);
 
+/* failed_requests.c. Reports failed requests and items, and fails the quantities that count more of
+ * them than the policy allows. It is a part of ra_check_evidence(). */
+void ra_check_failed_requests(RaVerdict *verdict);
+
+/* values.c. Fails the quantities with an impossible value or a change of scale. It is a part of
+ * ra_check_evidence(). */
+void ra_check_values(RaVerdict *verdict);
+
 /* consistency.c. Reports records that contradict themselves. With `fails_quantities`, a quantity
  * whose value contradicts its own counts, items or rounds is incomplete. */
 void ra_check_consistency(RaVerdict *verdict, bool fails_quantities);

@@ -71,7 +71,8 @@ static void report_differences_from_arms(RaVerdict *verdict, const GPtrArray *de
     const RaAlignedQuantity *example = differing->pdata[0];
     guint run = first_differing_run(verdict, example);
     ra_verdict_add_finding(verdict, RA_FINDING_DERIVED_DIFFERS_FROM_ARMS, differing,
-                           RA_ARGS(ra_arg_text("name", example->name), ra_run_arg(verdict, run),
+                           RA_ARGS(ra_arg_text("name", example->short_name),
+                                   ra_run_arg(verdict, run),
                                    ra_arg_number("recorded", example->in_run[run]->value),
                                    ra_arg_number("computed", differing_recomputation(example, run)),
                                    ra_arg_positive_count("others", differing->len - 1)));

@@ -19,11 +19,6 @@ static bool is_not_finite(G_GNUC_UNUSED const RaAlignedQuantity *quantity,
     return measured && !ra_quantity_is_finite(measured);
 }
 
-static bool counts_failed_requests(const RaAlignedQuantity *quantity, const RaQuantity *measured)
-{
-    return measured && quantity->info.kind == RA_KIND_ERRORS && measured->value > 0;
-}
-
 static bool has_other_item_count(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
     return measured && quantity->samples.count > 0 &&
@@ -65,7 +60,6 @@ static const struct {
 } checks[] = {
     {is_missing, RA_FINDING_MISSING_QUANTITY},
     {is_not_finite, RA_FINDING_NOT_FINITE},
-    {counts_failed_requests, RA_FINDING_FAILED_REQUESTS},
     {has_other_item_count, RA_FINDING_DIFFERENT_ITEM_COUNT},
     {has_other_items, RA_FINDING_DIFFERENT_ITEMS},
     {has_other_unit, RA_FINDING_DIFFERENT_UNITS},
@@ -74,9 +68,6 @@ static const struct {
 
 static void report(RaVerdict *verdict, RaFindingCode code, guint run, const GPtrArray *quantities)
 {
-    /* A count of failed requests that rose is a failure, and not a change in a result. */
-    for (guint i = 0; i < quantities->len && code == RA_FINDING_FAILED_REQUESTS; i++)
-        ((RaAlignedQuantity *)quantities->pdata[i])->outcome = RA_INCOMPLETE;
     if (quantities->len > 0)
         ra_verdict_fail_quantities(verdict, code, quantities, RA_ARGS(ra_run_arg(verdict, run)));
 }
@@ -123,7 +114,9 @@ static void check_overlap(RaVerdict *verdict)
 
 void ra_check_evidence(RaVerdict *verdict, guint first_bounded_run)
 {
+    ra_check_failed_requests(verdict);
     check_overlap(verdict);
     check_samples(verdict, first_bounded_run);
+    ra_check_values(verdict);
     ra_check_rounds(verdict);
 }

@@ -42,7 +42,7 @@ void ra_check_items(RaVerdict *verdict)
     const RaItemPairs *items = most_changed->items;
     ra_verdict_add_finding(
         verdict, RA_FINDING_ITEMS_FLIPPED, changed,
-        RA_ARGS(ra_arg_text("name", most_changed->name),
+        RA_ARGS(ra_arg_text("name", most_changed->short_name),
                 ra_arg_count("changed", ra_item_pairs_changed(items)),
                 ra_arg_count("items", items->count), ra_arg_text("first", verdict->run_labels[0]),
                 ra_run_arg(verdict, most_changed->items_run),

@@ -28,10 +28,10 @@ static void report_not_identical(RaVerdict *verdict, RaFindingCode code)
                        : isfinite(size) ? ra_arg_number("relative", size)
                                         : ra_arg_number("absolute", largest->abs_diff);
     bool names_largest = values_differ && quantities->len > 1;
-    ra_verdict_add_finding(verdict, code, quantities,
-                           RA_ARGS(difference,
-                                   ra_arg_text("largest", names_largest ? largest->name : NULL),
-                                   ra_arg_flag("alone", values_differ && !names_largest)));
+    ra_verdict_add_finding(
+        verdict, code, quantities,
+        RA_ARGS(difference, ra_arg_text("largest", names_largest ? largest->short_name : NULL),
+                ra_arg_flag("alone", values_differ && !names_largest)));
 }
 
 /* A percentage means little on zero, or on one or two steps of a tiny value's last digit. */

@@ -23,6 +23,8 @@ static void report_failures(RaVerdict *verdict, guint index)
     RaArg label = ra_run_arg(verdict, index);
     for (guint i = 0; i < run->failures->len; i++) {
         RaFailure failure = g_array_index(run->failures, RaFailure, i);
+        if (failure.attempted > 0)
+            continue; /* see ra_check_failed_requests() */
         bool needs_full_stop = failure.log || !g_str_has_suffix(failure.reason, ".");
         ra_verdict_add_finding(verdict, RA_FINDING_RECORDED_FAILURE, NULL,
                                RA_ARGS(label, ra_arg_text("measurement", failure.measurement),

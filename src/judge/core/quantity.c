@@ -5,6 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#define USUAL_DIVERGENCE_ROUNDING 5e-6
+#define MAX_DIVERGENCE_ROUNDING 1e-4
+
 const char *const ra_basis_words[] = {"declared", "measured", "expected", "assumed", NULL};
 
 RaAlignedQuantity *ra_aligned_new(const char *name, guint run_count)
@@ -15,6 +18,7 @@ RaAlignedQuantity *ra_aligned_new(const char *name, guint run_count)
         g_malloc0(sizeof *quantity + 2 * (size_t)run_count * sizeof(const RaQuantity *));
     const RaQuantity **arrays = (const RaQuantity **)(quantity + 1);
     quantity->name = name;
+    quantity->short_name = name;
     quantity->in_run = arrays;
     quantity->samples.of_run = arrays + run_count;
     quantity->test = ra_test_result_empty();
@@ -48,6 +52,17 @@ static double finest_resolution(const RaSampleSet *samples)
     return resolution;
 }
 
+/* A model's divergence from itself comes out as a few millionths, of either sign. A percentage of
+ * that means nothing. A negative value shows how large the rounding is. */
+static bool is_zero_but_for_rounding(const RaAlignedQuantity *quantity, RaInterval values)
+{
+    const RaCriteria *criteria = &quantity->criteria;
+    return quantity->info.kind == RA_KIND_DIVERGENCE && !quantity->arms.derivation &&
+           criteria->relative > 0 && criteria->absolute == 0 && values.low <= 0 &&
+           values.low >= -MAX_DIVERGENCE_ROUNDING &&
+           values.high <= fmax(USUAL_DIVERGENCE_ROUNDING, -2 * values.low);
+}
+
 void ra_aligned_apply_tolerance(RaAlignedQuantity *quantity)
 {
     RaSampleSet *samples = &quantity->samples;
@@ -61,6 +76,8 @@ void ra_aligned_apply_tolerance(RaAlignedQuantity *quantity)
         .margin = fmax(quantity->criteria.relative * fabs(scale), quantity->criteria.absolute),
         .resolution = finest_resolution(samples),
     };
+    if (is_zero_but_for_rounding(quantity, all))
+        samples->axis.margin = fmax(samples->axis.margin, all.high - all.low);
     apply_to_range(quantity, ra_sample_set_range(samples, false));
 }
 

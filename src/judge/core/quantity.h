@@ -63,6 +63,7 @@ typedef struct {
 struct RaAlignedQuantity {
     /* The aligned values, and what is known about them. */
     const char *name;
+    const char *short_name;    /* for reports that people read; usually the same pointer */
     const RaQuantity **in_run; /* one for each run, NULL where it is missing */
     RaSampleSet samples;       /* those of them that are present and finite */
     double abs_diff;           /* highest minus lowest; NaN unless two runs have a value */

@@ -131,7 +131,8 @@ static RaNoise best_estimate(const RaVerdict *verdict, const RaAlignedQuantity *
         noise = (RaNoise){noise_from_arms(quantity, arms->candidate->test.noise_found,
                                           arms->reference->test.noise_found),
                           RA_NOISE_ARMS};
-    if (noise.spread.df == 0)
+    /* The difference between the runs of a quantity that shifted is the change, and not noise. */
+    if (noise.spread.df == 0 && quantity->outcome != RA_SHIFTED)
         noise = noise_from_runs(quantity, families);
     return noise.spread.df > 0 && isfinite(noise.spread.sigma) ? noise : (RaNoise){0};
 }
@@ -172,5 +173,9 @@ void ra_estimate_sample_sizes(RaVerdict *verdict)
         RaAlignedQuantity *quantity = quantities->pdata[i];
         ra_estimate_sample_size(&sizer, &quantity->samples, quantity->test.noise_found,
                                 &quantity->test.sample_size);
+        /* Never offer a tolerance that would pass a real change. */
+        RaSampleSize *size = &quantity->test.sample_size;
+        if (quantity->outcome == RA_SHIFTED && size->achievable_tolerance >= quantity->rel_diff)
+            size->achievable_tolerance = size->achievable_if_noise_known = NAN;
     }
 }

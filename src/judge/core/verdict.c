@@ -82,8 +82,10 @@ RaFinding *ra_verdict_add_finding(RaVerdict *verdict, RaFindingCode code,
                                   const GPtrArray *quantities, const RaArg *args)
 {
     RaFinding *finding = ra_finding_new(code, args);
-    for (guint i = 0; quantities && i < quantities->len; i++)
-        ra_finding_add_subject(finding, ((const RaAlignedQuantity *)quantities->pdata[i])->name);
+    for (guint i = 0; quantities && i < quantities->len; i++) {
+        const RaAlignedQuantity *quantity = quantities->pdata[i];
+        ra_finding_add_shortened_subject(finding, quantity->name, quantity->short_name);
+    }
     g_ptr_array_add(verdict->findings, finding);
     return finding;
 }
@@ -146,6 +148,20 @@ static int most_severe_first(const void *left, const void *right)
     return (int)(*(RaFinding *const *)right)->severity - (int)(*(RaFinding *const *)left)->severity;
 }
 
+bool ra_is_established(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
+{
+    if (quantity->test.is_established)
+        return true;
+    if (quantity->class != RA_CLASS_DETERMINISTIC)
+        return false;
+    /* A deterministic value is its own interval. But a score stands for other items like its own,
+     * and a quantity of no known kind may only seem deterministic. */
+    RaBasis basis = quantity->class_evidence.basis;
+    if (basis == RA_BASIS_DECLARED || (verdict->mode == RA_AUDIT && quantity->abs_diff == 0))
+        return true;
+    return quantity->info.kind != RA_KIND_SCORE && basis != RA_BASIS_ASSUMED;
+}
+
 void ra_verdict_decide(RaVerdict *verdict)
 {
     g_ptr_array_sort(verdict->findings, most_severe_first); /* a stable sort */
@@ -157,11 +173,15 @@ void ra_verdict_decide(RaVerdict *verdict)
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         if (is_incomparable)
             quantity->outcome = RA_INCOMPARABLE;
+        if (verdict->policy->requires_established && quantity->outcome == RA_PASS &&
+            quantity->samples.count >= 2 && !ra_is_established(verdict, quantity)) {
+            quantity->outcome = RA_CAPABILITY_GAP;
+            quantity->passes &= verdict->mode == RA_AUDIT; /* there it means "within tolerance" */
+        }
         if (!ra_affects_decision(quantity))
             continue;
         verdict->decision = MIN(verdict->decision, quantity->outcome);
-        is_established &=
-            quantity->class == RA_CLASS_DETERMINISTIC || quantity->test.is_established;
+        is_established &= ra_is_established(verdict, quantity);
     }
     verdict->is_established = is_established && verdict->decision == RA_PASS;
 }

@@ -100,6 +100,9 @@ RaDecision ra_finding_effect(const RaFinding *finding);
 /* Whether the runs as a whole are incomparable, so that no quantity's result means anything. */
 bool ra_verdict_is_incomparable(const RaVerdict *verdict);
 
+/* Whether a pass of this quantity rests on an interval, and not only on the values at hand. */
+bool ra_is_established(const RaVerdict *verdict, const RaAlignedQuantity *quantity);
+
 /* Sets the decision to the most severe of the quantities' outcomes and the findings' effects. */
 void ra_verdict_decide(RaVerdict *verdict);
 

@@ -6,6 +6,7 @@ RaTestResult ra_test_result_empty(void)
 {
     return (RaTestResult){.outcome = RA_PASS,
                           .estimate = NAN,
+                          .worst_launch = NAN,
                           .interval = {NAN, NAN},
                           .confidence = 0.95,
                           .p = NAN,

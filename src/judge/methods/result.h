@@ -17,7 +17,8 @@
 typedef struct {
     const char *name; /* of a two-sample test, as JSON reports give it; otherwise NULL */
     RaDecision outcome;
-    double estimate; /* of the change from the first run to the second */
+    double estimate;     /* of the change from the first run to the second */
+    double worst_launch; /* the head's value that the estimate is from, if not its mean */
     RaInterval interval;
     double confidence; /* of the interval */
     double p;          /* corrected for the number of quantities */

@@ -27,14 +27,13 @@ static void test_noisy_quantities(RaVerdict *verdict)
     }
 }
 
-static RaDecision outcome_of(const RaPolicy *policy, const RaAlignedQuantity *quantity)
+static RaDecision outcome_of(const RaAlignedQuantity *quantity)
 {
     if (quantity->class == RA_CLASS_DETERMINISTIC)
         return quantity->is_within_tolerance ? RA_PASS : RA_DIVERGED;
     if (!quantity->is_within_tolerance)
         return quantity->test.p <= RA_SIGNIFICANCE ? RA_SHIFTED : RA_CAPABILITY_GAP;
-    bool lacks_interval = policy->requires_established && !quantity->test.is_established;
-    return lacks_interval ? RA_CAPABILITY_GAP : RA_PASS;
+    return RA_PASS;
 }
 
 RaVerdict *ra_audit(const RaJudgeInput *input)
@@ -45,7 +44,7 @@ RaVerdict *ra_audit(const RaJudgeInput *input)
     test_noisy_quantities(verdict);
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        quantity->outcome = outcome_of(verdict->policy, quantity);
+        quantity->outcome = outcome_of(quantity);
     }
     ra_estimate_noise(verdict);
     ra_estimate_sample_sizes(verdict);

@@ -126,9 +126,7 @@ static void raise_rounds_needed(const RaVerdict *verdict, guint tested_count)
 
 void ra_run_gate_tests(RaVerdict *verdict)
 {
-    RaTestSettings settings = {.look = verdict->look,
-                               .is_interleaved = verdict->is_interleaved,
-                               .requires_established = verdict->policy->requires_established};
+    RaTestSettings settings = {.look = verdict->look, .is_interleaved = verdict->is_interleaved};
     settings.tested_count = count_sharing_error_rate(verdict, &settings);
     g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(Batch));
     g_array_set_clear_func(batches, clear_batch);

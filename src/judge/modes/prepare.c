@@ -4,6 +4,7 @@
 #include "judge/core/align.h"
 #include "judge/core/arms.h"
 #include "judge/core/classify.h"
+#include "judge/core/short_names.h"
 
 RaVerdict *ra_judge_begin(const RaJudgeInput *input, bool needs_same_model)
 {
@@ -18,6 +19,7 @@ void ra_judge_prepare(RaVerdict *verdict)
 {
     ra_check_pilot_context(verdict);
     ra_align(verdict);
+    ra_shorten_names(verdict);
     ra_find_arms(verdict);
     for (guint i = 0; i < verdict->quantities->len; i++)
         ra_aligned_apply_tolerance(verdict->quantities->pdata[i]);

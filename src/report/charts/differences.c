@@ -119,7 +119,8 @@ static RaPoint mark_position(const Chart *chart, const RaAlignedQuantity *quanti
 
 static char *label_of(const RaAlignedQuantity *quantity)
 {
-    return g_strconcat(quantity->name, ra_affects_decision(quantity) ? "" : " (advisory)", NULL);
+    return g_strconcat(quantity->short_name, ra_affects_decision(quantity) ? "" : " (advisory)",
+                       NULL);
 }
 
 static void draw_quantity(const Chart *chart, const RaAlignedQuantity *quantity)
@@ -128,8 +129,9 @@ static void draw_quantity(const Chart *chart, const RaAlignedQuantity *quantity)
     RaPhrase change = ra_phrase_change(quantity);
     g_autofree char *label = label_of(quantity);
     g_autofree char *tooltip = g_strdup_printf(
-        "%s (%s): %s%s%s, tolerance %s", quantity->name, ra_phrase_outcome(verdict, quantity).text,
-        change.text, has_interval(quantity) ? ", interval " : "", ra_phrase_interval(quantity).text,
+        "%s (%s): %s%s%s, tolerance %s", quantity->short_name,
+        ra_phrase_outcome(verdict, quantity).text, change.text,
+        has_interval(quantity) ? ", interval " : "", ra_phrase_interval(quantity).text,
         ra_phrase_tolerance(&quantity->criteria).text);
     ra_draw_group(chart->canvas, tooltip);
     double y = start_line(chart, label, change.text);
@@ -271,12 +273,13 @@ static void draw(const void *subject, RaCanvas *canvas)
     double left = is_stacked ? 2.5 * RA_MARGIN : name_width(verdict) + 2 * RA_MARGIN;
     double right = canvas->width - (is_stacked ? left : CHANGE_WIDTH + 2 * RA_MARGIN);
     const Chart chart = {verdict, canvas, fit_axis(verdict, left, right), is_stacked};
-    const char *shown = verdict->mode == RA_GATE ? "The change from base to head"
-                        : verdict->run_count == 2
-                            ? "The change from run1 to run2"
-                            : "The largest change from one run to a later one";
-    ra_draw_caption(canvas, "note",
-                    ra_phrase("%s. The axis is logarithmic away from zero.", shown).text);
+    g_autofree char *shown = verdict->run_count == 2
+                                 ? g_strdup_printf("The change from %s to %s",
+                                                   verdict->run_labels[0], verdict->run_labels[1])
+                                 : g_strdup("The largest change from one run to a later one");
+    g_autofree char *caption =
+        g_strconcat(shown, ". The axis is logarithmic away from zero.", NULL);
+    ra_draw_caption(canvas, "note", caption);
     draw_legend(verdict, canvas);
     g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
     RaClass first = ((const RaAlignedQuantity *)sorted->pdata[0])->class;

@@ -116,8 +116,8 @@ static void draw_panel(const Chart *chart, const RaAlignedQuantity *quantity, Ra
     }
     const char *unit = quantity->info.unit;
     g_autofree char *tooltip =
-        g_strdup_printf("%s (%s)", quantity->name, ra_phrase_outcome(verdict, quantity).text);
-    g_autofree char *title = g_strconcat(quantity->name, unit ? ", in " : NULL, unit, NULL);
+        g_strdup_printf("%s (%s)", quantity->short_name, ra_phrase_outcome(verdict, quantity).text);
+    g_autofree char *title = g_strconcat(quantity->short_name, unit ? ", in " : NULL, unit, NULL);
     ra_draw_group(canvas, tooltip);
     ra_draw_name(canvas, "name", (RaPoint){corner.x + RA_MARGIN, corner.y + 20}, title,
                  width - 2 * RA_MARGIN);

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "report/text/advice.h"
 #include "report/text/phrase.h"
 
 #include <math.h>
@@ -79,6 +80,9 @@ static const char *next_step_after_pass(const RaVerdict *verdict)
             return caveats[i].advice;
     if (verdict->is_established)
         return "The result can be reported as reproduced.";
+    if (count_quantities(verdict).noisy == 0)
+        return "The values are within tolerance, but they differ, and no confidence interval shows "
+               "that another rerun would be within it too.";
     return "The noisy quantities agreed in these runs, but no confidence interval shows that they "
            "would again. To establish that, give each run several rounds or freeze a policy from "
            "pilot runs.";
@@ -143,12 +147,19 @@ static void advise_rounds(const RaVerdict *verdict, const GPtrArray *undecided, 
                                                    : "rerun with interleaved rounds");
     RaPhrase fewest_rounds = ra_phrase_count(rounds_needed(fewest), "round", "rounds");
     bool is_one_family = fewest->family == most->family;
-    if (rounds_needed(fewest) == rounds_needed(most))
+    const char *most_name = is_one_family ? most->short_name : most->family;
+    if (rounds_needed(most) > RA_MAX_ADVISED_ROUNDS) {
+        if (rounds_needed(fewest) <= RA_MAX_ADVISED_ROUNDS)
+            g_string_append_printf(out, "%s would do for %s, but ", fewest_rounds.text,
+                                   is_one_family ? fewest->short_name : fewest->family);
+        g_string_append_printf(out, "%s needs ", most_name);
+        ra_append_practical_tolerance(most, out);
+        g_string_append_c(out, '.');
+    } else if (rounds_needed(fewest) == rounds_needed(most))
         g_string_append_printf(out, "about %s.", fewest_rounds.text);
     else
         g_string_append_printf(out, "%s would do for %s, but %s needs %s.", fewest_rounds.text,
-                               is_one_family ? fewest->name : fewest->family,
-                               is_one_family ? most->name : most->family,
+                               is_one_family ? fewest->short_name : fewest->family, most_name,
                                ra_number_count(rounds_needed(most)).text);
 }
 
@@ -158,6 +169,16 @@ static void explain_gap(const RaVerdict *verdict, const GPtrArray *undecided, Ra
     for (guint i = 0; i < undecided->len; i++)
         outside += !((const RaAlignedQuantity *)undecided->pdata[i])->is_within_tolerance;
     Counts counts = count_quantities(verdict);
+    if (outside == 0 && ((const RaAlignedQuantity *)undecided->pdata[0])->class != RA_CLASS_NOISY) {
+        g_string_append(
+            out->reason,
+            "the policy requires an interval within the tolerance, and there is none for ");
+        ra_append_names(out->reason, undecided);
+        g_string_append_c(out->reason, '.');
+        g_string_assign(out->next_step,
+                        "Freeze a policy from pilot runs, which measure how much a rerun differs.");
+        return;
+    }
     describe_deterministic(out->reason, counts, ", but ");
     if (outside > 0)
         g_string_append_printf(out->reason,
@@ -165,10 +186,11 @@ static void explain_gap(const RaVerdict *verdict, const GPtrArray *undecided, Ra
                                "cannot show whether anything changed.",
                                subject_and_verb(outside, counts.noisy, "noisy").text);
     else
-        g_string_append_printf(out->reason,
-                               "%s within tolerance only by value. The policy requires a 95%% "
-                               "interval within the tolerance too.",
-                               subject_and_verb(undecided->len, counts.noisy, "noisy").text);
+        g_string_append_printf(
+            out->reason,
+            "%s within tolerance only by value. The policy requires a 95%% "
+            "interval within the tolerance too.",
+            subject_and_verb(MIN(undecided->len, counts.noisy), counts.noisy, "noisy").text);
 
     g_autofree char *fields = differing_fields(verdict);
     if (fields && ra_verdict_finding(verdict, RA_FINDING_COMMON_SHIFT))
@@ -190,7 +212,7 @@ static void explain_change(const RaVerdict *verdict, const GPtrArray *changed, R
     g_string_printf(out->reason, "%s %s %s out of tolerance%s: %s differs %sby %s.",
                     ra_number_count(changed->len).text, is_noisy ? "noisy" : "deterministic",
                     changed->len == 1 ? "quantity is" : "quantities are",
-                    is_noisy ? " by more than noise explains" : "", largest->name,
+                    is_noisy ? " by more than noise explains" : "", largest->short_name,
                     changed->len > 1 ? "most, " : "", ra_phrase_change_size(largest).text);
     RaNoise noise = largest->test.noise_allowed;
     if (is_noisy && noise.source == RA_NOISE_ASSUMED)

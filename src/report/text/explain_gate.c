@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "judge/modes/gate_tests.h"
+#include "report/text/advice.h"
 #include "report/text/phrase.h"
 
 #include <math.h>
@@ -67,6 +68,10 @@ static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
         g_string_assign(out->next_step,
                         "The runs were not interleaved, so drift could hide a change in the noisy "
                         "quantities. Interleave the runs to get a confidence bound.");
+    else if (!verdict->is_established)
+        g_string_assign(out->next_step,
+                        "Nothing here blocks the change, but not every quantity has an interval "
+                        "within its tolerance, so a loss is not ruled out.");
     else
         g_string_assign(out->next_step, "Nothing here blocks the change.");
 }
@@ -76,10 +81,13 @@ static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
     g_autoptr(GPtrArray) regressed = ra_verdict_select(verdict, is_regression);
     const RaAlignedQuantity *worst = ra_largest_change(regressed);
     bool is_exact = worst->criteria.relative == 0 && worst->criteria.absolute == 0;
-    g_string_printf(out->reason, "%s %s by %s, with a tolerance of %s", worst->name,
+    g_string_printf(out->reason, "%s %s by %s, with a tolerance of %s", worst->short_name,
                     worst->info.better == RA_BETTER_UNKNOWN ? "changed" : "is worse",
                     ra_phrase_change_size(worst).text,
                     is_exact ? "0%" : ra_phrase_tolerance(&worst->criteria).text);
+    if (isfinite(worst->test.worst_launch))
+        g_string_append_printf(out->reason, " (its worst launch gave %g)",
+                               worst->test.worst_launch);
     if (regressed->len > 1)
         g_string_append_printf(
             out->reason, ", and %s regressed too",
@@ -99,47 +107,87 @@ static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
     g_string_assign(out->next_step, "Fix the regression or, if it is intended, change the policy.");
 }
 
-static RaPhrase advise_on_gap(const RaVerdict *verdict, double rounds, double items)
+/* What the undecided quantities need, taking the most of each. */
+typedef struct {
+    const RaAlignedQuantity *noisiest; /* the one that needs the most rounds, or NULL */
+    double rounds;
+    double items;
+    double detectable;
+    bool has_noisy;
+} Needs;
+
+static Needs find_needs(const GPtrArray *undecided)
+{
+    Needs needs = {.rounds = NAN, .items = NAN, .detectable = NAN};
+    for (guint i = 0; i < undecided->len; i++) {
+        const RaAlignedQuantity *quantity = undecided->pdata[i];
+        const RaSampleSize *size = &quantity->test.sample_size;
+        needs.rounds = fmax(needs.rounds, size->rounds_needed); /* fmax() ignores NaN */
+        needs.items = fmax(needs.items, size->items_needed);
+        needs.detectable = fmax(needs.detectable, size->detectable);
+        needs.has_noisy |= quantity->class == RA_CLASS_NOISY;
+        if (size->rounds_needed == needs.rounds)
+            needs.noisiest = quantity;
+    }
+    return needs;
+}
+
+static void advise_rounds(const RaVerdict *verdict, Needs needs, GString *out)
+{
+    RaPhrase rounds = ra_phrase_count(needs.rounds, "round", "rounds");
+    if (needs.noisiest->test.sample_size.launch_noise.source == RA_NOISE_ASSUMED) {
+        g_string_assign(out, "The noise was assumed, so measure it: interleave base and head for "
+                             "12 rounds or more, as reproaudit run does, or freeze a policy from "
+                             "pilot runs.");
+    } else if (needs.rounds > RA_MAX_ADVISED_ROUNDS) {
+        g_string_printf(out,
+                        "%s is too noisy for its tolerance. Use a quieter machine, or make new "
+                        "interleaved runs with ",
+                        needs.noisiest->short_name);
+        ra_append_practical_tolerance(needs.noisiest, out);
+        g_string_append_c(out, '.');
+    } else if (!verdict->is_interleaved) {
+        g_string_printf(out, "Interleave base and head for at least %s.", rounds.text);
+    } else {
+        /* Adding rounds to these runs would be an unplanned look, which raises the error rates. */
+        g_string_printf(out,
+                        "Make new runs of about %s, use a quieter machine, or widen the tolerance.",
+                        rounds.text);
+    }
+}
+
+static void advise_on_gap(const RaVerdict *verdict, Needs needs, GString *out)
 {
     RaLook look = verdict->look;
-    if (isnan(rounds) && ra_verdict_finding(verdict, RA_FINDING_NOT_IN_ROUNDS))
-        return ra_phrase("Measure every noisy quantity in every round.");
-    if (look.next > 0 && (isnan(items) || !isnan(rounds)))
-        return ra_phrase("Keep going: the next look is at %u of the %u planned rounds.", look.next,
-                         look.planned);
-    if (!isfinite(rounds) && isfinite(items))
-        return ra_phrase("There are too few items: about %s would settle it.",
-                         ra_number_count(items).text);
-    if (!isfinite(rounds))
-        return ra_phrase("Measure more, or widen the tolerance.");
-    if (!verdict->is_interleaved)
-        return ra_phrase("Interleave base and head for at least %s.",
-                         ra_phrase_count(rounds, "round", "rounds").text);
-    /* Adding rounds to these runs would be an unplanned look, which raises the error rates. */
-    return ra_phrase("Make new runs of about %s, use a quieter machine, or widen the tolerance.",
-                     ra_phrase_count(rounds, "round", "rounds").text);
+    if (isnan(needs.rounds) && ra_verdict_finding(verdict, RA_FINDING_NOT_IN_ROUNDS))
+        g_string_assign(out, "Measure every noisy quantity in every round.");
+    else if (look.next > 0 && needs.has_noisy && (isnan(needs.items) || !isnan(needs.rounds)))
+        g_string_printf(out, "Keep going: the next look is at %u of the %u planned rounds.",
+                        look.next, look.planned);
+    else if (isfinite(needs.rounds))
+        advise_rounds(verdict, needs, out);
+    else if (isfinite(needs.items))
+        g_string_printf(out, "There are too few items: about %s would settle it.",
+                        ra_number_count(needs.items).text);
+    else if (!needs.has_noisy && verdict->policy->requires_established)
+        g_string_assign(
+            out, "The policy requires an interval within the tolerance. Record the outcome of each "
+                 "item, score more items, or make the quantity \"exact\" in the policy.");
+    else
+        g_string_assign(out, "Measure more, or widen the tolerance.");
 }
 
 static void explain_gap(const RaVerdict *verdict, const GPtrArray *undecided, RaExplanation *out)
 {
-    /* The largest of each. fmax() ignores NaN. */
-    double detectable = NAN;
-    double rounds = NAN;
-    double items = NAN;
-    for (guint i = 0; i < undecided->len; i++) {
-        const RaAlignedQuantity *quantity = undecided->pdata[i];
-        detectable = fmax(detectable, quantity->test.sample_size.detectable);
-        rounds = fmax(rounds, quantity->test.sample_size.rounds_needed);
-        items = fmax(items, quantity->test.sample_size.items_needed);
-    }
+    Needs needs = find_needs(undecided);
     append_list_sentence(
         out->reason, "No regression is shown, but these data cannot rule one out for ", undecided);
-    if (isfinite(detectable))
+    if (isfinite(needs.detectable))
         g_string_append_printf(
             out->reason, " The smallest change that the data would have caught is about %s%s.",
-            ra_number_percent(ra_number_round(detectable, 2)).text,
+            ra_number_percent(ra_number_round(needs.detectable, 2)).text,
             undecided->len == 1 ? "" : " in the noisiest of these");
-    g_string_assign(out->next_step, advise_on_gap(verdict, rounds, items).text);
+    advise_on_gap(verdict, needs, out->next_step);
 }
 
 void ra_explain_gate(const RaVerdict *verdict, const GPtrArray *deciding, RaExplanation *out)

@@ -69,21 +69,27 @@ RaPhrase ra_phrase_change_size(const RaAlignedQuantity *quantity)
                                         : fixed_phrase("more than a double can represent");
 }
 
+double ra_change_in_values(const RaAlignedQuantity *quantity)
+{
+    if (quantity->samples.count < 2)
+        return NAN;
+    const RaQuantity *earlier = NULL;
+    const RaQuantity *later = NULL;
+    ra_sample_set_extremes(&quantity->samples, &earlier, &later);
+    return ra_axis_fraction(&quantity->samples.axis, later->value - earlier->value);
+}
+
 double ra_signed_change(const RaAlignedQuantity *quantity)
 {
     if (isfinite(quantity->test.estimate))
         return quantity->test.estimate;
     if (!isfinite(quantity->rel_diff))
         return NAN;
-    const RaQuantity *earlier = NULL;
-    const RaQuantity *later = NULL;
-    ra_sample_set_extremes(&quantity->samples, &earlier, &later);
-    return later->value < earlier->value ? -quantity->rel_diff : quantity->rel_diff;
+    return ra_change_in_values(quantity) < 0 ? -quantity->rel_diff : quantity->rel_diff;
 }
 
-RaPhrase ra_phrase_change(const RaAlignedQuantity *quantity)
+static RaPhrase phrase_change(const RaAlignedQuantity *quantity, double change)
 {
-    double change = ra_signed_change(quantity);
     if (isnan(change))
         return fixed_phrase(quantity->samples.count < 2         ? "no pair"
                             : quantity->samples.axis.scale == 0 ? "from zero"
@@ -92,6 +98,22 @@ RaPhrase ra_phrase_change(const RaAlignedQuantity *quantity)
         return fixed_phrase("0%");
     return fabs(change) < 1e-3 ? ra_phrase("%+.2g%%", 100 * change)
                                : ra_phrase_signed_percent(change);
+}
+
+RaPhrase ra_phrase_change(const RaAlignedQuantity *quantity)
+{
+    return phrase_change(quantity, ra_signed_change(quantity));
+}
+
+RaPhrase ra_phrase_change_in_values(const RaAlignedQuantity *quantity)
+{
+    return phrase_change(quantity, ra_change_in_values(quantity));
+}
+
+bool ra_is_judged_by_other_change(const RaAlignedQuantity *quantity)
+{
+    double judged = ra_signed_change(quantity);
+    return fabs(judged - ra_change_in_values(quantity)) > RA_FLOAT_ROUNDING * fabs(judged) + 1e-9;
 }
 
 RaPhrase ra_phrase_interval(const RaAlignedQuantity *quantity)
@@ -105,7 +127,11 @@ RaPhrase ra_phrase_interval(const RaAlignedQuantity *quantity)
 
 RaPhrase ra_phrase_p(const RaAlignedQuantity *quantity)
 {
-    return isnan(quantity->test.p) ? fixed_phrase("") : ra_phrase("%.2g", quantity->test.p);
+    /* A gate tests only for a worsening. Beside an improvement, p = 1 would read as no evidence. */
+    bool was_not_tested =
+        quantity->test.name && quantity->test.p == 1 && quantity->is_within_tolerance;
+    return isnan(quantity->test.p) || was_not_tested ? fixed_phrase("")
+                                                     : ra_phrase("%.2g", quantity->test.p);
 }
 
 RaPhrase ra_phrase_outcome(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
@@ -174,6 +200,7 @@ void ra_append_names(GString *out, const GPtrArray *quantities)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_sized_new(quantities->len);
     for (guint i = 0; i < quantities->len; i++)
-        g_ptr_array_add(names, (char *)((const RaAlignedQuantity *)quantities->pdata[i])->name);
+        g_ptr_array_add(names,
+                        (char *)((const RaAlignedQuantity *)quantities->pdata[i])->short_name);
     ra_text_append_list(out, names);
 }

@@ -33,10 +33,17 @@ double ra_signed_change(const RaAlignedQuantity *quantity);
 /* That change as a percentage that is "0%" only for equal values, or why there is none. */
 RaPhrase ra_phrase_change(const RaAlignedQuantity *quantity);
 
+/* The change that follows from the runs' values alone, as a fraction of the scale; or NaN. */
+double ra_change_in_values(const RaAlignedQuantity *quantity);
+RaPhrase ra_phrase_change_in_values(const RaAlignedQuantity *quantity);
+
+/* Whether ra_signed_change() is another change than that, such as a robust estimate. */
+bool ra_is_judged_by_other_change(const RaAlignedQuantity *quantity);
+
 /* "-1.20% to +3.05%", or "" if there is no interval. */
 RaPhrase ra_phrase_interval(const RaAlignedQuantity *quantity);
 
-/* "0.012", or "" if there is no p. */
+/* "0.012", or "" if there is no p or a gate saw no worsening to test. */
 RaPhrase ra_phrase_p(const RaAlignedQuantity *quantity);
 
 /* "capability_gap (advisory)" */

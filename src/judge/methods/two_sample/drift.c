@@ -60,8 +60,7 @@ static void run(const RaTwoSamples *samples, const RaTestSettings *settings, RaT
     result->is_established = ra_interval_passes(samples, result->interval);
     if (!result->is_within_tolerance)
         result->outcome = is_significant ? RA_SHIFTED : RA_CAPABILITY_GAP;
-    else if (!result->is_established &&
-             (settings->requires_established || settings->is_interleaved))
+    else if (!result->is_established && settings->is_interleaved)
         result->outcome = RA_CAPABILITY_GAP;
 
     result->sample_size.detectable =

@@ -109,13 +109,9 @@ static void run(const RaTwoSamples *samples, const RaTestSettings *settings, RaT
     result->p = is_worse ? p : 1;
     result->has_improved = !is_worse && !samples->is_within_tolerance && is_significant;
     result->is_within_tolerance = samples->is_within_tolerance || !is_worse;
-    /* A deterministic score is the same on these items every time, so it needs no interval. */
-    result->is_established =
-        samples->class == RA_CLASS_DETERMINISTIC || ra_interval_passes(samples, result->interval);
+    result->is_established = ra_interval_passes(samples, result->interval);
     if (!result->is_within_tolerance)
         result->outcome = is_significant ? RA_DIVERGED : RA_CAPABILITY_GAP;
-    else if (!result->is_established && settings->requires_established)
-        result->outcome = RA_CAPABILITY_GAP;
     estimate_sample_size(samples, alpha / correction, result);
 }
 

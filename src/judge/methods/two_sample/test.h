@@ -25,8 +25,7 @@ typedef struct {
 typedef struct {
     RaLook look;
     bool is_interleaved;
-    bool requires_established; /* a pass needs the interval within the tolerance too */
-    guint tested_count;        /* how many quantities share the error rate */
+    guint tested_count; /* how many quantities share the error rate */
 } RaTestSettings;
 
 typedef struct {

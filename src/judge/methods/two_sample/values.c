@@ -38,6 +38,7 @@ static void run(const RaTwoSamples *samples, G_GNUC_UNUSED const RaTestSettings 
     bool is_worse = ra_worsening(samples->info->better, head - base) > 0;
     result->name = "values";
     result->estimate = ra_axis_fraction(samples->axis, head - base);
+    result->worst_launch = head == samples->head->value ? NAN : head;
     result->has_improved = !is_close && !is_worse;
     result->is_within_tolerance = is_close || !is_worse;
     result->outcome = result->is_within_tolerance ? RA_PASS : RA_DIVERGED;

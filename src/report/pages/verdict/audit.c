@@ -4,6 +4,7 @@
 #include "report/charts/verdict.h"
 #include "report/pages/verdict/parts.h"
 #include "report/pages/verdict/sections/table.h"
+#include "report/pages/verdict/table_notes.h"
 #include "report/text/phrase.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ static RaPageTable *add_empty_table(const RaVerdict *verdict, bool has_units, Ra
 
 static void add_row(const RaVerdict *verdict, const RaAlignedQuantity *quantity, RaPageTable *table)
 {
-    ra_add_cell(table, quantity->name);
+    ra_add_cell(table, quantity->short_name);
     for (guint run = 0; run < verdict->run_count; run++)
         ra_add_cell(table, ra_phrase_value(quantity->in_run[run]).text);
     if (isnan(quantity->abs_diff))
@@ -55,20 +56,21 @@ static void add_quantities(const RaVerdict *verdict, RaBlock *page)
     g_autoptr(GPtrArray) with_units = ra_verdict_select(verdict, has_unit);
     RaPageTable *table = add_empty_table(verdict, with_units->len > 0, page);
     g_autoptr(GString) failing = g_string_new(NULL);
-    bool has_delta = false;
     for (guint i = 0; i < verdict->quantities->len; i++) {
         const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         add_row(verdict, quantity, table);
         if (with_units->len > 0)
             ra_add_cell(table, has_unit(quantity) ? quantity->info.unit : "");
-        has_delta |= quantity->arms.derivation == RA_DELTA;
         if (!quantity->passes)
-            g_string_append(g_string_append(failing, failing->len > 0 ? ", " : ""), quantity->name);
+            g_string_append(g_string_append(failing, failing->len > 0 ? ", " : ""),
+                            quantity->short_name);
     }
     ra_add_paragraph(page, "Failing: %s", failing->len > 0 ? failing->str : "none");
-    ra_add_paragraph(
-        page, "Rel diff is (max - min) divided by the run1 value.%s",
-        has_delta ? " For a delta, it is divided by the run1 value of the reference arm." : "");
+    g_autoptr(GString) notes = g_string_new(NULL);
+    g_string_printf(notes, "Rel diff is (max - min) divided by the %s value. ",
+                    verdict->run_labels[0]);
+    ra_append_table_notes(verdict, verdict->quantities->pdata, verdict->quantities->len, notes);
+    ra_add_paragraph(page, "%s", g_strchomp(notes->str));
 }
 
 void ra_lay_out_audit(const RaVerdict *verdict, RaBlock *page)

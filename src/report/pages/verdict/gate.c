@@ -6,6 +6,7 @@
 #include "report/charts/verdict.h"
 #include "report/pages/verdict/parts.h"
 #include "report/pages/verdict/sections/table.h"
+#include "report/pages/verdict/table_notes.h"
 #include "report/text/phrase.h"
 #include "report/text/urgency.h"
 
@@ -30,24 +31,28 @@ static RaBlock *add_limited_section(RaBlock *parent, size_t max_bytes)
 static void add_rows(const RaVerdict *verdict, void *const *quantities, guint count,
                      RaBlock *parent)
 {
-    RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
-                                                           {"outcome", RA_LEFT},
-                                                           {"base", RA_RIGHT},
-                                                           {"head", RA_RIGHT},
-                                                           {"change", RA_RIGHT},
-                                                           {"interval", RA_RIGHT},
-                                                           {"tolerance", RA_RIGHT},
-                                                           {"p", RA_RIGHT},
-                                                           {"judged by", RA_LEFT},
-                                                           {0}});
+    bool has_judged_change = ra_needs_judged_change(quantities, count);
+    RaPageTable *table =
+        ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT}, {"outcome", RA_LEFT}, {0}});
+    ra_add_column(table, verdict->run_labels[0], RA_RIGHT);
+    ra_add_column(table, verdict->run_labels[1], RA_RIGHT);
+    ra_add_column(table, "change", RA_RIGHT);
+    if (has_judged_change)
+        ra_add_column(table, "judged change", RA_RIGHT);
+    ra_add_column(table, "interval", RA_RIGHT);
+    ra_add_column(table, "tolerance", RA_RIGHT);
+    ra_add_column(table, "p", RA_RIGHT);
+    ra_add_column(table, "judged by", RA_LEFT);
     for (guint i = 0; i < count; i++) {
         const RaAlignedQuantity *quantity = quantities[i];
         g_autofree char *test = g_strdup(quantity->test.name ? quantity->test.name : "");
-        ra_add_cell(table, quantity->name);
+        ra_add_cell(table, quantity->short_name);
         ra_add_cell(table, ra_phrase_outcome(verdict, quantity).text);
         ra_add_cell(table, ra_phrase_value(quantity->in_run[0]).text);
         ra_add_cell(table, ra_phrase_value(quantity->in_run[1]).text);
-        ra_add_cell(table, ra_phrase_signed_percent(quantity->test.estimate).text);
+        ra_add_cell(table, ra_phrase_change_in_values(quantity).text);
+        if (has_judged_change)
+            ra_add_cell(table, ra_phrase_change(quantity).text);
         ra_add_cell(table, ra_phrase_interval(quantity).text);
         ra_add_cell(table, ra_phrase_tolerance(&quantity->criteria).text);
         ra_add_cell(table, ra_phrase_p(quantity).text);
@@ -55,10 +60,11 @@ static void add_rows(const RaVerdict *verdict, void *const *quantities, guint co
     }
 }
 
-static void add_notes(void *const *quantities, guint count, RaBlock *parent)
+static void add_notes(const RaVerdict *verdict, void *const *quantities, guint count,
+                      RaBlock *parent)
 {
     g_autoptr(GString) notes = g_string_new(NULL);
-    ra_append_change_notes(quantities, count, notes);
+    ra_append_table_notes(verdict, quantities, count, notes);
     if (notes->len > 0)
         ra_add_paragraph(parent, "%s", g_strchomp(notes->str));
 }
@@ -83,7 +89,7 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     ra_add_chart(page, &ra_chart_rounds, verdict);
     if (leading > 0)
         add_rows(verdict, sorted->pdata, leading, add_limited_section(page, MAX_LEADING_BYTES));
-    add_notes(sorted->pdata, leading, page);
+    add_notes(verdict, sorted->pdata, leading, page);
     ra_add_findings(verdict, add_limited_section(page, MAX_SECTION_BYTES));
 
     RaBlock *details = ra_add_block(page, RA_BLOCK_DETAILS);
@@ -98,7 +104,7 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     if (others > 0) {
         RaBlock *rest = add_limited_section(details, MAX_PAGE_BYTES);
         ra_add_heading(rest, leading > 0 ? "Other quantities" : "Quantities");
-        add_notes(sorted->pdata + leading, others, rest);
+        add_notes(verdict, sorted->pdata + leading, others, rest);
         add_rows(verdict, sorted->pdata + leading, MIN(others, MAX_PAGE_BYTES / MIN_ROW_BYTES),
                  rest);
     }

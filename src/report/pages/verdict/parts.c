@@ -5,12 +5,15 @@
 #include "report/text/explain.h"
 #include "report/text/phrase.h"
 
-#include <math.h>
-
-const char *ra_verdict_title(const RaVerdict *verdict)
+static const char *command_title(const RaVerdict *verdict)
 {
     static const char *const titles[] = {[RA_AUDIT] = "Reproducibility audit", [RA_GATE] = "Gate"};
     return titles[verdict->mode];
+}
+
+const char *ra_verdict_title(const RaVerdict *verdict)
+{
+    return verdict->title ? verdict->title : command_title(verdict);
 }
 
 void ra_add_decision_text(const RaVerdict *verdict, RaBlock *block)
@@ -23,8 +26,10 @@ void ra_add_decision_text(const RaVerdict *verdict, RaBlock *block)
 
 RaBlock *ra_add_decision_banner(const RaVerdict *verdict, RaBlock *parent)
 {
+    if (verdict->title)
+        ra_add_title(parent, verdict->title);
     RaBlock *banner = ra_add_block(parent, RA_BLOCK_BANNER);
-    banner->label = ra_verdict_title(verdict);
+    banner->label = command_title(verdict);
     ra_add_decision_text(verdict, banner);
     return banner;
 }
@@ -117,8 +122,9 @@ void ra_add_method(const RaVerdict *verdict, RaBlock *parent)
     if (verdict->is_interleaved && look.pass_alpha > 0)
         ra_add_paragraph(
             parent,
-            "The change in a noisy quantity is a robust "
-            "estimate from %u interleaved rounds, so it can differ from the ratio of the "
+            "A noisy quantity is judged by a robust "
+            "estimate of its change from %u interleaved rounds, which can differ from the change "
+            "in the "
             "means. Its interval is a %.4g%% interval, and it can pass only if the worse end is "
             "within the tolerance. A score's interval is over its items, and need not "
             "be within the tolerance. A regression needs a p of at most %.2g, after "
@@ -131,31 +137,6 @@ void ra_add_method(const RaVerdict *verdict, RaBlock *parent)
                          "between runs. That drift is assumed from the kind of quantity, so the "
                          "error rate is not guaranteed. To measure the drift, freeze a policy from "
                          "pilot runs.");
-}
-
-void ra_append_change_notes(void *const *quantities, guint count, GString *out)
-{
-    bool has_robust_estimate = false;
-    bool has_delta = false;
-    bool has_large_gain = false;
-    for (guint i = 0; i < count; i++) {
-        const RaAlignedQuantity *quantity = quantities[i];
-        const RaTestResult *test = &quantity->test;
-        has_robust_estimate |=
-            test->name && test->sample_size.launch_noise.source == RA_NOISE_PAIRED_ROUNDS;
-        has_large_gain |=
-            test->name && test->is_within_tolerance &&
-            fabs(test->estimate) > quantity->criteria.relative &&
-            quantity->info.better == (test->estimate > 0 ? RA_BETTER_HIGHER : RA_BETTER_LOWER);
-        has_delta |= quantity->arms.derivation == RA_DELTA;
-    }
-    if (has_large_gain)
-        g_string_append(out, "Only a change for the worse counts against the tolerance. ");
-    if (has_robust_estimate)
-        g_string_append(out, "Base and head are means. The change in a noisy quantity discounts "
-                             "outlying rounds, so it can differ from the means, even in sign. ");
-    if (has_delta)
-        g_string_append(out, "A delta's change is a percentage of its reference arm's value. ");
 }
 
 void ra_add_finding(const RaFinding *finding, RaBlock *parent)

@@ -4,7 +4,7 @@
 #include "document/document.h"
 #include "judge/core/verdict.h"
 
-/* "Reproducibility audit" or "Gate" */
+/* The user's title, or else "Reproducibility audit" or "Gate". */
 const char *ra_verdict_title(const RaVerdict *verdict);
 
 /* Appends the decision to the text of `block`: "pass (observed)". */
@@ -24,10 +24,6 @@ void ra_add_tolerance(const RaVerdict *verdict, RaBlock *parent);
 
 /* Adds the runs, the tolerance and, for a gate, how its quantities were tested. */
 void ra_add_method(const RaVerdict *verdict, RaBlock *parent);
-
-/* Appends sentences on why a change in these RaAlignedQuantity may not follow from the values
- * beside it, or nothing if every change does. Each sentence ends with a space. */
-void ra_append_change_notes(void *const *quantities, guint count, GString *out);
 
 /* Adds a list item for one finding. */
 void ra_add_finding(const RaFinding *finding, RaBlock *parent);

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "report/pages/verdict/parts.h"
+#include "report/pages/verdict/table_notes.h"
 #include "report/text/explain.h"
 #include "report/text/phrase.h"
 #include "report/text/urgency.h"
@@ -70,6 +71,9 @@ static void add_table(const RaVerdict *verdict, const GPtrArray *rows, RaBlock *
     for (guint i = 0; i < (shows_each_run ? verdict->run_count : 2); i++)
         ra_add_column(table, titles[i], RA_RIGHT);
     ra_add_column(table, "change", RA_RIGHT);
+    bool has_judged_change = ra_needs_judged_change(rows->pdata, rows->len);
+    if (has_judged_change)
+        ra_add_column(table, "judged change", RA_RIGHT | RA_OPTIONAL);
     if (has_intervals)
         ra_add_column(table, "interval", RA_RIGHT | RA_OPTIONAL);
     if (has_own_tolerances)
@@ -77,9 +81,11 @@ static void add_table(const RaVerdict *verdict, const GPtrArray *rows, RaBlock *
     ra_add_column(table, "outcome", RA_LEFT);
     for (guint i = 0; i < rows->len; i++) {
         const RaAlignedQuantity *quantity = rows->pdata[i];
-        ra_add_cell(table, quantity->name);
+        ra_add_cell(table, quantity->short_name);
         add_value_cells(verdict, quantity, table);
-        ra_add_cell(table, ra_phrase_change(quantity).text);
+        ra_add_cell(table, ra_phrase_change_in_values(quantity).text);
+        if (has_judged_change)
+            ra_add_cell(table, ra_phrase_change(quantity).text);
         if (has_intervals)
             ra_add_cell(table, ra_phrase_interval(quantity).text);
         if (has_own_tolerances)
@@ -117,7 +123,7 @@ static void add_table_notes(const RaVerdict *verdict, const GPtrArray *rows, RaB
     g_autoptr(GString) notes = g_string_new(NULL);
     if (rows->len < verdict->quantities->len)
         append_hidden_counts(verdict, rows, notes);
-    ra_append_change_notes(rows->pdata, rows->len, notes);
+    ra_append_table_notes(verdict, rows->pdata, rows->len, notes);
     if (notes->len > 0)
         ra_add_paragraph(page, "%s", g_strchomp(notes->str));
 }

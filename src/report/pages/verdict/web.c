@@ -4,11 +4,13 @@
 #include "report/charts/verdict.h"
 #include "report/pages/verdict/parts.h"
 #include "report/pages/verdict/sections/table.h"
+#include "report/pages/verdict/table_notes.h"
 #include "report/text/phrase.h"
 #include "report/text/urgency.h"
 
 /* The optional columns. One that would be empty is left out. */
 typedef struct {
+    bool judged_change;
     bool unit;
     bool interval;
     bool p;
@@ -16,7 +18,8 @@ typedef struct {
 
 static Columns choose_columns(const RaVerdict *verdict)
 {
-    Columns has = {0};
+    Columns has = {.judged_change = ra_needs_judged_change(verdict->quantities->pdata,
+                                                           verdict->quantities->len)};
     for (guint i = 0; i < verdict->quantities->len; i++) {
         const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         has.unit = has.unit || (quantity->info.unit && *quantity->info.unit);
@@ -29,14 +32,16 @@ static Columns choose_columns(const RaVerdict *verdict)
 static void add_row(const RaVerdict *verdict, const RaAlignedQuantity *quantity, Columns has,
                     RaPageTable *table)
 {
-    ra_add_cell(table, quantity->name);
-    ra_add_cell(table, ra_phrase_change(quantity).text);
+    ra_add_cell(table, quantity->short_name);
+    ra_add_cell(table, ra_phrase_change_in_values(quantity).text);
     ra_add_cell(table, ra_phrase_outcome(verdict, quantity).text);
     ra_add_cell(table, ra_phrase_tolerance(&quantity->criteria).text);
     for (guint run = 0; run < verdict->run_count; run++)
         ra_add_cell(table, ra_phrase_value(quantity->in_run[run]).text);
     if (has.unit)
         ra_add_cell(table, quantity->info.unit ? quantity->info.unit : "");
+    if (has.judged_change)
+        ra_add_cell(table, ra_phrase_change(quantity).text);
     if (has.interval)
         ra_add_cell(table, ra_phrase_interval(quantity).text);
     if (has.p)
@@ -57,6 +62,8 @@ static void add_quantities(const RaVerdict *verdict, RaBlock *section)
     Columns has = choose_columns(verdict);
     if (has.unit)
         ra_add_column(table, "unit", RA_LEFT);
+    if (has.judged_change)
+        ra_add_column(table, "judged change", RA_RIGHT);
     if (has.interval)
         ra_add_column(table, "interval", RA_RIGHT);
     if (has.p)
@@ -65,11 +72,11 @@ static void add_quantities(const RaVerdict *verdict, RaBlock *section)
     g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
     for (guint i = 0; i < sorted->len; i++)
         add_row(verdict, sorted->pdata[i], has, table);
-    ra_add_paragraph(section,
-                     "A change is relative to the first run's value. For a delta, it is "
-                     "relative to the value of the reference arm. Each p is corrected for "
-                     "the number of quantities. In a gate with interleaved rounds, a noisy change "
-                     "discounts outlying rounds, so it can differ from the means.");
+    g_autoptr(GString) notes = g_string_new("A change is relative to the first run's value. ");
+    ra_append_table_notes(verdict, sorted->pdata, sorted->len, notes);
+    if (has.p)
+        g_string_append(notes, "Each p is corrected for the number of quantities.");
+    ra_add_paragraph(section, "%s", g_strchomp(notes->str));
 }
 
 void ra_lay_out_web(const RaVerdict *verdict, RaBlock *page)

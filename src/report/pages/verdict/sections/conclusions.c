@@ -22,7 +22,7 @@ void ra_conclusions_section(const RaVerdict *verdict, RaBlock *parent)
     for (guint i = 0; i < derived->len; i++) {
         const RaAlignedQuantity *quantity = derived->pdata[i];
         g_autofree char *conclusion = ra_conclusion_text(verdict, quantity);
-        ra_add_cell(table, quantity->name);
+        ra_add_cell(table, quantity->short_name);
         ra_add_cell(table, quantity->audit.conclusion_held ? "yes" : "NO");
         ra_add_cell(table, conclusion);
     }

@@ -33,7 +33,7 @@ void ra_items_section(const RaVerdict *verdict, RaBlock *parent)
                                                            {0}});
     for (guint i = 0; i < scores->len; i++) {
         const RaAlignedQuantity *score = scores->pdata[i];
-        ra_add_cell(table, score->name);
+        ra_add_cell(table, score->short_name);
         ra_add_cell(table, verdict->run_labels[score->items_run]);
         ra_add_cell_printf(table, "%u", score->items->count);
         add_ids_cell(table, score->items->lower);

@@ -65,7 +65,7 @@ static void add_row(RaPageTable *table, const GPtrArray *group)
     const RaAlignedQuantity *quantity = group->pdata[0];
     const RaSampleSize *size = &quantity->test.sample_size;
     if (group->len == 1)
-        ra_add_cell(table, quantity->name);
+        ra_add_cell(table, quantity->short_name);
     else
         ra_add_cell_printf(table, "%s (%u quantities)", quantity->family, group->len);
     ra_add_cell(table, ra_number_percent(size->launch_noise.spread.sigma).text);

@@ -33,7 +33,7 @@ void ra_shift_tests_section(const RaVerdict *verdict, RaBlock *parent)
         const RaAlignedQuantity *quantity = tested->pdata[i];
         RaNoise noise = quantity->test.noise_allowed;
         has_assumed_noise |= noise.source == RA_NOISE_ASSUMED;
-        ra_add_cell(table, quantity->name);
+        ra_add_cell(table, quantity->short_name);
         ra_add_cell(table, ra_phrase_change_size(quantity).text);
         ra_add_cell(table, ra_number_percent(noise.spread.sigma).text);
         ra_add_cell(table, ra_phrase_noise_source(noise.source));

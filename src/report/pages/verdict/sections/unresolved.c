@@ -2,6 +2,7 @@
 #include "report/pages/verdict/sections/sections.h"
 
 #include "base/number.h"
+#include "report/text/advice.h"
 #include "report/text/phrase.h"
 #include "report/text/urgency.h"
 
@@ -13,6 +14,10 @@ static RaPhrase data_needed(const RaVerdict *verdict, const RaSampleSize *size)
         return ra_phrase_count(size->items_needed, "item", "items");
     if (!isfinite(size->rounds_needed))
         return ra_phrase("n/a");
+    if (size->launch_noise.source == RA_NOISE_ASSUMED)
+        return ra_phrase("a measurement of the noise");
+    if (size->rounds_needed > RA_MAX_ADVISED_ROUNDS)
+        return ra_phrase("a wider tolerance, or less noise");
     if (verdict->look.next > 0)
         return ra_phrase_count(fmax(size->rounds_needed - verdict->look.rounds, 1), "more round",
                                "more rounds");
@@ -23,7 +28,7 @@ static void add_row(const RaVerdict *verdict, const RaAlignedQuantity *quantity,
 {
     const RaSampleSize *size = &quantity->test.sample_size;
     RaNoise noise = size->launch_noise;
-    ra_add_cell(table, quantity->name);
+    ra_add_cell(table, quantity->short_name);
     ra_add_cell_printf(table, "%s%s",
                        noise.source ? ra_number_percent(noise.spread.sigma).text : "n/a",
                        noise.source == RA_NOISE_ASSUMED ? " (assumed)" : "");

@@ -1,0 +1,194 @@
+/* A value that cannot be a measurement never passes, and neither does a change of scale. Both look
+ * like large improvements: a latency of -1, or an accuracy that goes from 0.61 to 58. */
+#include "judge/checks/checks.h"
+
+#include <math.h>
+
+/* A time, size or speed that gets this many times better has probably changed its unit. The
+ * smallest common factor is 60, from seconds to minutes, and a loss would lower it further. */
+#define UNIT_FACTOR 50
+
+/* The same for a score, where the factor from a fraction to a percentage is 100. */
+#define PERCENT_FACTOR 20
+
+/* A divergence is a difference of sums, so rounding can take it this far below zero. */
+#define DIVERGENCE_ROUNDING 1e-3
+
+/* Hard bounds in the policy state the range of a quantity, so no range is guessed for it. */
+static bool is_checked(const RaAlignedQuantity *quantity)
+{
+    return isinf(quantity->criteria.min) && isinf(quantity->criteria.max) &&
+           !quantity->arms.derivation && quantity->info.range != RA_RANGE_SIGNED &&
+           quantity->info.kind != RA_KIND_ERRORS && quantity->samples.count > 0;
+}
+
+/* Whether it is a time, a speed or an amount of memory or disk. */
+static bool has_physical_unit(const RaAlignedQuantity *quantity)
+{
+    RaKind kind = quantity->info.kind;
+    return kind == RA_KIND_LATENCY || kind == RA_KIND_LOAD_TIME || kind == RA_KIND_THROUGHPUT ||
+           kind == RA_KIND_MEMORY || kind == RA_KIND_SIZE;
+}
+
+/* The lowest and highest of a run's value and its launches. */
+static RaInterval range_in_run(const RaQuantity *measured)
+{
+    return ra_sample_set_range(&(RaSampleSet){.of_run = &measured, .count = 1}, true);
+}
+
+static double smallest_positive(const RaSampleSet *samples)
+{
+    double smallest = INFINITY;
+    for (guint i = 0; i < samples->count; i++) {
+        const RaQuantity *measured = samples->of_run[i];
+        guint launches = ra_quantity_launch_count(measured);
+        for (guint j = 0; j < MAX(launches, 1); j++) {
+            double value = launches > 0 ? ra_quantity_launch(measured, j)->value : measured->value;
+            smallest = value > 0 ? fmin(smallest, value) : smallest;
+        }
+    }
+    return smallest;
+}
+
+/* Zero is an ordinary queue time if the other values come close to it. It is no measurement if they
+ * are all far from it. */
+static bool is_zero_out_of_place(const RaAlignedQuantity *quantity)
+{
+    bool is_never_zero = has_physical_unit(quantity) || quantity->info.kind == RA_KIND_PERPLEXITY;
+    double largest = ra_sample_set_range(&quantity->samples, true).high;
+    bool is_rounded_to_zero = largest < 0.1 && largest < 2.5 * quantity->samples.axis.resolution;
+    return is_never_zero && !is_rounded_to_zero && largest > quantity->criteria.absolute &&
+           smallest_positive(&quantity->samples) > largest / 10;
+}
+
+static bool is_impossible(const RaAlignedQuantity *quantity, const RaQuantity *measured)
+{
+    RaInterval values = range_in_run(measured);
+    RaRange range = quantity->info.range;
+    if (range == RA_RANGE_UNKNOWN && values.low < 0) /* -1 is the usual mark of a failure */
+        return values.low == -1 && quantity->info.better == RA_BETTER_LOWER;
+    if (values.low < 0)
+        return quantity->info.kind != RA_KIND_DIVERGENCE || values.low < -DIVERGENCE_ROUNDING;
+    if (range == RA_RANGE_PROPORTION && values.high > 100)
+        return true;
+    return values.low == 0 && is_zero_out_of_place(quantity);
+}
+
+/* Runs in which every time and speed is zero have measured nothing, although they agree. */
+static void report_if_nothing_was_timed(RaVerdict *verdict, const GPtrArray *suspects)
+{
+    g_autoptr(GPtrArray) zeros = g_ptr_array_new();
+    for (guint i = 0; suspects->len > 0 && i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        RaKind kind = quantity->info.kind;
+        if (quantity->samples.count == 0 || (kind != RA_KIND_LATENCY && kind != RA_KIND_THROUGHPUT))
+            continue;
+        RaInterval values = ra_sample_set_range(&quantity->samples, false);
+        if (values.low != 0 || values.high != 0)
+            return;
+        if (is_checked(quantity) && !quantity->info.is_weak_hint)
+            g_ptr_array_add(zeros, quantity);
+    }
+    if (zeros->len > 0)
+        ra_verdict_fail_quantities(verdict, RA_FINDING_IMPOSSIBLE_VALUE, zeros,
+                                   RA_ARGS(ra_arg_flag("all", true), ra_arg_number("value", 0)));
+}
+
+static void report_impossible_values(RaVerdict *verdict, const GPtrArray *suspects, guint run)
+{
+    g_autoptr(GPtrArray) quantities = g_ptr_array_new();
+    for (guint i = 0; i < suspects->len; i++) {
+        RaAlignedQuantity *quantity = suspects->pdata[i];
+        const RaQuantity *measured = quantity->in_run[run];
+        if (measured && ra_quantity_is_finite(measured) && is_impossible(quantity, measured))
+            g_ptr_array_add(quantities, quantity);
+    }
+    if (quantities->len == 0)
+        return;
+    RaInterval values = range_in_run(((RaAlignedQuantity *)quantities->pdata[0])->in_run[run]);
+    ra_verdict_fail_quantities(
+        verdict, RA_FINDING_IMPOSSIBLE_VALUE, quantities,
+        RA_ARGS(ra_run_arg(verdict, run),
+                ra_arg_number("value", values.low <= 0 ? values.low : values.high)));
+}
+
+/* Whether every run has a proportion above 1, and so gives its proportions as percentages. */
+static bool runs_use_percentages(const RaVerdict *verdict)
+{
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        if (quantity->info.range == RA_RANGE_PROPORTION &&
+            quantity->samples.count == verdict->run_count &&
+            ra_sample_set_range(&quantity->samples, true).low > 1)
+            return true;
+    }
+    return false;
+}
+
+/* Whether every run gives a unit, or the counts behind its score. Other checks compare those. */
+static bool is_scale_stated(const RaSampleSet *samples)
+{
+    for (guint i = 0; i < samples->count; i++)
+        if (!samples->of_run[i]->info.unit && isnan(samples->of_run[i]->passed))
+            return false;
+    return true;
+}
+
+static bool changes_scale(const RaAlignedQuantity *quantity, bool uses_percentages)
+{
+    RaInterval values = ra_sample_set_range(&quantity->samples, true);
+    if (!(values.low > 0))
+        return false;
+    if (has_physical_unit(quantity)) {
+        values = ra_sample_set_range(&quantity->samples, false); /* one launch may be an outlier */
+        return values.high >= UNIT_FACTOR * values.low && !is_scale_stated(&quantity->samples);
+    }
+    if (quantity->info.kind != RA_KIND_SCORE || values.low > 1 || values.high <= 1)
+        return false;
+    if (values.high >= PERCENT_FACTOR * values.low)
+        return true;
+    return quantity->info.range == RA_RANGE_PROPORTION && !uses_percentages &&
+           !is_scale_stated(&quantity->samples);
+}
+
+/* A quantity that already failed keeps its outcome, because its change may be a real loss. */
+static void report_changes_of_scale(RaVerdict *verdict, const GPtrArray *suspects)
+{
+    bool uses_percentages = suspects->len > 0 && runs_use_percentages(verdict);
+    g_autoptr(GPtrArray) undecided = g_ptr_array_new();
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    for (guint i = 0; i < suspects->len; i++) {
+        RaAlignedQuantity *quantity = suspects->pdata[i];
+        if (quantity->outcome != RA_INCOMPLETE && changes_scale(quantity, uses_percentages))
+            g_ptr_array_add(quantity->outcome >= RA_CAPABILITY_GAP ? undecided : failed, quantity);
+    }
+    if (failed->len > 0)
+        ra_verdict_add_finding(verdict, RA_FINDING_POSSIBLE_SCALE_CHANGE, failed, NULL);
+    if (undecided->len == 0)
+        return;
+    const RaAlignedQuantity *first = undecided->pdata[0];
+    RaInterval values = ra_sample_set_range(&first->samples, !has_physical_unit(first));
+    ra_verdict_fail_quantities(
+        verdict, RA_FINDING_SCALE_CHANGE, undecided,
+        RA_ARGS(ra_arg_number("low", values.low), ra_arg_number("high", values.high)));
+}
+
+/* A quick test that nearly every quantity fails, so that the checks need to look at few. */
+static bool is_suspect(const RaAlignedQuantity *quantity)
+{
+    if (!is_checked(quantity))
+        return false;
+    RaInterval values = ra_sample_set_range(&quantity->samples, true);
+    return values.low <= 0 || values.high >= PERCENT_FACTOR * values.low ||
+           (values.low <= 1 && values.high > 1) ||
+           (quantity->info.range == RA_RANGE_PROPORTION && values.high > 100);
+}
+
+void ra_check_values(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) suspects = ra_verdict_select(verdict, is_suspect);
+    for (guint run = 0; suspects->len > 0 && run < verdict->run_count; run++)
+        report_impossible_values(verdict, suspects, run);
+    report_if_nothing_was_timed(verdict, suspects);
+    report_changes_of_scale(verdict, suspects);
+}
