@@ -130,3 +130,12 @@ const char *ra_text_nearest(const char *const *words, const char *typed)
     }
     return nearest;
 }
+
+size_t ra_text_shared_folders(const char *left, const char *right)
+{
+    size_t length = 0;
+    for (size_t i = 0; left[i] && left[i] == right[i]; i++)
+        if (left[i] == '/')
+            length = i + 1;
+    return length;
+}

@@ -31,3 +31,6 @@ const char *ra_text_nearest(const char *const *words, const char *typed);
 
 /* Compares two elements of an array of `char *`, for qsort() and g_ptr_array_sort(). */
 int ra_text_compare(const void *left, const void *right);
+
+/* The length of the leading folders that two paths have in common, with the last slash. */
+size_t ra_text_shared_folders(const char *left, const char *right);

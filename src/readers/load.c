@@ -71,6 +71,7 @@ static bool read_files(Files *files, const RaReadOptions *options, GError **erro
     if (options->fields && !pattern)
         return false;
     ra_selection_apply(files->entries, options);
+    ra_listing_lengthen_equal_names(files->entries);
     ra_listing_pair_streams(files->entries);
     files->parts = g_new0(RaPart, files->entries->len);
     for (guint i = 0; i < files->entries->len; i++) {
@@ -145,17 +146,14 @@ static void account_for_files(RaRun *run, const Files *files, bool has_pattern)
     for (guint i = 0; i < files->entries->len; i++) {
         const RaFileEntry *entry = entry_at(files, i);
         const RaPart *part = &files->parts[i];
-        RaFileReading reading = {ra_run_intern(run, entry->name), entry->use, NULL, 0};
-        if (entry->use == RA_FILE_RESULTS) {
-            reading.format = part->format;
-            reading.quantity_count = (part->run ? part->run : run)->quantities->len;
-        }
+        RaFileReading reading = {ra_run_intern(run, entry->name), entry->use, part->format};
         g_array_append_val(run->files, reading);
         if (entry->use == RA_FILE_EXCLUDED)
             g_ptr_array_add(excluded, entry->name);
         else if (entry->use == RA_FILE_CONTEXT)
             g_ptr_array_add(context, entry->name);
-        else if (has_pattern && reading.quantity_count > 0 && !part->path_fields)
+        else if (has_pattern && entry->use == RA_FILE_RESULTS &&
+                 (!part->run || has_quantities(part)) && !part->path_fields)
             g_ptr_array_add(unmatched, entry->name);
         else if (!part->run && !ra_file_was_read(entry->use) && entry->use != RA_FILE_HIDDEN)
             g_ptr_array_add(skipped, entry->name);

@@ -1,4 +1,4 @@
-/* How the files of a run were read, so that each is accounted for. */
+/* How the files and columns of a run were read, so that each is accounted for. */
 #pragma once
 
 #include <stdbool.h>
@@ -44,6 +44,23 @@ static inline bool ra_file_is_failure(RaFileUse use)
 typedef struct {
     const char *name; /* the path inside the run's directory */
     RaFileUse use;
-    const char *format; /* the name of the format that it was read as, or NULL */
-    unsigned quantity_count;
+    const char *format; /* the name of the format that it was read as, or "" */
 } RaFileReading;
+
+/* What a table's column or an object's key became. */
+typedef enum {
+    RA_USE_RESULT,
+    RA_USE_SPREAD,      /* describes a result: its deviation, interval or number of samples */
+    RA_USE_DESCRIPTION, /* gives a result's name, unit or direction */
+    RA_USE_LABEL,       /* a row field if it varies, and otherwise context */
+    RA_USE_INDEX,
+    RA_USE_LEFT_OUT,
+} RaColumnUse;
+
+/* They are only shown to people, and reading a very wide file must not get slower for that. */
+#define RA_MAX_COLUMN_READINGS 200
+
+typedef struct {
+    const char *name;
+    RaColumnUse use;
+} RaColumnReading;

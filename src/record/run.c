@@ -65,6 +65,7 @@ RaRun *ra_run_new(void)
     run->failures = g_array_new(FALSE, FALSE, sizeof(RaFailure));
     run->notes = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free);
     run->files = g_array_new(FALSE, FALSE, sizeof(RaFileReading));
+    run->columns = g_array_new(FALSE, FALSE, sizeof(RaColumnReading));
     run->quantity_set = g_hash_table_new(hash_quantity, same_quantity);
     run->row_set = g_hash_table_new(hash_row, same_row);
     run->strings = g_string_chunk_new(1 << 14);
@@ -81,6 +82,7 @@ void ra_run_free(RaRun *run)
     g_array_unref(run->failures);
     g_ptr_array_unref(run->notes);
     g_array_unref(run->files);
+    g_array_unref(run->columns);
     g_string_chunk_free(run->strings);
     g_free(run);
 }
@@ -212,6 +214,19 @@ void ra_run_add_failure(RaRun *run, RaFailure failure)
 void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args)
 {
     g_ptr_array_add(run->notes, ra_finding_new(code, args));
+}
+
+void ra_run_add_column(RaRun *run, const char *name, RaColumnUse use)
+{
+    if (run->columns->len == RA_MAX_COLUMN_READINGS)
+        return;
+    RaColumnReading added = {ra_run_intern(run, name), use};
+    for (guint i = 0; i < run->columns->len; i++) {
+        RaColumnReading column = g_array_index(run->columns, RaColumnReading, i);
+        if (column.name == added.name && column.use == use)
+            return;
+    }
+    g_array_append_val(run->columns, added);
 }
 
 void ra_run_note_files(RaRun *run, RaFindingCode code, const GPtrArray *names)

@@ -48,6 +48,7 @@ typedef struct {
     GArray *failures;      /* RaFailure */
     GPtrArray *notes;      /* RaFinding: what was guessed in reading. Records do not store them */
     GArray *files;         /* RaFileReading, by name. Records do not store them */
+    GArray *columns;       /* RaColumnReading. Records do not store them */
 
     GHashTable *quantity_set; /* private: finds quantities by row and base name */
     GHashTable *row_set;      /* private: finds rows by table and fields */
@@ -92,6 +93,9 @@ void ra_run_add_failure(RaRun *run, RaFailure failure);
 
 /* Notes a guess that was made in reading. Its message names the flag that settles it. */
 void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args);
+
+/* Says what a column or key became, unless that has been said already. */
+void ra_run_add_column(RaRun *run, const char *name, RaColumnUse use);
 
 /* Adds a note whose argument "files" is this list of names, unless the list is empty. */
 void ra_run_note_files(RaRun *run, RaFindingCode code, const GPtrArray *names);

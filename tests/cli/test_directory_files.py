@@ -3,6 +3,7 @@
 import gzip
 import json
 import pickle
+import re
 from pathlib import Path
 
 import pytest
@@ -336,3 +337,33 @@ def test_counts_of_failed_requests_survive_merging():
     failure = {"reason": "timeouts", "failed": 1, "attempted": 200}
     files = GOOD | {"x.json": {"results": {"tps": 5}, "failures": [failure]}}
     assert read(folder("r", files))[0]["failures"] == [failure | {"reason": "x.json: timeouts"}]
+
+
+def text_view(*arguments):
+    """The rows of `import --format text`, split into their cells."""
+    lines = reproaudit("import", *arguments, "--format", "text").stdout.splitlines()
+    assert max(map(len, lines)) <= 100
+    return [re.split(r" {2,}", line) for line in lines]
+
+
+def test_the_text_view_says_what_became_of_every_file():
+    others = {"README.md": "# A\n", "m.json.gz": b"\x1f\x8b", "old.csv": "", ".DS_Store": ""}
+    files = with_values("a.json b.json", CLOSE) | {"config.json": {"lora_rank": 8}} | others
+    rows = text_view(folder("r", files), "--exclude", "old.csv")
+    for row in (
+        ["JSON object", "a.json, b.json"],
+        ["context: configuration", "config.json"],
+        ["left out: not chosen", "old.csv"],
+        ["left out: hidden", ".DS_Store"],
+        ["left out: document or picture", "README.md"],
+        ["failure: compressed", "m.json.gz"],
+        ["row field", "file"],
+        ["Notes (2)"],
+    ):
+        assert row in rows
+
+
+def test_the_text_view_shows_every_metric_before_further_rows_of_one():
+    files = with_values(" ".join(f"m{i}.json" for i in range(40)), range(1, 41))
+    rows = text_view(folder("r", files | {"z.json": {"wobble": 3}}), "--better", "wobble=lower")
+    assert ["wobble", "3", "unknown", "lower (policy)", "1"] in rows

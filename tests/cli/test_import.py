@@ -150,8 +150,8 @@ def test_a_terminal_shows_how_each_part_of_the_run_was_read():
     screen = at_terminal("import", write("r.json", RUN))
     rows = table_rows(screen)
     assert (screen.returncode, screen.lines[0]) == (0, "Run nightly-7")
-    assert ["tg_tps", "50.5", "throughput", "higher (by name)", "2"] in rows
-    assert ["wait", "12.5", "ms", "latency", "lower", "1"] in rows
+    assert ["tg_tps", "50.5", "throughput (name)", "higher (name)", "2"] in rows
+    assert ["wait", "12.5", "ms", "latency (file)", "lower (file)", "1"] in rows
     assert ["wobble", "3", "unknown", "unknown", "2"] in rows
     assert ["model", "demo", "model"] in rows
     assert ["machine.gpu", "Example 9000", "machine"] in rows

@@ -1,7 +1,9 @@
 #include "readers/folder/listing.h"
 
+#include "base/text.h"
 #include "readers/folder/own_folders.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,21 +111,7 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : strcmp(a->path, b->path);
 }
 
-/* The length of the leading folders that all the paths have in common. */
-static size_t shared_folders_length(const GArray *entries)
-{
-    const char *first = g_array_index(entries, RaFileEntry, 0).path;
-    size_t length = strlen(first);
-    for (guint i = 1; i < entries->len; i++)
-        while (strncmp(first, g_array_index(entries, RaFileEntry, i).path, length) != 0)
-            length--;
-    while (length > 0 && first[length - 1] != '/')
-        length--;
-    return length;
-}
-
-/* Only their folders tell cuda/results.json from vulkan/results.json. `entries` is sorted. */
-static void lengthen_equal_names(GArray *entries)
+void ra_listing_lengthen_equal_names(GArray *entries)
 {
     RaFileEntry *all = (RaFileEntry *)(void *)entries->data;
     bool has_equal_names = false;
@@ -131,7 +119,9 @@ static void lengthen_equal_names(GArray *entries)
         has_equal_names |= g_str_equal(all[i - 1].name, all[i].name);
     if (!has_equal_names)
         return;
-    size_t shared = shared_folders_length(entries);
+    size_t shared = SIZE_MAX;
+    for (guint i = 0; i < entries->len; i++)
+        shared = MIN(shared, ra_text_shared_folders(all[0].path, all[i].path));
     for (guint i = 0; i < entries->len; i++) {
         g_free(all[i].name);
         all[i].name = g_filename_display_name(all[i].path + shared);
@@ -155,6 +145,5 @@ GArray *ra_listing_new(const char *const *paths, GError **error)
         g_array_append_val(entries, entry);
     }
     g_array_sort(entries, compare_entries);
-    lengthen_equal_names(entries);
     return g_steal_pointer(&entries);
 }

@@ -23,3 +23,7 @@ GArray *ra_listing_new(const char *const *paths, GError **error) RA_MUST_CHECK;
 /* Attaches each stderr file to the stdout file of the same launch. A program that writes to both
  * streams would look truncated if either file were read alone. */
 void ra_listing_pair_streams(GArray *entries);
+
+/* If several paths gave files of one name, puts their folders before all the names. Nothing else
+ * tells cuda/results.json from vulkan/results.json. */
+void ra_listing_lengthen_equal_names(GArray *entries);

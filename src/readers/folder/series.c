@@ -111,7 +111,7 @@ static bool counts_repeats(const Family *family)
         return true;
     if (family->highest - family->lowest != count - 1)
         return false;
-    /* q4_0 and q4_1, or llama and llama-2, are not repeats. */
+    /* A pair such as x_0 and x_1, or llama and llama-2, is more likely two variants. */
     if (family->sign == RA_SIGN_NUMBERED_NAME)
         return family->lowest == 1 || (family->lowest == 0 && count > 2);
     return family->lowest <= 1U + family->has_unnumbered || count > 2;

@@ -3,17 +3,18 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "record/names/infer_kind.h"
+#include "report/pages/import_reading.h"
 
 #include <math.h>
 
 enum {
-    MAX_LINES = 26,  /* of rows in all three sections; with the headings, the page has about 40 */
-    NAME_WIDTH = 48, /* about where a name wraps in a terminal of 100 columns */
+    MAX_LINES = 24,  /* of quantities, context and failures, so that one file fits in 40 lines */
+    NAME_WIDTH = 40, /* about where a name wraps in a terminal of 100 columns */
     MAX_NAME_CHARACTERS = 5 * NAME_WIDTH,
     MAX_FAILURES = 4,
     MIN_FIELDS = 8, /* context rows that are shown however many quantities there are */
     MAX_FIELD_CHARACTERS = 50,
-    MAX_REASON_CHARACTERS = 160,
+    MAX_REASON_CHARACTERS = 400,
     VALUE_DIGITS = 7,
 };
 
@@ -59,6 +60,18 @@ static char *display_name(const RaQuantity *quantity, const RaNaming *naming)
     return ra_text_shorten(name, MAX_NAME_CHARACTERS);
 }
 
+/* "higher (name)". `word` is NULL if the kind or direction is unknown. */
+static void add_sourced_cell(RaPageTable *table, const char *word, RaInfoSource source)
+{
+    if (!word)
+        ra_add_styled_cell(table, RA_WARNING,
+                           source == RA_FROM_CONFLICT ? "unknown (conflict)" : "unknown");
+    else if (source == RA_FROM_NOWHERE)
+        ra_add_cell(table, word);
+    else
+        ra_add_cell_printf(table, "%s (%s)", word, ra_info_source_words[source]);
+}
+
 static void add_quantity_row(RaPageTable *table, const RaQuantity *quantity, const RaNaming *naming)
 {
     g_autofree char *name = display_name(quantity, naming);
@@ -66,39 +79,35 @@ static void add_quantity_row(RaPageTable *table, const RaQuantity *quantity, con
     ra_add_cell(table, name);
     add_value_cell(table, quantity);
     ra_add_cell(table, info.unit ? info.unit : "");
-    if (info.kind != RA_KIND_UNKNOWN)
-        ra_add_cell(table, ra_kind_words[info.kind]);
-    else
-        ra_add_styled_cell(table, RA_WARNING, "unknown");
-    bool is_guess =
-        quantity->info.better == RA_BETTER_UNKNOWN && quantity->info.kind == RA_KIND_UNKNOWN;
-    if (info.better != RA_BETTER_UNKNOWN)
-        ra_add_cell_printf(table, "%s%s", ra_better_words[info.better],
-                           is_guess ? " (by name)" : "");
-    else
-        ra_add_cell(table, "unknown");
+    add_sourced_cell(table, info.kind ? ra_kind_words[info.kind] : NULL, info.kind_source);
+    add_sourced_cell(table, info.better ? ra_better_words[info.better] : NULL, info.better_source);
     ra_add_cell(table, ra_number_count(MAX(ra_quantity_launch_count(quantity), 1)).text);
 }
 
-/* The quantities that fit in `*lines`, which is reduced by the lines that they take. Values that
- * are not finite go first, so that a long list cannot hide them. */
-static GPtrArray *select_quantities(const RaRun *run, const RaNaming *naming, guint *lines)
+/* The order in which quantities get room. A long list must not hide a value that is not finite, and
+ * the many rows of one metric must not hide how the other metrics were read. */
+typedef enum { NOT_FINITE, FIRST_OF_ITS_METRIC, FURTHER_ROW } Priority;
+
+/* Marks in `is_shown` the quantities that fit in `*lines`, and reduces that by what they take. */
+static void select_quantities(const RaRun *run, const RaNaming *naming, guint *lines,
+                              bool *is_shown)
 {
-    GPtrArray *selected = g_ptr_array_new();
-    for (int is_finite = 0; is_finite <= 1; is_finite++) {
+    g_autoptr(GHashTable) metrics = g_hash_table_new(g_str_hash, g_str_equal);
+    for (Priority priority = NOT_FINITE; priority <= FURTHER_ROW; priority++) {
         for (guint i = 0; i < run->quantities->len; i++) {
-            RaQuantity *quantity = run->quantities->pdata[i];
-            if (ra_quantity_is_finite(quantity) != is_finite)
+            const RaQuantity *quantity = run->quantities->pdata[i];
+            if (is_shown[i] || (priority == NOT_FINITE && ra_quantity_is_finite(quantity)) ||
+                (priority == FIRST_OF_ITS_METRIC &&
+                 !g_hash_table_add(metrics, (char *)quantity->base_name)))
                 continue;
             g_autofree char *name = display_name(quantity, naming);
             guint height = 1 + (guint)g_utf8_strlen(name, -1) / NAME_WIDTH;
             if (height > *lines)
-                return selected;
+                return;
             *lines -= height;
-            g_ptr_array_add(selected, quantity);
+            is_shown[i] = true;
         }
     }
-    return selected;
 }
 
 /* Uses at most `lines` lines for rows, and returns how many are left. */
@@ -114,7 +123,12 @@ static guint add_quantities(RaBlock *page, const RaRun *run, guint lines)
         {0},
     };
     g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
-    g_autoptr(GPtrArray) shown = select_quantities(run, naming, &lines);
+    g_autofree bool *is_shown = g_new0(bool, run->quantities->len);
+    select_quantities(run, naming, &lines, is_shown);
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    for (guint i = 0; i < run->quantities->len; i++)
+        if (is_shown[i])
+            g_ptr_array_add(shown, run->quantities->pdata[i]);
     add_section_heading(page, "Quantities", shown->len, run->quantities->len);
     RaPageTable *table = shown->len > 0 ? ra_add_table(page, columns) : NULL;
     for (guint i = 0; i < shown->len; i++)
@@ -163,6 +177,19 @@ static void add_failures(RaBlock *page, const RaRun *run, guint shown)
     }
 }
 
+static void add_footer(RaBlock *page)
+{
+    RaBlock *footer = ra_add_paragraph(page, "The source of a kind or direction is in brackets. ");
+    ra_add_text(footer, RA_CODE, "--better GLOB=higher|lower");
+    ra_add_text(footer, RA_PLAIN, " sets a direction, ");
+    ra_add_text(footer, RA_CODE, "--only GLOB");
+    ra_add_text(footer, RA_PLAIN, " picks quantities, ");
+    ra_add_text(footer, RA_CODE, "--format json");
+    ra_add_text(footer, RA_PLAIN, " prints the whole record, and ");
+    ra_add_text(footer, RA_CODE, "-o FILE");
+    ra_add_text(footer, RA_PLAIN, " saves it.");
+}
+
 RaBlock *ra_import_page(const RaRun *run)
 {
     guint fields = (guint)g_tree_nnodes(run->context);
@@ -171,15 +198,14 @@ RaBlock *ra_import_page(const RaRun *run)
 
     RaBlock *page = ra_document_new("reproaudit import");
     add_title(page, run);
+    ra_import_add_files(page, run);
+    ra_import_add_columns(page, run);
     context_lines += add_quantities(page, run, MAX_LINES - failures - context_lines);
     if (fields > 0)
         add_context(page, run, MIN(fields, context_lines));
     if (failures > 0)
         add_failures(page, run, failures);
-    RaBlock *footer = ra_add_paragraph(page, "To see the whole record, add ");
-    ra_add_text(footer, RA_CODE, "--format json");
-    ra_add_text(footer, RA_PLAIN, ". To save it, add ");
-    ra_add_text(footer, RA_CODE, "-o FILE");
-    ra_add_text(footer, RA_PLAIN, ".");
+    ra_import_add_notes(page, run);
+    add_footer(page);
     return page;
 }

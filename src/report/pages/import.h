@@ -1,4 +1,4 @@
-/* The terminal view of `reproaudit import`: a one-screen summary of how a run was read. */
+/* The terminal view of `reproaudit import`: a summary of how a run was read. */
 #pragma once
 
 #include "document/document.h"
