@@ -178,6 +178,16 @@ const cJSON *ra_source_first(const RaSource *source)
     return cJSON_IsObject(record) ? record : NULL;
 }
 
+bool ra_source_has_columns(const RaSource *source, const char *const *names)
+{
+    const cJSON *first = ra_source_first(source);
+    GHashTable *columns = source->content.columns;
+    for (; *names; names++)
+        if (!ra_json_get(first, *names) && !(columns && g_hash_table_contains(columns, *names)))
+            return false;
+    return first != NULL;
+}
+
 bool ra_source_check(const RaSource *source, GError **error)
 {
     return !source->parse_error || ra_fail(error, "%s", source->parse_error->message);

@@ -57,6 +57,10 @@ const cJSON *ra_source_document(const RaSource *source);
  * invalid. */
 const cJSON *ra_source_first(const RaSource *source);
 
+/* Whether the first record has all the members in the NULL-terminated list. In a table, a column
+ * counts even if its first cell is empty. */
+bool ra_source_has_columns(const RaSource *source, const char *const *names);
+
 /* Fails if the part of the file that has been parsed is invalid or truncated. */
 bool ra_source_check(const RaSource *source, GError **error) RA_MUST_CHECK;
 

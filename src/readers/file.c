@@ -1,6 +1,7 @@
 #include "readers/file.h"
 
 #include "formats/generic/generic.h"
+#include "formats/similar_labels.h"
 #include "readers/table.h"
 
 #include <string.h>
@@ -43,6 +44,7 @@ static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GErr
         return explain_unreadable(source, error);
     if (!format->read(source, run, error) || !ra_run_finish(run, error))
         return false;
+    ra_note_similar_row_labels(run);
     if (ra_source_crash(source) && run->failures->len == 0) {
         g_autofree char *reason =
             g_strdup_printf("the log reports \"%s\"", ra_source_crash(source));

@@ -83,9 +83,9 @@ def test_each_of_hyperfines_times_is_a_launch():
 def test_a_launch_that_did_not_exit_with_zero_is_a_failure(code):
     export = json_of("hyperfine.json")
     export["results"][1]["exit_codes"][2] = code
-    assert read(export)["failures"] == [
-        {"measurement": "sleep 0.02", "reason": "1 of 4 launches did not exit with 0"}
-    ]
+    (failure,) = read(export)["failures"]
+    assert failure["measurement"] == "sleep 0.02"
+    assert failure["reason"] == "1 of 4 launches did not exit with 0"
 
 
 @pytest.mark.parametrize(("unit", "seconds"), [("s", 11.9), ("ms", 0.0119), ("µs", 0.0000119)])
@@ -104,7 +104,9 @@ def test_hyperfines_markdown_gives_the_mean_in_seconds(unit, seconds):
     ],
 )
 def test_a_row_of_totals_is_not_read_as_a_benchmark(name, rows):
-    assert read(text_of(name) + rows) == read(text_of(name))
+    record = read(text_of(name) + rows)
+    assert len(record.pop("details")) == len(rows.splitlines())
+    assert record == read(text_of(name))
 
 
 def test_a_benchmark_may_be_called_sum():

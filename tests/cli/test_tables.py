@@ -82,11 +82,10 @@ def test_a_list_of_keys_and_values_may_contain_settings():
         ("measured", ["03/05/2026", "04/05/2026"]),
         ("measured", ["3 May 2026 10:00", "4 May 2026 11:00"]),
         ("measured", ["Sun May  3 10:00:00 UTC 2026", "Mon May  4 10:00:00 UTC 2026"]),
-        ("notes", ["cold", "warm"]),
         ("tps_ci95", ["0.5", "0.7"]),
     ],
 )
-def test_indices_times_and_notes_are_neither_results_nor_labels(column, cells):
+def test_indices_and_times_are_neither_results_nor_labels(column, cells):
     record = read(f"{column},model,tps\n{cells[0]},a,10.5\n{cells[1]},a,11.5\n")
     assert record["results"] == {"tps": 11}
 

@@ -2,7 +2,7 @@
 
 #include "formats/failures.h"
 #include "formats/fields.h"
-#include "formats/generic/rows.h"
+#include "formats/rows/rows.h"
 #include "formats/summary_fields.h"
 #include "formats/syntax/numerals.h"
 #include "formats/value.h"
@@ -231,6 +231,7 @@ static bool read_group(const Walk *outer, const RaRowGroup *group, GError **erro
     }
     if (repeat_count > 1)
         mark_missing_launches(target.run, first_quantity, repeat_count);
+    ra_row_group_describe(group, target.run, first_quantity);
     return true;
 }
 

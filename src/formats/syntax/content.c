@@ -28,6 +28,7 @@ void ra_content_clear(RaContent *content)
 {
     g_array_unref(content->values);
     g_string_chunk_free(content->names);
+    g_clear_pointer(&content->columns, g_hash_table_unref);
     g_free(content->crash);
 }
 

@@ -20,6 +20,7 @@ char *ra_located_place(const RaLocatedValue *located);
 typedef struct {
     GArray *values;      /* RaLocatedValue, owned: JSON values or table rows */
     GStringChunk *names; /* the column names, which all rows share */
+    GHashTable *columns; /* the set of column names in the first header, or NULL */
     char *crash;         /* the first skipped line that reports a crash, or NULL */
 } RaContent;
 

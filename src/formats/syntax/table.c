@@ -26,6 +26,26 @@ char *ra_table_key(const char *name)
     return key;
 }
 
+/* East Asian input methods type digits in their full-width forms. NFKC would also turn 10² into
+ * 102, so it is used only for a cell that has no other characters beyond ASCII. Frees `cell`. */
+static char *with_plain_digits(char *cell)
+{
+    const gunichar first_full_width = 0xFF01;
+    const gunichar last_full_width = 0xFF5E;
+    const size_t longest_number = 200;
+    if (g_str_is_ascii(cell) || strlen(cell) > longest_number)
+        return cell;
+    for (const char *at = cell; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (c >= 0x80 && (c < first_full_width || c > last_full_width))
+            return cell;
+    }
+    g_autofree char *original = cell;
+    g_autofree char *plain = g_utf8_normalize(cell, -1, G_NORMALIZE_NFKC);
+    return plain && ra_numeral_is_number(plain) ? g_steal_pointer(&plain)
+                                                : g_steal_pointer(&original);
+}
+
 char *ra_table_cell(const char *start, size_t length)
 {
     const char *end = start + length;
@@ -33,7 +53,7 @@ char *ra_table_cell(const char *start, size_t length)
         start = g_utf8_next_char(start);
     while (start < end && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
         end = g_utf8_prev_char(end);
-    return g_strndup(start, (gsize)(end - start));
+    return with_plain_digits(g_strndup(start, (gsize)(end - start)));
 }
 
 bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line, GError **error)
@@ -56,6 +76,8 @@ bool ra_table_set_header(RaTable *table, const GPtrArray *cells, guint line, GEr
     }
     while (table->keys->len > 0 && !*(char *)table->keys->pdata[table->keys->len - 1])
         g_ptr_array_set_size(table->keys, (gint)table->keys->len - 1);
+    if (!table->content->columns)
+        table->content->columns = g_hash_table_ref(table->key_set);
     return true;
 }
 
@@ -69,8 +91,58 @@ static bool extra_cells_are_notes(const RaTable *table, const GPtrArray *cells)
            strchr(cells->pdata[width - 1], ' ') && !ra_numeral_is_number(cells->pdata[width - 1]);
 }
 
+/* The cell without the brackets of "(ms)" or "[ms]". The caller frees it. */
+static char *bare_unit(const char *cell)
+{
+    return g_strstrip(g_strdelimit(g_strdup(cell), "()[]", ' '));
+}
+
+/* Whether the row below a header has only units and dashes. A row with a label is a measurement
+ * that failed. */
+static bool is_units_row(const RaTable *table, const GPtrArray *cells)
+{
+    guint units = 0;
+    guint dashes = 0;
+    for (guint i = 0; i < cells->len; i++) {
+        g_autofree char *cell = bare_unit(cells->pdata[i]);
+        if (!*cell)
+            continue;
+        if (i >= table->keys->len || strstr(table->keys->pdata[i], "unit"))
+            return false;
+        if (ra_name_in(cell, RA_NAMES_NO_UNIT))
+            dashes++;
+        else if (ra_name_in(cell, RA_NAMES_UNIT_CELL) || g_str_has_suffix(cell, "/s"))
+            units++;
+        else
+            return false;
+    }
+    return units > 0 || (dashes > 0 && !*(char *)cells->pdata[0]);
+}
+
+/* Reads "ttft" above "ms" as the column "ttft ms", so that a change of unit cannot go unseen. */
+static bool add_units_to_header(RaTable *table, const GPtrArray *cells, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < table->keys->len; i++) {
+        const char *key = table->keys->pdata[i];
+        g_autofree char *unit = bare_unit(i < cells->len ? cells->pdata[i] : "");
+        g_autofree char *unit_key = ra_table_key(unit);
+        g_autofree char *suffix = g_strconcat("_", unit_key, NULL);
+        g_autofree char *bare_key = bare_unit(key);
+        g_strdelimit(bare_key, " ", '_');
+        bool adds_nothing = !*key || !*unit || ra_name_in(unit, RA_NAMES_NO_UNIT) ||
+                            g_str_has_suffix(bare_key, suffix) || g_str_equal(key, unit_key);
+        g_ptr_array_add(names, g_strconcat(key, adds_nothing ? "" : suffix, NULL));
+    }
+    guint line = table->header_line;
+    ra_table_clear(table);
+    return ra_table_set_header(table, names, line, error);
+}
+
 bool ra_table_add_row(RaTable *table, const GPtrArray *cells, guint line, GError **error)
 {
+    if (!table->has_rows && is_units_row(table, cells))
+        return add_units_to_header(table, cells, error);
     g_autoptr(cJSON) row = cJSON_CreateObject();
     guint count = extra_cells_are_notes(table, cells) ? table->keys->len : cells->len;
     for (guint i = 0; i < count; i++) {

@@ -48,3 +48,7 @@ void ra_check_small_differences(RaVerdict *verdict, RaFindingCode code);
 
 /* Reports quantities that passed by luck, and quantities that all moved the same way. */
 void ra_check_noise_patterns(RaVerdict *verdict);
+
+/* summary_rows.c. For a gate. Reports a row of the head that was left out of the base as a summary,
+ * such as a total that is now more than the sum of its parts. */
+void ra_check_summary_rows(RaVerdict *verdict);

@@ -101,6 +101,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     ra_check_hardware(verdict);
     ra_check_evidence(verdict, HEAD); /* a base that is out of bounds must not block its own fix */
     ra_check_consistency(verdict, true); /* the estimate and the test could disagree */
+    ra_check_summary_rows(verdict);
     report_selected(verdict, RA_FINDING_NEW_QUANTITY, is_new);
     if (verdict->is_interleaved)
         report_selected(verdict, RA_FINDING_NOT_IN_ROUNDS, ra_was_tested_for_drift);

@@ -55,6 +55,20 @@ void ra_measure_add_failure(RaRun *run, const char *measurement, const char *for
     ra_run_add_failure(run, (RaFailure){.measurement = measurement, .reason = reason});
 }
 
+void ra_measure_add_failed_share(RaRun *run, const char *measurement, double failed,
+                                 double attempted, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    bool is_share = failed >= 1 && failed < attempted && attempted < 1e15;
+    ra_run_add_failure(run, (RaFailure){.measurement = measurement,
+                                        .reason = reason,
+                                        .failed = is_share ? (guint64)ceil(failed) : 0,
+                                        .attempted = is_share ? (guint64)attempted : 0});
+}
+
 void ra_measure_set_start(RaRun *run, const char *time)
 {
     RaInstant start;

@@ -26,5 +26,10 @@ bool ra_samples_match_mean(double mean, const GArray *samples);
 void ra_measure_add_failure(RaRun *run, const char *measurement, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* The same, where only `failed` of `attempted` requests or items failed. If those are not such
+ * counts, the whole measurement failed. */
+void ra_measure_add_failed_share(RaRun *run, const char *measurement, double failed,
+                                 double attempted, const char *format, ...) G_GNUC_PRINTF(5, 6);
+
 /* Sets the run's start time to `time`, if that is an ISO 8601 time and the earliest so far. */
 void ra_measure_set_start(RaRun *run, const char *time);

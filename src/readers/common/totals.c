@@ -1,6 +1,6 @@
 #include "readers/common/totals.h"
 
-#include "formats/generic/column_roles.h"
+#include "formats/rows/summary_rows.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ static bool is_aggregate_of(const RowsAbove *above, double value)
             value == above->min || value == above->max);
 }
 
-void ra_remove_total_rows(cJSON *rows, RaTotalsColumns columns)
+void ra_remove_total_rows(RaRun *run, cJSON *rows, RaTotalsColumns columns)
 {
     RowsAbove above = {.min = INFINITY, .max = -INFINITY};
     for (cJSON *row = rows->child, *next = NULL; row; row = next) {
@@ -29,11 +29,14 @@ void ra_remove_total_rows(cJSON *rows, RaTotalsColumns columns)
         double value = ra_json_get_number(row, columns.value);
         if (!isfinite(value))
             continue;
-        if (ra_cell_is_summary_label(ra_json_get(row, columns.label)) &&
-            (!ra_json_get(row, columns.required) || is_aggregate_of(&above, value)))
+        const cJSON *label = ra_json_get(row, columns.label);
+        if (ra_cell_is_summary_label(label) &&
+            (!ra_json_get(row, columns.required) || is_aggregate_of(&above, value))) {
+            ra_run_list_summary_row(run, label->valuestring, NULL);
             cJSON_Delete(cJSON_DetachItemViaPointer(rows, row));
-        else
+        } else {
             above = (RowsAbove){above.count + 1, above.sum + value, fmin(above.min, value),
                                 fmax(above.max, value)};
+        }
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json/json.h"
+#include "record/run.h"
 
 typedef struct {
     const char *label;    /* the column with the row's name */
@@ -12,4 +13,4 @@ typedef struct {
 /* Removes rows labelled "Total", "Average" and so on. A real benchmark can have such a name, so the
  * row must also lack the required column, or have a value that is the sum, mean, minimum or maximum
  * of the rows above it. */
-void ra_remove_total_rows(cJSON *rows, RaTotalsColumns columns);
+void ra_remove_total_rows(RaRun *run, cJSON *rows, RaTotalsColumns columns);

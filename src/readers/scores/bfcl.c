@@ -99,9 +99,9 @@ static bool add_failed_cases(const Scores *scores, RaQuantity *accuracy, GError 
                                "%g cases failed but %u are listed. Was the file cut short?", failed,
                                ids->len);
     if (scores->request_errors > 0)
-        ra_measure_add_failure(scores->run, accuracy->base_name,
-                               "the request failed in %u of the cases that count as wrong",
-                               scores->request_errors);
+        ra_measure_add_failed_share(
+            scores->run, accuracy->base_name, scores->request_errors, scores->total,
+            "the request failed in %u of the cases that count as wrong", scores->request_errors);
     if (scores->total == 0)
         ra_measure_add_failure(scores->run, accuracy->base_name, "no case was scored");
     return true;

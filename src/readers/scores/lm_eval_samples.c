@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "formats/fields.h"
 #include "formats/format.h"
+#include "formats/similar_labels.h"
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
 #include "readers/scores/lm_eval.h"
@@ -283,6 +284,7 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
                             "contains no results: no metric can be computed from these samples. "
                             "Use the results_*.json file in the same folder");
     check_filters(&samples);
+    ra_note_similar_labels(run, "filter", samples_per_filter);
     set_workload(&samples);
     return true;
 }

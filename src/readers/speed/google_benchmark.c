@@ -87,9 +87,10 @@ static bool is_set(const cJSON *entry, const char *flag)
 /* Returns NaN for an unknown unit. The oldest files state no unit and use nanoseconds. */
 static double unit_in_nanoseconds(const cJSON *entry)
 {
-    const char *unit = ra_json_get_string(entry, "time_unit");
+    const char *stated = ra_json_get_string(entry, "time_unit");
+    g_autofree char *unit = g_strstrip(g_ascii_strdown(stated ? stated : "ns", -1));
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_str_equal(units[i].name, unit ? unit : "ns"))
+        if (g_str_equal(units[i].name, unit))
             return units[i].nanoseconds;
     return NAN;
 }
@@ -110,8 +111,10 @@ static bool group_entry(const Benchmarks *benchmarks, const cJSON *entry, RaRun 
                       (ra_json_get(entry, "error_occurred") && !ra_json_get(entry, "real_time"));
     if (is_skipped || ra_matches_any_glob("*_BigO *_RMS", name))
         return true;
-    if (isnan(unit_in_nanoseconds(entry)))
-        return ra_json_expected(ra_json_get(entry, "time_unit"), "ns, us, ms or s", error);
+    if (isnan(unit_in_nanoseconds(entry))) {
+        ra_json_expected(ra_json_get(entry, "time_unit"), "ns, us, ms or s", error);
+        return ra_fail_at(error, "time_unit");
+    }
     const char *suffix = strrchr(name, '_');
     g_autofree char *stem = suffix ? g_strndup(name, suffix - name) : NULL;
     if (!stem || !is_aggregate(benchmarks, entry, stem))
@@ -221,7 +224,7 @@ static bool read_report(RaSource *source, RaRun *run, GError **error)
         return read_entries(json_entries(source), run, error);
     g_autoptr(cJSON) rows = ra_collect_records(source, error);
     if (rows && ra_source_syntax(source) == RA_SYNTAX_CSV)
-        ra_remove_total_rows(rows, (RaTotalsColumns){"name", "real_time", "time_unit"});
+        ra_remove_total_rows(run, rows, (RaTotalsColumns){"name", "real_time", "time_unit"});
     return rows && read_entries(rows, run, error);
 }
 
@@ -231,6 +234,7 @@ static bool recognises(const RaSource *source)
     const cJSON *first = entries ? entries->child : ra_source_first(source);
     return (entries && ra_lookup(ra_source_document(source), "context.num_cpus")) ||
            ra_has_members(first, RA_PATH("name", "real_time", "cpu_time", "time_unit")) ||
+           ra_source_has_columns(source, RA_PATH("name", "real_time", "cpu_time", "time_unit")) ||
            ra_has_members(first, RA_PATH("name", "error_occurred", "error_message"));
 }
 

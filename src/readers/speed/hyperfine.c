@@ -53,16 +53,16 @@ static const RaRow *row_for_command(const cJSON *result, RaRun *run)
     return ra_field_map_to_row(fields, "hyperfine");
 }
 
-/* A launch that a signal killed has the exit code null, which counts as a failure. */
-static void read_exit_codes(const cJSON *result, const char *command, RaRun *run)
+/* Returns how many launches failed. One that a signal killed has the exit code null. */
+static guint read_exit_codes(const GArray *codes, const char *command, RaRun *run)
 {
-    g_autoptr(GArray) codes = ra_samples_from_json(ra_json_get(result, "exit_codes"));
     guint failed = 0;
     for (guint i = 0; i < codes->len; i++)
         failed += g_array_index(codes, double, i) != 0;
     if (failed > 0)
-        ra_measure_add_failure(run, command, "%u of %u launches did not exit with 0", failed,
-                               codes->len);
+        ra_measure_add_failed_share(run, command, failed, codes->len,
+                                    "%u of %u launches did not exit with 0", failed, codes->len);
+    return failed;
 }
 
 static bool read_result(const cJSON *result, void *run, GError **error)
@@ -75,7 +75,8 @@ static bool read_result(const cJSON *result, void *run, GError **error)
         ra_measure_quantity(run, row_for_command(result, run), RA_PATH("wall_time_s"), info, error);
     if (!time)
         return false;
-    read_exit_codes(result, command, run);
+    g_autoptr(GArray) codes = ra_samples_from_json(ra_json_get(result, "exit_codes"));
+    guint failed = read_exit_codes(codes, command, run);
 
     double mean = mean_seconds(result);
     g_autoptr(GArray) times = ra_samples_from_json(ra_json_get(result, "times"));
@@ -84,9 +85,12 @@ static bool read_result(const cJSON *result, void *run, GError **error)
         return true;
     }
     bool is_first = ra_quantity_launch_count(time) == 0;
+    /* A launch that crashes early would improve the mean of those that finished. */
+    bool skips_failed = failed > 0 && failed < codes->len && codes->len == times->len;
     for (guint i = 0; i < times->len; i++)
-        ra_measure_add_launch(time, g_array_index(times, double, i), NULL);
-    if (is_first)
+        if (!skips_failed || g_array_index(codes, double, i) == 0)
+            ra_measure_add_launch(time, g_array_index(times, double, i), NULL);
+    if (is_first && !skips_failed)
         ra_quantity_set_value(time, mean);
     return true;
 }
@@ -102,7 +106,7 @@ static bool read_csv(RaSource *source, RaRun *run, GError **error)
     g_autoptr(cJSON) rows = ra_collect_records(source, error);
     if (!rows)
         return false;
-    ra_remove_total_rows(rows, (RaTotalsColumns){"command", "mean", "system"});
+    ra_remove_total_rows(run, rows, (RaTotalsColumns){"command", "mean", "system"});
     guint number = 1;
     for (const cJSON *row = rows->child; row; row = row->next, number++)
         if (!read_result(row, run, error))
@@ -128,6 +132,7 @@ static bool recognises(const RaSource *source)
     const cJSON *first = json_results(source) ? json_results(source) : ra_source_first(source);
     return ra_has_members(first, RA_PATH("command", "mean", "times")) ||
            ra_has_members(first, RA_PATH("command", "mean", "user", "system")) ||
+           ra_source_has_columns(source, RA_PATH("command", "mean", "user", "system")) ||
            (ra_has_members(first, RA_PATH("command", "relative")) && markdown_mean(first));
 }
 

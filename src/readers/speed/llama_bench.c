@@ -306,9 +306,8 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
 
 static bool recognises(const RaSource *source)
 {
-    const cJSON *row = ra_source_first(source);
-    return ra_has_members(row, RA_PATH("n_prompt", "n_gen", "avg_ts")) ||
-           ra_has_members(row, RA_PATH("model", "test", "t/s"));
+    return ra_source_has_columns(source, RA_PATH("n_prompt", "n_gen", "avg_ts")) ||
+           ra_source_has_columns(source, RA_PATH("model", "test", "t/s"));
 }
 
 const RaFormat ra_format_llama_bench = {"llama-bench", recognises, read_table};

@@ -79,17 +79,25 @@ double ra_serving_failed_requests(const cJSON *record)
     return fmax(fmax(error_count, not_completed), ra_json_get_number(record, "failed"));
 }
 
+double ra_serving_attempted_requests(const cJSON *record)
+{
+    double prompts = ra_json_get_number(record, "num_prompts");
+    double failed = ra_serving_failed_requests(record);
+    return isnan(prompts) ? ra_json_get_number(record, "completed") + failed : prompts;
+}
+
 static void read_failure(const cJSON *record, RaRun *run)
 {
     double rate = ra_json_get_number(record, "request_rate");
     g_autofree char *measurement = isnan(rate) ? NULL : g_strdup_printf("request rate %g", rate);
     double failed = ra_serving_failed_requests(record);
     if (failed > 0)
-        ra_measure_add_failure(run, measurement, "%g %s failed", failed,
-                               failed == 1 ? "request" : "requests");
-    else if (ra_json_get_number(record, "completed") == 0 ||
-             ra_json_get_number(record, "mean_ttft_ms") == 0 ||
-             ra_json_get_number(record, "output_throughput") == 0)
+        ra_measure_add_failed_share(run, measurement, failed, ra_serving_attempted_requests(record),
+                                    "%g %s failed", failed, failed == 1 ? "request" : "requests");
+    bool has_no_tokens = ra_json_get_number(record, "completed") == 0 ||
+                         ra_json_get_number(record, "mean_ttft_ms") == 0 ||
+                         ra_json_get_number(record, "output_throughput") == 0;
+    if (has_no_tokens && !(failed > 0 && failed >= ra_serving_attempted_requests(record)))
         ra_measure_add_failure(run, measurement, "no request produced a token");
 }
 

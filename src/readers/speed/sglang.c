@@ -1,7 +1,10 @@
 /* Reads the output of SGLang's bench_serving, which appends one JSON line for each launch. */
+#include "base/number.h"
 #include "formats/format.h"
 #include "readers/common/measure.h"
 #include "readers/speed/serving.h"
+
+#include <math.h>
 
 /* SGLang does not record the number of prompts, so the number of completed requests is used as the
  * workload. A launch that lost requests then never matches a complete launch. */
@@ -37,6 +40,10 @@ static bool read_launch(const cJSON *record, void *run, GError **error)
         return ra_fail(error, "expected an SGLang bench_serving result, like the first record");
     g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
     ra_serving_set_fields(record, columns, fields);
+    /* Requests that are known to have failed are a failure, and not a smaller workload. */
+    double attempted = ra_serving_attempted_requests(record);
+    if (ra_serving_failed_requests(record) > 0 && isfinite(attempted))
+        ra_field_map_set_text(fields, "workload.", "completed", ra_number_exact(attempted).text);
     return ra_serving_read(record, ra_field_map_to_row(fields, "serving"), run, error);
 }
 

@@ -1,36 +1,10 @@
-#include "formats/generic/column_roles.h"
+#include "formats/rows/column_roles.h"
 
-#include "base/number.h"
-#include "formats/fields.h"
 #include "formats/summary_fields.h"
 #include "formats/syntax/table.h"
-#include "formats/value.h"
+#include "record/context.h"
 #include "record/names/infer_kind.h"
 #include "record/names/vocabulary.h"
-
-#include <math.h>
-#include <string.h>
-
-static void free_column(void *pointer)
-{
-    RaInputColumn *column = pointer;
-    g_clear_pointer(&column->members, g_hash_table_unref);
-    g_ptr_array_unref(column->cells);
-    g_free(column->name);
-    g_free(column);
-}
-
-void ra_column_roles_free(RaColumnRoles *roles)
-{
-    g_ptr_array_unref(roles->all);
-    free_column(roles->root);
-    g_free(roles);
-}
-
-RaInputColumn *ra_column_member(const RaInputColumn *parent, const char *key)
-{
-    return parent->members ? g_hash_table_lookup(parent->members, key) : NULL;
-}
 
 /* The member of `parent` whose key comes first in the list, or NULL. */
 static RaInputColumn *find_any_member(const RaInputColumn *parent, RaNameListId keys)
@@ -39,102 +13,6 @@ static RaInputColumn *find_any_member(const RaInputColumn *parent, RaNameListId 
     for (const char *const *key = ra_name_list_words(keys); *key && !found; key++)
         found = ra_column_member(parent, *key);
     return found;
-}
-
-static RaInputColumn *new_column(RaInputColumn *parent, const char *key)
-{
-    RaInputColumn *column = g_new(RaInputColumn, 1);
-    bool is_nested = parent && parent->parent;
-    *column = (RaInputColumn){.name = is_nested ? g_strconcat(parent->name, ".", key, NULL)
-                                                : g_strdup(key),
-                              .key = key,
-                              .parent = parent,
-                              .cells = g_ptr_array_new()};
-    return column;
-}
-
-static bool add_members(RaColumnRoles *roles, RaInputColumn *parent, const cJSON *object,
-                        GError **error)
-{
-    if (!parent->members)
-        parent->members = g_hash_table_new(g_str_hash, g_str_equal);
-    for (cJSON *member = object->child; member; member = member->next) {
-        RaInputColumn *column = ra_column_member(parent, member->string);
-        if (!column) {
-            column = new_column(parent, member->string);
-            g_ptr_array_add(roles->all, column);
-            g_hash_table_insert(parent->members, member->string, column);
-            if (!ra_run_check_name(column->name, error))
-                return false;
-        }
-        if (!cJSON_IsObject(member)) {
-            g_ptr_array_add(column->cells, member);
-            continue;
-        }
-        column->in_section |= ra_fields_is_section(member);
-        if (!add_members(roles, column, member, error))
-            return false;
-    }
-    return true;
-}
-
-bool ra_cell_is_summary_label(const cJSON *cell)
-{
-    return cJSON_IsString(cell) && ra_name_in(cell->valuestring, RA_NAMES_SUMMARY_ROW_LABEL);
-}
-
-/* How many cells of a column are of each type. Missing values are not counted. */
-typedef struct {
-    guint numbers;
-    guint plain_numbers; /* numbers that are finite and have no unit */
-    guint round_numbers; /* integers, or at most two significant digits, like most settings */
-    guint powers_of_two;
-    guint texts;
-    guint texts_with_digit_first;
-    guint timestamps;
-    guint tables; /* lists of objects or of lists */
-} CellCounts;
-
-static void count_cell(CellCounts *counts, const char *key, const cJSON *cell)
-{
-    RaParsedValue parsed;
-    double plain = NAN;
-    if (ra_parsed_value_is_missing(cell) ||
-        (ra_name_in(key, RA_NAMES_INDEX_COLUMN) && ra_cell_is_summary_label(cell)) ||
-        (cJSON_IsString(cell) && !*cell->valuestring))
-        return;
-    counts->timestamps += ra_parsed_value_is_timestamp(key, cell);
-    if (!ra_parsed_value_read(key, cell, &parsed)) {
-        counts->texts++;
-        counts->texts_with_digit_first +=
-            g_ascii_isdigit(cell->valuestring[strspn(cell->valuestring, "(-~<> ")]);
-        return;
-    }
-    counts->numbers++;
-    int exponent = 0;
-    counts->powers_of_two += frexp(parsed.value, &exponent) == 0.5;
-    /* 007 is a label, and so is a number with more digits than a double can store. */
-    const char *text = cJSON_IsString(cell) ? cell->valuestring : "";
-    counts->plain_numbers += ra_json_number(cell, &plain) && fabs(plain) < 1e15 &&
-                             !(text[0] == '0' && g_ascii_isdigit(text[1]));
-    bool all_round_so_far = counts->round_numbers + 1 == counts->numbers;
-    counts->round_numbers += all_round_so_far && (parsed.value == floor(parsed.value) ||
-                                                  ra_number_digits(parsed.value) <= 2);
-}
-
-/* A list counts as its first element. */
-static CellCounts count_cells(const RaInputColumn *column)
-{
-    CellCounts counts = {0};
-    for (guint i = 0; i < column->cells->len; i++) {
-        const cJSON *cell = column->cells->pdata[i];
-        const cJSON *sample = cJSON_IsArray(cell) ? cell->child : cell;
-        if (cJSON_IsObject(sample) || cJSON_IsArray(sample))
-            counts.tables++;
-        else if (sample)
-            count_cell(&counts, column->key, sample);
-    }
-    return counts;
 }
 
 static RaKind kind_of(const RaInputColumn *column)
@@ -159,9 +37,24 @@ static bool is_label(const RaInputColumn *column)
            ra_name_in(column->key, RA_NAMES_ID_COLUMN);
 }
 
-/* Sets `role` and returns true if the column's name decides its role. */
-static bool role_by_name(const RaInputColumn *column, const CellCounts *counts, RaColumnRole *role)
+/* Whether the cells contradict a name that suggests a setting: "run" with 12.5 is a running time,
+ * and acc_long_ctx with 0.81 is no context length. */
+static bool is_result_despite_name(const RaInputColumn *column, const RaCellCounts *counts)
 {
+    if (counts->fractions == 0 || counts->texts > 0 || column->in_section)
+        return false;
+    RaRole role = ra_context_role(column->key);
+    return ra_name_in(column->key, RA_NAMES_INDEX_COLUMN) ||
+           ra_name_in(column->key, RA_NAMES_WHOLE_NUMBER_COLUMN) ||
+           ((role == RA_ROLE_WORKLOAD || role == RA_ROLE_SEED) && ra_infer_kind(column->key));
+}
+
+/* Sets `role` and returns true if the column's name decides its role. */
+static bool role_by_name(const RaInputColumn *column, const RaCellCounts *counts,
+                         RaColumnRole *role)
+{
+    if (is_result_despite_name(column, counts))
+        return false;
     if (ra_name_in(column->key, RA_NAMES_INDEX_COLUMN)) {
         /* A "run" column with cells such as base and head is a label, not an index. */
         *role = counts->texts > counts->timestamps ? RA_COLUMN_KEY : RA_COLUMN_INDEX;
@@ -181,7 +74,7 @@ static bool role_by_name(const RaInputColumn *column, const CellCounts *counts, 
     return is_never_result || is_label(column) || (is_known_field && !is_metric);
 }
 
-static RaColumnRole role_by_cells(const RaInputColumn *column, const CellCounts *counts)
+static RaColumnRole role_by_cells(const RaInputColumn *column, const RaCellCounts *counts)
 {
     RaKind kind = kind_of(column);
     guint filled_count = counts->numbers + counts->texts + counts->tables;
@@ -207,11 +100,14 @@ static RaColumnRole role_by_cells(const RaInputColumn *column, const CellCounts 
 }
 
 /* Whether a column of results has only values that are typical of a setting. */
-static bool may_be_setting(const RaInputColumn *column, const CellCounts *counts)
+static bool may_be_setting(const RaInputColumn *column, const RaCellCounts *counts)
 {
     if (counts->numbers == 0 || ra_member_is_summary_field(column->key) ||
-        ra_name_in(column->key, RA_NAMES_OUTCOME_COLUMN))
+        ra_name_in(column->key, RA_NAMES_OUTCOME_COLUMN) ||
+        ra_name_in(column->key, RA_NAMES_PASSED_COLUMN))
         return false;
+    if (is_label(column))
+        return true;
     RaKind kind = kind_of(column);
     if (kind == RA_KIND_MEMORY || kind == RA_KIND_COUNT)
         return counts->powers_of_two == counts->numbers;
@@ -225,24 +121,62 @@ static bool is_within(const RaInputColumn *column, const RaInputColumn *outer)
     return column != NULL;
 }
 
+/* A time that starts near zero and only rises says when each round began. */
+static bool is_clock(const RaInputColumn *column)
+{
+    double times[2] = {0, 0};
+    for (guint i = 0; i < column->cells->len; i++) {
+        if (!ra_json_number(column->cells->pdata[i], &times[1]) ||
+            times[1] < (i == 1 ? 10 : 1) * times[0])
+            return false;
+        times[0] = times[1];
+    }
+    return column->cells->len > 1 && kind_of(column) == RA_KIND_LATENCY;
+}
+
+/* The role of a numeric column in records that have a "results" object. */
+static RaColumnRole role_beside_results(const RaColumnRoles *roles, const RaInputColumn *column)
+{
+    if (is_within(column, roles->results))
+        return RA_COLUMN_RESULT;
+    if (column->may_be_setting)
+        return RA_COLUMN_KEY;
+    bool is_copy = ra_column_member(roles->results, column->name) != NULL;
+    return is_copy || column->counts.tables > 0 || is_clock(column) ? RA_COLUMN_IGNORED
+                                                                    : RA_COLUMN_RESULT;
+}
+
+static RaSpareLabel spare_label_type(const RaInputColumn *column)
+{
+    const RaCellCounts *counts = &column->counts;
+    if (ra_name_in(column->key, RA_NAMES_NOTES_COLUMN))
+        return RA_SPARE_NOTE;
+    bool is_name = counts->texts > counts->timestamps &&
+                   ra_context_role(column->key) == RA_ROLE_INCIDENTAL &&
+                   !ra_name_in(column->key, RA_NAMES_GENERATED_COLUMN);
+    return is_name ? RA_SPARE_NAME : RA_SPARE_NONE;
+}
+
 static void assign_role(const RaColumnRoles *roles, RaInputColumn *column)
 {
     column->in_section |= column->parent->in_section;
-    CellCounts counts = count_cells(column);
-    if (counts.tables > 0 || !role_by_name(column, &counts, &column->role))
-        column->role = role_by_cells(column, &counts);
+    column->counts = ra_count_cells(column->key, column->cells);
+    const RaCellCounts *counts = &column->counts;
+    if (counts->tables > 0 || !role_by_name(column, counts, &column->role))
+        column->role = role_by_cells(column, counts);
     RaRole field_role = ra_context_role(column->key);
     /* Version 1.10 is not version 1.1. */
-    column->is_numeric = counts.texts == 0 && counts.plain_numbers == counts.numbers &&
+    column->is_numeric = counts->texts == 0 && counts->plain_numbers == counts->numbers &&
                          field_role != RA_ROLE_SOFTWARE && field_role != RA_ROLE_MODEL;
+    if (column->role == RA_COLUMN_IGNORED)
+        column->spare = spare_label_type(column);
     if (column->role != RA_COLUMN_RESULT)
         return;
-    column->may_be_setting = may_be_setting(column, &counts);
-    /* If the records have a "results" object, only the columns inside it are results. */
-    if (roles->results && !is_within(column, roles->results))
-        column->role = column->may_be_setting ? RA_COLUMN_KEY : RA_COLUMN_IGNORED;
-    else if (roles->results)
+    column->may_be_setting = may_be_setting(column, counts);
+    if (roles->results) {
+        column->role = role_beside_results(roles, column);
         column->may_be_setting = false;
+    }
 }
 
 /* A long table has one row for each quantity, with columns for its name and its value. */
@@ -264,8 +198,8 @@ static void detect_long_table(const RaColumnRoles *roles)
     }
 }
 
-/* Whether the column is text that differs in every row, such as a model's answer. As a key it would
- * stop repeats from being grouped. */
+/* Whether the column is text that differs in every row, such as a model's answer. It may also be
+ * all that tells two rows apart. */
 static bool is_free_text(const RaInputColumn *column)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -295,7 +229,7 @@ static RaInputColumn *find_by_name(const RaColumnRoles *roles, const char *name)
 
 /* Applies --key. A run may have several tables, so a table with none of the named columns is left
  * unchanged. */
-static bool apply_keys(const RaColumnRoles *roles, char **keys, GError **error)
+static bool apply_keys(RaColumnRoles *roles, char **keys, GError **error)
 {
     const char *missing = NULL;
     g_autoptr(GPtrArray) named = g_ptr_array_new();
@@ -308,26 +242,29 @@ static bool apply_keys(const RaColumnRoles *roles, char **keys, GError **error)
     }
     if (missing)
         return named->len == 0 || ra_fail(error, "--key %s: there is no such column", missing);
+    roles->user_keys =
+        g_strv_contains((const char *const *)keys, "none") ? RA_KEYS_ALL : RA_KEYS_SOME;
     for (guint i = 0; i < roles->all->len; i++) {
         RaInputColumn *column = roles->all->pdata[i];
-        column->may_be_setting = false;
-        if (g_ptr_array_find(named, column, NULL))
+        column->is_named_key = g_ptr_array_find(named, column, NULL);
+        if (column->is_named_key) {
             column->role = column->role == RA_COLUMN_METRIC ? RA_COLUMN_METRIC : RA_COLUMN_KEY;
-        else if (column->role == RA_COLUMN_KEY && is_free_text(column))
+            column->spare = RA_SPARE_NONE;
+            column->may_be_setting = false;
+        } else if (column->role == RA_COLUMN_KEY && is_free_text(column)) {
             column->role = RA_COLUMN_IGNORED;
+            column->spare =
+                ra_name_in(column->key, RA_NAMES_GENERATED_COLUMN) ? RA_SPARE_NONE : RA_SPARE_TEXT;
+        }
     }
     return true;
 }
 
 RaColumnRoles *ra_column_roles_new(const GArray *records, char **keys, GError **error)
 {
-    g_autoptr(RaColumnRoles) roles = g_new(RaColumnRoles, 1);
-    *roles =
-        (RaColumnRoles){new_column(NULL, ""), g_ptr_array_new_with_free_func(free_column), NULL};
-    for (guint i = 0; i < records->len; i++)
-        if (!add_members(roles, roles->root, g_array_index(records, RaLocatedValue, i).value,
-                         error))
-            return NULL;
+    g_autoptr(RaColumnRoles) roles = ra_columns_collect(records, error);
+    if (!roles)
+        return NULL;
     const RaInputColumn *results = ra_column_member(roles->root, "results");
     roles->results = results && results->members ? results : NULL;
 

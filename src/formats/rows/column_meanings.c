@@ -1,0 +1,208 @@
+#include "formats/rows/column_meanings.h"
+
+#include "base/words.h"
+#include "formats/summary_fields.h"
+#include "formats/value.h"
+#include "record/context.h"
+#include "record/names/infer_kind.h"
+#include "record/names/vocabulary.h"
+
+#include <string.h>
+
+/* With fewer cells, a column of 0 and 1 may well be a count that happens to be small. */
+#define MIN_BINARY_CELLS 5
+
+/* The direction that the first word gives, as in "lower", "higher is better" or lowerIsBetter. */
+static RaBetter direction_in(const char *text)
+{
+    g_auto(GStrv) words = ra_split_words(text);
+    g_autofree char *word = g_strdup(words[0] ? words[0] : text);
+    /* A CSV header is read in lower case, which joins the words of lowerIsBetter. */
+    if (g_str_has_suffix(word, "isbetter"))
+        word[strlen(word) - strlen("isbetter")] = '\0';
+    if (ra_name_in(word, RA_NAMES_HIGHER))
+        return RA_BETTER_HIGHER;
+    return ra_name_in(word, RA_NAMES_LOWER) ? RA_BETTER_LOWER : RA_BETTER_UNKNOWN;
+}
+
+RaBetter ra_cell_direction(const RaInputColumn *column, const cJSON *cell)
+{
+    RaBetter named = direction_in(column->key);
+    if (!named)
+        return cJSON_IsString(cell) ? direction_in(cell->valuestring) : RA_BETTER_UNKNOWN;
+    RaParsedValue parsed;
+    const char *text = cJSON_IsString(cell) ? cell->valuestring : "";
+    ra_parsed_value_read("", cell, &parsed);
+    if (parsed.value == 1 || ra_name_in(text, RA_NAMES_YES))
+        return named;
+    RaBetter opposite = named == RA_BETTER_HIGHER ? RA_BETTER_LOWER : RA_BETTER_HIGHER;
+    return parsed.value == 0 || ra_name_in(text, RA_NAMES_NO) ? opposite : RA_BETTER_UNKNOWN;
+}
+
+/* A harness may give the reason after a colon: "failed: AssertionError". */
+static bool cell_is_in(const cJSON *cell, RaNameListId list)
+{
+    if (!cJSON_IsString(cell))
+        return false;
+    g_autofree char *word = g_strndup(cell->valuestring, strcspn(cell->valuestring, ":"));
+    return ra_name_in(g_strstrip(word), list);
+}
+
+bool ra_cell_says_passed(const cJSON *cell)
+{
+    return cell_is_in(cell, RA_NAMES_PASSED) || cell_is_in(cell, RA_NAMES_PASSED_HINT) ||
+           cell_is_in(cell, RA_NAMES_YES);
+}
+
+/* Under a name such as "result", any other word beside "passed" means that the item did not pass.
+ * Under other names, every cell has to be a known word. */
+static bool is_pass_or_fail(const RaInputColumn *column)
+{
+    bool is_question = ra_name_in(column->key, RA_NAMES_PASSED_COLUMN);
+    bool is_named = is_question || ra_name_in(column->key, RA_NAMES_VERDICT_COLUMN);
+    if (column->counts.numbers + column->counts.tables > 0 || column->in_section ||
+        (!is_named && ra_context_role(column->key) != RA_ROLE_SETTING) ||
+        ra_name_in(column->key, RA_NAMES_LABEL_COLUMN) ||
+        ra_name_in(column->key, RA_NAMES_STATUS_KEY))
+        return false;
+    guint passed = 0;
+    guint failed = 0;
+    for (guint i = 0; i < column->cells->len && (is_named || passed + failed == i); i++) {
+        const cJSON *cell = column->cells->pdata[i];
+        passed += cell_is_in(cell, RA_NAMES_PASSED) ||
+                  (is_named && cell_is_in(cell, RA_NAMES_PASSED_HINT)) ||
+                  (is_question && cell_is_in(cell, RA_NAMES_YES));
+        failed +=
+            cell_is_in(cell, RA_NAMES_NOT_PASSED) || (is_question && cell_is_in(cell, RA_NAMES_NO));
+    }
+    bool all_are_known = passed + failed == column->cells->len;
+    return is_named ? passed > 0 || (all_are_known && failed > 0) : passed > 0 && all_are_known;
+}
+
+static bool is_long_table(const RaColumnRoles *roles)
+{
+    for (const char *const *key = ra_name_list_words(RA_NAMES_METRIC_COLUMN); *key; key++) {
+        const RaInputColumn *column = ra_column_member(roles->root, *key);
+        if (column && column->role == RA_COLUMN_METRIC)
+            return true;
+    }
+    return false;
+}
+
+static bool is_direction(const RaColumnRoles *roles, const RaInputColumn *column)
+{
+    g_autofree char *key = g_ascii_strdown(column->key, -1);
+    bool says_better = strstr(key, "better") != NULL;
+    if (!says_better && !ra_name_in(key, RA_NAMES_DIRECTION_COLUMN))
+        return false;
+    bool may_be_setting = !says_better && !is_long_table(roles);
+    guint stated = 0;
+    for (guint i = 0; i < column->cells->len; i++) {
+        const cJSON *cell = column->cells->pdata[i];
+        if (may_be_setting && cell_is_in(cell, RA_NAMES_VAGUE_DIRECTION))
+            return false;
+        if (ra_cell_direction(column, cell))
+            stated++;
+        else if (!ra_parsed_value_is_missing(cell))
+            return false;
+    }
+    return stated > 0;
+}
+
+/* The labels and repeat numbers, and the column in `data`. */
+static bool identifies_record(const RaInputColumn *column, const void *data)
+{
+    return column == data || ra_column_is_label(column) ||
+           (column->role == RA_COLUMN_INDEX &&
+            !ra_name_in(column->key, RA_NAMES_ROW_NUMBER_COLUMN));
+}
+
+static guint count_distinct(const RaColumnRoles *roles, const GArray *records,
+                            const RaInputColumn *extra_column)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < records->len; i++)
+        g_hash_table_add(seen,
+                         ra_columns_identity(roles, g_array_index(records, RaLocatedValue, i).value,
+                                             identifies_record, extra_column));
+    return g_hash_table_size(seen);
+}
+
+/* Gives the column its new role, unless it tells rows apart: "up" and "down" may be the directions
+ * of a transfer, and "passed" and "failed" the rows of a table of counts. */
+static void set_role_unless_key(const RaColumnRoles *roles, const GArray *records,
+                                RaInputColumn *column, RaColumnRole role)
+{
+    column->role = role;
+    column->may_be_setting = false;
+    column->spare = RA_SPARE_NONE;
+    guint with = count_distinct(roles, records, column);
+    if ((role == RA_COLUMN_DIRECTION || with == records->len) &&
+        with > count_distinct(roles, records, NULL))
+        column->role = RA_COLUMN_KEY;
+}
+
+static bool is_result(const RaInputColumn *column)
+{
+    return column->role == RA_COLUMN_RESULT && column->cells->len > 0 &&
+           !ra_member_is_summary_field(column->key);
+}
+
+/* The column named "value", or else the only result. */
+static const RaInputColumn *find_value(const RaColumnRoles *roles)
+{
+    const RaInputColumn *value = ra_column_member(roles->root, "value");
+    if (value && is_result(value))
+        return value;
+    value = NULL;
+    for (guint i = 0; i < roles->all->len; i++) {
+        const RaInputColumn *column = roles->all->pdata[i];
+        if (!is_result(column) || is_direction(roles, column))
+            continue;
+        if (value)
+            return NULL;
+        value = column;
+    }
+    return value;
+}
+
+static RaQuantityInfo info_from_cells(const RaInputColumn *column)
+{
+    const RaQuantityInfo pass_rate = {.kind = RA_KIND_SCORE, .better = RA_BETTER_HIGHER};
+    if (column->role == RA_COLUMN_PASS_FAIL)
+        return pass_rate;
+    const RaCellCounts *counts = &column->counts;
+    if (column->role != RA_COLUMN_RESULT || counts->numbers == 0)
+        return (RaQuantityInfo){0};
+    const char *path[] = {column->parent->key, column->key, NULL};
+    RaQuantityInfo guessed = ra_infer_info(path, (RaQuantityInfo){0});
+    if (ra_name_in(column->key, RA_NAMES_RANK_COLUMN) && guessed.better != RA_BETTER_LOWER)
+        return (RaQuantityInfo){.better = RA_BETTER_LOWER};
+    if (guessed.kind || counts->zeros_and_ones < counts->numbers)
+        return (RaQuantityInfo){0};
+    if (ra_name_in(column->key, RA_NAMES_PASSED_COLUMN))
+        return pass_rate;
+    /* No amount of timing noise turns a yes into a no. */
+    bool is_binary = counts->numbers >= MIN_BINARY_CELLS;
+    return (RaQuantityInfo){.expected = is_binary ? RA_CLASS_DETERMINISTIC : RA_CLASS_UNKNOWN};
+}
+
+void ra_columns_find_meanings(RaColumnRoles *roles, const GArray *records)
+{
+    /* Each candidate costs a pass over the table, and no real table has this many. */
+    guint candidates_left = 32;
+    roles->value = find_value(roles);
+    for (guint i = 0; i < roles->all->len; i++) {
+        RaInputColumn *column = roles->all->pdata[i];
+        bool may_change = candidates_left > 0 && !column->is_named_key &&
+                          column->role != RA_COLUMN_METRIC && column->cells->len > 0;
+        if (may_change && roles->value && is_direction(roles, column)) {
+            set_role_unless_key(roles, records, column, RA_COLUMN_DIRECTION);
+            candidates_left--;
+        } else if (may_change && is_pass_or_fail(column)) {
+            set_role_unless_key(roles, records, column, RA_COLUMN_PASS_FAIL);
+            candidates_left--;
+        }
+        column->info = info_from_cells(column);
+    }
+}
