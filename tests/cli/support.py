@@ -91,6 +91,15 @@ def write(path, content):
     return path
 
 
+def folder(name, files):
+    """Writes `files`, a dict from a relative path to its content, into a new folder."""
+    for file, content in files.items():
+        path = Path(name, file)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write(path, content)
+    return Path(name)
+
+
 def without_notes(stderr):
     """Standard error without the notes on what was guessed in reading."""
     return re.sub(r"(?m)^reproaudit: note: .*\n", "", stderr)

@@ -1,20 +1,11 @@
 """Merging several files, or a directory, into one run."""
 
 import os
-from pathlib import Path
 
 import pytest
 
 from producers import as_lines, flat, launches, lines_of, reasons, text_of
-from support import audit, imported, refusal, reproaudit, shared, validated, write
-
-
-def folder(name, files):
-    for file, content in files.items():
-        path = Path(name, file)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(path, content)
-    return Path(name)
+from support import audit, folder, imported, refusal, reproaudit, shared, validated, write
 
 
 def import_with_stderr(path):

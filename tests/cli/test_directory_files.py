@@ -9,15 +9,7 @@ from pathlib import Path
 import pytest
 
 from producers import flat, launches, reasons, text_of
-from support import gate, refusal, reproaudit, validated, write
-
-
-def folder(name, files):
-    for file, content in files.items():
-        path = Path(name, file)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(path, content)
-    return Path(name)
+from support import folder, gate, refusal, reproaudit, validated, write
 
 
 def read(*arguments):
@@ -168,6 +160,9 @@ GOOD = {"qa.json": {"accuracy": 0.8}}
         ("job.o123", "=>> PBS: job killed: walltime 61 exceeded limit 60\n"),
         ("logs/worker", "starting\nRuntimeError: no device\n"),
         ("ci.log", "starting\nProcess completed with exit code 137.\nuploading\n"),
+        ("ci.log", "Error: The operation was canceled.\nCleaning up\nUploading\n"),
+        ("nohup.out", "step 1\nKeyboardInterrupt\n"),
+        ("math.json", {"model": "m", "metrics": {}}),
         ("job.log", "{'port': 8000}\nSegmentation fault\n"),
         ("job.log", '{"level": "fatal", "msg": "no device", "pid": 7}\n'),
     ],
@@ -214,6 +209,7 @@ HARMLESS = {
     "timed.log": "".join(f"2026-05-03 10:00:0{i},12{i} INFO step {i}\n" for i in range(5)),
     "startup.log": 'starting with\n{"host": "h", "max_model_len": 4096}\nready\n',
     "slurm-1.out": "done: 12 passed, 0 failed\n",
+    "slurm-3.out": "time limit: 2 h\nWARNING request cancelled\nERROR no cache\ndone\n",
     "slurm-2.out": "finished with exit code 0, error rate 0.1, errors: 0\n",
 }
 

@@ -2,6 +2,8 @@
 
 #include "readers/folder/file_name.h"
 
+#include <string.h>
+
 /* What schedulers and CI services write when they stop a job, and how scripts report an exit. */
 #define STOPPED                                                                                    \
     "^\\W*(?:slurmstepd\\S*|srun): error|\\bCANCELLED AT\\b|\\bDUE TO (?:TIME|PREEMPT|NODE)|"      \
@@ -10,17 +12,27 @@
     "(?i:^\\W*(?:(?:job|process|command|script) )?(?:\\w+ with )?(?:exit|exited with)[ _]"         \
     "(?:code|status)\\W+[1-9])"
 
-/* A job may recover from an error, so such words count only in the last line. */
-#define BAD_ENDING                                                                                 \
-    "(?<!\\b0 |\\bno |\\bnot |\\bwithout |[-/=])\\b(?:\\w*error|\\w*exception|fatal|failed|"       \
-    "failure|cancell?ed|killed|aborted|aborting|crashed|interrupted|preempted|evicted|timed out|"  \
-    "out of memory|illegal instruction|command not found|no such file|no space left|"              \
-    "(?:time|memory) limit|(?:exit|exited with) (?:code|status)\\W+[1-9]\\d*)\\b"                  \
-    "(?![-/.]\\w|[\"']?\\s*[:=]?\\s*(?:0|none|null|false|rate|count|\\w+[:=] ?0)\\b)|^terminated$"
+/* Any of `words`, unless it is denied or counted, as in "0 failed" and "error rate". */
+#define STATED(words) \
+    "(?<!\\b0 |\\bno |\\bnot |\\bwithout |[-/=])\\b(?:" words ")\\b" \
+    "(?![-/.]\\w|[\"']?\\s*[:=]?\\s*(?:0|none|null|false|rate|count|\\w+[:=] ?0)\\b)"
+
+/* A job may recover, so these words count only near the end, where a few lines of cleaning up may
+ * follow them. Milder words count only in the last line. */
+#define SEVERE_WORDS \
+    "\\w+error(?=:)|fatal|cancell?ed|killed|aborted|aborting|crashed|\\w+interrupt|interrupted|" \
+    "preempted|evicted|out of memory|illegal instruction|no space left|" \
+    "exceeded (?:\\w+ )?(?:time|memory) limit|(?:time|memory) limit (?:exceeded|reached)"
+#define MILD_WORDS \
+    "\\w*error|\\w*exception|failed|failure|timed out|command not found|no such file|" \
+    "(?:exit|exited with) (?:code|status)\\W+[1-9]\\d*"
+#define ENDING_LINES 4
 
 typedef struct {
     GRegex *stopped;
-    GRegex *bad_ending;
+    GRegex *severe;
+    GRegex *mild;
+    GRegex *goes_on;
 } Patterns;
 
 static const Patterns *get_patterns(void)
@@ -29,7 +41,10 @@ static const Patterns *get_patterns(void)
     static gsize is_ready;
     if (g_once_init_enter(&is_ready)) {
         patterns.stopped = g_regex_new(STOPPED, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-        patterns.bad_ending = g_regex_new(BAD_ENDING, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+        const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
+        patterns.severe = g_regex_new(STATED(SEVERE_WORDS) "|^terminated$", flags, 0, NULL);
+        patterns.mild = g_regex_new(STATED(MILD_WORDS), flags, 0, NULL);
+        patterns.goes_on = g_regex_new("\\b(?:warn|warning|retrying|resuming)\\b", flags, 0, NULL);
         g_once_init_leave(&is_ready, 1);
     }
     return &patterns;
@@ -47,22 +62,34 @@ static char *quote(RaLine line)
     return ra_text_shorten(text, 200);
 }
 
-/* Text that is not a log may be prose, where only a program's own crash message counts. */
+/* `ending` has the last lines that are not empty, in order. */
+static char *find_bad_ending(const RaLine *ending)
+{
+    const Patterns *patterns = get_patterns();
+    for (int i = ENDING_LINES - 1; i >= 0 && ending[i].start; i--)
+        if (!line_matches(patterns->goes_on, ending[i]) &&
+            (line_matches(patterns->severe, ending[i]) ||
+             (i == ENDING_LINES - 1 && line_matches(patterns->mild, ending[i]))))
+            return quote(ending[i]);
+    return NULL;
+}
+
+/* Text that is not a log may be prose, whose last words say nothing about a job. */
 static char *find_stop(const char *text, bool is_log, bool has_results)
 {
     if (has_results && !is_log)
         return NULL;
-    RaLine last = {0};
+    RaLine ending[ENDING_LINES] = {0};
     for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line)) {
         if ((!has_results && ra_line_reports_crash(line)) ||
-            (is_log && line_matches(get_patterns()->stopped, line)))
+            line_matches(get_patterns()->stopped, line))
             return quote(line);
-        if (ra_line_trim(line).length > 0)
-            last = ra_line_trim(line);
+        if (ra_line_trim(line).length == 0)
+            continue;
+        memmove(ending, ending + 1, sizeof ending - sizeof *ending);
+        ending[ENDING_LINES - 1] = ra_line_trim(line);
     }
-    bool ends_badly = is_log && !has_results && last.start && !ra_line_contains(last, "WARN") &&
-                      line_matches(get_patterns()->bad_ending, last);
-    return ends_badly ? quote(last) : NULL;
+    return is_log && !has_results ? find_bad_ending(ending) : NULL;
 }
 
 char *ra_job_log_find_stop(const RaFileEntry *entry, const RaSource *source, bool has_results)

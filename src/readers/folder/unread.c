@@ -145,7 +145,7 @@ static RaFileUse use_of_data(const RaFileEntry *entry, const RaSource *source, b
         return RA_FILE_INVALID;
     if (ra_file_is_named_as_configuration(entry->name))
         return RA_FILE_CONFIGURATION;
-    if (!has_text(content) || ra_json_get(content, "results") ||
+    if (!has_text(content) || ra_has_key_from(content, RA_NAMES_RESULT_FILE) ||
         ra_file_name_has_word(entry->name, RA_NAMES_RESULT_FILE))
         return RA_FILE_EMPTY;
     return RA_FILE_OTHER;
