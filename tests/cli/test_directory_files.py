@@ -363,3 +363,20 @@ def test_the_text_view_shows_every_metric_before_further_rows_of_one():
     files = with_values(" ".join(f"m{i}.json" for i in range(40)), range(1, 41))
     rows = text_view(folder("r", files | {"z.json": {"wobble": 3}}), "--better", "wobble=lower")
     assert ["wobble", "3", "unknown", "lower (policy)", "1"] in rows
+
+
+def test_the_text_view_says_what_became_of_every_column():
+    table = (
+        "model,threads,rep,tg_tps,tg_stddev,notes\n"
+        "a,4,1,50.5,0.31,warm\na,4,2,51.5,0.27,warm\na,8,1,80.25,0.44,warm\n"
+    )
+    rows = text_view(write("sweep.csv", table))
+    start = rows.index(["Columns and keys"]) + 2
+    assert rows[start : start + 6] == [
+        ["row field", "threads"],
+        ["result", "tg_tps"],
+        ["spread or detail of a result", "tg_stddev"],
+        ["context", "model"],
+        ["number of the repeat", "rep"],
+        ["left out: note, time or status", "notes"],
+    ]

@@ -356,8 +356,10 @@ static bool read_by_type(const Walk *walk, const RaMember *member, GError **erro
 
 static bool read_member(const Walk *walk, const RaMember *member, GError **error)
 {
-    if (member->role == RA_MEMBER_SUMMARY_FIELD)
+    if (member->role == RA_MEMBER_SUMMARY_FIELD) {
+        ra_run_add_column(walk->target->run, member->key, RA_USE_SPREAD);
         return true;
+    }
     push_key(walk, member->key);
     bool ok = read_by_type(walk, member, error);
     pop_key(walk);

@@ -181,6 +181,36 @@ static RaRowGroup *new_group(const RaColumnRoles *roles, GHashTable *meanings,
     return group;
 }
 
+static RaColumnUse use_of(const RaInputColumn *column)
+{
+    switch (column->role) {
+    case RA_COLUMN_RESULT:
+    case RA_COLUMN_PASS_FAIL:
+        return RA_USE_RESULT;
+    case RA_COLUMN_KEY:
+        return RA_USE_LABEL;
+    case RA_COLUMN_INDEX:
+        return RA_USE_INDEX;
+    case RA_COLUMN_IGNORED:
+        return RA_USE_LEFT_OUT;
+    default:
+        return RA_USE_DESCRIPTION;
+    }
+}
+
+static void report_columns(const RaRowsTarget *target, const RaColumnRoles *roles)
+{
+    for (guint i = 0; i < MIN(roles->all->len, RA_MAX_COLUMN_READINGS); i++) {
+        const RaInputColumn *column = roles->all->pdata[i];
+        if (column->cells->len == 0)
+            continue;
+        /* As in the keys of row fields, a nested table's columns follow its name. */
+        g_autofree char *name = g_strconcat(target->parent ? target->table : "",
+                                            target->parent ? "." : "", column->name, NULL);
+        ra_run_add_column(target->run, name, use_of(column));
+    }
+}
+
 static GPtrArray *group_records(const RaRowsTarget *target, const RaColumnRoles *roles,
                                 const GPtrArray *records, GError **error)
 {
@@ -204,6 +234,7 @@ static GPtrArray *group_records(const RaRowsTarget *target, const RaColumnRoles 
     }
     if (!ra_repeats_check(target->run, roles, alike, error))
         return NULL;
+    report_columns(target, roles);
     g_autoptr(GHashTable) meanings = collect_meanings(roles);
     GPtrArray *groups = g_ptr_array_new_full(alike->len, free_group);
     for (guint i = 0; i < alike->len; i++)

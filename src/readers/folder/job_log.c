@@ -13,18 +13,18 @@
     "(?:code|status)\\W+[1-9])"
 
 /* Any of `words`, unless it is denied or counted, as in "0 failed" and "error rate". */
-#define STATED(words) \
-    "(?<!\\b0 |\\bno |\\bnot |\\bwithout |[-/=])\\b(?:" words ")\\b" \
+#define STATED(words)                                                                              \
+    "(?<!\\b0 |\\bno |\\bnot |\\bwithout |[-/=])\\b(?:" words ")\\b"                               \
     "(?![-/.]\\w|[\"']?\\s*[:=]?\\s*(?:0|none|null|false|rate|count|\\w+[:=] ?0)\\b)"
 
 /* A job may recover, so these words count only near the end, where a few lines of cleaning up may
  * follow them. Milder words count only in the last line. */
-#define SEVERE_WORDS \
-    "\\w+error(?=:)|fatal|cancell?ed|killed|aborted|aborting|crashed|\\w+interrupt|interrupted|" \
-    "preempted|evicted|out of memory|illegal instruction|no space left|" \
+#define SEVERE_WORDS                                                                               \
+    "\\w+error(?=:)|fatal|cancell?ed|killed|aborted|aborting|crashed|\\w+interrupt|interrupted|"   \
+    "preempted|evicted|out of memory|illegal instruction|no space left|"                           \
     "exceeded (?:\\w+ )?(?:time|memory) limit|(?:time|memory) limit (?:exceeded|reached)"
-#define MILD_WORDS \
-    "\\w*error|\\w*exception|failed|failure|timed out|command not found|no such file|" \
+#define MILD_WORDS                                                                                 \
+    "\\w*error|\\w*exception|failed|failure|timed out|command not found|no such file|"             \
     "(?:exit|exited with) (?:code|status)\\W+[1-9]\\d*"
 #define ENDING_LINES 4
 

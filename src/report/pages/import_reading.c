@@ -110,16 +110,31 @@ static void list_row_fields(const RaRun *run, GPtrArray *names, GHashTable *seen
     }
 }
 
+/* A table takes every number for a result, and only then are spreads told from the others. In a
+ * long table, the column "stddev" has become tps_stddev by then. */
+static bool became_spread(const RaRun *run, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    g_autofree char *suffix = g_strconcat("_", name, NULL);
+    for (guint i = 0; i < run->columns->len; i++) {
+        RaColumnReading column = g_array_index(run->columns, RaColumnReading, i);
+        if (column.use == RA_USE_SPREAD && (g_str_equal(column.name, dot ? dot + 1 : name) ||
+                                            g_str_has_suffix(column.name, suffix)))
+            return true;
+    }
+    return false;
+}
+
 void ra_import_add_columns(RaBlock *page, const RaRun *run)
 {
     static const RaColumn columns[] = {{"Read as", RA_LEFT}, {"Names", RA_LEFT}, {0}};
     static const char *const uses[] = {
         [RA_USE_RESULT] = "result",
-        [RA_USE_SPREAD] = "spread or count of a result",
+        [RA_USE_SPREAD] = "spread or detail of a result",
         [RA_USE_DESCRIPTION] = "name, unit or direction",
         [RA_USE_LABEL] = "context",
         [RA_USE_INDEX] = "number of the repeat",
-        [RA_USE_LEFT_OUT] = "left out: note, time or empty",
+        [RA_USE_LEFT_OUT] = "left out: note, time or status",
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) row_fields = g_hash_table_new(g_str_hash, g_str_equal);
@@ -133,7 +148,8 @@ void ra_import_add_columns(RaBlock *page, const RaRun *run)
         g_ptr_array_set_size(names, 0);
         for (guint i = 0; i < run->columns->len; i++) {
             RaColumnReading column = g_array_index(run->columns, RaColumnReading, i);
-            if (column.use == use && !g_hash_table_contains(row_fields, column.name))
+            if (column.use == use && !g_hash_table_contains(row_fields, column.name) &&
+                !(use == RA_USE_RESULT && became_spread(run, column.name)))
                 g_ptr_array_add(names, (char *)column.name);
         }
         add_list_row(table, (RaCell){uses[use], RA_PLAIN}, names, 0, MAX_COLUMN_LIST_BYTES);
