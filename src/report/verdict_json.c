@@ -148,6 +148,8 @@ static cJSON *write_quantity(const RaVerdict *verdict, const RaAlignedQuantity *
     ra_json_add_string(object, "kind", ra_kind_words[quantity->info.kind]);
     ra_json_add_string(object, "unit", quantity->info.unit);
     ra_json_add_string(object, "better", ra_better_words[quantity->info.better]);
+    ra_json_add_string(object, "kind_source", ra_info_source_words[quantity->info.kind_source]);
+    ra_json_add_string(object, "better_source", ra_info_source_words[quantity->info.better_source]);
     add_arms(object, verdict, quantity);
     if (quantity->gate.is_new)
         cJSON_AddTrueToObject(object, "new");

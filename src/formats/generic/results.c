@@ -107,8 +107,11 @@ static bool set_unit(const Walk *walk, RaQuantity *quantity, const char *unit, G
         return ra_fail(error, "%s is given in %s and in %s", quantity->base_name, info->unit, unit);
     info->unit = ra_run_intern(walk->target->run, unit);
     RaKind kind = ra_infer_kind(unit);
-    if (kind == RA_KIND_THROUGHPUT || !ra_infer_info(quantity->key.path, *info).kind)
+    if (kind == RA_KIND_THROUGHPUT ||
+        !ra_infer_info(quantity->key.path, (RaQuantityInfo){.kind = info->kind}).kind) {
         info->kind = kind;
+        info->kind_source = RA_FROM_FILE;
+    }
     return true;
 }
 

@@ -153,6 +153,23 @@ static bool read_origin(const cJSON *description, RaRun *run, RaQuantity *quanti
     return true;
 }
 
+/* What a record states comes from the file, unless it says otherwise. It cannot speak for the
+ * policy, and only a direction can be in conflict. */
+static bool read_source(const cJSON *description, const char *key, bool is_stated,
+                        RaInfoSource last, RaInfoSource *source, GError **error)
+{
+    const char *words[RA_FROM_CONFLICT + 1] = {0};
+    for (RaInfoSource allowed = RA_FROM_FILE; allowed <= last; allowed++)
+        words[allowed - RA_FROM_FILE] = ra_info_source_words[allowed];
+    int index = 0;
+    if (!read_choice(description, key, words, &index, error))
+        return false;
+    *source = (RaInfoSource)(RA_FROM_FILE + index);
+    if (!is_stated && *source != RA_FROM_CONFLICT)
+        *source = RA_FROM_NOWHERE;
+    return true;
+}
+
 static bool apply_description(RaQuantity *quantity, const cJSON *description, RaRun *run,
                               GError **error)
 {
@@ -168,10 +185,12 @@ static bool apply_description(RaQuantity *quantity, const cJSON *description, Ra
         .expected = (RaClass)expected,
         .better = (RaBetter)better,
         .unit = ra_run_intern(run, ra_json_get_string(description, "unit")),
-        .kind_source = kind ? RA_FROM_FILE : RA_FROM_NOWHERE,
-        .better_source = better ? RA_FROM_FILE : RA_FROM_NOWHERE,
     };
-    return read_within(description, &quantity->within, error) &&
+    return read_source(description, "kind_source", kind, RA_FROM_NAME, &quantity->info.kind_source,
+                       error) &&
+           read_source(description, "better_source", better, RA_FROM_CONFLICT,
+                       &quantity->info.better_source, error) &&
+           read_within(description, &quantity->within, error) &&
            read_origin(description, run, quantity, error) &&
            read_non_negative(description, "stderr", &quantity->stderr_, error) &&
            read_non_negative(description, "passed", &quantity->passed, error) &&
@@ -221,12 +240,21 @@ cJSON *ra_description_write_within(RaWithin within)
     return description;
 }
 
+static void add_source(cJSON *description, const char *key, bool is_stated, RaInfoSource source)
+{
+    if (source != RA_FROM_FILE && (is_stated || source == RA_FROM_CONFLICT))
+        cJSON_AddStringToObject(description, key,
+                                ra_info_source_words[source ? source : RA_FROM_FORMAT]);
+}
+
 cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
 {
     cJSON *description = ra_description_write_within(quantity->within);
     ra_json_add_string(description, "kind", ra_kind_words[quantity->info.kind]);
     ra_json_add_string(description, "unit", quantity->info.unit);
     ra_json_add_string(description, "better", ra_better_words[quantity->info.better]);
+    add_source(description, "kind_source", quantity->info.kind, quantity->info.kind_source);
+    add_source(description, "better_source", quantity->info.better, quantity->info.better_source);
     ra_json_add_string(description, "expect", ra_class_words[quantity->info.expected]);
     ra_json_add_number(description, "stderr", quantity->stderr_);
     ra_json_add_number(description, "passed", quantity->passed);

@@ -23,6 +23,10 @@ void ra_check_pilot_context(RaVerdict *verdict);
 /* The RaField that a run's noise depends on: hardware and workload. The caller frees the array. */
 GPtrArray *ra_noise_context(const RaRun *run);
 
+/* directions.c. Reports the changes in a gate that count only because their direction is unknown.
+ * One that is probably an improvement is incomplete, and not a regression. */
+void ra_check_directions(RaVerdict *verdict);
+
 /* items.c. Pairs the items of each score, and reports those whose outcome changed. */
 void ra_check_items(RaVerdict *verdict);
 

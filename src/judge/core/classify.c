@@ -1,6 +1,7 @@
 #include "judge/core/classify.h"
 
 #include "base/number.h"
+#include "judge/core/info.h"
 
 #include <math.h>
 
@@ -124,29 +125,13 @@ static bool by_assumption(G_GNUC_UNUSED const RaVerdict *verdict, RaAlignedQuant
                      RA_BECAUSE_VALUES_IDENTICAL);
 }
 
-static RaBetter direction_from_arms(const RaArms *arms)
-{
-    RaBetter better = arms->candidate->info.better;
-    if (arms->is_speedup)
-        return RA_BETTER_HIGHER;
-    if (!better || !arms->is_reversed)
-        return better;
-    return better == RA_BETTER_HIGHER ? RA_BETTER_LOWER : RA_BETTER_HIGHER;
-}
-
 static void classify(const RaVerdict *verdict, RaAlignedQuantity *quantity)
 {
     /* From the strongest evidence to the weakest. The last one always succeeds. */
     static Classifier *const classifiers[] = {
         by_policy, by_pilots, by_variation, by_repetition, by_arms, by_expectation, by_assumption};
-    const RaArms *arms = &quantity->arms;
-    if (arms->derivation) {
-        quantity->info.kind = arms->candidate->info.kind;
-        quantity->info.expected = arms->candidate->info.expected;
-        quantity->info.better = quantity->criteria.better != RA_BETTER_UNKNOWN
-                                    ? quantity->criteria.better
-                                    : direction_from_arms(arms);
-    }
+    if (quantity->arms.derivation)
+        ra_set_info_from_arms(quantity);
     for (size_t i = 0; !classifiers[i](verdict, quantity); i++)
         g_assert(i + 1 < G_N_ELEMENTS(classifiers));
     if (quantity->class == RA_CLASS_DETERMINISTIC)

@@ -2,20 +2,106 @@
 
 #include "record/names/infer_kind.h"
 
+#include <math.h>
+
 /* The first run that has a quantity determines what it is, so that a later run cannot turn a
- * deterministic quantity into a noisy one. */
+ * deterministic quantity into a noisy one. Any run may state the direction, but they must agree. */
+static RaQuantityInfo stated_info(const RaAlignedQuantity *quantity, guint first, guint run_count)
+{
+    RaQuantityInfo stated = quantity->in_run[first]->info;
+    for (guint run = first + 1; run < run_count; run++) {
+        const RaQuantityInfo *other = quantity->in_run[run] ? &quantity->in_run[run]->info : NULL;
+        if (!other || !other->better || other->better_source == RA_FROM_NAME ||
+            stated.better_source == RA_FROM_CONFLICT)
+            continue;
+        if (!stated.better || stated.better_source == RA_FROM_NAME) {
+            stated.better = other->better;
+            stated.better_source = other->better_source;
+        } else if (stated.better != other->better) {
+            stated.better_source = RA_FROM_CONFLICT;
+        }
+    }
+    return stated;
+}
+
+static bool all_runs(const RaAlignedQuantity *quantity, guint run_count,
+                     bool (*holds)(const RaQuantity *))
+{
+    for (guint run = 0; run < run_count; run++)
+        if (quantity->in_run[run] && !holds(quantity->in_run[run]))
+            return false;
+    return true;
+}
+
+static bool looks_like_score(const RaQuantity *measured)
+{
+    const char *unit = measured->info.unit;
+    return unit ? g_str_equal(unit, "%") : measured->value >= 0 && measured->value <= 1;
+}
+
+static bool looks_like_count(const RaQuantity *measured)
+{
+    return !measured->info.unit && measured->value == floor(measured->value) &&
+           !(ra_quantity_within(measured).sd > 0);
+}
+
+/* The values can take a guess away, but never make one that would excuse a change. */
+static void check_guess_against_values(RaAlignedQuantity *quantity, guint run_count)
+{
+    RaQuantityInfo *info = &quantity->info;
+    if (info->doubt &&
+        all_runs(quantity, run_count,
+                 info->doubt == RA_MAY_BE_SCORE ? looks_like_score : looks_like_count)) {
+        info->better = RA_BETTER_UNKNOWN;
+        info->better_source = RA_FROM_CONFLICT;
+        info->is_weak_hint = true;
+    }
+    if (!info->better_source && !info->likely && (!info->kind || info->kind == RA_KIND_SCORE) &&
+        all_runs(quantity, run_count, looks_like_score))
+        info->likely = RA_BETTER_HIGHER;
+}
+
+static void apply_policy(RaAlignedQuantity *quantity)
+{
+    if (quantity->criteria.better == RA_BETTER_UNKNOWN)
+        return;
+    quantity->info.better = quantity->criteria.better;
+    quantity->info.better_source = RA_FROM_POLICY;
+}
+
 void ra_set_info(RaAlignedQuantity *quantity, guint run_count, const bool *uses_sampled_decoding)
 {
     guint first = 0;
     while (!quantity->in_run[first])
         first++;
-    const RaQuantity *measured = quantity->in_run[first];
-    quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, measured->info);
-    if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
-        !measured->info.expected)
+    RaQuantityInfo stated = stated_info(quantity, first, run_count);
+    quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, stated);
+    if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] && !stated.expected)
         quantity->info.expected = RA_CLASS_NOISY;
-    if (quantity->criteria.better != RA_BETTER_UNKNOWN) {
-        quantity->info.better = quantity->criteria.better;
-        quantity->info.better_source = RA_FROM_POLICY;
-    }
+    check_guess_against_values(quantity, run_count);
+    apply_policy(quantity);
+}
+
+static RaBetter direction_from_arms(const RaArms *arms)
+{
+    RaBetter better = arms->candidate->info.better;
+    if (arms->is_speedup)
+        return RA_BETTER_HIGHER;
+    if (!better || !arms->is_reversed)
+        return better;
+    return better == RA_BETTER_HIGHER ? RA_BETTER_LOWER : RA_BETTER_HIGHER;
+}
+
+void ra_set_info_from_arms(RaAlignedQuantity *quantity)
+{
+    const RaArms *arms = &quantity->arms;
+    const char *unit = quantity->info.unit;
+    quantity->info = arms->candidate->info;
+    quantity->info.unit = unit;
+    quantity->info.better = direction_from_arms(arms);
+    if (arms->is_speedup)
+        quantity->info.better_source = RA_FROM_NAME;
+    quantity->info.likely = RA_BETTER_UNKNOWN;
+    quantity->info.range = arms->derivation == RA_DELTA ? RA_RANGE_SIGNED : RA_RANGE_UNKNOWN;
+    apply_policy(quantity);
 }

@@ -98,6 +98,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     check_pairing(verdict, input);
     make_derived_advisory(verdict);
     ra_run_gate_tests(verdict);
+    ra_check_directions(verdict);
     ra_check_hardware(verdict);
     ra_check_evidence(verdict, HEAD); /* a base that is out of bounds must not block its own fix */
     ra_check_consistency(verdict, true); /* the estimate and the test could disagree */

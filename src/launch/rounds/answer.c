@@ -35,9 +35,8 @@ static bool copy_quantity(RaRun *launch, const RaQuantity *from, const RaNaming 
     /* Infer the kind now and store it, before a row or an arm adds words to the name. */
     RaQuantityInfo info = ra_infer_info(from->key.path, from->info);
     RaQuantity described = *from;
-    described.info.kind = info.kind;
-    if (info.better != ra_kind_traits(info.kind)->better)
-        described.info.better = info.better;
+    described.info = info;
+    described.info.expected = from->info.expected;
     described.origin = NULL;
     if (ra_quantity_launch_count(from) != 1)
         described.launches = NULL;

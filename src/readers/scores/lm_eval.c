@@ -14,10 +14,17 @@ char *ra_lm_eval_name(const char *metric, const char *filter)
 
 RaQuantityInfo ra_lm_eval_info(const char *metric, RaBetter better, bool sampled)
 {
-    RaQuantityInfo info = ra_infer_info(RA_PATH(metric), (RaQuantityInfo){.better = better});
-    /* RA_KIND_SCORE defaults to higher-is-better, so use it only if the direction is known. */
-    if (info.kind == RA_KIND_UNKNOWN && better != RA_BETTER_UNKNOWN)
+    RaQuantityInfo info = ra_infer_info(RA_PATH(metric), (RaQuantityInfo){0});
+    /* The judge checks the stated direction against the name, since lm-eval's is wrong for ter. */
+    if (better != RA_BETTER_UNKNOWN) {
+        info.better = better;
+        info.better_source = RA_FROM_FILE;
+    }
+    /* A task's metric is a mean over its items, even if it is called "errors". */
+    if (info.kind == RA_KIND_ERRORS || (!info.kind && better != RA_BETTER_UNKNOWN)) {
         info.kind = RA_KIND_SCORE;
+        info.kind_source = RA_FROM_FORMAT;
+    }
     /* For a known kind, leave the class unknown: the run's settings may still show sampling. */
     info.expected = sampled                        ? RA_CLASS_NOISY
                     : info.kind != RA_KIND_UNKNOWN ? RA_CLASS_UNKNOWN

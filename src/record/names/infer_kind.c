@@ -1,85 +1,111 @@
 #include "record/names/infer_kind.h"
 
 #include "base/words.h"
-#include "record/names/vocabulary.h"
+#include "record/names/key_words.h"
+#include "record/names/read_name.h"
 
-#include <stdbool.h>
 #include <string.h>
-
-/* Looks up `word`, or the pair previous_word. If that fails, tries again with # in place of a
- * trailing number, so that pp512 matches pp#. */
-static const RaNameList *find_term(const char *previous, const char *word, RaNameMatch match)
-{
-    char term[32] = "";
-    if (previous) {
-        g_strlcpy(term, previous, sizeof term);
-        g_strlcat(term, "_", sizeof term);
-    }
-    size_t length = g_strlcat(term, word, sizeof term);
-    if (length >= sizeof term)
-        return NULL;
-    const RaNameList *list = ra_name_lookup(term, match);
-    size_t stem = length;
-    while (stem > 0 && g_ascii_isdigit(term[stem - 1]))
-        stem--;
-    if (list || stem == length)
-        return list;
-    g_strlcpy(term + stem, "#", sizeof term - stem);
-    return ra_name_lookup(term, match);
-}
-
-static const RaNameList *first_in_table(const RaNameList *left, const RaNameList *right)
-{
-    return !left || (right && right < left) ? right : left;
-}
-
-static RaQuantityInfo info_from_key(const char *key)
-{
-    g_auto(GStrv) words = ra_split_words(key);
-    const RaNameList *best = NULL;
-    bool mentions_loading = false;
-    bool mentions_harm = false;
-    for (char **word = words; *word; word++) {
-        best = first_in_table(best, find_term(NULL, *word, RA_MATCH_TERM));
-        if (!word[1])
-            best = first_in_table(best, find_term(NULL, *word, RA_MATCH_LAST_TERM));
-        if (word > words)
-            best = first_in_table(best, find_term(word[-1], *word, RA_MATCH_TERM));
-        mentions_loading |= ra_name_in(*word, RA_NAMES_LOADING);
-        mentions_harm |= ra_name_in(*word, RA_NAMES_HARM);
-    }
-    if (!best)
-        return (RaQuantityInfo){0};
-    bool is_load_time = best->kind == RA_KIND_LATENCY && mentions_loading;
-    return (RaQuantityInfo){.kind = is_load_time ? RA_KIND_LOAD_TIME : best->kind,
-                            .better = best->kind == RA_KIND_SCORE && mentions_harm ? RA_BETTER_LOWER
-                                                                                   : best->better};
-}
 
 RaKind ra_infer_kind(const char *key)
 {
-    return info_from_key(key).kind;
+    return ra_name_meaning((const char *[]){key, NULL}).kind;
+}
+
+static bool is_time(RaKind kind)
+{
+    return kind == RA_KIND_LATENCY || kind == RA_KIND_LOAD_TIME;
+}
+
+static bool is_amount_of_bytes(RaKind kind)
+{
+    return kind == RA_KIND_MEMORY || kind == RA_KIND_SIZE;
+}
+
+static bool are_alike(RaKind left, RaKind right)
+{
+    return left == right || (is_time(left) && is_time(right)) ||
+           (is_amount_of_bytes(left) && is_amount_of_bytes(right));
+}
+
+/* The file's unit outranks the name, so that "mmlu" in seconds is a time. */
+static void set_kind(RaQuantityInfo *info, const RaMeaning *name)
+{
+    if (info->kind) {
+        info->kind_source = info->kind_source ? info->kind_source : RA_FROM_FORMAT;
+        return;
+    }
+    RaKind of_unit = info->unit ? ra_infer_kind(info->unit) : RA_KIND_UNKNOWN;
+    if (!is_time(of_unit) && of_unit != RA_KIND_THROUGHPUT && of_unit != RA_KIND_SIZE)
+        of_unit = RA_KIND_UNKNOWN;
+    info->kind = of_unit && !are_alike(of_unit, name->kind) ? of_unit : name->kind;
+    info->kind_source = of_unit ? RA_FROM_FILE : info->kind ? RA_FROM_NAME : RA_FROM_NOWHERE;
+}
+
+static void set_better(RaQuantityInfo *info, RaBetter better, RaInfoSource source)
+{
+    info->better = better;
+    info->better_source = better || source == RA_FROM_CONFLICT ? source : RA_FROM_NOWHERE;
+}
+
+static bool are_opposite(RaBetter left, RaBetter right)
+{
+    return left && right && left != right;
+}
+
+/* A stated kind has a usual direction. The name may refine it, as wer does for a score. */
+static void set_direction_from_kind(RaQuantityInfo *info, const RaMeaning *name)
+{
+    RaBetter usual = ra_kind_traits(info->kind)->better;
+    bool is_refined = name->better && name->better != usual && are_alike(info->kind, name->kind);
+    if (is_refined)
+        set_better(info, name->better, RA_FROM_NAME);
+    else if (are_opposite(usual, name->better) ? !name->is_weak
+                                               : name->is_conflict && info->kind == name->kind)
+        set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
+    else
+        set_better(info, usual, info->kind_source);
+}
+
+static void set_direction(RaQuantityInfo *info, const RaMeaning *name, bool has_stored_guess)
+{
+    if (info->better_source == RA_FROM_CONFLICT ||
+        (name->is_well_known && are_opposite(info->better, name->better)))
+        set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
+    else if (info->better)
+        set_better(info, info->better, info->better_source ? info->better_source : RA_FROM_FORMAT);
+    else if (info->kind && info->kind_source != RA_FROM_NAME)
+        set_direction_from_kind(info, name);
+    else if (!has_stored_guess)
+        set_better(info, name->better, name->is_conflict ? RA_FROM_CONFLICT : RA_FROM_NAME);
 }
 
 RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated)
 {
-    guint depth = g_strv_length((char **)path);
-    RaQuantityInfo guessed = {.kind = stated.kind};
-    for (guint up = 0; up < MIN(depth, 3) && !guessed.kind; up++)
-        guessed = info_from_key(path[depth - 1 - up]);
-
-    const RaKindTraits *traits = ra_kind_traits(guessed.kind);
+    RaMeaning name = ra_name_meaning(path);
     RaQuantityInfo info = stated;
-    info.kind = guessed.kind;
-    if (!info.expected)
-        info.expected = traits->expected;
-    if (info.better == RA_BETTER_UNKNOWN)
-        info.better = guessed.better != RA_BETTER_UNKNOWN ? guessed.better : traits->better;
-    if (info.kind && !info.kind_source)
-        info.kind_source = stated.kind ? RA_FROM_FORMAT : RA_FROM_NAME;
-    if (info.better && !info.better_source)
-        info.better_source = stated.better ? RA_FROM_FORMAT : info.kind_source;
+    set_kind(&info, &name);
+    /* The runner stores its guess before a row or a model adds words to the name. */
+    set_direction(&info, &name, stated.kind_source == RA_FROM_NAME);
+
+    bool is_guess = info.kind_source == RA_FROM_NAME || !info.kind;
+    bool fits_name = are_alike(info.kind, name.kind);
+    /* How many samples a timing has often varies, so such a count has no expected class. */
+    if (!info.expected && !(is_guess && name.counts_samples))
+        info.expected = ra_kind_traits(info.kind)->expected;
+    info.range =
+        fits_name || name.range == RA_RANGE_SIGNED ? name.range : ra_kind_traits(info.kind)->range;
+    info.is_weak_hint = is_guess && info.kind && name.is_weak;
+    info.likely = info.better ? RA_BETTER_UNKNOWN : name.likely;
+    info.doubt = info.better_source == RA_FROM_NAME && is_guess ? name.doubt : RA_NO_DOUBT;
     return info;
+}
+
+/* Whether a word names a metric, a benchmark or a unit, and so is no part of an arm's name. */
+static bool names_metric(const char *word)
+{
+    RaWord term = ra_word_lookup(word);
+    return term.class == RA_WORD_METRIC || term.class == RA_WORD_HINT ||
+           term.class == RA_WORD_BENCHMARK || term.list == RA_NAMES_TERM_SHORT_TIME_UNIT;
 }
 
 static bool is_percentile(const char *word)
@@ -92,7 +118,7 @@ static bool is_percentile(const char *word)
 static bool looks_like_arm(const char *word)
 {
     return g_ascii_isalpha(*word) && g_ascii_isdigit(word[strlen(word) - 1]) &&
-           !is_percentile(word) && !find_term(NULL, word, RA_MATCH_TERM);
+           !is_percentile(word) && !names_metric(word);
 }
 
 static void append_without_arm(GString *family, const char *key, GHashTable *arm_words)
@@ -101,7 +127,7 @@ static void append_without_arm(GString *family, const char *key, GHashTable *arm
     bool in_arm = false;
     for (char **word = words; *word; word++) {
         /* An arm's name continues through short words, as in iq3_k_xl, but stops at a unit. */
-        bool continues = in_arm && strlen(*word) <= 2 && !find_term(NULL, *word, RA_MATCH_TERM);
+        bool continues = in_arm && strlen(*word) <= 2 && !names_metric(*word);
         in_arm = g_hash_table_contains(arm_words, *word) || continues ||
                  ((word > words || family->len > 0) && looks_like_arm(*word));
         if (!in_arm)

@@ -8,8 +8,9 @@
 /* The kind that one key or unit suggests, or RA_KIND_UNKNOWN. */
 RaKind ra_infer_kind(const char *key);
 
-/* Fills in the members of `stated` that are unknown, from the quantity's NULL-terminated path. The
- * last key decides. If it suggests no kind, as in kld.mean, the two keys above it are tried. */
+/* Fills in the members of `stated` that are unknown, from the quantity's NULL-terminated path. What
+ * is stated outranks the unit, and the unit outranks the name. A stated direction that contradicts
+ * a well-known metric is a conflict, and the direction is then unknown. */
 RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated);
 
 /* The name of a quantity's family, which is its last key without the arm. Members of a family

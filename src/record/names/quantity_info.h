@@ -43,6 +43,13 @@ typedef enum {
     RA_RANGE_PROPORTION,   /* an accuracy or a pass rate: 0 to 1, or 0 to 100 as a percentage */
 } RaRange;
 
+/* Another reading of a name, which only the values can rule out. */
+typedef enum {
+    RA_NO_DOUBT,
+    RA_MAY_BE_SCORE, /* long_memory is a score on a task if its values are between 0 and 1 */
+    RA_MAY_BE_COUNT, /* latency.requests is a count if its values are whole numbers */
+} RaDoubt;
+
 typedef struct {
     RaKind kind;
     RaClass expected;
@@ -54,6 +61,8 @@ typedef struct {
     /* Only ra_infer_info() sets these, and records do not store them. */
     RaRange range;
     bool is_weak_hint; /* the kind rests on a word with other meanings, such as "peak" or "s" */
+    RaBetter likely;   /* if `better` is unknown: a guess that is too weak to excuse a change */
+    RaDoubt doubt;
 } RaQuantityInfo;
 
 /* The words that files and reports use, indexed by the enums and ended by NULL. */
@@ -68,6 +77,10 @@ typedef struct {
     RaClass expected;     /* for a score, this assumes greedy decoding */
     RaBetter better;      /* a name or a reader can override it */
     double assumed_sigma; /* run-to-run sd of the log value, used when no noise was measured */
+    RaRange range;
 } RaKindTraits;
 
 const RaKindTraits *ra_kind_traits(RaKind kind);
+
+/* Whether it is a time, an amount of memory or a size: what a task uses, and not how it scores. */
+bool ra_kind_is_resource(RaKind kind);

@@ -149,14 +149,18 @@ bool ra_name_in(const char *name, RaNameListId list)
     return found || has_matching_glob(index, list, name);
 }
 
+const RaNameList *ra_name_lookup_word(const char *name, RaNameMatch match)
+{
+    const GSList *link = g_hash_table_lookup(get_index()->lists_by_word, name);
+    while (link && ((const RaNameList *)link->data)->match != match)
+        link = link->next;
+    return link ? link->data : NULL;
+}
+
 const RaNameList *ra_name_lookup(const char *name, RaNameMatch match)
 {
     const Index *index = get_index();
-    const GSList *link = g_hash_table_lookup(index->lists_by_word, name);
-    while (link && ((const RaNameList *)link->data)->match != match)
-        link = link->next;
-    const RaNameList *found = link ? link->data : NULL;
-
+    const RaNameList *found = ra_name_lookup_word(name, match);
     size_t length = strlen(name);
     const GArray *globs = index->globs[match];
     for (guint i = 0; i < globs->len; i++) {
@@ -167,6 +171,11 @@ const RaNameList *ra_name_lookup(const char *name, RaNameMatch match)
             return glob->list;
     }
     return found;
+}
+
+RaNameListId ra_name_list_id(const RaNameList *list)
+{
+    return (RaNameListId)(list - lists);
 }
 
 const char *const *ra_name_list_words(RaNameListId list)

@@ -4,6 +4,7 @@
 
 #include "record/names/quantity_info.h"
 #include "record/names/role.h"
+#include "record/names/word_class.h"
 
 #include <stdbool.h>
 
@@ -17,12 +18,11 @@ typedef enum {
 
 /* What the words of a list are compared with. */
 typedef enum {
-    RA_MATCH_EXACT,     /* the whole name */
-    RA_MATCH_ANY_CASE,  /* the whole name, ignoring ASCII case */
-    RA_MATCH_PART,      /* any part of the name between underscores */
-    RA_MATCH_FIELD,     /* a context key, after ra_context_role() has put it in snake case */
-    RA_MATCH_TERM,      /* one word, or two adjacent words, of a quantity's name */
-    RA_MATCH_LAST_TERM, /* the last word of a quantity's name */
+    RA_MATCH_EXACT,    /* the whole name */
+    RA_MATCH_ANY_CASE, /* the whole name, ignoring ASCII case */
+    RA_MATCH_PART,     /* any part of the name between underscores */
+    RA_MATCH_FIELD,    /* a context key, after ra_context_role() has put it in snake case */
+    RA_MATCH_TERM,     /* one word, or two adjacent words, of a quantity's name */
     RA_MATCH_COUNT
 } RaNameMatch;
 
@@ -34,7 +34,9 @@ typedef struct {
     RaRole role;
     bool is_never_result; /* a number under such a key is context, even among results */
 
-    /* The meaning of a RA_MATCH_TERM or RA_MATCH_LAST_TERM list. */
+    /* The meaning of a RA_MATCH_TERM list. */
+    RaWordClass word;
+    RaRange range;
     RaKind kind;
     RaBetter better; /* set only where it differs from the kind's default */
 } RaNameList;
@@ -48,6 +50,11 @@ int ra_name_find_part(const char *name, RaNameListId list);
 /* The first list in the table that has this `match` and contains `name`, or NULL. Of two results,
  * the one with the lower address is earlier in the table. */
 const RaNameList *ra_name_lookup(const char *name, RaNameMatch match);
+
+/* The same, but it ignores globs. */
+const RaNameList *ra_name_lookup_word(const char *name, RaNameMatch match);
+
+RaNameListId ra_name_list_id(const RaNameList *list);
 
 /* The words of a list in their order in the table, ended by NULL. */
 const char *const *ra_name_list_words(RaNameListId list);

@@ -105,6 +105,9 @@ static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
             ". Chance does not explain that (p = %.2g, corrected for the number of quantities).",
             worst->test.p);
     g_string_assign(out->next_step, "Fix the regression or, if it is intended, change the policy.");
+    if (worst->info.better == RA_BETTER_UNKNOWN)
+        g_string_append(out->next_step, " If it is an improvement, say so with --better "
+                                        "GLOB=higher or --better GLOB=lower.");
 }
 
 /* What the undecided quantities need, taking the most of each. */

@@ -1,0 +1,133 @@
+#include "record/names/key_words.h"
+
+#include "base/words.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum { MAX_TERM_BYTES = 32, CACHED_KEYS = 32, MAX_CACHED_KEY_BYTES = 64 };
+
+/* Looks up `word`, or the pair word_next. If that fails, tries again with # in place of a trailing
+ * number, so that pp512 matches pp#. */
+static const RaNameList *find_term(const char *word, const char *next)
+{
+    char term[MAX_TERM_BYTES];
+    size_t length = strlen(word) + (next ? strlen(next) + 1 : 0);
+    if (length >= sizeof term)
+        return NULL;
+    char *end = g_stpcpy(term, word);
+    if (next)
+        g_stpcpy(g_stpcpy(end, "_"), next);
+    /* A glob is for one word, and must not swallow the word before it. */
+    const RaNameList *list =
+        next ? ra_name_lookup_word(term, RA_MATCH_TERM) : ra_name_lookup(term, RA_MATCH_TERM);
+    size_t stem = length;
+    while (stem > 0 && g_ascii_isdigit(term[stem - 1]))
+        stem--;
+    if (list || stem == length)
+        return list;
+    g_stpcpy(term + stem, "#");
+    return ra_name_lookup_word(term, RA_MATCH_TERM);
+}
+
+static RaWord describe(const char *word, const RaNameList *list)
+{
+    size_t length = strlen(word);
+    bool is_plural = length > 2 && word[length - 1] == 's' && word[length - 2] != 's';
+    if (!list) {
+        /* Percentiles, numbers and arms such as q4_k_m. */
+        bool is_filler = length == 1 || strpbrk(word, G_CSET_DIGITS);
+        return (RaWord){.class = is_filler ? RA_WORD_FILLER : RA_WORD_UNKNOWN,
+                        .list = RA_NAME_LIST_COUNT,
+                        .is_plural = is_plural};
+    }
+    const RaKindTraits *traits = ra_kind_traits(list->kind);
+    return (RaWord){.class = list->word,
+                    .list = ra_name_list_id(list),
+                    .kind = list->kind,
+                    .better = list->better ? list->better : traits->better,
+                    .range = list->range ? list->range : traits->range,
+                    .is_second = g_str_equal(word, "s") || g_str_equal(word, "sec"),
+                    .is_plural = is_plural};
+}
+
+RaWord ra_word_lookup(const char *word)
+{
+    return describe(word, find_term(word, NULL));
+}
+
+/* Writes as words the punctuation that starts a condition, as in pass@1, exact_match,strict-match
+ * and bias:mode=race. Leaves out settings in brackets, as in tps[mode=latency]. */
+static char *spell_punctuation(const char *key)
+{
+    GString *text = g_string_new(NULL);
+    const char *last_equals = strrchr(key, '=');
+    for (const char *at = key; *at; at++) {
+        size_t inside = *at == '[' || *at == '(' ? strcspn(at + 1, "[]()") : 0;
+        if (inside > 0 && memchr(at + 1, '=', inside))
+            at += inside;
+        else if (*at == '@') /* the n of maj@n is not a count */
+            g_string_append(text, at[1] == 'n' ? " at 0" : " at ");
+        else if (*at == ',' || (*at == ':' && last_equals && at < last_equals))
+            g_string_append(text, " given ");
+        else if (*at == '%')
+            g_string_append(text, " pct ");
+        else
+            g_string_append_c(text, *at);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* The s of a quantisation type such as q4_k_s or iq3_s is not seconds. */
+static bool ends_quantisation_type(const char *previous, const char *word)
+{
+    const char *type = previous + (*previous == 'i');
+    return g_str_equal(word, "s") &&
+           (g_str_equal(previous, "k") || (type[0] == 'q' && g_ascii_isdigit(type[1])));
+}
+
+static void append(RaKeyWords *out, RaWord word)
+{
+    if (out->count == RA_MAX_KEY_WORDS)
+        memmove(out->words, out->words + 1, --out->count * sizeof word);
+    out->words[out->count++] = word;
+}
+
+static void split(const char *key, RaKeyWords *out)
+{
+    g_autofree char *spelled = strpbrk(key, "@,=%") ? spell_punctuation(key) : NULL;
+    g_auto(GStrv) words = ra_split_words(spelled ? spelled : key);
+    out->count = 0;
+    for (char **word = words; *word; word++) {
+        if (word > words && ends_quantisation_type(word[-1], *word))
+            continue;
+        const RaNameList *pair = word[1] ? find_term(*word, word[1]) : NULL;
+        RaWord term = pair ? describe(*++word, pair) : ra_word_lookup(*word);
+        /* After another word, two letters are a language or a variant, as in f1_zh. */
+        bool is_code = term.class == RA_WORD_UNKNOWN && strlen(*word) == 2 && out->count > 0 &&
+                       out->words[out->count - 1].class != RA_WORD_UNKNOWN && word[1];
+        if (term.class != RA_WORD_FILLER && !is_code)
+            append(out, term);
+    }
+    out->words[out->count] = (RaWord){.class = RA_WORD_NONE, .list = RA_NAME_LIST_COUNT};
+}
+
+/* Neighbouring quantities share most of their keys, so a small cache saves most of the work. */
+const RaKeyWords *ra_key_words(const char *key)
+{
+    static _Thread_local struct {
+        char key[MAX_CACHED_KEY_BYTES];
+        RaKeyWords words;
+    } cache[CACHED_KEYS];
+    static _Thread_local RaKeyWords uncached;
+    if (!*key || strlen(key) >= MAX_CACHED_KEY_BYTES) {
+        split(key, &uncached);
+        return &uncached;
+    }
+    guint slot = g_str_hash(key) % CACHED_KEYS;
+    if (strcmp(cache[slot].key, key) != 0) {
+        g_strlcpy(cache[slot].key, key, MAX_CACHED_KEY_BYTES);
+        split(key, &cache[slot].words);
+    }
+    return &cache[slot].words;
+}

@@ -1,0 +1,142 @@
+/* A name is read like an English noun phrase. Its head is usually its last metric word, and the
+ * words before the head name a task or modify it. The keys of a path are read as one phrase, so
+ * toxicity.score means the same as toxicity_score. heads.c chooses the head, and this file reads
+ * the words around it. */
+#include "record/names/read_name.h"
+
+#include "record/names/heads.h"
+
+#include <glib.h>
+
+/* Enough for ttft.successful.percentiles.p99. */
+enum { MAX_KEYS = 4 };
+
+/* The words after "at" or "with" are a condition, as in qps_with_overhead. A second metric there
+ * may instead be the head, as in time_on_task_accuracy. */
+static void read_condition(RaNameReader *reader, const RaWord *word)
+{
+    RaMeaning *meaning = &reader->meaning;
+    bool names_metric = word->class == RA_WORD_METRIC || word->class == RA_WORD_EVERYDAY ||
+                        word->class == RA_WORD_SCORE;
+    RaBetter better = word->class == RA_WORD_SCORE ? RA_BETTER_HIGHER : word->better;
+    if (word->class == RA_WORD_TIME_UNIT && meaning->kind == RA_KIND_LATENCY)
+        reader->has_unit = true;
+    else if (word->class == RA_WORD_SHARE && meaning->better == RA_BETTER_HIGHER)
+        meaning->range = RA_RANGE_UNKNOWN;
+    else if (names_metric && !reader->has_unit && better != meaning->better)
+        ra_meaning_set_conflict(meaning);
+}
+
+static void read_word(RaNameReader *reader, const RaWord *word)
+{
+    RaKeyState *key = &reader->key;
+    reader->is_signed |= word->class == RA_WORD_SIGNED;
+    reader->is_absolute |= word->class == RA_WORD_ABSOLUTE;
+    reader->is_spread |= word->class == RA_WORD_SPREAD;
+    key->is_reversed |= word->class == RA_WORD_REVERSAL;
+    key->has_loading |= word->list == RA_NAMES_TERM_LOADING || word->list == RA_NAMES_TERM_STARTUP;
+    if (key->is_closed) {
+        read_condition(reader, word);
+    } else if (word->class == RA_WORD_QUALIFIER) {
+        key->is_closed = key->has_head && (reader->meaning.better || reader->meaning.is_conflict) &&
+                         reader->head.class != RA_WORD_BENCHMARK &&
+                         reader->head.class != RA_WORD_HINT;
+    } else if (word->class == RA_WORD_UNKNOWN || word->class == RA_WORD_SUBJECT) {
+        reader->has_gap = true;
+    } else if (word->list == RA_NAMES_TERM_TOTAL && !key->has_head &&
+               reader->meaning.kind == RA_KIND_SCORE) {
+        reader->meaning.doubt = RA_MAY_BE_COUNT;
+        reader->meaning.range = RA_RANGE_UNKNOWN;
+    } else if (word->class >= RA_WORD_METRIC && word->class <= RA_WORD_BENCHMARK) {
+        ra_read_head(reader, word);
+    }
+    key->has_harm |= word->class == RA_WORD_FAILURE ||
+                     (word->class == RA_WORD_QUALITY && word->better != RA_BETTER_HIGHER);
+    key->has_failure |= word->class == RA_WORD_FAILURE;
+    if (word->class != RA_WORD_SIGNED) {
+        key->previous = word->class;
+        key->previous_list = word->list;
+        key->previous_is_plural = word->is_plural;
+    }
+}
+
+/* An unknown word after the head may be the real head, as in time_horizon or error_handling. Only
+ * a well-known metric, a unit or a generic head shows that it is an arm or a task. */
+static bool gap_hides_head(const RaNameReader *reader)
+{
+    switch (reader->head.class) {
+    case RA_WORD_BENCHMARK:
+        return true;
+    case RA_WORD_SCORE:
+    case RA_WORD_QUALITY:
+    case RA_WORD_FAILURE:
+        return !reader->has_form && reader->meaning.kind != RA_KIND_ERRORS;
+    case RA_WORD_EVERYDAY:
+    case RA_WORD_HINT:
+        return !reader->has_unit && (reader->key.has_head || reader->is_loose) &&
+               (reader->head.class == RA_WORD_HINT || ra_kind_is_resource(reader->head.kind));
+    default:
+        return false;
+    }
+}
+
+static void finish_key(RaNameReader *reader)
+{
+    RaMeaning *meaning = &reader->meaning;
+    const RaKeyState *key = &reader->key;
+    if (key->has_head && key->has_loading && meaning->kind == RA_KIND_LATENCY)
+        meaning->kind = RA_KIND_LOAD_TIME;
+    if (key->is_reversed && reader->head.class != RA_WORD_SPEEDUP) {
+        if (meaning->better)
+            ra_meaning_set_conflict(meaning);
+        meaning->range = RA_RANGE_SIGNED;
+    }
+    if (key->has_head) {
+        reader->is_loose = reader->has_gap && !reader->has_unit;
+    } else if (key->previous != RA_WORD_NONE && key->previous != RA_WORD_BENCHMARK) {
+        /* Under a metric, a key such as "correct" or "requests" may be something else. */
+        meaning->is_well_known = false;
+        meaning->is_weak |= !reader->has_unit;
+        if (meaning->range == RA_RANGE_PROPORTION)
+            meaning->range = RA_RANGE_NOT_NEGATIVE;
+        if (reader->is_loose && key->is_last && key->previous == RA_WORD_UNKNOWN)
+            ra_meaning_set_unsure(meaning);
+    }
+}
+
+static RaMeaning finish_name(const RaNameReader *reader)
+{
+    RaMeaning meaning = reader->meaning;
+    if (reader->has_gap && gap_hides_head(reader)) {
+        ra_meaning_set_unsure(&meaning);
+        meaning.is_weak = true;
+    }
+    bool is_everyday = reader->head.class == RA_WORD_EVERYDAY || reader->head.class == RA_WORD_HINT;
+    if (is_everyday && !reader->has_unit && !meaning.doubt && ra_kind_is_resource(meaning.kind) &&
+        (reader->has_gap || meaning.kind == RA_KIND_MEMORY))
+        meaning.doubt = RA_MAY_BE_SCORE;
+    if (reader->is_signed)
+        meaning.range = RA_RANGE_SIGNED;
+    if (reader->is_signed && reader->is_absolute)
+        return (RaMeaning){.kind = meaning.kind, .better = RA_BETTER_LOWER};
+    /* A difference in likelihood or quality may be between two groups, where zero is best. */
+    if (reader->is_signed && reader->head.class == RA_WORD_QUALITY)
+        ra_meaning_set_unsure(&meaning);
+    /* A wider spread of a throughput or a score is no improvement. */
+    if (reader->is_spread && meaning.better == RA_BETTER_HIGHER)
+        return (RaMeaning){.kind = meaning.kind, .likely = RA_BETTER_LOWER, .is_conflict = true};
+    return meaning;
+}
+
+RaMeaning ra_name_meaning(const char *const *path)
+{
+    guint depth = g_strv_length((char **)path);
+    RaNameReader reader = {0};
+    for (guint i = depth - MIN(depth, MAX_KEYS); i < depth; i++) {
+        reader.key = (RaKeyState){.previous_list = RA_NAME_LIST_COUNT, .is_last = i + 1 == depth};
+        for (const RaWord *word = ra_key_words(path[i])->words; word->class; word++)
+            read_word(&reader, word);
+        finish_key(&reader);
+    }
+    return finish_name(&reader);
+}
