@@ -28,7 +28,7 @@ static const struct {
 
 typedef enum {
     MATCH_KEY,            /* if a field's dotted key matches, its whole value is hidden */
-    MATCH_TEXT,           /* group 1 of each match in a text is hidden */
+    MATCH_TEXT,           /* the last group of each match in a text is hidden */
     MATCH_UNLESS_VERSION, /* the same, unless the text or its key says that it is a version */
 } Target;
 
@@ -41,7 +41,8 @@ typedef enum {
 #define URL_START "(?:https?|wss?|grpcs?|tcp|ssh|redis|ray)://(?:[^/@\\s]*+@)?"
 
 /* Folders that hold home folders, as in /home/users/NAME or /global/homes/a/NAME. */
-#define HOMES "(?:homes?|users?|people|staff|students|faculty|members|accounts|ldap|nfs|[a-z])\\d*"
+#define HOMES "(?:homes?|users|people|staff|students|faculty|members|accounts|ldap|nfs)\\d*"
+#define SUBFOLDERS "(?:/" HOMES "(?=/[^/.\\s]))*+(?:/([a-z])(?=/\\1))?+"
 #define FOLDER "([^/\\\\\\s\"',;:$\\])]++)"
 
 /* User and host names. base/secrets/ finds the secrets. */
@@ -56,9 +57,8 @@ static const struct {
     {HOST, MATCH_TEXT, WORD_START HOST_NAME "=" VALUE},
     /* A user name on Windows may have spaces. */
     {USER, MATCH_TEXT, ":[/\\\\]++Users[/\\\\]++([^/\\\\\"',;:$]++)(?=[/\\\\])"},
-    {USER, MATCH_TEXT,
-     "(?-i)(?:/homes?\\d*|/Users|:\\\\++Users)(?:/" HOMES "(?=/[^/.\\s]++/))*+[/\\\\]++" FOLDER},
-    {USER, MATCH_TEXT, "(?-i)/(?:users|people)(?:/" HOMES "(?=/[^/.\\s]++/))*+/" FOLDER "(?=/)"},
+    {USER, MATCH_TEXT, "(?-i)(?:/homes?\\d*|/Users|:\\\\++Users)" SUBFOLDERS "[/\\\\]++" FOLDER},
+    {USER, MATCH_TEXT, "(?-i)/(?:users|people)" SUBFOLDERS "/" FOLDER "(?=/)"},
     /* These are kept in a home folder, wherever that is. */
     {USER, MATCH_TEXT,
      "(?-i)[^/\\s:=\"']/" FOLDER
@@ -181,7 +181,7 @@ static char *replace_matches(RaPrivacy *privacy, size_t index, const char *key, 
          g_match_info_next(match, NULL)) {
         int start = 0;
         int end = 0;
-        g_match_info_fetch_pos(match, 1, &start, &end);
+        g_match_info_fetch_pos(match, g_match_info_get_match_count(match) - 1, &start, &end);
         if (patterns[index].target == MATCH_UNLESS_VERSION && is_version(privacy, key, text, start))
             continue;
         g_autofree char *value = g_strndup(text + start, (gsize)(end - start));

@@ -70,6 +70,7 @@ bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *r
     gint64 started = g_get_monotonic_time();
     g_autoptr(cJSON) answer = NULL;
     result->status = ra_call_plugin(study->supervisor, &call, &answer, &result->cause);
+    ra_secrets_learn_from_folder(study->secrets, result->folder);
     if (result->status == RA_CALL_OK)
         result->status = attempt->read_answer(answer, attempt->data, &result->cause);
     if (!ra_secrets_hide_in_folder(study->secrets, result->folder, error))

@@ -270,8 +270,12 @@ static bool visit_folder(RaSecrets *secrets, const char *folder, Pass pass, GErr
     return ok;
 }
 
+void ra_secrets_learn_from_folder(RaSecrets *secrets, const char *folder)
+{
+    visit_folder(secrets, folder, FIND, NULL);
+}
+
 bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder, GError **error)
 {
-    return visit_folder(secrets, folder, FIND, error) &&
-           (ra_secret_set_is_empty(secrets->set) || visit_folder(secrets, folder, HIDE, error));
+    return ra_secret_set_is_empty(secrets->set) || visit_folder(secrets, folder, HIDE, error);
 }

@@ -23,6 +23,9 @@ void ra_secrets_learn(RaSecrets *secrets, char **environment);
 /* Adds the secrets that are written into a plan, as in HF_TOKEN=... or --api-key ... */
 void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan);
 
+/* Adds the secrets that a launch's logs and other text files show. */
+void ra_secrets_learn_from_folder(RaSecrets *secrets, const char *folder);
+
 /* Describes the variables in the object `names` that are secret but may define the experiment, such
  * as DATASET_KEY. Each gets a placeholder that differs if its value does. `names` may be NULL. */
 cJSON *ra_secrets_describe_variables(const RaSecrets *secrets, const cJSON *names,
@@ -34,13 +37,13 @@ char *ra_secrets_hide(const RaSecrets *secrets, const char *text);
 /* These replace the secrets in place. */
 void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node);
 bool ra_secrets_hide_in_error(const RaSecrets *secrets, GError **error); /* returns false */
-
-/* These first add the secrets that the results or the logs themselves show. */
-bool ra_secrets_hide_in_run(RaSecrets *secrets, RaRun *run, GError **error) RA_MUST_CHECK;
 bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder,
                                GError **error) RA_MUST_CHECK;
 
-/* Use this instead of ra_secrets_hide_in_json() for JSON of which a journal stores only the hash.
- * It replaces exactly what version 0.1.0 did, so that older journals still resume. */
+/* Adds the secrets that the results themselves show, and then replaces all secrets in them. */
+bool ra_secrets_hide_in_run(RaSecrets *secrets, RaRun *run, GError **error) RA_MUST_CHECK;
+
+/* Use these instead of the others for what a journal stores a hash of, and to find its older keys.
+ * They replace exactly what version 0.1.0 did, so that older journals still resume. */
 void ra_secrets_hide_before_hashing(const RaSecrets *secrets, cJSON *node);
 char *ra_secrets_hide_as_first_version(const RaSecrets *secrets, const char *text);

@@ -183,6 +183,22 @@ static cJSON *write_details(const RaKld *kld)
     return details;
 }
 
+/* A record of arrays that are not logits must not pass an audit or a gate. */
+static cJSON *write_failures(const GPtrArray *findings)
+{
+    cJSON *failures = cJSON_CreateArray();
+    for (guint i = 0; i < findings->len; i++) {
+        const RaFinding *finding = findings->pdata[i];
+        if (finding->severity != RA_SEVERITY_FAULT)
+            continue;
+        g_autofree char *message = ra_finding_message(finding);
+        cJSON *failure = cJSON_CreateObject();
+        cJSON_AddStringToObject(failure, "reason", message);
+        cJSON_AddItemToArray(failures, failure);
+    }
+    return failures;
+}
+
 void ra_kld_write_record(const RaKld *kld, GString *out)
 {
     g_autoptr(cJSON) record = cJSON_CreateObject();
@@ -191,6 +207,7 @@ void ra_kld_write_record(const RaKld *kld, GString *out)
     cJSON_AddItemToObject(record, "workload", write_workload(kld));
     add_candidate(record, kld->captures[RA_CANDIDATE]);
     add_results(record, &kld->summary);
+    ra_json_add_if_not_empty(record, "failures", write_failures(kld->findings));
     cJSON_AddItemToObject(cJSON_AddObjectToObject(record, "details"), "kld", write_details(kld));
     ra_json_print(out, record, RA_MAX_JSON_DEPTH);
 }

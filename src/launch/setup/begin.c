@@ -32,6 +32,8 @@ static bool continue_after_last_launch(RaStudy *study, const char *launches, GEr
             last = g_build_filename(launches, name, NULL);
         }
     }
+    if (last)
+        ra_secrets_learn_from_folder(study->secrets, last);
     return listing && (!last || ra_secrets_hide_in_folder(study->secrets, last, error));
 }
 

@@ -56,9 +56,30 @@ static bool add_plan_and_policy(const RaStudy *study, cJSON *fingerprint, GError
            add_hash(study, fingerprint, "policy", NULL, study->planned_policy_sha256, error);
 }
 
+/* The plan's hash leaves out a variable such as DATASET_KEY, but it may define the experiment. The
+ * journals of version 0.1.0 have no such hash. */
+static bool add_secret_variables(const RaStudy *study, guint run_index, cJSON *fingerprint,
+                                 GError **error)
+{
+    const RaPlannedRun *run = ra_plan_run(study->plan, run_index);
+    const cJSON *sections[] = {study->plan->document, run->overrides};
+    g_autoptr(cJSON) variables = cJSON_CreateArray();
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        cJSON_AddItemToArray(variables, ra_secrets_describe_variables(
+                                            study->secrets, ra_json_get(sections[i], "env"),
+                                            ra_study_environment(study, run_index)));
+    g_autofree char *key = g_strconcat("value of a hidden variable of ", run->id, NULL);
+    const cJSON *stored = ra_json_get(study->state->header, "sha256");
+    bool is_hashed = stored ? ra_json_get(stored, key) != NULL
+                            : variables->child->child || variables->child->next->child;
+    return !is_hashed || add_json(study, fingerprint, key, NULL, variables, error);
+}
+
 static bool add_variables(const RaStudy *study, cJSON *fingerprint, GError **error)
 {
     for (guint i = 0; i < study->plan->runs->len; i++) {
+        if (!add_secret_variables(study, i, fingerprint, error))
+            return false;
         g_autoptr(cJSON) variables = ra_study_variables(study, i);
         for (const cJSON *node = variables->child; node; node = node->next) {
             g_autofree char *name =

@@ -168,6 +168,12 @@ RaBlock *ra_kld_page(const RaKld *kld, RaMedium medium)
     const RaKldSummary *summary = &kld->summary;
     RaBlock *page = ra_document_new(TITLE);
     ra_add_title(page, TITLE);
+    /* Such findings come first, and the mean must not be read without them. */
+    const RaFinding *first = kld->findings->len > 0 ? kld->findings->pdata[0] : NULL;
+    if (first && first->severity == RA_SEVERITY_FAULT)
+        ra_add_paragraph(
+            page,
+            "These results cannot be used, because an input does not hold logits. See the notes.");
     add_mean(page, summary);
     add_capture(page, "Reference", kld->captures[RA_REFERENCE]);
     add_capture(page, "Candidate", kld->captures[RA_CANDIDATE]);

@@ -81,10 +81,33 @@ static void find_for_side(GPtrArray *findings, const RaWindowMatch *match,
                              ra_arg_count("targets", summary->targets)));
 }
 
+/* One row of small or whole numbers may be chance. A constant row never is: it is padding, or was
+ * never written. */
+static void find_wrong_content(GPtrArray *findings, const guint *rows, guint positions, RaSide side)
+{
+    static const RaFindingCode codes[RA_ROW_CONTENT_COUNT] = {
+        [RA_ROW_CONSTANT] = RA_FINDING_KLD_CONSTANT_ROWS,
+        [RA_ROW_PROBABILITIES] = RA_FINDING_KLD_PROBABILITIES,
+        [RA_ROW_TOKEN_IDS] = RA_FINDING_KLD_TOKEN_IDS,
+    };
+    bool is_mostly_wrong = rows[RA_ROW_LOGITS] <= positions / 2;
+    for (RaRowContent content = RA_ROW_CONSTANT; content < RA_ROW_CONTENT_COUNT; content++) {
+        if (rows[content] == 0 || (content != RA_ROW_CONSTANT && !is_mostly_wrong))
+            continue;
+        add_for_side(
+            findings, side, codes[content],
+            RA_ARGS(ra_arg_count("rows", rows[content]), ra_arg_count("compared", positions)));
+        if (!is_mostly_wrong)
+            ((RaFinding *)findings->pdata[findings->len - 1])->severity = RA_SEVERITY_WARNING;
+    }
+}
+
 GPtrArray *ra_kld_findings(const RaWindowMatch *match, const RaKldSummary *summary,
                            guint hashes_skipped)
 {
     GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free);
+    for (RaSide side = 0; side < RA_SIDES; side++)
+        find_wrong_content(findings, summary->rows_by_content[side], match->positions, side);
     find_unchecked_inputs(findings, match, hashes_skipped);
     find_limited_results(findings, match, summary);
     if (summary->has_llama_base)

@@ -13,7 +13,7 @@ struct RaRowWorkspace {
 
     /* State for the row being measured. */
     gint32 target;
-    float highest[RA_SIDES];
+    RaRowEvidence evidence[RA_SIDES];
     double log_sums[RA_SIDES]; /* log(sum(exp(value))); subtract it to get log-probabilities */
     RaKldRow row;
 };
@@ -93,16 +93,16 @@ static RaKldBlockStats update_row(RaRowWorkspace *workspace, ColumnRange columns
     RaKldChecksum *checksum = &workspace->row.checksum;
     checksum->sum_of_sums += (uint32_t)columns.count * checksum->sum + stats.checksum.sum_of_sums;
     checksum->sum += stats.checksum.sum;
-    const float highest[RA_SIDES] = {stats.reference.highest, stats.candidate.highest};
+    const RaKldBounds bounds[RA_SIDES] = {stats.reference, stats.candidate};
     for (RaSide side = 0; side < RA_SIDES; side++) {
         const RaRowReader *reader = &workspace->readers[side];
         RaRowSide *result = &workspace->row.sides[side];
-        if (highest[side] > workspace->highest[side]) {
-            workspace->highest[side] = highest[side];
+        if (bounds[side].highest > workspace->evidence[side].bounds.highest)
             result->top =
                 (guint)(columns.start +
-                        columns.kernel->find(reader->values, columns.count, highest[side]));
-        }
+                        columns.kernel->find(reader->values, columns.count, bounds[side].highest));
+        ra_row_evidence_add(&workspace->evidence[side], reader->values, columns.count,
+                            bounds[side]);
         if (workspace->target != RA_NO_TOKEN &&
             (size_t)workspace->target - columns.start < columns.count) {
             result->target_log_probability =
@@ -291,7 +291,7 @@ static bool measure_row(RaRowWorkspace *workspace, const RaWindowPair *pair, gui
         (RaKldRow){.sides = {{.target_log_probability = NAN}, {.target_log_probability = NAN}}};
     bool has_llama_base = false;
     for (RaSide side = 0; side < RA_SIDES; side++) {
-        workspace->highest[side] = -INFINITY;
+        workspace->evidence[side] = RA_ROW_EVIDENCE_INIT;
         has_llama_base |= ra_window_is_llama_base(pair->windows[side]);
         if (!ra_row_reader_seek(&workspace->readers[side], pair->first_rows[side] + index, error))
             return false;
@@ -303,6 +303,7 @@ static bool measure_row(RaRowWorkspace *workspace, const RaWindowPair *pair, gui
         return explain_non_finite(workspace, error);
     for (RaSide side = 0; side < RA_SIDES; side++) {
         workspace->row.sides[side].target_log_probability -= workspace->log_sums[side];
+        workspace->row.sides[side].content = ra_row_content(&workspace->evidence[side]);
         if (pair->windows[side]->width > workspace->match->vocabulary &&
             !measure_padding(workspace, side, error))
             return false;

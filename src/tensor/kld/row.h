@@ -2,6 +2,7 @@
  * candidate. The "target" of a row is the token that actually comes next in the text. */
 #pragma once
 
+#include "tensor/kld/content.h"
 #include "tensor/kld/kernels/kernel.h"
 #include "tensor/kld/window_match.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     bool is_target_clamped;        /* if so, the log-probability is only an upper bound */
     double padding;    /* the probability of the padding columns; infinite if any is NaN */
     double code_range; /* the range of a llama.cpp row's codes, in nats */
+    RaRowContent content;
 } RaRowSide;
 
 /* The bias caused by llama.cpp's cutoff, and by the clamping that RaCodeScale describes. It is all

@@ -112,6 +112,7 @@ void ra_kld_accumulator_add(RaKldAccumulator *accumulator, guint window, guint i
     for (RaSide side = 0; side < RA_SIDES; side++) {
         summary->has_llama_base |= ra_window_is_llama_base(pair->windows[side]);
         summary->bias.code_range = fmax(summary->bias.code_range, row->sides[side].code_range);
+        summary->rows_by_content[side][row->sides[side].content]++;
         summary->max_padding[side] = fmax(summary->max_padding[side], row->sides[side].padding);
     }
 }

@@ -64,6 +64,7 @@ typedef struct {
     bool has_llama_base;     /* whether either side is a llama.cpp base file */
     RaLlamaBiasSummary bias; /* only if has_llama_base */
     double max_padding[RA_SIDES];
+    guint rows_by_content[RA_SIDES][RA_ROW_CONTENT_COUNT];
     char reference_checksum[33]; /* of the values that were compared */
     char targets_checksum[33];
 } RaKldSummary;

@@ -3,6 +3,7 @@
 #include "finding/scan_finding.h"
 #include "tensor/jobs.h"
 #include "tensor/scan/compare.h"
+#include "tensor/scan/layers.h"
 #include "tensor/scan/measure.h"
 #include "tensor/scan/model/load.h"
 #include "tensor/scan/model/locate.h"
@@ -120,10 +121,13 @@ RaScan *ra_scan(const char *path, const char *source, guint threads, GError **er
     if (!scan->model || (source && !scan->source))
         return NULL;
 
+    bool is_whole = !ra_model_first_fault(scan->model);
     threads = ra_jobs_threads(threads);
     if (!ra_scan_measure(scan->model, threads, error) ||
         (source && !compare_with_source(scan, threads, error)))
         return NULL;
+    if (is_whole)
+        ra_scan_check_layers(scan->model);
     ra_scan_check_values(scan->model);
     scan->families = ra_families_group(scan->model);
     for (guint i = 0; i < scan->families->len; i++)

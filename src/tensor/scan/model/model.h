@@ -4,6 +4,7 @@
 #include "finding/finding.h"
 #include "tensor/scan/kernels/block_stats.h"
 #include "tensor/scan/model/f32_kind.h"
+#include "tensor/scan/model/layer_count.h"
 
 typedef enum {
     RA_MATCH_NOT_COMPARED,
@@ -54,10 +55,11 @@ typedef struct {
     RaModelFormat format;
     char *architecture;       /* from GGUF metadata; NULL if not stated */
     uint64_t heads, kv_heads; /* the numbers of attention heads; 0 if not stated */
-    GPtrArray *files;         /* RaFile */
-    GPtrArray *tensors;       /* RaModelTensor, in the order of the files */
-    GHashTable *by_name;      /* the same tensors */
-    GPtrArray *findings;      /* RaFinding */
+    RaLayerCount layer_count;
+    GPtrArray *files;    /* RaFile */
+    GPtrArray *tensors;  /* RaModelTensor, in the order of the files */
+    GHashTable *by_name; /* the same tensors */
+    GPtrArray *findings; /* RaFinding */
 } RaModel;
 
 RaModel *ra_model_new(const char *path);

@@ -89,6 +89,7 @@ bool ra_shard_read_gguf(RaModel *model, const RaFile *file, RaSplitInfo *split, 
                            .tensors = ra_gguf_number(header, "split.tensors.count", 0)};
     if (header->architecture && !model->architecture) {
         model->architecture = g_strdup(header->architecture);
+        model->layer_count = ra_layer_count_of_gguf(header);
         model->heads = attention_number(header, "head_count", 0);
         model->kv_heads = attention_number(header, "head_count_kv", model->heads);
     }
@@ -111,6 +112,8 @@ bool ra_shard_read_safetensors(RaModel *model, const RaFile *file, GError **erro
                              RA_ARGS(ra_arg_text("error", cause->message)));
         return true;
     }
+    if (model->tensors->len == 0)
+        model->layer_count = ra_layer_count_of_checkpoint(file->path);
     for (guint i = 0; i < header->tensors->len; i++) {
         const RaTensor *entry = &g_array_index(header->tensors, RaTensor, i);
         RaModelTensor *tensor =
