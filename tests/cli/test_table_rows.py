@@ -197,6 +197,14 @@ def test_a_direction_column_is_honoured(header, column, higher, lower):
     assert [row["outcome"] for row in worse["quantities"]] == ["regression"] * 2
 
 
+def test_a_unit_column_is_honoured():
+    table = "benchmark,reading,unit\nzip,{},ms\nzap,{},ops/s\n"
+    assert gated(table.format(90.5, 10.5), table.format(10.5, 90.5))["decision"] == "pass"
+    assert gated(table.format(10.5, 90.5), table.format(90.5, 90.5))["decision"] == "regression"
+    path = write("r.csv", "metric,value,unit\nzip,about 5,ms\nzap,7,ms\n")
+    assert "line 2: zip: expected a number" in refusal("import", path)
+
+
 def test_the_direction_of_a_transfer_is_a_label():
     results = read("direction,mbps\nup,10.5\ndown,90.5\n")["results"]
     assert results == {"mbps[direction=up]": 10.5, "mbps[direction=down]": 90.5}

@@ -128,18 +128,27 @@ static guint count_distinct(const RaColumnRoles *roles, const GArray *records,
     return g_hash_table_size(seen);
 }
 
-/* Gives the column its new role, unless it tells rows apart: "up" and "down" may be the directions
- * of a transfer, and "passed" and "failed" the rows of a table of counts. */
-static void set_role_unless_key(const RaColumnRoles *roles, const GArray *records,
-                                RaInputColumn *column, RaColumnRole role)
+/* "passed" and "failed" stay labels if they name the rows of a table of counts. */
+static void mark_pass_or_fail(const RaColumnRoles *roles, const GArray *records,
+                              RaInputColumn *column)
 {
-    column->role = role;
-    column->may_be_setting = false;
+    column->role = RA_COLUMN_PASS_FAIL;
     column->spare = RA_SPARE_NONE;
-    guint with = count_distinct(roles, records, column);
-    if ((role == RA_COLUMN_DIRECTION || with == records->len) &&
-        with > count_distinct(roles, records, NULL))
+    if (count_distinct(roles, records, column) == records->len &&
+        count_distinct(roles, records, NULL) < records->len)
         column->role = RA_COLUMN_KEY;
+}
+
+/* A column of words remains a key, as it is in the names that people have stored. It states no
+ * direction if it tells rows apart, like "min" and "max" in the rows of one measurement. */
+static void mark_direction(const RaColumnRoles *roles, const GArray *records, RaInputColumn *column)
+{
+    RaColumnRole role = column->role == RA_COLUMN_RESULT ? RA_COLUMN_IGNORED : column->role;
+    column->role = RA_COLUMN_IGNORED;
+    column->may_be_setting = false;
+    column->states_direction =
+        count_distinct(roles, records, column) == count_distinct(roles, records, NULL);
+    column->role = column->states_direction ? role : RA_COLUMN_KEY;
 }
 
 static bool is_result(const RaInputColumn *column)
@@ -148,22 +157,19 @@ static bool is_result(const RaInputColumn *column)
            !ra_member_is_summary_field(column->key);
 }
 
-/* The column named "value", or else the only result. */
-static const RaInputColumn *find_value(const RaColumnRoles *roles)
+/* The table's one column of results, or NULL if it has none or several. */
+static const RaInputColumn *find_only_result(const RaColumnRoles *roles)
 {
-    const RaInputColumn *value = ra_column_member(roles->root, "value");
-    if (value && is_result(value))
-        return value;
-    value = NULL;
+    const RaInputColumn *found = NULL;
     for (guint i = 0; i < roles->all->len; i++) {
         const RaInputColumn *column = roles->all->pdata[i];
         if (!is_result(column) || is_direction(roles, column))
             continue;
-        if (value)
+        if (found)
             return NULL;
-        value = column;
+        found = column;
     }
-    return value;
+    return found;
 }
 
 static RaQuantityInfo info_from_cells(const RaInputColumn *column)
@@ -191,18 +197,21 @@ void ra_columns_find_meanings(RaColumnRoles *roles, const GArray *records)
 {
     /* Each candidate costs a pass over the table, and no real table has this many. */
     guint candidates_left = 32;
-    roles->value = find_value(roles);
+    const RaInputColumn *only_result = find_only_result(roles);
+    const RaInputColumn *value = ra_column_member(roles->root, "value");
+    roles->value = value && is_result(value) ? value : only_result;
     for (guint i = 0; i < roles->all->len; i++) {
         RaInputColumn *column = roles->all->pdata[i];
         bool may_change = candidates_left > 0 && !column->is_named_key &&
                           column->role != RA_COLUMN_METRIC && column->cells->len > 0;
         if (may_change && roles->value && is_direction(roles, column)) {
-            set_role_unless_key(roles, records, column, RA_COLUMN_DIRECTION);
+            mark_direction(roles, records, column);
             candidates_left--;
         } else if (may_change && is_pass_or_fail(column)) {
-            set_role_unless_key(roles, records, column, RA_COLUMN_PASS_FAIL);
+            mark_pass_or_fail(roles, records, column);
             candidates_left--;
         }
+        column->states_unit = only_result && ra_name_in(column->key, RA_NAMES_UNIT_COLUMN);
         column->info = info_from_cells(column);
     }
 }

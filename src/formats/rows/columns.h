@@ -12,7 +12,6 @@ typedef enum {
     RA_COLUMN_IGNORED,   /* timestamps, notes and empty columns */
     RA_COLUMN_METRIC,    /* in a long table, names the quantity in the "value" column */
     RA_COLUMN_UNIT,      /* in a long table, gives the unit of the "value" column */
-    RA_COLUMN_DIRECTION, /* says whether a higher or a lower value is better */
     RA_COLUMN_PASS_FAIL, /* a result in words, read as 1 or 0 */
 } RaColumnRole;
 
@@ -33,10 +32,13 @@ struct RaInputColumn {
     const char *key;
     RaColumnRole role;
     RaSpareLabel spare;
-    bool is_named_key;   /* with --key */
-    bool is_numeric;     /* compare cells as numbers, so that 4 and 4.0 are equal */
-    bool may_be_setting; /* read as a result, but could be an unrecognised setting */
-    RaQuantityInfo info; /* what the cells show about a result */
+    bool labels_some_rows; /* the spare label was needed */
+    bool is_named_key;     /* with --key */
+    bool is_numeric;       /* compare cells as numbers, so that 4 and 4.0 are equal */
+    bool may_be_setting;   /* read as a result, but could be an unrecognised setting */
+    bool states_direction; /* of the table's `value` column, whatever its own role */
+    bool states_unit;      /* likewise, in a table that has no column for the metric */
+    RaQuantityInfo info;   /* what the cells show about a result */
 
     RaInputColumn *parent;
     GHashTable *members; /* key to RaInputColumn, if any record has an object here */

@@ -16,7 +16,7 @@
 
 /* The cells that the records of one group have in one column. */
 typedef struct {
-    const RaInputColumn *column;
+    RaInputColumn *column;
     GPtrArray *cells;
 } Cells;
 
@@ -185,6 +185,7 @@ bool ra_repeats_add_spare_labels(RaRun *run, const RaColumnRoles *roles, const G
             if (!tells_records_apart(cells, group->len, numbering, restarts))
                 continue;
             add_label(group, cells->column);
+            cells->column->labels_some_rows = true;
             add_name(names, cells->column);
         }
     }

@@ -7,6 +7,8 @@
 #include "formats/rows/failed_rows.h"
 #include "formats/rows/repeats.h"
 #include "formats/rows/summary_rows.h"
+#include "formats/value.h"
+#include "record/names/infer_kind.h"
 
 #include <string.h>
 
@@ -183,6 +185,10 @@ static RaRowGroup *new_group(const RaColumnRoles *roles, GHashTable *meanings,
 
 static RaColumnUse use_of(const RaInputColumn *column)
 {
+    if (column->labels_some_rows)
+        return RA_USE_LABEL;
+    if (column->states_direction && column->role != RA_COLUMN_KEY)
+        return RA_USE_DESCRIPTION;
     switch (column->role) {
     case RA_COLUMN_RESULT:
     case RA_COLUMN_PASS_FAIL:
@@ -211,6 +217,22 @@ static void report_columns(const RaRowsTarget *target, const RaColumnRoles *role
     }
 }
 
+/* In a long table a value may be text, such as a model's name, but not if it has a unit. */
+static bool check_record(const RaSplitRecord *split, GError **error)
+{
+    if (split->fields->len > RA_MAX_ROW_FIELDS)
+        return ra_fail(error, "more labels in a row than the limit of %d", RA_MAX_ROW_FIELDS);
+    const char *unit = split->repeat.unit;
+    const cJSON *value = split->metric ? ra_json_get(split->repeat.results, split->metric) : NULL;
+    RaParsedValue unused;
+    if (!unit || !cJSON_IsString(value) || ra_parsed_value_read(split->metric, value, &unused) ||
+        !ra_infer_kind(unit))
+        return true;
+    ra_json_expected(value, "a number", error);
+    ra_fail_at(error, "%s", split->metric);
+    return ra_located_fail(split->repeat.record, error);
+}
+
 static GPtrArray *group_records(const RaRowsTarget *target, const RaColumnRoles *roles,
                                 const GPtrArray *records, GError **error)
 {
@@ -219,10 +241,8 @@ static GPtrArray *group_records(const RaRowsTarget *target, const RaColumnRoles 
     for (guint i = 0; i < records->len; i++) {
         RaSplitRecord split = ra_split_record(target, roles, records->pdata[i]);
         g_array_append_val(splits, split);
-        if (split.fields->len > RA_MAX_ROW_FIELDS) {
-            ra_fail(error, "more labels in a row than the limit of %d", RA_MAX_ROW_FIELDS);
+        if (!check_record(&split, error))
             return NULL;
-        }
     }
     add_records_without_results(target->run, splits);
     ra_count_failed_rows(roles, splits);

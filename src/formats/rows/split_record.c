@@ -6,6 +6,7 @@
 #include "formats/fields.h"
 #include "formats/rows/column_meanings.h"
 #include "formats/value.h"
+#include "record/names/infer_kind.h"
 
 #include <math.h>
 
@@ -46,6 +47,10 @@ static void add_cell(RaSplitRecord *split, const RaInputColumn *column, cJSON *c
     double index = NAN;
     if (cJSON_IsString(cell) && !*cell->valuestring)
         return;
+    if (column->states_direction)
+        split->repeat.better = ra_cell_direction(column, cell);
+    if (column->states_unit && cJSON_IsString(cell) && ra_infer_kind(cell->valuestring))
+        split->repeat.unit = cell->valuestring;
     if (column->role == RA_COLUMN_RESULT)
         cJSON_AddItemReferenceToObject(results, cell->string, cell);
     else if (column->role == RA_COLUMN_PASS_FAIL)
@@ -56,8 +61,6 @@ static void add_cell(RaSplitRecord *split, const RaInputColumn *column, cJSON *c
         split->metric = normalised_text(run, ra_field_from_json(run, "", cell).value);
     else if (column->role == RA_COLUMN_UNIT)
         split->repeat.unit = cJSON_GetStringValue(cell);
-    else if (column->role == RA_COLUMN_DIRECTION)
-        split->repeat.better = ra_cell_direction(column, cell);
     else if (column->role == RA_COLUMN_INDEX && ra_json_number(cell, &index) && fabs(index) < 1e15)
         split->repeat.index += index;
 }
