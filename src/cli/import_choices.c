@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/judging.h"
+#include "judge/checks/checks.h"
 #include "judge/core/align.h"
 #include "record/remove.h"
 
@@ -17,6 +18,20 @@ static void state_directions(const RaVerdict *verdict)
             measured->info.better = quantity->criteria.better;
             measured->info.better_source = RA_FROM_POLICY;
         }
+    }
+}
+
+/* Leaving out the counts that show failed requests must not hide the failure. */
+static void record_failed_requests(RaVerdict *verdict, RaRun *run)
+{
+    ra_check_failed_requests(verdict);
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const RaFinding *finding = verdict->findings->pdata[i];
+        for (guint j = 0; finding->code == RA_FINDING_FAILED_REQUESTS && j < finding->subjects->len;
+             j++)
+            ra_run_add_failure(run, (RaFailure){.measurement = finding->subjects->pdata[j],
+                                                .reason = "it counts failed requests. To allow "
+                                                          "them, import again with --max-failed"});
     }
 }
 
@@ -52,6 +67,7 @@ static bool choose_quantities(RaRun *run, const RaPolicy *policy, GError **error
         return true;
     if (verdict->quantities->len == 0)
         return ra_fail(error, "every quantity is left out. Check --only, --ignore and the policy");
+    record_failed_requests(verdict, run);
     remove_ignored(verdict, run);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/caption.h"
 #include "base/os/output.h"
 #include "base/text.h"
+#include "base/text_file.h"
 #include "finding/message.h"
 #include "policy/choices.h"
 #include "readers/load.h"
@@ -146,9 +147,31 @@ static char **copy_globs(const GPtrArray *globs)
     return copy;
 }
 
+cJSON *ra_inputs_peek(const char *path)
+{
+    g_autofree char *text =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ra_text_read(path, NULL, NULL) : NULL;
+    return text ? ra_json_parse(text, RA_FIRST_LINE, NULL) : NULL;
+}
+
+static bool are_all_records(char **paths)
+{
+    for (; *paths; paths++) {
+        g_autoptr(cJSON) document = ra_inputs_peek(*paths);
+        if (g_strcmp0(ra_json_get_string(document, "schema"), RA_RUN_SCHEMA) != 0)
+            return false;
+    }
+    return true;
+}
+
 void ra_inputs_choose(RaInputs *inputs, RaPolicy **policy)
 {
+    bool policy_chooses_files =
+        (*policy)->include->len > 0 || (*policy)->exclude->len > 0 || (*policy)->fields;
     ra_policy_choose(policy, inputs->choices);
+    /* The files of a record, such as a bundle's, were chosen when it was made. */
+    if (!inputs->paths[0] || (policy_chooses_files && are_all_records(inputs->paths)))
+        return;
     inputs->options.include = copy_globs((*policy)->include);
     inputs->options.exclude = copy_globs((*policy)->exclude);
     inputs->options.fields = g_strdup((*policy)->fields);

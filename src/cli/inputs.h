@@ -26,6 +26,9 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
 bool ra_inputs_check_labels(const RaCommand *command, const RaInputs *inputs, guint run_count,
                             GError **error) RA_MUST_CHECK;
 
+/* The JSON in a file, or NULL. A pipe gives NULL, because it could not be read a second time. */
+cJSON *ra_inputs_peek(const char *path);
+
 /* Writes the flags into *policy, and takes the choice of files from the result. Call it once,
  * before loading. */
 void ra_inputs_choose(RaInputs *inputs, RaPolicy **policy);

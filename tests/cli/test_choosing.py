@@ -116,6 +116,56 @@ def test_only_does_not_hide_failed_requests():
     assert gate(*runs, "--ignore", "failed_requests")["decision"] == "pass"
 
 
+@pytest.mark.parametrize(
+    "counts",
+    [{"failed_requests": 3, "total_requests": 100}, {"completed": 97, "num_prompts": 100}],
+)
+def test_leaving_out_the_counts_keeps_the_share_that_failed(counts):
+    runs = [write(f"{side}.json", {"acc": 0.8} | counts) for side in ("base", "head")]
+    assert gate(*runs, "--only=acc")["decision"] == "incomplete"
+    assert gate(*runs, "--only=acc", "--max-failed=2%")["decision"] == "incomplete"
+    assert gate(*runs, "--only=acc", "--max-failed=3%")["decision"] == "pass"
+    assert imported(runs[0], "--only=acc")["failures"]
+    assert "failures" not in imported(runs[0], "--only=acc", "--max-failed=3%")
+
+
+def test_only_can_leave_out_a_row_whose_requests_failed():
+    rows = (
+        {"threads": 4, "acc": 0.5, "failed_requests": 0},
+        {"threads": 8, "acc": 0.5, "failed_requests": 9},
+    )
+    runs = [write(f"{side}.json", list(rows)) for side in ("base", "head")]
+    assert gate(*runs, "--only=acc[threads=8]")["decision"] == "incomplete"
+    assert gate(*runs, "--only=acc[threads=4]")["decision"] == "pass"
+
+
+def test_a_policy_chooses_files_for_directories_and_bundles():
+    for side in "base", "head":
+        Path(side).mkdir()
+        write(f"{side}/broken.json", "{")
+        for load in 1, 2:
+            write(f"{side}/load{load}.json", {"acc": load / 4})
+    flags = "--exclude=broken*", "--fields=load{load}.json"
+    assert reproaudit("freeze", "base", "head", *flags, "-o", "p.json").returncode == 0
+    for number, given in enumerate([flags, ("--policy", "p.json")]):
+        verdict = gate("base", "head", *given, "--bundle", f"b{number}")
+        assert (verdict["decision"], names(verdict)) == ("pass", ["acc[load=1]", "acc[load=2]"])
+        assert reproaudit("verify", f"b{number}").returncode == 0
+        assert "broken" in Path(f"b{number}/analysis.md").read_text()
+    records = "b1/records/base.json", "b1/records/head.json"
+    assert gate(*records, "--policy", "b1/policy.json")["decision"] == "pass"
+
+
+def test_a_note_is_printed_once_for_all_runs():
+    for side in "base", "head":
+        Path(side).mkdir()
+        write(f"{side}/load1.json", {"acc": 0.5})
+        write(f"{side}/other.json", {"ppl": 9.5})
+    notes = reproaudit("gate", "base", "head", "--fields=load{load}.json").stderr.splitlines()
+    assert [note.startswith("reproaudit: note: base: ") for note in notes] == [True]
+    assert "other.json" in notes[0]
+
+
 def test_may_differ_follows_the_advice():
     runs = [write(f"{n}.json", {"workload": {"corpus": n}, "results": {"ppl": 9}}) for n in "ab"]
     assert "--may-differ" in audit(*runs)["next_step"]

@@ -1,7 +1,6 @@
 /* reproaudit freeze: seals a policy, with the noise that pilot runs show. */
 #include "report/pages/freeze.h"
 #include "base/instant.h"
-#include "base/text_file.h"
 #include "cli/judging.h"
 #include "cli/output.h"
 #include "finding/message.h"
@@ -44,12 +43,9 @@ static void clear_options(Options *options)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
-/* A pipe is not checked, because it could not be read a second time. */
 static bool is_policy(const char *path)
 {
-    g_autofree char *text =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? ra_text_read(path, NULL, NULL) : NULL;
-    g_autoptr(cJSON) document = text ? ra_json_parse(text, RA_FIRST_LINE, NULL) : NULL;
+    g_autoptr(cJSON) document = ra_inputs_peek(path);
     return document && ra_policy_recognise(document);
 }
 

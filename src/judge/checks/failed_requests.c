@@ -215,7 +215,8 @@ static void check_counts(RaVerdict *verdict, const GArray *counts, guint run)
     for (guint i = 0; i < counts->len; i++) {
         Count count = g_array_index(counts, Count, i);
         const RaQuantity *measured = count.quantity->in_run[run];
-        if (!measured || count.quantity->criteria.ignore == RA_YES)
+        if (!measured ||
+            (count.quantity->criteria.ignore == RA_YES && !count.quantity->still_counts_failures))
             continue;
         const Group *group = group_of(groups, &measured->key);
         bool counts_requests = group->names_requests || !isnan(sent_in_context);

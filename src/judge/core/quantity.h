@@ -70,6 +70,7 @@ struct RaAlignedQuantity {
     double rel_diff;
     RaQuantityInfo info;
     RaCriteria criteria;
+    bool still_counts_failures; /* it is left out, but the user did not name it */
     const RaPilotNoise *pilots; /* or NULL */
     RaArms arms;
     RaItemPairs *items; /* of the first run and run `items_run`; NULL if they have no items */

@@ -49,17 +49,12 @@ static GHashTable *wanted_rows(const RaVerdict *verdict, const GPtrArray *aligne
     return rows;
 }
 
-/* Whether it counts failures in one of `rows`, or in any row if that is NULL. A speed means little
- * if its requests failed, so such a count is only left out when the user names it. */
-static bool counts_failures(const RaVerdict *verdict, const RaAlignedQuantity *quantity,
-                            GHashTable *rows)
+static bool is_in_rows(const RaVerdict *verdict, const RaAlignedQuantity *quantity,
+                       GHashTable *rows)
 {
-    for (guint run = 0; quantity->info.kind == RA_KIND_ERRORS && run < verdict->run_count; run++) {
-        const RaQuantity *measured = quantity->in_run[run];
-        if (measured && measured->value > 0 &&
-            (!rows || g_hash_table_contains(rows, measured->key.row)))
+    for (guint run = 0; run < verdict->run_count; run++)
+        if (quantity->in_run[run] && g_hash_table_contains(rows, quantity->in_run[run]->key.row))
             return true;
-    }
     return false;
 }
 
@@ -80,8 +75,7 @@ static bool is_left_out_as_unshared(const RaVerdict *verdict, const RaAlignedQua
     guint present = 0;
     while (present < verdict->run_count && quantity->in_run[present])
         present++;
-    return present < verdict->run_count && !counts_failures(verdict, quantity, NULL) &&
-           !breaks_bounds(verdict, quantity);
+    return present < verdict->run_count && !breaks_bounds(verdict, quantity);
 }
 
 static void leave_out(RaVerdict *verdict, RaFindingCode code, GPtrArray *quantities)
@@ -119,12 +113,16 @@ void ra_select_quantities(RaVerdict *verdict, const GPtrArray *aligned)
         RaAlignedQuantity *quantity = aligned->pdata[i];
         if (quantity->criteria.ignore == RA_YES)
             continue;
-        if (is_ignored[i])
+        /* A speed means little if its requests failed, so only --ignore hides their count. */
+        if (is_ignored[i]) {
             g_ptr_array_add(ignored, quantity);
-        else if (has_only && !is_wanted[i] && !counts_failures(verdict, quantity, rows))
+        } else if (has_only && !is_wanted[i]) {
             g_ptr_array_add(unwanted, quantity);
-        else if (policy->shared && is_left_out_as_unshared(verdict, quantity))
+            quantity->still_counts_failures = is_in_rows(verdict, quantity, rows);
+        } else if (policy->shared && is_left_out_as_unshared(verdict, quantity)) {
             g_ptr_array_add(unshared, quantity);
+            quantity->still_counts_failures = true;
+        }
     }
     leave_out(verdict, RA_FINDING_LEFT_OUT_BY_ONLY, unwanted);
     leave_out(verdict, RA_FINDING_LEFT_OUT_BY_IGNORE, ignored);
