@@ -133,6 +133,18 @@ static bool has_text(const cJSON *node)
     return cJSON_IsString(node);
 }
 
+/* Whether a table's first row has fewer values than its first line has names. */
+static bool has_empty_cell(const RaSource *source)
+{
+    if (ra_source_syntax(source) != RA_SYNTAX_CSV)
+        return false;
+    const char *text = ra_source_text(source);
+    int names = 1;
+    for (const char *at = text; *at && *at != '\n'; at++)
+        names += strchr(",;\t", *at) != NULL;
+    return cJSON_GetArraySize(ra_source_first(source)) < names;
+}
+
 /* Valid data with text and no numbers, such as prompts or a manifest, is not a result file. */
 static RaFileUse use_of_data(const RaFileEntry *entry, const RaSource *source, bool is_valid)
 {
@@ -145,7 +157,8 @@ static RaFileUse use_of_data(const RaFileEntry *entry, const RaSource *source, b
         return RA_FILE_INVALID;
     if (ra_file_is_named_as_configuration(entry->name))
         return RA_FILE_CONFIGURATION;
-    if (!has_text(content) || ra_has_key_from(content, RA_NAMES_RESULT_FILE) ||
+    if (!has_text(content) || has_empty_cell(source) ||
+        ra_has_key_from(content, RA_NAMES_RESULT_FILE) ||
         ra_file_name_has_word(entry->name, RA_NAMES_RESULT_FILE))
         return RA_FILE_EMPTY;
     return RA_FILE_OTHER;
@@ -177,7 +190,7 @@ static RaFileUse use_of_text(const RaFileEntry *entry, const RaSource *source, b
     if (!is_valid && !is_data && holds_records(entry, source))
         return RA_FILE_INVALID;
     if (!text[strspn(text, " \t\n")] && !is_log &&
-        (ra_file_name_has_word(name, RA_NAMES_RESULT_FILE) || g_str_has_suffix(name, ".tsv")))
+        ra_file_name_has_word(name, RA_NAMES_RESULT_FILE))
         return RA_FILE_EMPTY;
     if (text_may_hold_results(name, text))
         return RA_FILE_OTHER_FORMAT;
@@ -189,7 +202,8 @@ RaFileUse ra_unread_use(const RaFileEntry *entry, const RaSource *source, bool i
 {
     const char *name = entry->name;
     bool is_valid = g_error_matches(cause, RA_ERROR, RA_ERROR_NO_RESULTS);
-    bool is_data = ra_file_has_extension(name, RA_NAMES_DATA_EXTENSION);
+    bool is_data =
+        ra_file_has_extension(name, RA_NAMES_DATA_EXTENSION) || g_str_has_suffix(name, ".tsv");
     if (is_known_format)
         return is_valid ? RA_FILE_OTHER : RA_FILE_INVALID;
     if (ra_file_is_named_as_document(name))
