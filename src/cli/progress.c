@@ -91,6 +91,8 @@ static char *describe_notice(const RaEvent *event)
     case RA_EVENT_LAUNCH_FAILED:
     case RA_EVENT_JOB_FAILED:
         return describe_failure(event, "failed");
+    case RA_EVENT_READING_NOTE:
+        return g_strdup_printf("note: %s: %s", event->name, event->reason);
     case RA_EVENT_LEFT_PROCESSES:
         return g_strdup_printf(
             "%s left processes running. They were stopped, and their work was not timed",

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text_file.h"
 #include "plan/parse.h"
+#include "plan/policy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ static const char command_plan[] =
 
 void ra_plan_flags_clear(RaPlanFlags *flags)
 {
-    g_strfreev(flags->operands);
+    ra_inputs_clear(&flags->inputs);
     char *texts[] = {flags->base,   flags->head, flags->policy,  flags->tolerance,
                      flags->rounds, flags->seed, flags->timeout, flags->time_limit};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -98,9 +99,24 @@ static void override_key(cJSON *document, const char *key, const char *text)
                                                          : cJSON_CreateString(valid));
 }
 
+static void override_file_options(cJSON *document, const RaReadOptions *options)
+{
+    override_key(document, "encoding", options->encoding);
+    if (options->decimal_mark)
+        override_key(document, "decimal", options->decimal_mark == ',' ? "comma" : "point");
+    if (!options->keys)
+        return;
+    cJSON_DeleteItemFromObjectCaseSensitive(document, "keys");
+    cJSON *keys = cJSON_AddArrayToObject(document, "keys");
+    for (char **key = options->keys; *key; key++) {
+        g_autofree char *valid = g_utf8_make_valid(*key, -1);
+        cJSON_AddItemToArray(keys, cJSON_CreateString(valid));
+    }
+}
+
 RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
 {
-    const char *path = flags->operands[0];
+    const char *path = flags->inputs.paths[0];
     cJSON *document = path ? ra_plan_load(path, error) : plan_for_commands(flags, error);
     if (!document)
         return NULL;
@@ -111,6 +127,7 @@ RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
     override_key(document, "seed", flags->seed);
     override_key(document, "timeout", flags->timeout);
     override_key(document, "time_limit", flags->time_limit);
+    override_file_options(document, &flags->inputs.options);
 
     /* Paths are relative to the plan's folder, or to the current folder if the plan is not a file.
      */
@@ -118,8 +135,9 @@ RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
         path && g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/");
     g_autofree char *parent = is_file ? g_path_get_dirname(path) : g_strdup(".");
     g_autofree char *folder = realpath(parent, NULL);
-    RaPlan *plan = ra_plan_parse(document, folder ? folder : parent, error);
+    g_autoptr(RaPlan) plan = ra_plan_parse(document, folder ? folder : parent, error);
     if (!plan && path)
         ra_fail_at(error, "%s", ra_text_file_label(path));
-    return plan;
+    return plan && ra_plan_choose(plan, flags->inputs.choices, error) ? g_steal_pointer(&plan)
+                                                                      : NULL;
 }

@@ -2,10 +2,11 @@
  * flags that override it. */
 #pragma once
 
+#include "cli/inputs.h"
 #include "plan/plan.h"
 
 typedef struct {
-    char **operands;
+    RaInputs inputs; /* the plan, if any, and the flags of every command that reads runs */
     char *base;
     char *head;
     /* Each of these replaces the plan's key of the same name, unless it is NULL. */

@@ -1,6 +1,5 @@
 #include "cli/single_run.h"
 
-#include "base/text_file.h"
 #include "cli/output.h"
 #include "report/pages/single_run.h"
 
@@ -19,7 +18,16 @@ static RaBlock *build_page(const void *result, G_GNUC_UNUSED RaMedium medium)
     return ra_single_run_page(((const SingleRun *)result)->run);
 }
 
-RaExit ra_single_run_print(const RaRun *run, const char *format, GError **error)
+static bool lacks_evidence(const RaRun *run)
+{
+    for (guint i = 0; i < run->quantities->len; i++)
+        if (!ra_quantity_is_finite(run->quantities->pdata[i]))
+            return true;
+    return run->failures->len > 0;
+}
+
+RaExit ra_single_run_print(const RaRun *run, const char *record_text, const char *format,
+                           GError **error)
 {
     static const RaReportType type = {
         .page = build_page,
@@ -30,9 +38,8 @@ RaExit ra_single_run_print(const RaRun *run, const char *format, GError **error)
     g_auto(RaOutputs) outputs = {.type = &type};
     if (format)
         outputs.format = g_strdup(g_ascii_strcasecmp(format, "text") == 0 ? "text" : "json");
-    g_autofree char *record_text = ra_text_read(run->path, NULL, error);
-    if (!record_text || !ra_outputs_check(&outputs, error) ||
+    if (!ra_outputs_check(&outputs, error) ||
         !ra_outputs_write(&outputs, &(SingleRun){run, record_text}, error))
         return RA_EXIT_ERROR;
-    return run->failures->len > 0 ? RA_EXIT_UNDECIDED : RA_EXIT_OK;
+    return lacks_evidence(run) ? RA_EXIT_UNDECIDED : RA_EXIT_OK;
 }

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "record/run.h"
 
-/* `run` must have been read from its record file. `format` is the value of --format, or NULL:
+/* `run` was read from `record_text`. `format` is the value of --format, or NULL:
  * "text" selects the summary, and any other format selects the record. */
-RaExit ra_single_run_print(const RaRun *run, const char *format, GError **error);
+RaExit ra_single_run_print(const RaRun *run, const char *record_text, const char *format,
+                           GError **error);

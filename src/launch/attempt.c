@@ -11,6 +11,7 @@ void ra_attempt_result_clear(RaAttemptResult *result)
     g_clear_error(&result->cause);
     g_free(result->folder);
     g_free(result->log);
+    g_clear_pointer(&result->changed_inputs, g_ptr_array_unref);
     cJSON_Delete(result->gpu);
 }
 
@@ -67,6 +68,7 @@ bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *r
     call.process.on_tick = on_tick;
     call.process.data = &tick;
 
+    g_autoptr(RaInputWatch) watch = ra_input_watch_begin(study->hashes, attempt->task, study->plan);
     gint64 started = g_get_monotonic_time();
     g_autoptr(cJSON) answer = NULL;
     result->status = ra_call_plugin(study->supervisor, &call, &answer, &result->cause);
@@ -81,5 +83,6 @@ bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *r
     }
     result->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
     result->gpu = ra_gpu_monitor_finish(monitor);
+    result->changed_inputs = ra_input_watch_end(watch);
     return true;
 }

@@ -22,7 +22,8 @@ typedef struct {
     char *log;           /* relative to the output folder */
     double seconds;
     bool left_processes;
-    cJSON *gpu; /* from ra_gpu_monitor_finish(), or NULL */
+    GPtrArray *changed_inputs; /* from ra_input_watch_end() */
+    cJSON *gpu;                /* from ra_gpu_monitor_finish(), or NULL */
 } RaAttemptResult;
 
 void ra_attempt_result_clear(RaAttemptResult *result);

@@ -15,6 +15,7 @@ typedef enum {
     RA_EVENT_LAUNCH_RUNNING,   /* as above, five times a second */
     RA_EVENT_LAUNCH_RETRIED,   /* name: the task; reason; log */
     RA_EVENT_LAUNCH_FAILED,    /* name: the task; reason; log */
+    RA_EVENT_READING_NOTE,     /* name: the task; reason: a guess in reading its output */
     RA_EVENT_LEFT_PROCESSES,   /* name: the task whose background processes were stopped */
     RA_EVENT_BETWEEN_ROUNDS,   /* no fields; new results are in, and no local launch is running */
     RA_EVENT_TIME_LIMIT,       /* progress.rounds_done */

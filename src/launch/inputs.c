@@ -5,13 +5,19 @@
 #include "launch/journal/journal.h"
 #include "launch/process/plugin_search.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 enum { MAX_FOLDER_DEPTH = 16 }; /* symbolic links may form a cycle */
 
+/* What changes whenever a file is written or replaced, even by the same bytes. */
+typedef struct {
+    guint64 device, inode, size, changed_seconds, changed_nanoseconds;
+} Stamp;
+
 typedef struct {
     char *digest;
-    struct stat status;
+    Stamp stamp;
 } HashedFile;
 
 struct RaInputHashes {
@@ -41,18 +47,21 @@ void ra_input_hashes_free(RaInputHashes *hashes)
     g_free(hashes);
 }
 
-static bool is_unmodified(const struct stat *before, const struct stat *now)
+static Stamp stamp_of(const struct stat *status)
 {
-    return before->st_ino == now->st_ino && before->st_size == now->st_size &&
-           before->st_ctim.tv_sec == now->st_ctim.tv_sec &&
-           before->st_ctim.tv_nsec == now->st_ctim.tv_nsec;
+    return (Stamp){status->st_dev, status->st_ino, (guint64)status->st_size,
+                   (guint64)status->st_ctim.tv_sec, (guint64)status->st_ctim.tv_nsec};
 }
 
-static const char *hash_file(RaInputHashes *hashes, const char *path, GError **error)
+/* Also appends the file's Stamp to `stamps`. */
+static const char *hash_file(RaInputHashes *hashes, const char *path, GArray *stamps,
+                             GError **error)
 {
-    HashedFile now = {0};
+    struct stat status;
+    HashedFile now = {.stamp = stat(path, &status) == 0 ? stamp_of(&status) : (Stamp){0}};
+    g_array_append_val(stamps, now.stamp);
     const HashedFile *cached = g_hash_table_lookup(hashes->files, path);
-    if (stat(path, &now.status) == 0 && cached && is_unmodified(&cached->status, &now.status))
+    if (cached && memcmp(&cached->stamp, &now.stamp, sizeof now.stamp) == 0)
         return cached->digest;
     now.digest = ra_digest_file(path, error);
     if (now.digest)
@@ -86,10 +95,15 @@ static bool list_files(const char *root, const char *subfolder, guint depth, GPt
     return listing;
 }
 
-static char *hash_current_contents(RaInputHashes *hashes, const char *path, GError **error)
+/* Appends to `stamps` the Stamp of each file, and of `path` itself if it is a symbolic link. */
+static char *hash_current_contents(RaInputHashes *hashes, const char *path, GArray *stamps,
+                                   GError **error)
 {
+    struct stat link;
+    if (lstat(path, &link) == 0 && S_ISLNK(link.st_mode))
+        g_array_append_vals(stamps, (Stamp[]){stamp_of(&link)}, 1);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return g_strdup(hash_file(hashes, path, error));
+        return g_strdup(hash_file(hashes, path, stamps, error));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     if (!list_files(path, "", 0, names, error))
         return NULL;
@@ -97,7 +111,7 @@ static char *hash_current_contents(RaInputHashes *hashes, const char *path, GErr
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *file = g_build_filename(path, names->pdata[i], NULL);
-        const char *digest = hash_file(hashes, file, error);
+        const char *digest = hash_file(hashes, file, stamps, error);
         if (!digest)
             return NULL;
         g_string_append_printf(lines, "%s  %s\n", digest, (const char *)names->pdata[i]);
@@ -108,15 +122,90 @@ static char *hash_current_contents(RaInputHashes *hashes, const char *path, GErr
 const char *ra_input_hash(RaInputHashes *hashes, const char *path, GError **error)
 {
     char *digest = g_hash_table_lookup(hashes->inputs, path);
-    if (!digest && (digest = hash_current_contents(hashes, path, error)))
+    g_autoptr(GArray) stamps = g_array_new(FALSE, FALSE, sizeof(Stamp));
+    if (!digest && (digest = hash_current_contents(hashes, path, stamps, error)))
         g_hash_table_insert(hashes->inputs, g_strdup(path), digest);
     return digest;
 }
 
-bool ra_input_has_changed(RaInputHashes *hashes, const char *path)
+/* The state of one input at one moment. */
+typedef struct {
+    char *name; /* as the plan or the plugin gives it */
+    char *path;
+    bool has_changed; /* its contents are not those that were first hashed */
+    GArray *stamps;
+} Snapshot;
+
+struct RaInputWatch {
+    RaInputHashes *hashes;
+    GArray *before; /* Snapshot */
+};
+
+static Snapshot take_snapshot(RaInputHashes *hashes, const char *name, const char *path)
 {
-    g_autofree char *digest = hash_current_contents(hashes, path, NULL);
-    return g_strcmp0(digest, g_hash_table_lookup(hashes->inputs, path)) != 0;
+    GArray *stamps = g_array_new(FALSE, FALSE, sizeof(Stamp));
+    g_autofree char *digest = hash_current_contents(hashes, path, stamps, NULL);
+    bool has_changed = g_strcmp0(digest, g_hash_table_lookup(hashes->inputs, path)) != 0;
+    return (Snapshot){g_strdup(name), g_strdup(path), has_changed, stamps};
+}
+
+static void clear_snapshot(void *data)
+{
+    Snapshot *snapshot = data;
+    g_free(snapshot->name);
+    g_free(snapshot->path);
+    g_array_unref(snapshot->stamps);
+}
+
+RaInputWatch *ra_input_watch_begin(RaInputHashes *hashes, const RaTask *task, const RaPlan *plan)
+{
+    RaInputWatch *watch = g_new(RaInputWatch, 1);
+    *watch = (RaInputWatch){hashes, g_array_new(FALSE, FALSE, sizeof(Snapshot))};
+    g_array_set_clear_func(watch->before, clear_snapshot);
+    g_autoptr(GArray) inputs = ra_task_inputs(task, plan);
+    /* A model that has been moved away is not among the inputs any more. */
+    if (task->variant.path)
+        g_array_append_vals(inputs, &(RaInput){.path = task->variant.path}, 1);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < inputs->len; i++) {
+        const char *name = g_array_index(inputs, RaInput, i).path;
+        g_autofree char *path = ra_plan_resolve(plan, name);
+        if (g_hash_table_contains(hashes->inputs, path) && g_hash_table_add(seen, (char *)name))
+            g_array_append_vals(watch->before, (Snapshot[]){take_snapshot(hashes, name, path)}, 1);
+    }
+    return watch;
+}
+
+static bool have_same_stamps(const GArray *left, const GArray *right)
+{
+    return left->len == right->len &&
+           (left->len == 0 || memcmp(left->data, right->data, left->len * sizeof(Stamp)) == 0);
+}
+
+GPtrArray *ra_input_watch_end(const RaInputWatch *watch)
+{
+    GPtrArray *messages = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < watch->before->len; i++) {
+        const Snapshot *before = &g_array_index(watch->before, Snapshot, i);
+        Snapshot after = take_snapshot(watch->hashes, before->name, before->path);
+        if (before->has_changed || after.has_changed)
+            g_ptr_array_add(messages, g_strconcat(before->name, " changed during the study", NULL));
+        else if (!have_same_stamps(before->stamps, after.stamps))
+            g_ptr_array_add(messages,
+                            g_strconcat(before->name,
+                                        " was modified or replaced during a launch, although it "
+                                        "has its old contents now. Use a copy that nothing else "
+                                        "writes to",
+                                        NULL));
+        clear_snapshot(&after);
+    }
+    return messages;
+}
+
+void ra_input_watch_free(RaInputWatch *watch)
+{
+    g_array_unref(watch->before);
+    g_free(watch);
 }
 
 GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan)

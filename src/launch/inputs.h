@@ -24,5 +24,15 @@ void ra_input_hashes_free(RaInputHashes *hashes);
  * sorted by path. `hashes` owns the result. */
 const char *ra_input_hash(RaInputHashes *hashes, const char *path, GError **error) RA_MUST_CHECK;
 
-/* Whether the contents of `path` have changed since ra_input_hash() first hashed them. */
-bool ra_input_has_changed(RaInputHashes *hashes, const char *path);
+/* Watches the hashed inputs of a task around one launch. A file that is written and restored has
+ * its old hash, but a new inode or change time. */
+typedef struct RaInputWatch RaInputWatch;
+
+RaInputWatch *ra_input_watch_begin(RaInputHashes *hashes, const RaTask *task, const RaPlan *plan);
+
+/* A message for each input that had other contents when the watch began, or has been modified
+ * since. The array owns the messages. */
+GPtrArray *ra_input_watch_end(const RaInputWatch *watch);
+
+void ra_input_watch_free(RaInputWatch *watch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaInputWatch, ra_input_watch_free)

@@ -19,6 +19,7 @@ RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)
         .listener = listener,
         .secrets = ra_secrets_new(),
         .hashes = ra_input_hashes_new(),
+        .reported_inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     study->state = ra_journal_state_new(study->tasks);
     study->policy_text = ra_plan_policy(plan, &study->planned_policy_sha256, error);
@@ -39,6 +40,7 @@ void ra_study_free(RaStudy *study)
     g_ptr_array_unref(study->tasks);
     ra_secrets_free(study->secrets);
     ra_input_hashes_free(study->hashes);
+    g_hash_table_unref(study->reported_inputs);
     g_free(study->policy_text);
     g_free(study->planned_policy_sha256);
     g_clear_pointer(&study->policy, ra_policy_free);

@@ -30,6 +30,7 @@ typedef struct {
     RaSupervisor *supervisor;
     RaSecrets *secrets;
     RaInputHashes *hashes;
+    GHashTable *reported_inputs; /* the set of changes to inputs that are in the journal */
     RaJournalState *state;
     char *policy_text;
     char *planned_policy_sha256; /* see ra_plan_policy() */
@@ -37,8 +38,8 @@ typedef struct {
     /* Set by ra_study_begin() or ra_study_begin_job(). */
     bool has_begun;    /* the journal has a header, so the study can be resumed */
     bool is_slurm_job; /* this process runs only some rounds, for a runner elsewhere */
-    RaPolicy *policy;  /* NULL in a Slurm job */
-    char *folder;      /* the output folder, absolute */
+    RaPolicy *policy;
+    char *folder; /* the output folder, absolute */
     RaJournal *journal;
     char *launches_folder; /* relative to `folder`; has one subfolder for each launch */
     guint launch_count;

@@ -93,12 +93,24 @@ static bool read_scan(RaPlan *plan, GError **error)
     return true;
 }
 
+static bool read_file_options(RaPlan *plan, GError **error)
+{
+    const cJSON *decimal = ra_json_get(plan->document, "decimal");
+    int mark = 0;
+    if (decimal && !ra_json_choice(decimal, (const char *[]){"point", "comma", NULL}, &mark, error))
+        return ra_fail_at(error, "decimal");
+    if (decimal)
+        plan->decimal_mark = mark == 0 ? '.' : ',';
+    return ra_json_read_words(plan->document, "keys", plan->keys, error) &&
+           ra_json_read_text(plan->document, "encoding", &plan->encoding, error);
+}
+
 static bool read_plan(RaPlan *plan, GError **error)
 {
     static const char *const keys[] = {
-        "schema",  "$schema",    "measurements", "audit",  "gate", "reference",
-        "policy",  "tolerance",  "rounds",       "warmup", "seed", "timeout",
-        "retries", "time_limit", "cache",        "slurm",  "scan", NULL};
+        "schema",    "$schema", "measurements", "audit", "gate",    "reference", "policy",
+        "tolerance", "rounds",  "warmup",       "seed",  "timeout", "retries",   "time_limit",
+        "cache",     "slurm",   "scan",         "keys",  "decimal", "encoding",  NULL};
     const cJSON *document = plan->document;
     const char *schema = RA_PLAN_SCHEMA;
     if (!ra_json_read_text(document, "schema", &schema, error))
@@ -106,7 +118,8 @@ static bool read_plan(RaPlan *plan, GError **error)
     if (!g_str_equal(schema, RA_PLAN_SCHEMA))
         return ra_fail(error, "schema: this version reads " RA_PLAN_SCHEMA ", not %s", schema);
     if (!ra_json_check_keys(document, ra_plan_overridable_keys, keys, error) ||
-        !ra_plan_read_runs(plan, error) || !ra_plan_read_measurements(plan, error))
+        !ra_plan_read_runs(plan, error) || !ra_plan_read_measurements(plan, error) ||
+        !read_file_options(plan, error))
         return false;
     if (!read_slurm(ra_json_get(document, "slurm"), &plan->slurm, error))
         return ra_fail_at(error, "slurm");
@@ -131,6 +144,7 @@ RaPlan *ra_plan_parse(cJSON *document, const char *folder, GError **error)
         .folder = g_strdup(folder),
         .runs = g_array_new(FALSE, FALSE, sizeof(RaPlannedRun)),
         .measurements = g_array_new(FALSE, FALSE, sizeof(RaMeasurement)),
+        .keys = g_ptr_array_new_with_free_func(g_free),
         .warmup_rounds = 1,
         .time_limit = INFINITY,
         .slurm = {.rounds_per_job = 4, .args = g_ptr_array_new_with_free_func(g_free)},

@@ -11,6 +11,7 @@ void ra_plan_free(RaPlan *plan)
     for (guint i = 0; i < plan->measurements->len; i++)
         g_ptr_array_unref(g_array_index(plan->measurements, RaMeasurement, i).arms);
     g_ptr_array_unref(plan->slurm.args);
+    g_ptr_array_unref(plan->keys);
     g_free(plan->slurm.time);
     g_array_unref(plan->runs);
     g_array_unref(plan->measurements);

@@ -53,6 +53,10 @@ typedef struct {
     GArray *measurements;  /* RaMeasurement */
     const char *reference; /* the arm that other arms are compared with, or NULL for the first */
     const char *cache;
+    /* How to read the files that launches write, as with --key, --decimal and --encoding. */
+    GPtrArray *keys;
+    char decimal_mark;
+    const char *encoding;
     guint rounds;
     guint warmup_rounds;
     double time_limit; /* seconds, or infinity */

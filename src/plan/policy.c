@@ -3,6 +3,7 @@
 #include "base/instant.h"
 #include "base/json/print.h"
 #include "base/text_file.h"
+#include "policy/choices.h"
 #include "policy/freeze.h"
 
 static char *read_policy_text(const RaPlan *plan, const cJSON *policy, GError **error)
@@ -35,6 +36,30 @@ static bool apply_tolerance(RaPolicy *policy, const cJSON *tolerance, GError **e
     return ra_policy_set_tolerance(
                policy, cJSON_IsString(tolerance) ? tolerance->valuestring : json, error) ||
            ra_fail_at(error, "tolerance");
+}
+
+bool ra_plan_choose(RaPlan *plan, const cJSON *choices, GError **error)
+{
+    if (!choices->child)
+        return true;
+    const cJSON *source = ra_json_get(plan->document, "policy");
+    const char *label = cJSON_IsString(source) ? source->valuestring : "policy";
+    g_autofree char *text = read_policy_text(plan, source, error);
+    g_autoptr(RaPolicy) policy = text ? ra_policy_parse(text, error) : NULL;
+    if (!policy)
+        return ra_fail_at(error, "%s", label);
+    const RaChoice *change = ra_policy_first_change(policy, choices);
+    if (!change)
+        return true;
+    if (policy->seal != RA_SEAL_NONE)
+        return ra_fail(error,
+                       "%s: is frozen, so --%s cannot change it. Give the flag to reproaudit "
+                       "freeze to make a new policy",
+                       label, change->flag);
+    ra_policy_choose(&policy, choices);
+    cJSON_DeleteItemFromObjectCaseSensitive(plan->document, "policy");
+    cJSON_AddItemToObject(plan->document, "policy", cJSON_Duplicate(policy->document, true));
+    return true;
 }
 
 char *ra_plan_policy(const RaPlan *plan, char **sha256, GError **error)

@@ -3,6 +3,10 @@
 
 #include "plan/plan.h"
 
+/* Writes flags such as --only into the plan's policy, so that the seal covers them and Slurm jobs
+ * get them. policy/choices.h describes `choices`. */
+bool ra_plan_choose(RaPlan *plan, const cJSON *choices, GError **error) RA_MUST_CHECK;
+
 /* Returns the policy's text. A policy file is returned unchanged, so that its hash matches the one
  * in the records. Any other policy is frozen at the current time. *sha256 is the hash before that
  * freezing, so it stays the same when the run is resumed. The caller frees both strings. */

@@ -58,3 +58,9 @@ bool ra_answer_fail_retryable(cJSON *answer)
     cJSON_AddTrueToObject(answer, "retry");
     return false;
 }
+
+bool ra_answer_fail_crashed(cJSON *answer)
+{
+    cJSON_AddTrueToObject(answer, "crashed");
+    return ra_answer_fail_retryable(answer);
+}

@@ -25,3 +25,6 @@ void ra_answer_add_file(cJSON *answer, const char *path);
 
 /* Marks the failure as temporary, so that the runner retries the launch. Always returns false. */
 bool ra_answer_fail_retryable(cJSON *answer);
+
+/* Has the failure treated like a crash of this plugin. Always returns false. */
+bool ra_answer_fail_crashed(cJSON *answer);

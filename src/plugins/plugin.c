@@ -78,11 +78,14 @@ int ra_plugin_main(const RaPlugin *plugin, int argument_count)
     g_autoptr(GError) error = NULL;
     if (!handle_request(plugin, answer, &error)) {
         bool may_retry = ra_answer_may_retry(answer);
+        bool has_crashed = ra_answer_reports_crash(answer);
         cJSON_Delete(answer);
         answer = cJSON_CreateObject();
         g_autofree char *message = g_utf8_make_valid(error->message, -1);
         cJSON_AddStringToObject(answer, "error", message);
         cJSON_AddBoolToObject(answer, "retry", may_retry);
+        if (may_retry && has_crashed)
+            cJSON_AddTrueToObject(answer, "crashed");
     }
     ra_json_print(out, answer, 1);
     return !ra_output_write("-", out, NULL);

@@ -28,7 +28,8 @@ typedef struct {
     RaEndpoint endpoint;
 } RaRequest;
 
-/* Handles one action by filling in `answer`. If it fails, only the error and "retry" are sent. */
+/* Handles one action by filling in `answer`. If it fails, only the error, "retry" and "crashed" are
+ * sent. */
 typedef bool RaAction(const RaRequest *request, cJSON *answer, GError **error);
 
 typedef struct {

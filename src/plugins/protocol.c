@@ -24,3 +24,8 @@ bool ra_answer_may_retry(const cJSON *answer)
 {
     return cJSON_IsTrue(ra_json_get(answer, "retry"));
 }
+
+bool ra_answer_reports_crash(const cJSON *answer)
+{
+    return cJSON_IsTrue(ra_json_get(answer, "crashed"));
+}

@@ -15,3 +15,6 @@ bool ra_answer_check(const cJSON *answer, GError **error) RA_MUST_CHECK;
 
 /* Whether the answer asks for the failed launch to be retried. */
 bool ra_answer_may_retry(const cJSON *answer);
+
+/* Whether the answer says that a program behind the plugin crashed, such as a server's client. */
+bool ra_answer_reports_crash(const cJSON *answer);

@@ -166,6 +166,13 @@ static char *set_time_and_digest(cJSON *document, const char *time)
     return ra_policy_digest(document);
 }
 
+bool ra_policy_has_seal_at(const RaPolicy *policy, const char *time, const char *seal)
+{
+    g_autoptr(cJSON) document = build_document(policy, NULL);
+    g_autofree char *digest = set_time_and_digest(document, time);
+    return g_ascii_strcasecmp(digest, seal) == 0;
+}
+
 void ra_policy_freeze(const RaPolicy *base, const RaPilotStudy *study, const char *now,
                       GString *out)
 {

@@ -4,6 +4,9 @@
 #include "policy/policy.h"
 #include "record/context.h"
 
+/* The context key under which a run records when the policy of its "policy_sha256" was frozen. */
+#define RA_FROZEN_AT_KEY "schedule.policy_frozen_at"
+
 /* What the pilot runs add to the policy for one quantity. */
 typedef struct {
     const char *name;
@@ -35,3 +38,6 @@ RaPolicy *ra_policy_without_pilots(const RaPolicy *policy);
  * seal of `base`, it keeps its "frozen_at". Otherwise "frozen_at" becomes `now`. */
 void ra_policy_freeze(const RaPolicy *base, const RaPilotStudy *study, const char *now,
                       GString *out);
+
+/* Whether freezing the policy's terms at `time` gives `seal`. */
+bool ra_policy_has_seal_at(const RaPolicy *policy, const char *time, const char *seal);

@@ -38,7 +38,8 @@ with open(flags["--job-name"], "w") as queue:
         log = open(flags["--output"].replace("%a", str(index)), "w")
         env = os.environ | {{"SLURM_ARRAY_TASK_ID": str(index)}}
         job = subprocess.run(flags["--wrap"], shell=True, cwd=flags["--chdir"], env=env, stderr=log)
-        state = {{0: "COMPLETED", -9: "PREEMPTED"}}.get(job.returncode, "FAILED")
+        killed = os.environ.get("KILLED_AS", "PREEMPTED")
+        state = {{0: "COMPLETED", -9: killed}}.get(job.returncode, "FAILED")
         print(index, state, file=queue)
 """
 # Fails once if the file "down" exists, and lists nothing if a filter variable is set.
@@ -117,6 +118,13 @@ def test_a_pre_empted_job_keeps_its_complete_rounds_and_the_rest_are_resubmitted
         saved_record("r1")["schedule"]["retries"][0]["reason"] == "the Slurm job ended as PREEMPTED"
     )
     check_paired(4)
+
+
+@pytest.mark.parametrize(("state", "failures"), [("OUT_OF_MEMORY", 1), ("PREEMPTED", 0)])
+def test_a_launch_that_runs_its_job_out_of_memory_fails_a_gate(state, failures):
+    plugin(f"if call == 4:\n    os.kill(os.getppid(), 9)\n{NOISY}")
+    run(plan(gate={}, rounds=2), *SLURM, **with_env(KILLED_AS=state))
+    assert len(saved_record(calls()[3][:4]).get("failures", [])) == failures
 
 
 def test_jobs_that_keep_failing_are_reported_and_may_be_resumed():

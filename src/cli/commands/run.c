@@ -10,13 +10,13 @@
 #include "formats/record/record.h"
 #include "judge/modes/gate.h"
 #include "judge/modes/judge.h"
+#include "launch/folder.h"
 #include "launch/process/interrupt.h"
 #include "launch/records/records.h"
 #include "launch/runner/dry_run.h"
 #include "launch/runner/runner.h"
 #include "launch/setup/begin.h"
 #include "launch/setup/plugins.h"
-#include "readers/load.h"
 #include "report/text/phrase.h"
 #include "report/text/urgency.h"
 
@@ -75,11 +75,11 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         RA_VERDICT_OUTPUT_FLAGS(&options->output),
         G_OPTION_ENTRY_NULL,
     };
-    if (!ra_cli_parse_flags(command, arguments, flags, &plan->operands, error))
+    if (!ra_inputs_parse(command, arguments, flags, &plan->inputs, error))
         return false;
     if (options->executor && ra_text_find(executors, options->executor) < 0)
         return ra_cli_usage_error(command, error, "--executor takes local or slurm");
-    guint count = g_strv_length(plan->operands);
+    guint count = g_strv_length(plan->inputs.paths);
     if (count == 1 ? plan->base || plan->head : count > 1 || !plan->base || !plan->head)
         return ra_cli_usage_error(command, error, "run needs one plan, or --base and --head");
     return options->folder || options->is_dry_run ||
@@ -91,14 +91,12 @@ static bool check_report_paths(const Options *options, GError **error)
 {
     g_autofree char *folder =
         options->folder ? g_canonicalize_filename(options->folder, NULL) : NULL;
-    const char *const inputs[] = {options->plan.operands[0], options->plan.policy};
+    const char *const inputs[] = {options->plan.inputs.paths[0], options->plan.policy};
     for (char **path = options->output.outputs.paths; path && *path; path++) {
         g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
         g_autofree char *parent = g_path_get_dirname(absolute);
         g_autofree char *name = g_path_get_basename(absolute);
-        bool is_in_use = g_strcmp0(parent, folder) == 0 &&
-                         g_regex_match_simple(
-                             "^((base|head|r[0-9]+|policy)\\.json|journal\\.jsonl)$", name, 0, 0);
+        bool is_in_use = g_strcmp0(parent, folder) == 0 && ra_folder_name_is_data(name);
         for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
             is_in_use |= inputs[i] && ra_output_same_file(inputs[i], *path);
         if (is_in_use)
@@ -111,15 +109,20 @@ static bool check_report_paths(const Options *options, GError **error)
 }
 
 /* `planned_rounds` overrides the number in a gate's records, unless it is 0. */
-static RaVerdict *judge(const RaStudy *study, const GPtrArray *runs, guint planned_rounds)
+static RaJudgeInput judge_input(const RaStudy *study, const GPtrArray *runs, guint planned_rounds)
 {
-    const RaJudgeInput input = {
+    return (RaJudgeInput){
         .mode = study->plan->is_gate ? RA_GATE : RA_AUDIT,
         .runs = (const RaRun *const *)runs->pdata,
         .run_count = runs->len,
         .policy = study->policy,
         .planned_rounds = planned_rounds,
     };
+}
+
+static RaVerdict *judge(const RaStudy *study, const GPtrArray *runs, guint planned_rounds)
+{
+    const RaJudgeInput input = judge_input(study, runs, planned_rounds);
     return ra_judge(&input);
 }
 
@@ -157,22 +160,32 @@ static bool save_once(const RaStudy *study, const char *name, const GString *tex
     return g_file_test(path, G_FILE_TEST_EXISTS) || ra_output_write(path, text, error);
 }
 
-/* Returns the records as read back from their files, so that judging those files later gives the
- * same verdict. */
-static GPtrArray *save_records(const RaStudy *study, GError **error)
+/* Returns the record as read back from its text, so that judging the file later gives the same
+ * verdict. The file itself is never judged, since anyone may have changed it. */
+static RaRun *save_record(const RaStudy *study, const RaRun *built, GString *text, GError **error)
 {
+    g_autoptr(cJSON) record = ra_record_build(built);
+    ra_record_add_summary_fields(record, built);
+    ra_json_print(g_string_truncate(text, 0), record, RA_MAX_JSON_DEPTH);
+    g_autofree char *name = g_strconcat(built->id, ".json", NULL);
+    g_autofree char *path = g_build_filename(study->folder, name, NULL);
+    g_autoptr(cJSON) saved =
+        save_once(study, name, text, error) ? ra_json_parse(text->str, RA_FIRST_LINE, error) : NULL;
+    RaRun *run = saved ? ra_record_read(saved, error) : NULL;
+    if (run)
+        run->path = ra_run_intern(run, path);
+    return run;
+}
+
+/* Leaves the text of the last record in `last_text`. */
+static GPtrArray *save_records(const RaStudy *study, GString *last_text, GError **error)
+{
+    if (!ra_folder_check_owner(study, study->folder, error))
+        return NULL;
     g_autoptr(GPtrArray) built = ra_study_records(study);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
     for (guint i = 0; i < built->len; i++) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        g_autoptr(cJSON) record = ra_record_build(built->pdata[i]);
-        ra_record_add_summary_fields(record, built->pdata[i]);
-        ra_json_print(text, record, RA_MAX_JSON_DEPTH);
-        g_autofree char *name = g_strconcat(((RaRun *)built->pdata[i])->id, ".json", NULL);
-        g_autofree char *path = g_build_filename(study->folder, name, NULL);
-        RaRun *run = save_once(study, name, text, error)
-                         ? ra_run_load(path, &(RaReadOptions){0}, error)
-                         : NULL;
+        RaRun *run = save_record(study, built->pdata[i], last_text, error);
         if (!run)
             return NULL;
         g_ptr_array_add(runs, run);
@@ -202,12 +215,17 @@ static RaExit launch_and_judge(RaStudy *study, const Options *options, RaProgres
         !ra_study_run(study, study->plan->is_gate ? &gate_rule : NULL, error))
         return RA_EXIT_ERROR;
     ra_progress_erase(progress);
-    g_autoptr(GPtrArray) runs = save_records(study, error);
+    g_autoptr(GString) record_text = g_string_new(NULL);
+    g_autoptr(GPtrArray) runs = save_records(study, record_text, error);
     if (!runs)
         return RA_EXIT_ERROR;
     if (is_single_run)
-        return ra_single_run_print(runs->pdata[0], options->output.outputs.format, error);
-    g_autoptr(RaVerdict) verdict = judge(study, runs, 0);
+        return ra_single_run_print(runs->pdata[0], record_text->str, options->output.outputs.format,
+                                   error);
+    RaJudgeInput input = judge_input(study, runs, 0);
+    input.labels = (const char *const *)options->plan.inputs.labels;
+    input.title = options->plan.inputs.title;
+    g_autoptr(RaVerdict) verdict = ra_judge(&input);
     return save_report_once(study, "verdict.json", verdict, error) &&
                    save_report_once(study, "analysis.md", verdict, error)
                ? ra_verdict_output_write(&options->output, verdict, error)
@@ -259,6 +277,7 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
         return RA_EXIT_ERROR;
     RaMode mode = plan->is_gate ? RA_GATE : RA_AUDIT;
     if (!ra_verdict_output_check(&options.output, mode, error) ||
+        !ra_inputs_check_labels(command, &options.plan.inputs, plan->runs->len, error) ||
         !check_report_paths(&options, error))
         return RA_EXIT_ERROR;
     RaExit status = run_plan(plan, &options, error);

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "base/words.h"
+#include "judge/checks/reference.h"
+#include "judge/checks/seals.h"
 #include "record/names/model_path.h"
 #include "record/names/vocabulary.h"
 
@@ -69,8 +71,9 @@ static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_m
     bool must_match = matches_any(verdict->policy->must_match, key);
     if (role == RA_ROLE_INCIDENTAL && !must_match)
         return;
-    bool defines_experiment = role == RA_ROLE_WORKLOAD ||
-                              (needs_same_model && (role == RA_ROLE_MODEL || role == RA_ROLE_SEED));
+    bool defines_experiment =
+        (role == RA_ROLE_WORKLOAD && !ra_is_recomputed_reference(verdict, key)) ||
+        (needs_same_model && (role == RA_ROLE_MODEL || role == RA_ROLE_SEED));
     bool blocks =
         !matches_any(verdict->policy->may_differ, key) &&
         (must_match || (defines_experiment && values_conflict(values, verdict->run_count)));
@@ -81,7 +84,8 @@ static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_m
 static void report_fields(RaVerdict *verdict, RaFindingCode code, const GPtrArray *keys)
 {
     if (keys->len > 0)
-        ra_verdict_add_finding(verdict, code, NULL, RA_ARGS(ra_arg_list("fields", keys)));
+        ra_verdict_add_finding(verdict, code, NULL,
+                               RA_ARGS(ra_arg_list("fields", keys), ra_sealed_arg(verdict)));
 }
 
 static void report_differences(RaVerdict *verdict)
@@ -161,7 +165,7 @@ void ra_check_hardware(RaVerdict *verdict)
     }
     if (keys->len > 0)
         ra_verdict_fail_quantities(verdict, RA_FINDING_DIFFERENT_HARDWARE, quantities,
-                                   RA_ARGS(ra_arg_list("fields", keys)));
+                                   RA_ARGS(ra_arg_list("fields", keys), ra_sealed_arg(verdict)));
 }
 
 GPtrArray *ra_noise_context(const RaRun *run)

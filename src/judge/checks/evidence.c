@@ -1,6 +1,7 @@
 /* Missing evidence never passes. This fails the quantities that are absent, not finite, measured
  * differently or out of bounds. */
 #include "judge/checks/checks.h"
+#include "judge/checks/extremes.h"
 #include "judge/checks/rounds.h"
 
 #include <math.h>
@@ -118,5 +119,6 @@ void ra_check_evidence(RaVerdict *verdict, guint first_bounded_run)
     check_overlap(verdict);
     check_samples(verdict, first_bounded_run);
     ra_check_values(verdict);
+    ra_check_extremes(verdict, first_bounded_run);
     ra_check_rounds(verdict);
 }

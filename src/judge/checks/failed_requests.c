@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/words.h"
+#include "record/extremes.h"
 #include "record/names/vocabulary.h"
 
 #include <math.h>
@@ -110,7 +111,17 @@ static Group *group_of(GHashTable *groups, const RaKey *key)
     return group;
 }
 
-static GHashTable *find_groups(const GArray *counts, guint run)
+/* A record from `run` has the counts of its worst launch, which may be a warm-up. */
+static double worst_count(GHashTable *extremes, const RaQuantity *measured, Meaning meaning)
+{
+    const RaExtremes *all = g_hash_table_lookup(extremes, measured->base_name);
+    if (!all)
+        return measured->value;
+    return meaning == SENT || meaning == SUCCEEDED ? fmin(all->lowest.value, measured->value)
+                                                   : fmax(all->highest.value, measured->value);
+}
+
+static GHashTable *find_groups(const GArray *counts, guint run, GHashTable *extremes)
 {
     GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < counts->len; i++) {
@@ -119,12 +130,13 @@ static GHashTable *find_groups(const GArray *counts, guint run)
         if (!measured)
             continue;
         Group *group = group_of(groups, &measured->key);
-        group->has_failed_count |= count.meaning == FAILED_COUNT && measured->value > 0;
+        double value = worst_count(extremes, measured, count.meaning);
+        group->has_failed_count |= count.meaning == FAILED_COUNT && value > 0;
         group->names_requests |= count.names_requests;
         if (count.meaning == SENT)
-            group->sent = fmin(group->sent, measured->value);
+            group->sent = fmin(group->sent, value);
         if (count.meaning == SUCCEEDED)
-            group->succeeded = fmin(group->succeeded, measured->value);
+            group->succeeded = fmin(group->succeeded, value);
     }
     return groups;
 }
@@ -148,10 +160,9 @@ static double requests_in_context(const RaRun *run)
 
 /* The share of requests that `measured` shows to have failed. It is 0 if it shows none, and NaN if
  * nothing gives the number of requests. */
-static double failed_share(const RaQuantity *measured, Meaning meaning, const Group *group,
-                           double sent_in_context)
+static double failed_share(const RaQuantity *measured, double value, Meaning meaning,
+                           const Group *group, double sent_in_context)
 {
-    double value = measured->value;
     if (meaning == SUCCEEDED) {
         bool is_requests = group->names_requests || (isnan(group->sent) && !isnan(sent_in_context));
         double sent = isnan(group->sent) ? sent_in_context : group->sent;
@@ -207,7 +218,8 @@ static bool is_within_own_bound(const RaAlignedQuantity *quantity, double count)
 
 static void check_counts(RaVerdict *verdict, const GArray *counts, guint run)
 {
-    g_autoptr(GHashTable) groups = find_groups(counts, run);
+    g_autoptr(GHashTable) extremes = ra_extremes_load(verdict->runs[run]);
+    g_autoptr(GHashTable) groups = find_groups(counts, run, extremes);
     g_autoptr(GPtrArray) too_many = g_ptr_array_new();
     g_autoptr(GPtrArray) allowed = g_ptr_array_new();
     Failures failures[] = {{too_many, NAN}, {allowed, NAN}};
@@ -227,10 +239,11 @@ static void check_counts(RaVerdict *verdict, const GArray *counts, guint run)
             (count.meaning == SUCCEEDED && group->names_requests && group->sent > 0);
         if (run == 0 && is_judged_by_share && verdict->policy->max_failed > 0)
             clear_outcome(count.quantity);
-        double share = failed_share(measured, count.meaning, group, sent_in_context);
+        double value = worst_count(extremes, measured, count.meaning);
+        double share = failed_share(measured, value, count.meaning, group, sent_in_context);
         bool is_excused =
             is_allowed(verdict->policy, share) ||
-            (count.meaning != SUCCEEDED && is_within_own_bound(count.quantity, measured->value));
+            (count.meaning != SUCCEEDED && is_within_own_bound(count.quantity, value));
         if (share != 0)
             add_failure(&failures[is_excused], count.quantity, share);
     }

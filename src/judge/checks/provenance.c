@@ -1,7 +1,7 @@
 /* Checks where the runs and the policy came from, before any value is compared. */
 #include "judge/checks/checks.h"
 
-#include "base/instant.h"
+#include "judge/checks/seals.h"
 
 #include <string.h>
 
@@ -75,56 +75,6 @@ static void find_duplicate_runs(RaVerdict *verdict)
     }
 }
 
-static RaPolicyState policy_state(const RaVerdict *verdict)
-{
-    const RaPolicy *policy = verdict->policy;
-    RaInstant frozen;
-    if (policy->seal == RA_SEAL_BROKEN)
-        return RA_POLICY_EDITED;
-    if (policy->seal == RA_SEAL_NONE || !ra_instant_parse(policy->frozen_at, &frozen))
-        return policy->from_file ? RA_POLICY_NOT_FROZEN : RA_POLICY_NONE;
-
-    RaPolicyState state = RA_POLICY_FROZEN_BEFORE;
-    for (guint i = 0; i < verdict->run_count; i++) {
-        const RaRun *run = verdict->runs[i];
-        /* A run that records the policy's hash started after the freeze, whatever its clock says.
-         */
-        if (g_strcmp0(run->policy_sha256, policy->sha256) == 0)
-            continue;
-        RaInstant start;
-        bool is_dated = ra_instant_parse(run->started_at, &start);
-        if (is_dated && start.latest < frozen.earliest)
-            return RA_POLICY_FROZEN_AFTER;
-        if (!is_dated || start.earliest < frozen.latest)
-            state = RA_POLICY_FROZEN_UNDATED;
-    }
-    return state;
-}
-
-static char *short_hash(const char *hash)
-{
-    return g_utf8_substring(hash, 0, MIN(12, g_utf8_strlen(hash, -1)));
-}
-
-/* Reports the first run that was launched under another policy. */
-static void check_policy_hashes(RaVerdict *verdict)
-{
-    const RaPolicy *policy = verdict->policy;
-    for (guint i = 0; i < verdict->run_count; i++) {
-        const char *hash = verdict->runs[i]->policy_sha256;
-        if (!hash || g_ascii_strcasecmp(hash, policy->sha256) == 0)
-            continue;
-        g_autofree char *recorded = short_hash(hash);
-        g_autofree char *given = short_hash(policy->sha256);
-        ra_verdict_add_finding(
-            verdict, policy->from_file ? RA_FINDING_POLICY_MISMATCH : RA_FINDING_POLICY_NOT_GIVEN,
-            NULL,
-            RA_ARGS(ra_run_arg(verdict, i), ra_arg_text("recorded", recorded),
-                    ra_arg_text("given", given)));
-        return;
-    }
-}
-
 static void find_reused_pilots(RaVerdict *verdict)
 {
     const cJSON *pilots = verdict->policy->pilots;
@@ -145,11 +95,7 @@ static void find_reused_pilots(RaVerdict *verdict)
 
 void ra_check_provenance(RaVerdict *verdict)
 {
-    verdict->policy_state = policy_state(verdict);
-    if (verdict->policy_state == RA_POLICY_EDITED)
-        ra_verdict_add_finding(verdict, RA_FINDING_POLICY_EDITED, NULL, NULL);
-    else
-        check_policy_hashes(verdict);
+    ra_check_seals(verdict);
     find_reused_pilots(verdict);
     find_duplicate_runs(verdict);
 

@@ -1,5 +1,6 @@
 #include "launch/journal/repetition.h"
 
+#include "launch/journal/by_name.h"
 #include "record/names/infer_kind.h"
 
 /* A task is dropped after this many consecutive failures. */
@@ -49,30 +50,35 @@ bool ra_measurement_repeats(const RaJournalState *state, const RaMeasurement *me
     return !has_results;
 }
 
-/* Whether the two launches differ in a result that is assumed to be deterministic only because of
- * its name. Scores over items are skipped, because their test already allows for chance. */
-static bool differ_in_assumed_deterministic(const RaRun *left, const RaRun *right)
+bool ra_has_timed_rounds(const RaJournalState *state)
 {
-    for (guint i = 0; left && right && i < left->quantities->len; i++) {
-        const RaQuantity *quantity = left->quantities->pdata[i];
-        const RaQuantity *other = ra_run_find(right, NULL, quantity->base_name);
-        if (other && other->value != quantity->value && !quantity->info.expected &&
-            !quantity->items && !(quantity->total > 0))
+    for (guint i = 0; state->rounds_done > 0 && i < state->tasks->len; i++)
+        if (ra_measurement_repeats(state, ((RaTask *)state->tasks->pdata[i])->measurement))
             return true;
-    }
     return false;
+}
+
+/* Whether two launches differ in a result that is assumed to be deterministic only because of its
+ * name. Scores over items are skipped, because their test already allows for chance. */
+static bool differs_though_assumed_deterministic(const RaQuantity *result, const RaQuantity *other)
+{
+    return other && other->value != result->value && !result->info.expected && !result->items &&
+           !(result->total > 0);
 }
 
 /* If the runs differ in such a result, a second launch checks that each run repeats its value. */
 static bool needs_second_launch(const RaJournalState *state, const RaMeasurement *measurement)
 {
     RaTask *const *tasks = (RaTask *const *)state->tasks->pdata;
-    for (guint i = 0; measurement->repeat == RA_REPEAT_IF_NOISY && i < state->tasks->len; i++)
-        if (tasks[i]->measurement == measurement &&
-            differ_in_assumed_deterministic(
-                ra_journal_state_of(state, tasks[i - tasks[i]->run_index])->first,
-                ra_journal_state_of(state, tasks[i])->first))
+    for (guint i = 0; measurement->repeat == RA_REPEAT_IF_NOISY && i < state->tasks->len; i++) {
+        if (tasks[i]->measurement != measurement || tasks[i]->run_index == 0)
+            continue;
+        const RaRun *first = ra_journal_state_of(state, tasks[i - tasks[i]->run_index])->first;
+        const RaRun *other = ra_journal_state_of(state, tasks[i])->first;
+        if (first && other &&
+            ra_results_find_pair(first, other, differs_though_assumed_deterministic))
             return true;
+    }
     return false;
 }
 
@@ -97,7 +103,7 @@ GPtrArray *ra_tasks_due(const RaJournalState *state, const GPtrArray *order)
             launches_needed = !repeats && needs_second_launch(state, measurement) ? 2 : 1;
         }
         if (repeats ? !has_failed_too_often(task_state)
-                    : task_state->success_count < launches_needed && !task_state->failures->child)
+                    : task_state->launches->len < launches_needed && !task_state->failures->child)
             g_ptr_array_add(due, task);
     }
     return due;

@@ -8,6 +8,9 @@
  * it has no results yet, if a result is not of a deterministic kind, or if a result has varied. */
 bool ra_measurement_repeats(const RaJournalState *state, const RaMeasurement *measurement);
 
+/* Whether the records have rounds: a round has ended, and some measurement is in every round. */
+bool ra_has_timed_rounds(const RaJournalState *state);
+
 /* The tasks in `order` that the next round should launch. The array borrows the tasks. */
 GPtrArray *ra_tasks_due(const RaJournalState *state, const GPtrArray *order);
 

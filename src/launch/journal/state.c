@@ -3,6 +3,7 @@
 #include "base/json/members.h"
 #include "base/text.h"
 #include "formats/record/record.h"
+#include "launch/journal/by_name.h"
 #include "launch/journal/journal.h"
 
 #include <math.h>
@@ -19,10 +20,19 @@ const char *const ra_stop_reason_words[] = {
     NULL,
 };
 
+static void free_launches(GArray *launches)
+{
+    for (guint i = 0; i < launches->len; i++)
+        g_free(g_array_index(launches, RaLaunchResults, i).log);
+    g_array_unref(launches);
+}
+
 static void free_task_state(void *data)
 {
     RaTaskState *task_state = data;
     g_free(task_state->first_log);
+    free_launches(task_state->launches);
+    free_launches(task_state->discarded);
     g_ptr_array_unref(task_state->rounds);
     cJSON_Delete(task_state->failures);
     cJSON_Delete(task_state->retries);
@@ -42,10 +52,13 @@ RaJournalState *ra_journal_state_new(const GPtrArray *tasks)
         .results = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free),
     };
     for (guint i = 0; i < tasks->len; i++) {
-        const RaTaskState task_state = {.rounds = g_ptr_array_new(),
-                                        .failures = cJSON_CreateArray(),
-                                        .retries = cJSON_CreateArray(),
-                                        .gpu = cJSON_CreateArray()};
+        const RaTaskState task_state = {
+            .launches = g_array_new(FALSE, FALSE, sizeof(RaLaunchResults)),
+            .discarded = g_array_new(FALSE, FALSE, sizeof(RaLaunchResults)),
+            .rounds = g_ptr_array_new(),
+            .failures = cJSON_CreateArray(),
+            .retries = cJSON_CreateArray(),
+            .gpu = cJSON_CreateArray()};
         g_hash_table_insert(state->task_states, ((RaTask *)tasks->pdata[i])->label,
                             g_memdup2(&task_state, sizeof task_state));
     }
@@ -74,15 +87,10 @@ static void set_round(RaTaskState *task_state, guint round, RaRun *results)
     task_state->rounds->pdata[round - 1] = results;
 }
 
-static bool have_same_values(const RaRun *first, const RaRun *later)
+static bool is_new_value(const RaQuantity *later, const RaQuantity *earlier)
 {
-    for (guint i = 0; i < later->quantities->len; i++) {
-        const RaQuantity *quantity = later->quantities->pdata[i];
-        const RaQuantity *earlier = ra_run_find(first, NULL, quantity->base_name);
-        if (!earlier || earlier->value != quantity->value)
-            return false;
-    }
-    return true;
+    return !earlier ||
+           (earlier->value != later->value && !(isnan(earlier->value) && isnan(later->value)));
 }
 
 static bool apply_results(RaJournalState *state, RaTaskState *task_state, guint round,
@@ -91,15 +99,17 @@ static bool apply_results(RaJournalState *state, RaTaskState *task_state, guint 
     const cJSON *record = ra_json_get(entry, "record");
     if (!cJSON_IsObject(record))
         return ra_json_expected(record, "a record or an error", error);
-    g_autoptr(RaRun) results = ra_record_read(record, error);
+    RaRun *results = ra_record_read(record, error);
     if (!results)
         return false;
+    g_ptr_array_add(state->results, results);
+    const RaLaunchResults launch = {results, g_strdup(ra_json_get_string(entry, "log"))};
+    g_array_append_val(task_state->launches, launch);
     task_state->consecutive_failures = 0;
-    task_state->success_count++;
-    if (task_state->first)
-        task_state->varies |= !have_same_values(task_state->first, results);
+    if (task_state->first && !task_state->varies)
+        task_state->varies = ra_results_find_pair(results, task_state->first, is_new_value);
     if (task_state->first && round == 0)
-        return true; /* only the first warm-up launch can end up in the record */
+        return true; /* only the first warm-up launch can give the record's values */
 
     /* The GPU summary of the warm-up launch is dropped once there is a timed launch. */
     if (round > 0 && task_state->rounds->len == 0)
@@ -111,7 +121,6 @@ static bool apply_results(RaJournalState *state, RaTaskState *task_state, guint 
     }
     if (round > 0)
         set_round(task_state, round, results);
-    g_ptr_array_add(state->results, g_steal_pointer(&results));
     return true;
 }
 
@@ -186,7 +195,9 @@ static void discard_unpaired_results(RaJournalState *state)
             RaTaskState *unpaired = g_hash_table_lookup(state->task_states, tasks[i]->label);
             unpaired->first = NULL;
             g_clear_pointer(&unpaired->first_log, g_free);
-            unpaired->success_count = 0;
+            g_array_append_vals(unpaired->discarded, unpaired->launches->data,
+                                unpaired->launches->len);
+            g_array_set_size(unpaired->launches, 0);
         }
     }
 }

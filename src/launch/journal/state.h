@@ -5,6 +5,7 @@
  *   prepared     what the plugins prepared, by the record key of the task that prepared it
  *   machine      for each run, the machine on which the following launches ran
  *   task         one launch, with its "round" (0 for warm-up) and its "record" or "error"
+ *   launching    in a Slurm job, the task whose launch is starting
  *   ended_round  every launch of this round has been written
  *   submitted    the name of a Slurm job array
  *   job          a Slurm job has ended; has the job's "entries", and an "error" if it ended early
@@ -26,15 +27,23 @@ typedef enum {
 /* The values of "stopped_by", indexed by RaStopReason. */
 extern const char *const ra_stop_reason_words[];
 
-/* The launches of one task. The results of a launch are an RaRun, owned by RaJournalState. */
+/* A launch that gave results. They are the run that `reproaudit import` reads from its output, with
+ * any failures and status. RaJournalState owns them. */
+typedef struct {
+    const RaRun *results;
+    char *log; /* relative to the output folder */
+} RaLaunchResults;
+
+/* The launches of one task. */
 typedef struct {
     const RaRun *first; /* the results of the first successful launch, or NULL */
     char *first_log;    /* the log of that launch, relative to the output folder */
+    GArray *launches;   /* RaLaunchResults: all, also of the warm-up and of repeated rounds */
+    GArray *discarded;  /* RaLaunchResults of which only the failures count */
     GPtrArray *rounds;  /* the results in each timed round, or NULL where the launch failed */
     cJSON *failures;    /* the entries of failed launches that were not retried */
     cJSON *retries;     /* the entries of failed launches that were retried */
     cJSON *gpu;         /* the GPU summary of each launch whose results go into the record */
-    guint success_count;
     guint consecutive_failures;
     bool varies;          /* some launch gave different results from the first */
     double last_seconds;  /* the duration of the latest launch */

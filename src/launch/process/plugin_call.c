@@ -32,10 +32,12 @@ static RaCallStatus read_answer(const char *path, cJSON **answer, GError **error
     if (!document ||
         (!cJSON_IsObject(document) && !ra_json_expected(document, "an object", error))) {
         ra_fail_at(error, "the plugin's answer is unreadable");
-        return RA_CALL_RETRYABLE;
+        return RA_CALL_CRASHED;
     }
     if (!ra_answer_check(document, error))
-        return ra_answer_may_retry(document) ? RA_CALL_RETRYABLE : RA_CALL_FAILED;
+        return !ra_answer_may_retry(document)      ? RA_CALL_FAILED
+               : ra_answer_reports_crash(document) ? RA_CALL_CRASHED
+                                                   : RA_CALL_RETRYABLE;
     *answer = g_steal_pointer(&document);
     return RA_CALL_OK;
 }
@@ -60,17 +62,22 @@ static RaCallStatus call_in_folder(const RaSupervisor *supervisor, const RaPlugi
         return RA_CALL_ABORTED;
     if (status == RA_PROCESS_KILLED)
         return RA_CALL_FAILED;
-    /* The plugin exited with an error. If its answer gives a reason, the measurement failed.
-     * Otherwise the plugin itself crashed, and the call may be retried. */
+    /* The plugin exited with an error. If its answer gives no reason, it crashed. */
     g_autoptr(cJSON) ignored = NULL;
     g_autoptr(GError) reason = NULL;
-    if (read_answer(output, &ignored, &reason) == RA_CALL_FAILED) {
+    RaCallStatus answered = read_answer(output, &ignored, &reason);
+    if (answered == RA_CALL_FAILED || answered == RA_CALL_RETRYABLE) {
         g_clear_error(error);
         g_propagate_error(error, g_steal_pointer(&reason));
-        return RA_CALL_FAILED;
+        return answered;
     }
     ra_fail_at(error, "the plugin failed");
-    return RA_CALL_RETRYABLE;
+    return RA_CALL_CRASHED;
+}
+
+bool ra_call_may_be_retried(RaCallStatus status)
+{
+    return status == RA_CALL_RETRYABLE || status == RA_CALL_CRASHED;
 }
 
 RaCallStatus ra_call_plugin(const RaSupervisor *supervisor, const RaPluginCall *call,

@@ -17,9 +17,12 @@ typedef struct {
 typedef enum {
     RA_CALL_OK,
     RA_CALL_FAILED,    /* the measurement failed or timed out */
-    RA_CALL_RETRYABLE, /* the plugin crashed, gave an unreadable answer or asked for a retry */
+    RA_CALL_RETRYABLE, /* the plugin asked for a retry */
+    RA_CALL_CRASHED,   /* the plugin crashed or gave an unreadable answer; this is retried too */
     RA_CALL_ABORTED,   /* the runner was interrupted, or could not write the files */
 } RaCallStatus;
+
+bool ra_call_may_be_retried(RaCallStatus status);
 
 /* Sets *answer to a JSON object on RA_CALL_OK, and sets *error otherwise. */
 RaCallStatus ra_call_plugin(const RaSupervisor *supervisor, const RaPluginCall *call,

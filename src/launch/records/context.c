@@ -47,20 +47,32 @@ static void add_plugin_log(Builder builder, const RaTask *task, RaField field)
         ra_run_set_field(builder.run, (RaField){key, relative, false});
 }
 
+/* The record's key for a field of a launch. The task's name must not cost a field its role, as it
+ * would for one that is named like a section, such as "workload": "chat". */
+static char *key_for_launch_field(const RaTask *task, const char *key)
+{
+    const char *name = ra_context_short_key(key);
+    g_autofree char *section = name > key ? g_strndup(key, name - key - 1) : g_strdup("settings");
+    char *in_record = task_key(task, section, name);
+    RaRole role = ra_context_role(key);
+    if (ra_context_role(in_record) == role ||
+        !g_strv_contains(ra_context_sections, ra_role_words[role]))
+        return in_record;
+    g_free(in_record);
+    return task_key(task, ra_role_words[role], name);
+}
+
 /* Adds the context that the plugin reported with its results. */
 static void add_plugin_context(Builder builder, const RaTask *task, const RaRun *launch)
 {
     for (GTreeNode *node = g_tree_node_first(launch->context); node;
          node = g_tree_node_next(node)) {
         RaField field = *(RaField *)g_tree_node_value(node);
-        const char *name = ra_context_short_key(field.key);
         if (g_str_has_prefix(field.key, "logs."))
             add_plugin_log(builder, task, field);
         if (ra_context_role(field.key) == RA_ROLE_INCIDENTAL)
             continue;
-        g_autofree char *section =
-            name > field.key ? g_strndup(field.key, name - field.key - 1) : g_strdup("settings");
-        g_autofree char *key = task_key(task, section, name);
+        g_autofree char *key = key_for_launch_field(task, field.key);
         field.key = key;
         ra_run_set_field(builder.run, field);
     }

@@ -1,4 +1,5 @@
-/* Adds a run's failures to its record: failed launches, tasks never launched, and faulty models. */
+/* Adds a run's status and failures to its record: failed launches, failures that a launch's output
+ * reports, retries that could hide a fault, tasks never launched, and faulty models. */
 #pragma once
 
 #include "launch/study.h"

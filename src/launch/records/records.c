@@ -1,9 +1,11 @@
 #include "launch/records/records.h"
 
 #include "base/number.h"
+#include "launch/journal/repetition.h"
 #include "launch/records/context.h"
 #include "launch/records/failures.h"
 #include "launch/records/results.h"
+#include "policy/freeze.h"
 
 static void add_header(const RaStudy *study, guint run_index, RaRun *run)
 {
@@ -11,9 +13,10 @@ static void add_header(const RaStudy *study, guint run_index, RaRun *run)
     run->id = ra_run_intern(run, ra_plan_run(study->plan, run_index)->id);
     run->started_at = ra_run_intern(run, ra_json_get_string(state->header, "started_at"));
     run->finished_at = ra_run_intern(run, ra_json_get_string(state->final_entry, "finished_at"));
-    run->status = run->failures->len > 0 ? "partial" : "complete";
     run->policy_sha256 = ra_run_intern(run, study->policy->sha256);
-    if (run->round_count == 0)
+    if (study->policy->seal == RA_SEAL_INTACT && study->policy->frozen_at)
+        ra_run_set_field(run, (RaField){RA_FROZEN_AT_KEY, study->policy->frozen_at, false});
+    if (!ra_has_timed_rounds(state))
         return;
     run->pairing = ra_run_intern(run, ra_json_get_string(state->header, "pairing"));
     if (!study->plan->is_gate)
@@ -32,8 +35,8 @@ GPtrArray *ra_study_records(const RaStudy *study)
     for (guint i = 0; i < study->plan->runs->len; i++) {
         RaRun *run = ra_run_new();
         ra_records_add_results(study, i, run);
-        ra_records_add_failures(study, i, run);
         ra_records_add_context(study, i, run);
+        ra_records_add_failures(study, i, run);
         add_header(study, i, run);
         g_ptr_array_add(runs, run);
     }

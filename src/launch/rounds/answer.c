@@ -3,91 +3,106 @@
 #include "base/json/members.h"
 #include "formats/merge/quantity.h"
 #include "formats/record/record.h"
+#include "launch/journal/by_name.h"
 #include "readers/load.h"
 #include "record/names/infer_kind.h"
-#include "record/naming.h"
 
-/* Journals store a launch without table rows or arms, so both become part of the last key of the
- * path, as in tg128_tps[n_depth=4096]. The caller frees the path. */
-static char **flatten_key(const RaKey *key, const RaNaming *naming)
+#include <math.h>
+
+static bool fail_with(RaFailure failure, GError **error)
 {
-    char **path = g_strdupv((char **)key->path);
-    guint last = g_strv_length(path) - 1;
-    g_free(path[last]);
-    path[last] =
-        ra_key_name(&(RaKey){.path = key->path + last, .row = key->row, .arm = key->arm}, naming);
-    return path;
+    return ra_fail(error, "%s%s%s", failure.measurement ? failure.measurement : "",
+                   failure.measurement ? ": " : "", failure.reason);
 }
 
-static bool copy_quantity(RaRun *launch, const RaQuantity *from, const RaNaming *naming,
-                          GError **error)
+/* Fails with the first failure or failed status. With `allows_shares`, failures of only some
+ * requests or items are left for the policy to judge. */
+static bool check_no_failure(const RaRun *run, bool allows_shares, GError **error)
 {
-    g_autofree char *name = ra_key_name(&from->key, naming);
-    g_auto(GStrv) path = flatten_key(&from->key, naming);
-    RaQuantity *quantity = ra_run_quantity(launch, NULL, (const char *const *)path, error);
-    if (!quantity)
-        return false;
-    if (quantity->launches)
-        return ra_fail(error, "two results are both named \"%s\"", name);
-    if (!ra_quantity_is_finite(from))
-        return ra_fail(error, "%s is not a finite number", name);
-
-    /* Infer the kind now and store it, before a row or an arm adds words to the name. */
-    RaQuantityInfo info = ra_infer_info(from->key.path, from->info);
-    RaQuantity described = *from;
-    described.info = info;
-    described.info.expected = from->info.expected;
-    described.origin = NULL;
-    if (ra_quantity_launch_count(from) != 1)
-        described.launches = NULL;
-    ra_merge_copy(launch, quantity, &described, from);
-    if (quantity->launches) {
-        g_array_index(quantity->launches, RaLaunch, 0).round = 0;
-        return true;
+    for (guint i = 0; i < run->failures->len; i++) {
+        RaFailure failure = g_array_index(run->failures, RaFailure, i);
+        if (!allows_shares || failure.attempted == 0)
+            return fail_with(failure, error);
     }
-    /* Values that were repeated within one launch become samples of that launch. */
-    g_autoptr(GArray) values = ra_quantity_launch_values(from);
-    RaLaunch *single_launch =
-        ra_quantity_add_launch(quantity, 0, &g_array_index(values, double, 0), values->len);
-    if (values->len == 1)
-        single_launch->within = from->within;
+    return !ra_run_has_failed_status(run) ||
+           ra_fail(error, "the results have the status \"%s\"", run->status);
+}
+
+/* The protocol makes it a failed launch if the plugin's own answer reports a failure or has a
+ * result that is not finite. What its files report is left to the verdict, as for any file. */
+static bool check_inline_results(const RaRun *run, GError **error)
+{
+    if (!check_no_failure(run, true, error))
+        return false;
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const RaQuantity *quantity = run->quantities->pdata[i];
+        if (!ra_quantity_is_finite(quantity))
+            return ra_fail(error, "%s is not a finite number", quantity->base_name);
+    }
     return true;
 }
 
-static bool merge_results(RaRun *launch, const RaRun *part, GError **error)
+static bool add_inline_results(RaRun *launch, const RaRun *part, GError **error)
 {
-    if (part->failures->len > 0) {
-        RaFailure failure = g_array_index(part->failures, RaFailure, 0);
-        return ra_fail(error, "%s%s%s", failure.measurement ? failure.measurement : "",
-                       failure.measurement ? ": " : "", failure.reason);
-    }
-    if (ra_run_has_failed_status(part))
-        return ra_fail(error, "the results have the status \"%s\"", part->status);
-    g_autoptr(RaNaming) naming = ra_naming_for_runs(&part, 1);
-    for (guint i = 0; i < part->quantities->len; i++)
-        if (!copy_quantity(launch, part->quantities->pdata[i], naming, error))
+    for (guint i = 0; i < part->quantities->len; i++) {
+        const RaQuantity *from = part->quantities->pdata[i];
+        RaKey key = from->key;
+        if (key.row)
+            key.row = ra_run_row(launch, key.row->table, key.row->fields, key.row->field_count);
+        if (ra_run_find(launch, key.row, from->base_name))
+            return ra_fail(error, "two results are both named \"%s\"", from->base_name);
+        RaQuantity *quantity = ra_run_quantity_for_key(launch, &key, error);
+        if (!quantity)
             return false;
+        ra_merge_copy(launch, quantity, from, from);
+    }
     for (GTreeNode *node = g_tree_node_first(part->context); node; node = g_tree_node_next(node))
         ra_run_set_field(launch, *(RaField *)g_tree_node_value(node));
-    return true;
+    for (guint i = 0; i < part->failures->len; i++)
+        ra_run_add_failure(launch, g_array_index(part->failures, RaFailure, i));
+    if (part->status && !ra_run_has_failed_status(launch) &&
+        (!launch->status || g_ascii_strcasecmp(part->status, "partial") == 0))
+        launch->status = ra_run_intern(launch, part->status);
+    return ra_run_finish(launch, error);
 }
 
-static bool merge_result_files(const RaPlan *plan, const GPtrArray *files, GPtrArray *keys,
-                               RaRun *launch, GError **error)
+/* A NULL-terminated copy of `words`, or NULL if there are none. It borrows the strings. */
+static char **list_or_null(const GPtrArray *words)
+{
+    char **list = words->len > 0 ? g_new0(char *, words->len + 1) : NULL;
+    for (guint i = 0; i < words->len; i++)
+        list[i] = words->pdata[i];
+    return list;
+}
+
+static RaRun *read_files(const RaStudy *study, const GPtrArray *files, const GPtrArray *own_keys,
+                         GError **error)
 {
     if (files->len == 0)
-        return true;
+        return ra_run_new();
+    const RaPlan *plan = study->plan;
+    bool has_folder = false;
     g_auto(GStrv) paths = g_new0(char *, files->len + 1);
     for (guint i = 0; i < files->len; i++) {
         paths[i] = ra_plan_resolve(plan, files->pdata[i]);
         /* Refuse pipes and devices, since reading one could block forever. */
-        if (!g_file_test(paths[i], G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
-            return ra_fail(error, "%s: the launch did not write this results file", paths[i]);
+        if (!g_file_test(paths[i], G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
+            ra_fail(error, "%s: the launch did not write this results file", paths[i]);
+            return NULL;
+        }
+        has_folder |= g_file_test(paths[i], G_FILE_TEST_IS_DIR);
     }
-    g_ptr_array_add(keys, NULL);
-    const RaReadOptions options = {.keys = keys->len > 1 ? (char **)keys->pdata : NULL};
-    g_autoptr(RaRun) part = ra_run_load_all((const char *const *)paths, &options, error);
-    return part && merge_results(launch, part, error);
+    g_autofree char **keys = list_or_null(own_keys->len > 0 ? own_keys : plan->keys);
+    /* The policy chooses among the files of a folder. Other measurements may write one file. */
+    g_autofree char **include = has_folder ? list_or_null(study->policy->include) : NULL;
+    g_autofree char **exclude = has_folder ? list_or_null(study->policy->exclude) : NULL;
+    const RaReadOptions options = {.encoding = plan->encoding,
+                                   .decimal_mark = plan->decimal_mark,
+                                   .keys = keys,
+                                   .include = include,
+                                   .exclude = exclude,
+                                   .fields = has_folder ? study->policy->fields : NULL};
+    return ra_run_load_all((const char *const *)paths, &options, error);
 }
 
 static RaRun *read_inline_results(const cJSON *answer, GError **error)
@@ -108,7 +123,20 @@ static RaRun *read_inline_results(const cJSON *answer, GError **error)
     return ra_record_read(record, error);
 }
 
-RaCallStatus ra_answer_read(const RaPlan *plan, const cJSON *answer, RaRun **result, GError **error)
+/* Stores the kind and direction that each result has in its file, before the record adds a row, a
+ * model or a measurement to its name. */
+static void store_inferred_info(RaRun *launch)
+{
+    for (guint i = 0; i < launch->quantities->len; i++) {
+        RaQuantity *quantity = launch->quantities->pdata[i];
+        RaClass stated = quantity->info.expected;
+        quantity->info = ra_infer_info(quantity->key.path, quantity->info);
+        quantity->info.expected = stated;
+    }
+}
+
+RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **result,
+                            GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
@@ -118,19 +146,35 @@ RaCallStatus ra_answer_read(const RaPlan *plan, const cJSON *answer, RaRun **res
                                           : NULL;
     if (!inline_results) {
         ra_fail_at(error, "the plugin's answer is unreadable");
-        return RA_CALL_RETRYABLE;
+        return RA_CALL_CRASHED;
     }
-    g_autoptr(RaRun) launch = ra_run_new();
-    launch->round_count = 1;
-    if (!merge_result_files(plan, files, keys, launch, error) ||
-        !merge_results(launch, inline_results, error) || !ra_run_finish(launch, error))
+    g_autoptr(RaRun) launch = read_files(study, files, keys, error);
+    if (!launch || !check_inline_results(inline_results, error) ||
+        !add_inline_results(launch, inline_results, error))
         return RA_CALL_FAILED;
     if (launch->quantities->len == 0) {
-        ra_fail(error, "the plugin returned no results");
+        if (check_no_failure(launch, false, error))
+            ra_fail(error, "the plugin returned no results");
         return RA_CALL_FAILED;
     }
+    store_inferred_info(launch);
+    /* The study has its own name, times and policy. */
+    launch->id = launch->started_at = launch->finished_at = NULL;
+    launch->pairing = launch->policy_sha256 = NULL;
     *result = g_steal_pointer(&launch);
     return RA_CALL_OK;
+}
+
+static bool has_other_item_count(const RaQuantity *later, const RaQuantity *first)
+{
+    return first && (fabs(later->total - first->total) > 0 || /* false for NaN */
+                     (later->items && first->items && later->items->len != first->items->len));
+}
+
+static bool has_other_unit(const RaQuantity *later, const RaQuantity *first)
+{
+    return first && later->info.unit && first->info.unit &&
+           !g_str_equal(later->info.unit, first->info.unit);
 }
 
 bool ra_answer_check_same_workload(const RaRun *first, const RaRun *later, GError **error)
@@ -144,5 +188,11 @@ bool ra_answer_check_same_workload(const RaRun *first, const RaRun *later, GErro
             return ra_fail(error, "%s changed between launches: now %s, previously %s", field->key,
                            field->value, earlier->value);
     }
-    return true;
+    const RaQuantity *changed = ra_results_find_pair(later, first, has_other_item_count);
+    if (changed)
+        return ra_fail(error, "the number of items of %s changed between launches",
+                       changed->base_name);
+    changed = ra_results_find_pair(later, first, has_other_unit);
+    return !changed ||
+           ra_fail(error, "the unit of %s changed between launches", changed->base_name);
 }

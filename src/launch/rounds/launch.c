@@ -1,6 +1,7 @@
 #include "launch/rounds/launch.h"
 
 #include "base/text.h"
+#include "finding/message.h"
 #include "formats/record/record.h"
 #include "launch/attempt.h"
 #include "launch/process/interrupt.h"
@@ -8,7 +9,7 @@
 
 #include <glib/gstdio.h>
 
-enum { MAX_REASON_LENGTH = 1000, PROBE_BYTES = 1 << 16 };
+enum { MAX_REASON_LENGTH = 1000, MAX_NOTES = 5, PROBE_BYTES = 1 << 16 };
 
 typedef struct {
     const RaStudy *study;
@@ -32,7 +33,7 @@ static void on_tick(void *data)
 static RaCallStatus read_results(const cJSON *answer, void *data, GError **error)
 {
     Launch *launch = data;
-    RaCallStatus status = ra_answer_read(launch->study->plan, answer, &launch->results, error);
+    RaCallStatus status = ra_answer_read(launch->study, answer, &launch->results, error);
     if (status == RA_CALL_OK &&
         !ra_secrets_hide_in_run(launch->study->secrets, launch->results, error))
         return RA_CALL_FAILED;
@@ -70,23 +71,82 @@ static cJSON *new_entry(const RaTask *task, guint round)
     return entry;
 }
 
-static cJSON *results_to_json(const RaRun *results)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    ra_record_write(results, text);
-    return ra_json_parse(text->str, RA_FIRST_LINE, NULL);
-}
-
-/* Stores the message without secrets, and with paths relative to the output folder. */
-static void add_error(const RaStudy *study, cJSON *entry, const char *message)
+/* A message without secrets, and with paths relative to the output folder. */
+static char *message_to_store(const RaStudy *study, const char *message)
 {
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     g_autofree char *redacted = ra_secrets_hide(study->secrets, valid);
     g_autoptr(GString) text = g_string_new(redacted);
     g_autofree char *prefix = g_strconcat(study->folder, "/", NULL);
     g_string_replace(text, prefix, "", 0);
-    g_autofree char *reason = ra_text_shorten(text->str, MAX_REASON_LENGTH);
+    return ra_text_shorten(text->str, MAX_REASON_LENGTH);
+}
+
+static void add_error(const RaStudy *study, cJSON *entry, const char *message)
+{
+    g_autofree char *reason = message_to_store(study, message);
     cJSON_AddStringToObject(entry, "error", *reason ? reason : "the plugin gave no reason");
+}
+
+static void clean_message(const RaStudy *study, RaRun *results, const char **message)
+{
+    g_autofree char *clean = *message ? message_to_store(study, *message) : NULL;
+    *message = ra_run_intern(results, clean);
+}
+
+static cJSON *results_to_json(const RaStudy *study, RaRun *results)
+{
+    for (guint i = 0; i < results->failures->len; i++) {
+        RaFailure *failure = &g_array_index(results->failures, RaFailure, i);
+        clean_message(study, results, &failure->measurement);
+        clean_message(study, results, &failure->reason);
+        failure->log = NULL;
+    }
+    if (ra_run_has_failed_status(results))
+        clean_message(study, results, &results->status);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ra_record_write(results, text);
+    return ra_json_parse(text->str, RA_FIRST_LINE, NULL);
+}
+
+/* Each input is reported once for each task. */
+static bool report_changed_inputs(RaStudy *study, const RaTask *task, const GPtrArray *reasons,
+                                  GError **error)
+{
+    for (guint i = 0; i < reasons->len; i++) {
+        if (!g_hash_table_add(study->reported_inputs,
+                              g_strconcat(task->label, " ", reasons->pdata[i], NULL)))
+            continue;
+        g_autoptr(cJSON) entry = new_entry(task, 0);
+        add_error(study, entry, reasons->pdata[i]);
+        ra_study_emit(study, (RaEvent){.kind = RA_EVENT_LAUNCH_FAILED,
+                                       .name = task->label,
+                                       .reason = reasons->pdata[i]});
+        if (!ra_journal_append(study->journal, entry, error))
+            return false;
+    }
+    return true;
+}
+
+/* Records do not store what was guessed in reading, so the first launch of a task reports it. */
+static void report_notes(const RaStudy *study, const RaTask *task, const RaRun *results)
+{
+    for (guint i = 0; i < MIN(results->notes->len, MAX_NOTES); i++) {
+        g_autofree char *message = ra_finding_message(results->notes->pdata[i]);
+        ra_study_emit(
+            study,
+            (RaEvent){.kind = RA_EVENT_READING_NOTE, .name = task->label, .reason = message});
+    }
+}
+
+/* If Slurm kills the job, this entry shows which launch was running. */
+static bool note_start_in_job(RaStudy *study, const RaTask *task, GError **error)
+{
+    if (!study->is_slurm_job)
+        return true;
+    g_autoptr(cJSON) entry = cJSON_CreateObject();
+    cJSON_AddStringToObject(entry, "launching", task->label);
+    return ra_journal_append(study->journal, entry, error);
 }
 
 static bool launch_once(RaStudy *study, const RaLaunchOptions *options, bool has_retries_left,
@@ -101,24 +161,31 @@ static bool launch_once(RaStudy *study, const RaLaunchOptions *options, bool has
                                .on_tick = on_tick,
                                .data = &launch};
     g_auto(RaAttemptResult) result = {0};
-    if (!ra_attempt_run(study, &attempt, &result, error))
+    if (!note_start_in_job(study, task, error) || !ra_attempt_run(study, &attempt, &result, error))
         return false;
     if (result.status != RA_CALL_OK &&
         (!check_disk_has_space(result.folder, error) || !check_not_interrupted(study, error)))
+        return false;
+    /* This comes first, so that no crash can leave the results in the journal without it. */
+    if (!report_changed_inputs(study, task, result.changed_inputs, error))
         return false;
 
     g_autoptr(cJSON) entry = new_entry(task, options->round);
     cJSON_AddStringToObject(entry, "log", result.log);
     cJSON_AddNumberToObject(entry, "seconds", result.seconds);
     cJSON_AddItemToObject(entry, "gpu", g_steal_pointer(&result.gpu));
-    *should_retry = has_retries_left && result.status == RA_CALL_RETRYABLE;
+    *should_retry = has_retries_left && ra_call_may_be_retried(result.status);
     if (result.status == RA_CALL_OK) {
-        cJSON_AddItemToObject(entry, "record", results_to_json(launch.results));
+        cJSON_AddItemToObject(entry, "record", results_to_json(study, launch.results));
+        if (!launch.first_results)
+            report_notes(study, task, launch.results);
         if (result.left_processes && !launch.first_results)
             ra_study_emit(study, (RaEvent){.kind = RA_EVENT_LEFT_PROCESSES, .name = task->label});
     } else {
         add_error(study, entry, result.cause->message);
         cJSON_AddBoolToObject(entry, "retried", *should_retry);
+        if (result.status == RA_CALL_CRASHED)
+            cJSON_AddTrueToObject(entry, "crashed");
         g_autofree char *log = g_build_filename(study->folder, result.log, NULL);
         RaEventKind kind = *should_retry ? RA_EVENT_LAUNCH_RETRIED : RA_EVENT_LAUNCH_FAILED;
         ra_study_emit(study, (RaEvent){.kind = kind,
@@ -144,20 +211,10 @@ bool ra_launch_check_inputs(RaStudy *study, GError **error)
 {
     for (guint i = 0; i < study->tasks->len; i++) {
         const RaTask *task = study->tasks->pdata[i];
-        g_autoptr(GArray) inputs = ra_task_inputs(task, study->plan);
-        const cJSON *hashed = ra_json_get(task->request, "sha256");
-        for (guint j = 0; j < inputs->len; j++) {
-            RaInput input = g_array_index(inputs, RaInput, j);
-            g_autofree char *path = ra_plan_resolve(study->plan, input.path);
-            if (!ra_json_get(ra_json_get(hashed, input.section), input.name) ||
-                !ra_input_has_changed(study->hashes, path))
-                continue;
-            g_autoptr(cJSON) entry = new_entry(task, 0);
-            g_autofree char *reason = g_strconcat(input.path, " changed during the study", NULL);
-            add_error(study, entry, reason);
-            if (!ra_journal_append(study->journal, entry, error))
-                return false;
-        }
+        g_autoptr(RaInputWatch) watch = ra_input_watch_begin(study->hashes, task, study->plan);
+        g_autoptr(GPtrArray) reasons = ra_input_watch_end(watch);
+        if (!report_changed_inputs(study, task, reasons, error))
+            return false;
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/instant.h"
 #include "base/os/folder.h"
+#include "launch/folder.h"
 #include "launch/process/interrupt.h"
 #include "launch/setup/fingerprint.h"
 #include "launch/setup/prepare.h"
@@ -9,14 +10,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-
-static bool check_empty_or_has_journal(const char *folder, const char *journal, GError **error)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
-    return listing &&
-           (!g_dir_read_name(listing) || g_file_test(journal, G_FILE_TEST_EXISTS) ||
-            ra_fail(error, "%s: the folder is not empty. Give --out a new folder", folder));
-}
 
 /* Continues the numbering of launch folders. Also hides secrets in the last folder, in case the
  * runner was killed during that launch. */
@@ -40,7 +33,7 @@ static bool continue_after_last_launch(RaStudy *study, const char *launches, GEr
 static bool open_folder(RaStudy *study, const char *folder, bool resume, GError **error)
 {
     g_autofree char *journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
-    if (!ra_folder_make(folder, error) || !check_empty_or_has_journal(folder, journal, error))
+    if (!ra_folder_make(folder, error) || !ra_folder_check_is_usable(folder, error))
         return false;
     study->journal = ra_journal_open(journal, ra_journal_state_apply, study->state, error);
     if (!study->journal)
@@ -77,6 +70,8 @@ static bool write_header(RaStudy *study, const cJSON *fingerprint, GError **erro
 /* A resumed study uses the policy as it was frozen when the study first began. */
 static bool load_policy_from_header(RaStudy *study, GError **error)
 {
+    if (!study->state->header)
+        return ra_fail(error, "%s: the study has not begun", study->folder);
     g_free(study->policy_text);
     study->policy_text = g_strdup(ra_json_get_string(study->state->header, "policy"));
     study->policy = ra_policy_parse(study->policy_text, error);
@@ -85,7 +80,9 @@ static bool load_policy_from_header(RaStudy *study, GError **error)
 
 bool ra_study_begin(RaStudy *study, const char *folder, bool resume, GError **error)
 {
-    if (!open_folder(study, folder, resume, error))
+    if (!open_folder(study, folder, resume, error) ||
+        (study->state->header && !load_policy_from_header(study, error)) ||
+        !ra_folder_check_owner(study, folder, error))
         return false;
     g_autoptr(cJSON) fingerprint = ra_study_fingerprint(study, error);
     if (!fingerprint || !ra_study_scan(study, error))
@@ -100,11 +97,11 @@ bool ra_study_begin(RaStudy *study, const char *folder, bool resume, GError **er
         if (!(prepared = ra_study_prepare(study, error)))
             return false;
     }
-    if (!study->state->header && !write_header(study, fingerprint, error))
+    if (!study->state->header &&
+        (!write_header(study, fingerprint, error) || !load_policy_from_header(study, error)))
         return false;
     study->has_begun = true;
-    return load_policy_from_header(study, error) &&
-           (!prepared || ra_journal_append(study->journal, prepared, error));
+    return !prepared || ra_journal_append(study->journal, prepared, error);
 }
 
 bool ra_study_begin_job(RaStudy *study, const char *folder, const char *job_folder, GError **error)
@@ -116,7 +113,7 @@ bool ra_study_begin_job(RaStudy *study, const char *folder, const char *job_fold
     if (!ra_journal_read(study_journal, ra_journal_state_apply, study->state, error))
         return false;
     g_autoptr(cJSON) fingerprint = ra_study_fingerprint(study, error);
-    if (!fingerprint)
+    if (!fingerprint || !load_policy_from_header(study, error))
         return false;
     g_autofree char *job_path = g_build_filename(folder, job_folder, NULL);
     if (mkdir(job_path, 0777) != 0)

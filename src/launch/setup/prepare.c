@@ -24,9 +24,12 @@ static bool prepare_task(RaStudy *study, const RaTask *task, cJSON *by_task, GEr
         g_auto(RaAttemptResult) result = {0};
         bool can_continue = ra_attempt_run(study, &attempt, &result, error);
         cJSON_AddItemToObject(by_task, task->record_key, g_steal_pointer(&prepared));
+        if (can_continue && result.changed_inputs->len > 0)
+            return ra_fail(error, "%s: cannot prepare: %s", task->record_key,
+                           (const char *)result.changed_inputs->pdata[0]);
         if (!can_continue || result.status == RA_CALL_OK)
             return can_continue;
-        if (result.status != RA_CALL_RETRYABLE || retries == task->measurement->retries)
+        if (!ra_call_may_be_retried(result.status) || retries == task->measurement->retries)
             return ra_fail(error, "%s: cannot prepare: %s (log: %s/%s)", task->record_key,
                            result.cause->message, study->folder, result.log);
     }

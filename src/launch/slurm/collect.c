@@ -65,6 +65,23 @@ static void report_failed_launches(const RaStudy *study, const cJSON *entries)
     }
 }
 
+/* A launch that runs its job out of memory has crashed, and submitting it again is a retry. */
+static void blame_running_launch(const cJSON *job, cJSON *entries)
+{
+    const char *task =
+        entries->child ? ra_json_get_string(entries->child->prev, "launching") : NULL;
+    if (!task || !ra_json_get(job, "error"))
+        return;
+    cJSON *launch = cJSON_CreateObject();
+    cJSON_AddStringToObject(launch, "task", task);
+    cJSON_AddNumberToObject(launch, "round", 0);
+    cJSON_AddStringToObject(launch, "log", ra_json_get_string(job, "log"));
+    cJSON_AddStringToObject(launch, "error", ra_json_get_string(job, "error"));
+    cJSON_AddTrueToObject(launch, "retried");
+    cJSON_AddTrueToObject(launch, "crashed");
+    cJSON_AddItemToArray(entries, launch);
+}
+
 /* With `may_wait`, a completed job whose journal lacks its last entry is left for a later poll,
  * since a shared file system can lag. */
 static bool collect_job(RaStudy *study, const char *job, const char *job_state, bool may_wait,
@@ -84,6 +101,8 @@ static bool collect_job(RaStudy *study, const char *job, const char *job_state, 
         return true;
     else
         add_job_failure(study, job, job_state, entry);
+    if (g_strcmp0(job_state, "OUT_OF_MEMORY") == 0)
+        blame_running_launch(entry, entries);
     renumber_rounds(entries, study->state->rounds_done + 1);
     report_failed_launches(study, entries);
     return ra_journal_append(study->journal, entry, error);

@@ -184,6 +184,21 @@ static bool write_logits(const char *path, void *data, GError **error)
     return run && check_chunks(job, run, error);
 }
 
+/* Adds the settings and environment variables that affect the logits, and hashes the result. */
+static char *hash_with_settings(const Job *job, cJSON *inputs)
+{
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "LLAMA_ARG_") || g_str_has_prefix(*name, "GGML_"))
+            cJSON_AddStringToObject(inputs, *name, g_getenv(*name));
+    cJSON_AddNumberToObject(inputs, "ctx", job->ctx);
+    cJSON_AddNumberToObject(inputs, "chunks", job->count);
+    cJSON_AddItemToObject(inputs, "args",
+                          cJSON_Duplicate(ra_json_get(job->request->settings, "args"), true));
+    g_autofree char *text = ra_json_canonical(inputs);
+    return ra_digest_sha256(text, strlen(text));
+}
+
 /* Hashes everything that affects the logits: the model, the corpus, the settings, the llama.cpp
  * build and its environment variables. */
 static char *cache_key(const Job *job, GError **error)
@@ -196,16 +211,7 @@ static char *cache_key(const Job *job, GError **error)
     g_autoptr(cJSON) key_inputs = cJSON_Duplicate(hashes, true);
     const cJSON *software = ra_json_get(ra_json_get(job->request->document, "sha256"), "software");
     cJSON_AddItemToObject(key_inputs, "software", cJSON_Duplicate(software, true));
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        if (g_str_has_prefix(*name, "LLAMA_ARG_") || g_str_has_prefix(*name, "GGML_"))
-            cJSON_AddStringToObject(key_inputs, *name, g_getenv(*name));
-    cJSON_AddNumberToObject(key_inputs, "ctx", job->ctx);
-    cJSON_AddNumberToObject(key_inputs, "chunks", job->count);
-    cJSON_AddItemToObject(key_inputs, "args",
-                          cJSON_Duplicate(ra_json_get(job->request->settings, "args"), true));
-    g_autofree char *text = ra_json_canonical(key_inputs);
-    return ra_digest_sha256(text, strlen(text));
+    return hash_with_settings(job, key_inputs);
 }
 
 static bool prepare(const RaRequest *request, cJSON *answer, GError **error)
@@ -239,6 +245,11 @@ static bool check_divergence(const Job *job, const RaRun *run, cJSON *answer, GE
     guint chunks = 0;
     ra_json_add_string(ra_answer_object(answer, "workload"), "reference_logits_sha256",
                        ra_json_get_string(prepared, "sha256"));
+    /* This shows that logits which another processor rounded differently are the same reference. */
+    g_autoptr(cJSON) settings = cJSON_CreateObject();
+    g_autofree char *settings_digest = hash_with_settings(job, settings);
+    ra_json_add_string(ra_answer_object(answer, "settings"), "reference_settings_sha256",
+                       settings_digest);
     return ra_json_read_count(prepared, "chunks", 1, G_MAXINT, &chunks, error) &&
            check_count(run, "workload.kld_chunks", "chunks", chunks, error);
 }

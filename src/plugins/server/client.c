@@ -69,11 +69,11 @@ static bool relay_answer(const RaChild *client, FILE *output, cJSON *answer, GEr
         return ra_answer_may_retry(document) && ra_answer_fail_retryable(answer);
     if (!ra_command_check_status(client->status, error)) {
         ra_fail_at(error, "the plugin failed");
-        return ra_answer_fail_retryable(answer);
+        return ra_answer_fail_crashed(answer);
     }
     if (!document) {
         ra_fail(error, "the plugin's answer is unreadable: %s", read_error->message);
-        return ra_answer_fail_retryable(answer);
+        return ra_answer_fail_crashed(answer);
     }
     cJSON_DeleteItemFromObjectCaseSensitive(document, "retry");
     ra_answer_move_members(answer, document);

@@ -1,0 +1,100 @@
+#include "launch/records/names.h"
+
+struct RaResultNames {
+    GHashTable *grouped; /* the set of RaMeasurement whose results are nested under their name */
+    GHashTable *naming_by_task; /* RaTask -> one of `namings` */
+    GPtrArray *namings;         /* RaNaming: one for the tasks that differ only in their run */
+};
+
+/* A row's field is in the names if it varies in any run, as it is when those files are judged. */
+static void add_namings(RaResultNames *names, const RaStudy *study)
+{
+    for (guint i = 0; i < study->tasks->len; i++) {
+        RaTask *task = study->tasks->pdata[i];
+        if (task->run_index == 0)
+            g_ptr_array_add(names->namings, ra_naming_new());
+        RaNaming *naming = names->namings->pdata[names->namings->len - 1];
+        g_hash_table_insert(names->naming_by_task, task, naming);
+        const GArray *launches = ra_journal_state_of(study->state, task)->launches;
+        for (guint j = 0; j < launches->len; j++)
+            ra_naming_add_rows(naming, g_array_index(launches, RaLaunchResults, j).results->rows);
+    }
+}
+
+/* A measurement's results are nested under its name if the plan asks for that, or if another
+ * measurement has a result of the same name. */
+static void find_grouped(RaResultNames *names, const RaStudy *study)
+{
+    g_autoptr(GHashTable) measurement_by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < study->tasks->len; i++) {
+        const RaTask *task = study->tasks->pdata[i];
+        void *measurement = (void *)task->measurement;
+        const RaRun *first = ra_journal_state_of(study->state, task)->first;
+        if (task->measurement->is_grouped)
+            g_hash_table_add(names->grouped, measurement);
+        for (guint j = 0; first && !task->measurement->is_grouped && j < first->quantities->len;
+             j++) {
+            const RaQuantity *quantity = first->quantities->pdata[j];
+            char *name =
+                ra_key_name(&quantity->key, g_hash_table_lookup(names->naming_by_task, task));
+            void *other = g_hash_table_lookup(measurement_by_name, name);
+            if (other && other != measurement) {
+                g_hash_table_add(names->grouped, other);
+                g_hash_table_add(names->grouped, measurement);
+            }
+            g_hash_table_insert(measurement_by_name, name, measurement);
+        }
+    }
+}
+
+RaResultNames *ra_result_names_new(const RaStudy *study)
+{
+    RaResultNames *names = g_new(RaResultNames, 1);
+    *names = (RaResultNames){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)ra_naming_free)};
+    add_namings(names, study);
+    find_grouped(names, study);
+    return names;
+}
+
+void ra_result_names_free(RaResultNames *names)
+{
+    g_hash_table_unref(names->grouped);
+    g_hash_table_unref(names->naming_by_task);
+    g_ptr_array_unref(names->namings);
+    g_free(names);
+}
+
+char *ra_result_metric(const RaResultNames *names, const RaTask *task, const RaQuantity *from)
+{
+    RaKey last = from->key;
+    last.path = (const char *[]){ra_key_metric(&from->key), NULL};
+    return ra_key_name(&last, g_hash_table_lookup(names->naming_by_task, task));
+}
+
+GPtrArray *ra_result_path(const RaResultNames *names, const RaTask *task, const RaQuantity *from,
+                          const char *metric)
+{
+    GPtrArray *path = g_ptr_array_new();
+    if (task->variant.model)
+        g_ptr_array_add(path, (char *)task->variant.model);
+    if (g_hash_table_contains(names->grouped, task->measurement) &&
+        !(from->key.path[1] && g_str_equal(from->key.path[0], task->measurement->name)))
+        g_ptr_array_add(path, (char *)task->measurement->name);
+    for (const char *const *part = from->key.path; part[1]; part++)
+        g_ptr_array_add(path, (char *)*part);
+    g_ptr_array_add(path, (char *)metric);
+    g_ptr_array_add(path, NULL);
+    return path;
+}
+
+const RaQuantity *ra_result_find(const RaResultNames *names, const RaTask *task,
+                                 const RaQuantity *from, const char *arm, const RaRun *run)
+{
+    g_autofree char *metric = ra_result_metric(names, task, from);
+    g_autoptr(GPtrArray) path = ra_result_path(names, task, from, metric);
+    const RaKey key = {.path = (const char *const *)path->pdata, .arm = arm};
+    g_autofree char *name = ra_key_name(&key, NULL);
+    return ra_run_find(run, NULL, name);
+}
