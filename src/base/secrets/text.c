@@ -10,6 +10,7 @@
 enum {
     MIN_BEARER_LENGTH = 8,    /* so that "bearer of" in a sentence is left alone */
     MIN_QUERY_RUN = 8,        /* of letters and digits in ?key=..., unlike in ?key=train */
+    MAX_SPACED_LENGTH = 128,  /* of a value with spaces and no quotes */
     MAX_VALUE_LENGTH = 16384, /* keeps the search linear on a text without separators */
 };
 
@@ -59,7 +60,9 @@ static size_t value_length(const char *value)
         if (value[quoted] == value[-1])
             return quoted - (quoted > 0 && value[-2] == '\\' && value[quoted - 1] == '\\');
     }
-    size_t length = length_before(value, ",[]=\"'\n");
+    size_t length = 0;
+    while (length < MAX_SPACED_LENGTH && !strchr(",[]=\"'\n", value[length]))
+        length++;
     const char *end = value + length;
     if (*end == ']' || (*end == ',' && end[1 + strspn(end + 1, ALPHANUMERIC "_.")] == '='))
         return length;
