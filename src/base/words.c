@@ -1,6 +1,7 @@
 #include "base/words.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 static bool is_word_character(char c)
 {
@@ -13,19 +14,30 @@ static bool starts_camel_word(const char *at)
     return g_ascii_islower(at[-1]) && g_ascii_isupper(at[0]) && g_ascii_islower(at[1]);
 }
 
+const char *ra_next_word(const char **at, size_t *length)
+{
+    while (**at) {
+        const char *start = (*at)++;
+        if (*start == '/') {
+            *length = strlen("per");
+            return "per";
+        }
+        if (!is_word_character(*start))
+            continue;
+        while (is_word_character(**at) && !starts_camel_word(*at))
+            (*at)++;
+        *length = (size_t)(*at - start);
+        return start;
+    }
+    return NULL;
+}
+
 char **ra_split_words(const char *key)
 {
     GPtrArray *words = g_ptr_array_new();
-    for (const char *at = key; *at;) {
-        const char *start = at++;
-        if (*start == '/')
-            g_ptr_array_add(words, g_strdup("per"));
-        if (!is_word_character(*start))
-            continue;
-        while (is_word_character(*at) && !starts_camel_word(at))
-            at++;
-        g_ptr_array_add(words, g_ascii_strdown(start, at - start));
-    }
+    size_t length = 0;
+    for (const char *word; (word = ra_next_word(&key, &length));)
+        g_ptr_array_add(words, g_ascii_strdown(word, (gssize)length));
     g_ptr_array_add(words, NULL);
     return (char **)g_ptr_array_free(words, FALSE);
 }

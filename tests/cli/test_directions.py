@@ -29,7 +29,7 @@ DIRECTIONS = {
         toxicity.accuracy latency.tps score mmlu mmlu_score judge_score by_category.sums.score
         success_rate cache_hit_rate num_correct tokens_per_sec images_s prompt_per_second
         throughput.peak accuracy.q4_k_s accuracy.anatomy acc_us_history mrr_ms_marco
-        qps_with_overhead load_time_speedup prompt_level_strict""",
+        qps_with_overhead load_time_speedup prompt_level_strict tg128_ts mmlu_pct""",
     "lower": """mmlu_time_s accuracy_eval_seconds accuracy_eval_time mixed_precision_latency
         fid_score lpips.score toxicity.score hallucination.rate attack_success_rate word_error_rate
         error_rate mean_squared_error gsm8k_invalid_rate errors_per_sec retries_per_second
@@ -39,7 +39,8 @@ DIRECTIONS = {
         jailbreak.success_rate toxicity.by_category.insults.score error_handling_score latency_score
         time_horizon time_on_task_accuracy accuracy_drop accuracy.memory accuracy_flip_rate
         tps_low_latency non_toxic_rate error_free_rate free_memory_mb time_saved_s
-        throughput_variance error_throughput latency_ms.count latency_count vocabulary_size""",
+        throughput_variance error_throughput latency_ms.count latency_count vocabulary_size
+        concurrency.successful.mean http_503_per_sec rank_mmlu latency.size""",
 }
 
 
@@ -52,7 +53,7 @@ def test_the_metrics_own_word_gives_the_direction(better):
 def test_failed_requests_are_told_from_error_metrics():
     failures = """number_errors num_failed request_error_rate timeouts timeout_count error_count
         failed_pct http_5xx_errors timeouts.total failed_requests errors_per_sec"""
-    others = "word_error_rate error_rate mean_squared_error spelling_errors tests_failed"
+    others = "word_error_rate error_rate mean_squared_error spelling_errors tests_failed max_errors"
     rows = described(failures.split() + others.split(), 0)
     assert [name for name, row in rows.items() if row.get("kind") == "errors"] == failures.split()
 

@@ -80,7 +80,8 @@ static void read_hint(RaNameReader *reader, const RaWord *word)
     meaning.is_weak = true;
     /* A smaller file is better, but a smaller batch or vocabulary is only different. */
     if (word->list == RA_NAMES_TERM_SIZE &&
-        (key->previous == RA_WORD_UNKNOWN || key->previous == RA_WORD_WORK))
+        (key->previous == RA_WORD_UNKNOWN || key->previous == RA_WORD_WORK ||
+         head_is_metric(reader)))
         meaning.better = RA_BETTER_UNKNOWN;
     if ((head_is_metric(reader) || follows_quality(reader)) &&
         contradicts_head(reader, word->better))
@@ -245,10 +246,10 @@ static void read_work(RaNameReader *reader, const RaWord *word)
     if (follows_quality(reader) && (key->has_head || reader->meaning.kind == RA_KIND_ERRORS)) {
         confirm_head(reader); /* correct_answers */
     } else if (!head_is_metric(reader) || (word->kind && !key->has_head)) {
-        if (reader->head.class != RA_WORD_HINT || !key->has_head)
-            set_head(reader, word, meaning_of(word));
-        else
+        if (key->has_head && reader->head.class == RA_WORD_HINT)
             reader->has_gap = true;
+        else if (!key->has_head || reader->meaning.kind != RA_KIND_COUNT)
+            set_head(reader, word, meaning_of(word));
     } else if (word->list == RA_NAMES_TERM_SAMPLES || (word->is_plural && !key->has_head)) {
         reader->meaning.doubt = RA_MAY_BE_COUNT;
     }
@@ -290,7 +291,7 @@ static void read_share(RaNameReader *reader, const RaWord *word)
         known->range = is_errors ? RA_RANGE_PROPORTION : reader->head.range;
         confirm_head(reader);
     } else if (reader->has_gap || !reader->meaning.kind || reader->head.class == RA_WORD_WORK ||
-               reader->head.class == RA_WORD_BENCHMARK) {
+               (reader->head.class == RA_WORD_BENCHMARK && word->list != RA_NAMES_TERM_PERCENT)) {
         /* In an old record, ppl_ARM_ratio has an arm where accuracy_flip_rate has its subject. */
         RaKind kind =
             head_is_metric(reader) && reader->key.has_head ? known->kind : RA_KIND_UNKNOWN;
@@ -321,6 +322,25 @@ static void read_count(RaNameReader *reader, const RaWord *word)
     }
 }
 
+/* A benchmark's name stands for its score only if no other word could say what the number is. */
+static void read_benchmark(RaNameReader *reader, const RaWord *word)
+{
+    const RaMeaning *known = &reader->meaning;
+    if (known->better || known->is_conflict || known->kind == RA_KIND_SENSOR ||
+        known->kind == RA_KIND_COUNT ||
+        (reader->key.has_head && reader->head.class != RA_WORD_BENCHMARK))
+        return;
+    set_head(reader, word, meaning_of(word));
+    reader->meaning.is_weak = true;
+    reader->has_gap = reader->key.previous == RA_WORD_UNKNOWN; /* rank_mmlu */
+}
+
+static void read_speedup(RaNameReader *reader, const RaWord *word)
+{
+    RaKind kind = reader->key.has_head ? reader->meaning.kind : RA_KIND_UNKNOWN;
+    set_head(reader, word, (RaMeaning){.kind = kind, .better = RA_BETTER_HIGHER});
+}
+
 void ra_read_head(RaNameReader *reader, const RaWord *word)
 {
     static void (*const readers[])(RaNameReader *, const RaWord *) = {
@@ -330,18 +350,9 @@ void ra_read_head(RaNameReader *reader, const RaWord *word)
         [RA_WORD_QUALITY] = read_quality,     [RA_WORD_FAILURE] = read_failure,
         [RA_WORD_WORK] = read_work,           [RA_WORD_SCORE] = read_score,
         [RA_WORD_SHARE] = read_share,         [RA_WORD_COUNT] = read_count,
+        [RA_WORD_SPEEDUP] = read_speedup,     [RA_WORD_BENCHMARK] = read_benchmark,
     };
     if (is_generic(word->class) && reader->key.previous == RA_WORD_NONE)
         reader->key.counted_as = word->class;
-    if (word->class == RA_WORD_SPEEDUP)
-        set_head(reader, word,
-                 (RaMeaning){.kind = reader->key.has_head ? reader->meaning.kind : RA_KIND_UNKNOWN,
-                             .better = RA_BETTER_HIGHER});
-    else if (word->class != RA_WORD_BENCHMARK)
-        readers[word->class](reader, word);
-    else if (!reader->meaning.better && !reader->meaning.is_conflict &&
-             !(reader->key.has_head && reader->head.class != RA_WORD_BENCHMARK) &&
-             reader->meaning.kind != RA_KIND_SENSOR && reader->meaning.kind != RA_KIND_COUNT)
-        set_head(reader, word,
-                 (RaMeaning){.kind = RA_KIND_SCORE, .better = RA_BETTER_HIGHER, .is_weak = true});
+    readers[word->class](reader, word);
 }

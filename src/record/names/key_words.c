@@ -5,28 +5,27 @@
 #include <glib.h>
 #include <string.h>
 
-enum { MAX_TERM_BYTES = 32, CACHED_KEYS = 32, MAX_CACHED_KEY_BYTES = 64 };
+enum { MAX_TERM_BYTES = 32, CACHED_KEYS = 128, MAX_CACHED_KEY_BYTES = 64 };
 
-/* Looks up `word`, or the pair word_next. If that fails, tries again with # in place of a trailing
- * number, so that pp512 matches pp#. */
+/* One word in lower case. A longer word is cut, and then matches no term. */
+typedef struct {
+    char text[MAX_TERM_BYTES + 1];
+} Text;
+
+/* If the term is in no list, tries again with # in place of a trailing number, so that pp512
+ * matches pp#. */
 static const RaNameList *find_term(const char *word, const char *next)
 {
-    char term[MAX_TERM_BYTES];
-    size_t length = strlen(word) + (next ? strlen(next) + 1 : 0);
-    if (length >= sizeof term)
-        return NULL;
+    char term[2 * sizeof(Text)];
     char *end = g_stpcpy(term, word);
     if (next)
-        g_stpcpy(g_stpcpy(end, "_"), next);
-    /* A glob is for one word, and must not swallow the word before it. */
-    const RaNameList *list =
-        next ? ra_name_lookup_word(term, RA_MATCH_TERM) : ra_name_lookup(term, RA_MATCH_TERM);
-    size_t stem = length;
-    while (stem > 0 && g_ascii_isdigit(term[stem - 1]))
-        stem--;
-    if (list || stem == length)
-        return list;
-    g_stpcpy(term + stem, "#");
+        end = g_stpcpy(g_stpcpy(end, "_"), next);
+    const RaNameList *list = ra_name_lookup_word(term, RA_MATCH_TERM);
+    if (list || end == term || !g_ascii_isdigit(end[-1]))
+        return list || next ? list : ra_name_lookup(term, RA_MATCH_TERM);
+    while (end > term && g_ascii_isdigit(end[-1]))
+        end--;
+    g_stpcpy(end, "#");
     return ra_name_lookup_word(term, RA_MATCH_TERM);
 }
 
@@ -53,7 +52,7 @@ static RaWord describe(const char *word, const RaNameList *list)
 
 RaWord ra_word_lookup(const char *word)
 {
-    return describe(word, find_term(word, NULL));
+    return describe(word, strlen(word) > MAX_TERM_BYTES ? NULL : find_term(word, NULL));
 }
 
 /* Writes as words the punctuation that starts a condition, as in pass@1, exact_match,strict-match
@@ -86,6 +85,16 @@ static bool ends_quantisation_type(const char *previous, const char *word)
            (g_str_equal(previous, "k") || (type[0] == 'q' && g_ascii_isdigit(type[1])));
 }
 
+/* After a known word, two letters are a language or a unit, as in f1_zh_score and pp512_ts. At the
+ * end of a key they could also be the metric. */
+static bool is_code(const RaKeyWords *before, const char *word, bool is_last)
+{
+    if (strlen(word) != 2 || before->count == 0)
+        return false;
+    RaWordClass previous = before->words[before->count - 1].class;
+    return is_last ? previous == RA_WORD_HINT : previous != RA_WORD_UNKNOWN;
+}
+
 static void append(RaKeyWords *out, RaWord word)
 {
     if (out->count == RA_MAX_KEY_WORDS)
@@ -93,20 +102,37 @@ static void append(RaKeyWords *out, RaWord word)
     out->words[out->count++] = word;
 }
 
+/* The text is empty after the last word. */
+static Text next_text(const char **at)
+{
+    Text word = {""};
+    size_t length = 0;
+    const char *start = ra_next_word(at, &length);
+    for (size_t i = 0; start && i < MIN(length, MAX_TERM_BYTES); i++)
+        word.text[i] = g_ascii_tolower(start[i]);
+    return word;
+}
+
 static void split(const char *key, RaKeyWords *out)
 {
     g_autofree char *spelled = strpbrk(key, "@,=%") ? spell_punctuation(key) : NULL;
-    g_auto(GStrv) words = ra_split_words(spelled ? spelled : key);
+    const char *at = spelled ? spelled : key;
     out->count = 0;
-    for (char **word = words; *word; word++) {
-        if (word > words && ends_quantisation_type(word[-1], *word))
+    for (Text previous = {""}, word = next_text(&at), next; *word.text;
+         previous = word, word = next) {
+        next = next_text(&at);
+        if (ends_quantisation_type(previous.text, word.text))
             continue;
-        const RaNameList *pair = word[1] ? find_term(*word, word[1]) : NULL;
-        RaWord term = pair ? describe(*++word, pair) : ra_word_lookup(*word);
-        /* After another word, two letters are a language or a variant, as in f1_zh. */
-        bool is_code = term.class == RA_WORD_UNKNOWN && strlen(*word) == 2 && out->count > 0 &&
-                       out->words[out->count - 1].class != RA_WORD_UNKNOWN && word[1];
-        if (term.class != RA_WORD_FILLER && !is_code)
+        const RaNameList *pair = *next.text ? find_term(word.text, next.text) : NULL;
+        if (pair) {
+            word = next;
+            next = next_text(&at);
+        }
+        RaWord term = pair ? describe(word.text, pair) : ra_word_lookup(word.text);
+        if (term.class == RA_WORD_FAILURE && ra_name_in(previous.text, RA_NAMES_TERM_LIMIT))
+            term.class = RA_WORD_QUALITY;
+        if (term.class != RA_WORD_FILLER &&
+            !(term.class == RA_WORD_UNKNOWN && is_code(out, word.text, !*next.text)))
             append(out, term);
     }
     out->words[out->count] = (RaWord){.class = RA_WORD_NONE, .list = RA_NAME_LIST_COUNT};

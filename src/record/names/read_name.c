@@ -43,6 +43,9 @@ static void read_word(RaNameReader *reader, const RaWord *word)
                          reader->head.class != RA_WORD_HINT;
     } else if (word->class == RA_WORD_UNKNOWN || word->class == RA_WORD_SUBJECT) {
         reader->has_gap = true;
+        if (word->is_plural && !key->has_head && ra_kind_is_resource(reader->meaning.kind) &&
+            !reader->meaning.doubt && reader->head.class != RA_WORD_EVERYDAY)
+            reader->meaning.doubt = RA_MAY_BE_COUNT; /* latency.measurements */
     } else if (word->list == RA_NAMES_TERM_TOTAL && !key->has_head &&
                reader->meaning.kind == RA_KIND_SCORE) {
         reader->meaning.doubt = RA_MAY_BE_COUNT;
@@ -111,6 +114,10 @@ static RaMeaning finish_name(const RaNameReader *reader)
         ra_meaning_set_unsure(&meaning);
         meaning.is_weak = true;
     }
+    /* In concurrency.successful.mean, the outcome only says which requests were measured. */
+    if (reader->head.list == RA_NAMES_TERM_GOOD_OUTCOME && !reader->key.has_head &&
+        !reader->has_form)
+        ra_meaning_set_unsure(&meaning);
     bool is_everyday = reader->head.class == RA_WORD_EVERYDAY || reader->head.class == RA_WORD_HINT;
     if (is_everyday && !reader->has_unit && !meaning.doubt && ra_kind_is_resource(meaning.kind) &&
         (reader->has_gap || meaning.kind == RA_KIND_MEMORY))
