@@ -80,6 +80,16 @@ def test_a_setting_with_the_name_of_a_result_is_not_averaged():
     assert read("delay_ms,tps\n5,91.5\n50,90.5\n")["results"] == {"delay_ms": 27.5, "tps": 91}
 
 
+def test_fractions_and_checkpoints_can_be_the_steps_of_a_sweep():
+    assert "--key kept" in refusal("import", write("r.csv", "kept,tps\n0.333,91.5\n0.667,18.5\n"))
+    results = read("iteration,loss\n100,3.51\n200,1.02\n")["results"]
+    assert results == {"loss[iteration=100]": 3.51, "loss[iteration=200]": 1.02}
+
+
+def test_a_single_column_saved_by_pandas_is_a_table():
+    assert read(",tps\n0,10.5\n1,11.5\n")["results"] == {"tps": 11}
+
+
 def test_only_a_doubtful_average_is_noted():
     assert "--key COLUMN" in notes("model,tps\na,100.5\na,20.5\n")
     assert notes("model,tps\na,100.5\na,20.5\n", "--key", "none") == ""
@@ -124,6 +134,10 @@ def test_a_row_that_follows_from_the_others_is_left_out_and_listed(rows):
         ("step,ms\nTotal,4\na,1.5\nb,2.5\n", {"ms[step=a]": 1.5, "ms[step=b]": 2.5}),
         ("threads,ms\n1,1.5\n2,2.5\nAverage,2\n", {"ms[threads=1]": 1.5, "ms[threads=2]": 2.5}),
         ("name,value\na,1.25\nb,2.5\nc,9\nGesamt,12.75\n", {"a": 1.25, "b": 2.5, "c": 9}),
+        (
+            "set,n,acc\na,100,0.5\nb,300,0.7\nOverall,400,0.65\n",
+            {"acc[n=100,set=a]": 0.5, "acc[n=300,set=b]": 0.7},
+        ),
         ("rep,ms\n1,1.5\n2,2.5\nmin,1.5\n", {"ms": 2}),
         (
             "model,op,ms\nx,a,1.5\ny,a,7.5\nx,b,2.5\nx,all,4\ny,all,7.5\n",
@@ -171,6 +185,22 @@ def test_items_that_stop_passing_are_a_regression(column, good, bad):
     assert gated(table(good), table(good))["decision"] == "pass"
     if column != "compiles":
         assert gated(table(bad), table(good))["decision"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("column", "good", "bad"), [("result", "AC", "WA"), ("built", "yes", "no")]
+)
+def test_items_that_change_from_one_unknown_word_to_another_never_pass(column, good, bad):
+    table = f"problem,{column},ms\na,{{0}},1.5\nb,{{0}},2.5\n"
+    assert gated(table.format(good), table.format(bad))["decision"] == "incomparable"
+    assert gated(table.format(good), table.format(good))["decision"] == "pass"
+
+
+def test_a_status_with_no_other_result_is_the_result():
+    assert read("test,status\na,passed\nb,ok\n")["results"] == {
+        "status[test=a]": 1,
+        "status[test=b]": 1,
+    }
 
 
 def test_passed_and_failed_may_label_the_rows_of_a_table_of_counts():

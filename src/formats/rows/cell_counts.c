@@ -23,6 +23,7 @@ static void count_cell(RaCellCounts *counts, const char *key, const cJSON *cell)
     int exponent = 0;
     counts->powers_of_two += frexp(parsed.value, &exponent) == 0.5;
     counts->fractions += isfinite(parsed.value) && parsed.value != floor(parsed.value);
+    counts->multiples_of_five += fmod(parsed.value, 5) == 0;
     counts->zeros_and_ones += parsed.value == 0 || parsed.value == 1;
     /* 007 is a label, and so is a number with more digits than a double can store. */
     const char *text = cJSON_IsString(cell) ? cell->valuestring : "";

@@ -9,6 +9,7 @@ typedef struct {
     guint plain_numbers; /* numbers that are finite and have no unit */
     guint round_numbers; /* integers, or at most two significant digits, like most settings */
     guint powers_of_two;
+    guint multiples_of_five;
     guint fractions;      /* finite numbers that are not integers */
     guint zeros_and_ones; /* also false and true */
     guint texts;

@@ -56,14 +56,15 @@ bool ra_cell_says_passed(const cJSON *cell)
 
 /* Under a name such as "result", any other word beside "passed" means that the item did not pass.
  * Under other names, every cell has to be a known word. */
-static bool is_pass_or_fail(const RaInputColumn *column)
+static bool is_pass_or_fail(const RaInputColumn *column, bool has_results)
 {
     bool is_question = ra_name_in(column->key, RA_NAMES_PASSED_COLUMN);
-    bool is_named = is_question || ra_name_in(column->key, RA_NAMES_VERDICT_COLUMN);
+    /* Beside results, a status says whether they were measured. Alone, it is the result. */
+    bool is_status = ra_name_in(column->key, RA_NAMES_STATUS_KEY);
+    bool is_named = is_question || is_status || ra_name_in(column->key, RA_NAMES_VERDICT_COLUMN);
     if (column->counts.numbers + column->counts.tables > 0 || column->in_section ||
         (!is_named && ra_context_role(column->key) != RA_ROLE_SETTING) ||
-        ra_name_in(column->key, RA_NAMES_LABEL_COLUMN) ||
-        ra_name_in(column->key, RA_NAMES_STATUS_KEY))
+        ra_name_in(column->key, RA_NAMES_LABEL_COLUMN) || (is_status && has_results))
         return false;
     guint passed = 0;
     guint failed = 0;
@@ -172,7 +173,38 @@ static const RaInputColumn *find_only_result(const RaColumnRoles *roles)
     return found;
 }
 
-static RaQuantityInfo info_from_cells(const RaInputColumn *column)
+static bool is_item_id(const RaInputColumn *column)
+{
+    RaRole role = ra_context_role(column->key);
+    return column->role == RA_COLUMN_KEY && column->cells->len > 1 &&
+           (role == RA_ROLE_SETTING || role == RA_ROLE_WORKLOAD) &&
+           (ra_name_in(column->key, RA_NAMES_ID_COLUMN) ||
+            ra_name_in(column->key, RA_NAMES_ITEM_COLUMN));
+}
+
+static bool any_column(const RaColumnRoles *roles, bool (*test)(const RaInputColumn *column))
+{
+    for (guint i = 0; i < roles->all->len; i++)
+        if (test(roles->all->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool may_be_outcome(const RaInputColumn *column, bool has_items)
+{
+    if (column->role != RA_COLUMN_KEY || column->is_named_key || column->in_section ||
+        column->cells->len < 2 || ra_context_is_never_result(column->key))
+        return false;
+    const cJSON *first = column->cells->pdata[0];
+    return ra_name_in(column->key, RA_NAMES_VERDICT_COLUMN) ||
+           ra_name_in(column->key, RA_NAMES_PASSED_COLUMN) ||
+           (has_items &&
+            (cell_is_in(first, RA_NAMES_YES) || cell_is_in(first, RA_NAMES_NO) ||
+             cell_is_in(first, RA_NAMES_PASSED_HINT) || cell_is_in(first, RA_NAMES_NOT_PASSED)) &&
+            !ra_name_in(column->key, RA_NAMES_STATUS_KEY));
+}
+
+static RaQuantityInfo info_from_cells(const RaInputColumn *column, bool has_items)
 {
     const RaQuantityInfo pass_rate = {.kind = RA_KIND_SCORE, .better = RA_BETTER_HIGHER};
     if (column->role == RA_COLUMN_PASS_FAIL)
@@ -189,7 +221,7 @@ static RaQuantityInfo info_from_cells(const RaInputColumn *column)
     if (ra_name_in(column->key, RA_NAMES_PASSED_COLUMN))
         return pass_rate;
     /* No amount of timing noise turns a yes into a no. */
-    bool is_binary = counts->numbers >= MIN_BINARY_CELLS;
+    bool is_binary = counts->numbers >= (has_items ? 2 : MIN_BINARY_CELLS);
     return (RaQuantityInfo){.expected = is_binary ? RA_CLASS_DETERMINISTIC : RA_CLASS_UNKNOWN};
 }
 
@@ -197,6 +229,8 @@ void ra_columns_find_meanings(RaColumnRoles *roles, const GArray *records)
 {
     /* Each candidate costs a pass over the table, and no real table has this many. */
     guint candidates_left = 32;
+    bool has_results = any_column(roles, is_result);
+    bool has_items = any_column(roles, is_item_id);
     const RaInputColumn *only_result = find_only_result(roles);
     const RaInputColumn *value = ra_column_member(roles->root, "value");
     roles->value = value && is_result(value) ? value : only_result;
@@ -207,11 +241,12 @@ void ra_columns_find_meanings(RaColumnRoles *roles, const GArray *records)
         if (may_change && roles->value && is_direction(roles, column)) {
             mark_direction(roles, records, column);
             candidates_left--;
-        } else if (may_change && is_pass_or_fail(column)) {
+        } else if (may_change && is_pass_or_fail(column, has_results)) {
             mark_pass_or_fail(roles, records, column);
             candidates_left--;
         }
         column->states_unit = only_result && ra_name_in(column->key, RA_NAMES_UNIT_COLUMN);
-        column->info = info_from_cells(column);
+        column->may_be_outcome = may_be_outcome(column, has_items);
+        column->info = info_from_cells(column, has_items);
     }
 }

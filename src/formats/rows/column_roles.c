@@ -56,8 +56,11 @@ static bool role_by_name(const RaInputColumn *column, const RaCellCounts *counts
     if (is_result_despite_name(column, counts))
         return false;
     if (ra_name_in(column->key, RA_NAMES_INDEX_COLUMN)) {
-        /* A "run" column with cells such as base and head is a label, not an index. */
-        *role = counts->texts > counts->timestamps ? RA_COLUMN_KEY : RA_COLUMN_INDEX;
+        /* A "run" column with cells such as base and head is a label, not an index. So is an
+         * "iteration" of 100, 200 and 300, which names a checkpoint. */
+        bool has_steps = counts->multiples_of_five == counts->numbers &&
+                         counts->numbers > counts->zeros_and_ones && counts->numbers > 1;
+        *role = counts->texts > counts->timestamps || has_steps ? RA_COLUMN_KEY : RA_COLUMN_INDEX;
         return true;
     }
     RaRole field_role = ra_context_role(column->key);

@@ -38,6 +38,7 @@ struct RaInputColumn {
     bool may_be_setting;   /* read as a result, but could be an unrecognised setting */
     bool states_direction; /* of the table's `value` column, whatever its own role */
     bool states_unit;      /* likewise, in a table that has no column for the metric */
+    bool may_be_outcome;   /* a key whose words may say how an item did */
     RaQuantityInfo info;   /* what the cells show about a result */
 
     RaInputColumn *parent;

@@ -223,13 +223,14 @@ static bool is_plain_result(const RaInputColumn *column)
     return column->role == RA_COLUMN_RESULT && !ra_member_is_summary_field(column->key);
 }
 
-/* The largest ratio within any result that looks measured. */
-static double widest_measurement(const GPtrArray *columns)
+/* The largest ratio within any result that looks measured. `except` may be NULL. */
+static double widest_measurement(const GPtrArray *columns, const Cells *except)
 {
     double widest = 1;
     for (guint i = 0; i < columns->len; i++) {
         const Cells *cells = columns->pdata[i];
-        Spread spread = is_plain_result(cells->column) ? spread_of(cells) : (Spread){1, true};
+        Spread spread = cells != except && is_plain_result(cells->column) ? spread_of(cells)
+                                                                          : (Spread){1, true};
         widest = spread.is_typed ? widest : fmax(widest, spread.ratio);
     }
     return widest;
@@ -242,6 +243,22 @@ static bool could_be_chosen(const RaInputColumn *column)
     return is_plain_result(column) && ra_infer_kind(column->key) != RA_KIND_SCORE &&
            !ra_name_in(column->key, RA_NAMES_OUTCOME_COLUMN) &&
            !ra_name_in(column->key, RA_NAMES_PASSED_COLUMN);
+}
+
+/* Whether a column with an unknown name could be a setting such as 0.333 and 0.667: it has few
+ * values, all short, and some other result differs widely. */
+static bool is_short_sweep(const Cells *cells, const GPtrArray *columns)
+{
+    const guint max_steps = 12;
+    if (cells->cells->len > max_steps || ra_infer_kind(cells->column->key))
+        return false;
+    for (guint i = 0; i < cells->cells->len; i++) {
+        double value = NAN;
+        if (!ra_json_number(cells->cells->pdata[i], &value) || !(fabs(value) < 1) ||
+            ra_number_digits(value) > 3)
+            return false;
+    }
+    return widest_measurement(columns, cells) >= WIDE_RATIO;
 }
 
 /* The column that may be a setting in which the records differ, or NULL. */
@@ -257,7 +274,9 @@ static const Cells *find_ambiguous(const RaColumnRoles *roles, const GPtrArray *
         if (!is_suspect || !first_different(cells))
             continue;
         Spread spread = spread_of(cells);
-        bool has_steps = spread.is_typed && spread.ratio >= STEP_RATIO;
+        bool has_steps =
+            spread.ratio >= STEP_RATIO &&
+            (spread.is_typed || (widest >= WIDE_RATIO && is_short_sweep(cells, columns)));
         bool is_settled = numbering == NUMBERED_AS_REPEATS && roles->user_keys == RA_KEYS_SOME;
         if (has_steps ? !is_settled : cells->column->may_be_setting && !has_other_evidence)
             return cells;
@@ -304,7 +323,7 @@ bool ra_repeats_check(RaRun *run, const RaColumnRoles *roles, const GPtrArray *g
             continue;
         g_autoptr(GPtrArray) columns = cells_by_column(roles, group);
         Numbering numbering = numbering_of(columns, group->len);
-        double widest = numbering == NOT_NUMBERED ? widest_measurement(columns) : 1;
+        double widest = numbering == NOT_NUMBERED ? widest_measurement(columns, NULL) : 1;
         const Cells *ambiguous = find_ambiguous(roles, columns, numbering, widest);
         if (ambiguous)
             return refuse(roles, group, ambiguous, error);

@@ -22,10 +22,13 @@ static const char *normalised_text(RaRun *run, const char *text)
 void ra_split_add_field(RaSplitRecord *split, const RaInputColumn *column, const cJSON *cell)
 {
     const RaRowsTarget *target = split->target;
+    /* If every item goes from one unknown word to another, the runs must not pass. A setting may
+     * differ between runs, but the workload may not. */
+    const char *section = column->may_be_outcome ? "workload." : "settings.";
     /* A nested table's name is added so that its columns cannot clash with the outer row's. */
     g_autofree char *key = target->parent
-                               ? g_strconcat("settings.", target->table, ".", column->name, NULL)
-                               : g_strconcat("settings.", column->name, NULL);
+                               ? g_strconcat(section, target->table, ".", column->name, NULL)
+                               : g_strconcat(section, column->name, NULL);
     double number = NAN;
     bool truth = false;
     RaField field = {ra_run_intern(target->run, key), NULL, true};

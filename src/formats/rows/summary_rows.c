@@ -3,6 +3,7 @@
 #include "formats/rows/aggregates.h"
 #include "formats/summary_fields.h"
 #include "formats/value.h"
+#include "record/context.h"
 #include "record/names/vocabulary.h"
 #include "record/summary_row.h"
 
@@ -131,18 +132,29 @@ static GPtrArray *find_peers(const Table *table, const Row *summary, Scope scope
     return peers;
 }
 
+static bool is_item_count(const RaInputColumn *column)
+{
+    return column->is_numeric && (ra_name_in(column->key, RA_NAMES_SAMPLE_COUNT) ||
+                                  ra_context_role(column->key) == RA_ROLE_WORKLOAD);
+}
+
 /* Whether every result of `summary` follows from the peers. Beside a sum, a rate may be a weighted
  * mean, of which we know only that it lies between the others. */
 static bool summarises(const Table *table, const Row *summary, const GPtrArray *peers)
 {
     guint matches[RA_MATCHES_SUM + 1] = {0};
+    bool sums_items = false;
     for (const cJSON *cell = summary->record->value->child; cell; cell = cell->next) {
         const RaInputColumn *column = ra_column_member(table->roles->root, cell->string);
         if (cJSON_IsObject(cell) || cJSON_IsArray(cell))
             return false;
-        if (column == summary->column || column->role != RA_COLUMN_RESULT ||
-            ra_parsed_value_is_missing(cell) || ra_member_is_summary_field(column->key))
+        if (column == summary->column || ra_parsed_value_is_missing(cell))
             continue;
+        if (column->role != RA_COLUMN_RESULT || ra_member_is_summary_field(column->key)) {
+            sums_items |= is_item_count(column) &&
+                          ra_match_aggregate(cell, peers, summary->aggregates) == RA_MATCHES_SUM;
+            continue;
+        }
         RaAggregateMatch match = ra_match_aggregate(cell, peers, summary->aggregates);
         if (match == RA_MATCHES_NOTHING)
             return false;
@@ -152,7 +164,7 @@ static bool summarises(const Table *table, const Row *summary, const GPtrArray *
     bool is_among_numbers = summary->column && summary->column->counts.numbers > 0;
     guint telling = matches[RA_MATCHES_SUM] + matches[RA_MATCHES_AGGREGATE] +
                     (is_among_numbers ? matches[RA_MATCHES_CONSTANT] : 0);
-    return telling > 0 && (matches[RA_MATCHES_RANGE] == 0 || matches[RA_MATCHES_SUM] > 0);
+    return matches[RA_MATCHES_RANGE] > 0 ? sums_items || matches[RA_MATCHES_SUM] > 0 : telling > 0;
 }
 
 static bool is_summary(const Table *table, const Row *row)

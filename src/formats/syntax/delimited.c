@@ -112,12 +112,17 @@ static bool is_plain_header(const Row *row, char separator)
     for (guint i = 0; i < row->cells->len; i++)
         if (strpbrk(row->cells->pdata[i], " ,;\t{["))
             return false;
-    if (row->last.number > 1 || row->cells->len != row->filled || row->numbers > 0)
-        return false;
     RaLine next = ra_line_next(row->last);
+    /* pandas writes a single column as ",name" above its row labels and values. */
+    bool is_series =
+        row->cells->len == 2 && row->filled == 1 && !*(char *)row->cells->pdata[0] && next.start;
+    if (row->last.number > 1 || (row->cells->len != row->filled && !is_series) || row->numbers > 0)
+        return false;
     if (row->filled != 1 || !next.start)
         return may_be_header(row);
     g_auto(Row) below = read_row(next, separator, 1);
+    if (is_series)
+        return below.cells->len == 2 && below.numbers > 0;
     return separator == ';' && below.cells->len == 1 && below.numbers == 1;
 }
 
