@@ -285,3 +285,14 @@ def test_an_empty_first_cell_does_not_hide_the_format():
     command, _, others = first.split(",", 2)
     results = read(f"{header}\n{command},,{others}\n{rest}")["results"]
     assert results["wall_time_s[delay=0.01,command=sleep 0.01]"] is None
+
+
+def test_a_sample_that_lacks_a_listed_metric_is_refused():
+    samples = lines_of("lm-eval-samples.jsonl")
+    del samples[1]["acc"]
+    assert 'line 2: "metrics" lists "acc"' in refusal("import", write("s", as_lines(samples)))
+
+
+def test_spaces_at_the_ends_of_a_logs_lines_change_nothing():
+    log = text_of("winogrande.log.txt")
+    assert read(log.replace("\n", "  \n"))["results"] == read(log)["results"]

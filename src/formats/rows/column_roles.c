@@ -77,6 +77,17 @@ static bool role_by_name(const RaInputColumn *column, const RaCellCounts *counts
     return is_never_result || is_label(column) || (is_known_field && !is_metric);
 }
 
+/* Whether a column with no values is a result that was not measured, and not an unused option. */
+static bool names_a_result(const RaInputColumn *column)
+{
+    const char *path[] = {column->parent->key, column->key, NULL};
+    RaQuantityInfo info = ra_infer_info(path, (RaQuantityInfo){0});
+    bool is_clear = info.kind && (info.better || info.kind != RA_KIND_SCORE);
+    return g_str_equal(column->key, "value") ||
+           (is_clear &&
+            (ra_infer_kind(column->key) || ra_name_in(column->key, RA_NAMES_STATISTIC)));
+}
+
 static RaColumnRole role_by_cells(const RaInputColumn *column, const RaCellCounts *counts)
 {
     RaKind kind = kind_of(column);
@@ -88,7 +99,7 @@ static RaColumnRole role_by_cells(const RaInputColumn *column, const RaCellCount
     if (column->in_section)
         return RA_COLUMN_KEY;
     if (filled_count == 0)
-        return kind || g_str_equal(column->key, "value") ? RA_COLUMN_RESULT : RA_COLUMN_IGNORED;
+        return names_a_result(column) ? RA_COLUMN_RESULT : RA_COLUMN_IGNORED;
     if (counts->numbers == 0 && counts->texts > 0 && ra_member_is_summary_field(column->key) &&
         !g_str_equal(column->key, "n"))
         return RA_COLUMN_IGNORED;
@@ -134,7 +145,11 @@ static bool is_clock(const RaInputColumn *column)
             return false;
         times[0] = times[1];
     }
-    return column->cells->len > 1 && kind_of(column) == RA_KIND_LATENCY;
+    /* t_s could be tokens per second, but those do not start at 0. */
+    bool starts_at_zero = column->cells->len > 1 &&
+                          ra_json_number(column->cells->pdata[0], &times[0]) && times[0] == 0;
+    return (column->cells->len > 1 && kind_of(column) == RA_KIND_LATENCY) ||
+           (starts_at_zero && g_str_has_suffix(column->key, "_s"));
 }
 
 /* The role of a numeric column in records that have a "results" object. */

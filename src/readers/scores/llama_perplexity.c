@@ -12,7 +12,7 @@
 #define NUMBER " {0,20}" RA_LOG_NUMBER
 #define ESTIMATE NUMBER RA_LOG_PLUS_MINUS RA_LOG_NUMBER
 #define FIRST_CHUNK "^\\[1\\](?:[0-9]|-?nan)"
-#define FIRST_TASK(before) before "\ntask\tacc_norm\n1\t(?:10)?0\\.0{8}$"
+#define FIRST_TASK(before) before " *\ntask\tacc_norm *\n1\t(?:10)?0\\.0{8} *$"
 #define WHOLE_LINE(label) "^ {0,9}" label ":" NUMBER " {0,9}\n"
 
 static const RaLogValue perplexity_values[] = {

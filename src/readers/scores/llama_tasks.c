@@ -126,7 +126,7 @@ bool ra_llama_tasks_read(const char *text, const char *benchmark, RaRun *run, Ra
 {
     /* With NaN log-probabilities, Winogrande always picks the second choice and scores about 50%,
      * which would look like a valid result. */
-    if (ra_log_count(text, "^" TASK "[\t ].{0,40}nan .{0,40}[12] +[12]$") > 0)
+    if (ra_log_count(text, "^" TASK "[\t ].{0,40}nan .{0,40}[12] +[12] *$") > 0)
         ra_measure_add_failure(run, benchmark, "the model's log-probabilities are not numbers");
     for (size_t i = 0; i < G_N_ELEMENTS(benchmarks); i++)
         if (g_str_equal(benchmarks[i].name, benchmark))

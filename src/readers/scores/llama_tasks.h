@@ -6,7 +6,8 @@
 
 /* A Winogrande line: task number, running accuracy, two log-probabilities, choice and answer. */
 #define RA_WINOGRANDE_LINE(task)                                                                   \
-    "^(" task ")[\t ]{1,9}([0-9]{1,3}\\.[0-9]{4})(?:[\t ]{1,12}[-.0-9a-z]{1,48}){2} +[12] +[12]$"
+    "^(" task ")[\t ]{1,9}([0-9]{1,3}\\.[0-9]{4})(?:[\t ]{1,12}[-.0-9a-z]{1,48}){2} +[12] +[12] "  \
+    "*$"
 
 /* A HellaSwag or multiple-choice line: task number and running accuracy. */
 #define RA_ACC_NORM_LINE(task) "^(" task ")[\t ]{1,9}([0-9]{1,3}\\.[0-9]{8})\\b.{0,60}"

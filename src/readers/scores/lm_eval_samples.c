@@ -133,12 +133,26 @@ static double outcome_of(const cJSON *node)
     return outcome;
 }
 
+/* Without this, an item whose outcome is absent would only shrink the mean's denominator. */
+static bool check_listed_metrics(const cJSON *sample, GError **error)
+{
+    const cJSON *list = ra_json_get(sample, "metrics");
+    g_autoptr(GHashTable) members = ra_lookup_index(sample);
+    for (const cJSON *name = cJSON_IsArray(list) ? list->child : NULL; name; name = name->next)
+        if (cJSON_IsString(name) && !g_hash_table_contains(members, name->valuestring))
+            return ra_fail(error, "\"metrics\" lists \"%.100s\", but the sample has no such member",
+                           name->valuestring);
+    return true;
+}
+
 static bool read_sample(const cJSON *sample, void *data, GError **error)
 {
     Samples *samples = data;
     const cJSON *doc_id = ra_json_get(sample, "doc_id");
     if (!doc_id)
         return ra_fail(error, "a sample needs a \"doc_id\"");
+    if (!check_listed_metrics(sample, error))
+        return false;
     const char *id = ra_field_from_json(samples->run, "doc_id", doc_id).value;
     const char *filter = count_sample(samples, id, sample);
     g_autoptr(GHashTable) listed = listed_metrics(sample);
