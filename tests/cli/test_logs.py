@@ -17,7 +17,11 @@ MEMORY = "\tMaximum resident set size (kbytes): 4096\n"
 def test_a_perplexity_log_gives_only_its_estimate_and_load_time():
     record = read(PERPLEXITY)
     assert record["results"] == {"ppl": 7.5125, "load_time_ms": 250.75}
-    assert record["quantities"]["ppl"] == {"kind": "perplexity", "stderr": 0.125}
+    assert record["quantities"]["ppl"] == {
+        "kind": "perplexity",
+        "kind_source": "format",
+        "stderr": 0.125,
+    }
     assert record["workload"] == {"ppl_chunks": 3, "ppl_ctx": 512}
     assert record["model"] == {"model_filename": "demo-Q8_0.gguf"}
     assert reasons(record) == ""
