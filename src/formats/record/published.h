@@ -1,5 +1,5 @@
 /* Adds fields to a record that reproaudit does not need, but that scripts written for published
- * records such as RE-1's look for. */
+ * records look for. */
 #pragma once
 
 #include "base/json/json.h"
