@@ -279,3 +279,22 @@ RaPolicy *ra_policy_parse(const char *text, GError **error)
                            : RA_SEAL_BROKEN;
     return g_steal_pointer(&policy);
 }
+
+/* A result file may have an "input" too, but has other members beside it. */
+static bool has_only_choices(const cJSON *document)
+{
+    static const char *const keys[] = {"input", "context", "default", "require", "note", NULL};
+    const cJSON *input = ra_json_get(document, "input");
+    return input && ra_json_check_keys(document, keys, NULL, NULL) &&
+           ra_choices_check(input, "input", NULL);
+}
+
+bool ra_policy_recognise(const cJSON *document)
+{
+    const char *schema = ra_json_get_string(document, "schema");
+    if (schema)
+        return g_str_has_prefix(schema, "reproaudit.policy/");
+    return !ra_json_get(document, "results") &&
+           (cJSON_IsArray(ra_json_get(document, "rules")) || has_only_choices(document) ||
+            ra_json_get(ra_json_get(document, "default"), "tolerance"));
+}

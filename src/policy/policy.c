@@ -1,9 +1,7 @@
 #include "policy/policy.h"
 
 #include "base/digest.h"
-#include "base/json/members.h"
 #include "base/json/print.h"
-#include "policy/choices.h"
 
 #include <string.h>
 
@@ -31,25 +29,6 @@ void ra_policy_free(RaPolicy *policy)
     cJSON_Delete(policy->document);
     g_free(policy->sha256);
     g_free(policy);
-}
-
-/* A result file may have an "input" too, but has other members beside it. */
-static bool has_only_choices(const cJSON *document)
-{
-    static const char *const keys[] = {"input", "context", "default", "require", "note", NULL};
-    const cJSON *input = ra_json_get(document, "input");
-    return input && ra_json_check_keys(document, keys, NULL, NULL) &&
-           ra_choices_check(input, "input", NULL);
-}
-
-bool ra_policy_recognise(const cJSON *document)
-{
-    const char *schema = ra_json_get_string(document, "schema");
-    if (schema)
-        return g_str_has_prefix(schema, "reproaudit.policy/");
-    return !ra_json_get(document, "results") &&
-           (cJSON_IsArray(ra_json_get(document, "rules")) || has_only_choices(document) ||
-            ra_json_get(ra_json_get(document, "default"), "tolerance"));
 }
 
 /* Returns G_MAXUINT past the end of `indices`, or if it is NULL. */

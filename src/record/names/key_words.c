@@ -34,7 +34,7 @@ static RaWord describe(const char *word, const RaNameList *list)
     size_t length = strlen(word);
     bool is_plural = length > 2 && word[length - 1] == 's' && word[length - 2] != 's';
     if (!list) {
-        /* Percentiles, numbers and arms such as q4_k_m. */
+        /* Percentiles, numbers and arms such as int8. */
         bool is_filler = length == 1 || strpbrk(word, G_CSET_DIGITS);
         return (RaWord){.class = is_filler ? RA_WORD_FILLER : RA_WORD_UNKNOWN,
                         .list = RA_NAME_LIST_COUNT,
@@ -77,7 +77,7 @@ static char *spell_punctuation(const char *key)
     return g_string_free(text, FALSE);
 }
 
-/* The s of a quantisation type such as q4_k_s or iq3_s is not seconds. */
+/* The s of a quantisation type such as iq3_s is not seconds. */
 static bool ends_quantisation_type(const char *previous, const char *word)
 {
     const char *type = previous + (*previous == 'i');

@@ -32,5 +32,5 @@ typedef enum {
     /* Words that say nothing about the direction. */
     RA_WORD_SUBJECT, /* math, judge: what a score is for */
     RA_WORD_STAGE,   /* eval, prefill, base: which part or variant was measured */
-    RA_WORD_FILLER,  /* mean, p99, q4 */
+    RA_WORD_FILLER,  /* mean, p99, int8 */
 } RaWordClass;
