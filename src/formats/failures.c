@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/value.h"
 #include "record/names/vocabulary.h"
+#include "record/status.h"
 
 #include <math.h>
 
@@ -18,6 +19,20 @@ static void set_share(RaFailure *failure, double failed, double attempted)
     }
 }
 
+/* The number of requests or items that another member of the same object gives, or NaN. */
+static double find_attempted(const cJSON *member)
+{
+    /* cJSON links the first member back to the last. */
+    cJSON object = {.type = cJSON_Object, .child = (cJSON *)member};
+    while (object.child->prev && object.child->prev->next)
+        object.child = object.child->prev;
+    double attempted = NAN;
+    for (const char *const *key = ra_name_list_words(RA_NAMES_ATTEMPTED_COUNT_KEY);
+         *key && isnan(attempted); key++)
+        attempted = ra_json_get_number(&object, *key);
+    return attempted;
+}
+
 static void read_failure(RaRun *run, const cJSON *node)
 {
     g_autofree char *json = ra_json_canonical(node);
@@ -28,6 +43,8 @@ static void read_failure(RaRun *run, const cJSON *node)
                          .reason = reason && *reason ? reason : json,
                          .log = ra_json_get_string(node, "log")};
     set_share(&failure, ra_json_get_number(node, "failed"), ra_json_get_number(node, "attempted"));
+    if (cJSON_IsNumber(node) && node->string && ra_name_in(node->string, RA_NAMES_FAILED_COUNT_KEY))
+        set_share(&failure, node->valuedouble, find_attempted(node));
     ra_run_add_failure(run, failure);
 }
 
@@ -72,11 +89,6 @@ static bool is_error_message(const cJSON *node)
     return !ra_json_number(node, &unused) && !cJSON_IsArray(node) && is_set(node);
 }
 
-static bool is_failed_status(const cJSON *node)
-{
-    return cJSON_IsString(node) && ra_name_in(node->valuestring, RA_NAMES_FAILED_STATUS);
-}
-
 static bool is_false(const cJSON *node)
 {
     bool truth = true;
@@ -89,19 +101,50 @@ static const struct {
 } failure_checks[] = {
     {RA_NAMES_ERROR_COUNT_KEY, has_set_value},
     {RA_NAMES_ERROR_MESSAGE_KEY, is_error_message},
-    {RA_NAMES_STATUS_KEY, is_failed_status},
     {RA_NAMES_SUCCESS_KEY, is_false},
 };
 
+/* A task that fails its tests is an outcome, and not a measurement that failed. */
+static bool is_failed_status(const cJSON *member, bool is_top_level)
+{
+    const double first_http_error = 400;
+    const double last_http_error = 599;
+    double code = NAN;
+    bool passed = false;
+    if (!ra_status_is_key(member->string))
+        return false;
+    if (ra_json_number(member, &code))
+        return code >= first_http_error && code <= last_http_error;
+    return cJSON_IsString(member) && ra_status_of(member->valuestring) == RA_STATUS_FAILURE &&
+           (is_top_level || !ra_parsed_value_outcome(member->string, member, &passed));
+}
+
+/* A list with empty entries has one entry for each request. Any other lists only the errors. */
+static void count_failed_requests(RaFailure *failure, const cJSON *member)
+{
+    double failed = 0;
+    double length = 0;
+    for (const cJSON *element = member->child; element; element = element->next) {
+        failed += is_set(element) && !cJSON_IsNumber(element);
+        length++;
+    }
+    if (cJSON_IsArray(member) || ra_json_number(member, &failed))
+        set_share(failure, failed, failed < length ? length : find_attempted(member));
+}
+
 void ra_failures_detect(RaRun *run, const char *measurement, const cJSON *member)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(failure_checks); i++) {
-        if (!ra_name_in(member->string, failure_checks[i].keys) ||
-            !failure_checks[i].reports_failure(member))
-            continue;
-        g_autofree char *json = ra_json_canonical(member);
-        g_autofree char *value = ra_text_shorten(json, 200);
-        g_autofree char *reason = g_strdup_printf("%s is %s", member->string, value);
-        ra_run_add_failure(run, (RaFailure){.measurement = measurement, .reason = reason});
-    }
+    bool has_failed = is_failed_status(member, !measurement);
+    for (size_t i = 0; i < G_N_ELEMENTS(failure_checks); i++)
+        has_failed |= ra_name_in(member->string, failure_checks[i].keys) &&
+                      failure_checks[i].reports_failure(member);
+    if (!has_failed)
+        return;
+    g_autofree char *json = ra_json_canonical(member);
+    g_autofree char *value = ra_text_shorten(json, 200);
+    g_autofree char *reason = g_strdup_printf("%s is %s", member->string, value);
+    RaFailure failure = {.measurement = measurement, .reason = reason};
+    if (ra_name_in(member->string, RA_NAMES_FAILED_COUNT_KEY))
+        count_failed_requests(&failure, member);
+    ra_run_add_failure(run, failure);
 }

@@ -1,29 +1,13 @@
 #include "formats/summary_fields.h"
 
+#include "formats/item_counts.h"
+#include "formats/siblings.h"
 #include "record/context.h"
+#include "record/names/infer_kind.h"
 #include "record/names/vocabulary.h"
 
 #include <math.h>
 #include <string.h>
-
-static RaMember *member_at(GArray *members, guint index)
-{
-    return &g_array_index(members, RaMember, index);
-}
-
-/* The index of the first member whose key is not before `key`. */
-static guint lower_bound(GArray *members, const char *key)
-{
-    guint low = 0;
-    for (guint high = members->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (strcmp(member_at(members, middle)->key, key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 static bool is_number(const RaMember *member)
 {
@@ -38,9 +22,8 @@ static bool is_numeric_result(const RaMember *member)
 
 static RaMember *find_result(GArray *members, const char *key)
 {
-    guint index = lower_bound(members, key);
-    RaMember *member = index < members->len ? member_at(members, index) : NULL;
-    return member && g_str_equal(member->key, key) && is_numeric_result(member) ? member : NULL;
+    RaMember *member = ra_member_find(members, key);
+    return member && is_numeric_result(member) ? member : NULL;
 }
 
 static bool names_spread(const char *key)
@@ -64,9 +47,9 @@ static char *replace_part(char **parts, int index, const char *replacement)
 static RaMember *find_only_with_prefix(GArray *members, const char *prefix)
 {
     RaMember *found = NULL;
-    for (guint i = lower_bound(members, prefix);
-         i < members->len && g_str_has_prefix(member_at(members, i)->key, prefix); i++) {
-        RaMember *member = member_at(members, i);
+    for (guint i = ra_member_lower_bound(members, prefix);
+         i < members->len && g_str_has_prefix(ra_member_at(members, i)->key, prefix); i++) {
+        RaMember *member = ra_member_at(members, i);
         if (!is_numeric_result(member) || names_spread(member->key))
             continue;
         if (found)
@@ -137,7 +120,7 @@ static void attach_counts(GArray *members, RaIsDeclared *is_declared, const void
     if (!score) {
         RaMember derived = ra_member_new("score", NULL);
         g_array_append_val(members, derived);
-        score = member_at(members, members->len - 1);
+        score = ra_member_at(members, members->len - 1);
     }
     score->passed = counts[0];
     score->total = counts[1];
@@ -150,9 +133,9 @@ static void attach_sample_summary(GArray *members, RaIsDeclared *is_declared, co
     bool is_timer =
         average && find_result(members, "iqr_outliers") && !is_declared("iqr_outliers", data);
     for (guint i = 0; average && i < members->len; i++) {
-        RaMember *member = member_at(members, i);
+        RaMember *member = ra_member_at(members, i);
         bool is_count = ra_name_in(member->key, RA_NAMES_SAMPLE_COUNT) && is_number(member);
-        member->is_seconds = is_timer;
+        member->unit = is_timer ? "s" : NULL;
         if (!(is_count || ra_name_in(member->key, RA_NAMES_SUMMARY_DETAIL) ||
               (is_timer && ra_name_in(member->key, RA_NAMES_TIMER_DETAIL))) ||
             cJSON_IsObject(member->node) || is_declared(member->key, data))
@@ -163,34 +146,84 @@ static void attach_sample_summary(GArray *members, RaIsDeclared *is_declared, co
     }
 }
 
-RaMember ra_member_new(const char *key, const cJSON *node)
+static bool names_interval(const char *key)
 {
-    return (RaMember){key, node, RA_MEMBER_RESULT, NAN, NAN, NAN, NAN, NAN, false};
+    if (!ra_name_in(key, RA_NAMES_INTERVAL))
+        return false;
+    g_auto(GStrv) parts = g_strsplit(key, "_", -1);
+    int index = ra_name_find_part(key, RA_NAMES_INTERVAL);
+    return index < 0 || !g_str_equal(parts[index], "ci") || !parts[index + 1] ||
+           ra_name_in(parts[index + 1], RA_NAMES_AFTER_INTERVAL);
 }
 
-static RaMemberRole role_by_name(const cJSON *node)
+/* A single number such as pass_rate_ci is an interval only beside the value that it belongs to. */
+static bool is_interval(GArray *members, const RaMember *member)
 {
-    if (cJSON_IsObject(node))
+    if (cJSON_IsArray(member->node) && ra_name_in(member->key, RA_NAMES_INTERVAL) &&
+        cJSON_GetArraySize(member->node) == 2 && !member->node->child->child)
+        return true;
+    if (!names_interval(member->key))
+        return false;
+    if (!g_str_has_suffix(member->key, "_ci") || !is_number(member))
+        return true;
+    g_autofree char *subject = g_strndup(member->key, strlen(member->key) - strlen("_ci"));
+    guint first = ra_member_lower_bound(members, subject);
+    for (guint i = first; i < MIN(first + 2, members->len); i++)
+        if (ra_member_at(members, i) != member &&
+            g_str_has_prefix(ra_member_at(members, i)->key, subject))
+            return true;
+    return find_any(members, RA_NAMES_MAIN_VALUE) != NULL;
+}
+
+static bool is_setting(const RaMember *member, const RaObjectPlace *place)
+{
+    const char *key = member->key;
+    if (place->is_record)
+        return ra_context_is_setting_in_record(key);
+    if (!ra_context_is_never_result(key))
+        return false;
+    if (!cJSON_IsNumber(member->node))
+        return true;
+    /* "ppl_ctx": 512 is the context size for a perplexity, but "ppl_ctx": 5.4 is a perplexity. */
+    if (member->node->valuedouble != floor(member->node->valuedouble))
+        return !ra_name_in(key, RA_NAMES_SETTING_OR_PART) &&
+               !(ra_context_role(key) == RA_ROLE_WORKLOAD && ra_infer_kind(key));
+    guint depth = g_strv_length((char **)place->path);
+    return !(depth > 0 && ra_name_in(key, RA_NAMES_TIMED_STEP) &&
+             ra_infer_kind(place->path[depth - 1]) == RA_KIND_LATENCY);
+}
+
+static RaMemberRole role_by_name(GArray *members, const RaMember *member,
+                                 const RaObjectPlace *place)
+{
+    if (cJSON_IsObject(member->node))
         return RA_MEMBER_RESULT;
-    if (ra_name_in(node->string, RA_NAMES_INTERVAL))
+    if (is_interval(members, member))
         return RA_MEMBER_SUMMARY_FIELD;
-    return ra_context_is_never_result(node->string) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
+    return is_setting(member, place) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
 }
 
-GArray *ra_members_classify(const GPtrArray *nodes, RaIsDeclared *is_declared, const void *data)
+GArray *ra_members_classify(const GPtrArray *nodes, const RaObjectPlace *place)
 {
+    RaIsDeclared *is_declared = place->is_declared;
+    const void *data = place->data;
     GArray *members = g_array_sized_new(FALSE, FALSE, sizeof(RaMember), nodes->len + 1);
     for (guint i = 0; i < nodes->len; i++) {
         const cJSON *node = nodes->pdata[i];
         RaMember member = ra_member_new(node->string, node);
-        RaMemberRole role = role_by_name(node);
-        if (role != RA_MEMBER_RESULT && !is_declared(member.key, data))
-            member.role = role;
         g_array_append_val(members, member);
     }
+    for (guint i = 0; i < members->len; i++) {
+        RaMember *member = ra_member_at(members, i);
+        RaMemberRole role = role_by_name(members, member, place);
+        if (role != RA_MEMBER_RESULT && !is_declared(member->key, data))
+            member->role = role;
+    }
+    if (!place->is_record)
+        ra_siblings_mark(members);
     attach_sample_summary(members, is_declared, data);
     for (guint i = 0; i < members->len; i++) {
-        RaMember *member = member_at(members, i);
+        RaMember *member = ra_member_at(members, i);
         if (names_spread(member->key) && is_numeric_result(member) &&
             !is_declared(member->key, data))
             attach_spread(members, member);
@@ -199,17 +232,19 @@ GArray *ra_members_classify(const GPtrArray *nodes, RaIsDeclared *is_declared, c
     if (size && !is_declared(size->key, data))
         size->role = RA_MEMBER_SETTING;
     attach_counts(members, is_declared, data);
+    ra_item_counts_attach(members, place);
+    ra_siblings_attach_units(members, nodes);
     return members;
 }
 
 bool ra_member_is_summary_field(const char *key)
 {
-    return names_spread(key) || ra_name_in(key, RA_NAMES_INTERVAL) ||
-           ra_name_in(key, RA_NAMES_SAMPLE_COUNT) || ra_name_in(key, RA_NAMES_SUMMARY_DETAIL);
+    return names_spread(key) || names_interval(key) || ra_name_in(key, RA_NAMES_SAMPLE_COUNT) ||
+           ra_name_in(key, RA_NAMES_SUMMARY_DETAIL);
 }
 
 bool ra_member_needs_declaring(const char *key)
 {
     return ra_context_is_never_result(key) || ra_member_is_summary_field(key) ||
-           g_str_equal(key, "total");
+           ra_name_in(key, RA_NAMES_INTERVAL) || g_str_equal(key, "total");
 }

@@ -1,6 +1,7 @@
 #include "record/context.h"
 
 #include "base/words.h"
+#include "record/names/infer_kind.h"
 #include "record/names/vocabulary.h"
 
 #include <string.h>
@@ -13,14 +14,19 @@ static const RaRole section_roles[] = {RA_ROLE_WORKLOAD, RA_ROLE_MODEL, RA_ROLE_
 const char *const ra_role_words[] = {"setting", "workload", "model",      "seed",
                                      "machine", "software", "incidental", NULL};
 
+static char *snake_case_of(const char *key)
+{
+    g_auto(GStrv) words = ra_split_words(key);
+    return g_strjoinv("_", words);
+}
+
 /* Looks `key` up in snake case. Most keys are in snake case already and need no conversion. */
 static const RaNameList *find_field_list(const char *key)
 {
     size_t length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_");
     if (length > 0 && !key[length] && *key != '_' && key[length - 1] != '_' && !strstr(key, "__"))
         return ra_name_lookup(key, RA_MATCH_FIELD);
-    g_auto(GStrv) words = ra_split_words(key);
-    g_autofree char *snake_case = g_strjoinv("_", words);
+    g_autofree char *snake_case = snake_case_of(key);
     return ra_name_lookup(snake_case, RA_MATCH_FIELD);
 }
 
@@ -61,8 +67,60 @@ const char *ra_context_short_key(const char *key)
     return dot && section_index(key) >= 0 ? dot + 1 : key;
 }
 
+bool ra_context_is_quality(RaKind kind)
+{
+    return kind == RA_KIND_SCORE || kind == RA_KIND_PERPLEXITY || kind == RA_KIND_DIVERGENCE;
+}
+
+static bool has_word_in(char **words, RaNameListId list)
+{
+    for (char **word = words; *word; word++)
+        if (ra_name_in(*word, list))
+            return true;
+    return false;
+}
+
+static bool names_metric(const char *key, char **words)
+{
+    RaKind kind = ra_infer_kind(key);
+    if (kind == RA_KIND_MEMORY)
+        return has_word_in(words, RA_NAMES_MEMORY_IN_USE);
+    return kind && kind != RA_KIND_SIZE && kind != RA_KIND_COUNT && kind != RA_KIND_SENSOR;
+}
+
+/* A name in a list is known, but one that only matches a glob such as timeout_* or *_ctx is a
+ * guess, and a guess must not hide a result. */
 bool ra_context_is_never_result(const char *key)
 {
     const RaNameList *found = find_field_list(key);
-    return found && found->is_never_result;
+    if (!found || !found->is_never_result)
+        return false;
+    if (found->role == RA_ROLE_INCIDENTAL || strstr(found->words, key))
+        return true;
+    g_auto(GStrv) words = ra_split_words(key);
+    guint count = g_strv_length(words);
+    if (count < 2)
+        return true;
+    /* bleu_version, ppl_ctx and ppl_n_ctx are a version and a context size. */
+    if (found->role != RA_ROLE_SETTING &&
+        (count == 2 || ra_name_in(words[count - 2], RA_NAMES_BEFORE_SETTING)))
+        return !ra_name_in(words[0], RA_NAMES_MEASURED_WORD);
+    return !has_word_in(words, RA_NAMES_MEASURED_WORD) && !g_str_equal(words[count - 1], "rate") &&
+           !ra_context_is_quality(ra_infer_kind(key)) &&
+           !(names_metric(key, words) && !has_word_in(words, RA_NAMES_BOUND_WORD));
+}
+
+bool ra_context_is_setting_in_record(const char *key)
+{
+    if (!ra_context_is_never_result(key))
+        return false;
+    g_autofree char *name = snake_case_of(key);
+    return !ra_name_in(name, RA_NAMES_ENGINE_FIELD) && !ra_name_in(name, RA_NAMES_ITEM_SET_FIELD);
+}
+
+bool ra_context_names_measurement(const char *key)
+{
+    g_auto(GStrv) words = ra_split_words(key);
+    return names_metric(key, words) && !has_word_in(words, RA_NAMES_BOUND_WORD) &&
+           !ra_context_is_never_result(key);
 }

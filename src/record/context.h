@@ -2,6 +2,7 @@
  * software, and on which machine. */
 #pragma once
 
+#include "record/names/quantity_info.h"
 #include "record/names/role.h"
 
 #include <stdbool.h>
@@ -38,3 +39,12 @@ const char *ra_context_short_key(const char *key);
 /* Whether a number under this key is a setting, index or timestamp, even if it appears among
  * results. */
 bool ra_context_is_never_result(const char *key);
+
+/* Like ra_context_is_never_result(), for the results of a run record, where fewer names are. */
+bool ra_context_is_setting_in_record(const char *key);
+
+/* Whether `key` names a measured value so clearly that it is one even among settings. */
+bool ra_context_names_measurement(const char *key);
+
+/* Whether a kind measures the quality of answers, and so depends on the items that were used. */
+bool ra_context_is_quality(RaKind kind);

@@ -109,7 +109,6 @@ def test_standard_input_is_a_run():
         ('{"a": 1,}', "comma"),
         ('{"a": 1 // note\n}', "comments"),
         ('{"results": {"m": {"a": 1, "a": 2}}}', 'results: m: the key "a" appears twice'),
-        ('{"a\\u0000b": 1}', "\\u0000"),
         ('{"results": {"a.b": 1, "a": {"b": 2}}}', 'two results are both named "a.b"'),
         ('{"results": 5}', "results: expected an object, found 5"),
         ('{"results": {}}', "no results"),

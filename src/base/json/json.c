@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -32,36 +33,62 @@ static size_t non_finite_length(const char *at)
     return 0;
 }
 
-/* `at` is a string's opening quote. Returns the position of its closing quote, of a \u0000 inside
- * it, or of the end of the text, whichever comes first. */
-static const char *skip_string(const char *at)
+typedef struct {
+    GString *patched;   /* the text with what cJSON cannot read replaced; NULL if there is none */
+    const char *copied; /* the end of the part of the text that is in `patched` */
+    bool ends_early;    /* a bracket or quote is never closed */
+} Prescan;
+
+/* Copies the text up to `at` and skips `length` bytes. The caller appends their replacement. */
+static GString *patch(Prescan *scan, const char *at, size_t length)
+{
+    if (!scan->patched)
+        scan->patched = g_string_new(NULL);
+    g_string_append_len(scan->patched, scan->copied, at - scan->copied);
+    scan->copied = at + length;
+    return scan->patched;
+}
+
+enum { ESCAPE_BYTES = sizeof "\\u0000" - 1 };
+
+/* The UTF-16 code unit of the \u escape at `at`, or -1. */
+static int code_unit(const char *at)
+{
+    int unit = at[0] == '\\' && at[1] == 'u' ? 0 : -1;
+    for (int i = 2; unit >= 0 && i < ESCAPE_BYTES; i++)
+        unit = g_ascii_isxdigit(at[i]) ? unit * 16 + g_ascii_xdigit_value(at[i]) : -1;
+    return unit;
+}
+
+/* `at` is a string's opening quote. Returns the position of its closing quote, or of the end of the
+ * text. A replaced escape keeps its length, so that the columns of errors stay right. */
+static const char *scan_string(const char *at, Prescan *scan)
 {
     for (at++;; at += 2) {
         at += strcspn(at, "\"\\");
-        /* Not g_str_has_prefix(), which in newer GLib calls strlen() on the rest of the text. */
-        if (*at != '\\' || strncmp(at, "\\u0000", 6) == 0)
+        if (*at != '\\')
             return at;
         if (at[1] == '\0')
             return at + 1;
+        int unit = code_unit(at);
+        bool is_surrogate = unit >= 0xd800 && unit < 0xe000;
+        int next = is_surrogate && unit < 0xdc00 ? code_unit(at + ESCAPE_BYTES) : -1;
+        if (next >= 0xdc00 && next < 0xe000)
+            at += ESCAPE_BYTES;
+        else if (unit == 0 || is_surrogate)
+            g_string_append(patch(scan, at, ESCAPE_BYTES), unit == 0 ? "\\u2400" : "\\ufffd");
     }
 }
-
-typedef struct {
-    GString *patched; /* the text with NaN and Infinity quoted; NULL if it has neither */
-    bool ends_early;  /* a bracket or quote is never closed */
-} Prescan;
 
 /* A pass before cJSON parses the text: checks the depth and the strings, and fills in `scan`. */
 static bool prescan(const char *text, guint first_line, Prescan *scan, GError **error)
 {
-    const char *copied = text;
+    scan->copied = text;
     int depth = 0;
     for (const char *at = text; *(at += strcspn(at, "\"[]{}nNiI-+")); at++) {
         size_t length = 0;
         if (*at == '"') {
-            at = skip_string(at);
-            if (*at == '\\')
-                return fail_at_position(text, at, first_line, "a string contains \\u0000", error);
+            at = scan_string(at, scan);
             if (*at == '\0') {
                 depth++;
                 break;
@@ -74,16 +101,12 @@ static bool prescan(const char *text, guint first_line, Prescan *scan, GError **
         } else if (*at == ']' || *at == '}') {
             depth = MAX(depth - 1, 0);
         } else if ((length = non_finite_length(at)) > 0) {
-            if (!scan->patched)
-                scan->patched = g_string_new(NULL);
-            g_string_append_len(scan->patched, copied, at - copied);
-            g_string_append_printf(scan->patched, "\"%.*s\"", (int)length, at);
-            copied = at + length;
-            at = copied - 1;
+            g_string_append_printf(patch(scan, at, length), "\"%.*s\"", (int)length, at);
+            at += length - 1;
         }
     }
     if (scan->patched)
-        g_string_append(scan->patched, copied);
+        g_string_append(scan->patched, scan->copied);
     scan->ends_early = depth > 0;
     return true;
 }
@@ -141,7 +164,14 @@ cJSON *ra_json_parse(const char *text, guint first_line, GError **error)
         text = patched->str;
 
     const char *end = text;
+    errno = 0;
     g_autoptr(cJSON) root = cJSON_ParseWithOpts(text, &end, false);
+    /* cJSON reports a failed allocation in the same way as a syntax error. */
+    if (!root && errno == ENOMEM) {
+        ra_fail(error, "out of memory while reading JSON. Give the program more memory, or split "
+                       "the file");
+        return NULL;
+    }
     if (!root) {
         fail_at_position(text, end, first_line, describe_syntax_error(text, end, scan.ends_early),
                          error);

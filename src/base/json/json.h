@@ -1,5 +1,6 @@
 /* Parses and reads JSON with cJSON. Unlike cJSON, the parser accepts unquoted NaN and Infinity, and
- * rejects input that cJSON would silently misread: duplicate keys, trailing text and \u0000. */
+ * rejects input that cJSON would silently misread: duplicate keys and trailing text. C strings
+ * cannot hold \u0000 or half of a surrogate pair, which become U+2400 and U+FFFD. */
 #pragma once
 
 #include "base/error.h"

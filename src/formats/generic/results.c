@@ -2,188 +2,71 @@
 
 #include "formats/failures.h"
 #include "formats/fields.h"
+#include "formats/generic/directions.h"
+#include "formats/generic/walk.h"
 #include "formats/rows/rows.h"
 #include "formats/summary_fields.h"
 #include "formats/syntax/numerals.h"
 #include "formats/value.h"
 #include "record/names/infer_kind.h"
+#include "record/status.h"
 
 #include <math.h>
-#include <string.h>
 
-/* The state of a depth-first walk over the JSON. */
-typedef struct {
-    const RaResultsTarget *target;
-    GPtrArray *path;       /* the keys that lead to the current member; borrowed, ended by NULL */
-    const RaRow *row;      /* the table row that is being read, or NULL */
-    bool settings_removed; /* rows.c has removed the settings, so every number is a result */
-    bool is_repeat;        /* the round comes from a repeated row, not from a "rounds" list */
-    const char *unit;      /* from the row's unit column, or NULL */
-} Walk;
+static bool read_member(const RaWalk *walk, const RaMember *member, GError **error);
 
-static bool read_member(const Walk *walk, const RaMember *member, GError **error);
-
-static const char *const *current_path(const Walk *walk)
+/* Under "results", a number or a boolean with a name such as "errors" is judged as a quantity. */
+static void detect_failures(const RaWalk *walk, const GPtrArray *nodes)
 {
-    return (const char *const *)walk->path->pdata;
-}
-
-static void push_key(const Walk *walk, const char *key)
-{
-    walk->path->pdata[walk->path->len - 1] = (char *)key;
-    g_ptr_array_add(walk->path, NULL);
-}
-
-static void pop_key(const Walk *walk)
-{
-    g_ptr_array_set_size(walk->path, (gint)walk->path->len - 1);
-    walk->path->pdata[walk->path->len - 1] = NULL;
-}
-
-static char *current_name(const Walk *walk)
-{
-    return g_strjoinv(".", (char **)walk->path->pdata);
-}
-
-static RaDeclared *current_declaration(const Walk *walk)
-{
-    if (!walk->target->declared)
-        return NULL;
-    g_autofree char *name = current_name(walk);
-    return g_hash_table_lookup(walk->target->declared, name);
-}
-
-static bool is_declared(const char *key, const void *data)
-{
-    const Walk *walk = data;
-    if (walk->settings_removed && ra_context_is_never_result(key))
-        return true;
-    push_key(walk, key);
-    bool declared = current_declaration(walk) != NULL;
-    pop_key(walk);
-    return declared;
-}
-
-/* A key with an arm must print as the name that the record uses, or reading would rename the
- * quantity. The row's fields are not checked, since they depend on the other rows. */
-static bool check_arm(const RaDeclared *declared, const RaKey *key, GError **error)
-{
-    const char *name = declared->description->string;
-    g_autofree char *printed = ra_key_name(key, NULL);
-    const char *rest = g_str_has_prefix(name, printed) ? name + strlen(printed) : name;
-    if (rest > name && (!*rest || (*rest == '[' && declared->row)))
-        return true;
-    return ra_fail(error,
-                   "%s: its key \"%s\" and arm \"%s\" give the name \"%s\". Correct them under "
-                   "\"quantities\", or rename the result",
-                   name, declared->key, declared->arm, printed);
-}
-
-static RaQuantity *current_quantity(const Walk *walk, GError **error)
-{
-    RaDeclared *declared = current_declaration(walk);
-    RaKey key = {.row = walk->row};
-    if (declared && declared->key) {
-        key.row = declared->row ? declared->row : walk->row;
-        key.arm = declared->arm;
-        pop_key(walk);
-        push_key(walk, declared->key);
+    g_autofree char *name = ra_walk_name(walk);
+    for (guint i = 0; i < nodes->len; i++) {
+        const cJSON *node = nodes->pdata[i];
+        if (walk->target->is_free_form || cJSON_IsString(node) ||
+            (!walk->target->is_record && ra_context_is_never_result(node->string)))
+            ra_failures_detect(walk->target->run, *name ? name : NULL, node);
     }
-    key.path = current_path(walk);
-    if (key.arm && !check_arm(declared, &key, error))
-        return NULL;
-    RaQuantity *quantity = ra_run_quantity_for_key(walk->target->run, &key, error);
-    if (declared)
-        declared->quantity = quantity;
-    return quantity;
 }
 
-static bool set_unit(const Walk *walk, RaQuantity *quantity, const char *unit, GError **error)
+bool ra_walk_read_members(const RaWalk *outer, const GPtrArray *nodes, GError **error)
 {
-    RaQuantityInfo *info = &quantity->info;
-    if (!unit || !*unit)
-        return true;
-    if (info->unit && !g_str_equal(info->unit, unit))
-        return ra_fail(error, "%s is given in %s and in %s", quantity->base_name, info->unit, unit);
-    info->unit = ra_run_intern(walk->target->run, unit);
-    RaKind kind = ra_infer_kind(unit);
-    if (kind == RA_KIND_THROUGHPUT ||
-        !ra_infer_info(quantity->key.path, (RaQuantityInfo){.kind = info->kind}).kind) {
-        info->kind = kind;
-        info->kind_source = RA_FROM_FILE;
-    }
-    return true;
-}
-
-static bool add_samples(const Walk *walk, const RaMember *member, const double *samples,
-                        guint count, GError **error)
-{
-    RaQuantity *quantity = current_quantity(walk, error);
-    if (!quantity || !set_unit(walk, quantity, member->is_seconds ? "s" : walk->unit, error))
-        return false;
-    const RaResultsTarget *target = walk->target;
-    guint earlier_launches = target->in_round ? ra_quantity_launch_count(quantity) : 0;
-    if (target->in_round ? ra_quantity_next_round(quantity) > target->round : quantity->recorded)
-        return ra_fail(error, "two results are both named \"%s\"", quantity->base_name);
-
-    RaWithin *within = &quantity->within;
-    if (target->in_round)
-        within = &ra_quantity_add_launch(quantity, target->round, samples, count)->within;
-    else
-        ra_quantity_set_value(quantity, ra_samples_mean(samples, count, within));
-
-    if (!isnan(member->stddev))
-        within->sd = member->stddev;
-    if (!isnan(member->stddev) && count == 1 && member->samples > 1)
-        within->count = (guint)fmin(member->samples, G_MAXINT);
-    if (!isnan(member->stderr_))
-        quantity->stderr_ = member->stderr_;
-    if (!isnan(member->total)) {
-        /* `passed` is a running mean over the rounds, like the score itself. */
-        double previous_mean = isnan(quantity->passed) ? member->passed : quantity->passed;
-        quantity->passed =
-            previous_mean + (member->passed - previous_mean) / (earlier_launches + 1);
-        quantity->total = member->total;
-    }
-    return true;
-}
-
-static bool add_context(const Walk *walk, const cJSON *node, GError **error)
-{
-    if (walk->row)
-        return true; /* inside a row, the only setting left is the item count of a score */
-    g_autofree char *name = current_name(walk);
-    bool is_timestamp = node->string && ra_context_role(name) == RA_ROLE_SETTING &&
-                        ra_parsed_value_is_timestamp(node->string, node);
-    g_autofree char *key = g_strconcat(is_timestamp ? "logs." : "settings.", name, NULL);
-    return ra_fields_add(walk->target->run, key, node, error);
-}
-
-static bool read_members(const Walk *walk, const GPtrArray *nodes, GError **error)
-{
-    if (walk->target->is_free_form && !walk->settings_removed) {
-        g_autofree char *name = current_name(walk);
-        for (guint i = 0; i < nodes->len; i++)
-            ra_failures_detect(walk->target->run, *name ? name : NULL, nodes->pdata[i]);
-    }
-    g_autoptr(GArray) members = ra_members_classify(nodes, is_declared, walk);
+    const RaResultsTarget *target = outer->target;
+    guint depth = outer->path->len - 1;
+    guint first_quantity = target->run->quantities->len;
+    if (!outer->settings_removed)
+        detect_failures(outer, nodes);
+    g_autoptr(GHashTable) result_keys = NULL;
+    for (guint i = 0; i < nodes->len && !result_keys; i++)
+        if (cJSON_IsObject(nodes->pdata[i]) && ra_walk_is_section(outer, nodes->pdata[i]))
+            result_keys = ra_placement_result_keys(nodes);
+    RaWalk walk = *outer;
+    walk.result_keys = result_keys;
+    /* A copy, since ra_walk_is_declared() can move the walk's path. */
+    g_autofree const char **path = g_memdup2(outer->path->pdata, outer->path->len * sizeof *path);
+    const RaObjectPlace place = {.path = path,
+                                 .is_record = target->is_record,
+                                 .is_in_row = outer->settings_removed,
+                                 .is_declared = ra_walk_is_declared,
+                                 .data = outer};
+    g_autoptr(GArray) members = ra_members_classify(nodes, &place);
     for (guint i = 0; i < members->len; i++)
-        if (!read_member(walk, &g_array_index(members, RaMember, i), error))
+        if (!read_member(&walk, ra_member_at(members, i), error))
             return false;
+    if (!target->is_record && !(outer->is_beside_results && depth == 0))
+        ra_directions_apply(target->run, nodes, first_quantity, depth);
     return true;
 }
 
-static bool read_object(const Walk *walk, const cJSON *object, GError **error)
+static bool read_object(const RaWalk *walk, const cJSON *object, GError **error)
 {
-    g_autofree char *name = current_name(walk);
+    g_autofree char *name = ra_walk_name(walk);
     if (!ra_run_check_name(name, error))
         return false;
     g_autoptr(GPtrArray) nodes = ra_json_sorted_members(object);
-    return read_members(walk, nodes, error);
+    return ra_walk_read_members(walk, nodes, error);
 }
 
 /* Reads each element of a list as a separate result, named by its index. */
-static bool read_by_position(const Walk *walk, const cJSON *list, GError **error)
+static bool read_by_position(const RaWalk *walk, const cJSON *list, GError **error)
 {
     guint index = 0;
     for (const cJSON *element = list->child; element; element = element->next) {
@@ -214,17 +97,17 @@ static void mark_missing_launches(RaRun *run, guint first_quantity, guint repeat
     }
 }
 
-static bool read_group(const Walk *outer, const RaRowGroup *group, GError **error)
+static bool read_group(const RaWalk *outer, const RaRowGroup *group, GError **error)
 {
     guint repeat_count = group->repeats->len;
     guint first_quantity = outer->target->run->quantities->len;
     RaResultsTarget target = *outer->target;
     target.in_round |= repeat_count > 1;
-    Walk walk = {.target = &target,
-                 .path = outer->path,
-                 .row = group->row,
-                 .settings_removed = group->row || repeat_count > 1 || !group->metric,
-                 .is_repeat = outer->is_repeat || (repeat_count > 1 && !group->are_rounds)};
+    RaWalk walk = {.target = &target,
+                   .path = outer->path,
+                   .row = group->row,
+                   .settings_removed = group->row || repeat_count > 1 || !group->metric,
+                   .is_repeat = outer->is_repeat || (repeat_count > 1 && !group->are_rounds)};
     for (guint i = 0; i < repeat_count; i++) {
         const RaRepeat *repeat = &g_array_index(group->repeats, RaRepeat, i);
         target.round = outer->target->round + i;
@@ -238,9 +121,9 @@ static bool read_group(const Walk *outer, const RaRowGroup *group, GError **erro
     return true;
 }
 
-static GPtrArray *group_rows(const Walk *walk, const GArray *records, GError **error)
+static GPtrArray *group_rows(const RaWalk *walk, const GArray *records, GError **error)
 {
-    g_autofree char *table = current_name(walk);
+    g_autofree char *table = ra_walk_name(walk);
     const RaRowsTarget target = {walk->target->run, table, walk->row, walk->target->keys};
     GPtrArray *groups = ra_rows_group(&target, records, error);
     if (!groups && *table)
@@ -248,7 +131,7 @@ static GPtrArray *group_rows(const Walk *walk, const GArray *records, GError **e
     return groups;
 }
 
-static bool read_groups(const Walk *walk, const GPtrArray *groups, GError **error)
+static bool read_groups(const RaWalk *walk, const GPtrArray *groups, GError **error)
 {
     for (guint i = 0; i < groups->len; i++)
         if (!read_group(walk, groups->pdata[i], error))
@@ -256,7 +139,27 @@ static bool read_groups(const Walk *walk, const GPtrArray *groups, GError **erro
     return true;
 }
 
-static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
+/* A list of tasks may have nothing but statuses. Those that are no success become context, where a
+ * change in one stops a pass. */
+static bool add_statuses(const RaWalk *walk, const cJSON *list, GError **error)
+{
+    guint index = 0;
+    bool ok = true;
+    for (const cJSON *element = list->child; element; element = element->next, index++) {
+        for (const cJSON *node = element->child; ok && node; node = node->next) {
+            if (!cJSON_IsString(node) || !ra_status_is_key(node->string) ||
+                ra_status_of(node->valuestring) == RA_STATUS_SUCCESS)
+                continue;
+            g_autofree char *key = g_strdup_printf("%u.%s", index, node->string);
+            ra_walk_push(walk, key);
+            ok = ra_walk_add_context(walk, node, error);
+            ra_walk_pop(walk);
+        }
+    }
+    return ok;
+}
+
+bool ra_walk_read_rows(const RaWalk *walk, const cJSON *list, GError **error)
 {
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaLocatedValue));
     for (cJSON *element = list->child; element; element = element->next) {
@@ -268,6 +171,8 @@ static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
     g_autoptr(GPtrArray) groups = group_rows(walk, records, error);
     if (!groups)
         return false;
+    if (groups->len == 0)
+        return add_statuses(walk, list, error);
     /* Inside a round, repeated rows cannot become launches, so they are named by position. */
     for (guint i = 0; walk->target->in_round && i < groups->len; i++)
         if (((RaRowGroup *)groups->pdata[i])->repeats->len > 1)
@@ -277,14 +182,14 @@ static bool read_rows(const Walk *walk, const cJSON *list, GError **error)
 
 /* Whether a list of numbers is repeated samples, to be averaged. Outside a round that is safe only
  * for a quantity known to be noisy: other lists may have one value for each layer or chunk. */
-static bool is_list_of_samples(const Walk *walk)
+static bool is_list_of_samples(const RaWalk *walk)
 {
     return walk->path->len > 1 &&
            ((walk->target->in_round && !walk->is_repeat) ||
-            ra_infer_info(current_path(walk), (RaQuantityInfo){0}).expected == RA_CLASS_NOISY);
+            ra_infer_info(ra_walk_path(walk), (RaQuantityInfo){0}).expected == RA_CLASS_NOISY);
 }
 
-static bool read_list(const Walk *walk, const RaMember *member, GError **error)
+static bool read_list(const RaWalk *walk, const RaMember *member, GError **error)
 {
     const cJSON *list = member->node;
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
@@ -292,31 +197,32 @@ static bool read_list(const Walk *walk, const RaMember *member, GError **error)
     for (const cJSON *element = list->child; element; element = element->next, length++) {
         RaParsedValue parsed;
         if (cJSON_IsObject(element) || cJSON_IsArray(element))
-            return read_rows(walk, list, error);
+            return ra_walk_read_rows(walk, list, error);
         if (ra_parsed_value_read("", element, &parsed) && !*parsed.unit)
             g_array_append_val(samples, parsed.value);
     }
     if (length > 0 && samples->len == 0)
-        return add_context(walk, list, error);
-    if (!is_list_of_samples(walk))
+        return ra_walk_add_context(walk, list, error);
+    if (member->is_sweep || !is_list_of_samples(walk))
         return read_by_position(walk, list, error);
     if (length == 0 || samples->len < length) /* a non-numeric sample is a failed one */
-        return add_samples(walk, member, &(double){NAN}, 1, error);
-    return add_samples(walk, member, &g_array_index(samples, double, 0), samples->len, error);
+        return ra_walk_add_samples(walk, member, &(double){NAN}, 1, error);
+    return ra_walk_add_samples(walk, member, &g_array_index(samples, double, 0), samples->len,
+                               error);
 }
 
 /* Most programs write NaN as null. In a free-form file, null can also be an option that was not
  * set, so there it counts as a result only if its name is a known metric. */
-static bool is_unset_option(const Walk *walk, const cJSON *node)
+static bool is_unset_option(const RaWalk *walk, const cJSON *node)
 {
     if (!cJSON_IsNull(node) || !node->string || !walk->target->is_free_form ||
         walk->settings_removed)
         return false;
-    RaKind kind = ra_infer_info(current_path(walk), (RaQuantityInfo){0}).kind;
+    RaKind kind = ra_infer_info(ra_walk_path(walk), (RaQuantityInfo){0}).kind;
     return (!kind || kind == RA_KIND_COUNT) && !g_str_equal(node->string, "value");
 }
 
-static bool read_scalar(const Walk *walk, const RaMember *member, GError **error)
+static bool read_scalar(const RaWalk *walk, const RaMember *member, GError **error)
 {
     const cJSON *node = member->node;
     RaParsedValue parsed;
@@ -324,48 +230,66 @@ static bool read_scalar(const Walk *walk, const RaMember *member, GError **error
         return true;
     if (walk->target->is_free_form && !walk->settings_removed &&
         ra_parsed_value_is_timestamp(member->key, node))
-        return add_context(walk, node, error);
-    if (ra_parsed_value_read(member->key, node, &parsed)) {
-        Walk with_unit = *walk;
-        RaMember with_spread = *member;
-        with_unit.unit = *parsed.unit ? parsed.unit : walk->unit;
-        with_spread.stddev = isnan(parsed.spread) ? member->stddev : parsed.spread;
-        return add_samples(&with_unit, &with_spread, &parsed.value, 1, error);
+        return ra_walk_add_context(walk, node, error);
+    if (ra_parsed_value_read_member(member->key, node, &parsed)) {
+        RaMember described = *member;
+        described.unit = *parsed.unit ? parsed.unit : member->unit;
+        described.stddev = isnan(parsed.spread) ? member->stddev : parsed.spread;
+        described.passed = isnan(parsed.total) ? member->passed : parsed.passed;
+        described.total = isnan(parsed.total) ? member->total : parsed.total;
+        described.is_outcome = parsed.is_outcome || member->is_failed_task;
+        return ra_walk_add_samples(walk, &described,
+                                   member->is_failed_task ? &(double){0} : &parsed.value, 1, error);
     }
     if (!walk->settings_removed &&
-        !(ra_numeral_is_number(node->valuestring) && ra_infer_kind(member->key)))
-        return add_context(walk, node, error);
-    g_autofree char *name = current_name(walk);
+        (walk->is_beside_results ||
+         !(ra_numeral_is_number(node->valuestring) && ra_infer_kind(member->key))))
+        return ra_walk_add_context(walk, node, error);
+    g_autofree char *name = ra_walk_name(walk);
     ra_json_expected(
         node, walk->settings_removed ? "a number, or --key for a column of labels" : "a number",
         error);
     return ra_fail_at(error, "%s", name);
 }
 
-static bool read_by_type(const Walk *walk, const RaMember *member, GError **error)
+static bool read_by_type(const RaWalk *walk, const RaMember *member, GError **error)
 {
     if (!member->node)
-        return add_samples(walk, member, &(double){100 * member->passed / member->total}, 1, error);
+        return ra_walk_add_samples(walk, member, &(double){100 * member->passed / member->total}, 1,
+                                   error);
+    bool is_top_level = walk->is_document && walk->path->len == 2;
+    if (member->role == RA_MEMBER_INCIDENTAL)
+        return ra_walk_add_incidental(walk, member->node, error);
+    if (ra_walk_is_section(walk, member->node)) {
+        RaWalk inner = *walk;
+        inner.is_top_level_context |= is_top_level && !walk->target->in_round;
+        const RaSection section = {member->key,
+                                   ra_fields_is_section(member->node) ? walk->result_keys : NULL};
+        return ra_walk_read_section(&inner, &section, member->node, error);
+    }
     if (member->role == RA_MEMBER_SETTING ||
-        (walk->target->is_free_form && !walk->settings_removed && cJSON_IsObject(member->node) &&
-         member->node->string && ra_fields_is_section(member->node)))
-        return add_context(walk, member->node, error);
+        (!walk->target->is_record && ra_directions_is_statement(member->node)) ||
+        (walk->is_beside_results && !member->is_failed_task &&
+         ra_placement_is_context_beside_results(member->node, is_top_level)))
+        return ra_walk_add_context(walk, member->node, error);
+    RaWalk inner = *walk;
+    inner.unit = member->unit ? member->unit : walk->unit;
     if (cJSON_IsObject(member->node))
-        return read_object(walk, member->node, error);
+        return read_object(&inner, member->node, error);
     if (cJSON_IsArray(member->node))
-        return read_list(walk, member, error);
+        return read_list(&inner, member, error);
     return read_scalar(walk, member, error);
 }
 
-static bool read_member(const Walk *walk, const RaMember *member, GError **error)
+static bool read_member(const RaWalk *walk, const RaMember *member, GError **error)
 {
     if (member->role == RA_MEMBER_SUMMARY_FIELD) {
         ra_run_add_column(walk->target->run, member->key, RA_USE_SPREAD);
         return true;
     }
-    push_key(walk, member->key);
+    ra_walk_push(walk, member->key);
     bool ok = read_by_type(walk, member, error);
-    pop_key(walk);
+    ra_walk_pop(walk);
     return ok;
 }
 
@@ -373,9 +297,9 @@ bool ra_results_read(const RaResultsTarget *target, const cJSON *results, GError
 {
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     g_ptr_array_add(path, NULL);
-    const Walk walk = {.target = target, .path = path};
+    const RaWalk walk = {.target = target, .path = path};
     if (cJSON_IsArray(results))
-        return read_rows(&walk, results, error);
+        return ra_walk_read_rows(&walk, results, error);
     return cJSON_IsObject(results) ? read_object(&walk, results, error)
                                    : ra_json_expected(results, "an object", error);
 }
@@ -384,14 +308,15 @@ bool ra_results_read_members(const RaResultsTarget *target, const GPtrArray *nod
 {
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     g_ptr_array_add(path, NULL);
-    return read_members(&(Walk){.target = target, .path = path}, nodes, error);
+    return ra_walk_read_members(&(RaWalk){.target = target, .path = path, .is_document = true},
+                                nodes, error);
 }
 
 bool ra_results_read_records(const RaResultsTarget *target, const GArray *records, GError **error)
 {
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     g_ptr_array_add(path, NULL);
-    const Walk walk = {.target = target, .path = path};
+    const RaWalk walk = {.target = target, .path = path};
     g_autoptr(GPtrArray) groups = group_rows(&walk, records, error);
     return groups && read_groups(&walk, groups, error);
 }

@@ -1,11 +1,12 @@
-/* Reads a run record. In a JSON object with no "results" or "rounds", any member can be a result.
- */
+/* Reads a run record, or any other JSON object. Unless the object says that it is a record, any
+ * member can be a result. */
 #include "formats/record/record.h"
 
 #include "formats/failures.h"
 #include "formats/fields.h"
 #include "formats/generic/generic.h"
 #include "formats/record/descriptions.h"
+#include "formats/record/rounds.h"
 #include "record/names/vocabulary.h"
 
 const char *const ra_record_reserved_keys[] = {
@@ -49,28 +50,6 @@ static bool read_header(RaRun *run, const cJSON *node, const char **field, GErro
     return true;
 }
 
-static bool read_round(const RaResultsTarget *target, const cJSON *round, GError **error)
-{
-    if (!cJSON_IsObject(round))
-        return ra_json_expected(round, "an object with \"results\"", error);
-    ra_failures_read(target->run, ra_json_get(round, "failures"));
-    const cJSON *results = ra_json_get(round, "results");
-    if (!results)
-        return ra_json_get(round, "failures") || ra_fail(error, "a round needs \"results\"");
-    return (ra_results_read(target, results, error) || ra_fail_at(error, "results")) &&
-           ra_descriptions_apply_to_round(target, ra_json_get(round, "quantities"), error);
-}
-
-static bool read_rounds(RaResultsTarget target, const cJSON *rounds, GError **error)
-{
-    target.in_round = true;
-    for (const cJSON *round = rounds->child; round; round = round->next, target.round++)
-        if (!read_round(&target, round, error))
-            return ra_fail_at(error, "rounds[%u]", target.round);
-    target.run->round_count = target.round;
-    return true;
-}
-
 static bool read_measurements(const cJSON *record, RaResultsTarget target, GError **error)
 {
     RaRun *run = target.run;
@@ -83,7 +62,7 @@ static bool read_measurements(const cJSON *record, RaResultsTarget target, GErro
     target.declared = declared;
     const cJSON *rounds = ra_json_get(record, "rounds");
     const cJSON *results = ra_json_get(record, "results");
-    if (cJSON_IsArray(rounds) && !read_rounds(target, rounds, error))
+    if (cJSON_IsArray(rounds) && !ra_rounds_read(target, rounds, error))
         return false;
     if (results && !cJSON_IsNull(results) && !ra_results_read(&target, results, error))
         return ra_fail_at(error, "results");
@@ -115,28 +94,33 @@ static bool read_context(RaRun *run, const cJSON *node, GError **error)
     return ra_fields_add(run, key, node, error);
 }
 
-static bool read_other_member(RaRun *run, const cJSON *node, GPtrArray *top_level_results,
+/* Sets the member as context, or adds it to `others` if it may hold results. */
+static bool read_other_member(const RaResultsTarget *target, const cJSON *node, GPtrArray *others,
                               GError **error)
 {
     const char *section = section_alias(node->string);
     if (section && cJSON_IsObject(node))
-        return ra_fields_add(run, section, node, error);
-    if (!top_level_results || ra_fields_is_section(node))
-        return read_context(run, node, error);
-    g_ptr_array_add(top_level_results, (cJSON *)node);
+        return ra_fields_add(target->run, section, node, error);
+    bool is_reserved = g_strv_contains(ra_record_reserved_keys, node->string) ||
+                       ra_name_in(node->string, RA_NAMES_LAUNCH_DETAIL);
+    if (!target->is_free_form && (target->is_record || is_reserved))
+        return read_context(target->run, node, error);
+    g_ptr_array_add(others, (cJSON *)node);
     return true;
 }
 
-static bool read_document(const cJSON *record, char **keys, RaRun *run, GError **error)
+static bool read_document(const cJSON *record, RaResultsTarget target, GError **error)
 {
+    RaRun *run = target.run;
     const char *schema = ra_json_get_string(record, "schema");
     if (!check_schema(schema, error))
         return false;
     bool has_run_schema = g_strcmp0(schema, RA_RUN_SCHEMA) == 0;
-    bool has_results_member =
-        ra_json_get(record, "results") || cJSON_IsArray(ra_json_get(record, "rounds"));
+    target.is_free_form =
+        !ra_json_get(record, "results") && !cJSON_IsArray(ra_json_get(record, "rounds"));
+    target.is_record = !target.is_free_form && (target.is_record || has_run_schema);
     g_autoptr(GPtrArray) members = ra_json_sorted_members(record);
-    g_autoptr(GPtrArray) top_level_results = has_results_member ? NULL : g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
 
     for (guint i = 0; i < members->len; i++) {
         const cJSON *node = members->pdata[i];
@@ -147,31 +131,34 @@ static bool read_document(const cJSON *record, char **keys, RaRun *run, GError *
         } else if (g_str_equal(node->string, "failures")) {
             ra_failures_read(run, node);
         } else if (!g_str_equal(node->string, "schema") &&
-                   !(has_results_member && is_measurement_member(record, node))) {
-            if (has_results_member && !has_run_schema)
+                   (target.is_free_form || !is_measurement_member(record, node))) {
+            if (target.is_record && !has_run_schema)
                 ra_failures_detect(run, NULL, node);
-            if (!read_other_member(run, node, top_level_results, error))
+            if (!read_other_member(&target, node, others, error))
                 return false;
         }
     }
     if (!run->started_at && !has_run_schema)
         run->started_at = ra_run_intern(run, ra_fields_start_time(record));
-    RaResultsTarget target = {.run = run, .keys = keys, .is_free_form = !has_results_member};
-    return has_results_member ? read_measurements(record, target, error)
-                              : ra_results_read_members(&target, top_level_results, error);
+    if (target.is_free_form)
+        return ra_results_read_members(&target, others, error);
+    return read_measurements(record, target, error) &&
+           ra_results_read_beside(&target, others, record, error);
 }
 
 RaRun *ra_record_read(const cJSON *record, GError **error)
 {
     g_autoptr(RaRun) run = ra_run_new();
-    return read_document(record, NULL, run, error) && ra_run_finish(run, error)
+    return read_document(record, (RaResultsTarget){.run = run, .is_record = true}, error) &&
+                   ra_run_finish(run, error)
                ? g_steal_pointer(&run)
                : NULL;
 }
 
 static bool read_record(RaSource *source, RaRun *run, GError **error)
 {
-    return read_document(ra_source_document(source), ra_source_options(source)->keys, run, error);
+    const RaResultsTarget target = {.run = run, .keys = ra_source_options(source)->keys};
+    return read_document(ra_source_document(source), target, error);
 }
 
 static bool recognises(const RaSource *source)

@@ -27,6 +27,9 @@ GPtrArray *ra_noise_context(const RaRun *run);
  * One that is probably an improvement is incomplete, and not a regression. */
 void ra_check_directions(RaVerdict *verdict);
 
+/* text_fields.c. Stops a pass if this field is a status or an unread result, and not context. */
+void ra_check_text_field(RaVerdict *verdict, const RaDifference *difference);
+
 /* items.c. Pairs the items of each score, and reports those whose outcome changed. */
 void ra_check_items(RaVerdict *verdict);
 

@@ -79,6 +79,8 @@ static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_m
         (must_match || (defines_experiment && values_conflict(values, verdict->run_count)));
     RaDifference difference = {key, role, g_steal_pointer(&values), blocks};
     g_array_append_val(verdict->differences, difference);
+    if (!matches_any(verdict->policy->may_differ, key))
+        ra_check_text_field(verdict, &difference);
 }
 
 static void report_fields(RaVerdict *verdict, RaFindingCode code, const GPtrArray *keys)

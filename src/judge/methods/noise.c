@@ -82,7 +82,7 @@ static double decoding_noise(const RaSampleSet *samples, const RaQuantityInfo *i
     const RaQuantity *first = samples->of_run[0];
     if (info->kind != RA_KIND_SCORE || info->expected != RA_CLASS_NOISY)
         return NAN;
-    if (!(first->total > 0))
+    if (!(first->total > 0) || isnan(first->passed))
         return first->stderr_ * ra_axis_slope(&samples->axis, first->value);
     /* The binomial standard error, relative to the score. Adding one pass and one failure keeps the
      * share away from 0 and 1. */
