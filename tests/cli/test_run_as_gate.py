@@ -169,6 +169,7 @@ def test_the_share_of_failed_requests_is_that_of_the_worst_launch(launch, allowe
     odd, usual = ({"total_requests": 100, "request_errors": count} for count in (7, 0))
     verdict = run(first_launch(odd, usual, launch=launch), "--max-failed", allowed)
     assert verdict["decision"] == decision
+    assert any("gave 7 for request_errors (log: " in f["message"] for f in verdict["findings"])
 
 
 def test_a_wrong_warm_up_result_is_shown_with_its_log_and_survives_import():

@@ -24,6 +24,8 @@ ASK = "answer(error='busy', retry=True)"
         (ASK, [], [1, 3], "incomplete"),
         (ASK, [2, 4], [1, 3], "pass"),
         (ASK, [], [2], "pass"),
+        (ASK, [1, 2, 4, 5, 7], [], "incomplete"),
+        (ASK, [1, 3], [], "pass"),
     ],
 )
 def test_a_retry_hides_no_crash_and_no_fault_of_one_side(action, base, head, decision):

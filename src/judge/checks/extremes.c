@@ -167,10 +167,12 @@ static void check_quantity(const Check *check, RaAlignedQuantity *quantity, guin
             check_evidence(check, quantity, run, run >= first_bounded_run);
         }
     }
-    if (!has_extremes || quantity->samples.count < run_count || !every_value_counts(quantity) ||
-        quantity->info.kind == RA_KIND_ERRORS || quantity->outcome == RA_DIVERGED)
+    /* Failed requests are judged by their share, and the note shows which launch had them. */
+    bool counts_failures = quantity->info.kind == RA_KIND_ERRORS;
+    if (!has_extremes || quantity->samples.count < run_count || quantity->outcome == RA_DIVERGED ||
+        !(counts_failures || every_value_counts(quantity)))
         return;
-    for (guint run = 1; run < run_count; run++)
+    for (guint run = 1; run < run_count && !counts_failures; run++)
         if (check_against_first_run(check, quantity, run))
             return;
     for (guint run = 0; run < run_count; run++)

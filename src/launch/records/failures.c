@@ -1,5 +1,7 @@
 #include "launch/records/failures.h"
 
+#include "launch/process/plugin_search.h"
+
 /* The failures of one task. Launches that failed in the same way become one failure, with the log
  * of the first. */
 typedef struct {
@@ -88,15 +90,22 @@ static guint count_retries(const RaStudy *study, guint task_index)
     return count;
 }
 
-/* A fault that is unrelated to what is measured hits all runs about as often. Twice as many retries
- * and two more, such as 2 against 0 or 4 against 1, suggest that it is not unrelated. */
+/* A fault that is unrelated to what is measured hits all runs about as often. Returns the number of
+ * retries that suggests otherwise. It is lowest for a head whose plugin may retry for any reason.
+ * The shipped plugins retry only for known faults, such as llama.cpp's lost lines of output. */
+static guint suspicious_count(const RaStudy *study, const RaTask *task, guint count_in_other_run)
+{
+    bool is_head = study->plan->is_gate && task->run_index == 1;
+    return 3 * count_in_other_run + (is_head && !ra_plugin_is_shipped(task->plugin) ? 2 : 5);
+}
+
 static void add_one_sided_retries(const RaStudy *study, guint task_index, const Failures *failures)
 {
     const RaTask *task = study->tasks->pdata[task_index];
     guint count = count_retries(study, task_index);
     for (guint run = 0; run < study->plan->runs->len; run++) {
         guint other_count = count_retries(study, task_index - task->run_index + run);
-        if (count < 2 * other_count + 2)
+        if (count < suspicious_count(study, task, other_count))
             continue;
         RaFailure failure =
             failure_of_entry(ra_journal_state_of(study->state, task)->retries->child);
