@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "base/words.h"
-#include "judge/checks/reference.h"
-#include "judge/checks/seals.h"
+#include "judge/checks/launched/reference.h"
+#include "judge/checks/launched/seals.h"
 #include "record/names/model_path.h"
 #include "record/names/vocabulary.h"
 

@@ -1,7 +1,7 @@
 /* Missing evidence never passes. This fails the quantities that are absent, not finite, measured
  * differently or out of bounds. */
 #include "judge/checks/checks.h"
-#include "judge/checks/extremes.h"
+#include "judge/checks/launched/extremes.h"
 #include "judge/checks/rounds.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Checks where the runs and the policy came from, before any value is compared. */
 #include "judge/checks/checks.h"
 
-#include "judge/checks/seals.h"
+#include "judge/checks/launched/seals.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "judge/checks/seals.h"
+#include "judge/checks/launched/seals.h"
 
 #include "base/instant.h"
 #include "policy/freeze.h"

@@ -1,4 +1,4 @@
-#include "judge/checks/extremes.h"
+#include "judge/checks/launched/extremes.h"
 
 #include "base/number.h"
 #include "record/extremes.h"

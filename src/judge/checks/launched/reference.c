@@ -1,4 +1,4 @@
-#include "judge/checks/reference.h"
+#include "judge/checks/launched/reference.h"
 
 #include <string.h>
 
