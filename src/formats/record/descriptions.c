@@ -159,12 +159,12 @@ static bool read_source(const cJSON *description, const char *key, bool is_state
                         RaInfoSource last, RaInfoSource *source, GError **error)
 {
     const char *words[RA_FROM_CONFLICT + 1] = {0};
-    for (RaInfoSource allowed = RA_FROM_FILE; allowed <= last; allowed++)
-        words[allowed - RA_FROM_FILE] = ra_info_source_words[allowed];
-    int index = 0;
+    for (RaInfoSource allowed = RA_FROM_POLICY; allowed <= last; allowed++)
+        words[allowed - RA_FROM_POLICY] = ra_info_source_words[allowed];
+    int index = RA_FROM_FILE - RA_FROM_POLICY;
     if (!read_choice(description, key, words, &index, error))
         return false;
-    *source = (RaInfoSource)(RA_FROM_FILE + index);
+    *source = (RaInfoSource)(RA_FROM_POLICY + index);
     if (!is_stated && *source != RA_FROM_CONFLICT)
         *source = RA_FROM_NOWHERE;
     return true;
