@@ -71,7 +71,8 @@ static bool is_list_of_labels(const cJSON *list)
                 return false;
     return ra_context_is_never_result(list->string) || ra_context_is_never_result(singular) ||
            ra_name_in(singular, RA_NAMES_LABEL_COLUMN) ||
-           (cJSON_IsString(list->child) && !ra_parsed_value_read(singular, list->child, &parsed));
+           (cJSON_IsString(list->child) &&
+            !ra_parsed_value_read_member(singular, list->child, &parsed));
 }
 
 void ra_siblings_mark(GArray *members)

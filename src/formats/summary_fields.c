@@ -132,10 +132,13 @@ static void attach_sample_summary(GArray *members, RaIsDeclared *is_declared, co
     RaMember *average = find_any(members, RA_NAMES_SUMMARY_CENTRE);
     bool is_timer =
         average && find_result(members, "iqr_outliers") && !is_declared("iqr_outliers", data);
+    bool has_questions = average && find_result(members, "q2"); /* so q1 is not a quartile */
     for (guint i = 0; average && i < members->len; i++) {
         RaMember *member = ra_member_at(members, i);
         bool is_count = ra_name_in(member->key, RA_NAMES_SAMPLE_COUNT) && is_number(member);
         member->unit = is_timer ? "s" : NULL;
+        if (has_questions && member->key[0] == 'q')
+            continue;
         if (!(is_count || ra_name_in(member->key, RA_NAMES_SUMMARY_DETAIL) ||
               (is_timer && ra_name_in(member->key, RA_NAMES_TIMER_DETAIL))) ||
             cJSON_IsObject(member->node) || is_declared(member->key, data))
@@ -175,7 +178,7 @@ static bool is_interval(GArray *members, const RaMember *member)
     return find_any(members, RA_NAMES_MAIN_VALUE) != NULL;
 }
 
-static bool is_setting(const RaMember *member, const RaObjectPlace *place)
+static bool is_setting(GArray *members, const RaMember *member, const RaObjectPlace *place)
 {
     const char *key = member->key;
     if (place->is_record)
@@ -184,10 +187,13 @@ static bool is_setting(const RaMember *member, const RaObjectPlace *place)
         return false;
     if (!cJSON_IsNumber(member->node))
         return true;
+    if (g_str_equal(key, "timeout") && find_any(members, RA_NAMES_PASSED_COUNT))
+        return false; /* it counts the tasks that timed out */
     /* "ppl_ctx": 512 is the context size for a perplexity, but "ppl_ctx": 5.4 is a perplexity. */
     if (member->node->valuedouble != floor(member->node->valuedouble))
         return !ra_name_in(key, RA_NAMES_SETTING_OR_PART) &&
-               !(ra_context_role(key) == RA_ROLE_WORKLOAD && ra_infer_kind(key));
+               !(ra_context_role(key) == RA_ROLE_WORKLOAD && ra_infer_kind(key)) &&
+               !ra_context_is_quality(ra_infer_kind(key));
     guint depth = g_strv_length((char **)place->path);
     return !(depth > 0 && ra_name_in(key, RA_NAMES_TIMED_STEP) &&
              ra_infer_kind(place->path[depth - 1]) == RA_KIND_LATENCY);
@@ -200,7 +206,7 @@ static RaMemberRole role_by_name(GArray *members, const RaMember *member,
         return RA_MEMBER_RESULT;
     if (is_interval(members, member))
         return RA_MEMBER_SUMMARY_FIELD;
-    return is_setting(member, place) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
+    return is_setting(members, member, place) ? RA_MEMBER_SETTING : RA_MEMBER_RESULT;
 }
 
 GArray *ra_members_classify(const GPtrArray *nodes, const RaObjectPlace *place)

@@ -57,6 +57,8 @@ RaRole ra_context_role(const char *key)
         const RaNameList *found = find_field_list(parts[i]);
         if (found)
             return found->role;
+        if (ra_name_in(parts[i], RA_NAMES_STATUS_KEY))
+            break; /* "run.status" is not as incidental as "run" */
     }
     return RA_ROLE_SETTING;
 }

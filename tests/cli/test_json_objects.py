@@ -48,6 +48,7 @@ LOSSES = [
     ),
     ({"ppl": 5.5, "t": {"a_status": "fail", "b_status": ...}}, "t.b_status", "pass", "fail"),
     ({"results": {"ppl": 5.5}, "checks": {"parses": ...}}, "checks.parses", True, False),
+    ({"ppl": 5.5, "scores": [..., "40/50"]}, "scores.0", "45/50", "5/50"),
     ({"batch_sizes": [1, 64], "latency_ms": [..., 900.5]}, "latency_ms.0", 2.5, 9.5),
 ]
 
@@ -132,6 +133,10 @@ def test_context_that_turns_into_a_result_is_no_new_quantity(key, base, head):
             {"results": {"t": {"a": 1.5, "b": 2.5}}, "higher_is_better": {"t": {"a": False}}},
             {"t.a": "lower"},
         ),
+        (
+            {"results": {"a": 1.5}, "about": [{"name": "a", "higher_is_better": False}]},
+            {"a": "lower"},
+        ),
         ({"mine": 1.5, "direction": "en-de"}, {}),
     ],
 )
@@ -156,6 +161,7 @@ def test_a_unit_beside_a_value_is_compared():
         {"f1": 0.8, "dataset": {"size": ...}},
         {"f1": 0.8, "sample_size": ...},
         {"results": {"f1": 0.8}, "n": ...},
+        {"f1": 0.8, "metadata": {"num_examples": ...}},
     ],
 )
 def test_fewer_items_stop_a_pass(template):
@@ -166,6 +172,7 @@ def test_fewer_items_stop_a_pass(template):
     ("template", "base", "head"),
     [
         ({"latency_ms": {"mean": 2.5, "stddev": 0.01, "n": ...}}, 10, 5),
+        ({"latency_ms": {"value": 2.5, "n": ...}}, 10, 5),
         ({"latency_ms": 2.5, "repeats": ...}, 10, 5),
         ({"latency_ms": {"mean": 2.5, "count": ...}}, 1003, 1000),
     ],
@@ -180,6 +187,8 @@ def test_another_number_of_timings_passes(template, base, head):
         {"job": {"state": ..., "time_s": 4.5}},
         {"results": {"a": {"serverStatus": ..., "time_s": 4.5}}},
         {"time_s": 4.5, "health": ...},
+        {"time_s": 4.5, "run": {"status": ...}},
+        {"results": {"time_s": 4.5}, "tests": [{"name": "a", "status": ...}]},
         {"time_s": 4.5, "tasks": [{"name": "a", "check_status": ...}]},
         {
             "rounds": [

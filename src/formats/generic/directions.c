@@ -83,21 +83,29 @@ typedef struct {
     RaBetter unnamed;    /* stated without naming a metric */
 } Statements;
 
+static GHashTable *names_of(Statements *statements)
+{
+    if (!statements->by_name)
+        statements->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return statements->by_name;
+}
+
 static void add_statement(Statements *statements, Wording wording, const char *name,
                           const cJSON *node)
 {
+    GHashTable *by_name = names_of(statements);
     for (const cJSON *member = node->child; member; member = member->next) {
         if (cJSON_IsObject(node)) {
             g_autofree char *inner = g_strconcat(name, *name ? "." : "", member->string, NULL);
             add_statement(statements, wording, inner, member);
         } else if (cJSON_IsString(member)) {
-            g_hash_table_insert(statements->by_name, g_strdup(member->valuestring),
+            g_hash_table_insert(by_name, g_strdup(member->valuestring),
                                 GINT_TO_POINTER(wording.if_true));
         }
     }
     RaBetter better = direction_of_value(wording, node);
     if (better && *name)
-        g_hash_table_insert(statements->by_name, g_strdup(name), GINT_TO_POINTER(better));
+        g_hash_table_insert(by_name, g_strdup(name), GINT_TO_POINTER(better));
     else if (better)
         statements->unnamed = better;
 }
@@ -122,13 +130,48 @@ static void collect(Statements *statements, const GPtrArray *nodes)
             g_autoptr(GPtrArray) members = ra_json_sorted_members(node);
             collect(statements, members);
         } else if (read_wording(node->string, &wording) && has_direction(wording, node)) {
-            if (!statements->by_name)
-                statements->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
             g_autofree char *subject = g_strndup(node->string, wording.subject_length);
             add_statement(statements, wording, g_str_equal(subject, "metric") ? "" : subject, node);
             if (!*subject && !node->child && *named_metric(nodes))
                 add_statement(statements, wording, named_metric(nodes), node);
         }
+    }
+}
+
+/* The name of the metric that `object` defines without giving it a value, or NULL. */
+static const char *defined_metric(const cJSON *object)
+{
+    const char *name = object->string;
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (cJSON_IsNumber(member) && ra_name_in(member->string, RA_NAMES_MAIN_VALUE))
+            return NULL;
+        if (cJSON_IsString(member) && (g_str_equal(member->string, "name") ||
+                                       ra_name_in(member->string, RA_NAMES_MAIN_METRIC_KEY)))
+            name = member->valuestring;
+    }
+    return name;
+}
+
+/* Finds definitions such as {"name": "wer", "higher_is_better": false} anywhere in `node`. Two that
+ * disagree about a name cancel out. */
+static void collect_definitions(Statements *statements, const cJSON *node)
+{
+    for (const cJSON *member = node->child; member; member = member->next) {
+        Wording wording;
+        if (member->child)
+            collect_definitions(statements, member);
+        if (member->child || !member->string || !read_wording(member->string, &wording) ||
+            wording.subject_length > 0)
+            continue;
+        RaBetter better = direction_of_value(wording, member);
+        const char *name = better ? defined_metric(node) : NULL;
+        void *earlier = NULL;
+        if (!name)
+            continue;
+        if (g_hash_table_lookup_extended(names_of(statements), name, NULL, &earlier) &&
+            GPOINTER_TO_INT(earlier) != (int)better)
+            better = RA_BETTER_UNKNOWN;
+        g_hash_table_insert(statements->by_name, g_strdup(name), GINT_TO_POINTER(better));
     }
 }
 
@@ -192,8 +235,11 @@ static void state(RaQuantity *quantity, RaBetter better)
 void ra_directions_apply(RaRun *run, const GPtrArray *nodes, guint first_quantity, guint depth)
 {
     Statements statements = {0};
-    if (first_quantity < run->quantities->len)
-        collect(&statements, nodes);
+    if (first_quantity == run->quantities->len)
+        return;
+    for (guint i = 0; depth == 0 && i < nodes->len; i++)
+        collect_definitions(&statements, nodes->pdata[i]);
+    collect(&statements, nodes);
     g_autoptr(GHashTable) by_name = statements.by_name;
     if (!by_name)
         return;

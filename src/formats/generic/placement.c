@@ -1,11 +1,14 @@
 #include "formats/generic/placement.h"
 
+#include "base/number.h"
 #include "formats/fields.h"
 #include "formats/value.h"
 #include "record/names/infer_kind.h"
 #include "record/names/vocabulary.h"
+#include "record/status.h"
 
 #include <math.h>
+#include <string.h>
 
 GHashTable *ra_placement_result_keys(const GPtrArray *nodes)
 {
@@ -64,7 +67,12 @@ bool ra_placement_is_result(const RaSection *section, const cJSON *member)
     if (ra_name_in(section->key, RA_NAMES_DESCRIPTIVE_SECTION) &&
         !ra_context_is_quality(ra_infer_kind(key)))
         return false;
-    return ra_context_names_measurement(key) || ra_name_in(key, RA_NAMES_OUTCOME_KEY);
+    /* A limit is a round number, and the slowest of many timings is not. */
+    bool is_extreme = (g_str_has_prefix(key, "max_") || g_str_has_prefix(key, "min_")) &&
+                      cJSON_IsNumber(member) && member->valuedouble != floor(member->valuedouble) &&
+                      ra_number_digits(member->valuedouble) > 2;
+    return ra_context_names_measurement(is_extreme ? key + strlen("max_") : key) ||
+           ra_name_in(key, RA_NAMES_OUTCOME_KEY);
 }
 
 bool ra_placement_holds_result(const RaSection *section, const cJSON *node)
@@ -85,13 +93,21 @@ static bool has_fraction(const cJSON *node)
                               ra_parsed_value_is_timestamp(node->string, node)));
 }
 
+/* Whether a boolean under this key says how a task or the run ended, and is not a switch. */
+static bool names_outcome(const char *key)
+{
+    return ra_name_in(key, RA_NAMES_OUTCOME_KEY) || ra_name_in(key, RA_NAMES_FINISHED_STATUS);
+}
+
 static bool has_outcome(const cJSON *node)
 {
     bool passed = false;
     for (const cJSON *member = node->child; member; member = member->next)
         if (has_outcome(member))
             return true;
-    return node->string && ra_parsed_value_outcome(node->string, node, &passed);
+    const char *key = node->string ? node->string : "";
+    return ra_parsed_value_outcome(key, node, &passed) ||
+           (cJSON_IsBool(node) ? names_outcome(key) : ra_status_is_key(key));
 }
 
 /* A list of whole numbers with no metric's name is ids or the steps of a sweep. A list of samples
@@ -115,7 +131,7 @@ bool ra_placement_is_context_beside_results(const cJSON *member, bool is_top_lev
     bool truth = false;
     double number = NAN;
     if (ra_parsed_value_boolean(member, &truth))
-        return is_top_level && !ra_name_in(key, RA_NAMES_OUTCOME_KEY);
+        return is_top_level && !names_outcome(key);
     /* A number in quotes is a version or an id, as in "python": "3.10". */
     if (ra_json_number(member, &number))
         return !ra_context_names_measurement(key);

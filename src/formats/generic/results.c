@@ -200,6 +200,9 @@ static bool read_list(const RaWalk *walk, const RaMember *member, GError **error
             return ra_walk_read_rows(walk, list, error);
         if (ra_parsed_value_read("", element, &parsed) && !*parsed.unit)
             g_array_append_val(samples, parsed.value);
+        else if (!walk->target->is_record &&
+                 ra_parsed_value_read_member(member->key, element, &parsed))
+            return read_by_position(walk, list, error); /* each has its own unit or count */
     }
     if (length > 0 && samples->len == 0)
         return ra_walk_add_context(walk, list, error);

@@ -2,6 +2,7 @@
  * members beside "results". placement.c decides which values in them are results. */
 #include "formats/generic/walk.h"
 
+#include "formats/failures.h"
 #include "formats/fields.h"
 #include "formats/generic/directions.h"
 #include "formats/generic/results.h"
@@ -26,6 +27,11 @@ bool ra_walk_is_section(const RaWalk *walk, const cJSON *node)
 bool ra_walk_read_section(const RaWalk *walk, const RaSection *section, const cJSON *node,
                           GError **error)
 {
+    /* "config" says what to do about an error, but "metadata" may say that there was one. */
+    if (cJSON_IsObject(node) && g_str_has_prefix(node->string, "meta"))
+        for (const cJSON *member = node->child; member; member = member->next)
+            if (cJSON_IsString(member))
+                ra_failures_detect(walk->target->run, node->string, member);
     if (!ra_placement_holds_result(section, node))
         return ra_walk_add_context(walk, node, error);
     if (cJSON_IsArray(node))

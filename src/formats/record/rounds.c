@@ -1,6 +1,7 @@
 #include "formats/record/rounds.h"
 
 #include "base/json/print.h"
+#include "base/number.h"
 #include "formats/failures.h"
 #include "formats/record/descriptions.h"
 #include "formats/syntax/content.h"
@@ -28,7 +29,8 @@ static bool is_label(const cJSON *node)
         return true;
     if (ra_context_names_measurement(key) || ra_name_in(key, RA_NAMES_OUTCOME_KEY))
         return false;
-    return !ra_parsed_value_read_member(key, node, &parsed) || parsed.value == floor(parsed.value);
+    return !ra_parsed_value_read_member(key, node, &parsed) ||
+           parsed.value == floor(parsed.value) || ra_number_digits(parsed.value) <= 2;
 }
 
 /* The label as text. An id that only numbers the rounds, as in "r1" and "r2", loses its number. */
