@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import gate, imported, reproaudit, write
+from support import gate, imported, refusal, reproaudit, write
 
 
 def judged(base, head, *flags):
@@ -49,6 +49,12 @@ LOSSES = [
     ({"ppl": 5.5, "t": {"a_status": "fail", "b_status": ...}}, "t.b_status", "pass", "fail"),
     ({"results": {"ppl": 5.5}, "checks": {"parses": ...}}, "checks.parses", True, False),
     ({"ppl": 5.5, "scores": [..., "40/50"]}, "scores.0", "45/50", "5/50"),
+    (
+        {"results": {"ppl": 5.5}, "tests": [{"name": "a", "status": ...}]},
+        "tests.status",
+        "passed",
+        "skipped",
+    ),
     ({"batch_sizes": [1, 64], "latency_ms": [..., 900.5]}, "latency_ms.0", 2.5, 9.5),
 ]
 
@@ -188,7 +194,6 @@ def test_another_number_of_timings_passes(template, base, head):
         {"results": {"a": {"serverStatus": ..., "time_s": 4.5}}},
         {"time_s": 4.5, "health": ...},
         {"time_s": 4.5, "run": {"status": ...}},
-        {"results": {"time_s": 4.5}, "tests": [{"name": "a", "status": ...}]},
         {"time_s": 4.5, "tasks": [{"name": "a", "check_status": ...}]},
         {
             "rounds": [
@@ -221,6 +226,7 @@ def test_rounds_merge_only_if_they_are_repeats():
     assert read(rounds("device", "a", "b"))["results"] == apart
     assert len(read(rounds("config", {"threads": 1}, {"threads": 8}))["results"]) == 2
     assert read(rounds("device", "a", "b"), "--key", "none")["results"] == {"tps": 15.5}
+    assert "--key none" in refusal("import", write("r.json", rounds("device", "a", None)))
     for repeats in (("seed", 1, 2), ("id", "r1", "r2"), ("device", "a", "a")):
         assert read(rounds(*repeats))["results"] == {"tps": 15.5}
 

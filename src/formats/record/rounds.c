@@ -50,7 +50,8 @@ static char *label_text(const cJSON *node)
 static void add_labels(GHashTable *labels, const char *prefix, const cJSON *object)
 {
     for (const cJSON *node = object->child; node; node = node->next) {
-        if (!*prefix && is_round_key(node->string))
+        bool is_empty = cJSON_IsNull(node) || g_strcmp0(cJSON_GetStringValue(node), "") == 0;
+        if (is_empty || (!*prefix && is_round_key(node->string)))
             continue;
         g_autofree char *name = g_strconcat(prefix, *prefix ? "." : "", node->string, NULL);
         if (cJSON_IsObject(node) && ra_context_role(node->string) != RA_ROLE_INCIDENTAL)
@@ -88,8 +89,9 @@ static const char *first_difference(GHashTable *left, GHashTable *right, const c
     return found;
 }
 
-/* The name of a label in which the entries differ, or NULL. The caller frees it. */
-static char *find_differing_label(const cJSON *rounds, bool is_record)
+/* The name of a label in which the entries differ, or NULL. The caller frees it. Sets `is_absent`
+ * if they differ because one lacks it. */
+static char *find_differing_label(const cJSON *rounds, bool is_record, bool *is_absent)
 {
     g_autoptr(GHashTable) first = NULL;
     for (const cJSON *round = rounds->child; round; round = round->next) {
@@ -102,8 +104,11 @@ static char *find_differing_label(const cJSON *rounds, bool is_record)
             add_labels_in_results(labels, ra_json_get(round, "results"));
         const char *name =
             first ? first_difference(first, labels, first_difference(labels, first, NULL)) : NULL;
-        if (name)
+        if (name) {
+            *is_absent =
+                !g_hash_table_contains(first, name) || !g_hash_table_contains(labels, name);
             return g_strdup(name);
+        }
         if (!first)
             first = g_steal_pointer(&labels);
     }
@@ -161,7 +166,14 @@ bool ra_rounds_read(RaResultsTarget target, const cJSON *rounds, GError **error)
 {
     bool are_repeats = target.keys && g_strv_equal((const char *const *)target.keys,
                                                    (const char *[]){"none", NULL});
-    g_autofree char *label = are_repeats ? NULL : find_differing_label(rounds, target.is_record);
+    bool is_absent = false;
+    g_autofree char *label =
+        are_repeats ? NULL : find_differing_label(rounds, target.is_record, &is_absent);
+    if (is_absent)
+        return ra_fail(error,
+                       "rounds: only some entries have \"%s\", so they may not be repeats. Add it "
+                       "to the others, or give --key none if they are repeats",
+                       label);
     if (label) {
         ra_run_add_note(target.run, RA_FINDING_ROUNDS_KEPT_APART,
                         RA_ARGS(ra_arg_text("field", label)));
