@@ -53,7 +53,7 @@ def test_allow_changes_only_the_exit_code_of_the_named_decision():
     ],
 )
 def test_a_difference_equal_to_the_tolerance_passes_despite_binary_rounding(first, second, passes):
-    assert audited({"ppl": first}, {"ppl": second}).row("ppl")["pass"] is passes
+    assert audited({"x": first}, {"x": second}).row("x")["pass"] is passes
 
 
 def test_the_difference_is_the_range_over_all_runs():

@@ -249,3 +249,29 @@ def test_failed_requests_keep_their_counts_in_a_record(members, counts):
 def test_strings_that_c_cannot_hold_are_read():
     record = read('{"f1": 0.5, "answer": "\\u0000 \\ud83d \\ude00 \\ud83d\\ude00 \\\\u0000"}')
     assert record["settings"]["answer"] == "\u2400 \ufffd \ufffd \U0001f600 \\u0000"
+
+
+@pytest.mark.parametrize(
+    ("base", "head"),
+    [
+        ("5c2ef3b19026ea8a", "0d93518f7a7160d9"),
+        ("2026-03-01 late", "2026-03-02 late"),
+        ("out/1/log.txt", "out/2/log.txt"),
+    ],
+)
+def test_a_checksum_date_or_path_under_a_metrics_name_may_change(base, head):
+    paths = [write(f"{i}.json", {"acc": 0.8, "ppl_trace": v}) for i, v in enumerate((base, head))]
+    assert gate(*paths)["decision"] == "pass"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda x: {"accuracy": {"ci": x, "math": 0.7}},
+        lambda x: {"accuracy": {"context_length": x, "math": 0.7}},
+        lambda x: {"sampling": {"wobble": {"mean": x}}, "greedy": {"wobble": {"mean": 0.7}}},
+    ],
+)
+def test_a_task_that_is_named_like_an_interval_or_a_setting_is_judged(layout):
+    paths = write("base.json", layout(0.8)), write("head.json", layout(0.2))
+    assert gate(*paths)["decision"] == "regression"

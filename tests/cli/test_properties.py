@@ -60,7 +60,9 @@ def test_key_order_changes_nothing(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_run_reproduces_itself(seed):
     (path,) = files(*experiment(seed, 1))
-    verdict = audit(*[path] * (2 + seed % 5), "--tolerance", "0%")
+    # The bound says that these made-up times may be zero or negative.
+    policy = write("policy.json", {"rules": [{"match": "*", "min": -1e300}]})
+    verdict = audit(*[path] * (2 + seed % 5), "--tolerance", "0%", "--policy", policy)
     assert (verdict["decision"], verdict["counts"]["failing"]) == ("reproduced", 0)
 
 

@@ -10,6 +10,16 @@
 #include <math.h>
 #include <string.h>
 
+static bool is_number_or_summary(const cJSON *node)
+{
+    for (const cJSON *member = cJSON_IsObject(node) ? node->child : NULL; member;
+         member = member->next)
+        if (cJSON_IsNumber(member) && (ra_name_in(member->string, RA_NAMES_MAIN_VALUE) ||
+                                       ra_name_in(member->string, RA_NAMES_SAMPLE_STATISTIC)))
+            return true;
+    return cJSON_IsNumber(node);
+}
+
 GHashTable *ra_placement_result_keys(const GPtrArray *nodes)
 {
     GHashTable *keys = g_hash_table_new(g_str_hash, g_str_equal);
@@ -19,7 +29,7 @@ GHashTable *ra_placement_result_keys(const GPtrArray *nodes)
             ra_context_role(node->string) != RA_ROLE_SETTING)
             continue;
         for (const cJSON *member = node->child; member; member = member->next)
-            if (cJSON_IsNumber(member))
+            if (is_number_or_summary(member))
                 g_hash_table_add(keys, member->string);
     }
     return keys;
@@ -60,7 +70,7 @@ bool ra_placement_is_result(const RaSection *section, const cJSON *member)
     if (!key || (cJSON_IsObject(member) && !is_breakdown(member)) || !has_value(key, member) ||
         ra_context_is_never_result(key) || (member->child && ra_fields_is_section(member)))
         return false;
-    if (cJSON_IsNumber(member) && section->result_keys &&
+    if (is_number_or_summary(member) && section->result_keys &&
         g_hash_table_contains(section->result_keys, key))
         return true;
     /* A machine's memory and bandwidth describe it, and are not measured by the run. */

@@ -16,13 +16,18 @@ static const char *last_part(const char *key)
     return dot ? dot + 1 : key;
 }
 
-/* True for "about 80%", and false for "fp16". */
+/* Whether the first digit starts a number, with or without a unit. True for "about 80%" and "12ms".
+ * False for "fp16", a checksum, a date, a path and a hidden secret. */
 static bool has_number(const char *text)
 {
-    for (const char *at = text; *at; at++)
-        if (g_ascii_isdigit(*at))
-            return at == text || !(g_ascii_isalpha(at[-1]) || at[-1] == '_' || at[-1] == '-');
-    return false;
+    const char *start = strpbrk(text, "0123456789");
+    if (!start || strstr(text, "${") || (start > text && !strchr(" $~<>=([", start[-1])))
+        return false;
+    const char *end = start + strspn(start, "0123456789.,");
+    bool is_date = end - start == 4 && *end == '-';
+    while (g_ascii_isalpha(*end))
+        end++;
+    return !is_date && !g_ascii_isdigit(*end) && *end != '_';
 }
 
 /* Whether the field reads like a result: "$0.12", "45 passed, 5 failed", or a list of solved tasks.
