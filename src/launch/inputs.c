@@ -1,6 +1,7 @@
 #include "launch/inputs.h"
 
 #include "base/digest.h"
+#include "base/os/file_watcher.h"
 #include "base/text.h"
 #include "launch/journal/journal.h"
 #include "launch/process/plugin_search.h"
@@ -13,6 +14,7 @@ enum { MAX_FOLDER_DEPTH = 16 }; /* symbolic links may form a cycle */
 /* What changes whenever a file is written or replaced, even by the same bytes. */
 typedef struct {
     guint64 device, inode, size, changed_seconds, changed_nanoseconds;
+    RaFileEvents events;
 } Stamp;
 
 typedef struct {
@@ -23,6 +25,7 @@ typedef struct {
 struct RaInputHashes {
     GHashTable *files;  /* path -> HashedFile */
     GHashTable *inputs; /* path of a file or folder -> its digest when first hashed */
+    RaFileWatcher *watcher;
 };
 
 static void free_hashed_file(void *data)
@@ -34,9 +37,9 @@ static void free_hashed_file(void *data)
 RaInputHashes *ra_input_hashes_new(void)
 {
     RaInputHashes *hashes = g_new(RaInputHashes, 1);
-    *hashes =
-        (RaInputHashes){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_hashed_file),
-                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *hashes = (RaInputHashes){
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_hashed_file),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), ra_file_watcher_new()};
     return hashes;
 }
 
@@ -44,13 +47,18 @@ void ra_input_hashes_free(RaInputHashes *hashes)
 {
     g_hash_table_unref(hashes->files);
     g_hash_table_unref(hashes->inputs);
+    ra_file_watcher_free(hashes->watcher);
     g_free(hashes);
 }
 
 static Stamp stamp_of(const struct stat *status)
 {
-    return (Stamp){status->st_dev, status->st_ino, (guint64)status->st_size,
-                   (guint64)status->st_ctim.tv_sec, (guint64)status->st_ctim.tv_nsec};
+    return (Stamp){status->st_dev,
+                   status->st_ino,
+                   (guint64)status->st_size,
+                   (guint64)status->st_ctim.tv_sec,
+                   (guint64)status->st_ctim.tv_nsec,
+                   {0}};
 }
 
 /* Also appends the file's Stamp to `stamps`. */
@@ -59,6 +67,7 @@ static const char *hash_file(RaInputHashes *hashes, const char *path, GArray *st
 {
     struct stat status;
     HashedFile now = {.stamp = stat(path, &status) == 0 ? stamp_of(&status) : (Stamp){0}};
+    now.stamp.events = ra_file_watcher_count(hashes->watcher, path);
     g_array_append_val(stamps, now.stamp);
     const HashedFile *cached = g_hash_table_lookup(hashes->files, path);
     if (cached && memcmp(&cached->stamp, &now.stamp, sizeof now.stamp) == 0)
@@ -176,10 +185,23 @@ RaInputWatch *ra_input_watch_begin(RaInputHashes *hashes, const RaTask *task, co
     return watch;
 }
 
-static bool have_same_stamps(const GArray *left, const GArray *right)
+/* A new change time counts as a write, unless chmod, touch or a hard link was seen to move it. */
+static bool was_rewritten(const Stamp *before, const Stamp *after)
 {
-    return left->len == right->len &&
-           (left->len == 0 || memcmp(left->data, right->data, left->len * sizeof(Stamp)) == 0);
+    bool has_new_time = before->changed_seconds != after->changed_seconds ||
+                        before->changed_nanoseconds != after->changed_nanoseconds;
+    return before->device != after->device || before->inode != after->inode ||
+           before->size != after->size ||
+           before->events.replacements != after->events.replacements ||
+           (has_new_time && after->events.attribute_changes <= before->events.attribute_changes);
+}
+
+static bool was_any_rewritten(const GArray *before, const GArray *after)
+{
+    bool found = before->len != after->len;
+    for (guint i = 0; !found && i < before->len; i++)
+        found = was_rewritten(&g_array_index(before, Stamp, i), &g_array_index(after, Stamp, i));
+    return found;
 }
 
 GPtrArray *ra_input_watch_end(const RaInputWatch *watch)
@@ -190,7 +212,7 @@ GPtrArray *ra_input_watch_end(const RaInputWatch *watch)
         Snapshot after = take_snapshot(watch->hashes, before->name, before->path);
         if (before->has_changed || after.has_changed)
             g_ptr_array_add(messages, g_strconcat(before->name, " changed during the study", NULL));
-        else if (!have_same_stamps(before->stamps, after.stamps))
+        else if (was_any_rewritten(before->stamps, after.stamps))
             g_ptr_array_add(messages,
                             g_strconcat(before->name,
                                         " was modified or replaced during a launch, although it "
