@@ -15,7 +15,7 @@ static const struct {
 
 #define WORD_START "(?<![\\w-])(?:--)?"
 #define USER_NAME "(?:user|user_?name|logname)"
-#define HOST_NAME "(?:host|host_?name|node_?name)"
+#define HOST_NAME "(?:hosts?|host_?name|node_?name|master[_-]addr)"
 
 /* What follows NAME= in a command, or in a quantity name such as tps[host=my box]. */
 #define VALUE                                                                                      \
@@ -33,10 +33,13 @@ typedef enum {
 } Target;
 
 #define OCTET "(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)"
-#define IPV4(start, dot) "(?<![a-z\\d.])(" start dot OCTET dot OCTET ")(?![a-z\\d]|\\.\\d)"
+#define IPV4(start, dot)                                                                           \
+    "(?:(?<![a-z\\d.])|(?<=%2F|%40|%3D|%20|\\\\n))(" start dot OCTET dot OCTET                     \
+    ")(?![a-z\\d]|\\.\\d)"
 #define PRIVATE_START(dot)                                                                         \
     "(?:192" dot "168|172" dot "(?:1[6-9]|2\\d|3[01])|169" dot "254|100" dot                       \
     "(?:6[4-9]|[7-9]\\d|1[01]\\d|12[0-7]))"
+#define PRIVATE_DOMAIN "(?:internal|local|localdomain|lan|corp|intranet|svc|home\\.arpa)"
 #define HEXTET "[\\da-f]{1,4}"
 #define URL_START "(?:https?|wss?|grpcs?|tcp|ssh|redis|ray)://(?:[^/@\\s]*+@)?"
 
@@ -55,6 +58,8 @@ static const struct {
     {HOST, MATCH_KEY, "(?:^|\\.|--)(?:machine\\.name|machine\\.node|" HOST_NAME ")$"},
     {USER, MATCH_TEXT, WORD_START USER_NAME "=" VALUE},
     {HOST, MATCH_TEXT, WORD_START HOST_NAME "=" VALUE},
+    {HOST, MATCH_TEXT,
+     "(?<![\\w-])(?:--" HOST_NAME " ++|" HOST_NAME "=[\"'])(?!localhost\\b)([a-z][\\w.-]*+)"},
     /* A user name on Windows may have spaces. */
     {USER, MATCH_TEXT, ":[/\\\\]++Users[/\\\\]++([^/\\\\\"',;:$]++)(?=[/\\\\])"},
     {USER, MATCH_TEXT, "(?-i)(?:/homes?\\d*|/Users|:\\\\++Users)" SUBFOLDERS "[/\\\\]++" FOLDER},
@@ -63,6 +68,7 @@ static const struct {
     {USER, MATCH_TEXT,
      "(?-i)[^/\\s:=\"']/" FOLDER
      "/(?:\\.(?:cache|local|config|conda|ssh|ollama)|(?:mini|ana)conda3)\\b"},
+    {USER, MATCH_TEXT, "%2F(?:home|Users)%2F([\\w.-]++)"},
     /* lm-evaluation-harness writes a path with __ for each slash. */
     {USER, MATCH_TEXT, "(?-i)__(?:homes?|Users)__(?:" HOMES "__)*+(\\S+?)__"},
     /* Private addresses. NVIDIA's libraries have versions such as 10.3.5.147. */
@@ -76,8 +82,13 @@ static const struct {
      "){0,6}::(?:" HEXTET "(?::" HEXTET "){0,6})?))"},
     /* A host with no domain, or with one that only a private network has. */
     {HOST, MATCH_TEXT,
-     URL_START "(?!localhost\\b)([a-z][\\w-]*+|[\\w.-]+\\.(?:internal|local|lan|corp|intranet|svc))"
+     URL_START "(?!localhost\\b)([a-z][\\w-]*+|[\\w.-]+\\." PRIVATE_DOMAIN ")"
                "(?![\\w.@-]|:[^/@\\s]*+@)"},
+    {HOST, MATCH_TEXT, "://(?:[^/@\\s]*+@)?(?!localhost\\b)([a-z][\\w-]*+):\\d++(?:/|$)"},
+    /* Outside a URL, settings.local may be a file. A login, a port or a number marks a host. */
+    {HOST, MATCH_TEXT,
+     "(?:@|(?<![\\w.@/-])(?=[\\w.-]++:\\d|[a-z-]++\\d[\\w-]*+\\.(?!local(?![\\w.]))))"
+     "([a-z][\\w.-]*\\." PRIVATE_DOMAIN ")(?![\\w-]|\\.\\w)"},
     /* Secrets were hidden when the run was read. A bundle publishes not even a hash of them. */
     {SECRET, MATCH_TEXT, "(" RA_COLLECTED_SECRET_PATTERN ")"},
 };
@@ -122,7 +133,9 @@ RaPrivacy *ra_privacy_new(char **environment)
     ra_secrets_learn(privacy->variables, environment);
     privacy->found = ra_secret_set_new();
     privacy->version =
-        compile("version|^\\.software\\.|packages|requirements|dependencies|[=>~]=$|[a-z]\\d*-$",
+        compile("version|^\\.software\\.|packages|requirements|dependencies|[=>~]=$|"
+                "(?<!server|host|node|worker)(?<=[a-z\\d])-$|"
+                "(?:cu(?:da|dnn|blas|rand|fft|solver)|tensorrt|firmware|release)\\W*$",
                 G_REGEX_CASELESS);
     learn_home(privacy, g_environ_getenv(environment, "HOME"));
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
@@ -230,7 +243,7 @@ static bool hide_in_text(RaPrivacy *privacy, const char *key, char **text)
     bool changed = set_text(text, ra_secrets_hide(privacy->variables, *text));
     privacy->hid_variable |= changed;
     changed |= set_text(text, ra_secret_set_hide(privacy->found, RA_HIDE_IN_TEXT, key, *text));
-    if (!strpbrk(*text, "/\\=:_-. ")) /* every pattern needs one of these */
+    if (!strpbrk(*text, "/\\=:_-.% ")) /* every pattern needs one of these */
         return changed;
     if (privacy->own_home)
         changed |= set_text(text, g_regex_replace_literal(privacy->own_home, *text, -1, 0,

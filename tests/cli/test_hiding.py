@@ -28,6 +28,20 @@ PLACES = {
     "dollar": {"password": f"${KEY}"},
     "web_token": f"sent eyJhbGci.eyJzdWIi.{KEY}",
     "pem": f"-----BEGIN PRIVATE KEY-----\n{KEY}\n-----END PRIVATE KEY-----",
+    "other_scheme": f"Proxy-Authorization: Negotiate {KEY}",
+    "spaced_json": f'{{"api_key" :\n "{KEY}"}}',
+    "python_pairs": f"headers=[(b'x-api-key', b'{KEY}')]",
+    "python_list": f"Command ['client', '--api-key', '{KEY}'] failed",
+    "xml": f"<password>{KEY}</password>",
+    "url_encoded": f"/login?next=%2Fv1%3Fapi_key%3D{KEY}",
+    "encoded_login": f"proxy=https%3A%2F%2Fme%3A{KEY}%40example.invalid",
+    "escaped_slashes": f"https:\\/\\/me:{KEY}@example.invalid",
+    "coloured": f"\x1b[1mapi_key\x1b[0m={KEY}",
+    "bare_login": f"me:{KEY}@proxy.example.invalid:3128",
+    "message": f"Incorrect API key provided: {KEY}.",
+    "suffix": f"VENDOR_API_KEY_PROD={KEY}",
+    "odbc": f"Uid=me;Pwd={KEY};",
+    "any_header": {"headers": {"X-Vendor": KEY}},
 }
 
 
@@ -37,7 +51,7 @@ def stored(folder):
 
 @pytest.mark.parametrize("place", PLACES)
 def test_no_report_record_or_bundle_shows_a_secret(place):
-    first, second = files(record({"x": 1}, settings={"s": PLACES[place]}), record({"x": 1}))
+    first, second = files(record({"x": 1}, settings={"note": PLACES[place]}), record({"x": 1}))
     report = reproaudit("audit", first, second, "--bundle", "b")
     assert report.returncode == 0
     assert KEY not in report.stdout + report.stderr + stored("b") + json.dumps(imported(first))
@@ -45,6 +59,13 @@ def test_no_report_record_or_bundle_shows_a_secret(place):
 
 def test_a_run_stores_no_secret_of_its_plan():
     run(plan({"m": command("true")}, context={"settings": PLACES}))
+    assert KEY not in stored("out")
+
+
+def test_a_run_stores_no_secret_of_its_log():
+    texts = [text for text in PLACES.values() if isinstance(text, str)]
+    write("log", "\n".join(text.replace(KEY, f"{KEY}n{i}") for i, text in enumerate(texts)))
+    run(plan({"m": command("sh", "-c", "cat log >&2")}))
     assert KEY not in stored("out")
 
 
@@ -83,6 +104,12 @@ def test_ordinary_settings_and_names_stay():
     settings = {
         "auth": "basic",
         "secret_type": "kubernetes",
+        "password_length": "16",
+        "cookie": "off",
+        "jwt": "RS256",
+        "key": "0123456789abcdef" * 2,
+        "pwd": f"/tmp/{KEY}",
+        "note": f"the cache key {'0123456789abcdef' * 2} is in crypto::secret::sha256",
         "prompt": "Guess the password: {{word}}",
         "repository": "ssh://git@example.invalid/x",
         "url": "https://example.invalid/rows?key=validation",
@@ -91,6 +118,15 @@ def test_ordinary_settings_and_names_stay():
     assert imported(*files(record({"x": 1}, settings=settings)))["settings"] == settings
     table = write("t.csv", f"config_key,tps\n{KEY},100\n{OTHER_KEY},110\n")
     assert f"tps[config_key={KEY}]" in imported(table)["results"]
+
+
+@pytest.mark.parametrize(
+    ("column", "labels"),
+    [("auth", ["jwt256", "hmac-sha256"]), ("task", ["secret:level_10", "password_keyword"])],
+)
+def test_rows_that_are_named_like_secrets_keep_their_names(column, labels):
+    table = write("t.csv", f"{column},tps\n" + "".join(f"{label},5\n" for label in labels))
+    assert list(imported(table)["results"]) == [f"tps[{column}={label}]" for label in labels]
 
 
 def script(text):
@@ -162,6 +198,11 @@ PRIVATE = {
     "fe80:0:0:0:1:2:3:4%eth0": "host1%eth0",
     "ip-10-1-2-3": "ip-host1",
     "http://gpu7:8000 https://a.example.internal/": "http://host1:8000 https://host2/",
+    "me@login.lan gpu07.cluster.internal db.corp:5432": "me@host1 host2 host3:5432",
+    "postgres://db1:5432/x --host gpu1 MASTER_ADDR=gpu2": "postgres://host3:5432/x --host host2 "
+    "MASTER_ADDR=host1",
+    "http%3A%2F%2F10.9.8.7%2Fhome%2Falice": "http%3A%2F%2Fhost1%2Fhome%2Fuser1",
+    "server-10.4.4.4": "server-host1",
     "/home/users/alice/m.gguf": "/home/users/user1/m.gguf",
     "/global/homes/a/alice/m": "/global/homes/a/user1/m",
     "/scratch/users/alice/m": "/scratch/users/user1/m",
@@ -171,6 +212,7 @@ PRIVATE = {
     "/home/alice/.cache/m": "/home/user1/.cache/m",
 }
 PUBLIC = [
+    "cudnn 10.2.1.3 TensorRT-10.2.1.3 conf/settings.local llama3.local torch.internal.ops",
     "http://127.0.0.1:8000 http://localhost:80 https://example.invalid 192.0.2.1 172.32.0.1",
     "some-lib==10.3.5.147 version 10.3.5.147 lib.so.10.3.5.147 10.0.19041.1",
     "/opt/.cache/m /data/users/train.jsonl fd:12:34:56:78:9a 12:30:45",

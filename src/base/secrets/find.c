@@ -19,7 +19,7 @@ static void visit_password(const char *login, RaSecretVisitor visitor)
         visitor.visit(&(RaSecret){"password", decoded, true}, visitor.data);
 }
 
-static void find_in_text(const char *text, RaSecretVisitor visitor)
+static void find_as_written(const char *text, RaSecretVisitor visitor)
 {
     RaSecretSpan span = {0};
     for (const char *at = text; ra_next_secret(text, &at, &span);) {
@@ -28,6 +28,60 @@ static void find_in_text(const char *text, RaSecretVisitor visitor)
         visitor.visit(&(RaSecret){name ? name : "secret", value, span.is_credential}, visitor.data);
         if (span.is_login)
             visit_password(value, visitor);
+    }
+}
+
+/* g_str_has_prefix() may first measure the whole text, which can be a long log. */
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* If an escape of URLs, JSON, HTML or a terminal starts at `at`, appends what it stands for and
+ * returns its length. Otherwise returns 0. */
+static size_t decode_escape(const char *at, GString *out)
+{
+    static const char *const fixed[][2] = {
+        {"\\/", "/"}, {"\\n", "\n"}, {"\\t", "\t"}, {"&amp;", "&"}, {"&quot;", "\""}};
+    size_t prefix = *at == '%' ? 1 : starts_with(at, "\\u00") ? strlen("\\u00") : 0;
+    if (prefix > 0 && at[prefix] >= '2' && at[prefix] <= '7' && g_ascii_isxdigit(at[prefix + 1])) {
+        g_string_append_c(out, (char)(16 * g_ascii_xdigit_value(at[prefix]) +
+                                      g_ascii_xdigit_value(at[prefix + 1])));
+        return prefix + 2;
+    }
+    if (starts_with(at, "\x1b[")) {
+        size_t length = 2 + strspn(at + 2, G_CSET_DIGITS ";");
+        return at[length] == 'm' ? length + 1 : 0;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
+        if (starts_with(at, fixed[i][0])) {
+            g_string_append(out, fixed[i][1]);
+            return strlen(fixed[i][0]);
+        }
+    }
+    return 0;
+}
+
+/* An escape can hide a secret's name, as in api_key%3Dvalue. So each line that has one is searched
+ * again without it. */
+static void find_in_text(const char *text, RaSecretVisitor visitor)
+{
+    static const char escape_starts[] = "%\\&\x1b";
+    find_as_written(text, visitor);
+    for (const char *at = text; (at = strpbrk(at, escape_starts));) {
+        while (at > text && at[-1] != '\n')
+            at--;
+        g_autoptr(GString) line = g_string_new(NULL);
+        bool has_escape = false;
+        while (*at && *at != '\n') {
+            size_t length = strchr(escape_starts, *at) ? decode_escape(at, line) : 0;
+            has_escape |= length > 0;
+            if (length == 0)
+                g_string_append_c(line, *at);
+            at += MAX(length, 1);
+        }
+        if (has_escape)
+            find_as_written(line->str, visitor);
     }
 }
 
@@ -44,7 +98,9 @@ char *ra_secret_name_of_field(const char *key, const char *value)
     while (group > key && group[-1] != '.')
         group--;
     size_t length = (size_t)(dot - group);
-    return ra_name_secrecy(group, length) == RA_SECRET ? g_strndup(group, length) : NULL;
+    RaSecrecy secrecy = ra_name_secrecy(group, length);
+    bool is_header = secrecy == RA_RARELY_SECRET && ra_looks_like_random_key(value);
+    return secrecy == RA_SECRET || is_header ? g_strndup(group, length) : NULL;
 }
 
 void ra_find_secrets_in_field(const char *name, const char *value, RaSecretVisitor visitor)
@@ -82,7 +138,7 @@ const char *ra_secret_name_in_json(const cJSON *parent, const cJSON *node)
         return node->string;
     bool is_pair = node->prev == parent->child && !node->next;
     bool is_name = (is_pair || ra_has_random_run(value, MIN_RANDOM_RUN)) &&
-                   ra_name_secrecy(before, strlen(before)) != RA_NOT_SECRET;
+                   ra_name_secrecy(before, strlen(before)) > RA_HAS_SECRET_WORD;
     return *before == '-' || is_name ? before : NULL;
 }
 
@@ -104,9 +160,12 @@ static void visit_if_not_word(const RaSecret *secret, void *data)
     bool is_word = strlen(value) < MIN_LOGGED_LENGTH ||
                    (!strpbrk(value, G_CSET_DIGITS ":") &&
                     !ra_has_alphanumeric_run(value, strlen(value), MIN_RANDOM_RUN));
-    if (!is_word && (secret->is_credential ||
-                     (ra_has_random_run(value, MIN_RANDOM_RUN) &&
-                      ra_name_secrecy(secret->name, strlen(secret->name)) == RA_SECRET)))
+    /* build_key=3fa2... is a hash, which the record may need. A header or flag holds no hash. */
+    bool is_key = ra_looks_like_random_key(value) ||
+                  (ra_has_random_run(value, MIN_RANDOM_RUN) &&
+                   (strchr(secret->name, '-') ||
+                    ra_name_secrecy(secret->name, strlen(secret->name)) == RA_SECRET));
+    if (!is_word && (secret->is_credential || is_key))
         visitor->visit(secret, visitor->data);
 }
 

@@ -8,6 +8,8 @@
 enum {
     MIN_CREDENTIAL_LENGTH = 20,
     MIN_RANDOM_RUN = 12, /* letters and digits in a row, as in the last group of a UUID */
+    MIN_KEY_RUN = 16,    /* the same, where the name says little */
+    MIN_PASSWORD_RUN = 8,
 };
 
 typedef enum {
@@ -47,6 +49,7 @@ static const SecretWord secret_words[] = {
     {"passwords", RA_SECRET, IN_ANY_PLACE | NOT_FOR_VARIABLES},
     {"keys", RA_NOT_SECRET, HAS_QUALIFIER | NOT_FOR_VARIABLES},
     {"pwd", RA_NOT_SECRET, HAS_QUALIFIER | NOT_FOR_VARIABLES},
+    {"tokens", RA_HAS_SECRET_WORD, NOT_FOR_VARIABLES},
     {"header", RA_RARELY_SECRET, NOT_FOR_VARIABLES},
     {"headers", RA_RARELY_SECRET, NOT_FOR_VARIABLES},
 };
@@ -89,10 +92,11 @@ static RaSecrecy qualified_secrecy(const SecretWord *entry, const char *previous
         if (entry->secrecy == RA_NOT_SECRET ? g_str_equal(qualifier, *known)
                                             : g_str_has_suffix(qualifier, *known))
             return RA_SECRET;
+    if (g_strv_contains(harmless_qualifiers, qualifier))
+        return RA_NOT_SECRET;
     /* "key" alone usually names a table's column. */
     bool is_bare_key = !*qualifier && g_str_equal(word, "key");
-    return is_bare_key || g_strv_contains(harmless_qualifiers, qualifier) ? RA_NOT_SECRET
-                                                                          : entry->secrecy;
+    return is_bare_key ? RA_HAS_SECRET_WORD : MAX(entry->secrecy, RA_HAS_SECRET_WORD);
 }
 
 static RaSecrecy secrecy_of_words(const char *name, bool is_last_word_only)
@@ -103,12 +107,12 @@ static RaSecrecy secrecy_of_words(const char *name, bool is_last_word_only)
         for (size_t j = 0; j < G_N_ELEMENTS(secret_words); j++) {
             const SecretWord *entry = &secret_words[j];
             bool counts = !words[i + 1] || (entry->flags & IN_ANY_PLACE && !is_last_word_only);
-            if (!counts || !matches(entry, words[i]))
+            if (!matches(entry, words[i]))
                 continue;
             RaSecrecy found = entry->flags & HAS_QUALIFIER
                                   ? qualified_secrecy(entry, i > 0 ? words[i - 1] : "", words[i])
                                   : entry->secrecy;
-            secrecy = MAX(secrecy, found);
+            secrecy = MAX(secrecy, counts ? found : MIN(found, RA_HAS_SECRET_WORD));
         }
     }
     return secrecy;
@@ -161,7 +165,7 @@ RaSecrecy ra_name_secrecy(const char *name, size_t length)
 
 bool ra_client_argument_may_be_secret(const char *name)
 {
-    return ra_name_secrecy(name, strlen(name)) != RA_NOT_SECRET ||
+    return ra_name_secrecy(name, strlen(name)) > RA_HAS_SECRET_WORD ||
            g_ascii_strcasecmp(name, "key") == 0;
 }
 
@@ -187,6 +191,31 @@ bool ra_has_random_run(const char *value, size_t min_run)
     return false;
 }
 
+static bool is_random_word(const char *value, size_t min_run)
+{
+    bool is_hash = !value[strspn(value, G_CSET_DIGITS "abcdef")];
+    return ra_has_random_run(value, min_run) && !strpbrk(value, " </") && !is_hash;
+}
+
+bool ra_looks_like_random_key(const char *value)
+{
+    return is_random_word(value, MIN_KEY_RUN);
+}
+
+static bool ends_with(const char *name, const char *end)
+{
+    size_t length = strlen(name);
+    return length >= strlen(end) && g_ascii_strcasecmp(name + length - strlen(end), end) == 0;
+}
+
+/* A token or a password may be short. But an ordinary setting under such a name is a word, a number
+ * or a path, and does not mix letters and digits. */
+static bool is_short_credential(const char *name, const char *value)
+{
+    return (ends_with(name, "token") || ends_with(name, "pwd") || ends_with(name, "pass")) &&
+           is_random_word(value, MIN_PASSWORD_RUN);
+}
+
 /* A credential is long, has no space or "<" (as in <|endoftext|>), and has a long run of letters
  * and digits. A field named just "token" needs no such run, because vocabulary tokens are short. */
 static bool looks_like_credential(const char *name, const char *value)
@@ -209,28 +238,30 @@ bool ra_is_variable_reference(const char *value)
 
 bool ra_field_is_secret(const char *name, const char *value)
 {
-    static const char *const harmless_values[] = {"", "true", "false", "none", "null", NULL};
+    static const char *const harmless_values[] = {"",         "true",    "false", "none", "null",
+                                                  "on",       "off",     "yes",   "no",   "enabled",
+                                                  "disabled", "default", NULL};
     RaSecrecy secrecy = ra_name_secrecy(name, strlen(name));
     if (secrecy == RA_NOT_SECRET || ra_is_variable_reference(value) ||
         ra_text_is_one_of(value, harmless_values))
         return false;
-    return secrecy == RA_SECRET || looks_like_credential(name, value);
+    return secrecy == RA_SECRET || is_short_credential(name, value) ||
+           (secrecy == RA_HAS_SECRET_WORD ? ra_looks_like_random_key(value)
+                                          : looks_like_credential(name, value));
 }
 
 bool ra_field_is_credential(const char *name, const char *value)
 {
-    size_t length = strlen(name);
-    /* Under "auth", a word such as basic or oauth2 names a method. */
-    bool is_method = length >= strlen("auth") &&
-                     g_ascii_strcasecmp(name + length - strlen("auth"), "auth") == 0 &&
-                     !value[strspn(value, G_CSET_a_2_z G_CSET_A_2_Z "2_-")];
-    RaSecrecy secrecy = secrecy_of(name, length, true);
+    RaSecrecy secrecy = secrecy_of(name, strlen(name), true);
+    /* Under "auth" or "jwt", a word such as basic, oauth2 or RS256 names a method. */
+    bool is_method = (ends_with(name, "auth") || ends_with(name, "jwt")) &&
+                     !value[strspn(value, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-")] &&
+                     !ra_has_random_run(value, MIN_PASSWORD_RUN);
     if (secrecy == RA_SECRET)
         return !is_method;
     /* A key may identify a data set or a row, but a long random token only grants access. */
-    bool is_token = length >= strlen("token") &&
-                    g_ascii_strcasecmp(name + length - strlen("token"), "token") == 0;
-    return secrecy == RA_POSSIBLY_SECRET && is_token && looks_like_credential(name, value);
+    return secrecy == RA_POSSIBLY_SECRET && ends_with(name, "token") &&
+           looks_like_credential(name, value);
 }
 
 bool ra_field_may_be_secret(const char *name, const char *value)

@@ -5,7 +5,13 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef enum { RA_NOT_SECRET, RA_RARELY_SECRET, RA_POSSIBLY_SECRET, RA_SECRET } RaSecrecy;
+typedef enum {
+    RA_NOT_SECRET,
+    RA_HAS_SECRET_WORD, /* key, pass, api_key_prod: only a random value is a secret */
+    RA_RARELY_SECRET,
+    RA_POSSIBLY_SECRET,
+    RA_SECRET,
+} RaSecrecy;
 
 /* What the first `length` bytes of `name` say about the value that stands under it. */
 RaSecrecy ra_name_secrecy(const char *name, size_t length);
@@ -34,6 +40,9 @@ bool ra_field_is_credential(const char *name, const char *value);
 
 /* Whether `value` starts with $NAME, ${...} or $(...). A password may start with "$" too. */
 bool ra_is_variable_reference(const char *value);
+
+/* Whether `value` is one word with a long random run, and is neither a path nor a hash. */
+bool ra_looks_like_random_key(const char *value);
 
 /* Whether the text has `min_run` letters or digits in a row. A random run has some of each. */
 bool ra_has_alphanumeric_run(const char *text, size_t length, size_t min_run);

@@ -10,6 +10,7 @@ enum {
     FILTER_BITS = 16,
     MIN_UNGUESSABLE_RUN = 16, /* random letters and digits: too many to find from a hash */
     MIN_RANDOM_RUN = 10,
+    MAX_LABEL_LENGTH = 5, /* v2, 1024, RS256 */
     LONG_HASH_DIGITS = 8,
     SHORT_HASH_DIGITS = 4, /* tells values apart, but fits a great many other values too */
 };
@@ -163,8 +164,10 @@ static void collect(const RaSecret *secret, void *data)
 {
     RaSecretSet *set = data;
     const char *value = secret->value;
-    bool is_ordinary = !secret->is_credential && !strpbrk(value, G_CSET_DIGITS) &&
-                       !ra_has_alphanumeric_run(value, strlen(value), MIN_UNGUESSABLE_RUN);
+    bool is_word = !strpbrk(value, G_CSET_DIGITS) &&
+                   !ra_has_alphanumeric_run(value, strlen(value), MIN_UNGUESSABLE_RUN);
+    /* as in secret_type=file or password_length=16 */
+    bool is_ordinary = !secret->is_credential && (is_word || strlen(value) <= MAX_LABEL_LENGTH);
     if (is_ordinary || ra_secret_set_lookup(set, value))
         return;
     bool is_unguessable = ra_has_random_run(value, MIN_UNGUESSABLE_RUN);

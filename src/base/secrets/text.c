@@ -10,6 +10,8 @@
 enum {
     MIN_BEARER_LENGTH = 8,    /* so that "bearer of" in a sentence is left alone */
     MIN_QUERY_RUN = 8,        /* of letters and digits in ?key=..., unlike in ?key=train */
+    MIN_RANDOM_RUN = 16,      /* of a value that no "=" or ":" ties to its name */
+    MAX_SCHEME_LENGTH = 20,   /* AWS4-HMAC-SHA256 */
     MAX_SPACED_LENGTH = 128,  /* of a value with spaces and no quotes */
     MAX_VALUE_LENGTH = 16384, /* keeps the search linear on a text without separators */
 };
@@ -55,6 +57,8 @@ static size_t length_before(const char *text, const char *ends)
  * and ends at "]" or at the next ",name=". */
 static size_t value_length(const char *value)
 {
+    if (value[-1] == '>') /* <password>value</password> */
+        return length_before(value, "< \t\r\n");
     if (value[-1] == '"' || value[-1] == '\'') {
         size_t quoted = length_before(value, (char[]){value[-1], '\n', '\0'});
         if (value[quoted] == value[-1])
@@ -83,35 +87,75 @@ static bool starts_with(const char *text, const char *prefix)
     return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Skips the word that comes before the credential in an Authorization header. */
-static const char *skip_scheme(const char *at)
+static const char *skip_spaces(const char *at)
+{
+    return at + strspn(at, " \t");
+}
+
+static bool is_random_word(const char *at)
+{
+    g_autofree char *word = g_strndup(at, length_before(at, " \t\r\n\"',;&"));
+    return ra_has_random_run(word, MIN_RANDOM_RUN);
+}
+
+/* Skips the word that comes before the credential in an Authorization header. A scheme that is not
+ * listed is recognised by the random word after it. */
+static const char *skip_scheme(const char *at, RaSecrecy secrecy)
 {
     static const char *const schemes[] = {"bearer ", "basic ",   "token ",
                                           "apikey ", "api-key ", "key "};
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
         if (starts_with(at, schemes[i]))
-            return at + strlen(schemes[i]);
-    return at;
+            return skip_spaces(at + strlen(schemes[i]));
+    size_t length = word_length(at);
+    bool is_scheme = secrecy == RA_SECRET && g_ascii_isupper(*at) && length <= MAX_SCHEME_LENGTH &&
+                     at[length] == ' ' && is_random_word(at + length + 1);
+    return is_scheme ? at + length + 1 : at;
 }
 
-/* Where the value of the name that ends at `name_end` starts, or NULL if none follows. */
-static const char *value_after(const char *name_end, bool may_follow_space)
+/* Skips what opens a value in JSON or Python: a quote, or the start of ["..."] or b'...'. */
+static const char *skip_opening(const char *at)
+{
+    const char *inside = at + (*at == '[' || *at == 'b');
+    return skip_quote(skip_quote(inside) > inside ? inside : at);
+}
+
+/* Where the value of the name from `name` to `name_end` starts, or NULL if none follows. */
+static const char *value_after(const char *name, const char *name_end, bool may_follow_space)
 {
     const char *at = skip_quote(name_end);
-    if (at[0] == ' ' && at[1] == '=' && at[2] == ' ')
-        return skip_quote(at + strlen(" = "));
-    if (*at == '=')
-        return skip_quote(at + 1);
-    if (*at == ':')
-        return skip_quote(at + 1 + strspn(at + 1, " "));
-    return may_follow_space && *name_end == ' ' ? skip_quote(name_end + strspn(name_end, " "))
-                                                : NULL;
+    bool is_quoted = at > name_end;
+    at = is_quoted || starts_with(at, " = ") ? skip_spaces(at) : at;
+    if (*at == '=') {
+        at += 1 + (at[1] == '>');
+        return skip_opening(is_quoted || *name_end == ' ' ? skip_spaces(at) : at);
+    }
+    if (*at == ':') /* "::" joins the parts of a name in C++ and Rust */
+        return at[1] == ':' ? NULL
+                            : skip_opening(at + 1 + strspn(at + 1, is_quoted ? " \t\r\n" : " \t"));
+    if (is_quoted && *at == ',') { /* ['--api-key', 'value'] or ('Authorization', 'value') */
+        const char *start = skip_spaces(at + 1);
+        const char *value = skip_opening(start);
+        bool is_value =
+            *name == '-' ? *value != '-' : is_random_word(skip_scheme(value, RA_SECRET));
+        return value > start && is_value ? value : NULL;
+    }
+    if (*name_end == '>')
+        return starts_with(name_end + 1 + length_before(name_end + 1, "<> \t\r\n"), "</")
+                   ? name_end + 1
+                   : NULL;
+    return may_follow_space && *name_end == ' ' ? skip_quote(skip_spaces(name_end)) : NULL;
 }
 
-/* "The password: be patient" is a sentence, and "Secret: {{answer}}" is a template. */
+/* "The password: be patient" is a sentence, "Secret: {{answer}}" is a template, and secret:level_2
+ * is the name of a task. */
 static bool is_prose(const char *name_end, const char *value)
 {
-    return name_end[0] == ':' && name_end[1] == ' ' && !value[strspn(value, LETTERS "{}<>().?")];
+    if (name_end[0] != ':')
+        return false;
+    if (starts_with(name_end + 1, value))
+        return !ra_has_random_run(value, MIN_BEARER_LENGTH);
+    return name_end[1] == ' ' && !value[strspn(value, LETTERS "{}<>().?")];
 }
 
 /* Finds NAME=value, NAME: value, --NAME value or "Bearer value", where NAME is the `length`
@@ -121,12 +165,13 @@ static bool find_named_value(const char *word, size_t length, Search search, RaS
     size_t dashes = *word == '-' ? strspn(word, "-") : 0;
     bool is_bearer = length == strlen("bearer") && starts_with(word, "bearer ");
     bool is_flag = dashes > 0 || is_bearer;
-    const char *value = value_after(word + length, is_flag || search == FIND_POSSIBLE_SECRETS);
+    const char *value =
+        value_after(word, word + length, is_flag || search == FIND_POSSIBLE_SECRETS);
     RaSecrecy secrecy = value ? ra_name_secrecy(word + dashes, length - dashes) : RA_NOT_SECRET;
     bool is_word_of_sentence = !is_flag && word[length] == ' ' && word[length + 1] != '=';
     if (secrecy == RA_NOT_SECRET || (is_word_of_sentence && secrecy != RA_SECRET))
         return false;
-    value = skip_scheme(value);
+    value = skip_scheme(value, secrecy);
     *found = (RaSecretSpan){.name = word + dashes,
                             .name_length = length - dashes,
                             .value = value,
@@ -150,6 +195,27 @@ static bool find_named_value(const char *word, size_t length, Search search, RaS
     found->is_credential =
         ra_field_is_credential(name, text) && !is_bearer_word && !is_prose(word + length, text);
     return true;
+}
+
+/* Finds the key in a message such as "invalid token VALUE" or "Incorrect API key provided: VALUE".
+ * One word may stand between the two. */
+static bool find_key_in_sentence(const char *word, size_t length, RaSecretSpan *found)
+{
+    static const char *const nouns[] = {"key", "token", "password", "secret"};
+    bool is_noun = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(nouns); i++)
+        is_noun |= length == strlen(nouns[i]) && starts_with(word, nouns[i]);
+    const char *at = word + length;
+    for (int skipped = 0; is_noun && skipped < 2 && (*at == ' ' || starts_with(at, ": "));
+         skipped++) {
+        at += strspn(at, ": \"'(");
+        g_autofree char *value = g_strndup(at, word_length(at));
+        *found = (RaSecretSpan){.value = at, .value_length = strlen(value), .is_credential = true};
+        if (ra_looks_like_random_key(value))
+            return true;
+        at += strlen(value);
+    }
+    return false;
 }
 
 /* In a URL's query, even "key" and "sig" name credentials. */
@@ -231,11 +297,24 @@ static bool is_login(const char *login, size_t length, RaSecretSpan *found)
 /* curl's -u user:password, but not docker's -u 1000:1000. */
 static bool find_flag_login(const char *word, RaSecretSpan *found)
 {
-    if (!starts_with(word, "-u ") && !starts_with(word, "--user "))
+    static const char *const flags[] = {"-u ", "--user ", "--user=", "--proxy-user "};
+    const char *login = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        if (starts_with(word, flags[i]))
+            login = skip_quote(word + strlen(flags[i]));
+    return login && g_ascii_isalpha(*login) &&
+           is_login(login, length_before(login, " \t\r\n\"'"), found) && found->is_login;
+}
+
+/* user:password@host.example without a scheme, as in the address of a proxy. `at` is the colon. */
+static bool find_bare_login(const char *at, RaSecretSpan *found)
+{
+    size_t length = word_length(at + 1);
+    if (at[1 + length] != '@' || at[2 + length + word_length(at + 2 + length)] != '.')
         return false;
-    const char *login = skip_quote(strchr(word, ' ') + 1);
-    return g_ascii_isalpha(*login) && is_login(login, length_before(login, " \t\r\n\"'"), found) &&
-           found->is_login;
+    g_autofree char *password = g_strndup(at + 1, length);
+    *found = (RaSecretSpan){.value = at + 1, .value_length = length, .is_credential = true};
+    return ra_has_random_run(password, MIN_BEARER_LENGTH);
 }
 
 static bool find_url_login(const char *at, RaSecretSpan *found)
@@ -255,7 +334,7 @@ static bool find_next(const char *text, const char *at, Search search, RaSecretS
     while (*at) {
         size_t length = word_length(at);
         if (length == 0) {
-            if (*at == ':' && find_url_login(at, found))
+            if (*at == ':' && (find_url_login(at, found) || find_bare_login(at, found)))
                 return true;
             /* The name in ${NAME:...} has no value. It is a placeholder, or a shell's variable. */
             at += at[0] == '$' && at[1] == '{' ? 2 + length_before(at + 2, "}:-$ ") : 1;
@@ -265,7 +344,7 @@ static bool find_next(const char *text, const char *at, Search search, RaSecretS
         if (find_prefixed_key(at, length, found) || find_web_token(at, length, found) ||
             find_private_key(at, found) || (*at == '-' && find_flag_login(at, found)) ||
             (is_in_query && find_query_key(at, length, found)) ||
-            find_named_value(at, length, search, found))
+            find_named_value(at, length, search, found) || find_key_in_sentence(at, length, found))
             return true;
         at += length;
     }

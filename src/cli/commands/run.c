@@ -17,6 +17,7 @@
 #include "launch/runner/runner.h"
 #include "launch/setup/begin.h"
 #include "launch/setup/plugins.h"
+#include "record/secrets.h"
 #include "report/text/phrase.h"
 #include "report/text/urgency.h"
 
@@ -190,7 +191,9 @@ static GPtrArray *save_records(const RaStudy *study, GString *last_text, GError 
             return NULL;
         g_ptr_array_add(runs, run);
     }
-    return g_steal_pointer(&runs);
+    /* As audit and gate do when they read the files. */
+    return ra_runs_hide_secrets((RaRun **)runs->pdata, runs->len, error) ? g_steal_pointer(&runs)
+                                                                         : NULL;
 }
 
 static bool save_report_once(const RaStudy *study, const char *name, const RaVerdict *verdict,
