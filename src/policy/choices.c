@@ -23,8 +23,13 @@ static bool check_better(const char *text, GError **error)
 static bool check_share(const char *text, GError **error)
 {
     double share = 0;
-    return ra_fraction_parse(text, &share, error) &&
-           (share <= 1 || ra_fail(error, "expected at most 100%%, found %s", text));
+    if (!ra_fraction_parse(text, &share, error))
+        return false;
+    /* A tolerance may be a bare fraction. Here, 0.5 for 0.5% would excuse half of the requests. */
+    if (share > 0 && !strchr(text, '%'))
+        return ra_fail(error, "%s could mean %s%% or %g%%: write it with a percent sign", text,
+                       text, 100 * share);
+    return share <= 1 || ra_fail(error, "expected at most 100%%, found %s", text);
 }
 
 const RaChoice ra_choices[RA_CHOICE_COUNT] = {

@@ -66,6 +66,7 @@ def test_a_glob_that_matches_nothing_is_an_error(command, flag):
         (["--better", "arc_acc="], "expected GLOB=higher or GLOB=lower"),
         (["--only", ""], "non-empty"),
         (["--max-failed", "5"], "write it with a percent sign"),
+        (["--max-failed", "0.5"], "0.5 could mean 0.5% or 50%"),
         (["--max-failed", "101%"], "at most 100%"),
         (["--max-failed", "1%", "--max-failed", "2%"], "only once"),
         (["--label", "a"], "one label for each run"),
