@@ -25,6 +25,10 @@ dnl libcsv has no pkg-config file.
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
 
+dnl See src/base/os/guard.c.
+AS_CASE([" $CC $CFLAGS $LDFLAGS "], [*" -static "* | *" -static-pie "* | *" -fsanitize="*],
+  [AC_DEFINE([RA_KEEP_MALLOC], [1], [Do not wrap malloc().])])
+
 dnl Treat the libraries' headers as system headers, so that they raise no warnings.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
 

@@ -15,14 +15,14 @@ enum { EXIT_ERROR = 2, STACK_BYTES = 256 << 10 };
 
 static bool is_guarded;
 
-/* A sanitizer brings its own allocator, which reports its own failures. */
+/* A static program cannot wrap malloc(), and a sanitizer has its own. configure defines
+ * RA_KEEP_MALLOC for both. The compiler's macros cover a build without configure. */
 #if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define HAS_SANITIZER
+#if __has_feature(address_sanitizer) && !defined(RA_KEEP_MALLOC)
+#define RA_KEEP_MALLOC
 #endif
 #endif
-#if defined(__GLIBC__) && !defined(HAS_SANITIZER) && !defined(__SANITIZE_ADDRESS__) &&             \
-    !defined(__SANITIZE_THREAD__)
+#if defined(__GLIBC__) && !defined(RA_KEEP_MALLOC) && !defined(__SANITIZE_ADDRESS__)
 
 /* Each library fails in its own way. GLib aborts, cJSON reports a syntax error, libcsv drops a cell
  * and a regular expression does not match. All of them call malloc(), so it is wrapped here. The
