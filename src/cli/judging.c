@@ -126,8 +126,8 @@ static bool check_not_frozen(const RaPolicy *policy, const Options *options, GEr
     const char *flag = options->tolerance ? "tolerance" : change ? change->flag : NULL;
     return !flag || policy->seal == RA_SEAL_NONE ||
            ra_fail(error,
-                   "%s: is frozen, so --%s cannot change it. Give the flag to reproaudit freeze "
-                   "to make a new policy",
+                   "%s: is frozen, so --%s cannot change it. Leave out --policy, or give the "
+                   "flag to reproaudit freeze to make a new policy",
                    ra_text_file_label(options->policy), flag);
 }
 

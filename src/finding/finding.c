@@ -73,11 +73,15 @@ RaFinding *ra_finding_new(RaFindingCode code, const RaArg *args)
                            .shown_subjects = g_ptr_array_new_with_free_func(g_free),
                            .args = g_array_new(FALSE, FALSE, sizeof(RaArg))};
     g_array_set_clear_func(finding->args, clear_arg);
-    for (; args && args->name; args++) {
-        RaArg copy = copy_arg(*args);
-        g_array_append_val(finding->args, copy);
-    }
+    for (; args && args->name; args++)
+        ra_finding_add_arg(finding, *args);
     return finding;
+}
+
+void ra_finding_add_arg(RaFinding *finding, RaArg arg)
+{
+    RaArg copy = copy_arg(arg);
+    g_array_append_val(finding->args, copy);
 }
 
 void ra_finding_free(RaFinding *finding)

@@ -61,6 +61,7 @@ RaFinding *ra_finding_new(RaFindingCode code, const RaArg *args);
 void ra_finding_free(RaFinding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaFinding, ra_finding_free)
 
+void ra_finding_add_arg(RaFinding *finding, RaArg arg);
 void ra_finding_add_subject(RaFinding *finding, const char *name);
 
 /* Adds a subject that the message calls `short_name`. */

@@ -4,6 +4,7 @@
 #include "base/json/print.h"
 
 #include <math.h>
+#include <string.h>
 
 RaExtremes ra_extremes_empty(const char *name)
 {
@@ -96,4 +97,41 @@ GHashTable *ra_extremes_load(const RaRun *run)
         g_hash_table_replace(by_name, name, g_memdup2(&extremes, sizeof extremes));
     }
     return by_name;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const RaExtremes *)left)->name, ((const RaExtremes *)right)->name);
+}
+
+static void widen(RaExtremes *all, const RaExtremes *one)
+{
+    add_value(all, one->lowest.value, one->lowest.log);
+    add_value(all, one->highest.value, one->highest.log);
+    all->missing += one->missing;
+    all->not_finite += one->not_finite;
+}
+
+void ra_extremes_merge(RaRun *merged, const RaRun *const *runs, guint count)
+{
+    /* The tables own the strings. */
+    g_autoptr(GPtrArray) tables =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(RaExtremes));
+    for (guint i = 0; i < count; i++) {
+        g_ptr_array_add(tables, ra_extremes_load(runs[i]));
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, tables->pdata[i]);
+        for (void *entry; g_hash_table_iter_next(&iterator, NULL, &entry);)
+            g_array_append_vals(entries, entry, 1);
+    }
+    g_array_sort(entries, compare_names);
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(RaExtremes));
+    for (guint i = 0; i < entries->len; i++) {
+        const RaExtremes *entry = &g_array_index(entries, RaExtremes, i);
+        if (i == 0 || compare_names(entry - 1, entry) != 0)
+            g_array_append_vals(list, (RaExtremes[]){ra_extremes_empty(entry->name)}, 1);
+        widen(&g_array_index(list, RaExtremes, list->len - 1), entry);
+    }
+    ra_extremes_store(merged, list);
 }

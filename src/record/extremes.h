@@ -33,5 +33,8 @@ void ra_extremes_add(RaExtremes *extremes, const RaQuantity *quantity, const cha
 /* Stores an array of RaExtremes in the run's context, unless it is empty. */
 void ra_extremes_store(RaRun *run, const GArray *list);
 
+/* Gives a merged run the extremes over all the runs that it was merged from. */
+void ra_extremes_merge(RaRun *merged, const RaRun *const *runs, guint count);
+
 /* A new table from base name to the RaExtremes that the run stores. It owns their strings. */
 GHashTable *ra_extremes_load(const RaRun *run);

@@ -183,6 +183,30 @@ def test_a_wrong_warm_up_result_is_shown_with_its_log_and_survives_import():
     assert gate("out/base.json", "copy.json", "--ignore", "acc")["decision"] == "pass"
 
 
+def test_a_wrong_warm_up_result_survives_merging_with_another_record():
+    run(first_launch({"acc": 0.4}, {"acc": 0.8}))
+    other = {"name": "ppl", "lowest": {"value": 5}, "highest": {"value": 5.001}}
+    for side in SIDES:
+        Path(side).mkdir()
+        write(f"{side}/scores.json", saved_record(side))
+        write(f"{side}/text.json", {"results": {"ppl": 5}, "schedule": {"extremes": [other]}})
+    verdict = gate("base", "head")
+    assert (verdict["decision"], "launch_differs" in verdict.codes) == ("regression", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "decision"),
+    [("acc", 0.4, "regression"), ("acc", 0.799, "pass"), ("gen_tps", 0.4, "pass")],
+)
+def test_a_score_that_varies_a_little_still_needs_no_warming_up(name, first, decision):
+    plugin(f"""
+        count = open("calls.txt").read().count(side)
+        value = {first} if (side, count) == ("head", 1) else 0.8 + count % 3 / 1000
+        answer(results={{"tg_tps": 100, "{name}": value}})
+    """)
+    assert run(plan(gate=SIDES, rounds=12, seed=1))["decision"] == decision
+
+
 def test_a_first_launch_that_is_odd_on_both_sides_is_a_note():
     verdict = run(first_launch({"acc": 0.4}, {"acc": 0.8}, sides=("base", "head")))
     assert (verdict["decision"], verdict.codes.count("not_identical")) == ("pass", 2)

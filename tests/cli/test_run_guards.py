@@ -46,7 +46,12 @@ def test_a_retry_hides_no_crash_and_no_fault_of_one_side(action, base, head, dec
         ("mv m/w saved; echo other > m/w; mv saved m/w", "was modified or replaced"),
         ("ln -sfn other model; ln -sfn m model", "was modified or replaced"),
         ("if [ -e saved ]; then mv saved m/w; else mv m/w saved; echo > m/w; fi", "changed"),
+        ("cp -p m/w saved; echo WEIGHT > m/w; cp -p saved m/w; chmod 644 m/w", "was modified"),
+        ("ln m/w saved; rm m/w; echo other > m/w; rm m/w; ln saved m/w; rm saved", "was modified"),
         ("cat m/w; touch m/scratch; rm m/scratch", None),
+        ("ln m/w staged; cat staged; rm staged", None),
+        ("chmod 444 m/w", None),
+        ("touch m/w", None),
     ],
 )
 def test_an_input_that_changes_and_changes_back_is_a_failure(line, words):
@@ -57,6 +62,23 @@ def test_an_input_that_changes_and_changes_back_is_a_failure(line, words):
     assert Path("m/w").read_text() == "weights"
     reasons = [failure["reason"] for failure in saved_record("r1").get("failures", [])]
     assert [reason.startswith(f"model {words}") for reason in reasons] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("mv m saved; mkdir m; rmdir m; mv saved m", "partial"),
+        ("ln -sfn other current; ln -sfn m current", "partial"),
+        ("date > m/w.cache; mkdir other; rmdir other", "complete"),
+    ],
+)
+def test_a_swapped_folder_on_the_path_of_an_input_is_a_failure(line, status):
+    Path("m").mkdir()
+    write("m/w", "weights")
+    Path("current").symlink_to("m")
+    model = "current/w" if "current" in line else "m/w"
+    run(plan({"m": command("sh", "-c", line)}, model=model))
+    assert saved_record("r1")["status"] == status
 
 
 def test_an_input_that_is_touched_while_it_is_not_in_use_is_no_failure():
@@ -142,6 +164,14 @@ def test_policies_with_other_terms_are_refused_with_advice_that_works():
     assert "have different terms" in verdict["next_step"]
     assert "without --policy" in verdict["next_step"]
     assert gate(*runs)["decision"] == "pass"
+
+
+def test_advice_to_allow_failed_requests_works_for_sealed_runs():
+    output = '{"ppl": 5, "total_requests": 100, "request_errors": 1}'
+    verdict = run(plan({"m": command("echo", output, output="stdout")}))
+    assert "--max-failed" in verdict["next_step"]
+    assert "leave out --policy" in verdict["next_step"]
+    assert audit("out/r1.json", "out/r2.json", "--max-failed=1%")["decision"] == "reproduced"
 
 
 def test_advice_to_change_a_sealed_policy_works():

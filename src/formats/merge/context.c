@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "finding/message.h"
 #include "formats/format.h"
+#include "record/extremes.h"
 
 #include <string.h>
 
@@ -229,4 +230,9 @@ void ra_merge_context(RaRun *run, const RaPart *parts, guint count, GHashTable *
         }
     }
     g_hash_table_foreach(values, merge_field, run);
+
+    g_autofree const RaRun **runs = g_new(const RaRun *, count);
+    for (guint i = 0; i < count; i++)
+        runs[i] = parts[i].run;
+    ra_extremes_merge(run, runs, count);
 }

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "judge/checks/launched/reference.h"
-#include "judge/checks/launched/seals.h"
 #include "record/names/model_path.h"
 #include "record/names/vocabulary.h"
 
@@ -86,8 +85,7 @@ static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_m
 static void report_fields(RaVerdict *verdict, RaFindingCode code, const GPtrArray *keys)
 {
     if (keys->len > 0)
-        ra_verdict_add_finding(verdict, code, NULL,
-                               RA_ARGS(ra_arg_list("fields", keys), ra_sealed_arg(verdict)));
+        ra_verdict_add_finding(verdict, code, NULL, RA_ARGS(ra_arg_list("fields", keys)));
 }
 
 static void report_differences(RaVerdict *verdict)
@@ -167,7 +165,7 @@ void ra_check_hardware(RaVerdict *verdict)
     }
     if (keys->len > 0)
         ra_verdict_fail_quantities(verdict, RA_FINDING_DIFFERENT_HARDWARE, quantities,
-                                   RA_ARGS(ra_arg_list("fields", keys), ra_sealed_arg(verdict)));
+                                   RA_ARGS(ra_arg_list("fields", keys)));
 }
 
 GPtrArray *ra_noise_context(const RaRun *run)

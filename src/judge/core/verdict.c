@@ -61,8 +61,10 @@ RaVerdict *ra_verdict_new(const RaJudgeInput *input)
         .strings = g_string_chunk_new(1 << 14),
     };
     g_array_set_clear_func(verdict->differences, clear_difference);
-    for (guint run = 0; run < verdict->run_count; run++)
+    for (guint run = 0; run < verdict->run_count; run++) {
         verdict->run_labels[run] = input->labels ? input->labels[run] : new_run_label(verdict, run);
+        verdict->has_sealed_run |= input->runs[run]->policy_sha256 != NULL;
+    }
     return verdict;
 }
 
@@ -82,6 +84,8 @@ RaFinding *ra_verdict_add_finding(RaVerdict *verdict, RaFindingCode code,
                                   const GPtrArray *quantities, const RaArg *args)
 {
     RaFinding *finding = ra_finding_new(code, args);
+    if (verdict->has_sealed_run)
+        ra_finding_add_arg(finding, ra_arg_flag("sealed", true));
     for (guint i = 0; quantities && i < quantities->len; i++) {
         const RaAlignedQuantity *quantity = quantities->pdata[i];
         ra_finding_add_shortened_subject(finding, quantity->name, quantity->short_name);

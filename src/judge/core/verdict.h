@@ -62,7 +62,8 @@ typedef struct {
 
     const RaPolicy *policy;
     RaPolicyState policy_state;
-    bool pilots_apply; /* the policy's pilots had the hardware and workload of these runs */
+    bool has_sealed_run; /* a run records its policy's seal, so another policy would be refused */
+    bool pilots_apply;   /* the policy's pilots had the hardware and workload of these runs */
 
     GPtrArray *quantities; /* RaAlignedQuantity, sorted by name */
     GPtrArray *ignored;    /* the RaAlignedQuantity that the policy leaves out */

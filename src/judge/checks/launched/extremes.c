@@ -5,7 +5,12 @@
 
 #include <math.h>
 
-enum { MIN_DIGITS = 5 }; /* a noisy value with fewer significant digits can repeat by chance */
+enum {
+    MIN_DIGITS = 5, /* a noisy value with fewer significant digits can repeat by chance */
+    /* With this many rounds, normal noise almost never goes this many ranges beyond the range. */
+    MIN_ROUNDS = 4,
+    FAR_RANGES = 5,
+};
 
 typedef enum { DIFFERS, VARIES, OUT_OF_BOUNDS, LACKS, PROBLEM_COUNT } Problem;
 
@@ -121,6 +126,35 @@ static bool check_against_first_run(const Check *check, RaAlignedQuantity *quant
     return true;
 }
 
+static double range_of(RaExtremes extremes)
+{
+    return extremes.highest.value - extremes.lowest.value;
+}
+
+/* Whether a launch outside the rounds of `run` is far from everything else that both runs gave. */
+static bool has_far_launch(const Check *check, const RaAlignedQuantity *quantity, guint run,
+                           guint other)
+{
+    RaExtremes rounds = ra_extremes_empty(NULL);
+    ra_extremes_add(&rounds, quantity->in_run[run], NULL, false);
+    double usual = fmax(range_of(rounds), range_of(extremes_of(check, quantity, other)));
+    return ra_quantity_launch_count(quantity->in_run[run]) >= MIN_ROUNDS &&
+           range_of(extremes_of(check, quantity, run)) > (1 + FAR_RANGES) * usual;
+}
+
+/* A score or a loss may vary a little from launch to launch, but it needs no warming up. */
+static void check_noisy_score(const Check *check, RaAlignedQuantity *quantity)
+{
+    if (quantity->class_evidence.basis == RA_BASIS_DECLARED ||
+        (quantity->info.kind != RA_KIND_SCORE && quantity->info.expected != RA_CLASS_DETERMINISTIC))
+        return;
+    for (guint run = 1; run < check->verdict->run_count; run++)
+        if ((has_far_launch(check, quantity, run, 0) ||
+             (check->verdict->mode != RA_GATE && has_far_launch(check, quantity, 0, run))) &&
+            check_against_first_run(check, quantity, run))
+            return;
+}
+
 static void check_variation(const Check *check, RaAlignedQuantity *quantity, guint run)
 {
     RaExtremes extremes = extremes_of(check, quantity, run);
@@ -169,9 +203,12 @@ static void check_quantity(const Check *check, RaAlignedQuantity *quantity, guin
     }
     /* Failed requests are judged by their share, and the note shows which launch had them. */
     bool counts_failures = quantity->info.kind == RA_KIND_ERRORS;
-    if (!has_extremes || quantity->samples.count < run_count || quantity->outcome == RA_DIVERGED ||
-        !(counts_failures || every_value_counts(quantity)))
+    if (!has_extremes || quantity->samples.count < run_count || quantity->outcome == RA_DIVERGED)
         return;
+    if (!counts_failures && !every_value_counts(quantity)) {
+        check_noisy_score(check, quantity);
+        return;
+    }
     for (guint run = 1; run < run_count && !counts_failures; run++)
         if (check_against_first_run(check, quantity, run))
             return;

@@ -105,11 +105,3 @@ void ra_check_seals(RaVerdict *verdict)
     verdict->policy_state = policy_state(verdict, is_under_policy);
     report_other_policy(verdict, is_under_policy);
 }
-
-RaArg ra_sealed_arg(const RaVerdict *verdict)
-{
-    bool is_sealed = false;
-    for (guint i = 0; i < verdict->run_count; i++)
-        is_sealed |= verdict->runs[i]->policy_sha256 != NULL;
-    return ra_arg_flag("sealed", is_sealed);
-}

@@ -6,6 +6,3 @@
 /* Sets `policy_state`, and reports a policy that was edited or is not the runs' own. A policy with
  * the same terms that was frozen at another time counts as their own. */
 void ra_check_seals(RaVerdict *verdict);
-
-/* The flag "sealed" for advice to change the policy: set if a changed policy would be refused. */
-RaArg ra_sealed_arg(const RaVerdict *verdict);
