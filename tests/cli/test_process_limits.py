@@ -60,3 +60,9 @@ def test_running_out_of_memory_is_an_error_that_says_so(name, smallest_limit):
         assert result.stderr.startswith("reproaudit: out of memory.")
         assert Path("old.csv").read_text() == "kept"
     assert sorted(os.listdir()) == sorted([name, "old.csv"])
+
+
+def test_runs_that_fit_in_the_limit_are_judged(smallest_limit):
+    path = write("run.json", {"results": {f"t{i}_acc": 0.5 + i / 1e5 for i in range(8000)}})
+    limit = memory_limit(smallest_limit + 48)
+    assert reproaudit("gate", path, path, "--format=csv", preexec_fn=limit).returncode == 0

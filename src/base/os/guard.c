@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { EXIT_ERROR = 2, STACK_BYTES = 256 << 10 };
@@ -114,6 +116,17 @@ __attribute__((noinline)) static void reserve_stack(void)
     (void)block[0];
 }
 
+/* glibc reserves 64 MiB of address space for each thread's heap. If a limit refuses that, it spends
+ * a whole page on each small allocation. */
+static void share_heap_under_limit(void)
+{
+#ifdef M_ARENA_MAX
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 void ra_guard_process(void)
 {
     /* open() returns the lowest free number. The mode is the one that the stream cannot use. */
@@ -122,5 +135,6 @@ void ra_guard_process(void)
             open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
             _exit(EXIT_ERROR);
     reserve_stack();
+    share_heap_under_limit();
     is_guarded = true;
 }
