@@ -3,6 +3,7 @@
 #include "base/json/print.h"
 #include "base/os/output.h"
 #include "base/secrets/text.h"
+#include "base/text.h"
 #include "base/text_file.h"
 #include "record/secrets.h"
 
@@ -256,9 +257,13 @@ static bool visit_file(RaSecrets *secrets, const char *path, size_t size, Pass p
 static bool visit_folder(RaSecrets *secrets, const char *folder, Pass pass, GError **error)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, ra_text_compare); /* passwords are numbered in the order found */
     bool ok = true;
-    for (const char *name; ok && listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+    for (guint i = 0; ok && i < paths->len; i++) {
+        const char *path = paths->pdata[i];
         struct stat status;
         if (lstat(path, &status) != 0)
             continue;

@@ -146,6 +146,18 @@ def test_a_secret_in_the_names_of_a_launch_is_hidden_and_the_sides_still_line_up
     assert OTHER_KEY not in stored("out")
 
 
+def test_a_journal_with_a_secret_in_its_names_resumes_under_the_hidden_names():
+    table = 'echo route,tps; echo "/$MY_API_KEY/a,80"; echo "/b,70"'
+    path = plan(script(table), env={"MY_API_KEY": KEY}, rounds=3)
+    whole = run(path, folder="whole")
+    lines = Path("whole/journal.jsonl").read_text().splitlines(keepends=True)
+    end = next(i for i, line in enumerate(lines) if "ended_round" in line)
+    launches = "".join(lines[1 : end + 1]).replace("${MY_API_KEY}", KEY)  # as 0.1.0 wrote them
+    Path("out").mkdir()
+    write("out/journal.jsonl", lines[0] + launches)
+    assert run(path, "--resume")["quantities"] == whole["quantities"]
+
+
 def test_a_secret_that_only_the_log_names_is_hidden():
     write("key.txt", KEY)
     lines = """key=$(cat key.txt); printf "Authorization: Bearer $key\\n%9000s\\0 $key\\n" >&2

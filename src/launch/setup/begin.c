@@ -30,13 +30,23 @@ static bool continue_after_last_launch(RaStudy *study, const char *launches, GEr
     return listing && (!last || ra_secrets_hide_in_folder(study->secrets, last, error));
 }
 
+/* Version 0.1.0 left secrets in the names of results, which would not match those of new launches.
+ */
+static bool hide_secrets_in_earlier_results(const RaStudy *study, GError **error)
+{
+    for (guint i = 0; i < study->state->results->len; i++)
+        if (!ra_secrets_hide_in_run(study->secrets, study->state->results->pdata[i], error))
+            return false;
+    return true;
+}
+
 static bool open_folder(RaStudy *study, const char *folder, bool resume, GError **error)
 {
     g_autofree char *journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
     if (!ra_folder_make(folder, error) || !ra_folder_check_is_usable(folder, error))
         return false;
     study->journal = ra_journal_open(journal, ra_journal_state_apply, study->state, error);
-    if (!study->journal)
+    if (!study->journal || !hide_secrets_in_earlier_results(study, error))
         return false;
     if (study->state->header && !resume)
         return ra_fail(
@@ -110,7 +120,8 @@ bool ra_study_begin_job(RaStudy *study, const char *folder, const char *job_fold
     study->launches_folder = g_strdup(job_folder);
     study->is_slurm_job = true;
     g_autofree char *study_journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
-    if (!ra_journal_read(study_journal, ra_journal_state_apply, study->state, error))
+    if (!ra_journal_read(study_journal, ra_journal_state_apply, study->state, error) ||
+        !hide_secrets_in_earlier_results(study, error))
         return false;
     g_autoptr(cJSON) fingerprint = ra_study_fingerprint(study, error);
     if (!fingerprint || !load_policy_from_header(study, error))
