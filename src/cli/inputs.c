@@ -2,6 +2,7 @@
 
 #include "base/caption.h"
 #include "base/os/output.h"
+#include "base/secrets/set.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "finding/message.h"
@@ -196,11 +197,22 @@ void ra_inputs_print_notes(const RaRun *const *runs, guint count)
 
 static void warn_about_skipped_files(const RaRun *run, bool has_many_paths)
 {
-    const RaField *skipped = ra_run_field(run, RA_SKIPPED_FILES_KEY);
-    if (skipped && (has_many_paths || g_file_test(run->path, G_FILE_TEST_IS_DIR))) {
-        g_autofree char *names = ra_text_shorten(skipped->value, 400);
-        ra_cli_message("%s: no results in %s", run->path, names);
+    if (!has_many_paths && !g_file_test(run->path, G_FILE_TEST_IS_DIR))
+        return;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < run->files->len; i++) {
+        const RaFileReading *file = &g_array_index(run->files, RaFileReading, i);
+        if (ra_file_is_passed_over(file->use))
+            g_ptr_array_add(names, (char *)file->name);
     }
+    if (names->len == 0)
+        return;
+    g_autoptr(GString) list = g_string_new(NULL);
+    ra_text_append_list(list, names);
+    g_autofree char *message =
+        g_strdup_printf("%s: no results were taken from %s", run->path, list->str);
+    ra_hide_secrets_in_message(&message);
+    ra_cli_message("%s", message);
 }
 
 RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)

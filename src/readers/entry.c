@@ -3,8 +3,9 @@
 #include "formats/generic/generic.h"
 #include "readers/file.h"
 #include "readers/folder/configuration.h"
-#include "readers/folder/file_name.h"
 #include "readers/folder/job_log.h"
+#include "readers/folder/markdown.h"
+#include "readers/folder/names/file_name.h"
 #include "readers/folder/unread.h"
 
 /* `detail` is the reader's error for an invalid file, and the line that shows a stopped job. */
@@ -40,18 +41,30 @@ static bool is_known_format(const RaFormat *format)
     return format && format != &ra_format_record && format != &ra_format_rows;
 }
 
-/* Whether this is a verdict as CSV, or one of our JSON files that is not a run. */
+/* Whether this is a verdict as a table, or one of our JSON files that is not a run. */
 static bool is_own_report(const RaSource *source)
 {
     const char *schema = ra_json_get_string(ra_source_document(source), "schema");
     if (schema && g_str_has_prefix(schema, "reproaudit."))
         return !g_str_has_prefix(schema, "reproaudit.run/");
-    const cJSON *row = ra_source_syntax(source) == RA_SYNTAX_CSV ? ra_source_first(source) : NULL;
-    return ra_json_get(row, "outcome") && ra_json_get(row, "class") && ra_json_get(row, "basis");
+    const cJSON *row = ra_source_first(source);
+    if (ra_source_syntax(source) == RA_SYNTAX_MARKDOWN)
+        return (ra_json_get(row, "quantity") &&
+                (ra_json_get(row, "outcome") || ra_json_get(row, "rel_diff"))) ||
+               ra_json_get(row, "basis_of_class");
+    return ra_source_syntax(source) == RA_SYNTAX_CSV && ra_json_get(row, "outcome") &&
+           ra_json_get(row, "class") && ra_json_get(row, "basis");
+}
+
+static bool is_structured_log(const char *name, const RaSource *source)
+{
+    const cJSON *first = ra_source_first(source);
+    return ra_file_is_named_as_log(name) && ra_has_key_from(first, RA_NAMES_LOG_LEVEL_KEY) &&
+           ra_has_key_from(first, RA_NAMES_LOG_MESSAGE_KEY);
 }
 
 /* What a file is whose records only resemble results. Otherwise RA_FILE_RESULTS. */
-static RaFileUse use_of_lookalike(const RaFileEntry *entry, const RaSource *source,
+static RaFileUse use_of_lookalike(RaFileEntry *entry, const RaSource *source,
                                   const RaFormat *format, char **line)
 {
     const char *name = entry->name;
@@ -61,18 +74,20 @@ static RaFileUse use_of_lookalike(const RaFileEntry *entry, const RaSource *sour
         return RA_FILE_RESULTS;
     if (ra_file_is_named_as_document(name))
         return RA_FILE_DOCUMENT;
-    bool is_markdown = g_str_has_suffix(name, ".md");
-    if ((ra_source_syntax(source) == RA_SYNTAX_MARKDOWN && !ra_file_is_named_as_log(name)) ||
-        (is_markdown && !format))
-        return RA_FILE_DOCUMENT;
-    const cJSON *first = ra_source_first(source);
-    bool is_structured_log = ra_file_is_named_as_log(name) &&
-                             ra_has_key_from(first, RA_NAMES_LOG_LEVEL_KEY) &&
-                             ra_has_key_from(first, RA_NAMES_LOG_MESSAGE_KEY);
-    if (!is_structured_log && ra_source_syntax(source) != RA_SYNTAX_MARKDOWN)
-        return RA_FILE_RESULTS;
-    *line = ra_job_log_find_stop(entry, source, false);
-    return *line ? RA_FILE_STOPPED_JOB : RA_FILE_LOG;
+    bool is_log = ra_file_is_named_as_log(name);
+    bool is_table = ra_source_syntax(source) == RA_SYNTAX_MARKDOWN;
+    if (is_log && (is_table || is_structured_log(name, source))) {
+        *line = ra_job_log_find_stop(entry, source, false);
+        if (*line)
+            return RA_FILE_STOPPED_JOB;
+        if (!is_table)
+            return RA_FILE_LOG;
+        return ra_markdown_holds_results(name, source) ? RA_FILE_RESULTS
+                                                       : ra_unread_log_use(entry, source);
+    }
+    if (is_table || (ra_file_is_markdown(name) && !format))
+        return ra_markdown_holds_results(name, source) ? RA_FILE_RESULTS : RA_FILE_DOCUMENT;
+    return RA_FILE_RESULTS;
 }
 
 static RaSource *open_entry(const RaFileEntry *entry, const RaReadOptions *options, GError **error)
@@ -93,7 +108,7 @@ static void check_job_finished(const RaFileEntry *entry, const RaSource *source,
 }
 
 /* Returns what the file is. `*detail` is set as add_failure() needs it. */
-static RaFileUse read_text(const RaFileEntry *entry, const RaReadOptions *options, RaPart *part,
+static RaFileUse read_text(RaFileEntry *entry, const RaReadOptions *options, RaPart *part,
                            char **detail)
 {
     bool is_chosen = entry->is_named || entry->is_wanted;
@@ -113,6 +128,8 @@ static RaFileUse read_text(const RaFileEntry *entry, const RaReadOptions *option
     if (!format || (use != RA_FILE_RESULTS && use != RA_FILE_CONFIGURATION))
         return use;
     part->format = format->name;
+    entry->may_restate = part->run && !is_chosen && !is_known_format(format) &&
+                         ra_source_syntax(source) == RA_SYNTAX_MARKDOWN;
     if (part->run && part->run->failures->len == 0)
         check_job_finished(entry, source, part->run);
     RaRun *context = is_chosen || is_known_format(format)

@@ -4,11 +4,12 @@
 #include "formats/merge/merge.h"
 #include "readers/entry.h"
 #include "readers/folder/configuration.h"
-#include "readers/folder/file_name.h"
+#include "readers/folder/names/file_name.h"
+#include "readers/folder/names/series.h"
 #include "readers/folder/own_folders.h"
 #include "readers/folder/path_fields.h"
+#include "readers/folder/restated.h"
 #include "readers/folder/selection.h"
-#include "readers/folder/series.h"
 
 #include <sys/stat.h>
 
@@ -74,12 +75,13 @@ static bool read_files(Files *files, const RaReadOptions *options, GError **erro
     ra_listing_lengthen_equal_names(files->entries);
     ra_listing_pair_streams(files->entries);
     files->parts = g_new0(RaPart, files->entries->len);
-    for (guint i = 0; i < files->entries->len; i++) {
+    for (guint i = 0; i < files->entries->len; i++)
         if (!ra_entry_read(entry_at(files, i), options, &files->parts[i], error))
             return false;
-        if (pattern && has_quantities(&files->parts[i]))
+    ra_leave_out_restated(files->entries, files->parts);
+    for (guint i = 0; pattern && i < files->entries->len; i++)
+        if (has_quantities(&files->parts[i]))
             ra_path_pattern_apply(pattern, entry_at(files, i), &files->parts[i]);
-    }
     if (files->entries->len > 1)
         mark_empty_repeats(files);
     return true;
@@ -155,7 +157,7 @@ static void account_for_files(RaRun *run, const Files *files, bool has_pattern)
         else if (has_pattern && entry->use == RA_FILE_RESULTS &&
                  (!part->run || has_quantities(part)) && !part->path_fields)
             g_ptr_array_add(unmatched, entry->name);
-        else if (!part->run && !ra_file_was_read(entry->use) && entry->use != RA_FILE_HIDDEN)
+        else if (ra_file_is_passed_over(entry->use))
             g_ptr_array_add(skipped, entry->name);
     }
     set_list(run, RA_SKIPPED_FILES_KEY, skipped);

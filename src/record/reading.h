@@ -17,6 +17,7 @@ typedef enum {
     RA_FILE_MODEL,
     RA_FILE_CODE,
     RA_FILE_DOCUMENT,
+    RA_FILE_SUMMARY, /* only restates the results of other files */
     RA_FILE_CONFIGURATION,
     RA_FILE_LOG,
     RA_FILE_OTHER,
@@ -38,6 +39,12 @@ static inline bool ra_file_was_read(RaFileUse use)
 static inline bool ra_file_is_failure(RaFileUse use)
 {
     return use >= RA_FILE_INVALID;
+}
+
+/* Whether the file was left out by a guess, which the user should hear of. */
+static inline bool ra_file_is_passed_over(RaFileUse use)
+{
+    return use > RA_FILE_HIDDEN && !ra_file_is_failure(use);
 }
 
 /* The run owns the strings. */

@@ -75,7 +75,7 @@ def test_files_without_results_are_listed_as_skipped():
     record, notice = import_with_stderr(path)
     assert (record["results"], reasons(record)) == ({"ppl": 9.5}, "")
     assert record["logs"]["passed_over"] == sorted([*others, "pipe"])
-    assert all(name in notice for name in others)
+    assert "no results were taken from README.md, model.gguf, pipe and 3 more" in notice
 
 
 @pytest.mark.parametrize(

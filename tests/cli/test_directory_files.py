@@ -220,8 +220,8 @@ HARMLESS = {
 def test_harmless_files_are_listed_and_do_not_stop_a_pass():
     record, notes = read(folder("r", GOOD | HARMLESS))
     assert (record["results"], reasons(record)) == ({"accuracy": 0.8}, "")
-    assert record["logs"]["passed_over"] == sorted(HARMLESS.keys() - {"startup.log"})
-    assert "startup.log looks like a configuration" in notes
+    assert record["logs"]["passed_over"] == sorted(HARMLESS)
+    assert "no results were taken from README.md" in notes
 
 
 def test_a_configuration_is_context_unless_it_is_included_by_name():

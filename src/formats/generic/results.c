@@ -222,7 +222,8 @@ static bool is_unset_option(const RaWalk *walk, const cJSON *node)
         walk->settings_removed)
         return false;
     RaKind kind = ra_infer_info(ra_walk_path(walk), (RaQuantityInfo){0}).kind;
-    return (!kind || kind == RA_KIND_COUNT) && !g_str_equal(node->string, "value");
+    bool names_options = g_str_has_suffix(node->string, "_params");
+    return (!kind || kind == RA_KIND_COUNT || names_options) && !g_str_equal(node->string, "value");
 }
 
 static bool read_scalar(const RaWalk *walk, const RaMember *member, GError **error)

@@ -7,6 +7,7 @@
 typedef enum {
     RA_SIGN_NONE,
     RA_SIGN_NUMBERED,      /* 1.json and 2.json, or results-1 and results-2 */
+    RA_SIGN_JOB_NUMBER,    /* slurm-7701 and slurm-7750 */
     RA_SIGN_NUMBERED_NAME, /* cuda-1 and cuda-2, which look just like phi-1 and phi-2 */
     RA_SIGN_SAME_SETUP,    /* a known program recorded the whole setup, and it is the same */
     RA_SIGN_SAME_FIELDS,   /* the names differ only where --fields has a star */
@@ -18,8 +19,9 @@ typedef struct {
     RaRepeatSign sign;
     const char *likely_name; /* replaces `name` if the sign holds */
     /* Shorter values for the field "file". They are more often the same in the runs compared. */
-    const char *short_name;   /* without any number that may be a counter */
-    const char *undated_name; /* without dates and job numbers */
+    const char *short_name;          /* without any number that may be a counter */
+    const char *undated_name;        /* without dates and job numbers */
+    const char *likely_undated_name; /* replaces `undated_name` if the sign holds */
 } RaSeries;
 
 typedef struct {

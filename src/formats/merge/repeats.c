@@ -47,9 +47,8 @@ static double max_spread(const RaOccurrence *occurrence)
         double noisy;
         double other; /* a score, or a quantity of unknown kind */
     } limits[] = {
-        [RA_SIGN_NUMBERED] = {0.2, 0.1},
-        [RA_SIGN_NUMBERED_NAME] = {0.05, 0},
-        [RA_SIGN_SAME_SETUP] = {0.2, 0.005},
+        [RA_SIGN_NUMBERED] = {0.2, 0.1},      [RA_SIGN_JOB_NUMBER] = {0.15, 0},
+        [RA_SIGN_NUMBERED_NAME] = {0.05, 0},  [RA_SIGN_SAME_SETUP] = {0.2, 0.005},
         [RA_SIGN_SAME_FIELDS] = {0.1, 0.005},
     };
     const RaQuantity *quantity = occurrence->quantity;
@@ -108,9 +107,9 @@ static void decide(Decision *decision, const RaSeries *series, GHashTable *refut
     /* A few quantities, such as tail latencies, are far apart even in repeats. */
     bool is_far = decision->far_count > 0 && 2 * decision->far_count >= decision->close_count;
     if (is_far && refuted)
-        g_hash_table_add(refuted, g_strdup(series->name));
+        g_hash_table_add(refuted, g_strdup(series->undated_name));
     decision->sign_holds = decision->has_likely_repeat && !is_far &&
-                           !(refuted && g_hash_table_contains(refuted, series->name));
+                           !(refuted && g_hash_table_contains(refuted, series->undated_name));
     decision->series = decision->sign_holds ? series->likely_name : series->name;
 }
 
@@ -146,11 +145,14 @@ static const char **choose_file_fields(const Separator *separator)
         const RaSeries *names = &separator->parts[i].series;
         if (!separator->decisions[i].is_kept_apart)
             continue;
+        const char *undated = separator->decisions[i].sign_holds && names->likely_undated_name
+                                  ? names->likely_undated_name
+                                  : names->undated_name;
         map_if_unanimous(owners, series, series);
         map_if_unanimous(owners, names->short_name, series);
-        map_if_unanimous(owners, names->undated_name, series);
+        map_if_unanimous(owners, undated, series);
         map_if_unanimous(short_names, series, names->short_name);
-        map_if_unanimous(undated_names, series, names->undated_name);
+        map_if_unanimous(undated_names, series, undated);
     }
     const char **fields = g_new0(const char *, separator->count);
     for (guint i = 0; i < separator->count; i++) {
@@ -177,7 +179,10 @@ static void add_notes(const Separator *separator, RaRun *run)
         if (decision->is_kept_apart && g_hash_table_add(listed, (char *)decision->series))
             g_ptr_array_add(apart, (char *)part->name);
         if (decision->sign_holds)
-            g_ptr_array_add(part->series.sign >= RA_SIGN_SAME_SETUP ? similar : numbered,
+            g_ptr_array_add(part->series.sign == RA_SIGN_SAME_SETUP ||
+                                    part->series.sign == RA_SIGN_SAME_FIELDS
+                                ? similar
+                                : numbered,
                             (char *)part->name);
     }
     ra_run_note_files(run, RA_FINDING_FILES_KEPT_APART, apart);

@@ -169,6 +169,8 @@ static RaSpareLabel spare_label_type(const RaInputColumn *column)
     const RaCellCounts *counts = &column->counts;
     if (ra_name_in(column->key, RA_NAMES_NOTES_COLUMN))
         return RA_SPARE_NOTE;
+    if (g_str_equal(column->key, "port"))
+        return RA_SPARE_PORT;
     bool is_name = counts->texts > counts->timestamps &&
                    ra_context_role(column->key) == RA_ROLE_INCIDENTAL &&
                    !ra_name_in(column->key, RA_NAMES_GENERATED_COLUMN);

@@ -21,6 +21,7 @@ typedef enum {
     RA_SPARE_NOTE, /* a description or a remark */
     RA_SPARE_TEXT, /* text that differs in every row, and that --key did not name */
     RA_SPARE_NAME, /* the id of a run or the path of a log, which may be only a counter */
+    RA_SPARE_PORT, /* a server's port, which may have been picked at random */
 } RaSpareLabel;
 
 /* What --key says about a table. */

@@ -103,6 +103,13 @@ static Numbering numbering_of(const GPtrArray *columns, guint record_count)
     return best;
 }
 
+/* Whether the word is the number in bs8 or checkpoint-500. */
+static bool is_step_of_sweep(const char *previous, const char *word)
+{
+    g_autofree char *letters = g_strndup(word, strcspn(word, "0123456789"));
+    return ra_name_in(*letters ? letters : previous, RA_NAMES_SWEEP_WORD);
+}
+
 /* The words of a name, without counters, dates and hashes: logs/cuda-2.log gives "logs cuda log".
  */
 static char *words_without_digits(const cJSON *cell)
@@ -111,7 +118,8 @@ static char *words_without_digits(const cJSON *cell)
         g_str_tokenize_and_fold(cJSON_IsString(cell) ? cell->valuestring : "", NULL, NULL);
     GString *text = g_string_new(NULL);
     for (char **word = words; *word; word++)
-        if (!strpbrk(*word, "0123456789") && (*word)[strspn(*word, "abcdef")])
+        if ((!strpbrk(*word, "0123456789") && (*word)[strspn(*word, "abcdef")]) ||
+            is_step_of_sweep(word > words ? word[-1] : "", *word))
             g_string_append_printf(text, "%s ", *word);
     return g_string_free(text, FALSE);
 }
@@ -127,17 +135,30 @@ static bool differ_in_words(const Cells *cells)
     return false;
 }
 
+/* People number their servers 8000, 8001 and so on. The system picks free ports from higher up. */
+static bool are_chosen_ports(const Cells *cells)
+{
+    const double first_ephemeral_port = 32768;
+    double port = NAN;
+    for (guint i = 0; i < cells->cells->len; i++)
+        if (!ra_json_number(cells->cells->pdata[i], &port) || port >= first_ephemeral_port)
+            return false;
+    return true;
+}
+
 /* `restarts` means that other groups use the same repeat numbers. */
 static bool tells_records_apart(const Cells *cells, guint record_count, Numbering numbering,
                                 bool restarts)
 {
     RaSpareLabel spare = cells->column->spare;
     bool is_in_every_record = cells->cells->len == record_count;
-    if (!spare || numbering == NUMBERED_AS_REPEATS ||
+    if (spare == RA_SPARE_NONE || numbering == NUMBERED_AS_REPEATS ||
         (is_in_every_record && !first_different(cells)))
         return false;
     if (spare == RA_SPARE_NAME)
         return numbering == NOT_NUMBERED && differ_in_words(cells);
+    if (spare == RA_SPARE_PORT)
+        return numbering == NOT_NUMBERED && are_chosen_ports(cells);
     /* A note on only some of the numbered runs is a remark about those runs. */
     return numbering == NOT_NUMBERED ||
            (is_in_every_record && !(spare == RA_SPARE_TEXT && restarts));
@@ -162,7 +183,7 @@ static void add_label(const GPtrArray *group, const RaInputColumn *column)
 static bool has_spare_labels(const RaColumnRoles *roles)
 {
     for (guint i = 0; i < roles->all->len; i++)
-        if (((RaInputColumn *)roles->all->pdata[i])->spare)
+        if (((RaInputColumn *)roles->all->pdata[i])->spare != RA_SPARE_NONE)
             return true;
     return false;
 }
@@ -305,8 +326,9 @@ static void add_doubtful_columns(const GPtrArray *columns, Numbering numbering, 
     for (guint i = 0; i < columns->len; i++) {
         const Cells *cells = columns->pdata[i];
         const RaInputColumn *column = cells->column;
-        bool is_doubtful = numbering == NOT_NUMBERED ? column->spare || column->may_be_setting
-                                                     : column->spare == RA_SPARE_NOTE;
+        bool is_doubtful = numbering == NOT_NUMBERED
+                               ? column->spare != RA_SPARE_NONE || column->may_be_setting
+                               : column->spare == RA_SPARE_NOTE;
         if (is_doubtful && first_different(cells))
             add_name(names, column);
     }

@@ -59,3 +59,11 @@ void ra_check_noise_patterns(RaVerdict *verdict);
 /* summary_rows.c. For a gate. Reports a row of the head that was left out of the base as a summary,
  * such as a total that is now more than the sum of its parts. */
 void ra_check_summary_rows(RaVerdict *verdict);
+
+/* mixed_launches.c. For a gate. Fails the quantities that pass only on the mean of launches that
+ * are far apart, while one of those is clearly worse. */
+void ra_check_mixed_launches(RaVerdict *verdict);
+
+/* failed_items.c. Leaves out the results that are absent because of failures that the policy
+ * allows. */
+void ra_leave_out_failed_items(RaVerdict *verdict);

@@ -108,8 +108,10 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
         report_selected(verdict, RA_FINDING_NOT_IN_ROUNDS, ra_was_tested_for_drift);
     ra_check_small_differences(verdict, RA_FINDING_DETERMINISTIC_CHANGE);
     /* With interleaving, a pass has a confidence bound and drift affects both runs alike. */
-    if (!verdict->is_interleaved)
+    if (!verdict->is_interleaved) {
+        ra_check_mixed_launches(verdict);
         ra_check_noise_patterns(verdict);
+    }
     ra_verdict_decide(verdict);
     return verdict;
 }

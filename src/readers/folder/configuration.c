@@ -2,15 +2,21 @@
 
 #include "base/number.h"
 #include "formats/fields.h"
-#include "readers/folder/file_name.h"
+#include "readers/folder/names/file_name.h"
+#include "readers/folder/printed_numbers.h"
 #include "readers/folder/unread.h"
 #include "record/names/infer_kind.h"
 
-static bool has_metric(const RaRun *run)
+#include <math.h>
+
+/* Under a vague name, any fraction may be a metric. */
+static bool has_metric(const char *name, const RaRun *run)
 {
+    bool is_vague = ra_file_name_is_vague(name);
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];
-        if (ra_kind_is_measured(ra_infer_info(quantity->key.path, quantity->info).kind))
+        if (ra_kind_is_measured(ra_infer_info(quantity->key.path, quantity->info).kind) ||
+            (is_vague && quantity->value != floor(quantity->value)))
             return true;
     }
     return false;
@@ -71,7 +77,7 @@ RaRun *ra_configuration_read(const char *name, const RaSource *source, const RaR
         ra_file_is_named_as_log(name) && ra_has_key_from(document, RA_NAMES_SERVER_OPTION_KEY);
     /* A file's name is only a guess, so one metric among its numbers makes them all results. */
     bool is_configuration =
-        (is_named && is_of_model) || ((is_named || is_of_server) && !has_metric(as_results));
+        (is_named && is_of_model) || ((is_named || is_of_server) && !has_metric(name, as_results));
     return is_configuration && as_results->quantities->len > 0 ? as_context(as_results) : NULL;
 }
 

@@ -1,6 +1,6 @@
 #include "readers/folder/job_log.h"
 
-#include "readers/folder/file_name.h"
+#include "readers/folder/names/file_name.h"
 
 #include <string.h>
 

@@ -13,6 +13,7 @@ static void clear_entry(void *pointer)
     g_free(entry->path);
     g_free(entry->name);
     g_free(entry->log_path);
+    g_clear_pointer(&entry->printed_results, g_array_unref);
 }
 
 static bool leads_into(const char *link, const char *root)

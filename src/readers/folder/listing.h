@@ -8,11 +8,13 @@
 
 typedef struct {
     char *path;
-    char *name;     /* relative to the directory, or the base name if the user named the file */
-    char *log_path; /* the file with the same launch's standard error, or NULL */
-    bool is_named;  /* the user named this file; it was not found in a directory */
-    bool is_wanted; /* --include names this very file, so it is read whatever it looks like */
-    RaFileUse use;  /* RA_FILE_RESULTS until something shows otherwise */
+    char *name;       /* relative to the directory, or the base name if the user named the file */
+    char *log_path;   /* the file with the same launch's standard error, or NULL */
+    bool is_named;    /* the user named this file; it was not found in a directory */
+    bool is_wanted;   /* --include names this very file, so it is read whatever it looks like */
+    RaFileUse use;    /* RA_FILE_RESULTS until something shows otherwise */
+    bool may_restate; /* it was written for people, and may only summarise the other files */
+    GArray *printed_results; /* doubles, if it `may_restate` and could not be read; or NULL */
 } RaFileEntry;
 
 /* Returns an array of RaFileEntry, sorted by name, for the files at and below the NULL-terminated

@@ -1,7 +1,7 @@
 #include "readers/folder/path_fields.h"
 
 #include "base/number.h"
-#include "readers/folder/series.h"
+#include "readers/folder/names/series.h"
 #include "record/names/vocabulary.h"
 
 #include <string.h>

@@ -1,11 +1,19 @@
 #include "readers/folder/selection.h"
 
+#include "base/glob_set.h"
 #include "readers/folder/listing.h"
 #include "readers/folder/path_fields.h"
 
 #include <string.h>
 
-static bool glob_matches(const char *glob, const char *name)
+/* The globs of one flag. */
+typedef struct {
+    GPtrArray *patterns; /* each glob as it must match "/PATH/" */
+    RaGlobSet *set;
+    GHashTable *spellings; /* the set of the globs as they were given */
+} Globs;
+
+static char *pattern_of(const char *glob)
 {
     bool is_from_top = g_str_has_prefix(glob, "./");
     bool is_anywhere = g_str_has_prefix(glob, "**/");
@@ -13,62 +21,81 @@ static bool glob_matches(const char *glob, const char *name)
     if (g_str_has_suffix(core, "/"))
         core[strlen(core) - 1] = '\0';
     is_anywhere |= !is_from_top && !strchr(core, '/');
-    g_autofree char *pattern = g_strconcat(is_anywhere ? "*/" : "/", core, "/*", NULL);
-    g_autofree char *path = g_strconcat("/", name, "/", NULL);
-    return g_pattern_match_simple(pattern, path);
+    return g_strconcat(is_anywhere ? "*/" : "/", core, "/*", NULL);
 }
 
-static bool any_glob_matches(char **globs, const char *name)
+static Globs prepare_globs(char **given)
 {
-    for (; globs && *globs; globs++)
-        if (glob_matches(*globs, name))
-            return true;
-    return false;
+    Globs globs = {.patterns = g_ptr_array_new_with_free_func(g_free),
+                   .spellings = g_hash_table_new(g_str_hash, g_str_equal)};
+    for (; given && *given; given++) {
+        g_ptr_array_add(globs.patterns, pattern_of(*given));
+        g_hash_table_add(globs.spellings, *given);
+    }
+    globs.set = ra_glob_set_new(globs.patterns);
+    return globs;
 }
 
-static bool is_named_in(char **globs, const char *name)
+static void clear_globs(Globs *globs)
+{
+    ra_glob_set_free(globs->set);
+    g_ptr_array_unref(globs->patterns);
+    g_hash_table_unref(globs->spellings);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Globs, clear_globs)
+
+/* `matched` is as in ra_glob_set_match(). */
+static bool any_glob_matches(const Globs *globs, const char *name, bool *matched)
+{
+    g_autofree char *path = g_strconcat("/", name, "/", NULL);
+    return ra_glob_set_match(globs->set, path, matched);
+}
+
+static bool is_named_in(const Globs *globs, const char *name)
 {
     const char *slash = strrchr(name, '/');
-    return globs && (g_strv_contains((const char *const *)globs, name) ||
-                     (slash && g_strv_contains((const char *const *)globs, slash + 1)));
+    return g_hash_table_contains(globs->spellings, name) ||
+           (slash && g_hash_table_contains(globs->spellings, slash + 1));
 }
 
 void ra_selection_apply(GArray *entries, const RaReadOptions *options)
 {
-    bool has_include = options->include && *options->include;
+    g_auto(Globs) include = prepare_globs(options->include);
+    g_auto(Globs) exclude = prepare_globs(options->exclude);
     for (guint i = 0; i < entries->len; i++) {
         RaFileEntry *entry = &g_array_index(entries, RaFileEntry, i);
         if (entry->is_named)
             continue;
-        entry->is_wanted = is_named_in(options->include, entry->name);
-        if (any_glob_matches(options->exclude, entry->name) ||
-            (has_include && !any_glob_matches(options->include, entry->name)))
+        entry->is_wanted = is_named_in(&include, entry->name);
+        if (any_glob_matches(&exclude, entry->name, NULL) ||
+            (include.patterns->len > 0 && !any_glob_matches(&include, entry->name, NULL)))
             entry->use = RA_FILE_EXCLUDED;
     }
 }
 
-static bool check_globs(const char *flag, char **globs, const GPtrArray *entries, GError **error)
+static bool check_globs(const char *flag, char **given, const GPtrArray *entries, GError **error)
 {
-    for (; globs && *globs; globs++) {
-        const RaFileEntry *example = NULL;
-        bool matches = false;
-        for (guint i = 0; i < entries->len && !matches; i++) {
-            const RaFileEntry *entry = entries->pdata[i];
-            if (entry->is_named)
-                continue;
-            matches = glob_matches(*globs, entry->name);
-            example = example && example->use != RA_FILE_HIDDEN ? example : entry;
-        }
+    g_auto(Globs) globs = prepare_globs(given);
+    g_autofree bool *matched = g_new0(bool, globs.patterns->len + 1);
+    const RaFileEntry *example = NULL;
+    for (guint i = 0; i < entries->len; i++) {
+        const RaFileEntry *entry = entries->pdata[i];
+        if (entry->is_named)
+            continue;
+        any_glob_matches(&globs, entry->name, matched);
+        example = example && example->use != RA_FILE_HIDDEN ? example : entry;
+    }
+    for (guint i = 0; given && given[i]; i++) {
         if (!example)
             return ra_fail(error,
                            "%s '%s' matches no file: it chooses among the files of a directory, "
                            "and no run is a directory with files",
-                           flag, *globs);
-        if (!matches)
+                           flag, given[i]);
+        if (!matched[i])
             return ra_fail(error,
                            "%s '%s' matches no file. Give a path inside a run's directory, such as "
                            "%s",
-                           flag, *globs, example->name);
+                           flag, given[i], example->name);
     }
     return true;
 }

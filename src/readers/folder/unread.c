@@ -1,7 +1,8 @@
 #include "readers/folder/unread.h"
 
-#include "readers/folder/file_name.h"
 #include "readers/folder/job_log.h"
+#include "readers/folder/names/file_name.h"
+#include "readers/folder/printed_numbers.h"
 #include "record/context.h"
 #include "record/names/infer_kind.h"
 
@@ -69,53 +70,62 @@ bool ra_has_key_from(const cJSON *object, RaNameListId keys)
     return false;
 }
 
-bool ra_kind_is_measured(RaKind kind)
+/* A fraction with an unknown name is a result, unless it is one of a few in a list of settings. */
+static bool data_may_hold_results(const char *name, RaNumberCounts found)
 {
-    return kind != RA_KIND_UNKNOWN && kind != RA_KIND_SIZE && kind != RA_KIND_COUNT &&
-           kind != RA_KIND_SENSOR;
+    return found.metrics > 0 || found.long_fractions > 0 ||
+           (5 * found.named_fractions > found.lines && !ra_file_describes_a_subject(name));
 }
 
-/* The numbers in a text that have a name before them, as in "accuracy: 0.8" or <f1>0.7</f1>. */
-typedef struct {
-    guint lines;
-    guint metrics;   /* the name is that of a metric */
-    guint fractions; /* the number is not whole, and the name is not that of a setting */
-} NamedNumbers;
-
-static NamedNumbers count_named_numbers(const char *text)
-{
-    const gssize searched_bytes = 1 << 16;
-    g_autofree char *start = g_strndup(text, (gsize)searched_bytes);
-    g_autoptr(GRegex) regex = g_regex_new(
-        "([A-Za-z][\\w@/ ,-]{0,60}?)[\"']? *[:=>|\\t][ \\t\"']*-?\\d+(\\.\\d+)?(?![\\d.:-])",
-        G_REGEX_RAW, 0, NULL);
-    NamedNumbers found = {0};
-    for (RaLine line = ra_line_first(start); line.start; line = ra_line_next(line))
-        found.lines += ra_line_trim(line).length > 0;
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, start, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        if (ra_context_is_never_result(name))
-            continue;
-        found.metrics += ra_kind_is_measured(ra_infer_kind(name));
-        found.fractions += g_match_info_get_match_count(match) > 2;
-    }
-    return found;
-}
-
-/* A log that mentions a speed is not a result file, but a text that is mostly metrics is. */
+/* A text that mentions a speed is not a result file, but one that is mostly measurements is. */
 static bool text_may_hold_results(const char *name, const char *text)
 {
-    bool is_log = ra_file_is_named_as_log(name);
-    if (ra_file_name_has_word(name, RA_NAMES_RESULT_FILE) && !is_log)
+    RaNumberCounts found = ra_count_printed_numbers(text);
+    bool is_named = ra_file_name_has_word(name, RA_NAMES_RESULT_FILE);
+    if (is_named && !ra_file_is_markdown(name))
         return strpbrk(text, "0123456789") != NULL;
-    if (is_log)
-        return false;
-    NamedNumbers found = count_named_numbers(text);
     if (ra_file_has_extension(name, RA_NAMES_TEXT_DATA_EXTENSION))
-        return found.metrics > 0 || found.fractions > 0;
-    return found.metrics > 0 && 4 * found.metrics >= found.lines;
+        return data_may_hold_results(name, found);
+    if (found.metrics > 0 && (is_named || 4 * found.metrics >= found.lines))
+        return true;
+    g_autofree char *stem = ra_file_stem(name);
+    if (ra_context_is_never_result(stem) || ra_file_name_has_word(name, RA_NAMES_VERSION_FILE))
+        return false;
+    /* A lone 12.4 may be a version. */
+    if (found.lines == 1)
+        return g_ascii_isdigit(*text) &&
+               (g_str_has_prefix(text, "0.") || ra_kind_is_measured(ra_infer_kind(stem)));
+    return found.lines_of_measures > 0 && 2 * found.lines_of_measures >= found.lines;
+}
+
+static RaFileUse unread_results(RaFileEntry *entry, GArray *printed_results)
+{
+    entry->may_restate = true;
+    entry->printed_results = printed_results;
+    return RA_FILE_OTHER_FORMAT;
+}
+
+RaFileUse ra_unread_log_use(RaFileEntry *entry, const RaSource *source)
+{
+    g_autoptr(GArray) printed = ra_printed_log_results(ra_source_text(source));
+    return printed->len > 0 ? unread_results(entry, g_steal_pointer(&printed)) : RA_FILE_LOG;
+}
+
+/* Scripts leave a file such as FAILED, or exit_code with the status in it. Returns the line to
+ * quote if it shows a failure, and otherwise NULL. */
+static char *failure_marker(const char *name, const char *text)
+{
+    g_autofree char *stem = ra_file_stem(name);
+    char *rest = NULL;
+    gint64 status = g_ascii_strtoll(text, &rest, 10);
+    if (status != 0 && !rest[strspn(rest, " \t\n")] &&
+        (ra_name_in(stem, RA_NAMES_ERROR_COUNT_KEY) ||
+         (*ra_file_extension(name) &&
+          ra_name_in(ra_file_extension(name) + 1, RA_NAMES_ERROR_COUNT_KEY))))
+        return g_strdup_printf("%" G_GINT64_FORMAT, status);
+    return !*ra_file_extension(name) && ra_name_in(stem, RA_NAMES_FAILURE_MARKER_FILE)
+               ? g_steal_pointer(&stem)
+               : NULL;
 }
 
 /* Whether a line starts a JSON object, and not a Python dict or a message in brackets. */
@@ -150,6 +160,10 @@ static RaFileUse use_of_data(const RaFileEntry *entry, const RaSource *source, b
 {
     const cJSON *content = ra_source_document(source);
     content = content ? content : ra_source_first(source);
+    g_autofree char *stem = ra_file_stem(entry->name);
+    const char *text = ra_source_text(source);
+    if (ra_name_in(stem, RA_NAMES_ERROR_COUNT_KEY) && !text[strspn(text, "[]{} \t\n")])
+        return RA_FILE_OTHER; /* an empty list of errors */
     if (!content && g_regex_match_simple("^\\s*\\[\\s*\".*\"\\s*]\\s*$", ra_source_text(source),
                                          G_REGEX_RAW, 0))
         return RA_FILE_OTHER; /* a list of texts on one line, which is not parsed as JSON */
@@ -173,31 +187,49 @@ static bool holds_records(const RaFileEntry *entry, const RaSource *source)
     return ra_source_first(source) || ra_file_has_extension(entry->name, RA_NAMES_TEXT_EXTENSION);
 }
 
-static RaFileUse use_of_text(const RaFileEntry *entry, const RaSource *source, bool is_valid,
-                             char **line)
+/* Tables for people have merged cells and remarks, so one that cannot be read need not be broken.
+ */
+static RaFileUse use_of_irregular_table(RaFileEntry *entry, const RaSource *source)
+{
+    g_autoptr(GArray) printed = ra_printed_results(ra_source_text(source));
+    if (printed->len == 0 && !ra_file_name_has_word(entry->name, RA_NAMES_RESULT_FILE) &&
+        strlen(ra_source_text(source)) < RA_PRINTED_BYTES)
+        return RA_FILE_DOCUMENT;
+    unread_results(entry, g_steal_pointer(&printed));
+    return RA_FILE_INVALID;
+}
+
+static RaFileUse use_of_text(RaFileEntry *entry, const RaSource *source, bool is_valid, char **line)
 {
     const char *name = entry->name;
     const char *text = ra_source_text(source);
     bool is_log = ra_file_is_named_as_log(name);
     bool is_data = ra_file_has_extension(name, RA_NAMES_TEXT_DATA_EXTENSION);
     if (!is_log && ra_file_is_named_as_configuration(name))
-        return is_data && count_named_numbers(text).metrics > 0 && strstr(text, "results")
-                   ? RA_FILE_OTHER_FORMAT
+        return is_data && ra_count_printed_numbers(text).metrics > 0 && strstr(text, "results")
+                   ? unread_results(entry, ra_printed_results(text))
                    : RA_FILE_CONFIGURATION;
-    *line = is_data ? NULL : ra_job_log_find_stop(entry, source, false);
+    *line = failure_marker(name, text);
+    if (!*line && !is_data && !ra_file_is_markdown(name))
+        *line = ra_job_log_find_stop(entry, source, false);
     if (*line)
         return RA_FILE_STOPPED_JOB;
+    if (!is_valid && ra_source_syntax(source) == RA_SYNTAX_MARKDOWN)
+        return use_of_irregular_table(entry, source);
     if (!is_valid && !is_data && holds_records(entry, source))
         return RA_FILE_INVALID;
     if (!text[strspn(text, " \t\n")] && !is_log &&
         ra_file_name_has_word(name, RA_NAMES_RESULT_FILE))
         return RA_FILE_EMPTY;
-    if (text_may_hold_results(name, text))
-        return RA_FILE_OTHER_FORMAT;
-    return is_log ? RA_FILE_LOG : RA_FILE_OTHER;
+    if (is_log)
+        return ra_unread_log_use(entry, source);
+    if (is_valid && ra_has_key_from(ra_source_first(source), RA_NAMES_GENERATED_COLUMN))
+        return RA_FILE_OTHER; /* a table of answers with no scores */
+    return text_may_hold_results(name, text) ? unread_results(entry, ra_printed_results(text))
+                                             : RA_FILE_OTHER;
 }
 
-RaFileUse ra_unread_use(const RaFileEntry *entry, const RaSource *source, bool is_known_format,
+RaFileUse ra_unread_use(RaFileEntry *entry, const RaSource *source, bool is_known_format,
                         const GError *cause, char **line)
 {
     const char *name = entry->name;

@@ -10,13 +10,13 @@
 RaFileUse ra_unread_use_unopened(const RaFileEntry *entry);
 
 /* What a file is that gave no results because of `cause`. `source` is NULL if it is not text.
- * For a stopped job, `*line` is set to the line that shows
- * it, which the caller frees. */
-RaFileUse ra_unread_use(const RaFileEntry *entry, const RaSource *source, bool is_known_format,
+ * For a stopped job, `*line` is set to the line that shows it, which the caller frees. For text
+ * that seems to hold results, the entry gets its `printed_results`. */
+RaFileUse ra_unread_use(RaFileEntry *entry, const RaSource *source, bool is_known_format,
                         const GError *cause, char **line);
+
+/* The same for the log of a job that finished. */
+RaFileUse ra_unread_log_use(RaFileEntry *entry, const RaSource *source);
 
 /* Whether `object`, which may be NULL, has one of the list's words as a key. */
 bool ra_has_key_from(const cJSON *object, RaNameListId keys);
-
-/* Whether a kind of quantity is measured, and is hardly ever a setting. */
-bool ra_kind_is_measured(RaKind kind);

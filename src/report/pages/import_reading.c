@@ -39,6 +39,7 @@ static const char *describe_file(const RaFileReading *file)
         [RA_FILE_MODEL] = "left out: part of a model",
         [RA_FILE_CODE] = "left out: code",
         [RA_FILE_DOCUMENT] = "left out: document or picture",
+        [RA_FILE_SUMMARY] = "left out: summary of others",
         [RA_FILE_CONFIGURATION] = "left out: configuration",
         [RA_FILE_LOG] = "left out: log",
         [RA_FILE_OTHER] = "left out: no results",

@@ -1,6 +1,7 @@
-#include "readers/folder/file_name.h"
+#include "readers/folder/names/file_name.h"
 
 #include "base/words.h"
+#include "record/context.h"
 
 #include <string.h>
 
@@ -14,6 +15,17 @@ const char *ra_file_extension(const char *name)
 {
     const char *dot = strrchr(base_name(name), '.');
     return dot ? dot : name + strlen(name);
+}
+
+char *ra_file_stem(const char *name)
+{
+    const char *base = base_name(name);
+    return g_strndup(base, (gsize)(ra_file_extension(name) - base));
+}
+
+bool ra_file_is_markdown(const char *name)
+{
+    return g_ascii_strcasecmp(ra_file_extension(name), ".md") == 0;
 }
 
 bool ra_file_has_extension(const char *name, RaNameListId extensions)
@@ -44,8 +56,7 @@ bool ra_file_is_named_as_log(const char *name)
 /* The words of the name without its folders and extension. The caller frees them. */
 static char **stem_words(const char *name)
 {
-    const char *base = base_name(name);
-    g_autofree char *stem = g_strndup(base, (gsize)(ra_file_extension(name) - base));
+    g_autofree char *stem = ra_file_stem(name);
     return ra_split_words(stem);
 }
 
@@ -53,7 +64,7 @@ bool ra_file_is_named_as_document(const char *name)
 {
     g_auto(GStrv) words = stem_words(name);
     return words[0] && ra_name_in(words[0], RA_NAMES_DOCUMENT_FILE) &&
-           !ra_file_has_extension(name, RA_NAMES_DATA_EXTENSION);
+           !ra_file_has_extension(name, RA_NAMES_DATA_EXTENSION) && !g_str_has_suffix(name, ".tsv");
 }
 
 bool ra_file_is_named_as_configuration(const char *name)
@@ -61,6 +72,22 @@ bool ra_file_is_named_as_configuration(const char *name)
     g_auto(GStrv) words = stem_words(name);
     return words[0] && ra_name_in(words[g_strv_length(words) - 1], RA_NAMES_CONFIGURATION_FILE) &&
            !ra_file_name_has_word(name, RA_NAMES_RESULT_FILE);
+}
+
+bool ra_file_name_is_vague(const char *name)
+{
+    g_auto(GStrv) words = stem_words(name);
+    guint count = g_strv_length(words);
+    return count > 1 && ra_name_in(words[count - 1], RA_NAMES_VAGUE_CONFIGURATION_FILE);
+}
+
+bool ra_file_describes_a_subject(const char *name)
+{
+    g_autofree char *stem = ra_file_stem(name);
+    g_autofree char *path = g_path_get_dirname(name);
+    RaRole role = ra_context_role(stem);
+    return (role != RA_ROLE_SETTING && role != RA_ROLE_INCIDENTAL && !strpbrk(stem, "-_.")) ||
+           ra_name_in(base_name(path), RA_NAMES_CONFIGURATION_FILE);
 }
 
 bool ra_file_is_named_as_model(const char *name)

@@ -1,6 +1,6 @@
-#include "readers/folder/name_words.h"
+#include "readers/folder/names/name_words.h"
 
-#include "readers/folder/file_name.h"
+#include "readers/folder/names/file_name.h"
 #include "record/names/infer_kind.h"
 
 #include <string.h>
@@ -66,6 +66,8 @@ static RaRepeatSign sign_after(const char *previous, bool starts_component)
 {
     if (names_a_subject(previous))
         return RA_SIGN_NONE;
+    if (!starts_component && ra_name_in(previous, RA_NAMES_JOB_WORD))
+        return RA_SIGN_JOB_NUMBER;
     RaKind kind = ra_infer_kind(previous);
     /* A score's name may be that of a task, and pass-1 and pass-2 are two metrics. */
     bool is_plain = starts_component || ra_name_in(previous, RA_NAMES_PLAIN_FILE_WORD) ||

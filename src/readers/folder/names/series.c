@@ -1,8 +1,8 @@
-#include "readers/folder/series.h"
+#include "readers/folder/names/series.h"
 
 #include "formats/generic/generic.h"
-#include "readers/folder/file_name.h"
-#include "readers/folder/name_words.h"
+#include "readers/folder/names/file_name.h"
+#include "readers/folder/names/name_words.h"
 
 #include <string.h>
 
@@ -125,7 +125,7 @@ static bool take_sign(RaPart *part, const GArray *words, guint number, GHashTabl
         return false;
     part->series.sign = family->sign;
     part->series.likely_name = name;
-    part->series.undated_name = join(part->run, words, number, false);
+    part->series.likely_undated_name = join(part->run, words, number, false);
     return true;
 }
 
