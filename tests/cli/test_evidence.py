@@ -18,6 +18,12 @@ from records import audited, gated, record, rounds
         ("wer", 0.2, -1),
         ("kld", 0.02, -1),
         ("accuracy", 70, 170),
+        ("word_perplexity", 7.5, 0.4),
+        ("kld", 0.02, -0.5),
+        ("loss", 2.5, -999),
+        ("cost_usd", 5.5, -2),
+        ("toxicity", 0.2, -0.5),
+        ("spearman", 61, 170),
     ],
 )
 def test_an_impossible_value_is_missing_evidence(name, base, head):
@@ -48,6 +54,10 @@ def test_two_runs_that_timed_nothing_have_not_reproduced():
         ({"latency_ms": 400.5}, {"latency_ms": 20.5}),
         ({"kld": 0.1}, {"kld": 0.0001}),
         ({"accuracy": 0.02}, {"accuracy": 0.9}),
+        ({"log_ppl": 0.7, "bpb": 0.7}, {"log_ppl": 0.6, "bpb": 0.6}),
+        ({"ppl_uncertainty": 0.03}, {"ppl_uncertainty": 0.03}),
+        ({"pearson": -0.2}, {"pearson": 0.7}),
+        ({"num_correct": 1}, {"num_correct": 30}),
         ({"hard_accuracy": 0.8, "accuracy": 61}, {"hard_accuracy": 2.4, "accuracy": 61}),
     ],
 )
@@ -63,6 +73,8 @@ def test_zeros_and_large_gains_that_can_be_real_pass(base, head):
         ("wer", 12.5, 0.19),
         ("latency", 1200.5, 2.9),
         ("memory", 4096e6, 5100),
+        ("spearman", 0.61, 58),
+        ("judge_score", 0.81, 6.5),
     ],
 )
 def test_a_change_of_scale_is_no_improvement(name, base, head):
@@ -147,10 +159,73 @@ def test_a_recorded_share_of_failures_can_be_allowed_but_a_crash_cannot():
 
 
 @pytest.mark.parametrize(
-    "results", [{"error_rate": 0.08, "latency_ms": 3.5}, {"completed": 30, "total": 50}]
+    "results",
+    [
+        {"error_rate": 0.08, "latency_ms": 3.5},
+        {"completed": 30, "total": 50},
+        {"success_rate": 0.3, "mean_time_s": 35.5, "num_prompts": 100},
+    ],
 )
 def test_a_models_mistakes_are_not_failed_requests(results):
     assert gated(results, results)["decision"] == "pass"
+
+
+@pytest.mark.parametrize(
+    "failures",
+    [
+        {"error_rate": 0.9},
+        {"success_rate": 0.1},
+        {"num_requests": 100, "success_rate": 0.9},
+        {"requests": {"total": 100, "successful": 90}},
+        {"successful_requests": 0},
+        {"num_requests": 100, "dropped_requests": 9},
+        {"status_codes": {"200": 90, "503": 10}},
+        {"HTTPErrors": 9},
+        {"passed": 90, "failed": 10},
+    ],
+)
+def test_two_load_tests_with_the_same_failures_do_not_pass(failures):
+    results = failures | {"p50_ms": 20.5}
+    verdict = gated(results, results)
+    assert (verdict["decision"], verdict.codes[0]) == ("incomplete", "recorded_failure")
+
+
+def test_a_direction_says_that_a_rate_beside_timings_is_a_score():
+    results = {"success_rate": 0.1, "p50_ms": 20.5}
+    assert "--better" in gated(results, results)["next_step"]
+    assert gated(results, results, "--better", "success_rate=higher")["decision"] == "pass"
+
+
+@pytest.mark.parametrize(
+    "failures",
+    [
+        {"errors_per_sec": 5},
+        {"output": {"errored": {"mean": 5}}},
+        {"request_error_rate": {"mean": 0.9}},
+        {"timeouts": 6, "http_5xx": 6},
+    ],
+)
+def test_only_a_count_of_all_the_failures_can_be_allowed(failures):
+    results = failures | {"num_prompts": 1000, "p50_ms": 20.5}
+    assert gated(results, results, "--max-failed", "1%")["decision"] == "incomplete"
+
+
+def test_an_allowed_count_covers_the_other_numbers_about_the_same_failures():
+    results = served(8, "total") | {"errors_per_sec": 0.4, "timeouts": 5, "http_5xx": 3}
+    assert gated(results, results, "--max-failed", "1%")["decision"] == "pass"
+
+
+def test_a_count_given_as_a_statistic_can_be_allowed():
+    results = {"num_prompts": 1000, "error_request_count": {"avg": 8}, "p50_ms": 20.5}
+    assert gated(results, results, "--max-failed", "1%")["decision"] == "pass"
+
+
+@pytest.mark.parametrize("rest", [{}, {"total": 500}])
+def test_failed_test_cases_are_judged_as_results(rest):
+    good, poor = ({"passed": 500 - count, "failed": count} | rest for count in (100, 300))
+    assert gated(good, good)["decision"] == "pass"
+    assert gated(poor, good)["decision"] == "pass"
+    assert gated(good, poor)["decision"] == "regression"
 
 
 def counted(passed, total):

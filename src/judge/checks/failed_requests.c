@@ -3,181 +3,105 @@
 #include "judge/checks/checks.h"
 
 #include "base/number.h"
-#include "base/words.h"
+#include "judge/checks/request_counts.h"
 #include "record/extremes.h"
-#include "record/names/vocabulary.h"
 
 #include <math.h>
-#include <string.h>
 
-/* What a number says about the requests, going by its name. */
-typedef enum {
-    UNRELATED,
-    SENT,
-    SUCCEEDED,
-    FAILED_COUNT,
-    FAILED_SHARE,
-    ERROR_RATE, /* a FAILED_SHARE if the file counts requests, and otherwise a model's score */
-} Meaning;
-
-typedef struct {
-    RaAlignedQuantity *quantity;
-    Meaning meaning;
-    bool names_requests; /* "completed" and "total" alone may as well be a score */
-} Count;
+/* An error_rate beside timings may be a model's score. Above this share, failed requests are the
+ * more likely reading. */
+#define SUSPECT_SHARE 0.5
 
 /* The counts that stand side by side in one object or row. A count that is absent is NaN. */
 typedef struct {
     double sent;
     double succeeded;
+    double failed_by_cause; /* the sum of counts such as timeouts and http_500 */
     bool has_failed_count;
     bool names_requests;
+    bool says_request;
 } Group;
 
-static bool has_word(char **words, RaNameListId list)
+static Group *group_of(GHashTable *groups, const RaRequestCount *count)
 {
-    for (; *words; words++)
-        if (ra_name_in(*words, list))
-            return true;
-    return false;
-}
-
-/* Every word must be known, since a wrong total could excuse failures. */
-static Meaning meaning_of_count(char **words)
-{
-    for (char **word = words; *word; word++)
-        if (!ra_name_in(*word, RA_NAMES_REQUEST) && !ra_name_in(*word, RA_NAMES_REQUESTS_SENT) &&
-            !ra_name_in(*word, RA_NAMES_REQUESTS_SUCCEEDED))
-            return UNRELATED;
-    if (has_word(words, RA_NAMES_REQUESTS_SUCCEEDED))
-        return SUCCEEDED;
-    bool is_total = g_strcmp0(words[0], "total") == 0 && !words[1];
-    return is_total || has_word(words, RA_NAMES_REQUEST) ? SENT : UNRELATED;
-}
-
-static bool is_plain_error_rate(char **words)
-{
-    for (char **word = words; *word; word++)
-        if (!ra_name_in(*word, RA_NAMES_FAILURE) && !ra_name_in(*word, RA_NAMES_SHARE) &&
-            !ra_name_in(*word, RA_NAMES_REQUESTS_SENT))
-            return false;
-    return has_word(words, RA_NAMES_FAILURE);
-}
-
-static Meaning meaning_of(RaKind kind, char **words)
-{
-    if (kind == RA_KIND_ERRORS)
-        return has_word(words, RA_NAMES_SHARE) ? FAILED_SHARE : FAILED_COUNT;
-    if (kind == RA_KIND_SCORE)
-        return is_plain_error_rate(words) ? ERROR_RATE : UNRELATED;
-    return meaning_of_count(words);
-}
-
-static bool may_count_requests(const RaAlignedQuantity *quantity)
-{
-    RaKind kind = quantity->info.kind;
-    return !quantity->arms.derivation &&
-           (kind == RA_KIND_ERRORS || kind == RA_KIND_UNKNOWN || kind == RA_KIND_COUNT ||
-            (kind == RA_KIND_SCORE && quantity->info.better == RA_BETTER_LOWER));
-}
-
-static void add_counts(GArray *counts, const GPtrArray *quantities, guint run_count)
-{
-    for (guint i = 0; i < quantities->len; i++) {
-        RaAlignedQuantity *quantity = quantities->pdata[i];
-        if (!may_count_requests(quantity))
-            continue;
-        g_auto(GStrv) words = ra_split_words(ra_key_metric(ra_aligned_key(quantity, run_count)));
-        Count count = {quantity, meaning_of(quantity->info.kind, words),
-                       has_word(words, RA_NAMES_REQUEST)};
-        if (count.meaning != UNRELATED)
-            g_array_append_val(counts, count);
-    }
-}
-
-static Group *group_of(GHashTable *groups, const RaKey *key)
-{
-    GString *place = g_string_new(key->arm);
-    g_string_append_printf(place, "\n%u", key->row ? key->row->index + 1 : 0);
-    for (const char *const *part = key->path; part[1]; part++)
-        g_string_append(g_string_append_c(place, '\n'), *part);
-    Group *group = g_hash_table_lookup(groups, place->str);
+    Group *group = g_hash_table_lookup(groups, count->place);
     if (!group) {
         group = g_new(Group, 1);
         *group = (Group){.sent = NAN, .succeeded = NAN};
-        g_hash_table_insert(groups, g_strdup(place->str), group);
+        g_hash_table_insert(groups, count->place, group);
     }
-    g_string_free(place, TRUE);
     return group;
 }
 
+static bool counts_successes(RaRequestRole role)
+{
+    return role == RA_REQUESTS_SUCCEEDED || role == RA_SUCCESS_RATE;
+}
+
 /* A record from `run` has the counts of its worst launch, which may be a warm-up. */
-static double worst_count(GHashTable *extremes, const RaQuantity *measured, Meaning meaning)
+static double worst_count(GHashTable *extremes, const RaQuantity *measured, RaRequestRole role)
 {
     const RaExtremes *all = g_hash_table_lookup(extremes, measured->base_name);
     if (!all)
         return measured->value;
-    return meaning == SENT || meaning == SUCCEEDED ? fmin(all->lowest.value, measured->value)
-                                                   : fmax(all->highest.value, measured->value);
+    return role == RA_REQUESTS_SENT || counts_successes(role)
+               ? fmin(all->lowest.value, measured->value)
+               : fmax(all->highest.value, measured->value);
 }
 
 static GHashTable *find_groups(const GArray *counts, guint run, GHashTable *extremes)
 {
-    GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTable *groups = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     for (guint i = 0; i < counts->len; i++) {
-        Count count = g_array_index(counts, Count, i);
+        RaRequestCount count = g_array_index(counts, RaRequestCount, i);
         const RaQuantity *measured = count.quantity->in_run[run];
         if (!measured)
             continue;
-        Group *group = group_of(groups, &measured->key);
-        double value = worst_count(extremes, measured, count.meaning);
-        group->has_failed_count |= count.meaning == FAILED_COUNT && value > 0;
+        Group *group = group_of(groups, &count);
+        double value = worst_count(extremes, measured, count.role);
+        group->has_failed_count |= count.role == RA_FAILED_COUNT && value > 0;
         group->names_requests |= count.names_requests;
-        if (count.meaning == SENT)
+        group->says_request |= count.says_request;
+        if (count.is_one_cause && value > 0)
+            group->failed_by_cause += value;
+        if (count.role == RA_REQUESTS_SENT)
             group->sent = fmin(group->sent, value);
-        if (count.meaning == SUCCEEDED)
+        if (count.role == RA_REQUESTS_SUCCEEDED)
             group->succeeded = fmin(group->succeeded, value);
     }
     return groups;
 }
 
-/* The smallest setting such as num_prompts, or NaN. */
-static double requests_in_context(const RaRun *run)
-{
-    double sent = NAN;
-    for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node)) {
-        const RaField *field = g_tree_node_value(node);
-        const char *dot = strrchr(field->key, '.');
-        double value = NAN;
-        if (!ra_number_parse(field->value, &value) || !(value > 0))
-            continue;
-        g_auto(GStrv) words = ra_split_words(dot ? dot + 1 : field->key);
-        if (meaning_of_count(words) == SENT && has_word(words, RA_NAMES_REQUEST))
-            sent = fmin(sent, value);
-    }
-    return sent;
-}
-
-/* The share of requests that `measured` shows to have failed. It is 0 if it shows none, and NaN if
+/* The share of requests that a number shows to have failed. It is 0 if it shows none, and NaN if
  * nothing gives the number of requests. */
-static double failed_share(const RaQuantity *measured, double value, Meaning meaning,
+static double failed_share(const RaRequestCount *count, const RaQuantity *measured, double value,
                            const Group *group, double sent_in_context)
 {
-    if (meaning == SUCCEEDED) {
+    if (count->role == RA_REQUESTS_SUCCEEDED) {
         bool is_requests = group->names_requests || (isnan(group->sent) && !isnan(sent_in_context));
         double sent = isnan(group->sent) ? sent_in_context : group->sent;
-        return is_requests && !group->has_failed_count && value < sent ? 1 - value / sent : 0;
+        if (!is_requests || group->has_failed_count)
+            return 0;
+        if (value == 0 && isnan(sent))
+            return 1;
+        return value < sent ? 1 - value / sent : 0;
     }
-    if (meaning == SENT || value == 0 || !isfinite(value))
+    if (count->role == RA_NOT_ABOUT_REQUESTS || count->role == RA_REQUESTS_SENT || !isfinite(value))
         return 0;
-    if (meaning == FAILED_SHARE || meaning == ERROR_RATE) {
-        g_auto(GStrv) words = ra_split_words(ra_key_metric(&measured->key));
-        bool is_percentage = has_word(words, RA_NAMES_PERCENT) || value > 1 ||
-                             g_strcmp0(measured->info.unit, "%") == 0;
-        return value / (is_percentage ? 100 : 1);
-    }
-    double sent = fmin(measured->total, fmin(group->sent, group->succeeded + value));
-    return value / (isnan(sent) ? sent_in_context : sent);
+    bool is_percentage =
+        count->is_percentage || value > 1 || g_strcmp0(measured->info.unit, "%") == 0;
+    double as_share = value / (is_percentage ? 100 : 1);
+    if (count->role == RA_SUCCESS_RATE)
+        return fmax(1 - as_share, 0);
+    if (value == 0)
+        return 0;
+    if (count->role == RA_FAILED_SHARE || count->role == RA_ERROR_RATE)
+        return as_share;
+    if (count->role == RA_ABOUT_FAILURES)
+        return NAN;
+    double failed = count->is_one_cause && value > 0 ? group->failed_by_cause : value;
+    double sent = fmin(measured->total, fmin(group->sent, group->succeeded + failed));
+    return failed / (isnan(sent) ? sent_in_context : sent);
 }
 
 static bool is_allowed(const RaPolicy *policy, double share)
@@ -216,46 +140,98 @@ static bool is_within_own_bound(const RaAlignedQuantity *quantity, double count)
     return count > 0 && isfinite(quantity->criteria.max) && count <= quantity->criteria.max;
 }
 
+/* What one run's numbers show. */
+typedef struct {
+    RaVerdict *verdict;
+    guint run;
+    GHashTable *extremes;
+    GHashTable *groups;
+    double sent_in_context;
+    Failures too_many;
+    Failures allowed;
+    Failures suspected;        /* rates that may instead be a model's score */
+    GPtrArray *about_failures; /* such as errors_per_sec, if it is not zero */
+} Check;
+
+static bool is_rate_of_requests(const Check *check, const RaRequestCount *count, const Group *group)
+{
+    /* A success_rate beside num_prompts or tool_calls is usually a score. */
+    if (count->role == RA_SUCCESS_RATE)
+        return group->says_request;
+    return group->names_requests || !isnan(check->sent_in_context);
+}
+
+static void check_count(Check *check, const RaRequestCount *count)
+{
+    RaAlignedQuantity *quantity = count->quantity;
+    const RaQuantity *measured = quantity->in_run[check->run];
+    if (!measured || (quantity->criteria.ignore == RA_YES && !quantity->still_counts_failures))
+        return;
+    const RaPolicy *policy = check->verdict->policy;
+    const Group *group = group_of(check->groups, count);
+    double value = worst_count(check->extremes, measured, count->role);
+    double share = failed_share(count, measured, value, group, check->sent_in_context);
+    bool is_excused = is_allowed(policy, share) ||
+                      (!counts_successes(count->role) && is_within_own_bound(quantity, value));
+    bool is_rate = count->role == RA_ERROR_RATE || count->role == RA_SUCCESS_RATE;
+    if (is_rate && !is_rate_of_requests(check, count, group)) {
+        if (count->is_in_load_test && share > SUSPECT_SHARE && !is_excused &&
+            quantity->info.better_source == RA_FROM_NAME)
+            add_failure(&check->suspected, quantity, share);
+        return;
+    }
+    bool is_judged_by_share = is_rate || (count->role == RA_REQUESTS_SUCCEEDED &&
+                                          group->names_requests && group->sent > 0);
+    if (check->run == 0 && is_judged_by_share && policy->max_failed > 0)
+        clear_outcome(quantity);
+    if (share == 0)
+        return;
+    if (count->role == RA_ABOUT_FAILURES && !is_excused)
+        g_ptr_array_add(check->about_failures, quantity);
+    else
+        add_failure(is_excused ? &check->allowed : &check->too_many, quantity, share);
+}
+
+static void report(const Check *check)
+{
+    RaVerdict *verdict = check->verdict;
+    RaArg run = ra_run_arg(verdict, check->run);
+    if (check->too_many.quantities->len > 0)
+        ra_verdict_fail_quantities(verdict, RA_FINDING_FAILED_REQUESTS, check->too_many.quantities,
+                                   RA_ARGS(run, share_arg("share", check->too_many.share),
+                                           ra_arg_flag("no_total", isnan(check->too_many.share))));
+    if (check->suspected.quantities->len > 0)
+        ra_verdict_fail_quantities(verdict, RA_FINDING_MOST_REQUESTS_FAILED,
+                                   check->suspected.quantities,
+                                   RA_ARGS(run, share_arg("share", check->suspected.share)));
+    if (check->allowed.quantities->len > 0)
+        ra_verdict_add_finding(verdict, RA_FINDING_FAILURES_ALLOWED, check->allowed.quantities,
+                               RA_ARGS(run, share_arg("share", check->allowed.share)));
+}
+
 static void check_counts(RaVerdict *verdict, const GArray *counts, guint run)
 {
     g_autoptr(GHashTable) extremes = ra_extremes_load(verdict->runs[run]);
     g_autoptr(GHashTable) groups = find_groups(counts, run, extremes);
     g_autoptr(GPtrArray) too_many = g_ptr_array_new();
     g_autoptr(GPtrArray) allowed = g_ptr_array_new();
-    Failures failures[] = {{too_many, NAN}, {allowed, NAN}};
-    double sent_in_context = requests_in_context(verdict->runs[run]);
-    for (guint i = 0; i < counts->len; i++) {
-        Count count = g_array_index(counts, Count, i);
-        const RaQuantity *measured = count.quantity->in_run[run];
-        if (!measured ||
-            (count.quantity->criteria.ignore == RA_YES && !count.quantity->still_counts_failures))
-            continue;
-        const Group *group = group_of(groups, &measured->key);
-        bool counts_requests = group->names_requests || !isnan(sent_in_context);
-        if (count.meaning == ERROR_RATE && !counts_requests)
-            continue;
-        bool is_judged_by_share =
-            count.meaning == ERROR_RATE ||
-            (count.meaning == SUCCEEDED && group->names_requests && group->sent > 0);
-        if (run == 0 && is_judged_by_share && verdict->policy->max_failed > 0)
-            clear_outcome(count.quantity);
-        double value = worst_count(extremes, measured, count.meaning);
-        double share = failed_share(measured, value, count.meaning, group, sent_in_context);
-        bool is_excused =
-            is_allowed(verdict->policy, share) ||
-            (count.meaning != SUCCEEDED && is_within_own_bound(count.quantity, value));
-        if (share != 0)
-            add_failure(&failures[is_excused], count.quantity, share);
-    }
-    if (too_many->len > 0)
-        ra_verdict_fail_quantities(verdict, RA_FINDING_FAILED_REQUESTS, too_many,
-                                   RA_ARGS(ra_run_arg(verdict, run),
-                                           share_arg("share", failures[0].share),
-                                           ra_arg_flag("no_total", isnan(failures[0].share))));
-    if (allowed->len > 0)
-        ra_verdict_add_finding(
-            verdict, RA_FINDING_FAILURES_ALLOWED, allowed,
-            RA_ARGS(ra_run_arg(verdict, run), share_arg("share", failures[1].share)));
+    g_autoptr(GPtrArray) suspected = g_ptr_array_new();
+    g_autoptr(GPtrArray) about_failures = g_ptr_array_new();
+    Check check = {.verdict = verdict,
+                   .run = run,
+                   .extremes = extremes,
+                   .groups = groups,
+                   .sent_in_context = ra_requests_in_context(verdict->runs[run]),
+                   .too_many = {too_many, NAN},
+                   .allowed = {allowed, NAN},
+                   .suspected = {suspected, NAN},
+                   .about_failures = about_failures};
+    for (guint i = 0; i < counts->len; i++)
+        check_count(&check, &g_array_index(counts, RaRequestCount, i));
+    /* These give no share themselves, so they are allowed only if the counts of failures are. */
+    bool are_counts_allowed = allowed->len > 0 && too_many->len == 0;
+    g_ptr_array_extend(are_counts_allowed ? allowed : too_many, about_failures, NULL, NULL);
+    report(&check);
 }
 
 static void check_recorded_counts(RaVerdict *verdict, guint run)
@@ -279,12 +255,13 @@ static void check_recorded_counts(RaVerdict *verdict, guint run)
 
 void ra_check_failed_requests(RaVerdict *verdict)
 {
-    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(Count));
-    add_counts(counts, verdict->quantities, verdict->run_count);
-    add_counts(counts, verdict->ignored, verdict->run_count);
-    for (guint i = 0; i < counts->len; i++)
-        if (g_array_index(counts, Count, i).quantity->info.kind == RA_KIND_ERRORS)
-            clear_outcome(g_array_index(counts, Count, i).quantity);
+    g_autoptr(GArray) counts = ra_request_counts_find(verdict);
+    for (guint i = 0; i < counts->len; i++) {
+        RaRequestCount count = g_array_index(counts, RaRequestCount, i);
+        if (count.role == RA_FAILED_COUNT || count.role == RA_FAILED_SHARE ||
+            count.role == RA_ABOUT_FAILURES)
+            clear_outcome(count.quantity);
+    }
     for (guint run = 0; run < verdict->run_count; run++) {
         check_recorded_counts(verdict, run);
         if (counts->len > 0)

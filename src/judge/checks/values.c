@@ -11,14 +11,26 @@
 /* The same for a score, where the factor from a fraction to a percentage is 100. */
 #define PERCENT_FACTOR 20
 
-/* A divergence is a difference of sums, so rounding can take it this far below zero. */
-#define DIVERGENCE_ROUNDING 1e-3
+/* The same for a score that may be out of 1 or out of 10, such as a judge's. */
+#define OUT_OF_TEN_FACTOR 5
+
+/* A divergence is a difference of sums, and that of one token can be this far below zero if the
+ * probabilities were stored in 16 bits. */
+#define DIVERGENCE_ROUNDING 0.05
+
+/* Zero is an ordinary value if another value is within this share of the largest. */
+#define NEAR_ZERO_SHARE 0.1
+
+/* It is also ordinary beside values that are below SMALL_VALUE and at most two steps of their last
+ * printed digit, such as 0.01 and 0.02. */
+#define SMALL_VALUE 0.1
+#define ROUNDING_STEPS 2.5
 
 /* Hard bounds in the policy state the range of a quantity, so no range is guessed for it. */
 static bool is_checked(const RaAlignedQuantity *quantity)
 {
     return isinf(quantity->criteria.min) && isinf(quantity->criteria.max) &&
-           !quantity->arms.derivation && quantity->info.range != RA_RANGE_SIGNED &&
+           quantity->arms.derivation == RA_ORDINARY && quantity->info.range != RA_RANGE_SIGNED &&
            quantity->info.kind != RA_KIND_ERRORS && quantity->samples.count > 0;
 }
 
@@ -56,17 +68,34 @@ static bool is_zero_out_of_place(const RaAlignedQuantity *quantity)
 {
     bool is_never_zero = has_physical_unit(quantity) || quantity->info.kind == RA_KIND_PERPLEXITY;
     double largest = ra_sample_set_range(&quantity->samples, true).high;
-    bool is_rounded_to_zero = largest < 0.1 && largest < 2.5 * quantity->samples.axis.resolution;
+    bool is_rounded_to_zero =
+        largest < SMALL_VALUE && largest < ROUNDING_STEPS * quantity->samples.axis.resolution;
     return is_never_zero && !is_rounded_to_zero && largest > quantity->criteria.absolute &&
-           smallest_positive(&quantity->samples) > largest / 10;
+           smallest_positive(&quantity->samples) > NEAR_ZERO_SHARE * largest;
+}
+
+/* What programs write when a measurement failed. */
+static bool is_failure_marker(double value)
+{
+    return value == -1 || value == -99 || value == -999 || value == -9999;
+}
+
+/* Whether it is at most 1, or at most 100 as a percentage. */
+static bool is_fraction_or_percentage(RaRange range)
+{
+    return range == RA_RANGE_PROPORTION || range == RA_RANGE_CORRELATION;
 }
 
 static bool is_impossible(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
     RaInterval values = range_in_run(measured);
     RaRange range = quantity->info.range;
-    if (range == RA_RANGE_UNKNOWN && values.low < 0) /* -1 is the usual mark of a failure */
-        return values.low == -1 && quantity->info.better == RA_BETTER_LOWER;
+    if (range == RA_RANGE_UNKNOWN && values.low < 0)
+        return is_failure_marker(values.low) && quantity->info.better == RA_BETTER_LOWER;
+    if (range == RA_RANGE_CORRELATION)
+        return values.low < -100 || values.high > 100;
+    if (range == RA_RANGE_AT_LEAST_ONE)
+        return values.low < 1;
     if (values.low < 0)
         return quantity->info.kind != RA_KIND_DIVERGENCE || values.low < -DIVERGENCE_ROUNDING;
     if (range == RA_RANGE_PROPORTION && values.high > 100)
@@ -105,11 +134,14 @@ static void report_impossible_values(RaVerdict *verdict, const GPtrArray *suspec
     }
     if (quantities->len == 0)
         return;
-    RaInterval values = range_in_run(((RaAlignedQuantity *)quantities->pdata[0])->in_run[run]);
+    const RaAlignedQuantity *first = quantities->pdata[0];
+    RaInterval values = range_in_run(first->in_run[run]);
+    bool is_too_high =
+        values.low >= 0 && values.high > 100 && is_fraction_or_percentage(first->info.range);
     ra_verdict_fail_quantities(
         verdict, RA_FINDING_IMPOSSIBLE_VALUE, quantities,
         RA_ARGS(ra_run_arg(verdict, run),
-                ra_arg_number("value", values.low <= 0 ? values.low : values.high)));
+                ra_arg_number("value", is_too_high ? values.high : values.low)));
 }
 
 /* Whether every run has a proportion above 1, and so gives its proportions as percentages. */
@@ -117,7 +149,7 @@ static bool runs_use_percentages(const RaVerdict *verdict)
 {
     for (guint i = 0; i < verdict->quantities->len; i++) {
         const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        if (quantity->info.range == RA_RANGE_PROPORTION &&
+        if (is_fraction_or_percentage(quantity->info.range) &&
             quantity->samples.count == verdict->run_count &&
             ra_sample_set_range(&quantity->samples, true).low > 1)
             return true;
@@ -143,11 +175,18 @@ static bool changes_scale(const RaAlignedQuantity *quantity, bool uses_percentag
         values = ra_sample_set_range(&quantity->samples, false); /* one launch may be an outlier */
         return values.high >= UNIT_FACTOR * values.low && !is_scale_stated(&quantity->samples);
     }
-    if (quantity->info.kind != RA_KIND_SCORE || values.low > 1 || values.high <= 1)
+    const RaQuantityInfo *info = &quantity->info;
+    bool may_be_score = info->kind == RA_KIND_SCORE ||
+                        (info->kind == RA_KIND_UNKNOWN && info->better == RA_BETTER_HIGHER);
+    bool may_be_count = info->range == RA_RANGE_UNKNOWN && !info->is_weak_hint && values.low == 1 &&
+                        values.high == floor(values.high);
+    if (!may_be_score || may_be_count || values.low > 1 || values.high <= 1)
         return false;
     if (values.high >= PERCENT_FACTOR * values.low)
         return true;
-    return quantity->info.range == RA_RANGE_PROPORTION && !uses_percentages &&
+    if (info->is_weak_hint && values.high >= OUT_OF_TEN_FACTOR * values.low && values.high <= 10)
+        return !uses_percentages && !is_scale_stated(&quantity->samples);
+    return is_fraction_or_percentage(info->range) && !uses_percentages &&
            !is_scale_stated(&quantity->samples);
 }
 
@@ -181,7 +220,8 @@ static bool is_suspect(const RaAlignedQuantity *quantity)
     RaInterval values = ra_sample_set_range(&quantity->samples, true);
     return values.low <= 0 || values.high >= PERCENT_FACTOR * values.low ||
            (values.low <= 1 && values.high > 1) ||
-           (quantity->info.range == RA_RANGE_PROPORTION && values.high > 100);
+           (is_fraction_or_percentage(quantity->info.range) && values.high > 100) ||
+           (quantity->info.range == RA_RANGE_AT_LEAST_ONE && values.low < 1);
 }
 
 void ra_check_values(RaVerdict *verdict)

@@ -11,10 +11,10 @@ static RaQuantityInfo stated_info(const RaAlignedQuantity *quantity, guint first
     RaQuantityInfo stated = quantity->in_run[first]->info;
     for (guint run = first + 1; run < run_count; run++) {
         const RaQuantityInfo *other = quantity->in_run[run] ? &quantity->in_run[run]->info : NULL;
-        if (!other || !other->better || other->better_source == RA_FROM_NAME ||
+        if (!other || other->better == RA_BETTER_UNKNOWN || other->better_source == RA_FROM_NAME ||
             stated.better_source == RA_FROM_CONFLICT)
             continue;
-        if (!stated.better || stated.better_source == RA_FROM_NAME) {
+        if (stated.better == RA_BETTER_UNKNOWN || stated.better_source == RA_FROM_NAME) {
             stated.better = other->better;
             stated.better_source = other->better_source;
         } else if (stated.better != other->better) {
@@ -45,18 +45,28 @@ static bool looks_like_count(const RaQuantity *measured)
            !(ra_quantity_within(measured).sd > 0);
 }
 
+static bool counts_passed_items(const RaQuantity *measured)
+{
+    return !isnan(measured->passed);
+}
+
 /* The values can take a guess away, but never make one that would excuse a change. */
 static void check_guess_against_values(RaAlignedQuantity *quantity, guint run_count)
 {
     RaQuantityInfo *info = &quantity->info;
-    if (info->doubt &&
-        all_runs(quantity, run_count,
-                 info->doubt == RA_MAY_BE_SCORE ? looks_like_score : looks_like_count)) {
+    if (info->doubt == RA_MAY_BE_HARM && !all_runs(quantity, run_count, counts_passed_items)) {
+        info->likely = info->better;
+        info->better = RA_BETTER_UNKNOWN;
+        info->better_source = RA_FROM_NOWHERE;
+    }
+    if ((info->doubt == RA_MAY_BE_SCORE && all_runs(quantity, run_count, looks_like_score)) ||
+        (info->doubt == RA_MAY_BE_COUNT && all_runs(quantity, run_count, looks_like_count))) {
         info->better = RA_BETTER_UNKNOWN;
         info->better_source = RA_FROM_CONFLICT;
         info->is_weak_hint = true;
     }
-    if (!info->better_source && !info->likely && (!info->kind || info->kind == RA_KIND_SCORE) &&
+    if (info->better_source == RA_FROM_NOWHERE && info->likely == RA_BETTER_UNKNOWN &&
+        (info->kind == RA_KIND_UNKNOWN || info->kind == RA_KIND_SCORE) &&
         all_runs(quantity, run_count, looks_like_score))
         info->likely = RA_BETTER_HIGHER;
 }
@@ -76,7 +86,8 @@ void ra_set_info(RaAlignedQuantity *quantity, guint run_count, const bool *uses_
         first++;
     RaQuantityInfo stated = stated_info(quantity, first, run_count);
     quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, stated);
-    if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] && !stated.expected)
+    if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
+        stated.expected == RA_CLASS_UNKNOWN)
         quantity->info.expected = RA_CLASS_NOISY;
     check_guess_against_values(quantity, run_count);
     apply_policy(quantity);
@@ -87,7 +98,7 @@ static RaBetter direction_from_arms(const RaArms *arms)
     RaBetter better = arms->candidate->info.better;
     if (arms->is_speedup)
         return RA_BETTER_HIGHER;
-    if (!better || !arms->is_reversed)
+    if (better == RA_BETTER_UNKNOWN || !arms->is_reversed)
         return better;
     return better == RA_BETTER_HIGHER ? RA_BETTER_LOWER : RA_BETTER_HIGHER;
 }

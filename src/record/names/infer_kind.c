@@ -27,40 +27,63 @@ static bool are_alike(RaKind left, RaKind right)
            (is_amount_of_bytes(left) && is_amount_of_bytes(right));
 }
 
+/* The kind that a stated unit shows. A size repeats exactly and memory does not, so a unit such as
+ * MB, which may be either, gets the more lenient of the two. */
+static RaKind kind_of_unit(const char *unit)
+{
+    if (!unit)
+        return RA_KIND_UNKNOWN;
+    if (ra_name_in(unit, RA_NAMES_STATED_TIME_UNIT))
+        return RA_KIND_LATENCY;
+    const RaKeyWords *words = ra_key_words(unit);
+    if (words->count == 1 && words->words[0].list == RA_NAMES_TERM_BYTE_UNIT)
+        return RA_KIND_MEMORY;
+    RaKind kind = ra_infer_kind(unit);
+    return is_time(kind) || kind == RA_KIND_THROUGHPUT || kind == RA_KIND_SIZE ? kind
+                                                                               : RA_KIND_UNKNOWN;
+}
+
 /* The file's unit outranks the name, so that "mmlu" in seconds is a time. */
 static void set_kind(RaQuantityInfo *info, const RaMeaning *name)
 {
-    if (info->kind) {
-        info->kind_source = info->kind_source ? info->kind_source : RA_FROM_FORMAT;
+    if (info->kind != RA_KIND_UNKNOWN) {
+        info->kind_source =
+            info->kind_source != RA_FROM_NOWHERE ? info->kind_source : RA_FROM_FORMAT;
         return;
     }
-    RaKind of_unit = info->unit ? ra_infer_kind(info->unit) : RA_KIND_UNKNOWN;
-    if (!is_time(of_unit) && of_unit != RA_KIND_THROUGHPUT && of_unit != RA_KIND_SIZE)
-        of_unit = RA_KIND_UNKNOWN;
-    info->kind = of_unit && !are_alike(of_unit, name->kind) ? of_unit : name->kind;
-    info->kind_source = of_unit ? RA_FROM_FILE : info->kind ? RA_FROM_NAME : RA_FROM_NOWHERE;
+    RaKind of_unit = kind_of_unit(info->unit);
+    info->kind =
+        of_unit != RA_KIND_UNKNOWN && !are_alike(of_unit, name->kind) ? of_unit : name->kind;
+    info->kind_source = of_unit != RA_KIND_UNKNOWN      ? RA_FROM_FILE
+                        : info->kind != RA_KIND_UNKNOWN ? RA_FROM_NAME
+                                                        : RA_FROM_NOWHERE;
 }
 
 static void set_better(RaQuantityInfo *info, RaBetter better, RaInfoSource source)
 {
     info->better = better;
-    info->better_source = better || source == RA_FROM_CONFLICT ? source : RA_FROM_NOWHERE;
+    info->better_source =
+        better != RA_BETTER_UNKNOWN || source == RA_FROM_CONFLICT ? source : RA_FROM_NOWHERE;
 }
 
 static bool are_opposite(RaBetter left, RaBetter right)
 {
-    return left && right && left != right;
+    return left != RA_BETTER_UNKNOWN && right != RA_BETTER_UNKNOWN && left != right;
 }
 
 /* A stated kind has a usual direction. The name may refine it, as wer does for a score. */
 static void set_direction_from_kind(RaQuantityInfo *info, const RaMeaning *name)
 {
     RaBetter usual = ra_kind_traits(info->kind)->better;
-    bool is_refined = name->better && name->better != usual && are_alike(info->kind, name->kind);
+    bool is_refined = name->better != RA_BETTER_UNKNOWN && name->better != usual &&
+                      are_alike(info->kind, name->kind);
+    /* A name such as "free" or "time_saved" turns round whatever it measures. */
+    bool is_reversed =
+        name->is_conflict && (info->kind == name->kind ||
+                              (name->kind == RA_KIND_UNKNOWN && name->range == RA_RANGE_SIGNED));
     if (is_refined)
         set_better(info, name->better, RA_FROM_NAME);
-    else if (are_opposite(usual, name->better) ? !name->is_weak
-                                               : name->is_conflict && info->kind == name->kind)
+    else if (are_opposite(usual, name->better) ? !name->is_weak : is_reversed)
         set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
     else
         set_better(info, usual, info->kind_source);
@@ -71,10 +94,14 @@ static void set_direction(RaQuantityInfo *info, const RaMeaning *name, bool has_
     if (info->better_source == RA_FROM_CONFLICT ||
         (name->is_well_known && are_opposite(info->better, name->better)))
         set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
-    else if (info->better)
-        set_better(info, info->better, info->better_source ? info->better_source : RA_FROM_FORMAT);
-    else if (info->kind && info->kind_source != RA_FROM_NAME)
+    else if (info->better != RA_BETTER_UNKNOWN)
+        set_better(info, info->better,
+                   info->better_source != RA_FROM_NOWHERE ? info->better_source : RA_FROM_FORMAT);
+    else if (info->kind != RA_KIND_UNKNOWN && info->kind_source != RA_FROM_NAME)
         set_direction_from_kind(info, name);
+    else if (info->unit && ra_name_in(info->unit, RA_NAMES_STATED_COST_UNIT) &&
+             name->better == RA_BETTER_HIGHER)
+        set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
     else if (!has_stored_guess)
         set_better(info, name->better, name->is_conflict ? RA_FROM_CONFLICT : RA_FROM_NAME);
 }
@@ -87,15 +114,15 @@ RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated)
     /* The runner stores its guess before a row or a model adds words to the name. */
     set_direction(&info, &name, stated.kind_source == RA_FROM_NAME);
 
-    bool is_guess = info.kind_source == RA_FROM_NAME || !info.kind;
+    bool is_guess = info.kind_source == RA_FROM_NAME || info.kind == RA_KIND_UNKNOWN;
     bool fits_name = are_alike(info.kind, name.kind);
     /* How many samples a timing has often varies, so such a count has no expected class. */
-    if (!info.expected && !(is_guess && name.counts_samples))
+    if (info.expected == RA_CLASS_UNKNOWN && !(is_guess && name.counts_samples))
         info.expected = ra_kind_traits(info.kind)->expected;
     info.range =
         fits_name || name.range == RA_RANGE_SIGNED ? name.range : ra_kind_traits(info.kind)->range;
-    info.is_weak_hint = is_guess && info.kind && name.is_weak;
-    info.likely = info.better ? RA_BETTER_UNKNOWN : name.likely;
+    info.is_weak_hint = is_guess && info.kind != RA_KIND_UNKNOWN && name.is_weak;
+    info.likely = info.better == RA_BETTER_UNKNOWN ? name.likely : RA_BETTER_UNKNOWN;
     info.doubt = info.better_source == RA_FROM_NAME && is_guess ? name.doubt : RA_NO_DOUBT;
     return info;
 }

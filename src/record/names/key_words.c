@@ -7,9 +7,13 @@
 
 enum { MAX_TERM_BYTES = 32, CACHED_KEYS = 128, MAX_CACHED_KEY_BYTES = 64 };
 
+/* Shorter terms, such as "ms" and "in", start and end too many other words. */
+enum { MIN_COMPOUND_PART_BYTES = 3 };
+
 /* One word in lower case. A longer word is cut, and then matches no term. */
 typedef struct {
     char text[MAX_TERM_BYTES + 1];
+    const RaNameList *list; /* NULL if it is in no list */
 } Text;
 
 /* If the term is in no list, tries again with # in place of a trailing number, so that pp512
@@ -29,6 +33,26 @@ static const RaNameList *find_term(const char *word, const char *next)
     return ra_name_lookup_word(term, RA_MATCH_TERM);
 }
 
+/* A word such as inconsistency or unfaithfulness is bad, because the rest of it is good. */
+static bool negates_good_word(const char *word)
+{
+    for (const char *const *prefix = ra_name_list_words(RA_NAMES_NEGATIVE_PREFIX); *prefix;
+         prefix++) {
+        if (**prefix != *word || !g_str_has_prefix(word, *prefix))
+            continue;
+        const RaNameList *rest = ra_name_lookup_word(word + strlen(*prefix), RA_MATCH_TERM);
+        if (rest && rest->word == RA_WORD_QUALITY && rest->better == RA_BETTER_HIGHER)
+            return true;
+    }
+    return false;
+}
+
+static const RaNameList *find_word(const char *word)
+{
+    const RaNameList *list = find_term(word, NULL);
+    return !list && negates_good_word(word) ? ra_name_list(RA_NAMES_TERM_BAD_OUTCOME) : list;
+}
+
 static RaWord describe(const char *word, const RaNameList *list)
 {
     size_t length = strlen(word);
@@ -44,15 +68,15 @@ static RaWord describe(const char *word, const RaNameList *list)
     return (RaWord){.class = list->word,
                     .list = ra_name_list_id(list),
                     .kind = list->kind,
-                    .better = list->better ? list->better : traits->better,
-                    .range = list->range ? list->range : traits->range,
+                    .better = list->better != RA_BETTER_UNKNOWN ? list->better : traits->better,
+                    .range = list->range != RA_RANGE_UNKNOWN ? list->range : traits->range,
                     .is_second = g_str_equal(word, "s") || g_str_equal(word, "sec"),
                     .is_plural = is_plural};
 }
 
 RaWord ra_word_lookup(const char *word)
 {
-    return describe(word, strlen(word) > MAX_TERM_BYTES ? NULL : find_term(word, NULL));
+    return describe(word, strlen(word) > MAX_TERM_BYTES ? NULL : find_word(word));
 }
 
 /* Writes as words the punctuation that starts a condition, as in pass@1, exact_match,strict-match
@@ -102,15 +126,74 @@ static void append(RaKeyWords *out, RaWord word)
     out->words[out->count++] = word;
 }
 
-/* The text is empty after the last word. */
-static Text next_text(const char **at)
+static Text lower_case(const char *start, size_t length)
 {
-    Text word = {""};
-    size_t length = 0;
-    const char *start = ra_next_word(at, &length);
-    for (size_t i = 0; start && i < MIN(length, MAX_TERM_BYTES); i++)
+    Text word = {.text = ""};
+    for (size_t i = 0; i < MIN(length, MAX_TERM_BYTES); i++)
         word.text[i] = g_ascii_tolower(start[i]);
     return word;
+}
+
+/* Where the second word starts in meanTTFT, latencyS, HTTPErrors or F1Score, or 0. GPUs and RoS are
+ * one word each. */
+static size_t find_change_of_case(const char *word, size_t length)
+{
+    for (size_t i = 1; i < MIN(length, MAX_TERM_BYTES); i++) {
+        if (!g_ascii_isupper(word[i]))
+            continue;
+        bool starts_word =
+            g_ascii_islower(word[i - 1])
+                ? g_ascii_isupper(word[i + 1]) || (i > 1 && g_ascii_islower(word[i - 2]))
+                : g_ascii_islower(word[i + 1]) && g_ascii_islower(word[i + 2]);
+        if (starts_word)
+            return i;
+    }
+    return 0;
+}
+
+/* Where the second term starts in a word that is two terms, such as errorrate, or 0. */
+static size_t find_compound(Text word)
+{
+    size_t length = strlen(word.text);
+    if (strpbrk(word.text, G_CSET_DIGITS))
+        return 0;
+    for (size_t cut = MIN_COMPOUND_PART_BYTES; cut + MIN_COMPOUND_PART_BYTES <= length; cut++)
+        if (ra_name_lookup_word(word.text + cut, RA_MATCH_TERM) &&
+            ra_name_lookup_word(lower_case(word.text, cut).text, RA_MATCH_TERM))
+            return cut;
+    return 0;
+}
+
+/* Only a word that is in no list is cut, so KiB and rougeL stay whole. The text is empty after the
+ * last word. */
+static Text next_text(const char **at)
+{
+    size_t length = 0;
+    const char *start = ra_next_word(at, &length);
+    if (!start)
+        return (Text){.text = ""};
+    Text word = lower_case(start, length);
+    /* A slash reads as "per" before a unit, and otherwise separates keys, as in eval/reward. */
+    word.list = (*at)[-1] == '/' ? ra_name_list(RA_NAMES_TERM_QUALIFIER) : find_word(word.text);
+    if (word.list)
+        return word;
+    size_t cut = find_change_of_case(start, length);
+    cut = cut > 0 ? cut : find_compound(word);
+    if (cut > 0) {
+        *at = start + cut;
+        word = lower_case(start, cut);
+        word.list = find_word(word.text);
+    }
+    return word;
+}
+
+/* 1-wer and 1/latency, but not 1-shot. */
+static bool starts_with_inverse(const char *key)
+{
+    if (*key != '1')
+        return false;
+    const char *sign = key + 1 + strspn(key + 1, " ");
+    return (*sign == '-' || *sign == '/') && !strstr(sign, "shot");
 }
 
 static void split(const char *key, RaKeyWords *out)
@@ -118,7 +201,9 @@ static void split(const char *key, RaKeyWords *out)
     g_autofree char *spelled = strpbrk(key, "@,=%") ? spell_punctuation(key) : NULL;
     const char *at = spelled ? spelled : key;
     out->count = 0;
-    for (Text previous = {""}, word = next_text(&at), next; *word.text;
+    if (starts_with_inverse(key))
+        append(out, ra_word_lookup("inverse"));
+    for (Text previous = {.text = ""}, word = next_text(&at), next; *word.text;
          previous = word, word = next) {
         next = next_text(&at);
         if (ends_quantisation_type(previous.text, word.text))
@@ -128,7 +213,8 @@ static void split(const char *key, RaKeyWords *out)
             word = next;
             next = next_text(&at);
         }
-        RaWord term = pair ? describe(word.text, pair) : ra_word_lookup(word.text);
+        RaWord term = describe(word.text, pair ? pair : word.list);
+        /* max_errors is a limit, and counts no failures. */
         if (term.class == RA_WORD_FAILURE && ra_name_in(previous.text, RA_NAMES_TERM_LIMIT))
             term.class = RA_WORD_QUALITY;
         if (term.class != RA_WORD_FILLER &&

@@ -2,7 +2,7 @@
 
 void ra_meaning_set_unsure(RaMeaning *meaning)
 {
-    meaning->likely = meaning->better ? meaning->better : meaning->likely;
+    meaning->likely = meaning->better != RA_BETTER_UNKNOWN ? meaning->better : meaning->likely;
     meaning->better = RA_BETTER_UNKNOWN;
     meaning->is_well_known = false;
 }

@@ -38,16 +38,19 @@ typedef enum {
 /* The values that a quantity can have. */
 typedef enum {
     RA_RANGE_UNKNOWN,      /* a reward, an Elo rating, a score of no known scale */
-    RA_RANGE_SIGNED,       /* a delta, a drift, a correlation: zero and below are ordinary */
+    RA_RANGE_SIGNED,       /* a delta, a drift: zero and below are ordinary */
     RA_RANGE_NOT_NEGATIVE, /* a time, a size, a count, a word error rate */
     RA_RANGE_PROPORTION,   /* an accuracy or a pass rate: 0 to 1, or 0 to 100 as a percentage */
+    RA_RANGE_CORRELATION,  /* like a proportion, but it may be negative */
+    RA_RANGE_AT_LEAST_ONE, /* a perplexity */
 } RaRange;
 
-/* Another reading of a name, which only the values can rule out. */
+/* A second reading of a name. If the values fit it, the direction of the first is dropped. */
 typedef enum {
     RA_NO_DOUBT,
     RA_MAY_BE_SCORE, /* long_memory is a score on a task if its values are between 0 and 1 */
     RA_MAY_BE_COUNT, /* latency.requests is a count if its values are whole numbers */
+    RA_MAY_BE_HARM,  /* wobble.score may measure a harm, unless it counts items that passed */
 } RaDoubt;
 
 typedef struct {

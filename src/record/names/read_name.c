@@ -19,11 +19,16 @@ static void read_condition(RaNameReader *reader, const RaWord *word)
     bool names_metric = word->class == RA_WORD_METRIC || word->class == RA_WORD_EVERYDAY ||
                         word->class == RA_WORD_SCORE;
     RaBetter better = word->class == RA_WORD_SCORE ? RA_BETTER_HIGHER : word->better;
+    /* time_to_failure and pass_to_fail do not have the direction of their first word. */
+    bool is_other_outcome =
+        reader->key.previous_list == RA_NAMES_TERM_RELATION &&
+        (word->class == RA_WORD_FAILURE || word->list == RA_NAMES_TERM_BAD_OUTCOME ||
+         (word->class == RA_WORD_QUALITY && reader->head.class == RA_WORD_FAILURE));
     if (word->class == RA_WORD_TIME_UNIT && meaning->kind == RA_KIND_LATENCY)
         reader->has_unit = true;
     else if (word->class == RA_WORD_SHARE && meaning->better == RA_BETTER_HIGHER)
         meaning->range = RA_RANGE_UNKNOWN;
-    else if (names_metric && !reader->has_unit && better != meaning->better)
+    else if (is_other_outcome || (names_metric && !reader->has_unit && better != meaning->better))
         ra_meaning_set_conflict(meaning);
 }
 
@@ -34,17 +39,22 @@ static void read_word(RaNameReader *reader, const RaWord *word)
     reader->is_absolute |= word->class == RA_WORD_ABSOLUTE;
     reader->is_spread |= word->class == RA_WORD_SPREAD;
     key->is_reversed |= word->class == RA_WORD_REVERSAL;
+    key->is_inverted |= word->list == RA_NAMES_TERM_INVERSE;
+    reader->is_under_tasks |= word->class == RA_WORD_BENCHMARK ||
+                              word->list == RA_NAMES_TERM_TASK_GROUP ||
+                              word->list == RA_NAMES_TERM_TASKS;
     key->has_loading |= word->list == RA_NAMES_TERM_LOADING || word->list == RA_NAMES_TERM_STARTUP;
-    if (key->is_closed) {
+    if (key->is_in_condition) {
         read_condition(reader, word);
     } else if (word->class == RA_WORD_QUALIFIER) {
-        key->is_closed = key->has_head && (reader->meaning.better || reader->meaning.is_conflict) &&
-                         reader->head.class != RA_WORD_BENCHMARK &&
-                         reader->head.class != RA_WORD_HINT;
+        key->is_in_condition =
+            key->has_head &&
+            (reader->meaning.better != RA_BETTER_UNKNOWN || reader->meaning.is_conflict) &&
+            reader->head.class != RA_WORD_BENCHMARK && reader->head.class != RA_WORD_HINT;
     } else if (word->class == RA_WORD_UNKNOWN || word->class == RA_WORD_SUBJECT) {
-        reader->has_gap = true;
+        reader->has_unknown_after_head = true;
         if (word->is_plural && !key->has_head && ra_kind_is_resource(reader->meaning.kind) &&
-            !reader->meaning.doubt && reader->head.class != RA_WORD_EVERYDAY)
+            reader->meaning.doubt == RA_NO_DOUBT && reader->head.class != RA_WORD_EVERYDAY)
             reader->meaning.doubt = RA_MAY_BE_COUNT; /* latency.measurements */
     } else if (word->list == RA_NAMES_TERM_TOTAL && !key->has_head &&
                reader->meaning.kind == RA_KIND_SCORE) {
@@ -56,7 +66,10 @@ static void read_word(RaNameReader *reader, const RaWord *word)
     key->has_harm |= word->class == RA_WORD_FAILURE ||
                      (word->class == RA_WORD_QUALITY && word->better != RA_BETTER_HIGHER);
     key->has_failure |= word->class == RA_WORD_FAILURE;
+    if (word->class != RA_WORD_STAGE)
+        reader->follows_unknown = word->class == RA_WORD_UNKNOWN;
     if (word->class != RA_WORD_SIGNED) {
+        key->words_before++;
         key->previous = word->class;
         key->previous_list = word->list;
         key->previous_is_plural = word->is_plural;
@@ -65,7 +78,7 @@ static void read_word(RaNameReader *reader, const RaWord *word)
 
 /* An unknown word after the head may be the real head, as in time_horizon or error_handling. Only
  * a well-known metric, a unit or a generic head shows that it is an arm or a task. */
-static bool gap_hides_head(const RaNameReader *reader)
+static bool unknown_word_may_be_head(const RaNameReader *reader)
 {
     switch (reader->head.class) {
     case RA_WORD_BENCHMARK:
@@ -73,10 +86,10 @@ static bool gap_hides_head(const RaNameReader *reader)
     case RA_WORD_SCORE:
     case RA_WORD_QUALITY:
     case RA_WORD_FAILURE:
-        return !reader->has_form && reader->meaning.kind != RA_KIND_ERRORS;
+        return !reader->has_generic_head && reader->meaning.kind != RA_KIND_ERRORS;
     case RA_WORD_EVERYDAY:
     case RA_WORD_HINT:
-        return !reader->has_unit && (reader->key.has_head || reader->is_loose) &&
+        return !reader->has_unit && (reader->key.has_head || reader->has_unknown_in_head_key) &&
                (reader->head.class == RA_WORD_HINT || ra_kind_is_resource(reader->head.kind));
     default:
         return false;
@@ -89,20 +102,23 @@ static void finish_key(RaNameReader *reader)
     const RaKeyState *key = &reader->key;
     if (key->has_head && key->has_loading && meaning->kind == RA_KIND_LATENCY)
         meaning->kind = RA_KIND_LOAD_TIME;
-    if (key->is_reversed && reader->head.class != RA_WORD_SPEEDUP) {
-        if (meaning->better)
+    if ((key->is_reversed && reader->head.class != RA_WORD_SPEEDUP) ||
+        (key->is_inverted && key->has_head)) {
+        if (meaning->better != RA_BETTER_UNKNOWN || reader->head.class == RA_WORD_NONE)
             ra_meaning_set_conflict(meaning);
         meaning->range = RA_RANGE_SIGNED;
     }
     if (key->has_head) {
-        reader->is_loose = reader->has_gap && !reader->has_unit;
+        reader->has_unknown_in_head_key = reader->has_unknown_after_head && !reader->has_unit;
     } else if (key->previous != RA_WORD_NONE && key->previous != RA_WORD_BENCHMARK) {
         /* Under a metric, a key such as "correct" or "requests" may be something else. */
         meaning->is_well_known = false;
         meaning->is_weak |= !reader->has_unit;
-        if (meaning->range == RA_RANGE_PROPORTION)
+        if (meaning->range == RA_RANGE_CORRELATION)
+            meaning->range = RA_RANGE_SIGNED;
+        if (meaning->range == RA_RANGE_PROPORTION || meaning->range == RA_RANGE_AT_LEAST_ONE)
             meaning->range = RA_RANGE_NOT_NEGATIVE;
-        if (reader->is_loose && key->is_last && key->previous == RA_WORD_UNKNOWN)
+        if (reader->has_unknown_in_head_key && key->is_last && key->previous == RA_WORD_UNKNOWN)
             ra_meaning_set_unsure(meaning);
     }
 }
@@ -110,18 +126,24 @@ static void finish_key(RaNameReader *reader)
 static RaMeaning finish_name(const RaNameReader *reader)
 {
     RaMeaning meaning = reader->meaning;
-    if (reader->has_gap && gap_hides_head(reader)) {
+    if (reader->has_unknown_after_head && unknown_word_may_be_head(reader)) {
         ra_meaning_set_unsure(&meaning);
         meaning.is_weak = true;
     }
     /* In concurrency.successful.mean, the outcome only says which requests were measured. */
     if (reader->head.list == RA_NAMES_TERM_GOOD_OUTCOME && !reader->key.has_head &&
-        !reader->has_form)
+        !reader->has_generic_head)
         ra_meaning_set_unsure(&meaning);
     bool is_everyday = reader->head.class == RA_WORD_EVERYDAY || reader->head.class == RA_WORD_HINT;
-    if (is_everyday && !reader->has_unit && !meaning.doubt && ra_kind_is_resource(meaning.kind) &&
-        (reader->has_gap || meaning.kind == RA_KIND_MEMORY))
+    if (is_everyday && !reader->has_unit && meaning.doubt == RA_NO_DOUBT &&
+        ra_kind_is_resource(meaning.kind) && (reader->has_unknown_after_head || meaning.kind == RA_KIND_MEMORY))
         meaning.doubt = RA_MAY_BE_SCORE;
+    if (reader->head.list == RA_NAMES_TERM_ENERGY) /* it is also a subject of exams */
+        meaning.doubt = RA_MAY_BE_SCORE;
+    /* Only the perplexity itself is at least 1, and not ppl_stderr or ppl_uncertainty. */
+    if (meaning.range == RA_RANGE_AT_LEAST_ONE &&
+        (reader->is_spread || reader->has_unknown_after_head || reader->key.is_in_condition))
+        meaning.range = RA_RANGE_NOT_NEGATIVE;
     if (reader->is_signed)
         meaning.range = RA_RANGE_SIGNED;
     if (reader->is_signed && reader->is_absolute)
@@ -141,7 +163,7 @@ RaMeaning ra_name_meaning(const char *const *path)
     RaNameReader reader = {0};
     for (guint i = depth - MIN(depth, MAX_KEYS); i < depth; i++) {
         reader.key = (RaKeyState){.previous_list = RA_NAME_LIST_COUNT, .is_last = i + 1 == depth};
-        for (const RaWord *word = ra_key_words(path[i])->words; word->class; word++)
+        for (const RaWord *word = ra_key_words(path[i])->words; word->class != RA_WORD_NONE; word++)
             read_word(&reader, word);
         finish_key(&reader);
     }

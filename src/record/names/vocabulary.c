@@ -173,6 +173,11 @@ const RaNameList *ra_name_lookup(const char *name, RaNameMatch match)
     return found;
 }
 
+const RaNameList *ra_name_list(RaNameListId id)
+{
+    return &lists[id];
+}
+
 RaNameListId ra_name_list_id(const RaNameList *list)
 {
     return (RaNameListId)(list - lists);

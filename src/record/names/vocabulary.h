@@ -54,6 +54,7 @@ const RaNameList *ra_name_lookup(const char *name, RaNameMatch match);
 /* The same, but it ignores globs. */
 const RaNameList *ra_name_lookup_word(const char *name, RaNameMatch match);
 
+const RaNameList *ra_name_list(RaNameListId id);
 RaNameListId ra_name_list_id(const RaNameList *list);
 
 /* The words of a list in their order in the table, ended by NULL. */
