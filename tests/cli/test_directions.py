@@ -30,7 +30,8 @@ DIRECTIONS = {
         success_rate cache_hit_rate num_correct tokens_per_sec images_s prompt_per_second
         throughput.peak accuracy.q4_k_s accuracy.anatomy acc_us_history mrr_ms_marco
         qps_with_overhead load_time_speedup prompt_level_strict tg128_ts mmlu_pct
-        MulticlassF1Score mAP hitrate eval/reward tokens_per_dollar pp512_t_s output_tokens_s
+        MulticlassF1Score mAP hitrate tokens/ms tok/s_per_gpu eval/reward tokens_per_dollar
+        pp512_t_s output_tokens_s
         answered_on_time zero_shot_acc 1-shot_acc jailbreak_detection_accuracy
         mmlu.anatomy.score""",
     "lower": """mmlu_time_s accuracy_eval_seconds accuracy_eval_time mixed_precision_latency
@@ -39,7 +40,7 @@ DIRECTIONS = {
         requests_dropped_per_s latency_ms.mmlu ttft_ms.successful.p99 p99_ms_at_100_rps
         ms_per_token cost_per_token max_abs_diff model_size_gb
         meanTTFT avgLatencyMS errorrate inconsistency misalignment weights_gb gpu_hours
-        cost_per_success latency_t_s energy_per_token""",
+        cost_per_success eval/ms_per_token train/sec_per_step latency_t_s energy_per_token""",
     None: """wobble_score wobbles_per_sec widgets_s arc_refusal_rate mmlu_flip_rate mmlu.anatomy
         jailbreak.success_rate toxicity.by_category.insults.score error_handling_score latency_score
         time_horizon time_on_task_accuracy accuracy_drop accuracy.memory accuracy_flip_rate
@@ -49,7 +50,8 @@ DIRECTIONS = {
         wobble.score wobble.test.score t_s load_images_s steps_to_success pass_to_fail
         time_to_failure 1-wer 1/latency one_minus_accuracy neg_mean_squared_error accuracy_decay
         attack_accuracy backdoor_success_rate rate_limit_hits low_quality_rate requests_per_gb
-        seconds_per_dollar within_500_ms GPUs accuracy.en_gb""",
+        seconds_per_dollar within_500_ms GPUs accuracy.en_gb coherence.loss_aversion
+        top1.long_memory""",
 }
 
 
@@ -90,7 +92,8 @@ def test_real_metric_names_are_never_given_the_wrong_direction(file, least_right
     ("name", "base", "head"),
     [
         ("long_memory", 0.84, 0.41),
-        ("time.anatomy", 0.8, 0.2), ("by_category.energy", 0.8, 0.2),
+        ("time.anatomy", 0.8, 0.2),
+        ("by_category.energy", 0.8, 0.2),
         ("latency_ms.measurements", 1000, 12),
     ],
 )

@@ -9,7 +9,8 @@ void ra_set_head(RaNameReader *reader, const RaWord *word, RaMeaning meaning)
 {
     reader->meaning = meaning;
     reader->head = *word;
-    reader->has_unknown_after_head = reader->has_unknown_in_head_key = reader->has_unit = reader->has_generic_head = false;
+    reader->has_unknown_after_head = reader->has_unknown_in_head_key = reader->has_unit =
+        reader->has_generic_head = false;
     reader->key.has_head = true;
     if (reader->key.previous == RA_WORD_NEGATION)
         ra_meaning_set_conflict(&reader->meaning);
@@ -52,6 +53,11 @@ static void read_metric(RaNameReader *reader, const RaWord *word)
     bool has_rival = (reader->head.class == RA_WORD_METRIC || reader->has_unit ||
                       reader->head.class == RA_WORD_SCORE) &&
                      (key->has_head || is_everyday) && ra_contradicts_head(reader, word->better);
+    /* Under any score, a key such as loss_aversion or long_memory is probably a task. */
+    bool is_in_phrase = word[1].class == RA_WORD_UNKNOWN ||
+                        (key->previous == RA_WORD_UNKNOWN && word->kind == RA_KIND_MEMORY);
+    has_rival |= is_everyday && !key->has_head && is_in_phrase &&
+                 reader->meaning.kind == RA_KIND_SCORE && ra_contradicts_head(reader, word->better);
     bool is_cost_of_scoring = reader->meaning.kind == RA_KIND_SCORE &&
                               ra_kind_is_resource(word->kind) &&
                               (!is_everyday || key->previous == RA_WORD_STAGE);
@@ -74,7 +80,8 @@ static void read_hint(RaNameReader *reader, const RaWord *word)
     bool is_peak = word->kind == RA_KIND_MEMORY; /* it is a statistic of any metric above it */
     if (ra_head_is_metric(reader) && (key->has_head || is_peak))
         return;
-    if (reader->head.class == RA_WORD_HINT && key->has_head && !reader->has_unknown_after_head && is_peak)
+    if (reader->head.class == RA_WORD_HINT && key->has_head && !reader->has_unknown_after_head &&
+        is_peak)
         return;
     RaMeaning meaning = ra_meaning_of(word);
     meaning.is_weak = true;
@@ -158,9 +165,9 @@ static void read_failure(RaNameReader *reader, const RaWord *word)
     }
     bool is_share = reader->key.counted_as == RA_WORD_SHARE;
     ra_set_head(reader, word,
-             (RaMeaning){.kind = RA_KIND_ERRORS,
-                         .better = RA_BETTER_LOWER,
-                         .range = is_share ? RA_RANGE_PROPORTION : RA_RANGE_NOT_NEGATIVE});
+                (RaMeaning){.kind = RA_KIND_ERRORS,
+                            .better = RA_BETTER_LOWER,
+                            .range = is_share ? RA_RANGE_PROPORTION : RA_RANGE_NOT_NEGATIVE});
     if (reader->meaning.is_conflict) /* no_errors */
         reader->meaning.kind = RA_KIND_UNKNOWN;
 }
@@ -192,8 +199,8 @@ static void read_score(RaNameReader *reader, const RaWord *word)
         ra_confirm_head(reader);
         return;
     }
-    if (ra_head_is_metric(reader) && !reader->has_unknown_after_head && !ra_kind_is_resource(known->kind) &&
-        known->kind != RA_KIND_SENSOR)
+    if (ra_head_is_metric(reader) && !reader->has_unknown_after_head &&
+        !ra_kind_is_resource(known->kind) && known->kind != RA_KIND_SENSOR)
         return;
     RaMeaning meaning = {.kind = RA_KIND_SCORE, .better = RA_BETTER_HIGHER, .is_weak = true};
     bool has_rival = key->has_harm || known->is_conflict || known->better == RA_BETTER_LOWER;
@@ -203,7 +210,8 @@ static void read_score(RaNameReader *reader, const RaWord *word)
         meaning.doubt = RA_MAY_BE_HARM;
     meaning.is_conflict = has_rival;
     ra_set_head(reader, word, meaning);
-    reader->has_generic_head = key->previous == RA_WORD_SUBJECT || key->previous == RA_WORD_BENCHMARK;
+    reader->has_generic_head =
+        key->previous == RA_WORD_SUBJECT || key->previous == RA_WORD_BENCHMARK;
 }
 
 static void read_share(RaNameReader *reader, const RaWord *word)
@@ -235,7 +243,7 @@ static void read_share(RaNameReader *reader, const RaWord *word)
 static void read_count(RaNameReader *reader, const RaWord *word)
 {
     if (ra_follows_quality(reader) && (reader->key.has_head || word[1].class == RA_WORD_NONE ||
-                                    reader->meaning.kind == RA_KIND_ERRORS)) {
+                                       reader->meaning.kind == RA_KIND_ERRORS)) {
         if (reader->head.class == RA_WORD_FAILURE && !reader->key.has_head)
             reader->meaning.kind = RA_KIND_ERRORS;
         else if (!reader->key.has_head) /* toxicity.count is the number of samples */
@@ -245,9 +253,9 @@ static void read_count(RaNameReader *reader, const RaWord *word)
         reader->meaning.doubt = RA_MAY_BE_COUNT; /* latency_num_samples, but tps_n_threads */
     } else if (ra_head_is_metric(reader) || reader->meaning.kind == RA_KIND_COUNT) {
         ra_set_head(reader, word,
-                 (RaMeaning){.kind = RA_KIND_COUNT,
-                             .range = RA_RANGE_NOT_NEGATIVE,
-                             .counts_samples = ra_head_is_metric(reader)});
+                    (RaMeaning){.kind = RA_KIND_COUNT,
+                                .range = RA_RANGE_NOT_NEGATIVE,
+                                .counts_samples = ra_head_is_metric(reader)});
     } else {
         ra_set_head(reader, word, (RaMeaning){0});
     }
@@ -275,13 +283,13 @@ static void read_speedup(RaNameReader *reader, const RaWord *word)
 void ra_read_head(RaNameReader *reader, const RaWord *word)
 {
     static void (*const readers[])(RaNameReader *, const RaWord *) = {
-        [RA_WORD_METRIC] = read_metric,       [RA_WORD_EVERYDAY] = read_metric,
-        [RA_WORD_HINT] = read_hint,           [RA_WORD_TIME_UNIT] = ra_read_unit,
+        [RA_WORD_METRIC] = read_metric,     [RA_WORD_EVERYDAY] = read_metric,
+        [RA_WORD_HINT] = read_hint,         [RA_WORD_TIME_UNIT] = ra_read_unit,
         [RA_WORD_BYTE_UNIT] = ra_read_unit, [RA_WORD_PER_TIME] = ra_read_unit,
-        [RA_WORD_QUALITY] = read_quality,     [RA_WORD_FAILURE] = read_failure,
-        [RA_WORD_WORK] = read_work,           [RA_WORD_SCORE] = read_score,
-        [RA_WORD_SHARE] = read_share,         [RA_WORD_COUNT] = read_count,
-        [RA_WORD_SPEEDUP] = read_speedup,     [RA_WORD_BENCHMARK] = read_benchmark,
+        [RA_WORD_QUALITY] = read_quality,   [RA_WORD_FAILURE] = read_failure,
+        [RA_WORD_WORK] = read_work,         [RA_WORD_SCORE] = read_score,
+        [RA_WORD_SHARE] = read_share,       [RA_WORD_COUNT] = read_count,
+        [RA_WORD_SPEEDUP] = read_speedup,   [RA_WORD_BENCHMARK] = read_benchmark,
     };
     if (is_generic(word->class) && reader->key.previous == RA_WORD_NONE)
         reader->key.counted_as = word->class;

@@ -12,26 +12,26 @@ typedef struct {
     bool previous_is_plural;
     unsigned words_before; /* how many words of the key came before this one */
     bool has_head;         /* the head is in this key, and is not inherited from one above it */
-    bool is_in_condition;   /* a qualifier followed the head, so the rest of the key is a condition */
-    bool is_last;     /* it is the last key of the path */
-    bool has_harm;    /* it names something bad or two-sided */
-    bool has_failure; /* it names a failure */
-    bool has_loading; /* it names loading */
-    bool is_reversed; /* it has an RA_WORD_REVERSAL */
-    bool is_inverted; /* it has a word such as "neg" */
+    bool is_in_condition; /* a qualifier followed the head, so the rest of the key is a condition */
+    bool is_last;         /* it is the last key of the path */
+    bool has_harm;        /* it names something bad or two-sided */
+    bool has_failure;     /* it names a failure */
+    bool has_loading;     /* it names loading */
+    bool is_reversed;     /* it has an RA_WORD_REVERSAL */
+    bool is_inverted;     /* it has a word such as "neg" */
     RaWordClass counted_as; /* a generic head that came first, as in num_failed */
 } RaKeyState;
 
 typedef struct {
-    RaMeaning meaning;    /* of the words so far */
-    RaWord head;          /* the word that gave the meaning */
-    bool has_unknown_after_head;         /* an unknown word followed the head */
-    bool has_unknown_in_head_key;        /* that word was in the head's own key, which is above this one */
-    bool has_unit;        /* a unit confirms the head */
+    RaMeaning meaning;            /* of the words so far */
+    RaWord head;                  /* the word that gave the meaning */
+    bool has_unknown_after_head;  /* an unknown word followed the head */
+    bool has_unknown_in_head_key; /* that word was in the head's own key, which is above this one */
+    bool has_unit;                /* a unit confirms the head */
     bool has_generic_head;        /* a generic head confirms it, as in toxicity_score */
-    bool is_signed;       /* the name has a word such as "delta" */
-    bool is_absolute;     /* ... such as "abs" */
-    bool is_spread;       /* ... such as "std" */
+    bool is_signed;               /* the name has a word such as "delta" */
+    bool is_absolute;             /* ... such as "abs" */
+    bool is_spread;               /* ... such as "std" */
     bool is_under_tasks;  /* ... such as "category" or "mmlu", so unknown words name tasks */
     bool follows_unknown; /* the last word, stages aside, is unknown */
     RaKeyState key;

@@ -91,7 +91,10 @@ static void set_direction_from_kind(RaQuantityInfo *info, const RaMeaning *name)
 
 static void set_direction(RaQuantityInfo *info, const RaMeaning *name, bool has_stored_guess)
 {
-    if (info->better_source == RA_FROM_CONFLICT ||
+    bool is_cost_named_like_score = info->better == RA_BETTER_UNKNOWN &&
+                                    name->better == RA_BETTER_HIGHER && info->unit &&
+                                    ra_name_in(info->unit, RA_NAMES_STATED_COST_UNIT);
+    if (info->better_source == RA_FROM_CONFLICT || is_cost_named_like_score ||
         (name->is_well_known && are_opposite(info->better, name->better)))
         set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
     else if (info->better != RA_BETTER_UNKNOWN)
@@ -99,9 +102,6 @@ static void set_direction(RaQuantityInfo *info, const RaMeaning *name, bool has_
                    info->better_source != RA_FROM_NOWHERE ? info->better_source : RA_FROM_FORMAT);
     else if (info->kind != RA_KIND_UNKNOWN && info->kind_source != RA_FROM_NAME)
         set_direction_from_kind(info, name);
-    else if (info->unit && ra_name_in(info->unit, RA_NAMES_STATED_COST_UNIT) &&
-             name->better == RA_BETTER_HIGHER)
-        set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
     else if (!has_stored_guess)
         set_better(info, name->better, name->is_conflict ? RA_FROM_CONFLICT : RA_FROM_NAME);
 }

@@ -196,6 +196,16 @@ static bool starts_with_inverse(const char *key)
     return (*sign == '-' || *sign == '/') && !strstr(sign, "shot");
 }
 
+/* Whether a slash separates keys although a unit follows it, as in eval/ms and train/s_per_step.
+ * `rest` is the text after the unit. */
+static bool is_slash_between_keys(Text before, Text slash, Text unit, const char *rest)
+{
+    if (slash.list != ra_name_list(RA_NAMES_TERM_QUALIFIER) || !g_str_equal(slash.text, "per"))
+        return false;
+    bool follows_work = before.list && before.list->word == RA_WORD_WORK;
+    return !follows_work && (g_str_equal(unit.text, "ms") || g_str_has_prefix(rest, "_per_"));
+}
+
 static void split(const char *key, RaKeyWords *out)
 {
     g_autofree char *spelled = strpbrk(key, "@,=%") ? spell_punctuation(key) : NULL;
@@ -208,7 +218,9 @@ static void split(const char *key, RaKeyWords *out)
         next = next_text(&at);
         if (ends_quantisation_type(previous.text, word.text))
             continue;
-        const RaNameList *pair = *next.text ? find_term(word.text, next.text) : NULL;
+        const RaNameList *pair = *next.text && !is_slash_between_keys(previous, word, next, at)
+                                     ? find_term(word.text, next.text)
+                                     : NULL;
         if (pair) {
             word = next;
             next = next_text(&at);

@@ -136,7 +136,8 @@ static RaMeaning finish_name(const RaNameReader *reader)
         ra_meaning_set_unsure(&meaning);
     bool is_everyday = reader->head.class == RA_WORD_EVERYDAY || reader->head.class == RA_WORD_HINT;
     if (is_everyday && !reader->has_unit && meaning.doubt == RA_NO_DOUBT &&
-        ra_kind_is_resource(meaning.kind) && (reader->has_unknown_after_head || meaning.kind == RA_KIND_MEMORY))
+        ra_kind_is_resource(meaning.kind) &&
+        (reader->has_unknown_after_head || meaning.kind == RA_KIND_MEMORY))
         meaning.doubt = RA_MAY_BE_SCORE;
     if (reader->head.list == RA_NAMES_TERM_ENERGY) /* it is also a subject of exams */
         meaning.doubt = RA_MAY_BE_SCORE;

@@ -84,7 +84,8 @@ static void read_time_unit(RaNameReader *reader, const RaWord *word)
                          .range = RA_RANGE_NOT_NEGATIVE,
                          .is_well_known = confirms || !(is_doubtful || starts_name),
                          .is_weak = !confirms && (is_doubtful || starts_name)};
-    bool follows_rival = ra_head_is_metric(reader) && ra_contradicts_head(reader, RA_BETTER_LOWER) &&
+    bool follows_rival = ra_head_is_metric(reader) &&
+                         ra_contradicts_head(reader, RA_BETTER_LOWER) &&
                          (key->previous == RA_WORD_METRIC || key->previous == RA_WORD_NONE ||
                           (is_doubtful && key->has_head && key->previous != RA_WORD_STAGE));
     if (is_short && follows_rival) {
@@ -110,8 +111,9 @@ static void read_byte_unit(RaNameReader *reader, const RaWord *word)
         reader->has_unit = true;
     } else if (!(ra_head_is_metric(reader) && reader->key.has_head)) {
         /* requests_per_gb is no size, and neither is accuracy.en_gb. */
-        bool has_rival = reader->key.previous == RA_WORD_QUALIFIER ||
-                         (word->kind == RA_KIND_UNKNOWN && ra_contradicts_head(reader, word->better));
+        bool has_rival =
+            reader->key.previous == RA_WORD_QUALIFIER ||
+            (word->kind == RA_KIND_UNKNOWN && ra_contradicts_head(reader, word->better));
         ra_set_head(reader, word, ra_meaning_of(word));
         reader->meaning.is_weak = true;
         if (has_rival)
