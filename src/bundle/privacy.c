@@ -1,7 +1,9 @@
 #include "bundle/privacy.h"
 
+#include "base/secrets/addresses.h"
 #include "base/secrets/names.h"
 #include "base/secrets/set.h"
+#include "launch/addresses.h"
 #include "launch/secrets.h"
 
 #include <string.h>
@@ -27,21 +29,14 @@ static const struct {
 #define MARK "\xFF"
 
 typedef enum {
-    MATCH_KEY,            /* if a field's dotted key matches, its whole value is hidden */
-    MATCH_TEXT,           /* the last group of each match in a text is hidden */
-    MATCH_UNLESS_VERSION, /* the same, unless the text or its key says that it is a version */
+    MATCH_KEY,       /* if a field's dotted key matches, its whole value is hidden */
+    MATCH_TEXT,      /* the last group of each match in a text is hidden */
+    MATCH_ADDRESSES, /* has no pattern: base/secrets/addresses.h finds them */
 } Target;
 
-#define OCTET "(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)"
-#define IPV4(start, dot)                                                                           \
-    "(?:(?<![a-z\\d.])|(?<=%2F|%40|%3D|%20|\\\\n))(" start dot OCTET dot OCTET                     \
-    ")(?![a-z\\d]|\\.\\d)"
-#define PRIVATE_START(dot)                                                                         \
-    "(?:192" dot "168|172" dot "(?:1[6-9]|2\\d|3[01])|169" dot "254|100" dot                       \
-    "(?:6[4-9]|[7-9]\\d|1[01]\\d|12[0-7]))"
 #define PRIVATE_DOMAIN "(?:internal|local|localdomain|lan|corp|intranet|svc|home\\.arpa)"
-#define HEXTET "[\\da-f]{1,4}"
 #define URL_START "(?:https?|wss?|grpcs?|tcp|ssh|redis|ray)://(?:[^/@\\s]*+@)?"
+#define REMOTE_COMMAND "(?<![\\w.-])(?:ssh|scp|sftp|rsync|mosh) ++(?:[^\\s@;|&]++ ++){0,12}?"
 
 /* Folders that hold home folders, as in /home/users/NAME or /global/homes/a/NAME. */
 #define HOMES "(?:homes?|users|people|staff|students|faculty|members|accounts|ldap|nfs)\\d*"
@@ -71,15 +66,12 @@ static const struct {
     {USER, MATCH_TEXT, "%2F(?:home|Users)%2F([\\w.-]++)"},
     /* lm-evaluation-harness writes a path with __ for each slash. */
     {USER, MATCH_TEXT, "(?-i)__(?:homes?|Users)__(?:" HOMES "__)*+(\\S+?)__"},
-    /* Private addresses. NVIDIA's libraries have versions such as 10.3.5.147. */
-    {HOST, MATCH_TEXT, IPV4(PRIVATE_START("\\."), "\\.")},
-    {HOST, MATCH_TEXT, "(?:://|@)" IPV4("10\\." OCTET, "\\.")},
-    {HOST, MATCH_TEXT, IPV4("10\\." OCTET, "\\.") "(?=:\\d)"},
-    {HOST, MATCH_UNLESS_VERSION, IPV4("10\\." OCTET, "\\.")},
-    {HOST, MATCH_TEXT, "\\bip-" IPV4("(?:10-" OCTET "|" PRIVATE_START("-") ")", "-")},
-    {HOST, MATCH_TEXT,
-     "(?<![a-z\\d])(f(?:[cd][\\da-f]|e[89ab])[\\da-f](?:(?::" HEXTET "){7}|(?::" HEXTET
-     "){0,6}::(?:" HEXTET "(?::" HEXTET "){0,6})?))"},
+    {HOST, MATCH_ADDRESSES, NULL},
+    /* An address that `run` hid. Its placeholder would link the bundles of one user. */
+    {HOST, MATCH_TEXT, "(" RA_ADDRESS_PLACEHOLDER_PATTERN ")"},
+    /* In ssh alice@gpu09, only the command shows that these are a user and a host. */
+    {HOST, MATCH_TEXT, REMOTE_COMMAND "(?!git@)[\\w.${}-]++@(?!localhost\\b)([a-z][\\w.-]*+)"},
+    {USER, MATCH_TEXT, REMOTE_COMMAND "(?!git@)([a-z_][\\w.-]*+)@"},
     /* A host with no domain, or with one that only a private network has. */
     {HOST, MATCH_TEXT,
      URL_START "(?!localhost\\b)([a-z][\\w-]*+|[\\w.-]+\\." PRIVATE_DOMAIN ")"
@@ -96,7 +88,6 @@ static const struct {
 struct RaPrivacy {
     RaSecrets *variables; /* the secrets of the environment */
     RaSecretSet *found;   /* the secrets in the documents */
-    GRegex *version;      /* matches a key or a text that says that a version follows */
     GRegex *own_home;     /* matches $HOME; or NULL */
     char *standard_home;  /* "/home/NAME" for that folder */
     GRegex *regexes[G_N_ELEMENTS(patterns)];
@@ -132,14 +123,10 @@ RaPrivacy *ra_privacy_new(char **environment)
     privacy->variables = ra_secrets_new();
     ra_secrets_learn(privacy->variables, environment);
     privacy->found = ra_secret_set_new();
-    privacy->version =
-        compile("version|^\\.software\\.|packages|requirements|dependencies|[=>~]=$|"
-                "(?<!server|host|node|worker)(?<=[a-z\\d])-$|"
-                "(?:cu(?:da|dnn|blas|rand|fft|solver)|tensorrt|firmware|release)\\W*$",
-                G_REGEX_CASELESS);
     learn_home(privacy, g_environ_getenv(environment, "HOME"));
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        privacy->regexes[i] = compile(patterns[i].pattern, G_REGEX_CASELESS);
+        if (patterns[i].pattern)
+            privacy->regexes[i] = compile(patterns[i].pattern, G_REGEX_CASELESS);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         privacy->placeholders[kind] =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -150,11 +137,10 @@ void ra_privacy_free(RaPrivacy *privacy)
 {
     ra_secrets_free(privacy->variables);
     ra_secret_set_free(privacy->found);
-    g_regex_unref(privacy->version);
     g_clear_pointer(&privacy->own_home, g_regex_unref);
     g_free(privacy->standard_home);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        g_regex_unref(privacy->regexes[i]);
+        g_clear_pointer(&privacy->regexes[i], g_regex_unref);
     for (Kind kind = 0; kind < KIND_COUNT; kind++)
         g_hash_table_unref(privacy->placeholders[kind]);
     g_free(privacy);
@@ -173,19 +159,20 @@ static const char *placeholder_for(RaPrivacy *privacy, Kind kind, const char *va
     return placeholder;
 }
 
-/* Only the word before `start` counts, so that the time stays linear. */
-static bool is_version(const RaPrivacy *privacy, const char *key, const char *text, int start)
+static const char *placeholder_for_address(const char *address, void *privacy)
 {
-    const int max_length = 40;
-    int first = MAX(start - 2, 0); /* skips ": " */
-    while (first > 0 && start - first < max_length && !strchr(" ,[\n", text[first - 1]))
-        first--;
-    g_autofree char *before = g_strndup(text + first, (gsize)(start - first));
-    return g_regex_match(privacy->version, key, 0, NULL) ||
-           g_regex_match(privacy->version, before, 0, NULL);
+    return placeholder_for(privacy, HOST, address);
 }
 
-static char *replace_matches(RaPrivacy *privacy, size_t index, const char *key, const char *text)
+/* Returns NULL if there are none. */
+static char *replace_addresses(RaPrivacy *privacy, const char *key, const char *text)
+{
+    GString *out = ra_replace_private_addresses((RaAddressNamer){placeholder_for_address, privacy},
+                                                key, text, strlen(text));
+    return out ? g_string_free(out, FALSE) : NULL;
+}
+
+static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
 {
     GString *out = g_string_new(NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -195,8 +182,6 @@ static char *replace_matches(RaPrivacy *privacy, size_t index, const char *key, 
         int start = 0;
         int end = 0;
         g_match_info_fetch_pos(match, g_match_info_get_match_count(match) - 1, &start, &end);
-        if (patterns[index].target == MATCH_UNLESS_VERSION && is_version(privacy, key, text, start))
-            continue;
         g_autofree char *value = g_strndup(text + start, (gsize)(end - start));
         g_string_append_len(out, text + copied, start - copied);
         g_string_append(out, placeholder_for(privacy, patterns[index].kind, value));
@@ -250,8 +235,10 @@ static bool hide_in_text(RaPrivacy *privacy, const char *key, char **text)
                                                           privacy->standard_home, 0, NULL));
     g_autofree char *marked = g_strdup(*text);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        if (patterns[i].target != MATCH_KEY)
-            set_text(&marked, replace_matches(privacy, i, key, marked));
+        if (patterns[i].target == MATCH_ADDRESSES)
+            set_text(&marked, replace_addresses(privacy, key, marked));
+        else if (patterns[i].target == MATCH_TEXT)
+            set_text(&marked, replace_matches(privacy, i, marked));
     return set_text(text, without_marks(marked)) || changed;
 }
 

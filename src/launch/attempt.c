@@ -4,6 +4,7 @@
 #include "launch/process/interrupt.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 void ra_attempt_result_clear(RaAttemptResult *result)
@@ -55,6 +56,14 @@ static void on_tick(void *data)
         tick->attempt->on_tick(tick->attempt->data);
 }
 
+static bool mentions(const cJSON *node, const char *folder)
+{
+    bool found = cJSON_IsString(node) && strstr(node->valuestring, folder);
+    for (const cJSON *child = node ? node->child : NULL; child && !found; child = child->next)
+        found = mentions(child, folder);
+    return found;
+}
+
 bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *result,
                     GError **error)
 {
@@ -75,7 +84,8 @@ bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *r
     ra_secrets_learn_from_folder(study->secrets, result->folder);
     if (result->status == RA_CALL_OK)
         result->status = attempt->read_answer(answer, attempt->data, &result->cause);
-    if (!ra_secrets_hide_in_folder(study->secrets, result->folder, error))
+    bool has_inputs = mentions(ra_json_get(answer, "prepared"), result->folder);
+    if (!ra_secrets_hide_in_folder(study->secrets, result->folder, has_inputs, error))
         return false;
     if (result->status == RA_CALL_ABORTED) {
         g_propagate_error(error, g_steal_pointer(&result->cause));

@@ -5,6 +5,7 @@
 #include "base/secrets/text.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "launch/process/plugin_call.h"
 #include "record/secrets.h"
 
 #include <stdio.h>
@@ -21,11 +22,12 @@ struct RaSecrets {
     /* The values that the journal's hashes leave out, so that they may change before a resume. Each
      * maps to "${NAME}". This table is a part of the journal's format. */
     GHashTable *unhashed;
+    RaAddressNamer addresses; /* empty if addresses stay */
 };
 
 RaSecrets *ra_secrets_new(void)
 {
-    RaSecrets *secrets = g_new(RaSecrets, 1);
+    RaSecrets *secrets = g_new0(RaSecrets, 1);
     secrets->set = ra_secret_set_new();
     secrets->unhashed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return secrets;
@@ -183,6 +185,12 @@ void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan)
     learn_unhashed(secrets, plan);
 }
 
+void ra_secrets_hide_addresses(RaSecrets *secrets, RaAddressNamer namer)
+{
+    secrets->addresses = namer;
+    ra_secret_set_hide_addresses(secrets->set, namer);
+}
+
 char *ra_secrets_hide(const RaSecrets *secrets, const char *text)
 {
     char *hidden = ra_secret_set_hide(secrets->set, RA_HIDE_IN_TEXT, NULL, text);
@@ -238,7 +246,14 @@ static bool is_binary(const char *path)
     return memchr(start, '\0', length);
 }
 
-typedef enum { FIND, HIDE } Pass;
+typedef enum { FIND, HIDE, HIDE_IN_INPUTS } Pass;
+
+/* A placeholder of another length would break a binary file. */
+static bool hides_addresses_in(const RaSecrets *secrets, const char *path, Pass pass)
+{
+    return secrets->addresses.placeholder_for &&
+           (g_str_has_suffix(path, "/" RA_LOG_NAME) || (pass == HIDE && !is_binary(path)));
+}
 
 static bool visit_file(RaSecrets *secrets, const char *path, size_t size, Pass pass, GError **error)
 {
@@ -249,9 +264,18 @@ static bool visit_file(RaSecrets *secrets, const char *path, size_t size, Pass p
         return true;
     for (const char *at = bytes; pass == FIND && at < bytes + length; at += strlen(at) + 1)
         ra_find_secrets_in_log(at, ra_secret_set_collector(secrets->set));
-    g_autoptr(GString) hidden =
-        pass == HIDE ? ra_secret_set_hide_bytes(secrets->set, bytes, length) : NULL;
-    return !hidden || ra_output_write(path, hidden, error);
+    if (pass == FIND)
+        return true;
+    g_autoptr(GString) hidden = ra_secret_set_hide_bytes(secrets->set, bytes, length);
+    if (hidden)
+        g_clear_pointer(&bytes, g_free);
+    g_autoptr(GString) without_addresses =
+        hides_addresses_in(secrets, path, pass)
+            ? ra_replace_private_addresses(secrets->addresses, NULL, hidden ? hidden->str : bytes,
+                                           hidden ? hidden->len : length)
+            : NULL;
+    const GString *result = without_addresses ? without_addresses : hidden;
+    return !result || ra_output_write(path, result, error);
 }
 
 static bool visit_folder(RaSecrets *secrets, const char *folder, Pass pass, GError **error)
@@ -280,7 +304,8 @@ void ra_secrets_learn_from_folder(RaSecrets *secrets, const char *folder)
     visit_folder(secrets, folder, FIND, NULL);
 }
 
-bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder, GError **error)
+bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder, bool has_inputs,
+                               GError **error)
 {
-    return ra_secret_set_is_empty(secrets->set) || visit_folder(secrets, folder, HIDE, error);
+    return visit_folder(secrets, folder, has_inputs ? HIDE_IN_INPUTS : HIDE, error);
 }

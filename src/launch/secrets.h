@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json/json.h"
+#include "base/secrets/addresses.h"
 #include "record/run.h"
 
 typedef struct RaSecrets RaSecrets;
@@ -23,6 +24,9 @@ void ra_secrets_learn(RaSecrets *secrets, char **environment);
 /* Adds the secrets that are written into a plan, as in HF_TOKEN=... or --api-key ... */
 void ra_secrets_learn_typed(RaSecrets *secrets, const cJSON *plan);
 
+/* From now on, private addresses are hidden with the secrets. Call it after ra_secrets_learn(). */
+void ra_secrets_hide_addresses(RaSecrets *secrets, RaAddressNamer namer);
+
 /* Adds the secrets that a launch's logs and other text files show. */
 void ra_secrets_learn_from_folder(RaSecrets *secrets, const char *folder);
 
@@ -37,7 +41,10 @@ char *ra_secrets_hide(const RaSecrets *secrets, const char *text);
 /* These replace the secrets in place. */
 void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node);
 bool ra_secrets_hide_in_error(const RaSecrets *secrets, GError **error); /* returns false */
-bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder,
+
+/* Replaces the secrets in a launch's files. If `has_inputs`, plugins will read those files, so
+ * private addresses are replaced only in the log. */
+bool ra_secrets_hide_in_folder(RaSecrets *secrets, const char *folder, bool has_inputs,
                                GError **error) RA_MUST_CHECK;
 
 /* Adds the secrets that the results themselves show, and then replaces all secrets in them. */

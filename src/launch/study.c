@@ -23,12 +23,14 @@ RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)
     };
     study->state = ra_journal_state_new(study->tasks);
     study->policy_text = ra_plan_policy(plan, &study->planned_policy_sha256, error);
-    study->supervisor = study->policy_text ? ra_supervisor_new(error) : NULL;
+    study->addresses = study->policy_text ? ra_addresses_new(study->policy_text, error) : NULL;
+    study->supervisor = study->addresses ? ra_supervisor_new(error) : NULL;
     if (!study->supervisor)
         return NULL;
     for (guint i = 0; i < plan->runs->len; i++)
         ra_secrets_learn(study->secrets, ra_study_environment(study, i));
     ra_secrets_learn_typed(study->secrets, plan->document);
+    ra_secrets_hide_addresses(study->secrets, ra_addresses_namer(study->addresses));
     return g_steal_pointer(&study);
 }
 
@@ -39,6 +41,7 @@ void ra_study_free(RaStudy *study)
     ra_journal_state_free(study->state);
     g_ptr_array_unref(study->tasks);
     ra_secrets_free(study->secrets);
+    g_clear_pointer(&study->addresses, ra_addresses_free);
     ra_input_hashes_free(study->hashes);
     g_hash_table_unref(study->reported_inputs);
     g_free(study->policy_text);

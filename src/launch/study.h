@@ -11,6 +11,7 @@
  * starts. A study never judges results. A gate stops early through a callback, RaStoppingRule. */
 #pragma once
 
+#include "launch/addresses.h"
 #include "launch/event.h"
 #include "launch/gpu/nvml.h"
 #include "launch/inputs.h"
@@ -29,6 +30,7 @@ typedef struct {
     RaListener listener;
     RaSupervisor *supervisor;
     RaSecrets *secrets;
+    RaAddresses *addresses; /* `secrets` hides them too */
     RaInputHashes *hashes;
     GHashTable *reported_inputs; /* the set of changes to inputs that are in the journal */
     RaJournalState *state;

@@ -122,6 +122,7 @@ static bool hide_in_rows(Hider hider, GError **error)
     g_hash_table_remove_all(hider.run->row_set);
     for (guint i = 0; i < hider.run->rows->len; i++) {
         RaRow *row = hider.run->rows->pdata[i];
+        hide_name(hider, &row->table);
         for (guint j = 0; j < row->field_count; j++)
             hide_field(hider, RA_HIDE_IN_NAME, &row->fields[j]);
         qsort(row->fields, row->field_count, sizeof *row->fields, compare_fields);

@@ -10,3 +10,6 @@ pytest.register_assert_rewrite("support", "logits")
 @pytest.fixture(autouse=True)
 def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # `run` keeps a key there.
+    monkeypatch.setenv("XDG_DATA_HOME", f"{tmp_path}-data")
+    monkeypatch.delenv("REPROAUDIT_ADDRESS_KEY", raising=False)

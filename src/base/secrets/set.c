@@ -28,6 +28,7 @@ struct RaSecretSet {
     GStringChunk *strings;
     guint numbered_count;
     bool has_unindexed_value; /* one that is hidden only under a name */
+    RaAddressNamer addresses; /* empty if addresses stay */
 };
 
 RaSecretSet *ra_secret_set_new(void)
@@ -50,9 +51,14 @@ void ra_secret_set_free(RaSecretSet *set)
     g_free(set);
 }
 
+void ra_secret_set_hide_addresses(RaSecretSet *set, RaAddressNamer namer)
+{
+    set->addresses = namer;
+}
+
 bool ra_secret_set_is_empty(const RaSecretSet *set)
 {
-    return g_hash_table_size(set->entries) == 0;
+    return g_hash_table_size(set->entries) == 0 && !set->addresses.placeholder_for;
 }
 
 const char *ra_secret_set_lookup(const RaSecretSet *set, const char *value)
@@ -267,9 +273,15 @@ static GString *hide(const RaSecretSet *set, RaHiding hiding, const char *text, 
     return second ? second : first;
 }
 
-char *ra_secret_set_hide(const RaSecretSet *set, RaHiding hiding, const char *name,
-                         const char *text)
+/* Where a text stands. Both may be NULL. */
+typedef struct {
+    const char *name; /* the nearest name, which may mark a secret */
+    const char *path; /* all names, joined by dots. Any of them may mark a version */
+} Place;
+
+static char *hide_at(const RaSecretSet *set, RaHiding hiding, Place place, const char *text)
 {
+    const char *name = place.name;
     if (ra_secret_set_is_empty(set))
         return NULL;
     size_t length = strlen(text);
@@ -278,7 +290,21 @@ char *ra_secret_set_hide(const RaSecretSet *set, RaHiding hiding, const char *na
     if (marker)
         return g_strdup(whole);
     GString *hidden = hide(set, hiding, text, length);
+    GString *without_addresses =
+        set->addresses.placeholder_for
+            ? ra_replace_private_addresses(set->addresses, place.path, hidden ? hidden->str : text,
+                                           hidden ? hidden->len : length)
+            : NULL;
+    if (hidden && without_addresses)
+        g_string_free(hidden, TRUE);
+    hidden = without_addresses ? without_addresses : hidden;
     return hidden ? g_string_free(hidden, FALSE) : NULL;
+}
+
+char *ra_secret_set_hide(const RaSecretSet *set, RaHiding hiding, const char *name,
+                         const char *text)
+{
+    return hide_at(set, hiding, (Place){name, name}, text);
 }
 
 GString *ra_secret_set_hide_bytes(const RaSecretSet *set, const char *bytes, size_t length)
@@ -286,9 +312,9 @@ GString *ra_secret_set_hide_bytes(const RaSecretSet *set, const char *bytes, siz
     return hide(set, RA_HIDE_IN_TEXT, bytes, length);
 }
 
-static bool hide_in_place(const RaSecretSet *set, RaHiding hiding, const char *name, char **text)
+static bool hide_in_place(const RaSecretSet *set, RaHiding hiding, Place place, char **text)
 {
-    char *hidden = *text ? ra_secret_set_hide(set, hiding, name, *text) : NULL;
+    char *hidden = *text ? hide_at(set, hiding, place, *text) : NULL;
     if (hidden) {
         g_free(*text);
         *text = hidden;
@@ -296,20 +322,26 @@ static bool hide_in_place(const RaSecretSet *set, RaHiding hiding, const char *n
     return hidden;
 }
 
-bool ra_secret_set_hide_in_json(const RaSecretSet *set, const char *name, cJSON *node)
+static bool hide_in_node(const RaSecretSet *set, Place place, cJSON *node)
 {
-    bool changed = hide_in_place(set, RA_HIDE_IN_TEXT, name, &node->valuestring);
+    bool changed = hide_in_place(set, RA_HIDE_IN_TEXT, place, &node->valuestring);
     for (cJSON *child = node->child; child; child = child->next) {
         const char *own = ra_secret_name_in_json(node, child);
-        changed |= ra_secret_set_hide_in_json(set, own ? own : name, child);
-        changed |= hide_in_place(set, RA_HIDE_IN_NAME, NULL, &child->string);
+        g_autofree char *path = g_strjoin(".", place.path ? place.path : "", own, NULL);
+        changed |= hide_in_node(set, (Place){own ? own : place.name, path}, child);
+        changed |= hide_in_place(set, RA_HIDE_IN_NAME, (Place){0}, &child->string);
     }
     return changed;
+}
+
+bool ra_secret_set_hide_in_json(const RaSecretSet *set, const char *name, cJSON *node)
+{
+    return hide_in_node(set, (Place){name, name}, node);
 }
 
 void ra_hide_secrets_in_message(char **message)
 {
     g_autoptr(RaSecretSet) set = ra_secret_set_new();
     ra_find_secrets_in_log(*message, ra_secret_set_collector(set));
-    hide_in_place(set, RA_HIDE_IN_TEXT, NULL, message);
+    hide_in_place(set, RA_HIDE_IN_TEXT, (Place){0}, message);
 }

@@ -2,6 +2,7 @@
  * Two values that were added with different placeholders still differ afterwards. */
 #pragma once
 
+#include "base/secrets/addresses.h"
 #include "base/secrets/find.h"
 
 typedef struct RaSecretSet RaSecretSet;
@@ -9,6 +10,9 @@ typedef struct RaSecretSet RaSecretSet;
 RaSecretSet *ra_secret_set_new(void);
 void ra_secret_set_free(RaSecretSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSecretSet, ra_secret_set_free)
+
+/* From now on, the set also hides every private address in texts and in JSON, but not in bytes. */
+void ra_secret_set_hide_addresses(RaSecretSet *set, RaAddressNamer namer);
 
 bool ra_secret_set_is_empty(const RaSecretSet *set);
 

@@ -13,6 +13,7 @@ enum {
     MIN_RANDOM_RUN = 16,      /* of a value that no "=" or ":" ties to its name */
     MAX_SCHEME_LENGTH = 20,   /* AWS4-HMAC-SHA256 */
     MAX_SPACED_LENGTH = 128,  /* of a value with spaces and no quotes */
+    MAX_COMMAND_LENGTH = 512, /* between a program and its flag */
     MAX_VALUE_LENGTH = 16384, /* keeps the search linear on a text without separators */
 };
 
@@ -228,12 +229,15 @@ static bool find_query_key(const char *word, size_t length, RaSecretSpan *found)
     while (last > word && last[-1] != '-')
         last--;
     g_autofree char *name = g_strndup(last, (gsize)(word + length - last));
-    if (!ra_text_is_one_of(name, names))
+    bool is_code = length == strlen("code") && starts_with(word, "code"); /* of OAuth or Azure */
+    if (!is_code && !ra_text_is_one_of(name, names))
         return false;
     const char *value = word + length + 1;
     *found =
         (RaSecretSpan){word, length, value, length_before(value, "&# \t\r\n\"',;]\\"), true, false};
     g_autofree char *text = g_strndup(value, found->value_length);
+    if (is_code)
+        return ra_has_random_run(text, MIN_RANDOM_RUN);
     bool is_word = g_ascii_strcasecmp(name, "key") == 0 ? !ra_has_random_run(text, MIN_QUERY_RUN) &&
                                                               !ra_field_is_secret("token", text)
                                                         : found->value_length < MIN_QUERY_RUN;
@@ -294,14 +298,25 @@ static bool is_login(const char *login, size_t length, RaSecretSpan *found)
     return length > 0 && !ra_is_variable_reference(colon ? colon + 1 : login);
 }
 
+static bool follows_curl(const char *text, const char *at)
+{
+    const char *start = at;
+    while (start > text && at - start < MAX_COMMAND_LENGTH && !strchr("\n;|", start[-1]))
+        start--;
+    return g_strstr_len(start, at - start, "curl");
+}
+
 /* curl's -u user:password, but not docker's -u 1000:1000. */
-static bool find_flag_login(const char *word, RaSecretSpan *found)
+static bool find_flag_login(const char *text, const char *word, RaSecretSpan *found)
 {
     static const char *const flags[] = {"-u ", "--user ", "--user=", "--proxy-user "};
     const char *login = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (starts_with(word, flags[i]))
             login = skip_quote(word + strlen(flags[i]));
+    /* -ume:pw. Another program's flag may start with -u too, as in -url:http://... */
+    if (!login && word[1] == 'u' && follows_curl(text, word))
+        login = skip_quote(word + strlen("-u"));
     return login && g_ascii_isalpha(*login) &&
            is_login(login, length_before(login, " \t\r\n\"'"), found) && found->is_login;
 }
@@ -329,12 +344,42 @@ static bool find_url_login(const char *at, RaSecretSpan *found)
     return is_login(login, length, found) && !starts_with(login + length, "@sha256:");
 }
 
+/* Whoever has the URL of a webhook can use it. Its token is the last part of a path that follows a
+ * word such as "hooks" or "webhooks". `at` is the colon after the scheme. */
+static bool find_webhook_token(const char *at, RaSecretSpan *found)
+{
+    if (strncmp(at, "://", strlen("://")) != 0)
+        return false;
+    const char *url = at + strlen("://");
+    g_autofree char *path = g_strndup(url, length_before(url, ":?#\"' \t\r\n,;)]\\"));
+    const char *last = strrchr(path, '/');
+    if (!last || !(g_str_has_prefix(path, "hooks.") || strstr(path, "/hooks/") ||
+                   strstr(path, "/webhook") || strstr(path, ".webhook.")))
+        return false;
+    const char *token = url + (last + 1 - path);
+    *found =
+        (RaSecretSpan){.value = token, .value_length = word_length(token), .is_credential = true};
+    g_autofree char *value = g_strndup(token, found->value_length);
+    return ra_has_random_run(value, MIN_RANDOM_RUN);
+}
+
+/* The Signature=... at the end of an AWS Authorization header. */
+static bool find_signature(const char *word, size_t length, RaSecretSpan *found)
+{
+    const size_t digits = 64;
+    if (length != strlen("Signature") || strncmp(word, "Signature=", length + 1) != 0)
+        return false;
+    *found = (RaSecretSpan){word, length, word + length + 1, digits, true, false};
+    return word_length(found->value) == digits;
+}
+
 static bool find_next(const char *text, const char *at, Search search, RaSecretSpan *found)
 {
     while (*at) {
         size_t length = word_length(at);
         if (length == 0) {
-            if (*at == ':' && (find_url_login(at, found) || find_bare_login(at, found)))
+            if (*at == ':' && (find_url_login(at, found) || find_bare_login(at, found) ||
+                               find_webhook_token(at, found)))
                 return true;
             /* The name in ${NAME:...} has no value. It is a placeholder, or a shell's variable. */
             at += at[0] == '$' && at[1] == '{' ? 2 + length_before(at + 2, "}:-$ ") : 1;
@@ -342,9 +387,10 @@ static bool find_next(const char *text, const char *at, Search search, RaSecretS
         }
         bool is_in_query = at > text && (at[-1] == '?' || at[-1] == '&');
         if (find_prefixed_key(at, length, found) || find_web_token(at, length, found) ||
-            find_private_key(at, found) || (*at == '-' && find_flag_login(at, found)) ||
+            find_private_key(at, found) || (*at == '-' && find_flag_login(text, at, found)) ||
             (is_in_query && find_query_key(at, length, found)) ||
-            find_named_value(at, length, search, found) || find_key_in_sentence(at, length, found))
+            find_signature(at, length, found) || find_named_value(at, length, search, found) ||
+            find_key_in_sentence(at, length, found))
             return true;
         at += length;
     }

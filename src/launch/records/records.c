@@ -29,6 +29,16 @@ static void add_header(const RaStudy *study, guint run_index, RaRun *run)
     ra_run_set_field(run, (RaField){"planned_rounds", ra_number_exact(planned).text, true});
 }
 
+/* A reason may come from the plan, or from a journal of version 0.1.0, which hid less. */
+static void hide_secrets_in_failures(const RaStudy *study, RaRun *run)
+{
+    for (guint i = 0; i < run->failures->len; i++) {
+        RaFailure *failure = &g_array_index(run->failures, RaFailure, i);
+        g_autofree char *reason = ra_secrets_hide(study->secrets, failure->reason);
+        failure->reason = ra_run_intern(run, reason);
+    }
+}
+
 GPtrArray *ra_study_records(const RaStudy *study)
 {
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
@@ -37,6 +47,7 @@ GPtrArray *ra_study_records(const RaStudy *study)
         ra_records_add_results(study, i, run);
         ra_records_add_context(study, i, run);
         ra_records_add_failures(study, i, run);
+        hide_secrets_in_failures(study, run);
         add_header(study, i, run);
         g_ptr_array_add(runs, run);
     }

@@ -75,11 +75,11 @@ static cJSON *new_entry(const RaTask *task, guint round)
 static char *message_to_store(const RaStudy *study, const char *message)
 {
     g_autofree char *valid = g_utf8_make_valid(message, -1);
-    g_autofree char *redacted = ra_secrets_hide(study->secrets, valid);
-    g_autoptr(GString) text = g_string_new(redacted);
+    g_autoptr(GString) text = g_string_new(valid);
     g_autofree char *prefix = g_strconcat(study->folder, "/", NULL);
     g_string_replace(text, prefix, "", 0);
-    return ra_text_shorten(text->str, MAX_REASON_LENGTH);
+    g_autofree char *redacted = ra_secrets_hide(study->secrets, text->str);
+    return ra_text_shorten(redacted, MAX_REASON_LENGTH);
 }
 
 static void add_error(const RaStudy *study, cJSON *entry, const char *message)

@@ -83,6 +83,7 @@ static bool record_machine(RaStudy *study, GError **error)
     for (guint i = 0; i < study->plan->runs->len; i++) {
         cJSON *machine = ra_machine_describe();
         ra_gpus_describe(study->nvml, ra_study_environment(study, i), machine);
+        ra_secrets_hide_in_json(study->secrets, machine);
         cJSON_AddItemToObject(machines, ra_plan_run(study->plan, i)->id, machine);
     }
     return ra_journal_append(study->journal, entry, error);

@@ -27,7 +27,8 @@ static bool continue_after_last_launch(RaStudy *study, const char *launches, GEr
     }
     if (last)
         ra_secrets_learn_from_folder(study->secrets, last);
-    return listing && (!last || ra_secrets_hide_in_folder(study->secrets, last, error));
+    return listing && (!last || ra_secrets_hide_in_folder(study->secrets, last,
+                                                          /* has_inputs */ false, error));
 }
 
 /* Version 0.1.0 left secrets in the names of results, which would not match those of new launches.
@@ -43,7 +44,8 @@ static bool hide_secrets_in_earlier_results(const RaStudy *study, GError **error
 static bool open_folder(RaStudy *study, const char *folder, bool resume, GError **error)
 {
     g_autofree char *journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
-    if (!ra_folder_make(folder, error) || !ra_folder_check_is_usable(folder, error))
+    if (!ra_folder_make(folder, error) || !ra_folder_check_is_usable(folder, error) ||
+        (resume && !ra_addresses_check_journal(study->addresses, journal, error)))
         return false;
     study->journal = ra_journal_open(journal, ra_journal_state_apply, study->state, error);
     if (!study->journal || !hide_secrets_in_earlier_results(study, error))
@@ -73,6 +75,9 @@ static bool write_header(RaStudy *study, const cJSON *fingerprint, GError **erro
     cJSON_AddStringToObject(header, "pairing", pairing);
     cJSON_AddNumberToObject(header, "seed", seed);
     cJSON_AddItemToObject(header, "sha256", cJSON_Duplicate(fingerprint, true));
+    const char *key_mark = ra_addresses_key_mark(study->addresses);
+    if (key_mark) /* the hashes depend on the key */
+        cJSON_AddStringToObject(header, "address_key", key_mark);
     cJSON_AddStringToObject(header, "policy", study->policy_text);
     return ra_journal_append(study->journal, header, error);
 }

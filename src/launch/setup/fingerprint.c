@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/json/print.h"
+#include "base/secrets/set.h"
 
 /* Journals store keys such as "plan", "variable OMP_NUM_THREADS of r1" and "input model.gguf", so
  * their wording cannot change. */
@@ -35,12 +36,19 @@ static bool add_hash(const RaStudy *study, cJSON *fingerprint, const char *kind,
            fail_as_changed(study, key, error);
 }
 
-/* Secrets are hidden before hashing, so that a study can be resumed with a renewed API key. */
+/* Secrets are hidden before hashing, so that a study can be resumed with a renewed API key.
+ * Private addresses are replaced, because trying them all against a plain hash takes seconds. A
+ * journal with no "address_key", as from version 0.1.0, has plain hashes. */
 static bool add_json(const RaStudy *study, cJSON *fingerprint, const char *kind, const char *name,
                      const cJSON *node, GError **error)
 {
     g_autoptr(cJSON) redacted = cJSON_Duplicate(node, true);
     ra_secrets_hide_before_hashing(study->secrets, redacted);
+    if (!study->state->header || ra_json_get(study->state->header, "address_key")) {
+        g_autoptr(RaSecretSet) only_addresses = ra_secret_set_new();
+        ra_secret_set_hide_addresses(only_addresses, ra_addresses_namer(study->addresses));
+        ra_secret_set_hide_in_json(only_addresses, redacted->string, redacted);
+    }
     g_autoptr(GString) text = g_string_new(NULL);
     ra_json_print(text, redacted, 0);
     g_autofree char *digest = ra_digest_sha256(text->str, text->len);

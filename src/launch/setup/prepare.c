@@ -53,7 +53,9 @@ static bool add_to_requests(RaStudy *study, const cJSON *by_task, GError **error
 
 static bool check_same_as_journal(const RaStudy *study, const cJSON *by_task, GError **error)
 {
-    const cJSON *stored = study->state->prepared;
+    g_autoptr(cJSON) stored = cJSON_Duplicate(study->state->prepared, true);
+    if (stored) /* version 0.1.0 hid less */
+        ra_secrets_hide_in_json(study->secrets, stored);
     for (const cJSON *node = stored ? stored->child : NULL; node; node = node->next)
         if (!cJSON_Compare(node, ra_json_get(by_task, node->string), true))
             return ra_fail(

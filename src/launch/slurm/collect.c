@@ -48,7 +48,8 @@ static void add_job_failure(const RaStudy *study, const char *job, const char *j
 {
     g_autofree char *log = g_strconcat(RA_SLURM_FOLDER "/", job, ".log", NULL);
     g_autofree char *log_path = g_build_filename(study->folder, log, NULL);
-    g_autofree char *reason = describe_job_failure(job_state, log_path);
+    g_autofree char *description = describe_job_failure(job_state, log_path);
+    g_autofree char *reason = ra_secrets_hide(study->secrets, description);
     cJSON_AddStringToObject(entry, "error", reason);
     cJSON_AddStringToObject(entry, "log", log);
     ra_study_emit(study, (RaEvent){.kind = RA_EVENT_JOB_FAILED, .reason = reason, .log = log_path});

@@ -33,6 +33,9 @@ bool ra_slurm_submit(RaStudy *study, guint rounds, GError **error)
     ra_json_print(plan, study->plan->document, 0);
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), RA_SLURM_PLAN_VARIABLE, g_strchomp(plan->str), TRUE);
+    /* The nodes may not share this user's home folder. */
+    environment = g_environ_setenv(environment, RA_ADDRESS_KEY_VARIABLE,
+                                   ra_addresses_key(study->addresses), TRUE);
     g_autofree char *program = ra_installed_program_path("reproaudit");
     const char *const command[] = {
         program, RA_SLURM_JOB_COMMAND, study->plan->folder, study->folder, name, NULL};
