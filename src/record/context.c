@@ -20,11 +20,19 @@ static char *snake_case_of(const char *key)
     return g_strjoinv("_", words);
 }
 
+static bool is_snake_case(const char *key)
+{
+    char previous = '_';
+    for (; *key; previous = *key++)
+        if (*key == '_' ? previous == '_' : !g_ascii_islower(*key) && !g_ascii_isdigit(*key))
+            return false;
+    return previous != '_';
+}
+
 /* Looks `key` up in snake case. Most keys are in snake case already and need no conversion. */
 static const RaNameList *find_field_list(const char *key)
 {
-    size_t length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    if (length > 0 && !key[length] && *key != '_' && key[length - 1] != '_' && !strstr(key, "__"))
+    if (is_snake_case(key))
         return ra_name_lookup(key, RA_MATCH_FIELD);
     g_autofree char *snake_case = snake_case_of(key);
     return ra_name_lookup(snake_case, RA_MATCH_FIELD);

@@ -9,7 +9,7 @@ static const RaNameList lists[] = {
 #undef RA_NAMES
 };
 
-enum { MAX_WORD_BYTES = 31 };
+/* A short command uses few of the lists, so each index below is built when it is first needed. */
 
 typedef struct {
     GPatternSpec *pattern;
@@ -19,20 +19,25 @@ typedef struct {
 } Glob;
 
 typedef struct {
-    GHashTable *lists_by_word;     /* a word to a GSList of RaNameList, in table order */
-    GArray *globs[RA_MATCH_COUNT]; /* Glob, in table order */
-    struct {
-        char **words;
-        guint32 initials; /* the initial_bit() of each word that is not a glob */
-        bool has_globs;
-    } by_list[RA_NAME_LIST_COUNT];
-} Index;
+    char **words;     /* globs included; ended by NULL */
+    guint32 initials; /* the bit of the byte_class() that each word starts with, globs aside */
+    Glob *globs;
+    guint glob_count;
+} ListIndex;
 
-/* Every key and cell of a file is looked up, and most can be rejected by their first byte, without
- * hashing. The two cases of a letter have the same bit. */
-static guint32 initial_bit(const char *word)
+enum { BYTE_CLASSES = 32 };
+
+/* All the lists that have one RaNameMatch. */
+typedef struct {
+    GHashTable *first_list;         /* a word to the first RaNameList that has it */
+    GPtrArray *globs[BYTE_CLASSES]; /* by the class of a name's last byte: Glob, in table order */
+} MatchIndex;
+
+/* Every key and cell of a file is looked up, and one byte rules out most words and globs. The two
+ * cases of a letter have the same class. */
+static guint byte_class(char byte)
 {
-    return 1U << ((guchar)*word & 31U);
+    return (guchar)byte % BYTE_CLASSES;
 }
 
 static char literal_or_nul(char byte)
@@ -50,23 +55,7 @@ static bool glob_matches(const Glob *glob, const char *name, size_t length)
     return g_pattern_spec_match(glob->pattern, length, name, NULL);
 }
 
-static void index_word(Index *index, RaNameListId id, char *word)
-{
-    const RaNameList *list = &lists[id];
-    if (strchr(word, '*')) {
-        Glob glob = {g_pattern_spec_new(word), list, literal_or_nul(word[0]),
-                     literal_or_nul(word[strlen(word) - 1])};
-        g_array_append_val(index->globs[list->match], glob);
-        index->by_list[id].has_globs = true;
-        return;
-    }
-    g_assert(strlen(word) <= MAX_WORD_BYTES);
-    GSList *earlier = g_hash_table_lookup(index->lists_by_word, word);
-    g_hash_table_insert(index->lists_by_word, word, g_slist_append(earlier, (RaNameList *)list));
-    index->by_list[id].initials |= initial_bit(word);
-}
-
-/* Every command pays for building the index, and g_strsplit() would be a third of that cost. */
+/* This takes a third of the time of g_strsplit(). */
 static char **split_words(const char *text)
 {
     char *copy = g_strdup(text);
@@ -80,60 +69,84 @@ static char **split_words(const char *text)
     return words;
 }
 
-static Index *build_index(void)
+static ListIndex *build_list_index(const RaNameList *list)
 {
-    Index *index = g_new0(Index, 1);
-    index->lists_by_word = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int match = 0; match < RA_MATCH_COUNT; match++)
-        index->globs[match] = g_array_new(FALSE, FALSE, sizeof(Glob));
-    for (RaNameListId id = 0; id < RA_NAME_LIST_COUNT; id++) {
-        index->by_list[id].words = split_words(lists[id].words);
-        for (char **word = index->by_list[id].words; *word; word++)
-            index_word(index, id, *word);
+    ListIndex *index = g_new0(ListIndex, 1);
+    index->words = split_words(list->words);
+    if (strchr(list->words, '*'))
+        index->globs = g_new(Glob, g_strv_length(index->words));
+    for (char **word = index->words; *word; word++) {
+        if (index->globs && strchr(*word, '*'))
+            index->globs[index->glob_count++] =
+                (Glob){g_pattern_spec_new(*word), list, literal_or_nul(**word),
+                       literal_or_nul((*word)[strlen(*word) - 1])};
+        else
+            index->initials |= 1U << byte_class(**word);
     }
     return index;
 }
 
-static const Index *get_index(void)
+static const ListIndex *list_index(RaNameListId id)
 {
-    static Index *index;
-    if (g_once_init_enter(&index))
-        g_once_init_leave(&index, build_index());
+    static ListIndex *indexes[RA_NAME_LIST_COUNT];
+    if (g_once_init_enter(&indexes[id]))
+        g_once_init_leave(&indexes[id], build_list_index(&lists[id]));
+    return indexes[id];
+}
+
+static void add_globs(MatchIndex *index, const ListIndex *list)
+{
+    for (Glob *glob = list->globs; glob && glob < list->globs + list->glob_count; glob++)
+        for (guint class = 0; class < BYTE_CLASSES; class ++)
+            if (!glob->last || byte_class(glob->last) == class)
+                g_ptr_array_add(index->globs[class], glob);
+}
+
+static MatchIndex *build_match_index(RaNameMatch match)
+{
+    MatchIndex *index = g_new(MatchIndex, 1);
+    index->first_list = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint class = 0; class < BYTE_CLASSES; class ++)
+        index->globs[class] = g_ptr_array_new();
+    for (RaNameListId id = 0; id < RA_NAME_LIST_COUNT; id++)
+        if (lists[id].match == match)
+            add_globs(index, list_index(id));
+    for (RaNameListId id = RA_NAME_LIST_COUNT; id-- > 0;) /* so an earlier list replaces a later */
+        if (lists[id].match == match)
+            for (char **word = list_index(id)->words; *word; word++)
+                g_hash_table_insert(index->first_list, *word, (RaNameList *)&lists[id]);
     return index;
 }
 
-/* Whether the first `length` bytes of `text` are one of the list's words, globs aside. */
-static bool has_word(const Index *index, RaNameListId id, const char *text, size_t length)
+static const MatchIndex *match_index(RaNameMatch match)
 {
-    if (length > MAX_WORD_BYTES || !(index->by_list[id].initials & initial_bit(text)))
+    static MatchIndex *indexes[RA_MATCH_COUNT];
+    if (g_once_init_enter(&indexes[match]))
+        g_once_init_leave(&indexes[match], build_match_index(match));
+    return indexes[match];
+}
+
+/* Whether the first `length` bytes of `text` are one of the list's words. */
+static bool has_word(const ListIndex *index, bool ignores_case, const char *text, size_t length)
+{
+    if (length == 0 || !(index->initials & 1U << byte_class(*text)))
         return false;
-    char word[MAX_WORD_BYTES + 1];
-    memcpy(word, text, length);
-    word[length] = '\0';
-    for (size_t i = 0; lists[id].match == RA_MATCH_ANY_CASE && i < length; i++)
-        word[i] = g_ascii_tolower(word[i]);
-    return g_slist_find(g_hash_table_lookup(index->lists_by_word, word), &lists[id]) != NULL;
-}
-
-static bool has_matching_glob(const Index *index, RaNameListId id, const char *name)
-{
-    const GArray *globs = index->globs[lists[id].match];
-    for (guint i = 0; index->by_list[id].has_globs && i < globs->len; i++) {
-        Glob glob = g_array_index(globs, Glob, i);
-        if (glob.list == &lists[id] && glob_matches(&glob, name, strlen(name)))
+    for (char **word = index->words; *word; word++)
+        if (byte_class(**word) == byte_class(*text) &&
+            (ignores_case ? g_ascii_strncasecmp : strncmp)(*word, text, length) == 0 &&
+            !(*word)[length])
             return true;
-    }
     return false;
 }
 
 int ra_name_find_part(const char *name, RaNameListId list)
 {
-    const Index *index = get_index();
+    const ListIndex *index = list_index(list);
     for (int position = 0;; position++) {
         const char *end = name;
         while (*end && *end != '_')
             end++;
-        if (has_word(index, list, name, (size_t)(end - name)))
+        if (has_word(index, lists[list].match == RA_MATCH_ANY_CASE, name, (size_t)(end - name)))
             return position;
         if (!*end)
             return -1;
@@ -143,28 +156,29 @@ int ra_name_find_part(const char *name, RaNameListId list)
 
 bool ra_name_in(const char *name, RaNameListId list)
 {
-    const Index *index = get_index();
-    bool found = lists[list].match == RA_MATCH_PART ? ra_name_find_part(name, list) >= 0
-                                                    : has_word(index, list, name, strlen(name));
-    return found || has_matching_glob(index, list, name);
+    const ListIndex *index = list_index(list);
+    RaNameMatch match = lists[list].match;
+    size_t length = strlen(name);
+    bool found = match == RA_MATCH_PART ? ra_name_find_part(name, list) >= 0
+                                        : has_word(index, match == RA_MATCH_ANY_CASE, name, length);
+    for (guint i = 0; !found && i < index->glob_count; i++)
+        found = glob_matches(&index->globs[i], name, length);
+    return found;
 }
 
 const RaNameList *ra_name_lookup_word(const char *name, RaNameMatch match)
 {
-    const GSList *link = g_hash_table_lookup(get_index()->lists_by_word, name);
-    while (link && ((const RaNameList *)link->data)->match != match)
-        link = link->next;
-    return link ? link->data : NULL;
+    return g_hash_table_lookup(match_index(match)->first_list, name);
 }
 
 const RaNameList *ra_name_lookup(const char *name, RaNameMatch match)
 {
-    const Index *index = get_index();
     const RaNameList *found = ra_name_lookup_word(name, match);
     size_t length = strlen(name);
-    const GArray *globs = index->globs[match];
+    const GPtrArray *globs =
+        match_index(match)->globs[length > 0 ? byte_class(name[length - 1]) : 0];
     for (guint i = 0; i < globs->len; i++) {
-        const Glob *glob = &g_array_index(globs, Glob, i);
+        const Glob *glob = globs->pdata[i];
         if (found && found <= glob->list)
             break;
         if (glob_matches(glob, name, length))
@@ -185,5 +199,5 @@ RaNameListId ra_name_list_id(const RaNameList *list)
 
 const char *const *ra_name_list_words(RaNameListId list)
 {
-    return (const char *const *)get_index()->by_list[list].words;
+    return (const char *const *)list_index(list)->words;
 }
