@@ -199,18 +199,28 @@ static bool is_setting(GArray *members, const RaMember *member, const RaObjectPl
              ra_infer_kind(place->path[depth - 1]) == RA_KIND_LATENCY);
 }
 
+static bool has_known_metric(GArray *members)
+{
+    for (guint i = 0; i < members->len; i++)
+        if (ra_context_names_measurement(ra_member_at(members, i)->key))
+            return true;
+    return false;
+}
+
 /* In "accuracy": {"ci": 0.4, "context_length": 0.7}, the keys name tasks. With no main value there
  * is nothing for an interval to belong to, and a length is a whole number. */
-static bool is_task_under_metric(GArray *members, const RaMember *member,
-                                 const RaObjectPlace *place)
+static bool is_task_name(GArray *members, const RaMember *member, const RaObjectPlace *place)
 {
     guint depth = g_strv_length((char **)place->path);
     const cJSON *node = member->node;
-    return !place->is_record && depth > 0 && cJSON_IsNumber(node) &&
-           (g_str_equal(member->key, "ci") || (ra_context_role(member->key) == RA_ROLE_WORKLOAD &&
-                                               node->valuedouble != floor(node->valuedouble))) &&
-           ra_context_names_measurement(place->path[depth - 1]) &&
-           !find_any(members, RA_NAMES_MAIN_VALUE) && !find_any(members, RA_NAMES_SUMMARY_CENTRE);
+    if (place->is_record || depth == 0 || !cJSON_IsNumber(node) ||
+        find_any(members, RA_NAMES_MAIN_VALUE))
+        return false;
+    bool is_under_metric = ra_context_names_measurement(place->path[depth - 1]);
+    if (g_str_equal(member->key, "ci"))
+        return is_under_metric || !has_known_metric(members);
+    return is_under_metric && ra_context_role(member->key) == RA_ROLE_WORKLOAD &&
+           node->valuedouble != floor(node->valuedouble);
 }
 
 static RaMemberRole role_by_name(GArray *members, const RaMember *member,
@@ -237,7 +247,7 @@ GArray *ra_members_classify(const GPtrArray *nodes, const RaObjectPlace *place)
         RaMember *member = ra_member_at(members, i);
         RaMemberRole role = role_by_name(members, member, place);
         if (role != RA_MEMBER_RESULT && !is_declared(member->key, data) &&
-            !is_task_under_metric(members, member, place))
+            !is_task_name(members, member, place))
             member->role = role;
     }
     if (!place->is_record)

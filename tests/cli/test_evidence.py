@@ -3,6 +3,7 @@
 import pytest
 
 from records import audited, gated, record, rounds
+from support import imported, write
 
 
 @pytest.mark.parametrize(
@@ -254,3 +255,26 @@ def test_an_audit_establishes_a_score_only_if_it_is_identical():
     required = audited({"accuracy": 0.8}, {"accuracy": 0.79}, policy={"require": "established"})
     assert required["decision"] == "capability_gap"
     assert required["reason"].endswith("there is none for accuracy.")
+
+
+@pytest.mark.parametrize(
+    ("name", "base", "head", "bound"),
+    [("latency_ms", 30.5, -1, {"max": 100}), ("accuracy", 0.61, 58, {"min": 0.5})],
+)
+def test_a_bound_on_the_worse_side_excuses_no_value(name, base, head, bound):
+    verdict = gated({name: base}, {name: head}, policy={"rules": [{"name": name} | bound]})
+    assert verdict["decision"] in ("incomplete", "incomparable")
+
+
+def test_a_name_is_no_proportion_if_all_its_values_are_above_100():
+    base, head = ({"ttft": {"total_recall": value}} for value in (300.5, 900.5))
+    assert gated(base, base)["decision"] == "pass"
+    assert gated(base, head)["decision"] == "regression"
+
+
+def test_a_direction_given_to_import_overrides_a_well_known_name():
+    base, head = (
+        imported(write("raw.json", {"accuracy": value}), "--better", "accuracy=lower")
+        for value in (0.8, 0.4)
+    )
+    assert gated(base, head)["decision"] == "pass"

@@ -268,6 +268,7 @@ def test_a_checksum_date_or_path_under_a_metrics_name_may_change(base, head):
     "layout",
     [
         lambda x: {"accuracy": {"ci": x, "math": 0.7}},
+        lambda x: {"wobble": {"ci": x, "math": 0.7}},
         lambda x: {"accuracy": {"context_length": x, "math": 0.7}},
         lambda x: {"sampling": {"wobble": {"mean": x}}, "greedy": {"wobble": {"mean": 0.7}}},
     ],

@@ -61,7 +61,7 @@ def test_key_order_changes_nothing(seed):
 def test_a_run_reproduces_itself(seed):
     (path,) = files(*experiment(seed, 1))
     # The bound says that these made-up times may be zero or negative.
-    policy = write("policy.json", {"rules": [{"match": "*", "min": -1e300}]})
+    policy = write("policy.json", {"rules": [{"match": "*", "min": -1e300, "max": 1e300}]})
     verdict = audit(*[path] * (2 + seed % 5), "--tolerance", "0%", "--policy", policy)
     assert (verdict["decision"], verdict["counts"]["failing"]) == ("reproduced", 0)
 

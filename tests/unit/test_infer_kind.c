@@ -104,7 +104,8 @@ TEST(every_word_of_every_list_is_found)
 {
     for (RaNameListId list = 0; list < RA_NAME_LIST_COUNT; list++)
         for (const char *const *word = ra_name_list_words(list); *word; word++)
-            if (!**word || strpbrk(*word, G_CSET_A_2_Z) || !ra_name_in(*word, list))
+            if (!**word || (strpbrk(*word, G_CSET_A_2_Z) && !strchr(*word, '*')) ||
+                !ra_name_in(*word, list))
                 fail_msg("list %d does not match its own word \"%s\"", list, *word);
 }
 

@@ -26,18 +26,28 @@
 #define SMALL_VALUE 0.1
 #define ROUNDING_STEPS 2.5
 
-/* Hard bounds in the policy state the range of a quantity, so no range is guessed for it. */
+/* A bound on the better side says how good a value can be, so no range is guessed. A bound on the
+ * worse side, such as a "max" for a latency, does not say that -1 is a measurement. */
+static bool is_range_stated(const RaAlignedQuantity *quantity)
+{
+    RaBetter better = quantity->info.better;
+    return (isfinite(quantity->criteria.min) && better != RA_BETTER_HIGHER) ||
+           (isfinite(quantity->criteria.max) && better != RA_BETTER_LOWER);
+}
+
 static bool is_checked(const RaAlignedQuantity *quantity)
 {
-    return isinf(quantity->criteria.min) && isinf(quantity->criteria.max) &&
-           quantity->arms.derivation == RA_ORDINARY && quantity->info.range != RA_RANGE_SIGNED &&
-           quantity->info.kind != RA_KIND_ERRORS && quantity->samples.count > 0;
+    return !is_range_stated(quantity) && quantity->arms.derivation == RA_ORDINARY &&
+           quantity->info.range != RA_RANGE_SIGNED && quantity->info.kind != RA_KIND_ERRORS &&
+           quantity->samples.count > 0;
 }
 
 /* Whether it is a time, a speed or an amount of memory or disk. */
 static bool has_physical_unit(const RaAlignedQuantity *quantity)
 {
     RaKind kind = quantity->info.kind;
+    if (g_strcmp0(quantity->info.unit, "%") == 0)
+        return false;
     return kind == RA_KIND_LATENCY || kind == RA_KIND_LOAD_TIME || kind == RA_KIND_THROUGHPUT ||
            kind == RA_KIND_MEMORY || kind == RA_KIND_SIZE;
 }

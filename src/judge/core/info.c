@@ -45,6 +45,11 @@ static bool looks_like_count(const RaQuantity *measured)
            !(ra_quantity_within(measured).sd > 0);
 }
 
+static bool exceeds_any_percentage(const RaQuantity *measured)
+{
+    return measured->value > 100;
+}
+
 static bool counts_passed_items(const RaQuantity *measured)
 {
     return !isnan(measured->passed);
@@ -54,6 +59,11 @@ static bool counts_passed_items(const RaQuantity *measured)
 static void check_guess_against_values(RaAlignedQuantity *quantity, guint run_count)
 {
     RaQuantityInfo *info = &quantity->info;
+    /* In tps.total_recall, "recall" is part of a task's name. */
+    if (info->range == RA_RANGE_PROPORTION && info->kind == RA_KIND_SCORE &&
+        info->kind_source == RA_FROM_NAME && info->better_source == RA_FROM_NAME &&
+        all_runs(quantity, run_count, exceeds_any_percentage))
+        *info = (RaQuantityInfo){.unit = info->unit, .better_source = RA_FROM_CONFLICT};
     if (info->doubt == RA_MAY_BE_HARM && !all_runs(quantity, run_count, counts_passed_items)) {
         info->likely = info->better;
         info->better = RA_BETTER_UNKNOWN;

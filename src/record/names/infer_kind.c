@@ -95,7 +95,8 @@ static void set_direction(RaQuantityInfo *info, const RaMeaning *name, bool has_
                                     name->better == RA_BETTER_HIGHER && info->unit &&
                                     ra_name_in(info->unit, RA_NAMES_STATED_COST_UNIT);
     if (info->better_source == RA_FROM_CONFLICT || is_cost_named_like_score ||
-        (name->is_well_known && are_opposite(info->better, name->better)))
+        (name->is_well_known && info->better_source != RA_FROM_POLICY &&
+         are_opposite(info->better, name->better)))
         set_better(info, RA_BETTER_UNKNOWN, RA_FROM_CONFLICT);
     else if (info->better != RA_BETTER_UNKNOWN)
         set_better(info, info->better,
