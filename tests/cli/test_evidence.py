@@ -3,7 +3,7 @@
 import pytest
 
 from records import audited, gated, record, rounds
-from support import imported, write
+from support import gate, imported, write
 
 
 @pytest.mark.parametrize(
@@ -278,3 +278,16 @@ def test_a_direction_given_to_import_overrides_a_well_known_name():
         for value in (0.8, 0.4)
     )
     assert gated(base, head)["decision"] == "pass"
+
+
+def test_an_older_record_that_has_a_setting_as_a_result_still_matches_a_new_file():
+    results = {"tensor_parallel_size": 2, "tps": 80.5}
+    stored = write("stored.json", {"schema": "reproaudit.run/1", "results": results})
+    assert gate(stored, write("new.json", results))["decision"] == "pass"
+    other = write("other.json", results | {"tensor_parallel_size": 4})
+    assert gate(stored, other)["decision"] == "incomplete"
+
+
+def test_a_memory_use_of_zero_percent_is_possible():
+    results = rounds(**{"memory [%]": [0, 85, 90]})
+    assert audited(results, results)["decision"] == "reproduced"

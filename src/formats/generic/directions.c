@@ -30,9 +30,13 @@ static RaBetter direction_of_text(const char *text)
     return is_phrase ? direction_of_word(words[0]) : RA_BETTER_UNKNOWN;
 }
 
-static bool read_wording(const char *key, Wording *wording)
+static bool read_wording(const cJSON *member, Wording *wording)
 {
-    if (!ra_name_in(key, RA_NAMES_DIRECTION_KEY))
+    const char *key = member->string;
+    /* Most members are measurements, and this is a faster test than their name. */
+    bool is_measurement =
+        cJSON_IsNumber(member) && member->valuedouble != 0 && member->valuedouble != 1;
+    if (is_measurement || !ra_name_in(key, RA_NAMES_DIRECTION_KEY))
         return false;
     g_auto(GStrv) words = ra_split_words(key);
     guint first = g_strv_length(words) - 1;
@@ -74,8 +78,7 @@ static bool has_direction(Wording wording, const cJSON *node)
 bool ra_directions_is_statement(const cJSON *member)
 {
     Wording wording;
-    return member->string && read_wording(member->string, &wording) &&
-           has_direction(wording, member);
+    return member->string && read_wording(member, &wording) && has_direction(wording, member);
 }
 
 typedef struct {
@@ -129,7 +132,7 @@ static void collect(Statements *statements, const GPtrArray *nodes)
         if (cJSON_IsObject(node) && ra_fields_is_section(node)) {
             g_autoptr(GPtrArray) members = ra_json_sorted_members(node);
             collect(statements, members);
-        } else if (read_wording(node->string, &wording) && has_direction(wording, node)) {
+        } else if (read_wording(node, &wording) && has_direction(wording, node)) {
             g_autofree char *subject = g_strndup(node->string, wording.subject_length);
             add_statement(statements, wording, g_str_equal(subject, "metric") ? "" : subject, node);
             if (!*subject && !node->child && *named_metric(nodes))
@@ -160,7 +163,7 @@ static void collect_definitions(Statements *statements, const cJSON *node)
         Wording wording;
         if (member->child)
             collect_definitions(statements, member);
-        if (member->child || !member->string || !read_wording(member->string, &wording) ||
+        if (member->child || !member->string || !read_wording(member, &wording) ||
             wording.subject_length > 0)
             continue;
         RaBetter better = direction_of_value(wording, member);

@@ -9,6 +9,7 @@
 #include "formats/syntax/numerals.h"
 #include "formats/value.h"
 #include "record/names/infer_kind.h"
+#include "record/names/vocabulary.h"
 #include "record/status.h"
 
 #include <math.h>
@@ -22,7 +23,8 @@ static void detect_failures(const RaWalk *walk, const GPtrArray *nodes)
     for (guint i = 0; i < nodes->len; i++) {
         const cJSON *node = nodes->pdata[i];
         if (walk->target->is_free_form || cJSON_IsString(node) ||
-            (!walk->target->is_record && ra_context_is_never_result(node->string)))
+            (!walk->target->is_record && ra_name_in(node->string, RA_NAMES_ERROR_COUNT_KEY) &&
+             ra_context_is_never_result(node->string)))
             ra_failures_detect(walk->target->run, *name ? name : NULL, node);
     }
 }

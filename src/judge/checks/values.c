@@ -42,11 +42,11 @@ static bool is_checked(const RaAlignedQuantity *quantity)
            quantity->samples.count > 0;
 }
 
-/* Whether it is a time, a speed or an amount of memory or disk. */
+/* Whether it is a time, a speed or an amount of memory or disk, and not a percentage of one. */
 static bool has_physical_unit(const RaAlignedQuantity *quantity)
 {
     RaKind kind = quantity->info.kind;
-    if (g_strcmp0(quantity->info.unit, "%") == 0)
+    if (quantity->info.range == RA_RANGE_UNKNOWN || g_strcmp0(quantity->info.unit, "%") == 0)
         return false;
     return kind == RA_KIND_LATENCY || kind == RA_KIND_LOAD_TIME || kind == RA_KIND_THROUGHPUT ||
            kind == RA_KIND_MEMORY || kind == RA_KIND_SIZE;

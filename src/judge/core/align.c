@@ -1,8 +1,11 @@
 #include "judge/core/align.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "judge/core/info.h"
 #include "judge/core/selection.h"
+
+#include <math.h>
 
 /* Quantities match if their keys print as the same name. That lets a record that states its arms,
  * or a table, match a record that only has names. */
@@ -40,6 +43,26 @@ static void collect_finite_samples(RaAlignedQuantity *quantity, guint run_count)
     for (guint run = 0; run < run_count; run++)
         if (quantity->in_run[run] && ra_quantity_is_finite(quantity->in_run[run]))
             quantity->samples.of_run[quantity->samples.count++] = quantity->in_run[run];
+}
+
+/* An older record may have as a result what is now read as a setting. If the runs that lack the
+ * quantity have a setting of that name and value, nothing is missing. */
+static bool is_setting_elsewhere(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
+{
+    const RaSampleSet *samples = &quantity->samples;
+    if (samples->count == verdict->run_count || samples->count == 0 ||
+        !ra_context_is_never_result(ra_key_metric(&samples->of_run[0]->key)))
+        return false;
+    g_autofree char *key = g_strconcat("settings.", quantity->name, NULL);
+    for (guint run = 0; run < verdict->run_count; run++) {
+        const RaField *field = ra_run_field(verdict->runs[run], key);
+        double value = quantity->in_run[run] ? quantity->in_run[run]->value : NAN;
+        if (!quantity->in_run[run] && field)
+            ra_number_parse(field->value, &value);
+        if (value != samples->of_run[0]->value)
+            return false;
+    }
+    return true;
 }
 
 static void report_unmatched_rules(RaVerdict *verdict, const GPtrArray *aligned,
@@ -112,6 +135,8 @@ void ra_align(RaVerdict *verdict)
         quantity->pilots = g_hash_table_lookup(policy->noise, quantity->name);
         ra_set_info(quantity, verdict->run_count, uses_sampled_decoding);
         collect_finite_samples(quantity, verdict->run_count);
+        if (is_setting_elsewhere(verdict, quantity))
+            quantity->criteria.ignore = RA_YES;
     }
     ra_select_quantities(verdict, aligned);
     for (guint i = 0; i < aligned->len; i++) {

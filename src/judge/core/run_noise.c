@@ -82,13 +82,20 @@ static void set_families(const RaVerdict *verdict, const GPtrArray *quantities)
             add_words(arm_words, arms->reference_label);
         }
     }
+    g_autoptr(GHashTable) family_by_metric = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < quantities->len; i++) {
         RaAlignedQuantity *quantity = quantities->pdata[i];
         if (quantity->class != RA_CLASS_NOISY || quantity->samples.count == 0)
             continue;
         const RaKey *key = ra_aligned_key(quantity, verdict->run_count);
+        const char *metric = ra_key_metric(key);
+        quantity->family = g_hash_table_lookup(family_by_metric, metric);
+        if (quantity->family)
+            continue;
         g_autofree char *family = ra_infer_family(key->path, arm_words);
         quantity->family = g_string_chunk_insert_const(verdict->strings, family);
+        if (!ra_family_needs_parent(metric, arm_words))
+            g_hash_table_insert(family_by_metric, (char *)metric, (char *)quantity->family);
     }
 }
 

@@ -163,15 +163,19 @@ static void append_without_arm(GString *family, const char *key, GHashTable *arm
     }
 }
 
+bool ra_family_needs_parent(const char *key, GHashTable *arm_words)
+{
+    return ra_name_in(key, RA_NAMES_STATISTIC) || is_percentile(key) ||
+           g_hash_table_contains(arm_words, key) || g_ascii_isdigit(*key) ||
+           (looks_like_arm(key) && !strchr(key, '_'));
+}
+
 char *ra_infer_family(const char *const *path, GHashTable *arm_words)
 {
     guint depth = g_strv_length((char **)path);
     const char *key = path[depth - 1];
     GString *family = g_string_new(NULL);
-    bool needs_parent = ra_name_in(key, RA_NAMES_STATISTIC) || is_percentile(key) ||
-                        g_hash_table_contains(arm_words, key) || g_ascii_isdigit(*key) ||
-                        (looks_like_arm(key) && !strchr(key, '_'));
-    if (needs_parent && depth > 1)
+    if (depth > 1 && ra_family_needs_parent(key, arm_words))
         append_without_arm(family, path[depth - 2], arm_words);
     append_without_arm(family, key, arm_words);
     if (family->len == 0)

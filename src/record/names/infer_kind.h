@@ -17,3 +17,6 @@ RaQuantityInfo ra_infer_info(const char *const *path, RaQuantityInfo stated);
  * measure the same thing on different models or arms. `arm_words` is a set of words that are known
  * to name arms. The caller frees the result. */
 char *ra_infer_family(const char *const *path, GHashTable *arm_words);
+
+/* Whether a last key such as "mean" needs the key above it to identify a family. */
+bool ra_family_needs_parent(const char *key, GHashTable *arm_words);
