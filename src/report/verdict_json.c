@@ -213,6 +213,7 @@ static cJSON *write_runs(const RaVerdict *verdict)
         const RaRun *run = verdict->runs[i];
         cJSON *object = cJSON_CreateObject();
         cJSON_AddStringToObject(object, "id", run->id);
+        cJSON_AddStringToObject(object, "label", verdict->run_labels[i]);
         ra_json_add_string(object, "started_at", run->started_at);
         ra_json_add_string(object, "status", run->status);
         cJSON_AddNumberToObject(object, "rounds", run->round_count);
@@ -250,6 +251,7 @@ void ra_verdict_write_json(const RaVerdict *verdict, GString *out)
     g_autoptr(cJSON) root = cJSON_CreateObject();
     cJSON_AddStringToObject(root, "schema", RA_VERDICT_SCHEMA);
     cJSON_AddStringToObject(root, "command", ra_mode_words[verdict->mode]);
+    ra_json_add_string(root, "title", verdict->title);
     cJSON_AddStringToObject(root, "decision", ra_decision_word(verdict->mode, verdict->decision));
     if (verdict->decision == RA_PASS)
         cJSON_AddStringToObject(root, "strength",

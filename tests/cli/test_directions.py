@@ -185,3 +185,11 @@ def test_sources_are_the_same_in_a_file_and_in_its_record():
             "t.ter": ("name", None, "conflict"),
             "t.wobble": ("format", "lower", "file"),
         }
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["long_memory.top1", "eval/long_memory/coherence", "eval/loss_aversion/tokens_per_joule"],
+)
+def test_a_tasks_name_does_not_excuse_a_fall_in_the_metric_below_it(name):
+    assert gated(nested(name, 30.5), nested(name, 10.5))["decision"] == "regression"

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from records import audited, files, gated, rounds
-from support import audit, gate, reproaudit, write
+from support import audit, gate, judge, reproaudit, write
 
 
 def table_rows(markdown):
@@ -135,3 +135,6 @@ def test_labels_and_the_title_are_shown_as_text(command):
     assert "old &lt;b&gt;" in page
     assert "<i>Night" not in page
     assert "<i>Night</i>" in reproaudit(command, *paths, *flags, "--format", "text").stdout
+    verdict = judge(command, *paths, *flags)
+    assert [run["label"] for run in verdict["runs"]] == ["old <b>", "new|er"]
+    assert verdict["title"] == "<i>Night</i> *run*"

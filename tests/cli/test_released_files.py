@@ -109,3 +109,8 @@ def test_a_released_journal_resumes_without_repeating_a_launch(study, stage):
     launched = len(log.read_text().splitlines()) if log.exists() else 0
     assert launched == len(launches_in(finished)) - done_before
     assert (launched == 0) == (stage == "finished")
+
+
+def test_a_score_that_an_older_version_called_established_verifies_with_a_note():
+    message = verified(RELEASED / "0.1.0" / "bundles" / "score-established")
+    assert "calls this result established. This version calls it observed" in message

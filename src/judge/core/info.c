@@ -39,6 +39,12 @@ static bool looks_like_score(const RaQuantity *measured)
     return unit ? g_str_equal(unit, "%") : measured->value >= 0 && measured->value <= 1;
 }
 
+static bool looks_like_percentage(const RaQuantity *measured)
+{
+    const char *unit = measured->info.unit;
+    return unit ? g_str_equal(unit, "%") : measured->value >= 0 && measured->value <= 100;
+}
+
 static bool looks_like_count(const RaQuantity *measured)
 {
     return !measured->info.unit && measured->value == floor(measured->value) &&
@@ -70,6 +76,8 @@ static void check_guess_against_values(RaAlignedQuantity *quantity, guint run_co
         info->better_source = RA_FROM_NOWHERE;
     }
     if ((info->doubt == RA_MAY_BE_SCORE && all_runs(quantity, run_count, looks_like_score)) ||
+        (info->doubt == RA_MAY_BE_PERCENTAGE &&
+         all_runs(quantity, run_count, looks_like_percentage)) ||
         (info->doubt == RA_MAY_BE_COUNT && all_runs(quantity, run_count, looks_like_count))) {
         info->better = RA_BETTER_UNKNOWN;
         info->better_source = RA_FROM_CONFLICT;

@@ -9,6 +9,7 @@ void ra_set_head(RaNameReader *reader, const RaWord *word, RaMeaning meaning)
 {
     reader->meaning = meaning;
     reader->head = *word;
+    reader->head_follows_unknown = reader->key.previous == RA_WORD_UNKNOWN;
     reader->has_unknown_after_head = reader->has_unknown_in_head_key = reader->has_unit =
         reader->has_generic_head = false;
     reader->key.has_head = true;

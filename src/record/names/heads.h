@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     RaMeaning meaning;            /* of the words so far */
     RaWord head;                  /* the word that gave the meaning */
+    bool head_follows_unknown;    /* an unknown word of its key came just before the head */
     bool has_unknown_after_head;  /* an unknown word followed the head */
     bool has_unknown_in_head_key; /* that word was in the head's own key, which is above this one */
     bool has_unit;                /* a unit confirms the head */

@@ -48,9 +48,10 @@ typedef enum {
 /* A second reading of a name. If the values fit it, the direction of the first is dropped. */
 typedef enum {
     RA_NO_DOUBT,
-    RA_MAY_BE_SCORE, /* long_memory is a score on a task if its values are between 0 and 1 */
-    RA_MAY_BE_COUNT, /* latency.requests is a count if its values are whole numbers */
-    RA_MAY_BE_HARM,  /* wobble.score may measure a harm, unless it counts items that passed */
+    RA_MAY_BE_SCORE,      /* time.anatomy is a score if its values are between 0 and 1 */
+    RA_MAY_BE_PERCENTAGE, /* long_memory is a score if its values are between 0 and 100 */
+    RA_MAY_BE_COUNT,      /* latency.requests is a count if its values are whole numbers */
+    RA_MAY_BE_HARM,       /* wobble.score may measure a harm, unless it counts items that passed */
 } RaDoubt;
 
 typedef struct {

@@ -17,8 +17,13 @@ static void read_condition(RaNameReader *reader, const RaWord *word)
 {
     RaMeaning *meaning = &reader->meaning;
     bool names_metric = word->class == RA_WORD_METRIC || word->class == RA_WORD_EVERYDAY ||
-                        word->class == RA_WORD_SCORE;
-    RaBetter better = word->class == RA_WORD_SCORE ? RA_BETTER_HIGHER : word->better;
+                        word->class == RA_WORD_SCORE || word->class == RA_WORD_PER_TIME;
+    RaBetter better = word->class == RA_WORD_SCORE || word->class == RA_WORD_PER_TIME
+                          ? RA_BETTER_HIGHER
+                          : word->better;
+    /* A slash may end a task's name, as in eval/long_memory/coherence. */
+    names_metric |= word->class == RA_WORD_QUALITY && reader->head.class == RA_WORD_EVERYDAY &&
+                    reader->head_follows_unknown;
     /* time_to_failure and pass_to_fail do not have the direction of their first word. */
     bool is_other_outcome =
         reader->key.previous_list == RA_NAMES_TERM_RELATION &&
@@ -139,6 +144,9 @@ static RaMeaning finish_name(const RaNameReader *reader)
         ra_kind_is_resource(meaning.kind) &&
         (reader->has_unknown_after_head || meaning.kind == RA_KIND_MEMORY))
         meaning.doubt = RA_MAY_BE_SCORE;
+    if (meaning.doubt == RA_MAY_BE_SCORE && meaning.kind == RA_KIND_MEMORY &&
+        reader->head_follows_unknown)
+        meaning.doubt = RA_MAY_BE_PERCENTAGE;      /* long_memory */
     if (reader->head.list == RA_NAMES_TERM_ENERGY) /* it is also a subject of exams */
         meaning.doubt = RA_MAY_BE_SCORE;
     /* Only the perplexity itself is at least 1, and not ppl_stderr or ppl_uncertainty. */
