@@ -167,7 +167,7 @@ static void advise_on_gap(const RaVerdict *verdict, Needs needs, GString *out)
     else if (look.next > 0 && needs.has_noisy && (isnan(needs.items) || !isnan(needs.rounds)))
         g_string_printf(out, "Keep going: the next look is at %u of the %u planned rounds.",
                         look.next, look.planned);
-    else if (isfinite(needs.rounds))
+    else if (needs.noisiest && isfinite(needs.rounds))
         advise_rounds(verdict, needs, out);
     else if (isfinite(needs.items))
         g_string_printf(out, "There are too few items: about %s would settle it.",
