@@ -132,7 +132,9 @@ def test_failed_requests_on_either_side_stop_a_pass_unless_that_share_is_allowed
         verdict = gated(base, head)
         assert verdict["decision"] == "incomplete"
         assert "--max-failed" in verdict["next_step"]
-    assert gated(healthy, flaky)["decision"] != "pass"
+    verdict = gated(healthy, flaky)
+    assert verdict["decision"] == "incomplete"
+    assert "needs_absolute_tolerance" not in verdict.codes
     allowed = gated(healthy, flaky, "--max-failed", "0.5%")
     assert allowed["decision"] == "pass"
     assert "(0.5% of the requests)" in allowed.finding("failures_allowed")["message"]
@@ -291,3 +293,8 @@ def test_an_older_record_that_has_a_setting_as_a_result_still_matches_a_new_file
 def test_a_memory_use_of_zero_percent_is_possible():
     results = rounds(**{"memory [%]": [0, 85, 90]})
     assert audited(results, results)["decision"] == "reproduced"
+
+
+def test_an_error_rate_is_not_excused_by_leaving_out_the_number_of_requests():
+    base, head = {"num_prompts": 100, "error_rate": 0}, {"error_rate": 0.4}
+    assert gated(base, head, "--max-failed", "1%")["decision"] == "incomplete"

@@ -161,7 +161,7 @@ static bool is_rate_of_requests(const Check *check, const RaRequestCount *count,
     return group->names_requests || !isnan(check->sent_in_context);
 }
 
-static void check_count(Check *check, const RaRequestCount *count)
+static void check_count(Check *check, RaRequestCount *count)
 {
     RaAlignedQuantity *quantity = count->quantity;
     const RaQuantity *measured = quantity->in_run[check->run];
@@ -174,16 +174,21 @@ static void check_count(Check *check, const RaRequestCount *count)
     bool is_excused = is_allowed(policy, share) ||
                       (!counts_successes(count->role) && is_within_own_bound(quantity, value));
     bool is_rate = count->role == RA_ERROR_RATE || count->role == RA_SUCCESS_RATE;
-    if (is_rate && !is_rate_of_requests(check, count, group)) {
+    /* Once a rate is one of requests it stays so, since its change is then no longer judged. */
+    count->is_rate_of_requests |= is_rate && is_rate_of_requests(check, count, group);
+    if (is_rate && !count->is_rate_of_requests) {
         if (count->is_in_load_test && share > SUSPECT_SHARE && !is_excused &&
             quantity->info.better_source == RA_FROM_NAME)
             add_failure(&check->suspected, quantity, share);
         return;
     }
-    bool is_judged_by_share = is_rate || (count->role == RA_REQUESTS_SUCCEEDED &&
-                                          group->names_requests && group->sent > 0);
-    if (check->run == 0 && is_judged_by_share && policy->max_failed > 0)
+    bool is_judged_by_share =
+        is_rate || (count->role == RA_REQUESTS_SUCCEEDED && group->names_requests &&
+                    group->sent > 0 && policy->max_failed > 0);
+    if (check->run == 0 && is_judged_by_share)
         clear_outcome(quantity);
+    if (count->role == RA_ERROR_RATE)
+        quantity->info.kind = RA_KIND_ERRORS;
     if (share == 0)
         return;
     if (count->role == RA_ABOUT_FAILURES && !is_excused)
@@ -209,7 +214,7 @@ static void report(const Check *check)
                                RA_ARGS(run, share_arg("share", check->allowed.share)));
 }
 
-static void check_counts(RaVerdict *verdict, const GArray *counts, guint run)
+static void check_counts(RaVerdict *verdict, GArray *counts, guint run)
 {
     g_autoptr(GHashTable) extremes = ra_extremes_load(verdict->runs[run]);
     g_autoptr(GHashTable) groups = find_groups(counts, run, extremes);

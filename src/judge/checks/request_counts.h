@@ -21,8 +21,9 @@ typedef struct {
     bool names_requests; /* it names requests, prompts or calls; "total" may be of anything */
     bool says_request;   /* it has the very word "request" */
     bool is_percentage;
-    bool is_one_cause;    /* it counts the failures of one cause, such as timeouts */
-    bool is_in_load_test; /* the other results suggest that a rate is one of requests */
+    bool is_one_cause;        /* it counts the failures of one cause, such as timeouts */
+    bool is_rate_of_requests; /* a run has shown that this rate is no score */
+    bool is_in_load_test;     /* the other results suggest that a rate is one of requests */
 } RaRequestCount;
 
 /* An array of RaRequestCount, which includes ignored quantities. The caller frees it. */

@@ -42,7 +42,7 @@ static void append_launch_notes(const RaVerdict *verdict, void *const *quantitie
 static bool is_large_gain(const RaAlignedQuantity *quantity)
 {
     const RaTestResult *test = &quantity->test;
-    return test->name && test->is_within_tolerance &&
+    return test->name && quantity->outcome == RA_PASS &&
            fabs(test->estimate) > quantity->criteria.relative &&
            quantity->info.better == (test->estimate > 0 ? RA_BETTER_HIGHER : RA_BETTER_LOWER);
 }
