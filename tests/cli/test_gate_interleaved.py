@@ -261,6 +261,7 @@ def within_sampling_error(count, trials, rate):
     return stats.binomtest(count, trials, rate, alternative="greater").pvalue > 0.005
 
 
+@pytest.mark.repetitive
 def test_calibration_an_unchanged_head_is_blocked_at_most_once_in_a_hundred():
     rng = np.random.default_rng(1)
     noises = ["normal", "heavy-tailed", "drifting", "tied"] * 150
@@ -271,6 +272,7 @@ def test_calibration_an_unchanged_head_is_blocked_at_most_once_in_a_hundred():
     assert within_sampling_error(blocked, len(noises), 0.01)
 
 
+@pytest.mark.repetitive
 def test_calibration_a_change_equal_to_the_tolerance_rarely_passes_at_any_look():
     rng = np.random.default_rng(2)
     passed = 0

@@ -99,6 +99,7 @@ def noisy_run(rng):
 
 
 @pytest.mark.parametrize("pilot_count", [2, 6])
+@pytest.mark.repetitive
 def test_unchanged_reruns_pass_the_widened_policy_and_are_not_called_shifted(pilot_count):
     rng = random.Random(pilot_count)
     trials, passed, shifted = 150, 0, 0

@@ -41,6 +41,7 @@ def test_a_released_bundle_verifies(bundle):
 
 
 @each("bundle", BUNDLES)
+@pytest.mark.repetitive
 def test_an_edit_to_any_report_of_a_released_bundle_is_caught(bundle):
     assert edits_not_caught(copied(bundle)) == []
 

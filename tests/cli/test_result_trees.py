@@ -11,6 +11,8 @@ import random
 from collections import namedtuple
 from pathlib import Path
 
+import pytest
+
 from support import reproaudit
 
 TREES = int(os.environ.get("REPROAUDIT_TREES", "400"))
@@ -154,6 +156,7 @@ def test_a_clear_loss_never_passes():
     assert [case for code, case in results if code == 0] == []
 
 
+@pytest.mark.repetitive
 def test_an_unchanged_rerun_nearly_always_passes_with_no_flag():
     results = [judge_tree(FIRST_SEED + i, has_loss=False) for i in range(TREES)]
     refused = [f"exit {code}, {case}" for code, case in results if code != 0]
