@@ -131,13 +131,16 @@ def test_a_server_that_is_killed_or_frozen_during_a_request_is_a_failure(number,
 def test_a_server_that_ignores_sigterm_is_a_failure():
     """llama-server finishes its open requests first, so a stray connection keeps it alive."""
     client = """if True:
-        import json, os, signal, sys, urllib.request
-        body = json.dumps({"prompt": "one", "ignore_eos": True, "stream": True}).encode()
-        stream = urllib.request.urlopen(sys.argv[1], body)
+        import json, os, signal, socket, sys, urllib.parse
+        url = urllib.parse.urlsplit(sys.argv[1])
+        connection = socket.create_connection((url.hostname, url.port))
+        head = "POST /completion HTTP/1.1", "Content-Length: 9", "Expect: 100-continue", "", ""
+        connection.sendall("\\r\\n".join(head).encode())
+        connection.recv(1000)  # the server now waits for a body that never comes
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         if os.fork():
             sys.exit(print(json.dumps({"accuracy": 1})))
-        stream.read()
+        signal.pause()
     """
     server = {"args": ARGS, "stop_timeout": 1}
     measurement = command(
