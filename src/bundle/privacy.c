@@ -172,6 +172,11 @@ static char *replace_addresses(RaPrivacy *privacy, const char *key, const char *
     return out ? g_string_free(out, FALSE) : NULL;
 }
 
+static bool continues_character(char byte)
+{
+    return ((guchar)byte & 0xC0U) == 0x80;
+}
+
 static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
 {
     GString *out = g_string_new(NULL);
@@ -182,6 +187,14 @@ static char *replace_matches(RaPrivacy *privacy, size_t index, const char *text)
         int start = 0;
         int end = 0;
         g_match_info_fetch_pos(match, g_match_info_get_match_count(match) - 1, &start, &end);
+        /* The patterns match bytes, so a match can start or end inside a character. */
+        while (start > 0 && continues_character(text[start]))
+            start--;
+        while (continues_character(text[end]))
+            end++;
+        start = MAX(start, copied);
+        if (end <= start)
+            continue;
         g_autofree char *value = g_strndup(text + start, (gsize)(end - start));
         g_string_append_len(out, text + copied, start - copied);
         g_string_append(out, placeholder_for(privacy, patterns[index].kind, value));

@@ -247,3 +247,9 @@ def test_rows_named_by_private_addresses_stay_apart():
     assert "10.0.0." not in stored(folder)
     assert len(json.loads((folder / "verdict.json").read_text())["quantities"]) == 2
     verified(folder)
+
+
+def test_hiding_a_host_never_splits_a_character():
+    run = record({"x": 1}, settings={"url": "http://café/v1"})
+    assert reproaudit("audit", *files(run, run), "--bundle", "b").returncode == 0
+    assert '"http://host1/v1"' in stored("b")

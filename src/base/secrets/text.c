@@ -50,6 +50,10 @@ static size_t length_before(const char *text, const char *ends)
     size_t length = 0;
     while (length < MAX_VALUE_LENGTH && text[length] && !strchr(ends, text[length]))
         length++;
+    for (int back = 0;
+         back < 3 && length + back == MAX_VALUE_LENGTH && ((guchar)text[length] & 0xC0U) == 0x80;
+         back++)
+        length--; /* back to the start of a UTF-8 character */
     return length;
 }
 
