@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+const char *const ra_suite_role_words[] = {"task", "subtotal", "total", NULL};
+
 void ra_quantity_free(RaQuantity *quantity)
 {
     for (guint i = 0; i < ra_quantity_launch_count(quantity); i++)

@@ -23,9 +23,29 @@ typedef struct {
 
 /* The result of one question or test case of a score. */
 typedef struct {
-    const char *id; /* owned by the run */
-    double outcome; /* 1 for right, 0 for wrong */
+    const char *id; /* the run owns the strings */
+    double outcome; /* 1 for right and 0 for wrong, or a grade; the mean of several answers */
+    guint answers;  /* how many answers the outcome is the mean of; 0 means one */
+    /* Items with the same cluster, such as questions on one passage, tend to change together.
+     * NULL for an item that stands alone. */
+    const char *cluster;
 } RaItem;
+
+typedef enum {
+    RA_SUITE_TASK,
+    RA_SUITE_SUBTOTAL, /* the mean of some of the suite's tasks */
+    RA_SUITE_TOTAL,    /* the mean of all of them */
+} RaSuiteRole;
+
+/* The words in records, indexed by the enum and ended by NULL. */
+extern const char *const ra_suite_role_words[];
+
+/* A suite is a set of tasks that are judged together, such as MMLU's subjects. Scores are in one
+ * suite if they have the same suite name, metric and arm. */
+typedef struct {
+    const char *name; /* owned by the run; NULL if the score is in no suite */
+    RaSuiteRole role;
+} RaSuitePlace;
 
 /* The names of the two quantities from which a delta or ratio was computed. The run owns the
  * strings. */
@@ -50,6 +70,7 @@ typedef struct {
     double passed;
     double total;
     GArray *items; /* RaItem, or NULL */
+    RaSuitePlace suite;
 
     RaOrigin *origin; /* NULL unless the file states it */
 } RaQuantity;

@@ -145,8 +145,14 @@ static bool hide_in_quantities(Hider hider, GError **error)
         g_autofree char *name = is_renamed ? ra_key_name(&quantity->key, NULL) : NULL;
         if (name)
             quantity->base_name = ra_run_intern(hider.run, name);
-        for (guint j = 0; quantity->items && j < quantity->items->len; j++)
-            hide_name(hider, &g_array_index(quantity->items, RaItem, j).id);
+        for (guint j = 0; quantity->items && j < quantity->items->len; j++) {
+            RaItem *item = &g_array_index(quantity->items, RaItem, j);
+            hide_name(hider, &item->id);
+            if (item->cluster)
+                hide_name(hider, &item->cluster);
+        }
+        if (quantity->suite.name)
+            hide_name(hider, &quantity->suite.name);
         if (quantity->origin) {
             hide_name(hider, &quantity->origin->candidate);
             hide_name(hider, &quantity->origin->reference);

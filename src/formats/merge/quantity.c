@@ -21,6 +21,7 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     merged->stderr_ = from->stderr_;
     merged->passed = item_source->passed;
     merged->total = item_source->total;
+    merged->suite = (RaSuitePlace){ra_run_intern(run, from->suite.name), from->suite.role};
     if (from->origin)
         ra_run_set_origin(run, merged, *from->origin);
     for (guint i = 0; i < ra_quantity_launch_count(from); i++)
@@ -28,7 +29,9 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     const GArray *items = item_source->items;
     for (guint i = 0; items && i < items->len; i++) {
         RaItem item = g_array_index(items, RaItem, i);
-        ra_quantity_add_item(merged, (RaItem){ra_run_intern(run, item.id), item.outcome});
+        item.id = ra_run_intern(run, item.id);
+        item.cluster = ra_run_intern(run, item.cluster);
+        ra_quantity_add_item(merged, item);
     }
 }
 

@@ -91,7 +91,7 @@ static bool add_failed_cases(const Scores *scores, RaQuantity *accuracy, GError 
     for (guint i = 0; i < ids->len; i++) {
         if (i > 0 && ids->pdata[i] == ids->pdata[i - 1])
             return ra_fail(error, "the case %s is listed twice", (const char *)ids->pdata[i]);
-        ra_quantity_add_item(accuracy, (RaItem){ids->pdata[i], 0});
+        ra_quantity_add_item(accuracy, (RaItem){.id = ids->pdata[i], .outcome = 0});
     }
     double failed = scores->total - scores->passed;
     if (ids->len > 0 && ids->len != failed)

@@ -80,8 +80,8 @@ static void add_outcomes(RaRun *run, RaQuantity *score, const GArray *outcomes)
     score->passed = 0;
     score->total = outcomes->len;
     for (guint i = 0; i < outcomes->len; i++) {
-        RaItem item = {ra_run_intern(run, ra_number_exact(i + 1).text),
-                       g_array_index(outcomes, double, i)};
+        RaItem item = {.id = ra_run_intern(run, ra_number_exact(i + 1).text),
+                       .outcome = g_array_index(outcomes, double, i)};
         ra_quantity_add_item(score, item);
         score->passed += item.outcome;
     }

@@ -168,7 +168,7 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
         Metric *metric = find_metric(samples, node->string, filter, sampled, error);
         if (!metric)
             return false;
-        g_array_append_vals(metric->items, &(RaItem){id, outcome_of(node)}, 1);
+        g_array_append_vals(metric->items, &(RaItem){.id = id, .outcome = outcome_of(node)}, 1);
         if (cJSON_IsArray(node) || cJSON_IsObject(node)) {
             metric->corpus = metric->corpus ? metric->corpus : ra_corpus_new(node->string);
             item = item.id ? item : ra_corpus_item(id, sample);
