@@ -95,6 +95,9 @@ static cJSON *build_noise(const GArray *entries)
         }
         if (entry->noise.identical > 0)
             cJSON_AddNumberToObject(noise, "identical", entry->noise.identical);
+        if (entry->noise.has_flip_rate)
+            cJSON_AddItemToObject(noise, "flip_rate",
+                                  percentage(ra_number_round(entry->noise.flip_rate, 4)));
         if (noise->child)
             ra_json_add_string(noise, "note", entry->note);
         ra_json_add_if_not_empty(by_quantity, entry->name, noise);

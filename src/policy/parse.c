@@ -136,7 +136,7 @@ static bool read_input(RaPolicy *policy, const cJSON *input, GError **error)
 
 static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **error)
 {
-    static const char *const keys[] = {"sigma", "df", "from", "identical", "note", NULL};
+    static const char *const keys[] = {"sigma", "df", "from", "identical", "flip_rate", "note", NULL};
     if (!ra_json_check_keys(node, keys, NULL, error))
         return false;
     const cJSON *from = ra_json_get(node, "from");
@@ -145,6 +145,10 @@ static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **er
         return ra_fail_at(error, "from");
     noise->source = (RaPilotSource)source;
 
+    const cJSON *flip_rate = ra_json_get(node, "flip_rate");
+    noise->has_flip_rate = flip_rate;
+    if (flip_rate && !ra_fraction_read(flip_rate, &noise->flip_rate, error))
+        return ra_fail_at(error, "flip_rate");
     if (ra_json_get(node, "identical")) {
         double launches = ra_json_get_number(node, "identical");
         if (!(launches >= 2 && launches <= G_MAXINT))

@@ -28,6 +28,8 @@ typedef struct {
     RaSpread between_runs; /* of the logarithm of the value; df is 0 if there is no estimate */
     RaPilotSource source;
     guint identical; /* the number of launches if all gave the same value, or 0 */
+    bool has_flip_rate;
+    double flip_rate; /* the share of a score's items whose outcome differed between two pilots */
 } RaPilotNoise;
 
 /* Strings are borrowed from `document`. */

@@ -80,6 +80,8 @@ static void add_statistics(cJSON *object, const RaTestResult *test)
     add_estimate(object, "p", test->p);
     add_range(object, "interval", test->interval, ESTIMATE_DIGITS);
     add_estimate(object, "confidence", isnan(test->interval.low) ? NAN : test->confidence);
+    add_estimate(object, "items_needed", size->items_needed);
+    add_estimate(object, "samples_needed", size->samples_needed);
     add_noise(object, "noise", size->launch_noise);
     if (isfinite(size->rounds_needed)) {
         cJSON_AddNumberToObject(object, "rounds_needed", size->rounds_needed);
@@ -99,7 +101,6 @@ static void add_two_sample_test(cJSON *object, const RaTestResult *test)
     cJSON_AddItemToObject(object, "effect", rounded(test->estimate, ESTIMATE_DIGITS));
     cJSON_AddBoolToObject(object, "improved", test->has_improved);
     add_estimate(object, "detectable", test->sample_size.detectable);
-    add_estimate(object, "items_needed", test->sample_size.items_needed);
 }
 
 static void add_strings(cJSON *object, const char *key, const GPtrArray *strings)
@@ -118,9 +119,10 @@ static void add_items(cJSON *object, const RaItemPairs *items, guint run)
     cJSON_AddNumberToObject(entry, "count", items->count);
     add_strings(entry, "down", items->lower);
     add_strings(entry, "up", items->higher);
-    add_estimate(entry, "difference", items->test.difference);
-    add_range(entry, "interval", (RaInterval){items->test.low, items->test.high}, ESTIMATE_DIGITS);
-    add_estimate(entry, "p", ra_item_pairs_p(items));
+    add_estimate(entry, "flip_rate", (double)ra_item_pairs_changed(items) / items->count);
+    add_estimate(entry, "difference", items->difference);
+    add_range(entry, "interval", items->interval, ESTIMATE_DIGITS);
+    add_estimate(entry, "p", items->p);
 }
 
 static cJSON *write_quantity(const RaVerdict *verdict, const RaAlignedQuantity *quantity)
@@ -167,6 +169,35 @@ static cJSON *write_names(const GPtrArray *quantities)
         cJSON_AddItemToArray(names, cJSON_CreateStringReference(
                                         ((const RaAlignedQuantity *)quantities->pdata[i])->name));
     return names;
+}
+
+static cJSON *write_suite(const RaVerdict *verdict, const RaSuite *suite)
+{
+    const RaPooledResult *pooled = &suite->pooled;
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "name", suite->total ? suite->total->name : suite->name);
+    cJSON_AddStringToObject(object, "outcome", ra_decision_word(verdict->mode, suite->outcome));
+    cJSON_AddItemToObject(object, "quantities", write_names(suite->members));
+    const int runs[] = {(int)pooled->earlier_run, (int)pooled->later_run};
+    cJSON_AddItemToObject(object, "runs", cJSON_CreateIntArray(runs, 2));
+    add_range(object, "values", (RaInterval){pooled->earlier_value, pooled->later_value},
+              DIFFERENCE_DIGITS);
+    ra_json_add_number(object, "items", pooled->items > 0 ? (double)pooled->items : NAN);
+    add_estimate(object, "flip_rate", ra_suite_flip_rate(suite));
+    cJSON_AddItemToObject(object, "effect", rounded(pooled->test.estimate, ESTIMATE_DIGITS));
+    add_statistics(object, &pooled->test);
+    return ra_json_compact(object);
+}
+
+static cJSON *write_suites(const RaVerdict *verdict)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (guint i = 0; i < verdict->suites->len; i++) {
+        const RaSuite *suite = verdict->suites->pdata[i];
+        if (ra_suite_has_parts(suite) && suite->is_judged)
+            cJSON_AddItemToArray(list, write_suite(verdict, suite));
+    }
+    return list;
 }
 
 static cJSON *write_findings(const RaVerdict *verdict)
@@ -272,6 +303,7 @@ void ra_verdict_write_json(const RaVerdict *verdict, GString *out)
     cJSON_AddNumberToObject(totals, "noisy", counts.noisy);
     cJSON_AddNumberToObject(totals, "failing", counts.failing);
 
+    ra_json_add_if_not_empty(root, "suites", write_suites(verdict));
     cJSON *quantities = cJSON_AddArrayToObject(root, "quantities");
     for (guint i = 0; i < verdict->quantities->len; i++)
         cJSON_AddItemToArray(quantities, write_quantity(verdict, verdict->quantities->pdata[i]));

@@ -1,5 +1,7 @@
 #include "stats/sign_flip.h"
 
+#include "stats/sign_sum.h"
+
 #include <glib.h>
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -33,24 +35,6 @@ double ra_sign_flip_z(const double *scores, size_t count)
     return norm > 0 ? sum / norm : 0;
 }
 
-/* Element k of the result is the probability that, under random signs, the positive steps add up to
- * k. The caller frees the array. */
-static double *subset_sum_distribution(const long *steps, size_t count, long total)
-{
-    double *probabilities = g_new0(double, (size_t)total + 1);
-    probabilities[0] = 1;
-    long max_sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        long step = labs(steps[i]);
-        max_sum += step;
-        for (long k = max_sum; k >= step; k--)
-            probabilities[k] = (probabilities[k] + probabilities[k - step]) / 2;
-        for (long k = 0; k < step; k++)
-            probabilities[k] /= 2;
-    }
-    return probabilities;
-}
-
 RaSignFlip ra_sign_flip(const double *scores, size_t count, double alpha)
 {
     RaSignFlip result = {.p_above = 1, .p_below = 1, .critical = INFINITY};
@@ -80,7 +64,7 @@ RaSignFlip ra_sign_flip(const double *scores, size_t count, double alpha)
         positive += MAX(steps[i], 0);
         squares += (double)steps[i] * (double)steps[i];
     }
-    g_autofree double *probabilities = subset_sum_distribution(steps, count, total);
+    g_autofree double *probabilities = ra_subset_sum_distribution(steps, count, total);
     double tail = 0;
     for (long k = total; k >= 0; k--) {
         tail += probabilities[k];

@@ -30,7 +30,11 @@ void ra_check_directions(RaVerdict *verdict);
 /* text_fields.c. Stops a pass if this field is a status or an unread result, and not context. */
 void ra_check_text_field(RaVerdict *verdict, const RaDifference *difference);
 
-/* items.c. Pairs the items of each score, and reports those whose outcome changed. */
+/* items.c. Pairs the items of each score. */
+void ra_pair_all_items(RaVerdict *verdict);
+
+/* Once the suites are judged: reports items that flipped and small changes that are real, and fails
+ * each exact score in which an item changed. */
 void ra_check_items(RaVerdict *verdict);
 
 /* evidence.c. Fails the quantities that are missing, not finite or mismatched. The policy's hard

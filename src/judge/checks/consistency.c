@@ -112,7 +112,7 @@ static bool contradicts_items(const RaAlignedQuantity *quantity, guint run)
         return false;
     double score = quantity->in_run[run]->value;
     return score == quantity->in_run[0]->value && score_matches(score, items->first_mean) &&
-           !score_matches(score, items->first_mean + items->test.difference);
+           !score_matches(score, items->first_mean + items->difference);
 }
 
 static void check_values(RaVerdict *verdict, guint run, bool fails_quantities)

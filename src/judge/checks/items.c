@@ -1,6 +1,14 @@
 /* Reports the scores in which individual items changed. */
 #include "judge/checks/checks.h"
 
+#include "stats/distribution.h"
+
+#include <math.h>
+
+/* Items flip more than in the pilots if they do so this many times as often, and surely so. */
+#define EXCESS_FLIP_RATIO 2
+#define EXCESS_FLIP_ALPHA 0.001
+
 static bool differs_more(const RaItemPairs *pairs, const RaItemPairs *than)
 {
     return than->unmatched == 0 &&
@@ -24,29 +32,145 @@ static void pair_items(const RaVerdict *verdict, RaAlignedQuantity *quantity)
     }
 }
 
-void ra_check_items(RaVerdict *verdict)
+void ra_pair_all_items(RaVerdict *verdict)
 {
-    g_autoptr(GPtrArray) changed = g_ptr_array_new();
-    const RaAlignedQuantity *most_changed = NULL;
-    for (guint i = 0; i < verdict->quantities->len; i++) {
-        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        pair_items(verdict, quantity);
-        guint count = ra_item_pairs_changed(quantity->items);
-        if (count > 0)
-            g_ptr_array_add(changed, quantity);
-        if (count > ra_item_pairs_changed(most_changed ? most_changed->items : NULL))
-            most_changed = quantity;
+    for (guint i = 0; i < verdict->quantities->len; i++)
+        pair_items(verdict, verdict->quantities->pdata[i]);
+}
+
+/* The items that changed in a suite, or in a score outside any. */
+typedef struct {
+    const char *name;
+    guint earlier_run;
+    guint later_run;
+    guint items;
+    guint lower;
+    guint higher;
+} Flips;
+
+static Flips flips_of(const RaAlignedQuantity *score)
+{
+    if (score->suite && ra_suite_has_parts(score->suite)) {
+        const RaPooledResult *pooled = &score->suite->pooled;
+        return (Flips){score->suite->name,   pooled->earlier_run, pooled->later_run,
+                       pooled->paired_items, pooled->lower,       pooled->higher};
     }
-    if (!most_changed)
+    const RaItemPairs *items = score->items;
+    return (Flips){score->short_name, 0, score->items_run, items->count, items->lower->len,
+                   items->higher->len};
+}
+
+static bool has_changed_items(const RaAlignedQuantity *quantity)
+{
+    return ra_item_pairs_changed(quantity->items) > 0;
+}
+
+static void report_flips(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) changed = ra_verdict_select(verdict, has_changed_items);
+    const RaAlignedQuantity *score = NULL;
+    Flips most = {0};
+    for (guint i = 0; i < changed->len; i++) {
+        Flips flips = flips_of(changed->pdata[i]);
+        if (flips.lower + flips.higher > most.lower + most.higher) {
+            most = flips;
+            score = changed->pdata[i];
+        }
+    }
+    if (!score)
         return;
-    const RaItemPairs *items = most_changed->items;
+    guint others = 0;
+    for (guint i = 0; i < changed->len; i++)
+        others += flips_of(changed->pdata[i]).name != most.name;
+    guint count = most.lower + most.higher;
     ra_verdict_add_finding(
         verdict, RA_FINDING_ITEMS_FLIPPED, changed,
-        RA_ARGS(ra_arg_text("name", most_changed->short_name),
-                ra_arg_count("changed", ra_item_pairs_changed(items)),
-                ra_arg_count("items", items->count), ra_arg_text("first", verdict->run_labels[0]),
-                ra_run_arg(verdict, most_changed->items_run),
-                ra_arg_count("down", items->lower->len), ra_arg_count("up", items->higher->len),
-                ra_arg_flag("totals_agree", most_changed->abs_diff == 0),
-                ra_arg_positive_count("others", changed->len - 1)));
+        RA_ARGS(ra_arg_text("name", most.name), ra_arg_count("changed", count),
+                ra_arg_count("items", most.items),
+                ra_arg_number("rate", (double)count / most.items),
+                ra_arg_text("first", verdict->run_labels[most.earlier_run]),
+                ra_run_arg(verdict, most.later_run), ra_arg_count("down", most.lower),
+                ra_arg_count("up", most.higher),
+                ra_arg_flag("totals_agree", score->abs_diff == 0 && !ra_is_part_of_suite(score)),
+                ra_arg_positive_count("others", others)));
+}
+
+/* A gate lets an exact score improve, as it does any other quantity. */
+static bool breaks_exact_rule(const RaVerdict *verdict, const RaAlignedQuantity *score)
+{
+    if (score->criteria.exact != RA_YES || score->outcome != RA_PASS || !has_changed_items(score))
+        return false;
+    if (verdict->mode == RA_AUDIT || score->info.better == RA_BETTER_UNKNOWN)
+        return true;
+    return (score->info.better == RA_BETTER_HIGHER ? score->items->lower : score->items->higher)
+               ->len > 0;
+}
+
+static void fail_exact_scores(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) broken = g_ptr_array_new();
+    guint changed = 0;
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *score = verdict->quantities->pdata[i];
+        if (breaks_exact_rule(verdict, score)) {
+            g_ptr_array_add(broken, score);
+            changed += ra_item_pairs_changed(score->items);
+        }
+    }
+    if (broken->len > 0)
+        ra_verdict_fail_quantities(verdict, RA_FINDING_EXACT_ITEMS_CHANGED, broken,
+                                   RA_ARGS(ra_arg_count("changed", changed)));
+}
+
+/* The number of the suite's items that would flip at the pilots' rate, or NaN. */
+static double flips_in_pilots(const RaSuite *suite)
+{
+    double flips = 0;
+    double items = 0;
+    for (guint i = 0; i < suite->tasks->len; i++) {
+        const RaAlignedQuantity *task = suite->tasks->pdata[i];
+        if (task->items && task->pilots && task->pilots->has_flip_rate) {
+            flips += task->pilots->flip_rate * task->items->count;
+            items += task->items->count;
+        }
+    }
+    return items > 0 ? flips / items * suite->pooled.paired_items : NAN;
+}
+
+static void report_excess_flips(RaVerdict *verdict, const RaSuite *suite)
+{
+    guint flips = suite->pooled.lower + suite->pooled.higher;
+    double usual = flips_in_pilots(suite);
+    /* At equal rates, each flip is as likely to be in the pilots as in these runs. */
+    if (flips > EXCESS_FLIP_RATIO * usual &&
+        ra_sign_test_p(flips, (guint)ceil(usual)) / 2 <= EXCESS_FLIP_ALPHA)
+        ra_verdict_add_finding(verdict, RA_FINDING_MORE_FLIPS_THAN_PILOTS, suite->members,
+                               RA_ARGS(ra_arg_text("name", suite->name),
+                                       ra_arg_number("rate", ra_suite_flip_rate(suite)),
+                                       ra_arg_number("usual", usual / suite->pooled.paired_items)));
+}
+
+static void report_small_real_change(RaVerdict *verdict, const RaSuite *suite)
+{
+    const RaPooledResult *pooled = &suite->pooled;
+    const RaTestResult *test = &pooled->test;
+    if (suite->outcome != RA_PASS || !test->is_established || test->has_improved ||
+        pooled->p_of_any_change > RA_SIGNIFICANCE || !(fabs(test->estimate) <= pooled->tolerance))
+        return;
+    ra_verdict_add_finding(verdict, RA_FINDING_REAL_CHANGE_WITHIN_TOLERANCE, suite->members,
+                           RA_ARGS(ra_arg_text("name", suite->name),
+                                   ra_arg_flag(test->estimate < 0 ? "fell" : "rose", true),
+                                   ra_arg_number("size", fabs(test->estimate)),
+                                   ra_arg_number("p", pooled->p_of_any_change),
+                                   ra_arg_number("tolerance", pooled->tolerance)));
+}
+
+void ra_check_items(RaVerdict *verdict)
+{
+    fail_exact_scores(verdict);
+    for (guint i = 0; i < verdict->suites->len; i++) {
+        report_small_real_change(verdict, verdict->suites->pdata[i]);
+        report_excess_flips(verdict, verdict->suites->pdata[i]);
+    }
+    report_flips(verdict);
 }

@@ -12,7 +12,8 @@ static bool is_unexpectedly_different(const RaAlignedQuantity *quantity)
 {
     bool should_be_identical = quantity->info.expected == RA_CLASS_DETERMINISTIC ||
                                quantity->class == RA_CLASS_DETERMINISTIC;
-    return should_be_identical && ra_aligned_varies(quantity) &&
+    bool is_noise = quantity->suite && quantity->suite->is_noisy;
+    return should_be_identical && !is_noise && ra_aligned_varies(quantity) &&
            quantity->criteria.declared != RA_CLASS_NOISY && quantity->info.kind != RA_KIND_ERRORS;
 }
 
@@ -39,7 +40,7 @@ static bool needs_absolute_tolerance(const RaAlignedQuantity *quantity)
 {
     const RaAxis *axis = &quantity->samples.axis;
     if (quantity->is_within_tolerance || quantity->criteria.exact == RA_YES ||
-        quantity->info.kind == RA_KIND_ERRORS)
+        quantity->info.kind == RA_KIND_ERRORS || ra_is_part_of_suite(quantity))
         return false;
     return axis->scale == 0 ||
            (fabs(axis->scale) < 0.1 && quantity->abs_diff < 2.5 * axis->resolution &&
@@ -143,7 +144,7 @@ static void report_common_shift(RaVerdict *verdict, RaKind kind)
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         if (quantity->info.kind == kind && quantity->class == RA_CLASS_NOISY &&
-            !quantity->arms.derivation && quantity->samples.axis.is_logarithmic &&
+            !quantity->suite && !quantity->arms.derivation && quantity->samples.axis.is_logarithmic &&
             quantity->samples.count == verdict->run_count)
             g_ptr_array_add(quantities, quantity);
     }

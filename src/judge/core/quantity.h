@@ -18,6 +18,8 @@ typedef enum {
     RA_BECAUSE_TIMINGS_VARIED,
     RA_BECAUSE_ROUNDS_VARIED,
     RA_BECAUSE_LAUNCHES_IDENTICAL,
+    RA_BECAUSE_ITEMS_FLIPPED,
+    RA_BECAUSE_TOTALS_DIFFER,
     RA_BECAUSE_ARMS,
     RA_BECAUSE_SAMPLED_SCORE,
     RA_BECAUSE_GREEDY_SCORE,
@@ -37,6 +39,7 @@ typedef struct {
 } RaClassEvidence;
 
 typedef struct RaAlignedQuantity RaAlignedQuantity;
+typedef struct RaSuite RaSuite;
 
 /* For a delta or ratio, the two quantities that it compares. The verdict owns the labels. */
 typedef struct {
@@ -75,6 +78,7 @@ struct RaAlignedQuantity {
     RaArms arms;
     RaItemPairs *items; /* of the first run and run `items_run`; NULL if they have no items */
     guint items_run;
+    const RaSuite *suite; /* if it is a score that is judged over its items; or NULL */
     RaClass class;
     RaClassEvidence class_evidence;
     const char *family; /* for a noisy quantity in an audit. Equal families are equal pointers */

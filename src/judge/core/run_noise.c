@@ -85,7 +85,7 @@ static void set_families(const RaVerdict *verdict, const GPtrArray *quantities)
     g_autoptr(GHashTable) family_by_metric = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < quantities->len; i++) {
         RaAlignedQuantity *quantity = quantities->pdata[i];
-        if (quantity->class != RA_CLASS_NOISY || quantity->samples.count == 0)
+        if (quantity->class != RA_CLASS_NOISY || quantity->samples.count == 0 || quantity->suite)
             continue;
         const RaKey *key = ra_aligned_key(quantity, verdict->run_count);
         const char *metric = ra_key_metric(key);
@@ -102,7 +102,7 @@ static void set_families(const RaVerdict *verdict, const GPtrArray *quantities)
 /* A quantity that shifted is left out, because its difference is a change and not noise. */
 static bool is_pooled(const RaAlignedQuantity *quantity)
 {
-    return ra_is_compared_noisy(quantity) && quantity->outcome != RA_SHIFTED &&
+    return ra_is_compared_noisy(quantity) && !quantity->suite && quantity->outcome != RA_SHIFTED &&
            !quantity->arms.derivation && quantity->samples.axis.is_logarithmic &&
            quantity->samples.count < RA_ENOUGH_RUNS;
 }

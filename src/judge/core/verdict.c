@@ -56,6 +56,7 @@ RaVerdict *ra_verdict_new(const RaJudgeInput *input)
         .policy = input->policy,
         .quantities = g_ptr_array_new_with_free_func((GDestroyNotify)ra_aligned_free),
         .ignored = g_ptr_array_new_with_free_func((GDestroyNotify)ra_aligned_free),
+        .suites = g_ptr_array_new_with_free_func((GDestroyNotify)ra_suite_free),
         .findings = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free),
         .differences = g_array_new(FALSE, FALSE, sizeof(RaDifference)),
         .strings = g_string_chunk_new(1 << 14),
@@ -74,6 +75,7 @@ void ra_verdict_free(RaVerdict *verdict)
     g_free(verdict->is_duplicate);
     g_ptr_array_unref(verdict->quantities);
     g_ptr_array_unref(verdict->ignored);
+    g_ptr_array_unref(verdict->suites);
     g_ptr_array_unref(verdict->findings);
     g_array_unref(verdict->differences);
     g_string_chunk_free(verdict->strings);
@@ -161,7 +163,8 @@ bool ra_is_established(const RaVerdict *verdict, const RaAlignedQuantity *quanti
     /* A deterministic value is its own interval. But a score stands for other items like its own,
      * and a quantity of no known kind may only seem deterministic. */
     RaBasis basis = quantity->class_evidence.basis;
-    if (basis == RA_BASIS_DECLARED || (verdict->mode == RA_AUDIT && quantity->abs_diff == 0))
+    bool is_identical = quantity->abs_diff == 0 && ra_item_pairs_changed(quantity->items) == 0;
+    if (basis == RA_BASIS_DECLARED || (verdict->mode == RA_AUDIT && is_identical))
         return true;
     return quantity->info.kind != RA_KIND_SCORE && basis != RA_BASIS_ASSUMED;
 }
@@ -186,6 +189,12 @@ void ra_verdict_decide(RaVerdict *verdict)
             continue;
         verdict->decision = MIN(verdict->decision, quantity->outcome);
         is_established &= ra_is_established(verdict, quantity);
+    }
+    for (guint i = 0; i < verdict->suites->len; i++) {
+        RaSuite *suite = verdict->suites->pdata[i];
+        for (guint j = 0; j < suite->members->len; j++)
+            suite->outcome =
+                MIN(suite->outcome, ((RaAlignedQuantity *)suite->members->pdata[j])->outcome);
     }
     verdict->is_established = is_established && verdict->decision == RA_PASS;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "finding/finding.h"
-#include "judge/core/quantity.h"
+#include "judge/core/suite.h"
 #include "judge/methods/looks.h"
 #include "record/run.h"
 
@@ -67,6 +67,7 @@ typedef struct {
 
     GPtrArray *quantities; /* RaAlignedQuantity, sorted by name */
     GPtrArray *ignored;    /* the RaAlignedQuantity that the policy leaves out */
+    GPtrArray *suites;     /* RaSuite, sorted by name */
     GPtrArray *findings;   /* RaFinding; the most severe first, once it is decided */
     GArray *differences;   /* RaDifference */
 

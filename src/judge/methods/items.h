@@ -1,8 +1,7 @@
 /* Pairs the items of two scores by id. Equal totals can hide many items whose outcome changed. */
 #pragma once
 
-#include "record/quantity.h"
-#include "stats/proportions.h"
+#include "judge/methods/score_change.h"
 
 typedef struct {
     guint count;       /* of the items that both scores have */
@@ -11,15 +10,16 @@ typedef struct {
     GPtrArray *lower;  /* the ids of the items whose outcome fell, sorted; borrowed from the runs */
     GPtrArray *higher; /* and of those whose outcome rose */
     double first_mean;
-    RaProportionTest test; /* of the mean outcome, with no correction for other quantities */
+    RaScoreChange change;
+    double difference;   /* in the mean outcome */
+    RaInterval interval; /* a 95% interval for that */
+    double p;            /* two-sided, with no correction for other quantities */
 } RaItemPairs;
 
 /* NULL if either score has no items. */
 RaItemPairs *ra_pair_items(const RaQuantity *first, const RaQuantity *second);
 void ra_item_pairs_free(RaItemPairs *pairs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaItemPairs, ra_item_pairs_free)
 
 /* How many outcomes changed. `pairs` may be NULL. */
 guint ra_item_pairs_changed(const RaItemPairs *pairs);
-
-/* The two-sided p. For outcomes of 0 or 1, it is that of McNemar's exact test. */
-double ra_item_pairs_p(const RaItemPairs *pairs);

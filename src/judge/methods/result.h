@@ -26,6 +26,7 @@ typedef struct {
     bool is_within_tolerance; /* for a two-sample test: no worse than the tolerance */
     bool is_established;      /* the whole interval is within the tolerance too */
     bool has_improved;        /* by more than both the tolerance and the noise */
+    bool stands_out;          /* a suite's task whose change would be significant on its own */
 
     RaNoise noise_allowed; /* the run-to-run noise that the test allowed for, if any */
     RaNoise noise_found;   /* the run-to-run noise as far as the data show it, if known */

@@ -12,6 +12,7 @@ const RaSampleSize ra_sample_size_unknown = {
     .rounds_needed = NAN,
     .rounds_range = {NAN, NAN},
     .items_needed = NAN,
+    .samples_needed = NAN,
     .detectable = NAN,
     .achievable_tolerance = NAN,
     .achievable_if_noise_known = NAN,

@@ -9,6 +9,7 @@ typedef struct {
     double rounds_needed;
     RaInterval rounds_range; /* a 95% interval for rounds_needed */
     double items_needed;     /* for a score, in place of rounds */
+    double samples_needed;   /* for each item, in place of more items, if that would be enough */
     double detectable;       /* the smallest change that these data would probably have caught */
 
     /* With this tolerance, a whole unchanged rerun passes 95% of the time. */

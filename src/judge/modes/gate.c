@@ -4,6 +4,8 @@
 #include "judge/checks/checks.h"
 #include "judge/modes/gate_tests.h"
 #include "judge/modes/prepare.h"
+#include "judge/scores/gather.h"
+#include "judge/scores/scores.h"
 
 #include <math.h>
 
@@ -97,7 +99,9 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     choose_look(verdict, input);
     check_pairing(verdict, input);
     make_derived_advisory(verdict);
+    ra_gather_suites(verdict);
     ra_run_gate_tests(verdict);
+    ra_check_items(verdict);
     ra_check_directions(verdict);
     ra_check_hardware(verdict);
     ra_check_evidence(verdict, HEAD); /* a base that is out of bounds must not block its own fix */
@@ -112,6 +116,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
         ra_check_mixed_launches(verdict);
         ra_check_noise_patterns(verdict);
     }
+    ra_reclassify_scores(verdict);
     ra_verdict_decide(verdict);
     return verdict;
 }

@@ -2,6 +2,7 @@
 
 #include "judge/core/run_noise.h"
 #include "judge/methods/two_sample/table.h"
+#include "judge/scores/scores.h"
 
 #include <math.h>
 
@@ -26,20 +27,17 @@ static RaTwoSamples samples_of(const RaAlignedQuantity *quantity)
         .axis = &quantity->samples.axis,
         .info = &quantity->info,
         .class = quantity->class,
-        .is_derived = quantity->arms.derivation,
-        .must_be_exact = quantity->criteria.exact == RA_YES,
         .differs = quantity->abs_diff > 0,
         .is_within_tolerance = quantity->is_within_tolerance,
-        .items = quantity->items,
     };
 }
 
 static guint count_sharing_error_rate(const RaVerdict *verdict, const RaTestSettings *settings)
 {
-    guint count = 0;
+    guint count = ra_count_score_tests(verdict);
     for (guint i = 0; i < verdict->quantities->len; i++) {
         const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        if (quantity->samples.count < 2 || !ra_affects_decision(quantity))
+        if (quantity->samples.count < 2 || quantity->suite || !ra_affects_decision(quantity))
             continue;
         RaTwoSamples samples = samples_of(quantity);
         const RaTwoSampleTest *test = ra_choose_test(&samples, settings);
@@ -128,6 +126,7 @@ void ra_run_gate_tests(RaVerdict *verdict)
 {
     RaTestSettings settings = {.look = verdict->look, .is_interleaved = verdict->is_interleaved};
     settings.tested_count = count_sharing_error_rate(verdict, &settings);
+    ra_judge_scores(verdict, settings.tested_count);
     g_autoptr(GArray) batches = g_array_new(FALSE, FALSE, sizeof(Batch));
     g_array_set_clear_func(batches, clear_batch);
     /* Ignored quantities are tested too, because a delta or ratio needs the noise of its arms. */
@@ -135,7 +134,7 @@ void ra_run_gate_tests(RaVerdict *verdict)
     for (guint i = 0; i < quantities->len; i++) {
         RaAlignedQuantity *quantity = quantities->pdata[i];
         quantity->gate.is_new = !quantity->in_run[0];
-        if (quantity->samples.count == 2)
+        if (quantity->samples.count == 2 && !quantity->suite)
             test_quantity(verdict, quantity, &settings, batches);
     }
     for (guint i = 0; i < batches->len; i++)

@@ -3,6 +3,9 @@
 #include "judge/checks/checks.h"
 #include "judge/core/run_noise.h"
 #include "judge/modes/prepare.h"
+#include "judge/scores/gather.h"
+#include "judge/scores/pilot_flips.h"
+#include "judge/scores/scores.h"
 
 #include <math.h>
 
@@ -40,7 +43,8 @@ static guint identical_launches(const RaSampleSet *samples)
  * is usually noisy stays noisy even if the pilots tied. */
 static void reclassify(RaAlignedQuantity *quantity)
 {
-    bool has_varied = quantity->samples.count > 0 && identical_launches(&quantity->samples) == 0;
+    bool has_varied = quantity->samples.count > 0 && (identical_launches(&quantity->samples) == 0 ||
+                                                      ra_item_pairs_changed(quantity->items) > 0);
     bool is_usually_noisy = quantity->info.expected == RA_CLASS_NOISY &&
                             quantity->class_evidence.basis != RA_BASIS_DECLARED;
     if (has_varied || is_usually_noisy)
@@ -54,12 +58,24 @@ static bool has_own_rule(const RaCriteria *criteria, const RaCriteria *defaults)
            criteria->max != defaults->max;
 }
 
-static RaFreezeEntry entry_for(const RaPolicy *policy, const RaAlignedQuantity *quantity)
+static bool is_changed_score(const RaAlignedQuantity *quantity)
+{
+    return (quantity->suite || quantity->info.kind == RA_KIND_SCORE) &&
+           quantity->info.expected != RA_CLASS_NOISY &&
+           (ra_aligned_varies(quantity) || ra_item_pairs_changed(quantity->items) > 0);
+}
+
+/* If any greedy score changed, decoding is not repeatable and the others tied by chance. */
+static RaFreezeEntry entry_for(const RaPolicy *policy, const RaAlignedQuantity *quantity,
+                               bool scores_can_flip)
 {
     RaFreezeEntry entry = {.name = quantity->name, .widen_to = NAN};
     guint identical = identical_launches(&quantity->samples);
-    if (quantity->class == RA_CLASS_DETERMINISTIC) {
-        bool is_expected = quantity->info.expected == RA_CLASS_DETERMINISTIC ||
+    if (quantity->suite && (quantity->class == RA_CLASS_NOISY || scores_can_flip)) {
+        entry.noise = ra_score_noise_in_pilots(quantity);
+    } else if (quantity->class == RA_CLASS_DETERMINISTIC) {
+        bool tied_by_chance = scores_can_flip && quantity->info.kind == RA_KIND_SCORE;
+        bool is_expected = (quantity->info.expected == RA_CLASS_DETERMINISTIC && !tied_by_chance) ||
                            quantity->criteria.declared == RA_CLASS_DETERMINISTIC;
         entry.exact =
             is_expected && identical >= 2 && !has_own_rule(&quantity->criteria, &policy->defaults);
@@ -83,7 +99,7 @@ static RaFinding *check_tolerance(const RaAlignedQuantity *quantity, bool widen,
     const RaAxis *axis = &quantity->samples.axis;
     const RaSampleSize *size = &quantity->test.sample_size;
     bool is_on_zero = axis->scale == 0 && quantity->abs_diff > criteria->absolute;
-    if (quantity->class == RA_CLASS_DETERMINISTIC ||
+    if (quantity->class == RA_CLASS_DETERMINISTIC || ra_is_part_of_suite(quantity) ||
         !(is_on_zero || size->achievable_tolerance * fabs(axis->scale) > axis->margin))
         return NULL;
     /* With few pilots the noise is so uncertain that even a quiet quantity gets a wide tolerance.
@@ -137,7 +153,7 @@ static bool prevents_freezing(const RaFinding *finding)
 static bool varied_unexpectedly(const RaAlignedQuantity *quantity)
 {
     return quantity->info.expected == RA_CLASS_DETERMINISTIC && quantity->class == RA_CLASS_NOISY &&
-           !quantity->criteria.declared && quantity->criteria.exact != RA_YES;
+           !quantity->suite && !quantity->criteria.declared && quantity->criteria.exact != RA_YES;
 }
 
 static RaVerdict *judge_pilots(const RaJudgeInput *input)
@@ -148,7 +164,10 @@ static RaVerdict *judge_pilots(const RaJudgeInput *input)
     verdict->is_interleaved = false; /* a policy stores the noise between whole runs */
     for (guint i = 0; i < verdict->quantities->len; i++)
         reclassify(verdict->quantities->pdata[i]);
+    ra_gather_suites(verdict);
+    ra_reclassify_scores(verdict);
     ra_estimate_noise(verdict);
+    ra_study_flips(verdict);
     ra_estimate_sample_sizes(verdict);
     ra_check_evidence(verdict, 0);
     ra_check_consistency(verdict, false);
@@ -183,9 +202,10 @@ RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const 
         RaPilot pilot = {runs[i]->id, runs[i]->started_at};
         g_array_append_val(report->study.pilots, pilot);
     }
+    g_autoptr(GPtrArray) changed_scores = ra_verdict_select(verdict, is_changed_score);
     for (guint i = 0; i < verdict->quantities->len; i++) {
         const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        RaFreezeEntry entry = entry_for(policy, quantity);
+        RaFreezeEntry entry = entry_for(policy, quantity, changed_scores->len > 0);
         g_ptr_array_add(report->tolerance_findings, check_tolerance(quantity, widen, &entry));
         g_array_append_val(report->study.entries, entry);
     }

@@ -27,5 +27,5 @@ void ra_judge_prepare(RaVerdict *verdict)
     for (guint i = 0; i < verdict->ignored->len; i++)
         ra_aligned_apply_tolerance(verdict->ignored->pdata[i]);
     ra_classify(verdict);
-    ra_check_items(verdict);
+    ra_pair_all_items(verdict);
 }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "report/text/advice.h"
+#include "report/text/explain_scores.h"
 #include "report/text/phrase.h"
 
 #include <math.h>
@@ -60,6 +61,11 @@ static void describe_deterministic(GString *out, Counts counts, const char *endi
     g_string_append(out, ending);
 }
 
+static void start_with_capital(GString *sentence)
+{
+    sentence->str[0] = g_ascii_toupper(sentence->str[0]);
+}
+
 static const char *next_step_after_pass(const RaVerdict *verdict)
 {
     static const struct {
@@ -70,8 +76,10 @@ static const char *next_step_after_pass(const RaVerdict *verdict)
                               "rerun before you rely on this."},
         {RA_FINDING_PARTIAL_RUN,
          "A run is partial, so this result covers only the quantities that were compared."},
-        {RA_FINDING_ITEMS_FLIPPED, "Individual items still changed, so read the findings before "
-                                   "you call the runs identical."},
+        {RA_FINDING_MORE_FLIPS_THAN_PILOTS, "More items changed than in the pilots, so find what "
+                                            "differs before you call this a rerun."},
+        {RA_FINDING_ITEMS_FLIPPED, "Individual items changed, so report the result with its "
+                                   "interval and flip rate, and do not call the runs identical."},
         {RA_FINDING_PASSED_BY_LUCK, "Some quantities passed by luck, so expect another rerun to "
                                     "fail unless it has more rounds or a wider tolerance."},
     };
@@ -88,7 +96,7 @@ static const char *next_step_after_pass(const RaVerdict *verdict)
            "pilot runs.";
 }
 
-static void explain_reproduced(const RaVerdict *verdict, RaExplanation *out)
+static void describe_classes(const RaVerdict *verdict, RaExplanation *out)
 {
     Counts counts = count_quantities(verdict);
     describe_deterministic(out->reason, counts, counts.noisy > 0 ? ", and " : ".");
@@ -98,6 +106,14 @@ static void explain_reproduced(const RaVerdict *verdict, RaExplanation *out)
                                verdict->is_established ? ", 95% intervals included" : "");
     else if (counts.deterministic == 0)
         g_string_append(out->reason, "the policy makes every quantity advisory.");
+    start_with_capital(out->reason);
+}
+
+static void explain_reproduced(const RaVerdict *verdict, RaExplanation *out)
+{
+    if (!ra_describe_largest_suite(verdict, out->reason))
+        describe_classes(verdict, out);
+    ra_describe_loss_not_ruled_out(verdict, out->reason);
     g_string_append(out->next_step, next_step_after_pass(verdict));
 }
 
@@ -205,7 +221,7 @@ static void explain_gap(const RaVerdict *verdict, const GPtrArray *undecided, Ra
         advise_rounds(verdict, undecided, out->next_step);
 }
 
-static void explain_change(const RaVerdict *verdict, const GPtrArray *changed, RaExplanation *out)
+static void describe_change(const RaVerdict *verdict, const GPtrArray *changed, RaExplanation *out)
 {
     const RaAlignedQuantity *largest = ra_largest_change(changed);
     bool is_noisy = verdict->decision == RA_SHIFTED;
@@ -219,7 +235,14 @@ static void explain_change(const RaVerdict *verdict, const GPtrArray *changed, R
         g_string_append_printf(out->reason,
                                " That noise was assumed (%s), not measured on this machine.",
                                ra_number_percent(noise.spread.sigma).text);
+}
 
+static void explain_change(const RaVerdict *verdict, const GPtrArray *changed, RaExplanation *out)
+{
+    bool are_scores = ra_explain_by_scores(verdict, changed, out);
+    if (!are_scores)
+        describe_change(verdict, changed, out);
+    bool is_noisy = verdict->decision == RA_SHIFTED && !are_scores;
     g_autofree char *fields = differing_fields(verdict);
     if (fields)
         g_string_printf(out->next_step, "Find what changed between the runs, starting with %s.",
@@ -234,9 +257,10 @@ void ra_explain_audit(const RaVerdict *verdict, const GPtrArray *deciding, RaExp
 {
     if (verdict->decision == RA_PASS)
         explain_reproduced(verdict, out);
-    else if (verdict->decision == RA_CAPABILITY_GAP)
-        explain_gap(verdict, deciding, out);
-    else
+    else if (verdict->decision != RA_CAPABILITY_GAP)
         explain_change(verdict, deciding, out);
-    out->reason->str[0] = g_ascii_toupper(out->reason->str[0]);
+    else if (!ra_explain_by_scores(verdict, deciding, out)) {
+        explain_gap(verdict, deciding, out);
+        start_with_capital(out->reason);
+    }
 }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "judge/modes/gate_tests.h"
 #include "report/text/advice.h"
+#include "report/text/explain_scores.h"
 #include "report/text/phrase.h"
 
 #include <math.h>
@@ -43,12 +44,9 @@ static void append_list_sentence(GString *out, const char *opening, const GPtrAr
     g_string_append_c(out, '.');
 }
 
-static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
+static void describe_judged(const RaVerdict *verdict, RaExplanation *out)
 {
     g_autoptr(GPtrArray) judged = ra_verdict_select(verdict, was_judged);
-    g_autoptr(GPtrArray) improved = ra_verdict_select(verdict, has_improved);
-    g_autoptr(GPtrArray) advisory = ra_verdict_select(verdict, is_failing_advisory);
-    g_autoptr(GPtrArray) unbounded = ra_verdict_select(verdict, could_hide_a_change);
     if (judged->len == 0)
         g_string_assign(out->reason, "The policy makes every compared quantity advisory.");
     else if (judged->len == 1)
@@ -59,6 +57,16 @@ static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
         g_string_printf(out->reason,
                         "None of the %s quantities is worse by more than its tolerance.",
                         ra_number_count(judged->len).text);
+}
+
+static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
+{
+    g_autoptr(GPtrArray) improved = ra_verdict_select(verdict, has_improved);
+    g_autoptr(GPtrArray) advisory = ra_verdict_select(verdict, is_failing_advisory);
+    g_autoptr(GPtrArray) unbounded = ra_verdict_select(verdict, could_hide_a_change);
+    if (!ra_describe_largest_suite(verdict, out->reason))
+        describe_judged(verdict, out);
+    ra_describe_loss_not_ruled_out(verdict, out->reason);
     append_list_sentence(out->reason, " The change improves ", improved);
     append_list_sentence(out->reason, " Advisory quantities that did not pass: ", advisory);
     if (advisory->len > 0)
@@ -76,9 +84,8 @@ static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
         g_string_assign(out->next_step, "Nothing here blocks the change.");
 }
 
-static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
+static void describe_regression(const GPtrArray *regressed, RaExplanation *out)
 {
-    g_autoptr(GPtrArray) regressed = ra_verdict_select(verdict, is_regression);
     const RaAlignedQuantity *worst = ra_largest_change(regressed);
     bool is_exact = worst->criteria.relative == 0 && worst->criteria.absolute == 0;
     g_string_printf(out->reason, "%s %s by %s, with a tolerance of %s", worst->short_name,
@@ -104,8 +111,15 @@ static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
             out->reason,
             ". Chance does not explain that (p = %.2g, corrected for the number of quantities).",
             worst->test.p);
+}
+
+static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
+{
+    g_autoptr(GPtrArray) regressed = ra_verdict_select(verdict, is_regression);
+    if (!ra_explain_by_scores(verdict, regressed, out))
+        describe_regression(regressed, out);
     g_string_assign(out->next_step, "Fix the regression or, if it is intended, change the policy.");
-    if (worst->info.better == RA_BETTER_UNKNOWN)
+    if (ra_largest_change(regressed)->info.better == RA_BETTER_UNKNOWN)
         g_string_append(out->next_step, " If it is an improvement, say so with --better "
                                         "GLOB=higher or --better GLOB=lower.");
 }
@@ -182,6 +196,8 @@ static void advise_on_gap(const RaVerdict *verdict, Needs needs, GString *out)
 
 static void explain_gap(const RaVerdict *verdict, const GPtrArray *undecided, RaExplanation *out)
 {
+    if (ra_explain_by_scores(verdict, undecided, out))
+        return;
     Needs needs = find_needs(undecided);
     append_list_sentence(
         out->reason, "No regression is shown, but these data cannot rule one out for ", undecided);

@@ -116,13 +116,17 @@ bool ra_is_judged_by_other_change(const RaAlignedQuantity *quantity)
     return fabs(judged - ra_change_in_values(quantity)) > RA_FLOAT_ROUNDING * fabs(judged) + 1e-9;
 }
 
-RaPhrase ra_phrase_interval(const RaAlignedQuantity *quantity)
+RaPhrase ra_phrase_range(RaInterval interval)
 {
-    RaInterval interval = quantity->test.interval;
     if (isnan(interval.low))
         return fixed_phrase("");
     return ra_phrase("%s to %s", ra_phrase_signed_percent(interval.low).text,
                      ra_phrase_signed_percent(interval.high).text);
+}
+
+RaPhrase ra_phrase_interval(const RaAlignedQuantity *quantity)
+{
+    return ra_phrase_range(quantity->test.interval);
 }
 
 RaPhrase ra_phrase_p(const RaAlignedQuantity *quantity)
@@ -152,6 +156,8 @@ RaPhrase ra_phrase_class_evidence(const RaAlignedQuantity *quantity)
         [RA_BECAUSE_PILOTS_VARIED] = "it varied in the pilots",
         [RA_BECAUSE_TIMINGS_VARIED] = "it varies within a launch",
         [RA_BECAUSE_ROUNDS_VARIED] = "it varies between rounds",
+        [RA_BECAUSE_ITEMS_FLIPPED] = "items flipped both ways",
+        [RA_BECAUSE_TOTALS_DIFFER] = "a score whose items may have flipped",
         [RA_BECAUSE_ARMS] = "a delta or ratio takes the class of its arms",
         [RA_BECAUSE_SAMPLED_SCORE] = "a score from sampled decoding",
         [RA_BECAUSE_GREEDY_SCORE] = "a score, with no sign of sampled decoding",

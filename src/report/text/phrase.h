@@ -41,6 +41,7 @@ RaPhrase ra_phrase_change_in_values(const RaAlignedQuantity *quantity);
 bool ra_is_judged_by_other_change(const RaAlignedQuantity *quantity);
 
 /* "-1.20% to +3.05%", or "" if there is no interval. */
+RaPhrase ra_phrase_range(RaInterval interval);
 RaPhrase ra_phrase_interval(const RaAlignedQuantity *quantity);
 
 /* "0.012", or "" if there is no p or a gate saw no worsening to test. */

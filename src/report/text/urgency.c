@@ -3,12 +3,14 @@
 #include <math.h>
 
 /* The ranks below these are the outcomes that block, in the order of RaDecision. */
-enum { IMPROVED = RA_PASS, ADVISORY, UNREMARKABLE };
+enum { IMPROVED = RA_PASS, ADVISORY, STANDS_OUT, UNREMARKABLE };
 
 static int rank(const RaAlignedQuantity *quantity)
 {
     if (quantity->outcome == RA_PASS)
-        return quantity->test.has_improved ? IMPROVED : UNREMARKABLE;
+        return quantity->test.has_improved ? IMPROVED
+               : quantity->test.stands_out ? STANDS_OUT
+                                           : UNREMARKABLE;
     if (!ra_affects_decision(quantity))
         return ADVISORY;
     return quantity->outcome == RA_DIVERGED ? RA_SHIFTED : (int)quantity->outcome;

@@ -4,7 +4,6 @@
 /* clang-format off */
 #define TESTS(TEST) \
     TEST(rounds)    \
-    TEST(scores)    \
     TEST(drift)     \
     TEST(values)
 /* clang-format on */

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "finding/finding.h"
-#include "judge/methods/items.h"
 #include "judge/methods/looks.h"
 #include "judge/methods/result.h"
 
@@ -13,11 +12,8 @@ typedef struct {
     const RaAxis *axis;
     const RaQuantityInfo *info;
     RaClass class;
-    bool is_derived;          /* a delta or ratio of two arms */
-    bool must_be_exact;       /* the policy says "exact" */
     bool differs;             /* in value or, if it is deterministic, in any launch */
     bool is_within_tolerance; /* the difference is within the tolerance, in either direction */
-    const RaItemPairs *items; /* or NULL */
     RaNoise run_noise;        /* from pilots or assumed; set only for `run` on a noisy quantity */
 } RaTwoSamples;
 

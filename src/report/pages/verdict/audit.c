@@ -3,6 +3,7 @@
 
 #include "report/charts/verdict.h"
 #include "report/pages/verdict/parts.h"
+#include "report/pages/verdict/suites.h"
 #include "report/pages/verdict/sections/table.h"
 #include "report/pages/verdict/table_notes.h"
 #include "report/text/phrase.h"
@@ -51,16 +52,38 @@ static bool has_unit(const RaAlignedQuantity *quantity)
     return quantity->info.unit;
 }
 
-static void add_quantities(const RaVerdict *verdict, RaBlock *page)
+static void add_table(const RaVerdict *verdict, const GPtrArray *quantities, RaBlock *parent)
 {
     g_autoptr(GPtrArray) with_units = ra_verdict_select(verdict, has_unit);
-    RaPageTable *table = add_empty_table(verdict, with_units->len > 0, page);
-    g_autoptr(GString) failing = g_string_new(NULL);
-    for (guint i = 0; i < verdict->quantities->len; i++) {
-        const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+    RaPageTable *table = add_empty_table(verdict, with_units->len > 0, parent);
+    for (guint i = 0; i < quantities->len; i++) {
+        const RaAlignedQuantity *quantity = quantities->pdata[i];
         add_row(verdict, quantity, table);
         if (with_units->len > 0)
             ra_add_cell(table, has_unit(quantity) ? quantity->info.unit : "");
+    }
+}
+
+static bool is_unfolded(const RaAlignedQuantity *quantity)
+{
+    return !ra_is_quiet_task(quantity);
+}
+
+static void add_quantities(const RaVerdict *verdict, RaBlock *page)
+{
+    g_autoptr(GPtrArray) unfolded = ra_verdict_select(verdict, is_unfolded);
+    g_autoptr(GPtrArray) folded = ra_verdict_select(verdict, ra_is_quiet_task);
+    if (unfolded->len > 0)
+        add_table(verdict, unfolded, page);
+    if (folded->len > 0) {
+        RaBlock *details = ra_add_block(page, RA_BLOCK_DETAILS);
+        ra_add_text(details, RA_PLAIN, "%s within noise or tolerance",
+                    ra_phrase_count(folded->len, "task that is", "tasks that are").text);
+        add_table(verdict, folded, details);
+    }
+    g_autoptr(GString) failing = g_string_new(NULL);
+    for (guint i = 0; i < unfolded->len; i++) {
+        const RaAlignedQuantity *quantity = unfolded->pdata[i];
         if (!quantity->passes)
             g_string_append(g_string_append(failing, failing->len > 0 ? ", " : ""),
                             quantity->short_name);
@@ -79,6 +102,7 @@ void ra_lay_out_audit(const RaVerdict *verdict, RaBlock *page)
     ra_add_method(verdict, page);
     ra_add_decision_text(verdict, ra_add_item(page, "Decision: "));
     ra_add_explanation(verdict, page);
+    ra_add_suites(verdict, page);
     ra_add_chart(page, &ra_chart_differences, verdict);
     ra_add_chart(page, &ra_chart_rounds, verdict);
     if (verdict->quantities->len > 0)

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "report/charts/verdict.h"
 #include "report/pages/verdict/parts.h"
+#include "report/pages/verdict/suites.h"
 #include "report/pages/verdict/sections/table.h"
 #include "report/pages/verdict/table_notes.h"
 #include "report/text/phrase.h"
@@ -85,6 +86,7 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     guint others = sorted->len - leading;
     page->max_bytes = MAX_PAGE_BYTES;
     ra_add_explanation(verdict, ra_add_decision_banner(verdict, page));
+    ra_add_suites(verdict, add_limited_section(page, MAX_SECTION_BYTES));
     ra_add_chart(page, &ra_chart_differences, verdict);
     ra_add_chart(page, &ra_chart_rounds, verdict);
     if (leading > 0)

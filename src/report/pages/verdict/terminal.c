@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "report/pages/verdict/parts.h"
+#include "report/pages/verdict/suites.h"
 #include "report/pages/verdict/table_notes.h"
 #include "report/text/explain.h"
 #include "report/text/phrase.h"
@@ -29,6 +30,13 @@ static int largest_change_first(const void *left, const void *right)
 static GPtrArray *choose_rows(const RaVerdict *verdict)
 {
     GPtrArray *rows = ra_quantities_by_urgency(verdict);
+    if (rows->len <= MAX_ROWS)
+        return rows;
+    guint kept = 0;
+    for (guint i = 0; i < rows->len; i++)
+        if (!ra_is_quiet_task(rows->pdata[i]))
+            rows->pdata[kept++] = rows->pdata[i];
+    g_ptr_array_set_size(rows, (gint)kept);
     if (rows->len <= MAX_ROWS)
         return rows;
     guint notable = 0;
@@ -144,6 +152,7 @@ static void add_findings(const RaVerdict *verdict, RaBlock *page)
 void ra_lay_out_terminal(const RaVerdict *verdict, RaBlock *page)
 {
     ra_add_explanation(verdict, ra_add_decision_banner(verdict, page));
+    ra_add_suites(verdict, page);
     g_autoptr(GPtrArray) rows = choose_rows(verdict);
     if (rows->len > 0)
         add_table(verdict, rows, page);

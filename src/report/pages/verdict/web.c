@@ -3,6 +3,7 @@
 
 #include "report/charts/verdict.h"
 #include "report/pages/verdict/parts.h"
+#include "report/pages/verdict/suites.h"
 #include "report/pages/verdict/sections/table.h"
 #include "report/pages/verdict/table_notes.h"
 #include "report/text/phrase.h"
@@ -82,6 +83,7 @@ static void add_quantities(const RaVerdict *verdict, RaBlock *section)
 void ra_lay_out_web(const RaVerdict *verdict, RaBlock *page)
 {
     ra_add_explanation(verdict, ra_add_decision_banner(verdict, page));
+    ra_add_suites(verdict, page);
     ra_add_method(verdict, page);
     ra_add_chart(page, &ra_chart_differences, verdict);
     ra_add_findings(verdict, page);

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+enum { MAX_UNFOLDED_ROWS = 10 };
+
 static bool has_changed_items(const RaAlignedQuantity *quantity)
 {
     return ra_item_pairs_changed(quantity->items) > 0;
@@ -22,8 +24,12 @@ void ra_items_section(const RaVerdict *verdict, RaBlock *parent)
         return;
     ra_add_heading(parent, "Items that changed");
     ra_add_paragraph(parent, "Items are paired by id, and the JSON report lists all that changed. "
-                             "Each p is exact and two-sided, and is not corrected for the number "
-                             "of quantities.");
+                             "Each p is two-sided, and is not corrected for the number of "
+                             "quantities.");
+    if (scores->len > MAX_UNFOLDED_ROWS && verdict->mode == RA_AUDIT) { /* a gate folds it all */
+        parent = ra_add_block(parent, RA_BLOCK_DETAILS);
+        ra_add_text(parent, RA_PLAIN, "The items of %u scores", scores->len);
+    }
     RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"quantity", RA_LEFT},
                                                            {"in run", RA_LEFT},
                                                            {"items", RA_RIGHT},
@@ -38,6 +44,6 @@ void ra_items_section(const RaVerdict *verdict, RaBlock *parent)
         ra_add_cell_printf(table, "%u", score->items->count);
         add_ids_cell(table, score->items->lower);
         add_ids_cell(table, score->items->higher);
-        ra_add_cell_printf(table, "%.2g", ra_item_pairs_p(score->items));
+        ra_add_cell_printf(table, "%.2g", score->items->p);
     }
 }

@@ -10,6 +10,8 @@
 
 static RaPhrase data_needed(const RaVerdict *verdict, const RaSampleSize *size)
 {
+    if (isfinite(size->samples_needed))
+        return ra_phrase_count(size->samples_needed, "sample of each item", "samples of each item");
     if (isfinite(size->items_needed))
         return ra_phrase_count(size->items_needed, "item", "items");
     if (!isfinite(size->rounds_needed))
@@ -45,7 +47,8 @@ void ra_unresolved_section(const RaVerdict *verdict, RaBlock *parent)
     RaPageTable *table = NULL;
     for (guint i = 0; i < sorted->len; i++) {
         const RaAlignedQuantity *quantity = sorted->pdata[i];
-        if (quantity->outcome != RA_CAPABILITY_GAP)
+        bool is_only_pooled = ra_is_part_of_suite(quantity) && isnan(quantity->test.sample_size.items_needed);
+        if (quantity->outcome != RA_CAPABILITY_GAP || is_only_pooled)
             continue;
         if (!table) {
             ra_add_heading(parent, "Unresolved");

@@ -1,0 +1,42 @@
+#include "judge/core/suite.h"
+
+#include <math.h>
+
+RaSuite *ra_suite_new(void)
+{
+    RaSuite *suite = g_new(RaSuite, 1);
+    *suite =
+        (RaSuite){.members = g_ptr_array_new(), .tasks = g_ptr_array_new(), .outcome = RA_PASS};
+    return suite;
+}
+
+void ra_suite_free(RaSuite *suite)
+{
+    g_ptr_array_unref(suite->members);
+    g_ptr_array_unref(suite->tasks);
+    g_free(suite);
+}
+
+bool ra_suite_has_parts(const RaSuite *suite)
+{
+    return suite->members->len > 1 || suite->tasks->len > 1;
+}
+
+const RaAlignedQuantity *ra_suite_lead(const RaSuite *suite)
+{
+    return suite->total ? suite->total : suite->members->pdata[0];
+}
+
+bool ra_is_part_of_suite(const RaAlignedQuantity *quantity)
+{
+    const RaSuite *suite = quantity->suite;
+    return suite && ra_suite_has_parts(suite) && quantity != suite->total;
+}
+
+double ra_suite_flip_rate(const RaSuite *suite)
+{
+    const RaPooledResult *pooled = &suite->pooled;
+    return pooled->paired_items > 0
+               ? (double)(pooled->lower + pooled->higher) / pooled->paired_items
+               : NAN;
+}
