@@ -7,6 +7,7 @@
 #include "formats/merge/context.h"
 #include "formats/merge/quantity.h"
 #include "formats/merge/repeats.h"
+#include "formats/merge/suites.h"
 #include "record/naming.h"
 
 #include <math.h>
@@ -26,7 +27,7 @@ static GPtrArray *group_by_base_name(const RaPart *parts, guint count)
                 g_hash_table_insert(by_name, (char *)quantity->base_name, occurrences);
                 g_ptr_array_add(groups, occurrences);
             }
-            RaOccurrence occurrence = {part, quantity, quantity, NULL, false};
+            RaOccurrence occurrence = {.part = part, .quantity = quantity, .item_source = quantity};
             g_array_append_val(occurrences, occurrence);
         }
     }
@@ -193,6 +194,7 @@ static bool merge_occurrences(const Merger *merger, GArray *occurrences, GError 
         if (!merged)
             return false;
         ra_merge_copy(run, merged, from, occurrence->item_source);
+        merged->suite.name = occurrence->suite;
     }
     return true;
 }
@@ -238,11 +240,12 @@ RaRun *ra_merge(const RaPart *parts, guint count, GHashTable *refuted, GError **
         assign_rows(&merger, groups->pdata[i], NULL);
     }
     g_autofree const char **file_fields = ra_repeats_separate(run, parts, count, groups, refuted);
-    for (guint i = 0; i < groups->len; i++) {
+    for (guint i = 0; i < groups->len; i++)
         assign_rows(&merger, groups->pdata[i], file_fields);
+    ra_suites_name(run, groups);
+    for (guint i = 0; i < groups->len; i++)
         if (!merge_occurrences(&merger, groups->pdata[i], error))
             return NULL;
-    }
     g_autoptr(GPtrArray) named_keys = keys_in_names(run, groups, parts, count);
     ra_merge_context(run, parts, count, (GHashTable **)named_keys->pdata);
     return ra_run_finish(run, error) ? g_steal_pointer(&run) : NULL;

@@ -89,6 +89,15 @@ GPtrArray *ra_result_path(const RaResultNames *names, const RaTask *task, const 
     return path;
 }
 
+char *ra_result_suite(const RaResultNames *names, const RaTask *task, const RaQuantity *from)
+{
+    if (!from->suite.name)
+        return NULL;
+    const RaQuantity total = {.key.path = (const char *[]){from->suite.name, "", NULL}};
+    g_autoptr(GPtrArray) path = ra_result_path(names, task, &total, NULL);
+    return g_strjoinv(".", (char **)path->pdata);
+}
+
 const RaQuantity *ra_result_find(const RaResultNames *names, const RaTask *task,
                                  const RaQuantity *from, const char *arm, const RaRun *run)
 {

@@ -19,6 +19,10 @@ char *ra_result_metric(const RaResultNames *names, const RaTask *task, const RaQ
 GPtrArray *ra_result_path(const RaResultNames *names, const RaTask *task, const RaQuantity *from,
                           const char *metric);
 
+/* The record's name for the suite of `from`, which is nested as its path is. NULL if `from` is in
+ * no suite. The caller frees it. */
+char *ra_result_suite(const RaResultNames *names, const RaTask *task, const RaQuantity *from);
+
 /* The quantity of the record `run` that holds `from` for this arm, or NULL. */
 const RaQuantity *ra_result_find(const RaResultNames *names, const RaTask *task,
                                  const RaQuantity *from, const char *arm, const RaRun *run);

@@ -42,6 +42,13 @@ static RaQuantity *quantity_for_result(const Builder *builder, const RaTask *tas
     return quantity_for_task(builder, task, from, metric, task->variant.arm, error);
 }
 
+static void name_suite(const Builder *builder, const RaTask *task, const RaQuantity *from,
+                       RaQuantity *quantity)
+{
+    g_autofree char *suite = ra_result_suite(builder->names, task, from);
+    quantity->suite.name = ra_run_intern(builder->run, suite);
+}
+
 static bool add_round(const Builder *builder, const RaTask *task, const RaRun *launch, guint round,
                       GError **error)
 {
@@ -50,6 +57,7 @@ static bool add_round(const Builder *builder, const RaTask *task, const RaRun *l
         RaQuantity *quantity = quantity_for_result(builder, task, from, error);
         if (!quantity || !ra_value_add_round(builder->run, quantity, from, round, error))
             return false;
+        name_suite(builder, task, from, quantity);
     }
     return true;
 }
@@ -69,6 +77,7 @@ static bool add_single_values(const Builder *builder, const RaTask *task, const 
         if (!quantity ||
             !ra_value_copy(builder->run, quantity, from, !builder->has_timed_rounds, error))
             return false;
+        name_suite(builder, task, from, quantity);
     }
     return true;
 }

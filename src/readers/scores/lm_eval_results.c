@@ -4,6 +4,7 @@
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
 #include "readers/scores/lm_eval.h"
+#include "readers/scores/lm_eval_groups.h"
 
 #include <math.h>
 #include <string.h>
@@ -138,23 +139,16 @@ static void read_task_context(const Reader *reader, const cJSON *task)
                      ra_json_get(config, "generation_kwargs"));
 }
 
-static void find_sampled_tasks(const Reader *reader, const cJSON *document)
+static void find_sampled_tasks(const Reader *reader, const RaTaskGroups *groups,
+                               const cJSON *document)
 {
-    g_autoptr(GHashTable) parents = g_hash_table_new(g_str_hash, g_str_equal);
-    const cJSON *groups = ra_json_get(document, "group_subtasks");
-    for (const cJSON *group = cJSON_IsObject(groups) ? groups->child : NULL; group;
-         group = group->next)
-        for (const cJSON *member = group->child; member; member = member->next)
-            if (cJSON_IsString(member))
-                g_hash_table_insert(parents, member->valuestring, group->string);
-
     for (const cJSON *task = ra_json_get(document, "results")->child; task; task = task->next) {
         const cJSON *config = task_entry(reader, CONFIGS, task);
         if (!ra_lm_eval_is_sampled(ra_json_get(config, "generation_kwargs")))
             continue;
-        char *name = task->string;
-        while (name && g_hash_table_add(reader->sampled, name))
-            name = g_hash_table_lookup(parents, name);
+        const char *name = task->string;
+        while (name && g_hash_table_add(reader->sampled, (char *)name))
+            name = ra_task_groups_parent(groups, name);
     }
 }
 
@@ -271,9 +265,11 @@ static bool read_results(RaSource *source, RaRun *run, GError **error)
     for (int i = 0; i < SECTION_COUNT; i++)
         reader.sections[i] = ra_lookup_index(ra_json_get(document, section_keys[i]));
 
-    find_sampled_tasks(&reader, document);
+    g_autoptr(RaTaskGroups) groups = ra_task_groups_read(document);
+    find_sampled_tasks(&reader, groups, document);
     read_run_context(&reader, document);
     bool ok = read_tasks(&reader, ra_json_get(document, "results"), error);
+    ra_task_groups_set_suites(groups, run);
     ra_field_map_to_context(context);
     for (int i = 0; i < SECTION_COUNT; i++)
         g_hash_table_unref(reader.sections[i]);

@@ -7,6 +7,7 @@
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
 #include "readers/scores/lm_eval.h"
+#include "readers/scores/lm_eval_clusters.h"
 #include "readers/scores/lm_eval_corpus.h"
 
 #include <math.h>
@@ -43,6 +44,7 @@ typedef struct {
     GHashTable *samples_per_filter; /* filter name to its number of samples */
     GPtrArray *metrics;
     GHashTable *metrics_by_name;
+    RaDocuments *documents;
     guint64 documents_digest; /* sum of the hashes of the documents, or 0 */
 } Samples;
 
@@ -60,6 +62,8 @@ static const char *count_sample(Samples *samples, const char *id, const cJSON *s
 {
     guint occurrence = increment_count(samples->samples_per_item, id);
     const char *hash = ra_json_get_string(sample, "doc_hash");
+    if (occurrence == 1)
+        ra_documents_add(samples->documents, id, sample);
     if (occurrence == 1 && hash)
         samples->documents_digest += ra_lm_eval_fingerprint(id, hash);
     g_autofree char *number = g_strdup_printf("filter-%u", occurrence);
@@ -179,6 +183,18 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
     return true;
 }
 
+static void set_clusters(const Samples *samples)
+{
+    g_autoptr(GHashTable) clusters = ra_documents_clusters(samples->documents, samples->run);
+    for (guint i = 0; i < samples->metrics->len; i++) {
+        GArray *items = ((Metric *)samples->metrics->pdata[i])->items;
+        for (guint j = 0; j < items->len; j++) {
+            RaItem *item = &g_array_index(items, RaItem, j);
+            item->cluster = g_hash_table_lookup(clusters, item->id);
+        }
+    }
+}
+
 /* Ids are decimal numbers, so sorting by length and then by text gives numeric order. */
 static int compare_items(const void *left, const void *right)
 {
@@ -286,10 +302,12 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
     g_autoptr(GHashTable) samples_per_filter = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) metrics = g_ptr_array_new_with_free_func(free_metric);
     g_autoptr(GHashTable) metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    Samples samples = {run, task, samples_per_item, samples_per_filter, metrics, metrics_by_name,
-                       0};
+    g_autoptr(RaDocuments) documents = ra_documents_new();
+    Samples samples = {
+        run, task, samples_per_item, samples_per_filter, metrics, metrics_by_name, documents, 0};
     if (!ra_source_each(source, read_sample, &samples, error))
         return false;
+    set_clusters(&samples);
     for (guint i = 0; i < metrics->len; i++)
         if (!add_quantity(&samples, metrics->pdata[i], error))
             return false;

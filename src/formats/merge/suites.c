@@ -1,0 +1,101 @@
+#include "formats/merge/suites.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    GHashTable *namings; /* RaPart -> the RaNaming of that file alone */
+    GHashTable *labels;  /* the first RaOccurrence of a suite in a file -> a set of "key=value" */
+} Namer;
+
+static guint hash_suite(const void *pointer)
+{
+    const RaOccurrence *occurrence = pointer;
+    return g_direct_hash(occurrence->part) + g_str_hash(occurrence->quantity->suite.name);
+}
+
+static gboolean same_suite(const void *left, const void *right)
+{
+    const RaOccurrence *a = left;
+    const RaOccurrence *b = right;
+    return a->part == b->part && g_str_equal(a->quantity->suite.name, b->quantity->suite.name);
+}
+
+/* A field that varies within a file tells its tasks apart, and not its suites. */
+static bool varies_in_file(const Namer *namer, const RaOccurrence *occurrence, const char *key)
+{
+    const RaPart *part = occurrence->part;
+    const RaRow *row = occurrence->quantity->key.row;
+    if (row && !g_hash_table_contains(namer->namings, part))
+        g_hash_table_insert(namer->namings, (RaPart *)part,
+                            ra_naming_for_runs((const RaRun *[]){part->run}, 1));
+    return row && ra_naming_shows(g_hash_table_lookup(namer->namings, part), row->table, key);
+}
+
+static void collect_labels(const Namer *namer, GArray *occurrences)
+{
+    RaOccurrence *all = (RaOccurrence *)(void *)occurrences->data;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < occurrences->len; i++)
+        if (all[i].quantity->suite.name && all[i].row)
+            g_ptr_array_add(rows, (RaRow *)all[i].row);
+    if (rows->len == 0)
+        return;
+    g_autoptr(RaNaming) naming = ra_naming_new();
+    ra_naming_add_rows(naming, rows);
+    /* A row is also what tells a file from one that has no row. */
+    bool some_lack_rows = false;
+    for (guint i = 0; i < occurrences->len; i++)
+        some_lack_rows |= all[i].quantity->suite.name && !all[i].row;
+
+    for (RaOccurrence *each = all; each < all + occurrences->len; each++) {
+        if (!each->quantity->suite.name || !each->row)
+            continue;
+        if (!g_hash_table_contains(namer->labels, each))
+            g_hash_table_insert(namer->labels, each,
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
+        for (guint i = 0; i < each->row->field_count; i++) {
+            RaField field = each->row->fields[i];
+            if ((some_lack_rows || ra_naming_shows(naming, each->row->table, field.key)) &&
+                !varies_in_file(namer, each, field.key))
+                g_hash_table_add(
+                    g_hash_table_lookup(namer->labels, each),
+                    g_strconcat(ra_context_short_key(field.key), "=", field.value, NULL));
+        }
+    }
+}
+
+static const char *suite_name(const Namer *namer, RaRun *run, const RaOccurrence *occurrence)
+{
+    const char *suite = occurrence->quantity->suite.name;
+    GHashTable *labels = suite ? g_hash_table_lookup(namer->labels, occurrence) : NULL;
+    if (!labels || g_hash_table_size(labels) == 0)
+        return ra_run_intern(run, suite);
+    guint count = 0;
+    g_autofree char **sorted = (char **)g_hash_table_get_keys_as_array(labels, &count);
+    qsort((void *)sorted, count, sizeof *sorted, ra_text_compare);
+    g_autofree char *fields = g_strjoinv(",", sorted);
+    g_autofree char *name = g_strdup_printf("%s[%s]", suite, fields);
+    return ra_run_intern(run, name);
+}
+
+/* The fields are collected over a file's whole suite, because a task that only this file has gets
+ * no row. */
+void ra_suites_name(RaRun *run, const GPtrArray *groups)
+{
+    g_autoptr(GHashTable) namings =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ra_naming_free);
+    g_autoptr(GHashTable) labels =
+        g_hash_table_new_full(hash_suite, same_suite, NULL, (GDestroyNotify)g_hash_table_unref);
+    const Namer namer = {namings, labels};
+    for (guint i = 0; i < groups->len; i++)
+        collect_labels(&namer, groups->pdata[i]);
+    for (guint i = 0; i < groups->len; i++) {
+        GArray *occurrences = groups->pdata[i];
+        for (guint j = 0; j < occurrences->len; j++) {
+            RaOccurrence *each = &g_array_index(occurrences, RaOccurrence, j);
+            each->suite = suite_name(&namer, run, each);
+        }
+    }
+}
