@@ -136,7 +136,8 @@ static bool read_input(RaPolicy *policy, const cJSON *input, GError **error)
 
 static bool read_pilot_noise(const cJSON *node, RaPilotNoise *noise, GError **error)
 {
-    static const char *const keys[] = {"sigma", "df", "from", "identical", "flip_rate", "note", NULL};
+    static const char *const keys[] = {"sigma",     "df",   "from", "identical",
+                                       "flip_rate", "note", NULL};
     if (!ra_json_check_keys(node, keys, NULL, error))
         return false;
     const cJSON *from = ra_json_get(node, "from");

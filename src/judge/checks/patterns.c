@@ -12,8 +12,9 @@ static bool is_unexpectedly_different(const RaAlignedQuantity *quantity)
 {
     bool should_be_identical = quantity->info.expected == RA_CLASS_DETERMINISTIC ||
                                quantity->class == RA_CLASS_DETERMINISTIC;
-    bool is_noise = quantity->suite && quantity->suite->is_noisy;
-    return should_be_identical && !is_noise && ra_aligned_varies(quantity) &&
+    /* Flipped items have a finding of their own. */
+    bool is_explained = quantity->suite && (quantity->suite->is_noisy || quantity->items);
+    return should_be_identical && !is_explained && ra_aligned_varies(quantity) &&
            quantity->criteria.declared != RA_CLASS_NOISY && quantity->info.kind != RA_KIND_ERRORS;
 }
 
@@ -143,8 +144,8 @@ static void report_common_shift(RaVerdict *verdict, RaKind kind)
     g_autoptr(GPtrArray) quantities = g_ptr_array_new();
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        if (quantity->info.kind == kind && quantity->class == RA_CLASS_NOISY &&
-            !quantity->suite && !quantity->arms.derivation && quantity->samples.axis.is_logarithmic &&
+        if (quantity->info.kind == kind && quantity->class == RA_CLASS_NOISY && !quantity->suite &&
+            !quantity->arms.derivation && quantity->samples.axis.is_logarithmic &&
             quantity->samples.count == verdict->run_count)
             g_ptr_array_add(quantities, quantity);
     }

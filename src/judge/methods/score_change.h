@@ -10,7 +10,7 @@
 
 typedef struct {
     double items;
-    double sum; /* of the later outcomes minus the earlier */
+    double sum;  /* of the later outcomes minus the earlier */
     double step; /* the least that one answer is seen to change the sum by; 0 if unknown */
 
     /* From the items that are paired. `d` is a unit's difference and `m` its number of items. */

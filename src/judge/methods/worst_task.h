@@ -6,8 +6,9 @@
 
 typedef struct {
     RaScoreChange *change;
-    double usual_sd; /* tasks are ranked by their sum divided by this; it must not depend on signs */
-    double p;        /* the result */
+    double
+        usual_sd; /* tasks are ranked by their sum divided by this; it must not depend on signs */
+    double p;     /* the result */
 } RaRankedTask;
 
 /* Sets the p of each task: a bound on the probability that chance alone moves any task as far as

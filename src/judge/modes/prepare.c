@@ -5,6 +5,7 @@
 #include "judge/core/arms.h"
 #include "judge/core/classify.h"
 #include "judge/core/short_names.h"
+#include "judge/scores/item_rules.h"
 
 RaVerdict *ra_judge_begin(const RaJudgeInput *input, bool needs_same_model)
 {
@@ -28,4 +29,5 @@ void ra_judge_prepare(RaVerdict *verdict)
         ra_aligned_apply_tolerance(verdict->ignored->pdata[i]);
     ra_classify(verdict);
     ra_pair_all_items(verdict);
+    ra_check_item_rules(verdict);
 }

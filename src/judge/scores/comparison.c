@@ -121,8 +121,8 @@ static void choose_own_test(RaSuiteComparison *comparison, RaScorePart *part, bo
     const RaScorePart *pool = &comparison->pool;
     if (part->quantity->suite != comparison->suite || part->evidence == RA_NO_EVIDENCE)
         return;
-    double mismatch = fabs(part->later_value - part->earlier_value -
-                           (pool->later_value - pool->earlier_value));
+    double mismatch =
+        fabs(part->later_value - part->earlier_value - (pool->later_value - pool->earlier_value));
     if (part->quantity == comparison->suite->total && mismatch <= MAX_TOTAL_MISMATCH * part->margin)
         return;
     /* Ten lost items with none gained stand out against the suite's flip rate, though the task's

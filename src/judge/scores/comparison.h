@@ -18,7 +18,7 @@ typedef struct {
     double first_value; /* the scale: the value in the first of all the runs */
     double earlier_value;
     double later_value;
-    double margin; /* the tolerance */
+    double margin;            /* the tolerance */
     bool is_out_of_tolerance; /* in either direction */
     bool has_item_count;
     guint lower; /* the items whose outcome fell */

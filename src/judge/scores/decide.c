@@ -22,8 +22,8 @@ static void run_tests(Metric *metric, const GPtrArray *comparisons)
         RaScorePart *pool = &comparison->pool;
         ra_pool_part(&metric->pool, pool);
         if (comparisons->len > 1 && ra_suite_has_parts(comparison->suite)) {
-            pool->rank =
-                (RaRankedTask){&pool->change, sqrt(ra_score_change_null_variance(&pool->change)), 1};
+            pool->rank = (RaRankedTask){&pool->change,
+                                        sqrt(ra_score_change_null_variance(&pool->change)), 1};
             g_ptr_array_add(ranked, &pool->rank);
         }
         for (guint j = 0; j < comparison->parts->len; j++) {

@@ -62,6 +62,8 @@ void ra_add_data_needed(const RaScorePart *part, const RaScoreRules *rules, bool
 {
     const RaScoreChange *change = &part->change;
     double variance = pow(ra_score_change_error(change), 2);
+    if (change->units == 0 && ra_part_loss(part, rules) > part->margin) /* the test's own */
+        variance = change->expected_variance / pow(change->items, 2);
     double growth = fmax(variance / pow(error_needed(part, rules), 2), RA_MIN_SAMPLE_GROWTH);
     if (!part->has_item_count || !isfinite(growth) || isnan(variance))
         return;

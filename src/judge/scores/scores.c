@@ -153,7 +153,8 @@ void ra_reclassify_scores(RaVerdict *verdict)
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *score = verdict->quantities->pdata[i];
         const RaSuite *suite = score->suite;
-        if (!suite || !suite->is_noisy || score->class == RA_CLASS_NOISY || score->criteria.declared)
+        if (!suite || !suite->is_noisy || score->class == RA_CLASS_NOISY ||
+            score->criteria.declared)
             continue;
         score->class = RA_CLASS_NOISY;
         score->class_evidence = suite->noise_evidence;

@@ -58,7 +58,8 @@ static void describe_against_tolerance(Subject subject, GString *out)
                            is_zero ? "0%" : ra_phrase_tolerance(criteria).text);
 }
 
-static void append_others(const GPtrArray *scores, Subject subject, const char *ending, GString *out)
+static void append_others(const GPtrArray *scores, Subject subject, const char *ending,
+                          GString *out)
 {
     guint others = 0;
     for (guint i = 0; i < scores->len; i++)
@@ -118,7 +119,8 @@ static void explain_gap(const RaVerdict *verdict, const GPtrArray *scores, RaExp
                                      "show that it is within the tolerance.");
     append_others(scores, subject, "could not be decided either", out->reason);
     if (verdict->look.next > 0 && ra_quantity_launch_count(subject.score->samples.of_run[0]) > 0)
-        g_string_printf(out->next_step, "Keep going: the next look is at %u of the %u planned rounds.",
+        g_string_printf(out->next_step,
+                        "Keep going: the next look is at %u of the %u planned rounds.",
                         verdict->look.next, verdict->look.planned);
     else
         advise_data(subject, out->next_step);
@@ -179,7 +181,8 @@ bool ra_describe_largest_suite(const RaVerdict *verdict, GString *out)
     guint count = 0;
     for (guint i = 0; i < verdict->suites->len; i++) {
         const RaSuite *suite = verdict->suites->pdata[i];
-        if (!ra_suite_has_parts(suite) || !suite->may_differ || !ra_affects_decision(ra_suite_lead(suite)))
+        if (!ra_suite_has_parts(suite) || !suite->may_differ ||
+            !ra_affects_decision(ra_suite_lead(suite)))
             continue;
         count++;
         if (!largest || suite->tasks->len > largest->tasks->len)

@@ -25,6 +25,12 @@ static int largest_change_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
+static bool is_shown_by_suite(const RaAlignedQuantity *quantity)
+{
+    return ra_is_quiet_task(quantity) ||
+           (quantity->suite && quantity == quantity->suite->total && quantity->outcome == RA_PASS);
+}
+
 /* The quantities to show. If they do not all fit, those that simply passed are left out. If all of
  * them passed, the largest changes are shown. */
 static GPtrArray *choose_rows(const RaVerdict *verdict)
@@ -34,7 +40,7 @@ static GPtrArray *choose_rows(const RaVerdict *verdict)
         return rows;
     guint kept = 0;
     for (guint i = 0; i < rows->len; i++)
-        if (!ra_is_quiet_task(rows->pdata[i]))
+        if (!is_shown_by_suite(rows->pdata[i]))
             rows->pdata[kept++] = rows->pdata[i];
     g_ptr_array_set_size(rows, (gint)kept);
     if (rows->len <= MAX_ROWS)

@@ -3,8 +3,8 @@
 
 #include "report/charts/verdict.h"
 #include "report/pages/verdict/parts.h"
-#include "report/pages/verdict/suites.h"
 #include "report/pages/verdict/sections/table.h"
+#include "report/pages/verdict/suites.h"
 #include "report/pages/verdict/table_notes.h"
 #include "report/text/phrase.h"
 #include "report/text/urgency.h"

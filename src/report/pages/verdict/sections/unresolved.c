@@ -47,7 +47,8 @@ void ra_unresolved_section(const RaVerdict *verdict, RaBlock *parent)
     RaPageTable *table = NULL;
     for (guint i = 0; i < sorted->len; i++) {
         const RaAlignedQuantity *quantity = sorted->pdata[i];
-        bool is_only_pooled = ra_is_part_of_suite(quantity) && isnan(quantity->test.sample_size.items_needed);
+        bool is_only_pooled =
+            ra_is_part_of_suite(quantity) && isnan(quantity->test.sample_size.items_needed);
         if (quantity->outcome != RA_CAPABILITY_GAP || is_only_pooled)
             continue;
         if (!table) {
