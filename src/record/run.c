@@ -1,6 +1,5 @@
 #include "record/run.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "record/names/vocabulary.h"
 
@@ -239,26 +238,6 @@ bool ra_run_has_failed_status(const RaRun *run)
 {
     g_autofree char *status = run->status ? g_strstrip(g_strdup(run->status)) : NULL;
     return status && !ra_name_in(status, RA_NAMES_FINISHED_STATUS);
-}
-
-bool ra_run_is_sampled(const RaRun *run)
-{
-    for (GTreeNode *node = g_tree_node_first(run->context); node; node = g_tree_node_next(node)) {
-        const RaField *field = g_tree_node_value(node);
-        double temperature = 0;
-        if (g_str_has_prefix(field->key, "machine."))
-            continue;
-        if (ra_name_in(field->key, RA_NAMES_SAMPLING_SWITCH) &&
-            g_ascii_strcasecmp(field->value, "true") == 0)
-            return true;
-        bool is_temperature = ra_name_in(field->key, RA_NAMES_SAMPLING_TEMPERATURE);
-        /* A higher value is a hardware temperature in degrees, not a sampling temperature. */
-        const double max_sampling_temperature = 5;
-        if (is_temperature && ra_number_parse(field->value, &temperature) && temperature > 0 &&
-            temperature <= max_sampling_temperature)
-            return true;
-    }
-    return false;
 }
 
 static void average_launches(RaRun *run, RaQuantity *quantity)

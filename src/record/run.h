@@ -103,9 +103,6 @@ void ra_run_note_files(RaRun *run, RaFindingCode code, const GPtrArray *names);
 /* Whether the run has a status that is not a known word for "finished". */
 bool ra_run_has_failed_status(const RaRun *run);
 
-/* Whether decoding was sampled: some temperature is above zero, or do_sample is on. */
-bool ra_run_is_sampled(const RaRun *run);
-
 /* Sets the value of each quantity that has only launches to their mean. Copies to the context each
  * field that has the same value in all rows of its table. Fails if two quantities would have the
  * same name. */

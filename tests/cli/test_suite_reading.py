@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 from plans import calls, plan, plugin, run, saved_record
-from support import folder, imported, shared, write
+from support import audit, folder, imported, reproaudit, shared, write
 
 STAMP = "2026-01-01T00-00-00.000000"
 NESTED = {"all": ["arts", "stem"], "arts": ["law"], "stem": ["maths", "physics"], "quiz": []}
@@ -203,3 +203,148 @@ def test_the_runner_nests_a_suite_as_it_nests_the_scores():
     assert found["cold.law.acc"] == ("cold.all", "task")
     assert found["warm.all.acc"] == ("warm.all", "total")
     assert len(calls()) == 4
+
+
+def launch_files(day, outcomes, tasks=("law",)):
+    """The files of one launch of lm-eval, in which each of `tasks` has these outcomes."""
+    stamp = STAMP.replace("01T", f"0{day}T")
+    document = nested_results()
+    files = {f"results_{stamp}.json": document}
+    for task in tasks:
+        document["results"][task]["acc,none"] = sum(outcomes) / len(outcomes)
+        docs = [{"question": n} for n in range(len(outcomes))]
+        files[f"samples_{task}_{stamp}.jsonl"] = samples(docs, outcomes)
+    return files
+
+
+def test_a_task_counts_once_in_a_folder_of_several_launches():
+    tasks = ("law", "quiz")
+    files = launch_files(1, [1, 1, 0, 0], tasks) | launch_files(2, [1, 0, 1, 0], tasks)
+    record = imported(folder("out", files))
+    found = places(record)
+    assert found["law.acc[file_format=lm-eval samples]"] == ("all", "task")
+    assert found["law.acc[file_format=lm-eval results]"] == ("all", "subtotal")
+    assert found["quiz.acc[file_format=lm-eval samples]"] == ("quiz", "task")
+    assert found["quiz.acc[file_format=lm-eval results]"] == ("quiz", "total")
+    items = record["quantities"]["law.acc[file_format=lm-eval samples]"]["items"]
+    assert [item["outcome"] for item in items.values()] == [1, 0.5, 0.5, 0]
+
+
+def merged_items(*repeats):
+    files = {
+        f"run{number}.json": {
+            "schema": "reproaudit.run/1",
+            "results": {"acc": 0.5},
+            "quantities": {"acc": {"items": items}},
+        }
+        for number, items in enumerate(repeats, 1)
+    }
+    return imported(folder("out", files)).get("quantities", {}).get("acc", {}).get("items")
+
+
+def test_repeats_are_averaged_by_id():
+    same = {"a": 1, "b": 0}
+    assert merged_items(same, same, {"b": 1, "a": 0}, same) == {
+        "a": {"outcome": 0.75, "answers": 4},
+        "b": {"outcome": 0.25, "answers": 4},
+    }
+
+
+def test_repeats_keep_their_clusters_and_add_up_their_answers():
+    def item(outcome, answers):
+        return {"outcome": outcome, "answers": answers, "cluster": "p"}
+
+    assert merged_items({"a": item(0.25, 4)}, {"a": item(0.75, 4)}) == {"a": item(0.5, 8)}
+
+
+def test_identical_repeats_add_no_answers():
+    assert merged_items({"a": 1, "b": 0}, {"b": 0, "a": 1}) == {"a": 1, "b": 0}
+
+
+def test_repeats_of_different_items_keep_only_the_score():
+    assert merged_items({"a": 1, "b": 0}, {"a": 1, "c": 0}) is None
+
+
+def classes(*records):
+    return {row["name"]: row["class"] for row in audit(*records)["quantities"]}
+
+
+@pytest.mark.parametrize(
+    ("settings", "quiz"),
+    [
+        ({"chat": {"temperature": 0.7}}, "deterministic"),
+        ({"tasks": {"chat": {"decoding": {"do_sample": True}}}}, "deterministic"),
+        ({"decoding": {"temperature": 0.7}}, "noisy"),
+    ],
+)
+def test_a_temperature_applies_to_the_scores_that_it_names(settings, quiz):
+    scores = {"chat": {"acc": 0.5}, "quiz": {"acc": 0.5}}
+    paths = [write(f"{name}.json", {"results": scores, "settings": settings}) for name in "ab"]
+    assert classes(*paths) == {"chat.acc": "noisy", "quiz.acc": quiz}
+
+
+def test_a_file_s_temperature_applies_to_its_own_scores():
+    files = {
+        "chat.json": {"results": {"pass_rate": 0.5}, "settings": {"temperature": 0.7}},
+        "quiz.json": {"results": {"acc": 0.5}},
+    }
+    saved = write("saved.json", imported(folder("a", files)))
+    expected = {"pass_rate": "noisy", "acc": "deterministic"}
+    assert classes("a", saved) == classes(saved, "a") == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "quiz"), [({}, "deterministic"), ({"context": {"temperature": 0.7}}, "noisy")]
+)
+def test_a_measurement_s_temperature_applies_to_its_own_scores(keys, quiz):
+    plugin('answer(results={settings["name"]: 0.5})')
+    settings = {"chat": {"name": "pass_rate", "temperature": 1, "seed": 1}, "quiz": {"name": "acc"}}
+    run(plan({name: {"plugin": "fake", "settings": settings[name]} for name in settings}, **keys))
+    assert classes("out/r1.json", "out/r2.json") == {"pass_rate": "noisy", "acc": quiz}
+
+
+def measure(measurements, **keys):
+    """Performs one run and returns its record."""
+    result = reproaudit("run", plan(measurements, audit={"runs": 1}, **keys), "--out", "out")
+    assert result.returncode == 0, result.stderr
+    return saved_record("r1")
+
+
+def served_score(flips):
+    """A plugin whose total never changes. With `flips`, its two items swap in each launch."""
+    plugin(f"""
+        right = int({flips} and call % 2)
+        items = {{"a": right, "b": {{"outcome": 1 - right, "cluster": "p"}}}}
+        answer(results={{"acc": 0.5}}, quantities={{"acc": {{"items": items, "suite": "s"}}}})
+    """)
+    return {"plugin": "fake", "settings": {"url": "http://127.0.0.1:1", "seed": 1}}
+
+
+@pytest.mark.parametrize(
+    ("flips", "keys", "launches"),
+    [(False, {}, 2), (True, {}, 5), (True, {"repeat": False}, 1), (False, {"repeat": True}, 5)],
+)
+def test_a_served_score_is_launched_until_its_items_repeat(flips, keys, launches):
+    measure({"m": served_score(flips) | keys}, rounds=4)
+    assert len(calls()) == launches
+
+
+def test_the_rounds_of_a_score_become_its_answers():
+    score = measure({"m": served_score(flips=True)}, rounds=3)["quantities"]["acc"]
+    assert score["suite"] == "s"
+    assert score["items"] == {
+        "a": {"outcome": pytest.approx(1 / 3), "answers": 3},
+        "b": {"outcome": pytest.approx(2 / 3), "answers": 3, "cluster": "p"},
+    }
+
+
+def test_launches_may_list_different_numbers_of_failed_cases():
+    plugin("""
+        failed = dict.fromkeys("abc"[:call], 0)
+        score = {"items": failed, "passed": 10 - call, "total": 10}
+        answer(results={"acc": 1 - call / 10}, quantities={"acc": score})
+    """)
+    record = measure({"m": {"plugin": "fake", "repeat": True}})
+    assert "failures" not in record
+    assert "items" not in record["quantities"]["acc"]
+    assert record["results"]["acc"] == pytest.approx(0.75)

@@ -84,8 +84,8 @@ def test_an_audit_names_the_case_that_flipped():
     assert "multiple_0" in Path("out/analysis.md").read_text()
 
 
-@pytest.mark.parametrize(("body", "launches"), [({}, 2), ({"seed": None}, 6)])
-def test_a_sampled_score_is_repeated_only_without_a_seed(body, launches):
+@pytest.mark.parametrize(("body", "launches"), [({}, 4), ({"seed": None}, 6)])
+def test_a_sampled_score_is_launched_twice_with_a_seed_and_in_every_round_without(body, launches):
     with running() as server:
         measurements = toolcall({"url": server.url}, temperature=1, body=body, **ONE_CATEGORY)
         del measurements["m"]["repeat"]

@@ -56,7 +56,7 @@ def test_a_task_runs_against_a_server():
         "limit": 3,
     }
     record = measure(
-        {"m": {"plugin": "lm-eval", "settings": settings}},
+        {"m": {"plugin": "lm-eval", "settings": settings, "repeat": False}},
         model=str(MODELS / "smollm2-q4_k_m.gguf"),
     )
     items = record["quantities"]["capitals_written.exact_match"]["items"]

@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "formats/format.h"
 #include "formats/merge/context.h"
+#include "formats/merge/items.h"
 #include "formats/merge/quantity.h"
 #include "formats/merge/repeats.h"
 #include "formats/merge/suites.h"
 #include "record/naming.h"
+#include "record/sampling/sampling.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,7 +29,10 @@ static GPtrArray *group_by_base_name(const RaPart *parts, guint count)
                 g_hash_table_insert(by_name, (char *)quantity->base_name, occurrences);
                 g_ptr_array_add(groups, occurrences);
             }
-            RaOccurrence occurrence = {.part = part, .quantity = quantity, .item_source = quantity};
+            RaOccurrence occurrence = {.part = part,
+                                       .quantity = quantity,
+                                       .item_source = quantity,
+                                       .suite = quantity->suite};
             g_array_append_val(occurrences, occurrence);
         }
     }
@@ -194,9 +199,49 @@ static bool merge_occurrences(const Merger *merger, GArray *occurrences, GError 
         if (!merged)
             return false;
         ra_merge_copy(run, merged, from, occurrence->item_source);
-        merged->suite.name = occurrence->suite;
+        merged->suite = occurrence->suite;
     }
     return true;
+}
+
+static RaQuantity *merged_quantity(const RaRun *run, const RaOccurrence *occurrence)
+{
+    return ra_run_find(run, occurrence->row, occurrence->quantity->base_name);
+}
+
+static void merge_items(const RaRun *run, const GArray *occurrences)
+{
+    g_autoptr(RaItemMerger) merger = ra_item_merger_new();
+    for (guint i = 0; i < occurrences->len; i++) {
+        const RaOccurrence *each = &g_array_index(occurrences, RaOccurrence, i);
+        ra_item_merger_add(merger, merged_quantity(run, each), each->item_source->items,
+                           MAX(ra_quantity_launch_count(each->quantity), 1));
+    }
+    ra_item_merger_apply(merger);
+}
+
+/* A file's settings apply to its own scores, or to all if it has no results. */
+static void state_sampling(RaRun *run, const GPtrArray *groups, const RaPart *parts, guint count)
+{
+    g_autoptr(GPtrArray) samplings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ra_sampling_free);
+    for (guint i = 0; i < count; i++) {
+        RaSampling *sampling = ra_sampling_new(parts[i].run);
+        g_ptr_array_add(samplings, sampling);
+        if (parts[i].is_configuration && parts[i].run->quantities->len == 0 &&
+            ra_sampling_is_run_wide(sampling))
+            return;
+    }
+    g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        const GArray *occurrences = groups->pdata[i];
+        for (guint j = 0; j < occurrences->len; j++) {
+            const RaOccurrence *each = &g_array_index(occurrences, RaOccurrence, j);
+            if (ra_sampling_applies(samplings->pdata[each->part - parts], each->quantity))
+                g_hash_table_add(sampled, merged_quantity(run, each));
+        }
+    }
+    ra_sampling_state(run, sampled);
 }
 
 /* For each part, the set of field keys that appear in the names of all its quantities. */
@@ -243,10 +288,16 @@ RaRun *ra_merge(const RaPart *parts, guint count, GHashTable *refuted, GError **
     for (guint i = 0; i < groups->len; i++)
         assign_rows(&merger, groups->pdata[i], file_fields);
     ra_suites_name(run, groups);
-    for (guint i = 0; i < groups->len; i++)
+    for (guint i = 0; i < groups->len; i++) {
         if (!merge_occurrences(&merger, groups->pdata[i], error))
             return NULL;
+        if (((GArray *)groups->pdata[i])->len > 1)
+            merge_items(run, groups->pdata[i]);
+    }
     g_autoptr(GPtrArray) named_keys = keys_in_names(run, groups, parts, count);
     ra_merge_context(run, parts, count, (GHashTable **)named_keys->pdata);
-    return ra_run_finish(run, error) ? g_steal_pointer(&run) : NULL;
+    if (!ra_run_finish(run, error))
+        return NULL;
+    state_sampling(run, groups, parts, count);
+    return g_steal_pointer(&run);
 }

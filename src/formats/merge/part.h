@@ -40,5 +40,5 @@ typedef struct {
     const RaQuantity *item_source; /* supplies the items; it may be from another file */
     const RaRow *row;              /* in the merged run */
     bool needs_file;               /* a file that it does not repeat has the same row */
-    const char *suite;             /* in the merged run, or NULL */
+    RaSuitePlace suite;            /* in the merged run */
 } RaOccurrence;

@@ -35,19 +35,6 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     }
 }
 
-static bool same_items(const GArray *left, const GArray *right)
-{
-    if (!left || !right || left->len != right->len)
-        return false;
-    for (guint i = 0; i < left->len; i++) {
-        RaItem a = g_array_index(left, RaItem, i);
-        RaItem b = g_array_index(right, RaItem, i);
-        if (a.outcome != b.outcome || !g_str_equal(a.id, b.id))
-            return false;
-    }
-    return true;
-}
-
 /* Adds the launches of `from` after those of `merged`, or its value if it has none. */
 static void append_launches(RaQuantity *merged, const RaQuantity *from)
 {
@@ -76,7 +63,5 @@ bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error)
     merged->passed += weight * (from->passed - merged->passed);
     if (merged->total != from->total)
         merged->passed = merged->total = NAN;
-    if (!same_items(merged->items, from->items))
-        g_clear_pointer(&merged->items, g_array_unref);
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "formats/merge/part.h"
 
-/* `groups` has one GArray of RaOccurrence for each base name, with their final rows. Sets `suite`
- * in each occurrence: the file's name for it, and the fields that tell the files apart, as in
+/* `groups` has one GArray of RaOccurrence for each base name, with their final rows. Adds to the
+ * name of each one's suite the fields that tell the files apart, as in
  * mmlu[model=a]. */
 void ra_suites_name(RaRun *run, const GPtrArray *groups);

@@ -124,16 +124,17 @@ void ra_align(RaVerdict *verdict)
 {
     const RaPolicy *policy = verdict->policy;
     g_autofree bool *matched_rules = g_new0(bool, policy->rules->len + 1);
-    g_autofree bool *uses_sampled_decoding = g_new0(bool, verdict->run_count);
+    g_autoptr(GPtrArray) samplings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ra_sampling_free);
     for (guint run = 0; run < verdict->run_count; run++)
-        uses_sampled_decoding[run] = ra_run_is_sampled(verdict->runs[run]);
+        g_ptr_array_add(samplings, ra_sampling_new(verdict->runs[run]));
 
     g_autoptr(GPtrArray) aligned = match_by_name(verdict);
     for (guint i = 0; i < aligned->len; i++) {
         RaAlignedQuantity *quantity = aligned->pdata[i];
         quantity->criteria = ra_policy_criteria(policy, quantity->name, matched_rules);
         quantity->pilots = g_hash_table_lookup(policy->noise, quantity->name);
-        ra_set_info(quantity, verdict->run_count, uses_sampled_decoding);
+        ra_set_info(quantity, verdict->run_count, samplings);
         collect_finite_samples(quantity, verdict->run_count);
         if (is_setting_elsewhere(verdict, quantity))
             quantity->criteria.ignore = RA_YES;

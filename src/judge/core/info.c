@@ -97,15 +97,15 @@ static void apply_policy(RaAlignedQuantity *quantity)
     quantity->info.better_source = RA_FROM_POLICY;
 }
 
-void ra_set_info(RaAlignedQuantity *quantity, guint run_count, const bool *uses_sampled_decoding)
+void ra_set_info(RaAlignedQuantity *quantity, guint run_count, const GPtrArray *samplings)
 {
     guint first = 0;
     while (!quantity->in_run[first])
         first++;
     RaQuantityInfo stated = stated_info(quantity, first, run_count);
     quantity->info = ra_infer_info(ra_aligned_key(quantity, run_count)->path, stated);
-    if (quantity->info.kind == RA_KIND_SCORE && uses_sampled_decoding[first] &&
-        stated.expected == RA_CLASS_UNKNOWN)
+    if (quantity->info.kind == RA_KIND_SCORE && stated.expected == RA_CLASS_UNKNOWN &&
+        ra_sampling_applies(samplings->pdata[first], quantity->in_run[first]))
         quantity->info.expected = RA_CLASS_NOISY;
     check_guess_against_values(quantity, run_count);
     apply_policy(quantity);

@@ -1,5 +1,5 @@
 /* Decides which tasks a round launches. Noisy measurements are launched in every round, and
- * deterministic measurements only once. */
+ * deterministic measurements only once, or twice if a second launch has to confirm them. */
 #pragma once
 
 #include "launch/journal/state.h"

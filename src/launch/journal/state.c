@@ -2,6 +2,7 @@
 
 #include "base/json/members.h"
 #include "base/text.h"
+#include "formats/merge/items.h"
 #include "formats/record/record.h"
 #include "launch/journal/by_name.h"
 #include "launch/journal/journal.h"
@@ -89,7 +90,7 @@ static void set_round(RaTaskState *task_state, guint round, RaRun *results)
 
 static bool is_new_value(const RaQuantity *later, const RaQuantity *earlier)
 {
-    return !earlier ||
+    return !earlier || !ra_items_are_same(earlier->items, later->items) ||
            (earlier->value != later->value && !(isnan(earlier->value) && isnan(later->value)));
 }
 

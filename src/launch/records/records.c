@@ -5,6 +5,7 @@
 #include "launch/records/context.h"
 #include "launch/records/failures.h"
 #include "launch/records/results.h"
+#include "launch/records/sampled.h"
 #include "policy/freeze.h"
 
 static void add_header(const RaStudy *study, guint run_index, RaRun *run)
@@ -46,6 +47,7 @@ GPtrArray *ra_study_records(const RaStudy *study)
         RaRun *run = ra_run_new();
         ra_records_add_results(study, i, run);
         ra_records_add_context(study, i, run);
+        ra_records_state_sampling(study, i, run);
         ra_records_add_failures(study, i, run);
         hide_secrets_in_failures(study, run);
         add_header(study, i, run);

@@ -1,6 +1,7 @@
 #include "launch/records/results.h"
 
 #include "base/number.h"
+#include "formats/merge/items.h"
 #include "launch/journal/repetition.h"
 #include "launch/records/extremes.h"
 #include "launch/records/values.h"
@@ -50,13 +51,14 @@ static void name_suite(const Builder *builder, const RaTask *task, const RaQuant
 }
 
 static bool add_round(const Builder *builder, const RaTask *task, const RaRun *launch, guint round,
-                      GError **error)
+                      RaItemMerger *items, GError **error)
 {
     for (guint i = 0; launch && i < launch->quantities->len; i++) {
         const RaQuantity *from = launch->quantities->pdata[i];
         RaQuantity *quantity = quantity_for_result(builder, task, from, error);
         if (!quantity || !ra_value_add_round(builder->run, quantity, from, round, error))
             return false;
+        ra_item_merger_add(items, quantity, from->items, 1);
         name_suite(builder, task, from, quantity);
     }
     return true;
@@ -90,11 +92,13 @@ static bool add_task(const Builder *builder, const RaTask *task, GError **error)
     guint round_count = repeats ? MIN(state->rounds_done, task_state->rounds->len) : 0;
     if (repeats)
         builder->run->round_count = state->rounds_done;
-    for (guint round = 0; round < round_count; round++)
-        if (!add_round(builder, task, task_state->rounds->pdata[round], round, error))
-            return false;
-    return !task_state->first ||
-           add_single_values(builder, task, task_state->first, repeats, error);
+    g_autoptr(RaItemMerger) items = ra_item_merger_new();
+    bool ok = true;
+    for (guint round = 0; ok && round < round_count; round++)
+        ok = add_round(builder, task, task_state->rounds->pdata[round], round, items, error);
+    ra_item_merger_apply(items);
+    return ok && (!task_state->first ||
+                  add_single_values(builder, task, task_state->first, repeats, error));
 }
 
 static double derived_value(RaDerivation derivation, double candidate, double reference)

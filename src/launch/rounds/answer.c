@@ -165,10 +165,19 @@ RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **r
     return RA_CALL_OK;
 }
 
+/* NaN if the score does not list all its items. BFCL lists only those that failed. */
+static double listed_count(const RaQuantity *score)
+{
+    return !score->items || score->items->len == score->total - score->passed
+               ? NAN
+               : (double)score->items->len;
+}
+
+/* A comparison with NaN is false. */
 static bool has_other_item_count(const RaQuantity *later, const RaQuantity *first)
 {
-    return first && (fabs(later->total - first->total) > 0 || /* false for NaN */
-                     (later->items && first->items && later->items->len != first->items->len));
+    return first && (fabs(later->total - first->total) > 0 ||
+                     fabs(listed_count(later) - listed_count(first)) > 0);
 }
 
 static bool has_other_unit(const RaQuantity *later, const RaQuantity *first)

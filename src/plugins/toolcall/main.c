@@ -125,15 +125,14 @@ static bool evaluate_set(Evaluation *evaluation, const GPtrArray *set, cJSON *an
     return true;
 }
 
-/* Sets the class of scores sampled at a temperature above 0. With a fixed seed every round draws
- * the same sample, so repeats must not count as extra evidence. */
+/* Scores that are sampled without a seed are known to be noisy. For the others, only a second
+ * launch can show whether the server repeats its answers. */
 static void classify_sampled(const cJSON *common, cJSON *answer)
 {
-    if (ra_json_get_number(common, "temperature") == 0)
+    if (ra_json_get_number(common, "temperature") == 0 || ra_json_get(common, "seed"))
         return;
-    const char *expected = ra_json_get(common, "seed") ? "deterministic" : "noisy";
     for (cJSON *score = ra_answer_object(answer, "quantities")->child; score; score = score->next)
-        cJSON_AddStringToObject(score, "expect", expected);
+        cJSON_AddStringToObject(score, "expect", "noisy");
 }
 
 static bool launch(const RaRequest *request, cJSON *answer, GError **error)

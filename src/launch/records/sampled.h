@@ -1,0 +1,7 @@
+/* Keeps one measurement's sampling settings from applying to the scores of the others. */
+#pragma once
+
+#include "launch/study.h"
+
+/* Call this once `run` has its results and its context. */
+void ra_records_state_sampling(const RaStudy *study, guint run_index, RaRun *run);
