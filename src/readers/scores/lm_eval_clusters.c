@@ -1,7 +1,6 @@
 #include "readers/scores/lm_eval_clusters.h"
 
 #include "base/json/print.h"
-#include "readers/scores/lm_eval.h"
 
 #include <string.h>
 
@@ -36,16 +35,25 @@ void ra_documents_free(RaDocuments *documents)
     g_free(documents);
 }
 
+/* FNV-1a. GLib's string hash has only 32 bits, which would join unrelated passages. */
+static guint64 hash_text(const char *text)
+{
+    guint64 hash = 0xcbf29ce484222325U;
+    for (const char *byte = text; *byte; byte++)
+        hash = (hash ^ (guchar)*byte) * 0x100000001b3U;
+    return hash;
+}
+
 static guint64 digest_of(const cJSON *value)
 {
     if (cJSON_IsString(value)) {
         const char *text = value->valuestring;
-        return text[strspn(text, " \t\r\n")] ? ra_lm_eval_fingerprint("", text) : 0;
+        return text[strspn(text, " \t\r\n")] ? hash_text(text) : 0;
     }
     if (!value || (!cJSON_IsNumber(value) && !value->child))
         return 0;
     g_autofree char *text = ra_json_canonical(value);
-    return ra_lm_eval_fingerprint("", text);
+    return hash_text(text);
 }
 
 void ra_documents_add(RaDocuments *documents, const char *id, const cJSON *sample)
