@@ -14,10 +14,14 @@ static char *finish_as_hex(SHA256_CTX *state)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     SHA256_Final(digest, state);
-    GString *hex = g_string_sized_new(2 * sizeof digest);
-    for (size_t i = 0; i < sizeof digest; i++)
-        g_string_append_printf(hex, "%02x", digest[i]);
-    return g_string_free(hex, FALSE);
+    /* printf() would take longer than the hash of a short text. */
+    static const char digits[] = "0123456789abcdef";
+    char *hex = g_malloc0(2 * sizeof digest + 1);
+    for (size_t i = 0; i < sizeof digest; i++) {
+        hex[2 * i] = digits[digest[i] >> 4];
+        hex[2 * i + 1] = digits[digest[i] & 15];
+    }
+    return hex;
 }
 
 char *ra_digest_sha256(const void *bytes, size_t length)

@@ -75,7 +75,6 @@ def candidates(record, description):
         return [described[f"{match[1]}.{match[2]}"].get("stderr", "nan")]
     if match := re.fullmatch(r'"(\w+)" of the last line \(doc_id (\d+)\)', description):
         outcome = described[match[1]]["items"][match[2]]
-        outcome = outcome["outcome"] if isinstance(outcome, dict) else outcome
         # An outcome that is not finite is stored as null. The mean shows whether it is inf or NaN.
         return [record["results"][match[1]] if outcome is None else outcome]
     if match := re.fullmatch(r"real_time of the first entry, (.+) \(ns\)", description):

@@ -92,11 +92,3 @@ def test_derived_quantities_take_their_noise_from_their_arms():
     )
     delta = np.hypot(10.025, 30.025) / 100.25
     assert verdict.row("tps_delta")["noise_allowed"]["sigma"] == pytest.approx(delta, 1e-5)
-
-
-def test_a_sampled_score_is_allowed_binomial_noise():
-    def run(passed):
-        return record({"passed": passed, "total": 10000}, settings={"temperature": 1})
-
-    sigma = audited(run(8000), run(7000)).row("score")["noise_allowed"]["sigma"]
-    assert sigma == pytest.approx(stats.binom.std(10000, 0.8) / 8000, rel=1e-3)

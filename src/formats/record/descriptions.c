@@ -2,6 +2,7 @@
 
 #include "base/json/print.h"
 #include "formats/fields.h"
+#include "formats/record/items.h"
 
 #include <math.h>
 
@@ -116,43 +117,6 @@ static bool read_within(const cJSON *description, RaWithin *within, GError **err
     return true;
 }
 
-static bool read_outcome(const cJSON *node, double *outcome, GError **error)
-{
-    *outcome = cJSON_IsNull(node) ? NAN : (double)cJSON_IsTrue(node);
-    return cJSON_IsBool(node) || cJSON_IsNull(node) || ra_json_number(node, outcome) ||
-           ra_json_expected(node, "a number, true or false", error);
-}
-
-static bool read_item(const cJSON *node, RaRun *run, RaItem *item, GError **error)
-{
-    *item = (RaItem){.id = ra_run_intern(run, node->string)};
-    const cJSON *outcome = ra_json_get(node, "outcome");
-    if (!outcome)
-        return read_outcome(node, &item->outcome, error);
-    double answers = 0;
-    if (!read_outcome(outcome, &item->outcome, error) ||
-        !read_non_negative(node, "answers", &answers, error))
-        return false;
-    item->answers = (guint)fmin(answers, G_MAXINT);
-    item->cluster = ra_run_intern(run, ra_json_get_string(node, "cluster"));
-    return true;
-}
-
-static bool read_items(const cJSON *items, RaRun *run, RaQuantity *quantity, GError **error)
-{
-    if (!items)
-        return true;
-    if (!cJSON_IsObject(items))
-        return ra_json_expected(items, "an object that gives each item's outcome", error);
-    for (const cJSON *node = items->child; node; node = node->next) {
-        RaItem item;
-        if (!read_item(node, run, &item, error))
-            return ra_fail_at(error, "%s", node->string);
-        ra_quantity_add_item(quantity, item);
-    }
-    return true;
-}
-
 static bool read_suite(const cJSON *description, RaRun *run, RaQuantity *quantity, GError **error)
 {
     int role = RA_SUITE_TASK;
@@ -225,8 +189,7 @@ static bool apply_description(RaQuantity *quantity, const cJSON *description, Ra
            read_non_negative(description, "stderr", &quantity->stderr_, error) &&
            read_non_negative(description, "passed", &quantity->passed, error) &&
            read_non_negative(description, "total", &quantity->total, error) &&
-           (read_items(ra_json_get(description, "items"), run, quantity, error) ||
-            ra_fail_at(error, "items"));
+           ra_items_read(description, run, quantity, error);
 }
 
 bool ra_descriptions_apply(GHashTable *declared, RaRun *run, GError **error)
@@ -277,18 +240,6 @@ static void add_source(cJSON *description, const char *key, bool is_stated, RaIn
                                 ra_info_source_words[source ? source : RA_FROM_FORMAT]);
 }
 
-static cJSON *write_item(RaItem item)
-{
-    if (item.answers <= 1 && !item.cluster)
-        return cJSON_CreateNumber(item.outcome);
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddNumberToObject(object, "outcome", item.outcome);
-    if (item.answers > 1)
-        cJSON_AddNumberToObject(object, "answers", item.answers);
-    ra_json_add_string(object, "cluster", item.cluster);
-    return object;
-}
-
 cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
 {
     cJSON *description = ra_description_write_within(quantity->within);
@@ -315,13 +266,7 @@ cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
     if (quantity->suite.name && quantity->suite.role != RA_SUITE_TASK)
         cJSON_AddStringToObject(description, "suite_role",
                                 ra_suite_role_words[quantity->suite.role]);
-    if (quantity->items) {
-        cJSON *items = cJSON_AddObjectToObject(description, "items");
-        for (guint i = 0; i < quantity->items->len; i++) {
-            RaItem item = g_array_index(quantity->items, RaItem, i);
-            cJSON_AddItemToObject(items, item.id, write_item(item));
-        }
-    }
+    ra_items_write(quantity, description);
     return description;
 }
 

@@ -1,0 +1,10 @@
+/* A score's items in a record: "items", "answers" and "clusters", each an object by item id. */
+#pragma once
+
+#include "base/json/json.h"
+#include "record/run.h"
+
+bool ra_items_read(const cJSON *description, RaRun *run, RaQuantity *score,
+                   GError **error) RA_MUST_CHECK;
+
+void ra_items_write(const RaQuantity *score, cJSON *description);
