@@ -18,6 +18,7 @@ void ra_inputs_clear(RaInputs *inputs)
     g_strfreev(inputs->paths);
     g_free((char *)inputs->options.encoding);
     g_strfreev(inputs->options.keys);
+    g_free((char *)inputs->options.items);
     g_strfreev(inputs->options.include);
     g_strfreev(inputs->options.exclude);
     g_free((char *)inputs->options.fields);
@@ -97,9 +98,14 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
                      RaInputs *inputs, GError **error)
 {
     g_autofree char *decimal = NULL;
+    g_autofree char *pass_at = NULL;
     const GOptionEntry input_flags[] = {
         {"key", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->options.keys,
          "A column that identifies the rows of a table, or none; may repeat", "COLUMN"},
+        {"items", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.items,
+         "The column that names the items of a score; or row, or none", "COLUMN"},
+        {"pass-at", 0, 0, G_OPTION_ARG_FILENAME, &pass_at,
+         "Also estimate pass@K from a table of repeated answers", "K"},
         {"decimal", 0, 0, G_OPTION_ARG_FILENAME, &decimal,
          "The decimal mark in tables, where 1,234 could be read either way", "point|comma"},
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.encoding,
@@ -121,6 +127,10 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
         return ra_fail_at(error, "--title");
     if (!read_decimal_mark(decimal, &inputs->options.decimal_mark))
         return ra_cli_usage_error(command, error, "--decimal takes point or comma");
+    guint64 k = 0;
+    if (pass_at && !g_ascii_string_to_unsigned(pass_at, 10, 1, G_MAXINT, &k, NULL))
+        return ra_cli_usage_error(command, error, "--pass-at takes a whole number from 1 up");
+    inputs->options.pass_at = (guint)k;
     if (inputs->options.keys)
         inputs->options.keys = split_at_commas(inputs->options.keys);
 

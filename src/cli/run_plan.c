@@ -116,6 +116,11 @@ static void override_file_options(cJSON *document, const RaReadOptions *options)
 
 RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
 {
+    if (flags->inputs.options.items || flags->inputs.options.pass_at) {
+        ra_fail(error, "a plan cannot hold --items or --pass-at. Name the column of items "
+                       "question_id, or pass the command's output through reproaudit import");
+        return NULL;
+    }
     const char *path = flags->inputs.paths[0];
     cJSON *document = path ? ra_plan_load(path, error) : plan_for_commands(flags, error);
     if (!document)

@@ -132,13 +132,26 @@ static void count_failed_requests(RaFailure *failure, const cJSON *member)
         set_share(failure, failed, failed < length ? length : find_attempted(member));
 }
 
-void ra_failures_detect(RaRun *run, const char *measurement, const cJSON *member)
+bool ra_failures_may_be_under(const char *key)
 {
-    bool has_failed = is_failed_status(member, !measurement);
+    bool is_known = ra_status_is_key(key);
+    for (size_t i = 0; i < G_N_ELEMENTS(failure_checks); i++)
+        is_known |= ra_name_in(key, failure_checks[i].keys);
+    return is_known;
+}
+
+bool ra_failures_is_reported(const cJSON *member, bool is_top_level)
+{
+    bool has_failed = is_failed_status(member, is_top_level);
     for (size_t i = 0; i < G_N_ELEMENTS(failure_checks); i++)
         has_failed |= ra_name_in(member->string, failure_checks[i].keys) &&
                       failure_checks[i].reports_failure(member);
-    if (!has_failed)
+    return has_failed;
+}
+
+void ra_failures_detect(RaRun *run, const char *measurement, const cJSON *member)
+{
+    if (!ra_failures_is_reported(member, !measurement))
         return;
     g_autofree char *json = ra_json_canonical(member);
     g_autofree char *value = ra_text_shorten(json, 200);

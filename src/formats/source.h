@@ -14,6 +14,8 @@ typedef struct {
     const char *encoding;
     char decimal_mark;  /* in tables: '.', ',' or NUL to infer it from the cells */
     char **keys;        /* the columns that identify a row, ended by NULL; or NULL */
+    const char *items;  /* the column that names the items of a score, "row", "none"; or NULL */
+    guint pass_at;      /* also estimate pass@k with this k; or 0 */
     char **include;     /* globs over the paths inside a run's directory, ended by NULL; or NULL */
     char **exclude;     /* likewise */
     const char *fields; /* a pattern such as {engine}/load{load}.json, or NULL */

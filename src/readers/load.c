@@ -1,6 +1,8 @@
 #include "readers/load.h"
 
 #include "formats/fields.h"
+#include "formats/items/items.h"
+#include "formats/items/suites.h"
 #include "formats/merge/merge.h"
 #include "readers/entry.h"
 #include "readers/folder/configuration.h"
@@ -11,6 +13,7 @@
 #include "readers/folder/restated.h"
 #include "readers/folder/selection.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 /* The files of one run. */
@@ -166,6 +169,42 @@ static void account_for_files(RaRun *run, const Files *files, bool has_pattern)
     ra_run_note_files(run, RA_FINDING_FILES_WITHOUT_FIELDS, unmatched);
 }
 
+/* A new set of the base names of the scores that come from tables of items. */
+static GHashTable *find_item_scores(const Files *files)
+{
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->entries->len; i++) {
+        const RaRun *run = files->parts[i].run;
+        if (!run || !ra_items_were_read(run))
+            continue;
+        for (guint j = 0; j < run->quantities->len; j++) {
+            const RaQuantity *quantity = run->quantities->pdata[j];
+            if (quantity->items)
+                g_hash_table_add(names, g_strdup(quantity->base_name));
+        }
+    }
+    return names;
+}
+
+/* A record was made with its own flags, and may be compared with a table that needs these. */
+static bool check_item_flags(const RaRun *run, const RaReadOptions *options, GError **error)
+{
+    bool has_items = false;
+    bool has_pass_at = false;
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const RaQuantity *quantity = run->quantities->pdata[i];
+        has_items |= quantity->items != NULL;
+        has_pass_at |= strstr(ra_key_metric(&quantity->key), RA_PASS_AT_INFIX) != NULL;
+    }
+    if (options->items && !g_str_equal(options->items, "none") && !has_items)
+        return ra_fail(error,
+                       "--items %s: no table has that column and a column of outcomes. See how the "
+                       "columns are read with reproaudit import --format text",
+                       options->items);
+    return !options->pass_at || has_pass_at ||
+           ra_fail(error, "--pass-at: no table of items has a column of right and wrong answers");
+}
+
 static RaRun *load_run(const char *const *given, const RaReadOptions *options, GHashTable *refuted,
                        GError **error)
 {
@@ -180,18 +219,21 @@ static RaRun *load_run(const char *const *given, const RaReadOptions *options, G
     if (!files.entries || !read_files(&files, options, error) ||
         !check_has_results(&files, label, error))
         return NULL;
-    RaRun *run = merge_files(&files, refuted, error);
-    if (!run) {
+    g_autoptr(GHashTable) item_scores = find_item_scores(&files);
+    g_autoptr(RaRun) run = merge_files(&files, refuted, error);
+    if (!run || !check_item_flags(run, options, error)) {
         ra_fail_at(error, "%s", label);
         return NULL;
     }
+    if (g_hash_table_size(item_scores) > 0)
+        ra_item_suites_assign(run, item_scores);
     account_for_files(run, &files, options->fields != NULL);
     run->path = ra_run_intern(run, paths[0]);
     if (!run->id) {
         g_autofree char *name = g_filename_display_basename(label);
         run->id = ra_run_intern(run, name);
     }
-    return run;
+    return g_steal_pointer(&run);
 }
 
 RaRun *ra_run_load_all(const char *const *paths, const RaReadOptions *options, GError **error)

@@ -62,6 +62,15 @@ typedef enum {
     RA_USE_LABEL,       /* a row field if it varies, and otherwise context */
     RA_USE_INDEX,
     RA_USE_LEFT_OUT,
+    /* In a table of items */
+    RA_USE_OUTCOME,
+    RA_USE_TASK,
+    RA_USE_ITEM,
+    RA_USE_PASSAGE,
+    RA_USE_MEAN,   /* its mean is a quantity */
+    RA_USE_DETAIL, /* its mean is context */
+    RA_USE_STATUS,
+    RA_USE_ITEM_TEXT,
 } RaColumnUse;
 
 /* They are only shown to people, and reading a very wide file must not get slower for that. */

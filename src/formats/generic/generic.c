@@ -28,8 +28,8 @@ static bool read_rows(RaSource *source, RaRun *run, GError **error)
     if (!records)
         return false;
     run->started_at = ra_run_intern(run, earliest_start(records));
-    const RaResultsTarget target = {
-        .run = run, .keys = ra_source_options(source)->keys, .is_free_form = true};
+    RaResultsTarget target = ra_results_target(run, ra_source_options(source));
+    target.is_free_form = true;
     return ra_results_read_records(&target, records, error);
 }
 

@@ -4,6 +4,7 @@
 #include "formats/fields.h"
 #include "formats/generic/directions.h"
 #include "formats/generic/walk.h"
+#include "formats/items/items.h"
 #include "formats/rows/rows.h"
 #include "formats/summary_fields.h"
 #include "formats/syntax/numerals.h"
@@ -133,6 +134,49 @@ static GPtrArray *group_rows(const RaWalk *walk, const GArray *records, GError *
     return groups;
 }
 
+/* A run record has the quantities that it was written with, and a launch cannot hold items. */
+static bool read_items(const RaWalk *walk, const GArray *records, bool *is_read, GError **error)
+{
+    const RaResultsTarget *results = walk->target;
+    *is_read = false;
+    if (results->is_record || results->declared || results->in_round)
+        return true;
+    g_autofree char *table = ra_walk_name(walk);
+    const RaItemsTarget target = {{results->run, table, walk->row, results->keys},
+                                  ra_walk_path(walk),
+                                  results->items,
+                                  results->pass_at};
+    return ra_items_read(&target, records, is_read, error) ||
+           (*table && ra_fail_at(error, "%s", table));
+}
+
+/* A new array of RaLocatedValue, or NULL if an element of the list is no object. */
+static GArray *records_of(const cJSON *list)
+{
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaLocatedValue));
+    for (cJSON *element = list->child; element; element = element->next) {
+        if (!cJSON_IsObject(element))
+            return NULL;
+        RaLocatedValue record = {.value = element, .index = records->len};
+        g_array_append_val(records, record);
+    }
+    return g_steal_pointer(&records);
+}
+
+/* A list of samples beside "results" is context, unless it gives the outcome of each. */
+static bool read_items_or_context(const RaWalk *walk, const cJSON *node, GError **error)
+{
+    g_autoptr(GArray) records = cJSON_IsArray(node) ? records_of(node) : NULL;
+    GPtrArray *notes = walk->target->run->notes;
+    guint note_count = notes->len;
+    bool is_read = false;
+    if (records && !read_items(walk, records, &is_read, error))
+        return false;
+    if (!is_read) /* a note would say that each row is judged */
+        g_ptr_array_set_size(notes, (gint)note_count);
+    return is_read || ra_walk_add_context(walk, node, error);
+}
+
 static bool read_groups(const RaWalk *walk, const GPtrArray *groups, GError **error)
 {
     for (guint i = 0; i < groups->len; i++)
@@ -163,13 +207,13 @@ static bool add_statuses(const RaWalk *walk, const cJSON *list, GError **error)
 
 bool ra_walk_read_rows(const RaWalk *walk, const cJSON *list, GError **error)
 {
-    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(RaLocatedValue));
-    for (cJSON *element = list->child; element; element = element->next) {
-        if (!cJSON_IsObject(element))
-            return read_by_position(walk, list, error);
-        RaLocatedValue record = {.value = element, .index = records->len};
-        g_array_append_val(records, record);
-    }
+    g_autoptr(GArray) records = records_of(list);
+    if (!records)
+        return read_by_position(walk, list, error);
+    bool are_items = false;
+    bool ok = read_items(walk, records, &are_items, error);
+    if (!ok || are_items)
+        return ok;
     g_autoptr(GPtrArray) groups = group_rows(walk, records, error);
     if (!groups)
         return false;
@@ -274,10 +318,11 @@ static bool read_by_type(const RaWalk *walk, const RaMember *member, GError **er
         return ra_walk_read_section(&inner, &section, member->node, error);
     }
     if (member->role == RA_MEMBER_SETTING ||
-        (!walk->target->is_record && ra_directions_is_statement(member->node)) ||
-        (walk->is_beside_results && !member->is_failed_task &&
-         ra_placement_is_context_beside_results(member->node, is_top_level)))
+        (!walk->target->is_record && ra_directions_is_statement(member->node)))
         return ra_walk_add_context(walk, member->node, error);
+    if (walk->is_beside_results && !member->is_failed_task &&
+        ra_placement_is_context_beside_results(member->node, is_top_level))
+        return read_items_or_context(walk, member->node, error);
     RaWalk inner = *walk;
     inner.unit = member->unit ? member->unit : walk->unit;
     if (cJSON_IsObject(member->node))
@@ -323,6 +368,10 @@ bool ra_results_read_records(const RaResultsTarget *target, const GArray *record
     g_autoptr(GPtrArray) path = g_ptr_array_new();
     g_ptr_array_add(path, NULL);
     const RaWalk walk = {.target = target, .path = path};
+    bool are_items = false;
+    bool ok = read_items(&walk, records, &are_items, error);
+    if (!ok || are_items)
+        return ok;
     g_autoptr(GPtrArray) groups = group_rows(&walk, records, error);
     return groups && read_groups(&walk, groups, error);
 }

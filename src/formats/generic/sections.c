@@ -6,6 +6,7 @@
 #include "formats/fields.h"
 #include "formats/generic/directions.h"
 #include "formats/generic/results.h"
+#include "formats/items/items.h"
 #include "record/names/vocabulary.h"
 
 bool ra_walk_is_section(const RaWalk *walk, const cJSON *node)
@@ -82,6 +83,9 @@ bool ra_results_read_beside(const RaResultsTarget *target, const GPtrArray *node
         return true;
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     add_result_keys(taken, record);
+    const GPtrArray *scores = ra_items_were_read(target->run) ? target->run->quantities : NULL;
+    for (guint i = 0; scores && i < scores->len; i++)
+        g_hash_table_add(taken, (char *)((const RaQuantity *)scores->pdata[i])->key.path[0]);
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
     g_autoptr(GPtrArray) clashing = g_ptr_array_new();
     for (guint i = 0; i < nodes->len; i++) {

@@ -157,7 +157,7 @@ RaRun *ra_record_read(const cJSON *record, GError **error)
 
 static bool read_record(RaSource *source, RaRun *run, GError **error)
 {
-    const RaResultsTarget target = {.run = run, .keys = ra_source_options(source)->keys};
+    const RaResultsTarget target = ra_results_target(run, ra_source_options(source));
     return read_document(ra_source_document(source), target, error);
 }
 

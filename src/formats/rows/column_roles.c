@@ -184,10 +184,7 @@ static void assign_role(const RaColumnRoles *roles, RaInputColumn *column)
     const RaCellCounts *counts = &column->counts;
     if (counts->tables > 0 || !role_by_name(column, counts, &column->role))
         column->role = role_by_cells(column, counts);
-    RaRole field_role = ra_context_role(column->key);
-    /* Version 1.10 is not version 1.1. */
-    column->is_numeric = counts->texts == 0 && counts->plain_numbers == counts->numbers &&
-                         field_role != RA_ROLE_SOFTWARE && field_role != RA_ROLE_MODEL;
+    column->is_numeric = ra_column_holds_plain_numbers(column, *counts);
     if (column->role == RA_COLUMN_IGNORED)
         column->spare = spare_label_type(column);
     if (column->role != RA_COLUMN_RESULT)

@@ -79,6 +79,14 @@ const cJSON *ra_column_cell(const RaInputColumn *column, const cJSON *record)
                           : record;
 }
 
+bool ra_column_holds_plain_numbers(const RaInputColumn *column, RaCellCounts counts)
+{
+    RaRole role = ra_context_role(column->key);
+    /* Version 1.10 is not version 1.1. */
+    return counts.texts == 0 && counts.plain_numbers == counts.numbers &&
+           role != RA_ROLE_SOFTWARE && role != RA_ROLE_MODEL;
+}
+
 bool ra_column_is_label(const RaInputColumn *column)
 {
     return column->role == RA_COLUMN_KEY || column->role == RA_COLUMN_METRIC;

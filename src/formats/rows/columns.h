@@ -70,6 +70,9 @@ RaInputColumn *ra_column_member(const RaInputColumn *parent, const char *key);
 /* The record's cell in this column, or NULL. */
 const cJSON *ra_column_cell(const RaInputColumn *column, const cJSON *record);
 
+/* Whether cells with these counts can be compared as numbers. */
+bool ra_column_holds_plain_numbers(const RaInputColumn *column, RaCellCounts counts);
+
 /* Whether the column is a key, or names the metric. */
 bool ra_column_is_label(const RaInputColumn *column);
 

@@ -136,6 +136,14 @@ void ra_import_add_columns(RaBlock *page, const RaRun *run)
         [RA_USE_LABEL] = "context",
         [RA_USE_INDEX] = "number of the repeat",
         [RA_USE_LEFT_OUT] = "left out: note, time or status",
+        [RA_USE_OUTCOME] = "outcome of an item",
+        [RA_USE_TASK] = "task",
+        [RA_USE_ITEM] = "id of an item",
+        [RA_USE_PASSAGE] = "passage that items share",
+        [RA_USE_MEAN] = "result: mean over items",
+        [RA_USE_DETAIL] = "not judged: mean under details",
+        [RA_USE_STATUS] = "whether an item failed",
+        [RA_USE_ITEM_TEXT] = "left out: describes an item",
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) row_fields = g_hash_table_new(g_str_hash, g_str_equal);
