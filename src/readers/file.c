@@ -1,6 +1,8 @@
 #include "readers/file.h"
 
 #include "formats/generic/generic.h"
+#include "formats/items/items.h"
+#include "formats/items/restated.h"
 #include "formats/similar_labels.h"
 #include "readers/table.h"
 
@@ -45,6 +47,8 @@ static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GErr
     if (!format->read(source, run, error) || !ra_run_finish(run, error))
         return false;
     ra_note_similar_row_labels(run);
+    if (ra_items_were_read(run))
+        ra_items_attach_to_restated(run);
     if (ra_source_crash(source) && run->failures->len == 0) {
         g_autofree char *reason =
             g_strdup_printf("the log reports \"%s\"", ra_source_crash(source));

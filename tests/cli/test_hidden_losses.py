@@ -154,5 +154,6 @@ def test_max_failed_allows_an_item_that_failed_with_no_result():
     base, head = items("base"), items("head", failed=[4])
     assert gate(base, head)["decision"] == "incomplete"
     assert gate(base, head, "--max-failed", "5%")["decision"] == "pass"
-    for other in (items("many", failed=range(9)), items("fewer", failed=[4], absent=[7])):
-        assert gate(base, other, "--max-failed", "5%")["decision"] == "incomplete"
+    many, fewer = items("many", failed=range(9)), items("fewer", failed=[4], absent=[7])
+    assert gate(base, many, "--max-failed", "5%")["decision"] == "incomplete"
+    assert gate(base, fewer, "--max-failed", "5%")["decision"] == "incomparable"

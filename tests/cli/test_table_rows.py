@@ -179,7 +179,7 @@ def test_a_total_may_grow_with_a_new_row_but_not_beyond_its_parts():
 )
 def test_items_that_stop_passing_are_a_regression(column, good, bad):
     def table(outcome):
-        return f"task_id,{column},ms\n" + "".join(f"t{i},{outcome},{i}.5\n" for i in range(6))
+        return f"task_id,{column},ms\n" + "".join(f"t{i},{outcome},{i}.5\n" for i in range(12))
 
     assert gated(table(good), table(bad))["decision"] == "regression"
     assert gated(table(good), table(good))["decision"] == "pass"

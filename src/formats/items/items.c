@@ -2,8 +2,8 @@
 
 #include "formats/failures.h"
 #include "formats/fields.h"
-#include "formats/items/evidence.h"
-#include "formats/items/roles.h"
+#include "formats/items/layout/evidence.h"
+#include "formats/items/layout/roles.h"
 #include "formats/items/scores.h"
 #include "formats/rows/summary_rows.h"
 #include "formats/value.h"

@@ -1,7 +1,7 @@
 /* Counts the answers that are missing from a table of items, so that a policy can allow a share. */
 #pragma once
 
-#include "formats/items/table.h"
+#include "formats/items/layout/table.h"
 #include "formats/items/target.h"
 
 typedef struct {

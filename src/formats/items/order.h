@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "formats/items/table.h"
+#include "formats/items/layout/table.h"
 #include "record/run.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Turns a table of items into a score for each task and outcome, and means of its other numbers. */
 #pragma once
 
-#include "formats/items/table.h"
+#include "formats/items/layout/table.h"
 #include "formats/items/target.h"
 
 /* The table's roles must have been assigned. */

@@ -1,4 +1,4 @@
-#include "formats/items/evidence.h"
+#include "formats/items/layout/evidence.h"
 
 #include "record/context.h"
 #include "record/names/vocabulary.h"
@@ -113,6 +113,8 @@ static RaItemEvidence with_question_ids(const Signs *signs, guint items)
     if (signs->marks_answers)
         return RA_SURELY_ITEMS;
     bool has_named_outcome = signs->marks_tests || signs->has_grades;
+    if (signs->has_means && items < ENOUGH)
+        return RA_PROBABLY_NOT_ITEMS;
     if (signs->has_measurements && (items < ENOUGH || !(has_named_outcome || signs->has_flags)))
         return RA_PROBABLY_NOT_ITEMS;
     return has_named_outcome ? RA_SURELY_ITEMS : RA_PROBABLY_ITEMS;
@@ -163,6 +165,9 @@ RaItemEvidence ra_item_evidence(const RaItemTable *table)
     Signs signs = find_signs(table);
     if (!table->id)
         return without_ids(table, &signs, items);
+    if (ra_name_in(table->id->word, RA_NAMES_TASK_COLUMN) && !signs.marks_answers &&
+        !signs.marks_tests)
+        return RA_NOT_ITEMS;
     bool names_questions = ra_name_in(table->id->word, RA_NAMES_QUESTION_ID) ||
                            ra_name_in(table->id->word, RA_NAMES_QUESTION_TEXT);
     RaItemEvidence evidence =

@@ -1,4 +1,4 @@
-#include "formats/items/partition.h"
+#include "formats/items/layout/partition.h"
 
 #include "base/json/print.h"
 

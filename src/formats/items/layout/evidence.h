@@ -2,7 +2,7 @@
  * report of tests each row matters by itself, and a mean would hide the loss of one. */
 #pragma once
 
-#include "formats/items/table.h"
+#include "formats/items/layout/table.h"
 
 typedef enum {
     RA_NOT_ITEMS,

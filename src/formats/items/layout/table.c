@@ -1,4 +1,4 @@
-#include "formats/items/table.h"
+#include "formats/items/layout/table.h"
 
 #include "base/words.h"
 #include "formats/syntax/table.h"

@@ -1,7 +1,7 @@
-#include "formats/items/roles.h"
+#include "formats/items/layout/roles.h"
 
 #include "formats/failures.h"
-#include "formats/items/grouping.h"
+#include "formats/items/layout/grouping.h"
 #include "formats/value.h"
 #include "record/context.h"
 #include "record/names/infer_kind.h"
@@ -39,7 +39,11 @@ RaItemColumn *ra_item_roles_find_id(const RaItemTable *table)
                 return column;
         }
     }
-    return NULL;
+    /* A task that has only one row is a question. */
+    RaItemColumn *task = find_column(table, RA_NAMES_TASK_COLUMN, false);
+    bool is_question = task && g_str_equal(task->word, "task") &&
+                       ra_item_column_parts(table, task)->count == table->records->len;
+    return is_question ? task : NULL;
 }
 
 static bool has_quality_word(const char *key)
@@ -77,6 +81,13 @@ static bool is_setting(const RaItemColumn *column)
            (ra_context_role(key) != RA_ROLE_SETTING && !ra_infer_kind(key));
 }
 
+/* A correct_answer is the expected one, but predicted_score and is_correct_answer are outcomes. */
+static bool is_answer(const char *word)
+{
+    return ra_name_in(word, RA_NAMES_ANSWER_COLUMN) && !g_str_has_prefix(word, "is_") &&
+           !g_str_has_suffix(word, "_score") && !g_str_has_suffix(word, "_correct");
+}
+
 /* A run is usually a repeat, but runs called "base" and "head" are not. */
 static bool names_systems(const RaItemColumn *column)
 {
@@ -98,7 +109,7 @@ static RaItemRole role_by_name(const RaItemColumn *column)
         return RA_ITEM_STATUS;
     if (input->cells->len == 0)
         return RA_ITEM_LEFT_OUT;
-    if (ra_name_in(word, RA_NAMES_ANSWER_COLUMN) && !names_outcome(column))
+    if (is_answer(word))
         return RA_ITEM_TEXT;
     if (ra_name_in(word, RA_NAMES_SAMPLE_COLUMN))
         return names_systems(column) ? RA_ITEM_LABEL : RA_ITEM_SAMPLE;
@@ -125,8 +136,7 @@ static bool is_measured(const RaItemColumn *column)
 static bool holds_outcomes(const RaItemColumn *column)
 {
     const RaOutcomeCounts *counts = &column->counts;
-    bool must_be_share = ra_name_in(column->word, RA_NAMES_OUTCOME_KEY) ||
-                         ra_name_in(column->word, RA_NAMES_ANSWER_COLUMN);
+    bool must_be_share = ra_name_in(column->word, RA_NAMES_OUTCOME_KEY);
     if (counts->known == 0)
         return counts->unknown == 0 && ra_name_in(column->word, RA_NAMES_PASSED_COLUMN);
     return (counts->known > counts->unknown || counts->passes > 0) &&
@@ -147,9 +157,7 @@ static RaItemRole role_by_cells(RaItemColumn *column)
          ra_outcomes_are_binary(&column->counts)) ||
         (ra_infer_kind(input->key) == RA_KIND_ERRORS && !is_setting(column)))
         return RA_ITEM_STATUS;
-    if (ra_name_in(column->word, RA_NAMES_ANSWER_COLUMN) &&
-        !g_str_has_suffix(column->word, "score"))
-        return RA_ITEM_TEXT;
+
     if (!column->is_named_outcome)
         return RA_ITEM_UNDECIDED;
     return holds_outcomes(column) ? RA_ITEM_OUTCOME : RA_ITEM_LEFT_OUT;
@@ -245,7 +253,9 @@ static RaItemRole role_of_remaining(const RaItemTable *table, RaItemColumn *colu
     bool is_number = counts->known > counts->unknown && counts->lists == 0;
     if (is_number && !is_setting(column) && !column->input->in_section)
         return RA_ITEM_DETAIL;
-    if (ra_item_column_parts(table, column)->count == 1)
+    /* What is nested in an answer describes it, even if all the answers happen to agree. */
+    bool may_be_setting = column->input->in_section || !ra_item_column_is_nested(column);
+    if (may_be_setting && ra_item_column_parts(table, column)->count == 1)
         return RA_ITEM_LABEL;
     return is_number ? RA_ITEM_DETAIL : RA_ITEM_LEFT_OUT;
 }
@@ -282,6 +292,19 @@ static void find_tasks(RaItemTable *table)
         table->subtask = take(subtask, RA_ITEM_TASK);
 }
 
+/* Counts of right answers, or verdicts in unknown words, must not be left out in favour of whatever
+ * else the table holds. */
+static bool has_only_unreadable_outcomes(const RaItemTable *table)
+{
+    bool has_unreadable = false;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const RaItemColumn *column = table->columns->pdata[i];
+        has_unreadable |= column->is_named_outcome && column->role == RA_ITEM_LEFT_OUT &&
+                          column->counts.known + column->counts.unknown > 0;
+    }
+    return has_unreadable && !ra_item_table_has(table, RA_ITEM_OUTCOME);
+}
+
 bool ra_item_roles_assign(RaItemTable *table, RaItemColumn *id)
 {
     table->id = take(id, RA_ITEM_ID);
@@ -292,6 +315,8 @@ bool ra_item_roles_assign(RaItemTable *table, RaItemColumn *id)
         column->role = column->role ? column->role : role_by_name(column);
         column->role = column->role ? column->role : role_by_cells(column);
     }
+    if (has_only_unreadable_outcomes(table))
+        return false;
     drop_secondary_outcomes(table);
     promote_status(table);
     ra_item_rows_group(table);

@@ -1,8 +1,8 @@
 /* A table that may have a row for each answer, and what its columns would then be. */
 #pragma once
 
-#include "formats/items/outcomes.h"
-#include "formats/items/partition.h"
+#include "formats/items/layout/outcomes.h"
+#include "formats/items/layout/partition.h"
 
 typedef enum {
     RA_ITEM_UNDECIDED,

@@ -1,4 +1,4 @@
-#include "formats/items/outcomes.h"
+#include "formats/items/layout/outcomes.h"
 
 #include "formats/value.h"
 #include "record/names/vocabulary.h"

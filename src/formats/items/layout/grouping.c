@@ -1,4 +1,4 @@
-#include "formats/items/grouping.h"
+#include "formats/items/layout/grouping.h"
 
 #include "record/names/vocabulary.h"
 

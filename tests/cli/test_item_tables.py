@@ -1,0 +1,337 @@
+"""Tables with a row for each answer are read as scores with items."""
+
+import csv
+import json
+import math
+import random
+import statistics
+
+import pytest
+
+from support import audit, folder, gate, imported, refusal, reproaudit, shared, write
+
+
+def table(header, rows):
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def json_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def read(text, *flags, name="r.csv"):
+    return imported(write(name, text), *flags)
+
+
+def scores(record):
+    """The descriptions of the quantities that have items."""
+    return {name: about for name, about in record["quantities"].items() if "items" in about}
+
+
+def notes(text, *flags):
+    return reproaudit("import", write("r.csv", text), *flags).stderr
+
+
+ANSWERS = [
+    {"task": task, "id": i, "correct": int(i % step > 0)}
+    for task, step in (("sums", 4), ("words", 2))
+    for i in range(12)
+]
+CSV = table("task,id,correct", (row.values() for row in ANSWERS))
+FORMS = {
+    "r.csv": CSV,
+    "r.tsv": CSV.replace(",", "\t"),
+    "r.md": "| Task | ID | Correct |\n|---|---|---|\n"
+    + "".join("| {task} | {id} | {correct} |\n".format(**row) for row in ANSWERS),
+    "r.jsonl": json_lines(ANSWERS),
+    "list.json": ANSWERS,
+    "results.json": {"model": "a", "results": ANSWERS},
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_each_task_is_one_score_of_a_suite(name):
+    record = read(FORMS[name], name=name)
+    assert record["results"] == {"sums": {"correct": 0.75}, "words": {"correct": 0.5}}
+    sums = record["quantities"]["sums.correct"]
+    assert (sums["kind"], sums["better"], sums["suite"]) == ("score", "higher", "all tasks")
+    assert (sums["passed"], sums["total"]) == (9, 12)
+    assert sums["items"] == {str(i): int(i % 4 > 0) for i in range(12)}
+    assert sums["stderr"] == pytest.approx(statistics.stdev(sums["items"].values()) / math.sqrt(12))
+    assert imported(write("record.json", record))["quantities"] == record["quantities"]
+
+
+@pytest.mark.parametrize("beside", [{}, {"results": {"time_s": 3.5}}])
+def test_a_list_of_samples_in_an_object_also_gives_its_summary_the_items(beside):
+    document = {"accuracy": 62.5, "words": {"acc": 0.5}, "bleu": 0.3, "samples": ANSWERS, **beside}
+    found = scores(read(document, name="r.json"))
+    assert {name: len(about["items"]) for name, about in found.items()} == {
+        "accuracy": 24,
+        "words.acc": 12,
+        "samples.sums.correct": 12,
+        "samples.words.correct": 12,
+    }
+    assert statistics.mean(found["accuracy"]["items"].values()) == 62.5
+
+
+@pytest.mark.parametrize("has_task_column", [True, False])
+def test_a_folder_with_a_file_for_each_task_is_a_suite(has_task_column):
+    def file(task):
+        rows = [row for row in ANSWERS if row["task"] == task]
+        if has_task_column:
+            return json_lines({**row, "max_tokens": len(task)} for row in rows)
+        return json_lines({"id": row["id"], "correct": row["correct"]} for row in rows)
+
+    found = scores(imported(folder("run", {f"{t}.jsonl": file(t) for t in ("sums", "words")})))
+    assert [(s["passed"], s["suite"]) for s in found.values()] == [
+        (9, "all tasks"),
+        (6, "all tasks"),
+    ]
+
+
+@pytest.mark.parametrize("column", ["model", "flavour", "prompt"])
+def test_each_system_has_its_own_suite(column):
+    rows = [(system, *row.values()) for system in "ab" for row in ANSWERS]
+    found = scores(read(table(f"{column},task,id,correct", rows)))
+    assert {name: about["suite"] for name, about in found.items()} == {
+        f"{task}.correct[{column}={system}]": f"{column}={system}"
+        for system in "ab"
+        for task in ("sums", "words")
+    }
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("1.0", "0.0"),
+        ("True", "FALSE"),
+        ("yes", "no"),
+        ("Y", "N"),
+        ("PASS", "failed: AssertionError"),
+        ("correct", "incorrect"),
+        ("C", "I"),
+        ("P", "F"),
+        ("✅", "❌"),
+    ],
+)
+@pytest.mark.parametrize("column", ["correct", "result", "score"])
+def test_spellings_of_right_and_wrong(column, right, wrong):
+    record = read(table(f"task_id,{column}", [("A/0", right), ("A/1", wrong), ("A/2", right)]))
+    about = record["quantities"][column]
+    assert (about["items"], about["better"]) == ({"A/0": 1, "A/1": 0, "A/2": 1}, "higher")
+    assert "suite" not in about
+    assert not record.get("failures")
+
+
+def test_a_partly_correct_answer_counts_half():
+    rows = [
+        {"id": i, "scores": {"match": {"value": v, "answer": "x"}}} for i, v in enumerate("CIPC")
+    ]
+    record = read(json_lines(rows), name="r.jsonl")
+    assert record["results"] == {"scores.match": 0.625}
+    assert imported(write("record.json", record))["quantities"] == record["quantities"]
+
+
+def test_each_outcome_column_is_a_score_with_its_own_direction():
+    header = "question_id,f1,rating,pass@10,toxic,hallucinated,wobble,label,prediction"
+    rows = [(i, i / 8, i + 1, 1, i % 2, "no", i % 2, i % 2, 1) for i in range(8)]
+    record = read(table(header, rows))
+    assert {n: (record["results"][n], s.get("better")) for n, s in scores(record).items()} == {
+        "f1": (0.4375, "higher"),
+        "rating": (4.5, None),
+        "pass@10": (1, "higher"),
+        "toxic": (0.5, "lower"),
+        "hallucinated": (0, "lower"),
+        "wobble": (0.5, None),
+    }
+
+
+@pytest.mark.parametrize("column", ["toxic", "error", "hallucinated", "wobble"])
+def test_more_of_a_harm_or_of_something_unknown_never_passes(column):
+    def run(name, count):
+        rows = (("accuracy", i, int(i < count)) for i in range(200))
+        return write(name, table(f"task,id,{column}", rows))
+
+    assert list(scores(imported(run("base.csv", 20)))) == [f"accuracy.{column}"]
+    assert gate(run("base.csv", 20), run("head.csv", 80))["decision"] != "pass"
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "others"),
+    [
+        ("correct", "", 1),
+        ("correct", None, 1),
+        ("correct", "maybe", 1),
+        ("correct", "error", 1),
+        ("correct", -1, 1),
+        ("correct", [], 1),
+        ("id", None, None),
+        ("error", "rate limit", None),
+        ("error", 1, 0),
+        ("status", "timeout", "ok"),
+        ("success", False, True),
+    ],
+)
+def test_a_missing_answer_is_a_failure_that_a_policy_can_allow(column, cell, others):
+    rows = [{column: others, "id": i, "correct": i % 2} for i in range(100)]
+    base = write("base.jsonl", json_lines(rows))
+    rows[3][column] = cell
+    head = write("head.jsonl", json_lines(rows))
+    record = imported(head)
+    assert record["results"]["correct"] == 49 / 99
+    assert [(f["failed"], f["attempted"]) for f in record["failures"]] == [(1, 100)]
+    assert gate(base, head)["decision"] != "pass"
+    assert "failures_allowed" in gate(head, head, "--max-failed", "1%").codes
+
+
+def test_a_reason_beside_a_wrong_answer_is_no_failure():
+    results = ["passed", "timed out", "failed: NameError", "passed"]
+    rows = [{"task_id": i, "result": r, "passed": r == "passed"} for i, r in enumerate(results)]
+    record = read(json_lines(rows), name="r.jsonl")
+    assert (record["results"], record.get("failures", [])) == ({"passed": 0.5}, [])
+
+
+def test_tasks_may_have_different_metrics():
+    rows = [("a", i, i % 2, "") for i in range(4)] + [("b", i, "", i / 4) for i in range(4)]
+    record = read(table("task,id,correct,f1", rows))
+    assert record["results"] == {"a": {"correct": 0.5}, "b": {"f1": 0.375}}
+    assert not record.get("failures")
+
+
+SAMPLES = {"a": [1, 0, 0, 1, 0], "b": [0, 0, 0, 0, 0], "c": [1, 1, 1, 1, 0], "d": [0, 1, 0, 0, 0]}
+
+
+def test_repeated_answers_are_one_item_whatever_their_order_and_labels():
+    rows = [(id, n, outcome) for id, list in SAMPLES.items() for n, outcome in enumerate(list)]
+    expected = read(table("id,sample,correct", rows))["quantities"]
+    assert expected["correct"]["items"] == {
+        id: {"outcome": sum(list) / 5, "answers": 5} for id, list in SAMPLES.items()
+    }
+    assert (expected["correct"]["total"], "passed" in expected["correct"]) == (4, False)
+    random.Random(1).shuffle(rows)
+    for text in (
+        table("id,seed,correct", ((id, 100 + 7 * n, x) for id, n, x in rows)),
+        table("id,epoch,correct", rows),
+        table("id,correct,completion", ((id, x, f"text {n}") for id, n, x in rows)),
+        json_lines({"id": id, "correct": list} for id, list in SAMPLES.items()),
+    ):
+        assert read(text, name="other.txt")["quantities"] == expected
+
+
+def test_pass_at_k_is_the_unbiased_estimate():
+    path = write("r.jsonl", json_lines({"id": id, "correct": x} for id, x in SAMPLES.items()))
+    found = scores(imported(path, "--pass-at", "2"))
+    assert found["correct_pass_at_2"]["items"] == pytest.approx(
+        {id: 1 - math.comb(5 - sum(x), 2) / math.comb(5, 2) for id, x in SAMPLES.items()}
+    )
+    assert 'but "a" has 5' in refusal("import", path, "--pass-at", "6")
+    assert "whole number" in refusal("import", path, "--pass-at", "0")
+
+
+def test_questions_on_one_passage_share_a_cluster():
+    rows = [
+        {"context": f"Story number {i // 3}.", "question": f"Why {i}?", "answer": i, "em": i % 2}
+        for i in range(9)
+    ]
+    record = read(json_lines(rows), name="r.jsonl")
+    items = record["quantities"]["em"]["items"].values()
+    clusters = [item["cluster"] for item in items]
+    assert sorted(map(clusters.count, set(clusters))) == [3, 3, 3]
+    assert "Story" not in json.dumps(record)
+    other = write("o.jsonl", json_lines({**row, "answer": "x"} for row in reversed(rows)))
+    assert audit("r.jsonl", other)["decision"] == "reproduced"
+
+
+def test_each_passage_may_number_its_own_questions():
+    rows = [(passage, i, i % 2) for passage in "pq" for i in range(2)]
+    items = read(table("passage_id,question_id,correct", rows))["quantities"]["correct"]["items"]
+    assert list(items) == ["p/0", "p/1", "q/0", "q/1"]
+
+
+def test_times_are_judged_by_their_mean_and_other_numbers_are_listed():
+    def run(slowdown, extra_tokens):
+        rows = ((i, i % 2, slowdown * (100 + i), 10 + i + extra_tokens) for i in range(21))
+        return table("id,correct,latency_ms,output_tokens", rows)
+
+    record = read(run(1, 0))
+    assert record["results"] == {"correct": 10 / 21, "latency_ms": 110}
+    assert record["details"] == {"output_tokens": {"mean": 20}}
+    assert "output_tokens is not judged" in notes(run(1, 0))
+    base = write("base.csv", run(1, 0))
+    assert audit(base, write("same.csv", run(1.01, 3)))["decision"] == "reproduced"
+    assert gate(base, write("slow.csv", run(3, 0)))["decision"] == "regression"
+
+
+def test_a_line_of_settings_and_a_row_of_averages_are_no_items():
+    rows = [{"id": i, "correct": i % 2} for i in range(4)]
+    text = json_lines([{"model": "a"}, *rows, {"id": "Average", "correct": 0.5}])
+    record = read(text, name="r.jsonl")
+    assert (record["quantities"]["correct"]["total"], record["settings"]) == (4, {"model": "a"})
+
+
+NAMES = [
+    a + b for a in ("mat", "vec", "conv", "soft", "gelu") for b in ("mul", "sum", "max", "norm")
+]
+NOT_ITEMS = {
+    "leaderboard": table("id,accuracy", ((f"m{i}", 0.3 + i / 200) for i in range(80))),
+    "named systems": table("id,score", ((name, 40 + i) for i, name in enumerate(NAMES))),
+    "sweep": table("id,lr,f1", ((i, (i + 1) / 1000, 0.3 + i / 200) for i in range(80))),
+    "tests": table("test,passed", ((name, "true") for name in NAMES)),
+    "tests with ids": table("id,result", ((name, "pass") for name in NAMES)),
+    "kernels": table("id,correct,time_ms", ((name, 1, 1.5 + i) for i, name in enumerate(NAMES))),
+    "requests": table("id,latency_ms,success", ((i, 10.5 + i, "true") for i in range(80))),
+    "counts": table("task,correct,total", ((name, 30 + i, 50) for i, name in enumerate(NAMES))),
+}
+
+
+@pytest.mark.parametrize("name", NOT_ITEMS)
+def test_rows_that_matter_by_themselves_are_not_averaged(name):
+    record = read(NOT_ITEMS[name])
+    assert not scores(record)
+    assert len(record["quantities"]) >= NOT_ITEMS[name].count("\n") - 1
+
+
+def test_a_guess_names_the_flags_that_settle_it():
+    grades = table("id,score", ((i, i % 10 + 1) for i in range(30)))
+    for text in (grades, NOT_ITEMS["leaderboard"]):
+        assert "--items id" in notes(text)
+        assert "--key id" in notes(text)
+        assert notes(text, "--items", "id") == notes(text, "--key", "id") == ""
+        assert len(scores(read(text, "--items", "id"))) == 1
+        assert len(read(text, "--key", "id")["quantities"]) == text.count("\n") - 1
+    assert list(scores(read(grades))) == ["score"]
+    assert not scores(read(grades, "--items", "none"))
+    assert "--items nr: no table has" in refusal("import", write("r.csv", grades), "--items", "nr")
+    assert "cannot hold --items" in refusal("run", "plan.json", "--items", "id")
+
+
+def test_without_an_id_the_position_names_an_item():
+    text = table("prediction,correct", [("a", 1), ("b", 0), ("a", 1)])
+    assert read(text)["quantities"]["correct"]["items"] == {"0": 1, "1": 0, "2": 1}
+    assert "--items row" in notes(text)
+    assert notes(text, "--items", "row") == ""
+
+
+def test_a_record_with_a_quantity_for_each_item_opens_as_it_is():
+    record = read(CSV, "--key", "id")
+    assert record["results"]["correct[id=1,task=sums]"] == 1
+    assert imported(write("record.json", record)) == record
+
+
+def test_import_says_how_each_column_was_used():
+    path = write("r.csv", table("task,id,correct,reply", (("a", i, 1, f"r{i}") for i in range(3))))
+    words = " ".join(reproaudit("import", path, "--format", "text").stdout.split())
+    assert "outcome of an item correct task task id of an item id" in words
+    assert "left out: describes an item reply" in words
+
+
+@pytest.mark.parametrize("name", ["mmlu-fp16.csv", "gpt4o-run1.csv", "cruxeval-half-a.csv"])
+def test_published_answers(name):
+    path = shared(f"scores/{name}")
+    tasks = {}
+    with path.open() as file:
+        for row in csv.DictReader(file):
+            tasks.setdefault(row["task"], {}).setdefault(row["id"], []).append(int(row["correct"]))
+    means = {task: statistics.mean(map(statistics.mean, x.values())) for task, x in tasks.items()}
+    found = {task: result["correct"] for task, result in imported(path)["results"].items()}
+    assert found == pytest.approx(means)
