@@ -18,7 +18,8 @@ void ra_inputs_clear(RaInputs *inputs)
     g_strfreev(inputs->paths);
     g_free((char *)inputs->options.encoding);
     g_strfreev(inputs->options.keys);
-    g_free((char *)inputs->options.items);
+    g_free((char *)inputs->options.items.id);
+    g_strfreev(inputs->options.items.means);
     g_strfreev(inputs->options.include);
     g_strfreev(inputs->options.exclude);
     g_free((char *)inputs->options.fields);
@@ -102,10 +103,12 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
     const GOptionEntry input_flags[] = {
         {"key", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->options.keys,
          "A column that identifies the rows of a table, or none; may repeat", "COLUMN"},
-        {"items", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.items,
+        {"items", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.items.id,
          "The column that names the items of a score; or row, or none", "COLUMN"},
         {"pass-at", 0, 0, G_OPTION_ARG_FILENAME, &pass_at,
          "Also estimate pass@K from a table of repeated answers", "K"},
+        {"mean", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs->options.items.means,
+         "Also judge the mean of this column over the items; may repeat", "COLUMN"},
         {"decimal", 0, 0, G_OPTION_ARG_FILENAME, &decimal,
          "The decimal mark in tables, where 1,234 could be read either way", "point|comma"},
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &inputs->options.encoding,
@@ -130,7 +133,7 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
     guint64 k = 0;
     if (pass_at && !g_ascii_string_to_unsigned(pass_at, 10, 1, G_MAXINT, &k, NULL))
         return ra_cli_usage_error(command, error, "--pass-at takes a whole number from 1 up");
-    inputs->options.pass_at = (guint)k;
+    inputs->options.items.pass_at = (guint)k;
     if (inputs->options.keys)
         inputs->options.keys = split_at_commas(inputs->options.keys);
 

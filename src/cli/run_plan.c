@@ -116,8 +116,9 @@ static void override_file_options(cJSON *document, const RaReadOptions *options)
 
 RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
 {
-    if (flags->inputs.options.items || flags->inputs.options.pass_at) {
-        ra_fail(error, "a plan cannot hold --items or --pass-at. Name the column of items "
+    const RaItemOptions *items = &flags->inputs.options.items;
+    if (items->id || items->pass_at || items->means) {
+        ra_fail(error, "a plan cannot hold --items, --pass-at or --mean. Name the column of items "
                        "question_id, or pass the command's output through reproaudit import");
         return NULL;
     }

@@ -9,13 +9,19 @@
 
 #include "formats/syntax/content.h"
 
+/* The options for tables that have a row for each answer. */
+typedef struct {
+    const char *id; /* the column that names the items, "row" or "none"; or NULL */
+    guint pass_at;  /* also estimate pass@k with this k; or 0 */
+    char **means;   /* the columns whose mean is a quantity, ended by NULL; or NULL */
+} RaItemOptions;
+
 /* The command-line options for reading input. A zeroed struct gives the defaults. */
 typedef struct {
     const char *encoding;
-    char decimal_mark;  /* in tables: '.', ',' or NUL to infer it from the cells */
-    char **keys;        /* the columns that identify a row, ended by NULL; or NULL */
-    const char *items;  /* the column that names the items of a score, "row", "none"; or NULL */
-    guint pass_at;      /* also estimate pass@k with this k; or 0 */
+    char decimal_mark; /* in tables: '.', ',' or NUL to infer it from the cells */
+    char **keys;       /* the columns that identify a row, ended by NULL; or NULL */
+    RaItemOptions items;
     char **include;     /* globs over the paths inside a run's directory, ended by NULL; or NULL */
     char **exclude;     /* likewise */
     const char *fields; /* a pattern such as {engine}/load{load}.json, or NULL */

@@ -4,6 +4,7 @@
 #include "formats/items/items.h"
 #include "formats/items/suites.h"
 #include "formats/merge/merge.h"
+#include "formats/syntax/table.h"
 #include "readers/entry.h"
 #include "readers/folder/configuration.h"
 #include "readers/folder/names/file_name.h"
@@ -186,7 +187,20 @@ static GHashTable *find_item_scores(const Files *files)
     return names;
 }
 
-/* A record was made with its own flags, and may be compared with a table that needs these. */
+static bool has_metric(const RaRun *run, const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *key = ra_table_key(valid);
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const char *metric = ra_key_metric(&((const RaQuantity *)run->quantities->pdata[i])->key);
+        if (g_str_equal(metric, name) || g_str_equal(metric, key))
+            return true;
+    }
+    return false;
+}
+
+/* A flag that had no effect is a mistake. This looks at the result and not at the tables, because a
+ * table may be compared with a record that was imported with the same flags. */
 static bool check_item_flags(const RaRun *run, const RaReadOptions *options, GError **error)
 {
     bool has_items = false;
@@ -196,12 +210,18 @@ static bool check_item_flags(const RaRun *run, const RaReadOptions *options, GEr
         has_items |= quantity->items != NULL;
         has_pass_at |= strstr(ra_key_metric(&quantity->key), RA_PASS_AT_INFIX) != NULL;
     }
-    if (options->items && !g_str_equal(options->items, "none") && !has_items)
+    if (options->items.id && !g_str_equal(options->items.id, "none") && !has_items)
         return ra_fail(error,
                        "--items %s: no table has that column and a column of outcomes. See how the "
                        "columns are read with reproaudit import --format text",
-                       options->items);
-    return !options->pass_at || has_pass_at ||
+                       options->items.id);
+    for (char **name = options->items.means; name && *name; name++)
+        if (!has_metric(run, *name))
+            return ra_fail(error,
+                           "--mean %s: no table of items has such a column of numbers. See how the "
+                           "columns are read with reproaudit import --format text",
+                           *name);
+    return !options->items.pass_at || has_pass_at ||
            ra_fail(error, "--pass-at: no table of items has a column of right and wrong answers");
 }
 

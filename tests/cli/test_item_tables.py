@@ -114,7 +114,7 @@ def test_each_system_has_its_own_suite(column):
         ("✅", "❌"),
     ],
 )
-@pytest.mark.parametrize("column", ["correct", "result", "score"])
+@pytest.mark.parametrize("column", ["is_correct", "score"])
 def test_spellings_of_right_and_wrong(column, right, wrong):
     record = read(table(f"task_id,{column}", [("A/0", right), ("A/1", wrong), ("A/2", right)]))
     about = record["quantities"][column]
@@ -248,18 +248,21 @@ def test_each_passage_may_number_its_own_questions():
     assert list(items) == ["p/0", "p/1", "q/0", "q/1"]
 
 
-def test_times_are_judged_by_their_mean_and_other_numbers_are_listed():
+def test_the_means_of_other_numbers_are_listed_and_judged_on_request():
     def run(slowdown, extra_tokens):
         rows = ((i, i % 2, slowdown * (100 + i), 10 + i + extra_tokens) for i in range(21))
         return table("id,correct,latency_ms,output_tokens", rows)
 
     record = read(run(1, 0))
-    assert record["results"] == {"correct": 10 / 21, "latency_ms": 110}
-    assert record["details"] == {"output_tokens": {"mean": 20}}
-    assert "output_tokens is not judged" in notes(run(1, 0))
+    assert record["results"] == {"correct": 10 / 21}
+    assert record["details"] == {"latency_ms.mean": 110, "output_tokens.mean": 20}
+    assert "latency_ms and output_tokens are not judged" in notes(run(1, 0))
+    assert read(run(1, 0), "--mean", "latency_ms")["results"]["latency_ms"] == 110
+    assert "--mean ms: no table" in refusal("import", "r.csv", "--mean", "ms")
     base = write("base.csv", run(1, 0))
-    assert audit(base, write("same.csv", run(1.01, 3)))["decision"] == "reproduced"
-    assert gate(base, write("slow.csv", run(3, 0)))["decision"] == "regression"
+    assert audit(base, write("same.csv", run(1.1, 3)))["decision"] == "reproduced"
+    slow = write("slow.csv", run(3, 0))
+    assert gate(base, slow, "--mean", "latency_ms")["decision"] == "regression"
 
 
 def test_a_line_of_settings_and_a_row_of_averages_are_no_items():
@@ -280,6 +283,7 @@ NOT_ITEMS = {
     "tests with ids": table("id,result", ((name, "pass") for name in NAMES)),
     "kernels": table("id,correct,time_ms", ((name, 1, 1.5 + i) for i, name in enumerate(NAMES))),
     "requests": table("id,latency_ms,success", ((i, 10.5 + i, "true") for i in range(80))),
+    "statistics": table("id,score,stddev", ((i, 40 + i, 1.5) for i in range(80))),
     "counts": table("task,correct,total", ((name, 30 + i, 50) for i, name in enumerate(NAMES))),
 }
 
@@ -302,7 +306,7 @@ def test_a_guess_names_the_flags_that_settle_it():
     assert list(scores(read(grades))) == ["score"]
     assert not scores(read(grades, "--items", "none"))
     assert "--items nr: no table has" in refusal("import", write("r.csv", grades), "--items", "nr")
-    assert "cannot hold --items" in refusal("run", "plan.json", "--items", "id")
+    assert "cannot hold --items" in refusal("run", "plan.json", "--out", "out", "--items", "id")
 
 
 def test_without_an_id_the_position_names_an_item():

@@ -142,10 +142,8 @@ static bool read_items(const RaWalk *walk, const GArray *records, bool *is_read,
     if (results->is_record || results->declared || results->in_round)
         return true;
     g_autofree char *table = ra_walk_name(walk);
-    const RaItemsTarget target = {{results->run, table, walk->row, results->keys},
-                                  ra_walk_path(walk),
-                                  results->items,
-                                  results->pass_at};
+    const RaItemsTarget target = {
+        {results->run, table, walk->row, results->keys}, ra_walk_path(walk), results->items};
     return ra_items_read(&target, records, is_read, error) ||
            (*table && ra_fail_at(error, "%s", table));
 }

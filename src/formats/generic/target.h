@@ -19,16 +19,14 @@ typedef struct {
     RaRun *run;
     GHashTable *declared; /* name to RaDeclared, or NULL */
     char **keys;          /* the columns that identify a row, or NULL */
-    const char *items;    /* as in RaReadOptions */
-    guint pass_at;        /* likewise */
-    bool is_free_form;    /* the file mixes results with settings and other data */
-    bool is_record;       /* the file says that it is a run record, so less is guessed */
-    bool in_round;        /* the values belong to the launch in `round`, not to the whole run */
+    RaItemOptions items;
+    bool is_free_form; /* the file mixes results with settings and other data */
+    bool is_record;    /* the file says that it is a run record, so less is guessed */
+    bool in_round;     /* the values belong to the launch in `round`, not to the whole run */
     guint round;
 } RaResultsTarget;
 
 static inline RaResultsTarget ra_results_target(RaRun *run, const RaReadOptions *options)
 {
-    return (RaResultsTarget){
-        .run = run, .keys = options->keys, .items = options->items, .pass_at = options->pass_at};
+    return (RaResultsTarget){.run = run, .keys = options->keys, .items = options->items};
 }

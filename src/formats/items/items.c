@@ -11,8 +11,8 @@
 
 static RaItemColumn *find_id(const RaItemsTarget *target, const RaItemTable *table)
 {
-    return target->id_column ? ra_item_table_find(table, target->id_column)
-                             : ra_item_roles_find_id(table);
+    return target->options.id ? ra_item_table_find(table, target->options.id)
+                              : ra_item_roles_find_id(table);
 }
 
 /* The word in a row such as "Average,0.83", or NULL. An item may have such a name too, but its
@@ -104,7 +104,7 @@ static bool apply_keys(const RaItemsTarget *target, const RaItemTable *table,
     for (char **key = target->rows.keys; key && *key; key++) {
         RaItemColumn *column = ra_item_table_find(table, *key);
         bool is_none = !column && g_str_equal(*key, "none");
-        if (!target->id_column && (column ? column == id || !id : is_none && !id))
+        if (!target->options.id && (column ? column == id || !id : is_none && !id))
             return false;
         if (column)
             column->input->is_named_key = true;
@@ -112,6 +112,17 @@ static bool apply_keys(const RaItemsTarget *target, const RaItemTable *table,
         unknown += !column && !is_none;
     }
     return named == 0 || unknown == 0;
+}
+
+/* One run's mean time differs from the next by more than a usual tolerance, and the items do not
+ * show by how much. So such a mean is judged only if the user asks for it. */
+static void apply_means(const RaItemsTarget *target, const RaItemTable *table)
+{
+    for (char **name = target->options.means; name && *name; name++) {
+        RaItemColumn *column = ra_item_table_find(table, *name);
+        if (column && column->role == RA_ITEM_DETAIL)
+            column->role = RA_ITEM_MEAN;
+    }
 }
 
 static void report_columns(const RaRowsTarget *target, const RaItemTable *table)
@@ -124,7 +135,7 @@ static void report_columns(const RaRowsTarget *target, const RaItemTable *table)
         [RA_ITEM_LABEL] = RA_USE_LABEL,
         [RA_ITEM_OUTCOME] = RA_USE_OUTCOME,
         [RA_ITEM_DETAIL] = RA_USE_DETAIL,
-        [RA_ITEM_MEASUREMENT] = RA_USE_MEAN,
+        [RA_ITEM_MEAN] = RA_USE_MEAN,
         [RA_ITEM_STATUS] = RA_USE_STATUS,
         [RA_ITEM_TEXT] = RA_USE_ITEM_TEXT,
         [RA_ITEM_LEFT_OUT] = RA_USE_ITEM_TEXT,
@@ -142,8 +153,9 @@ static void report_columns(const RaRowsTarget *target, const RaItemTable *table)
         }
     }
     if (details->len > 0)
-        ra_run_add_note(target->run, RA_FINDING_ITEM_NUMBERS_LISTED,
-                        RA_ARGS(ra_arg_list("columns", details)));
+        ra_run_add_note(
+            target->run, RA_FINDING_ITEM_NUMBERS_LISTED,
+            RA_ARGS(ra_arg_list("columns", details), ra_arg_text("column", details->pdata[0])));
 }
 
 /* Whether to read the table as items. Notes it if that is a guess. */
@@ -164,7 +176,7 @@ bool ra_items_read(const RaItemsTarget *target, const GArray *records, bool *is_
 {
     *is_read = false;
     RaRun *run = target->rows.run;
-    const char *chosen = target->id_column;
+    const char *chosen = target->options.id;
     g_autoptr(RaItemTable) table =
         records->len > 0 && g_strcmp0(chosen, "none") != 0 ? ra_item_table_new(records) : NULL;
     if (!table)
@@ -187,6 +199,7 @@ bool ra_items_read(const RaItemsTarget *target, const GArray *records, bool *is_
     for (guint i = 0; i < rows.headers->len; i++)
         if (!add_header(run, rows.headers->pdata[i], error))
             return false;
+    apply_means(target, table);
     report_columns(&target->rows, table);
     return ra_item_scores_add(target, table, error);
 }

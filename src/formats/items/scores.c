@@ -76,12 +76,17 @@ static RaQuantity *add_quantity(const Group *group, const char *metric, GError *
 static RaQuantityInfo describe_score(const RaItemColumn *column, const RaQuantity *quantity)
 {
     const RaOutcomeCounts *counts = &column->counts;
+    const char *const alone[] = {ra_key_metric(&quantity->key), NULL};
+    /* A tick under "toxic" may mean yes, or that all is well. */
+    if (counts->verdicts > 0 && ra_infer_info(alone, (RaQuantityInfo){0}).better == RA_BETTER_LOWER)
+        return (RaQuantityInfo){
+            .kind = RA_KIND_SCORE, .kind_source = RA_FROM_FILE, .better_source = RA_FROM_CONFLICT};
     if (ra_name_in(column->word, RA_NAMES_PASSED_COLUMN) || counts->verdicts > 0)
         return (RaQuantityInfo){.kind = RA_KIND_SCORE,
                                 .better = RA_BETTER_HIGHER,
                                 .kind_source = RA_FROM_FILE,
                                 .better_source = RA_FROM_FILE};
-    const char *const alone[] = {ra_key_metric(&quantity->key), NULL};
+
     RaQuantityInfo guess = ra_infer_info(
         g_str_equal(alone[0], "score") ? quantity->key.path : alone, (RaQuantityInfo){0});
     return (RaQuantityInfo){.kind = RA_KIND_SCORE,
@@ -199,7 +204,7 @@ static bool add_score(const Group *group, const RaItemColumn *column, GError **e
     if (!score)
         return false;
     score->info = describe_score(column, score);
-    guint k = group->target->pass_at;
+    guint k = group->target->options.pass_at;
     if (!add_items(group, column, 0, score, error))
         return false;
     if (k == 0 || score->info.better != RA_BETTER_HIGHER ||
@@ -216,7 +221,7 @@ static bool add_score(const Group *group, const RaItemColumn *column, GError **e
 static bool read_numbers(const Group *group, const RaItemColumn *column, GArray *values,
                          const char **unit, GError **error)
 {
-    bool is_judged = column->role == RA_ITEM_MEASUREMENT;
+    bool is_judged = column->role == RA_ITEM_MEAN;
     for (const RaItemRow *row = group->first; row < group->end; row++) {
         const cJSON *cell = ra_item_cell(group->table, column, row->row);
         if (group->missing->has_failed[row->row])
@@ -276,7 +281,7 @@ static bool add_mean(const Group *group, const RaItemColumn *column, GError **er
     ra_quantity_set_value(quantity, mean);
     RaQuantityInfo guess =
         ra_infer_info((const char *[]){column->input->key, NULL}, (RaQuantityInfo){.unit = unit});
-    /* Even a loss changes from run to run when the answers do. */
+    /* Even a count of tokens changes from run to run when the answers do. */
     quantity->info = (RaQuantityInfo){.kind = guess.kind,
                                       .expected = RA_CLASS_NOISY,
                                       .better = guess.better,
@@ -307,7 +312,7 @@ static bool add_columns(const Group *group, GError **error)
     for (guint i = 0; i < columns->len; i++) {
         const RaItemColumn *column = columns->pdata[i];
         bool is_score = column->role == RA_ITEM_OUTCOME;
-        bool is_mean = column->role == RA_ITEM_MEASUREMENT || column->role == RA_ITEM_DETAIL;
+        bool is_mean = column->role == RA_ITEM_MEAN || column->role == RA_ITEM_DETAIL;
         bool is_lacking = is_score && (!has_outcomes || column->counts.known == 0);
         if (!(is_score || is_mean) || !(is_lacking || has_cells(group, column)))
             continue;

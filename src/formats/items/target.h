@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/rows/split_record.h"
+#include "formats/source.h"
 
 /* The score for --pass-at 5 of the column "correct" is correct_pass_at_5. */
 #define RA_PASS_AT_INFIX "_pass_at_"
@@ -9,6 +10,5 @@
 typedef struct {
     RaRowsTarget rows;
     const char *const *path; /* the keys that lead to the table, ended by NULL */
-    const char *id_column;   /* from --items, or NULL */
-    guint pass_at;           /* from --pass-at, or 0 */
+    RaItemOptions options;
 } RaItemsTarget;

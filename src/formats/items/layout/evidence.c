@@ -1,6 +1,7 @@
 #include "formats/items/layout/evidence.h"
 
 #include "record/context.h"
+#include "record/names/infer_kind.h"
 #include "record/names/vocabulary.h"
 
 #include <string.h>
@@ -19,7 +20,19 @@ typedef struct {
     bool has_texts;        /* the questions or the answers */
     bool has_measurements; /* times and the like */
     bool has_experiments;  /* a setting or a name changes from row to row */
+    bool has_statistics;   /* each row sums up several values */
+    bool has_full_outcome; /* nearly every row has an outcome, and it is not nested */
 } Signs;
+
+/* Deep in an object, a word such as "incomplete" or "fairness" is as often a count or a switch. */
+static bool is_telling(const RaItemColumn *column)
+{
+    return column->is_named_outcome &&
+           (!ra_item_column_is_nested(column) || column->counts.verdicts > 0 ||
+            ra_name_in(column->word, RA_NAMES_OUTCOME_KEY) ||
+            g_str_equal(column->input->key, "value") ||
+            ra_infer_kind(column->input->key) == RA_KIND_SCORE);
+}
 
 static void add_outcome_signs(Signs *signs, const RaItemColumn *column)
 {
@@ -27,7 +40,7 @@ static void add_outcome_signs(Signs *signs, const RaItemColumn *column)
     bool is_test = ra_name_in(column->word, RA_NAMES_TEST_OUTCOME);
     bool is_verdict = counts->binary == counts->known || counts->has_letter_grades ||
                       ra_name_in(column->word, RA_NAMES_OUTCOME_KEY);
-    if (!column->is_named_outcome) {
+    if (!is_telling(column)) {
         signs->has_flags |= is_verdict;
         signs->has_unknown_numbers |= !is_verdict;
     } else if (is_verdict && 2 * (guint64)counts->binary >= counts->known) {
@@ -79,8 +92,12 @@ static Signs find_signs(const RaItemTable *table)
         signs.has_texts |= column->role == RA_ITEM_PASSAGE ||
                            (column->role == RA_ITEM_TEXT && !g_str_equal(column->word, "label") &&
                             !ra_name_in(column->word, RA_NAMES_INPUT_TEXT));
-        signs.has_measurements |= column->role == RA_ITEM_MEASUREMENT;
+        signs.has_measurements |= column->is_measurement;
         signs.has_experiments |= describes_experiment(column);
+        signs.has_statistics |= ra_name_in(column->word, RA_NAMES_ROW_STATISTIC);
+        signs.has_full_outcome |= column->role == RA_ITEM_OUTCOME && column->is_named_outcome &&
+                                  !ra_item_column_is_nested(column) &&
+                                  column->input->cells->len >= 0.8 * table->records->len;
     }
     return signs;
 }
@@ -149,7 +166,8 @@ static RaItemEvidence with_other_ids(const RaItemTable *table, const Signs *sign
 static RaItemEvidence without_ids(const RaItemTable *table, const Signs *signs, guint items)
 {
     bool has_named_outcome = signs->marks_tests || (signs->has_grades && !signs->has_means);
-    if (ra_item_table_has(table, RA_ITEM_SAMPLE) || signs->has_experiments)
+    if (ra_item_table_has(table, RA_ITEM_SAMPLE) || signs->has_experiments ||
+        !signs->has_full_outcome)
         return RA_NOT_ITEMS;
     if (signs->has_texts ? signs->marks_answers || has_named_outcome
                          : signs->marks_answers && items >= SOME * table->groups->count)
@@ -163,6 +181,8 @@ RaItemEvidence ra_item_evidence(const RaItemTable *table)
     if (items < 2 * (guint64)table->groups->count)
         return RA_NOT_ITEMS;
     Signs signs = find_signs(table);
+    if (signs.has_statistics && !signs.marks_answers)
+        return RA_NOT_ITEMS;
     if (!table->id)
         return without_ids(table, &signs, items);
     if (ra_name_in(table->id->word, RA_NAMES_TASK_COLUMN) && !signs.marks_answers &&

@@ -32,8 +32,7 @@ static Form read_word(const char *text, double *outcome)
     if (!is_good && !ra_name_in(word, RA_NAMES_NOT_PASSED))
         return FORM_UNKNOWN;
     *outcome = is_good;
-    /* A tick under "toxic" means yes, and not that all is well. */
-    return is_pass ? FORM_PASS : g_ascii_isalpha(*word) ? FORM_VERDICT : FORM_VALUE;
+    return is_pass ? FORM_PASS : FORM_VERDICT;
 }
 
 static Form read_cell(const RaOutcomeCounts *counts, const cJSON *cell, double *outcome)
@@ -48,9 +47,9 @@ static Form read_cell(const RaOutcomeCounts *counts, const cJSON *cell, double *
         *outcome = letter - '0';
         return FORM_VALUE;
     }
-    if (letter && counts->reads_letters && strchr("CIPF", letter)) {
+    if (letter && counts->reads_letters && strchr("CIP", letter)) {
         *outcome = letter == 'P' ? (counts->has_letter_grades ? 0.5 : 1) : letter == 'C';
-        return letter == 'F' ? FORM_VALUE : FORM_VERDICT;
+        return FORM_VERDICT;
     }
     Form form = cJSON_IsString(cell) ? read_word(cell->valuestring, outcome) : FORM_UNKNOWN;
     RaParsedValue parsed;

@@ -125,6 +125,8 @@ static bool is_measured(const RaItemColumn *column)
 {
     const RaInputColumn *input = column->input;
     RaKind kind = ra_infer_kind(input->key);
+    kind =
+        kind || ra_name_in(column->word, RA_NAMES_OUTCOME_KEY) ? kind : ra_infer_kind(input->name);
     if (!kind || kind == RA_KIND_SCORE || kind == RA_KIND_COUNT || kind == RA_KIND_SIZE ||
         kind == RA_KIND_ERRORS)
         return false;
@@ -146,12 +148,10 @@ static bool holds_outcomes(const RaItemColumn *column)
 static RaItemRole role_by_cells(RaItemColumn *column)
 {
     const RaInputColumn *input = column->input;
-    if (is_setting(column))
-        column->is_named_outcome = false;
-    else if (is_measured(column) && !input->in_section)
-        return RA_ITEM_MEASUREMENT;
-    else
-        column->is_named_outcome = names_outcome(column);
+    column->is_measurement = !is_setting(column) && is_measured(column);
+    if (column->is_measurement && !input->in_section)
+        return RA_ITEM_DETAIL;
+    column->is_named_outcome = !is_setting(column) && names_outcome(column);
     column->counts = ra_outcomes_count(input->cells, column->is_named_outcome);
     if ((ra_name_in(column->word, RA_NAMES_UNANSWERED_COLUMN) &&
          ra_outcomes_are_binary(&column->counts)) ||

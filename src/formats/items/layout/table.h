@@ -9,13 +9,13 @@ typedef enum {
     RA_ITEM_ID,
     RA_ITEM_TASK,
     RA_ITEM_PASSAGE,
-    RA_ITEM_SAMPLE,      /* numbers the answers to one question */
-    RA_ITEM_LABEL,       /* says what was evaluated; it becomes a row field or context */
-    RA_ITEM_OUTCOME,     /* becomes a score */
-    RA_ITEM_MEASUREMENT, /* a time or the like, whose mean becomes a quantity */
-    RA_ITEM_DETAIL,      /* another number, whose mean is only listed */
-    RA_ITEM_STATUS,      /* may say that the answer is missing */
-    RA_ITEM_TEXT,        /* what was asked, expected or answered */
+    RA_ITEM_SAMPLE,  /* numbers the answers to one question */
+    RA_ITEM_LABEL,   /* says what was evaluated; it becomes a row field or context */
+    RA_ITEM_OUTCOME, /* becomes a score */
+    RA_ITEM_MEAN,    /* named with --mean, so its mean becomes a quantity */
+    RA_ITEM_DETAIL,  /* another number, whose mean is only listed */
+    RA_ITEM_STATUS,  /* may say that the answer is missing */
+    RA_ITEM_TEXT,    /* what was asked, expected or answered */
     RA_ITEM_LEFT_OUT,
 } RaItemRole;
 
@@ -25,6 +25,7 @@ typedef struct {
     RaItemRole role;
     RaOutcomeCounts counts;
     bool is_named_outcome; /* its name says that it is one, and not just its cells */
+    bool is_measurement;   /* a time, a speed or the like */
     RaPartition *parts;    /* private: see ra_item_column_parts() */
 } RaItemColumn;
 
