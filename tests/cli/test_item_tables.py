@@ -272,6 +272,15 @@ def test_a_line_of_settings_and_a_row_of_averages_are_no_items():
     assert (record["quantities"]["correct"]["total"], record["settings"]) == (4, {"model": "a"})
 
 
+def test_an_item_may_be_named_like_a_summary():
+    rows = [(name, 0, 2.5) for name in ("sum", "mean", "sort")]
+    assert read(table("question_id,correct,ms", rows))["quantities"]["correct"]["total"] == 3
+
+
+def test_tasks_that_differ_only_in_case_get_a_note():
+    assert '"SUMS" and "sums"' in notes(CSV.replace("sums", "SUMS", 1))
+
+
 NAMES = [
     a + b for a in ("mat", "vec", "conv", "soft", "gelu") for b in ("mul", "sum", "max", "norm")
 ]

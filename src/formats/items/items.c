@@ -6,8 +6,11 @@
 #include "formats/items/layout/roles.h"
 #include "formats/items/scores.h"
 #include "formats/rows/summary_rows.h"
+#include "formats/similar_labels.h"
 #include "formats/value.h"
 #include "record/names/vocabulary.h"
+
+#include <string.h>
 
 static RaItemColumn *find_id(const RaItemsTarget *target, const RaItemTable *table)
 {
@@ -15,20 +18,27 @@ static RaItemColumn *find_id(const RaItemsTarget *target, const RaItemTable *tab
                               : ra_item_roles_find_id(table);
 }
 
-/* The word in a row such as "Average,0.83", or NULL. An item may have such a name too, but its
- * outcome is no sum or mean. */
-static const char *summary_label(const cJSON *record, const cJSON *id)
+/* Whether nearly all the ids have a digit, so that a bare word among them names no item. */
+static bool are_numbered(const RaPartition *ids)
+{
+    guint words = 0;
+    for (guint i = 0; i < ids->count; i++)
+        words += !strpbrk(ids->texts->pdata[i], "0123456789");
+    return words <= ids->count / 3;
+}
+
+/* The word in a row such as "Average,0.83", or NULL. An item may have such a name too, but then it
+ * is among other names, and is simply right or wrong. */
+static const char *summary_label(const cJSON *record, const cJSON *id, bool ids_are_numbered)
 {
     const cJSON *label = id ? id : record->child;
     if (!cJSON_IsString(label) || !ra_cell_is_summary_label(label))
         return NULL;
     for (const cJSON *cell = record->child; cell; cell = cell->next) {
         RaParsedValue parsed;
-        if (ra_name_in(cell->string, RA_NAMES_OUTCOME_KEY) || !id ||
-            ra_name_in(label->valuestring, RA_NAMES_MEAN_ROW) ||
-            ra_name_in(label->valuestring, RA_NAMES_TOTAL_ROW))
-            if (ra_parsed_value_read("", cell, &parsed) && parsed.value > 0 && parsed.value != 1)
-                return label->valuestring;
+        if ((ids_are_numbered || ra_name_in(cell->string, RA_NAMES_OUTCOME_KEY)) &&
+            ra_parsed_value_read("", cell, &parsed) && parsed.value > 0 && parsed.value != 1)
+            return label->valuestring;
     }
     return NULL;
 }
@@ -56,7 +66,7 @@ static void clear_rows(Rows *rows)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, clear_rows)
 
-static Rows sort_rows(const RaItemTable *table, const RaItemColumn *id)
+static Rows sort_rows(const RaItemTable *table, RaItemColumn *id)
 {
     const RaLocatedValue *all = &g_array_index(table->records, RaLocatedValue, 0);
     guint count = table->records->len;
@@ -66,8 +76,10 @@ static Rows sort_rows(const RaItemTable *table, const RaItemColumn *id)
         if (ra_item_cell(table, id, i))
             for (const cJSON *cell = all[i].value->child; cell; cell = cell->next)
                 g_hash_table_add(keys, cell->string);
+    bool is_numbered = id && are_numbered(ra_item_column_parts(table, id));
     for (guint i = 0; i < count; i++) {
-        const char *label = summary_label(all[i].value, id ? ra_item_cell(table, id, i) : NULL);
+        const char *label =
+            summary_label(all[i].value, id ? ra_item_cell(table, id, i) : NULL, is_numbered);
         if (label)
             g_ptr_array_add(rows.summaries, (char *)label);
         else if (id && !ra_column_cell(id->input, all[i].value) &&
@@ -158,6 +170,17 @@ static void report_columns(const RaRowsTarget *target, const RaItemTable *table)
             RA_ARGS(ra_arg_list("columns", details), ra_arg_text("column", details->pdata[0])));
 }
 
+static void note_similar_tasks(RaRun *run, const RaItemTable *table)
+{
+    if (!table->task)
+        return;
+    const RaPartition *tasks = ra_item_column_parts(table, table->task);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < tasks->count; i++)
+        g_hash_table_add(names, tasks->texts->pdata[i]);
+    ra_note_similar_labels(run, table->task->input->name, names);
+}
+
 /* Whether to read the table as items. Notes it if that is a guess. */
 static bool decide(RaRun *run, const RaItemTable *table)
 {
@@ -199,6 +222,7 @@ bool ra_items_read(const RaItemsTarget *target, const GArray *records, bool *is_
     for (guint i = 0; i < rows.headers->len; i++)
         if (!add_header(run, rows.headers->pdata[i], error))
             return false;
+    note_similar_tasks(run, table);
     apply_means(target, table);
     report_columns(&target->rows, table);
     return ra_item_scores_add(target, table, error);

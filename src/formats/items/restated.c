@@ -40,7 +40,7 @@ static void copy_items(RaRun *run, RaQuantity *summary, const RaQuantity *score,
     if (score->info.expected)
         summary->info.expected = score->info.expected;
     if (isnan(summary->total))
-        summary->total = summary->items->len;
+        summary->total = score->total;
 }
 
 static bool attach_all_tasks(RaRun *run, RaQuantity *summary, const GPtrArray *tasks)
