@@ -204,9 +204,8 @@ SAMPLES = {"a": [1, 0, 0, 1, 0], "b": [0, 0, 0, 0, 0], "c": [1, 1, 1, 1, 0], "d"
 def test_repeated_answers_are_one_item_whatever_their_order_and_labels():
     rows = [(id, n, outcome) for id, list in SAMPLES.items() for n, outcome in enumerate(list)]
     expected = read(table("id,sample,correct", rows))["quantities"]
-    assert expected["correct"]["items"] == {
-        id: {"outcome": sum(list) / 5, "answers": 5} for id, list in SAMPLES.items()
-    }
+    assert expected["correct"]["items"] == {id: sum(list) / 5 for id, list in SAMPLES.items()}
+    assert expected["correct"]["answers"] == dict.fromkeys(SAMPLES, 5)
     assert (expected["correct"]["total"], "passed" in expected["correct"]) == (4, False)
     random.Random(1).shuffle(rows)
     for text in (
@@ -234,8 +233,7 @@ def test_questions_on_one_passage_share_a_cluster():
         for i in range(9)
     ]
     record = read(json_lines(rows), name="r.jsonl")
-    items = record["quantities"]["em"]["items"].values()
-    clusters = [item["cluster"] for item in items]
+    clusters = list(record["quantities"]["em"]["clusters"].values())
     assert sorted(map(clusters.count, set(clusters))) == [3, 3, 3]
     assert "Story" not in json.dumps(record)
     other = write("o.jsonl", json_lines({**row, "answer": "x"} for row in reversed(rows)))

@@ -34,9 +34,10 @@ def samples(docs, outcomes=None):
 def clusters_in(path):
     """The ids in each cluster of the file's first score."""
     members = defaultdict(list)
-    for name, item in next(iter(imported(path)["quantities"].values()))["items"].items():
-        if isinstance(item, dict):
-            members[item["cluster"]].append(int(name))
+    for name, cluster in (
+        next(iter(imported(path)["quantities"].values())).get("clusters", {}).items()
+    ):
+        members[cluster].append(int(name))
     return sorted(members.values())
 
 
@@ -183,7 +184,7 @@ def test_a_folder_keeps_suites_and_clusters_in_its_record():
     files = {f"results_{STAMP}.json": nested_results(), f"samples_law_{STAMP}.jsonl": samples(docs)}
     record = imported(folder("out", files))
     law = record["quantities"]["law.acc"]
-    assert (law["suite"], len({item["cluster"] for item in law["items"].values()})) == ("all", 10)
+    assert (law["suite"], len(set(law["clusters"].values()))) == ("all", 10)
     assert imported(write("record.json", record))["quantities"] == record["quantities"]
 
 
@@ -227,38 +228,43 @@ def test_a_task_counts_once_in_a_folder_of_several_launches():
     assert found["quiz.acc[file_format=lm-eval samples]"] == ("quiz", "task")
     assert found["quiz.acc[file_format=lm-eval results]"] == ("quiz", "total")
     items = record["quantities"]["law.acc[file_format=lm-eval samples]"]["items"]
-    assert [item["outcome"] for item in items.values()] == [1, 0.5, 0.5, 0]
+    assert list(items.values()) == [1, 0.5, 0.5, 0]
 
 
-def merged_items(*repeats):
+def merged(*descriptions):
     files = {
         f"run{number}.json": {
             "schema": "reproaudit.run/1",
             "results": {"acc": 0.5},
-            "quantities": {"acc": {"items": items}},
+            "quantities": {"acc": description},
         }
-        for number, items in enumerate(repeats, 1)
+        for number, description in enumerate(descriptions, 1)
     }
-    return imported(folder("out", files)).get("quantities", {}).get("acc", {}).get("items")
+    return imported(folder("out", files)).get("quantities", {}).get("acc", {})
+
+
+def merged_items(*repeats):
+    return merged(*({"items": items} for items in repeats)).get("items")
 
 
 def test_repeats_are_averaged_by_id():
-    same = {"a": 1, "b": 0}
-    assert merged_items(same, same, {"b": 1, "a": 0}, same) == {
-        "a": {"outcome": 0.75, "answers": 4},
-        "b": {"outcome": 0.25, "answers": 4},
+    same = {"items": {"a": 1, "b": 0}}
+    assert merged(same, same, {"items": {"b": 1, "a": 0}}, same) == {
+        "items": {"a": 0.75, "b": 0.25},
+        "answers": {"a": 4, "b": 4},
     }
 
 
 def test_repeats_keep_their_clusters_and_add_up_their_answers():
     def item(outcome, answers):
-        return {"outcome": outcome, "answers": answers, "cluster": "p"}
+        return {"items": {"a": outcome}, "answers": {"a": answers}, "clusters": {"a": "p"}}
 
-    assert merged_items({"a": item(0.25, 4)}, {"a": item(0.75, 4)}) == {"a": item(0.5, 8)}
+    assert merged(item(0.25, 4), item(0.75, 4)) == item(0.5, 8)
 
 
 def test_identical_repeats_add_no_answers():
-    assert merged_items({"a": 1, "b": 0}, {"b": 0, "a": 1}) == {"a": 1, "b": 0}
+    same = {"items": {"a": 1, "b": 0}}
+    assert merged(same, {"items": {"b": 0, "a": 1}}) == same
 
 
 def test_repeats_of_different_items_keep_only_the_score():
@@ -314,8 +320,8 @@ def served_score(flips):
     """A plugin whose total never changes. With `flips`, its two items swap in each launch."""
     plugin(f"""
         right = int({flips} and call % 2)
-        items = {{"a": right, "b": {{"outcome": 1 - right, "cluster": "p"}}}}
-        answer(results={{"acc": 0.5}}, quantities={{"acc": {{"items": items, "suite": "s"}}}})
+        score = {{"items": {{"a": right, "b": 1 - right}}, "clusters": {{"b": "p"}}, "suite": "s"}}
+        answer(results={{"acc": 0.5}}, quantities={{"acc": score}})
     """)
     return {"plugin": "fake", "settings": {"url": "http://127.0.0.1:1", "seed": 1}}
 
@@ -332,10 +338,8 @@ def test_a_served_score_is_launched_until_its_items_repeat(flips, keys, launches
 def test_the_rounds_of_a_score_become_its_answers():
     score = measure({"m": served_score(flips=True)}, rounds=3)["quantities"]["acc"]
     assert score["suite"] == "s"
-    assert score["items"] == {
-        "a": {"outcome": pytest.approx(1 / 3), "answers": 3},
-        "b": {"outcome": pytest.approx(2 / 3), "answers": 3, "cluster": "p"},
-    }
+    assert score["items"] == pytest.approx({"a": 1 / 3, "b": 2 / 3})
+    assert (score["answers"], score["clusters"]) == ({"a": 3, "b": 3}, {"b": "p"})
 
 
 def test_launches_may_list_different_numbers_of_failed_cases():

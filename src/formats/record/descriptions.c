@@ -189,7 +189,7 @@ static bool apply_description(RaQuantity *quantity, const cJSON *description, Ra
            read_non_negative(description, "stderr", &quantity->stderr_, error) &&
            read_non_negative(description, "passed", &quantity->passed, error) &&
            read_non_negative(description, "total", &quantity->total, error) &&
-           ra_items_read(description, run, quantity, error);
+           ra_record_read_items(description, run, quantity, error);
 }
 
 bool ra_descriptions_apply(GHashTable *declared, RaRun *run, GError **error)
@@ -266,7 +266,7 @@ cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
     if (quantity->suite.name && quantity->suite.role != RA_SUITE_TASK)
         cJSON_AddStringToObject(description, "suite_role",
                                 ra_suite_role_words[quantity->suite.role]);
-    ra_items_write(quantity, description);
+    ra_record_write_items(quantity, description);
     return description;
 }
 

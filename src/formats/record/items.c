@@ -57,7 +57,7 @@ static bool read_details(const cJSON *details, DetailReader *read, RaRun *run, R
     return true;
 }
 
-bool ra_items_read(const cJSON *description, RaRun *run, RaQuantity *score, GError **error)
+bool ra_record_read_items(const cJSON *description, RaRun *run, RaQuantity *score, GError **error)
 {
     const cJSON *items = ra_json_get(description, "items");
     const cJSON *answers = ra_json_get(description, "answers");
@@ -73,7 +73,7 @@ bool ra_items_read(const cJSON *description, RaRun *run, RaQuantity *score, GErr
     return true;
 }
 
-void ra_items_write(const RaQuantity *score, cJSON *description)
+void ra_record_write_items(const RaQuantity *score, cJSON *description)
 {
     if (!score->items)
         return;

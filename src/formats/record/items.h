@@ -4,7 +4,7 @@
 #include "base/json/json.h"
 #include "record/run.h"
 
-bool ra_items_read(const cJSON *description, RaRun *run, RaQuantity *score,
-                   GError **error) RA_MUST_CHECK;
+bool ra_record_read_items(const cJSON *description, RaRun *run, RaQuantity *score,
+                          GError **error) RA_MUST_CHECK;
 
-void ra_items_write(const RaQuantity *score, cJSON *description);
+void ra_record_write_items(const RaQuantity *score, cJSON *description);

@@ -242,7 +242,9 @@ static void decide_suite(const Metric *metric, const RaSuiteComparison *comparis
         if (score->suite == suite)
             score->test = results[i];
     }
-    spread_pooled_outcome(metric, comparison, pooled.test.outcome);
+    /* A task that is worse than the pool probably explains it, so the others keep their results. */
+    if (pooled.test.outcome == outcome)
+        spread_pooled_outcome(metric, comparison, outcome);
 }
 
 void ra_decide_suites(const RaVerdict *verdict, const GPtrArray *suites, RaRunPair runs,

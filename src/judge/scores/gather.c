@@ -91,8 +91,8 @@ static const char *name_of(RaVerdict *verdict, const RaSuite *suite)
     if (suite->total || suite->members->len == 1)
         return lead->short_name;
     const char *arm = lead->samples.of_run[0]->key.arm;
-    g_autofree char *name = g_strdup_printf("%s (%s%s%s)", place_of(lead).name,
-                                            ra_score_metric(lead), arm ? ", " : "", arm ? arm : "");
+    g_autofree char *name = g_strdup_printf("%s (%s%s%s)", ra_score_metric(lead),
+                                            place_of(lead).name, arm ? ", " : "", arm ? arm : "");
     return g_string_chunk_insert(verdict->strings, name);
 }
 

@@ -122,6 +122,12 @@ static void take_result(const RaVerdict *verdict, RaAlignedQuantity *score, bool
     score->passes |= score->outcome == RA_PASS;
     if (is_identical) /* which needs no statistics */
         score->test = ra_test_result_empty();
+    /* Its estimate is from the two runs in which the suite differs most, and not the task. */
+    if (verdict->run_count > 2 && ra_is_part_of_suite(score) && !score->test.stands_out &&
+        score->outcome == RA_PASS) {
+        score->test.estimate = NAN;
+        score->test.interval = (RaInterval){NAN, NAN};
+    }
 }
 
 void ra_judge_scores(RaVerdict *verdict, guint tested_count)
