@@ -2,8 +2,8 @@
 
 Usage: scores.py [--trials N] [--seed N] [--only TEXT] [--tolerance T]
 
-Most items are always right or always wrong. The rest are coin tosses, and their share gives the flip
-rate. A loss makes some of the right items wrong. The decisions come from the real binary.
+Most items are always right or always wrong. The rest are coin tosses, and their share gives the
+flip rate. A loss makes some of the right items wrong. The decisions come from the real binary.
 """
 
 import argparse

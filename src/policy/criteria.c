@@ -148,6 +148,13 @@ void ra_criteria_apply(RaCriteria *criteria, const RaCriteria *rule, const RaCri
     criteria->reference = rule->reference ? rule->reference : criteria->reference;
 }
 
+bool ra_criteria_differ(const RaCriteria *criteria, const RaCriteria *defaults)
+{
+    return criteria->exact || criteria->relative != defaults->relative ||
+           criteria->absolute != defaults->absolute || criteria->min != defaults->min ||
+           criteria->max != defaults->max;
+}
+
 bool ra_criteria_are_stricter(const RaCriteria *rule, const RaCriteria *defaults)
 {
     return rule->exact == RA_YES || rule->relative < defaults->relative ||

@@ -37,6 +37,9 @@ bool ra_criteria_read(const cJSON *object, const char *const *other_keys, RaCrit
  * relative tolerance returns to the one in `defaults`. */
 void ra_criteria_apply(RaCriteria *criteria, const RaCriteria *rule, const RaCriteria *defaults);
 
+/* Whether a quantity's `criteria` have a tolerance or a bound of their own. */
+bool ra_criteria_differ(const RaCriteria *criteria, const RaCriteria *defaults);
+
 /* Whether `rule` can fail a quantity that `defaults` would pass. */
 bool ra_criteria_are_stricter(const RaCriteria *rule, const RaCriteria *defaults);
 

@@ -71,6 +71,7 @@ typedef struct {
     double total;
     GArray *items; /* RaItem, or NULL */
     RaSuitePlace suite;
+    bool is_incidental; /* measured in passing, such as the time that a score's items took */
 
     RaOrigin *origin; /* NULL unless the file states it */
 } RaQuantity;

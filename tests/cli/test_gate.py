@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from records import audited, frozen, gated, record, rounds, rule
+from records import frozen, gated, record, rounds, rule
 from support import gate, shared
 
 BASE = {"ppl": 9.3012, "tg_tps": 100.25}

@@ -252,15 +252,26 @@ def test_the_means_of_other_numbers_are_listed_and_judged_on_request():
         return table("id,correct,latency_ms,output_tokens", rows)
 
     record = read(run(1, 0))
-    assert record["results"] == {"correct": 10 / 21}
-    assert record["details"] == {"latency_ms.mean": 110, "output_tokens.mean": 20}
-    assert "latency_ms and output_tokens are not judged" in notes(run(1, 0))
+    assert record["results"] == {"correct": 10 / 21, "latency_ms": 110}
+    assert record["details"] == {"output_tokens.mean": 20}
+    assert "latency_ms and output_tokens are not held to" in notes(run(1, 0))
     assert read(run(1, 0), "--mean", "latency_ms")["results"]["latency_ms"] == 110
     assert "--mean ms: no table" in refusal("import", "r.csv", "--mean", "ms")
     base = write("base.csv", run(1, 0))
     assert audit(base, write("same.csv", run(1.1, 3)))["decision"] == "reproduced"
     slow = write("slow.csv", run(3, 0))
-    assert gate(base, slow, "--mean", "latency_ms")["decision"] == "regression"
+    assert (gate(base, slow)["decision"], audit(base, slow)["decision"]) == (
+        "regression",
+        "shifted",
+    )
+    assert gate(base, "same.csv", "--mean", "latency_ms")["decision"] == "capability_gap"
+    assert gate(base, slow, "--ignore", "latency_ms")["decision"] == "pass"
+    assert gate(*(write(f"{path}.json", imported(path)) for path in (base, slow))).row("latency_ms")
+
+
+def test_a_row_of_two_cells_may_repeat_a_columns_name():
+    rows = [(f"A/{i}", "passed" if i % 4 else "failed") for i in range(40)]
+    assert read(table("task_id,passed", rows))["results"] == {"passed": 0.75}
 
 
 def test_a_line_of_settings_and_a_row_of_averages_are_no_items():

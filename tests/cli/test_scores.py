@@ -206,6 +206,15 @@ def test_items_do_not_excuse_a_score_that_is_not_their_mean():
     assert audited(base, head)["decision"] == "diverged"
 
 
+def test_an_item_without_an_outcome_needs_a_recorded_failure():
+    base, head = flipped(800, 0, 0, 200)
+    head["quantities"]["acc"]["items"]["q999"] = None
+    assert gated(base, head, "--max-failed", "1%")["decision"] == "incomparable"
+    head["failures"] = [{"reason": "timed out", "failed": 1, "attempted": 1000}]
+    assert gated(base, head)["decision"] == "incomplete"
+    assert gated(base, head, "--max-failed", "1%")["decision"] == "pass"
+
+
 def test_flips_that_go_both_ways_are_noise_with_a_rate():
     verdict = audited(*flipped(1030, 20, 22, 247))
     quantity = verdict.row("acc")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from records import audited, frozen, record, rounds
+from records import audited, frozen, rounds
 
 A = [100.31, 103.52, 97.13, 101.84, 99.25, 102.66, 98.47]
 B = [108.11, 112.92, 104.33, 111.74, 105.15, 112.36, 107.07]

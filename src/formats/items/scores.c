@@ -271,7 +271,10 @@ static bool add_mean(const Group *group, const RaItemColumn *column, GError **er
         return false;
     RaWithin spread;
     double mean = mean_of(values, &spread);
-    if (column->role == RA_ITEM_DETAIL) {
+    RaQuantityInfo guess =
+        ra_infer_info((const char *[]){column->input->key, NULL}, (RaQuantityInfo){.unit = unit});
+    bool is_incidental = column->role == RA_ITEM_DETAIL;
+    if (is_incidental && !(column->is_measurement && guess.better && isfinite(mean))) {
         list_detail(group, metric, mean);
         return true;
     }
@@ -279,8 +282,8 @@ static bool add_mean(const Group *group, const RaItemColumn *column, GError **er
     if (!quantity)
         return false;
     ra_quantity_set_value(quantity, mean);
-    RaQuantityInfo guess =
-        ra_infer_info((const char *[]){column->input->key, NULL}, (RaQuantityInfo){.unit = unit});
+    quantity->is_incidental = is_incidental;
+    quantity->stderr_ = isfinite(spread.sd) ? spread.sd / sqrt(values->len) : NAN;
     /* Even a count of tokens changes from run to run when the answers do. */
     quantity->info = (RaQuantityInfo){.kind = guess.kind,
                                       .expected = RA_CLASS_NOISY,

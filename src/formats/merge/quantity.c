@@ -19,6 +19,7 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     merged->value = from->value;
     merged->within = from->within;
     merged->stderr_ = from->stderr_;
+    merged->is_incidental = from->is_incidental;
     merged->passed = item_source->passed;
     merged->total = item_source->total;
     merged->suite = (RaSuitePlace){ra_run_intern(run, from->suite.name), from->suite.role};

@@ -179,6 +179,7 @@ static bool apply_description(RaQuantity *quantity, const cJSON *description, Ra
         .better = (RaBetter)better,
         .unit = ra_run_intern(run, ra_json_get_string(description, "unit")),
     };
+    quantity->is_incidental = cJSON_IsTrue(ra_json_get(description, "incidental"));
     return read_source(description, "kind_source", kind, RA_FROM_NAME, &quantity->info.kind_source,
                        error) &&
            read_source(description, "better_source", better, RA_FROM_CONFLICT,
@@ -262,6 +263,8 @@ cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
     ra_json_add_string(description, "arm", quantity->key.arm);
     if (quantity->key.row || quantity->key.arm)
         cJSON_AddStringToObject(description, "key", key);
+    if (quantity->is_incidental)
+        cJSON_AddTrueToObject(description, "incidental");
     ra_json_add_string(description, "suite", quantity->suite.name);
     if (quantity->suite.name && quantity->suite.role != RA_SUITE_TASK)
         cJSON_AddStringToObject(description, "suite_role",

@@ -2,6 +2,7 @@
 
 #include "formats/syntax/numerals.h"
 #include "formats/syntax/table.h"
+#include "record/names/vocabulary.h"
 
 #include <csv.h>
 #include <string.h>
@@ -154,11 +155,15 @@ static bool is_later_header(const RaTable *table, const Row *row, char separator
     if (!may_be_header(row))
         return false;
     guint known_names = 0;
+    guint outcomes = 0;
     for (guint i = 0; i < row->cells->len; i++) {
         g_autofree char *key = ra_table_key(row->cells->pdata[i]);
-        known_names += g_hash_table_contains(table->key_set, key);
+        bool is_known = g_hash_table_contains(table->key_set, key);
+        known_names += is_known;
+        outcomes += is_known && ra_name_in(key, RA_NAMES_PASS_WORD);
     }
-    return 2 * known_names >= row->filled ||
+    /* "A/0,passed" under "task_id,passed" is a row. */
+    return known_names == row->filled || 2 * (known_names - outcomes) >= row->filled ||
            (row->filled != table->keys->len && row->filled == row->cells->len &&
             starts_table(row, separator));
 }

@@ -68,6 +68,11 @@ void ra_check_summary_rows(RaVerdict *verdict);
  * are far apart, while one of those is clearly worse. */
 void ra_check_mixed_launches(RaVerdict *verdict);
 
+/* incidental.c. The first leaves out the quantities that were measured in passing. After the tests,
+ * the second brings back those that shifted. */
+void ra_set_aside_incidental(RaVerdict *verdict);
+void ra_restore_shifted_incidental(RaVerdict *verdict);
+
 /* failed_items.c. Leaves out the results that are absent because of failures that the policy
  * allows. */
 void ra_leave_out_failed_items(RaVerdict *verdict);

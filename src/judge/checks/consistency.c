@@ -107,8 +107,8 @@ static bool contradicts_counts(const RaAlignedQuantity *quantity, guint run)
 static bool contradicts_items(const RaAlignedQuantity *quantity, guint run)
 {
     const RaItemPairs *items = quantity->items;
-    if (!items || quantity->items_run != run || items->count == 0 || items->unmatched > 0 ||
-        !items->are_binary)
+    if (!items || quantity->items_run != run || items->count == 0 ||
+        items->unmatched + items->unanswered > 0 || !items->are_binary)
         return false;
     double score = quantity->in_run[run]->value;
     return score == quantity->in_run[0]->value && score_matches(score, items->first_mean) &&

@@ -28,7 +28,9 @@ static bool has_other_item_count(const RaAlignedQuantity *quantity, const RaQuan
 
 static bool has_other_items(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
-    return quantity->items && quantity->items->unmatched > 0 &&
+    const RaItemPairs *items = quantity->items;
+    return items &&
+           (items->unmatched > 0 || (items->unanswered > 0 && !quantity->has_failed_items)) &&
            measured == quantity->in_run[quantity->items_run] &&
            !has_other_item_count(quantity, measured);
 }

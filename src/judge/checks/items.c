@@ -11,8 +11,11 @@
 
 static bool differs_more(const RaItemPairs *pairs, const RaItemPairs *than)
 {
-    return than->unmatched == 0 &&
-           (pairs->unmatched > 0 || ra_item_pairs_changed(pairs) > ra_item_pairs_changed(than));
+    if (pairs->unmatched != than->unmatched)
+        return pairs->unmatched > than->unmatched;
+    if (pairs->unanswered != than->unanswered)
+        return pairs->unanswered > than->unanswered;
+    return ra_item_pairs_changed(pairs) > ra_item_pairs_changed(than);
 }
 
 /* With several later runs, the one that differs most from the first run is kept. */
@@ -32,10 +35,23 @@ static void pair_items(const RaVerdict *verdict, RaAlignedQuantity *quantity)
     }
 }
 
+static guint64 count_failed_items(const RaVerdict *verdict)
+{
+    guint64 count = 0;
+    for (guint run = 0; run < verdict->run_count; run++)
+        for (guint i = 0; i < verdict->runs[run]->failures->len; i++)
+            count += g_array_index(verdict->runs[run]->failures, RaFailure, i).failed;
+    return count;
+}
+
 void ra_pair_all_items(RaVerdict *verdict)
 {
-    for (guint i = 0; i < verdict->quantities->len; i++)
-        pair_items(verdict, verdict->quantities->pdata[i]);
+    guint64 failed = count_failed_items(verdict);
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *score = verdict->quantities->pdata[i];
+        pair_items(verdict, score);
+        score->has_failed_items = score->items && score->items->unanswered <= failed;
+    }
 }
 
 /* The items that changed in a suite, or in a score outside any. */

@@ -74,11 +74,13 @@ struct RaAlignedQuantity {
     RaQuantityInfo info;
     RaCriteria criteria;
     bool still_counts_failures; /* it is left out, but the user did not name it */
+    bool is_set_aside;          /* it is incidental, and is left out unless it shifted */
     const RaPilotNoise *pilots; /* or NULL */
     RaArms arms;
     RaItemPairs *items; /* of the first run and run `items_run`; NULL if they have no items */
     guint items_run;
-    const RaSuite *suite; /* if it is a score that is judged over its items; or NULL */
+    bool has_failed_items; /* the runs record enough failures to explain its unanswered items */
+    const RaSuite *suite;  /* if it is a score that is judged over its items; or NULL */
     RaClass class;
     RaClassEvidence class_evidence;
     const char *family; /* for a noisy quantity in an audit. Equal families are equal pointers */

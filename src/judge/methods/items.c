@@ -65,11 +65,12 @@ static Unit *find_cluster(const Pairing *pairing, const char *name)
     return unit;
 }
 
-static void add_pair(Pairing *pairing, RaItem before, RaItem after)
+static void add_pair(Pairing *pairing, RaItem before, RaItem after, bool is_in_both)
 {
     RaItemPairs *pairs = pairing->pairs;
     if (!isfinite(before.outcome) || !isfinite(after.outcome)) {
-        pairs->unmatched += isfinite(before.outcome) || isfinite(after.outcome);
+        *(is_in_both ? &pairs->unanswered : &pairs->unmatched) +=
+            isfinite(before.outcome) || isfinite(after.outcome);
         return;
     }
     pairs->count++;
@@ -106,13 +107,14 @@ static void add_pairs(Pairing *pairing, const GArray *first, const GArray *secon
     for (guint i = 0; second && i < second->len; i++) {
         RaItem item = g_array_index(second, RaItem, i);
         const RaItem *partner = g_hash_table_lookup(unpaired, item.id);
-        add_pair(pairing, partner ? *partner : (RaItem){.id = item.id, .outcome = unlisted}, item);
+        add_pair(pairing, partner ? *partner : (RaItem){.id = item.id, .outcome = unlisted}, item,
+                 partner);
         g_hash_table_remove(unpaired, item.id);
     }
     for (guint i = 0; first && i < first->len; i++) {
         RaItem item = g_array_index(first, RaItem, i);
         if (g_hash_table_remove(unpaired, item.id))
-            add_pair(pairing, item, (RaItem){.id = item.id, .outcome = unlisted});
+            add_pair(pairing, item, (RaItem){.id = item.id, .outcome = unlisted}, false);
     }
     for (guint i = 0; i < pairing->clusters->len; i++)
         add_unit(&pairing->pairs->change, pairing->clusters->pdata[i]);

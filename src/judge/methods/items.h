@@ -6,10 +6,11 @@
 typedef struct {
     guint count;       /* of the items that both scores have */
     guint unmatched;   /* the items that only one of them has */
+    guint unanswered;  /* the items that both list, but only one has an outcome for */
     bool are_binary;   /* every outcome is 0 or 1 */
     GPtrArray *lower;  /* the ids of the items whose outcome fell, sorted; borrowed from the runs */
     GPtrArray *higher; /* and of those whose outcome rose */
-    double first_mean;
+    double first_mean; /* of the paired items */
     RaScoreChange change;
     double difference;   /* in the mean outcome */
     RaInterval interval; /* a 95% interval for that */

@@ -95,6 +95,9 @@ RaNoise ra_noise_assumed(const RaSampleSet *samples, const RaQuantityInfo *info)
     double sigma = decoding_noise(samples, info);
     if (!(sigma > 0))
         sigma = ra_kind_traits(info->kind)->assumed_sigma;
+    const RaQuantity *first = samples->of_run[0];
+    if (first->is_incidental) /* the mean time of a few items is noisier than a benchmark's */
+        sigma = fmax(sigma, first->stderr_ * ra_axis_slope(&samples->axis, first->value));
     /* An assumed sigma is treated as exact, so its degrees of freedom are infinite. */
     return (RaNoise){{fmax(sigma, widest_spread(samples, false)), INFINITY}, RA_NOISE_ASSUMED};
 }

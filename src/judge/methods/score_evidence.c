@@ -27,13 +27,27 @@ static double scale_of_values(const RaQuantity *earlier, const RaQuantity *later
     return NAN;
 }
 
+static double mean_outcome(const RaQuantity *score)
+{
+    double mean = 0;
+    guint count = 0;
+    for (guint i = 0; score->items && i < score->items->len; i++) {
+        double outcome = g_array_index(score->items, RaItem, i).outcome;
+        if (isfinite(outcome))
+            mean += (outcome - mean) / ++count;
+    }
+    return mean;
+}
+
 static bool add_items(RaScoreChange *change, const RaQuantity *earlier, const RaQuantity *later,
                       const RaItemPairs *items)
 {
     if (!items || items->count < (earlier->suite.name ? 1U : 2U))
         return false;
-    double scale =
-        scale_of_values(earlier, later, items->first_mean, items->first_mean + items->difference);
+    double scale = items->unanswered > 0
+                       ? scale_of_values(earlier, later, mean_outcome(earlier), mean_outcome(later))
+                       : scale_of_values(earlier, later, items->first_mean,
+                                         items->first_mean + items->difference);
     if (isnan(scale))
         return false;
     ra_score_change_add(change, &items->change, scale);

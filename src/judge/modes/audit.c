@@ -49,6 +49,7 @@ RaVerdict *ra_audit(const RaJudgeInput *input)
     ra_judge_prepare(verdict);
     ra_gather_suites(verdict);
     test_noisy_quantities(verdict);
+    ra_restore_shifted_incidental(verdict);
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         quantity->outcome = outcome_of(quantity);

@@ -101,6 +101,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     make_derived_advisory(verdict);
     ra_gather_suites(verdict);
     ra_run_gate_tests(verdict);
+    ra_restore_shifted_incidental(verdict);
     ra_check_items(verdict);
     ra_check_directions(verdict);
     ra_check_hardware(verdict);

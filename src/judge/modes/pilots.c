@@ -51,13 +51,6 @@ static void reclassify(RaAlignedQuantity *quantity)
         quantity->class = RA_CLASS_NOISY;
 }
 
-static bool has_own_rule(const RaCriteria *criteria, const RaCriteria *defaults)
-{
-    return criteria->exact || criteria->relative != defaults->relative ||
-           criteria->absolute != defaults->absolute || criteria->min != defaults->min ||
-           criteria->max != defaults->max;
-}
-
 static bool is_changed_score(const RaAlignedQuantity *quantity)
 {
     return (quantity->suite || quantity->info.kind == RA_KIND_SCORE) &&
@@ -77,8 +70,8 @@ static RaFreezeEntry entry_for(const RaPolicy *policy, const RaAlignedQuantity *
         bool tied_by_chance = scores_can_flip && quantity->info.kind == RA_KIND_SCORE;
         bool is_expected = (quantity->info.expected == RA_CLASS_DETERMINISTIC && !tied_by_chance) ||
                            quantity->criteria.declared == RA_CLASS_DETERMINISTIC;
-        entry.exact =
-            is_expected && identical >= 2 && !has_own_rule(&quantity->criteria, &policy->defaults);
+        entry.exact = is_expected && identical >= 2 &&
+                      !ra_criteria_differ(&quantity->criteria, &policy->defaults);
         entry.noise.identical = !is_expected && identical >= 2 ? identical : 0;
     } else if (quantity->samples.count >= 2) { /* one run cannot show drift */
         RaNoise noise = quantity->test.noise_found;

@@ -22,6 +22,7 @@ void ra_judge_prepare(RaVerdict *verdict)
     ra_align(verdict);
     ra_shorten_names(verdict);
     ra_leave_out_failed_items(verdict);
+    ra_set_aside_incidental(verdict);
     ra_find_arms(verdict);
     for (guint i = 0; i < verdict->quantities->len; i++)
         ra_aligned_apply_tolerance(verdict->quantities->pdata[i]);

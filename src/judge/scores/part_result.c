@@ -14,11 +14,12 @@ double ra_part_loss(const RaScorePart *part, const RaScoreRules *rules)
 }
 
 /* How many standard errors a loss needs to be caught four times in five. */
-static double errors_to_catch(const RaScoreRules *rules)
+static double errors_to_catch(const RaScorePart *part, const RaScoreRules *rules)
 {
+    double df = part->change.units >= 2 ? part->change.units - 1 : INFINITY;
     double alpha = rules->alpha > 0 ? rules->alpha : RA_SIGNIFICANCE;
     double sides = rules->better == RA_BETTER_UNKNOWN ? 1 : 2;
-    return ra_t_critical(sides * alpha / rules->block_correction, INFINITY) + RA_POWER_MARGIN;
+    return ra_t_critical(sides * alpha / rules->block_correction, df) + RA_POWER_MARGIN;
 }
 
 static double fraction_of_scale(const RaScorePart *part, double difference)
@@ -42,7 +43,7 @@ RaTestResult ra_part_result(const RaScorePart *part, const RaScoreRules *rules)
         return result;
     result.interval =
         (RaInterval){fraction_of_scale(part, interval.low), fraction_of_scale(part, interval.high)};
-    double detectable = errors_to_catch(rules) * ra_score_change_error(&part->change);
+    double detectable = errors_to_catch(part, rules) * ra_score_change_error(&part->change);
     result.sample_size.detectable = fraction_of_scale(part, fmax(detectable, part->margin));
     return result;
 }
@@ -52,7 +53,7 @@ static double error_needed(const RaScorePart *part, const RaScoreRules *rules)
 {
     double loss = fmax(ra_part_loss(part, rules), 0);
     if (loss > part->margin)
-        return loss / errors_to_catch(rules);
+        return loss / errors_to_catch(part, rules);
     double errors_to_pass = ra_t_critical(1 - rules->confidence, INFINITY) + RA_POWER_MARGIN;
     return fmax(part->margin - loss, MIN_HEADROOM * part->margin) / errors_to_pass;
 }
@@ -75,8 +76,8 @@ void ra_add_data_needed(const RaScorePart *part, const RaScoreRules *rules, bool
     if (!(samples >= 2))
         return;
     /* More samples do not reduce the variance between questions. */
-    double within = fmin(change->sampling_variance / pow(change->items, 2), variance);
-    double room = variance / growth - (variance - within);
-    if (room > 0)
-        size->samples_needed = ceil(samples * within / room);
+    double within = change->sampling_variance / pow(change->items, 2);
+    double room = variance / growth - fmax(variance - within, 0);
+    if (within > 0 && room > 0)
+        size->samples_needed = ceil(samples * fmax(within / room, RA_MIN_SAMPLE_GROWTH));
 }

@@ -13,7 +13,7 @@ typedef enum {
     RA_ITEM_LABEL,   /* says what was evaluated; it becomes a row field or context */
     RA_ITEM_OUTCOME, /* becomes a score */
     RA_ITEM_MEAN,    /* named with --mean, so its mean becomes a quantity */
-    RA_ITEM_DETAIL,  /* another number, whose mean is only listed */
+    RA_ITEM_DETAIL,  /* another number, whose mean is incidental or only listed */
     RA_ITEM_STATUS,  /* may say that the answer is missing */
     RA_ITEM_TEXT,    /* what was asked, expected or answered */
     RA_ITEM_LEFT_OUT,

@@ -43,7 +43,7 @@ void ra_classes_section(const RaVerdict *verdict, RaBlock *parent)
     if (verdict->ignored->len > 0) {
         g_autoptr(GString) names = g_string_new(NULL);
         ra_append_names(names, verdict->ignored);
-        ra_add_text(totals, RA_PLAIN, " The policy ignores %s.", names->str);
+        ra_add_text(totals, RA_PLAIN, " Left out: %s.", names->str);
     }
     g_autoptr(GPtrArray) groups =
         ra_group_quantities(verdict->quantities, hash_evidence, have_same_evidence);
