@@ -29,6 +29,7 @@ typedef struct {
     /* Items with the same cluster, such as questions on one passage, tend to change together.
      * NULL for an item that stands alone. */
     const char *cluster;
+    const char *question; /* a digest, to check that an id means the same in two runs; or NULL */
 } RaItem;
 
 typedef enum {

@@ -246,7 +246,7 @@ def test_each_passage_may_number_its_own_questions():
     assert list(items) == ["p/0", "p/1", "q/0", "q/1"]
 
 
-def test_the_means_of_other_numbers_are_listed_and_judged_on_request():
+def test_the_means_of_other_numbers_count_only_far_beyond_noise_or_on_request():
     def run(slowdown, extra_tokens):
         rows = ((i, i % 2, slowdown * (100 + i), 10 + i + extra_tokens) for i in range(21))
         return table("id,correct,latency_ms,output_tokens", rows)
@@ -357,3 +357,57 @@ def test_published_answers(name):
     means = {task: statistics.mean(map(statistics.mean, x.values())) for task, x in tasks.items()}
     found = {task: result["correct"] for task, result in imported(path)["results"].items()}
     assert found == pytest.approx(means)
+
+
+def answers(name, header, rows):
+    return write(f"{name}.csv", table(header, rows))
+
+
+def test_samples_that_one_run_dropped_stop_a_pass():
+    rows = [(i, n, int((i + n) % 3 > 0)) for i in range(60) for n in range(6)]
+    base = answers("base", "id,sample,correct", rows)
+    dropped = answers("dropped", "id,sample,correct", (r for r in rows if r[2] or r[0] > 20))
+    verdict = gate(base, dropped)
+    assert (verdict["decision"], verdict.codes[0]) == ("incomplete", "uneven_samples")
+    fewer = answers("fewer", "id,sample,correct", (r for r in rows if r[1] < 3))
+    assert gate(base, fewer)["decision"] == "pass"
+
+
+def test_other_questions_under_the_same_ids_are_incomparable():
+    def run(name, text):
+        return answers(name, "id,question,correct", ((i, text.format(i), i % 2) for i in range(30)))
+
+    base = run("base", "What is {} squared?")
+    assert gate(base, run("spaced", "What is  {} squared? "))["decision"] == "pass"
+    record = write("other.json", imported(run("other", "What is {} cubed?")))
+    assert gate(base, record)["decision"] == "incomparable"
+
+
+@pytest.mark.parametrize("column", ["latency_ms", "cost_usd"])
+def test_a_rule_or_only_holds_an_incidental_mean_to_the_tolerance(column):
+    base, head = (
+        answers(f"r{k}", f"id,correct,{column}", ((i, i % 2, k * (100.5 + i)) for i in range(40)))
+        for k in (10, 13)
+    )
+    assert "incidental_change" in gate(base, head).codes
+    policy = write("p.json", {"rules": [{"match": column, "tolerance": "2%"}]})
+    for flags in (["--policy", policy], ["--only", column]):
+        assert gate(base, head, *flags).row(column)["outcome"] in ("capability_gap", "regression")
+
+
+@pytest.mark.parametrize(("header", "stem"), [("id,status", "test_"), ("case_id,passed", "c")])
+def test_one_new_failure_in_a_report_of_tests_does_not_pass(header, stem):
+    rows = [(f"{stem}{i}", "passed") for i in range(500)]
+    head = answers("head", header, [*rows[1:], (f"{stem}0", "failed")])
+    assert gate(answers("base", header, rows), head)["decision"] != "pass"
+
+
+def test_a_code_judges_verdicts_are_outcomes():
+    verdicts = ["Accepted", "Wrong Answer", "TIME_LIMIT_EXCEEDED", "AC", "Runtime Error"]
+    rows = [(i, verdicts[i % 5], i % 3) for i in range(40)]
+    assert read(table("problem_id,verdict,worker", rows))["results"] == {"verdict": 0.4}
+
+
+def test_a_placeholder_is_no_passage():
+    rows = [(i, "none" if i > 3 else f"text {i // 2}", i % 2) for i in range(40)]
+    assert len(read(table("id,context,correct", rows))["quantities"]["correct"]["clusters"]) == 4

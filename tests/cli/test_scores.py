@@ -310,7 +310,7 @@ def test_small_losses_in_all_tasks_are_pooled(total):
     (pooled,) = verdict["suites"]
     assert (verdict["decision"], pooled["outcome"]) == ("regression", "regression")
     one_sided = stats.binomtest(60, 80, alternative="greater").pvalue
-    assert pooled["p"] == pytest.approx(2 * one_sided, rel=1e-5)
+    assert pooled["p"] == pytest.approx(one_sided / 0.3, rel=1e-5)
     differences = np.repeat([0, -1, 1], [1920, 60, 20])
     interval = np.array(padded_interval(differences, 1, 0.9)) / 0.79
     assert pooled["interval"] == pytest.approx(interval, rel=1e-5)
@@ -328,6 +328,44 @@ def test_a_total_that_falls_without_its_tasks_does_not_pass():
     base, head = suite(*QUIET, total=True)
     head["results"]["exam"]["acc"] -= 0.1
     assert gated(base, head)["decision"] == "capability_gap"
+
+
+def test_a_loose_rule_for_one_task_does_not_excuse_the_others():
+    runs = suite((7000, 10, 10, 2980), *[(76, 3, 1, 20)] * 20)
+    verdict = gated(*runs, policy=rule("t0.acc", tolerance="20%"))
+    assert (verdict["decision"], verdict.row("t0.acc")["outcome"]) == ("regression", "pass")
+    rules = [{"match": "t*", "tolerance": "1%"}, {"match": "exam.acc", "tolerance": "5%"}]
+    runs = suite(*[(76, 3, 1, 20)] * 20, total=True)
+    assert gated(*runs, policy={"rules": rules})["decision"] == "regression"
+
+
+def test_a_noisy_task_does_not_hide_a_loss_in_a_quiet_one():
+    verdict = gated(*suite((120, 14, 0, 30), (70, 30, 30, 68), (7000, 25, 25, 2950)))
+    assert [row["outcome"] for row in verdict["quantities"]] == ["regression", "pass", "pass"]
+
+
+def test_a_tiny_task_that_collapses_does_not_pass():
+    verdict = gated(*suite((0, 5, 0, 0), *QUIET * 2))
+    quantity = verdict.row("t0.acc")
+    assert (verdict["decision"], verdict["counts"]["failing"]) == ("capability_gap", 1)
+    assert (quantity["interval"][0], quantity["items_needed"] >= 10) == (-1, True)
+
+
+def test_an_exact_total_fails_if_an_item_of_a_task_changes():
+    for judge in (gated, audited):
+        verdict = judge(*suite(*QUIET, total=True), policy=rule("exam.acc", exact=True))
+        assert verdict.finding("exact_items_changed")["quantities"] == ["exam.acc"]
+
+
+def test_a_total_that_is_the_plain_mean_of_its_tasks_weighs_them_equally():
+    runs = suite((70, 12, 2, 16), (3000, 20, 50, 930), total=True)
+    for run in runs:
+        run["results"]["exam"]["acc"] = np.mean([run["results"][t]["acc"] for t in ("t0", "t1")])
+    (pooled,) = gated(*runs)["suites"]
+    assert pooled["values"] == pytest.approx([run["results"]["exam"]["acc"] for run in runs])
+    tasks = np.repeat([0, -1, 1], [86, 12, 2]), np.repeat([0, -1, 1], [3930, 20, 50])
+    error = np.hypot(*map(stats.sem, tasks)) / 2 / pooled["values"][0]
+    assert np.ptp(pooled["interval"]) == pytest.approx(2 * stats.norm.isf(0.05) * error, rel=0.2)
 
 
 def test_an_advisory_task_does_not_count():

@@ -80,7 +80,7 @@ def test_an_audit_names_the_case_that_flipped():
         lambda body: mostly_right(body) if len(server.bodies) != 2 else completion()
     ) as server:
         verdict = run(plan(toolcall({"url": server.url}), model="model"))
-    assert verdict["decision"] == "diverged"
+    assert verdict["decision"] == "capability_gap"
     assert "multiple_0" in Path("out/analysis.md").read_text()
 
 

@@ -67,11 +67,58 @@ static int compare_rows(const void *left, const void *right)
     return a->id != b->id ? strcmp(a->id, b->id) : g_strcmp0(a->cluster, b->cluster);
 }
 
+/* A passage that most rows have is a placeholder, such as "none". Only a column that is named as
+ * clusters may have one that large. */
+static void drop_placeholder(const RaItemTable *table, const char **clusters)
+{
+    const RaPartition *parts = table->passage->parts;
+    g_autofree guint *sizes = g_new0(guint, parts->count);
+    for (guint i = 0; i < parts->row_count; i++)
+        sizes[parts->part_of[i]]++;
+    for (guint i = 0; i < parts->count && !table->id_needs_passage; i++)
+        if (sizes[i] > parts->row_count / 2 && !g_str_has_prefix(table->passage->word, "cluster"))
+            clusters[i] = "";
+}
+
+static RaItemColumn *find_question_text(const RaItemTable *table)
+{
+    for (guint i = 0; table->id && i < table->columns->len; i++) {
+        RaItemColumn *column = table->columns->pdata[i];
+        if (column->role == RA_ITEM_TEXT && ra_name_in(column->word, RA_NAMES_QUESTION_TEXT))
+            return column;
+    }
+    return NULL;
+}
+
+/* A short digest of each question, or NULL where there is none. It ignores white space, which
+ * editors and spreadsheets change. The caller frees the array. */
+static const char **question_digests(const RaPartition *questions, RaRun *run)
+{
+    const size_t digest_length = 8;
+    const char **digests = g_new0(const char *, questions->count);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < questions->count; i++) {
+        g_string_truncate(text, 0);
+        for (const char *at = questions->texts->pdata[i]; *at; at++)
+            if (!g_ascii_isspace(*at))
+                g_string_append_c(text, *at);
+        g_autofree char *digest = ra_digest_sha256(text->str, text->len);
+        digest[digest_length] = '\0';
+        digests[i] = text->len > 0 ? ra_run_intern(run, digest) : NULL;
+    }
+    return digests;
+}
+
 GArray *ra_item_rows_in_order(const RaItemTable *table, RaRun *run)
 {
     g_autofree const char **ids = table->id ? short_names(table, table->id, run) : NULL;
     g_autofree const char **clusters =
         table->passage ? short_names(table, table->passage, run) : NULL;
+    if (clusters)
+        drop_placeholder(table, clusters);
+    RaItemColumn *text = find_question_text(table);
+    const RaPartition *questions = text ? ra_item_column_parts(table, text) : NULL;
+    g_autofree const char **digests = questions ? question_digests(questions, run) : NULL;
     g_autofree guint *ranks = rank_groups(table);
     g_autofree guint *positions = g_new0(guint, table->groups->count);
     GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(RaItemRow), table->records->len);
@@ -79,7 +126,8 @@ GArray *ra_item_rows_in_order(const RaItemTable *table, RaRun *run)
         guint group = table->groups->part_of[i];
         const char *cluster = clusters ? clusters[table->passage->parts->part_of[i]] : "";
         RaItemRow row = {i, ranks[group], ids ? ids[table->id->parts->part_of[i]] : NULL,
-                         *cluster ? cluster : NULL};
+                         *cluster ? cluster : NULL,
+                         digests ? digests[questions->part_of[i]] : NULL};
         g_autofree char *id = !row.id ? g_strdup_printf("%u", positions[group]++)
                               : table->id_needs_passage && *row.id
                                   ? g_strconcat(cluster, "/", row.id, NULL)

@@ -11,6 +11,7 @@ typedef struct {
     /* The run owns the strings, and equal ones are the same pointer. */
     const char *id; /* "" if the row has none */
     const char *cluster;
+    const char *question; /* a digest of its text, or NULL */
 } RaItemRow;
 
 /* A new array of RaItemRow, sorted by group, id and cluster. */

@@ -171,6 +171,15 @@ static bool lacks_an_answer(const Group *group, const RaItemRow *first, const Ra
     return first < end;
 }
 
+/* NULL if the text differs between the answers, as it does when the choices are shuffled. */
+static const char *common_question(const RaItemRow *first, const RaItemRow *end)
+{
+    for (const RaItemRow *row = first; row < end; row++)
+        if (row->question != first->question)
+            return NULL;
+    return first->question;
+}
+
 /* With `k` > 0, an item's outcome is its pass@k instead of its mean. */
 static bool add_items(const Group *group, const RaItemColumn *column, guint k, RaQuantity *quantity,
                       GError **error)
@@ -191,7 +200,8 @@ static bool add_items(const Group *group, const RaItemColumn *column, guint k, R
             quantity, (RaItem){.id = row->id,
                                .outcome = k ? pass_at(answers, k) : mean_of(answers, &unused),
                                .answers = !k && answers->len > 1 ? answers->len : 0,
-                               .cluster = row->cluster});
+                               .cluster = row->cluster,
+                               .question = common_question(row, next)});
     }
     summarise_items(quantity);
     return true;
@@ -274,7 +284,9 @@ static bool add_mean(const Group *group, const RaItemColumn *column, GError **er
     RaQuantityInfo guess =
         ra_infer_info((const char *[]){column->input->key, NULL}, (RaQuantityInfo){.unit = unit});
     bool is_incidental = column->role == RA_ITEM_DETAIL;
-    if (is_incidental && !(column->is_measurement && guess.better && isfinite(mean))) {
+    bool is_cost =
+        guess.better && guess.kind != RA_KIND_SCORE && !column->input->in_section && isfinite(mean);
+    if (is_incidental && !is_cost) {
         list_detail(group, metric, mean);
         return true;
     }

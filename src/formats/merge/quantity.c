@@ -32,6 +32,7 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
         RaItem item = g_array_index(items, RaItem, i);
         item.id = ra_run_intern(run, item.id);
         item.cluster = ra_run_intern(run, item.cluster);
+        item.question = ra_run_intern(run, item.question);
         ra_quantity_add_item(merged, item);
     }
 }

@@ -37,6 +37,12 @@ static bool read_cluster(const cJSON *node, RaRun *run, RaItem *item, GError **e
     return item->cluster || ra_json_expected(node, "the name of a cluster", error);
 }
 
+static bool read_question(const cJSON *node, RaRun *run, RaItem *item, GError **error)
+{
+    item->question = ra_run_intern(run, cJSON_GetStringValue(node));
+    return item->question || ra_json_expected(node, "a digest of the question", error);
+}
+
 static bool read_details(const cJSON *details, DetailReader *read, RaRun *run, RaQuantity *score,
                          GError **error)
 {
@@ -59,17 +65,21 @@ static bool read_details(const cJSON *details, DetailReader *read, RaRun *run, R
 
 bool ra_record_read_items(const cJSON *description, RaRun *run, RaQuantity *score, GError **error)
 {
+    static const struct {
+        const char *key;
+        DetailReader *read;
+    } details[] = {
+        {"answers", read_answers}, {"clusters", read_cluster}, {"questions", read_question}};
     const cJSON *items = ra_json_get(description, "items");
-    const cJSON *answers = ra_json_get(description, "answers");
-    const cJSON *clusters = ra_json_get(description, "clusters");
     if (!items)
         return true;
     if (!read_outcomes(items, run, score, error))
         return ra_fail_at(error, "items");
-    if (answers && !read_details(answers, read_answers, run, score, error))
-        return ra_fail_at(error, "answers");
-    if (clusters && !read_details(clusters, read_cluster, run, score, error))
-        return ra_fail_at(error, "clusters");
+    for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
+        const cJSON *node = ra_json_get(description, details[i].key);
+        if (node && !read_details(node, details[i].read, run, score, error))
+            return ra_fail_at(error, "%s", details[i].key);
+    }
     return true;
 }
 
@@ -80,13 +90,16 @@ void ra_record_write_items(const RaQuantity *score, cJSON *description)
     cJSON *items = cJSON_AddObjectToObject(description, "items");
     cJSON *answers = cJSON_CreateObject();
     cJSON *clusters = cJSON_CreateObject();
+    cJSON *questions = cJSON_CreateObject();
     for (guint i = 0; i < score->items->len; i++) {
         RaItem item = g_array_index(score->items, RaItem, i);
         cJSON_AddNumberToObject(items, item.id, item.outcome);
         if (item.answers > 1)
             cJSON_AddNumberToObject(answers, item.id, item.answers);
         ra_json_add_string(clusters, item.id, item.cluster);
+        ra_json_add_string(questions, item.id, item.question);
     }
     ra_json_add_if_not_empty(description, "answers", answers);
     ra_json_add_if_not_empty(description, "clusters", clusters);
+    ra_json_add_if_not_empty(description, "questions", questions);
 }

@@ -1,4 +1,4 @@
-/* A score's items in a record: "items", "answers" and "clusters", each an object by item id. */
+/* A score's items in a record: "items" and the details of each, in objects by item id. */
 #pragma once
 
 #include "base/json/json.h"

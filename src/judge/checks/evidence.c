@@ -35,6 +35,12 @@ static bool has_other_items(const RaAlignedQuantity *quantity, const RaQuantity 
            !has_other_item_count(quantity, measured);
 }
 
+static bool has_uneven_samples(const RaAlignedQuantity *quantity, const RaQuantity *measured)
+{
+    return quantity->items && quantity->items->missing_answers > 0 && !quantity->has_failed_items &&
+           measured == quantity->in_run[quantity->items_run];
+}
+
 static bool has_other_unit(const RaAlignedQuantity *quantity, const RaQuantity *measured)
 {
     return measured && measured->info.unit && quantity->info.unit &&
@@ -65,6 +71,7 @@ static const struct {
     {is_not_finite, RA_FINDING_NOT_FINITE},
     {has_other_item_count, RA_FINDING_DIFFERENT_ITEM_COUNT},
     {has_other_items, RA_FINDING_DIFFERENT_ITEMS},
+    {has_uneven_samples, RA_FINDING_UNEVEN_SAMPLES},
     {has_other_unit, RA_FINDING_DIFFERENT_UNITS},
     {is_out_of_bounds, RA_FINDING_OUT_OF_BOUNDS},
 };

@@ -13,8 +13,9 @@ static bool differs_more(const RaItemPairs *pairs, const RaItemPairs *than)
 {
     if (pairs->unmatched != than->unmatched)
         return pairs->unmatched > than->unmatched;
-    if (pairs->unanswered != than->unanswered)
-        return pairs->unanswered > than->unanswered;
+    double missing = pairs->unanswered + pairs->missing_answers;
+    if (missing != than->unanswered + than->missing_answers)
+        return missing > than->unanswered + than->missing_answers;
     return ra_item_pairs_changed(pairs) > ra_item_pairs_changed(than);
 }
 
@@ -47,10 +48,14 @@ static guint64 count_failed_items(const RaVerdict *verdict)
 void ra_pair_all_items(RaVerdict *verdict)
 {
     guint64 failed = count_failed_items(verdict);
-    for (guint i = 0; i < verdict->quantities->len; i++) {
-        RaAlignedQuantity *score = verdict->quantities->pdata[i];
+    /* A total is judged by the items of its tasks, even if those are left out. */
+    g_autoptr(GPtrArray) all = ra_verdict_arms_first(verdict);
+    for (guint i = 0; i < all->len; i++) {
+        RaAlignedQuantity *score = all->pdata[i];
         pair_items(verdict, score);
-        score->has_failed_items = score->items && score->items->unanswered <= failed;
+        score->has_failed_items =
+            score->items &&
+            score->items->unanswered + score->items->missing_answers <= (double)failed;
     }
 }
 
@@ -111,31 +116,54 @@ static void report_flips(RaVerdict *verdict)
                 ra_arg_positive_count("others", others)));
 }
 
-/* A gate lets an exact score improve, as it does any other quantity. */
-static bool breaks_exact_rule(const RaVerdict *verdict, const RaAlignedQuantity *score)
+/* The changed items that an exact rule forbids. A gate lets a score improve, as it does any other
+ * quantity. */
+static guint count_forbidden(const RaVerdict *verdict, const RaAlignedQuantity *score)
 {
-    if (score->criteria.exact != RA_YES || score->outcome != RA_PASS || !has_changed_items(score))
-        return false;
-    if (verdict->mode == RA_AUDIT || score->info.better == RA_BETTER_UNKNOWN)
-        return true;
+    if (!score->items || verdict->mode == RA_AUDIT || score->info.better == RA_BETTER_UNKNOWN)
+        return ra_item_pairs_changed(score->items);
     return (score->info.better == RA_BETTER_HIGHER ? score->items->lower : score->items->higher)
-               ->len > 0;
+        ->len;
+}
+
+/* A total has no items of its own. This counts them by the identity of their suite. */
+static GHashTable *count_forbidden_by_suite(const RaVerdict *verdict)
+{
+    GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GPtrArray) all = ra_verdict_arms_first(verdict);
+    for (guint i = 0; i < all->len; i++) {
+        const RaAlignedQuantity *task = all->pdata[i];
+        if (!has_changed_items(task) || !ra_suite_place(task).name)
+            continue;
+        char *identity = ra_suite_identity(task);
+        const guint *known = g_hash_table_lookup(counts, identity);
+        guint count = count_forbidden(verdict, task) + (known ? *known : 0);
+        g_hash_table_insert(counts, identity, g_memdup2(&count, sizeof count));
+    }
+    return counts;
+}
+
+static bool is_passing_exact(const RaAlignedQuantity *quantity)
+{
+    return quantity->criteria.exact == RA_YES && quantity->outcome == RA_PASS;
 }
 
 static void fail_exact_scores(RaVerdict *verdict)
 {
+    g_autoptr(GPtrArray) exact = ra_verdict_select(verdict, is_passing_exact);
+    g_autoptr(GHashTable) by_suite = exact->len > 0 ? count_forbidden_by_suite(verdict) : NULL;
     g_autoptr(GPtrArray) broken = g_ptr_array_new();
-    guint changed = 0;
-    for (guint i = 0; i < verdict->quantities->len; i++) {
-        RaAlignedQuantity *score = verdict->quantities->pdata[i];
-        if (breaks_exact_rule(verdict, score)) {
+    for (guint i = 0; i < exact->len; i++) {
+        RaAlignedQuantity *score = exact->pdata[i];
+        RaSuitePlace place = ra_suite_place(score);
+        g_autofree char *identity =
+            place.name && place.role == RA_SUITE_TOTAL ? ra_suite_identity(score) : NULL;
+        const guint *in_tasks = identity ? g_hash_table_lookup(by_suite, identity) : NULL;
+        if (count_forbidden(verdict, score) > 0 || (in_tasks && *in_tasks > 0))
             g_ptr_array_add(broken, score);
-            changed += ra_item_pairs_changed(score->items);
-        }
     }
     if (broken->len > 0)
-        ra_verdict_fail_quantities(verdict, RA_FINDING_EXACT_ITEMS_CHANGED, broken,
-                                   RA_ARGS(ra_arg_count("changed", changed)));
+        ra_verdict_fail_quantities(verdict, RA_FINDING_EXACT_ITEMS_CHANGED, broken, NULL);
 }
 
 /* The number of the suite's items that would flip at the pilots' rate, or NaN. */

@@ -79,7 +79,7 @@ struct RaAlignedQuantity {
     RaArms arms;
     RaItemPairs *items; /* of the first run and run `items_run`; NULL if they have no items */
     guint items_run;
-    bool has_failed_items; /* the runs record enough failures to explain its unanswered items */
+    bool has_failed_items; /* the runs record enough failures to explain its missing answers */
     const RaSuite *suite;  /* if it is a score that is judged over its items; or NULL */
     RaClass class;
     RaClassEvidence class_evidence;

@@ -40,3 +40,22 @@ double ra_suite_flip_rate(const RaSuite *suite)
                ? (double)(pooled->lower + pooled->higher) / pooled->paired_items
                : NAN;
 }
+
+RaSuitePlace ra_suite_place(const RaAlignedQuantity *quantity)
+{
+    for (guint i = 0; i < quantity->samples.count; i++)
+        if (quantity->samples.of_run[i]->suite.name)
+            return quantity->samples.of_run[i]->suite;
+    return (RaSuitePlace){0};
+}
+
+const char *ra_score_metric(const RaAlignedQuantity *score)
+{
+    return ra_key_metric(&score->samples.of_run[0]->key);
+}
+
+char *ra_suite_identity(const RaAlignedQuantity *score)
+{
+    const char *arm = score->samples.of_run[0]->key.arm;
+    return g_strjoin("\x1f", ra_suite_place(score).name, ra_score_metric(score), arm, NULL);
+}

@@ -51,3 +51,12 @@ bool ra_is_part_of_suite(const RaAlignedQuantity *quantity);
 
 /* The share of the paired items whose outcome changed, or NaN if there are none. */
 double ra_suite_flip_rate(const RaSuite *suite);
+
+/* The suite that any of the runs places the quantity in. An older record states none. */
+RaSuitePlace ra_suite_place(const RaAlignedQuantity *quantity);
+
+/* The last part of the score's name. Some run must have a value for it. */
+const char *ra_score_metric(const RaAlignedQuantity *score);
+
+/* A text that is equal for all scores that the runs place in one suite. The caller frees it. */
+char *ra_suite_identity(const RaAlignedQuantity *score);

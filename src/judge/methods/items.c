@@ -19,7 +19,10 @@ typedef struct {
     GPtrArray *clusters; /* Unit, in the order of the file so that sums are repeatable */
     GHashTable *cluster_by_name;
     RaInterval outcomes; /* the lowest and the highest */
-    guint most_answers;
+    guint most_answers[2];
+    double answer_ratio; /* the later run's answers to the first item, over the earlier run's */
+    bool has_other_ratio;
+    double answer_gap; /* the sum of the differences in the number of answers */
 } Pairing;
 
 /* Some files list only the items that failed. The other items are then known to have passed. */
@@ -65,6 +68,15 @@ static Unit *find_cluster(const Pairing *pairing, const char *name)
     return unit;
 }
 
+/* One run may ask every question more often. If it does so unevenly, answers were lost. */
+static void compare_answers(Pairing *pairing, double before, double after)
+{
+    if (pairing->answer_ratio == 0)
+        pairing->answer_ratio = after / before;
+    pairing->has_other_ratio |= after / before != pairing->answer_ratio;
+    pairing->answer_gap += fabs(after - before);
+}
+
 static void add_pair(Pairing *pairing, RaItem before, RaItem after, bool is_in_both)
 {
     RaItemPairs *pairs = pairing->pairs;
@@ -73,6 +85,11 @@ static void add_pair(Pairing *pairing, RaItem before, RaItem after, bool is_in_b
             isfinite(before.outcome) || isfinite(after.outcome);
         return;
     }
+    if (before.question && after.question && !g_str_equal(before.question, after.question)) {
+        pairs->unmatched++;
+        return;
+    }
+    compare_answers(pairing, MAX(before.answers, 1), MAX(after.answers, 1));
     pairs->count++;
     pairs->first_mean += (before.outcome - pairs->first_mean) / pairs->count;
     double difference = difference_beyond_rounding(before.outcome, after.outcome);
@@ -90,7 +107,7 @@ static void add_pair(Pairing *pairing, RaItem before, RaItem after, bool is_in_b
         pairs->are_binary &= item.outcome == 0 || item.outcome == 1;
         pairing->outcomes.low = fmin(pairing->outcomes.low, item.outcome);
         pairing->outcomes.high = fmax(pairing->outcomes.high, item.outcome);
-        pairing->most_answers = MAX(pairing->most_answers, item.answers);
+        pairing->most_answers[run] = MAX(pairing->most_answers[run], item.answers);
     }
     if (!cluster)
         add_unit(&pairs->change, unit);
@@ -138,7 +155,8 @@ static void add_unlisted_passes(RaItemPairs *pairs, const RaQuantity *first)
 /* One answer can span the range of the outcomes, unless smaller changes were seen. */
 static double smallest_step(const Pairing *pairing)
 {
-    double step = fmax(pairing->outcomes.high - pairing->outcomes.low, 1) / pairing->most_answers;
+    double step = fmax(pairing->outcomes.high - pairing->outcomes.low, 1) /
+                  MIN(pairing->most_answers[0], pairing->most_answers[1]);
     const GArray *differences = pairing->pairs->change.differences;
     for (guint i = 0; differences && i < differences->len; i++)
         step = fmin(step, fabs(g_array_index(differences, double, i)));
@@ -157,12 +175,17 @@ RaItemPairs *ra_pair_items(const RaQuantity *first, const RaQuantity *second)
         (RaItemPairs){.are_binary = true, .lower = g_ptr_array_new(), .higher = g_ptr_array_new()};
     g_autoptr(GPtrArray) clusters = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) cluster_by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    Pairing pairing = {pairs, clusters, cluster_by_name, {INFINITY, -INFINITY}, 1};
+    Pairing pairing = {.pairs = pairs,
+                       .clusters = clusters,
+                       .cluster_by_name = cluster_by_name,
+                       .outcomes = {INFINITY, -INFINITY},
+                       .most_answers = {1, 1}};
     add_pairs(&pairing, first->items, second->items, only_failures ? 1 : NAN);
     if (only_failures)
         add_unlisted_passes(pairs, first);
     g_ptr_array_sort(pairs->lower, ra_text_compare);
     g_ptr_array_sort(pairs->higher, ra_text_compare);
+    pairs->missing_answers = pairing.has_other_ratio ? pairing.answer_gap : 0;
     pairs->change.step = smallest_step(&pairing);
     pairs->difference = pairs->change.sum / pairs->change.items;
     pairs->interval = ra_score_change_interval(&pairs->change, 0.95);

@@ -4,10 +4,11 @@
 #include "judge/methods/score_change.h"
 
 typedef struct {
-    guint count;       /* of the items that both scores have */
-    guint unmatched;   /* the items that only one of them has */
-    guint unanswered;  /* the items that both list, but only one has an outcome for */
-    bool are_binary;   /* every outcome is 0 or 1 */
+    guint count;      /* of the items that both scores have */
+    guint unmatched;  /* the items that only one of them has, or that ask different questions */
+    guint unanswered; /* the items that both list, but only one has an outcome for */
+    double missing_answers; /* to items that one run answered less often, unless it did so to all */
+    bool are_binary;        /* every outcome is 0 or 1 */
     GPtrArray *lower;  /* the ids of the items whose outcome fell, sorted; borrowed from the runs */
     GPtrArray *higher; /* and of those whose outcome rose */
     double first_mean; /* of the paired items */

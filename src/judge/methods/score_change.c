@@ -55,6 +55,16 @@ void ra_score_change_add(RaScoreChange *change, const RaScoreChange *from, doubl
     change->largest_variance += scale * scale * from->largest_variance;
 }
 
+void ra_score_change_add_weighted(RaScoreChange *change, const RaScoreChange *from, double weight)
+{
+    RaScoreChange weighted = *from;
+    weighted.items *= weight;
+    weighted.paired_items *= weight;
+    weighted.sum_dm *= weight;
+    weighted.sum_mm *= weight * weight;
+    ra_score_change_add(change, &weighted, weight);
+}
+
 double ra_score_change_null_variance(const RaScoreChange *change)
 {
     return change->sum_dd + change->expected_variance;

@@ -39,6 +39,9 @@ void ra_score_change_add_unit(RaScoreChange *change, double difference, double i
 /* Pools `from` into `change`, with its outcomes multiplied by `scale`. */
 void ra_score_change_add(RaScoreChange *change, const RaScoreChange *from, double scale);
 
+/* Pools `from` into `change`, with each of its items counting `weight` times. */
+void ra_score_change_add_weighted(RaScoreChange *change, const RaScoreChange *from, double weight);
+
 /* The variance of the sum between unchanged runs. */
 double ra_score_change_null_variance(const RaScoreChange *change);
 

@@ -35,6 +35,9 @@ static RaScorePart *compare_score(RaAlignedQuantity *score, RaRunPair runs)
                           .later_value = later->value,
                           .margin = score->samples.axis.margin};
     part->evidence = ra_add_score_evidence(&part->change, earlier, later, items);
+    /* Items that only one run answered move the value, but say nothing about a change. */
+    if (items && items->unanswered > 0 && part->evidence <= RA_OTHER_ITEMS)
+        part->later_value = part->earlier_value + part->change.sum / part->change.items;
     part->is_out_of_tolerance = is_out_of_tolerance(part);
     part->has_item_count = part->evidence <= RA_COUNTS || earlier->total == part->change.items;
     if (items && part->evidence <= RA_OTHER_ITEMS) {
@@ -50,11 +53,11 @@ static void free_part(void *part)
     g_free(part);
 }
 
-void ra_pool_part(RaScorePart *pool, const RaScorePart *part)
+void ra_pool_part(RaScorePart *pool, const RaScorePart *part, double item_weight)
 {
     bool is_first = pool->change.items == 0;
-    ra_score_change_add(&pool->change, &part->change, 1);
-    double weight = part->change.items / pool->change.items;
+    ra_score_change_add_weighted(&pool->change, &part->change, item_weight);
+    double weight = item_weight * part->change.items / pool->change.items;
     pool->first_value += weight * (part->first_value - pool->first_value);
     pool->earlier_value += weight * (part->earlier_value - pool->earlier_value);
     pool->later_value += weight * (part->later_value - pool->later_value);
@@ -115,23 +118,72 @@ static void add_parts(RaSuiteComparison *comparison, const GPtrArray *scores, GH
     }
 }
 
-/* `is_pooled` is false for a total or subtotal. */
-static void choose_own_test(RaSuiteComparison *comparison, RaScorePart *part, bool is_pooled)
+static bool is_near(const RaScorePart *total, double earlier, double later)
 {
-    const RaScorePart *pool = &comparison->pool;
-    if (part->quantity->suite != comparison->suite || part->evidence == RA_NO_EVIDENCE)
-        return;
-    double mismatch =
-        fabs(part->later_value - part->earlier_value - (pool->later_value - pool->earlier_value));
-    if (part->quantity == comparison->suite->total && mismatch <= MAX_TOTAL_MISMATCH * part->margin)
-        return;
-    /* Ten lost items with none gained stand out against the suite's flip rate, though the task's
-     * own ten flips could have gone that way by chance. */
-    double variance = is_pooled ? ra_score_change_null_variance(&pool->change) *
-                                      part->change.items / pool->change.items
-                                : ra_score_change_null_variance(&part->change);
+    double limit = fmax(MAX_TOTAL_MISMATCH * total->margin, 1e-4 * fabs(total->earlier_value));
+    return fabs(total->earlier_value - earlier) <= limit &&
+           fabs(total->later_value - later) <= limit;
+}
+
+static double distance_from(const RaScorePart *total, const double means[2])
+{
+    return fabs(total->earlier_value - means[0]) + fabs(total->later_value - means[1]);
+}
+
+/* Whether the total is the plain mean of the tasks, in which a small task counts like a large one.
+ */
+static bool weighs_tasks_equally(const RaScorePart *total, const GPtrArray *tasks, double items)
+{
+    double by_task[2] = {0};
+    double by_item[2] = {0};
+    for (guint i = 0; i < tasks->len; i++) {
+        const RaScorePart *task = tasks->pdata[i];
+        const double values[2] = {task->earlier_value, task->later_value};
+        for (int run = 0; run < 2; run++) {
+            by_task[run] += values[run] / tasks->len;
+            by_item[run] += values[run] * task->change.items / items;
+        }
+    }
+    return is_near(total, by_task[0], by_task[1]) &&
+           distance_from(total, by_task) + RA_FLOAT_ROUNDING < distance_from(total, by_item);
+}
+
+static void rank_part(RaScorePart *part, double usual_variance)
+{
     double least = part->change.step * part->change.step;
-    part->rank = (RaRankedTask){&part->change, sqrt(variance > 0 ? variance : least), 1};
+    part->by_suite =
+        (RaRankedTask){&part->change, sqrt(usual_variance > 0 ? usual_variance : least), 1};
+    part->by_itself =
+        (RaRankedTask){&part->change, sqrt(ra_score_change_null_variance(&part->change)), 1};
+}
+
+void ra_rank_pool(RaScorePart *pool)
+{
+    rank_part(pool, ra_score_change_null_variance(&pool->change));
+}
+
+static void pool_tasks(RaSuiteComparison *comparison, const GPtrArray *tasks, RaScorePart *total)
+{
+    double items = 0;
+    double variance = 0;
+    for (guint i = 0; i < tasks->len; i++) {
+        items += ((const RaScorePart *)tasks->pdata[i])->change.items;
+        variance += ra_score_change_null_variance(&((const RaScorePart *)tasks->pdata[i])->change);
+    }
+    RaScorePart *pool = &comparison->pool;
+    bool has_equal_tasks = total && weighs_tasks_equally(total, tasks, items);
+    for (guint i = 0; i < tasks->len; i++) {
+        RaScorePart *task = tasks->pdata[i];
+        ra_pool_part(pool, task, has_equal_tasks ? items / tasks->len / task->change.items : 1);
+        if (task->quantity->suite == comparison->suite)
+            rank_part(task, variance * task->change.items / items);
+    }
+    if (!total)
+        return;
+    pool->margin = total->margin;
+    pool->is_out_of_tolerance = is_out_of_tolerance(pool);
+    if (!is_near(total, pool->earlier_value, pool->later_value))
+        comparison->other_total = total;
 }
 
 RaSuiteComparison *ra_compare_suite(const RaVerdict *verdict, RaSuite *suite, RaRunPair runs)
@@ -145,21 +197,23 @@ RaSuiteComparison *ra_compare_suite(const RaVerdict *verdict, RaSuite *suite, Ra
     RaSpread pilots = share_in_pilots(verdict, comparison->parts);
     add_parts(comparison, suite->members, seen);
 
-    RaScorePart *pool = &comparison->pool;
+    g_autoptr(GPtrArray) tasks = g_ptr_array_new();
+    RaScorePart *total = NULL;
     for (guint i = 0; i < comparison->parts->len; i++) {
         RaScorePart *part = comparison->parts->pdata[i];
         assume_flips(part, pilots);
-        if (i < task_count && part->evidence != RA_NO_EVIDENCE)
-            ra_pool_part(pool, part);
+        if (part->quantity == suite->total)
+            total = part;
+        else if (part->evidence != RA_NO_EVIDENCE && i < task_count)
+            g_ptr_array_add(tasks, part);
+        else if (part->evidence != RA_NO_EVIDENCE)
+            ra_rank_pool(part);
     }
-    if (pool->change.items == 0)
+    if (tasks->len == 0)
         return NULL;
-    if (suite->total) {
-        pool->margin = suite->total->samples.axis.margin;
-        pool->is_out_of_tolerance = is_out_of_tolerance(pool);
-    }
-    for (guint i = 0; i < comparison->parts->len; i++)
-        choose_own_test(comparison, comparison->parts->pdata[i], i < task_count);
+    pool_tasks(comparison, tasks, total);
+    if (comparison->other_total && total && total->evidence != RA_NO_EVIDENCE)
+        ra_rank_pool(total);
     return g_steal_pointer(&comparison);
 }
 

@@ -23,13 +23,18 @@ typedef struct {
     bool has_item_count;
     guint lower; /* the items whose outcome fell */
     guint higher;
-    RaRankedTask rank; /* its `change` is NULL if the score is not tested on its own */
+    /* It is ranked against the flip rate of its suite, and against its own flips. The first finds
+     * ten losses in a small task, and the second is not blinded by a noisy task. Their `change` is
+     * NULL if the part is not tested on its own. */
+    RaRankedTask by_suite;
+    RaRankedTask by_itself;
 } RaScorePart;
 
 typedef struct {
     RaSuite *suite;
     RaRunPair runs;
     RaScorePart pool;
+    const RaScorePart *other_total; /* the total, if the pool does not give its values; or NULL */
     GPtrArray *parts; /* an RaScorePart for each member and pooled task that both runs have */
 } RaSuiteComparison;
 
@@ -39,4 +44,7 @@ void ra_suite_comparison_free(RaSuiteComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSuiteComparison, ra_suite_comparison_free)
 
 /* Adds `part` to a pool that starts as zero. Each value is a mean, weighted by items. */
-void ra_pool_part(RaScorePart *pool, const RaScorePart *part);
+void ra_pool_part(RaScorePart *pool, const RaScorePart *part, double item_weight);
+
+/* Makes a pool or subtotal ready to be tested like a task. */
+void ra_rank_pool(RaScorePart *pool);

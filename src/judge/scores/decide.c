@@ -5,39 +5,53 @@
 /* A loss with a corrected p up to this is not shown to be real, but is too likely to pass. */
 #define GAP_ALPHA 0.05
 
+/* The shares of the error rate for the three tests of several tasks. */
+#define POOL_SHARE 0.3
+#define BY_SUITE_SHARE 0.5
+#define BY_ITSELF_SHARE 0.2
+
+/* A task of a few items can collapse, and no test of its own flips can show that. It stops a pass
+ * if it loses this share of its score and this many items, and stands this far out of its suite. */
+#define COLLAPSE_SHARE 0.5
+#define COLLAPSE_ITEMS 4
+#define COLLAPSE_SDS 4
+
 /* All the suites of one metric. */
 typedef struct {
     const RaVerdict *verdict;
     const RaScoreRules *rules;
     RaScorePart pool; /* of all their tasks */
     double pool_p;
-    double correction; /* for the two tests and the two directions, where there are two */
+    bool has_one_task;
 } Metric;
+
+static void add_ranks(RaScorePart *part, GPtrArray *by_suite, GPtrArray *by_itself)
+{
+    if (!part->by_suite.change)
+        return;
+    g_ptr_array_add(by_suite, &part->by_suite);
+    g_ptr_array_add(by_itself, &part->by_itself);
+}
 
 static void run_tests(Metric *metric, const GPtrArray *comparisons)
 {
-    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    g_autoptr(GPtrArray) by_suite = g_ptr_array_new();
+    g_autoptr(GPtrArray) by_itself = g_ptr_array_new();
     for (guint i = 0; i < comparisons->len; i++) {
         RaSuiteComparison *comparison = comparisons->pdata[i];
-        RaScorePart *pool = &comparison->pool;
-        ra_pool_part(&metric->pool, pool);
-        if (comparisons->len > 1 && ra_suite_has_parts(comparison->suite)) {
-            pool->rank = (RaRankedTask){&pool->change,
-                                        sqrt(ra_score_change_null_variance(&pool->change)), 1};
-            g_ptr_array_add(ranked, &pool->rank);
-        }
-        for (guint j = 0; j < comparison->parts->len; j++) {
-            RaScorePart *part = comparison->parts->pdata[j];
-            if (part->rank.change)
-                g_ptr_array_add(ranked, &part->rank);
-        }
+        ra_pool_part(&metric->pool, &comparison->pool, 1);
+        if (comparisons->len > 1 && ra_suite_has_parts(comparison->suite))
+            ra_rank_pool(&comparison->pool);
+        add_ranks(&comparison->pool, by_suite, by_itself);
+        for (guint j = 0; j < comparison->parts->len; j++)
+            add_ranks(comparison->parts->pdata[j], by_suite, by_itself);
     }
-    ra_test_worst_task(ranked);
+    ra_test_worst_task(by_suite);
+    ra_test_worst_task(by_itself);
     metric->pool_p = ra_score_change_tail(&metric->pool.change, fabs(metric->pool.change.sum));
     const RaSuiteComparison *first = comparisons->pdata[0];
-    bool has_two_tests = comparisons->len > 1 || ra_suite_has_parts(first->suite);
-    metric->correction =
-        (has_two_tests ? 2 : 1) * (metric->rules->better == RA_BETTER_UNKNOWN ? 2 : 1);
+    metric->has_one_task =
+        comparisons->len == 1 && first->suite->tasks->len == 1 && !first->other_total;
 }
 
 /* The p of a part's change in the direction in which it moved, corrected within the metric. */
@@ -46,9 +60,19 @@ typedef struct {
     double beyond_tolerance;
 } PValues;
 
+/* With one task, the three tests are the same. */
+static double corrected(const Metric *metric, double p, double share)
+{
+    double sides = metric->rules->better == RA_BETTER_UNKNOWN ? 2 : 1;
+    return fmin(sides * p / (metric->has_one_task ? 1 : share), 1);
+}
+
 static PValues own_p(const Metric *metric, const RaScorePart *part)
 {
-    double p = part->rank.change ? fmin(metric->correction * part->rank.p, 1) : 1;
+    if (!part->by_suite.change)
+        return (PValues){1, 1};
+    double p = fmin(corrected(metric, part->by_suite.p, BY_SUITE_SHARE),
+                    corrected(metric, part->by_itself.p, BY_ITSELF_SHARE));
     return (PValues){p, part->is_out_of_tolerance ? p : 1};
 }
 
@@ -60,7 +84,7 @@ static PValues suite_p(const Metric *metric, const RaSuiteComparison *comparison
     PValues p = own_p(metric, is_alone ? comparison->parts->pdata[0] : pool);
     if (pool->change.sum * metric->pool.change.sum <= 0)
         return p;
-    double together = fmin(metric->correction * metric->pool_p, 1);
+    double together = corrected(metric, metric->pool_p, POOL_SHARE);
     p.of_any_change = fmin(p.of_any_change, together);
     if (pool->is_out_of_tolerance && metric->pool.is_out_of_tolerance)
         p.beyond_tolerance = fmin(p.beyond_tolerance, together);
@@ -77,7 +101,15 @@ static bool stops_a_pass(const Metric *metric, const RaScorePart *part, double p
     return is_loss(metric, part) && p * metric->rules->gap_correction <= GAP_ALPHA;
 }
 
-/* The result from the p alone. */
+static bool has_collapsed(const Metric *metric, const RaScorePart *part)
+{
+    return part->by_suite.change && part->is_out_of_tolerance &&
+           ra_part_loss(part, metric->rules) >= COLLAPSE_SHARE * fabs(part->earlier_value) &&
+           fabs((double)part->lower - part->higher) >= COLLAPSE_ITEMS &&
+           fabs(part->change.sum) >= COLLAPSE_SDS * part->by_suite.usual_sd;
+}
+
+/* The result from the part's own test alone. */
 static RaTestResult test_part(const Metric *metric, const RaSuite *suite, const RaScorePart *part,
                               PValues p)
 {
@@ -88,7 +120,7 @@ static RaTestResult test_part(const Metric *metric, const RaSuite *suite, const 
     result.has_improved = is_real && !is_loss(metric, part);
     if (is_real && is_loss(metric, part))
         result.outcome = suite->is_noisy ? RA_SHIFTED : RA_DIVERGED;
-    else if (stops_a_pass(metric, part, p.beyond_tolerance))
+    else if (stops_a_pass(metric, part, p.beyond_tolerance) || has_collapsed(metric, part))
         result.outcome = RA_CAPABILITY_GAP;
     return result;
 }
@@ -137,6 +169,14 @@ static RaPooledResult judge_pool(const Metric *metric, const RaSuiteComparison *
         is_too_bad |= is_summary_too_bad(metric, comparison->suite, part);
         has_moved |= stops_a_pass(metric, part, own_p(metric, part).of_any_change);
     }
+    const RaScorePart *shown = comparison->other_total ? comparison->other_total : pool;
+    if (comparison->other_total) {
+        RaTestResult of_total = ra_part_result(shown, metric->rules);
+        test.estimate = of_total.estimate;
+        test.interval = of_total.interval;
+        test.is_within_tolerance = of_total.is_within_tolerance;
+        test.is_established &= of_total.is_established;
+    }
     test.is_established &= !is_too_bad;
     if (is_too_bad || (has_moved && !test.is_established))
         test.outcome = MIN(test.outcome, RA_CAPABILITY_GAP);
@@ -144,11 +184,11 @@ static RaPooledResult judge_pool(const Metric *metric, const RaSuiteComparison *
     return (RaPooledResult){
         .earlier_run = comparison->runs.earlier,
         .later_run = comparison->runs.later,
-        .earlier_value = pool->earlier_value,
-        .later_value = pool->later_value,
+        .earlier_value = shown->earlier_value,
+        .later_value = shown->later_value,
         .tolerance = pool->margin / fabs(pool->first_value),
-        .items = pool->has_item_count ? (guint)fmin(pool->change.items, G_MAXINT) : 0,
-        .paired_items = (guint)fmin(pool->change.paired_items, G_MAXINT),
+        .items = pool->has_item_count ? (guint)fmin(round(pool->change.items), G_MAXINT) : 0,
+        .paired_items = (guint)fmin(round(pool->change.paired_items), G_MAXINT),
         .lower = pool->lower,
         .higher = pool->higher,
         .test = test,
@@ -184,8 +224,8 @@ static RaTestResult judge_member(const Metric *metric, const RaSuiteComparison *
         add_data_needed(metric, suite, part, &result);
     }
     result.is_established = pooled->test.is_established;
-    result.stands_out = !is_whole && part->rank.change && part->is_out_of_tolerance &&
-                        ra_score_change_p(part->rank.change) <= GAP_ALPHA;
+    result.stands_out = !is_whole && part->by_suite.change && part->is_out_of_tolerance &&
+                        ra_score_change_p(part->by_suite.change) <= GAP_ALPHA;
     if (metric->verdict->mode == RA_GATE) {
         bool is_pooled = is_whole || part->evidence == RA_NO_EVIDENCE;
         result.name = ra_score_test_names[is_pooled ? comparison->pool.evidence : part->evidence];

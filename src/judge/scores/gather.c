@@ -1,20 +1,7 @@
 #include "judge/scores/gather.h"
 
 #include "judge/methods/score_evidence.h"
-
-const char *ra_score_metric(const RaAlignedQuantity *score)
-{
-    return ra_key_metric(&score->samples.of_run[0]->key);
-}
-
-/* An older record does not state its suites, so any run may. */
-static RaSuitePlace place_of(const RaAlignedQuantity *score)
-{
-    for (guint i = 0; i < score->samples.count; i++)
-        if (score->samples.of_run[i]->suite.name)
-            return score->samples.of_run[i]->suite;
-    return (RaSuitePlace){0};
-}
+#include "judge/scores/buckets.h"
 
 static bool is_compared_score(const RaAlignedQuantity *quantity)
 {
@@ -35,7 +22,7 @@ static RaScoreEvidence evidence_for(const RaVerdict *verdict, const RaAlignedQua
     RaScoreEvidence evidence =
         ra_add_score_evidence(&change, first, later, is_paired ? score->items : items);
     /* Rounds measure the noise of a total, where its standard error only bounds it. */
-    bool has_better_test = evidence > RA_OTHER_ITEMS && !place_of(score).name &&
+    bool has_better_test = evidence > RA_OTHER_ITEMS && !ra_suite_place(score).name &&
                            score->class == RA_CLASS_NOISY && ra_quantity_launch_count(first) > 1 &&
                            (verdict->is_interleaved || verdict->mode == RA_AUDIT);
     return has_better_test ? RA_NO_EVIDENCE : evidence;
@@ -52,38 +39,11 @@ static bool is_judged_by_value(const RaVerdict *verdict, const RaAlignedQuantity
     return criteria->exact == RA_YES || (verdict->mode == RA_AUDIT && must_repeat);
 }
 
-/* The caller frees the text, which is equal for all scores of one suite. */
-static char *suite_identity(const RaAlignedQuantity *score)
-{
-    const char *arm = score->samples.of_run[0]->key.arm;
-    return g_strjoin("\x1f", place_of(score).name, ra_score_metric(score), arm, NULL);
-}
-
 /* The scores that the runs place in one suite, whatever the policy says about them. */
 typedef struct {
     GPtrArray *tasks;  /* those that can be pooled */
     GPtrArray *judged; /* the tasks, subtotals and totals that are judged over their items */
 } Group;
-
-static void free_group(void *pointer)
-{
-    Group *group = pointer;
-    g_ptr_array_unref(group->tasks);
-    g_ptr_array_unref(group->judged);
-    g_free(group);
-}
-
-static Group *find_group(GPtrArray *groups, GHashTable *by_identity, const RaAlignedQuantity *score)
-{
-    g_autofree char *identity = suite_identity(score);
-    Group *group = g_hash_table_lookup(by_identity, identity);
-    if (!group) {
-        group = g_memdup2(&(Group){g_ptr_array_new(), g_ptr_array_new()}, sizeof *group);
-        g_ptr_array_add(groups, group);
-        g_hash_table_insert(by_identity, g_steal_pointer(&identity), group);
-    }
-    return group;
-}
 
 static const char *name_of(RaVerdict *verdict, const RaSuite *suite)
 {
@@ -91,9 +51,13 @@ static const char *name_of(RaVerdict *verdict, const RaSuite *suite)
     if (suite->total || suite->members->len == 1)
         return lead->short_name;
     const char *arm = lead->samples.of_run[0]->key.arm;
-    g_autofree char *name = g_strdup_printf("%s (%s%s%s)", ra_score_metric(lead),
-                                            place_of(lead).name, arm ? ", " : "", arm ? arm : "");
-    return g_string_chunk_insert(verdict->strings, name);
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_string_printf(name, "%s (%s", ra_score_metric(lead), ra_suite_place(lead).name);
+    if (arm)
+        g_string_append_printf(name, ", %s", arm);
+    if (ra_criteria_differ(&lead->criteria, &verdict->policy->defaults))
+        g_string_append_printf(name, ": %s, …", lead->short_name);
+    return g_string_chunk_insert(verdict->strings, g_string_append_c(name, ')')->str);
 }
 
 /* Flips that go both ways are noise. Totals that differ cannot show which way the items went. */
@@ -151,24 +115,16 @@ static void add_lone_score(RaVerdict *verdict, RaAlignedQuantity *score)
     add_suite(verdict, suite);
 }
 
-static bool are_judged_alike(const RaAlignedQuantity *left, const RaAlignedQuantity *right)
-{
-    return left->info.better == right->info.better &&
-           ra_affects_decision(left) == ra_affects_decision(right);
-}
-
-/* Makes a suite of `first` and the group's other scores that are judged like it. */
-static void add_suite_like(RaVerdict *verdict, const Group *group, const RaAlignedQuantity *first)
+/* Makes a suite of scores that are judged alike. */
+static void add_members(RaVerdict *verdict, const Group *group, const GPtrArray *members)
 {
     g_autoptr(RaSuite) suite = ra_suite_new();
-    for (guint i = 0; i < group->judged->len; i++) {
-        RaAlignedQuantity *score = group->judged->pdata[i];
-        if (!are_judged_alike(score, first))
-            continue;
+    for (guint i = 0; i < members->len; i++) {
+        RaAlignedQuantity *score = members->pdata[i];
         g_ptr_array_add(suite->members, score);
-        if (place_of(score).role == RA_SUITE_TASK)
+        if (ra_suite_place(score).role == RA_SUITE_TASK)
             g_ptr_array_add(suite->tasks, score);
-        else if (place_of(score).role == RA_SUITE_TOTAL && !suite->total)
+        else if (ra_suite_place(score).role == RA_SUITE_TOTAL && !suite->total)
             suite->total = score;
     }
     if (suite->total) {
@@ -179,21 +135,35 @@ static void add_suite_like(RaVerdict *verdict, const Group *group, const RaAlign
         add_suite(verdict, g_steal_pointer(&suite));
         return;
     }
-    for (guint i = 0; i < suite->members->len; i++)
-        add_lone_score(verdict, suite->members->pdata[i]);
+    for (guint i = 0; i < members->len; i++)
+        add_lone_score(verdict, members->pdata[i]);
 }
 
+char *ra_judging_key(const RaAlignedQuantity *score, const RaCriteria *tolerance)
+{
+    return g_strdup_printf("%d %d %a %a %s", ra_affects_decision(score), score->info.better,
+                           tolerance->relative, tolerance->absolute, ra_score_metric(score));
+}
+
+/* Tasks with another tolerance form a suite of their own, so that a loose rule for some cannot
+ * excuse the others. A task with no rule of its own goes with the total. */
 static void add_group(RaVerdict *verdict, const Group *group)
 {
-    bool is_done[2][RA_BETTER_LOWER + 1] = {{false}};
     g_ptr_array_sort(group->judged, ra_aligned_compare_names);
+    const RaAlignedQuantity *total = NULL;
+    for (guint i = 0; i < group->judged->len && !total; i++)
+        if (ra_suite_place(group->judged->pdata[i]).role == RA_SUITE_TOTAL)
+            total = group->judged->pdata[i];
+    g_autoptr(RaBuckets) alike = ra_buckets_new();
     for (guint i = 0; i < group->judged->len; i++) {
-        const RaAlignedQuantity *score = group->judged->pdata[i];
-        bool *done = &is_done[ra_affects_decision(score)][score->info.better];
-        if (!*done)
-            add_suite_like(verdict, group, score);
-        *done = true;
+        RaAlignedQuantity *score = group->judged->pdata[i];
+        bool follows_total = total && ra_affects_decision(total) == ra_affects_decision(score) &&
+                             !ra_criteria_differ(&score->criteria, &verdict->policy->defaults);
+        ra_buckets_add(alike, ra_judging_key(score, &(follows_total ? total : score)->criteria),
+                       score);
     }
+    for (guint i = 0; i < alike->lists->len; i++)
+        add_members(verdict, group, alike->lists->pdata[i]);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -201,33 +171,43 @@ static int compare_names(const void *left, const void *right)
     return g_strcmp0((*(RaSuite *const *)left)->name, (*(RaSuite *const *)right)->name);
 }
 
+static bool is_judged(const RaVerdict *verdict, const RaAlignedQuantity *score)
+{
+    return score->criteria.ignore != RA_YES && !score->is_set_aside &&
+           !is_judged_by_value(verdict, score);
+}
+
+static void add_placed_scores(RaVerdict *verdict, const GPtrArray *scores)
+{
+    g_autoptr(GPtrArray) tasks = g_ptr_array_new();
+    g_autoptr(GPtrArray) judged = g_ptr_array_new();
+    for (guint i = 0; i < scores->len; i++) {
+        RaAlignedQuantity *score = scores->pdata[i];
+        bool is_task = ra_suite_place(score).role == RA_SUITE_TASK;
+        if (is_task && evidence_for(verdict, score) == RA_NO_EVIDENCE)
+            continue;
+        if (is_task)
+            g_ptr_array_add(tasks, score);
+        if (is_judged(verdict, score))
+            g_ptr_array_add(judged, score);
+    }
+    add_group(verdict, &(Group){tasks, judged});
+}
+
 void ra_gather_suites(RaVerdict *verdict)
 {
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
-    g_autoptr(GHashTable) by_identity =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(RaBuckets) placed = ra_buckets_new();
     g_autoptr(GPtrArray) quantities = ra_verdict_arms_first(verdict);
     for (guint i = 0; i < quantities->len; i++) {
         RaAlignedQuantity *score = quantities->pdata[i];
         if (!is_compared_score(score))
             continue;
-        bool is_judged = score->criteria.ignore != RA_YES && !is_judged_by_value(verdict, score);
-        RaSuitePlace place = place_of(score);
-        if (!place.name) {
-            if (is_judged)
-                add_lone_score(verdict, score);
-            continue;
-        }
-        bool is_task = place.role == RA_SUITE_TASK;
-        if (is_task && evidence_for(verdict, score) == RA_NO_EVIDENCE)
-            continue;
-        Group *group = find_group(groups, by_identity, score);
-        if (is_task)
-            g_ptr_array_add(group->tasks, score);
-        if (is_judged)
-            g_ptr_array_add(group->judged, score);
+        if (ra_suite_place(score).name)
+            ra_buckets_add(placed, ra_suite_identity(score), score);
+        else if (is_judged(verdict, score))
+            add_lone_score(verdict, score);
     }
-    for (guint i = 0; i < groups->len; i++)
-        add_group(verdict, groups->pdata[i]);
+    for (guint i = 0; i < placed->lists->len; i++)
+        add_placed_scores(verdict, placed->lists->pdata[i]);
     g_ptr_array_sort(verdict->suites, compare_names);
 }

@@ -7,5 +7,6 @@
  * and it must be known which quantities are advisory and whether the runs were interleaved. */
 void ra_gather_suites(RaVerdict *verdict);
 
-/* The score's metric, which is the last part of its name. */
-const char *ra_score_metric(const RaAlignedQuantity *score);
+/* A text that is equal for scores that can be pooled: they have one metric, direction and
+ * tolerance, and all or none are advisory. The caller frees it. */
+char *ra_judging_key(const RaAlignedQuantity *score, const RaCriteria *tolerance);

@@ -1,7 +1,5 @@
 #include "judge/scores/item_rules.h"
 
-#include "judge/scores/gather.h"
-
 #include <string.h>
 
 static bool has_items(const RaAlignedQuantity *quantity)

@@ -8,6 +8,9 @@
  * is at least this share of the tolerance away from it. */
 #define MIN_HEADROOM (1.0 / 3)
 
+/* Ten units all move the same way by chance once in a thousand times. */
+#define MIN_CHANGED_UNITS 10
+
 double ra_part_loss(const RaScorePart *part, const RaScoreRules *rules)
 {
     return ra_worsening(rules->better, part->later_value - part->earlier_value);
@@ -43,6 +46,9 @@ RaTestResult ra_part_result(const RaScorePart *part, const RaScoreRules *rules)
         return result;
     result.interval =
         (RaInterval){fraction_of_scale(part, interval.low), fraction_of_scale(part, interval.high)};
+    if (part->earlier_value > 0 && part->later_value >= 0) /* it cannot lose more than it had */
+        result.interval.low =
+            fmax(result.interval.low, fraction_of_scale(part, -part->earlier_value));
     double detectable = errors_to_catch(part, rules) * ra_score_change_error(&part->change);
     result.sample_size.detectable = fraction_of_scale(part, fmax(detectable, part->margin));
     return result;
@@ -66,10 +72,14 @@ void ra_add_data_needed(const RaScorePart *part, const RaScoreRules *rules, bool
     if (change->units == 0 && ra_part_loss(part, rules) > part->margin) /* the test's own */
         variance = change->expected_variance / pow(change->items, 2);
     double growth = fmax(variance / pow(error_needed(part, rules), 2), RA_MIN_SAMPLE_GROWTH);
+    /* However sure the interval is, the test needs enough units that changed. */
+    double changed_units = change->differences ? change->differences->len : 0;
+    if (changed_units > 0 && ra_part_loss(part, rules) > part->margin)
+        growth = fmax(growth, MIN_CHANGED_UNITS / changed_units);
     if (!part->has_item_count || !isfinite(growth) || isnan(variance))
         return;
     /* A harness may repeat a question by listing it again, which makes a cluster. */
-    bool has_repeats = change->answers > change->paired_items || is_sampled;
+    bool has_repeats = change->answers > round(change->paired_items) || is_sampled;
     double samples = has_repeats ? change->answers / change->units : 1;
     double questions = samples >= 2 ? change->units : change->items;
     size->items_needed = ceil(questions * growth);

@@ -1,5 +1,6 @@
 #include "judge/scores/scores.h"
 
+#include "judge/scores/buckets.h"
 #include "judge/scores/decide.h"
 #include "judge/scores/gather.h"
 
@@ -21,25 +22,16 @@ static bool counts_for_decision(const GPtrArray *suites)
     return ra_affects_decision(ra_suite_lead(suites->pdata[0]));
 }
 
-/* An array with an array of suites for each metric. Advisory suites are kept apart, so that they
- * use none of the others' error rate. The caller frees the result. */
+/* An array with an array of suites for each metric and tolerance. Advisory suites are kept apart,
+ * so that they use none of the others' error rate. The caller frees the result. */
 static GPtrArray *group_by_metric(const RaVerdict *verdict)
 {
-    GPtrArray *metrics = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(RaBuckets) metrics = ra_buckets_new();
     for (guint i = 0; i < verdict->suites->len; i++) {
         const RaAlignedQuantity *lead = ra_suite_lead(verdict->suites->pdata[i]);
-        g_autofree char *key = g_strdup_printf("%d %d %s", ra_affects_decision(lead),
-                                               lead->info.better, ra_score_metric(lead));
-        GPtrArray *suites = g_hash_table_lookup(by_key, key);
-        if (!suites) {
-            suites = g_ptr_array_new();
-            g_ptr_array_add(metrics, suites);
-            g_hash_table_insert(by_key, g_steal_pointer(&key), suites);
-        }
-        g_ptr_array_add(suites, verdict->suites->pdata[i]);
+        ra_buckets_add(metrics, ra_judging_key(lead, &lead->criteria), verdict->suites->pdata[i]);
     }
-    return metrics;
+    return g_ptr_array_ref(metrics->lists);
 }
 
 static guint count_tests(const GPtrArray *metrics, bool affect_decision)

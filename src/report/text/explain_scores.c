@@ -112,8 +112,9 @@ static void explain_gap(const RaVerdict *verdict, const GPtrArray *scores, RaExp
     if (test->outcome == RA_PASS)
         g_string_append(out->reason, " The policy requires an interval within the tolerance.");
     else if (!test->is_within_tolerance)
-        g_string_append(out->reason, " Chance could explain that, so these runs cannot show "
-                                     "whether the change is real.");
+        g_string_append(out->reason,
+                        " There are too few independent items to rule out chance, so these "
+                        "runs cannot show whether the change is real.");
     else
         g_string_append(out->reason, " There are signs of a real change, and these runs cannot "
                                      "show that it is within the tolerance.");

@@ -125,6 +125,14 @@ static bool are_anonymous(const RaPartition *ids)
     return g_hash_table_size(stems) <= MAX(1, ids->count / 5);
 }
 
+/* In a report of tests, each new failure matters by itself. */
+static bool names_tests(const RaItemTable *table)
+{
+    const char *first_id = ra_item_column_parts(table, table->id)->texts->pdata[0];
+    return ra_name_in(table->id->word, RA_NAMES_TEST_ID) ||
+           g_ascii_strncasecmp(first_id, "test", strlen("test")) == 0;
+}
+
 static RaItemEvidence with_question_ids(const Signs *signs, guint items)
 {
     if (signs->marks_answers)
@@ -144,7 +152,8 @@ static RaItemEvidence with_other_ids(const RaItemTable *table, const Signs *sign
     if (signs->has_texts && (signs->marks_tests || signs->has_grades) && !signs->has_experiments &&
         !signs->has_means)
         return with_question_ids(signs, items);
-    if (signs->has_experiments)
+    if (signs->has_experiments ||
+        ((signs->marks_tests || signs->has_flags) && !signs->marks_answers && names_tests(table)))
         return RA_PROBABLY_NOT_ITEMS;
     bool is_problem_id = ra_name_in(table->id->word, RA_NAMES_PROBLEM_ID);
     if (is_problem_id && (signs->marks_answers || signs->marks_tests || signs->has_flags))

@@ -14,6 +14,14 @@ static char only_letter(const cJSON *cell)
     return (char)(*text && !text[1] ? g_ascii_toupper(*text) : '\0');
 }
 
+/* "Wrong Answer", "TIME_LIMIT_EXCEEDED" */
+static bool is_failed_verdict(const char *text)
+{
+    size_t length = strcspn(text, " _");
+    g_autofree char *start = text[length] ? g_strndup(text, length) : NULL;
+    return start && ra_name_in(start, RA_NAMES_FAILED_VERDICT_START);
+}
+
 /* A harness may give the reason after a colon: "failed: AssertionError". */
 static Form read_word(const char *text, double *outcome)
 {
@@ -26,6 +34,10 @@ static Form read_word(const char *text, double *outcome)
     if (is_yes || ra_name_in(word, RA_NAMES_NO) || ra_name_in(word, RA_NAMES_WRONG_ANSWER)) {
         *outcome = is_yes;
         return FORM_VALUE;
+    }
+    if (is_failed_verdict(word)) {
+        *outcome = 0;
+        return FORM_VERDICT;
     }
     bool is_pass = ra_name_in(word, RA_NAMES_PASS_WORD);
     bool is_good = is_pass || ra_name_in(word, RA_NAMES_PASSED_HINT);

@@ -58,7 +58,7 @@ void ra_append_table_notes(const RaVerdict *verdict, void *const *quantities, gu
         const RaAlignedQuantity *quantity = quantities[i];
         has_large_gain |= is_large_gain(quantity);
         has_robust_estimate |= verdict->mode == RA_GATE && quantity->class == RA_CLASS_NOISY &&
-                               ra_is_judged_by_other_change(quantity);
+                               !quantity->suite && ra_is_judged_by_other_change(quantity);
         has_delta |= quantity->arms.derivation == RA_DELTA;
         has_short_name |= quantity->short_name != quantity->name;
     }
