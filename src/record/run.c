@@ -60,6 +60,8 @@ RaRun *ra_run_new(void)
     RaRun *run = g_new0(RaRun, 1);
     run->quantities = g_ptr_array_new_with_free_func((GDestroyNotify)ra_quantity_free);
     run->rows = g_ptr_array_new_with_free_func(free_row);
+    run->answers = g_array_new(FALSE, FALSE, sizeof(RaAnswer));
+    g_array_set_clear_func(run->answers, (GDestroyNotify)ra_answer_clear);
     run->context = g_tree_new_full(compare_keys, NULL, NULL, g_free);
     run->failures = g_array_new(FALSE, FALSE, sizeof(RaFailure));
     run->notes = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free);
@@ -77,6 +79,7 @@ void ra_run_free(RaRun *run)
     g_hash_table_unref(run->row_set);
     g_ptr_array_unref(run->quantities);
     g_ptr_array_unref(run->rows);
+    g_array_unref(run->answers);
     g_tree_unref(run->context);
     g_array_unref(run->failures);
     g_ptr_array_unref(run->notes);

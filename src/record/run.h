@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "finding/finding.h"
+#include "record/answers/answer.h"
 #include "record/quantity.h"
 #include "record/reading.h"
 
@@ -44,6 +45,7 @@ typedef struct {
 
     GPtrArray *quantities; /* RaQuantity */
     GPtrArray *rows;       /* RaRow */
+    GArray *answers;       /* RaAnswer */
     GTree *context;        /* key to RaField */
     GArray *failures;      /* RaFailure */
     GPtrArray *notes;      /* RaFinding: what was guessed in reading. Records do not store them */

@@ -5,13 +5,14 @@
 #include "formats/failures.h"
 #include "formats/fields.h"
 #include "formats/generic/generic.h"
+#include "formats/record/answers.h"
 #include "formats/record/descriptions.h"
 #include "formats/record/rounds.h"
 #include "record/names/vocabulary.h"
 
 const char *const ra_record_reserved_keys[] = {
-    "schema",  "id",     "started_at", "finished_at", "status",   "pairing", "policy_sha256",
-    "results", "rounds", "quantities", "rows",        "failures", NULL,
+    "schema",  "id",     "started_at", "finished_at", "status",   "pairing",      "policy_sha256",
+    "results", "rounds", "quantities", "rows",        "failures", RA_ANSWERS_KEY, NULL,
 };
 
 static bool check_schema(const char *schema, GError **error)
@@ -130,6 +131,9 @@ static bool read_document(const cJSON *record, RaResultsTarget target, GError **
                 return ra_fail_at(error, "%s", node->string);
         } else if (g_str_equal(node->string, "failures")) {
             ra_failures_read(run, node);
+        } else if (g_str_equal(node->string, RA_ANSWERS_KEY) && target.is_record) {
+            if (!ra_record_read_answers(node, run, error))
+                return ra_fail_at(error, RA_ANSWERS_KEY);
         } else if (!g_str_equal(node->string, "schema") &&
                    (target.is_free_form || !is_measurement_member(record, node))) {
             if (target.is_record && !has_run_schema)

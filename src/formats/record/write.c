@@ -2,6 +2,7 @@
 #include "formats/record/record.h"
 
 #include "base/json/print.h"
+#include "formats/record/answers.h"
 #include "formats/record/descriptions.h"
 #include "formats/summary_fields.h"
 #include "record/naming.h"
@@ -236,6 +237,7 @@ cJSON *ra_record_build(const RaRun *run)
     if (ra_json_get(record, "quantities"))
         ra_json_add_if_not_empty(record, "rows", write_rows(run));
     ra_json_add_if_not_empty(record, "rounds", write_rounds(&writer));
+    ra_json_add_if_not_empty(record, RA_ANSWERS_KEY, ra_record_write_answers(run));
     return record;
 }
 

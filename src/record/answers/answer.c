@@ -1,0 +1,23 @@
+#include "record/answers/answer.h"
+
+#include "base/digest.h"
+
+#include <string.h>
+
+void ra_answer_clear(RaAnswer *answer)
+{
+    g_clear_pointer(&answer->tokens, g_array_unref);
+    g_clear_pointer(&answer->listed, g_array_unref);
+    g_clear_pointer(&answer->parting, g_free);
+}
+
+char *ra_answer_digest(const RaAnswer *answer)
+{
+    return answer->text ? ra_digest_sha256(answer->text, strlen(answer->text))
+                        : g_strdup(answer->digest);
+}
+
+bool ra_answer_is_blank(const RaAnswer *answer)
+{
+    return answer->text ? answer->text[strspn(answer->text, " \t\r\n")] == '\0' : answer->is_blank;
+}
