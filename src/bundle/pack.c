@@ -5,6 +5,7 @@
 #include "base/os/folder.h"
 #include "base/os/output.h"
 #include "base/text_file.h"
+#include "bundle/answers.h"
 #include "bundle/sums.h"
 #include "formats/record/record.h"
 
@@ -12,9 +13,10 @@
 
 #define KEEP_PRIVATE_ADVICE "give --keep-private to publish them as they are"
 
-static bool write_record(const RaRun *run, RaPrivacy *privacy, GString *out, GError **error)
+static bool write_record(const RaVerdict *verdict, guint run, RaPrivacy *privacy, GString *out,
+                         GError **error)
 {
-    ra_record_write(run, out);
+    ra_write_record_without_text(verdict, run, out);
     if (!privacy)
         return true;
     g_autoptr(cJSON) record = ra_json_parse(out->str, RA_FIRST_LINE, error);
@@ -40,15 +42,15 @@ static bool write_policy(const RaPolicy *policy, RaPrivacy *privacy, GString *ou
     return true;
 }
 
-static bool add_sources(RaBundle *bundle, const RaJudgeInput *input, RaPrivacy *privacy,
-                        GError **error)
+static bool add_sources(RaBundle *bundle, const RaJudgeInput *input, const RaVerdict *verdict,
+                        RaPrivacy *privacy, GError **error)
 {
     const RaBundleManifest *manifest = bundle->manifest;
     ra_json_print(ra_bundle_add(bundle, RA_BUNDLE_MANIFEST), manifest->document, 1);
     for (guint i = 0; i < input->run_count; i++) {
         const char *name = manifest->records->pdata[i];
         if (!ra_bundle_text(bundle, name) &&
-            !write_record(input->runs[i], privacy, ra_bundle_add(bundle, name), error))
+            !write_record(verdict, i, privacy, ra_bundle_add(bundle, name), error))
             return ra_fail_at(error, "%s", name);
     }
     return !manifest->has_policy ||
@@ -89,7 +91,7 @@ RaBundle *ra_bundle_pack(const RaJudgeInput *input, const RaVerdict *verdict, Ra
     if (!manifest)
         return NULL;
     g_autoptr(RaBundle) bundle = ra_bundle_new(manifest);
-    if (!add_sources(bundle, input, privacy, error) || !ra_bundle_compute(bundle, error) ||
+    if (!add_sources(bundle, input, verdict, privacy, error) || !ra_bundle_compute(bundle, error) ||
         !check_publishable(bundle, verdict, error))
         return NULL;
     ra_sums_add(bundle);

@@ -49,6 +49,8 @@ const RaChoice ra_choices[RA_CHOICE_COUNT] = {
      "Which direction is better for these quantities; may repeat", check_better},
     {"max-failed", "input", "max_failed", RA_CHOICE_TEXT, true, "PERCENT",
      "The share of requests or items that may fail (default 0%)", check_share},
+    {"max-changed", RA_OUTPUTS, "max_changed", RA_CHOICE_TEXT, true, "PERCENT",
+     "The share of answers that may change unexplained (default 0%)", check_share},
     {"may-differ", "context", "may_differ", RA_CHOICE_GROWING_LIST, true, "FIELD",
      "A context field that is allowed to differ between the runs; may repeat", NULL},
 };

@@ -24,7 +24,7 @@ typedef struct {
     bool (*check)(const char *text, GError **error); /* of one value, or NULL */
 } RaChoice;
 
-#define RA_CHOICE_COUNT 9
+#define RA_CHOICE_COUNT 10
 extern const RaChoice ra_choices[RA_CHOICE_COUNT];
 
 /* Fails unless `value` suits the choice. The error names neither the flag nor the key. */

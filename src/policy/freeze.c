@@ -43,7 +43,8 @@ static void add_pilot_rule(cJSON *rules, const char *name, const char *key, cJSO
 
 RaPolicy *ra_policy_without_pilots(const RaPolicy *policy)
 {
-    static const char *const keys[] = {"noise", "pilots", "measured_on", "frozen_at", "sha256"};
+    static const char *const keys[] = {"noise",       RA_OUTPUT_NOISE, "pilots",
+                                       "measured_on", "frozen_at",     "sha256"};
     g_autoptr(cJSON) document = cJSON_Duplicate(policy->document, true);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         cJSON_DeleteItemFromObjectCaseSensitive(document, keys[i]);
@@ -146,15 +147,18 @@ static cJSON *build_document(const RaPolicy *base, const RaPilotStudy *study)
     copy_member(document, base->document, "require");
     copy_member(document, base->document, "input");
     copy_member(document, base->document, "context");
+    copy_member(document, base->document, RA_OUTPUTS);
     if (study) {
         ra_json_add_if_not_empty(document, "rules",
                                  build_rules(ra_json_get(base->document, "rules"), study->entries));
         ra_json_add_if_not_empty(document, "noise", build_noise(study->entries));
+        ra_json_add_if_not_empty(document, RA_OUTPUT_NOISE, ra_output_noise_write(study->outputs));
         ra_json_add_if_not_empty(document, "pilots", build_pilots(study->pilots));
         ra_json_add_if_not_empty(document, "measured_on", build_context(study->context));
     } else {
         copy_member(document, base->document, "rules");
         copy_member(document, base->document, "noise");
+        copy_member(document, base->document, RA_OUTPUT_NOISE);
         copy_member(document, base->document, "pilots");
         copy_member(document, base->document, "measured_on");
     }

@@ -25,6 +25,7 @@ typedef struct {
     GArray *pilots;     /* RaPilot */
     GArray *entries;    /* RaFreezeEntry */
     GPtrArray *context; /* RaField: the hardware and workload on which the noise was measured */
+    RaOutputFigures outputs;
 } RaPilotStudy;
 
 /* Sets the default tolerance from text such as "2%", and updates the policy's JSON and digest. */

@@ -201,6 +201,16 @@ static bool read_measured_on(RaPolicy *policy, const cJSON *object, GError **err
     return true;
 }
 
+static bool read_outputs(RaPolicy *policy, const cJSON *section, GError **error)
+{
+    return ra_output_rules_read(section, &policy->outputs, error);
+}
+
+static bool read_output_noise(RaPolicy *policy, const cJSON *section, GError **error)
+{
+    return ra_output_noise_read(section, &policy->outputs, error);
+}
+
 static bool read_frozen_at(RaPolicy *policy, const cJSON *node, GError **error)
 {
     RaInstant unused;
@@ -213,10 +223,13 @@ static const struct {
     const char *key;
     SectionReader *read;
 } sections[] = {
-    {"schema", read_schema},           {"note", check_text},          {"default", read_default},
-    {"require", read_require},         {"rules", read_rules},         {"input", read_input},
-    {"context", check_context},        {"noise", read_noise},         {"pilots", read_pilots},
-    {"measured_on", read_measured_on}, {"frozen_at", read_frozen_at}, {"sha256", check_text},
+    {"schema", read_schema},       {"note", check_text},
+    {"default", read_default},     {"require", read_require},
+    {"rules", read_rules},         {"input", read_input},
+    {"context", check_context},    {"noise", read_noise},
+    {"pilots", read_pilots},       {"measured_on", read_measured_on},
+    {"frozen_at", read_frozen_at}, {"sha256", check_text},
+    {RA_OUTPUTS, read_outputs},    {RA_OUTPUT_NOISE, read_output_noise},
 };
 
 static bool read_sections(RaPolicy *policy, GError **error)
@@ -262,6 +275,7 @@ RaPolicy *ra_policy_parse(const char *text, GError **error)
         .document = document,
         .from_file = true,
         .defaults = ra_criteria_default(),
+        .outputs = {.limits = ra_no_output_figures, .in_pilots = ra_no_output_figures},
         .rules = g_array_new(FALSE, FALSE, sizeof(RaRule)),
         .rules_by_name =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
@@ -299,6 +313,9 @@ bool ra_policy_recognise(const cJSON *document)
     const char *schema = ra_json_get_string(document, "schema");
     if (schema)
         return g_str_has_prefix(schema, "reproaudit.policy/");
+    const cJSON *outputs = ra_json_get(document, RA_OUTPUTS);
+    if (cJSON_IsObject(outputs) && outputs->child && cJSON_GetArraySize(document) == 1)
+        return ra_output_rules_read(outputs, &(RaOutputRules){0}, NULL);
     return !ra_json_get(document, "results") &&
            (cJSON_IsArray(ra_json_get(document, "rules")) || has_only_choices(document) ||
             ra_json_get(ra_json_get(document, "default"), "tolerance"));

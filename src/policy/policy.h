@@ -3,6 +3,7 @@
 
 #include "base/glob_set.h"
 #include "policy/criteria.h"
+#include "policy/outputs.h"
 #include "stats/summary.h"
 
 #define RA_POLICY_SCHEMA "reproaudit.policy/1"
@@ -39,6 +40,7 @@ typedef struct {
     RaCriteria defaults;
     bool requires_established; /* intervals must be within the tolerance too */
     double max_failed;         /* the share of requests or items that may fail */
+    RaOutputRules outputs;
     GArray *rules;             /* RaRule; later ones override earlier ones */
     GHashTable *rules_by_name; /* quantity name -> GArray of indices into `rules` */
     RaGlobSet *rule_globs;     /* has the same indices as `rules` */

@@ -3,6 +3,7 @@
 
 #include "base/json/print.h"
 #include "finding/message.h"
+#include "report/answers_json.h"
 #include "report/text/conclusion.h"
 #include "report/text/explain.h"
 #include "report/text/phrase.h"
@@ -303,6 +304,8 @@ void ra_verdict_write_json(const RaVerdict *verdict, GString *out)
     cJSON_AddNumberToObject(totals, "noisy", counts.noisy);
     cJSON_AddNumberToObject(totals, "failing", counts.failing);
 
+    if (verdict->answers && verdict->answers->compared > 0)
+        cJSON_AddItemToObject(root, "outputs", ra_answers_json(verdict));
     ra_json_add_if_not_empty(root, "suites", write_suites(verdict));
     cJSON *quantities = cJSON_AddArrayToObject(root, "quantities");
     for (guint i = 0; i < verdict->quantities->len; i++)

@@ -105,6 +105,8 @@ static void check_samples(RaVerdict *verdict, guint first_bounded_run)
 
 static void check_overlap(RaVerdict *verdict)
 {
+    if (verdict->answers && (verdict->answers->compared > 0 || verdict->run_count == 1))
+        return;
     for (guint i = 0; i < verdict->quantities->len; i++) {
         const RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         guint present = 0;
@@ -118,7 +120,8 @@ static void check_overlap(RaVerdict *verdict)
                                RA_ARGS(ra_arg_flag("some_ignored", verdict->ignored->len > 0)));
     /* A run with no results at all has failed, so it is incomplete rather than incomparable. */
     for (guint run = 0; run < verdict->run_count; run++)
-        if (verdict->runs[run]->quantities->len == 0)
+        if (verdict->runs[run]->quantities->len + verdict->runs[run]->answers->len == 0 ||
+            (verdict->answers && verdict->runs[run]->failures->len > 0))
             finding->severity = RA_SEVERITY_MISSING;
 }
 

@@ -139,6 +139,8 @@ void ra_align(RaVerdict *verdict)
         if (is_setting_elsewhere(verdict, quantity))
             quantity->criteria.ignore = RA_YES;
     }
+    if (ra_verdict_has_answers(verdict))
+        verdict->answer_criteria = ra_policy_criteria(policy, RA_OUTPUTS, matched_rules);
     ra_select_quantities(verdict, aligned);
     for (guint i = 0; i < aligned->len; i++) {
         RaAlignedQuantity *quantity = aligned->pdata[i];

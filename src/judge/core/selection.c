@@ -26,6 +26,8 @@ static bool *match_all(RaVerdict *verdict, const GPtrArray *aligned, const char 
     for (guint i = 0; i < aligned->len && count > 0; i++)
         matches[i] =
             ra_glob_set_match(globs, ((const RaAlignedQuantity *)aligned->pdata[i])->name, is_used);
+    if (ra_verdict_has_answers(verdict))
+        ra_glob_set_match(globs, RA_OUTPUTS, is_used);
     guint unused = 0;
     while (is_used[unused])
         unused++;
@@ -127,4 +129,8 @@ void ra_select_quantities(RaVerdict *verdict, const GPtrArray *aligned)
     leave_out(verdict, RA_FINDING_LEFT_OUT_BY_ONLY, unwanted);
     leave_out(verdict, RA_FINDING_LEFT_OUT_BY_IGNORE, ignored);
     leave_out(verdict, RA_FINDING_LEFT_OUT_BY_SHARED, unshared);
+    if (ra_verdict_has_answers(verdict) && ra_policy_leaves_out(policy, RA_OUTPUTS)) {
+        verdict->answer_criteria.ignore = RA_YES;
+        ra_verdict_add_finding(verdict, RA_FINDING_ANSWERS_LEFT_OUT, NULL, NULL);
+    }
 }

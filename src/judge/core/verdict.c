@@ -78,6 +78,7 @@ void ra_verdict_free(RaVerdict *verdict)
     g_ptr_array_unref(verdict->suites);
     g_ptr_array_unref(verdict->findings);
     g_array_unref(verdict->differences);
+    g_clear_pointer(&verdict->answers, ra_answer_comparison_free);
     g_string_chunk_free(verdict->strings);
     g_free(verdict);
 }
@@ -110,6 +111,14 @@ void ra_verdict_fail_quantities(RaVerdict *verdict, RaFindingCode code, const GP
     }
     if (!affects_decision)
         finding->severity = RA_SEVERITY_NOTE;
+}
+
+bool ra_verdict_has_answers(const RaVerdict *verdict)
+{
+    for (guint run = 0; run < verdict->run_count; run++)
+        if (verdict->runs[run]->answers->len > 0)
+            return true;
+    return false;
 }
 
 RaArg ra_run_arg(const RaVerdict *verdict, guint run)
@@ -175,7 +184,7 @@ void ra_verdict_decide(RaVerdict *verdict)
     verdict->decision =
         verdict->findings->len > 0 ? ra_finding_effect(verdict->findings->pdata[0]) : RA_PASS;
     bool is_incomparable = ra_verdict_is_incomparable(verdict);
-    bool is_established = true;
+    bool is_established = !verdict->has_changed_answers;
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
         if (is_incomparable)

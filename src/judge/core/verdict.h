@@ -3,6 +3,7 @@
 
 #include "finding/finding.h"
 #include "judge/core/suite.h"
+#include "judge/methods/answers/comparison.h"
 #include "judge/methods/looks.h"
 #include "record/run.h"
 
@@ -71,6 +72,10 @@ typedef struct {
     GPtrArray *findings;   /* RaFinding; the most severe first, once it is decided */
     GArray *differences;   /* RaDifference */
 
+    RaCriteria answer_criteria; /* the policy's for generated answers, as if they were a quantity */
+    RaAnswerComparison *answers; /* NULL if there are none, or they are left out */
+    bool has_changed_answers;    /* among those that count and have no score */
+
     RaDecision decision;
     bool is_established; /* it passes, and every interval is within the tolerance too */
 
@@ -89,6 +94,9 @@ RaFinding *ra_verdict_add_finding(RaVerdict *verdict, RaFindingCode code,
  * are all advisory, the finding is only a note. */
 void ra_verdict_fail_quantities(RaVerdict *verdict, RaFindingCode code, const GPtrArray *quantities,
                                 const RaArg *args);
+
+/* Whether any run has generated answers. */
+bool ra_verdict_has_answers(const RaVerdict *verdict);
 
 /* The {run} argument of a finding. */
 RaArg ra_run_arg(const RaVerdict *verdict, guint run);

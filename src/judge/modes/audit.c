@@ -4,6 +4,7 @@
 #include "judge/checks/conclusions.h"
 #include "judge/core/run_noise.h"
 #include "judge/methods/shift.h"
+#include "judge/modes/answers.h"
 #include "judge/modes/prepare.h"
 #include "judge/scores/gather.h"
 #include "judge/scores/scores.h"
@@ -57,6 +58,7 @@ RaVerdict *ra_audit(const RaJudgeInput *input)
     ra_estimate_noise(verdict);
     ra_estimate_sample_sizes(verdict);
     ra_check_items(verdict);
+    ra_judge_answers(verdict);
     ra_check_evidence(verdict, 0);
     ra_check_consistency(verdict, false);
     ra_check_small_differences(verdict, RA_FINDING_NOT_IDENTICAL);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "judge/checks/checks.h"
+#include "judge/modes/answers.h"
 #include "judge/modes/gate_tests.h"
 #include "judge/modes/prepare.h"
 #include "judge/scores/gather.h"
@@ -103,6 +104,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     ra_run_gate_tests(verdict);
     ra_restore_shifted_incidental(verdict);
     ra_check_items(verdict);
+    ra_judge_answers(verdict);
     ra_check_directions(verdict);
     ra_check_hardware(verdict);
     ra_check_evidence(verdict, HEAD); /* a base that is out of bounds must not block its own fix */

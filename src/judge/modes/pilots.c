@@ -2,6 +2,7 @@
 
 #include "judge/checks/checks.h"
 #include "judge/core/run_noise.h"
+#include "judge/modes/answers.h"
 #include "judge/modes/prepare.h"
 #include "judge/scores/gather.h"
 #include "judge/scores/pilot_flips.h"
@@ -137,6 +138,8 @@ static bool prevents_freezing(const RaFinding *finding)
     case RA_FINDING_FAILED_STATUS:
     case RA_FINDING_FAILED_REQUESTS:
     case RA_FINDING_NOT_FINITE:
+    case RA_FINDING_ANSWERS_MISSING:
+    case RA_FINDING_ANSWERS_EMPTY:
         return finding->severity != RA_SEVERITY_NOTE;
     default:
         return finding->severity == RA_SEVERITY_INCOMPARABLE;
@@ -149,7 +152,7 @@ static bool varied_unexpectedly(const RaAlignedQuantity *quantity)
            !quantity->suite && !quantity->criteria.declared && quantity->criteria.exact != RA_YES;
 }
 
-static RaVerdict *judge_pilots(const RaJudgeInput *input)
+static RaVerdict *judge_pilots(const RaJudgeInput *input, RaOutputFigures *outputs)
 {
     RaVerdict *verdict = ra_judge_begin(input, true);
     drop_policy_findings(verdict);
@@ -162,6 +165,7 @@ static RaVerdict *judge_pilots(const RaJudgeInput *input)
     ra_estimate_noise(verdict);
     ra_study_flips(verdict);
     ra_estimate_sample_sizes(verdict);
+    *outputs = ra_measure_answers(verdict);
     ra_check_evidence(verdict, 0);
     ra_check_consistency(verdict, false);
     g_autoptr(GPtrArray) varied = ra_verdict_select(verdict, varied_unexpectedly);
@@ -175,14 +179,17 @@ static RaVerdict *judge_pilots(const RaJudgeInput *input)
 RaPilotReport *ra_study_pilots(const RaRun *const *runs, guint run_count, const char *const *labels,
                                const RaPolicy *policy, bool widen)
 {
+    RaOutputFigures outputs;
     RaVerdict *verdict = judge_pilots(
-        &(RaJudgeInput){.runs = runs, .run_count = run_count, .policy = policy, .labels = labels});
+        &(RaJudgeInput){.runs = runs, .run_count = run_count, .policy = policy, .labels = labels},
+        &outputs);
     RaPilotReport *report = g_new(RaPilotReport, 1);
     *report = (RaPilotReport){
         .verdict = verdict,
         .study = {.pilots = g_array_new(FALSE, FALSE, sizeof(RaPilot)),
                   .entries = g_array_new(FALSE, FALSE, sizeof(RaFreezeEntry)),
-                  .context = ra_noise_context(runs[0])},
+                  .context = ra_noise_context(runs[0]),
+                  .outputs = outputs},
         .tolerance_findings = g_ptr_array_new_with_free_func(free_finding_if_any),
     };
     for (guint i = 0; i < verdict->findings->len; i++) {

@@ -1,5 +1,6 @@
 #include "report/text/explain.h"
 
+#include "base/number.h"
 #include "finding/message.h"
 #include "report/text/phrase.h"
 
@@ -40,6 +41,33 @@ static void explain_by_quantities(const RaVerdict *verdict, RaExplanation *out)
     (verdict->mode == RA_GATE ? ra_explain_gate : ra_explain_audit)(verdict, deciding, out);
 }
 
+/* For a pass. */
+static void describe_answers(const RaAnswerComparison *answers, GString *reason)
+{
+    RaPhrase count = ra_phrase_count(answers->compared, "answer", "answers");
+    g_string_append(reason, reason->len > 0 ? " " : "");
+    if (answers->changed == 0)
+        g_string_append_printf(reason, "The text of %s%s is identical.",
+                               answers->compared > 1 ? "all " : "", count.text);
+    else
+        g_string_append_printf(
+            reason, "%s of %s changed%s.", ra_number_count(answers->changed).text, count.text,
+            answers->cause == RA_ANSWERS_NEAR_TIES ? ", each at a near tie" : "");
+}
+
+static void explain_passing_answers(const RaVerdict *verdict, RaExplanation *out)
+{
+    describe_answers(verdict->answers, out->reason);
+    if (verdict->quantities->len > 0 &&
+        !(verdict->has_changed_answers && verdict->mode == RA_AUDIT))
+        return;
+    g_string_assign(out->next_step,
+                    verdict->mode == RA_GATE ? "Nothing here blocks the change."
+                    : verdict->answers->changed > 0
+                        ? "Do not call the runs identical: the same prompt can get another answer."
+                        : "The answers can be reported as reproduced.");
+}
+
 static void add_likely_cause_of_noise(const RaVerdict *verdict, GString *reason)
 {
     static const RaFindingCode causes[] = {RA_FINDING_GPU_SHARED, RA_FINDING_GPU_THROTTLED,
@@ -61,8 +89,10 @@ RaExplanation ra_explain(const RaVerdict *verdict)
     guint deciding_findings = ra_count_deciding_findings(verdict);
     if (deciding_findings > 0)
         explain_by_findings(verdict, deciding_findings, &explanation);
-    else
+    else if (verdict->quantities->len > 0)
         explain_by_quantities(verdict, &explanation);
+    if (verdict->decision == RA_PASS && verdict->answers && verdict->answers->compared > 0)
+        explain_passing_answers(verdict, &explanation);
     if (verdict->decision == RA_CAPABILITY_GAP)
         add_likely_cause_of_noise(verdict, explanation.reason);
     /* This matters more than any other advice for a pass. All rows with this JSON code match. */

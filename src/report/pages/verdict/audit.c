@@ -2,6 +2,7 @@
 #include "report/pages/verdict/layouts.h"
 
 #include "report/charts/verdict.h"
+#include "report/pages/verdict/answers.h"
 #include "report/pages/verdict/parts.h"
 #include "report/pages/verdict/sections/table.h"
 #include "report/pages/verdict/suites.h"
@@ -107,6 +108,7 @@ void ra_lay_out_audit(const RaVerdict *verdict, RaBlock *page)
     ra_add_chart(page, &ra_chart_rounds, verdict);
     if (verdict->quantities->len > 0)
         add_quantities(verdict, page);
+    ra_add_answers(verdict, RA_FOR_MARKDOWN, page);
     ra_add_findings(verdict, page);
     ra_add_sections(verdict, 0, page);
 }

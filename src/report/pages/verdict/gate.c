@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "report/charts/verdict.h"
+#include "report/pages/verdict/answers.h"
 #include "report/pages/verdict/parts.h"
 #include "report/pages/verdict/sections/table.h"
 #include "report/pages/verdict/suites.h"
@@ -92,6 +93,7 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     if (leading > 0)
         add_rows(verdict, sorted->pdata, leading, add_limited_section(page, MAX_LEADING_BYTES));
     add_notes(verdict, sorted->pdata, leading, page);
+    ra_add_answers(verdict, RA_FOR_MARKDOWN, add_limited_section(page, MAX_LEADING_BYTES));
     ra_add_findings(verdict, add_limited_section(page, MAX_SECTION_BYTES));
 
     RaBlock *details = ra_add_block(page, RA_BLOCK_DETAILS);

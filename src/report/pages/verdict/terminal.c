@@ -3,6 +3,7 @@
 #include "report/pages/verdict/layouts.h"
 
 #include "base/number.h"
+#include "report/pages/verdict/answers.h"
 #include "report/pages/verdict/parts.h"
 #include "report/pages/verdict/suites.h"
 #include "report/pages/verdict/table_notes.h"
@@ -163,6 +164,7 @@ void ra_lay_out_terminal(const RaVerdict *verdict, RaBlock *page)
     if (rows->len > 0)
         add_table(verdict, rows, page);
     add_table_notes(verdict, rows, page);
+    ra_add_answers(verdict, RA_FOR_TERMINAL, page);
     add_findings(verdict, page);
     ra_add_heading(page, "Inputs");
     if (verdict->run_count <= MAX_RUNS)

@@ -2,6 +2,7 @@
 #include "report/pages/verdict/layouts.h"
 
 #include "report/charts/verdict.h"
+#include "report/pages/verdict/answers.h"
 #include "report/pages/verdict/parts.h"
 #include "report/pages/verdict/sections/table.h"
 #include "report/pages/verdict/suites.h"
@@ -86,6 +87,7 @@ void ra_lay_out_web(const RaVerdict *verdict, RaBlock *page)
     ra_add_suites(verdict, page);
     ra_add_method(verdict, page);
     ra_add_chart(page, &ra_chart_differences, verdict);
+    ra_add_answers(verdict, RA_FOR_HTML, page);
     ra_add_findings(verdict, page);
     ra_add_chart(page, &ra_chart_rounds, verdict);
     RaBlock *section = ra_add_block(page, RA_BLOCK_SECTION);

@@ -1,0 +1,70 @@
+#include "report/answers_json.h"
+
+#include "base/json/print.h"
+#include "base/number.h"
+
+#include <math.h>
+
+static void add_figure(cJSON *object, const char *key, double value)
+{
+    const int digits = 6;
+    if (isfinite(value))
+        ra_json_add_number(object, key, ra_number_round(value, digits));
+}
+
+static void add_counts(cJSON *object, guint compared, guint changed, RaAnswerCause cause)
+{
+    cJSON_AddNumberToObject(object, "compared", compared);
+    cJSON_AddNumberToObject(object, "changed", changed);
+    cJSON_AddStringToObject(object, "kind", ra_answer_kind_word(cause));
+    ra_json_add_string(object, "cause", ra_answer_cause_word(cause));
+}
+
+static cJSON *write_group(const RaAnswerGroup *group)
+{
+    cJSON *object = cJSON_CreateObject();
+    ra_json_add_string(object, "task", group->task);
+    cJSON_AddNumberToObject(object, "run", group->run);
+    ra_json_add_string(object, "label", group->label);
+    cJSON_AddBoolToObject(object, "scored", group->is_scored);
+    add_counts(object, group->sums.compared, group->sums.changed, group->cause);
+    add_figure(object, "first_token", group->first_token);
+    add_figure(object, "first_character", group->first_character);
+    add_figure(object, "largest_margin", group->sums.largest_margin);
+    add_figure(object, "gap", ra_answer_gap(&group->sums));
+    cJSON_AddNumberToObject(object, "shared_tokens", group->sums.shared_tokens);
+    cJSON_AddNumberToObject(object, "off_top", group->sums.off_top[1]);
+    return ra_json_compact(object);
+}
+
+static cJSON *write_pair(const RaAnswerPair *pair)
+{
+    cJSON *object = cJSON_CreateObject();
+    ra_json_add_string(object, "task", pair->first->task);
+    ra_json_add_string(object, "id", pair->first->id);
+    cJSON_AddNumberToObject(object, "run", pair->run);
+    ra_json_add_string(object, "label", pair->later->label);
+    ra_json_add_string(object, "prompt", pair->first->prompt);
+    add_figure(object, "margin", pair->parting.margin);
+    ra_json_add_string(object, "shared", pair->parting.lead_in);
+    ra_json_add_string(object, "first", pair->parting.first_ending);
+    ra_json_add_string(object, "later", pair->parting.later_ending);
+    return ra_json_compact(object);
+}
+
+cJSON *ra_answers_json(const RaVerdict *verdict)
+{
+    const RaAnswerComparison *answers = verdict->answers;
+    cJSON *object = cJSON_CreateObject();
+    add_counts(object, answers->compared, answers->changed, answers->cause);
+    add_figure(object, "max_margin", answers->limits.margin);
+    add_figure(object, "max_gap", answers->limits.gap);
+    cJSON *groups = cJSON_AddArrayToObject(object, "groups");
+    for (guint i = 0; i < answers->groups->len; i++)
+        cJSON_AddItemToArray(groups,
+                             write_group(&g_array_index(answers->groups, RaAnswerGroup, i)));
+    cJSON *examples = cJSON_AddArrayToObject(object, "examples");
+    for (guint i = 0; i < answers->shown->len; i++)
+        cJSON_AddItemToArray(examples, write_pair(answers->shown->pdata[i]));
+    return object;
+}
