@@ -75,9 +75,9 @@ static bool choose_quantities(RaRun *run, const RaPolicy *policy, GError **error
 static void note_unused_flags(const cJSON *choices)
 {
     if (ra_json_get(choices, "shared") || ra_json_get(choices, "max_failed") ||
-        ra_json_get(choices, "may_differ"))
-        ra_cli_message("note: a record does not hold --shared, --max-failed or --may-differ. Give "
-                       "them to audit, gate or freeze");
+        ra_json_get(choices, "max_changed") || ra_json_get(choices, "may_differ"))
+        ra_cli_message("note: a record does not hold --shared, --max-failed, --max-changed or "
+"--may-differ. Give them to audit, gate or freeze");
 }
 
 RaRun *ra_import_chosen(const RaCommand *command, RaInputs *inputs, const char *policy_path,
