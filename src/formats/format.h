@@ -13,6 +13,12 @@
 /* The name of the lm-eval samples format. Merging pairs such a file with its results file. */
 #define RA_LM_EVAL_SAMPLES_FORMAT "lm-eval samples"
 
+/* BFCL keeps answers and their scores in different files. A score file's context has the category,
+ * which is the task of the answers. */
+#define RA_BFCL_SCORES_FORMAT "BFCL scores"
+#define RA_BFCL_RESULTS_FORMAT "BFCL results"
+#define RA_BFCL_CATEGORY_KEY "workload.category"
+
 typedef struct {
     const char *name;
     /* Whether `source` is in this format. Decides from the content, without consuming it. */

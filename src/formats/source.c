@@ -248,6 +248,13 @@ static bool collect(const cJSON *record, void *data, G_GNUC_UNUSED GError **erro
     return true;
 }
 
+GArray *ra_source_head(const RaSource *source)
+{
+    GArray *records = g_array_new(FALSE, FALSE, sizeof(RaLocatedValue));
+    visit_from(source, 0, collect, records, NULL);
+    return records;
+}
+
 GArray *ra_source_all(RaSource *source, GError **error)
 {
     g_assert(!source->was_streamed);

@@ -65,6 +65,10 @@ const cJSON *ra_source_document(const RaSource *source);
  * invalid. */
 const cJSON *ra_source_first(const RaSource *source);
 
+/* A new array of RaLocatedValue that borrows the records that have been parsed: all of them, or the
+ * first of a large JSON Lines file. */
+GArray *ra_source_head(const RaSource *source);
+
 /* Whether the first record has all the members in the NULL-terminated list. In a table, a column
  * counts even if its first cell is empty. */
 bool ra_source_has_columns(const RaSource *source, const char *const *names);

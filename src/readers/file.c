@@ -1,5 +1,6 @@
 #include "readers/file.h"
 
+#include "formats/answers/format.h"
 #include "formats/generic/generic.h"
 #include "formats/items/items.h"
 #include "formats/items/restated.h"
@@ -14,7 +15,7 @@ const RaFormat *ra_source_format(const RaSource *source)
     if (schema && g_str_has_prefix(schema, "reproaudit."))
         return &ra_format_record;
     const RaFormat *format = ra_format_find(source);
-    const RaFormat *const generic[] = {&ra_format_record, &ra_format_rows};
+    const RaFormat *const generic[] = {&ra_format_answers, &ra_format_record, &ra_format_rows};
     for (size_t i = 0; !format && i < G_N_ELEMENTS(generic); i++)
         if (generic[i]->recognises(source))
             format = generic[i];
@@ -55,7 +56,7 @@ static bool read_into(RaRun *run, RaSource *source, const RaFormat *format, GErr
         ra_run_add_failure(run, (RaFailure){.reason = reason});
     }
     /* Accept a run that has only failures, so that the verdict reports it as incomplete. */
-    return run->quantities->len > 0 || run->failures->len > 0 || run->status ||
+    return ra_run_has_results(run) || run->failures->len > 0 || run->status ||
            ra_fail_with(error, RA_ERROR_NO_RESULTS, "contains no results: found no measured value");
 }
 

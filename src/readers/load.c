@@ -39,9 +39,9 @@ static RaFileEntry *entry_at(const Files *files, guint index)
     return &g_array_index(files->entries, RaFileEntry, index);
 }
 
-static bool has_quantities(const RaPart *part)
+static bool has_results(const RaPart *part)
 {
-    return part->run && part->run->quantities->len > 0;
+    return part->run && ra_run_has_results(part->run);
 }
 
 static char *name_without_numbers(const char *name)
@@ -55,14 +55,14 @@ static void mark_empty_repeats(const Files *files)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < files->entries->len; i++)
-        if (has_quantities(&files->parts[i]))
+        if (has_results(&files->parts[i]))
             g_hash_table_add(names, name_without_numbers(files->parts[i].name));
     for (guint i = 0; i < files->entries->len; i++) {
         RaFileEntry *entry = entry_at(files, i);
         RaPart *part = &files->parts[i];
         bool is_silent = entry->use == RA_FILE_LOG || entry->use == RA_FILE_OTHER ||
-                         (entry->use == RA_FILE_RESULTS && !entry->is_named &&
-                          !has_quantities(part) && part->run->failures->len == 0);
+                         (entry->use == RA_FILE_RESULTS && !entry->is_named && !has_results(part) &&
+                          part->run->failures->len == 0);
         g_autofree char *name = is_silent ? name_without_numbers(entry->name) : NULL;
         if (name && g_hash_table_contains(names, name))
             ra_entry_mark_empty(entry, part);
@@ -84,8 +84,10 @@ static bool read_files(Files *files, const RaReadOptions *options, GError **erro
             return false;
     ra_leave_out_restated(files->entries, files->parts);
     for (guint i = 0; pattern && i < files->entries->len; i++)
-        if (has_quantities(&files->parts[i]))
+        if (has_results(&files->parts[i]))
             ra_path_pattern_apply(pattern, entry_at(files, i), &files->parts[i]);
+    for (guint i = 0; i < files->entries->len; i++)
+        files->parts[i].answer_count = files->parts[i].run ? files->parts[i].run->answers->len : 0;
     if (files->entries->len > 1)
         mark_empty_repeats(files);
     return true;
@@ -152,14 +154,15 @@ static void account_for_files(RaRun *run, const Files *files, bool has_pattern)
     for (guint i = 0; i < files->entries->len; i++) {
         const RaFileEntry *entry = entry_at(files, i);
         const RaPart *part = &files->parts[i];
-        RaFileReading reading = {ra_run_intern(run, entry->name), entry->use, part->format};
+        RaFileReading reading = {ra_run_intern(run, entry->name), entry->use, part->format,
+                                 part->answer_count};
         g_array_append_val(run->files, reading);
         if (entry->use == RA_FILE_EXCLUDED)
             g_ptr_array_add(excluded, entry->name);
         else if (entry->use == RA_FILE_CONTEXT)
             g_ptr_array_add(context, entry->name);
         else if (has_pattern && entry->use == RA_FILE_RESULTS &&
-                 (!part->run || has_quantities(part)) && !part->path_fields)
+                 (!part->run || has_results(part)) && !part->path_fields)
             g_ptr_array_add(unmatched, entry->name);
         else if (ra_file_is_passed_over(entry->use))
             g_ptr_array_add(skipped, entry->name);
@@ -203,7 +206,7 @@ static bool has_metric(const RaRun *run, const char *name)
  * table may be compared with a record that was imported with the same flags. */
 static bool check_item_flags(const RaRun *run, const RaReadOptions *options, GError **error)
 {
-    bool has_items = false;
+    bool has_items = run->answers->len > 0;
     bool has_pass_at = false;
     for (guint i = 0; i < run->quantities->len; i++) {
         const RaQuantity *quantity = run->quantities->pdata[i];

@@ -52,6 +52,7 @@ typedef struct {
     const char *name; /* the path inside the run's directory */
     RaFileUse use;
     const char *format; /* the name of the format that it was read as, or "" */
+    unsigned answer_count;
 } RaFileReading;
 
 /* What a table's column or an object's key became. */
@@ -71,6 +72,8 @@ typedef enum {
     RA_USE_DETAIL, /* its mean is context */
     RA_USE_STATUS,
     RA_USE_ITEM_TEXT,
+    RA_USE_PROMPT,
+    RA_USE_ANSWER,
 } RaColumnUse;
 
 /* They are only shown to people, and reading a very wide file must not get slower for that. */

@@ -102,6 +102,12 @@ void ra_run_add_column(RaRun *run, const char *name, RaColumnUse use);
 /* Adds a note whose argument "files" is this list of names, unless the list is empty. */
 void ra_run_note_files(RaRun *run, RaFindingCode code, const GPtrArray *names);
 
+/* Whether the run has a quantity or a generated answer. */
+static inline bool ra_run_has_results(const RaRun *run)
+{
+    return run->quantities->len > 0 || run->answers->len > 0;
+}
+
 /* Whether the run has a status that is not a known word for "finished". */
 bool ra_run_has_failed_status(const RaRun *run);
 

@@ -149,8 +149,8 @@ typedef struct {
 } FileValue;
 
 /* Labels a file by its alphabetically first quantity and the field values in its quantity names.
- * File names often contain dates, so only a configuration is labelled by its name. NULL for any
- * other file that has no quantities. */
+ * File names often contain dates, so only a configuration or a file of answers is labelled by its
+ * name. NULL for any other file that has no quantities. */
 static const char *label_for_file(RaRun *run, const RaPart *part, GHashTable *keys_in_names)
 {
     const char *first = NULL;
@@ -160,7 +160,8 @@ static const char *label_for_file(RaRun *run, const RaPart *part, GHashTable *ke
             first = quantity->base_name;
     }
     if (!first)
-        return part->is_configuration ? part->series.short_name : NULL;
+        return part->is_configuration || ra_run_has_results(part->run) ? part->series.short_name
+                                                                       : NULL;
     g_autoptr(GString) file_label = g_string_new(first);
     for (GTreeNode *node = g_tree_node_first(part->run->context); node;
          node = g_tree_node_next(node)) {

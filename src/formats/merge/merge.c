@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/format.h"
+#include "formats/merge/answers.h"
 #include "formats/merge/context.h"
 #include "formats/merge/items.h"
 #include "formats/merge/quantity.h"
@@ -294,6 +295,7 @@ RaRun *ra_merge(const RaPart *parts, guint count, GHashTable *refuted, GError **
         if (((GArray *)groups->pdata[i])->len > 1)
             merge_items(run, groups->pdata[i]);
     }
+    ra_merge_answers(run, parts, count);
     g_autoptr(GPtrArray) named_keys = keys_in_names(run, groups, parts, count);
     ra_merge_context(run, parts, count, (GHashTable **)named_keys->pdata);
     if (!ra_run_finish(run, error))

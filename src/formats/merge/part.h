@@ -31,6 +31,7 @@ typedef struct {
     RaSeries series;
     GArray *path_fields;   /* RaField, from --fields; NULL if no pattern matches the file */
     bool is_configuration; /* its context counts although it has no quantities */
+    guint answer_count;    /* kept here, since `run` may be taken over */
 } RaPart;
 
 /* A quantity as it occurs in one file. */

@@ -122,6 +122,8 @@ static guint add_quantities(RaBlock *page, const RaRun *run, guint lines)
         {"Launches", RA_RIGHT | RA_OPTIONAL},
         {0},
     };
+    if (run->quantities->len == 0 && run->answers->len > 0)
+        return lines;
     g_autoptr(RaNaming) naming = ra_naming_for_runs(&run, 1);
     g_autofree bool *is_shown = g_new0(bool, run->quantities->len);
     select_quantities(run, naming, &lines, is_shown);

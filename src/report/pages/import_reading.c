@@ -65,6 +65,14 @@ static int compare_files(const void *left, const void *right)
                             : strcmp(describe_file(a), describe_file(b));
 }
 
+static char *name_with_count(const RaFileReading *file)
+{
+    return file->answer_count == 0 ? g_strdup(file->name)
+                                   : g_strdup_printf("%s (%s answer%s)", file->name,
+                                                     ra_number_count(file->answer_count).text,
+                                                     file->answer_count == 1 ? "" : "s");
+}
+
 void ra_import_add_files(RaBlock *page, const RaRun *run)
 {
     static const RaColumn columns[] = {{"Read as", RA_LEFT}, {"Files", RA_LEFT}, {0}};
@@ -72,7 +80,8 @@ void ra_import_add_files(RaBlock *page, const RaRun *run)
         return;
     const RaFileReading *first = &g_array_index(run->files, RaFileReading, 0);
     if (run->files->len == 1) {
-        ra_add_paragraph(page, "%s was read as: %s", first->name, describe_file(first));
+        g_autofree char *name = name_with_count(first);
+        ra_add_paragraph(page, "%s was read as: %s", name, describe_file(first));
         return;
     }
     size_t shared = strlen(first->name);
@@ -84,10 +93,10 @@ void ra_import_add_files(RaBlock *page, const RaRun *run)
     RaPageTable *table = ra_add_table(page, columns);
     g_autoptr(GArray) sorted = g_array_copy(run->files);
     g_array_sort(sorted, compare_files);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < sorted->len; i++) {
         const RaFileReading *file = &g_array_index(sorted, RaFileReading, i);
-        g_ptr_array_add(names, (char *)file->name);
+        g_ptr_array_add(names, name_with_count(file));
         if (i + 1 < sorted->len && compare_files(file, file + 1) == 0)
             continue;
         RaCell title = {describe_file(file), ra_file_is_failure(file->use) ? RA_BAD : RA_PLAIN};
@@ -144,6 +153,8 @@ void ra_import_add_columns(RaBlock *page, const RaRun *run)
         [RA_USE_DETAIL] = "not judged: mean under details",
         [RA_USE_STATUS] = "whether an item failed",
         [RA_USE_ITEM_TEXT] = "left out: describes an item",
+        [RA_USE_PROMPT] = "prompt",
+        [RA_USE_ANSWER] = "generated answer",
     };
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GHashTable) row_fields = g_hash_table_new(g_str_hash, g_str_equal);

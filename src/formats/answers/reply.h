@@ -1,0 +1,37 @@
+/* Turns one reply of an OpenAI-compatible server, or of llama.cpp's /completion, into answers. */
+#pragma once
+
+#include "base/json/json.h"
+#include "record/run.h"
+
+/* Counts the replies of one file or launch. Start with a zeroed one. */
+typedef struct {
+    guint64 failed;
+    guint64 attempted;
+    const char *first_id; /* of the first that failed. The run owns both strings */
+    const char *first_reason;
+} RaReplyCounts;
+
+/* Whether `node` has the shape of a reply that holds answers. */
+bool ra_reply_is_known(const cJSON *node);
+
+/* Why an object with an "error" or an HTTP status reports a failure, or NULL. The caller frees it.
+ */
+char *ra_reply_error(const cJSON *object);
+
+/* Adds an answer for each choice of `reply`, which may be any JSON or NULL. A reply or choice that
+ * holds no answer is added as a failed one. `fields` and `prompt` are as for ra_run_add_answer().
+ */
+void ra_reply_add_answers(RaRun *run, const cJSON *reply, const RaAnswer *fields,
+                          const char *prompt, RaReplyCounts *counts);
+
+/* Adds a failed answer, for a request that got no reply. */
+void ra_reply_add_failed(RaRun *run, const char *reason, const RaAnswer *fields, const char *prompt,
+                         RaReplyCounts *counts);
+
+/* Adds one failure to the run if any reply failed. */
+void ra_reply_counts_report(const RaReplyCounts *counts, RaRun *run);
+
+/* A prompt, or a list of chat messages, as one text. One message from the user is just its content,
+ * so that it pairs with the same prompt saved as text. NULL if it is empty. The caller frees it. */
+char *ra_prompt_text(const cJSON *prompt);
