@@ -41,14 +41,14 @@ static cJSON *write_pair(const RaAnswerPair *pair)
 {
     cJSON *object = cJSON_CreateObject();
     ra_json_add_string(object, "task", pair->first->task);
-    ra_json_add_string(object, "id", pair->first->id);
+    cJSON_AddStringToObject(object, "id", pair->first->id);
     cJSON_AddNumberToObject(object, "run", pair->run);
     ra_json_add_string(object, "label", pair->later->label);
     ra_json_add_string(object, "prompt", pair->first->prompt);
     add_figure(object, "margin", pair->parting.margin);
-    ra_json_add_string(object, "shared", pair->parting.lead_in);
-    ra_json_add_string(object, "first", pair->parting.first_ending);
-    ra_json_add_string(object, "later", pair->parting.later_ending);
+    cJSON_AddStringToObject(object, "shared", pair->parting.lead_in);
+    cJSON_AddStringToObject(object, "first", pair->parting.first_ending);
+    cJSON_AddStringToObject(object, "later", pair->parting.later_ending);
     return ra_json_compact(object);
 }
 

@@ -30,7 +30,7 @@ def run(*answers, count=8, results=None, **fields):
 
 def without_tokens(content):
     for entry in content["generated_answers"]:
-        del entry["tokens"]
+        entry.pop("tokens", None)
     return content
 
 
@@ -254,6 +254,12 @@ def test_a_bundle_has_hashes_and_only_the_excerpts_that_it_shows():
     assert set(re.findall(r"prompt-(\d)-text", published)) == set("34567")
     assert json.loads(Path("out/verdict.json").read_text())["outputs"] == verdict["outputs"]
     assert reproaudit("verify", "out").returncode == 0
+
+
+def test_a_bundle_shows_answers_that_differ_at_their_start_or_end():
+    verdict = audit(*files(texts("yes", "one"), texts("no", "one more")), "--bundle", "out")
+    assert [example["shared"] for example in verdict["outputs"]["examples"]] == ["", "one"]
+    assert json.loads(Path("out/verdict.json").read_text())["outputs"] == verdict["outputs"]
 
 
 def index_rows():

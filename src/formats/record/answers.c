@@ -158,9 +158,11 @@ static void write_summary(const RaAnswer *answer, cJSON *object)
     ra_json_add_number(node, "margin", parting->margin);
     ra_json_add_number(node, "later_margin", parting->later_margin);
     add_flag(node, "beyond_list", parting->is_beyond_list);
-    ra_json_add_string(node, "lead_in", parting->lead_in);
-    ra_json_add_string(node, "first_ending", parting->first_ending);
-    ra_json_add_string(node, "later_ending", parting->later_ending);
+    if (!parting->lead_in || !parting->first_ending || !parting->later_ending)
+        return;
+    cJSON_AddStringToObject(node, "lead_in", parting->lead_in);
+    cJSON_AddStringToObject(node, "first_ending", parting->first_ending);
+    cJSON_AddStringToObject(node, "later_ending", parting->later_ending);
 }
 
 static cJSON *write_answer(const RaAnswer *answer)
