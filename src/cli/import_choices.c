@@ -65,7 +65,7 @@ static bool choose_quantities(RaRun *run, const RaPolicy *policy, GError **error
     state_directions(verdict);
     if (verdict->ignored->len == 0)
         return true;
-    if (verdict->quantities->len == 0)
+    if (verdict->quantities->len == 0 && run->answers->len == 0)
         return ra_fail(error, "every quantity is left out. Check --only, --ignore and the policy");
     record_failed_requests(verdict, run);
     remove_ignored(verdict, run);

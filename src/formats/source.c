@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-/* A JSON Lines file is streamed after about this many bytes. */
+/* A JSON Lines file, or a CSV file of generated answers, is streamed after about this many bytes.
+ */
 #define HEAD_BYTES ((size_t)1 << 20)
 
 struct RaSource {
@@ -20,6 +21,8 @@ struct RaSource {
 
     RaTextFile *file; /* still has unread lines if the source is streamed */
     RaJsonValues *json;
+    RaDelimited csv;
+    GString *open_row; /* the lines of a streamed CSV row whose quote has not closed yet */
     bool was_streamed;
 };
 
@@ -35,7 +38,7 @@ static bool ends_with_record(const char *text)
     return *start == '{';
 }
 
-/* Reads the whole file, or only its start if it is a large JSON Lines file. */
+/* Reads the whole file, or only its start if it can be streamed. */
 static bool read_head(RaSource *source, GError **error)
 {
     GString *text = source->text;
@@ -43,8 +46,12 @@ static bool read_head(RaSource *source, GError **error)
         size_t before = text->len;
         if (!ra_lines_append(source->file, text, error))
             return false;
+        if (before == 0)
+            source->csv.separator = ra_delimited_detect_texts(text->str);
+        source->csv.holds_texts = source->csv.separator != '\0';
         /* Read past HEAD_BYTES first, because a file of one long line is a single document. */
-        if (before >= HEAD_BYTES && ends_with_record(text->str + before))
+        if (before >= HEAD_BYTES &&
+            (source->csv.holds_texts || ends_with_record(text->str + before)))
             return true;
         if (before >= 16 * HEAD_BYTES &&
             !ra_text_check_size(ra_text_known_size(source->file), error))
@@ -70,11 +77,24 @@ static void skip_all_lines(RaContent *content, const char *text)
         ra_content_skip_line(content, line);
 }
 
+static bool parse_csv(RaSource *source, GError **error)
+{
+    source->syntax = RA_SYNTAX_CSV;
+    source->csv.table.content = &source->content;
+    const char *rest =
+        ra_delimited_feed(&source->csv, source->text->str, ra_text_ended(source->file), error);
+    g_string_assign(source->open_row, rest ? rest : "");
+    return rest && ra_numerals_normalise(&source->content, source->options->decimal_mark,
+                                         source->csv.separator, error);
+}
+
 static bool parse(RaSource *source, GError **error)
 {
     const char *text = source->text->str;
     RaContent *content = &source->content;
     char mark = source->options->decimal_mark;
+    if (source->csv.holds_texts)
+        return parse_csv(source, error);
     if (ra_text_ended(source->file) && ra_markdown_detect(text)) {
         source->syntax = RA_SYNTAX_MARKDOWN;
         return ra_markdown_parse(text, content, error) &&
@@ -82,14 +102,12 @@ static bool parse(RaSource *source, GError **error)
     }
     if (!ra_text_ended(source->file) || ra_json_values_detect(text))
         return parse_json(source, error);
-    char separator = ra_delimited_detect(text);
-    source->syntax = separator ? RA_SYNTAX_CSV : RA_SYNTAX_TEXT;
-    if (!separator) {
-        skip_all_lines(content, text);
-        return true;
-    }
-    return ra_delimited_parse(text, separator, content, error) &&
-           ra_numerals_normalise(content, mark, separator, error);
+    source->csv.separator = ra_delimited_detect(text);
+    if (source->csv.separator)
+        return parse_csv(source, error);
+    source->syntax = RA_SYNTAX_TEXT;
+    skip_all_lines(content, text);
+    return true;
 }
 
 RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError **error)
@@ -102,6 +120,7 @@ RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError 
                          .name = g_filename_display_basename(path),
                          .text = g_string_new(NULL),
                          .content = ra_content_new(),
+                         .open_row = g_string_new(NULL),
                          .file = file};
     if (!read_head(source, error))
         return NULL;
@@ -114,6 +133,8 @@ void ra_source_free(RaSource *source)
     g_clear_pointer(&source->json, ra_json_values_free);
     ra_text_close(source->file);
     g_clear_error(&source->parse_error);
+    ra_table_clear(&source->csv.table);
+    g_string_free(source->open_row, TRUE);
     ra_content_clear(&source->content);
     g_string_free(source->text, TRUE);
     g_free(source->name);
@@ -216,10 +237,39 @@ static bool visit_from(const RaSource *source, guint start, RaRecordReader *read
     return true;
 }
 
+/* Reading as much again as is left over keeps the time linear for a very long cell. */
+static bool read_more_rows(RaSource *source, GError **error)
+{
+    GString *text = source->open_row;
+    for (size_t wanted = 2 * text->len; text->len <= wanted && !ra_text_ended(source->file);)
+        if (!ra_lines_append(source->file, text, error) || !ra_text_check_size(text->len, error))
+            return false;
+    const char *rest =
+        ra_delimited_feed(&source->csv, text->str, ra_text_ended(source->file), error);
+    if (rest)
+        g_string_erase(text, 0, rest - text->str);
+    return rest != NULL;
+}
+
+/* The decimal mark is inferred from a whole file, so its start is parsed again. */
+static bool reread_rows(RaSource *source, GError **error)
+{
+    while (!ra_text_ended(source->file))
+        if (!ra_lines_append(source->file, source->text, error) ||
+            !ra_text_check_size(source->text->len, error))
+            return false;
+    ra_table_clear(&source->csv.table);
+    g_array_set_size(source->content.values, 0);
+    source->csv = (RaDelimited){.separator = source->csv.separator, .holds_texts = true};
+    return parse_csv(source, error);
+}
+
 /* Adds the values of the next lines of a streamed file to the content. */
 static bool read_more(RaSource *source, GString *piece, GError **error)
 {
     source->was_streamed = true;
+    if (source->csv.holds_texts)
+        return read_more_rows(source, error);
     return ra_lines_append(source->file, g_string_truncate(piece, 0), error) &&
            ra_json_values_feed(source->json, piece->str, error) &&
            (!ra_text_ended(source->file) || ra_json_values_finish(source->json, error));
@@ -260,6 +310,8 @@ GArray *ra_source_all(RaSource *source, GError **error)
     g_assert(!source->was_streamed);
     if (!ra_source_check(source, error) ||
         !ra_text_check_size(ra_text_known_size(source->file), error))
+        return NULL;
+    if (source->csv.holds_texts && !ra_text_ended(source->file) && !reread_rows(source, error))
         return NULL;
     g_autoptr(GString) piece = g_string_new(NULL);
     for (size_t size = source->text->len; !ra_text_ended(source->file); size += piece->len)

@@ -55,7 +55,8 @@ const RaReadOptions *ra_source_options(const RaSource *source);
 /* The file's base name, or "-". */
 const char *ra_source_name(const RaSource *source);
 
-/* The text, with LF line ends and no colour codes. For a large JSON Lines file, only its start. */
+/* The text, with LF line ends and no colour codes. For a large file that is streamed, only its
+ * start. */
 const char *ra_source_text(const RaSource *source);
 
 /* The file's content when it is one JSON value, or NULL. */
@@ -66,7 +67,7 @@ const cJSON *ra_source_document(const RaSource *source);
 const cJSON *ra_source_first(const RaSource *source);
 
 /* A new array of RaLocatedValue that borrows the records that have been parsed: all of them, or the
- * first of a large JSON Lines file. */
+ * first of a large file that is streamed. */
 GArray *ra_source_head(const RaSource *source);
 
 /* Whether the first record has all the members in the NULL-terminated list. In a table, a column
@@ -80,7 +81,8 @@ bool ra_source_check(const RaSource *source, GError **error) RA_MUST_CHECK;
 typedef bool RaRecordReader(const cJSON *record, void *data, GError **error);
 
 /* Calls `read` for every record, and prefixes an error with the record's line or index. Fails if
- * the file is invalid or truncated. Call it only once, because large JSON Lines files are streamed.
+ * the file is invalid or truncated. Call it only once, because large files of JSON Lines or of
+ * answers are streamed.
  */
 bool ra_source_each(RaSource *source, RaRecordReader *read, void *data,
                     GError **error) RA_MUST_CHECK;

@@ -9,6 +9,7 @@
     X(ra_format_lm_eval_results)                                                                   \
     X(ra_format_lm_eval_samples)                                                                   \
     X(ra_format_bfcl)                                                                              \
+    X(ra_format_bfcl_results)                                                                      \
     X(ra_format_sglang)                                                                            \
     X(ra_format_vllm)                                                                              \
     X(ra_format_hyperfine)                                                                         \

@@ -166,6 +166,27 @@ static bool hide_in_quantities(Hider hider, GError **error)
     return true;
 }
 
+/* Answers are not searched for secrets, since an invented password is part of what is compared.
+ * The tokens of one that repeats a known secret would spell it out, so they go. */
+static void hide_in_answer(Hider hider, RaAnswer *answer)
+{
+    hide_name(hider, &answer->task);
+    hide_name(hider, &answer->id);
+    hide_name(hider, &answer->label);
+    hide(hider, RA_HIDE_IN_TEXT, NULL, &answer->prompt);
+    if (hide(hider, RA_HIDE_IN_TEXT, NULL, &answer->text)) {
+        g_clear_pointer(&answer->tokens, g_array_unref);
+        g_clear_pointer(&answer->listed, g_array_unref);
+        answer->token_count = 0;
+        answer->off_top_count = 0;
+    }
+    if (answer->parting) {
+        hide(hider, RA_HIDE_IN_TEXT, NULL, &answer->parting->lead_in);
+        hide(hider, RA_HIDE_IN_TEXT, NULL, &answer->parting->first_ending);
+        hide(hider, RA_HIDE_IN_TEXT, NULL, &answer->parting->later_ending);
+    }
+}
+
 static void hide_in_owned_text(const RaSecretSet *set, char **text)
 {
     char *hidden = *text ? ra_secret_set_hide(set, RA_HIDE_IN_NAME, NULL, *text) : NULL;
@@ -205,6 +226,8 @@ bool ra_run_hide_secrets(RaRun *run, const RaSecretSet *set, GError **error)
         hide_name(hider, &failure->log);
         hide(hider, RA_HIDE_IN_TEXT, NULL, &failure->reason);
     }
+    for (guint i = 0; i < run->answers->len; i++)
+        hide_in_answer(hider, &g_array_index(run->answers, RaAnswer, i));
     for (guint i = 0; i < run->notes->len; i++)
         hide_in_note(set, run->notes->pdata[i]);
     return hide_in_rows(hider, error) && hide_in_quantities(hider, error);

@@ -93,7 +93,7 @@ static bool append_message(GString *text, const cJSON *message)
     const char *reasoning = ra_json_get_string(message, "reasoning_content");
     reasoning = reasoning && *reasoning ? reasoning : ra_json_get_string(message, "reasoning");
     if (reasoning && *reasoning)
-        g_string_append_printf(text, "<think>%s</think>", reasoning);
+        g_string_append_printf(text, RA_THOUGHT_START "%s" RA_THOUGHT_END, reasoning);
     bool has_content = append_content(text, ra_json_get(message, "content"));
     append_value(text, ra_json_get(message, "refusal"));
     const cJSON *calls = ra_json_get(message, "tool_calls");
@@ -159,7 +159,7 @@ static void add_choice(RaRun *run, const cJSON *choice, RaAnswer fields, const c
         ra_json_get(choice, message == choice ? "completion_probabilities" : "logprobs"));
 }
 
-static guint as_count(double number)
+guint ra_reply_count(double number)
 {
     return (guint)fmin(fmax(number, 0), G_MAXINT);
 }
@@ -177,8 +177,8 @@ void ra_reply_add_answers(RaRun *run, const cJSON *reply, const RaAnswer *fields
     }
     RaAnswer answer = *fields;
     guint prompt_tokens =
-        as_count(first ? ra_json_get_number(ra_json_get(reply, "usage"), "prompt_tokens")
-                       : ra_json_get_number(reply, "tokens_evaluated"));
+        ra_reply_count(first ? ra_json_get_number(ra_json_get(reply, "usage"), "prompt_tokens")
+                             : ra_json_get_number(reply, "tokens_evaluated"));
     answer.prompt_tokens = prompt_tokens ? prompt_tokens : answer.prompt_tokens;
     if (!first) {
         answer.is_sampled |=
@@ -188,7 +188,7 @@ void ra_reply_add_answers(RaRun *run, const cJSON *reply, const RaAnswer *fields
     guint position = 0;
     for (const cJSON *choice = first; choice; choice = choice->next, position++) {
         double index = first->next ? ra_json_get_number(choice, "index") : 0;
-        answer.sample = fields->sample + (isnan(index) ? position : as_count(index));
+        answer.sample = fields->sample + (isnan(index) ? position : ra_reply_count(index));
         add_choice(run, choice, answer, prompt, counts);
     }
 }

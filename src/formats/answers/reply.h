@@ -4,6 +4,10 @@
 #include "base/json/json.h"
 #include "record/run.h"
 
+/* An answer's text has the model's reasoning between these. */
+#define RA_THOUGHT_START "<think>"
+#define RA_THOUGHT_END "</think>"
+
 /* Counts the replies of one file or launch. Start with a zeroed one. */
 typedef struct {
     guint64 failed;
@@ -31,6 +35,9 @@ void ra_reply_add_failed(RaRun *run, const char *reason, const RaAnswer *fields,
 
 /* Adds one failure to the run if any reply failed. */
 void ra_reply_counts_report(const RaReplyCounts *counts, RaRun *run);
+
+/* A number from a reply as a count, or 0 if it is NaN or negative. */
+guint ra_reply_count(double number);
 
 /* A prompt, or a list of chat messages, as one text. One message from the user is just its content,
  * so that it pairs with the same prompt saved as text. NULL if it is empty. The caller frees it. */

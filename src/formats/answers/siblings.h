@@ -10,6 +10,7 @@ typedef struct RaAnswerSiblings RaAnswerSiblings;
 /* It is for the answers that are added to `run` from now on. */
 RaAnswerSiblings *ra_answer_siblings_new(RaRun *run);
 void ra_answer_siblings_free(RaAnswerSiblings *siblings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaAnswerSiblings, ra_answer_siblings_free)
 
 /* Gives a column's value to the answers from index `first` on. The run must own `value`. */
 void ra_answer_siblings_set(RaAnswerSiblings *siblings, guint first, const char *column,

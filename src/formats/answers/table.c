@@ -8,7 +8,7 @@
 #include "record/answers/add.h"
 #include "record/names/vocabulary.h"
 
-#include <math.h>
+#include <stdlib.h>
 
 struct RaAnswerTable {
     RaAnswerTarget target;
@@ -222,8 +222,7 @@ void ra_answer_table_add(RaAnswerTable *table, const cJSON *record)
     RaAnswer fields = {
         .task = task_of(target, &row),
         .id = id_of(table, &row),
-        .prompt_tokens =
-            (guint)fmin(fmax(ra_json_get_number(record, "prompt_tokens"), 0), G_MAXINT),
+        .prompt_tokens = ra_reply_count(ra_json_get_number(record, "prompt_tokens")),
         .is_scored = target->is_scored,
         .is_sampled = asks_for_sampling(&row),
     };

@@ -192,10 +192,6 @@ static bool is_log_line(const RaTable *table, const Row *row, RaLine line, char 
 static bool add_row_or_skip(RaTable *table, const Row *row, RaLine line, char separator,
                             GError **error)
 {
-    /* A line that starts with #3 or #DIV/0! can be a row and not a comment. */
-    if (is_comment(line) && (row->cells->len != table->keys->len || row->numbers == 0) &&
-        !ra_line_ends(line, '!'))
-        return true;
     if (!row->is_closed)
         return ra_fail(error, "line %u: a quote is never closed. Was the file cut short?",
                        line.number);
@@ -207,19 +203,72 @@ static bool add_row_or_skip(RaTable *table, const Row *row, RaLine line, char se
     return true;
 }
 
-bool ra_delimited_parse(const char *text, char separator, RaContent *content, GError **error)
+static bool names_texts(const Row *header)
 {
-    g_auto(RaTable) table = {.content = content};
-    for (RaLine line = ra_line_first(text); line.start; line = ra_line_next(line)) {
-        if (!table.keys && !is_first_header(line, separator)) {
-            ra_content_skip_line(content, line);
+    static const RaNameListId questions[] = {RA_NAMES_PROMPT_COLUMN, RA_NAMES_QUESTION_ID,
+                                             RA_NAMES_ANY_ID, RA_NAMES_REQUEST_ID};
+    bool has_answer = false;
+    bool has_question = false;
+    for (guint i = 0; i < header->cells->len; i++) {
+        g_autofree char *key = ra_table_key(header->cells->pdata[i]);
+        has_answer |= ra_table_key_names_answers(key);
+        for (size_t j = 0; j < G_N_ELEMENTS(questions); j++)
+            has_question |= ra_name_in(key, questions[j]);
+    }
+    return has_answer && has_question;
+}
+
+char ra_delimited_detect_texts(const char *text)
+{
+    const size_t longest_header = 10000;
+    RaLine line = ra_line_first(text);
+    if (!line.start || line.length > longest_header || is_comment(line) ||
+        strchr("{[|", *line.start))
+        return '\0';
+    for (const char *separator = "\t;,"; *separator; separator++) {
+        g_auto(Row) row = read_row(line, *separator, 1);
+        if (may_be_header(&row) && names_texts(&row))
+            return *separator;
+    }
+    return '\0';
+}
+
+/* A prompt may start like a comment, but then its row is as wide as the header. */
+static bool is_text_row(const RaDelimited *reader, RaLine line)
+{
+    const guint most_lines = 1000;
+    if (!reader->holds_texts || !reader->table.keys ||
+        !ra_name_in(reader->table.keys->pdata[0], RA_NAMES_PROMPT_COLUMN))
+        return false;
+    g_auto(Row) row = read_row(line, reader->separator, most_lines);
+    return !row.is_closed || row.cells->len == reader->table.keys->len;
+}
+
+const char *ra_delimited_feed(RaDelimited *reader, const char *text, bool is_last, GError **error)
+{
+    RaTable *table = &reader->table;
+    char separator = reader->separator;
+    RaLine line = ra_line_first(text);
+    for (line.number += reader->lines_read; line.start; line = ra_line_next(line)) {
+        if (!table->keys && !reader->holds_texts && !is_first_header(line, separator)) {
+            ra_content_skip_line(table->content, line);
             continue;
         }
-        g_auto(Row) row = read_row(line, separator, is_comment(line) ? 1 : G_MAXUINT);
-        if (!(table.keys ? add_row_or_skip(&table, &row, line, separator, error)
-                         : ra_table_set_header(&table, row.cells, line.number, error)))
-            return false;
+        bool may_be_comment = is_comment(line) && !is_text_row(reader, line);
+        g_auto(Row) row = read_row(line, separator, may_be_comment ? 1 : G_MAXUINT);
+        if (!row.is_closed && !may_be_comment && !is_last)
+            break;
+        /* A line that starts with #3 or #DIV/0! can be a row and not a comment. */
+        bool is_skipped = table->keys && may_be_comment && !ra_line_ends(line, '!') &&
+                          (row.cells->len != table->keys->len || row.numbers == 0);
+        if (!is_skipped &&
+            !(table->keys ? add_row_or_skip(table, &row, line, separator, error)
+                          : ra_table_set_header(table, row.cells, line.number, error)))
+            return NULL;
         line = row.last;
     }
-    return ra_table_finish(&table, error);
+    reader->lines_read = line.number - 1;
+    if (is_last && !ra_table_finish(table, error))
+        return NULL;
+    return line.start ? line.start : text + strlen(text);
 }

@@ -1,5 +1,8 @@
 #include "formats/syntax/numerals.h"
 
+#include "formats/syntax/table.h"
+#include "record/names/vocabulary.h"
+
 #include <string.h>
 
 #define MINUS_SIGN "\u2212"
@@ -147,6 +150,8 @@ static bool normalise_cell(const Evidence *evidence, cJSON *cell, GError **error
     g_autofree char *plain = normalised(cell->valuestring, marks == COMMA ? ',' : '.');
     if (marks == EITHER) {
         g_autofree char *other = normalised(cell->valuestring, ',');
+        if (!g_str_equal(plain, other) && ra_name_in(cell->string, RA_NAMES_PROMPT_COLUMN))
+            return true;
         if (!g_str_equal(plain, other))
             return ra_fail(error,
                            "%s: \"%.60s\" could be %.60s or %.60s. Choose with --decimal point "
@@ -158,19 +163,42 @@ static bool normalise_cell(const Evidence *evidence, cJSON *cell, GError **error
     return true;
 }
 
+/* A new set of the names of the columns that hold generated answers, which must stay as they are
+ * even if some start with a number. */
+static GHashTable *find_answer_columns(const RaContent *content)
+{
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < content->values->len; i++) {
+        const cJSON *row = g_array_index(content->values, RaLocatedValue, i).value;
+        for (const cJSON *cell = row->child; cell; cell = cell->next) {
+            if (!g_ascii_isalpha(*cell->valuestring) ||
+                g_hash_table_contains(others, cell->string) ||
+                ra_name_in(cell->valuestring, RA_NAMES_MISSING_VALUE))
+                continue;
+            g_hash_table_add(ra_table_key_names_answers(cell->string) ? names : others,
+                             cell->string);
+        }
+    }
+    return names;
+}
+
 bool ra_numerals_normalise(RaContent *content, char decimal_mark, char separator, GError **error)
 {
     g_autoptr(GHashTable) columns = g_hash_table_new(NULL, NULL);
     Evidence evidence = {.columns = columns, .stated = decimal_mark};
+    g_autoptr(GHashTable) answers = find_answer_columns(content);
     const RaLocatedValue *rows = (RaLocatedValue *)(void *)content->values->data;
     for (guint i = 0; i < content->values->len; i++)
         for (const cJSON *cell = rows[i].value->child; cell; cell = cell->next)
-            add_evidence(&evidence, cell);
+            if (!g_hash_table_contains(answers, cell->string))
+                add_evidence(&evidence, cell);
     evidence.comma_may_mean_list = separator == ',' && (evidence.file & POINT);
 
     for (guint i = 0; i < content->values->len; i++)
         for (cJSON *cell = rows[i].value->child; cell; cell = cell->next)
-            if (!normalise_cell(&evidence, cell, error))
+            if (!g_hash_table_contains(answers, cell->string) &&
+                !normalise_cell(&evidence, cell, error))
                 return ra_fail_at(error, "line %u", rows[i].line);
     return true;
 }

@@ -1,5 +1,7 @@
 /* Reads score files of the Berkeley Function Calling Leaderboard (BFCL). A score file is JSON
  * Lines: a summary, then one line for each failed case. */
+#include "readers/scores/bfcl.h"
+
 #include "base/text.h"
 #include "formats/fields.h"
 #include "formats/format.h"
@@ -17,8 +19,6 @@ typedef struct {
 static const OtherFile other_files[] = {
     {{"id", "question", "function"}, "questions"},
     {{"id", "question", "initial_config"}, "questions"},
-    {{"id", "result", "input_token_count", "output_token_count"}, "raw replies, not yet scored"},
-    {{"id", "result", "traceback"}, "raw replies, not yet scored"},
 };
 
 static const char *other_content(const cJSON *record)
@@ -47,16 +47,17 @@ typedef struct {
     guint request_errors;
 } Scores;
 
+bool ra_bfcl_is_request_error(const cJSON *result)
+{
+    return cJSON_IsString(result) &&
+           g_str_has_prefix(result->valuestring, "Error during inference");
+}
+
 /* BFCL scores a request that the server refused as a wrong answer. */
 static bool is_request_error(const cJSON *record)
 {
-    static const char *const replies[] = {"model_result", "model_result_raw"};
-    for (size_t i = 0; i < G_N_ELEMENTS(replies); i++) {
-        const char *reply = ra_json_get_string(record, replies[i]);
-        if (reply && g_str_has_prefix(reply, "Error during inference"))
-            return true;
-    }
-    return false;
+    return ra_bfcl_is_request_error(ra_json_get(record, "model_result")) ||
+           ra_bfcl_is_request_error(ra_json_get(record, "model_result_raw"));
 }
 
 static bool read_line(const cJSON *record, void *data, GError **error)
@@ -146,4 +147,4 @@ static bool recognises(const RaSource *source)
     return syntax == RA_SYNTAX_JSON && is_summary(first) && cJSON_GetArraySize(first) == 3;
 }
 
-const RaFormat ra_format_bfcl = {"BFCL scores", recognises, read_scores};
+const RaFormat ra_format_bfcl = {RA_BFCL_SCORES_FORMAT, recognises, read_scores};

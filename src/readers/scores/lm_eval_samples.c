@@ -1,6 +1,7 @@
 /* Reads the per-item samples of lm-evaluation-harness (--log_samples). These files can be
- * gigabytes, so only each item's id and outcomes are stored. */
+ * gigabytes, so only each item's id, outcomes and generated text are stored. */
 #include "base/number.h"
+#include "formats/answers/reply.h"
 #include "formats/fields.h"
 #include "formats/format.h"
 #include "formats/similar_labels.h"
@@ -9,6 +10,7 @@
 #include "readers/scores/lm_eval.h"
 #include "readers/scores/lm_eval_clusters.h"
 #include "readers/scores/lm_eval_corpus.h"
+#include "record/answers/add.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,14 +58,47 @@ static guint increment_count(GHashTable *counts, const char *key)
     return count;
 }
 
+/* The arguments of a sample's first request: 0 is the prompt, and 1 the settings of a generation or
+ * the text to be scored. Older releases have lists in place of the objects. */
+static const cJSON *argument(const cJSON *sample, int index)
+{
+    const cJSON *requests = ra_json_get(sample, "arguments");
+    const cJSON *request = requests ? requests->child : NULL;
+    return cJSON_IsObject(request) ? ra_json_get(request, index ? "arg_1" : "arg_0")
+                                   : cJSON_GetArrayItem(request, index);
+}
+
+/* "resps" has a list for each request, with an entry for each repeat. Log-likelihoods are written
+ * as text too, so a number is an answer only if the request has the settings of a generation. */
+static void add_answers(const Samples *samples, const char *id, const cJSON *sample)
+{
+    const cJSON *requests = ra_json_get(sample, "resps");
+    const cJSON *first = cJSON_IsArray(requests) && requests->child ? requests->child->child : NULL;
+    const cJSON *settings = argument(sample, 1);
+    double number = 0;
+    if (!cJSON_IsString(first) || (!cJSON_IsObject(settings) && ra_json_number(first, &number)))
+        return;
+    g_autofree char *prompt = ra_prompt_text(argument(sample, 0));
+    RaAnswer fields = {
+        .task = samples->task, .id = id, .is_sampled = ra_lm_eval_is_sampled(settings)};
+    for (const cJSON *request = requests->child; request; request = request->next) {
+        for (const cJSON *text = request->child; text; text = text->next, fields.sample++) {
+            fields.text = cJSON_IsString(text) ? text->valuestring : "";
+            ra_run_add_answer(samples->run, &fields, prompt);
+        }
+    }
+}
+
 /* Counts the sample and returns its filter's name. Older releases repeat an item for each filter
  * without naming the filter, so the later filters are numbered. */
 static const char *count_sample(Samples *samples, const char *id, const cJSON *sample)
 {
     guint occurrence = increment_count(samples->samples_per_item, id);
     const char *hash = ra_json_get_string(sample, "doc_hash");
-    if (occurrence == 1)
+    if (occurrence == 1) {
         ra_documents_add(samples->documents, id, sample);
+        add_answers(samples, id, sample);
+    }
     if (occurrence == 1 && hash)
         samples->documents_digest += ra_lm_eval_fingerprint(id, hash);
     g_autofree char *number = g_strdup_printf("filter-%u", occurrence);
@@ -311,7 +346,10 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
     for (guint i = 0; i < metrics->len; i++)
         if (!add_quantity(&samples, metrics->pdata[i], error))
             return false;
-    if (run->quantities->len == 0)
+    for (guint i = 0; i < run->answers->len; i++)
+        g_array_index(run->answers, RaAnswer, i).is_scored = run->quantities->len > 0;
+    /* With --predict_only there is no metric, and the answers are the results. */
+    if (run->quantities->len == 0 && (metrics->len > 0 || run->answers->len == 0))
         return ra_fail_with(error, RA_ERROR_NO_RESULTS,
                             "contains no results: no metric can be computed from these samples. "
                             "Use the results_*.json file in the same folder");

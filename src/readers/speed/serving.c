@@ -1,7 +1,9 @@
 #include "readers/speed/serving.h"
 
 #include "base/number.h"
+#include "formats/answers/reply.h"
 #include "readers/common/measure.h"
+#include "record/answers/add.h"
 
 #include <math.h>
 
@@ -119,9 +121,62 @@ static bool check_same_workload(const cJSON *record, const RaRow *row, const RaR
                    before, now);
 }
 
-bool ra_serving_read(const cJSON *record, const RaRow *row, RaRun *run, GError **error)
+static const cJSON *first_in(const cJSON *record, const char *key)
 {
+    const cJSON *list = ra_json_get(record, key);
+    return cJSON_IsArray(list) ? list->child : NULL;
+}
+
+/* A detailed result has lists with an entry for each request, in the order of the prompts.
+ * read_failure() reports the errors. */
+static void read_answers(const cJSON *record, const RaRow *row, RaLaunches *launches)
+{
+    RaRun *run = launches->run;
+    guint first = run->answers->len;
+    const cJSON *error = first_in(record, "errors");
+    const cJSON *length = first_in(record, "input_lens");
+    for (const cJSON *text = first_in(record, "generated_texts"); text; text = text->next) {
+        g_autofree char *position = g_strdup_printf("%u", run->answers->len - first);
+        bool has_failed = cJSON_IsString(error) && *error->valuestring;
+        const RaAnswer fields = {
+            .id = position,
+            .prompt_tokens = ra_reply_count(cJSON_GetNumberValue(length)),
+            .has_failed = has_failed,
+            .is_sampled = ra_json_get_number(record, "temperature") > 0,
+            .text = has_failed             ? NULL
+                    : cJSON_IsString(text) ? text->valuestring
+                                           : "",
+        };
+        ra_run_add_answer(run, &fields, NULL);
+        error = error ? error->next : NULL;
+        length = length ? length->next : NULL;
+    }
+    launches->count++;
+    if (run->answers->len == first)
+        return;
+    for (guint i = 0; row && i < row->field_count; i++)
+        if (ra_context_role(row->fields[i].key) != RA_ROLE_INCIDENTAL)
+            ra_answer_siblings_set(launches->siblings, first,
+                                   ra_context_short_key(row->fields[i].key), RA_DIFFERS_IN_SYSTEM,
+                                   row->fields[i].value);
+    ra_answer_siblings_set(launches->siblings, first, "launch", RA_DIFFERS_IN_REPEAT,
+                           ra_run_intern(run, ra_number_exact(launches->count).text));
+}
+
+bool ra_serving_read_each(RaSource *source, RaRecordReader *read, RaRun *run, GError **error)
+{
+    g_autoptr(RaAnswerSiblings) siblings = ra_answer_siblings_new(run);
+    if (!ra_source_each(source, read, &(RaLaunches){run, siblings, 0}, error))
+        return false;
+    ra_answer_siblings_separate(siblings, false);
+    return true;
+}
+
+bool ra_serving_read(const cJSON *record, const RaRow *row, RaLaunches *launches, GError **error)
+{
+    RaRun *run = launches->run;
     read_failure(record, run);
+    read_answers(record, row, launches);
     if (!check_same_workload(record, row, run, error))
         return false;
     g_autoptr(GPtrArray) members = ra_json_sorted_members(record);

@@ -2,6 +2,7 @@
  * for each launch, with settings and results mixed together. */
 #pragma once
 
+#include "formats/answers/siblings.h"
 #include "readers/common/field_map.h"
 
 /* Sets the fields that identify the launch in `record`. `columns` lists the members that are
@@ -14,6 +15,17 @@ double ra_serving_failed_requests(const cJSON *record);
 /* Returns the number of requests that were sent, or NaN. */
 double ra_serving_attempted_requests(const cJSON *record);
 
-/* Adds the record's results, and its failure if it has one, as a launch of `row`. */
-bool ra_serving_read(const cJSON *record, const RaRow *row, RaRun *run,
+/* The launches of one file. */
+typedef struct {
+    RaRun *run;
+    RaAnswerSiblings *siblings;
+    guint count; /* so far */
+} RaLaunches;
+
+/* Calls `read` for every record, with a RaLaunches as its data. */
+bool ra_serving_read_each(RaSource *source, RaRecordReader *read, RaRun *run,
+                          GError **error) RA_MUST_CHECK;
+
+/* Adds the record's results, and its failure and texts if it has any, as a launch of `row`. */
+bool ra_serving_read(const cJSON *record, const RaRow *row, RaLaunches *launches,
                      GError **error) RA_MUST_CHECK;

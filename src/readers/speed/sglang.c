@@ -34,22 +34,23 @@ static bool is_launch(const cJSON *record)
     return ra_has_members(record, RA_PATH("backend", "completed", "median_e2e_latency_ms"));
 }
 
-static bool read_launch(const cJSON *record, void *run, GError **error)
+static bool read_launch(const cJSON *record, void *data, GError **error)
 {
+    RaLaunches *launches = data;
     if (!is_launch(record))
         return ra_fail(error, "expected an SGLang bench_serving result, like the first record");
-    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(launches->run);
     ra_serving_set_fields(record, columns, fields);
     /* Requests that are known to have failed are a failure, and not a smaller workload. */
     double attempted = ra_serving_attempted_requests(record);
     if (ra_serving_failed_requests(record) > 0 && isfinite(attempted))
         ra_field_map_set_text(fields, "workload.", "completed", ra_number_exact(attempted).text);
-    return ra_serving_read(record, ra_field_map_to_row(fields, "serving"), run, error);
+    return ra_serving_read(record, ra_field_map_to_row(fields, "serving"), launches, error);
 }
 
 static bool read_launches(RaSource *source, RaRun *run, GError **error)
 {
-    return ra_source_each(source, read_launch, run, error);
+    return ra_serving_read_each(source, read_launch, run, error);
 }
 
 static bool recognises(const RaSource *source)

@@ -33,8 +33,9 @@ static void read_start(const cJSON *record, RaRun *run)
     ra_measure_set_start(run, text);
 }
 
-static bool read_serve(const cJSON *record, RaRun *run, GError **error)
+static bool read_serve(const cJSON *record, RaLaunches *launches, GError **error)
 {
+    RaRun *run = launches->run;
     g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
     ra_serving_set_fields(record, serve_columns, fields);
     /* Prompt length is the record's only sign of which data set was used. It is rounded to two
@@ -45,11 +46,12 @@ static bool read_serve(const cJSON *record, RaRun *run, GError **error)
         ra_field_map_set_text(fields, "workload.", "tokens_per_prompt",
                               ra_number_exact(ra_number_round(tokens_per_prompt, 2)).text);
     read_start(record, run);
-    return ra_serving_read(record, ra_field_map_to_row(fields, "serving"), run, error);
+    return ra_serving_read(record, ra_field_map_to_row(fields, "serving"), launches, error);
 }
 
-static bool read_throughput(const cJSON *record, RaRun *run, GError **error)
+static bool read_throughput(const cJSON *record, RaLaunches *launches, GError **error)
 {
+    RaRun *run = launches->run;
     g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
     ra_field_map_set_from_record(fields, "", throughput_columns, record);
     const RaQuantityInfo info = {.kind = RA_KIND_THROUGHPUT, .unit = "tokens/s"};
@@ -64,8 +66,9 @@ static bool read_throughput(const cJSON *record, RaRun *run, GError **error)
     return true;
 }
 
-static bool read_latency(const cJSON *record, RaRun *run, GError **error)
+static bool read_latency(const cJSON *record, RaLaunches *launches, GError **error)
 {
+    RaRun *run = launches->run;
     const RaQuantityInfo info = {.kind = RA_KIND_LATENCY, .unit = "s"};
     RaQuantity *mean = ra_measure_quantity(run, NULL, RA_PATH("avg_latency"), info, error);
     RaQuantity *p99 =
@@ -80,7 +83,7 @@ static bool read_latency(const cJSON *record, RaRun *run, GError **error)
 
 typedef struct {
     const char *members[6]; /* members that every record of this benchmark has */
-    bool (*read)(const cJSON *record, RaRun *run, GError **error);
+    bool (*read)(const cJSON *record, RaLaunches *launches, GError **error);
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
@@ -99,16 +102,16 @@ static const Benchmark *find_benchmark(const cJSON *record)
     return NULL;
 }
 
-static bool read_launch(const cJSON *record, void *run, GError **error)
+static bool read_launch(const cJSON *record, void *launches, GError **error)
 {
     const Benchmark *benchmark = find_benchmark(record);
-    return benchmark ? benchmark->read(record, run, error)
+    return benchmark ? benchmark->read(record, launches, error)
                      : ra_fail(error, "expected a vLLM benchmark result, like the first record");
 }
 
 static bool read_launches(RaSource *source, RaRun *run, GError **error)
 {
-    return ra_source_each(source, read_launch, run, error);
+    return ra_serving_read_each(source, read_launch, run, error);
 }
 
 static bool recognises(const RaSource *source)
