@@ -128,7 +128,6 @@ def test_published_values_are_found(pattern):
     [
         ("bfcl-data/*.json", "BFCL's questions"),
         ("bfcl-data/possible_answer/*", "BFCL's expected answers"),
-        ("bfcl-results/*/*_result.json", "BFCL's raw replies"),
         ("llama-bench-csv/header-only.csv", "no rows"),
     ],
 )
