@@ -344,7 +344,7 @@ def test_import_says_how_each_column_was_used():
     path = write("r.csv", table("task,id,correct,reply", (("a", i, 1, f"r{i}") for i in range(3))))
     words = " ".join(reproaudit("import", path, "--format", "text").stdout.split())
     assert "outcome of an item correct task task id of an item id" in words
-    assert "left out: describes an item reply" in words
+    assert "generated answer reply" in words
 
 
 @pytest.mark.parametrize("name", ["mmlu-fp16.csv", "gpt4o-run1.csv", "cruxeval-half-a.csv"])

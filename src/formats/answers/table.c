@@ -195,9 +195,9 @@ static void add_answers(RaAnswerTable *table, const Row *row, const RaAnswer *fi
     const RaAnswerTarget *target = &table->target;
     bool holds_replies = target->layout->holds_replies;
     /* In a table of items, "success": false may be the outcome. */
-    g_autofree char *error = fields->is_scored && !ra_json_get_string(row->record, "error")
-                                 ? NULL
-                                 : ra_reply_error(row->record);
+    const cJSON *stated = ra_json_get(row->record, "error");
+    bool may_fail = !fields->is_scored || cJSON_IsString(stated) || cJSON_IsObject(stated);
+    g_autofree char *error = may_fail ? ra_reply_error(row->record) : NULL;
     RaReplyCounts reported_elsewhere = {0};
     RaReplyCounts *counts = error && target->is_shared ? &reported_elsewhere : &table->counts;
     const char *finish = ra_json_get_string(row->record, "finish_reason");
@@ -292,10 +292,10 @@ void ra_answer_table_finish(RaAnswerTable *table)
     const RaAnswerTarget *target = &table->target;
     ra_answer_siblings_separate(table->siblings, target->is_scored);
     ra_reply_counts_report(&table->counts, target->run);
-    if (!target->is_shared)
+    if (!target->is_shared) {
         report_columns(target);
-    if (!target->is_shared || target->layout->holds_replies)
         set_context(table);
+    }
     report_text_column(target);
     /* The reader of items has its own note for that. */
     if (table->pairs_by_position && !target->is_scored)

@@ -139,7 +139,9 @@ static GPtrArray *group_rows(const RaWalk *walk, const GArray *records, GError *
 static bool read_answers(const RaItemsTarget *items, const GArray *records, bool is_scored)
 {
     g_autoptr(RaAnswerLayout) layout = ra_answer_layout_find(records, is_scored, items->options.id);
-    if (!layout)
+    /* Deep in the report of a load test, such a list is only a sample of the requests. */
+    bool is_deep = items->path[0] && items->path[1];
+    if (!layout || (is_deep && !is_scored && layout->has_results))
         return false;
     const RaAnswerTarget target = {.run = items->rows.run,
                                    .layout = layout,

@@ -93,9 +93,8 @@ static const char *scope_by_fields(RaRun *run, const RaPart *part, const GPtrArr
 static const char *series_of(const RaPart *part, bool asks_others)
 {
     const RaSeries *series = &part->series;
-    if (asks_others)
-        return part->name;
-    bool holds = series->sign != RA_SIGN_NONE && series->sign != RA_SIGN_NUMBERED_NAME;
+    bool holds =
+        !asks_others && series->sign != RA_SIGN_NONE && series->sign != RA_SIGN_NUMBERED_NAME;
     return holds ? series->likely_name : series->name;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/syntax/content.h"
 
+#include "record/names/vocabulary.h"
+
 char *ra_located_place(const RaLocatedValue *located)
 {
     return located->line ? g_strdup_printf("line %u", located->line)
@@ -44,4 +46,10 @@ void ra_content_skip_line(RaContent *content, RaLine line)
         return;
     g_autofree char *text = g_strndup(line.start, line.length);
     content->crash = ra_text_shorten(text, 200);
+}
+
+bool ra_content_names_answers(const char *key)
+{
+    return ra_name_in(key, RA_NAMES_GENERATED_TEXT) ||
+           ra_name_in(key, RA_NAMES_MAYBE_GENERATED_TEXT);
 }

@@ -31,3 +31,6 @@ void ra_content_add(RaContent *content, cJSON *value, guint line);
 
 /* Call this for each line that is not data. It records the line if it reports a crash. */
 void ra_content_skip_line(RaContent *content, RaLine line);
+
+/* Whether a column with this key may hold generated answers. */
+bool ra_content_names_answers(const char *key);

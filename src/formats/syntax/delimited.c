@@ -211,7 +211,7 @@ static bool names_texts(const Row *header)
     bool has_question = false;
     for (guint i = 0; i < header->cells->len; i++) {
         g_autofree char *key = ra_table_key(header->cells->pdata[i]);
-        has_answer |= ra_table_key_names_answers(key);
+        has_answer |= ra_content_names_answers(key);
         for (size_t j = 0; j < G_N_ELEMENTS(questions); j++)
             has_question |= ra_name_in(key, questions[j]);
     }

@@ -1,6 +1,5 @@
 #include "formats/syntax/numerals.h"
 
-#include "formats/syntax/table.h"
 #include "record/names/vocabulary.h"
 
 #include <string.h>
@@ -176,8 +175,7 @@ static GHashTable *find_answer_columns(const RaContent *content)
                 g_hash_table_contains(others, cell->string) ||
                 ra_name_in(cell->valuestring, RA_NAMES_MISSING_VALUE))
                 continue;
-            g_hash_table_add(ra_table_key_names_answers(cell->string) ? names : others,
-                             cell->string);
+            g_hash_table_add(ra_content_names_answers(cell->string) ? names : others, cell->string);
         }
     }
     return names;

@@ -26,12 +26,6 @@ char *ra_table_key(const char *name)
     return key;
 }
 
-bool ra_table_key_names_answers(const char *key)
-{
-    return ra_name_in(key, RA_NAMES_GENERATED_TEXT) ||
-           ra_name_in(key, RA_NAMES_MAYBE_GENERATED_TEXT);
-}
-
 /* East Asian input methods type digits in their full-width forms. NFKC would also turn 10² into
  * 102, so it is used only for a cell that has no other characters beyond ASCII. Frees `cell`. */
 static char *with_plain_digits(char *cell)

@@ -31,6 +31,3 @@ bool ra_table_add_row(RaTable *table, const GPtrArray *cells, guint line,
 /* Fails if the current header has no rows, which happens when a program crashes in its first test.
  */
 bool ra_table_finish(const RaTable *table, GError **error) RA_MUST_CHECK;
-
-/* Whether a column with this key may hold generated answers. */
-bool ra_table_key_names_answers(const char *key);
