@@ -86,12 +86,19 @@ void ra_run_free(RaRun *run)
     g_array_unref(run->files);
     g_array_unref(run->columns);
     g_string_chunk_free(run->strings);
+    g_slist_free_full(run->adopted_strings, (GDestroyNotify)g_string_chunk_free);
     g_free(run);
 }
 
 const char *ra_run_intern(RaRun *run, const char *text)
 {
     return text ? g_string_chunk_insert_const(run->strings, text) : NULL;
+}
+
+void ra_run_adopt_strings(RaRun *run, RaRun *from)
+{
+    run->adopted_strings = g_slist_prepend(run->adopted_strings, from->strings);
+    from->strings = g_string_chunk_new(1);
 }
 
 static RaField copy_field(RaRun *run, RaField field)

@@ -55,6 +55,7 @@ typedef struct {
     GHashTable *quantity_set; /* private: finds quantities by row and base name */
     GHashTable *row_set;      /* private: finds rows by table and fields */
     GStringChunk *strings;
+    GSList *adopted_strings; /* private: GStringChunk, from ra_run_adopt_strings() */
 } RaRun;
 
 RaRun *ra_run_new(void);
@@ -63,6 +64,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaRun, ra_run_free)
 
 /* Returns a copy of `text` that the run owns, or NULL for NULL. Equal strings share one copy. */
 const char *ra_run_intern(RaRun *run, const char *text);
+
+/* Makes `run` the owner of the strings that `from` has so far, which saves copying them. After
+ * `run` is freed, `from` may only be freed too. */
+void ra_run_adopt_strings(RaRun *run, RaRun *from);
 
 /* Finds or adds the row with exactly these fields. No two fields may have the same key. */
 const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count);

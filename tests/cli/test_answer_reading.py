@@ -194,6 +194,12 @@ def test_csv_and_json_tables_give_the_texts_unchanged(name):
     assert answers(objects, "a.json") == answers(as_csv(("prompt", name), *rows), "a.csv") == found
 
 
+@pytest.mark.parametrize("above", ["sep=,\n", "My answers\n\n", "Author,Kim\n", "```\n"])
+def test_lines_above_a_table_of_answers_are_skipped(above):
+    table = as_csv(("id", "prompt", "response"), ("q", "Why?", "Just so."))
+    assert column(answers(above + table, "a.csv"), "id", "text") == [("q", "Just so.")]
+
+
 def test_large_files_are_read_to_the_end():
     rows = [(f"q{i}", f"Line {i}\n" * 200 + "end") for i in range(3000)]
     as_json = lines(*({"id": name, "response": text} for name, text in rows))

@@ -132,6 +132,12 @@ static bool read_positions(const Reader *reader, const cJSON *first)
     return ok;
 }
 
+static double number_in(const cJSON *node)
+{
+    double number = NAN;
+    return ra_json_number(node, &number) ? number : NAN;
+}
+
 /* The older completions API has three lists side by side. */
 static bool read_parallel_lists(const Reader *reader, const cJSON *logprobs)
 {
@@ -143,9 +149,9 @@ static bool read_parallel_lists(const Reader *reader, const cJSON *logprobs)
             return false;
         for (const cJSON *other = cJSON_IsObject(top) ? top->child : NULL; other;
              other = other->next)
-            list_candidate(reader, other->string, cJSON_GetNumberValue(other));
+            list_candidate(reader, other->string, number_in(other));
         /* The first token of an echoed prompt has no probability. */
-        if (!add_token(reader, cJSON_GetStringValue(token), cJSON_GetNumberValue(number)) &&
+        if (!add_token(reader, cJSON_GetStringValue(token), number_in(number)) &&
             !(token == first && cJSON_IsNull(number)))
             return false;
         number = number->next;

@@ -185,11 +185,17 @@ static void copy_answers(RaRun *run, const RaPart *part, Placement placement, GH
 {
     bool is_bfcl = g_str_equal(part->format, RA_BFCL_RESULTS_FORMAT);
     for (guint i = 0; i < part->run->answers->len; i++) {
-        RaAnswer *answer = ra_run_copy_answer(run, &g_array_index(part->run->answers, RaAnswer, i));
+        RaAnswer from = g_array_index(part->run->answers, RaAnswer, i);
+        const char *text = g_steal_pointer(&from.text);
+        RaAnswer *answer = ra_run_copy_answer(run, &from);
+        answer->text = text;
         answer->is_scored |= is_bfcl && answer->task && g_hash_table_contains(scored, answer->task);
         answer->task = join(run, answer->task, placement.scope);
         answer->label = join(run, placement.label, answer->label);
     }
+    /* The texts may take most of the memory, so they are not copied. */
+    if (part->run->answers->len > 0)
+        ra_run_adopt_strings(run, part->run);
 }
 
 void ra_merge_answers(RaRun *run, const RaPart *parts, guint count)

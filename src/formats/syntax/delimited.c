@@ -152,12 +152,14 @@ char ra_delimited_detect(const char *text)
  * header must repeat half of the current column names, or start a table of another width. */
 static bool is_later_header(const RaTable *table, const Row *row, char separator)
 {
+    const size_t longest_name = 200; /* turning each long answer into a key would be slow */
     if (!may_be_header(row))
         return false;
     guint known_names = 0;
     guint outcomes = 0;
     for (guint i = 0; i < row->cells->len; i++) {
-        g_autofree char *key = ra_table_key(row->cells->pdata[i]);
+        const char *cell = row->cells->pdata[i];
+        g_autofree char *key = strlen(cell) > longest_name ? g_strdup(cell) : ra_table_key(cell);
         bool is_known = g_hash_table_contains(table->key_set, key);
         known_names += is_known;
         outcomes += is_known && ra_name_in(key, RA_NAMES_PASS_WORD);
@@ -218,19 +220,38 @@ static bool names_texts(const Row *header)
     return has_answer && has_question;
 }
 
+static bool is_text_header(RaLine line, char separator)
+{
+    if (is_comment(line) || !memchr(line.start, separator, line.length))
+        return false;
+    g_auto(Row) row = read_row(line, separator, 1);
+    return may_be_header(&row) && names_texts(&row);
+}
+
 char ra_delimited_detect_texts(const char *text)
 {
-    const size_t longest_header = 10000;
-    RaLine line = ra_line_first(text);
-    if (!line.start || line.length > longest_header || is_comment(line) ||
-        strchr("{[|", *line.start))
-        return '\0';
-    for (const char *separator = "\t;,"; *separator; separator++) {
-        g_auto(Row) row = read_row(line, *separator, 1);
-        if (may_be_header(&row) && names_texts(&row))
-            return *separator;
+    const guint max_lines_above = 10;
+    const size_t longest_line = 10000;
+    for (RaLine line = ra_line_first(text); line.start && line.number <= max_lines_above;
+         line = ra_line_next(line)) {
+        if (line.length > longest_line || strchr("{[|", *line.start))
+            break;
+        for (const char *separator = "\t;,"; *separator; separator++)
+            if (is_text_header(line, *separator))
+                return *separator;
     }
     return '\0';
+}
+
+/* Above a table of texts, only a table with numbers is more than a title. */
+static bool starts_first_table(const RaDelimited *reader, RaLine line)
+{
+    if (!reader->holds_texts)
+        return is_first_header(line, reader->separator);
+    if (is_text_header(line, reader->separator))
+        return true;
+    g_auto(Row) row = read_row(line, reader->separator, 1);
+    return is_first_header(line, reader->separator) && starts_table(&row, reader->separator);
 }
 
 /* A prompt may start like a comment, but then its row is as wide as the header. */
@@ -250,7 +271,7 @@ const char *ra_delimited_feed(RaDelimited *reader, const char *text, bool is_las
     char separator = reader->separator;
     RaLine line = ra_line_first(text);
     for (line.number += reader->lines_read; line.start; line = ra_line_next(line)) {
-        if (!table->keys && !reader->holds_texts && !is_first_header(line, separator)) {
+        if (!table->keys && !starts_first_table(reader, line)) {
             ra_content_skip_line(table->content, line);
             continue;
         }

@@ -8,8 +8,9 @@
 /* The separator of the first table in `text`, or NUL if there is none. */
 char ra_delimited_detect(const char *text);
 
-/* The separator if the first line names a column of generated answers and one of ids or prompts, or
- * NUL. The cells of such a table may hold lines that look like JSON, Markdown or a log. */
+/* The separator if one of the first lines names a column of generated answers and one of ids or
+ * prompts, or NUL. The cells of such a table may hold lines that look like JSON, Markdown or a log.
+ */
 char ra_delimited_detect_texts(const char *text);
 
 /* Start with `table.content`, `separator` and `holds_texts` set. The caller clears the table. */
