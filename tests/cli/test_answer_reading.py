@@ -218,6 +218,7 @@ def test_large_files_are_read_to_the_end():
         {"question": "Why?", "answer": "Just so.", "correct": True},
         {"instruction": "Add these", "input": "1 2", "output": "It is 3."},
         {"text": "A fine film", "label": "good", "correct": True},
+        {"prompt": "Why?", "response": {"took_ms": 3, "reply_id": "a1"}},
         {"level": "INFO", "text": "server started"},
         {"command": "make", "output": "Nothing to do", "seconds": 2.5},
     ],

@@ -87,6 +87,7 @@ static void count_cell(RaAnswerColumn *column, const cJSON *cell)
     const char *text = cJSON_GetStringValue(first);
     RaParsedValue parsed;
     column->has_value |= !cJSON_IsNull(cell);
+    column->has_object |= cJSON_IsObject(first);
     column->has_reply |= is_reply(cell);
     column->has_words =
         column->has_words || (text && *text && !ra_parsed_value_read("", first, &parsed));
@@ -173,7 +174,8 @@ static const RaAnswerColumn *find_text(const RaAnswerLayout *layout, bool is_sco
                 if (column->has_words && (is_sure || is_generated(layout, column, is_scored)))
                     return column;
                 /* Every answer may be empty, or a number. */
-                if (!wordless && is_sure && (layout->prompt || !column->has_result))
+                if (!wordless && is_sure && !column->has_object &&
+                    (layout->prompt || !column->has_result))
                     wordless = column;
             }
         }

@@ -21,6 +21,7 @@ typedef struct {
     bool has_value;
     bool has_words; /* text that is not a number */
     bool has_prose; /* text with white space */
+    bool has_object;
     bool has_reply;
     bool has_result;
 } RaAnswerColumn;

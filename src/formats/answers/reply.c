@@ -37,8 +37,9 @@ char *ra_reply_error(const cJSON *object)
         const char *message = ra_json_get_string(object, "message");
         return g_strdup(message ? message : "the reply is an error");
     }
-    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
-         member = member->next) {
+    if (!object || !cJSON_IsObject(object))
+        return NULL;
+    for (const cJSON *member = object->child; member; member = member->next) {
         double status = 0;
         bool is_http_error = g_str_equal(member->string, "status_code") &&
                              ra_json_number(member, &status) && status >= FIRST_HTTP_ERROR;
@@ -107,8 +108,8 @@ static bool append_message(GString *text, const cJSON *message)
 char *ra_prompt_text(const cJSON *prompt)
 {
     GString *text = g_string_new(NULL);
-    const cJSON *first = cJSON_IsArray(prompt) ? prompt->child : NULL;
-    if (!ra_json_get_string(first, "role"))
+    const cJSON *first = prompt && cJSON_IsArray(prompt) ? prompt->child : NULL;
+    if (!first || !ra_json_get_string(first, "role"))
         append_value(text, prompt);
     else if (!first->next && g_str_equal(ra_json_get_string(first, "role"), "user"))
         append_message(text, first);
@@ -199,8 +200,8 @@ void ra_reply_counts_report(const RaReplyCounts *counts, RaRun *run)
         return;
     g_autofree char *id = ra_text_shorten(counts->first_id, MAX_REASON_CHARACTERS);
     g_autofree char *reason = g_strdup_printf(
-        "%s of %s replies failed, %s %s: %s", ra_number_count(counts->failed).text,
-        ra_number_count(counts->attempted).text,
+        "%s of %s replies failed, %s %s: %s", ra_number_count((double)counts->failed).text,
+        ra_number_count((double)counts->attempted).text,
         counts->failed == 1 ? "the one to" : "first the one to", id, counts->first_reason);
     ra_run_add_failure(run, (RaFailure){.measurement = "answers",
                                         .reason = reason,

@@ -147,8 +147,9 @@ static void describe_answers(const RaAnswerTable *table, const Row *row, guint f
         add_setting(table, model);
         add_label(table, first, model, RA_DIFFERS_IN_SYSTEM);
     }
-    for (const cJSON *cell = cJSON_IsObject(row->request) ? row->request->child : NULL; cell;
-         cell = cell->next)
+    for (const cJSON *cell = row->request && cJSON_IsObject(row->request) ? row->request->child
+                                                                          : NULL;
+         cell; cell = cell->next)
         if (cJSON_IsNumber(cell) && ra_context_is_never_result(cell->string))
             add_setting(table, cell);
     add_label(table, first, ra_json_get(row->request, "seed"), RA_DIFFERS_IN_SAMPLE);
@@ -181,7 +182,7 @@ static void add_text(RaAnswerTable *table, const cJSON *cell, const cJSON *logpr
 static void add_texts(RaAnswerTable *table, const Row *row, RaAnswer fields, const char *prompt)
 {
     const cJSON *cell = row->envelope;
-    if (!cJSON_IsArray(cell) || !cJSON_IsString(cell->child)) {
+    if (!cell || !cJSON_IsArray(cell) || !cJSON_IsString(cell->child)) {
         add_text(table, cell, ra_json_get(row->record, "logprobs"), fields, prompt);
         return;
     }
