@@ -173,8 +173,9 @@ static void add_text(RaAnswerTable *table, const cJSON *cell, const cJSON *logpr
         ra_reply_add_failed(run, "the answer is null", &fields, prompt, &table->counts);
         return;
     }
-    g_autofree char *printed = cJSON_IsString(cell) ? NULL : ra_prompt_text(cell);
-    fields.text = cJSON_IsString(cell) ? cell->valuestring : printed ? printed : "";
+    const char *text = cJSON_GetStringValue(cell);
+    g_autofree char *printed = text ? NULL : ra_prompt_text(cell);
+    fields.text = text ? text : printed ? printed : "";
     table->counts.attempted++;
     ra_tokens_read(run, ra_run_add_answer(run, &fields, prompt), logprobs);
 }

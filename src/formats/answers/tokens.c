@@ -147,7 +147,7 @@ static bool read_parallel_lists(const Reader *reader, const cJSON *logprobs)
     for (const cJSON *token = first; token; token = token->next) {
         if (!number)
             return false;
-        for (const cJSON *other = cJSON_IsObject(top) ? top->child : NULL; other;
+        for (const cJSON *other = top && cJSON_IsObject(top) ? top->child : NULL; other;
              other = other->next)
             list_candidate(reader, other->string, number_in(other));
         /* The first token of an echoed prompt has no probability. */

@@ -23,7 +23,7 @@ static bool read_token(const cJSON *node, RaRun *run, RaAnswer *answer, GError *
 {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(RaCandidate));
     const cJSON *text = cJSON_IsArray(node) ? node->child : NULL;
-    for (; cJSON_IsString(text) && cJSON_IsNumber(text->next); text = text->next->next) {
+    for (; text && cJSON_IsString(text) && cJSON_IsNumber(text->next); text = text->next->next) {
         RaCandidate candidate = {text->valuestring,
                                  (float)CLAMP(text->next->valuedouble, -G_MAXFLOAT, G_MAXFLOAT)};
         g_array_append_val(candidates, candidate);
