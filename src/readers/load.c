@@ -61,8 +61,8 @@ static void mark_empty_repeats(const Files *files)
         RaFileEntry *entry = entry_at(files, i);
         RaPart *part = &files->parts[i];
         bool is_silent = entry->use == RA_FILE_LOG || entry->use == RA_FILE_OTHER ||
-                         (entry->use == RA_FILE_RESULTS && !entry->is_named && !has_results(part) &&
-                          part->run->failures->len == 0);
+                         (entry->use == RA_FILE_RESULTS && !entry->is_named && part->run &&
+                          !has_results(part) && part->run->failures->len == 0);
         g_autofree char *name = is_silent ? name_without_numbers(entry->name) : NULL;
         if (name && g_hash_table_contains(names, name))
             ra_entry_mark_empty(entry, part);

@@ -137,7 +137,7 @@ static void read_answers(const cJSON *record, const RaRow *row, RaLaunches *laun
     const cJSON *length = first_in(record, "input_lens");
     for (const cJSON *text = first_in(record, "generated_texts"); text; text = text->next) {
         g_autofree char *position = g_strdup_printf("%u", run->answers->len - first);
-        bool has_failed = cJSON_IsString(error) && *error->valuestring;
+        bool has_failed = error && cJSON_IsString(error) && *error->valuestring;
         const RaAnswer fields = {
             .id = position,
             .prompt_tokens = ra_reply_count(cJSON_GetNumberValue(length)),
