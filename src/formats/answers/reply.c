@@ -37,8 +37,9 @@ char *ra_reply_error(const cJSON *object)
         const char *message = ra_json_get_string(object, "message");
         return g_strdup(message ? message : "the reply is an error");
     }
-    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
-         member = member->next) {
+    if (!object || !cJSON_IsObject(object))
+        return NULL;
+    for (const cJSON *member = object->child; member; member = member->next) {
         double status = 0;
         bool is_http_error = g_str_equal(member->string, "status_code") &&
                              ra_json_number(member, &status) && status >= FIRST_HTTP_ERROR;
@@ -93,7 +94,7 @@ static bool append_message(GString *text, const cJSON *message)
     const char *reasoning = ra_json_get_string(message, "reasoning_content");
     reasoning = reasoning && *reasoning ? reasoning : ra_json_get_string(message, "reasoning");
     if (reasoning && *reasoning)
-        g_string_append_printf(text, "<think>%s</think>", reasoning);
+        g_string_append_printf(text, RA_THOUGHT_START "%s" RA_THOUGHT_END, reasoning);
     bool has_content = append_content(text, ra_json_get(message, "content"));
     append_value(text, ra_json_get(message, "refusal"));
     const cJSON *calls = ra_json_get(message, "tool_calls");
@@ -107,8 +108,8 @@ static bool append_message(GString *text, const cJSON *message)
 char *ra_prompt_text(const cJSON *prompt)
 {
     GString *text = g_string_new(NULL);
-    const cJSON *first = cJSON_IsArray(prompt) ? prompt->child : NULL;
-    if (!ra_json_get_string(first, "role"))
+    const cJSON *first = prompt && cJSON_IsArray(prompt) ? prompt->child : NULL;
+    if (!first || !ra_json_get_string(first, "role"))
         append_value(text, prompt);
     else if (!first->next && g_str_equal(ra_json_get_string(first, "role"), "user"))
         append_message(text, first);
@@ -159,7 +160,7 @@ static void add_choice(RaRun *run, const cJSON *choice, RaAnswer fields, const c
         ra_json_get(choice, message == choice ? "completion_probabilities" : "logprobs"));
 }
 
-static guint as_count(double number)
+guint ra_reply_count(double number)
 {
     return (guint)fmin(fmax(number, 0), G_MAXINT);
 }
@@ -177,8 +178,8 @@ void ra_reply_add_answers(RaRun *run, const cJSON *reply, const RaAnswer *fields
     }
     RaAnswer answer = *fields;
     guint prompt_tokens =
-        as_count(first ? ra_json_get_number(ra_json_get(reply, "usage"), "prompt_tokens")
-                       : ra_json_get_number(reply, "tokens_evaluated"));
+        ra_reply_count(first ? ra_json_get_number(ra_json_get(reply, "usage"), "prompt_tokens")
+                             : ra_json_get_number(reply, "tokens_evaluated"));
     answer.prompt_tokens = prompt_tokens ? prompt_tokens : answer.prompt_tokens;
     if (!first) {
         answer.is_sampled |=
@@ -188,7 +189,7 @@ void ra_reply_add_answers(RaRun *run, const cJSON *reply, const RaAnswer *fields
     guint position = 0;
     for (const cJSON *choice = first; choice; choice = choice->next, position++) {
         double index = first->next ? ra_json_get_number(choice, "index") : 0;
-        answer.sample = fields->sample + (isnan(index) ? position : as_count(index));
+        answer.sample = fields->sample + (isnan(index) ? position : ra_reply_count(index));
         add_choice(run, choice, answer, prompt, counts);
     }
 }
@@ -199,8 +200,8 @@ void ra_reply_counts_report(const RaReplyCounts *counts, RaRun *run)
         return;
     g_autofree char *id = ra_text_shorten(counts->first_id, MAX_REASON_CHARACTERS);
     g_autofree char *reason = g_strdup_printf(
-        "%s of %s replies failed, %s %s: %s", ra_number_count(counts->failed).text,
-        ra_number_count(counts->attempted).text,
+        "%s of %s replies failed, %s %s: %s", ra_number_count((double)counts->failed).text,
+        ra_number_count((double)counts->attempted).text,
         counts->failed == 1 ? "the one to" : "first the one to", id, counts->first_reason);
     ra_run_add_failure(run, (RaFailure){.measurement = "answers",
                                         .reason = reason,
