@@ -10,6 +10,7 @@ reproaudit_LDADD = libreproaudit.a $(DEPS_LIBS)
 bin_PROGRAMS = \
 	reproaudit \
 	reproaudit-plugin-command \
+	reproaudit-plugin-generate \
 	reproaudit-plugin-kld \
 	reproaudit-plugin-llama-bench \
 	reproaudit-plugin-llama-perplexity \
@@ -27,6 +28,8 @@ small_plugin_libs = libreproaudit.a $(CORE_LIBS)
 http_plugin_libs = $(reproaudit_LDADD) $(CURL_LIBS)
 reproaudit_plugin_command_SOURCES = src/plugins/command.c
 reproaudit_plugin_command_LDADD = $(small_plugin_libs)
+reproaudit_plugin_generate_SOURCES = src/plugins/generate/main.c
+reproaudit_plugin_generate_LDADD = $(http_plugin_libs)
 reproaudit_plugin_kld_SOURCES = src/plugins/kld.c
 reproaudit_plugin_kld_LDADD = $(small_plugin_libs)
 reproaudit_plugin_llama_bench_SOURCES = src/plugins/llama/bench.c

@@ -55,8 +55,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.headers.append(dict(self.headers))
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.bodies.append(body)
-        is_chat = self.path.endswith("/chat/completions")
-        self.send(self.server.reply(body) if is_chat else (404, b""))
+        path = "/chat/completions" if "messages" in body else "/v1/completions"
+        self.send(self.server.reply(body) if self.path.endswith(path) else (404, b""))
 
     def log_message(self, *_):
         pass
@@ -64,6 +64,7 @@ class Handler(BaseHTTPRequestHandler):
 
 class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
+    request_queue_size = 64
 
     def __init__(self, reply, model, port=0):
         super().__init__(("127.0.0.1", port), Handler)

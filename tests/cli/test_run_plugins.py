@@ -169,6 +169,7 @@ def test_the_shipped_plugins_are_listed():
         "kld",
         "llama-bench",
         "llama-perplexity",
+        "generate",
         "lm-eval",
         "server",
         "toolcall",

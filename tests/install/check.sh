@@ -25,7 +25,7 @@ reproaudit audit "$examples/re1/r1.json" "$examples/re1/r2.json" --allow capabil
 # reproaudit must find its plugins even when it is started through a link, with nothing on PATH.
 ln -s "$prefix/bin/reproaudit" linked
 PATH=/nowhere ./linked plugins >listed
-for plugin in command kld llama-bench llama-perplexity lm-eval server toolcall; do
+for plugin in command generate kld llama-bench llama-perplexity lm-eval server toolcall; do
     grep "^$plugin " listed | grep -qv Broken || fail "the plugin $plugin is missing or broken"
 done
 

@@ -2,6 +2,7 @@
 
 struct RaResultNames {
     GHashTable *grouped; /* the set of RaMeasurement whose results are nested under their name */
+    GHashTable *sharing_task;   /* the set of RaMeasurement whose answers need that as well */
     GHashTable *naming_by_task; /* RaTask -> one of `namings` */
     GPtrArray *namings;         /* RaNaming: one for the tasks that differ only in their run */
 };
@@ -48,19 +49,52 @@ static void find_grouped(RaResultNames *names, const RaStudy *study)
     }
 }
 
+static void note_answer_tasks(RaResultNames *names, void *measurement, const RaRun *launch,
+                              GHashTable *measurement_by_task)
+{
+    for (guint i = 0; i < launch->answers->len; i++) {
+        const char *task = g_array_index(launch->answers, RaAnswer, i).task;
+        char *name = (char *)(task ? task : "");
+        void *other = g_hash_table_lookup(measurement_by_task, name);
+        if (other && other != measurement) {
+            g_hash_table_add(names->sharing_task, other);
+            g_hash_table_add(names->sharing_task, measurement);
+        }
+        g_hash_table_insert(measurement_by_task, name, measurement);
+    }
+}
+
+/* Two measurements may use one id for different prompts. That does not rename their quantities,
+ * which policies refer to. */
+static void find_sharing_task(RaResultNames *names, const RaStudy *study)
+{
+    g_autoptr(GHashTable) measurement_by_task = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < study->tasks->len; i++) {
+        const RaTask *task = study->tasks->pdata[i];
+        const GArray *launches = ra_journal_state_of(study->state, task)->launches;
+        for (guint j = 0; j < launches->len; j++)
+            note_answer_tasks(names, (void *)task->measurement,
+                              g_array_index(launches, RaLaunchResults, j).results,
+                              measurement_by_task);
+    }
+}
+
 RaResultNames *ra_result_names_new(const RaStudy *study)
 {
     RaResultNames *names = g_new(RaResultNames, 1);
     *names = (RaResultNames){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
+                             g_hash_table_new(NULL, NULL),
                              g_ptr_array_new_with_free_func((GDestroyNotify)ra_naming_free)};
     add_namings(names, study);
     find_grouped(names, study);
+    find_sharing_task(names, study);
     return names;
 }
 
 void ra_result_names_free(RaResultNames *names)
 {
     g_hash_table_unref(names->grouped);
+    g_hash_table_unref(names->sharing_task);
     g_hash_table_unref(names->naming_by_task);
     g_ptr_array_unref(names->namings);
     g_free(names);
@@ -96,6 +130,21 @@ char *ra_result_suite(const RaResultNames *names, const RaTask *task, const RaQu
     const RaQuantity total = {.key.path = (const char *[]){from->suite.name, "", NULL}};
     g_autoptr(GPtrArray) path = ra_result_path(names, task, &total, NULL);
     return g_strjoinv(".", (char **)path->pdata);
+}
+
+char *ra_result_answer_task(const RaResultNames *names, const RaTask *task, const RaAnswer *from)
+{
+    const RaMeasurement *measurement = task->measurement;
+    bool is_nested = g_hash_table_contains(names->sharing_task, measurement) ||
+                     (g_hash_table_contains(names->grouped, measurement) &&
+                      g_strcmp0(from->task, measurement->name) != 0);
+    const char *parts[] = {task->variant.model, is_nested ? measurement->name : NULL, from->task,
+                           task->variant.arm};
+    GString *name = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i])
+            g_string_append_printf(name, "%s%s", name->len ? "." : "", parts[i]);
+    return g_string_free(name, name->len == 0);
 }
 
 const RaQuantity *ra_result_find(const RaResultNames *names, const RaTask *task,

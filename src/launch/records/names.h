@@ -23,6 +23,10 @@ GPtrArray *ra_result_path(const RaResultNames *names, const RaTask *task, const 
  * no suite. The caller frees it. */
 char *ra_result_suite(const RaResultNames *names, const RaTask *task, const RaQuantity *from);
 
+/* The record's task for the generated answer `from`: nested as a path is, with the arm last. NULL
+ * if nothing names it. The caller frees it. */
+char *ra_result_answer_task(const RaResultNames *names, const RaTask *task, const RaAnswer *from);
+
 /* The quantity of the record `run` that holds `from` for this arm, or NULL. */
 const RaQuantity *ra_result_find(const RaResultNames *names, const RaTask *task,
                                  const RaQuantity *from, const char *arm, const RaRun *run);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "launch/journal/repetition.h"
+#include "launch/records/answers.h"
 #include "launch/records/context.h"
 #include "launch/records/failures.h"
 #include "launch/records/results.h"
@@ -46,6 +47,7 @@ GPtrArray *ra_study_records(const RaStudy *study)
     for (guint i = 0; i < study->plan->runs->len; i++) {
         RaRun *run = ra_run_new();
         ra_records_add_results(study, i, run);
+        ra_records_add_answers(study, i, run);
         ra_records_add_context(study, i, run);
         ra_records_state_sampling(study, i, run);
         ra_records_add_failures(study, i, run);

@@ -5,6 +5,7 @@
 #include "formats/record/record.h"
 #include "launch/journal/by_name.h"
 #include "readers/load.h"
+#include "record/answers/add.h"
 #include "record/names/infer_kind.h"
 
 #include <math.h>
@@ -56,6 +57,8 @@ static bool add_inline_results(RaRun *launch, const RaRun *part, GError **error)
             return false;
         ra_merge_copy(launch, quantity, from, from);
     }
+    for (guint i = 0; i < part->answers->len; i++)
+        ra_run_copy_answer(launch, &g_array_index(part->answers, RaAnswer, i));
     for (GTreeNode *node = g_tree_node_first(part->context); node; node = g_tree_node_next(node))
         ra_run_set_field(launch, *(RaField *)g_tree_node_value(node));
     for (guint i = 0; i < part->failures->len; i++)
@@ -152,7 +155,7 @@ RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **r
     if (!launch || !check_inline_results(inline_results, error) ||
         !add_inline_results(launch, inline_results, error))
         return RA_CALL_FAILED;
-    if (launch->quantities->len == 0) {
+    if (launch->quantities->len == 0 && launch->answers->len == 0) {
         if (check_no_failure(launch, false, error))
             ra_fail(error, "the plugin returned no results");
         return RA_CALL_FAILED;

@@ -4,8 +4,8 @@
 #include "launch/study.h"
 
 /* Reads the files that the answer names exactly as `gate` would, and adds the answer's own results.
- * *result keeps the rows, repeats, status and failures of those files. An answer with no results is
- * a failure. */
+ * *result keeps the rows, repeats, generated answers, status and failures of those files. An answer
+ * with neither results nor generated answers is a failure. */
 RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **result,
                             GError **error) RA_MUST_CHECK;
 

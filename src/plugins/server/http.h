@@ -25,6 +25,21 @@ typedef struct {
  * followed, and loopback addresses never use a proxy. Each request opens a new connection. */
 bool ra_http_send(const RaHttpRequest *request, RaHttpReply *reply, GError **error) RA_MUST_CHECK;
 
+/* Requests that are in flight together. */
+typedef struct RaHttpPool RaHttpPool;
+
+RaHttpPool *ra_http_pool_new(void);
+void ra_http_pool_free(RaHttpPool *pool); /* every request must have been waited for */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaHttpPool, ra_http_pool_free)
+
+/* Adds a request that starts after `delay` seconds. Its strings must last until it has ended. */
+void ra_http_pool_add(RaHttpPool *pool, const RaHttpRequest *request, double delay, void *tag);
+
+/* Waits until some request ends, and sets *tag to its tag. The rest is as in ra_http_send(). The
+ * pool must have a request. */
+bool ra_http_pool_wait(RaHttpPool *pool, void **tag, RaHttpReply *reply,
+                       GError **error) RA_MUST_CHECK;
+
 /* Fails unless the environment variable `key_env` is set to a value that is valid in a header. */
 bool ra_http_check_key(const char *key_env, GError **error) RA_MUST_CHECK;
 

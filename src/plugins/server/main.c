@@ -1,6 +1,7 @@
 /* reproaudit-plugin-server: provides a server to another plugin, the client, for one launch. */
 #include "base/os/command_line.h"
 #include "base/os/tail.h"
+#include "formats/record/answers.h"
 #include "plugins/server/client.h"
 #include "plugins/server/http.h"
 #include "plugins/server/ready.h"
@@ -97,6 +98,18 @@ static void add_context(const cJSON *context, cJSON *answer)
     }
 }
 
+/* Runs that differ in server_ctx are not compared. But llama-server divides its context among its
+ * slots, and a context that is too small shows in the answers. So if they are all that is measured,
+ * the size gets a name that lets the sides differ in -c and -np. */
+static void allow_other_context_size(cJSON *context, const cJSON *answer)
+{
+    cJSON *settings = cJSON_GetObjectItemCaseSensitive(context, "settings");
+    if (ra_json_get(answer, RA_ANSWERS_KEY) && !ra_json_get(answer, "results") &&
+        !ra_json_get(answer, "files"))
+        cJSON_AddItemToObject(settings, "server_slot_size",
+                              cJSON_DetachItemFromObjectCaseSensitive(settings, "server_ctx"));
+}
+
 static bool lists_failures(const cJSON *answer)
 {
     return cJSON_GetArraySize(ra_json_get(answer, "failures")) > 0;
@@ -124,6 +137,7 @@ static bool use_server(const RaRequest *request, RaServer *server, RaChild *proc
         g_clear_error(error);
         return report_exit(process, is_ready, log, answer, error);
     }
+    allow_other_context_size(context, answer);
     add_context(context, answer);
     return ok;
 }

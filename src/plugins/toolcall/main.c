@@ -1,8 +1,8 @@
 /* reproaudit-plugin-toolcall: scores a server's tool calls on a set in BFCL's format. */
 #include "base/json/print.h"
 #include "plugins/tool.h"
+#include "plugins/toolcall/ask.h"
 #include "plugins/toolcall/score.h"
-#include "plugins/toolcall/session.h"
 #include "plugins/toolcall/set.h"
 
 #include <errno.h>
@@ -31,8 +31,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evaluation, clear_evaluation)
 static bool describe(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(RaSession) session = {0};
-    g_autoptr(GPtrArray) set =
-        ra_session_open(request, &session, error) ? ra_set_load(request->settings, error) : NULL;
+    g_autoptr(GPtrArray) set = ra_session_open(request, &ra_toolcall_client, &session, error)
+                                   ? ra_set_load(request->settings, error)
+                                   : NULL;
     for (guint i = 0; set && i < set->len; i++) {
         const RaCategory *category = set->pdata[i];
         g_autofree char *answers = g_strconcat(category->name, "_answers", NULL);
@@ -52,7 +53,7 @@ static bool evaluate_case(Evaluation *evaluation, const char *category, const Ra
     g_autoptr(GError) reason = NULL;
     cJSON_AddStringToObject(entry, "id", item->id);
     cJSON_AddStringToObject(entry, "category", category);
-    bool is_answered = ra_session_send(evaluation->session, item, entry, &reason);
+    bool is_answered = ra_case_ask(evaluation->session, item, entry, &reason);
     bool is_correct =
         is_answered && ra_calls_are_correct(item, ra_json_get(entry, "calls"), &reason);
     if (is_answered)
@@ -138,8 +139,9 @@ static void classify_sampled(const cJSON *common, cJSON *answer)
 static bool launch(const RaRequest *request, cJSON *answer, GError **error)
 {
     g_auto(RaSession) session = {0};
-    g_autoptr(GPtrArray) set =
-        ra_session_open(request, &session, error) ? ra_set_load(request->settings, error) : NULL;
+    g_autoptr(GPtrArray) set = ra_session_open(request, &ra_toolcall_client, &session, error)
+                                   ? ra_set_load(request->settings, error)
+                                   : NULL;
     g_autofree char *digest = set ? ra_set_digest(set, error) : NULL;
     if (!digest)
         return false;

@@ -1,0 +1,37 @@
+#include "launch/records/answers.h"
+
+#include "launch/records/names.h"
+#include "record/answers/add.h"
+
+/* Launches are numbered, and not rounds, because a resumed study launches a round twice. */
+static char *label_for(const RaAnswer *from, guint launch_index)
+{
+    if (launch_index == 0)
+        return g_strdup(from->label);
+    return from->label ? g_strdup_printf("%s, launch %u", from->label, launch_index + 1)
+                       : g_strdup_printf("launch %u", launch_index + 1);
+}
+
+static void add_launch(const RaResultNames *names, const RaTask *task, const RaRun *launch,
+                       guint launch_index, RaRun *run)
+{
+    for (guint i = 0; i < launch->answers->len; i++) {
+        const RaAnswer *from = &g_array_index(launch->answers, RaAnswer, i);
+        g_autofree char *name = ra_result_answer_task(names, task, from);
+        g_autofree char *label = label_for(from, launch_index);
+        RaAnswer *answer = ra_run_copy_answer(run, from);
+        answer->task = ra_run_intern(run, name);
+        answer->label = ra_run_intern(run, label);
+    }
+}
+
+void ra_records_add_answers(const RaStudy *study, guint run_index, RaRun *run)
+{
+    g_autoptr(RaResultNames) names = ra_result_names_new(study);
+    for (guint i = run_index; i < study->tasks->len; i += study->plan->runs->len) {
+        const RaTask *task = study->tasks->pdata[i];
+        const GArray *launches = ra_journal_state_of(study->state, task)->launches;
+        for (guint j = 0; j < launches->len; j++)
+            add_launch(names, task, g_array_index(launches, RaLaunchResults, j).results, j, run);
+    }
+}
