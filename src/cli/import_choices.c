@@ -77,7 +77,7 @@ static void note_unused_flags(const cJSON *choices)
     if (ra_json_get(choices, "shared") || ra_json_get(choices, "max_failed") ||
         ra_json_get(choices, "max_changed") || ra_json_get(choices, "may_differ"))
         ra_cli_message("note: a record does not hold --shared, --max-failed, --max-changed or "
-"--may-differ. Give them to audit, gate or freeze");
+                       "--may-differ. Give them to audit, gate or freeze");
 }
 
 RaRun *ra_import_chosen(const RaCommand *command, RaInputs *inputs, const char *policy_path,

@@ -279,6 +279,25 @@ static bool hides_addresses_in(const RaSecrets *secrets, const char *path, Pass 
            (g_str_has_suffix(path, "/" RA_LOG_NAME) || (pass == HIDE && !is_binary(path)));
 }
 
+/* A "token" beside a log-probability is from a model's vocabulary. A long one would pass for a
+ * credential, and be replaced in the answers. */
+static void blank_model_tokens(char *text)
+{
+    static const char pattern[] =
+        "\"logprob\":\\s*[-+.\\w]+,\\s*\"\\Ktoken(?=\":)|"
+        "\"\\Ktoken(?=\":\\s*\"(?:[^\"\\\\]++|\\\\.)*+\",\\s*\"(?:logprob|bytes)\")";
+    if (!strstr(text, "\"logprob\""))
+        return;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    int end = 0;
+    for (g_regex_match(regex, text, 0, &match);
+         g_match_info_matches(match) && g_match_info_fetch_pos(match, 0, &start, &end);
+         g_match_info_next(match, NULL))
+        memset(text + start, ' ', (size_t)(end - start));
+}
+
 static bool visit_file(RaSecrets *secrets, const char *path, size_t size, Pass pass, GError **error)
 {
     g_autofree char *bytes = NULL;
@@ -286,6 +305,8 @@ static bool visit_file(RaSecrets *secrets, const char *path, size_t size, Pass p
     bool is_skipped = (pass == FIND || size > RA_MAX_TEXT_BYTES) && is_binary(path);
     if (is_skipped || !g_file_get_contents(path, &bytes, &length, NULL))
         return true;
+    if (pass == FIND)
+        blank_model_tokens(bytes);
     for (const char *at = bytes; pass == FIND && at < bytes + length; at += strlen(at) + 1)
         ra_find_secrets_in_log(at, ra_secret_set_collector(secrets->set));
     if (pass == FIND)

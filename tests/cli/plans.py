@@ -83,6 +83,11 @@ def run(*arguments, folder="out", **options):
     return verdict
 
 
+def outputs(verdict):
+    """How many answers were compared, how many changed, and the kind of change."""
+    return tuple(verdict["outputs"][key] for key in ("compared", "changed", "kind"))
+
+
 def run_error(*arguments, **options):
     """Runs a plan that must fail with exit code 2 and no output, and returns the error line."""
     result = reproaudit("run", *arguments, "--out", "out", **options)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from plans import plan, run, run_error, saved_record, with_env
+from plans import outputs, plan, run, run_error, saved_record, with_env
 from serving import running
 from support import reproaudit, write
 from toolsets import launch_file, lines, measure, reason
@@ -78,14 +78,13 @@ def test_without_a_file_the_built_in_prompts_are_sent():
     assert len({asked(body) for body in server.bodies}) == 16
     assert len(server.bodies) == 32
     assert verdict["decision"] == "reproduced"
-    assert verdict["outputs"] == {"compared": 16, "changed": 0, "kind": "identical"}
+    assert outputs(verdict) == (16, 0, "identical")
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("p.txt", b"\xef\xbb\xbfone\r\n\r\n  \r\n{two}"),
-        ("p.txt", "one\n{two}\n".encode("utf-16")),
         ("p.txt", '{"prompt": "one", "topic": "x"}\n\n{"id": null, "prompt": "{two}"}\n'),
         ("p.jsonl", '"one"\n{"messages": [{"role": "user", "content": "{two}"}]}'),
         ("p.json", '[\n "one",\n {"prompt": [{"role": "user", "content": "{two}"}]}\n]'),
@@ -115,6 +114,7 @@ def test_ids_and_messages_are_kept():
     [
         ("\n\n", {}, "p.txt: the file has no prompts"),
         ('{"prompt": "a"}\n{"prompt": ', {}, "line 2"),
+        ("a\n".encode("utf-16"), {}, "p.txt: this is not UTF-8 text. Save it as UTF-8"),
         ('{"question": "a"}', {}, 'line 1: expected "prompt" with a text'),
         ('[{"prompt": "a"}, {"messages": ["b"]}]', {}, 'prompt 2: expected "prompt"'),
         ('{"prompt": "a", "messages": [{"role": "user"}]}', {}, "Remove one of them"),

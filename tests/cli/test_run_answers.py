@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from plans import calls, command, journal, plan, plugin, run, saved_record
+from plans import calls, command, journal, outputs, plan, plugin, run, saved_record
 from support import reproaudit, write
 
 STEADY = 'answer(generated_answers=[{"id": "q", "text": model or "yes"}])'
@@ -46,6 +46,22 @@ def test_an_answer_that_differs_only_in_a_warm_up_counts():
     assert (verdict["decision"], verdict["outputs"]["kind"]) == ("capability_gap", "unexplained")
 
 
+def test_a_later_launch_that_loses_an_answer_fails():
+    plugin("""
+        ids = "ab" if call <= 2 else "a"
+        answer(generated_answers=[{"id": name, "text": "yes"} for name in ids])
+    """)
+    assert run(plan({"m": {"plugin": "fake", "repeat": True}}))["decision"] == "incomplete"
+    assert "now 1, previously 2" in saved_record("r1")["failures"][0]["reason"]
+
+
+def test_only_the_answers_of_a_measurement_that_samples_are_marked_as_sampled():
+    plugin(STEADY)
+    warm = {"plugin": "fake", "settings": {"temperature": 0.7}}
+    run(plan({"greedy": {"plugin": "fake"}, "warm": warm}))
+    assert members("r1", "task", "sampled") == [("greedy", None), ("warm", True)]
+
+
 def test_models_arms_and_measurements_keep_their_answers_apart():
     plugin(STEADY)
     measurements = {name: {"plugin": "fake"} for name in ("a", "b")}
@@ -56,7 +72,7 @@ def test_models_arms_and_measurements_keep_their_answers_apart():
         ("small.b.f16", "x"),
         ("small.b.q4", "y"),
     ]
-    assert verdict["outputs"] == {"compared": 4, "changed": 0, "kind": "identical"}
+    assert outputs(verdict) == (4, 0, "identical")
 
 
 def test_a_resumed_study_keeps_the_answers_in_its_journal():
@@ -68,7 +84,7 @@ def test_a_resumed_study_keeps_the_answers_in_its_journal():
     write("again/journal.jsonl", "".join(json.dumps(entry) + "\n" for entry in entries[:end]))
     verdict = run("plan.json", "--resume", folder="again")
     assert len(calls()) == 3
-    assert verdict["outputs"] == {"compared": 1, "changed": 0, "kind": "identical"}
+    assert outputs(verdict) == (1, 0, "identical")
 
 
 def test_a_commands_answers_are_judged_as_gate_judges_its_file_and_the_records():
@@ -83,7 +99,7 @@ def test_a_commands_answers_are_judged_as_gate_judges_its_file_and_the_records()
     verdict = run(
         plan({"m": measurement}, model="base.jsonl", gate={"head": {"model": "head.jsonl"}})
     )
-    assert verdict["outputs"] == {"compared": 2, "changed": 1, "kind": "unexplained"}
+    assert outputs(verdict) == (2, 1, "unexplained")
     for paths in (["base.jsonl", "head.jsonl"], ["out/base.json", "out/head.json"]):
         direct = json.loads(reproaudit("gate", *paths, "--format", "json").stdout)
-        assert (direct["decision"], direct["outputs"]) == (verdict["decision"], verdict["outputs"])
+        assert (direct["decision"], outputs(direct)) == (verdict["decision"], outputs(verdict))

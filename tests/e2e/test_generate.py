@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from plans import run, saved_record
+from plans import outputs, run, saved_record
 from support import write
 from toolsets import EXAMPLES
 
@@ -48,7 +48,7 @@ def test_a_server_repeats_its_answers_alone_and_nearly_under_load():
 def test_a_rerun_is_identical():
     verdict = gate()
     assert verdict["decision"] == "pass"
-    assert verdict["outputs"] == {"compared": 4, "changed": 0, "kind": "identical"}
+    assert outputs(verdict) == (4, 0, "identical")
 
 
 def test_other_batching_changes_at_most_near_ties():

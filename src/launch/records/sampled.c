@@ -21,6 +21,14 @@ static RaRun *planned_settings(const RaStudy *study, const RaTask *task)
     return run;
 }
 
+bool ra_launch_was_sampled(const RaStudy *study, const RaTask *task, const RaRun *launch)
+{
+    g_autoptr(RaRun) settings = planned_settings(study, task);
+    g_autoptr(RaSampling) planned = ra_sampling_new(settings);
+    g_autoptr(RaSampling) reported = ra_sampling_new(launch);
+    return ra_sampling_is_run_wide(planned) || ra_sampling_is_run_wide(reported);
+}
+
 void ra_records_state_sampling(const RaStudy *study, guint run_index, RaRun *run)
 {
     g_autoptr(RaResultNames) names = ra_result_names_new(study);

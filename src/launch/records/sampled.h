@@ -5,3 +5,6 @@
 
 /* Call this once `run` has its results and its context. */
 void ra_records_state_sampling(const RaStudy *study, guint run_index, RaRun *run);
+
+/* Whether the plan or the launch's output says that all of the launch was sampled. */
+bool ra_launch_was_sampled(const RaStudy *study, const RaTask *task, const RaRun *launch);

@@ -200,6 +200,11 @@ bool ra_answer_check_same_workload(const RaRun *first, const RaRun *later, GErro
             return ra_fail(error, "%s changed between launches: now %s, previously %s", field->key,
                            field->value, earlier->value);
     }
+    /* A load test that runs for a fixed time may have any number of answers beside its results. */
+    if (first->answers->len != later->answers->len && first->quantities->len == 0)
+        return ra_fail(error,
+                       "the number of answers changed between launches: now %u, previously %u",
+                       later->answers->len, first->answers->len);
     const RaQuantity *changed = ra_results_find_pair(later, first, has_other_item_count);
     if (changed)
         return ra_fail(error, "the number of items of %s changed between launches",

@@ -9,6 +9,7 @@
 RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **result,
                             GError **error) RA_MUST_CHECK;
 
-/* Fails if two launches of one task report a different workload, model, unit or number of items. */
+/* Fails if two launches of one task report a different workload, model, unit or number of items or
+ * answers. */
 bool ra_answer_check_same_workload(const RaRun *first, const RaRun *later,
                                    GError **error) RA_MUST_CHECK;

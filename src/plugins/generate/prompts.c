@@ -102,9 +102,19 @@ static bool add_all(Reader reader, const char *path, const char *text, GError **
     return true;
 }
 
+/* The usual message for this names --encoding, which does not reach a plugin. */
+static bool check_is_utf8(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    size_t length = file ? g_mapped_file_get_length(file) : 0;
+    return length == 0 || g_utf8_validate_len(g_mapped_file_get_contents(file), length, NULL) ||
+           ra_fail(error, "this is not UTF-8 text. Save it as UTF-8");
+}
+
 static bool append_file(const char *path, GString *text, GError **error)
 {
-    g_autoptr(RaTextFile) file = ra_text_open(path, NULL, error);
+    g_autoptr(RaTextFile) file =
+        check_is_utf8(path, error) ? ra_text_open(path, NULL, error) : NULL;
     bool ok = file;
     while (ok && !ra_text_ended(file))
         ok = ra_lines_append(file, text, error);
