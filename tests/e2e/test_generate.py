@@ -36,19 +36,17 @@ def gate(*head_args, **head_settings):
     return run(write("plan.json", plan))
 
 
-def test_a_server_repeats_its_answers_alone_and_nearly_under_load():
+def test_a_rerun_is_identical_and_load_changes_at_most_near_ties():
     verdict = run(write("plan.json", example("repeatable-plan.json")))
     assert verdict["decision"] == "reproduced"
     assert verdict["outputs"]["kind"] in ("identical", "near_ties")
+    (rerun,) = [
+        group for group in verdict["outputs"]["groups"] if group["label"] == "concurrency 1"
+    ]
+    assert (rerun["compared"], rerun["changed"], rerun["kind"]) == (4, 0, "identical")
     answers = saved_record("r1")["generated_answers"]
     assert [answer["label"] for answer in answers] == ["concurrency 1"] * 4 + ["concurrency 8"] * 4
     assert all(answer["text"].strip() and answer["tokens"] for answer in answers)
-
-
-def test_a_rerun_is_identical():
-    verdict = gate()
-    assert verdict["decision"] == "pass"
-    assert outputs(verdict) == (4, 0, "identical")
 
 
 def test_other_batching_changes_at_most_near_ties():
