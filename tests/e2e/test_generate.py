@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from plans import outputs, run, saved_record
+from plans import run, saved_record
 from support import write
 from toolsets import EXAMPLES
 
