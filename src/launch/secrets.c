@@ -202,33 +202,9 @@ void ra_secrets_hide_in_json(const RaSecrets *secrets, cJSON *node)
     ra_secret_set_hide_in_json(secrets->set, node->string, node);
 }
 
-/* The tokens would still spell a secret, so they go with it. A private address stays in the text:
- * models often write one as an example, and the comparison needs the tokens. */
-static void hide_in_answer(const RaSecrets *secrets, RaRun *run, RaAnswer *answer)
-{
-    const char **names[] = {&answer->task, &answer->id, &answer->label, &answer->prompt};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        RaHiding hiding = names[i] == &answer->prompt ? RA_HIDE_IN_TEXT : RA_HIDE_IN_NAME;
-        g_autofree char *hidden =
-            *names[i] ? ra_secret_set_hide(secrets->set, hiding, NULL, *names[i]) : NULL;
-        if (hidden)
-            *names[i] = ra_run_intern(run, hidden);
-    }
-    g_autoptr(GString) text =
-        answer->text ? ra_secret_set_hide_bytes(secrets->set, answer->text, strlen(answer->text))
-                     : NULL;
-    if (!text)
-        return;
-    answer->text = ra_run_intern(run, text->str);
-    ra_answer_clear(answer);
-    answer->token_count = answer->off_top_count = 0;
-}
-
 bool ra_secrets_hide_in_run(RaSecrets *secrets, RaRun *run, GError **error)
 {
     ra_run_find_secrets(run, secrets->set);
-    for (guint i = 0; i < run->answers->len; i++)
-        hide_in_answer(secrets, run, &g_array_index(run->answers, RaAnswer, i));
     return ra_run_hide_secrets(run, secrets->set, error);
 }
 

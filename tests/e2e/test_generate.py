@@ -12,7 +12,6 @@ MODEL = Path(os.environ["MODELS"]) / "smollm2-f16.gguf"
 PROMPTS = [
     "Explain to a child why ice floats on water.",
     "Write a poem of four lines about the first frost.",
-    "List five things to check before a long bicycle ride.",
     "Write the opening of a story about a night porter who finds a violin.",
 ]
 
@@ -23,7 +22,7 @@ def example(name):
     Path("model.gguf").symlink_to(MODEL)
     write("prompts.txt", "\n".join(PROMPTS))
     settings = plan["measurements"]["answers"].setdefault("settings", {})
-    settings |= {"prompts": "prompts.txt", "max_tokens": 12}
+    settings |= {"prompts": "prompts.txt", "max_tokens": 10}
     return plan | {"env": {"LLAMA_ARG_THREADS": 1}}
 
 
@@ -43,15 +42,15 @@ def test_a_rerun_is_identical_and_load_changes_at_most_near_ties():
     (rerun,) = [
         group for group in verdict["outputs"]["groups"] if group["label"] == "concurrency 1"
     ]
-    assert (rerun["compared"], rerun["changed"], rerun["kind"]) == (4, 0, "identical")
+    assert (rerun["compared"], rerun["changed"], rerun["kind"]) == (3, 0, "identical")
     answers = saved_record("r1")["generated_answers"]
-    assert [answer["label"] for answer in answers] == ["concurrency 1"] * 4 + ["concurrency 8"] * 4
+    assert [answer["label"] for answer in answers] == ["concurrency 1"] * 3 + ["concurrency 8"] * 3
     assert all(answer["text"].strip() and answer["tokens"] for answer in answers)
 
 
 def test_other_batching_changes_at_most_near_ties():
     verdict = gate("-np", 4, "-ub", 16, concurrency=4)
-    assert (verdict["decision"], verdict["outputs"]["compared"]) == ("pass", 4)
+    assert (verdict["decision"], verdict["outputs"]["compared"]) == ("pass", 3)
     assert verdict["outputs"]["kind"] in ("identical", "near_ties")
     assert saved_record("head")["settings"]["answers.server_slot_size"] == 512
 

@@ -43,7 +43,7 @@ static const cJSON *filled_member(const cJSON *object, const char *key)
 
 static bool are_messages(const cJSON *list)
 {
-    bool ok = cJSON_IsArray(list) && list->child;
+    bool ok = list && cJSON_IsArray(list) && list->child;
     for (const cJSON *message = ok ? list->child : NULL; message; message = message->next)
         ok &= ra_json_get_string(message, "role") != NULL;
     return ok;
