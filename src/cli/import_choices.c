@@ -4,7 +4,7 @@
 #include "cli/judging.h"
 #include "judge/checks/checks.h"
 #include "judge/core/align.h"
-#include "record/remove.h"
+#include "record/editing/remove.h"
 
 /* The context field that lists the quantities that were left out of a record. */
 #define LEFT_OUT_KEY "logs.left_out"

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "finding/finding.h"
-#include "record/answers/answer.h"
+#include "record/answer.h"
 #include "record/quantity.h"
 #include "record/reading.h"
 

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/answers/tokens.h"
 #include "formats/failures.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 #include "record/names/vocabulary.h"
 
 #include <math.h>

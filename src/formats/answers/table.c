@@ -5,7 +5,7 @@
 #include "formats/answers/siblings.h"
 #include "formats/answers/tokens.h"
 #include "formats/fields.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 #include "record/names/vocabulary.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "formats/answers/tokens.h"
 
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "formats/format.h"
 #include "formats/merge/context.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/json/print.h"
 #include "base/number.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 #include <math.h>
 

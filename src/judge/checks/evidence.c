@@ -120,7 +120,7 @@ static void check_overlap(RaVerdict *verdict)
                                RA_ARGS(ra_arg_flag("some_ignored", verdict->ignored->len > 0)));
     /* A run with no results at all has failed, so it is incomplete rather than incomparable. */
     for (guint run = 0; run < verdict->run_count; run++)
-        if (verdict->runs[run]->quantities->len + verdict->runs[run]->answers->len == 0 ||
+        if (!ra_run_has_results(verdict->runs[run]) ||
             (verdict->answers && verdict->runs[run]->failures->len > 0))
             finding->severity = RA_SEVERITY_MISSING;
 }

@@ -2,7 +2,7 @@
 
 #include "launch/records/names.h"
 #include "launch/records/sampled.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 /* Launches are numbered, and not rounds, because a resumed study launches a round twice. */
 static char *label_for(const RaAnswer *from, guint launch_index)

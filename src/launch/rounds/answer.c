@@ -5,7 +5,7 @@
 #include "formats/record/record.h"
 #include "launch/journal/by_name.h"
 #include "readers/load.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 #include "record/names/infer_kind.h"
 
 #include <math.h>

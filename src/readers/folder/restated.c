@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "readers/folder/printed_numbers.h"
+#include "record/editing/remove.h"
 #include "record/names/infer_kind.h"
-#include "record/remove.h"
 
 #include <math.h>
 #include <sys/stat.h>

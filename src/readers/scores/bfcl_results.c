@@ -7,7 +7,7 @@
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
 #include "readers/scores/bfcl.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 #include <string.h>
 

@@ -10,7 +10,7 @@
 #include "readers/scores/lm_eval.h"
 #include "readers/scores/lm_eval_clusters.h"
 #include "readers/scores/lm_eval_corpus.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "formats/answers/reply.h"
 #include "readers/common/measure.h"
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 #include <math.h>
 

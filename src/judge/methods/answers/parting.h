@@ -1,7 +1,7 @@
 /* Finds where two answers to one prompt first differ, and how close that choice was. */
 #pragma once
 
-#include "record/answers/answer.h"
+#include "record/answer.h"
 
 bool ra_answers_are_equal(const RaAnswer *first, const RaAnswer *later);
 

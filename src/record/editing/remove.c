@@ -1,4 +1,4 @@
-#include "record/remove.h"
+#include "record/editing/remove.h"
 
 #include <string.h>
 

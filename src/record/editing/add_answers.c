@@ -1,4 +1,4 @@
-#include "record/answers/add.h"
+#include "record/editing/add_answers.h"
 
 #include "base/digest.h"
 

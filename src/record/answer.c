@@ -1,4 +1,4 @@
-#include "record/answers/answer.h"
+#include "record/answer.h"
 
 #include "base/digest.h"
 
