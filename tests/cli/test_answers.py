@@ -217,6 +217,13 @@ def test_each_run_and_label_has_its_own_kind():
     ]
 
 
+def test_an_answer_that_one_repeat_lost_is_missing():
+    repeats = [answer(i, label=label) for label in ("first", "second") for i in range(8)]
+    assert gated(run(), run(*repeats))["decision"] == "pass"
+    verdict = gated(run(), run(*repeats[:-1]))
+    assert (verdict["decision"], verdict.codes) == ("incomplete", ["missing_answers"])
+
+
 def texts(*answers):
     return run(*({"id": str(i), "text": text} for i, text in enumerate(answers)), count=0)
 

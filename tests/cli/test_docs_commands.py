@@ -31,6 +31,7 @@ def write_example_files():
     plan({"m": command("true")})
     for side in ("old", "new"):
         program(f"{side}/bench", "#!/bin/sh\n")
+        write(f"{side}.jsonl", '{"id": 1, "prompt": "Hello?", "response": "Hello."}\n')
     for seed, name in enumerate(["reference", "candidate"]):
         Path(name).mkdir()
         np.save(f"{name}/logits_0.npy", np.random.default_rng(seed).random((8, 16), "f4"))

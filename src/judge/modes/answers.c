@@ -51,6 +51,7 @@ static GArray *pair_runs(RaVerdict *verdict)
         if (run == 0 && verdict->mode == RA_GATE)
             g_array_set_size(pairs, 0);
         report_fault(verdict, RA_FINDING_ANSWERS_MISSING, run, faults.missing, true);
+        report_fault(verdict, RA_FINDING_ANSWERS_LOST_IN_REPEAT, run, faults.lost_in_repeat, true);
         report_fault(verdict, RA_FINDING_ANSWERS_EXTRA, run, faults.extra,
                      first_has_answers && verdict->mode == RA_AUDIT);
         report_fault(verdict, RA_FINDING_ANSWERS_DUPLICATED, run, faults.duplicated, false);

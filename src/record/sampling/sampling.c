@@ -135,6 +135,8 @@ void ra_sampling_state(RaRun *run, GHashTable *sampled)
         misleads = ra_sampling_applies(suggested, all[i]) !=
                        (bool)g_hash_table_contains(sampled, all[i]) &&
                    is_score_of_unknown_class(all[i]);
+    for (guint i = 0; suggested->is_run_wide && i < run->answers->len; i++)
+        misleads |= !g_array_index(run->answers, RaAnswer, i).is_sampled;
     if (!misleads)
         return;
     for (guint i = 0; i < run->quantities->len; i++)

@@ -132,12 +132,62 @@ static RaAnswerFault find_missing(const RaRun *first, const RaRun *later, GHashT
     return missing;
 }
 
+static guint hash_repeat(const void *pointer)
+{
+    const RaAnswer *answer = pointer;
+    return hash_text(answer->task) * 31 + hash_text(answer->label);
+}
+
+static gboolean are_in_same_repeat(const void *left, const void *right)
+{
+    const RaAnswer *a = left;
+    const RaAnswer *b = right;
+    return g_strcmp0(a->task, b->task) == 0 && g_strcmp0(a->label, b->label) == 0;
+}
+
+/* Each labelled repeat of a task must answer all of its prompts. */
+static void find_lost_in_repeats(const RaRun *run, RaAnswerFault *missing)
+{
+    g_autoptr(GHashTable) present = g_hash_table_new(hash_with_label, have_same_label);
+    g_autoptr(GHashTable) repeats = g_hash_table_new(hash_repeat, are_in_same_repeat);
+    g_autoptr(GHashTable) labels_by_task =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < run->answers->len; i++) {
+        RaAnswer *answer = answer_at(run, i);
+        if (!answer->label)
+            continue;
+        g_hash_table_add(present, answer);
+        if (!g_hash_table_add(repeats, answer))
+            continue;
+        if (!g_hash_table_contains(labels_by_task, answer->task))
+            g_hash_table_insert(labels_by_task, (char *)answer->task, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(labels_by_task, answer->task), (char *)answer->label);
+    }
+    if (g_hash_table_size(present) == 0)
+        return;
+    g_autoptr(GHashTable) questions = index_answers(run, false);
+    for (guint i = 0; i < run->answers->len; i++) {
+        RaAnswer wanted = *answer_at(run, i);
+        const GPtrArray *labels = g_hash_table_lookup(labels_by_task, wanted.task);
+        if (!labels || g_hash_table_lookup(questions, &wanted) != answer_at(run, i))
+            continue;
+        bool is_in_all = true;
+        for (guint j = 0; j < labels->len && is_in_all; j++) {
+            wanted.label = labels->pdata[j];
+            is_in_all = g_hash_table_contains(present, &wanted);
+        }
+        if (!is_in_all)
+            ra_add_answer_fault(missing, answer_at(run, i));
+    }
+}
+
 RaPairingFaults ra_pair_answers(const RaRun *const *runs, guint run, GArray *pairs)
 {
     bool by_prompt = run > 0 && should_pair_by_prompt(runs[0], runs[run]);
     g_autoptr(GHashTable) firsts = index_answers(runs[0], by_prompt);
     RaPairingFaults faults = {.duplicated = find_duplicates(runs[run]),
                               .missing = find_missing(runs[0], runs[run], firsts, by_prompt)};
+    find_lost_in_repeats(runs[run], &faults.lost_in_repeat);
     for (guint i = 0; i < runs[run]->answers->len; i++) {
         const RaAnswer *later = answer_at(runs[run], i);
         const RaAnswer *first = g_hash_table_lookup(firsts, later);

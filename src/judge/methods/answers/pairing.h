@@ -19,10 +19,11 @@ typedef struct {
 } RaAnswerFault;
 
 typedef struct {
-    RaAnswerFault missing;      /* the first run has them and this run does not */
-    RaAnswerFault extra;        /* the other way round */
-    RaAnswerFault duplicated;   /* given again, with no label */
-    RaAnswerFault other_prompt; /* the id is the same, and the prompt is not */
+    RaAnswerFault missing;        /* the first run has them and this run does not */
+    RaAnswerFault extra;          /* the other way round */
+    RaAnswerFault lost_in_repeat; /* some of the run's labelled repeats lack them */
+    RaAnswerFault duplicated;     /* given again, with no label */
+    RaAnswerFault other_prompt;   /* the id is the same, and the prompt is not */
 } RaPairingFaults;
 
 /* Appends an RaAnswerPair to `pairs` for each answer of runs[run] that has a partner, unless one of
