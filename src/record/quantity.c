@@ -12,6 +12,7 @@ void ra_quantity_free(RaQuantity *quantity)
         g_free(ra_quantity_launch(quantity, i)->samples);
     g_clear_pointer(&quantity->launches, g_array_unref);
     g_clear_pointer(&quantity->items, g_array_unref);
+    g_clear_pointer(&quantity->chunks, g_array_unref);
     g_free(quantity->origin);
     g_free((void *)quantity->key.path);
     g_free(quantity);

@@ -67,7 +67,10 @@ typedef struct {
     RaWithin within;  /* the spread of `value`, used if no launch has its own */
     GArray *launches; /* RaLaunch in order of round, or NULL */
 
-    double stderr_; /* the standard error over items */
+    double stderr_;     /* the standard error over items */
+    double interval[2]; /* a 95% interval that the file states */
+    GArray *chunks; /* for a perplexity: a double for each chunk of text, its mean loss in nats; or
+                       NULL */
     double passed;
     double total;
     GArray *items; /* RaItem, or NULL */

@@ -147,6 +147,7 @@ static RaQuantity *add_quantity(RaRun *run, const RaKey *key, const char *base_n
         .value = NAN,
         .within.sd = NAN,
         .stderr_ = NAN,
+        .interval = {NAN, NAN},
         .passed = NAN,
         .total = NAN,
     };
