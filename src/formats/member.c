@@ -9,6 +9,7 @@ RaMember ra_member_new(const char *key, const cJSON *node)
                       .node = node,
                       .stddev = NAN,
                       .stderr_ = NAN,
+                      .interval = {NAN, NAN},
                       .passed = NAN,
                       .total = NAN,
                       .samples = NAN};

@@ -20,6 +20,7 @@ typedef struct {
     RaMemberRole role;
     double stddev;
     double stderr_;
+    double interval[2];
     double passed;
     double total;
     double samples;   /* the number of samples behind `stddev` */

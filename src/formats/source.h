@@ -25,6 +25,7 @@ typedef struct {
     char **include;     /* globs over the paths inside a run's directory, ended by NULL; or NULL */
     char **exclude;     /* likewise */
     const char *fields; /* a pattern such as {engine}/load{load}.json, or NULL */
+    bool wants_sizes;   /* a model's size is a quantity, as well as context */
 } RaReadOptions;
 
 typedef enum {

@@ -1,5 +1,6 @@
 #include "formats/summary_fields.h"
 
+#include "formats/bounds.h"
 #include "formats/item_counts.h"
 #include "formats/siblings.h"
 #include "record/context.h"
@@ -259,6 +260,7 @@ GArray *ra_members_classify(const GPtrArray *nodes, const RaObjectPlace *place)
             !is_declared(member->key, data))
             attach_spread(members, member);
     }
+    ra_bounds_attach(members);
     RaMember *size = find_result(members, "value") ? find_result(members, "n") : NULL;
     if (size && !is_declared(size->key, data))
         size->role = RA_MEMBER_SETTING;

@@ -1,14 +1,7 @@
 /* Loads runs from files and directories. Errors name the file. */
 #pragma once
 
-#include "formats/source.h"
-#include "record/run.h"
-
-/* The context field that lists the files in a directory that were skipped for having no results. */
-#define RA_SKIPPED_FILES_KEY "logs.passed_over"
-
-/* The context field that lists the files that --include and --exclude left out. */
-#define RA_EXCLUDED_FILES_KEY "logs.excluded"
+#include "readers/run_files.h"
 
 /* Reads a file, standard input for "-", or all files in and below a directory. A broken file in a
  * directory is recorded as a failure of the run and is not an error. */

@@ -12,3 +12,12 @@ typedef struct {
     guint field_count;
     guint index; /* in the run's list of rows */
 } RaRow;
+
+/* The row's field with this key, or NULL. */
+static inline const RaField *ra_row_field(const RaRow *row, const char *key)
+{
+    for (guint i = 0; i < row->field_count; i++)
+        if (g_str_equal(row->fields[i].key, key))
+            return &row->fields[i];
+    return NULL;
+}

@@ -60,6 +60,7 @@ RaRun *ra_run_new(void)
     RaRun *run = g_new0(RaRun, 1);
     run->quantities = g_ptr_array_new_with_free_func((GDestroyNotify)ra_quantity_free);
     run->rows = g_ptr_array_new_with_free_func(free_row);
+    run->failed_rows = g_ptr_array_new_with_free_func(free_row);
     run->answers = g_array_new(FALSE, FALSE, sizeof(RaAnswer));
     g_array_set_clear_func(run->answers, (GDestroyNotify)ra_answer_clear);
     run->context = g_tree_new_full(compare_keys, NULL, NULL, g_free);
@@ -70,7 +71,19 @@ RaRun *ra_run_new(void)
     run->quantity_set = g_hash_table_new(hash_quantity, same_quantity);
     run->row_set = g_hash_table_new(hash_row, same_row);
     run->strings = g_string_chunk_new(1 << 14);
+    run->string_owners =
+        g_slist_prepend(NULL, g_rc_box_dup(sizeof run->strings, (void *)&run->strings));
     return run;
+}
+
+static void free_strings(void *owner)
+{
+    g_string_chunk_free(*(GStringChunk **)owner);
+}
+
+static void release_strings(void *owner)
+{
+    g_rc_box_release_full(owner, free_strings);
 }
 
 void ra_run_free(RaRun *run)
@@ -79,14 +92,14 @@ void ra_run_free(RaRun *run)
     g_hash_table_unref(run->row_set);
     g_ptr_array_unref(run->quantities);
     g_ptr_array_unref(run->rows);
+    g_ptr_array_unref(run->failed_rows);
     g_array_unref(run->answers);
     g_tree_unref(run->context);
     g_array_unref(run->failures);
     g_ptr_array_unref(run->notes);
     g_array_unref(run->files);
     g_array_unref(run->columns);
-    g_string_chunk_free(run->strings);
-    g_slist_free_full(run->adopted_strings, (GDestroyNotify)g_string_chunk_free);
+    g_slist_free_full(run->string_owners, release_strings);
     g_free(run);
 }
 
@@ -95,10 +108,10 @@ const char *ra_run_intern(RaRun *run, const char *text)
     return text ? g_string_chunk_insert_const(run->strings, text) : NULL;
 }
 
-void ra_run_adopt_strings(RaRun *run, RaRun *from)
+void ra_run_share_strings(RaRun *run, const RaRun *from)
 {
-    run->adopted_strings = g_slist_prepend(run->adopted_strings, from->strings);
-    from->strings = g_string_chunk_new(1);
+    for (const GSList *owner = from->string_owners; owner; owner = owner->next)
+        run->string_owners = g_slist_prepend(run->string_owners, g_rc_box_acquire(owner->data));
 }
 
 static RaField copy_field(RaRun *run, RaField field)
@@ -111,14 +124,19 @@ static int compare_fields(const void *left, const void *right)
     return strcmp(((const RaField *)left)->key, ((const RaField *)right)->key);
 }
 
-const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count)
+static RaRow *new_row(RaRun *run, const char *table, const RaField *fields, guint count)
 {
     RaRow *row = g_new(RaRow, 1);
     *row = (RaRow){ra_run_intern(run, table), g_new(RaField, count + 1), count, run->rows->len};
     for (guint i = 0; i < count; i++)
         row->fields[i] = copy_field(run, fields[i]);
     qsort(row->fields, count, sizeof *fields, compare_fields);
+    return row;
+}
 
+const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count)
+{
+    RaRow *row = new_row(run, table, fields, count);
     const RaRow *existing = g_hash_table_lookup(run->row_set, row);
     if (existing) {
         free_row(row);
@@ -219,11 +237,28 @@ void ra_run_add_failure(RaRun *run, RaFailure failure)
     failure.reason = ra_run_intern(run, failure.reason);
     failure.log = ra_run_intern(run, failure.log);
     g_array_append_val(run->failures, failure);
+    if (failure.row)
+        ra_run_set_failed_row(run, run->failures->len - 1, failure.row);
+}
+
+void ra_run_set_failed_row(RaRun *run, guint index, const RaRow *row)
+{
+    RaRow *copy = new_row(run, row->table, row->fields, row->field_count);
+    g_ptr_array_add(run->failed_rows, copy);
+    g_array_index(run->failures, RaFailure, index).row = copy;
 }
 
 void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args)
 {
     g_ptr_array_add(run->notes, ra_finding_new(code, args));
+}
+
+void ra_run_move_notes(RaRun *run, RaRun *from)
+{
+    gsize count = 0;
+    g_autofree void **notes = g_ptr_array_steal(from->notes, &count);
+    for (gsize i = 0; i < count; i++)
+        g_ptr_array_add(run->notes, notes[i]);
 }
 
 void ra_run_add_column(RaRun *run, const char *name, RaColumnUse use)

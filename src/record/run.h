@@ -30,6 +30,9 @@ typedef struct {
      * A policy can allow a share of such failures. */
     guint64 failed;
     guint64 attempted;
+    /* The labels of the table row that failed, or NULL. It is not among the run's rows, and run
+     * records do not store it. */
+    const RaRow *row;
 } RaFailure;
 
 /* The run owns all its strings (see ra_run_intern). Any of them except `id` may be NULL. */
@@ -54,8 +57,9 @@ typedef struct {
 
     GHashTable *quantity_set; /* private: finds quantities by row and base name */
     GHashTable *row_set;      /* private: finds rows by table and fields */
+    GPtrArray *failed_rows;   /* private: owns the rows of the failures */
     GStringChunk *strings;
-    GSList *adopted_strings; /* private: GStringChunk, from ra_run_adopt_strings() */
+    GSList *string_owners; /* private: counted references to `strings`, and to other runs' */
 } RaRun;
 
 RaRun *ra_run_new(void);
@@ -65,9 +69,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaRun, ra_run_free)
 /* Returns a copy of `text` that the run owns, or NULL for NULL. Equal strings share one copy. */
 const char *ra_run_intern(RaRun *run, const char *text);
 
-/* Makes `run` the owner of the strings that `from` has so far, which saves copying them. After
- * `run` is freed, `from` may only be freed too. */
-void ra_run_adopt_strings(RaRun *run, RaRun *from);
+/* Keeps the strings of `from` alive for as long as `run`, which saves copying them. */
+void ra_run_share_strings(RaRun *run, const RaRun *from);
 
 /* Finds or adds the row with exactly these fields. No two fields may have the same key. */
 const RaRow *ra_run_row(RaRun *run, const char *table, const RaField *fields, guint count);
@@ -98,8 +101,13 @@ const RaField *ra_run_field(const RaRun *run, const char *key);
 
 void ra_run_add_failure(RaRun *run, RaFailure failure);
 
+/* Gives the failure at `index` a copy of `row`. */
+void ra_run_set_failed_row(RaRun *run, guint index, const RaRow *row);
+
 /* Notes a guess that was made in reading. Its message names the flag that settles it. */
 void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args);
+
+void ra_run_move_notes(RaRun *run, RaRun *from);
 
 /* Says what a column or key became, unless that has been said already. */
 void ra_run_add_column(RaRun *run, const char *name, RaColumnUse use);

@@ -142,6 +142,12 @@ bool ra_walk_add_samples(const RaWalk *walk, const RaMember *member, const doubl
         within->count = (guint)fmin(member->samples, G_MAXINT);
     if (!isnan(member->stderr_))
         quantity->stderr_ = member->stderr_;
+    for (size_t i = 0; i < G_N_ELEMENTS(member->interval); i++) {
+        double earlier = earlier_launches > 0 ? quantity->interval[i] : 0;
+        if (!isnan(member->interval[i]))
+            quantity->interval[i] =
+                earlier + (member->interval[i] - earlier) / (earlier_launches + 1);
+    }
     if (!isnan(member->total)) {
         /* `passed` is a running mean over the rounds, like the score itself. */
         double previous_mean = isnan(quantity->passed) ? member->passed : quantity->passed;

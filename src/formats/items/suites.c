@@ -48,7 +48,7 @@ static const char *suite_name(RaRun *run, GHashTable *system_keys, const RaRow *
             g_string_append_printf(name, "%s%s=%s", name->len > 0 ? ", " : "", key,
                                    row->fields[i].value);
     }
-    return ra_run_intern(run, name->len > 0 ? name->str : "all tasks");
+    return ra_run_intern(run, name->len > 0 ? name->str : RA_ALL_TASKS);
 }
 
 /* A score that is in no suite yet joins one if there is another task beside it. */

@@ -3,5 +3,8 @@
 
 #include "record/run.h"
 
+/* The suite of tasks that no field sets apart. */
+#define RA_ALL_TASKS "all tasks"
+
 /* `names` is the set of the base names of those scores. */
 void ra_item_suites_assign(RaRun *run, GHashTable *names);

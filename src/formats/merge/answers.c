@@ -195,7 +195,7 @@ static void copy_answers(RaRun *run, const RaPart *part, Placement placement, GH
     }
     /* The texts may take most of the memory, so they are not copied. */
     if (part->run->answers->len > 0)
-        ra_run_adopt_strings(run, part->run);
+        ra_run_share_strings(run, part->run);
 }
 
 void ra_merge_answers(RaRun *run, const RaPart *parts, guint count)

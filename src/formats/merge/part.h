@@ -25,8 +25,10 @@ typedef struct {
 } RaSeries;
 
 typedef struct {
-    RaRun *run;         /* the file's content, after ra_run_finish() */
-    const char *name;   /* the file's name */
+    RaRun *run;       /* the file's content, after ra_run_finish() */
+    const char *name; /* the file's name */
+    /* The name without the words that name its system, if it is one of several; or NULL. */
+    const char *name_in_system;
     const char *format; /* the name of the format that the file was read as */
     RaSeries series;
     GArray *path_fields;   /* RaField, from --fields; NULL if no pattern matches the file */

@@ -19,6 +19,10 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     merged->value = from->value;
     merged->within = from->within;
     merged->stderr_ = from->stderr_;
+    merged->interval[0] = from->interval[0];
+    merged->interval[1] = from->interval[1];
+    g_clear_pointer(&merged->chunks, g_array_unref);
+    merged->chunks = item_source->chunks ? g_array_copy(item_source->chunks) : NULL;
     merged->is_incidental = from->is_incidental;
     merged->passed = item_source->passed;
     merged->total = item_source->total;
@@ -48,6 +52,17 @@ static void append_launches(RaQuantity *merged, const RaQuantity *from)
         add_launch(merged, next, &(RaLaunch){.value = from->value, .within = from->within});
 }
 
+/* Chunks of different counts are of different texts, and cannot be averaged. */
+static void average_chunks(RaQuantity *merged, const GArray *added, double weight)
+{
+    if (merged->chunks && (!added || added->len != merged->chunks->len))
+        g_clear_pointer(&merged->chunks, g_array_unref);
+    for (guint i = 0; merged->chunks && i < merged->chunks->len; i++) {
+        double *loss = &g_array_index(merged->chunks, double, i);
+        *loss += weight * (g_array_index(added, double, i) - *loss);
+    }
+}
+
 bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error)
 {
     if (merged->info.unit && from->info.unit && !g_str_equal(merged->info.unit, from->info.unit))
@@ -60,9 +75,12 @@ bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error)
     merged->recorded = false;
     merged->within = (RaWithin){.sd = NAN};
 
-    /* `passed` is a mean over the launches, like the score itself. */
+    /* These are means over the launches, like the value itself. */
     double weight = 1 - (double)earlier_launches / ra_quantity_launch_count(merged);
     merged->passed += weight * (from->passed - merged->passed);
+    for (size_t i = 0; i < G_N_ELEMENTS(merged->interval); i++)
+        merged->interval[i] += weight * (from->interval[i] - merged->interval[i]);
+    average_chunks(merged, from->chunks, weight);
     if (merged->total != from->total)
         merged->passed = merged->total = NAN;
     return true;

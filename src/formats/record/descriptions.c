@@ -1,6 +1,7 @@
 #include "formats/record/descriptions.h"
 
 #include "base/json/print.h"
+#include "base/number.h"
 #include "formats/fields.h"
 #include "formats/record/items.h"
 
@@ -117,6 +118,41 @@ static bool read_within(const cJSON *description, RaWithin *within, GError **err
     return true;
 }
 
+/* Sets `*numbers` to a new array of doubles, unless the description has no such list. */
+static bool read_numbers(const cJSON *description, const char *key, GArray **numbers,
+                         GError **error)
+{
+    const cJSON *list = ra_json_get(description, key);
+    if (!list || cJSON_IsNull(list))
+        return true;
+    if (!cJSON_IsArray(list) || !list->child)
+        return ra_fail(error, "%s: expected a list of numbers", key);
+    g_clear_pointer(numbers, g_array_unref);
+    *numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    for (const cJSON *node = list->child; node; node = node->next) {
+        double number = NAN;
+        if (!ra_json_number(node, &number) || !isfinite(number))
+            return ra_fail(error, "%s[%u]: expected a finite number", key, (*numbers)->len);
+        g_array_append_val(*numbers, number);
+    }
+    return true;
+}
+
+static bool read_interval(const cJSON *description, RaQuantity *quantity, GError **error)
+{
+    g_autoptr(GArray) list = NULL;
+    if (!read_numbers(description, "interval", &list, error))
+        return false;
+    if (!list)
+        return true;
+    const double *ends = &g_array_index(list, double, 0);
+    if (list->len != 2 || ends[0] > ends[1])
+        return ra_fail(error, "interval: expected the lower end and then the upper end");
+    quantity->interval[0] = ends[0];
+    quantity->interval[1] = ends[1];
+    return true;
+}
+
 static bool read_suite(const cJSON *description, RaRun *run, RaQuantity *quantity, GError **error)
 {
     int role = RA_SUITE_TASK;
@@ -188,6 +224,8 @@ static bool apply_description(RaQuantity *quantity, const cJSON *description, Ra
            read_origin(description, run, quantity, error) &&
            read_suite(description, run, quantity, error) &&
            read_non_negative(description, "stderr", &quantity->stderr_, error) &&
+           read_interval(description, quantity, error) &&
+           read_numbers(description, "chunks", &quantity->chunks, error) &&
            read_non_negative(description, "passed", &quantity->passed, error) &&
            read_non_negative(description, "total", &quantity->total, error) &&
            ra_record_read_items(description, run, quantity, error);
@@ -241,6 +279,13 @@ static void add_source(cJSON *description, const char *key, bool is_stated, RaIn
                                 ra_info_source_words[source ? source : RA_FROM_FORMAT]);
 }
 
+static void add_numbers(cJSON *description, const char *key, const double *numbers, guint count)
+{
+    cJSON *list = cJSON_AddArrayToObject(description, key);
+    for (guint i = 0; i < count; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateRaw(ra_number_exact(numbers[i]).text));
+}
+
 cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
 {
     cJSON *description = ra_description_write_within(quantity->within);
@@ -251,6 +296,11 @@ cJSON *ra_description_write(const RaQuantity *quantity, const char *key)
     add_source(description, "better_source", quantity->info.better, quantity->info.better_source);
     ra_json_add_string(description, "expect", ra_class_words[quantity->info.expected]);
     ra_json_add_number(description, "stderr", quantity->stderr_);
+    if (isfinite(quantity->interval[0]) && isfinite(quantity->interval[1]))
+        add_numbers(description, "interval", quantity->interval, 2);
+    if (quantity->chunks)
+        add_numbers(description, "chunks", &g_array_index(quantity->chunks, double, 0),
+                    quantity->chunks->len);
     ra_json_add_number(description, "passed", quantity->passed);
     ra_json_add_number(description, "total", quantity->total);
     if (quantity->origin) {

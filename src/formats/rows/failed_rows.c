@@ -27,12 +27,22 @@ static char *row_identity(const RaColumnRoles *roles, const RaSplitRecord *split
     return ra_columns_identity(roles, split->repeat.record->value, identifies_row, NULL);
 }
 
+static void label_failures(const RaSplitRecord *split)
+{
+    const RaRow row = {split->target->table, (RaField *)(void *)split->fields->data,
+                       split->fields->len, 0};
+    for (guint i = 0; row.field_count > 0 && i < split->failure_count; i++)
+        ra_run_set_failed_row(split->target->run, split->first_failure + i, &row);
+}
+
 void ra_count_failed_rows(const RaColumnRoles *roles, GArray *splits)
 {
     RaSplitRecord *all = (RaSplitRecord *)(void *)splits->data;
     guint failed = 0;
-    for (guint i = 0; i < splits->len; i++)
+    for (guint i = 0; i < splits->len; i++) {
+        label_failures(&all[i]);
         failed += failed_as_a_whole(&all[i]);
+    }
     if (failed == 0 || failed == splits->len)
         return;
 

@@ -22,8 +22,7 @@ static bool has_metric(const char *name, const RaRun *run)
     return false;
 }
 
-/* A copy of `from` in which the quantities are settings. */
-static RaRun *as_context(const RaRun *from)
+RaRun *ra_configuration_from_results(const RaRun *from)
 {
     RaRun *run = ra_run_new();
     run->started_at = ra_run_intern(run, from->started_at);
@@ -78,7 +77,9 @@ RaRun *ra_configuration_read(const char *name, const RaSource *source, const RaR
     /* A file's name is only a guess, so one metric among its numbers makes them all results. */
     bool is_configuration =
         (is_named && is_of_model) || ((is_named || is_of_server) && !has_metric(name, as_results));
-    return is_configuration && as_results->quantities->len > 0 ? as_context(as_results) : NULL;
+    return is_configuration && as_results->quantities->len > 0
+               ? ra_configuration_from_results(as_results)
+               : NULL;
 }
 
 static void copy_numbers(const RaRun *from, RaRun *to)

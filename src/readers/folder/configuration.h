@@ -11,3 +11,6 @@ RaRun *ra_configuration_read(const char *name, const RaSource *source, const RaR
 /* Gives result files that look like repeats the numbers in their own folder's configuration, so
  * that run1/ and run2/ stay apart if their settings differ. The parts must have their series. */
 void ra_configuration_share(const RaPart *parts, guint count);
+
+/* A copy of `from` in which the quantities are settings. */
+RaRun *ra_configuration_from_results(const RaRun *from);

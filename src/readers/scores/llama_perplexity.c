@@ -2,11 +2,13 @@
  *
  * llama-perplexity exits with 0 after most failures and can lose the end of its output. So a
  * measurement that the log starts but does not finish is recorded as a failure. */
+#include "base/number.h"
 #include "formats/format.h"
 #include "readers/common/log.h"
 #include "readers/common/measure.h"
 #include "readers/scores/llama_tasks.h"
 
+#include <math.h>
 #include <string.h>
 
 #define NUMBER " {0,20}" RA_LOG_NUMBER
@@ -135,6 +137,27 @@ static bool read_values(const char *text, const RaLogValue *values, RaRun *run)
     return has_all;
 }
 
+/* The log prints the perplexity so far after each chunk. The chunks have one length, so the loss of
+ * chunk k is k ln p(k) - (k - 1) ln p(k - 1). A log that lacks a chunk gives none. */
+static void read_chunks(const char *text, RaQuantity *perplexity)
+{
+    g_autoptr(GArray) losses = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GMatchInfo) match = ra_log_match(text, "\\[([0-9]{1,9})\\]" RA_LOG_NUMBER ",");
+    double running = NAN;
+    for (double total = 0; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        double count = losses->len + 1;
+        running = ra_log_capture_number(match, 2);
+        double loss = count * log(running) - total;
+        if (ra_log_capture_number(match, 1) != count || !isfinite(loss))
+            return;
+        total = count * log(running);
+        g_array_append_val(losses, loss);
+    }
+    /* Both are printed with four decimals. */
+    if (fabs(running - perplexity->value) <= 1.5e-4 + RA_FLOAT_ROUNDING * running)
+        perplexity->chunks = g_steal_pointer(&losses);
+}
+
 static bool has_several_launches(const char *text)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(measurements); i++)
@@ -177,6 +200,9 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
         if (!is_complete && !logged_error)
             add_unfinished(run, measurement);
     }
+    RaQuantity *perplexity = ra_run_find(run, NULL, "ppl");
+    if (perplexity)
+        read_chunks(text, perplexity);
     ra_log_read_value(text, &load_time, run);
     /* Check before reading peak memory, which is meaningless if the launch measured nothing. */
     if (run->quantities->len == 0 && run->failures->len == 0)

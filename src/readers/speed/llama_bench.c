@@ -1,5 +1,6 @@
 /* Reads llama-bench output in JSON, JSON Lines, CSV and Markdown. Markdown rows are first converted
  * to the columns of the other three formats, so that a quantity has the same name in all four. */
+#include "base/number.h"
 #include "formats/format.h"
 #include "formats/value.h"
 #include "readers/common/log.h"
@@ -275,6 +276,36 @@ static bool read_row(const ModelIndex *models, const cJSON *row, RaRun *run, GEr
     return true;
 }
 
+/* Markdown rounds the size, as in "2.32 GiB" or "463.20 MiB". The other formats give bytes. */
+static double size_in_gib(const cJSON *row)
+{
+    const double mib_per_gib = 1024;
+    const char *text = ra_json_get_string(row, "size");
+    g_autofree char *number = text ? ra_log_find(text, "^" RA_LOG_NUMBER " ?[MG]iB$") : NULL;
+    double size = NAN;
+    if (number && ra_number_parse(number, &size))
+        return g_str_has_suffix(text, "MiB") ? size / mib_per_gib : size;
+    ra_json_number(ra_json_get(row, "model_size"), &size);
+    return size / (1 << 20) / mib_per_gib;
+}
+
+/* The size does not depend on the settings, so its row has only the model. */
+static bool read_size(const ModelIndex *models, const cJSON *row, RaRun *run, GError **error)
+{
+    double size = size_in_gib(row);
+    if (!(size > 0))
+        return true;
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
+    ra_field_map_set(fields, "model.", "model_type", ra_json_get(row, "model_type"));
+    set_model_fields(models, row, fields, run);
+    RaQuantity *quantity = ra_measure_quantity(
+        run, ra_field_map_to_row(fields, "llama-bench models"), RA_PATH("size_gib"),
+        (RaQuantityInfo){.kind = RA_KIND_SIZE, .unit = "GiB"}, error);
+    if (quantity)
+        ra_quantity_set_value(quantity, size);
+    return quantity != NULL;
+}
+
 static bool read_table(RaSource *source, RaRun *run, GError **error)
 {
     g_autoptr(cJSON) rows = ra_collect_records(source, error);
@@ -299,7 +330,8 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
     }
     number = 1;
     for (const cJSON *row = rows->child; row; row = row->next, number++)
-        if (!read_row(&models, row, run, error))
+        if (!read_row(&models, row, run, error) ||
+            (ra_source_options(source)->wants_sizes && !read_size(&models, row, run, error)))
             return ra_fail_at(error, "row %u", number);
     return true;
 }

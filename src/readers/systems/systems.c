@@ -1,15 +1,149 @@
 #include "readers/systems/systems.h"
 
-#include "readers/load.h"
+#include "formats/bounds.h"
+#include "readers/folder/selection.h"
+#include "readers/systems/align.h"
+#include "readers/systems/names/paths.h"
+#include "readers/systems/pool.h"
+#include "readers/systems/side_files.h"
+#include "readers/systems/summaries.h"
 
-GPtrArray *ra_systems_load(const char *const *paths, G_GNUC_UNUSED const char *by,
-                           const RaReadOptions *options, GError **error)
+typedef struct {
+    RaReadOptions options;
+    RaRunFiles *files; /* one for each system, or one for all */
+    guint file_sets;
+    RaRun *notes; /* only holds the notes that are about no one system */
+    GPtrArray *systems;
+} Loader;
+
+static void clear_loader(Loader *loader)
 {
-    return ra_run_load_each(paths, options, error);
+    g_clear_pointer(&loader->systems, g_ptr_array_unref);
+    for (guint i = 0; i < loader->file_sets; i++)
+        ra_run_files_clear(&loader->files[i]);
+    g_free(loader->files);
+    ra_run_free(loader->notes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, clear_loader)
+
+static Loader new_loader(const RaReadOptions *options, guint file_sets)
+{
+    Loader loader = {*options, g_new0(RaRunFiles, file_sets), file_sets, ra_run_new(), NULL};
+    loader.options.wants_sizes = true;
+    return loader;
 }
 
-char *ra_systems_suggest_flags(G_GNUC_UNUSED const char *const *paths,
-                               G_GNUC_UNUSED const RaReadOptions *options)
+static bool read_files(Loader *loader, const char *const *paths, GError **error)
 {
-    return NULL;
+    g_autoptr(GPtrArray) telemetry = g_ptr_array_new();
+    for (guint i = 0; i < loader->file_sets; i++) {
+        const char *const own[] = {paths[i], NULL};
+        RaRunFiles *files = &loader->files[i];
+        if (!ra_run_files_read(files, loader->file_sets > 1 ? own : paths, &loader->options, error))
+            return false;
+        ra_side_files_set_aside(files, telemetry);
+        for (guint j = 0; j < files->entries->len; j++)
+            if (files->parts[j].run)
+                ra_bounds_absorb(files->parts[j].run);
+    }
+    ra_run_note_files(loader->notes, RA_FINDING_TELEMETRY_LEFT_OUT, telemetry);
+    return true;
+}
+
+static GPtrArray *one_system_for_each_path(const Loader *loader, const char *const *paths)
+{
+    GPtrArray *systems = g_ptr_array_new_with_free_func((GDestroyNotify)ra_system_free);
+    g_autoptr(GPtrArray) names = ra_paths_name_runs(paths);
+    for (guint i = 0; i < names->len; i++) {
+        RaSystem *system = ra_system_new(names->pdata[i]);
+        const RaRunFiles *files = &loader->files[i];
+        for (guint j = 0; j < files->entries->len; j++)
+            if (files->parts[j].run)
+                ra_system_take_part(system, &files->parts[j]);
+        g_ptr_array_add(systems, system);
+    }
+    return systems;
+}
+
+/* The files' rounds were interleaved with another system's only if they all say so. */
+static const char *common_pairing(const RaSystem *system, RaRun *owner)
+{
+    const char *pairing = NULL;
+    guint count = 0;
+    for (guint i = 0; i < system->parts->len; i++) {
+        const RaRun *run = ra_system_part(system, i)->run;
+        if (run->quantities->len == 0)
+            continue;
+        if (count++ > 0 && g_strcmp0(pairing, run->pairing) != 0)
+            return NULL;
+        pairing = run->pairing;
+    }
+    return ra_run_intern(owner, pairing);
+}
+
+static GPtrArray *merge_systems(const Loader *loader, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)ra_run_free);
+    g_autoptr(GHashTable) refuted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < loader->systems->len; i++) {
+        const RaSystem *system = loader->systems->pdata[i];
+        const char *pairing = common_pairing(system, loader->notes);
+        ra_align_prepare(system);
+        RaRun *run =
+            ra_run_from_parts(ra_system_part(system, 0), system->parts->len, refuted, error);
+        if (!run) {
+            ra_fail_at(error, "%s", system->name);
+            return NULL;
+        }
+        g_ptr_array_add(runs, run);
+        g_array_set_size(system->parts, 0);
+        run->id = ra_run_intern(run, system->name);
+        run->pairing = ra_run_intern(run, pairing);
+        run->path = ra_run_intern(run, loader->files[loader->file_sets > 1 ? i : 0].paths[0]);
+    }
+    return g_steal_pointer(&runs);
+}
+
+static bool check_item_flags(const GPtrArray *runs, const RaReadOptions *options, GError **error)
+{
+    for (guint i = 1; i < runs->len; i++)
+        if (ra_run_check_item_flags(runs->pdata[i], options, NULL))
+            return true;
+    return ra_run_check_item_flags(runs->pdata[0], options, error);
+}
+
+GPtrArray *ra_systems_load(const char *const *paths, const char *by, const RaReadOptions *options,
+                           GError **error)
+{
+    g_auto(Loader) loader = new_loader(options, by ? 1 : g_strv_length((char **)paths));
+    if (!ra_selection_check(paths, options, error) || !read_files(&loader, paths, error))
+        return NULL;
+    loader.systems = loader.file_sets > 1 ? one_system_for_each_path(&loader, paths)
+                                          : ra_pool_split(loader.files, by, loader.notes, error);
+    if (!loader.systems) {
+        if (!by)
+            ra_fail_at(error, "%s", ra_text_file_label(paths[0]));
+        return NULL;
+    }
+    ra_summaries_leave_out(loader.systems, loader.notes);
+    g_autoptr(GPtrArray) runs = merge_systems(&loader, error);
+    if (!runs || !check_item_flags(runs, options, error) ||
+        !ra_align_runs(loader.systems, runs, error))
+        return NULL;
+    ra_run_move_notes(runs->pdata[0], loader.notes);
+    for (guint i = 0; i < loader.file_sets; i++)
+        ra_run_files_account(&loader.files[i], options->fields != NULL, runs->pdata[i]);
+    return g_steal_pointer(&runs);
+}
+
+char *ra_systems_suggest_flags(const char *const *paths, const RaReadOptions *options)
+{
+    /* A pipe cannot be read again. */
+    for (const char *const *path = paths; *path; path++)
+        if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+            return NULL;
+    g_auto(Loader) loader = new_loader(options, 1);
+    g_autofree char *by =
+        paths[1] && read_files(&loader, paths, NULL) ? ra_pool_guess_by(loader.files) : NULL;
+    return by ? g_strconcat("--by ", by, NULL) : NULL;
 }

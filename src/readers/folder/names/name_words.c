@@ -120,6 +120,11 @@ static void add_word(GArray *words, const char *text, const GMatchInfo *match, c
     g_array_append_val(words, added);
 }
 
+char *ra_name_without_times(const char *name, gssize length)
+{
+    return g_regex_replace_literal(get_patterns()->timestamp, name, length, 0, "-", 0, NULL);
+}
+
 GArray *ra_name_words(const char *name, bool keeps_extension)
 {
     /* Any other extension may be what tells two files apart, as in bench.8 or out.cuda. */
@@ -127,8 +132,7 @@ GArray *ra_name_words(const char *name, bool keeps_extension)
         !keeps_extension && (ra_file_has_extension(name, RA_NAMES_DATA_EXTENSION) ||
                              ra_file_has_extension(name, RA_NAMES_TEXT_EXTENSION));
     gssize length = drops_extension ? ra_file_extension(name) - name : -1;
-    g_autofree char *text =
-        g_regex_replace_literal(get_patterns()->timestamp, name, length, 0, "-", 0, NULL);
+    g_autofree char *text = ra_name_without_times(name, length);
     GArray *words = g_array_new(FALSE, FALSE, sizeof(RaNameWord));
     g_array_set_clear_func(words, clear_word);
     g_autofree char *previous = g_strdup("");

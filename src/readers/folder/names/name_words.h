@@ -14,5 +14,9 @@ typedef struct {
 /* Returns a new array of RaNameWord. */
 GArray *ra_name_words(const char *name, bool keeps_extension);
 
+/* The first `length` bytes of `name`, or all for -1, with a dash for each timestamp and UUID. The
+ * caller frees the text. */
+char *ra_name_without_times(const char *name, gssize length);
+
 /* Whether a number after `word` is its value, as in threads-4. */
 bool ra_name_word_is_setting(const char *word);

@@ -185,10 +185,11 @@ void ra_series_assign(RaPart *parts, guint count)
             continue;
         bool has_twin =
             (i > 0 && are_twins(part, part - 1)) || (i + 1 < count && are_twins(part, part + 1));
-        GArray *own = ra_name_words(part->name, has_twin);
+        const char *name = part->name_in_system ? part->name_in_system : part->name;
+        GArray *own = ra_name_words(name, has_twin);
         g_ptr_array_add(words, own);
         g_ptr_array_add(open, part);
-        part->series = series_from_words(part->run, part->name, own);
+        part->series = series_from_words(part->run, name, own);
         add_to_families(families, part->run, own);
     }
     for (guint i = 0; i < open->len; i++) {
