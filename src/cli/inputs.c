@@ -8,6 +8,7 @@
 #include "finding/message.h"
 #include "policy/choices.h"
 #include "readers/load.h"
+#include "readers/systems/systems.h"
 #include "record/secrets.h"
 
 #include <stdlib.h>
@@ -238,9 +239,9 @@ RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
     return run;
 }
 
-GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
+/* Takes `runs`, which may be NULL. */
+static GPtrArray *finish_loading(const RaInputs *inputs, GPtrArray *runs, GError **error)
 {
-    GPtrArray *runs = ra_run_load_each((const char *const *)inputs->paths, &inputs->options, error);
     if (runs && !inputs->keeps_secrets &&
         !ra_runs_hide_secrets((RaRun **)runs->pdata, runs->len, error))
         g_clear_pointer(&runs, g_ptr_array_unref);
@@ -250,6 +251,18 @@ GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
         warn_about_skipped_files(runs->pdata[i], false);
     ra_inputs_print_notes((const RaRun *const *)runs->pdata, runs->len);
     return runs;
+}
+
+GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
+{
+    const char *const *paths = (const char *const *)inputs->paths;
+    return finish_loading(inputs, ra_run_load_each(paths, &inputs->options, error), error);
+}
+
+GPtrArray *ra_inputs_load_systems(const RaInputs *inputs, const char *by, GError **error)
+{
+    const char *const *paths = (const char *const *)inputs->paths;
+    return finish_loading(inputs, ra_systems_load(paths, by, &inputs->options, error), error);
 }
 
 static bool is_inside(const char *directory, const char *output)

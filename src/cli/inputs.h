@@ -39,6 +39,10 @@ void ra_inputs_print_notes(const RaRun *const *runs, guint count);
 /* Reads each path as one run, and prints the notes. The array owns the RaRun. */
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
 
+/* The same for the systems of a comparison. `by` may be NULL. */
+GPtrArray *ra_inputs_load_systems(const RaInputs *inputs, const char *by,
+                                  GError **error) RA_MUST_CHECK;
+
 /* Reads all the paths, of which there must be at least one, as a single run. */
 RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
 

@@ -12,6 +12,7 @@
 #define COMMANDS(COMMAND) \
     COMMAND(audit)        \
     COMMAND(gate)         \
+    COMMAND(compare)      \
     COMMAND(freeze)       \
     COMMAND(run)          \
     COMMAND(kld)          \

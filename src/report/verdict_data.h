@@ -1,6 +1,7 @@
 /* A verdict in the formats that programs read. Each has one file in this folder. */
 #pragma once
 
+#include "base/json/json.h"
 #include "judge/core/verdict.h"
 
 #define RA_VERDICT_SCHEMA "reproaudit.verdict/1"
@@ -8,3 +9,6 @@
 void ra_verdict_write_json(const RaVerdict *verdict, GString *out);
 void ra_verdict_write_csv(const RaVerdict *verdict, GString *out);
 void ra_verdict_write_junit(const RaVerdict *verdict, GString *out);
+
+/* The verdict's "context_differences", which a comparison has too. */
+cJSON *ra_differences_json(const RaVerdict *verdict);

@@ -219,7 +219,7 @@ static cJSON *write_findings(const RaVerdict *verdict)
     return list;
 }
 
-static cJSON *write_differences(const RaVerdict *verdict)
+cJSON *ra_differences_json(const RaVerdict *verdict)
 {
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < verdict->differences->len; i++) {
@@ -312,6 +312,6 @@ void ra_verdict_write_json(const RaVerdict *verdict, GString *out)
         cJSON_AddItemToArray(quantities, write_quantity(verdict, verdict->quantities->pdata[i]));
     cJSON_AddItemToObject(root, "ignored", write_names(verdict->ignored));
     cJSON_AddItemToObject(root, "findings", write_findings(verdict));
-    cJSON_AddItemToObject(root, "context_differences", write_differences(verdict));
+    cJSON_AddItemToObject(root, "context_differences", ra_differences_json(verdict));
     ra_json_print(out, root, 2);
 }

@@ -63,3 +63,12 @@ double ra_sign_test_p(unsigned positives, unsigned negatives)
 {
     return fmin(1, 2 * gsl_cdf_binomial_P(MIN(positives, negatives), 0.5, positives + negatives));
 }
+
+void ra_wilson_interval(double share, double count, double *low, double *high)
+{
+    double z = ra_t_critical(0.05, INFINITY);
+    double centre = share + z * z / (2 * count);
+    double spread = z * sqrt(share * (1 - share) / count + z * z / (4 * count * count));
+    *low = fmax((centre - spread) / (1 + z * z / count), 0);
+    *high = fmin((centre + spread) / (1 + z * z / count), 1);
+}

@@ -12,3 +12,6 @@ double ra_chi_squared_quantile(double p, double df);
 
 /* The exact two-sided p-value of the sign test, given how often each sign occurred. */
 double ra_sign_test_p(unsigned positives, unsigned negatives);
+
+/* Wilson's 95% interval for a share of `count` trials. */
+void ra_wilson_interval(double share, double count, double *low, double *high);

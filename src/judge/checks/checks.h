@@ -14,6 +14,9 @@ void ra_check_gpu(RaVerdict *verdict);
  * differ or, with `needs_same_model`, their models or seeds. */
 void ra_check_context(RaVerdict *verdict, bool needs_same_model);
 
+/* Whether the runs had another CPU or GPU, and the policy does not allow that. */
+bool ra_is_hardware_difference(const RaVerdict *verdict, const RaDifference *difference);
+
 /* Makes the noisy quantities incomparable if the runs had different hardware. */
 void ra_check_hardware(RaVerdict *verdict);
 

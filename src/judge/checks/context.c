@@ -150,15 +150,20 @@ static bool depends_on_hardware(const RaAlignedQuantity *quantity)
            quantity->info.kind != RA_KIND_SCORE;
 }
 
+bool ra_is_hardware_difference(const RaVerdict *verdict, const RaDifference *difference)
+{
+    return is_hardware_field(difference->key) &&
+           values_conflict(difference->values, verdict->run_count) &&
+           !matches_any(verdict->policy->may_differ, difference->key);
+}
+
 void ra_check_hardware(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) quantities = ra_verdict_select(verdict, depends_on_hardware);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (guint i = 0; i < verdict->differences->len && quantities->len > 0; i++) {
         RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
-        if (is_hardware_field(difference->key) &&
-            values_conflict(difference->values, verdict->run_count) &&
-            !matches_any(verdict->policy->may_differ, difference->key)) {
+        if (ra_is_hardware_difference(verdict, difference)) {
             difference->blocks = true;
             g_ptr_array_add(keys, (char *)difference->key);
         }
