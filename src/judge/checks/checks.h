@@ -57,7 +57,7 @@ void ra_check_values(RaVerdict *verdict);
 void ra_check_consistency(RaVerdict *verdict, bool fails_quantities);
 
 /* patterns.c. Reports deterministic quantities that differ, with the finding `code`, and values too
- * near zero for a relative tolerance. */
+ * near zero for a relative tolerance. It also gives perplexities their paired intervals. */
 void ra_check_small_differences(RaVerdict *verdict, RaFindingCode code);
 
 /* Reports quantities that passed by luck, and quantities that all moved the same way. */

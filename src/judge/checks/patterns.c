@@ -2,6 +2,7 @@
 #include "judge/checks/checks.h"
 
 #include "base/number.h"
+#include "judge/methods/chunks.h"
 #include "stats/distribution.h"
 
 #include <math.h>
@@ -60,10 +61,38 @@ static void report_tiny_values(RaVerdict *verdict)
                                    ra_arg_text("name", quantities->len > 1 ? first->name : NULL)));
 }
 
+/* The decision stays with the values, since the same text gives the same perplexity. The chunks
+ * show whether the change would hold on other text. */
+static void add_chunk_intervals(RaVerdict *verdict)
+{
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        if (quantity->class != RA_CLASS_DETERMINISTIC || !(quantity->abs_diff > 0))
+            continue;
+        const RaQuantity *earlier = NULL;
+        const RaQuantity *later = NULL;
+        ra_sample_set_extremes(&quantity->samples, &earlier, &later);
+        RaChunkTest test = ra_test_chunks(earlier, later);
+        if (isnan(test.p))
+            continue;
+        quantity->test.interval = test.change;
+        if (test.p > RA_SIGNIFICANCE || !quantity->passes || quantity->test.has_improved)
+            continue;
+        g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+        g_ptr_array_add(subjects, quantity);
+        ra_verdict_add_finding(
+            verdict, RA_FINDING_REAL_CHANGE_IN_CHUNKS, subjects,
+            RA_ARGS(ra_arg_flag(later->value < earlier->value ? "fell" : "rose", true),
+                    ra_arg_number("size", quantity->rel_diff),
+                    ra_arg_count("chunks", later->chunks->len), ra_arg_number("p", test.p)));
+    }
+}
+
 void ra_check_small_differences(RaVerdict *verdict, RaFindingCode code)
 {
     if (ra_verdict_is_incomparable(verdict))
         return;
+    add_chunk_intervals(verdict);
     report_not_identical(verdict, code);
     report_tiny_values(verdict);
 }

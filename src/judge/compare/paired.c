@@ -1,6 +1,6 @@
 #include "judge/compare/paired.h"
 
-#include "judge/methods/score_change.h"
+#include "judge/methods/scores/score_change.h"
 #include "stats/distribution.h"
 
 #include <math.h>

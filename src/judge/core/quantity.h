@@ -1,8 +1,8 @@
 /* One quantity across all the runs that are compared, and what the judge decided about it. */
 #pragma once
 
-#include "judge/methods/items.h"
 #include "judge/methods/result.h"
+#include "judge/methods/scores/items.h"
 #include "policy/policy.h"
 
 /* The kind of evidence for a quantity's class, strongest first. */

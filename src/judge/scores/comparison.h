@@ -2,8 +2,8 @@
 #pragma once
 
 #include "judge/core/verdict.h"
-#include "judge/methods/score_evidence.h"
-#include "judge/methods/worst_task.h"
+#include "judge/methods/scores/score_evidence.h"
+#include "judge/methods/scores/worst_task.h"
 
 typedef struct {
     guint earlier;

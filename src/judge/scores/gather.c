@@ -1,6 +1,6 @@
 #include "judge/scores/gather.h"
 
-#include "judge/methods/score_evidence.h"
+#include "judge/methods/scores/score_evidence.h"
 #include "judge/scores/buckets.h"
 
 static bool is_compared_score(const RaAlignedQuantity *quantity)

@@ -1,6 +1,6 @@
 #include "judge/scores/pilot_flips.h"
 
-#include "judge/methods/score_evidence.h"
+#include "judge/methods/scores/score_evidence.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Turns what two runs record about a score into an RaScoreChange, in the score's own unit. */
 #pragma once
 
-#include "judge/methods/items.h"
+#include "judge/methods/scores/items.h"
 
 /* From most to least. */
 typedef enum {

@@ -1,7 +1,7 @@
 /* Pairs the items of two scores by id. Equal totals can hide many items whose outcome changed. */
 #pragma once
 
-#include "judge/methods/score_change.h"
+#include "judge/methods/scores/score_change.h"
 
 typedef struct {
     guint count;      /* of the items that both scores have */

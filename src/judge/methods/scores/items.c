@@ -1,4 +1,4 @@
-#include "judge/methods/items.h"
+#include "judge/methods/scores/items.h"
 
 #include "base/text.h"
 

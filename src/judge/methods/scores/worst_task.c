@@ -1,4 +1,4 @@
-#include "judge/methods/worst_task.h"
+#include "judge/methods/scores/worst_task.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * tasks would waste most of it, since a task in which few items flipped can never move far. */
 #pragma once
 
-#include "judge/methods/score_change.h"
+#include "judge/methods/scores/score_change.h"
 
 typedef struct {
     RaScoreChange *change;

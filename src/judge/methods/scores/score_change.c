@@ -1,4 +1,4 @@
-#include "judge/methods/score_change.h"
+#include "judge/methods/scores/score_change.h"
 
 #include "stats/distribution.h"
 

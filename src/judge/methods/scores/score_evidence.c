@@ -1,4 +1,4 @@
-#include "judge/methods/score_evidence.h"
+#include "judge/methods/scores/score_evidence.h"
 
 #include "base/number.h"
 
