@@ -100,8 +100,8 @@ const RaCommand ra_command_compare = {
     .operands = "RUN...",
     .summary = "Which system is best, and which differences are real?",
     .examples =
-        "  reproaudit compare f16.json q8_0.json q4_k_m.json\n"
+        "  reproaudit compare large.json medium.json small.json\n"
         "  reproaudit compare results/ --by engine -o report.html\n"
-        "  reproaudit compare results/ --baseline f16 --require 'kld*<=0.02' --best 'size*'\n",
+        "  reproaudit compare results/ --baseline full --require 'kld*<=0.02' --best 'size*'\n",
     .run = run,
 };

@@ -1,3 +1,4 @@
+/* The steps of a comparison. */
 #include "judge/compare/comparison.h"
 
 #include "judge/checks/checks.h"
