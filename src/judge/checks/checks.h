@@ -14,6 +14,9 @@ void ra_check_gpu(RaVerdict *verdict);
  * differ or, with `needs_same_model`, their models or seeds. */
 void ra_check_context(RaVerdict *verdict, bool needs_same_model);
 
+/* Whether the runs had another CPU or GPU, and the policy does not allow that. */
+bool ra_is_hardware_difference(const RaVerdict *verdict, const RaDifference *difference);
+
 /* Makes the noisy quantities incomparable if the runs had different hardware. */
 void ra_check_hardware(RaVerdict *verdict);
 
@@ -54,7 +57,7 @@ void ra_check_values(RaVerdict *verdict);
 void ra_check_consistency(RaVerdict *verdict, bool fails_quantities);
 
 /* patterns.c. Reports deterministic quantities that differ, with the finding `code`, and values too
- * near zero for a relative tolerance. */
+ * near zero for a relative tolerance. It also gives perplexities their paired intervals. */
 void ra_check_small_differences(RaVerdict *verdict, RaFindingCode code);
 
 /* Reports quantities that passed by luck, and quantities that all moved the same way. */
