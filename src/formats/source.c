@@ -19,12 +19,17 @@ struct RaSource {
     RaContent content;   /* of `text` */
     GError *parse_error; /* reported later, by ra_source_check() */
 
-    RaTextFile *file; /* still has unread lines if the source is streamed */
+    RaTextFile *file; /* still has unread lines if the source is streamed; or NULL */
     RaJsonValues *json;
     RaDelimited csv;
     GString *open_row; /* the lines of a streamed CSV row whose quote has not closed yet */
     bool was_streamed;
 };
+
+static bool has_ended(const RaSource *source)
+{
+    return !source->file || ra_text_ended(source->file);
+}
 
 /* Whether the last line is a complete object, as in JSON Lines but not in an indented document. */
 static bool ends_with_record(const char *text)
@@ -42,7 +47,7 @@ static bool ends_with_record(const char *text)
 static bool read_head(RaSource *source, GError **error)
 {
     GString *text = source->text;
-    while (!ra_text_ended(source->file)) {
+    while (!has_ended(source)) {
         size_t before = text->len;
         if (!ra_lines_append(source->file, text, error))
             return false;
@@ -62,7 +67,7 @@ static bool read_head(RaSource *source, GError **error)
 
 static bool parse_json(RaSource *source, GError **error)
 {
-    bool is_complete = ra_text_ended(source->file);
+    bool is_complete = has_ended(source);
     source->json = ra_json_values_new(&source->content);
     bool ok = ra_json_values_feed(source->json, source->text->str, error) &&
               (!is_complete || ra_json_values_finish(source->json, error));
@@ -81,8 +86,7 @@ static bool parse_csv(RaSource *source, GError **error)
 {
     source->syntax = RA_SYNTAX_CSV;
     source->csv.table.content = &source->content;
-    const char *rest =
-        ra_delimited_feed(&source->csv, source->text->str, ra_text_ended(source->file), error);
+    const char *rest = ra_delimited_feed(&source->csv, source->text->str, has_ended(source), error);
     g_string_assign(source->open_row, rest ? rest : "");
     return rest && ra_numerals_normalise(&source->content, source->options->decimal_mark,
                                          source->csv.separator, error);
@@ -95,12 +99,12 @@ static bool parse(RaSource *source, GError **error)
     char mark = source->options->decimal_mark;
     if (source->csv.holds_texts)
         return parse_csv(source, error);
-    if (ra_text_ended(source->file) && ra_markdown_detect(text)) {
+    if (has_ended(source) && ra_markdown_detect(text)) {
         source->syntax = RA_SYNTAX_MARKDOWN;
         return ra_markdown_parse(text, content, error) &&
                ra_numerals_normalise(content, mark, '|', error);
     }
-    if (!ra_text_ended(source->file) || ra_json_values_detect(text))
+    if (!has_ended(source) || ra_json_values_detect(text))
         return parse_json(source, error);
     source->csv.separator = ra_delimited_detect(text);
     if (source->csv.separator)
@@ -110,18 +114,33 @@ static bool parse(RaSource *source, GError **error)
     return true;
 }
 
+static RaSource *new_source(const char *path, GString *text, const RaReadOptions *options)
+{
+    RaSource *source = g_new(RaSource, 1);
+    *source = (RaSource){.options = options,
+                         .name = g_filename_display_basename(path),
+                         .text = text,
+                         .content = ra_content_new(),
+                         .open_row = g_string_new(NULL)};
+    return source;
+}
+
+RaSource *ra_source_from_text(const char *path, GString *text, const RaReadOptions *options)
+{
+    RaSource *source = new_source(path, text, options);
+    source->csv.separator = ra_delimited_detect_texts(text->str);
+    source->csv.holds_texts = source->csv.separator != '\0';
+    parse(source, &source->parse_error);
+    return source;
+}
+
 RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError **error)
 {
     RaTextFile *file = ra_text_open(path, options->encoding, error);
     if (!file)
         return NULL;
-    g_autoptr(RaSource) source = g_new(RaSource, 1);
-    *source = (RaSource){.options = options,
-                         .name = g_filename_display_basename(path),
-                         .text = g_string_new(NULL),
-                         .content = ra_content_new(),
-                         .open_row = g_string_new(NULL),
-                         .file = file};
+    g_autoptr(RaSource) source = new_source(path, g_string_new(NULL), options);
+    source->file = file;
     if (!read_head(source, error))
         return NULL;
     parse(source, &source->parse_error);
@@ -131,7 +150,7 @@ RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError 
 void ra_source_free(RaSource *source)
 {
     g_clear_pointer(&source->json, ra_json_values_free);
-    ra_text_close(source->file);
+    g_clear_pointer(&source->file, ra_text_close);
     g_clear_error(&source->parse_error);
     ra_table_clear(&source->csv.table);
     g_string_free(source->open_row, TRUE);
@@ -241,11 +260,10 @@ static bool visit_from(const RaSource *source, guint start, RaRecordReader *read
 static bool read_more_rows(RaSource *source, GError **error)
 {
     GString *text = source->open_row;
-    for (size_t wanted = 2 * text->len; text->len <= wanted && !ra_text_ended(source->file);)
+    for (size_t wanted = 2 * text->len; text->len <= wanted && !has_ended(source);)
         if (!ra_lines_append(source->file, text, error) || !ra_text_check_size(text->len, error))
             return false;
-    const char *rest =
-        ra_delimited_feed(&source->csv, text->str, ra_text_ended(source->file), error);
+    const char *rest = ra_delimited_feed(&source->csv, text->str, has_ended(source), error);
     if (rest)
         g_string_erase(text, 0, rest - text->str);
     return rest != NULL;
@@ -254,7 +272,7 @@ static bool read_more_rows(RaSource *source, GError **error)
 /* The decimal mark is inferred from a whole file, so its start is parsed again. */
 static bool reread_rows(RaSource *source, GError **error)
 {
-    while (!ra_text_ended(source->file))
+    while (!has_ended(source))
         if (!ra_lines_append(source->file, source->text, error) ||
             !ra_text_check_size(source->text->len, error))
             return false;
@@ -272,7 +290,7 @@ static bool read_more(RaSource *source, GString *piece, GError **error)
         return read_more_rows(source, error);
     return ra_lines_append(source->file, g_string_truncate(piece, 0), error) &&
            ra_json_values_feed(source->json, piece->str, error) &&
-           (!ra_text_ended(source->file) || ra_json_values_finish(source->json, error));
+           (!has_ended(source) || ra_json_values_finish(source->json, error));
 }
 
 bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError **error)
@@ -282,7 +300,7 @@ bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError *
         return false;
     guint head_count = source->content.values->len;
     g_autoptr(GString) piece = g_string_new(NULL);
-    while (!ra_text_ended(source->file)) {
+    while (!has_ended(source)) {
         if (!read_more(source, piece, error) || !visit_from(source, head_count, read, data, error))
             return false;
         g_array_set_size(source->content.values, head_count);
@@ -309,12 +327,12 @@ GArray *ra_source_all(RaSource *source, GError **error)
 {
     g_assert(!source->was_streamed);
     if (!ra_source_check(source, error) ||
-        !ra_text_check_size(ra_text_known_size(source->file), error))
+        (source->file && !ra_text_check_size(ra_text_known_size(source->file), error)))
         return NULL;
-    if (source->csv.holds_texts && !ra_text_ended(source->file) && !reread_rows(source, error))
+    if (source->csv.holds_texts && !has_ended(source) && !reread_rows(source, error))
         return NULL;
     g_autoptr(GString) piece = g_string_new(NULL);
-    for (size_t size = source->text->len; !ra_text_ended(source->file); size += piece->len)
+    for (size_t size = source->text->len; !has_ended(source); size += piece->len)
         if (!ra_text_check_size(size, error) || !read_more(source, piece, error))
             return NULL;
 

@@ -25,7 +25,8 @@ typedef struct {
     char **include;     /* globs over the paths inside a run's directory, ended by NULL; or NULL */
     char **exclude;     /* likewise */
     const char *fields; /* a pattern such as {engine}/load{load}.json, or NULL */
-    bool wants_sizes;   /* a model's size is a quantity, as well as context */
+    /* For `compare`, which reads many systems' files, and takes a model's size as a quantity. */
+    bool is_for_ranking;
 } RaReadOptions;
 
 typedef enum {
@@ -43,6 +44,10 @@ typedef struct RaSource RaSource;
  * ra_source_check() reports it. `options` must outlive the source. */
 RaSource *ra_source_open(const char *path, const RaReadOptions *options,
                          GError **error) RA_MUST_CHECK;
+
+/* A source for lines that ra_lines_append() has read. It takes `text`. */
+RaSource *ra_source_from_text(const char *path, GString *text, const RaReadOptions *options);
+
 void ra_source_free(RaSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSource, ra_source_free)
 

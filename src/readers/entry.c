@@ -7,6 +7,7 @@
 #include "readers/folder/markdown.h"
 #include "readers/folder/names/file_name.h"
 #include "readers/folder/unread.h"
+#include "readers/large_table.h"
 
 /* `detail` is the reader's error for an invalid file, and the line that shows a stopped job. */
 static void add_failure(const RaFileEntry *entry, const char *detail, RaPart *part)
@@ -112,6 +113,12 @@ static RaFileUse read_text(RaFileEntry *entry, const RaReadOptions *options, RaP
                            char **detail)
 {
     bool is_chosen = entry->is_named || entry->is_wanted;
+    if (options->is_for_ranking && !entry->log_path)
+        part->run = ra_large_table_read(entry->path, options);
+    if (part->run) {
+        part->format = ra_format_rows.name;
+        return RA_FILE_RESULTS;
+    }
     g_autoptr(GError) cause = NULL;
     g_autoptr(RaSource) source = open_entry(entry, options, &cause);
     const RaFormat *format = source ? ra_source_format(source) : NULL;

@@ -13,6 +13,7 @@
 #include "readers/folder/path_fields.h"
 #include "readers/folder/restated.h"
 #include "readers/folder/selection.h"
+#include "readers/two_threads.h"
 
 #include <string.h>
 
@@ -61,6 +62,18 @@ static void mark_empty_repeats(const RaRunFiles *files)
     }
 }
 
+typedef struct {
+    const RaRunFiles *files;
+    const RaReadOptions *options;
+} Reader;
+
+static bool read_file(guint index, void *data, GError **error)
+{
+    const Reader *reader = data;
+    return ra_entry_read(ra_run_files_entry(reader->files, index), reader->options,
+                         &reader->files->parts[index], error);
+}
+
 static bool read_files(RaRunFiles *files, const RaReadOptions *options, GError **error)
 {
     g_autoptr(RaPathPattern) pattern =
@@ -71,9 +84,9 @@ static bool read_files(RaRunFiles *files, const RaReadOptions *options, GError *
     ra_listing_lengthen_equal_names(files->entries);
     ra_listing_pair_streams(files->entries);
     files->parts = g_new0(RaPart, files->entries->len);
-    for (guint i = 0; i < files->entries->len; i++)
-        if (!ra_entry_read(ra_run_files_entry(files, i), options, &files->parts[i], error))
-            return false;
+    if (!ra_in_two_threads(files->entries->len, read_file, &(Reader){files, options},
+                           options->is_for_ranking, error))
+        return false;
     ra_leave_out_restated(files->entries, files->parts);
     for (guint i = 0; pattern && i < files->entries->len; i++)
         if (has_results(&files->parts[i]))

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "finding/message.h"
 #include "formats/format.h"
+#include "record/editing/copy.h"
 #include "record/extremes.h"
 
 #include <string.h>
@@ -116,10 +117,7 @@ static void merge_header(RaRun *run, const RaPart *part)
     if (policy_hash && g_strcmp0(policy_hash, run->policy_sha256) != 0)
         run->policy_sha256 = ra_run_intern(run, run->policy_sha256 ? "several" : policy_hash);
 
-    for (guint i = 0; i < from->columns->len; i++) {
-        RaColumnReading column = g_array_index(from->columns, RaColumnReading, i);
-        ra_run_add_column(run, column.name, column.use);
-    }
+    ra_run_copy_columns(run, from);
     for (guint i = 0; i < from->failures->len; i++) {
         RaFailure failure = g_array_index(from->failures, RaFailure, i);
         g_autofree char *reason = g_strdup_printf("%s: %s", part->name, failure.reason);

@@ -41,6 +41,23 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
     }
 }
 
+bool ra_merge_move(RaRun *run, RaQuantity *from, const RaKey *key, GError **error)
+{
+    const RaRow *row = key->row;
+    RaKey own = {key->path, row ? ra_run_row(run, row->table, row->fields, row->field_count) : NULL,
+                 key->arm};
+    guint count = run->quantities->len;
+    RaQuantity *quantity = ra_run_quantity_for_key(run, &own, error);
+    if (!quantity)
+        return false;
+    if (run->quantities->len == count)
+        return ra_fail(error, "two results are both named \"%s\"", quantity->base_name);
+    GArray *items = g_steal_pointer(&from->items);
+    ra_merge_copy(run, quantity, from, from);
+    quantity->items = items;
+    return true;
+}
+
 /* Adds the launches of `from` after those of `merged`, or its value if it has none. */
 static void append_launches(RaQuantity *merged, const RaQuantity *from)
 {

@@ -11,3 +11,7 @@ void ra_merge_copy(RaRun *run, RaQuantity *merged, const RaQuantity *from,
 /* Adds `from` to `merged` as further launches. The items are left to ra_merge_items().
  * Fails if the units differ. */
 bool ra_merge_repeat(RaQuantity *merged, const RaQuantity *from, GError **error) RA_MUST_CHECK;
+
+/* Copies `from` into `run` under `key`, whose row may be another run's. The items move, and keep
+ * their strings, so the caller needs ra_run_share_strings(). */
+bool ra_merge_move(RaRun *run, RaQuantity *from, const RaKey *key, GError **error) RA_MUST_CHECK;

@@ -75,8 +75,24 @@ static Marks marks_allowed(const char *cell)
     return (is_valid_with(cell, '.') ? POINT : 0) | (is_valid_with(cell, ',') ? COMMA : 0);
 }
 
+/* Most cells of a large table are like this, and need none of the work below. */
+static bool is_plain_integer(const char *cell)
+{
+    const char *end = cell;
+    while (g_ascii_isdigit(*end))
+        end++;
+    return end > cell && !*end;
+}
+
+static bool may_need_normalising(const char *cell)
+{
+    return !is_plain_integer(cell) && ra_numeral_is_number(cell);
+}
+
 bool ra_numeral_is_number(const char *cell)
 {
+    if (g_ascii_isalpha(*cell) || is_plain_integer(cell))
+        return !g_ascii_isalpha(*cell);
     cell += *cell == '.' || *cell == '+';
     const char *end = scan_number(cell, '.', NULL);
     end = end ? end : scan_number(cell, ',', NULL);
@@ -111,7 +127,7 @@ static Marks marks_in_column(const Evidence *evidence, const cJSON *cell)
 
 static void add_evidence(Evidence *evidence, const cJSON *cell)
 {
-    Marks marks = ra_numeral_is_number(cell->valuestring) ? marks_allowed(cell->valuestring) : 0;
+    Marks marks = may_need_normalising(cell->valuestring) ? marks_allowed(cell->valuestring) : 0;
     /* An address such as 192.168.100.200 is not evidence of a decimal comma. */
     if (marks != POINT && (marks != COMMA || !strchr(cell->valuestring, ',')))
         return;
@@ -143,7 +159,7 @@ static Marks possible_marks(const Evidence *evidence, const cJSON *cell)
 
 static bool normalise_cell(const Evidence *evidence, cJSON *cell, GError **error)
 {
-    Marks marks = ra_numeral_is_number(cell->valuestring) ? possible_marks(evidence, cell) : 0;
+    Marks marks = may_need_normalising(cell->valuestring) ? possible_marks(evidence, cell) : 0;
     if (marks == 0)
         return true;
     g_autofree char *plain = normalised(cell->valuestring, marks == COMMA ? ',' : '.');

@@ -5,6 +5,7 @@
 #include "readers/folder/names/file_name.h"
 #include "readers/folder/printed_numbers.h"
 #include "readers/folder/unread.h"
+#include "record/editing/copy.h"
 #include "record/names/infer_kind.h"
 
 #include <math.h>
@@ -28,10 +29,7 @@ RaRun *ra_configuration_from_results(const RaRun *from)
     run->started_at = ra_run_intern(run, from->started_at);
     run->finished_at = ra_run_intern(run, from->finished_at);
     run->status = ra_run_intern(run, from->status);
-    for (guint i = 0; i < from->failures->len; i++)
-        ra_run_add_failure(run, g_array_index(from->failures, RaFailure, i));
-    for (GTreeNode *node = g_tree_node_first(from->context); node; node = g_tree_node_next(node))
-        ra_run_set_field(run, *(RaField *)g_tree_node_value(node));
+    ra_run_copy_context(run, from);
     g_autoptr(RaNaming) naming = ra_naming_for_runs(&from, 1);
     for (guint i = 0; i < from->quantities->len; i++) {
         const RaQuantity *quantity = from->quantities->pdata[i];

@@ -331,7 +331,7 @@ static bool read_table(RaSource *source, RaRun *run, GError **error)
     number = 1;
     for (const cJSON *row = rows->child; row; row = row->next, number++)
         if (!read_row(&models, row, run, error) ||
-            (ra_source_options(source)->wants_sizes && !read_size(&models, row, run, error)))
+            (ra_source_options(source)->is_for_ranking && !read_size(&models, row, run, error)))
             return ra_fail_at(error, "row %u", number);
     return true;
 }

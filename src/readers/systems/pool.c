@@ -1,6 +1,7 @@
 #include "readers/systems/pool.h"
 
 #include "readers/folder/configuration.h"
+#include "readers/systems/keys.h"
 #include "readers/systems/names/guess.h"
 #include "readers/systems/split.h"
 #include "record/names/vocabulary.h"
@@ -33,6 +34,8 @@ static bool explain_no_systems(const GPtrArray *parts, const char *by, GError **
     g_autoptr(GPtrArray) fields = ra_labels_varying_fields(parts);
     if (parts->len > 1)
         g_ptr_array_add(fields, g_strdup(RA_BY_FILE));
+    if (ra_keys_may_name_systems(parts->pdata[0], false))
+        g_ptr_array_add(fields, g_strdup(RA_BY_KEY));
     g_string_append(text, " with --by FIELD. ");
     g_string_append(text, fields->len > 0 ? "The fields that vary are " : "No field varies");
     const guint most_listed = 12;
@@ -69,6 +72,25 @@ static GPtrArray *label_by(const GPtrArray *parts, const char *by)
     GPtrArray *sets = ra_labels_guess(others);
     g_ptr_array_insert(sets, 0, g_steal_pointer(&set));
     return sets;
+}
+
+/* Keys are the last resort, since results are nested for many other reasons. */
+static GPtrArray *find_labels(const GPtrArray *parts, const char *by, GError **error)
+{
+    g_autoptr(GPtrArray) sets = by ? label_by(parts, by) : ra_labels_guess(parts);
+    bool has_labels = sets->len > 0 && ((RaLabelSet *)sets->pdata[0])->labels->len > 0;
+    bool is_asked = g_strcmp0(by, RA_BY_KEY) == 0;
+    if (has_labels || (by && !is_asked && !g_str_equal(by, "arm")))
+        return g_steal_pointer(&sets);
+    bool has_keys = false;
+    for (guint i = 0; i < parts->len; i++) {
+        if (!ra_keys_may_name_systems(parts->pdata[i], !is_asked))
+            continue;
+        if (!ra_keys_make_field(parts->pdata[i], error))
+            return NULL;
+        has_keys = true;
+    }
+    return has_keys ? label_by(parts, RA_BY_KEY) : g_steal_pointer(&sets);
 }
 
 static bool is_below(const char *name, const char *folder)
@@ -154,7 +176,9 @@ GPtrArray *ra_pool_split(const RaRunFiles *files, const char *by, RaRun *notes, 
     g_autoptr(GPtrArray) parts = list_parts(files, false);
     if (by && !has_every_field(parts, by, error))
         return NULL;
-    g_autoptr(GPtrArray) sets = by ? label_by(parts, by) : ra_labels_guess(parts);
+    g_autoptr(GPtrArray) sets = find_labels(parts, by, error);
+    if (!sets)
+        return NULL;
     g_autoptr(RaRoster) roster = sets->len > 0 ? ra_roster_new(sets, parts) : NULL;
     if (!roster || roster->systems->len < 2) {
         explain_no_systems(parts, by, error);

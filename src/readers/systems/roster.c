@@ -20,7 +20,7 @@ static bool is_same_field(const char *source, const char *other)
     return g_str_equal(source, other) && !g_str_equal(source, RA_BY_FILE);
 }
 
-/* Sets with the same field are shortened together, or llama-Q4 and qwen-Q4 could both become Q4. */
+/* Sets with the same field are shortened together, or llama-Q5 and phi-Q5 could both become Q5. */
 static void shorten_labels(const GPtrArray *sets)
 {
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);

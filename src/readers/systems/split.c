@@ -2,6 +2,7 @@
 
 #include "formats/merge/quantity.h"
 #include "readers/systems/names/spelling.h"
+#include "record/editing/copy.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,19 +20,10 @@ static RaRun *run_of(const Splitter *splitter, RaSystem *system)
     if (run)
         return run;
     const RaRun *from = splitter->part->run;
-    RaPart share = {.run = run = ra_run_new(),
+    RaPart share = {.run = run = ra_run_new_like(from),
                     .name = splitter->part->name,
                     .format = splitter->part->format,
                     .path_fields = splitter->part->path_fields};
-    run->started_at = ra_run_intern(run, from->started_at);
-    run->finished_at = ra_run_intern(run, from->finished_at);
-    run->status = ra_run_intern(run, from->status);
-    run->pairing = ra_run_intern(run, from->pairing);
-    run->policy_sha256 = ra_run_intern(run, from->policy_sha256);
-    for (guint i = 0; i < from->columns->len; i++) {
-        RaColumnReading column = g_array_index(from->columns, RaColumnReading, i);
-        ra_run_add_column(run, column.name, column.use);
-    }
     ra_system_take_part(system, &share);
     g_hash_table_insert(splitter->runs, system, run);
     g_ptr_array_add(splitter->systems, system);
@@ -41,21 +33,6 @@ static RaRun *run_of(const Splitter *splitter, RaSystem *system)
 static RaSystem *system_of(const Splitter *splitter, const RaRow *row)
 {
     return g_hash_table_lookup(splitter->roster->by_unit, row ? (const void *)row : splitter->part);
-}
-
-/* Copying the items' strings would take longer than reading them did, so the runs share them. */
-static bool move_quantity(RaRun *run, RaQuantity *from, GError **error)
-{
-    const RaRow *row = from->key.row;
-    RaKey key = from->key;
-    key.row = row ? ra_run_row(run, row->table, row->fields, row->field_count) : NULL;
-    RaQuantity *quantity = ra_run_quantity_for_key(run, &key, error);
-    if (!quantity)
-        return false;
-    GArray *items = g_steal_pointer(&from->items);
-    ra_merge_copy(run, quantity, from, from);
-    quantity->items = items;
-    return true;
 }
 
 /* The system that a key such as model.NAME.size or details.tokens[model=NAME] is about, or NULL.
@@ -139,7 +116,7 @@ bool ra_split_part(const RaRoster *roster, const RaPart *part, RaRun *notes, GEr
         RaSystem *system = system_of(&splitter, quantity->key.row);
         if (!system)
             g_ptr_array_add(left_out, ra_key_name(&quantity->key, naming));
-        else if (!move_quantity(run_of(&splitter, system), quantity, error))
+        else if (!ra_merge_move(run_of(&splitter, system), quantity, &quantity->key, error))
             return ra_fail_at(error, "%s", part->name);
     }
     for (guint i = 0; i < from->failures->len; i++)

@@ -11,6 +11,8 @@
 
 /* A printed 0.8 could stand for 0.75, but also for much else. */
 #define MAX_ROUNDING 0.02
+/* A little over a half, since 1.147 may be rounded to 1.15 and then to 1.2. */
+#define HALF_A_DIGIT 0.56
 /* Searching for the original of a value stops here, since a number so common proves nothing. */
 #define MAX_CANDIDATES 64
 
@@ -119,8 +121,9 @@ static const Value *find_near(const GArray *sorted, const Value *copy, double wa
 static const Value *find_original(const GArray *sorted, const Value *copy)
 {
     double printed = copy->quantity->value;
-    double rounding = fmin(ra_number_resolution(printed) / 2, MAX_ROUNDING * fabs(printed)) +
-                      RA_FLOAT_ROUNDING * fabs(printed);
+    double rounding =
+        fmin(HALF_A_DIGIT * ra_number_resolution(printed), MAX_ROUNDING * fabs(printed)) +
+        RA_FLOAT_ROUNDING * fabs(printed);
     const Value *found = find_near(sorted, copy, printed, rounding);
     return found || printed <= 1 || printed > 100
                ? found

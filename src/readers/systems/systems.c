@@ -7,8 +7,10 @@
 #include "readers/systems/pool.h"
 #include "readers/systems/side_files.h"
 #include "readers/systems/summaries.h"
+#include "readers/two_threads.h"
 
 typedef struct {
+    const char *const *paths;
     RaReadOptions options;
     RaRunFiles *files; /* one for each system, or one for all */
     guint file_sets;
@@ -26,25 +28,32 @@ static void clear_loader(Loader *loader)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, clear_loader)
 
-static Loader new_loader(const RaReadOptions *options, guint file_sets)
+static Loader new_loader(const char *const *paths, const RaReadOptions *options, guint file_sets)
 {
-    Loader loader = {*options, g_new0(RaRunFiles, file_sets), file_sets, ra_run_new(), NULL};
-    loader.options.wants_sizes = true;
+    Loader loader = {paths, *options, g_new0(RaRunFiles, file_sets), file_sets, ra_run_new(), NULL};
+    loader.options.is_for_ranking = true;
     return loader;
 }
 
-static bool read_files(Loader *loader, const char *const *paths, GError **error)
+static bool read_path(guint index, void *data, GError **error)
 {
+    const Loader *loader = data;
+    const char *const own[] = {loader->paths[index], NULL};
+    return ra_run_files_read(&loader->files[index], loader->file_sets > 1 ? own : loader->paths,
+                             &loader->options, error);
+}
+
+static bool read_files(Loader *loader, GError **error)
+{
+    if (!ra_in_two_threads(loader->file_sets, read_path, loader, true, error))
+        return false;
     g_autoptr(GPtrArray) telemetry = g_ptr_array_new();
-    for (guint i = 0; i < loader->file_sets; i++) {
-        const char *const own[] = {paths[i], NULL};
-        RaRunFiles *files = &loader->files[i];
-        if (!ra_run_files_read(files, loader->file_sets > 1 ? own : paths, &loader->options, error))
-            return false;
+    for (const RaRunFiles *files = loader->files; files < loader->files + loader->file_sets;
+         files++) {
         ra_side_files_set_aside(files, telemetry);
-        for (guint j = 0; j < files->entries->len; j++)
-            if (files->parts[j].run)
-                ra_bounds_absorb(files->parts[j].run);
+        for (guint i = 0; i < files->entries->len; i++)
+            if (files->parts[i].run)
+                ra_bounds_absorb(files->parts[i].run);
     }
     ra_run_note_files(loader->notes, RA_FINDING_TELEMETRY_LEFT_OUT, telemetry);
     return true;
@@ -115,8 +124,8 @@ static bool check_item_flags(const GPtrArray *runs, const RaReadOptions *options
 GPtrArray *ra_systems_load(const char *const *paths, const char *by, const RaReadOptions *options,
                            GError **error)
 {
-    g_auto(Loader) loader = new_loader(options, by ? 1 : g_strv_length((char **)paths));
-    if (!ra_selection_check(paths, options, error) || !read_files(&loader, paths, error))
+    g_auto(Loader) loader = new_loader(paths, options, by ? 1 : g_strv_length((char **)paths));
+    if (!ra_selection_check(paths, options, error) || !read_files(&loader, error))
         return NULL;
     loader.systems = loader.file_sets > 1 ? one_system_for_each_path(&loader, paths)
                                           : ra_pool_split(loader.files, by, loader.notes, error);
@@ -142,8 +151,8 @@ char *ra_systems_suggest_flags(const char *const *paths, const RaReadOptions *op
     for (const char *const *path = paths; *path; path++)
         if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
             return NULL;
-    g_auto(Loader) loader = new_loader(options, 1);
+    g_auto(Loader) loader = new_loader(paths, options, 1);
     g_autofree char *by =
-        paths[1] && read_files(&loader, paths, NULL) ? ra_pool_guess_by(loader.files) : NULL;
+        paths[1] && read_files(&loader, NULL) ? ra_pool_guess_by(loader.files) : NULL;
     return by ? g_strconcat("--by ", by, NULL) : NULL;
 }

@@ -21,7 +21,7 @@ guint ra_texts_count_distinct(const GPtrArray *texts)
 static char *without_extension(const char *path)
 {
     g_autofree char *name = g_utf8_make_valid(path, -1);
-    /* The dot in opt-1.3b starts no extension. */
+    /* The dot in net-1.3b starts no extension. */
     if (ra_file_has_extension(name, RA_NAMES_DATA_EXTENSION) ||
         ra_file_has_extension(name, RA_NAMES_TEXT_EXTENSION))
         name[ra_file_extension(name) - name] = '\0';

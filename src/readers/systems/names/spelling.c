@@ -19,6 +19,12 @@ static bool is_in(const char *text, RaSpan word, RaNameListId list)
     return ra_name_in(copy, list);
 }
 
+static bool starts_quantisation(const char *text, RaSpan word)
+{
+    return word.end > word.start && g_ascii_isdigit(text[word.end - 1]) &&
+           is_in(text, (RaSpan){word.start, word.end - 1}, RA_NAMES_QUANT_START);
+}
+
 static guint word_end(const char *text, guint start)
 {
     guint end = start + (guint)strcspn(text + start, SEPARATORS);
@@ -33,7 +39,7 @@ GArray *ra_spelling_words(const char *text)
     GArray *words = g_array_new(FALSE, FALSE, sizeof(RaSpan));
     for (guint at = 0; text[at += (guint)strspn(text + at, SEPARATORS)];) {
         RaSpan word = {at, word_end(text, at)};
-        bool is_quantisation = is_in(text, word, RA_NAMES_QUANT_START);
+        bool is_quantisation = starts_quantisation(text, word);
         while (is_quantisation && text[word.end] == '_') {
             RaSpan next = {word.end + 1, word_end(text, word.end + 1)};
             is_quantisation = is_in(text, next, RA_NAMES_QUANT_PART);
@@ -47,7 +53,7 @@ GArray *ra_spelling_words(const char *text)
 
 bool ra_spelling_is_quantisation(const char *text)
 {
-    return is_in(text, (RaSpan){0, word_end(text, 0)}, RA_NAMES_QUANT_START);
+    return starts_quantisation(text, (RaSpan){0, word_end(text, 0)});
 }
 
 char *ra_spelling_tidy(const char *text)
@@ -162,7 +168,7 @@ static guint count_shared(const Names *all, guint limit, bool from_end)
     return limit;
 }
 
-/* A number or a lone letter says little, so opt-13b and model-a keep the word before it. */
+/* A number or a lone letter says little, so net-13b and model-a keep the word before it. */
 static bool needs_previous_word(const Names *all, guint skipped, guint skipped_at_end)
 {
     for (guint i = 0; i < all->names->len; i++) {

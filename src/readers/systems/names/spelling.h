@@ -10,13 +10,13 @@ typedef struct {
     guint end;
 } RaSpan;
 
-/* A new array of RaSpan. A number such as 1.3b and a quantisation such as Q4_K_M are one word. */
+/* A new array of RaSpan. A number such as 1.3b and a quantisation such as Q5_K_M are one word. */
 GArray *ra_spelling_words(const char *text);
 
 char *ra_span_text(const char *text, RaSpan span);
 
-/* The name as people write it: without a model file's extension, and with Q4_K_M for llama.cpp's
- * "Q4_K - Medium". */
+/* The name as people write it: without a model file's extension, and with Q5_K_M for llama.cpp's
+ * "Q5_K - Medium". */
 char *ra_spelling_tidy(const char *text);
 
 /* A text that two spellings of one name share. It ignores case and separators. */
