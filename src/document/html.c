@@ -47,6 +47,17 @@ static void write_text_element(const RaBlock *block, const char *tag, GString *o
     g_string_append_printf(out, "</%s>\n", tag);
 }
 
+static void write_cell(RaCell cell, guint flags, GString *out)
+{
+    RaStyle style = flags & RA_RICH ? cell.style : RA_PLAIN;
+    ra_xml_text(g_string_append(out, style_tags[style][0]), cell.text);
+    g_string_append(out, style_tags[style][1]);
+    if (*cell.note) {
+        ra_xml_text(g_string_append(out, " <small>"), cell.note);
+        g_string_append(out, "</small>");
+    }
+}
+
 static void write_row(const RaPageTable *table, guint row, GString *out)
 {
     g_string_append(out, "<tr>");
@@ -54,7 +65,7 @@ static void write_row(const RaPageTable *table, guint row, GString *out)
         g_string_append(out, row == 0 ? "<th" : "<td");
         g_string_append(out,
                         ra_page_table_flags(table, column) & RA_RIGHT ? " class=\"number\">" : ">");
-        ra_xml_text(out, ra_page_table_cell(table, row, column).text);
+        write_cell(ra_page_table_cell(table, row, column), ra_page_table_flags(table, column), out);
         g_string_append(out, row == 0 ? "</th>" : "</td>");
     }
     g_string_append(out, "</tr>\n");
@@ -62,7 +73,8 @@ static void write_row(const RaPageTable *table, guint row, GString *out)
 
 static void write_table(const RaPageTable *table, GString *out)
 {
-    g_string_append(out, "<div class=\"table\" tabindex=\"0\"><table>\n<thead>");
+    g_string_append_printf(out, "<div class=\"table%s\" tabindex=\"0\"><table>\n<thead>",
+                           ra_page_table_flags(table, 0) & RA_RICH ? " rich" : "");
     write_row(table, 0, out);
     g_string_append(out, "</thead><tbody>\n");
     for (guint row = 1; row < ra_page_table_row_count(table); row++)

@@ -64,6 +64,20 @@ static guint16 count_characters(const char *text, size_t length)
     return count;
 }
 
+static void write_cell(RaCell cell, guint flags, GString *out)
+{
+    const char *text = cell.text + strspn(cell.text, " ");
+    bool is_bold = flags & RA_RICH && cell.style != RA_PLAIN && cell.style != RA_FAINT && *text &&
+                   !g_str_has_suffix(text, " "); /* ** after a space would not close */
+    ra_markdown_escape(is_bold ? g_string_append(out, "**") : out, text);
+    if (is_bold)
+        g_string_append(out, "**");
+    if (*cell.note) {
+        ra_markdown_escape(g_string_append(out, " ("), cell.note);
+        g_string_append_c(out, ')');
+    }
+}
+
 /* Appends every cell to `cells`, escaped and ended by NUL, and gives each column's width. */
 static glong *escape_cells(const RaPageTable *table, GString *cells, GArray *cell_widths)
 {
@@ -74,9 +88,8 @@ static glong *escape_cells(const RaPageTable *table, GString *cells, GArray *cel
         widths[column] = 3;
     for (guint row = 0; row < rows; row++) {
         for (guint column = 0; column < columns; column++) {
-            const char *text = ra_page_table_cell(table, row, column).text;
             size_t start = cells->len;
-            ra_markdown_escape(cells, text + strspn(text, " "));
+            write_cell(ra_page_table_cell(table, row, column), ra_page_table_flags(table, column), cells);
             guint16 width = count_characters(cells->str + start, cells->len - start);
             g_array_append_val(cell_widths, width);
             if (width <= MAX_PADDED_WIDTH)

@@ -7,7 +7,7 @@
 /* A table can have millions of cells, so they share one buffer instead of being blocks. */
 struct RaPageTable {
     GArray *flags;   /* a guint for each column */
-    GString *cells;  /* for each cell: its style as one byte, its text, and a NUL */
+    GString *cells;  /* for each cell: its style as one byte, its text and its note, each with a NUL */
     GArray *offsets; /* a size_t for each cell: where it starts in `cells` */
 };
 
@@ -43,7 +43,13 @@ void ra_add_styled_cell(RaPageTable *table, RaStyle style, const char *text)
     g_array_append_val(table->offsets, offset);
     g_string_append_c(table->cells, (char)style);
     g_string_append(table->cells, excerpt ? excerpt : text);
-    g_string_append_c(table->cells, '\0');
+    g_string_append_len(table->cells, "\0", 2);
+}
+
+void ra_add_cell_note(RaPageTable *table, const char *note)
+{
+    g_autofree char *excerpt = ra_text_shorten(note, RA_MAX_EXCERPT);
+    g_string_insert(table->cells, (gssize)table->cells->len - 1, excerpt);
 }
 
 void ra_add_cell(RaPageTable *table, const char *text)
@@ -81,5 +87,5 @@ RaCell ra_page_table_cell(const RaPageTable *table, guint row, guint column)
 {
     size_t offset = g_array_index(table->offsets, size_t, row * table->flags->len + column);
     const char *cell = table->cells->str + offset;
-    return (RaCell){cell + 1, (RaStyle)cell[0]};
+    return (RaCell){cell + 1, (RaStyle)cell[0], cell + 1 + strlen(cell + 1) + 1};
 }

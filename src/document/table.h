@@ -9,6 +9,8 @@ typedef enum {
     RA_LEFT = 0,
     RA_RIGHT = 1 << 0,    /* for numbers, which a terminal never wraps */
     RA_OPTIONAL = 1 << 1, /* a narrow terminal may leave the column out, starting from the right */
+    /* Markdown and HTML show the cells' styles, as a terminal always does, and the title wraps. */
+    RA_RICH = 1 << 2,
 } RaColumnFlags;
 
 typedef struct {
@@ -26,11 +28,15 @@ void ra_add_cell(RaPageTable *table, const char *text);
 void ra_add_cell_printf(RaPageTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ra_add_styled_cell(RaPageTable *table, RaStyle style, const char *text);
 
+/* Gives the last cell or title a faint second line. Markdown puts it in brackets after the text. */
+void ra_add_cell_note(RaPageTable *table, const char *note);
+
 /* For the writers. Row 0 holds the column titles. */
 
 typedef struct {
     const char *text;
     RaStyle style;
+    const char *note; /* empty if it has none */
 } RaCell;
 
 guint ra_page_table_column_count(const RaPageTable *table);

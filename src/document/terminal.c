@@ -7,6 +7,7 @@
 enum {
     COLUMN_GAP = 2,
     MIN_WRAPPED_WIDTH = 12, /* a text column is never made narrower than this */
+    MAX_TITLE_WORD = 24,    /* a longer word in a title that wraps is broken */
     MIN_TERMINAL_WIDTH = 20,
     UNLIMITED_WIDTH = G_MAXINT / 2,
 };
@@ -139,10 +140,31 @@ static void write_text(const Writer *writer, const RaBlock *block, const char *b
     }
 }
 
-static GArray *cell_glyphs(const RaPageTable *table, guint row, guint column)
+static GArray *cell_glyphs(const RaPageTable *table, guint row, guint column, bool is_note)
 {
     RaCell cell = ra_page_table_cell(table, row, column);
-    return append_glyphs(new_glyphs(), row == 0 ? RA_FAINT : cell.style, cell.text);
+    return append_glyphs(new_glyphs(), row == 0 || is_note ? RA_FAINT : cell.style,
+                         is_note ? cell.note : cell.text);
+}
+
+static guint widest_word(Cursor text)
+{
+    guint widest = 0;
+    for (guint width = 0; text.next < text.end; text.next++) {
+        width = text.next->character == ' ' ? 0 : width + glyph_width(text.next);
+        widest = MAX(widest, width);
+    }
+    return widest;
+}
+
+static guint cell_width(const RaPageTable *table, guint row, guint column)
+{
+    g_autoptr(GArray) text = cell_glyphs(table, row, column, false);
+    g_autoptr(GArray) note = cell_glyphs(table, row, column, true);
+    bool wraps = row == 0 && ra_page_table_flags(table, column) & RA_RICH;
+    guint width = wraps ? widest_word(cursor_for(text)) : text_width(cursor_for(text));
+    guint note_width = text_width(cursor_for(note));
+    return MAX(wraps ? MIN(width, MAX_TITLE_WORD) : width, note_width);
 }
 
 /* A column that is left out has width 0. */
@@ -162,8 +184,7 @@ static guint *fit_columns(const RaPageTable *table, guint room)
     guint *widths = g_new0(guint, columns);
     for (guint row = 0; row < ra_page_table_row_count(table); row++) {
         for (guint column = 0; column < columns; column++) {
-            g_autoptr(GArray) glyphs = cell_glyphs(table, row, column);
-            guint width = text_width(cursor_for(glyphs));
+            guint width = cell_width(table, row, column);
             widths[column] = MAX(widths[column], width);
         }
     }
@@ -184,16 +205,18 @@ static guint *fit_columns(const RaPageTable *table, guint room)
 }
 
 static void write_row(const Writer *writer, const RaPageTable *table, guint row,
-                      const guint *widths)
+                      const guint *widths, bool is_note)
 {
     guint columns = ra_page_table_column_count(table);
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autofree Cursor *remaining = g_new(Cursor, columns);
+    bool has_more = !is_note;
     for (guint column = 0; column < columns; column++) {
-        g_ptr_array_add(cells, cell_glyphs(table, row, column));
+        g_ptr_array_add(cells, cell_glyphs(table, row, column, is_note));
         remaining[column] = cursor_for(cells->pdata[column]);
+        has_more |= widths[column] > 0 && remaining[column].next < remaining[column].end;
     }
-    for (bool has_more = true; has_more; end_line(writer)) {
+    for (; has_more; end_line(writer)) {
         has_more = false;
         for (guint column = 0; column < columns; column++) {
             if (widths[column] == 0)
@@ -212,8 +235,10 @@ static void write_row(const Writer *writer, const RaPageTable *table, guint row,
 static void write_table(const Writer *writer, const RaPageTable *table)
 {
     g_autofree guint *widths = fit_columns(table, writer->width);
-    for (guint row = 0; row < ra_page_table_row_count(table); row++)
-        write_row(writer, table, row, widths);
+    for (guint row = 0; row < ra_page_table_row_count(table); row++) {
+        write_row(writer, table, row, widths, false);
+        write_row(writer, table, row, widths, true);
+    }
 }
 
 /* Blank lines separate blocks, except below a heading and between the items of a list. */

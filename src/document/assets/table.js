@@ -13,7 +13,7 @@ function element(tag, properties) {
 function sorted(rows, column, isNumber, direction) {
   const keyed = rows.map((row) => {
     const text = row.cells[column].textContent;
-    return { row, text, number: parseFloat(text.replace(/,|^over /g, "")) };
+    return { row, text, number: parseFloat(text.replace(/,|^over |^[★☆] /g, "")) };
   });
   const compare = isNumber
     ? (a, b) => isNaN(a.number) - isNaN(b.number) || direction * (a.number - b.number) || 0
@@ -23,8 +23,8 @@ function sorted(rows, column, isNumber, direction) {
 
 function addSorting(view, titles) {
   titles.forEach((title, column) => {
-    const button = element("button", { textContent: title.textContent });
-    title.replaceChildren(button);
+    const button = element("button", { textContent: title.firstChild?.textContent });
+    title.replaceChildren(button, ...title.querySelectorAll("small"));
     button.onclick = () => {
       const ascends = title.getAttribute("aria-sort") !== "ascending";
       titles.forEach((other) => other.removeAttribute("aria-sort"));
