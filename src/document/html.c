@@ -52,8 +52,8 @@ static void write_cell(RaCell cell, guint flags, GString *out)
     RaStyle style = flags & RA_RICH ? cell.style : RA_PLAIN;
     ra_xml_text(g_string_append(out, style_tags[style][0]), cell.text);
     g_string_append(out, style_tags[style][1]);
-    if (*cell.note) {
-        ra_xml_text(g_string_append(out, " <small>"), cell.note);
+    if (*ra_cell_note(cell)) {
+        ra_xml_text(g_string_append(out, " <small>"), ra_cell_note(cell));
         g_string_append(out, "</small>");
     }
 }

@@ -6,8 +6,9 @@
 
 /* A table can have millions of cells, so they share one buffer instead of being blocks. */
 struct RaPageTable {
-    GArray *flags;   /* a guint for each column */
-    GString *cells;  /* for each cell: its style as one byte, its text and its note, each with a NUL */
+    GArray *flags; /* a guint for each column */
+    GString
+        *cells; /* for each cell: its style as one byte, its text and its note, each with a NUL */
     GArray *offsets; /* a size_t for each cell: where it starts in `cells` */
 };
 
@@ -87,5 +88,10 @@ RaCell ra_page_table_cell(const RaPageTable *table, guint row, guint column)
 {
     size_t offset = g_array_index(table->offsets, size_t, row * table->flags->len + column);
     const char *cell = table->cells->str + offset;
-    return (RaCell){cell + 1, (RaStyle)cell[0], cell + 1 + strlen(cell + 1) + 1};
+    return (RaCell){cell + 1, (RaStyle)cell[0]};
+}
+
+const char *ra_cell_note(RaCell cell)
+{
+    return cell.text + strlen(cell.text) + 1;
 }

@@ -36,10 +36,12 @@ void ra_add_cell_note(RaPageTable *table, const char *note);
 typedef struct {
     const char *text;
     RaStyle style;
-    const char *note; /* empty if it has none */
 } RaCell;
 
 guint ra_page_table_column_count(const RaPageTable *table);
 guint ra_page_table_row_count(const RaPageTable *table);
 guint ra_page_table_flags(const RaPageTable *table, guint column);
 RaCell ra_page_table_cell(const RaPageTable *table, guint row, guint column);
+
+/* The note of a cell from ra_page_table_cell(). It is empty if there is none. */
+const char *ra_cell_note(RaCell cell);

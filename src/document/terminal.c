@@ -144,7 +144,7 @@ static GArray *cell_glyphs(const RaPageTable *table, guint row, guint column, bo
 {
     RaCell cell = ra_page_table_cell(table, row, column);
     return append_glyphs(new_glyphs(), row == 0 || is_note ? RA_FAINT : cell.style,
-                         is_note ? cell.note : cell.text);
+                         is_note ? ra_cell_note(cell) : cell.text);
 }
 
 static guint widest_word(Cursor text)

@@ -1,0 +1,30 @@
+/* The axes and titles that the charts of a comparison share. */
+#pragma once
+
+#include "document/svg/axis.h"
+#include "report/comparison/view/numbers.h"
+
+/* Values that differ by this factor get a logarithmic axis. */
+enum { RA_LOG_FACTOR = 20 };
+
+/* "size, GiB (lower is better, log scale)", with the name cut so that it fits `room` pixels. */
+char *ra_axis_title(const char *name, const char *unit, RaBetter better, const RaChartAxis *axis,
+                    double room);
+
+/* Gives the axes their place below canvas->y, draws them with their titles, and moves canvas->y
+ * below them. `x_ticks` is as in ra_draw_x_axis(). */
+typedef struct {
+    RaChartAxis x;
+    RaChartAxis y;
+    const char *x_title;
+    const char *y_title;
+    const GArray *x_ticks;
+    double height;
+    double right_margin;
+} RaFrame;
+
+void ra_draw_frame(RaCanvas *canvas, RaFrame *frame);
+
+/* Starts a group whose tooltip gives a system's results. `second` may be NULL. */
+void ra_draw_result_group(RaCanvas *canvas, const RaComparison *comparison, guint system,
+                          const RaComparedQuantity *first, const RaComparedQuantity *second);
