@@ -13,6 +13,9 @@ typedef enum {
     RA_RICH = 1 << 2,
 } RaColumnFlags;
 
+/* A terminal breaks a longer word in the title of an RA_RICH column. */
+enum { RA_MAX_TITLE_WORD = 24 };
+
 typedef struct {
     const char *title;
     guint flags; /* RaColumnFlags */

@@ -7,7 +7,6 @@
 enum {
     COLUMN_GAP = 2,
     MIN_WRAPPED_WIDTH = 12, /* a text column is never made narrower than this */
-    MAX_TITLE_WORD = 24,    /* a longer word in a title that wraps is broken */
     MIN_TERMINAL_WIDTH = 20,
     UNLIMITED_WIDTH = G_MAXINT / 2,
 };
@@ -164,7 +163,7 @@ static guint cell_width(const RaPageTable *table, guint row, guint column)
     bool wraps = row == 0 && ra_page_table_flags(table, column) & RA_RICH;
     guint width = wraps ? widest_word(cursor_for(text)) : text_width(cursor_for(text));
     guint note_width = text_width(cursor_for(note));
-    return MAX(wraps ? MIN(width, MAX_TITLE_WORD) : width, note_width);
+    return MAX(wraps ? MIN(width, RA_MAX_TITLE_WORD) : width, note_width);
 }
 
 /* A column that is left out has width 0. */

@@ -116,19 +116,22 @@ static bool is_clear(const GArray *taken, RaBox box, RaPoint point)
 
 bool ra_place_label(RaCanvas *canvas, GArray *taken, RaBox bounds, RaPoint point, const char *text)
 {
-    static const RaPoint directions[] = {{1, 0}, {-1, 0},  {1, -1}, {-1, 1}, {0, -1}, {0, 1},
-                                         {1, 1}, {-1, -1}, {1, -3}, {-1, 3}, {1, 3},  {-1, -3}};
+    static const RaPoint directions[] = {{1, 0},  {-1, 0},  {1, -1}, {-1, 1}, {0, -1}, {0, 1},
+                                         {1, 1},  {-1, -1}, {3, -1}, {-3, 1}, {3, 1},  {-3, -1},
+                                         {1, -3}, {-1, 3},  {1, 3},  {-1, -3}};
     double width = ra_label_width(text);
     for (int distance = NEAREST; distance <= FARTHEST; distance += DISTANCE_STEP) {
         for (size_t i = 0; i < G_N_ELEMENTS(directions); i++) {
             RaPoint direction = directions[i];
             RaPoint anchor = step_from(point, direction, distance);
             double side = CLAMP(direction.x, -1, 1);
-            anchor.y += CLAMP(direction.y, -1, 1) * RA_LABEL_HEIGHT / 2;
+            anchor.y +=
+                direction.y / fmax(fabs(direction.x), fabs(direction.y)) * RA_LABEL_HEIGHT / 2;
             RaBox box = ra_box_around((RaPoint){anchor.x + side * width / 2, anchor.y}, width,
                                       RA_LABEL_HEIGHT);
             if (!is_within(box, bounds) || !is_free(taken, box, (RaPoint){NAN, NAN}) ||
-                !is_clear(taken, box, point) || !is_line_free(taken, point, direction, distance))
+                (distance == NEAREST && !is_clear(taken, box, point)) ||
+                !is_line_free(taken, point, direction, distance))
                 continue;
             if (distance > NEAREST)
                 draw_pointer(canvas, taken, point, direction, distance);

@@ -4,13 +4,17 @@
 #include "report/comparison/view/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MAX_TERMINAL_ROWS = 30,
     MAX_TWO_LINE_ROWS = 10, /* in a terminal, where a cell's note takes a line */
     MAX_SYSTEM_COLUMNS = 8,
     COLUMNS_PER_TABLE = 6,
-    TERMINAL_COLUMNS = 4, /* this many results fit beside the names */
+    TERMINAL_WIDTH = 100,
+    MAX_TERMINAL_NAME = 32, /* a longer one may have to wrap */
+    RANK_WIDTH = 7,
+    COLUMN_GAP = 2,
 };
 
 #define RESULT_COLUMN (RA_RIGHT | RA_RICH)
@@ -23,12 +27,18 @@ static void append_part(GString *text, const char *part)
         g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", part);
 }
 
+static bool assumes_noise(const RaComparedQuantity *quantity)
+{
+    return quantity->basis == RA_BY_ASSUMED_NOISE && quantity->info.better != RA_BETTER_UNKNOWN;
+}
+
 static void add_direction_note(RaPageTable *table, const RaComparedQuantity *quantity,
                                RaDisplay display)
 {
     RaBetter better = quantity->info.better;
     const char *arrow = better == RA_BETTER_HIGHER ? "↑" : better == RA_BETTER_LOWER ? "↓" : "";
-    g_autofree char *note = g_strdup_printf("%s %s", display.unit ? display.unit : "", arrow);
+    g_autofree char *note = g_strdup_printf("%s %s%s", display.unit ? display.unit : "", arrow,
+                                            assumes_noise(quantity) ? " †" : "");
     ra_add_cell_note(table, g_strstrip(note));
 }
 
@@ -48,7 +58,7 @@ static void add_result(RaPageTable *table, const RaComparison *comparison,
 {
     const RaSystemResult *result = &quantity->results[system];
     const char *mark = result->is_best ? "★ " : result->ties_with_best ? "☆ " : "";
-    RaStyle style = isnan(result->value) ? RA_FAINT : *mark ? RA_STRONG : RA_PLAIN;
+    RaStyle style = isnan(result->value) ? RA_FAINT : result->is_best ? RA_STRONG : RA_PLAIN;
     ra_add_styled_cell(table, style,
                        ra_phrase("%s%s", mark, ra_display_result(display, result).text).text);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -112,7 +122,7 @@ static void add_grid(const RaHeadline *headline, Grid grid, RaMedium medium, RaB
     RaPageTable *table = ra_add_table(parent, (RaColumn[]){{"system", RA_RICH}, {0}});
     const RaComparedQuantity *ranked = grid.is_main ? headline->lead : NULL;
     /* With room to spare, a change gets a column and each system a single line. */
-    bool splits = grid.is_main && headline->quantities->len <= 2;
+    bool splits = grid.is_main && headline->quantities->len <= (medium == RA_FOR_TERMINAL ? 1 : 2);
     g_autofree RaDisplay *displays = g_new(RaDisplay, grid.count);
     for (guint i = 0; i < grid.count; i++) {
         displays[i] = ra_display_of(grid.quantities[i], comparison->system_count);
@@ -166,21 +176,70 @@ static Note note_for(const RaComparison *comparison, RaMedium medium)
                                                                                      : CHANGE;
 }
 
-/* The leading quantity and the size, then one of each other kind, and all that the user named. */
+/* The characters that a terminal has for results, beside the names and the ranks. */
+static glong terminal_room(const RaComparison *comparison)
+{
+    glong name = (glong)strlen("recommended");
+    for (guint system = 0; system < comparison->system_count; system++)
+        name = MAX(name, g_utf8_strlen(comparison->systems[system].name, -1) + 2);
+    return TERMINAL_WIDTH - MIN(name, MAX_TERMINAL_NAME) - RANK_WIDTH;
+}
+
+static glong terminal_width(const RaComparison *comparison, const RaComparedQuantity *quantity,
+                            bool has_title)
+{
+    RaDisplay display = ra_display_of(quantity, comparison->system_count);
+    glong width = 0;
+    for (const char *word = quantity->short_name; has_title && *word;) {
+        glong length = 1 + (glong)strcspn(word + 1, " [");
+        width = MAX(width, MIN(length, RA_MAX_TITLE_WORD));
+        word += length;
+    }
+    for (guint system = 0; system < comparison->system_count; system++) {
+        glong value =
+            g_utf8_strlen(ra_display_result(display, &quantity->results[system]).text, -1) + 2;
+        glong change = g_utf8_strlen(ra_display_change(comparison, quantity, system).text, -1);
+        width = MAX(width, MAX(value, change));
+    }
+    return width + COLUMN_GAP;
+}
+
+/* How many of these results one table may hold. */
+static guint columns_per_table(const RaComparison *comparison, const GPtrArray *quantities,
+                               bool has_titles, RaMedium medium)
+{
+    if (medium != RA_FOR_TERMINAL)
+        return 2 * COLUMNS_PER_TABLE;
+    glong total = 0;
+    glong widest = 1;
+    for (guint i = 0; i < quantities->len; i++) {
+        glong width = terminal_width(comparison, quantities->pdata[i], has_titles);
+        total += width;
+        widest = MAX(widest, width);
+    }
+    glong room = terminal_room(comparison);
+    return (guint)MAX(total <= room ? (glong)quantities->len : room / widest, 1);
+}
+
+/* All that the user named and the leading quantity. Then, while they fit, one of each other kind,
+ * and then the rest. */
 static GPtrArray *terminal_columns(const RaHeadline *headline)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_copy(headline->named, NULL, NULL);
     if (headline->lead && !g_ptr_array_find(kept, headline->lead, NULL))
         g_ptr_array_add(kept, (void *)headline->lead);
     const GPtrArray *all = headline->quantities;
-    for (guint i = 0; i < 2 * all->len && kept->len < TERMINAL_COLUMNS; i++) {
+    for (guint i = 0; i < 2 * all->len; i++) {
         const RaComparedQuantity *quantity = all->pdata[i % all->len];
         bool is_new = !g_ptr_array_find(kept, quantity, NULL);
         for (guint j = 0; i < all->len && j < kept->len; j++)
             is_new &=
                 ((const RaComparedQuantity *)kept->pdata[j])->info.kind != quantity->info.kind;
-        if (is_new)
-            g_ptr_array_add(kept, (void *)quantity);
+        if (!is_new)
+            continue;
+        g_ptr_array_add(kept, (void *)quantity);
+        if (columns_per_table(headline->comparison, kept, true, RA_FOR_TERMINAL) < kept->len)
+            g_ptr_array_remove_index(kept, kept->len - 1);
     }
     GPtrArray *columns = g_ptr_array_new();
     for (guint i = 0; i < all->len; i++)
@@ -200,6 +259,12 @@ static void add_key(const RaHeadline *headline, RaMedium medium, RaBlock *parent
     ra_add_text(key, RA_FAINT,
                 "Arrows point to better. Intervals are 95%%, and changes are from %s.",
                 comparison->systems[comparison->baseline].name);
+    bool is_assumed = false;
+    for (guint i = 0; i < comparison->quantities->len; i++)
+        is_assumed |= assumes_noise(comparison->quantities->pdata[i]);
+    if (is_assumed)
+        ra_add_text(key, RA_FAINT,
+                    " † The noise between runs is assumed, and may be wider than an interval.");
     guint hidden = 0;
     for (guint row = 0; row < comparison->system_count; row++)
         hidden += !is_shown(headline, medium, row);
@@ -217,8 +282,8 @@ void ra_add_headline_table(const RaHeadline *headline, RaMedium medium, RaBlock 
                  .count = columns->len,
                  .note = note_for(headline->comparison, medium),
                  .is_main = true};
-    add_grids(headline, grid, is_terminal ? TERMINAL_COLUMNS : 2 * COLUMNS_PER_TABLE, medium,
-              parent);
+    add_grids(headline, grid, columns_per_table(headline->comparison, columns, true, medium),
+              medium, parent);
     add_key(headline, medium, parent);
 }
 
@@ -236,9 +301,8 @@ void ra_add_sweep_table(const RaHeadline *headline, const RaSweep *sweep, RaMedi
                  .count = columns->len,
                  .steps = &g_array_index(sweep->steps, RaSweepStep, 0),
                  .note = medium == RA_FOR_TERMINAL ? NO_NOTE : CHANGE};
-    add_grids(headline, grid,
-              medium == RA_FOR_TERMINAL ? TERMINAL_COLUMNS + 1 : 2 * COLUMNS_PER_TABLE, medium,
-              parent);
+    add_grids(headline, grid, columns_per_table(headline->comparison, columns, false, medium),
+              medium, parent);
 }
 
 static void add_systems_as_columns(const RaHeadline *headline, RaBlock *parent)

@@ -17,7 +17,7 @@ static const struct {
     RaShape shape;
     const char *label;
 } marks[] = {
-    [CHOICE] = {"second", RA_SQUARE, "recommended"},
+    [CHOICE] = {"second", RA_SQUARE, "the choice"},
     [ON_FRONTIER] = {"first", RA_DISC, "on the frontier"},
     [OTHER] = {"axis", RA_DIAMOND, "other"},
     [FAILING] = {"bad", RA_CROSS, "fails a requirement"},
@@ -82,8 +82,11 @@ static void find_dots(Chart *chart)
                          chart->y->info.kind == RA_KIND_DIVERGENCE ? 8 : RA_LOG_FACTOR);
 }
 
+/* Where ranks are paired, the systems' own intervals would hide differences that are real. */
 static RaInterval y_interval(const Chart *chart, guint system)
 {
+    if (ra_is_paired(chart->y))
+        return (RaInterval){NAN, NAN};
     RaInterval interval = chart->y->results[system].interval;
     return (RaInterval){interval.low * chart->y_display.scale,
                         interval.high * chart->y_display.scale};
@@ -153,7 +156,7 @@ static void draw_frontier(const Chart *chart, GArray *taken, RaCanvas *canvas)
     for (guint i = 1; i < points->len; i++) {
         RaPoint from = g_array_index(points, RaPoint, i - 1);
         RaPoint to = g_array_index(points, RaPoint, i);
-        ra_draw_line(canvas, "first frontier", from, to);
+        ra_draw_line(canvas, "first", from, to);
         int length = (int)hypot(to.x - from.x, to.y - from.y);
         for (int done = 2 * MARK_SIZE; done < length - 2 * MARK_SIZE; done += MARK_SIZE) {
             RaPoint at = {from.x + (to.x - from.x) * done / length,

@@ -5,6 +5,7 @@
 #include "record/names/vocabulary.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MIN_COLUMNS = 3, MAX_SWEEPS = 3, MAX_PLAIN_SPEEDS = 4 };
 
@@ -48,7 +49,7 @@ static const RaQuantity *first_measured(const RaComparedQuantity *quantity)
     return aligned && aligned->samples.count > 0 ? aligned->samples.of_run[0] : NULL;
 }
 
-typedef enum { MEAN, NO_STATISTIC, MEDIAN, TAIL } Statistic;
+typedef enum { MEAN, MEDIAN, NO_STATISTIC, TAIL } Statistic;
 
 static Statistic statistic_of(const RaComparedQuantity *quantity)
 {
@@ -84,6 +85,20 @@ static bool varies(const RaComparison *comparison, const RaComparedQuantity *qua
     return highest > lowest;
 }
 
+/* Whether they are two statistics of one measurement, or two metrics of one task. */
+static bool are_siblings(const RaComparedQuantity *quantity, const RaComparedQuantity *other)
+{
+    const RaQuantity *a = first_measured(quantity);
+    const RaQuantity *b = first_measured(other);
+    if (!a || !b || !a->key.path[1] || quantity->info.kind != other->info.kind ||
+        (statistic_of(quantity) == NO_STATISTIC && isnan(a->stderr_)))
+        return false;
+    guint i = 0;
+    while (a->key.path[i + 1] && b->key.path[i + 1] && g_str_equal(a->key.path[i], b->key.path[i]))
+        i++;
+    return !a->key.path[i + 1] && !b->key.path[i + 1];
+}
+
 /* Whether one is the other in another unit, such as tokens per minute. */
 static bool repeats(const RaComparison *comparison, const RaComparedQuantity *quantity,
                     const RaComparedQuantity *other)
@@ -103,11 +118,28 @@ static bool repeats(const RaComparison *comparison, const RaComparedQuantity *qu
 typedef struct {
     const RaComparedQuantity *quantity;
     guint penalty;
+    guint wins;
 } Candidate;
 
+/* Of two scores, the one that tells more systems apart says more. Otherwise a short name is usually
+ * the plain result, and a long one a variant of it. */
 static int by_penalty(const void *left, const void *right)
 {
-    return (int)((const Candidate *)left)->penalty - (int)((const Candidate *)right)->penalty;
+    const Candidate *a = left;
+    const Candidate *b = right;
+    if (a->penalty != b->penalty)
+        return (int)a->penalty - (int)b->penalty;
+    if (a->wins != b->wins)
+        return (int)b->wins - (int)a->wins;
+    return (int)strlen(a->quantity->short_name) - (int)strlen(b->quantity->short_name);
+}
+
+static bool has_interval(const RaComparison *comparison, const RaComparedQuantity *quantity)
+{
+    for (guint system = 0; system < comparison->system_count; system++)
+        if (!isnan(quantity->results[system].interval.low))
+            return true;
+    return false;
 }
 
 /* The quantities that could be columns, the most telling first. A sweep stands for its last step.
@@ -131,8 +163,11 @@ static GArray *list_candidates(const RaHeadline *headline)
         penalty = 2 * penalty + (measured && measured->is_incidental);
         penalty = 2 * penalty + (quantity->role == RA_COMPARED_PART);
         penalty = 2 * penalty + !quantity->parts;
+        penalty = 2 * penalty + quantity->info.is_weak_hint;
         penalty = 4 * penalty + statistic_of(quantity);
-        g_array_append_val(candidates, ((Candidate){quantity, penalty}));
+        penalty = 2 * penalty + !has_interval(comparison, quantity);
+        guint wins = quantity->info.kind == RA_KIND_SCORE ? quantity->wins->len : 0;
+        g_array_append_val(candidates, ((Candidate){quantity, penalty, wins}));
     }
     g_array_sort(candidates, by_penalty);
     return candidates;
@@ -155,20 +190,25 @@ static bool is_telling(const RaHeadline *headline, const RaComparedQuantity *qua
     const RaQuantity *measured = first_measured(quantity);
     bool is_quality =
         quantity->info.kind == RA_KIND_SCORE || quantity->info.kind == RA_KIND_PERPLEXITY;
-    if (quantity->info.better == RA_BETTER_UNKNOWN || (measured && measured->is_incidental) ||
-        !(is_quality || varies(comparison, quantity)) ||
+    bool ranks = quantity->info.better != RA_BETTER_UNKNOWN && varies(comparison, quantity);
+    if (!(is_quality || ranks) || (measured && measured->is_incidental) ||
         (quantity->role == RA_COMPARED_GEOMEAN && !has_many_speeds(comparison)))
         return false;
     for (guint i = 0; i < headline->quantities->len; i++)
-        if (repeats(comparison, quantity, headline->quantities->pdata[i]))
+        if (repeats(comparison, quantity, headline->quantities->pdata[i]) ||
+            are_siblings(quantity, headline->quantities->pdata[i]))
             return false;
-    return true;
+    /* With many tasks, a column for some of them would be arbitrary. */
+    return quantity->role != RA_COMPARED_PART || comparison->quantities->len <= 4 * MIN_COLUMNS;
 }
 
 static int by_kind(const void *left, const void *right)
 {
-    return (int)kind_position(*(RaComparedQuantity *const *)left) -
-           (int)kind_position(*(RaComparedQuantity *const *)right);
+    const RaComparedQuantity *a = *(RaComparedQuantity *const *)left;
+    const RaComparedQuantity *b = *(RaComparedQuantity *const *)right;
+    if (kind_position(a) != kind_position(b))
+        return (int)kind_position(a) - (int)kind_position(b);
+    return !a->parts != !b->parts ? !a->parts - !b->parts : strcmp(a->name, b->name);
 }
 
 static void choose_quantities(RaHeadline *headline)

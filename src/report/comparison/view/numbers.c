@@ -46,8 +46,8 @@ RaDisplay ra_display_of(const RaComparedQuantity *quantity, guint system_count)
                            decimals_for(smallest * display.scale, 2));
     if (isfinite(narrowest))
         decimals = CLAMP(decimals_for(narrowest * display.scale, 2), decimals - 1, decimals + 1);
-    /* Perplexities that matter differ in the third decimal. */
-    if (quantity->info.kind == RA_KIND_PERPLEXITY)
+    /* Perplexities and speeds are usually published with four digits or more. */
+    if (quantity->info.kind == RA_KIND_PERPLEXITY || quantity->info.kind == RA_KIND_THROUGHPUT)
         decimals = fmax(decimals, decimals_for(smallest, 4));
     /* Zeros after the file's last digit would claim a precision that it does not have. */
     if (display.scale == 1 && isinf(narrowest))
@@ -76,7 +76,7 @@ static bool is_centred(double value, RaInterval interval, double slack)
 RaPhrase ra_display_result(RaDisplay display, const RaSystemResult *result)
 {
     if (isnan(result->value))
-        return ra_phrase("%s", result->measured ? "not finite" : "missing");
+        return ra_phrase("%s", result->measured ? "no value" : "missing");
     RaPhrase value = ra_display_number(display, result->value);
     RaInterval interval = result->interval;
     if (!(interval.high > interval.low))

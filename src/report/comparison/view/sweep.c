@@ -18,7 +18,7 @@ static void free_sweep(void *pointer)
 /* Whether the quantity's short name tells it from its siblings by this field. */
 static bool shows_field(const RaComparedQuantity *quantity, const RaField *field)
 {
-    g_autofree char *text = g_strdup_printf("%s=", field->key);
+    g_autofree char *text = g_strdup_printf("%s=", ra_context_short_key(field->key));
     for (const char *at = quantity->short_name; (at = strstr(at, text)); at++)
         if (at > quantity->short_name && strchr("[,", at[-1]))
             return true;
@@ -33,7 +33,8 @@ static char *name_without(const RaComparedQuantity *quantity, const RaQuantity *
     for (guint i = 0; i < measured->key.row->field_count; i++) {
         const RaField *field = &measured->key.row->fields[i];
         if (field != setting && shows_field(quantity, field))
-            g_string_append_printf(name, "%c%s=%s", count++ ? ',' : '[', field->key, field->value);
+            g_string_append_printf(name, "%c%s=%s", count++ ? ',' : '[',
+                                   ra_context_short_key(field->key), field->value);
     }
     return g_string_free(g_string_append(name, count ? "]" : ""), FALSE);
 }
@@ -55,7 +56,7 @@ static void add_steps(const RaComparedQuantity *quantity, GPtrArray *sweeps, GHa
         RaSweep *sweep = g_hash_table_lookup(by_key, key);
         if (!sweep) {
             sweep = g_new(RaSweep, 1);
-            *sweep = (RaSweep){g_steal_pointer(&name), field->key,
+            *sweep = (RaSweep){g_steal_pointer(&name), ra_context_short_key(field->key),
                                g_array_new(FALSE, FALSE, sizeof(RaSweepStep))};
             g_ptr_array_add(sweeps, sweep);
             g_hash_table_insert(by_key, g_steal_pointer(&key), sweep);
