@@ -166,6 +166,12 @@ def test_a_suite_is_pooled_and_speeds_get_a_geometric_mean():
     assert [system["meets_requirements"] for system in result["systems"]] == [True, True]
 
 
+def test_a_score_whose_direction_is_a_guess_is_ranked_with_a_finding():
+    result = compared(a={"wobble": {"score": 0.2}}, b={"wobble": {"score": 0.8}})
+    assert column(result, "wobble.score", "rank") == [[2, 2], [1, 1]]
+    assert "direction_guessed" in codes(result)
+
+
 LADDER = {
     "f16": {"size_gb": 14.0, "kld": None, "acc": 0.700, "acc_stderr": 0.001},
     "q8": {"size_gb": 7.5, "kld": 0.001, "acc": 0.699, "acc_stderr": 0.001},

@@ -46,6 +46,9 @@ static void add_quantity(RaComparison *comparison, const RaAlignedQuantity *alig
         ra_compared_new(aligned->name, aligned->info, comparison->system_count);
     quantity->short_name = aligned->short_name;
     quantity->aligned = aligned;
+    /* A rank excuses nothing, so a guess that is too weak for a gate will do. It is reported. */
+    if (!aligned->info.better && aligned->info.kind == RA_KIND_SCORE)
+        quantity->info.better = aligned->info.likely;
     for (guint system = 0; system < comparison->system_count; system++) {
         const RaQuantity *measured = aligned->in_run[system];
         quantity->results[system].measured = measured;

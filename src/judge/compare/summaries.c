@@ -86,6 +86,13 @@ static void summarise_speeds(RaComparison *comparison, GPtrArray *speeds, const 
     }
 }
 
+/* Tasks with different directions have no mean. The caller frees the key. */
+static char *suite_key(const RaComparedQuantity *score)
+{
+    g_autofree char *identity = ra_suite_identity(score->aligned);
+    return g_strdup_printf("%d %s", score->info.better, identity);
+}
+
 static int summaries_first(const void *left, const void *right)
 {
     return ((*(RaComparedQuantity *const *)right)->parts != NULL) -
@@ -102,7 +109,7 @@ void ra_add_summaries(RaComparison *comparison)
         const RaAlignedQuantity *aligned = quantity->aligned;
         const RaQuantity *first = aligned->samples.count >= 2 ? aligned->samples.of_run[0] : NULL;
         if (first && ra_suite_place(aligned).name)
-            ra_buckets_add(suites, ra_suite_identity(aligned), quantity);
+            ra_buckets_add(suites, suite_key(quantity), quantity);
         else if (!first || quantity->info.kind != RA_KIND_THROUGHPUT || first->is_incidental)
             continue;
         else if (!g_str_equal(quantity->name, first->base_name))

@@ -73,13 +73,17 @@ void ra_add_comparison_warnings(RaComparison *comparison, const GPtrArray *other
     report_missing(comparison);
     g_autoptr(GPtrArray) assumed = g_ptr_array_new();
     g_autoptr(GPtrArray) unranked = g_ptr_array_new();
+    g_autoptr(GPtrArray) guessed = g_ptr_array_new();
     for (guint i = 0; i < comparison->quantities->len; i++) {
         const RaComparedQuantity *quantity = comparison->quantities->pdata[i];
+        if (quantity->aligned && quantity->info.better != quantity->aligned->info.better)
+            g_ptr_array_add(guessed, (char *)quantity->short_name);
         if (quantity->info.better == RA_BETTER_UNKNOWN)
             g_ptr_array_add(unranked, (char *)quantity->short_name);
         else if (quantity->basis == RA_BY_ASSUMED_NOISE)
             g_ptr_array_add(assumed, (char *)quantity->short_name);
     }
     add_list(aligned, RA_FINDING_COMPARED_ASSUMED_NOISE, "names", assumed);
+    add_list(aligned, RA_FINDING_COMPARED_GUESSED_DIRECTION, "names", guessed);
     add_list(aligned, RA_FINDING_COMPARED_NO_DIRECTION, "names", unranked);
 }
