@@ -4,6 +4,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* These enclose the marks that tell the parts of an answer apart in its text. They must differ from
+ * the tags that models write, or a server that stops parsing those tags would seem unchanged. */
+#define RA_MARK_START "⟦"
+#define RA_MARK_END "⟧"
+
 /* A token that the model could have chosen at one position. */
 typedef struct {
     const char *text; /* equal tokens of one run are the same pointer */

@@ -236,7 +236,7 @@ def test_answer_is_generated_beside_an_expected_one():
 def test_a_table_keeps_its_quantities_beside_its_answers():
     rows = [{"id": f"q{i}", "response": "It is so.", "latency_ms": 10 + i} for i in range(2)]
     record = imported(write("a.jsonl", lines(*rows)))
-    assert sorted(record["results"].values()) == [10, 11]
+    assert record["results"] == {"latency_ms": 10.5}
     assert column(record["generated_answers"], "scored") == [None, None]
 
 

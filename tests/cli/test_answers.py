@@ -83,7 +83,24 @@ def test_a_token_outside_the_list_is_never_a_near_tie():
     head = answer(0)
     head["tokens"][1] = [" ox", -0.7, " ox", -0.7, " cow", -0.71]
     head["text"] = head["text"].replace("cat", "ox")
+    verdict = gated(run(), run(head))
+    assert outcome(verdict) == ("capability_gap", "unexplained", None, 1)
+    assert "outside the other's list" in verdict.finding("answers_changed")["message"]
+
+
+@pytest.mark.parametrize(("old", "new"), [(" the", "<|start|> the"), (" dog", " <|start|> dog")])
+def test_a_near_tie_does_not_explain_text_that_parts_before_it(old, new):
+    head = answer(0, turn=0.01)
+    head["text"] = head["text"].replace(old, new)
     assert outcome(gated(run(), run(head))) == ("capability_gap", "unexplained", None, 1)
+
+
+def test_a_near_tie_is_found_in_trimmed_reasoning():
+    def thought(entry):
+        entry["tokens"].insert(0, ["<think>", -0.1, "<think>", -0.1])
+        return run(entry | {"text": f"⟦reasoning⟧{entry['text'].strip()}⟦/reasoning⟧"})
+
+    assert outcome(gated(thought(answer(0)), thought(answer(0, turn=0.01))))[1] == "near_ties"
 
 
 def test_changes_without_log_probabilities_are_a_gap_unless_allowed():
@@ -151,6 +168,14 @@ def test_harmless_pilots_set_the_limits():
     assert gated(run(), rerun)["decision"] == "regression"
     assert gated(run(), rerun, policy=policy)["decision"] == "pass"
     assert gated(run(), run(answer(0, turn=1)), policy=policy)["decision"] == "regression"
+
+
+@pytest.mark.parametrize(("turn", "margin", "warns"), [(0.2, "0.4", False), (0.3, "0.6", True)])
+def test_freeze_shows_the_limits_and_warns_if_they_are_wide(turn, margin, warns):
+    pilots = files(run(), run(answer(0, turn=turn)))
+    page = " ".join(reproaudit("freeze", *pilots, "--format", "text").stdout.split())
+    assert f"Limits for answers: a margin of {margin} nats, a gap of 0.01 nats" in page
+    assert ("6 times the defaults" in page, "harmless reruns" in page) == (warns, warns)
 
 
 def test_pilots_without_log_probabilities_set_the_share():

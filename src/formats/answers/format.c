@@ -74,16 +74,18 @@ static bool read_row(const cJSON *record, void *data, GError **error)
 static bool read_outcomes(const RaSource *source, const GArray *rows, RaRun *run, GError **error)
 {
     const RaReadOptions *options = ra_source_options(source);
-    const RaItemsTarget target = {
-        {run, "", NULL, options->keys}, (const char *[]){NULL}, options->items};
+    const RaItemsTarget target = {.rows = {run, "", NULL, options->keys},
+                                  .path = (const char *[]){NULL},
+                                  .options = options->items,
+                                  .holds_answers = true};
     guint note_count = run->notes->len;
-    bool is_scored = false;
-    if (!ra_items_read(&target, rows, &is_scored, error))
+    RaItemsReading items;
+    if (!ra_items_read(&target, rows, false, &items, error))
         return false;
-    if (!is_scored) /* a note would say that each row is judged */
+    if (!items.is_read) /* a note would say that each row is judged */
         g_ptr_array_set_size(run->notes, (gint)note_count);
     for (guint i = 0; i < run->answers->len; i++)
-        g_array_index(run->answers, RaAnswer, i).is_scored = is_scored;
+        g_array_index(run->answers, RaAnswer, i).is_scored = items.is_graded;
     return true;
 }
 

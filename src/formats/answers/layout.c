@@ -1,6 +1,7 @@
 #include "formats/answers/layout.h"
 
 #include "base/words.h"
+#include "formats/answers/cell.h"
 #include "formats/answers/reply.h"
 #include "formats/failures.h"
 #include "formats/fields.h"
@@ -29,6 +30,7 @@ static void free_column(void *pointer)
 void ra_answer_layout_free(RaAnswerLayout *layout)
 {
     g_hash_table_unref(layout->by_key);
+    g_ptr_array_unref(layout->parts);
     g_ptr_array_unref(layout->columns);
     g_free(layout);
 }
@@ -49,9 +51,9 @@ static RaDiffersIn differs_in(const char *word)
 
 static bool describes_question(const char *word)
 {
-    static const RaNameListId lists[] = {RA_NAMES_GOLD_COLUMN,    RA_NAMES_PROMPT_COLUMN,
-                                         RA_NAMES_QUESTION_ID,    RA_NAMES_ANY_ID,
-                                         RA_NAMES_REQUEST_MEMBER, RA_NAMES_TOKEN_DETAIL};
+    static const RaNameListId lists[] = {
+        RA_NAMES_GOLD_COLUMN,    RA_NAMES_PROMPT_COLUMN, RA_NAMES_QUESTION_ID,   RA_NAMES_ANY_ID,
+        RA_NAMES_REQUEST_MEMBER, RA_NAMES_TOKEN_DETAIL,  RA_NAMES_REQUEST_DETAIL};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         if (ra_name_in(word, lists[i]))
             return true;
@@ -89,6 +91,10 @@ static void count_cell(RaAnswerColumn *column, const cJSON *cell)
     column->has_value |= !cJSON_IsNull(cell);
     column->has_object |= cJSON_IsObject(first);
     column->has_reply |= is_reply(cell);
+    /* Under the other names, text is an answer whatever it spells. */
+    g_autoptr(cJSON) decoded =
+        ra_name_in(column->word, RA_NAMES_MESSAGE_COLUMN) ? ra_cell_decode(cell) : NULL;
+    column->has_message = column->has_message || ra_cell_holds_message(decoded ? decoded : cell);
     column->has_words =
         column->has_words || (text && *text && !ra_parsed_value_read("", first, &parsed));
     column->has_prose = column->has_prose || (column->has_words && text && strpbrk(text, " \n"));
@@ -150,6 +156,8 @@ static bool is_generated(const RaAnswerLayout *layout, const RaAnswerColumn *col
     bool has_model = has_column(layout, RA_NAMES_GENERATION_SIGN);
     if (!layout->prompt && has_column(layout, RA_NAMES_PROGRAM_SIGN))
         return false;
+    if (g_str_equal(column->word, "content")) /* beside a query, it is what a search found */
+        return *asked && !g_str_equal(asked, "query") && !g_str_equal(asked, "input");
     if (g_str_equal(column->word, "answer"))
         return has_gold || (!is_scored && (has_model || g_str_equal(asked, "prompt")));
     if (g_str_equal(column->word, "text") && !layout->prompt)
@@ -171,7 +179,8 @@ static const RaAnswerColumn *find_text(const RaAnswerLayout *layout, bool is_sco
                 const RaAnswerColumn *column = layout->columns->pdata[j];
                 if (!g_str_equal(column->word, *word))
                     continue;
-                if (column->has_words && (is_sure || is_generated(layout, column, is_scored)))
+                if (column->has_message ||
+                    (column->has_words && (is_sure || is_generated(layout, column, is_scored))))
                     return column;
                 /* Every answer may be empty, or a number. */
                 if (!wordless && is_sure && !column->has_object &&
@@ -183,6 +192,32 @@ static const RaAnswerColumn *find_text(const RaAnswerLayout *layout, bool is_sco
             break;
     }
     return wordless;
+}
+
+static const RaAnswerColumn *find_message(const RaAnswerLayout *layout)
+{
+    for (guint i = 0; i < layout->columns->len; i++) {
+        const RaAnswerColumn *column = layout->columns->pdata[i];
+        if (column->has_message && ra_name_in(column->word, RA_NAMES_MESSAGE_COLUMN))
+            return column;
+    }
+    return NULL;
+}
+
+static bool is_part(const RaAnswerColumn *column)
+{
+    /* A number or a flag counts the calls, or switches the reasoning on. */
+    if (ra_name_in(column->word, RA_NAMES_CALLS_COLUMN) ||
+        ra_name_in(column->word, RA_NAMES_REASONING_COLUMN))
+        return !column->has_result || column->has_words || column->has_object;
+    return (ra_name_in(column->word, RA_NAMES_GENERATED_TEXT) ||
+            ra_name_in(column->word, RA_NAMES_SECOND_TEXT)) &&
+           (column->has_message || !column->has_object);
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    return strcmp((*(RaAnswerColumn *const *)left)->word, (*(RaAnswerColumn *const *)right)->word);
 }
 
 static void choose_columns(RaAnswerLayout *layout, bool is_scored, const char *id)
@@ -199,6 +234,9 @@ static void choose_columns(RaAnswerLayout *layout, bool is_scored, const char *i
     layout->id = find_id(layout, id);
     if (!layout->holds_replies)
         layout->text = find_text(layout, is_scored);
+    if (!layout->holds_replies && !layout->text)
+        layout->text = find_message(layout);
+    layout->turn = layout->id ? find(layout, RA_NAMES_TURN_COLUMN, layout->id) : NULL;
     layout->is_guess = layout->text && g_str_equal(layout->text->word, "answer") &&
                        !has_column(layout, RA_NAMES_GOLD_COLUMN);
 }
@@ -208,8 +246,13 @@ static void describe_other_columns(RaAnswerLayout *layout)
     bool rows_are_replies = !layout->text;
     for (guint i = 0; i < layout->columns->len; i++) {
         RaAnswerColumn *column = layout->columns->pdata[i];
-        if (column == layout->text || column == layout->id || column == layout->prompt)
+        if (column == layout->text || column == layout->id || column == layout->prompt ||
+            column == layout->turn)
             continue;
+        if (!layout->holds_replies && is_part(column)) {
+            g_ptr_array_add(layout->parts, column);
+            continue;
+        }
         column->is_setting = differs_in(column->word) == RA_DIFFERS_IN_SYSTEM ||
                              ra_context_role(column->word) == RA_ROLE_SEED;
         if (column != layout->task)
@@ -217,22 +260,24 @@ static void describe_other_columns(RaAnswerLayout *layout)
         layout->has_results |= column->has_result && !rows_are_replies && !column->differs_in &&
                                column != layout->task && !describes_question(column->word);
     }
+    g_ptr_array_sort(layout->parts, compare_words);
     /* A column of numbers gave quantities before it was known to hold answers. */
-    layout->has_results |=
-        !layout->holds_replies && !layout->text->has_words && layout->text->has_result;
+    layout->has_results |= !layout->holds_replies && !layout->text->has_words &&
+                           !layout->text->has_message && layout->text->has_result;
 }
 
 static bool names_text(const RaAnswerLayout *layout)
 {
     return has_column(layout, RA_NAMES_GENERATED_TEXT) ||
            has_column(layout, RA_NAMES_MAYBE_GENERATED_TEXT) ||
-           has_column(layout, RA_NAMES_REPLY_MEMBER);
+           has_column(layout, RA_NAMES_REPLY_MEMBER) || has_column(layout, RA_NAMES_MESSAGE_COLUMN);
 }
 
 RaAnswerLayout *ra_answer_layout_find(const GArray *records, bool is_scored, const char *id)
 {
     g_autoptr(RaAnswerLayout) layout = g_new0(RaAnswerLayout, 1);
     layout->columns = g_ptr_array_new_with_free_func(free_column);
+    layout->parts = g_ptr_array_new();
     layout->by_key = g_hash_table_new(g_str_hash, g_str_equal);
     const RaLocatedValue *all = (const RaLocatedValue *)(void *)records->data;
     for (guint i = 0; i < records->len; i++) {

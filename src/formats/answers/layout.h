@@ -23,6 +23,7 @@ typedef struct {
     bool has_prose; /* text with white space */
     bool has_object;
     bool has_reply;
+    bool has_message;
     bool has_result;
 } RaAnswerColumn;
 
@@ -33,9 +34,11 @@ typedef struct {
     /* Any of these may be NULL. Without `text`, each row is itself a reply. */
     const RaAnswerColumn *text;
     const RaAnswerColumn *id;
+    const RaAnswerColumn *turn;
     const RaAnswerColumn *task;
     const RaAnswerColumn *prompt;
     const RaAnswerColumn *request;
+    GPtrArray *parts; /* the other columns that the model wrote, sorted by name */
 
     bool holds_replies; /* whole replies of a server, and not only their text */
     bool has_results;   /* some other column may be an outcome or a measurement */

@@ -9,6 +9,10 @@
 #include "record/names/vocabulary.h"
 
 #include <math.h>
+#include <string.h>
+
+#define CALL_START RA_MARK_START "call" RA_MARK_END
+#define CALL_END RA_MARK_START "/call" RA_MARK_END
 
 enum { MAX_REASON_CHARACTERS = 200, FIRST_HTTP_ERROR = 400 };
 
@@ -71,35 +75,64 @@ static bool append_content(GString *text, const cJSON *content)
     return true;
 }
 
+/* Frameworks have their own names for the arguments. */
+static void append_fields(GString *text, const cJSON *function)
+{
+    g_autoptr(GPtrArray) members = ra_json_sorted_members(function);
+    for (guint i = 0; i < members->len; i++) {
+        const cJSON *member = members->pdata[i];
+        if (!g_str_equal(member->string, "name") && !g_str_equal(member->string, "id") &&
+            !g_str_has_suffix(member->string, "_id"))
+            append_value(text, member);
+    }
+}
+
 /* A call's id is random, so it is left out. */
 static void append_call(GString *text, const cJSON *call)
 {
     const cJSON *function = ra_json_get(call, "function");
     function = function ? function : call;
-    g_string_append(text, "<tool_call>");
+    g_string_append(text, CALL_START);
     if (append_value(text, ra_json_get(function, "name"))) {
         g_string_append_c(text, ' ');
-        append_value(text, ra_json_get(function, "arguments"));
+        if (!append_value(text, ra_json_get(function, "arguments")))
+            append_fields(text, function);
     } else {
         const cJSON *custom = ra_json_get(call, "custom");
         append_value(text, custom ? custom : function);
     }
-    g_string_append(text, "</tool_call>");
+    g_string_append(text, CALL_END);
 }
 
-/* Appends all that was generated, in that order. Returns false if the message has none of it. */
-static bool append_message(GString *text, const cJSON *message)
+void ra_reply_append_calls(GString *text, const cJSON *calls)
+{
+    if (!calls || cJSON_IsNull(calls))
+        return;
+    if (!cJSON_IsArray(calls))
+        append_call(text, calls);
+    else
+        for (const cJSON *call = calls->child; call; call = call->next)
+            append_call(text, call);
+}
+
+void ra_reply_append_finish(GString *text, const char *finish_reason)
+{
+    if (finish_reason && *text->str &&
+        ra_name_in(finish_reason, RA_NAMES_CALLS_COLUMN) != (strstr(text->str, CALL_START) != NULL))
+        g_string_append_printf(text, RA_MARK_START "finish_reason: %s" RA_MARK_END, finish_reason);
+}
+
+bool ra_reply_append_message(GString *text, const cJSON *message)
 {
     size_t start = text->len;
     const char *reasoning = ra_json_get_string(message, "reasoning_content");
     reasoning = reasoning && *reasoning ? reasoning : ra_json_get_string(message, "reasoning");
+    reasoning = reasoning && *reasoning ? reasoning : ra_json_get_string(message, "thinking");
     if (reasoning && *reasoning)
         g_string_append_printf(text, RA_THOUGHT_START "%s" RA_THOUGHT_END, reasoning);
     bool has_content = append_content(text, ra_json_get(message, "content"));
     append_value(text, ra_json_get(message, "refusal"));
-    const cJSON *calls = ra_json_get(message, "tool_calls");
-    for (const cJSON *call = calls ? calls->child : NULL; call; call = call->next)
-        append_call(text, call);
+    ra_reply_append_calls(text, ra_json_get(message, "tool_calls"));
     if (cJSON_IsObject(ra_json_get(message, "function_call")))
         append_call(text, ra_json_get(message, "function_call"));
     return has_content || text->len > start;
@@ -112,12 +145,12 @@ char *ra_prompt_text(const cJSON *prompt)
     if (!first || !ra_json_get_string(first, "role"))
         append_value(text, prompt);
     else if (!first->next && g_str_equal(ra_json_get_string(first, "role"), "user"))
-        append_message(text, first);
+        ra_reply_append_message(text, first);
     else
         for (const cJSON *message = first; message; message = message->next) {
             g_string_append(text, message == first ? "" : "\n");
             append_value(text, ra_json_get(message, "role"));
-            append_message(g_string_append(text, ": "), message);
+            ra_reply_append_message(g_string_append(text, ": "), message);
         }
     return g_string_free(text, text->len == 0);
 }
@@ -142,8 +175,8 @@ static void add_choice(RaRun *run, const cJSON *choice, RaAnswer fields, const c
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const cJSON *message = is_native(choice) ? choice : ra_json_get(choice, "message");
-    bool has_text =
-        message ? append_message(text, message) : append_value(text, ra_json_get(choice, "text"));
+    bool has_text = message ? ra_reply_append_message(text, message)
+                            : append_value(text, ra_json_get(choice, "text"));
     const char *finish = ra_json_get_string(choice, "finish_reason");
     g_autofree char *reason = finish && ra_name_in(finish, RA_NAMES_FAILED_FINISH)
                                   ? g_strdup_printf("finish_reason is \"%s\"", finish)
@@ -153,6 +186,7 @@ static void add_choice(RaRun *run, const cJSON *choice, RaAnswer fields, const c
                             counts);
         return;
     }
+    ra_reply_append_finish(text, finish);
     fields.text = text->str;
     counts->attempted++;
     ra_tokens_read(

@@ -5,8 +5,8 @@
 #include "record/run.h"
 
 /* An answer's text has the model's reasoning between these. */
-#define RA_THOUGHT_START "<think>"
-#define RA_THOUGHT_END "</think>"
+#define RA_THOUGHT_START RA_MARK_START "reasoning" RA_MARK_END
+#define RA_THOUGHT_END RA_MARK_START "/reasoning" RA_MARK_END
 
 /* Counts the replies of one file or launch. Start with a zeroed one. */
 typedef struct {
@@ -38,6 +38,16 @@ void ra_reply_counts_report(const RaReplyCounts *counts, RaRun *run);
 
 /* A number from a reply as a count, or 0 if it is NaN or negative. */
 guint ra_reply_count(double number);
+
+/* Appends all that a chat message holds. Returns false if that is nothing. */
+bool ra_reply_append_message(GString *text, const cJSON *message);
+
+/* Appends one tool call, or a list of them. `calls` may be NULL. */
+void ra_reply_append_calls(GString *text, const cJSON *calls);
+
+/* Marks the text if `finish_reason`, which may be NULL, disagrees with it on whether a tool was
+ * called. Clients run the calls only if it says so. */
+void ra_reply_append_finish(GString *text, const char *finish_reason);
 
 /* A prompt, or a list of chat messages, as one text. One message from the user is just its content,
  * so that it pairs with the same prompt saved as text. NULL if it is empty. The caller frees it. */

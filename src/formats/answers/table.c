@@ -1,10 +1,13 @@
 #include "formats/answers/table.h"
 
 #include "base/text.h"
+#include "formats/answers/cell.h"
 #include "formats/answers/reply.h"
 #include "formats/answers/siblings.h"
+#include "formats/answers/text.h"
 #include "formats/answers/tokens.h"
 #include "formats/fields.h"
+#include "formats/items/prose.h"
 #include "record/editing/add_answers.h"
 #include "record/names/vocabulary.h"
 
@@ -59,9 +62,8 @@ static const cJSON *body_of(const cJSON *message)
     return body ? body : message;
 }
 
-static Row split_row(const RaAnswerLayout *layout, const cJSON *record)
+static Row split_row(const RaAnswerLayout *layout, const cJSON *record, const cJSON *response)
 {
-    const cJSON *response = layout->text ? cell_of(record, layout->text) : record;
     return (Row){record, body_of(cell_of(record, layout->request)), response, body_of(response)};
 }
 
@@ -75,7 +77,7 @@ static const char *cell_text(RaRun *run, const cJSON *cell)
 static char *prompt_of(const RaAnswerLayout *layout, const Row *row)
 {
     const cJSON *places[] = {
-        cell_of(row->record, layout->prompt),
+        layout->prompt == layout->text ? NULL : cell_of(row->record, layout->prompt),
         ra_json_get(row->request, "messages"),
         ra_json_get(row->request, "prompt"),
         ra_json_get(row->request, "input"),
@@ -85,14 +87,21 @@ static char *prompt_of(const RaAnswerLayout *layout, const Row *row)
     char *prompt = NULL;
     for (size_t i = 0; !prompt && i < G_N_ELEMENTS(places); i++)
         prompt = ra_prompt_text(places[i]);
-    return prompt;
+    return prompt ? prompt : ra_cell_chat_prompt(row->envelope);
 }
 
 static const char *id_of(const RaAnswerTable *table, const Row *row)
 {
     const RaAnswerColumn *column = table->target.layout->id;
     const char *id = cell_text(table->target.run, cell_of(row->record, column));
-    return id && ra_name_in(id, RA_NAMES_REPLY_ID) ? NULL : id;
+    if (!id || ra_name_in(id, RA_NAMES_REPLY_ID))
+        return NULL;
+    const char *turn =
+        cell_text(table->target.run, cell_of(row->record, table->target.layout->turn));
+    if (!turn)
+        return id;
+    g_autofree char *joined = g_strconcat(id, ", turn ", turn, NULL);
+    return ra_run_intern(table->target.run, joined);
 }
 
 static const char *task_of(const RaAnswerTarget *target, const Row *row)
@@ -115,11 +124,19 @@ static bool asks_for_sampling(const Row *row)
     return false;
 }
 
+/* The value, or its digest if it is prose. The run owns both. */
+static const char *without_prose(RaRun *run, const cJSON *cell, const char *value)
+{
+    g_autofree char *digest = ra_prose_digest(cell->string, cJSON_GetStringValue(cell));
+    return digest ? ra_run_intern(run, digest) : value;
+}
+
 static void add_setting(const RaAnswerTable *table, const cJSON *cell)
 {
     if (!cell || cJSON_IsNull(cell) || cell->child)
         return;
     RaField field = ra_field_from_json(table->target.run, cell->string, cell);
+    field.value = without_prose(table->target.run, cell, field.value);
     void *earlier = NULL;
     if (g_str_equal(cell->string, "model"))
         g_hash_table_add(table->models, (char *)field.value);
@@ -134,7 +151,8 @@ static void add_label(const RaAnswerTable *table, guint first, const cJSON *cell
 {
     const char *value = kind ? cell_text(table->target.run, cell) : NULL;
     if (value)
-        ra_answer_siblings_set(table->siblings, first, cell->string, kind, value);
+        ra_answer_siblings_set(table->siblings, first, cell->string, kind,
+                               without_prose(table->target.run, cell, value));
 }
 
 /* Notes the settings of the row's answers, which start at index `first`. */
@@ -163,42 +181,45 @@ static void describe_answers(const RaAnswerTable *table, const Row *row, guint f
     }
 }
 
-/* CSV cannot tell an empty answer from none. Among scored answers, null is one that counted as
- * wrong. */
-static void add_text(RaAnswerTable *table, const cJSON *cell, const cJSON *logprobs,
-                     RaAnswer fields, const char *prompt)
+/* CSV cannot tell an empty answer from none. */
+static void add_text(RaAnswerTable *table, const Row *row, const cJSON *answer, RaAnswer fields,
+                     const char *prompt)
 {
     RaRun *run = table->target.run;
-    if (cJSON_IsNull(cell) && !fields.is_scored) {
-        ra_reply_add_failed(run, "the answer is null", &fields, prompt, &table->counts);
+    g_autofree char *text = ra_answer_row_text(table->target.layout, row->record, answer);
+    const char *finish = ra_json_get_string(answer, "finish_reason");
+    if (!text || (finish && ra_name_in(finish, RA_NAMES_FAILED_FINISH))) {
+        g_autofree char *reason = text ? g_strdup_printf("finish_reason is \"%s\"", finish)
+                                       : g_strdup("the answer is null");
+        ra_reply_add_failed(run, reason, &fields, prompt, &table->counts);
         return;
     }
-    const char *text = cJSON_GetStringValue(cell);
-    g_autofree char *printed = text ? NULL : ra_prompt_text(cell);
-    fields.text = text ? text : printed ? printed : "";
+    fields.text = text;
     table->counts.attempted++;
-    ra_tokens_read(run, ra_run_add_answer(run, &fields, prompt), logprobs);
+    ra_tokens_read(run, ra_run_add_answer(run, &fields, prompt),
+                   ra_json_get(answer == row->envelope ? row->record : answer, "logprobs"));
 }
 
 static void add_texts(RaAnswerTable *table, const Row *row, RaAnswer fields, const char *prompt)
 {
-    const cJSON *cell = row->envelope;
-    if (!cell || !cJSON_IsArray(cell) || !cJSON_IsString(cell->child)) {
-        add_text(table, cell, ra_json_get(row->record, "logprobs"), fields, prompt);
+    if (!ra_cell_holds_samples(row->envelope)) {
+        add_text(table, row, row->envelope, fields, prompt);
         return;
     }
-    for (const cJSON *sample = cell->child; sample; sample = sample->next, fields.sample++)
-        add_text(table, sample, NULL, fields, prompt);
+    for (const cJSON *sample = row->envelope->child; sample; sample = sample->next, fields.sample++)
+        add_text(table, row, sample, fields, prompt);
 }
 
 static void add_answers(RaAnswerTable *table, const Row *row, const RaAnswer *fields,
                         const char *prompt)
 {
     const RaAnswerTarget *target = &table->target;
-    bool holds_replies = target->layout->holds_replies;
+    g_autofree char *cell_error = target->layout->holds_replies ? NULL : ra_reply_error(row->reply);
+    bool holds_replies =
+        target->layout->holds_replies || cell_error || ra_reply_is_known(row->reply);
     /* In a table of items, "success": false may be the outcome. */
     const cJSON *stated = ra_json_get(row->record, "error");
-    bool may_fail = !fields->is_scored || cJSON_IsString(stated) || cJSON_IsObject(stated);
+    bool may_fail = !target->has_outcomes || cJSON_IsString(stated) || cJSON_IsObject(stated);
     g_autofree char *error = may_fail ? ra_reply_error(row->record) : NULL;
     RaReplyCounts reported_elsewhere = {0};
     RaReplyCounts *counts = error && target->is_shared ? &reported_elsewhere : &table->counts;
@@ -219,7 +240,9 @@ static void add_answers(RaAnswerTable *table, const Row *row, const RaAnswer *fi
 void ra_answer_table_add(RaAnswerTable *table, const cJSON *record)
 {
     const RaAnswerTarget *target = &table->target;
-    const Row row = split_row(target->layout, record);
+    const cJSON *response = target->layout->text ? cell_of(record, target->layout->text) : record;
+    g_autoptr(cJSON) decoded = ra_cell_decode(response);
+    const Row row = split_row(target->layout, record, decoded ? decoded : response);
     g_autofree char *prompt = prompt_of(target->layout, &row);
     RaAnswer fields = {
         .task = task_of(target, &row),
@@ -268,7 +291,8 @@ static void report_columns(const RaAnswerTarget *target)
     for (guint i = 0; layout->text && i < layout->columns->len; i++) {
         const RaAnswerColumn *column = layout->columns->pdata[i];
         ra_run_add_column(target->run, column->key,
-                          column == layout->id                                    ? RA_USE_ITEM
+                          g_ptr_array_find(layout->parts, column, NULL)           ? RA_USE_ANSWER
+                          : column == layout->id || column == layout->turn        ? RA_USE_ITEM
                           : column == layout->task                                ? RA_USE_TASK
                           : column == layout->prompt || column == layout->request ? RA_USE_PROMPT
                           : column->is_setting                                    ? RA_USE_LABEL
@@ -292,7 +316,7 @@ static void report_text_column(const RaAnswerTarget *target)
 void ra_answer_table_finish(RaAnswerTable *table)
 {
     const RaAnswerTarget *target = &table->target;
-    ra_answer_siblings_separate(table->siblings, target->is_scored);
+    ra_answer_siblings_separate(table->siblings, target->has_outcomes);
     ra_reply_counts_report(&table->counts, target->run);
     if (!target->is_shared) {
         report_columns(target);
@@ -300,7 +324,7 @@ void ra_answer_table_finish(RaAnswerTable *table)
     }
     report_text_column(target);
     /* The reader of items has its own note for that. */
-    if (table->pairs_by_position && !target->is_scored)
+    if (table->pairs_by_position && !target->has_outcomes)
         ra_run_add_note(target->run, RA_FINDING_ANSWERS_BY_POSITION, NULL);
     if (target->layout->is_guess)
         ra_run_add_note(target->run, RA_FINDING_ANSWER_COLUMN_GUESSED,

@@ -7,9 +7,10 @@
 typedef struct {
     RaRun *run;
     const RaAnswerLayout *layout;
-    const char *name; /* of a table inside a document, or NULL */
-    bool is_scored;
-    bool is_shared; /* the rows also give quantities, whose reader reports errors and settings */
+    const char *name;  /* of a table inside a document, or NULL */
+    bool has_outcomes; /* the rows were read as the items of a score */
+    bool is_scored;    /* that score is a grade, so it decides in place of the text */
+    bool is_shared;    /* the rows also give quantities, whose reader reports errors and settings */
 } RaAnswerTarget;
 
 typedef struct RaAnswerTable RaAnswerTable;

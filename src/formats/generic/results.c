@@ -1,11 +1,10 @@
 #include "formats/generic/results.h"
 
-#include "formats/answers/table.h"
+#include "formats/answers/rows.h"
 #include "formats/failures.h"
 #include "formats/fields.h"
 #include "formats/generic/directions.h"
 #include "formats/generic/walk.h"
-#include "formats/items/items.h"
 #include "formats/rows/rows.h"
 #include "formats/summary_fields.h"
 #include "formats/syntax/numerals.h"
@@ -135,23 +134,6 @@ static GPtrArray *group_rows(const RaWalk *walk, const GArray *records, GError *
     return groups;
 }
 
-/* Returns whether the rows hold answers and nothing else. */
-static bool read_answers(const RaItemsTarget *items, const GArray *records, bool is_scored)
-{
-    g_autoptr(RaAnswerLayout) layout = ra_answer_layout_find(records, is_scored, items->options.id);
-    /* Deep in the report of a load test, such a list is only a sample of the requests. */
-    bool is_deep = items->path[0] && items->path[1];
-    if (!layout || (is_deep && !is_scored && layout->has_results))
-        return false;
-    const RaAnswerTarget target = {.run = items->rows.run,
-                                   .layout = layout,
-                                   .name = *items->rows.table ? items->rows.table : NULL,
-                                   .is_scored = is_scored,
-                                   .is_shared = is_scored || layout->has_results};
-    ra_answer_table_read(target, records);
-    return !target.is_shared;
-}
-
 /* A run record has the quantities that it was written with, and a launch cannot hold items. */
 static bool read_items(const RaWalk *walk, const GArray *records, bool *is_read, GError **error)
 {
@@ -160,12 +142,11 @@ static bool read_items(const RaWalk *walk, const GArray *records, bool *is_read,
     if (results->is_record || results->declared || results->in_round)
         return true;
     g_autofree char *table = ra_walk_name(walk);
-    const RaItemsTarget target = {
-        {results->run, table, walk->row, results->keys}, ra_walk_path(walk), results->items};
-    if (!ra_items_read(&target, records, is_read, error))
-        return *table && ra_fail_at(error, "%s", table);
-    *is_read |= read_answers(&target, records, *is_read);
-    return true;
+    const RaItemsTarget target = {.rows = {results->run, table, walk->row, results->keys},
+                                  .path = ra_walk_path(walk),
+                                  .options = results->items};
+    return ra_answers_read_rows(target, records, is_read, error) ||
+           (*table && ra_fail_at(error, "%s", table));
 }
 
 /* A new array of RaLocatedValue, or NULL if an element of the list is no object. */

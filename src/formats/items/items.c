@@ -194,10 +194,29 @@ static bool decide(RaRun *run, const RaItemTable *table)
     return evidence >= RA_PROBABLY_ITEMS;
 }
 
-bool ra_items_read(const RaItemsTarget *target, const GArray *records, bool *is_read,
-                   GError **error)
+/* Gives the columns their roles, and says whether and how to read the table. */
+static RaItemsReading plan_reading(const RaItemsTarget *target, RaItemTable *table,
+                                   RaItemColumn *id, bool takes_any)
 {
-    *is_read = false;
+    table->holds_answers = target->holds_answers;
+    if (!apply_keys(target, table, id) || !ra_item_roles_assign(table, id))
+        return (RaItemsReading){0};
+    RaRun *run = target->rows.run;
+    guint note_count = run->notes->len;
+    bool has_outcomes = ra_item_table_has(table, RA_ITEM_OUTCOME);
+    if (has_outcomes && (target->options.id || decide(run, table)))
+        return (RaItemsReading){true, true, ra_item_roles_have_grade(table)};
+    /* A grade that is no score of items is judged row by row, as the note says. */
+    if (!takes_any || ra_item_roles_have_grade(table))
+        return (RaItemsReading){0};
+    g_ptr_array_set_size(run->notes, (gint)note_count);
+    return (RaItemsReading){.is_read = true, .has_outcomes = has_outcomes};
+}
+
+bool ra_items_read(const RaItemsTarget *target, const GArray *records, bool takes_any,
+                   RaItemsReading *reading, GError **error)
+{
+    *reading = (RaItemsReading){0};
     RaRun *run = target->rows.run;
     const char *chosen = target->options.id;
     g_autoptr(RaItemTable) table =
@@ -213,10 +232,10 @@ bool ra_items_read(const RaItemsTarget *target, const GArray *records, bool *is_
         table = rows.answers->len > 0 ? ra_item_table_new(rows.answers) : NULL;
         id = table ? find_id(target, table) : NULL;
     }
-    if (!table || !apply_keys(target, table, id) || !ra_item_roles_assign(table, id) ||
-        !(chosen || decide(run, table)))
+    if (table)
+        *reading = plan_reading(target, table, id, takes_any);
+    if (!reading->is_read)
         return true;
-    *is_read = true;
     for (guint i = 0; i < rows.summaries->len; i++)
         ra_run_list_summary_row(run, rows.summaries->pdata[i], NULL);
     for (guint i = 0; i < rows.headers->len; i++)

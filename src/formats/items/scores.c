@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "formats/items/missing.h"
 #include "formats/items/order.h"
+#include "formats/items/prose.h"
 #include "formats/value.h"
 #include "record/names/infer_kind.h"
 #include "record/names/vocabulary.h"
@@ -255,6 +256,14 @@ static bool read_numbers(const Group *group, const RaItemColumn *column, GArray 
     return true;
 }
 
+static char *label_digest(const Group *group, const RaItemColumn *column)
+{
+    const cJSON *cell = ra_item_cell(group->table, column, group->first->row);
+    return group->table->holds_answers && !column->input->is_named_key
+               ? ra_prose_digest(column->word, cJSON_GetStringValue(cell))
+               : NULL;
+}
+
 static void list_detail(const Group *group, const char *metric, double mean)
 {
     g_autoptr(GString) key = g_string_new("details.");
@@ -263,9 +272,12 @@ static void list_detail(const Group *group, const char *metric, double mean)
     g_string_append_printf(key, "%s.mean", metric);
     for (guint i = 0; i < group->table->columns->len; i++) {
         const RaItemColumn *column = group->table->columns->pdata[i];
-        if (column->role == RA_ITEM_LABEL && column->parts->count > 1)
-            g_string_append_printf(key, "[%s=%s]", column->input->name,
-                                   ra_partition_text(column->parts, group->first->row));
+        if (column->role != RA_ITEM_LABEL || column->parts->count == 1)
+            continue;
+        g_autofree char *digest = label_digest(group, column);
+        g_string_append_printf(key, "[%s=%s]", column->input->name,
+                               digest ? digest
+                                      : ra_partition_text(column->parts, group->first->row));
     }
     if (isfinite(mean) && key->len <= RA_MAX_NAME_BYTES)
         ra_run_set_field(group->target->rows.run,
@@ -349,8 +361,11 @@ static const RaRow *row_of_labels(const Group *group)
         const cJSON *cell = column->role == RA_ITEM_LABEL
                                 ? ra_item_cell(group->table, column, group->first->row)
                                 : NULL;
-        if (cell)
-            ra_split_add_field(&split, column->input, cell);
+        if (!cell)
+            continue;
+        g_autofree char *digest = label_digest(group, column);
+        const cJSON hidden = {.type = cJSON_String, .string = cell->string, .valuestring = digest};
+        ra_split_add_field(&split, column->input, digest ? &hidden : cell);
     }
     return fields->len ? ra_run_row(target->run, target->table, &g_array_index(fields, RaField, 0),
                                     fields->len)

@@ -11,4 +11,5 @@ typedef struct {
     RaRowsTarget rows;
     const char *const *path; /* the keys that lead to the table, ended by NULL */
     RaItemOptions options;
+    bool holds_answers; /* the rows are known to hold generated text */
 } RaItemsTarget;

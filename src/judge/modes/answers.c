@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Pilots that raise a limit by more than this factor may not be harmless. */
+#define MAX_QUIET_WIDENING 5
+
 static RaFinding *add_finding(RaVerdict *verdict, RaFindingCode code, bool decides,
                               const RaArg *args)
 {
@@ -108,6 +111,7 @@ static RaFinding *report_group(RaVerdict *verdict, RaFindingCode code, const RaA
         RA_ARGS(ra_run_arg(verdict, group->run), ra_arg_text("first", verdict->run_labels[0]),
                 ra_arg_text("task", group->task), ra_arg_text("label", group->label),
                 ra_arg_count("changed", sums->changed), ra_arg_count("compared", sums->compared),
+                ra_arg_count("beyond_list", sums->beyond_list),
                 ra_arg_count("lengths", sums->other_lengths),
                 ra_arg_text("sampler", verdict->run_labels[side ? group->run : 0]),
                 ra_arg_count("off_top", (guint64)sums->off_top[side]),
@@ -142,7 +146,10 @@ static void report_causes(RaVerdict *verdict, double allowed_share)
         /* Sampled answers show nothing, which matters only if nothing else was measured. */
         bool decides = cause == RA_ANSWERS_SAMPLED ? verdict->quantities->len == 0
                                                    : cause != RA_ANSWERS_UNEXPLAINED || !is_allowed;
-        RaFinding *finding = report_group(verdict, codes[cause], group, decides);
+        bool is_beyond_list = cause == RA_ANSWERS_UNEXPLAINED && group->sums.beyond_list > 0;
+        RaFinding *finding =
+            report_group(verdict, is_beyond_list ? RA_FINDING_ANSWERS_BEYOND_LIST : codes[cause],
+                         group, decides);
         if (cause == RA_ANSWERS_UNEXPLAINED && !group->is_scored && is_allowed)
             ra_finding_add_arg(finding, ra_arg_number("allowed", allowed_share));
     }
@@ -166,6 +173,19 @@ void ra_judge_answers(RaVerdict *verdict)
     verdict->has_changed_answers = decides && verdict->answer_criteria.advisory != RA_YES;
 }
 
+static void report_wide_limits(RaVerdict *verdict, RaOutputFigures noise)
+{
+    const RaOutputRules rules = {.limits = verdict->policy->outputs.limits, .in_pilots = noise};
+    RaOutputFigures before = ra_output_limits(&rules, false);
+    RaOutputFigures after = ra_output_limits(&rules, true);
+    double factor = fmax(after.margin / before.margin, after.gap / before.gap);
+    if (factor > MAX_QUIET_WIDENING)
+        ra_verdict_add_finding(verdict, RA_FINDING_PILOT_ANSWERS_FAR_APART, NULL,
+                               RA_ARGS(ra_arg_number("max_margin", after.margin),
+                                       ra_arg_number("max_gap", after.gap),
+                                       ra_arg_number("factor", factor)));
+}
+
 RaOutputFigures ra_measure_answers(RaVerdict *verdict)
 {
     RaOutputFigures noise = ra_no_output_figures;
@@ -182,5 +202,6 @@ RaOutputFigures ra_measure_answers(RaVerdict *verdict)
             noise.margin = fmax(noise.margin, group->sums.largest_either_margin);
     }
     noise.changed = unexplained_share(verdict->answers);
+    report_wide_limits(verdict, noise);
     return noise;
 }

@@ -72,12 +72,27 @@ static void add_warnings(const GPtrArray *findings, RaBlock *page)
                     ra_phrase_count(findings->len - MAX_WARNINGS, "more is", "more are").text);
 }
 
+static void add_answer_limits(const RaPilotReport *pilots, RaBlock *page)
+{
+    const RaOutputRules rules = {.limits = pilots->verdict->policy->outputs.limits,
+                                 .in_pilots = pilots->study.outputs};
+    RaOutputFigures limits = ra_output_limits(&rules, true);
+    ra_add_item(page,
+                "Limits for answers: a margin of %s nats, a gap of %s nats, and %s changed with no "
+                "explanation",
+                ra_number_exact(ra_number_round(limits.margin, 2)).text,
+                ra_number_exact(ra_number_round(limits.gap, 2)).text,
+                ra_number_percent(limits.changed).text);
+}
+
 static void add_pilots(const RaPilotReport *pilots, RaBlock *page)
 {
     RaCounts counts = ra_verdict_counts(pilots->verdict);
     ra_add_item(page, "Pilots: %s, with %u deterministic and %u noisy quantities",
                 ra_phrase_count(pilots->verdict->run_count, "run", "runs").text,
                 counts.deterministic, counts.noisy);
+    if (pilots->verdict->answers)
+        add_answer_limits(pilots, page);
     guint tight = count_tolerance_findings(pilots);
     if (tight > 0)
         add_tight_tolerances(pilots, tight, page);

@@ -145,6 +145,29 @@ static bool holds_outcomes(const RaItemColumn *column)
            (!must_be_share || 10 * (guint64)counts->in_unit >= 9 * (guint64)counts->known);
 }
 
+/* Beside generated text, these columns are neither results nor labels. */
+static RaItemRole role_beside_answers(const RaItemColumn *column)
+{
+    static const RaNameListId texts[] = {RA_NAMES_GENERATED_TEXT, RA_NAMES_MAYBE_GENERATED_TEXT,
+                                         RA_NAMES_MESSAGE_COLUMN, RA_NAMES_REASONING_COLUMN,
+                                         RA_NAMES_SECOND_TEXT,    RA_NAMES_PROMPT_COLUMN,
+                                         RA_NAMES_CALLS_COLUMN};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (ra_name_in(column->word, texts[i]) && !cJSON_IsNumber(column->input->cells->pdata[0]))
+            return RA_ITEM_TEXT;
+    return ra_name_in(column->word, RA_NAMES_REQUEST_DETAIL) ? RA_ITEM_LEFT_OUT : RA_ITEM_UNDECIDED;
+}
+
+/* A sweep sends one prompt under several settings, whose times must not be averaged together. */
+static void find_swept_settings(const RaItemTable *table)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        RaItemColumn *column = table->columns->pdata[i];
+        if (!column->role && is_setting(column))
+            column->role = RA_ITEM_LABEL;
+    }
+}
+
 static RaItemRole role_by_cells(RaItemColumn *column)
 {
     const RaInputColumn *input = column->input;
@@ -313,17 +336,43 @@ bool ra_item_roles_assign(RaItemTable *table, RaItemColumn *id)
     for (guint i = 0; i < table->columns->len; i++) {
         RaItemColumn *column = table->columns->pdata[i];
         column->role = column->role ? column->role : role_by_name(column);
+        if (!column->role && table->holds_answers)
+            column->role = role_beside_answers(column);
         column->role = column->role ? column->role : role_by_cells(column);
     }
     if (has_only_unreadable_outcomes(table))
         return false;
     drop_secondary_outcomes(table);
     promote_status(table);
+    if (table->holds_answers && !id && !ra_item_table_has(table, RA_ITEM_OUTCOME))
+        find_swept_settings(table);
     ra_item_rows_group(table);
     bool has_outer = has_outer_outcome(table);
     for (guint i = 0; i < table->columns->len; i++) {
         RaItemColumn *column = table->columns->pdata[i];
         column->role = column->role ? column->role : role_of_remaining(table, column, has_outer);
     }
-    return ra_item_table_has(table, RA_ITEM_OUTCOME);
+    return table->holds_answers || ra_item_table_has(table, RA_ITEM_OUTCOME);
+}
+
+static bool is_grade(const RaItemColumn *column)
+{
+    const RaOutcomeCounts *counts = &column->counts;
+    if (column->role != RA_ITEM_OUTCOME || counts->known == 0)
+        return false;
+    /* "result": "ok" may be the status of the request. */
+    if (ra_name_in(column->word, RA_NAMES_VERDICT_COLUMN) && counts->verdicts < counts->known)
+        return true;
+    return counts->passes > 0 || counts->has_letter_grades ||
+           ra_name_in(column->word, RA_NAMES_REAL_GRADE) ||
+           (column->is_named_outcome && is_in_outcome_group(column) &&
+            !ra_name_in(column->word, RA_NAMES_SUCCESS_KEY));
+}
+
+bool ra_item_roles_have_grade(const RaItemTable *table)
+{
+    for (guint i = 0; i < table->columns->len; i++)
+        if (is_grade(table->columns->pdata[i]))
+            return true;
+    return false;
 }

@@ -33,6 +33,7 @@ typedef struct {
     const GArray *records; /* RaLocatedValue */
     RaColumnRoles *inputs;
     GPtrArray *columns; /* RaItemColumn, sorted by name */
+    bool holds_answers; /* the rows are known to hold generated text */
 
     /* Set by ra_item_roles_assign(). The columns may be NULL. */
     RaItemColumn *id;

@@ -89,14 +89,14 @@ static double either_margin(const RaParting *parting)
     return fmax(fabs(parting->margin), fabs(parting->later_margin));
 }
 
-static void add_pair(RaAnswerSums *sums, const RaAnswerPair *pair, const bool *is_sampled)
+static void add_pair(RaAnswerSums *sums, const RaAnswerPair *pair)
 {
     const RaAnswer *first = pair->first;
     const RaAnswer *later = pair->later;
     const RaParting *parting = &pair->parting;
     sums->compared++;
-    sums->sampled[0] += first->is_sampled || is_sampled[0];
-    sums->sampled[1] += later->is_sampled || is_sampled[pair->run];
+    sums->sampled[0] += pair->is_sampled[0];
+    sums->sampled[1] += pair->is_sampled[1];
     sums->tokens[0] += first->token_count;
     sums->tokens[1] += later->token_count;
     sums->off_top[0] += first->off_top_count;
@@ -111,6 +111,7 @@ static void add_pair(RaAnswerSums *sums, const RaAnswerPair *pair, const bool *i
         return;
     sums->changed++;
     sums->unexplained += isnan(parting->margin + parting->later_margin) || parting->is_beyond_list;
+    sums->beyond_list += parting->is_beyond_list && !isnan(parting->margin + parting->later_margin);
     sums->largest_margin = fmax(sums->largest_margin, parting->margin);
     sums->largest_either_margin = fmax(sums->largest_either_margin, either_margin(parting));
 }
@@ -127,6 +128,8 @@ static int compare_groups_of(const void *left, const void *right)
     int order = g_strcmp0(a->later->task, b->later->task);
     order = order ? order : (a->run > b->run) - (a->run < b->run);
     order = order ? order : g_strcmp0(a->later->label, b->later->label);
+    for (int side = 0; side < 2 && !order; side++)
+        order = a->is_sampled[side] - b->is_sampled[side];
     return order ? order : is_scored(a) - is_scored(b);
 }
 
@@ -135,8 +138,7 @@ static double median_of(const GArray *values)
     return values->len > 0 ? ra_median(&g_array_index(values, double, 0), values->len) : NAN;
 }
 
-static RaAnswerGroup sum_group(const RaAnswerPair *pairs, guint count, const bool *is_sampled,
-                               RaTieLimits limits)
+static RaAnswerGroup sum_group(const RaAnswerPair *pairs, guint count, RaTieLimits limits)
 {
     RaAnswerGroup group = {.task = pairs->later->task,
                            .label = pairs->later->label,
@@ -146,7 +148,7 @@ static RaAnswerGroup sum_group(const RaAnswerPair *pairs, guint count, const boo
     g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) characters = g_array_new(FALSE, FALSE, sizeof(double));
     for (const RaAnswerPair *pair = pairs; pair < pairs + count; pair++) {
-        add_pair(&group.sums, pair, is_sampled);
+        add_pair(&group.sums, pair);
         bool is_located = (pair->first->text && pair->later->text) || pair->later->parting;
         if (!pair->has_changed || !is_located)
             continue;
@@ -220,12 +222,17 @@ RaAnswerComparison *ra_compare_answers(GArray *pairs, const bool *is_sampled, Ra
                                        .shown = g_ptr_array_new(),
                                        .limits = limits,
                                        .strings = g_string_chunk_new(1024)};
+    for (guint i = 0; i < pairs->len; i++) {
+        RaAnswerPair *pair = &g_array_index(pairs, RaAnswerPair, i);
+        pair->is_sampled[0] = pair->first->is_sampled || is_sampled[0];
+        pair->is_sampled[1] = pair->later->is_sampled || is_sampled[pair->run];
+    }
     g_array_sort(pairs, compare_groups_of);
     for (guint first = 0, end = 0; first < pairs->len; first = end) {
         const RaAnswerPair *start = &g_array_index(pairs, RaAnswerPair, first);
         while (end < pairs->len && compare_groups_of(start, start + (end - first)) == 0)
             end++;
-        RaAnswerGroup group = sum_group(start, end - first, is_sampled, limits);
+        RaAnswerGroup group = sum_group(start, end - first, limits);
         comparison->cause = MAX(comparison->cause, group.cause);
         g_array_append_val(comparison->groups, group);
     }

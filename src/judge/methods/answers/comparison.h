@@ -30,6 +30,7 @@ typedef struct {
     guint compared;
     guint changed;
     guint unexplained; /* changed, with no log-probabilities that show how close it was */
+    guint beyond_list; /* those of them in which a list of likeliest tokens was too short */
     guint other_prompts;
     guint other_lengths; /* the server counted another number of tokens in the prompt */
     guint sampled[2];    /* the request asked for sampling */
@@ -41,7 +42,8 @@ typedef struct {
     double largest_either_margin;
 } RaAnswerSums;
 
-/* The answers of one task and one label in one run. */
+/* The answers of one task and one label in one run. Sampled and greedy ones are kept apart, so
+ * that the first do not excuse the second. */
 typedef struct {
     const char *task;
     const char *label;

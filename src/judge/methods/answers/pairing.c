@@ -197,8 +197,11 @@ RaPairingFaults ra_pair_answers(const RaRun *const *runs, guint run, GArray *pai
             ra_add_answer_fault(&faults.other_prompt, later);
         if (!first || (run == 0 && first == later) || first->has_failed || later->has_failed)
             continue;
-        RaAnswerPair pair = {first, later, run, !ra_answers_are_equal(first, later),
-                             ra_find_parting(first, later)};
+        RaAnswerPair pair = {.first = first,
+                             .later = later,
+                             .run = run,
+                             .has_changed = !ra_answers_are_equal(first, later),
+                             .parting = ra_find_parting(first, later)};
         g_array_append_val(pairs, pair);
     }
     return faults;

@@ -9,6 +9,7 @@ typedef struct {
     guint run;             /* of `later` */
     bool has_changed;
     RaParting parting;
+    bool is_sampled[2]; /* `first` and `later`; set by ra_compare_answers() */
 } RaAnswerPair;
 
 /* Answers of one run that have the same fault. */

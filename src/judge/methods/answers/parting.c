@@ -63,6 +63,59 @@ static void compare_tokens(RaParting *parting, const RaAnswer *first, const RaAn
     }
 }
 
+static const char *skip_space_and_marks(const char *text)
+{
+    for (;;) {
+        text += strspn(text, " \t\r\n");
+        if (strncmp(text, RA_MARK_START, strlen(RA_MARK_START)) != 0)
+            return text;
+        const char *end = strstr(text, RA_MARK_END);
+        if (!end)
+            return text;
+        text = end + strlen(RA_MARK_END);
+    }
+}
+
+/* Servers trim white space, so a token is looked for without it. */
+static const char *token_at(const RaAnswer *answer, guint position)
+{
+    return skip_space_and_marks(g_array_index(answer->tokens, RaToken, position).chosen.text);
+}
+
+/* The length of the text that the first `count` tokens spell. Tokens that are not in the text, such
+ * as the tags that a server parses, are passed over. */
+static size_t spelled_bytes(const RaAnswer *answer, guint count)
+{
+    const char *end = answer->text;
+    for (guint i = 0; i < count; i++) {
+        const char *token = token_at(answer, i);
+        const char *next = skip_space_and_marks(end);
+        if (*token && strncmp(next, token, strlen(token)) == 0)
+            end = next + strlen(token);
+    }
+    return (size_t)(end - answer->text);
+}
+
+/* Whether something other than the choice of a token changed the text, such as a leaked template.
+ * The first `count` tokens and `length` bytes are shared, and both answers have another token. */
+static bool text_parts_before_tokens(const RaAnswer *first, const RaAnswer *later, guint count,
+                                     size_t length)
+{
+    const RaAnswer *const sides[] = {first, later};
+    bool is_next[2];
+    bool is_displaced[2];
+    for (int side = 0; side < 2; side++) {
+        size_t spelled = spelled_bytes(sides[side], count);
+        if (spelled > length)
+            return true;
+        const char *rest = skip_space_and_marks(sides[side]->text + spelled);
+        const char *found = strstr(rest, token_at(sides[side], count));
+        is_next[side] = found == rest && *token_at(sides[side], count);
+        is_displaced[side] = found && found != rest;
+    }
+    return (is_next[0] && is_displaced[1]) || (is_next[1] && is_displaced[0]);
+}
+
 RaParting ra_find_parting(const RaAnswer *first, const RaAnswer *later)
 {
     RaParting parting = {.margin = NAN, .later_margin = NAN};
@@ -76,6 +129,9 @@ RaParting ra_find_parting(const RaAnswer *first, const RaAnswer *later)
         parting.shared_characters += !is_inside_character(first->text[i]);
     if (first->tokens && later->tokens)
         compare_tokens(&parting, first, later);
+    if (!isnan(parting.margin) && !g_str_equal(first->text, later->text) &&
+        text_parts_before_tokens(first, later, parting.shared_tokens, length))
+        parting.margin = parting.later_margin = NAN;
     return parting;
 }
 
