@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from support import gate, imported, write
+from support import gate, imported, refusal, write
 
 COUNT = 12
 
@@ -102,6 +102,13 @@ def test_the_last_turn_of_a_chat_is_the_answer_to_the_others():
 
     assert judged(chat("It is so."), plain("It is so.")) == SAME
     assert judged(chat("It is so."), chat("It is not.")) == CHANGED
+
+
+def test_reasoning_that_starts_late_in_a_large_file_is_not_dropped():
+    rows = [{"id": i, "response": "It is so. " * 200} for i in range(3000)]
+    rows[-1]["reasoning_content"] = "Let me think."
+    path = write("a.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    assert '"reasoning_content"' in refusal("import", path)
 
 
 def test_an_error_saved_as_text_is_a_failure():

@@ -303,10 +303,20 @@ RaAnswerLayout *ra_answer_layout_find(const GArray *records, bool is_scored, con
     return g_steal_pointer(&layout);
 }
 
+static bool is_written_by_model(const cJSON *cell)
+{
+    return cJSON_IsString(cell) && *cell->valuestring &&
+           (ra_name_in(cell->string, RA_NAMES_REASONING_COLUMN) ||
+            ra_name_in(cell->string, RA_NAMES_CALLS_COLUMN) ||
+            ra_name_in(cell->string, RA_NAMES_GENERATED_TEXT) ||
+            ra_name_in(cell->string, RA_NAMES_SECOND_TEXT));
+}
+
 const cJSON *ra_answer_layout_new_result(const RaAnswerLayout *layout, const cJSON *record)
 {
     for (const cJSON *cell = record->child; cell; cell = cell->next)
-        if (!g_hash_table_contains(layout->by_key, cell->string) && may_be_result(cell) &&
+        if (!g_hash_table_contains(layout->by_key, cell->string) &&
+            (may_be_result(cell) || is_written_by_model(cell)) &&
             !ra_failures_may_be_under(cell->string) && !describes_question(cell->string))
             return cell;
     return NULL;
