@@ -127,8 +127,9 @@ RaParting ra_find_parting(const RaAnswer *first, const RaAnswer *later)
     size_t length = shared_bytes(first->text, later->text);
     for (size_t i = 0; i < length; i++)
         parting.shared_characters += !is_inside_character(first->text[i]);
-    if (first->tokens && later->tokens)
-        compare_tokens(&parting, first, later);
+    if (!first->tokens || !later->tokens)
+        return parting;
+    compare_tokens(&parting, first, later);
     if (!isnan(parting.margin) && !g_str_equal(first->text, later->text) &&
         text_parts_before_tokens(first, later, parting.shared_tokens, length))
         parting.margin = parting.later_margin = NAN;
