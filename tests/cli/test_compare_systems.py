@@ -173,6 +173,12 @@ def test_models_that_only_end_alike_stay_apart():
     assert found.values("tps") == {"red-chat": None, "blue": 20.5, "tuned-red-chat": 10.5}
 
 
+def test_rows_that_differ_only_in_spelling_are_both_kept():
+    found = Comparison(write("t.csv", "model,tps\nred,10.5\nRed,20.5\nblue,30.5\n"), status=4)
+    values = {value for name in found.names for value in found.values(name).values()}
+    assert values == {10.5, 20.5, 30.5, None}
+
+
 def test_a_failure_stays_with_its_own_system():
     table = write("t.csv", "model,tps,error\nred,10.5,\nblue,,out of memory\ngrey,12.5,\n")
     found = Comparison(table)

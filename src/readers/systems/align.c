@@ -79,6 +79,7 @@ typedef struct {
     GHashTable *shapes;  /* base name to Shape */
     const RaSystem *system;
     RaRun *run;
+    GHashTable *clashes; /* of that run */
 } Aligner;
 
 static const char *plain_value(const RaSystem *system, RaRun *run, const RaField *field)
@@ -179,9 +180,8 @@ static void survey_shapes(const Aligner *aligner, const RaRun *run)
     }
 }
 
-static const char *choose_row(const RaQuantity *quantity, GArray *fields, void *data)
+static const char *aligned_row(const Aligner *aligner, const RaQuantity *quantity, GArray *fields)
 {
-    const Aligner *aligner = data;
     const RaRow *row = quantity->key.row;
     for (guint i = 0; row && i < row->field_count; i++) {
         const Column *column = column_of(aligner, row->fields[i].key);
@@ -200,6 +200,38 @@ static const char *choose_row(const RaQuantity *quantity, GArray *fields, void *
         g_array_append_val(fields, plain);
     }
     return shape ? shape->table : "";
+}
+
+/* A new set of the base names whose quantities would no longer be told apart, as when two rows
+ * differ only in how they spell the system. */
+static GHashTable *find_clashes(const Aligner *aligner)
+{
+    GHashTable *clashes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(RaField));
+    for (guint i = 0; i < aligner->run->quantities->len; i++) {
+        const RaQuantity *quantity = aligner->run->quantities->pdata[i];
+        aligned_row(aligner, quantity, g_array_set_size(fields, 0));
+        GString *name = g_string_new(quantity->base_name);
+        for (guint j = 0; j < fields->len; j++) {
+            RaField field = g_array_index(fields, RaField, j);
+            g_string_append_printf(name, "\n%s=%s", field.key, field.value);
+        }
+        if (!g_hash_table_add(names, g_string_free(name, FALSE)))
+            g_hash_table_add(clashes, (char *)quantity->base_name);
+    }
+    return clashes;
+}
+
+static const char *choose_row(const RaQuantity *quantity, GArray *fields, void *data)
+{
+    const Aligner *aligner = data;
+    const RaRow *row = quantity->key.row;
+    if (!g_hash_table_contains(aligner->clashes, quantity->base_name))
+        return aligned_row(aligner, quantity, fields);
+    if (row)
+        g_array_append_vals(fields, row->fields, row->field_count);
+    return quantity->base_name;
 }
 
 /* Removes `label` from a name such as "model=a, seed=1" or "mmlu[model=a,seed=1]". */
@@ -252,6 +284,8 @@ bool ra_align_runs(const GPtrArray *systems, const GPtrArray *runs, GError **err
     for (guint i = 0; i < runs->len; i++) {
         aligner.system = systems->pdata[i];
         aligner.run = runs->pdata[i];
+        g_autoptr(GHashTable) clashes = find_clashes(&aligner);
+        aligner.clashes = clashes;
         rename_suites(&aligner);
         if (!ra_run_replace_rows(aligner.run, choose_row, &aligner, error) ||
             !ra_run_finish(aligner.run, error))
