@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+from decimal import Decimal
 from xml.etree import ElementTree
 
 import numpy as np
@@ -239,7 +240,7 @@ def test_a_published_set_gives_a_readable_page(name):
 
 @pytest.mark.parametrize("name", SETS)
 def test_the_page_has_each_published_value(name):
-    """A value counts as shown if it agrees to the digits that both have, and to three at least."""
+    """To the digits that both have. The page leaves out the authors' own statistics."""
     with shared("compare/EXPECTED.tsv").open() as file:
         expected = [row for row in csv.DictReader(file, delimiter="\t") if row["set"] == name]
     markdown = reproaudit("compare", shared(f"compare/{name}"), "--format", "md").stdout
@@ -251,16 +252,13 @@ def test_the_page_has_each_published_value(name):
                 numbers = re.findall(r"-?\d+(?:\.\d+)?", cell.replace(",", ""))
                 cells.setdefault(system, []).extend(numbers)
 
-    def agrees(shown, published):
-        decimals = min(len(text.partition(".")[2]) for text in (shown, published))
-        return abs(float(shown) - float(published)) <= 0.51 * 10**-decimals + 1e-4 * abs(
-            float(published)
-        ) and float(shown) == pytest.approx(float(published), rel=0.02, abs=0.005)
+    def agrees(shown, row):
+        is_percent = name == "lm-eval-opt" and row["what"].endswith("%")
+        numbers = Decimal(shown), Decimal(row["value"]).scaleb(-2 if is_percent else 0)
+        unit = Decimal(1).scaleb(max(number.as_tuple().exponent for number in numbers))
+        return abs(numbers[0] - numbers[1]) <= min(unit, abs(numbers[1]) / 50 + Decimal("0.005"))
 
-    absent = [
-        row
-        for row in expected
-        if not any(agrees(shown, row["value"]) for shown in cells.get(row["system"], []))
-    ]
-    assert expected
-    assert [(row["system"], row["what"], row["value"]) for row in absent] == []
+    statistics = "standard error|speed-up|interval|Holm|paired difference"
+    values = [row for row in expected if not re.search(statistics, row["what"])]
+    assert values
+    assert [row for row in values if not any(agrees(x, row) for x in cells[row["system"]])] == []

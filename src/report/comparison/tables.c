@@ -2,19 +2,15 @@
 
 #include "base/number.h"
 #include "report/comparison/view/numbers.h"
+#include "report/comparison/view/widths.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     MAX_TERMINAL_ROWS = 30,
     MAX_TWO_LINE_ROWS = 10, /* in a terminal, where a cell's note takes a line */
     MAX_SYSTEM_COLUMNS = 8,
     COLUMNS_PER_TABLE = 6,
-    TERMINAL_WIDTH = 100,
-    MAX_TERMINAL_NAME = 32, /* a longer one may have to wrap */
-    RANK_WIDTH = 7,
-    COLUMN_GAP = 2,
 };
 
 #define RESULT_COLUMN (RA_RIGHT | RA_RICH)
@@ -38,7 +34,7 @@ static void add_direction_note(RaPageTable *table, const RaComparedQuantity *qua
     RaBetter better = quantity->info.better;
     const char *arrow = better == RA_BETTER_HIGHER ? "↑" : better == RA_BETTER_LOWER ? "↓" : "";
     g_autofree char *note = g_strdup_printf("%s %s%s", display.unit ? display.unit : "", arrow,
-                                            assumes_noise(quantity) ? " †" : "");
+                                            assumes_noise(quantity) ? " *" : "");
     ra_add_cell_note(table, g_strstrip(note));
 }
 
@@ -52,11 +48,23 @@ static void add_quantity_column(RaPageTable *table, const RaComparedQuantity *qu
     add_direction_note(table, quantity, display);
 }
 
+static bool are_all_best(const RaComparison *comparison, const RaComparedQuantity *quantity)
+{
+    for (guint system = 0; system < comparison->system_count; system++)
+        if (!quantity->results[system].is_best)
+            return false;
+    return true;
+}
+
 static void add_result(RaPageTable *table, const RaComparison *comparison,
                        const RaComparedQuantity *quantity, RaDisplay display, guint system,
                        Note note)
 {
     const RaSystemResult *result = &quantity->results[system];
+    if (are_all_best(comparison, quantity)) {
+        ra_add_cell(table, ra_display_result(display, result).text);
+        return;
+    }
     const char *mark = result->is_best ? "★ " : result->ties_with_best ? "☆ " : "";
     RaStyle style = isnan(result->value) ? RA_FAINT : result->is_best ? RA_STRONG : RA_PLAIN;
     ra_add_styled_cell(table, style,
@@ -112,9 +120,26 @@ typedef struct {
     const RaComparedQuantity *const *quantities;
     guint count;
     const RaSweepStep *steps; /* if set, their settings are the titles */
+    RaDisplay step_display;   /* the first step's */
     Note note;
     bool is_main; /* it has the leading quantity's ranks, and says what is special about a system */
 } Grid;
+
+/* The steps of a sweep share a unit, and as far as they can their decimals. */
+static RaDisplay *displays_of(Grid grid, guint system_count)
+{
+    RaDisplay *displays = g_new(RaDisplay, grid.count);
+    int fewest = G_MAXINT;
+    for (guint i = 0; i < grid.count; i++) {
+        displays[i] = ra_display_of(grid.quantities[i], system_count);
+        if (grid.steps && displays[i].scale != grid.step_display.scale)
+            displays[i] = grid.step_display;
+        fewest = MIN(fewest, displays[i].decimals);
+    }
+    for (guint i = 0; grid.steps && i < grid.count; i++)
+        displays[i].decimals = MAX(fewest, displays[i].decimals - 2);
+    return displays;
+}
 
 static void add_grid(const RaHeadline *headline, Grid grid, RaMedium medium, RaBlock *parent)
 {
@@ -123,9 +148,8 @@ static void add_grid(const RaHeadline *headline, Grid grid, RaMedium medium, RaB
     const RaComparedQuantity *ranked = grid.is_main ? headline->lead : NULL;
     /* With room to spare, a change gets a column and each system a single line. */
     bool splits = grid.is_main && headline->quantities->len <= (medium == RA_FOR_TERMINAL ? 1 : 2);
-    g_autofree RaDisplay *displays = g_new(RaDisplay, grid.count);
+    g_autofree RaDisplay *displays = displays_of(grid, comparison->system_count);
     for (guint i = 0; i < grid.count; i++) {
-        displays[i] = ra_display_of(grid.quantities[i], comparison->system_count);
         if (grid.steps)
             ra_add_column(table, ra_number_exact(grid.steps[i].setting).text, RESULT_COLUMN);
         else
@@ -176,78 +200,6 @@ static Note note_for(const RaComparison *comparison, RaMedium medium)
                                                                                      : CHANGE;
 }
 
-/* The characters that a terminal has for results, beside the names and the ranks. */
-static glong terminal_room(const RaComparison *comparison)
-{
-    glong name = (glong)strlen("recommended");
-    for (guint system = 0; system < comparison->system_count; system++)
-        name = MAX(name, g_utf8_strlen(comparison->systems[system].name, -1) + 2);
-    return TERMINAL_WIDTH - MIN(name, MAX_TERMINAL_NAME) - RANK_WIDTH;
-}
-
-static glong terminal_width(const RaComparison *comparison, const RaComparedQuantity *quantity,
-                            bool has_title)
-{
-    RaDisplay display = ra_display_of(quantity, comparison->system_count);
-    glong width = 0;
-    for (const char *word = quantity->short_name; has_title && *word;) {
-        glong length = 1 + (glong)strcspn(word + 1, " [");
-        width = MAX(width, MIN(length, RA_MAX_TITLE_WORD));
-        word += length;
-    }
-    for (guint system = 0; system < comparison->system_count; system++) {
-        glong value =
-            g_utf8_strlen(ra_display_result(display, &quantity->results[system]).text, -1) + 2;
-        glong change = g_utf8_strlen(ra_display_change(comparison, quantity, system).text, -1);
-        width = MAX(width, MAX(value, change));
-    }
-    return width + COLUMN_GAP;
-}
-
-/* How many of these results one table may hold. */
-static guint columns_per_table(const RaComparison *comparison, const GPtrArray *quantities,
-                               bool has_titles, RaMedium medium)
-{
-    if (medium != RA_FOR_TERMINAL)
-        return 2 * COLUMNS_PER_TABLE;
-    glong total = 0;
-    glong widest = 1;
-    for (guint i = 0; i < quantities->len; i++) {
-        glong width = terminal_width(comparison, quantities->pdata[i], has_titles);
-        total += width;
-        widest = MAX(widest, width);
-    }
-    glong room = terminal_room(comparison);
-    return (guint)MAX(total <= room ? (glong)quantities->len : room / widest, 1);
-}
-
-/* All that the user named and the leading quantity. Then, while they fit, one of each other kind,
- * and then the rest. */
-static GPtrArray *terminal_columns(const RaHeadline *headline)
-{
-    g_autoptr(GPtrArray) kept = g_ptr_array_copy(headline->named, NULL, NULL);
-    if (headline->lead && !g_ptr_array_find(kept, headline->lead, NULL))
-        g_ptr_array_add(kept, (void *)headline->lead);
-    const GPtrArray *all = headline->quantities;
-    for (guint i = 0; i < 2 * all->len; i++) {
-        const RaComparedQuantity *quantity = all->pdata[i % all->len];
-        bool is_new = !g_ptr_array_find(kept, quantity, NULL);
-        for (guint j = 0; i < all->len && j < kept->len; j++)
-            is_new &=
-                ((const RaComparedQuantity *)kept->pdata[j])->info.kind != quantity->info.kind;
-        if (!is_new)
-            continue;
-        g_ptr_array_add(kept, (void *)quantity);
-        if (columns_per_table(headline->comparison, kept, true, RA_FOR_TERMINAL) < kept->len)
-            g_ptr_array_remove_index(kept, kept->len - 1);
-    }
-    GPtrArray *columns = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++)
-        if (g_ptr_array_find(kept, all->pdata[i], NULL))
-            g_ptr_array_add(columns, all->pdata[i]);
-    return columns;
-}
-
 static void add_key(const RaHeadline *headline, RaMedium medium, RaBlock *parent)
 {
     const RaComparison *comparison = headline->comparison;
@@ -264,7 +216,8 @@ static void add_key(const RaHeadline *headline, RaMedium medium, RaBlock *parent
         is_assumed |= assumes_noise(comparison->quantities->pdata[i]);
     if (is_assumed)
         ra_add_text(key, RA_FAINT,
-                    " † The noise between runs is assumed, and may be wider than an interval.");
+                    " In a column with *, the noise between runs is assumed, and may be wider than "
+                    "an interval.");
     guint hidden = 0;
     for (guint row = 0; row < comparison->system_count; row++)
         hidden += !is_shown(headline, medium, row);
@@ -275,14 +228,12 @@ static void add_key(const RaHeadline *headline, RaMedium medium, RaBlock *parent
 
 void ra_add_headline_table(const RaHeadline *headline, RaMedium medium, RaBlock *parent)
 {
-    bool is_terminal = medium == RA_FOR_TERMINAL;
-    g_autoptr(GPtrArray) columns =
-        is_terminal ? terminal_columns(headline) : g_ptr_array_ref(headline->quantities);
+    g_autoptr(GPtrArray) columns = ra_columns_that_fit(headline, medium);
     Grid grid = {.quantities = (const RaComparedQuantity *const *)columns->pdata,
                  .count = columns->len,
                  .note = note_for(headline->comparison, medium),
                  .is_main = true};
-    add_grids(headline, grid, columns_per_table(headline->comparison, columns, true, medium),
+    add_grids(headline, grid, ra_columns_per_table(headline->comparison, columns, true, medium),
               medium, parent);
     add_key(headline, medium, parent);
 }
@@ -293,15 +244,17 @@ void ra_add_sweep_table(const RaHeadline *headline, const RaSweep *sweep, RaMedi
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     for (guint i = 0; i < sweep->steps->len; i++)
         g_ptr_array_add(columns, (void *)ra_sweep_step(sweep, i).quantity);
-    const char *unit = ra_display_of(columns->pdata[0], headline->comparison->system_count).unit;
+    RaDisplay display = ra_display_of(columns->pdata[0], headline->comparison->system_count);
+    const char *unit = display.unit;
     g_autofree char *title = g_strdup_printf("%s%s%s by %s", sweep->name, unit ? " in " : "",
                                              unit ? unit : "", sweep->setting);
     ra_add_heading(parent, title);
     Grid grid = {.quantities = (const RaComparedQuantity *const *)columns->pdata,
                  .count = columns->len,
                  .steps = &g_array_index(sweep->steps, RaSweepStep, 0),
+                 .step_display = display,
                  .note = medium == RA_FOR_TERMINAL ? NO_NOTE : CHANGE};
-    add_grids(headline, grid, columns_per_table(headline->comparison, columns, false, medium),
+    add_grids(headline, grid, ra_columns_per_table(headline->comparison, columns, false, medium),
               medium, parent);
 }
 

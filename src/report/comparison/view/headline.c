@@ -191,7 +191,8 @@ static bool is_telling(const RaHeadline *headline, const RaComparedQuantity *qua
     bool is_quality =
         quantity->info.kind == RA_KIND_SCORE || quantity->info.kind == RA_KIND_PERPLEXITY;
     bool ranks = quantity->info.better != RA_BETTER_UNKNOWN && varies(comparison, quantity);
-    if (!(is_quality || ranks) || (measured && measured->is_incidental) ||
+    if (!(is_quality || ranks) ||
+        (measured && measured->is_incidental && quantity->info.kind != RA_KIND_THROUGHPUT) ||
         (quantity->role == RA_COMPARED_GEOMEAN && !has_many_speeds(comparison)))
         return false;
     for (guint i = 0; i < headline->quantities->len; i++)
@@ -268,6 +269,19 @@ static const RaComparedQuantity *first_of(const RaHeadline *headline, const GPtr
     return NULL;
 }
 
+/* A suite's summary, unless a score outside it tells more systems apart. */
+static const RaComparedQuantity *clearest_score(const RaHeadline *headline,
+                                                const RaComparedQuantity *score)
+{
+    for (guint i = 0; i < headline->quantities->len; i++) {
+        const RaComparedQuantity *other = headline->quantities->pdata[i];
+        if (other->info.kind == RA_KIND_SCORE && other->role == RA_COMPARED_ALONE &&
+            other->wins->len > score->wins->len)
+            score = other;
+    }
+    return score;
+}
+
 static const RaComparedQuantity *find_quality(const RaHeadline *headline)
 {
     static const RaKind kinds[] = {RA_KIND_DIVERGENCE, RA_KIND_PERPLEXITY, RA_KIND_SCORE, 0};
@@ -276,7 +290,9 @@ static const RaComparedQuantity *find_quality(const RaHeadline *headline)
     const RaComparedQuantity *score = first_of(headline, headline->quantities, kinds + 2);
     /* A whole suite says more than one perplexity. */
     bool prefers_suite = score && score->parts && any->info.kind == RA_KIND_PERPLEXITY;
-    return named ? named : prefers_suite ? score : any;
+    if (named)
+        return named;
+    return score && (prefers_suite || score == any) ? clearest_score(headline, score) : any;
 }
 
 static void choose_lead(RaHeadline *headline)
