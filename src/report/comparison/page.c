@@ -87,7 +87,9 @@ static void add_terminal_body(const RaHeadline *headline, RaBlock *page)
         ra_add_sweep_table(headline, headline->sweeps->pdata[0], RA_FOR_TERMINAL, page);
     add_bases(headline->quantities, page);
     ra_add_findings(headline->comparison->aligned, page);
-    ra_add_paragraph(page, "For the charts and every result, add -o report.html.");
+    ra_add_paragraph(
+        page, "For the charts and all results (%s), add -o report.html.",
+        ra_phrase_count(headline->comparison->quantities->len, "quantity", "quantities").text);
 }
 
 RaBlock *ra_comparison_page(const RaComparison *comparison, RaMedium medium)

@@ -5,6 +5,7 @@
 #include "report/comparison/view/widths.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MAX_TERMINAL_ROWS = 30,
@@ -38,11 +39,15 @@ static void add_direction_note(RaPageTable *table, const RaComparedQuantity *qua
     ra_add_cell_note(table, g_strstrip(note));
 }
 
-/* A space before the row's fields lets a long name wrap. */
+/* Spaces before the row's fields, and before the last key of a long path, let a name wrap. */
 static void add_quantity_column(RaPageTable *table, const RaComparedQuantity *quantity,
                                 RaDisplay display)
 {
     g_autoptr(GString) title = g_string_new(quantity->short_name);
+    size_t path_length = strcspn(title->str, "[ ");
+    const char *dot = g_strrstr_len(title->str, (gssize)path_length, ".");
+    if (dot && path_length > RA_MAX_TITLE_WORD)
+        g_string_insert_c(title, dot + 1 - title->str, ' ');
     g_string_replace(title, "[", " [", 1);
     ra_add_column(table, title->str, RESULT_COLUMN);
     add_direction_note(table, quantity, display);
@@ -133,7 +138,8 @@ static RaDisplay *displays_of(Grid grid, guint system_count)
     for (guint i = 0; i < grid.count; i++) {
         displays[i] = ra_display_of(grid.quantities[i], system_count);
         if (grid.steps && displays[i].scale != grid.step_display.scale)
-            displays[i] = grid.step_display;
+            displays[i] = (RaDisplay){grid.step_display.scale, grid.step_display.unit,
+                                      grid.step_display.decimals, displays[i].has_skewed_interval};
         fewest = MIN(fewest, displays[i].decimals);
     }
     for (guint i = 0; grid.steps && i < grid.count; i++)

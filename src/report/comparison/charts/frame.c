@@ -31,20 +31,9 @@ void ra_draw_frame(RaCanvas *canvas, RaFrame *frame)
                  frame->x_title);
 }
 
-static void append_result(GString *text, const RaComparison *comparison,
-                          const RaComparedQuantity *quantity, guint system)
+void ra_append_result(GString *tooltip, const RaComparedQuantity *quantity, RaDisplay display,
+                      guint system)
 {
-    RaDisplay display = ra_display_of(quantity, comparison->system_count);
-    g_string_append_printf(text, "; %s: %s", quantity->short_name,
+    g_string_append_printf(tooltip, "; %s: %s", quantity->short_name,
                            ra_display_result(display, &quantity->results[system]).text);
-}
-
-void ra_draw_result_group(RaCanvas *canvas, const RaComparison *comparison, guint system,
-                          const RaComparedQuantity *first, const RaComparedQuantity *second)
-{
-    g_autoptr(GString) tooltip = g_string_new(comparison->systems[system].name);
-    append_result(tooltip, comparison, first, system);
-    if (second)
-        append_result(tooltip, comparison, second, system);
-    ra_draw_group(canvas, tooltip->str);
 }

@@ -25,6 +25,6 @@ typedef struct {
 
 void ra_draw_frame(RaCanvas *canvas, RaFrame *frame);
 
-/* Starts a group whose tooltip gives a system's results. `second` may be NULL. */
-void ra_draw_result_group(RaCanvas *canvas, const RaComparison *comparison, guint system,
-                          const RaComparedQuantity *first, const RaComparedQuantity *second);
+/* Continues a tooltip that starts with the system's name. */
+void ra_append_result(GString *tooltip, const RaComparedQuantity *quantity, RaDisplay display,
+                      guint system);

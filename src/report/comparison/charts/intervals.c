@@ -40,11 +40,14 @@ static GArray *list_rows(const RaComparison *comparison, const RaComparedQuantit
 }
 
 static void draw_row(const RaComparison *comparison, const RaComparedQuantity *quantity,
-                     const RaChartAxis *axis, Row row, double y, RaCanvas *canvas)
+                     RaDisplay display, const RaChartAxis *axis, Row row, double y,
+                     RaCanvas *canvas)
 {
     const RaSystemResult *result = &quantity->results[row.system];
     const char *class = result->ties_with_best ? "first" : "plain";
-    ra_draw_result_group(canvas, comparison, row.system, quantity, NULL);
+    g_autoptr(GString) tooltip = g_string_new(comparison->systems[row.system].name);
+    ra_append_result(tooltip, quantity, display, row.system);
+    ra_draw_group(canvas, tooltip->str);
     ra_draw_label(canvas, "label end", (RaPoint){axis->start - 8, y},
                   comparison->systems[row.system].name, axis->start - 8 - RA_MARGIN);
     ra_draw_line(canvas, "guide", (RaPoint){axis->start, y}, (RaPoint){axis->end, y});
@@ -82,9 +85,10 @@ static void draw(const void *subject, RaCanvas *canvas)
     const RaComparedQuantity *quantity = headline->lead;
     if (!quantity)
         return;
+    RaDisplay values = ra_display_of(quantity, comparison->system_count);
     RaDisplay display = shows_changes(comparison, quantity)
-                            ? (RaDisplay){100, "% change", 0}
-                            : ra_display_of(quantity, comparison->system_count);
+                            ? (RaDisplay){.scale = 100, .unit = "% change"}
+                            : values;
     g_autoptr(GArray) rows = list_rows(comparison, quantity, display.scale);
     RaChartAxis x = ra_axis_new();
     double name_width = 0;
@@ -108,7 +112,7 @@ static void draw(const void *subject, RaCanvas *canvas)
     RaChartAxis y = {.start = canvas->y + rows->len * row_height, .end = canvas->y};
     ra_draw_x_axis(canvas, &x, &y, NULL);
     for (guint i = 0; i < rows->len; i++)
-        draw_row(comparison, quantity, &x, g_array_index(rows, Row, i),
+        draw_row(comparison, quantity, values, &x, g_array_index(rows, Row, i),
                  y.end + (i + 0.5) * row_height, canvas);
     canvas->y = y.start + 2.5 * RA_LINE_HEIGHT;
     g_autofree char *title =

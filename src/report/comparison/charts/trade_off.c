@@ -85,9 +85,12 @@ static void find_dots(Chart *chart)
 /* Where ranks are paired, the systems' own intervals would hide differences that are real. */
 static RaInterval y_interval(const Chart *chart, guint system)
 {
-    if (ra_is_paired(chart->y))
-        return (RaInterval){NAN, NAN};
     RaInterval interval = chart->y->results[system].interval;
+    if (ra_is_paired(chart->y)) {
+        double base = chart->y->results[chart->comparison->baseline].value;
+        RaInterval change = chart->y->results[system].change_interval;
+        interval = (RaInterval){base + fabs(base) * change.low, base + fabs(base) * change.high};
+    }
     return (RaInterval){interval.low * chart->y_display.scale,
                         interval.high * chart->y_display.scale};
 }
@@ -107,7 +110,11 @@ static void draw_legend(const Chart *chart, RaCanvas *canvas)
         ra_draw_caption(canvas, "note",
                         "The line joins the systems that no other beats in both of these values.");
     if (has_intervals)
-        ra_draw_caption(canvas, "note", "Upright bars are 95% intervals.");
+        ra_draw_caption(
+            canvas, "note",
+            ra_is_paired(chart->y)
+                ? "Upright bars are 95% intervals of the paired change from the baseline."
+                : "Upright bars are 95% intervals.");
     double x = 0;
     for (guint standing = 0; standing < STANDINGS && seen != 1U << OTHER; standing++)
         if (seen & 1U << standing)
@@ -172,7 +179,10 @@ static void draw_dots(const Chart *chart, GArray *taken, RaCanvas *canvas)
     for (guint i = 0; i < chart->dots->len; i++) {
         const Dot *dot = &g_array_index(chart->dots, Dot, i);
         RaInterval interval = y_interval(chart, dot->system);
-        ra_draw_result_group(canvas, chart->comparison, dot->system, chart->x, chart->y);
+        g_autoptr(GString) tooltip = g_string_new(chart->comparison->systems[dot->system].name);
+        ra_append_result(tooltip, chart->x, chart->x_display, dot->system);
+        ra_append_result(tooltip, chart->y, chart->y_display, dot->system);
+        ra_draw_group(canvas, tooltip->str);
         if (interval.high > interval.low)
             ra_draw_line(canvas, "axis",
                          (RaPoint){dot->at.x, ra_axis_place(&chart->frame.y, interval.low)},

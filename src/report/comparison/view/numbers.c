@@ -13,6 +13,12 @@ static double decimals_for(double size, int digits)
     return digits - 1 - floor(log10(size));
 }
 
+/* Whether "±" describes an interval to within `slack`. */
+static bool is_centred(double value, RaInterval interval, double slack)
+{
+    return fabs((interval.high - value) - (value - interval.low)) <= slack;
+}
+
 static RaDisplay choose_unit(const char *unit, double largest)
 {
     static const char *const bytes[] = {"B", "bytes", NULL};
@@ -39,8 +45,8 @@ RaDisplay ra_display_of(const RaComparedQuantity *quantity, guint system_count)
             narrowest = fmin(narrowest, (result->interval.high - result->interval.low) / 2);
     }
     RaDisplay display = choose_unit(quantity->info.unit, largest);
-    if (largest == 0)
-        return display;
+    if (largest == 0) /* the interval of a score of zero is all on one side */
+        return (RaDisplay){.scale = 1, .unit = display.unit, .has_skewed_interval = true};
     bool is_size = quantity->info.kind == RA_KIND_SIZE;
     double decimals = fmax(decimals_for(largest * display.scale, is_size ? 3 : 4),
                            decimals_for(smallest * display.scale, 2));
@@ -53,6 +59,12 @@ RaDisplay ra_display_of(const RaComparedQuantity *quantity, guint system_count)
     if (display.scale == 1 && isinf(narrowest))
         decimals = fmin(decimals, round(-log10(resolution)));
     display.decimals = (int)CLAMP(decimals, 0, MAX_DECIMALS);
+    double last_digit = pow(10, -display.decimals) / display.scale;
+    for (guint system = 0; system < system_count; system++) {
+        const RaSystemResult *result = &quantity->results[system];
+        display.has_skewed_interval |= result->interval.high > result->interval.low &&
+                                       !is_centred(result->value, result->interval, last_digit);
+    }
     return display;
 }
 
@@ -67,12 +79,6 @@ RaPhrase ra_display_number(RaDisplay display, double value)
                      ra_number_count(floor(g_ascii_strtod(plain.text, NULL))).text, fraction);
 }
 
-/* Whether "±" describes an interval to within `slack`. */
-static bool is_centred(double value, RaInterval interval, double slack)
-{
-    return fabs((interval.high - value) - (value - interval.low)) <= slack;
-}
-
 RaPhrase ra_display_result(RaDisplay display, const RaSystemResult *result)
 {
     if (isnan(result->value))
@@ -81,7 +87,7 @@ RaPhrase ra_display_result(RaDisplay display, const RaSystemResult *result)
     RaInterval interval = result->interval;
     if (!(interval.high > interval.low))
         return value;
-    if (is_centred(result->value, interval, pow(10, -display.decimals) / display.scale))
+    if (!display.has_skewed_interval)
         return ra_phrase("%s ± %s", value.text,
                          ra_display_number(display, (interval.high - interval.low) / 2).text);
     return ra_phrase("%s [%s, %s]", value.text, ra_display_number(display, interval.low).text,

@@ -8,6 +8,7 @@ typedef struct {
     double scale;     /* values are multiplied by this, so that bytes can be shown as GiB */
     const char *unit; /* after scaling; or NULL */
     int decimals;
+    bool has_skewed_interval; /* so that every interval is given by its ends */
 } RaDisplay;
 
 RaDisplay ra_display_of(const RaComparedQuantity *quantity, guint system_count);
