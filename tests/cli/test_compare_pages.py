@@ -262,3 +262,14 @@ def test_the_page_has_each_published_value(name):
     values = [row for row in expected if not re.search(statistics, row["what"])]
     assert values
     assert [row for row in values if not any(agrees(x, row) for x in cells[row["system"]])] == []
+
+
+@pytest.mark.parametrize(
+    "values", [(0, 0), (0, 1), (-5, 5), (1e-300, 1e300), (-1e308, 1e308), (None, 1)]
+)
+@pytest.mark.parametrize("name", ["wibble", "perplexity", "decode_tps"])
+def test_extreme_values_give_a_page(name, values):
+    systems = {f"s{i}": {name: value, "size_gb": i + 1} for i, value in enumerate((*values, 1))}
+    for form in ("md", "text"):
+        assert not re.search(r"\b(nan|inf)\b", page(systems, form))
+    assert_labels_are_readable(page(systems, "html", "--plot", f"size_gb,{name}"))

@@ -72,7 +72,7 @@ RaPhrase ra_display_number(RaDisplay display, double value)
 {
     double size = fabs(value * display.scale);
     if (!(size < 1e15) || (size > 0 && size < pow(10, -display.decimals) / 2))
-        return ra_phrase("%.*g", size < 1 ? 1 : 4, value * display.scale);
+        return ra_phrase("%.*g", size < 1 ? 2 : 4, value * display.scale);
     RaPhrase plain = ra_phrase("%.*f", display.decimals, size);
     const char *fraction = plain.text + strcspn(plain.text, ".");
     return ra_phrase("%s%s%s", value < 0 ? "-" : "",
