@@ -13,6 +13,12 @@ static double decimals_for(double size, int digits)
     return digits - 1 - floor(log10(size));
 }
 
+/* Whether "±" describes an interval to within `slack`. */
+static bool is_centred(double value, RaInterval interval, double slack)
+{
+    return fabs((interval.high - value) - (value - interval.low)) <= slack;
+}
+
 static RaDisplay choose_unit(const char *unit, double largest)
 {
     static const char *const bytes[] = {"B", "bytes", NULL};
@@ -39,8 +45,8 @@ RaDisplay ra_display_of(const RaComparedQuantity *quantity, guint system_count)
             narrowest = fmin(narrowest, (result->interval.high - result->interval.low) / 2);
     }
     RaDisplay display = choose_unit(quantity->info.unit, largest);
-    if (largest == 0)
-        return display;
+    if (largest == 0) /* the interval of a score of zero is all on one side */
+        return (RaDisplay){.scale = 1, .unit = display.unit, .has_skewed_interval = true};
     bool is_size = quantity->info.kind == RA_KIND_SIZE;
     double decimals = fmax(decimals_for(largest * display.scale, is_size ? 3 : 4),
                            decimals_for(smallest * display.scale, 2));
@@ -53,6 +59,12 @@ RaDisplay ra_display_of(const RaComparedQuantity *quantity, guint system_count)
     if (display.scale == 1 && isinf(narrowest))
         decimals = fmin(decimals, round(-log10(resolution)));
     display.decimals = (int)CLAMP(decimals, 0, MAX_DECIMALS);
+    double last_digit = pow(10, -display.decimals) / display.scale;
+    for (guint system = 0; system < system_count; system++) {
+        const RaSystemResult *result = &quantity->results[system];
+        display.has_skewed_interval |= result->interval.high > result->interval.low &&
+                                       !is_centred(result->value, result->interval, last_digit);
+    }
     return display;
 }
 
@@ -60,17 +72,11 @@ RaPhrase ra_display_number(RaDisplay display, double value)
 {
     double size = fabs(value * display.scale);
     if (!(size < 1e15) || (size > 0 && size < pow(10, -display.decimals) / 2))
-        return ra_phrase("%.*g", size < 1 ? 1 : 4, value * display.scale);
+        return ra_phrase("%.*g", size < 1 ? 2 : 4, value * display.scale);
     RaPhrase plain = ra_phrase("%.*f", display.decimals, size);
     const char *fraction = plain.text + strcspn(plain.text, ".");
     return ra_phrase("%s%s%s", value < 0 ? "-" : "",
                      ra_number_count(floor(g_ascii_strtod(plain.text, NULL))).text, fraction);
-}
-
-/* Whether "±" describes an interval to within `slack`. */
-static bool is_centred(double value, RaInterval interval, double slack)
-{
-    return fabs((interval.high - value) - (value - interval.low)) <= slack;
 }
 
 RaPhrase ra_display_result(RaDisplay display, const RaSystemResult *result)
@@ -81,7 +87,7 @@ RaPhrase ra_display_result(RaDisplay display, const RaSystemResult *result)
     RaInterval interval = result->interval;
     if (!(interval.high > interval.low))
         return value;
-    if (is_centred(result->value, interval, pow(10, -display.decimals) / display.scale))
+    if (!display.has_skewed_interval)
         return ra_phrase("%s ± %s", value.text,
                          ra_display_number(display, (interval.high - interval.low) / 2).text);
     return ra_phrase("%s [%s, %s]", value.text, ra_display_number(display, interval.low).text,
@@ -104,9 +110,9 @@ RaPhrase ra_display_change(const RaComparison *comparison, const RaComparedQuant
     double half_width = ra_is_paired(quantity) ? (interval.high - interval.low) / 2 : NAN;
     double size = half_width > 0 ? half_width : fabs(result->change);
     RaDisplay percent = {.scale = 100,
-                         .decimals = size >= 0.1 || size == 0 ? 0
-                                     : size >= 0.01           ? 1
-                                                              : 2};
+                         .decimals = size >= 0.0995 || size == 0 ? 0
+                                     : size >= 0.01              ? 1
+                                                                 : 2};
     RaPhrase change = ra_phrase("%s%s%%", result->change > 0 ? "+" : "",
                                 ra_display_number(percent, result->change).text);
     if (!(half_width > 0))
