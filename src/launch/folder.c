@@ -10,7 +10,18 @@
 
 static bool is_record_name(const char *name)
 {
-    return g_regex_match_simple("^(base|head|r[0-9]+)\\.json$", name, 0, 0);
+    return g_regex_match_simple("^(base|head|r[0-9]+|" RA_ARM_RECORDS "/[^/]+)\\.json$", name, 0, 0);
+}
+
+char *ra_folder_record_name(const RaPlan *plan, const char *run_id)
+{
+    return g_strconcat(plan->kind == RA_PLAN_COMPARE ? RA_ARM_RECORDS "/" : "", run_id, ".json",
+                       NULL);
+}
+
+const char *ra_folder_json_report_name(const RaPlan *plan)
+{
+    return plan->kind == RA_PLAN_COMPARE ? "comparison.json" : "verdict.json";
 }
 
 bool ra_folder_name_is_data(const char *name)
@@ -69,7 +80,8 @@ static bool is_own_record(const RaStudy *study, const char *folder, const char *
     const RaJournalState *state = study->state;
     g_autofree char *text = read_file(folder, name);
     g_autoptr(cJSON) record = text ? ra_json_parse(text, RA_FIRST_LINE, NULL) : NULL;
-    g_autofree char *own_name = g_strconcat(ra_json_get_string(record, "id"), ".json", NULL);
+    g_autofree char *own_name =
+        ra_folder_record_name(study->plan, ra_json_get_string(record, "id"));
     return g_strcmp0(own_name, name) == 0 && has_same_text(record, state->header, "started_at") &&
            (!state->final_entry || has_same_text(record, state->final_entry, "finished_at")) &&
            (!ra_json_get(record, "pairing") || has_same_text(record, state->header, "pairing"));
@@ -95,6 +107,12 @@ bool ra_folder_check_owner(const RaStudy *study, const char *folder, GError **er
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         g_ptr_array_add(names, g_strdup(name));
+    for (guint i = 0; study->plan->kind == RA_PLAN_COMPARE && i < study->plan->runs->len; i++) {
+        g_autofree char *name = ra_folder_record_name(study->plan, ra_plan_run(study->plan, i)->id);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            g_ptr_array_add(names, g_steal_pointer(&name));
+    }
     g_ptr_array_sort(names, ra_text_compare);
     bool has_record = false;
     const char *report = NULL;
@@ -105,7 +123,7 @@ bool ra_folder_check_owner(const RaStudy *study, const char *folder, GError **er
                       : g_str_equal(name, POLICY_NAME) && !is_own_policy(study, folder))
             return fail_as_foreign(folder, name, error);
         has_record |= is_record;
-        if (g_str_equal(name, "verdict.json") || g_str_equal(name, "analysis.md"))
+        if (g_str_equal(name, ra_folder_json_report_name(study->plan)) || g_str_equal(name, "analysis.md"))
             report = name;
     }
     /* The reports are written after the records. A single run has none. */

@@ -4,7 +4,17 @@
 
 #include "launch/study.h"
 
-/* Whether a study keeps a record, its policy or its journal under this name. */
+/* The subfolder for the records of a comparison, whose names are the user's. */
+#define RA_ARM_RECORDS "records"
+
+/* The file of a run's record, relative to the output folder. The caller frees it. */
+char *ra_folder_record_name(const RaPlan *plan, const char *run_id);
+
+/* The name of the report in JSON. */
+const char *ra_folder_json_report_name(const RaPlan *plan);
+
+/* Whether a study keeps a record, its policy or its journal under this name, which is relative
+ * to the output folder. */
 bool ra_folder_name_is_data(const char *name);
 
 /* Fails unless the folder is empty, or has a journal of `reproaudit run`. */

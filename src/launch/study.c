@@ -30,6 +30,8 @@ RaStudy *ra_study_new(const RaPlan *plan, RaListener listener, GError **error)
     for (guint i = 0; i < plan->runs->len; i++)
         ra_secrets_learn(study->secrets, ra_study_environment(study, i));
     ra_secrets_learn_typed(study->secrets, plan->document);
+    if (plan->compare.arms) /* in a grid, a value does not stand directly under its name */
+        ra_secrets_learn_typed(study->secrets, plan->compare.arms);
     ra_secrets_hide_addresses(study->secrets, ra_addresses_namer(study->addresses));
     return g_steal_pointer(&study);
 }

@@ -30,5 +30,8 @@ bool ra_plan_check_arm_exists(const RaPlan *plan, const char *arm, GError **erro
     for (guint i = 0; i < variants->len; i++)
         if (g_strcmp0(g_array_index(variants, RaModelVariant, i).arm, arm) == 0)
             return true;
+    if (plan->kind == RA_PLAN_COMPARE)
+        return ra_fail(error, "a comparison measures every arm, and its \"baseline\" is the "
+                              "reference. Remove this key");
     return ra_fail(error, "no model has an arm \"%s\"", arm);
 }

@@ -70,8 +70,9 @@ static bool read_scan(RaPlan *plan, GError **error)
     const cJSON *scan = ra_json_get(plan->document, "scan");
     const GArray *variants = ra_plan_run(plan, 0)->variants;
     plan->scans = scan && !cJSON_IsFalse(scan);
-    if (plan->scans && !g_array_index(variants, RaModelVariant, 0).path)
-        return ra_fail(error, "the plan has no model");
+    for (guint i = 0; plan->scans && i < plan->runs->len; i++)
+        if (!g_array_index(ra_plan_run(plan, i)->variants, RaModelVariant, 0).path)
+            return ra_fail(error, "the plan has no model");
     if (!scan || cJSON_IsBool(scan))
         return true;
     if (!ra_json_check_keys(scan, (const char *[]){"against", NULL}, NULL, error))
@@ -110,7 +111,7 @@ static bool read_plan(RaPlan *plan, GError **error)
     static const char *const keys[] = {
         "schema",    "$schema", "measurements", "audit", "gate",    "reference", "policy",
         "tolerance", "rounds",  "warmup",       "seed",  "timeout", "retries",   "time_limit",
-        "cache",     "slurm",   "scan",         "keys",  "decimal", "encoding",  NULL};
+        "cache",     "slurm",   "scan",         "keys",  "decimal", "encoding", "compare", NULL};
     const cJSON *document = plan->document;
     const char *schema = RA_PLAN_SCHEMA;
     if (!ra_json_read_text(document, "schema", &schema, error))
@@ -125,7 +126,7 @@ static bool read_plan(RaPlan *plan, GError **error)
         return ra_fail_at(error, "slurm");
     if (!read_scan(plan, error))
         return ra_fail_at(error, "scan");
-    plan->rounds = plan->is_gate ? DEFAULT_GATE_ROUNDS : DEFAULT_AUDIT_ROUNDS;
+    plan->rounds = plan->kind == RA_PLAN_GATE ? DEFAULT_GATE_ROUNDS : DEFAULT_AUDIT_ROUNDS;
     return ra_json_read_count(document, "rounds", 1, MAX_ROUNDS, &plan->rounds, error) &&
            ra_json_read_count(document, "warmup", 1, MAX_ROUNDS, &plan->warmup_rounds, error) &&
            ra_json_read_count(document, "seed", 1, G_MAXINT, &plan->seed, error) &&

@@ -15,6 +15,8 @@ void ra_plan_free(RaPlan *plan)
     g_free(plan->slurm.time);
     g_array_unref(plan->runs);
     g_array_unref(plan->measurements);
+    cJSON_Delete(plan->compare.arms);
+    g_strfreev(plan->compare.requirements);
     g_free(plan->folder);
     cJSON_Delete(plan->document);
     g_free(plan);
@@ -23,6 +25,11 @@ void ra_plan_free(RaPlan *plan)
 const RaPlannedRun *ra_plan_run(const RaPlan *plan, guint run_index)
 {
     return &g_array_index(plan->runs, RaPlannedRun, run_index);
+}
+
+bool ra_plan_fail_at_run(const RaPlan *plan, const char *id, GError **error)
+{
+    return ra_fail_at(error, "%s: %s", plan->kind == RA_PLAN_GATE ? "gate" : "compare", id);
 }
 
 char *ra_plan_resolve(const RaPlan *plan, const char *path)

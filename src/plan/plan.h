@@ -6,6 +6,10 @@
 
 #define RA_PLAN_SCHEMA "reproaudit.plan/1"
 
+enum { RA_PLAN_MAX_RUNS = 100 };
+
+typedef enum { RA_PLAN_AUDIT, RA_PLAN_GATE, RA_PLAN_COMPARE } RaPlanKind;
+
 /* One arm of one model. */
 typedef struct {
     const char *model; /* NULL unless the plan has "models" */
@@ -26,12 +30,21 @@ typedef struct {
     guint retries;
 } RaMeasurement;
 
-/* One run of an audit, or the base or head of a gate. Each produces one record. */
+/* One run of an audit, the base or head of a gate, or an arm of a comparison. Each produces one
+ * record. */
 typedef struct {
-    char *id;               /* "r1", "r2" and so on, or "base" and "head" */
+    char *id;               /* "r1", "r2" and so on, "base" and "head", or the arm's name */
     GArray *variants;       /* RaModelVariant, with the same names and order in every run */
-    const cJSON *overrides; /* the plan's "base" or "head" object, or NULL */
+    const cJSON *overrides; /* what the base, head or arm changes in the plan, or NULL */
 } RaPlannedRun;
+
+/* The plan's "compare". The baseline is the first run. */
+typedef struct {
+    cJSON *arms;         /* owns the runs' overrides */
+    char **requirements; /* these three are as compare's flags, or NULL */
+    const char *best;
+    const char *plot;
+} RaPlannedComparison;
 
 /* The resources that each Slurm job requests. Zero or NULL means the cluster's default. */
 typedef struct {
@@ -48,7 +61,8 @@ typedef struct {
 typedef struct {
     cJSON *document;
     char *folder; /* absolute; the plan's paths are relative to this folder */
-    bool is_gate;
+    RaPlanKind kind;
+    RaPlannedComparison compare;
     GArray *runs;          /* RaPlannedRun */
     GArray *measurements;  /* RaMeasurement */
     const char *reference; /* the arm that other arms are compared with, or NULL for the first */
@@ -70,6 +84,9 @@ void ra_plan_free(RaPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPlan, ra_plan_free)
 
 const RaPlannedRun *ra_plan_run(const RaPlan *plan, guint run_index);
+
+/* Prefixes the place in the plan of the base, head or arm called `id`. Returns false. */
+bool ra_plan_fail_at_run(const RaPlan *plan, const char *id, GError **error);
 
 /* Makes a path from the plan absolute. The caller frees the result. */
 char *ra_plan_resolve(const RaPlan *plan, const char *path);

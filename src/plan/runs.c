@@ -1,12 +1,12 @@
 #include "plan/runs.h"
 
 #include "base/json/members.h"
+#include "base/text.h"
 #include "formats/record/record.h"
+#include "plan/arms.h"
 #include "plan/names.h"
 
 #include <string.h>
-
-enum { MAX_RUNS = 100 };
 
 const char *const ra_plan_overridable_keys[] = {"model",   "models", "env", "path",
                                                 "context", "note",   NULL};
@@ -132,26 +132,76 @@ static bool add_run(RaPlan *plan, const char *id, const cJSON *overrides, GError
     g_array_append_val(plan->runs, run);
     if (overrides &&
         !(check_overrides(plan, overrides, error) && read_variants(overrides, run.variants, error)))
-        return ra_fail_at(error, "gate: %s", id);
+        return ra_plan_fail_at_run(plan, id, error);
     if (run.variants->len == 0 && !read_variants(plan->document, run.variants, error))
         return false;
     if (run.variants->len == 0)
         g_array_append_vals(run.variants, &(RaModelVariant){0}, 1);
     return match_order(ra_plan_run(plan, 0)->variants, run.variants, error) ||
-           ra_fail_at(error, "gate: %s", id);
+           ra_plan_fail_at_run(plan, id, error);
+}
+
+static bool read_requirements(const cJSON *compare, char ***requirements, GError **error)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    if (ra_json_get_string(compare, "require"))
+        g_ptr_array_add(texts, g_strdup(ra_json_get_string(compare, "require")));
+    else if (!ra_json_read_words(compare, "require", texts, error))
+        return false;
+    g_ptr_array_add(texts, NULL);
+    *requirements = g_strdupv((char **)texts->pdata);
+    return true;
+}
+
+static bool fail_as_unknown_baseline(const cJSON *arms, const char *baseline, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const cJSON *arm = arms->child; arm; arm = arm->next)
+        g_ptr_array_add(names, arm->string);
+    g_autoptr(GString) list = g_string_new(NULL);
+    ra_text_append_list(list, names);
+    return ra_fail(error, "compare: baseline: there is no arm \"%s\". The arms are %s", baseline,
+                   list->str);
+}
+
+/* The baseline goes first, because the first run gives every run its reference, such as logits. */
+static bool read_comparison(RaPlan *plan, const cJSON *section, GError **error)
+{
+    static const char *const keys[] = {"arms", "grid", "baseline", "require", "best", "plot", NULL};
+    RaPlannedComparison *compare = &plan->compare;
+    const char *baseline = NULL;
+    if (!ra_json_check_keys(section, keys, NULL, error) ||
+        !ra_json_read_text(section, "baseline", &baseline, error) ||
+        !ra_json_read_text(section, "best", &compare->best, error) ||
+        !ra_json_read_text(section, "plot", &compare->plot, error) ||
+        !read_requirements(section, &compare->requirements, error))
+        return ra_fail_at(error, "compare");
+    compare->arms = ra_plan_expand_arms(plan->document, error);
+    if (!compare->arms)
+        return false;
+    const cJSON *first = baseline ? ra_json_get(compare->arms, baseline) : compare->arms->child;
+    if (!first)
+        return fail_as_unknown_baseline(compare->arms, baseline, error);
+    bool ok = add_run(plan, first->string, first, error);
+    for (const cJSON *arm = compare->arms->child; ok && arm; arm = arm->next)
+        ok = arm == first || add_run(plan, arm->string, arm, error);
+    return ok;
 }
 
 bool ra_plan_read_runs(RaPlan *plan, GError **error)
 {
     const cJSON *audit = ra_json_get(plan->document, "audit");
     const cJSON *gate = ra_json_get(plan->document, "gate");
+    const cJSON *compare = ra_json_get(plan->document, "compare");
     if (!check_env_context_and_path(plan, plan->document, error))
         return false;
-    if (!audit == !gate)
+    if (!!audit + !!gate + !!compare != 1)
         return ra_fail(error,
-                       "a plan needs either \"audit\": {\"runs\": 2} or \"gate\": {\"base\": "
-                       "{...}, \"head\": {...}}");
-    plan->is_gate = gate;
+                       "a plan needs either \"audit\": {\"runs\": 2}, \"gate\": {\"base\": "
+                       "{...}, \"head\": {...}} or \"compare\": {\"arms\": {...}}");
+    plan->kind = gate ? RA_PLAN_GATE : compare ? RA_PLAN_COMPARE : RA_PLAN_AUDIT;
+    if (compare)
+        return read_comparison(plan, compare, error);
     if (gate)
         return (ra_json_check_keys(gate, (const char *[]){"base", "head", NULL}, NULL, error) ||
                 ra_fail_at(error, "gate")) &&
@@ -159,7 +209,7 @@ bool ra_plan_read_runs(RaPlan *plan, GError **error)
                add_run(plan, "head", ra_json_get(gate, "head"), error);
     guint run_count = 2;
     if (!ra_json_check_keys(audit, (const char *[]){"runs", NULL}, NULL, error) ||
-        !ra_json_read_count(audit, "runs", 1, MAX_RUNS, &run_count, error))
+        !ra_json_read_count(audit, "runs", 1, RA_PLAN_MAX_RUNS, &run_count, error))
         return ra_fail_at(error, "audit");
     for (guint number = 1; number <= run_count; number++) {
         g_autofree char *id = g_strdup_printf("r%u", number);

@@ -1,8 +1,10 @@
-/* reproaudit run: launches a plan, saves the records, and audits or gates them. */
+/* reproaudit run: launches a plan, saves the records, and audits, gates or compares them. */
 #include "base/json/print.h"
+#include "base/os/folder.h"
 #include "base/os/output.h"
 #include "base/text.h"
 #include "cli/progress.h"
+#include "cli/run_comparison.h"
 #include "cli/run_plan.h"
 #include "cli/single_run.h"
 #include "cli/verdict_output.h"
@@ -22,6 +24,7 @@
 #include "report/text/urgency.h"
 
 #include <signal.h>
+#include <string.h>
 
 static const char *const executors[] = {
     [RA_EXECUTOR_LOCAL] = "local", [RA_EXECUTOR_SLURM] = "slurm", NULL};
@@ -95,9 +98,9 @@ static bool check_report_paths(const Options *options, GError **error)
     const char *const inputs[] = {options->plan.inputs.paths[0], options->plan.policy};
     for (char **path = options->output.outputs.paths; path && *path; path++) {
         g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
-        g_autofree char *parent = g_path_get_dirname(absolute);
-        g_autofree char *name = g_path_get_basename(absolute);
-        bool is_in_use = g_strcmp0(parent, folder) == 0 && ra_folder_name_is_data(name);
+        const char *rest =
+            folder && g_str_has_prefix(absolute, folder) ? absolute + strlen(folder) : "";
+        bool is_in_use = *rest == '/' && ra_folder_name_is_data(rest + 1);
         for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
             is_in_use |= inputs[i] && ra_output_same_file(inputs[i], *path);
         if (is_in_use)
@@ -113,7 +116,7 @@ static bool check_report_paths(const Options *options, GError **error)
 static RaJudgeInput judge_input(const RaStudy *study, const GPtrArray *runs, guint planned_rounds)
 {
     return (RaJudgeInput){
-        .mode = study->plan->is_gate ? RA_GATE : RA_AUDIT,
+        .mode = study->plan->kind == RA_PLAN_GATE ? RA_GATE : RA_AUDIT,
         .runs = (const RaRun *const *)runs->pdata,
         .run_count = runs->len,
         .policy = study->policy,
@@ -141,7 +144,7 @@ static char *estimate_so_far(void *data)
     const RaStudy *study = data;
     g_autoptr(GPtrArray) runs = ra_study_records(study);
     g_autoptr(RaVerdict) verdict =
-        judge(study, runs, study->plan->is_gate ? study->state->rounds_done : 0);
+        judge(study, runs, study->plan->kind == RA_PLAN_GATE ? study->state->rounds_done : 0);
     g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
     if (sorted->len == 0)
         return NULL;
@@ -158,7 +161,9 @@ static char *estimate_so_far(void *data)
 static bool save_once(const RaStudy *study, const char *name, const GString *text, GError **error)
 {
     g_autofree char *path = g_build_filename(study->folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS) || ra_output_write(path, text, error);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ||
+           (ra_folder_make(parent, error) && ra_output_write(path, text, error));
 }
 
 /* Returns the record as read back from its text, so that judging the file later gives the same
@@ -168,7 +173,7 @@ static RaRun *save_record(const RaStudy *study, const RaRun *built, GString *tex
     g_autoptr(cJSON) record = ra_record_build(built);
     ra_record_add_summary_fields(record, built);
     ra_json_print(g_string_truncate(text, 0), record, RA_MAX_JSON_DEPTH);
-    g_autofree char *name = g_strconcat(built->id, ".json", NULL);
+    g_autofree char *name = ra_folder_record_name(study->plan, built->id);
     g_autofree char *path = g_build_filename(study->folder, name, NULL);
     g_autoptr(cJSON) saved =
         save_once(study, name, text, error) ? ra_json_parse(text->str, RA_FIRST_LINE, error) : NULL;
@@ -196,12 +201,31 @@ static GPtrArray *save_records(const RaStudy *study, GString *last_text, GError 
                                                                          : NULL;
 }
 
-static bool save_report_once(const RaStudy *study, const char *name, const RaVerdict *verdict,
-                             GError **error)
+static bool save_reports_once(const RaStudy *study, const RaReportType *type, const void *result,
+                              GError **error)
 {
-    g_autofree char *path = g_build_filename(study->folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS) ||
-           ra_outputs_write_file(&ra_verdict_report, path, verdict, error);
+    const char *const names[] = {ra_folder_json_report_name(study->plan), "analysis.md"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(study->folder, names[i], NULL);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
+            !ra_outputs_write_file(type, path, result, error))
+            return false;
+    }
+    return true;
+}
+
+static RaExit report_comparison(RaStudy *study, const GPtrArray *runs, const Options *options,
+                                GError **error)
+{
+    g_autoptr(RaComparison) comparison =
+        ra_run_comparison(study, runs, options->plan.inputs.title, error);
+    if (!comparison) {
+        study->has_begun = false; /* --resume would end in the same error, so do not advise it */
+        return RA_EXIT_ERROR;
+    }
+    return save_reports_once(study, &ra_comparison_report, comparison, error)
+               ? ra_comparison_output_write(&options->output.outputs, comparison, error)
+               : RA_EXIT_ERROR;
 }
 
 static RaExit launch_and_judge(RaStudy *study, const Options *options, RaProgress *progress,
@@ -210,12 +234,14 @@ static RaExit launch_and_judge(RaStudy *study, const Options *options, RaProgres
     if (!ra_study_begin(study, options->folder, options->resume, error))
         return RA_EXIT_ERROR;
     bool is_single_run = study->plan->runs->len == 1;
-    progress->estimator = is_single_run ? NULL : estimate_so_far;
+    bool is_comparison = study->plan->kind == RA_PLAN_COMPARE;
+    if (!is_single_run)
+        progress->estimator = is_comparison ? ra_run_comparison_so_far : estimate_so_far;
     progress->estimator_data = study;
     const RaStoppingRule gate_rule = {next_look, study};
     g_autoptr(GString) policy_text = g_string_new(study->policy_text);
     if (!save_once(study, "policy.json", policy_text, error) ||
-        !ra_study_run(study, study->plan->is_gate ? &gate_rule : NULL, error))
+        !ra_study_run(study, study->plan->kind == RA_PLAN_GATE ? &gate_rule : NULL, error))
         return RA_EXIT_ERROR;
     ra_progress_erase(progress);
     g_autoptr(GString) record_text = g_string_new(NULL);
@@ -225,12 +251,13 @@ static RaExit launch_and_judge(RaStudy *study, const Options *options, RaProgres
     if (is_single_run)
         return ra_single_run_print(runs->pdata[0], record_text->str, options->output.outputs.format,
                                    error);
+    if (is_comparison)
+        return report_comparison(study, runs, options, error);
     RaJudgeInput input = judge_input(study, runs, 0);
     input.labels = (const char *const *)options->plan.inputs.labels;
     input.title = options->plan.inputs.title;
     g_autoptr(RaVerdict) verdict = ra_judge(&input);
-    return save_report_once(study, "verdict.json", verdict, error) &&
-                   save_report_once(study, "analysis.md", verdict, error)
+    return save_reports_once(study, &ra_verdict_report, verdict, error)
                ? ra_verdict_output_write(&options->output, verdict, error)
                : RA_EXIT_ERROR;
 }
@@ -278,8 +305,12 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
                                  : NULL;
     if (!plan)
         return RA_EXIT_ERROR;
-    RaMode mode = plan->is_gate ? RA_GATE : RA_AUDIT;
-    if (!ra_verdict_output_check(&options.output, mode, error) ||
+    RaMode mode = plan->kind == RA_PLAN_GATE ? RA_GATE : RA_AUDIT;
+    bool has_valid_output =
+        plan->kind == RA_PLAN_COMPARE
+            ? ra_run_comparison_check(plan, &options.plan, &options.output, error)
+            : ra_verdict_output_check(&options.output, mode, error);
+    if (!has_valid_output ||
         !ra_inputs_check_labels(command, &options.plan.inputs, plan->runs->len, error) ||
         !check_report_paths(&options, error))
         return RA_EXIT_ERROR;
@@ -296,7 +327,7 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
 const RaCommand ra_command_run = {
     .name = "run",
     .operands = "[PLAN]",
-    .summary = "Launch the evaluations in interleaved rounds, then audit or gate them.",
+    .summary = "Launch the evaluations in interleaved rounds, then judge or compare them.",
     .examples = "  reproaudit run plan.json --dry-run\n"
                 "  reproaudit run plan.json --out results\n"
                 "  reproaudit run --base 'old/bench' --head 'new/bench' --out results\n",

@@ -73,11 +73,11 @@ static bool add_reported(const Failures *failures, const GArray *launches)
     return is_partial;
 }
 
-/* A plugin often runs the code under test, so in a gate its crash may be the change. The runs of an
- * audit are the same code. */
+/* A plugin often runs the code under test, so its crash may be what sets the runs apart. Only the
+ * runs of an audit are the same code. */
 static bool is_hidden_by_retry(const RaStudy *study, const cJSON *retry)
 {
-    return study->plan->is_gate && cJSON_IsTrue(ra_json_get(retry, "crashed"));
+    return study->plan->kind != RA_PLAN_AUDIT && cJSON_IsTrue(ra_json_get(retry, "crashed"));
 }
 
 static guint count_retries(const RaStudy *study, guint task_index)
@@ -95,7 +95,7 @@ static guint count_retries(const RaStudy *study, guint task_index)
  * The shipped plugins retry only for known faults, such as llama.cpp's lost lines of output. */
 static guint suspicious_count(const RaStudy *study, const RaTask *task, guint count_in_other_run)
 {
-    bool is_head = study->plan->is_gate && task->run_index == 1;
+    bool is_head = study->plan->kind == RA_PLAN_GATE && task->run_index == 1;
     return 3 * count_in_other_run + (is_head && !ra_plugin_is_shipped(task->plugin) ? 2 : 5);
 }
 

@@ -21,7 +21,7 @@ static void add_header(const RaStudy *study, guint run_index, RaRun *run)
     if (!ra_has_timed_rounds(state))
         return;
     run->pairing = ra_run_intern(run, ra_json_get_string(state->header, "pairing"));
-    if (!study->plan->is_gate)
+    if (study->plan->kind != RA_PLAN_GATE)
         return;
     /* A gate that the time limit stopped counts as having planned exactly those rounds, so it can
      * use the error rate reserved for its last look. That is valid because the duration of a round

@@ -63,7 +63,7 @@ RaStudyProgress ra_study_progress(const RaStudy *study, RaRoundPosition position
         .round = position.round,
         .rounds_done = study->state->rounds_done,
         .planned_rounds = study->plan->rounds,
-        .may_stop_early = study->plan->is_gate,
+        .may_stop_early = study->plan->kind == RA_PLAN_GATE,
         .seconds_left = seconds_left(study, position),
     };
 }

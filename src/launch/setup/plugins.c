@@ -103,8 +103,8 @@ static bool is_inside(const char *folder, const char *path)
     return g_str_has_prefix(inner, outer) && inner[strlen(outer)] == '/';
 }
 
-/* Checks that the "path" of a gate's base or head contains a program that it runs. Otherwise both
- * would run the same program from further along PATH, and the gate would wrongly pass. */
+/* Checks that the "path" of a base, head or arm contains a program that it runs. Otherwise all
+ * would run the same program from further along PATH, and a gate would wrongly pass. */
 static bool check_path_is_used(const RaStudy *study, guint run_index, GError **error)
 {
     const RaPlannedRun *run = ra_plan_run(study->plan, run_index);
@@ -122,11 +122,13 @@ static bool check_path_is_used(const RaStudy *study, guint run_index, GError **e
                     return true;
         }
     }
-    return folders->len == 0 ||
-           ra_fail(error,
-                   "gate: %s: path: %s contains none of the programs that the measurements run. "
+    if (folders->len == 0)
+        return true;
+    ra_fail(error,
+                   "path: %s contains none of the programs that the measurements run. "
                    "If a script starts the program, list the program under \"code\"",
-                   run->id, (const char *)folders->pdata[0]);
+                   (const char *)folders->pdata[0]);
+    return ra_plan_fail_at_run(study->plan, run->id, error);
 }
 
 bool ra_study_find_plugins(const RaStudy *study, GError **error)

@@ -1,0 +1,60 @@
+#include "cli/run_comparison.h"
+
+#include "judge/compare/flags.h"
+#include "launch/folder.h"
+#include "launch/records/records.h"
+
+bool ra_run_comparison_check(const RaPlan *plan, const RaPlanFlags *flags, RaVerdictOutput *output,
+                             GError **error)
+{
+    if (output->allowed)
+        return ra_fail(error, "--allow: a comparison has no decision to allow. Leave the flag out");
+    if (flags->inputs.labels)
+        return ra_fail(error, "--label: the plan names the arms. Rename them there");
+    g_autoptr(GArray) parsed = g_array_new(FALSE, FALSE, sizeof(RaRequirement));
+    for (char **text = plan->compare.requirements; *text; text++) {
+        if (!ra_add_requirement(&(RaComparison){.requirements = parsed}, *text, error))
+            return ra_fail_at(error, "compare");
+        g_free(g_array_index(parsed, RaRequirement, parsed->len - 1).glob);
+    }
+    output->outputs.type = &ra_comparison_report;
+    return ra_outputs_check(&output->outputs, error);
+}
+
+static RaComparison *compare(const RaStudy *study, const GPtrArray *runs, const char *title,
+                             GError **error)
+{
+    const RaPlannedComparison *planned = &study->plan->compare;
+    const RaCompareInput input = {.runs = (const RaRun *const *)runs->pdata,
+                                  .run_count = runs->len,
+                                  .policy = study->policy,
+                                  .title = title,
+                                  .requirements = (const char *const *)planned->requirements,
+                                  .best = planned->best,
+                                  .plot = planned->plot};
+    return ra_compare_systems(&input, error);
+}
+
+char *ra_run_comparison_so_far(void *study)
+{
+    g_autoptr(GPtrArray) runs = ra_study_records(study);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RaComparison) comparison = compare(study, runs, NULL, &error);
+    if (!comparison) /* a glob that matches nothing is worth knowing of early */
+        return g_strdup(error->message);
+    return comparison->choice ? g_strconcat(comparison->choice->name, " is the choice", NULL)
+                              : NULL;
+}
+
+RaComparison *ra_run_comparison(const RaStudy *study, const GPtrArray *runs, const char *title,
+                                GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    RaComparison *comparison = compare(study, runs, title, &cause);
+    if (!comparison)
+        ra_fail(error,
+                "%s%s The records are saved. To compare them with other flags, run: reproaudit "
+                "compare %s/" RA_ARM_RECORDS "/*.json",
+                cause->message, g_str_has_suffix(cause->message, ".") ? "" : ".", study->folder);
+    return comparison;
+}
