@@ -16,7 +16,7 @@ static bool is_shown(const RaAnswerComparison *answers, const RaAnswer *answer)
     return false;
 }
 
-void ra_write_record_without_text(const RaVerdict *verdict, guint run, GString *out)
+void ra_write_record_without_text(const RaVerdict *verdict, guint run, const char *id, GString *out)
 {
     const RaAnswerComparison *answers = verdict->answers;
     const GArray *whole = verdict->runs[run]->answers;
@@ -44,6 +44,7 @@ void ra_write_record_without_text(const RaVerdict *verdict, guint run, GString *
         answer->first_digest = keep_digest(strings, pair->first);
     }
     RaRun copy = *verdict->runs[run]; /* it borrows all else */
+    copy.id = id;
     copy.answers = reduced;
     ra_record_write(&copy, out);
 }

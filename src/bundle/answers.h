@@ -4,5 +4,7 @@
 
 #include "judge/core/verdict.h"
 
-/* Appends the record of the verdict's run number `run`, with its answers reduced to those. */
-void ra_write_record_without_text(const RaVerdict *verdict, guint run, GString *out);
+/* Appends the record of the verdict's run number `run`, with its answers reduced to those.
+ * `id` replaces the run's own. */
+void ra_write_record_without_text(const RaVerdict *verdict, guint run, const char *id,
+                                  GString *out);

@@ -8,11 +8,21 @@
 #include "judge/modes/judge.h"
 #include "policy/choices.h"
 #include "policy/freeze.h"
+#include "report/comparison/data.h"
+#include "report/comparison/page.h"
 #include "report/pages/verdict/page.h"
 #include "report/verdict_data.h"
 
 #define WEB_PAGE "report.html"
-#define CSV_REPORT "verdict.csv"
+
+typedef struct {
+    const char *noun;
+    const char *json;
+    const char *csv;
+} ReportNames;
+
+static const ReportNames verdict_names = {"verdict", RA_BUNDLE_VERDICT, "verdict.csv"};
+static const ReportNames comparison_names = {"comparison", RA_BUNDLE_COMPARISON, "comparison.csv"};
 
 static void free_file(void *pointer)
 {
@@ -35,6 +45,7 @@ RaBundle *ra_bundle_new(RaBundleManifest *manifest)
 void ra_bundle_free(RaBundle *bundle)
 {
     g_clear_pointer(&bundle->verdict, ra_verdict_free);
+    g_clear_pointer(&bundle->comparison, ra_comparison_free);
     g_clear_pointer(&bundle->policy, ra_policy_free);
     g_ptr_array_unref(bundle->runs);
     g_hash_table_unref(bundle->texts);
@@ -93,7 +104,7 @@ static bool read_policy(RaBundle *bundle, GError **error)
 }
 
 /* The sums tie the page to every digit of its sources, including digits that no report shows. */
-static void add_how_to_check(const RaBundle *bundle, RaBlock *page)
+static void add_how_to_check(const RaBundle *bundle, const ReportNames *names, RaBlock *page)
 {
     g_autofree char *command = ra_bundle_manifest_command(bundle->manifest);
     ra_add_heading(page, "Checking this report");
@@ -102,12 +113,12 @@ static void add_how_to_check(const RaBundle *bundle, RaBlock *page)
     ra_add_text(text, RA_PLAIN,
                 " recomputes the report from the files below and lists any differences. ");
     ra_add_text(text, RA_CODE, "%s", command);
-    ra_add_text(text, RA_PLAIN, " gives the verdict, which is also here as ");
+    ra_add_text(text, RA_PLAIN, " gives the %s, which is also here as ", names->noun);
     ra_add_link(text, "a web page", WEB_PAGE);
     ra_add_text(text, RA_PLAIN, ", ");
-    ra_add_link(text, "JSON", RA_BUNDLE_VERDICT);
+    ra_add_link(text, "JSON", names->json);
     ra_add_text(text, RA_PLAIN, " and ");
-    ra_add_link(text, "CSV", CSV_REPORT);
+    ra_add_link(text, "CSV", names->csv);
     ra_add_text(text, RA_PLAIN, ".");
     RaPageTable *table =
         ra_add_table(page, (RaColumn[]){{"file", RA_LEFT}, {"sha256sum", RA_LEFT}, {0}});
@@ -121,6 +132,17 @@ static void add_how_to_check(const RaBundle *bundle, RaBlock *page)
     }
 }
 
+/* A page may have several charts of one kind. */
+static char *new_chart_file_name(const RaBundle *bundle, const char *kind)
+{
+    char *name = g_strdup_printf("charts/%s.svg", kind);
+    for (guint number = 2; ra_bundle_text(bundle, name); number++) {
+        g_free(name);
+        name = g_strdup_printf("charts/%s-%u.svg", kind, number);
+    }
+    return name;
+}
+
 /* Saves each chart that is not empty, so that the page's Markdown can show it. */
 static void add_chart_files(RaBundle *bundle, RaBlock *page)
 {
@@ -131,31 +153,57 @@ static void add_chart_files(RaBundle *bundle, RaBlock *page)
         g_autoptr(GString) svg = g_string_new(NULL);
         if (!ra_chart_write_file(block->chart, block->chart_subject, svg))
             continue;
-        block->chart_file = g_strdup_printf("charts/%s.svg", block->chart->name);
+        block->chart_file = new_chart_file_name(bundle, block->chart->name);
         g_string_append(ra_bundle_add(bundle, block->chart_file), svg->str);
     }
 }
 
+static RaBlock *build_page(const RaBundle *bundle, RaMedium medium)
+{
+    return bundle->comparison ? ra_comparison_page(bundle->comparison, medium)
+                              : ra_verdict_page(bundle->verdict, medium);
+}
+
 static void add_reports(RaBundle *bundle)
 {
-    g_autoptr(RaBlock) web_page = ra_verdict_page(bundle->verdict, RA_FOR_HTML);
-    g_autoptr(RaBlock) analysis = ra_verdict_page(bundle->verdict, RA_FOR_MARKDOWN);
-    add_how_to_check(bundle, analysis); /* first, while the bundle has only its sources */
-    ra_verdict_write_json(bundle->verdict, ra_bundle_add(bundle, RA_BUNDLE_VERDICT));
-    ra_verdict_write_csv(bundle->verdict, ra_bundle_add(bundle, CSV_REPORT));
+    const ReportNames *names = bundle->comparison ? &comparison_names : &verdict_names;
+    g_autoptr(RaBlock) web_page = build_page(bundle, RA_FOR_HTML);
+    g_autoptr(RaBlock) analysis = build_page(bundle, RA_FOR_MARKDOWN);
+    add_how_to_check(bundle, names, analysis); /* first, while the bundle has only its sources */
+    GString *json = ra_bundle_add(bundle, names->json);
+    GString *csv = ra_bundle_add(bundle, names->csv);
+    if (bundle->comparison) {
+        ra_comparison_write_json(bundle->comparison, json);
+        ra_comparison_write_csv(bundle->comparison, csv);
+    } else {
+        ra_verdict_write_json(bundle->verdict, json);
+        ra_verdict_write_csv(bundle->verdict, csv);
+    }
     ra_write_html(web_page, ra_bundle_add(bundle, WEB_PAGE));
     add_chart_files(bundle, analysis);
     ra_write_markdown(analysis, ra_bundle_add(bundle, RA_BUNDLE_ANALYSIS));
 }
 
-bool ra_bundle_compute(RaBundle *bundle, GError **error)
+static RaComparison *compare(const RaBundle *bundle, GError **error)
 {
     const RaBundleManifest *manifest = bundle->manifest;
-    for (guint i = 0; i < manifest->records->len; i++)
-        if (!read_run(bundle, manifest->records->pdata[i], error))
-            return false;
-    if (!read_policy(bundle, error))
-        return false;
+    const RaCompareInput input = {
+        .runs = (const RaRun *const *)bundle->runs->pdata,
+        .run_count = bundle->runs->len,
+        .labels = (const char *const *)manifest->labels->pdata,
+        .policy = bundle->policy,
+        .title = manifest->title,
+        .baseline = manifest->baseline,
+        .requirements = (const char *const *)manifest->requirements->pdata,
+        .best = manifest->best,
+        .plot = manifest->plot,
+    };
+    return ra_compare_systems(&input, error);
+}
+
+static RaVerdict *judge(const RaBundle *bundle)
+{
+    const RaBundleManifest *manifest = bundle->manifest;
     const RaJudgeInput input = {
         .mode = manifest->mode,
         .runs = (const RaRun *const *)bundle->runs->pdata,
@@ -166,7 +214,23 @@ bool ra_bundle_compute(RaBundle *bundle, GError **error)
         .labels = manifest->labels->len > 0 ? (const char *const *)manifest->labels->pdata : NULL,
         .title = manifest->title,
     };
-    bundle->verdict = ra_judge(&input);
+    return ra_judge(&input);
+}
+
+bool ra_bundle_compute(RaBundle *bundle, GError **error)
+{
+    const RaBundleManifest *manifest = bundle->manifest;
+    for (guint i = 0; i < manifest->records->len; i++)
+        if (!read_run(bundle, manifest->records->pdata[i], error))
+            return false;
+    if (!read_policy(bundle, error))
+        return false;
+    if (manifest->is_comparison)
+        bundle->comparison = compare(bundle, error);
+    else
+        bundle->verdict = judge(bundle);
+    if (!bundle->comparison && !bundle->verdict)
+        return ra_fail_at(error, RA_BUNDLE_MANIFEST);
     add_reports(bundle);
     return true;
 }

@@ -5,11 +5,16 @@
 #include "base/json/print.h"
 #include "policy/choices.h"
 
+#define COMPARE "compare"
+
+static const char *const comparison_keys[] = {"baseline", "require", "best", "plot", NULL};
+
 void ra_bundle_manifest_free(RaBundleManifest *manifest)
 {
     cJSON_Delete(manifest->document);
     g_ptr_array_unref(manifest->records);
     g_ptr_array_unref(manifest->labels);
+    g_ptr_array_unref(manifest->requirements);
     g_free(manifest);
 }
 
@@ -59,6 +64,29 @@ static bool read_choices_and_captions(RaBundleManifest *manifest, GError **error
     return ra_json_read_text(manifest->document, "title", &manifest->title, error);
 }
 
+static bool read_command(RaBundleManifest *manifest, const cJSON *command, GError **error)
+{
+    const char *const words[] = {ra_mode_words[RA_AUDIT], ra_mode_words[RA_GATE], COMPARE, NULL};
+    int index = 0;
+    if (!ra_json_choice(command, words, &index, error))
+        return ra_fail_at(error, "command");
+    manifest->is_comparison = g_str_equal(words[index], COMPARE);
+    manifest->mode = words[index] == ra_mode_words[RA_GATE] ? RA_GATE : RA_AUDIT;
+    return true;
+}
+
+static bool read_comparison_flags(RaBundleManifest *manifest, GError **error)
+{
+    const cJSON *document = manifest->document;
+    if (!ra_json_read_words(document, "require", manifest->requirements, error))
+        return false;
+    g_ptr_array_add(manifest->requirements, NULL);
+    return ra_json_read_text(document, "baseline", &manifest->baseline, error) &&
+           ra_json_read_text(document, "best", &manifest->best, error) &&
+           ra_json_read_text(document, "plot", &manifest->plot, error) &&
+           (manifest->labels->len > 0 || ra_fail(error, "a comparison needs \"labels\""));
+}
+
 static bool is_from_this_version(const cJSON *document)
 {
     return g_strcmp0(ra_json_get_string(document, "version"), PACKAGE_VERSION) == 0;
@@ -75,9 +103,11 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
         return ra_fail(error, "schema: this version reads " RA_BUNDLE_SCHEMA ", but found %s",
                        schema ? schema : "no schema");
     const char *policy = NULL;
+    bool compares = g_strcmp0(ra_json_get_string(document, "command"), COMPARE) == 0;
     /* Unknown keys are an error only if this version wrote the file. Another may have added keys.
      */
-    if ((is_from_this_version(document) && !ra_json_check_keys(document, keys, NULL, error)) ||
+    if ((is_from_this_version(document) &&
+         !ra_json_check_keys(document, keys, compares ? comparison_keys : NULL, error)) ||
         !ra_json_read_text(document, "version", &manifest->version, error) ||
         !ra_json_read_text(document, "policy", &policy, error) ||
         !ra_json_read_text(document, "tolerance", &manifest->tolerance, error) ||
@@ -87,10 +117,8 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
     const cJSON *command = ra_json_get(document, "command");
     if (!manifest->version || !command)
         return ra_fail(error, "\"version\" and \"command\" are required");
-    int mode = 0;
-    if (!ra_json_choice(command, ra_mode_words, &mode, error))
-        return ra_fail_at(error, "command");
-    manifest->mode = (RaMode)mode;
+    if (!read_command(manifest, command, error))
+        return false;
     manifest->has_policy = policy;
     if (policy && (!g_str_equal(policy, RA_BUNDLE_POLICY) || manifest->tolerance))
         return ra_fail(error, "policy: expected \"" RA_BUNDLE_POLICY "\", and no \"tolerance\"");
@@ -98,15 +126,18 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
         return ra_fail(error, "only a gate has \"rounds\" or \"interleaved\"");
     if (!read_records(manifest, ra_json_get(document, "records"), error))
         return ra_fail_at(error, "records");
-    return read_choices_and_captions(manifest, error);
+    return read_choices_and_captions(manifest, error) &&
+           (!compares || read_comparison_flags(manifest, error));
 }
 
 /* Takes ownership of `document`. */
 static RaBundleManifest *from_document(cJSON *document, GError **error)
 {
     g_autoptr(RaBundleManifest) manifest = g_new(RaBundleManifest, 1);
-    *manifest = (RaBundleManifest){
-        .document = document, .records = g_ptr_array_new(), .labels = g_ptr_array_new()};
+    *manifest = (RaBundleManifest){.document = document,
+                                   .records = g_ptr_array_new(),
+                                   .labels = g_ptr_array_new(),
+                                   .requirements = g_ptr_array_new_with_free_func(g_free)};
     return read_members(manifest, error) ? g_steal_pointer(&manifest) : NULL;
 }
 
@@ -139,7 +170,15 @@ static void add_record_names(cJSON *records, const RaJudgeInput *input)
     }
 }
 
-/* These members hold text that the user typed, which may be as private as the runs. */
+/* For text that the user typed, which may be as private as the runs. */
+static void add_hidden(cJSON *document, cJSON *members, RaPrivacy *privacy)
+{
+    if (privacy)
+        ra_privacy_hide(privacy, members);
+    for (const cJSON *member = members->child; member; member = member->next)
+        cJSON_AddItemToObject(document, member->string, cJSON_Duplicate(member, true));
+}
+
 static void add_choices_and_captions(cJSON *document, const RaJudgeInput *input, RaPrivacy *privacy)
 {
     g_autoptr(cJSON) members = cJSON_CreateObject();
@@ -149,19 +188,22 @@ static void add_choices_and_captions(cJSON *document, const RaJudgeInput *input,
         cJSON_AddItemToObject(members, "labels",
                               cJSON_CreateStringArray(input->labels, (int)input->run_count));
     ra_json_add_string(members, "title", input->title);
-    if (privacy)
-        ra_privacy_hide(privacy, members);
-    for (const cJSON *member = members->child; member; member = member->next)
-        cJSON_AddItemToObject(document, member->string, cJSON_Duplicate(member, true));
+    add_hidden(document, members, privacy);
+}
+
+static cJSON *new_document(const char *command)
+{
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "schema", RA_BUNDLE_SCHEMA);
+    cJSON_AddStringToObject(document, "version", PACKAGE_VERSION);
+    cJSON_AddStringToObject(document, "command", command);
+    return document;
 }
 
 RaBundleManifest *ra_bundle_manifest_for(const RaJudgeInput *input, RaPrivacy *privacy,
                                          GError **error)
 {
-    cJSON *document = cJSON_CreateObject();
-    cJSON_AddStringToObject(document, "schema", RA_BUNDLE_SCHEMA);
-    cJSON_AddStringToObject(document, "version", PACKAGE_VERSION);
-    cJSON_AddStringToObject(document, "command", ra_mode_words[input->mode]);
+    cJSON *document = new_document(ra_mode_words[input->mode]);
     add_record_names(cJSON_AddArrayToObject(document, "records"), input);
     const cJSON *defaults = ra_json_get(input->policy->document, "default");
     if (input->policy->from_file)
@@ -173,6 +215,33 @@ RaBundleManifest *ra_bundle_manifest_for(const RaJudgeInput *input, RaPrivacy *p
     if (input->interleaved)
         cJSON_AddTrueToObject(document, "interleaved");
     add_choices_and_captions(document, input, privacy);
+    return from_document(document, error);
+}
+
+RaBundleManifest *ra_bundle_manifest_for_comparison(const RaCompareInput *input, RaPrivacy *privacy,
+                                                    GError **error)
+{
+    cJSON *document = new_document(COMPARE);
+    cJSON *records = cJSON_AddArrayToObject(document, "records");
+    for (guint run = 1; run <= input->run_count; run++) { /* one file may give several systems */
+        g_autofree char *name = g_strdup_printf("records/run%u.json", run);
+        cJSON_AddItemToArray(records, cJSON_CreateString(name));
+    }
+    ra_json_add_string(document, "policy", input->policy->from_file ? RA_BUNDLE_POLICY : NULL);
+    cJSON_AddItemToObject(document, "labels",
+                          cJSON_CreateStringArray(input->labels, (int)input->run_count));
+    cJSON_AddStringToObject(document, "baseline", input->baseline);
+    add_choices_and_captions(
+        document, &(RaJudgeInput){.policy = input->policy, .title = input->title}, privacy);
+    g_autoptr(cJSON) flags = cJSON_CreateObject();
+    if (input->requirements)
+        ra_json_add_if_not_empty(
+            flags, "require",
+            cJSON_CreateStringArray(input->requirements,
+                                    (int)g_strv_length((char **)input->requirements)));
+    ra_json_add_string(flags, "best", input->best);
+    ra_json_add_string(flags, "plot", input->plot);
+    add_hidden(document, flags, privacy);
     return from_document(document, error);
 }
 
@@ -190,13 +259,14 @@ static void append_choice(GString *line, const char *flag, const cJSON *value)
     else if (cJSON_IsString(value))
         append_flag(line, flag, value->valuestring);
     for (const cJSON *item = value ? value->child : NULL; item; item = item->next)
-        append_flag(line, flag, item->valuestring);
+        if (cJSON_IsString(item))
+            append_flag(line, flag, item->valuestring);
 }
 
 char *ra_bundle_manifest_command(const RaBundleManifest *manifest)
 {
     GString *line = g_string_new("reproaudit ");
-    g_string_append(line, ra_mode_words[manifest->mode]);
+    g_string_append(line, manifest->is_comparison ? COMPARE : ra_mode_words[manifest->mode]);
     for (guint i = 0; i < manifest->records->len; i++)
         g_string_append_printf(line, " %s", (const char *)manifest->records->pdata[i]);
     if (manifest->has_policy)
@@ -210,6 +280,8 @@ char *ra_bundle_manifest_command(const RaBundleManifest *manifest)
     for (const RaChoice *choice = ra_choices; choice < ra_choices + RA_CHOICE_COUNT; choice++)
         if (choice->applies_to_records)
             append_choice(line, choice->flag, ra_json_get(manifest->choices, choice->key));
+    for (const char *const *key = comparison_keys; manifest->is_comparison && *key; key++)
+        append_choice(line, *key, ra_json_get(manifest->document, *key));
     append_choice(line, "label", ra_json_get(manifest->document, "labels"));
     append_choice(line, "title", ra_json_get(manifest->document, "title"));
     return g_string_free(line, FALSE);

@@ -13,10 +13,10 @@
 
 #define KEEP_PRIVATE_ADVICE "give --keep-private to publish them as they are"
 
-static bool write_record(const RaVerdict *verdict, guint run, RaPrivacy *privacy, GString *out,
-                         GError **error)
+static bool write_record(const RaVerdict *verdict, guint run, const char *id, RaPrivacy *privacy,
+                         GString *out, GError **error)
 {
-    ra_write_record_without_text(verdict, run, out);
+    ra_write_record_without_text(verdict, run, id, out);
     if (!privacy)
         return true;
     g_autoptr(cJSON) record = ra_json_parse(out->str, RA_FIRST_LINE, error);
@@ -42,19 +42,21 @@ static bool write_policy(const RaPolicy *policy, RaPrivacy *privacy, GString *ou
     return true;
 }
 
-static bool add_sources(RaBundle *bundle, const RaJudgeInput *input, const RaVerdict *verdict,
+static bool add_sources(RaBundle *bundle, const RaPolicy *policy, const RaVerdict *verdict,
                         RaPrivacy *privacy, GError **error)
 {
     const RaBundleManifest *manifest = bundle->manifest;
     ra_json_print(ra_bundle_add(bundle, RA_BUNDLE_MANIFEST), manifest->document, 1);
-    for (guint i = 0; i < input->run_count; i++) {
+    for (guint i = 0; i < manifest->records->len; i++) {
         const char *name = manifest->records->pdata[i];
+        const char *id =
+            manifest->is_comparison ? manifest->labels->pdata[i] : verdict->runs[i]->id;
         if (!ra_bundle_text(bundle, name) &&
-            !write_record(verdict, i, privacy, ra_bundle_add(bundle, name), error))
+            !write_record(verdict, i, id, privacy, ra_bundle_add(bundle, name), error))
             return ra_fail_at(error, "%s", name);
     }
     return !manifest->has_policy ||
-           write_policy(input->policy, privacy, ra_bundle_add(bundle, RA_BUNDLE_POLICY), error);
+           write_policy(policy, privacy, ra_bundle_add(bundle, RA_BUNDLE_POLICY), error);
 }
 
 /* Only counts the outcomes, because hiding may have renamed and so reordered the quantities. */
@@ -71,11 +73,37 @@ static bool have_same_outcomes(const RaVerdict *left, const RaVerdict *right)
     return left->decision == right->decision;
 }
 
-static bool check_publishable(const RaBundle *bundle, const RaVerdict *verdict, GError **error)
+/* The sum of a system's ranks, which does not depend on the order of the quantities either. */
+static guint rank_sum(const RaComparison *comparison, guint system)
 {
-    if (!have_same_outcomes(bundle->verdict, verdict))
-        return ra_fail(error, "hiding names and secrets would change the verdict. Take them out of "
-                              "the runs and the policy, or " KEEP_PRIVATE_ADVICE);
+    guint sum = 0;
+    for (guint i = 0; i < comparison->quantities->len; i++) {
+        const RaComparedQuantity *quantity = comparison->quantities->pdata[i];
+        sum += quantity->results[system].rank.best + quantity->results[system].rank.worst;
+    }
+    return sum;
+}
+
+static bool have_same_standings(const RaComparison *left, const RaComparison *right)
+{
+    for (guint i = 0; i < left->system_count; i++)
+        if (left->systems[i].meets_requirements != right->systems[i].meets_requirements ||
+            (left->choice == &left->systems[i]) != (right->choice == &right->systems[i]) ||
+            rank_sum(left, i) != rank_sum(right, i))
+            return false;
+    return left->quantities->len == right->quantities->len;
+}
+
+static bool fail_as_changed(const char *result, GError **error)
+{
+    return ra_fail(error,
+                   "hiding names and secrets would change the %s. Take them out of "
+                   "the runs and the policy, or " KEEP_PRIVATE_ADVICE,
+                   result);
+}
+
+static bool check_sizes(const RaBundle *bundle, GError **error)
+{
     for (guint i = 0; i < bundle->files->len; i++) {
         const RaBundleFile *file = bundle->files->pdata[i];
         if (!ra_text_check_size(file->text->len, error)) /* verify has the same limit */
@@ -91,8 +119,59 @@ RaBundle *ra_bundle_pack(const RaJudgeInput *input, const RaVerdict *verdict, Ra
     if (!manifest)
         return NULL;
     g_autoptr(RaBundle) bundle = ra_bundle_new(manifest);
-    if (!add_sources(bundle, input, verdict, privacy, error) || !ra_bundle_compute(bundle, error) ||
-        !check_publishable(bundle, verdict, error))
+    if (!add_sources(bundle, input->policy, verdict, privacy, error) ||
+        !ra_bundle_compute(bundle, error) ||
+        !(have_same_outcomes(bundle->verdict, verdict) || fail_as_changed("verdict", error)) ||
+        !check_sizes(bundle, error))
+        return NULL;
+    ra_sums_add(bundle);
+    return g_steal_pointer(&bundle);
+}
+
+/* Replaces *text by what a record would show for it in the field `key`. */
+static void hide_as_field(RaPrivacy *privacy, const char *key, char **text)
+{
+    g_autoptr(cJSON) field = cJSON_CreateObject();
+    cJSON_AddStringToObject(field, key, *text);
+    ra_privacy_hide(privacy, field);
+    g_free(*text);
+    *text = g_strdup(field->child->valuestring);
+}
+
+/* A name such as gpu09 shows that it is private only by the field that it came from. */
+static char *published_name(const RaSystem *system, const char *by, RaPrivacy *privacy)
+{
+    char *name = g_strdup(system->name);
+    if (!privacy)
+        return name;
+    hide_as_field(privacy, by ? by : "labels", &name);
+    for (GTreeNode *node = g_tree_node_first(system->run->context);
+         node && g_str_equal(name, system->name); node = g_tree_node_next(node)) {
+        const RaField *field = g_tree_node_value(node);
+        if (g_str_equal(field->value, name))
+            hide_as_field(privacy, field->key, &name);
+    }
+    return name;
+}
+
+RaBundle *ra_bundle_pack_comparison(const RaCompareInput *input, const RaComparison *comparison,
+                                    const char *by, RaPrivacy *privacy, GError **error)
+{
+    g_auto(GStrv) names = g_new0(char *, comparison->system_count + 1);
+    for (guint i = 0; i < comparison->system_count; i++)
+        names[i] = published_name(&comparison->systems[i], input->labels ? NULL : by, privacy);
+    RaCompareInput named = *input;
+    named.labels = (const char *const *)names;
+    named.baseline = names[comparison->baseline];
+    RaBundleManifest *manifest = ra_bundle_manifest_for_comparison(&named, privacy, error);
+    if (!manifest)
+        return NULL;
+    g_autoptr(RaBundle) bundle = ra_bundle_new(manifest);
+    if (!add_sources(bundle, input->policy, comparison->aligned, privacy, error) ||
+        !ra_bundle_compute(bundle, error) ||
+        !(have_same_standings(bundle->comparison, comparison) ||
+          fail_as_changed("comparison", error)) ||
+        !check_sizes(bundle, error))
         return NULL;
     ra_sums_add(bundle);
     return g_steal_pointer(&bundle);

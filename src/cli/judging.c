@@ -2,7 +2,7 @@
 
 #include "base/os/output.h"
 #include "base/text_file.h"
-#include "bundle/pack.h"
+#include "cli/bundling.h"
 #include "cli/verdict_output.h"
 #include "finding/message.h"
 #include "judge/modes/judge.h"
@@ -43,8 +43,7 @@ typedef struct {
     gboolean interleaved;
     char *policy;
     char *tolerance;
-    char *bundle;
-    gboolean keep_private;
+    RaBundling bundling;
 } Options;
 
 static void clear_options(Options *options)
@@ -53,36 +52,9 @@ static void clear_options(Options *options)
     ra_inputs_clear(&options->inputs);
     g_free(options->policy);
     g_free(options->tolerance);
-    g_free(options->bundle);
+    ra_bundling_clear(&options->bundling);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
-
-/* The topmost file or folder that writing the bundle would create. Its parent exists, so it can be
- * checked for being inside an input. */
-static char *first_new_path(const char *bundle)
-{
-    char *new_path = g_build_filename(bundle, RA_BUNDLE_MANIFEST, NULL);
-    char *parent = g_path_get_dirname(new_path);
-    while (!g_file_test(parent, G_FILE_TEST_EXISTS) && !g_str_equal(parent, new_path)) {
-        g_free(new_path);
-        new_path = parent;
-        parent = g_path_get_dirname(new_path);
-    }
-    g_free(parent);
-    return new_path;
-}
-
-static bool check_bundle(const RaCommand *command, const Options *options, GError **error)
-{
-    if (!options->bundle)
-        return !options->keep_private ||
-               ra_cli_usage_error(command, error, "--keep-private needs --bundle");
-    if (!*options->bundle || g_str_equal(options->bundle, "-"))
-        return ra_cli_usage_error(command, error, "--bundle takes the name of a folder");
-    g_autofree char *new_path = first_new_path(options->bundle);
-    return ra_inputs_protect(&options->inputs, options->bundle, error) &&
-           ra_inputs_protect(&options->inputs, new_path, error);
-}
 
 static bool parse_options(const RaCommand *command, char **arguments, Options *options,
                           GError **error)
@@ -93,10 +65,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &options->tolerance,
          "The tolerance where no rule sets one (default 2%)", "PERCENT"},
         RA_VERDICT_OUTPUT_FLAGS(&options->output),
-        {"bundle", 0, 0, G_OPTION_ARG_FILENAME, &options->bundle,
-         "Write the reports, records and policy to a folder, ready to publish", "DIR"},
-        {"keep-private", 0, 0, G_OPTION_ARG_NONE, &options->keep_private,
-         "Leave user names, host names and secrets in the bundle", NULL},
+        RA_BUNDLE_FLAGS(&options->bundling),
         /* For an audit, the NULL name ends the list here. */
         {options->mode == RA_GATE ? "rounds" : NULL, 0, 0, G_OPTION_ARG_INT, &options->rounds,
          "The maximum number of rounds, if you gate repeatedly as they come in", "N"},
@@ -116,7 +85,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
                 error, "%s: is also the policy, and would be overwritten. Write to another file",
                 *path);
     }
-    return check_bundle(command, options, error) &&
+    return ra_bundling_check(command, &options->bundling, &options->inputs, error) &&
            ra_verdict_output_check(&options->output, options->mode, error);
 }
 
@@ -144,40 +113,6 @@ static RaPolicy *load_policy(Options *options, GError **error)
     return g_steal_pointer(&policy);
 }
 
-static bool check_reports_outside_bundle(const Options *options, const RaBundle *bundle,
-                                         GError **error)
-{
-    for (guint i = 0; i < bundle->files->len; i++) {
-        const RaBundleFile *file = bundle->files->pdata[i];
-        g_autofree char *in_bundle = g_build_filename(options->bundle, file->name, NULL);
-        for (char **path = options->output.outputs.paths; path && *path; path++)
-            if (ra_output_same_file(in_bundle, *path))
-                return ra_fail(
-                    error,
-                    "%s: is a part of the bundle, and would be overwritten. Write to another file",
-                    *path);
-    }
-    return true;
-}
-
-static bool write_bundle(const Options *options, const RaJudgeInput *input,
-                         const RaVerdict *verdict, GError **error)
-{
-    g_auto(GStrv) environment = g_get_environ();
-    g_autoptr(RaPrivacy) privacy = options->keep_private ? NULL : ra_privacy_new(environment);
-    g_autoptr(RaBundle) bundle = ra_bundle_pack(input, verdict, privacy, error);
-    if (!bundle)
-        return ra_fail_at(error, "%s", options->bundle);
-    if (!ra_bundle_write(bundle, options->bundle, error) ||
-        !check_reports_outside_bundle(options, bundle, error))
-        return false;
-    g_autofree char *hidden = privacy ? ra_privacy_summary(privacy) : NULL;
-    if (hidden && *hidden)
-        ra_cli_message("%s: hid %s. Read its records before you publish them", options->bundle,
-                       hidden);
-    return true;
-}
-
 RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCommand *kind,
                     GError **error)
 {
@@ -192,7 +127,6 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCom
     if (!ra_inputs_check_labels(command, &options.inputs, count, error))
         return RA_EXIT_ERROR;
     g_autoptr(RaPolicy) policy = load_policy(&options, error);
-    options.inputs.keeps_secrets = options.keep_private;
     g_autoptr(GPtrArray) runs = policy ? ra_inputs_load(&options.inputs, error) : NULL;
     if (!runs)
         return RA_EXIT_ERROR;
@@ -206,7 +140,10 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCom
                                 .title = options.inputs.title};
     g_autoptr(RaVerdict) verdict = ra_judge(&input);
     if (!ra_cli_check_globs(verdict, error) ||
-        (options.bundle && !write_bundle(&options, &input, verdict, error)))
+        (options.bundling.folder &&
+         !ra_bundling_write(&options.bundling,
+                            ra_bundle_pack(&input, verdict, options.bundling.privacy, error),
+                            &options.output.outputs, error)))
         return RA_EXIT_ERROR;
     return ra_verdict_output_write(&options.output, verdict, error);
 }

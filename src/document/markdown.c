@@ -89,7 +89,8 @@ static glong *escape_cells(const RaPageTable *table, GString *cells, GArray *cel
     for (guint row = 0; row < rows; row++) {
         for (guint column = 0; column < columns; column++) {
             size_t start = cells->len;
-            write_cell(ra_page_table_cell(table, row, column), ra_page_table_flags(table, column), cells);
+            write_cell(ra_page_table_cell(table, row, column), ra_page_table_flags(table, column),
+                       cells);
             guint16 width = count_characters(cells->str + start, cells->len - start);
             g_array_append_val(cell_widths, width);
             if (width <= MAX_PADDED_WIDTH)

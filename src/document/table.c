@@ -6,8 +6,9 @@
 
 /* A table can have millions of cells, so they share one buffer instead of being blocks. */
 struct RaPageTable {
-    GArray *flags;   /* a guint for each column */
-    GString *cells;  /* for each cell: its style as one byte, its text and its note, each with a NUL */
+    GArray *flags; /* a guint for each column */
+    GString
+        *cells; /* for each cell: its style as one byte, its text and its note, each with a NUL */
     GArray *offsets; /* a size_t for each cell: where it starts in `cells` */
 };
 

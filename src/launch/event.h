@@ -1,4 +1,4 @@
-/* The events that a study reports while it runs. cli/progress.c turns them into text. */
+/* The events that a study reports while it runs. cli/run/progress.c turns them into text. */
 #pragma once
 
 #include <glib.h>

@@ -10,7 +10,8 @@
 
 static bool is_record_name(const char *name)
 {
-    return g_regex_match_simple("^(base|head|r[0-9]+|" RA_ARM_RECORDS "/[^/]+)\\.json$", name, 0, 0);
+    return g_regex_match_simple("^(base|head|r[0-9]+|" RA_ARM_RECORDS "/[^/]+)\\.json$", name, 0,
+                                0);
 }
 
 char *ra_folder_record_name(const RaPlan *plan, const char *run_id)
@@ -123,7 +124,8 @@ bool ra_folder_check_owner(const RaStudy *study, const char *folder, GError **er
                       : g_str_equal(name, POLICY_NAME) && !is_own_policy(study, folder))
             return fail_as_foreign(folder, name, error);
         has_record |= is_record;
-        if (g_str_equal(name, ra_folder_json_report_name(study->plan)) || g_str_equal(name, "analysis.md"))
+        if (g_str_equal(name, ra_folder_json_report_name(study->plan)) ||
+            g_str_equal(name, "analysis.md"))
             report = name;
     }
     /* The reports are written after the records. A single run has none. */

@@ -109,9 +109,10 @@ static bool read_file_options(RaPlan *plan, GError **error)
 static bool read_plan(RaPlan *plan, GError **error)
 {
     static const char *const keys[] = {
-        "schema",    "$schema", "measurements", "audit", "gate",    "reference", "policy",
-        "tolerance", "rounds",  "warmup",       "seed",  "timeout", "retries",   "time_limit",
-        "cache",     "slurm",   "scan",         "keys",  "decimal", "encoding", "compare", NULL};
+        "schema",  "$schema",    "measurements", "audit",  "gate", "reference",
+        "policy",  "tolerance",  "rounds",       "warmup", "seed", "timeout",
+        "retries", "time_limit", "cache",        "slurm",  "scan", "keys",
+        "decimal", "encoding",   "compare",      NULL};
     const cJSON *document = plan->document;
     const char *schema = RA_PLAN_SCHEMA;
     if (!ra_json_read_text(document, "schema", &schema, error))

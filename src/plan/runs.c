@@ -196,9 +196,8 @@ bool ra_plan_read_runs(RaPlan *plan, GError **error)
     if (!check_env_context_and_path(plan, plan->document, error))
         return false;
     if (!!audit + !!gate + !!compare != 1)
-        return ra_fail(error,
-                       "a plan needs either \"audit\": {\"runs\": 2}, \"gate\": {\"base\": "
-                       "{...}, \"head\": {...}} or \"compare\": {\"arms\": {...}}");
+        return ra_fail(error, "a plan needs either \"audit\": {\"runs\": 2}, \"gate\": {\"base\": "
+                              "{...}, \"head\": {...}} or \"compare\": {\"arms\": {...}}");
     plan->kind = gate ? RA_PLAN_GATE : compare ? RA_PLAN_COMPARE : RA_PLAN_AUDIT;
     if (compare)
         return read_comparison(plan, compare, error);

@@ -2,6 +2,18 @@
 
 #include "base/text.h"
 
+/* What the records give. The caller frees it. */
+static char *describe_result(const RaBundle *bundle)
+{
+    const RaComparison *comparison = bundle->comparison;
+    if (!comparison)
+        return g_strdup(ra_decision_word(bundle->verdict->mode, bundle->verdict->decision));
+    return comparison->choice
+               ? g_strdup_printf("%s as the choice of %u systems", comparison->choice->name,
+                                 comparison->system_count)
+               : g_strdup_printf("a comparison of %u systems", comparison->system_count);
+}
+
 static void add_headline(const RaVerification *result, RaBlock *page)
 {
     RaBlock *line = ra_add_block(page, RA_BLOCK_PARAGRAPH);
@@ -11,8 +23,7 @@ static void add_headline(const RaVerification *result, RaBlock *page)
         ra_add_text(line, RA_PLAIN, ": the verdict cannot be computed from this bundle.");
         return;
     }
-    const RaVerdict *verdict = result->bundle->verdict;
-    const char *decision = ra_decision_word(verdict->mode, verdict->decision);
+    g_autofree char *decision = describe_result(result->bundle);
     const char *version = result->bundle->manifest->version;
     if (is_verified)
         ra_add_text(line, RA_PLAIN, ": the records give %s, and all %u files agree.", decision,
@@ -67,13 +78,25 @@ static void add_other_version_notes(const RaVerification *result, RaBlock *page)
                   result->absent_files);
 }
 
+static void add_other_version_comparison_note(const RaVerification *result, RaBlock *page)
+{
+    ra_add_paragraph(page,
+                     "The bundle names version %s, and this is " PACKAGE_VERSION
+                     ". Checked: the sums, and the values and the choice in " RA_BUNDLE_COMPARISON
+                     ". Not checked: intervals, ranks, and what the other reports and the charts "
+                     "say. For a report that is recomputed in full, add -o report.md.",
+                     result->bundle->manifest->version);
+}
+
 RaBlock *ra_verification_page(const RaVerification *result)
 {
     RaBlock *page = ra_document_new("Verification of a bundle");
     add_headline(result, page);
     for (guint i = 0; i < result->mismatches->len; i++)
         ra_add_item(page, "%s", (const char *)result->mismatches->pdata[i]);
-    if (result->is_other_version)
+    if (result->is_other_version && result->bundle->comparison)
+        add_other_version_comparison_note(result, page);
+    else if (result->is_other_version)
         add_other_version_notes(result, page);
     if (result->has_crlf)
         ra_add_paragraph(page, "Lines that end in CRLF, as after a checkout on Windows, were read "

@@ -5,6 +5,7 @@
 #include "bundle/verify/compare.h"
 #include "bundle/verify/folder.h"
 #include "bundle/verify/rows.h"
+#include "bundle/verify/systems.h"
 
 static GPtrArray *new_string_array(void)
 {
@@ -45,14 +46,17 @@ static bool read_sources(RaBundleFolder *folder, RaBundle *bundle)
 static void check_same_version(RaVerification *result, RaBundleFolder *folder, guint first_report)
 {
     const RaBundle *bundle = result->bundle;
-    g_autoptr(RaExpected) expected = ra_expected_new(bundle->verdict);
+    g_autoptr(RaExpected) expected = bundle->verdict ? ra_expected_new(bundle->verdict) : NULL;
     for (guint i = first_report; i < bundle->files->len; i++) {
         const RaBundleFile *file = bundle->files->pdata[i];
         g_autofree char *published = ra_bundle_folder_read(folder, file->name);
         if (!published || g_str_equal(published, file->text->str))
             continue;
         guint count_before = result->mismatches->len;
-        ra_compare_report(expected, file->name, published, result->mismatches);
+        if (expected)
+            ra_compare_report(expected, file->name, published, result->mismatches);
+        else if (g_str_equal(file->name, RA_BUNDLE_COMPARISON))
+            ra_check_published_comparison(bundle->comparison, published, result->mismatches);
         if (result->mismatches->len == count_before)
             ra_compare_bytes(file, published, result->mismatches);
     }
@@ -146,6 +150,26 @@ static bool was_called_established(const RaBundle *bundle)
     return true;
 }
 
+/* Checks the sums of the files that have not been read, and those that `analysis` gives. */
+static void check_remaining_sums(RaVerification *result, RaBundleFolder *folder,
+                                 const char *analysis)
+{
+    g_ptr_array_extend_and_steal(result->unknown_files, ra_bundle_folder_unread(folder));
+    for (guint i = 0; i < result->unknown_files->len; i++)
+        ra_bundle_folder_check_sum(folder, result->unknown_files->pdata[i]);
+    if (analysis)
+        ra_compare_source_sums(result->bundle, analysis, result->mismatches);
+}
+
+static void check_comparison_of_other_version(RaVerification *result, RaBundleFolder *folder)
+{
+    g_autofree char *json = ra_bundle_folder_read(folder, RA_BUNDLE_COMPARISON);
+    g_autofree char *analysis = ra_bundle_folder_read(folder, RA_BUNDLE_ANALYSIS);
+    check_remaining_sums(result, folder, analysis);
+    if (json)
+        ra_check_published_comparison(result->bundle->comparison, json, result->mismatches);
+}
+
 /* The reports are compared with the recomputed verdict. If they differ from it, they are compared
  * again with the published verdict.json's decision, outcomes and estimates in its place. That tells
  * a change of method, after which the files still agree with each other, from an edit to a file. */
@@ -153,12 +177,7 @@ static void check_other_version(RaVerification *result, RaBundleFolder *folder)
 {
     const RaVerdict *verdict = result->bundle->verdict;
     g_autoptr(GHashTable) reports = read_reports(result, folder);
-    g_ptr_array_extend_and_steal(result->unknown_files, ra_bundle_folder_unread(folder));
-    for (guint i = 0; i < result->unknown_files->len; i++)
-        ra_bundle_folder_check_sum(folder, result->unknown_files->pdata[i]);
-    const char *analysis = g_hash_table_lookup(reports, RA_BUNDLE_ANALYSIS);
-    if (analysis)
-        ra_compare_source_sums(result->bundle, analysis, result->mismatches);
+    check_remaining_sums(result, folder, g_hash_table_lookup(reports, RA_BUNDLE_ANALYSIS));
 
     g_autoptr(RaExpected) recomputed = ra_expected_new(verdict);
     result->was_called_established = was_called_established(result->bundle);
@@ -192,7 +211,9 @@ static void check_bundle(RaVerification *result, RaBundleFolder *folder, RaBundl
     result->bundle = g_steal_pointer(&bundle);
     result->status = RA_VERIFIED;
     result->is_other_version = !g_str_equal(manifest->version, PACKAGE_VERSION);
-    if (result->is_other_version)
+    if (result->is_other_version && manifest->is_comparison)
+        check_comparison_of_other_version(result, folder);
+    else if (result->is_other_version)
         check_other_version(result, folder);
     else
         check_same_version(result, folder, source_count);

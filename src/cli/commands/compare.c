@@ -1,4 +1,5 @@
 /* reproaudit compare: ranks several systems, and recommends one. */
+#include "cli/bundling.h"
 #include "cli/comparing.h"
 #include "cli/judging.h"
 #include "readers/systems/systems.h"
@@ -6,6 +7,7 @@
 typedef struct {
     RaInputs inputs;
     RaOutputs outputs;
+    RaBundling bundling;
     char *policy;
     char *by;
     char *baseline;
@@ -18,6 +20,7 @@ static void clear_options(Options *options)
 {
     ra_inputs_clear(&options->inputs);
     ra_outputs_clear(&options->outputs);
+    ra_bundling_clear(&options->bundling);
     g_free(options->policy);
     g_free(options->by);
     g_free(options->baseline);
@@ -45,6 +48,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
          "Take directions and the choice of input from this policy", "FILE"},
         RA_FORMAT_FLAG(&options->outputs, "text|md|html|json|csv"),
         RA_OUTPUT_FLAG(&options->outputs),
+        RA_BUNDLE_FLAGS(&options->bundling),
         G_OPTION_ENTRY_NULL,
     };
     if (!ra_inputs_parse(command, arguments, flags, &options->inputs, error))
@@ -54,7 +58,8 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
     for (char **path = options->outputs.paths; path && *path; path++)
         if (!ra_inputs_protect(&options->inputs, *path, error))
             return false;
-    return ra_outputs_check(&options->outputs, error);
+    return ra_bundling_check(command, &options->bundling, &options->inputs, error) &&
+           ra_outputs_check(&options->outputs, error);
 }
 
 static void suggest_flags(const Options *options)
@@ -89,6 +94,13 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
                                   .plot = options.plot};
     g_autoptr(RaComparison) comparison = ra_compare_systems(&input, error);
     if (!comparison || !ra_cli_check_globs(comparison->aligned, error))
+        return RA_EXIT_ERROR;
+    const RaBundling *bundling = &options.bundling;
+    if (bundling->folder &&
+        !ra_bundling_write(
+            bundling,
+            ra_bundle_pack_comparison(&input, comparison, options.by, bundling->privacy, error),
+            &options.outputs, error))
         return RA_EXIT_ERROR;
     if (comparison->shares_nothing)
         suggest_flags(&options);

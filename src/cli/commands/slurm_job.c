@@ -1,7 +1,7 @@
 /* reproaudit slurm-job PLAN_FOLDER OUTPUT_FOLDER ARRAY_NAME: the command that each Slurm job runs.
  * Only `run --executor slurm` uses it, so the help does not list it. */
 #include "cli/cli.h"
-#include "cli/progress.h"
+#include "cli/run/progress.h"
 #include "launch/setup/plugins.h"
 #include "launch/slurm/slurm.h"
 #include "plan/parse.h"

@@ -2,6 +2,7 @@
 #include "base/os/output.h"
 #include "bundle/sums.h"
 #include "bundle/verify/page.h"
+#include "cli/comparing.h"
 #include "cli/verdict_output.h"
 
 #include <stdlib.h>
@@ -47,6 +48,13 @@ static bool check_is_outside_bundle(const char *output, const char *folder,
     return check_is_not_file(output, folder, RA_BUNDLE_SUMS, error);
 }
 
+static bool write_report(const RaBundle *bundle, const char *path, GError **error)
+{
+    return bundle->comparison
+               ? ra_outputs_write_file(&ra_comparison_report, path, bundle->comparison, error)
+               : ra_outputs_write_file(&ra_verdict_report, path, bundle->verdict, error);
+}
+
 static bool write_reports(char **paths, const char *folder, const RaVerification *result,
                           GError **error)
 {
@@ -56,7 +64,7 @@ static bool write_reports(char **paths, const char *folder, const RaVerification
     for (char **path = paths; *path; path++) {
         if (!result->bundle)
             ra_cli_message("%s: not written, because the verdict cannot be computed", *path);
-        else if (!ra_outputs_write_file(&ra_verdict_report, *path, result->bundle->verdict, error))
+        else if (!write_report(result->bundle, *path, error))
             return false;
     }
     return true;

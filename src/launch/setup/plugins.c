@@ -125,9 +125,9 @@ static bool check_path_is_used(const RaStudy *study, guint run_index, GError **e
     if (folders->len == 0)
         return true;
     ra_fail(error,
-                   "path: %s contains none of the programs that the measurements run. "
-                   "If a script starts the program, list the program under \"code\"",
-                   (const char *)folders->pdata[0]);
+            "path: %s contains none of the programs that the measurements run. "
+            "If a script starts the program, list the program under \"code\"",
+            (const char *)folders->pdata[0]);
     return ra_plan_fail_at_run(study->plan, run->id, error);
 }
 

@@ -13,9 +13,9 @@ static void add_recommendation(const RaComparison *comparison, RaBlock *page)
         return;
     RaBlock *parent = page;
     if (comparison->choice)
-        parent = ra_add_banner(page, comparison->is_choice_unsettled ? "Recommended, but not settled" : "Recommended",
-                               comparison->is_choice_unsettled ? RA_WARNING : RA_GOOD,
-                               comparison->choice->name);
+        parent = ra_add_banner(
+            page, comparison->is_choice_unsettled ? "Recommended, but not settled" : "Recommended",
+            comparison->is_choice_unsettled ? RA_WARNING : RA_GOOD, comparison->choice->name);
     else if (!comparison->shares_nothing && !ra_comparison_is_satisfied(comparison))
         parent = ra_add_banner(page, "Recommended", RA_BAD, "none");
     ra_add_paragraph(parent, "%s", reason);
@@ -55,7 +55,8 @@ static void add_summaries(const GPtrArray *quantities, RaBlock *page)
             continue;
         g_autoptr(GPtrArray) names = g_ptr_array_new();
         for (guint j = 0; j < quantity->parts->len; j++)
-            g_ptr_array_add(names, (char *)((RaComparedQuantity *)quantity->parts->pdata[j])->short_name);
+            g_ptr_array_add(names,
+                            (char *)((RaComparedQuantity *)quantity->parts->pdata[j])->short_name);
         g_autoptr(GString) list = g_string_new(NULL);
         ra_text_append_list(list, names);
         ra_add_item(page, "%s is the %s of %s.", quantity->short_name,

@@ -43,7 +43,8 @@ static void add_quantity_column(RaPageTable *table, const RaComparedQuantity *qu
 }
 
 static void add_result(RaPageTable *table, const RaComparison *comparison,
-                       const RaComparedQuantity *quantity, RaDisplay display, guint system, Note note)
+                       const RaComparedQuantity *quantity, RaDisplay display, guint system,
+                       Note note)
 {
     const RaSystemResult *result = &quantity->results[system];
     const char *mark = result->is_best ? "★ " : result->ties_with_best ? "☆ " : "";
@@ -81,7 +82,8 @@ static void add_system(RaPageTable *table, const RaComparison *comparison, guint
     g_autoptr(GString) note = g_string_new(index == comparison->baseline ? "baseline" : "");
     append_part(note, system == comparison->choice ? "recommended" : "");
     if (system->failed.requirement) {
-        append_part(note, isnan(system->failed.quantity->results[index].value) ? "no value for " : "fails ");
+        append_part(note, isnan(system->failed.quantity->results[index].value) ? "no value for "
+                                                                               : "fails ");
         g_string_append(note, system->failed.requirement->text);
     }
     ra_add_cell_note(table, note->str);
@@ -134,7 +136,8 @@ static void add_grid(const RaHeadline *headline, Grid grid, RaMedium medium, RaB
             ra_add_cell(table, comparison->systems[system].name);
         for (guint i = 0; i < grid.count; i++) {
             const RaComparedQuantity *quantity = grid.quantities[i];
-            add_result(table, comparison, quantity, displays[i], system, splits ? NO_NOTE : grid.note);
+            add_result(table, comparison, quantity, displays[i], system,
+                       splits ? NO_NOTE : grid.note);
             if (splits)
                 ra_add_cell(table, ra_display_change(comparison, quantity, system).text);
             if (quantity == ranked)
@@ -159,7 +162,8 @@ static void add_grids(const RaHeadline *headline, Grid all, guint max_columns, R
 
 static Note note_for(const RaComparison *comparison, RaMedium medium)
 {
-    return medium == RA_FOR_TERMINAL && comparison->system_count > MAX_TWO_LINE_ROWS ? NO_NOTE : CHANGE;
+    return medium == RA_FOR_TERMINAL && comparison->system_count > MAX_TWO_LINE_ROWS ? NO_NOTE
+                                                                                     : CHANGE;
 }
 
 /* The leading quantity and the size, then one of each other kind, and all that the user named. */
@@ -173,7 +177,8 @@ static GPtrArray *terminal_columns(const RaHeadline *headline)
         const RaComparedQuantity *quantity = all->pdata[i % all->len];
         bool is_new = !g_ptr_array_find(kept, quantity, NULL);
         for (guint j = 0; i < all->len && j < kept->len; j++)
-            is_new &= ((const RaComparedQuantity *)kept->pdata[j])->info.kind != quantity->info.kind;
+            is_new &=
+                ((const RaComparedQuantity *)kept->pdata[j])->info.kind != quantity->info.kind;
         if (is_new)
             g_ptr_array_add(kept, (void *)quantity);
     }
@@ -190,8 +195,10 @@ static void add_key(const RaHeadline *headline, RaMedium medium, RaBlock *parent
     RaBlock *key = ra_add_block(parent, RA_BLOCK_PARAGRAPH);
     ra_add_text(key, RA_FAINT, "★ best, ☆ not told apart from the best. ");
     if (shows_frontier(comparison))
-        ra_add_text(key, RA_FAINT, "◆ on the frontier: no other system is as good in every quantity. ");
-    ra_add_text(key, RA_FAINT, "Arrows point to better. Intervals are 95%%, and changes are from %s.",
+        ra_add_text(key, RA_FAINT,
+                    "◆ on the frontier: no other system is as good in every quantity. ");
+    ra_add_text(key, RA_FAINT,
+                "Arrows point to better. Intervals are 95%%, and changes are from %s.",
                 comparison->systems[comparison->baseline].name);
     guint hidden = 0;
     for (guint row = 0; row < comparison->system_count; row++)
@@ -210,7 +217,8 @@ void ra_add_headline_table(const RaHeadline *headline, RaMedium medium, RaBlock 
                  .count = columns->len,
                  .note = note_for(headline->comparison, medium),
                  .is_main = true};
-    add_grids(headline, grid, is_terminal ? TERMINAL_COLUMNS : 2 * COLUMNS_PER_TABLE, medium, parent);
+    add_grids(headline, grid, is_terminal ? TERMINAL_COLUMNS : 2 * COLUMNS_PER_TABLE, medium,
+              parent);
     add_key(headline, medium, parent);
 }
 
@@ -228,8 +236,9 @@ void ra_add_sweep_table(const RaHeadline *headline, const RaSweep *sweep, RaMedi
                  .count = columns->len,
                  .steps = &g_array_index(sweep->steps, RaSweepStep, 0),
                  .note = medium == RA_FOR_TERMINAL ? NO_NOTE : CHANGE};
-    add_grids(headline, grid, medium == RA_FOR_TERMINAL ? TERMINAL_COLUMNS + 1 : 2 * COLUMNS_PER_TABLE,
-              medium, parent);
+    add_grids(headline, grid,
+              medium == RA_FOR_TERMINAL ? TERMINAL_COLUMNS + 1 : 2 * COLUMNS_PER_TABLE, medium,
+              parent);
 }
 
 static void add_systems_as_columns(const RaHeadline *headline, RaBlock *parent)

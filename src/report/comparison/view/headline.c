@@ -13,9 +13,14 @@ static const struct {
     RaKind kind;
     guint count;
 } quotas[] = {
-    {RA_KIND_SIZE, 1},       {RA_KIND_DIVERGENCE, 1}, {RA_KIND_PERPLEXITY, 1},
-    {RA_KIND_SCORE, 5},      {RA_KIND_THROUGHPUT, MAX_PLAIN_SPEEDS},
-    {RA_KIND_LATENCY, 2},    {RA_KIND_MEMORY, 1},     {RA_KIND_ERRORS, 1},
+    {RA_KIND_SIZE, 1},
+    {RA_KIND_DIVERGENCE, 1},
+    {RA_KIND_PERPLEXITY, 1},
+    {RA_KIND_SCORE, 5},
+    {RA_KIND_THROUGHPUT, MAX_PLAIN_SPEEDS},
+    {RA_KIND_LATENCY, 2},
+    {RA_KIND_MEMORY, 1},
+    {RA_KIND_ERRORS, 1},
 };
 
 static guint kind_position(const RaComparedQuantity *quantity)
@@ -105,7 +110,8 @@ static int by_penalty(const void *left, const void *right)
     return (int)((const Candidate *)left)->penalty - (int)((const Candidate *)right)->penalty;
 }
 
-/* The quantities that could be columns, the most telling first. A sweep stands for its last step. */
+/* The quantities that could be columns, the most telling first. A sweep stands for its last step.
+ */
 static GArray *list_candidates(const RaHeadline *headline)
 {
     const RaComparison *comparison = headline->comparison;
@@ -147,7 +153,8 @@ static bool is_telling(const RaHeadline *headline, const RaComparedQuantity *qua
 {
     const RaComparison *comparison = headline->comparison;
     const RaQuantity *measured = first_measured(quantity);
-    bool is_quality = quantity->info.kind == RA_KIND_SCORE || quantity->info.kind == RA_KIND_PERPLEXITY;
+    bool is_quality =
+        quantity->info.kind == RA_KIND_SCORE || quantity->info.kind == RA_KIND_PERPLEXITY;
     if (quantity->info.better == RA_BETTER_UNKNOWN || (measured && measured->is_incidental) ||
         !(is_quality || varies(comparison, quantity)) ||
         (quantity->role == RA_COMPARED_GEOMEAN && !has_many_speeds(comparison)))
@@ -234,7 +241,8 @@ static const RaComparedQuantity *find_quality(const RaHeadline *headline)
 
 static void choose_lead(RaHeadline *headline)
 {
-    static const RaKind costs[] = {RA_KIND_SIZE, RA_KIND_THROUGHPUT, RA_KIND_LATENCY, RA_KIND_MEMORY, 0};
+    static const RaKind costs[] = {RA_KIND_SIZE, RA_KIND_THROUGHPUT, RA_KIND_LATENCY,
+                                   RA_KIND_MEMORY, 0};
     const RaComparison *comparison = headline->comparison;
     const RaComparedQuantity *quality = find_quality(headline);
     const RaComparedQuantity *lead =

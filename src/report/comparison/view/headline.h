@@ -5,9 +5,10 @@
 
 typedef struct {
     const RaComparison *comparison;
-    GPtrArray *quantities;          /* the RaComparedQuantity of the main table, in its order */
-    GPtrArray *named;               /* those of them that --require, --best or --plot names */
-    const RaComparedQuantity *lead; /* the one that says most about quality, or NULL if none ranks */
+    GPtrArray *quantities; /* the RaComparedQuantity of the main table, in its order */
+    GPtrArray *named;      /* those of them that --require, --best or --plot names */
+    const RaComparedQuantity
+        *lead; /* the one that says most about quality, or NULL if none ranks */
     const RaComparedQuantity *trade_off[2]; /* X and Y, or NULL */
     GPtrArray *sweeps;                      /* the RaSweep of the headline quantities */
     GPtrArray *all_sweeps;                  /* owns them */

@@ -103,7 +103,10 @@ RaPhrase ra_display_change(const RaComparison *comparison, const RaComparedQuant
     RaInterval interval = result->change_interval;
     double half_width = ra_is_paired(quantity) ? (interval.high - interval.low) / 2 : NAN;
     double size = half_width > 0 ? half_width : fabs(result->change);
-    RaDisplay percent = {.scale = 100, .decimals = size >= 0.1 || size == 0 ? 0 : size >= 0.01 ? 1 : 2};
+    RaDisplay percent = {.scale = 100,
+                         .decimals = size >= 0.1 || size == 0 ? 0
+                                     : size >= 0.01           ? 1
+                                                              : 2};
     RaPhrase change = ra_phrase("%s%s%%", result->change > 0 ? "+" : "",
                                 ra_display_number(percent, result->change).text);
     if (!(half_width > 0))

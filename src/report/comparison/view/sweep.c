@@ -41,7 +41,8 @@ static char *name_without(const RaComparedQuantity *quantity, const RaQuantity *
 static void add_steps(const RaComparedQuantity *quantity, GPtrArray *sweeps, GHashTable *by_key)
 {
     const RaAlignedQuantity *aligned = quantity->aligned;
-    const RaQuantity *measured = aligned && aligned->samples.count ? aligned->samples.of_run[0] : NULL;
+    const RaQuantity *measured =
+        aligned && aligned->samples.count ? aligned->samples.of_run[0] : NULL;
     const RaRow *row = measured ? measured->key.row : NULL;
     for (guint i = 0; row && i < row->field_count; i++) {
         const RaField *field = &row->fields[i];
@@ -65,7 +66,8 @@ static void add_steps(const RaComparedQuantity *quantity, GPtrArray *sweeps, GHa
 
 static int by_setting(const void *left, const void *right)
 {
-    double difference = ((const RaSweepStep *)left)->setting - ((const RaSweepStep *)right)->setting;
+    double difference =
+        ((const RaSweepStep *)left)->setting - ((const RaSweepStep *)right)->setting;
     return (difference > 0) - (difference < 0);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/comparing.h"
-#include "cli/run_plan.h"
+#include "cli/run/run_plan.h"
 #include "cli/verdict_output.h"
 #include "launch/study.h"
 

@@ -1,4 +1,4 @@
-#include "cli/single_run.h"
+#include "cli/run/single_run.h"
 
 #include "cli/output.h"
 #include "report/pages/single_run.h"

@@ -1,4 +1,4 @@
-#include "cli/run_comparison.h"
+#include "cli/run/run_comparison.h"
 
 #include "judge/compare/flags.h"
 #include "launch/folder.h"
