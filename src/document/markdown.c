@@ -72,8 +72,8 @@ static void write_cell(RaCell cell, guint flags, GString *out)
     ra_markdown_escape(is_bold ? g_string_append(out, "**") : out, text);
     if (is_bold)
         g_string_append(out, "**");
-    if (*cell.note) {
-        ra_markdown_escape(g_string_append(out, " ("), cell.note);
+    if (*ra_cell_note(cell)) {
+        ra_markdown_escape(g_string_append(out, " ("), ra_cell_note(cell));
         g_string_append_c(out, ')');
     }
 }

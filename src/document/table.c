@@ -88,5 +88,10 @@ RaCell ra_page_table_cell(const RaPageTable *table, guint row, guint column)
 {
     size_t offset = g_array_index(table->offsets, size_t, row * table->flags->len + column);
     const char *cell = table->cells->str + offset;
-    return (RaCell){cell + 1, (RaStyle)cell[0], cell + 1 + strlen(cell + 1) + 1};
+    return (RaCell){cell + 1, (RaStyle)cell[0]};
+}
+
+const char *ra_cell_note(RaCell cell)
+{
+    return cell.text + strlen(cell.text) + 1;
 }

@@ -1,6 +1,7 @@
 #include "report/comparison/page.h"
 
 #include "base/text.h"
+#include "report/comparison/charts/charts.h"
 #include "report/comparison/summary.h"
 #include "report/comparison/tables.h"
 #include "report/pages/verdict/parts.h"
@@ -107,6 +108,9 @@ RaBlock *ra_comparison_page(const RaComparison *comparison, RaMedium medium)
         add_terminal_body(headline, page);
         return page;
     }
+    ra_add_chart(page, &ra_chart_trade_off, comparison);
+    ra_add_chart(page, &ra_chart_sweeps, comparison);
+    ra_add_chart(page, &ra_chart_intervals, comparison);
     for (guint i = 0; i < headline->sweeps->len; i++)
         ra_add_sweep_table(headline, headline->sweeps->pdata[i], medium, page);
     ra_add_findings(comparison->aligned, page);
