@@ -149,7 +149,7 @@ static bool add_listed(cJSON **arms, const cJSON *listed, GError **error)
         return false;
     for (const cJSON *arm = listed->child; arm; arm = arm->next) {
         if (!cJSON_IsObject(arm)) {
-            ra_json_expected(arm, "an object, such as {\"model\": \"q4.gguf\"}", error);
+            ra_json_expected(arm, "an object, such as {\"model\": \"small.gguf\"}", error);
             return ra_fail_at(error, "%s", arm->string);
         }
     }

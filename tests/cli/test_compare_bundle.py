@@ -88,7 +88,7 @@ def test_the_systems_of_one_file_each_get_a_record():
 
 
 def test_a_policy_and_the_flags_that_choose_input_are_kept():
-    policy = write("p.json", {"ignore": ["kld"]})
+    policy = write("p.json", {"input": {"ignore": ["kld"]}})
     for folder, flags in {"a": ("--policy", policy), "b": ("--ignore", "kld")}.items():
         bundle = bundled("compare", *systems(), *flags, folder=folder)
         assert "kld," not in (bundle / "comparison.csv").read_text()
@@ -122,12 +122,16 @@ def test_systems_that_are_named_after_hosts_get_placeholders(flags):
 def test_answers_are_reduced_to_hashes():
     def output(name, text):
         answers = [{"id": "1", "prompt": "a private question", "text": text}]
-        record = {"schema": "reproaudit.run/1", "results": {"tps": len(text)}, "answers": answers}
+        record = {
+            "schema": "reproaudit.run/1",
+            "results": {"tps": len(text)},
+            "generated_answers": answers,
+        }
         return write(f"{name}.json", record)
 
     folder = bundled("compare", output("a", "a private reply"), output("b", "no private reply"))
     assert "private" not in everything(folder)
-    assert len(json.loads((folder / "records/run1.json").read_text())["answers"]) == 1
+    assert len(json.loads((folder / "records/run1.json").read_text())["generated_answers"]) == 1
 
 
 def test_a_change_to_any_file_is_a_mismatch_even_with_new_sums(ladder):

@@ -51,7 +51,7 @@ def test_arms_differ_in_their_build():
     plugin()
     for build, speed in {"old": 10, "new": 30}.items():
         program(f"{build}/bin/bench", f'#!/bin/sh\necho \'{{"tps": {speed}}}\' >"$1"\n')
-    settings = {"command": ["bench", "{output}"]}
+    settings = {"command": ["bench", "{output}"], "output": "result.json"}
     measurements = {"m": {"plugin": "command", "settings": settings}}
     path = plan({"grid": {"path": ["old/bin", "new/bin"]}}, measurements=measurements)
     assert cells(compared(path), "tps") == {"old-bin": 10, "new-bin": 30}

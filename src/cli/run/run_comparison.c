@@ -54,7 +54,8 @@ RaComparison *ra_run_comparison(const RaStudy *study, const GPtrArray *runs, con
     if (!comparison)
         ra_fail(error,
                 "%s%s The records are saved. To compare them with other flags, run: reproaudit "
-                "compare %s/" RA_ARM_RECORDS "/*.json",
-                cause->message, g_str_has_suffix(cause->message, ".") ? "" : ".", study->folder);
+                "compare %s/" RA_ARM_RECORDS "/*.json --baseline %s",
+                cause->message, g_str_has_suffix(cause->message, ".") ? "" : ".", study->folder,
+                ra_plan_run(study->plan, 0)->id);
     return comparison;
 }
