@@ -10,6 +10,7 @@
 #include "formats/record/record.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
 #define KEEP_PRIVATE_ADVICE "give --keep-private to publish them as they are"
 
@@ -128,28 +129,37 @@ RaBundle *ra_bundle_pack(const RaJudgeInput *input, const RaVerdict *verdict, Ra
     return g_steal_pointer(&bundle);
 }
 
-/* Replaces *text by what a record would show for it in the field `key`. */
-static void hide_as_field(RaPrivacy *privacy, const char *key, char **text)
+/* What a record would show for `value` in the field `key`. The caller frees it. */
+static char *hide_as_field(RaPrivacy *privacy, const char *key, const char *value)
 {
     g_autoptr(cJSON) field = cJSON_CreateObject();
-    cJSON_AddStringToObject(field, key, *text);
+    cJSON_AddStringToObject(field, key, value);
     ra_privacy_hide(privacy, field);
-    g_free(*text);
-    *text = g_strdup(field->child->valuestring);
+    return g_strdup(field->child->valuestring);
 }
 
-/* A name such as gpu09 shows that it is private only by the field that it came from. */
+/* Hides the field's value where it is a whole word of *name. */
+static void hide_in_name(RaPrivacy *privacy, const RaField *field, char **name)
+{
+    g_autofree char *hidden = hide_as_field(privacy, field->key, field->value);
+    g_autofree char *escaped = g_regex_escape_string(field->value, -1);
+    g_autofree char *pattern = g_strconcat("(?<![A-Za-z0-9])", escaped, "(?![A-Za-z0-9])", NULL);
+    g_autoptr(GRegex) word = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autofree char *old = *name;
+    *name = word ? g_regex_replace_literal(word, old, -1, 0, hidden, 0, NULL) : g_strdup(old);
+}
+
+/* A name such as gpu09-eager shows that it is private only by the field that it came from. */
 static char *published_name(const RaSystem *system, const char *by, RaPrivacy *privacy)
 {
-    char *name = g_strdup(system->name);
     if (!privacy)
-        return name;
-    hide_as_field(privacy, by ? by : "labels", &name);
-    for (GTreeNode *node = g_tree_node_first(system->run->context);
-         node && g_str_equal(name, system->name); node = g_tree_node_next(node)) {
+        return g_strdup(system->name);
+    char *name = hide_as_field(privacy, by ? by : "labels", system->name);
+    for (GTreeNode *node = g_tree_node_first(system->run->context); node;
+         node = g_tree_node_next(node)) {
         const RaField *field = g_tree_node_value(node);
-        if (g_str_equal(field->value, name))
-            hide_as_field(privacy, field->key, &name);
+        if (*field->value && strstr(system->name, field->value))
+            hide_in_name(privacy, field, &name);
     }
     return name;
 }

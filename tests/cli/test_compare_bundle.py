@@ -119,6 +119,13 @@ def test_systems_that_are_named_after_hosts_get_placeholders(flags):
     verified(folder)
 
 
+def test_a_host_is_hidden_where_it_is_a_word_of_a_name():
+    names = ("oak-eager", "oak-cloak")
+    paths = [write(f"{name}.json", {"hostname": "oak", "tps": 1}) for name in names]
+    manifest = json.loads((bundled("compare", *paths) / "bundle.json").read_text())
+    assert manifest["labels"] == ["host1-eager", "host1-cloak"]
+
+
 def test_answers_are_reduced_to_hashes():
     def output(name, text):
         answers = [{"id": "1", "prompt": "a private question", "text": text}]
