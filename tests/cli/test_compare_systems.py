@@ -164,6 +164,15 @@ def test_a_ladder_is_joined_across_spellings_and_its_summary_counts_once():
     assert "size_gib" not in json.dumps(imported("d/speed.json"))
 
 
+def test_a_size_that_several_files_give_counts_once():
+    files = {
+        f"{name}-{threads}.json": [bench_row(name, size + threads, 10.5 * threads, threads)]
+        for name, size in [("red", 2**30), ("blue", 2**31)]
+        for threads in (2, 8)
+    }
+    assert Comparison(folder("d", files)).values("size_gib") == pytest.approx({"red": 1, "blue": 2})
+
+
 def test_models_that_only_end_alike_stay_apart():
     files = {
         "a.csv": "model,acc\nred-chat,0.5\nblue,0.6\n",

@@ -79,7 +79,8 @@ typedef struct {
     GHashTable *shapes;  /* base name to Shape */
     const RaSystem *system;
     RaRun *run;
-    GHashTable *clashes; /* of that run */
+    GHashTable *repeated_names; /* the base names that several of that run's quantities have */
+    GHashTable *clashes;        /* from find_clashes() */
 } Aligner;
 
 static const char *plain_value(const RaSystem *system, RaRun *run, const RaField *field)
@@ -199,7 +200,21 @@ static const char *aligned_row(const Aligner *aligner, const RaQuantity *quantit
                          field->is_json};
         g_array_append_val(fields, plain);
     }
-    return shape ? shape->table : "";
+    /* Even a row with no fields counts in its table, and so makes the others show theirs. */
+    bool has_siblings = g_hash_table_contains(aligner->repeated_names, quantity->base_name);
+    return shape && (fields->len > 0 || has_siblings) ? shape->table : NULL;
+}
+
+static GHashTable *find_repeated_names(const RaRun *run)
+{
+    GHashTable *repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < run->quantities->len; i++) {
+        char *name = (char *)((const RaQuantity *)run->quantities->pdata[i])->base_name;
+        if (!g_hash_table_add(seen, name))
+            g_hash_table_add(repeated, name);
+    }
+    return repeated;
 }
 
 /* A new set of the base names whose quantities would no longer be told apart, as when two rows
@@ -284,6 +299,8 @@ bool ra_align_runs(const GPtrArray *systems, const GPtrArray *runs, GError **err
     for (guint i = 0; i < runs->len; i++) {
         aligner.system = systems->pdata[i];
         aligner.run = runs->pdata[i];
+        g_autoptr(GHashTable) repeated_names = find_repeated_names(aligner.run);
+        aligner.repeated_names = repeated_names;
         g_autoptr(GHashTable) clashes = find_clashes(&aligner);
         aligner.clashes = clashes;
         rename_suites(&aligner);

@@ -13,6 +13,8 @@
 #define MAX_ROUNDING 0.02
 /* A little over a half, since 1.147 may be rounded to 1.15 and then to 1.2. */
 #define HALF_A_DIGIT 0.56
+/* A program may print a size to three digits in one format, and in full in another. */
+#define SIZE_ROUNDING 0.005
 /* Searching for the original of a value stops here, since a number so common proves nothing. */
 #define MAX_CANDIDATES 64
 
@@ -67,7 +69,7 @@ static bool repeats(const Value *copy, const Value *original)
     RaKind kind = ra_infer_info(a->key.path, a->info).kind;
     int order = evidence(original) - evidence(copy);
     /* Each of a model's files may state its size. */
-    if (kind == RA_KIND_SIZE && has_same_name && a->value == b->value)
+    if (kind == RA_KIND_SIZE && has_same_name && (a->value == b->value || !is_generic(copy->part)))
         return order > 0 || (order == 0 && original->part < copy->part);
     /* Equal values in files of one sort are two measurements. */
     bool is_summary =
@@ -124,6 +126,8 @@ static const Value *find_original(const GArray *sorted, const Value *copy)
     double rounding =
         fmin(HALF_A_DIGIT * ra_number_resolution(printed), MAX_ROUNDING * fabs(printed)) +
         RA_FLOAT_ROUNDING * fabs(printed);
+    if (copy->quantity->info.kind == RA_KIND_SIZE && !is_generic(copy->part))
+        rounding = SIZE_ROUNDING * printed;
     const Value *found = find_near(sorted, copy, printed, rounding);
     return found || printed <= 1 || printed > 100
                ? found

@@ -14,8 +14,7 @@ bool ra_run_replace_rows(RaRun *run, RaRowChooser *choose, void *data, GError **
         RaQuantity *quantity = run->quantities->pdata[i];
         const char *table = choose(quantity, g_array_set_size(fields, 0), data);
         quantity->key.row =
-            fields->len ? ra_run_row(run, table, (RaField *)(void *)fields->data, fields->len)
-                        : NULL;
+            table ? ra_run_row(run, table, (RaField *)(void *)fields->data, fields->len) : NULL;
         if (!g_hash_table_add(run->quantity_set, quantity))
             return ra_fail(error, "two results are both named \"%s\"", quantity->base_name);
     }

@@ -3,10 +3,11 @@
 
 #include "record/run.h"
 
-/* Appends the RaField of the quantity's new row to `fields`, and returns that row's table. */
+/* Appends the RaField of the quantity's new row to `fields`, and returns that row's table, or NULL
+ * for no row. */
 typedef const char *RaRowChooser(const RaQuantity *quantity, GArray *fields, void *data);
 
-/* A quantity that gets no fields has no row. Fails if two quantities get the same name and row, and
+/* Fails if two quantities get the same name and row, and
  * the run may then only be freed. */
 bool ra_run_replace_rows(RaRun *run, RaRowChooser *choose, void *data,
                          GError **error) RA_MUST_CHECK;
