@@ -120,10 +120,10 @@ def test_systems_that_are_named_after_hosts_get_placeholders(flags):
 
 
 def test_a_host_is_hidden_where_it_is_a_word_of_a_name():
-    names = ("oak-eager", "oak-cloak")
-    paths = [write(f"{name}.json", {"hostname": "oak", "tps": 1}) for name in names]
+    hosts = {"oak-eager": "oak", "oak-cloak": "oak", "elm-fast": "elm"}
+    paths = [write(f"{name}.json", {"hostname": host, "tps": 1}) for name, host in hosts.items()]
     manifest = json.loads((bundled("compare", *paths) / "bundle.json").read_text())
-    assert manifest["labels"] == ["host1-eager", "host1-cloak"]
+    assert manifest["labels"] == ["host1-eager", "host1-cloak", "host2-fast"]
 
 
 def test_answers_are_reduced_to_hashes():
