@@ -188,6 +188,11 @@ def test_rows_that_differ_only_in_spelling_are_both_kept():
     assert values == {10.5, 20.5, 30.5, None}
 
 
+def test_a_system_with_only_an_interval_is_shown_as_missing():
+    table = write("t.csv", "model,acc,ci_low,ci_high\nred,0.5,0.4,0.6\nblue,,0.4,0.6\ngrey,0.7,,\n")
+    assert Comparison(table).values("acc") == {"red": 0.5, "blue": None, "grey": 0.7}
+
+
 def test_a_failure_stays_with_its_own_system():
     table = write("t.csv", "model,tps,error\nred,10.5,\nblue,,out of memory\ngrey,12.5,\n")
     found = Comparison(table)

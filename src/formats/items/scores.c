@@ -374,13 +374,24 @@ static bool add_group(Group *group, GError **error)
     return add_columns(group, error);
 }
 
+/* One such cell shows that a column is not numbers, which saves counting the others. */
+static bool starts_with_text(const RaInputColumn *column)
+{
+    g_autoptr(GPtrArray) first = g_ptr_array_new();
+    if (column->cells->len > 0)
+        g_ptr_array_add(first, column->cells->pdata[0]);
+    return ra_count_cells(column->key, first).texts > 0;
+}
+
 static void mark_numeric_labels(const RaItemTable *table)
 {
     for (guint i = 0; i < table->columns->len; i++) {
         RaItemColumn *column = table->columns->pdata[i];
         if (column->role == RA_ITEM_LABEL)
-            column->input->is_numeric = ra_column_holds_plain_numbers(
-                column->input, ra_count_cells(column->input->key, column->input->cells));
+            column->input->is_numeric =
+                !starts_with_text(column->input) &&
+                ra_column_holds_plain_numbers(
+                    column->input, ra_count_cells(column->input->key, column->input->cells));
     }
 }
 

@@ -237,6 +237,9 @@ static bool recognises(const RaSource *source)
     for (size_t i = 0; i < G_N_ELEMENTS(markers); i++)
         if (strstr(text, markers[i]))
             return true;
+    /* Every file is tried here, and the pattern is slow on a large table that cannot match it. */
+    if (!strstr(text, "[1]") && !strchr(text, '\t') && !strstr(text, "1 "))
+        return false;
     return ra_log_count(text, FIRST_CHUNK
                         "|" FIRST_TASK("(?:\\A|done\n)") "|" RA_WINOGRANDE_LINE("1")) > 0;
 }

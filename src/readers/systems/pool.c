@@ -194,14 +194,6 @@ GPtrArray *ra_pool_split(const RaRunFiles *files, const char *by, RaRun *notes, 
     g_autoptr(GPtrArray) configurations = list_parts(files, true);
     for (guint i = 0; i < configurations->len; i++)
         share_configuration(roster, configurations->pdata[i]);
-    /* A row may be left with no quantity, and so a system with nothing at all. */
-    for (guint i = roster->systems->len; i-- > 0;)
-        if (((RaSystem *)roster->systems->pdata[i])->parts->len == 0)
-            g_ptr_array_remove_index(roster->systems, i);
-    if (roster->systems->len < 2) {
-        ra_fail(error, "only one system has results. Name two or more runs");
-        return NULL;
-    }
     if (!ra_run_files_entry(files, 0)->is_named)
         put_reference_first(roster->systems);
     return g_ptr_array_ref(roster->systems);

@@ -119,6 +119,10 @@ bool ra_split_part(const RaRoster *roster, const RaPart *part, RaRun *notes, GEr
         else if (!ra_merge_move(run_of(&splitter, system), quantity, &quantity->key, error))
             return ra_fail_at(error, "%s", part->name);
     }
+    /* A system whose rows are empty is shown as missing, and does not vanish. */
+    for (guint i = 0; i < from->rows->len; i++)
+        if (system_of(&splitter, from->rows->pdata[i]))
+            run_of(&splitter, system_of(&splitter, from->rows->pdata[i]));
     for (guint i = 0; i < from->failures->len; i++)
         share_failure(&splitter, g_array_index(from->failures, RaFailure, i));
     share_context(&splitter);
