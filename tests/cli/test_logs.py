@@ -17,6 +17,7 @@ MEMORY = "\tMaximum resident set size (kbytes): 4096\n"
 def test_a_perplexity_log_gives_only_its_estimate_and_load_time():
     record = read(PERPLEXITY)
     assert record["results"] == {"ppl": 7.5125, "load_time_ms": 250.75}
+    assert len(record["quantities"]["ppl"].pop("chunks")) == 3
     assert record["quantities"]["ppl"] == {
         "kind": "perplexity",
         "kind_source": "format",
