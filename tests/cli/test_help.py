@@ -8,7 +8,18 @@ import pytest
 
 from support import BINARY, ROOT, refusal, reproaudit
 
-COMMANDS = ["audit", "gate", "freeze", "run", "kld", "scan", "import", "verify", "plugins"]
+COMMANDS = [
+    "audit",
+    "gate",
+    "compare",
+    "freeze",
+    "run",
+    "kld",
+    "scan",
+    "import",
+    "verify",
+    "plugins",
+]
 
 
 def test_the_help_lists_every_command():
@@ -64,7 +75,7 @@ def test_the_man_page_is_current():
         (["gate", "--format", "j"], ["json", "junit"]),
         (["gate", "--allow", "c"], ["capability_gap"]),
         (["gate", "--policy", ""], []),
-        (["gate", "--max"], ["--max-failed"]),
+        (["gate", "--max-f"], ["--max-failed"]),
         (["gate", "--better", ""], []),
         (["gate", "--better", "x", "=", "l"], ["lower"]),
     ],

@@ -1,8 +1,17 @@
 #include "report/comparison/summary.h"
 
+#include "base/number.h"
 #include "base/text.h"
 
 #include <math.h>
+
+static RaNumberText number(double value)
+{
+    const int digits = 4;
+    return fabs(value) >= 1e4 && fabs(value) < 1e15
+               ? ra_number_count(round(value))
+               : ra_number_exact(ra_number_round(value, digits));
+}
 
 static void append_requirements(const RaComparison *comparison, GString *out)
 {
@@ -20,9 +29,10 @@ static void append_failure(const RaComparison *comparison, guint system, GString
     if (isnan(value))
         g_string_append_printf(out, "it has no %s", failed.quantity->short_name);
     else
-        g_string_append_printf(out, "its %s is %.4g, %s the limit of %.4g",
-                               failed.quantity->short_name, value,
-                               failed.requirement->is_upper_bound ? "over" : "under", failed.limit);
+        g_string_append_printf(out, "its %s is %s, %s the limit of %s", failed.quantity->short_name,
+                               number(value).text,
+                               failed.requirement->is_upper_bound ? "over" : "under",
+                               number(failed.limit).text);
 }
 
 /* Of the systems that beat the choice, the one nearest to it shows what the requirements cost. */
@@ -41,8 +51,8 @@ static void describe_runner_up(const RaComparison *comparison, double chosen_val
     }
     if (isinf(least_lead))
         return;
-    g_string_append_printf(out, " %s has %.4g, but ", comparison->systems[nearest].name,
-                           quantity->results[nearest].value);
+    g_string_append_printf(out, " %s has %s, but ", comparison->systems[nearest].name,
+                           number(quantity->results[nearest].value).text);
     append_failure(comparison, nearest, out);
     g_string_append_c(out, '.');
 }
@@ -51,13 +61,13 @@ static void describe_choice(const RaComparison *comparison, guint meeting, GStri
 {
     const RaComparedQuantity *quantity = comparison->best_in;
     double value = quantity->results[comparison->choice - comparison->systems].value;
-    g_string_append_printf(out, "%s has the %s %s, %.4g", comparison->choice->name,
+    g_string_append_printf(out, "%s has the %s %s, %s", comparison->choice->name,
                            quantity->info.better == RA_BETTER_HIGHER ? "highest" : "lowest",
-                           quantity->short_name, value);
+                           quantity->short_name, number(value).text);
     if (comparison->requirements->len > 0) {
         if (meeting == 1)
-            g_string_printf(out, "%s, with a %s of %.4g, is the only system that meets ",
-                            comparison->choice->name, quantity->short_name, value);
+            g_string_printf(out, "%s, with a %s of %s, is the only system that meets ",
+                            comparison->choice->name, quantity->short_name, number(value).text);
         else
             g_string_append_printf(out, ", of the %u systems that meet ", meeting);
         append_requirements(comparison, out);
