@@ -23,7 +23,7 @@ def draw(skills: tuple[float, ...], items: int, rng: np.random.Generator) -> NDA
     """A row of outcomes for each system. All systems find the same items hard."""
     difficulty = rng.normal(size=items)
     luck = rng.normal(scale=0.6, size=(len(skills), items))
-    return (np.array(skills)[:, None] + 0.5 - difficulty + luck > 0).astype(np.int64)
+    return np.array(np.array(skills)[:, None] + 0.5 - difficulty + luck > 0, dtype=np.int64)
 
 
 def write_tables(outcomes: NDArray[np.int64], folder: str) -> list[str]:

@@ -250,3 +250,48 @@ def test_the_csv_has_a_row_for_each_quantity_and_system():
     assert len(rows) == 15
     assert (rows["size_gb", "q3"]["value"], rows["size_gb", "q3"]["rank_best"]) == ("3.5", "1")
     assert rows["kld", "f16"]["value"] == ""
+
+
+def from_table(text, *flags):
+    result = reproaudit("compare", write("t.csv", text), *flags, "--format", "json")
+    return validated(result.stdout, "comparison")
+
+
+def test_times_and_sizes_are_converted_to_one_unit():
+    text = "model,latency,size\na,850 ms,16 GB\nb,1.2 s,900 MB\nc,9 W,2 GB\n"
+    result = from_table(text, "--require", "latency<=1000", "--best", "size")
+    assert column(result, "latency", "value") == [850, 1200, None]
+    assert column(result, "size", "value") == pytest.approx([16, 0.9, 2])
+    assert (result["choice"], "different_units" in codes(result)) == ("a", True)
+
+
+def test_an_impossible_value_counts_as_missing():
+    text = "model,size_gb,perplexity\nfull,14,6.1\nmid,7,6.12\nbroken,3,0\n"
+    result = from_table(text, "--require", "perplexity<=101%")
+    assert (result["choice"], column(result, "perplexity", "rank")[2]) == ("mid", None)
+    assert "perplexity<=101% of the value of full" in result["reason"]
+
+
+def test_fractions_beside_percentages_are_not_ranked_or_chosen_by():
+    systems = {"a": {"accuracy": 0.8}, "b": {"accuracy": 55.0}}
+    assert column(compared(**systems), "accuracy", "rank") == [None, None]
+    assert "different scales" in refusal("compare", *arguments(systems), "--best", "accuracy")
+
+
+def test_a_system_that_skipped_items_is_compared_on_the_shared_ones():
+    outcomes = [1] * 20 + [0, 1] * 90
+    result = compared("--best", "acc", whole=scored(outcomes), part=scored(outcomes[:20]))
+    assert (result["settled"], column(result, "acc", "change")) == (False, [0, 0])
+
+
+def test_a_tie_goes_to_the_frontier_and_a_missing_value_unsettles_the_choice():
+    text = "model,size_gb,accuracy\nweak,4,0.70\nstrong,4,0.79\n"
+    assert from_table(text, "--require", "accuracy>=0.5")["choice"] == "strong"
+    systems = {"a": {"size_gb": 8, "accuracy": 0.9}, "b": {"accuracy": 0.9}}
+    result = compared("--require", "accuracy>=0.5", **systems)
+    assert (result["choice"], result["settled"]) == ("a", False)
+
+
+def test_plus_or_minus_in_a_cell_is_a_standard_error():
+    result = from_table("model,accuracy\nA,80.0 ± 0.3\nB,77.0 ± 0.3\n")
+    assert column(result, "accuracy", "rank") == [[1, 1], [2, 2]]

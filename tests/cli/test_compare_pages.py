@@ -272,4 +272,6 @@ def test_extreme_values_give_a_page(name, values):
     systems = {f"s{i}": {name: value, "size_gb": i + 1} for i, value in enumerate((*values, 1))}
     for form in ("md", "text"):
         assert not re.search(r"\b(nan|inf)\b", page(systems, form))
-    assert_labels_are_readable(page(systems, "html", "--plot", f"size_gb,{name}"))
+    html = page(systems, "html", "--plot", f"size_gb,{name}")
+    if name == "wibble" or values != (0, 0):  # impossible values leave one point, and no chart
+        assert_labels_are_readable(html)

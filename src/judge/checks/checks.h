@@ -52,6 +52,9 @@ void ra_check_failed_requests(RaVerdict *verdict);
  * ra_check_evidence(). */
 void ra_check_values(RaVerdict *verdict);
 
+/* Whether that check finds this run's finite value impossible. */
+bool ra_is_impossible_value(const RaAlignedQuantity *quantity, const RaQuantity *measured);
+
 /* consistency.c. Reports records that contradict themselves. With `fails_quantities`, a quantity
  * whose value contradicts its own counts, items or rounds is incomplete. */
 void ra_check_consistency(RaVerdict *verdict, bool fails_quantities);

@@ -234,6 +234,11 @@ static bool is_suspect(const RaAlignedQuantity *quantity)
            (quantity->info.range == RA_RANGE_AT_LEAST_ONE && values.low < 1);
 }
 
+bool ra_is_impossible_value(const RaAlignedQuantity *quantity, const RaQuantity *measured)
+{
+    return is_suspect(quantity) && is_impossible(quantity, measured);
+}
+
 void ra_check_values(RaVerdict *verdict)
 {
     g_autoptr(GPtrArray) suspects = ra_verdict_select(verdict, is_suspect);

@@ -54,6 +54,8 @@ static RaInterval range_against_limit(const RaComparison *comparison, RaRequirem
 
 static void apply_check(RaComparison *comparison, RaRequirementCheck check)
 {
+    if (check.quantity->has_other_items)
+        comparison->needs_other_items = check.quantity;
     const double rounding = 1e-12 * fabs(check.limit);
     for (guint i = 0; i < comparison->system_count; i++) {
         RaSystem *system = &comparison->systems[i];
@@ -124,12 +126,17 @@ static void check_choice(RaComparison *comparison, guint chosen)
     if (choice->run->failures->len > 0 || ra_run_has_failed_status(choice->run))
         warn(comparison, RA_FINDING_CHOICE_HAD_FAILURES, choice,
              (RaRequirementCheck){.quantity = quantity});
+    const RaComparedQuantity *uneven =
+        quantity->has_other_items ? quantity : comparison->needs_other_items;
+    if (uneven)
+        warn(comparison, RA_FINDING_CHOICE_ON_OTHER_ITEMS, choice,
+             (RaRequirementCheck){.quantity = uneven});
     bool has_tie = false;
     bool has_rival = false;
     for (guint i = 0; i < comparison->system_count; i++) {
         const RaSystem *other = &comparison->systems[i];
         double value = quantity->results[i].value;
-        if (i == chosen || isnan(value) || other->fails_clearly)
+        if (i == chosen || other->fails_clearly)
             continue;
         if (other->meets_requirements && !has_tie && !ra_are_told_apart(quantity, chosen, i)) {
             warn(comparison, RA_FINDING_CHOICE_TIED, other,
@@ -142,14 +149,23 @@ static void check_choice(RaComparison *comparison, guint chosen)
     }
 }
 
-static void choose(RaComparison *comparison)
+/* Among equal values, a system on the frontier is better in something else. */
+static bool is_preferred(const RaComparison *comparison, guint system, guint other)
 {
     const RaSystemResult *results = comparison->best_in->results;
+    if (results[system].value == results[other].value)
+        return comparison->systems[system].is_on_frontier &&
+               !comparison->systems[other].is_on_frontier;
+    return ra_is_better(comparison->best_in, results[system].value, results[other].value);
+}
+
+static void choose(RaComparison *comparison)
+{
     guint chosen = 0;
     for (guint i = 0; i < comparison->system_count; i++) {
-        if (!comparison->systems[i].meets_requirements || isnan(results[i].value) ||
-            (comparison->choice &&
-             !ra_is_better(comparison->best_in, results[i].value, results[chosen].value)))
+        if (!comparison->systems[i].meets_requirements ||
+            isnan(comparison->best_in->results[i].value) ||
+            (comparison->choice && !is_preferred(comparison, i, chosen)))
             continue;
         chosen = i;
         comparison->choice = &comparison->systems[i];

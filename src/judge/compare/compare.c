@@ -7,6 +7,7 @@
 #include "judge/compare/quantity.h"
 #include "judge/compare/ranking.h"
 #include "judge/compare/summaries.h"
+#include "judge/compare/units.h"
 #include "judge/compare/warnings.h"
 #include "judge/core/align.h"
 #include "judge/core/classify.h"
@@ -46,14 +47,27 @@ static void add_quantity(RaComparison *comparison, const RaAlignedQuantity *alig
         ra_compared_new(aligned->name, aligned->info, comparison->system_count);
     quantity->short_name = aligned->short_name;
     quantity->aligned = aligned;
+    /* One model can well be fifty times the size or speed of another. */
+    quantity->has_other_scales =
+        aligned->outcome == RA_INCOMPARABLE && aligned->info.kind == RA_KIND_SCORE;
     /* A rank excuses nothing, so a guess that is too weak for a gate will do. It is reported. */
     if (!aligned->info.better && aligned->info.kind == RA_KIND_SCORE)
         quantity->info.better = aligned->info.likely;
     for (guint system = 0; system < comparison->system_count; system++) {
         const RaQuantity *measured = aligned->in_run[system];
         quantity->results[system].measured = measured;
-        if (measured && ra_quantity_is_finite(measured))
-            quantity->results[system].value = measured->value;
+        if (!measured || !ra_quantity_is_finite(measured) ||
+            ra_is_impossible_value(aligned, measured))
+            continue;
+        double factor = ra_unit_factor(measured->info.unit, aligned->info.unit);
+        quantity->results[system].unit_factor = factor;
+        quantity->results[system].value = factor * measured->value;
+        if (isnan(factor))
+            ra_verdict_add_finding(comparison->aligned, RA_FINDING_COMPARED_OTHER_UNIT, NULL,
+                                   RA_ARGS(ra_run_arg(comparison->aligned, system),
+                                           ra_arg_text("name", aligned->short_name),
+                                           ra_arg_text("unit", measured->info.unit),
+                                           ra_arg_text("usual", aligned->info.unit)));
     }
     comparison->shares_nothing &= aligned->samples.count < 2;
     g_ptr_array_add(comparison->quantities, quantity);
@@ -98,7 +112,8 @@ RaComparison *ra_compare_systems(const RaCompareInput *input, GError **error)
     g_autoptr(GPtrArray) other_items = g_ptr_array_new();
     for (guint i = 0; i < comparison->quantities->len; i++) {
         RaComparedQuantity *quantity = comparison->quantities->pdata[i];
-        if (!ra_rank_quantity(comparison, quantity))
+        ra_rank_quantity(comparison, quantity);
+        if (quantity->has_other_items)
             g_ptr_array_add(other_items, (char *)quantity->short_name);
     }
     ra_find_frontier(comparison);

@@ -24,7 +24,8 @@ extern const char *const ra_rank_basis_words[];
 /* One system's result in one quantity. A number that is not known is NaN. */
 typedef struct {
     const RaQuantity *measured; /* NULL if it is missing, and in a summary that compare made */
-    double value;
+    double value;               /* in the quantity's unit; NaN if it is impossible too */
+    double unit_factor;         /* turns the numbers of `measured` into that unit */
     RaInterval interval;        /* 95% */
     double change;              /* from the baseline, as a fraction of the baseline's value */
     RaInterval change_interval; /* 95%; paired where the ranks are */
@@ -47,8 +48,10 @@ struct RaComparedQuantity {
     RaQuantityInfo info;
     const RaAlignedQuantity *aligned; /* NULL in a summary that compare made */
     RaComparedRole role;
-    GPtrArray *parts; /* for a summary, the RaComparedQuantity in it; otherwise NULL */
-    bool is_weighted; /* a pooled score weighs its tasks by their items, and not equally */
+    GPtrArray *parts;      /* for a summary, the RaComparedQuantity in it; otherwise NULL */
+    bool is_weighted;      /* a pooled score weighs its tasks by their items, and not equally */
+    bool has_other_items;  /* the systems were paired, but do not all have the same items */
+    bool has_other_scales; /* such as fractions and percentages, so that it is not ranked */
     RaRankBasis basis;
     RaSystemResult *results; /* one for each system */
     GArray *wins;            /* an RaMatch for each pair of systems that is told apart */
@@ -104,6 +107,8 @@ typedef struct {
     GArray *requirements;              /* RaRequirement */
     const RaComparedQuantity *best_in; /* by which to choose, or NULL if no choice was asked for */
     const RaSystem *choice;            /* NULL if none was asked for, or none qualifies */
+    const RaComparedQuantity
+        *needs_other_items;            /* one that the choice rests on, if it has_other_items */
     bool is_choice_unsettled;          /* a finding says why */
     const RaComparedQuantity *plot[2]; /* X and Y if the user named them, or NULL */
 

@@ -58,6 +58,11 @@ GPtrArray *ra_match_quantities(const RaComparison *comparison, const char *flag,
         if (!g_pattern_spec_match_string(pattern, quantity->name) ||
             g_hash_table_contains(covered, quantity))
             continue;
+        if (quantity->has_other_scales) {
+            ra_refuse(error, RA_FINDING_FLAG_ON_OTHER_SCALES,
+                      RA_ARGS(ra_arg_text("flag", flag), ra_arg_text("name", quantity->name)));
+            return NULL;
+        }
         g_ptr_array_add(matches, quantity);
         for (guint j = 0; quantity->role == RA_COMPARED_POOLED && j < quantity->parts->len; j++)
             g_hash_table_add(covered, quantity->parts->pdata[j]);

@@ -144,9 +144,10 @@ static RaPairedUnits *pair_chunks(const RaComparedQuantity *quantity, guint syst
 }
 
 /* Adds `weight` times the logarithm of each launch. Returns false unless there are two or more. */
-static bool add_rounds(RaPairedUnits *units, guint system, const RaQuantity *measured,
+static bool add_rounds(RaPairedUnits *units, guint system, const RaSystemResult *result,
                        double weight, bool is_first)
 {
+    const RaQuantity *measured = result->measured;
     guint count = measured ? ra_quantity_launch_count(measured) : 0;
     g_autofree double *logarithms = g_new(double, units->sizes->len + 1);
     for (guint round = 0; round < units->sizes->len; round++)
@@ -155,7 +156,7 @@ static bool add_rounds(RaPairedUnits *units, guint system, const RaQuantity *mea
         const RaLaunch *launch = ra_quantity_launch(measured, i);
         if (!(launch->value > 0) || launch->round >= units->sizes->len)
             return false;
-        logarithms[launch->round] = log(launch->value);
+        logarithms[launch->round] = log(launch->value * result->unit_factor);
     }
     for (guint round = 0; round < units->sizes->len; round++)
         *sum_at(units, round, system) =
@@ -175,7 +176,7 @@ static RaPairedUnits *pair_rounds(const RaComparison *comparison,
     for (guint system = 0; system < comparison->system_count; system++) {
         for (guint i = 0; i < count && !isnan(quantity->results[system].value); i++) {
             const RaComparedQuantity *part = is_geomean ? quantity->parts->pdata[i] : quantity;
-            if (!add_rounds(units, system, part->results[system].measured, 1.0 / count, i == 0))
+            if (!add_rounds(units, system, &part->results[system], 1.0 / count, i == 0))
                 return NULL;
         }
     }

@@ -15,8 +15,11 @@ RaComparedQuantity *ra_compared_new(const char *name, RaQuantityInfo info, guint
                                      .results = g_new(RaSystemResult, system_count),
                                      .wins = g_array_new(FALSE, FALSE, sizeof(RaMatch))};
     for (guint i = 0; i < system_count; i++)
-        quantity->results[i] = (RaSystemResult){
-            .value = NAN, .interval = {NAN, NAN}, .change = NAN, .change_interval = {NAN, NAN}};
+        quantity->results[i] = (RaSystemResult){.value = NAN,
+                                                .unit_factor = 1,
+                                                .interval = {NAN, NAN},
+                                                .change = NAN,
+                                                .change_interval = {NAN, NAN}};
     return quantity;
 }
 

@@ -23,7 +23,19 @@ static void set_changes(const RaComparison *comparison, RaComparedQuantity *quan
         if (system != comparison->baseline && !isnan(result->value))
             result->change_interval =
                 test_pair(quantity, units, comparison->baseline, system, true).change;
+        /* The values are over different items, so only those that both have show a change. */
+        if (quantity->has_other_items && system != comparison->baseline)
+            result->change = (result->change_interval.low + result->change_interval.high) / 2;
     }
+}
+
+static bool is_ahead(const RaComparedQuantity *quantity, guint system, guint other)
+{
+    const RaSystemResult *own = &quantity->results[system];
+    const RaSystemResult *rival = &quantity->results[other];
+    return quantity->has_other_items && own->rank.best != rival->rank.best
+               ? own->rank.best < rival->rank.best
+               : ra_is_better(quantity, own->value, rival->value);
 }
 
 static void mark_best(RaComparedQuantity *quantity, const GArray *ranked)
@@ -31,8 +43,7 @@ static void mark_best(RaComparedQuantity *quantity, const GArray *ranked)
     RaSystemResult *results = quantity->results;
     guint best = g_array_index(ranked, guint, 0);
     for (guint i = 1; i < ranked->len; i++)
-        if (ra_is_better(quantity, results[g_array_index(ranked, guint, i)].value,
-                         results[best].value))
+        if (is_ahead(quantity, g_array_index(ranked, guint, i), best))
             best = g_array_index(ranked, guint, i);
     for (guint i = 0; i < ranked->len; i++) {
         RaSystemResult *result = &results[g_array_index(ranked, guint, i)];
@@ -67,7 +78,7 @@ static void set_ranks(RaComparedQuantity *quantity, const RaPairedUnits *units,
     mark_best(quantity, ranked);
 }
 
-bool ra_rank_quantity(const RaComparison *comparison, RaComparedQuantity *quantity)
+void ra_rank_quantity(const RaComparison *comparison, RaComparedQuantity *quantity)
 {
     guint system_count = comparison->system_count;
     g_autoptr(RaPairedUnits) units = ra_pair_units(comparison, quantity);
@@ -84,8 +95,10 @@ bool ra_rank_quantity(const RaComparison *comparison, RaComparedQuantity *quanti
         if (units && isnan(result->interval.low))
             result->interval = ra_units_interval(units, system, result->value);
     }
+    quantity->has_other_items = units && units->basis == RA_BY_ITEMS && ra_units_differ(units);
+    if (quantity->has_other_scales)
+        return;
     set_changes(comparison, quantity, units);
     if (ranked->len >= 2 && quantity->info.better != RA_BETTER_UNKNOWN)
         set_ranks(quantity, units, ranked, system_count);
-    return !units || units->basis != RA_BY_ITEMS || !ra_units_differ(units);
 }

@@ -11,6 +11,10 @@ static double own_error(const RaQuantity *measured)
 {
     if (!measured)
         return NAN;
+    /* "80.0 ± 0.3" may be an sd, a standard error or half an interval. The second is the cautious
+     * reading of the last two, and of the sd between seeds. */
+    if (isnan(measured->stderr_) && measured->within.count == 0 && measured->within.sd > 0)
+        return measured->within.sd;
     if (measured->stderr_ > 0 || !(measured->total >= 2 && measured->passed <= measured->total))
         return measured->stderr_;
     /* Adding two passes and two failures keeps the error of a perfect score above zero. */
@@ -22,7 +26,7 @@ static double own_error(const RaQuantity *measured)
 static double standard_error(const RaComparedQuantity *quantity, guint system)
 {
     const RaSystemResult *result = &quantity->results[system];
-    double error = own_error(result->measured);
+    double error = result->unit_factor * own_error(result->measured);
     if (!isnan(error) || quantity->role != RA_COMPARED_POOLED || result->measured)
         return error;
     double variance = 0;
@@ -73,7 +77,8 @@ RaInterval ra_stated_interval(const RaComparedQuantity *quantity, guint system)
     const RaSystemResult *result = &quantity->results[system];
     const RaQuantity *measured = result->measured;
     if (measured && !isnan(measured->interval[0] + measured->interval[1]))
-        return (RaInterval){measured->interval[0], measured->interval[1]};
+        return (RaInterval){result->unit_factor * measured->interval[0],
+                            result->unit_factor * measured->interval[1]};
     double error = standard_error(quantity, system);
     if (!isnan(error) || !measured)
         return around(result->value, Z_95 * error);
@@ -84,8 +89,8 @@ RaInterval ra_stated_interval(const RaComparedQuantity *quantity, guint system)
     }
     if (spread.count < 2 || !(spread.sd > 0))
         return (RaInterval){NAN, NAN};
-    return around(result->value,
-                  ra_t_critical(0.05, spread.count - 1) * spread.sd / sqrt(spread.count));
+    return around(result->value, ra_t_critical(0.05, spread.count - 1) * result->unit_factor *
+                                     spread.sd / sqrt(spread.count));
 }
 
 /* The usual noise of the kind, or the system's own if that is larger. The speeds in a geometric

@@ -8,9 +8,9 @@
 static bool matters(const RaFinding *finding)
 {
     static const char *const codes[] = {
-        "recorded_failure",     "failures_allowed", "partial_run", "impossible_value",
-        "different_scale",      "suspect_model",    "left_out",    "files_chosen",
-        "glob_matches_nothing", "ambiguous_name",   NULL};
+        "recorded_failure", "failures_allowed",     "partial_run",    "impossible_value",
+        "different_scale",  "different_units",      "suspect_model",  "left_out",
+        "files_chosen",     "glob_matches_nothing", "ambiguous_name", NULL};
     return g_strv_contains(codes, ra_finding_json_code(finding->code));
 }
 

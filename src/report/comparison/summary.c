@@ -15,10 +15,14 @@ static RaNumberText number(double value)
 
 static void append_requirements(const RaComparison *comparison, GString *out)
 {
-    g_autoptr(GPtrArray) texts = g_ptr_array_new();
-    for (guint i = 0; i < comparison->requirements->len; i++)
-        g_ptr_array_add(texts,
-                        (char *)g_array_index(comparison->requirements, RaRequirement, i).text);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < comparison->requirements->len; i++) {
+        RaRequirement requirement = g_array_index(comparison->requirements, RaRequirement, i);
+        const char *baseline = comparison->systems[comparison->baseline].name;
+        g_ptr_array_add(texts, requirement.is_share ? g_strdup_printf("%s of the value of %s",
+                                                                      requirement.text, baseline)
+                                                    : g_strdup(requirement.text));
+    }
     ra_text_append_list(out, texts);
 }
 
