@@ -39,8 +39,10 @@ static void choose_score_details(Choices *choices, RaQuantity *score)
 {
     static const char *const ids[] = {"a", "b", "c", "d", "e"};
     for (guint i = choose(choices, G_N_ELEMENTS(ids) + 1); i-- > 0;)
-        ra_quantity_add_item(score, (RaItem){ids[i], choose(choices, 4) ? choose(choices, 2)
-                                                                        : choose_number(choices)});
+        ra_quantity_add_item(
+            score,
+            (RaItem){.id = ids[i],
+                     .outcome = choose(choices, 4) ? choose(choices, 2) : choose_number(choices)});
     if (choose(choices, 2)) {
         score->passed = choose_number(choices);
         score->total = choose_number(choices);

@@ -202,7 +202,7 @@ static void add_text(RaAnswerTable *table, const Row *row, const cJSON *answer, 
 
 static void add_texts(RaAnswerTable *table, const Row *row, RaAnswer fields, const char *prompt)
 {
-    if (!ra_cell_holds_samples(row->envelope)) {
+    if (!row->envelope || !ra_cell_holds_samples(row->envelope)) {
         add_text(table, row, row->envelope, fields, prompt);
         return;
     }

@@ -157,6 +157,7 @@ static void add_group(RaVerdict *verdict, const Group *group)
     g_autoptr(RaBuckets) alike = ra_buckets_new();
     for (guint i = 0; i < group->judged->len; i++) {
         RaAlignedQuantity *score = group->judged->pdata[i];
+        g_assert(score);
         bool follows_total = total && ra_affects_decision(total) == ra_affects_decision(score) &&
                              !ra_criteria_differ(&score->criteria, &verdict->policy->defaults);
         ra_buckets_add(alike, ra_judging_key(score, &(follows_total ? total : score)->criteria),

@@ -93,7 +93,7 @@ char *ra_comparison_reason(const RaComparison *comparison)
         if (comparison->systems[i].meets_requirements)
             g_ptr_array_add(meeting, (char *)comparison->systems[i].name);
     GString *out = g_string_new(NULL);
-    if (comparison->choice) {
+    if (comparison->best_in && comparison->choice) {
         describe_choice(comparison, meeting->len, out);
     } else if (comparison->requirements->len > 0) {
         ra_text_append_list(out, meeting);
