@@ -20,6 +20,39 @@ bool ra_instant_parse(const char *text, RaInstant *instant)
     return true;
 }
 
+bool ra_date_parse(const char *text, gint64 *seconds)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    /* GLib needs a time with seconds. */
+    static const char *const endings[] = {"", ":00", "T00:00:00"};
+    for (size_t i = 0; text && i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *whole = g_strconcat(text, endings[i], NULL);
+        g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, utc);
+        g_autoptr(GDateTime) in_utc = time ? g_date_time_to_utc(time) : NULL;
+        if (in_utc) {
+            *seconds = g_date_time_to_unix(in_utc);
+            return true;
+        }
+    }
+    return false;
+}
+
+RaDateText ra_date_text(gint64 seconds)
+{
+    RaDateText date = {""};
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
+    g_autofree char *text = time ? g_date_time_format_iso8601(time) : NULL;
+    g_strlcpy(date.text, text ? text : "", sizeof date.text);
+    return date;
+}
+
+RaDateText ra_day_text(gint64 seconds)
+{
+    RaDateText date = ra_date_text(seconds);
+    date.text[strcspn(date.text, "T")] = '\0';
+    return date;
+}
+
 #define YEAR "(19|20)\\d\\d"
 #define MONTH "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 #define WEEKDAY "((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"

@@ -35,7 +35,7 @@ static void record_failed_requests(RaVerdict *verdict, RaRun *run)
     }
 }
 
-static void remove_ignored(const RaVerdict *verdict, RaRun *run)
+static void remove_ignored(const RaVerdict *verdict, RaRun *run, bool prints_note)
 {
     const RaField *earlier = ra_run_field(run, LEFT_OUT_KEY);
     g_autoptr(GString) list = g_string_new(earlier ? earlier->value : NULL);
@@ -50,25 +50,31 @@ static void remove_ignored(const RaVerdict *verdict, RaRun *run)
     ra_run_set_field(run, (RaField){.key = LEFT_OUT_KEY, .value = list->str});
     ra_run_remove_quantities(run, unwanted);
     ra_text_append_list(g_string_truncate(list, 0), names);
-    ra_cli_message("note: left out %s. The record lists them under " LEFT_OUT_KEY, list->str);
+    if (prints_note)
+        ra_cli_message("note: left out %s. The record lists them under " LEFT_OUT_KEY, list->str);
 }
 
 /* The judge's own alignment chooses, so that import keeps exactly what a gate would judge. */
-static bool choose_quantities(RaRun *run, const RaPolicy *policy, GError **error)
+static RaVerdict *align(const RaRun *const *runs, guint count, const RaPolicy *policy)
+{
+    RaVerdict *verdict =
+        ra_verdict_new(&(RaJudgeInput){.runs = runs, .run_count = count, .policy = policy});
+    ra_align(verdict);
+    return verdict;
+}
+
+/* Of several runs, some may have nothing that is wanted. */
+static bool choose_quantities(RaRun *run, const RaPolicy *policy, bool is_alone, GError **error)
 {
     const RaRun *const runs[] = {run};
-    g_autoptr(RaVerdict) verdict =
-        ra_verdict_new(&(RaJudgeInput){.runs = runs, .run_count = 1, .policy = policy});
-    ra_align(verdict);
-    if (!ra_cli_check_globs(verdict, error))
-        return false;
+    g_autoptr(RaVerdict) verdict = align(runs, 1, policy);
     state_directions(verdict);
     if (verdict->ignored->len == 0)
         return true;
-    if (verdict->quantities->len == 0 && run->answers->len == 0)
+    if (is_alone && verdict->quantities->len == 0 && run->answers->len == 0)
         return ra_fail(error, "every quantity is left out. Check --only, --ignore and the policy");
     record_failed_requests(verdict, run);
-    remove_ignored(verdict, run);
+    remove_ignored(verdict, run, is_alone);
     return true;
 }
 
@@ -78,6 +84,21 @@ static void note_unused_flags(const cJSON *choices)
         ra_json_get(choices, "max_changed") || ra_json_get(choices, "may_differ"))
         ra_cli_message("note: a record does not hold --shared, --max-failed, --max-changed or "
                        "--may-differ. Give them to audit, gate or freeze");
+}
+
+bool ra_apply_choices(const RaInputs *inputs, const RaPolicy *policy, const GPtrArray *runs,
+                      GError **error)
+{
+    if (!policy->from_file && !inputs->choices->child)
+        return true;
+    g_autoptr(RaVerdict) all = align((const RaRun *const *)runs->pdata, runs->len, policy);
+    if (!ra_cli_check_globs(all, error))
+        return false;
+    for (guint i = 0; i < runs->len; i++)
+        if (!choose_quantities(runs->pdata[i], policy, runs->len == 1, error))
+            return false;
+    note_unused_flags(inputs->choices);
+    return true;
 }
 
 RaRun *ra_import_chosen(const RaCommand *command, RaInputs *inputs, const char *policy_path,
@@ -90,11 +111,11 @@ RaRun *ra_import_chosen(const RaCommand *command, RaInputs *inputs, const char *
         return NULL;
     ra_inputs_choose(inputs, &policy);
     g_autoptr(RaRun) run = ra_inputs_load_together(inputs, error);
-    bool has_choices = policy->from_file || inputs->choices->child;
-    if (!run || (has_choices && !choose_quantities(run, policy, error)))
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_ptr_array_add(runs, run);
+    if (!run || !ra_apply_choices(inputs, policy, runs, error))
         return NULL;
     if (inputs->labels)
         run->id = ra_run_intern(run, inputs->labels[0]);
-    note_unused_flags(inputs->choices);
     return g_steal_pointer(&run);
 }

@@ -239,8 +239,7 @@ RaRun *ra_inputs_load_together(const RaInputs *inputs, GError **error)
     return run;
 }
 
-/* Takes `runs`, which may be NULL. */
-static GPtrArray *finish_loading(const RaInputs *inputs, GPtrArray *runs, GError **error)
+GPtrArray *ra_inputs_finish_loading(const RaInputs *inputs, GPtrArray *runs, GError **error)
 {
     if (runs && !inputs->keeps_secrets &&
         !ra_runs_hide_secrets((RaRun **)runs->pdata, runs->len, error))
@@ -256,13 +255,15 @@ static GPtrArray *finish_loading(const RaInputs *inputs, GPtrArray *runs, GError
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error)
 {
     const char *const *paths = (const char *const *)inputs->paths;
-    return finish_loading(inputs, ra_run_load_each(paths, &inputs->options, error), error);
+    return ra_inputs_finish_loading(inputs, ra_run_load_each(paths, &inputs->options, error),
+                                    error);
 }
 
 GPtrArray *ra_inputs_load_systems(const RaInputs *inputs, const char *by, GError **error)
 {
     const char *const *paths = (const char *const *)inputs->paths;
-    return finish_loading(inputs, ra_systems_load(paths, by, &inputs->options, error), error);
+    return ra_inputs_finish_loading(inputs, ra_systems_load(paths, by, &inputs->options, error),
+                                    error);
 }
 
 static bool is_inside(const char *directory, const char *output)

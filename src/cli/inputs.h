@@ -39,7 +39,12 @@ void ra_inputs_print_notes(const RaRun *const *runs, guint count);
 /* Reads each path as one run, and prints the notes. The array owns the RaRun. */
 GPtrArray *ra_inputs_load(const RaInputs *inputs, GError **error) RA_MUST_CHECK;
 
-/* The same for the systems of a comparison. `by` may be NULL. */
+/* Hides the secrets of runs that were read in another way, and prints their notes. Takes `runs`,
+ * which may be NULL, and returns them. */
+GPtrArray *ra_inputs_finish_loading(const RaInputs *inputs, GPtrArray *runs,
+                                    GError **error) RA_MUST_CHECK;
+
+/* Like ra_inputs_load(), for the systems of a comparison. `by` may be NULL. */
 GPtrArray *ra_inputs_load_systems(const RaInputs *inputs, const char *by,
                                   GError **error) RA_MUST_CHECK;
 

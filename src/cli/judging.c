@@ -3,6 +3,8 @@
 #include "base/os/output.h"
 #include "base/text_file.h"
 #include "cli/bundling.h"
+#include "cli/history/gate.h"
+#include "cli/history/inputs.h"
 #include "cli/verdict_output.h"
 #include "finding/message.h"
 #include "judge/modes/judge.h"
@@ -44,6 +46,8 @@ typedef struct {
     char *policy;
     char *tolerance;
     RaBundling bundling;
+    char *history;
+    char **context;
 } Options;
 
 static void clear_options(Options *options)
@@ -53,6 +57,8 @@ static void clear_options(Options *options)
     g_free(options->policy);
     g_free(options->tolerance);
     ra_bundling_clear(&options->bundling);
+    g_free(options->history);
+    g_strfreev(options->context);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
@@ -71,6 +77,9 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
          "The maximum number of rounds, if you gate repeatedly as they come in", "N"},
         {"interleaved", 0, 0, G_OPTION_ARG_NONE, &options->interleaved,
          "The runs alternated, in random order within each round", NULL},
+        {"history", 0, 0, G_OPTION_ARG_FILENAME, &options->history,
+         "Judge HEAD alone, against the recent runs in this store", "STORE"},
+        RA_CONTEXT_FLAG(&options->context),
         G_OPTION_ENTRY_NULL,
     };
     if (!ra_inputs_parse(command, arguments, flags, &options->inputs, error))
@@ -113,12 +122,47 @@ static RaPolicy *load_policy(Options *options, GError **error)
     return g_steal_pointer(&policy);
 }
 
+static bool check_history_flags(const RaCommand *command, const Options *options, GError **error)
+{
+    const char *flag = options->bundling.folder ? "bundle"
+                       : options->rounds        ? "rounds"
+                       : options->interleaved   ? "interleaved"
+                                                : NULL;
+    if (flag)
+        return ra_cli_usage_error(command, error, "--%s needs a base run, and not --history", flag);
+    if (!options->history)
+        return ra_cli_usage_error(command, error, "--context needs --history");
+    if (g_strv_length(options->inputs.paths) != 1)
+        return ra_cli_usage_error(command, error, "gate --history needs one run, the head");
+    const RaInputs store = {.paths = (char *[]){options->history, NULL}};
+    for (char **path = options->output.outputs.paths; path && *path; path++)
+        if (g_str_has_suffix(*path, ".json") && !ra_inputs_protect(&store, *path, error))
+            return false;
+    return ra_inputs_check_labels(command, &options->inputs, 1, error);
+}
+
+static RaExit gate_against_history(const RaCommand *command, Options *options, GError **error)
+{
+    if (!check_history_flags(command, options, error))
+        return RA_EXIT_ERROR;
+    g_autoptr(RaPolicy) policy = load_policy(options, error);
+    g_auto(RaGatedHead) gated = {0};
+    if (!policy ||
+        !ra_gate_against_store(options->history, &options->inputs, options->context, policy, &gated,
+                               error) ||
+        !ra_cli_check_globs(gated.gate->verdict, error))
+        return RA_EXIT_ERROR;
+    return ra_verdict_output_write(&options->output, gated.gate->verdict, error);
+}
+
 RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCommand *kind,
                     GError **error)
 {
     g_auto(Options) options = {.mode = kind->mode};
     if (!parse_options(command, arguments, &options, error))
         return RA_EXIT_ERROR;
+    if (options.history || options.context)
+        return gate_against_history(command, &options, error);
     guint count = g_strv_length(options.inputs.paths);
     if (count < 2 || count > kind->max_runs) {
         ra_cli_usage_error(command, error, "%s %s", command->name, kind->operand_rule);

@@ -13,6 +13,7 @@
     COMMAND(audit)        \
     COMMAND(gate)         \
     COMMAND(compare)      \
+    COMMAND(history)      \
     COMMAND(freeze)       \
     COMMAND(run)          \
     COMMAND(kld)          \

@@ -136,6 +136,8 @@ void ra_criteria_apply(RaCriteria *criteria, const RaCriteria *rule, const RaCri
     if (rule->exact || rule->relative > 0 || rule->absolute > 0)
         criteria->exact = rule->exact;
 
+    criteria->has_tolerance |=
+        rule->exact == RA_YES || !isnan(rule->relative) || !isnan(rule->absolute);
     override_if_set(&criteria->relative, rule->relative);
     override_if_set(&criteria->absolute, rule->absolute);
     override_if_set(&criteria->min, rule->min);

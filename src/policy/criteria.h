@@ -11,9 +11,10 @@ typedef enum { RA_UNSET, RA_NO, RA_YES } RaOptionalBool;
 /* docs/policy.md describes each field. In a rule, a field that is not set is NaN, NULL or zero. In
  * the result of ra_policy_criteria(), no number is NaN. */
 typedef struct {
-    double relative; /* the tolerance as a fraction. Meeting either tolerance is enough */
-    double absolute; /* the tolerance in the quantity's unit */
-    double min;      /* hard bounds on the value itself */
+    double relative;    /* the tolerance as a fraction. Meeting either tolerance is enough */
+    double absolute;    /* the tolerance in the quantity's unit */
+    bool has_tolerance; /* the user wrote one, so it is not just the built-in default */
+    double min;         /* hard bounds on the value itself */
     double max;
     RaOptionalBool exact;
     RaOptionalBool ignore;

@@ -23,6 +23,7 @@ bool ra_policy_set_tolerance(RaPolicy *policy, const char *text, GError **error)
     if (!ra_fraction_parse(text, &policy->defaults.relative, error))
         return false;
     policy->defaults.exact = RA_UNSET;
+    policy->defaults.has_tolerance = true;
     cJSON *defaults = default_section(policy->document);
     cJSON_DeleteItemFromObjectCaseSensitive(defaults, "exact");
     cJSON_DeleteItemFromObjectCaseSensitive(defaults, "tolerance");

@@ -10,5 +10,8 @@ void ra_verdict_write_json(const RaVerdict *verdict, GString *out);
 void ra_verdict_write_csv(const RaVerdict *verdict, GString *out);
 void ra_verdict_write_junit(const RaVerdict *verdict, GString *out);
 
+/* The verdict's "findings", which a history has too. */
+cJSON *ra_findings_json(const RaVerdict *verdict);
+
 /* The verdict's "context_differences", which a comparison has too. */
 cJSON *ra_differences_json(const RaVerdict *verdict);

@@ -3,6 +3,7 @@
 
 #include "base/json/print.h"
 #include "finding/message.h"
+#include "judge/history_gate/gate.h"
 #include "report/answers_json.h"
 #include "report/text/conclusion.h"
 #include "report/text/explain.h"
@@ -104,6 +105,24 @@ static void add_two_sample_test(cJSON *object, const RaTestResult *test)
     add_estimate(object, "detectable", test->sample_size.detectable);
 }
 
+static void add_history(cJSON *object, const RaAlignedQuantity *quantity)
+{
+    static const char *const tests[] = {"own_limit", "partner", "shared_loss"};
+    const RaHistoryResult *result = quantity->gate.history;
+    if (!result)
+        return;
+    cJSON *entry = cJSON_AddObjectToObject(object, "history");
+    cJSON_AddNumberToObject(entry, "runs", result->value_count);
+    add_estimate(entry, "limit", quantity->test.sample_size.detectable);
+    add_estimate(entry, "bound", result->bound);
+    if (quantity->test.outcome != RA_SHIFTED && quantity->test.outcome != RA_DIVERGED)
+        return;
+    cJSON_AddStringToObject(entry, "caught_by", tests[result->caught_by]);
+    ra_json_add_string(entry, "partner", result->partner ? result->partner->name : NULL);
+    cJSON_AddNumberToObject(entry, "confirming_runs", result->confirming_runs);
+    cJSON_AddBoolToObject(entry, "rerun_would_help", ra_needs_confirming(quantity));
+}
+
 static void add_strings(cJSON *object, const char *key, const GPtrArray *strings)
 {
     cJSON *list = cJSON_AddArrayToObject(object, key);
@@ -157,6 +176,7 @@ static cJSON *write_quantity(const RaVerdict *verdict, const RaAlignedQuantity *
     if (quantity->gate.is_new)
         cJSON_AddTrueToObject(object, "new");
     add_two_sample_test(object, &quantity->test);
+    add_history(object, quantity);
     ra_json_add_string(object, "family", quantity->family);
     add_statistics(object, &quantity->test);
     add_items(object, quantity->items, quantity->items_run);
@@ -201,7 +221,7 @@ static cJSON *write_suites(const RaVerdict *verdict)
     return list;
 }
 
-static cJSON *write_findings(const RaVerdict *verdict)
+cJSON *ra_findings_json(const RaVerdict *verdict)
 {
     cJSON *list = cJSON_CreateArray();
     for (guint i = 0; i < verdict->findings->len; i++) {
@@ -311,7 +331,7 @@ void ra_verdict_write_json(const RaVerdict *verdict, GString *out)
     for (guint i = 0; i < verdict->quantities->len; i++)
         cJSON_AddItemToArray(quantities, write_quantity(verdict, verdict->quantities->pdata[i]));
     cJSON_AddItemToObject(root, "ignored", write_names(verdict->ignored));
-    cJSON_AddItemToObject(root, "findings", write_findings(verdict));
+    cJSON_AddItemToObject(root, "findings", ra_findings_json(verdict));
     cJSON_AddItemToObject(root, "context_differences", ra_differences_json(verdict));
     ra_json_print(out, root, 2);
 }

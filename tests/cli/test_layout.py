@@ -11,7 +11,7 @@ from support import ROOT
 
 LAYERS = [
     *("base", "stats", "document", "finding", "record", "policy", "tensor", "formats"),
-    *("readers", "plugins", "plan", "launch", "judge", "report", "bundle", "cli"),
+    *("readers", "store", "plugins", "plan", "launch", "judge", "report", "bundle", "cli"),
 ]
 MOST_FILES_IN_A_FOLDER = 22
 SOURCES = {

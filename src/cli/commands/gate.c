@@ -13,6 +13,7 @@ const RaCommand ra_command_gate = {
     .summary = "Did a change make anything worse?",
     .examples = "  reproaudit gate base.json head.json\n"
                 "  reproaudit gate base.json head.json --policy policy.json \\\n"
-                "      --allow capability_gap -o comment.md -o junit.xml\n",
+                "      --allow capability_gap -o comment.md -o junit.xml\n"
+                "  reproaudit gate --history store/ head.json\n",
     .run = run,
 };

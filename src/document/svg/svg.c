@@ -36,8 +36,12 @@ bool ra_chart_write_file(const RaChart *chart, const void *subject, GString *out
 void ra_chart_write_figure(const RaChart *chart, const void *subject, GString *out)
 {
     g_autoptr(GString) both = g_string_new(NULL);
-    if (write_svg(chart, subject, RA_WIDE, NULL, both) &&
-        write_svg(chart, subject, RA_NARROW, NULL, both))
+    if (!write_svg(chart, subject, RA_WIDE, NULL, both) ||
+        !write_svg(chart, subject, RA_NARROW, NULL, both))
+        return;
+    if (!chart->name)
+        g_string_append_printf(out, "<figure>\n%s</figure>\n", both->str);
+    else
         g_string_append_printf(out, "<h2>%s</h2>\n<figure id=\"%s\">\n%s</figure>\n", chart->title,
                                chart->name, both->str);
 }

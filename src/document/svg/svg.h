@@ -22,7 +22,8 @@ typedef struct {
 } RaCanvas;
 
 typedef struct {
-    const char *name; /* its file name without .svg, and its id in HTML */
+    const char *name; /* its file name without .svg, and its id in HTML. NULL for a chart that a
+                       page has many of, which then gets no heading */
     const char *title;
     /* Draws nothing if `subject` has nothing to show. */
     void (*draw)(const void *subject, RaCanvas *canvas);

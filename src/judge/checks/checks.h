@@ -26,6 +26,18 @@ void ra_check_pilot_context(RaVerdict *verdict);
 /* The RaField that a run's noise depends on: hardware and workload. The caller frees the array. */
 GPtrArray *ra_noise_context(const RaRun *run);
 
+/* Whether two values of a field mean the same, such as two paths to one model. */
+bool ra_context_values_agree(const char *left, const char *right);
+
+/* What a difference in a context field means for a series of runs. */
+typedef enum {
+    RA_FIELD_MAY_DIFFER, /* nothing, as for a seed or a host name */
+    RA_FIELD_MAY_CHANGE, /* it may be the change under test: the model, a setting or software */
+    RA_FIELD_MUST_MATCH, /* other hardware or another workload */
+} RaFieldUse;
+
+RaFieldUse ra_field_use(const RaPolicy *policy, const char *key);
+
 /* directions.c. Reports the changes in a gate that count only because their direction is unknown.
  * One that is probably an improvement is incomplete, and not a regression. */
 void ra_check_directions(RaVerdict *verdict);

@@ -184,6 +184,22 @@ GPtrArray *ra_noise_context(const RaRun *run)
     return fields;
 }
 
+bool ra_context_values_agree(const char *left, const char *right)
+{
+    return g_str_equal(left, right) || are_equivalent(left, right);
+}
+
+RaFieldUse ra_field_use(const RaPolicy *policy, const char *key)
+{
+    RaRole role = ra_context_role(key);
+    if (matches_any(policy->may_differ, key))
+        return RA_FIELD_MAY_DIFFER;
+    if (matches_any(policy->must_match, key) || role == RA_ROLE_WORKLOAD || is_hardware_field(key))
+        return RA_FIELD_MUST_MATCH;
+    bool is_choice = role == RA_ROLE_MODEL || role == RA_ROLE_SETTING || role == RA_ROLE_SOFTWARE;
+    return is_choice ? RA_FIELD_MAY_CHANGE : RA_FIELD_MAY_DIFFER;
+}
+
 void ra_check_pilot_context(RaVerdict *verdict)
 {
     const RaPolicy *policy = verdict->policy;

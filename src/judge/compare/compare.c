@@ -1,13 +1,13 @@
 /* The steps of a comparison. */
 #include "judge/compare/comparison.h"
 
+#include "base/units.h"
 #include "judge/checks/checks.h"
 #include "judge/compare/choice.h"
 #include "judge/compare/flags.h"
 #include "judge/compare/quantity.h"
 #include "judge/compare/ranking.h"
 #include "judge/compare/summaries.h"
-#include "judge/compare/units.h"
 #include "judge/compare/warnings.h"
 #include "judge/core/align.h"
 #include "judge/core/classify.h"

@@ -18,6 +18,8 @@ typedef enum {
     RA_BECAUSE_TIMINGS_VARIED,
     RA_BECAUSE_ROUNDS_VARIED,
     RA_BECAUSE_LAUNCHES_IDENTICAL,
+    RA_BECAUSE_HISTORY_VARIED,
+    RA_BECAUSE_HISTORY_IDENTICAL,
     RA_BECAUSE_ITEMS_FLIPPED,
     RA_BECAUSE_TOTALS_DIFFER,
     RA_BECAUSE_ARMS,
@@ -60,7 +62,8 @@ typedef struct {
 
 /* The results that only a gate has. */
 typedef struct {
-    bool is_new; /* only the head has the quantity */
+    bool is_new;                           /* only the head has the quantity */
+    const struct RaHistoryResult *history; /* in a gate against a history; or NULL */
 } RaGateResult;
 
 struct RaAlignedQuantity {

@@ -59,7 +59,8 @@ typedef struct {
     const char *title;       /* given by the user, or NULL */
     bool *is_duplicate;      /* for each run: it is an earlier run, given again */
     bool is_interleaved;
-    RaLook look; /* a gate's */
+    RaLook look;                         /* a gate's */
+    const struct RaHistoryGate *history; /* if the base stands for stored runs; or NULL */
 
     const RaPolicy *policy;
     RaPolicyState policy_state;

@@ -67,8 +67,7 @@ static bool is_covered_by_arm(const RaAlignedQuantity *derived, const RaAlignedQ
            own->relative == arm->criteria.relative && own->absolute == arm->criteria.absolute;
 }
 
-/* A ratio also falls when its reference arm improves, so only the arms show what got worse. */
-static void make_derived_advisory(RaVerdict *verdict)
+void ra_make_derived_advisory(RaVerdict *verdict)
 {
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
@@ -99,7 +98,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     ra_judge_prepare(verdict);
     choose_look(verdict, input);
     check_pairing(verdict, input);
-    make_derived_advisory(verdict);
+    ra_make_derived_advisory(verdict);
     ra_gather_suites(verdict);
     ra_run_gate_tests(verdict);
     ra_restore_shifted_incidental(verdict);

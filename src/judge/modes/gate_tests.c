@@ -110,6 +110,13 @@ static void test_quantity(const RaVerdict *verdict, RaAlignedQuantity *quantity,
     set_result(quantity, &result);
 }
 
+void ra_test_deterministic(const RaVerdict *verdict, RaAlignedQuantity *quantity)
+{
+    g_assert(quantity->class == RA_CLASS_DETERMINISTIC);
+    g_autoptr(GArray) no_batches = g_array_new(FALSE, FALSE, sizeof(Batch));
+    test_quantity(verdict, quantity, &(RaTestSettings){0}, no_batches);
+}
+
 /* A quantity that was tested for drift is settled by interleaving. That needs enough rounds for
  * the joint test to reach significance, however low the noise is. */
 static void raise_rounds_needed(const RaVerdict *verdict, guint tested_count)

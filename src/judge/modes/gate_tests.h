@@ -8,3 +8,6 @@ void ra_run_gate_tests(RaVerdict *verdict);
 
 /* Whether the quantity was tested against the drift between runs, for lack of paired rounds. */
 bool ra_was_tested_for_drift(const RaAlignedQuantity *quantity);
+
+/* Runs the test for one deterministic quantity that has a value in both runs. */
+void ra_test_deterministic(const RaVerdict *verdict, RaAlignedQuantity *quantity);

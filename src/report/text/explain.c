@@ -38,7 +38,10 @@ static void explain_by_quantities(const RaVerdict *verdict, RaExplanation *out)
         if (quantity->outcome == verdict->decision && ra_affects_decision(quantity))
             g_ptr_array_add(deciding, quantity);
     }
-    (verdict->mode == RA_GATE ? ra_explain_gate : ra_explain_audit)(verdict, deciding, out);
+    if (verdict->history)
+        ra_explain_history_gate(verdict, deciding, out);
+    else
+        (verdict->mode == RA_GATE ? ra_explain_gate : ra_explain_audit)(verdict, deciding, out);
 }
 
 /* For a pass. */

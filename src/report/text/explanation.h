@@ -12,3 +12,5 @@ typedef struct {
  * `deciding` holds the quantities whose outcome is the decision. */
 void ra_explain_audit(const RaVerdict *verdict, const GPtrArray *deciding, RaExplanation *out);
 void ra_explain_gate(const RaVerdict *verdict, const GPtrArray *deciding, RaExplanation *out);
+void ra_explain_history_gate(const RaVerdict *verdict, const GPtrArray *deciding,
+                             RaExplanation *out);

@@ -156,6 +156,8 @@ RaPhrase ra_phrase_class_evidence(const RaAlignedQuantity *quantity)
         [RA_BECAUSE_PILOTS_VARIED] = "it varied in the pilots",
         [RA_BECAUSE_TIMINGS_VARIED] = "it varies within a launch",
         [RA_BECAUSE_ROUNDS_VARIED] = "it varies between rounds",
+        [RA_BECAUSE_HISTORY_VARIED] = "it varied in the stored runs",
+        [RA_BECAUSE_HISTORY_IDENTICAL] = "it is identical in the stored runs",
         [RA_BECAUSE_ITEMS_FLIPPED] = "items flipped both ways",
         [RA_BECAUSE_TOTALS_DIFFER] = "a score whose items may have flipped",
         [RA_BECAUSE_ARMS] = "a delta or ratio takes the class of its arms",

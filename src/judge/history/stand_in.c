@@ -1,0 +1,46 @@
+#include "judge/history/stand_in.h"
+
+/* Rows from different runs also differ in fields such as the build, which must stay out of names.
+ */
+static const RaRow *copy_row(RaRun *run, const RaNaming *naming, const RaRow *row)
+{
+    g_autofree RaField *shown = g_new(RaField, row->field_count + 1);
+    guint count = 0;
+    for (guint i = 0; i < row->field_count; i++)
+        if (ra_naming_shows(naming, row->table, row->fields[i].key))
+            shown[count++] = row->fields[i];
+    return ra_run_row(run, row->table, shown, count);
+}
+
+RaQuantity *ra_add_stand_in(RaRun *run, const RaTimeline *timeline, const RaSeries *series,
+                            double value)
+{
+    const RaQuantity *latest = series->latest;
+    RaKey key = latest->key;
+    key.row = key.row ? copy_row(run, timeline->naming, key.row) : NULL;
+    RaQuantity *quantity = ra_run_quantity_for_key(run, &key, NULL);
+    if (!quantity)
+        return NULL;
+    ra_quantity_set_value(quantity, value);
+    quantity->info = latest->info;
+    quantity->info.unit = ra_run_intern(run, series->unit);
+    quantity->total = latest->total;
+    quantity->is_incidental = latest->is_incidental;
+    if (latest->origin)
+        ra_run_set_origin(run, quantity, *latest->origin);
+    return quantity;
+}
+
+static void move_findings(GPtrArray *to, GPtrArray *from)
+{
+    gsize count = 0;
+    g_autofree void **findings = g_ptr_array_steal(from, &count);
+    for (gsize i = 0; i < count; i++)
+        g_ptr_array_add(to, findings[i]);
+}
+
+void ra_take_history_findings(RaVerdict *verdict, RaStore *store, RaTimeline *timeline)
+{
+    move_findings(verdict->findings, store->findings);
+    move_findings(verdict->findings, timeline->findings);
+}

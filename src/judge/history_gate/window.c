@@ -1,0 +1,129 @@
+#include "judge/history_gate/window.h"
+
+#include "stats/summary.h"
+
+#include <math.h>
+
+/* A value this many times off comes from a broken run, and is no noise. */
+#define BROKEN_FACTOR 5.0
+
+/* The upper quartile of the absolute value of a standard normal variable. */
+#define NORMAL_QUARTILE 1.15
+
+/* The limit grows as the fourth root of the quantities for each value of history, times this. */
+#define MULTIPLIER 1.2
+
+/* An accepted change moves the level if it is larger than this many sd. */
+#define ACCEPTED_DEVIATIONS 2.0
+
+enum { VALUES_AFTER = 5 };
+
+double ra_quartile_spread(double *sizes, guint count)
+{
+    ra_sort(sizes, count);
+    double rank = 0.75 * (count - 1);
+    guint below = (guint)rank;
+    double above = sizes[MIN(below + 1, count - 1)];
+    return (sizes[below] + (rank - below) * (above - sizes[below])) / NORMAL_QUARTILE;
+}
+
+guint ra_window_noise_start(const RaWindow *window)
+{
+    return MAX(window->count, RA_NOISE_VALUES + 1) - RA_NOISE_VALUES;
+}
+
+double ra_window_deviation(const RaWindow *window, guint index)
+{
+    guint count = MIN(index, RA_LEVEL_VALUES);
+    return window->positions[index] - ra_median(window->positions + index - count, count);
+}
+
+/* The sd of ordinary noise, from the differences between neighbours. */
+static double jitter_of(const RaWindow *window)
+{
+    double sizes[RA_NOISE_VALUES];
+    guint count = 0;
+    for (guint i = ra_window_noise_start(window); i < window->count; i++)
+        sizes[count++] = fabs(window->positions[i] - window->positions[i - 1]);
+    return count > 0 ? ra_quartile_spread(sizes, count) / G_SQRT2 : 0;
+}
+
+static RaWindow read_window(const RaSeries *series, double sign)
+{
+    guint first = MAX(series->values->len, RA_WINDOW_VALUES) - RA_WINDOW_VALUES;
+    RaWindow window = {.series = series,
+                       .first = first,
+                       .count = series->values->len - first,
+                       .scale = ra_scale_of(series, first),
+                       .sign = sign};
+    for (guint i = 0; i < window.count; i++)
+        window.positions[i] =
+            sign * ra_scale_position(window.scale, ra_series_at(series, first + i)->value);
+    return window;
+}
+
+guint ra_level_start(const RaSeries *series)
+{
+    guint count = series->values->len;
+    guint usual = MAX(count, RA_LEVEL_VALUES) - RA_LEVEL_VALUES;
+    for (guint start = count - 1; start > usual; start--) {
+        if (!ra_series_at(series, start)->is_accepted)
+            continue;
+        /* Accepting a whole run must not rest the level of what did not change on one value. */
+        RaWindow window = read_window(series, 1);
+        double change = ra_scale_position(window.scale, ra_series_median(series, start, count)) -
+                        ra_scale_position(window.scale, ra_series_median(series, usual, count));
+        if (fabs(change) > ACCEPTED_DEVIATIONS * jitter_of(&window))
+            return start;
+    }
+    return usual;
+}
+
+/* How much worse a value is than both those before it and those after it. The newest value has none
+ * after it. It may be the start of a loss, and so must not excuse the next one. */
+static double spike_at(const RaWindow *window, guint index)
+{
+    guint after = MIN(window->count - index - 1, VALUES_AFTER);
+    if (after == 0)
+        return 0;
+    double spike = fmin(ra_window_deviation(window, index),
+                        window->positions[index] - ra_median(window->positions + index + 1, after));
+    return window->scale.is_logarithmic && spike >= log(BROKEN_FACTOR) ? 0 : spike;
+}
+
+static void set_limit(RaWindow *window, guint tested_count, guint level_count)
+{
+    double largest = 0;
+    double second = 0;
+    guint largest_at = 0;
+    guint start = ra_window_noise_start(window);
+    for (guint i = start; i < window->count; i++) {
+        double spike = spike_at(window, i);
+        second = fmax(second, fmin(spike, largest));
+        largest_at = spike > largest ? i : largest_at;
+        largest = fmax(largest, spike);
+    }
+    double ordinary = RA_LIMIT_DEVIATIONS * jitter_of(window);
+    double values = MAX(window->count - start, 1);
+    window->multiplier = fmax(1, MULTIPLIER * pow(tested_count / values, 0.25));
+    /* A level from few values, after an accepted change, is itself uncertain. */
+    double uncertainty = sqrt((1 + 1.0 / level_count) / (1 + 1.0 / RA_LEVEL_VALUES));
+    window->limit = window->multiplier * uncertainty * (largest + ordinary);
+    if (window->scale.is_logarithmic)
+        window->limit = fmin(window->limit, log(BROKEN_FACTOR));
+    if (largest + ordinary > 2 * (second + ordinary))
+        window->outlier = ra_series_at(window->series, window->first + largest_at)->run;
+}
+
+RaWindow ra_window_of(const RaSeries *series, RaBetter better, double head, guint tested_count)
+{
+    guint level_start = ra_level_start(series);
+    double level = ra_series_median(series, level_start, series->values->len);
+    bool is_worse_below = better ? better == RA_BETTER_HIGHER : head < level;
+    RaWindow window = read_window(series, is_worse_below ? -1 : 1);
+    window.level = level;
+    window.worsening = window.sign * (ra_scale_position(window.scale, head) -
+                                      ra_scale_position(window.scale, level));
+    set_limit(&window, tested_count, series->values->len - level_start);
+    return window;
+}

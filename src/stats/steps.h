@@ -1,0 +1,17 @@
+/* Splits a series of measurements into stretches of one level. docs/history.md gives the method.
+ * The values are finite, and scaled so that a difference of 0.01 is about 1%. */
+#pragma once
+
+#include <glib.h>
+
+#define RA_MIN_NOISE 1e-6
+
+/* The standard deviation from one value to the next, and at least RA_MIN_NOISE. Steps and outliers
+ * hardly affect it. */
+double ra_series_noise(const double *values, guint count);
+
+/* The index (guint) at which each stretch starts, followed by `count`. A series that is too short
+ * to tell is one stretch. */
+GArray *ra_find_steps(const double *values, guint count, double noise);
+
+enum { RA_MIN_VALUES_FOR_STEPS = 10 };

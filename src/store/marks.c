@@ -1,0 +1,115 @@
+#include "store/marks.h"
+
+#include "base/digest.h"
+#include "base/instant.h"
+#include "base/json/members.h"
+#include "base/json/print.h"
+#include "base/os/folder.h"
+#include "base/os/output.h"
+#include "base/text_file.h"
+#include "store/file_name.h"
+
+const char *const ra_mark_words[] = {"accept", "exclude", NULL};
+
+void ra_mark_free(RaMark *mark)
+{
+    g_free(mark->file);
+    g_ptr_array_unref(mark->only);
+    g_free(mark->reason);
+    g_free(mark);
+}
+
+static bool read_members(const cJSON *object, RaMark *mark, GError **error)
+{
+    if (g_strcmp0(ra_json_get_string(object, "schema"), RA_MARK_SCHEMA) != 0 ||
+        !ra_json_get(object, "action") || !ra_json_get(object, "file"))
+        return ra_fail(error, "expected a " RA_MARK_SCHEMA " file with an action and a file");
+    int action = 0;
+    const char *file = NULL;
+    const char *reason = NULL;
+    if (!ra_json_check_keys(object,
+                            (const char *[]){"schema", "action", "file", "only", "reason", NULL},
+                            NULL, error) ||
+        !ra_json_choice(ra_json_get(object, "action"), ra_mark_words, &action, error) ||
+        !ra_json_read_text(object, "file", &file, error) ||
+        !ra_json_read_text(object, "reason", &reason, error))
+        return false;
+    mark->action = (RaMarkAction)action;
+    mark->file = g_strdup(file);
+    mark->reason = g_strdup(reason);
+    return ra_json_read_words(object, "only", mark->only, error);
+}
+
+RaMark *ra_mark_read(const char *path, GError **error)
+{
+    g_autofree char *text = ra_text_read(path, NULL, error);
+    g_autoptr(cJSON) object = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
+    RaMark *mark = g_new0(RaMark, 1);
+    mark->only = g_ptr_array_new_with_free_func(g_free);
+    if (!object || !read_members(object, mark, error))
+        g_clear_pointer(&mark, ra_mark_free);
+    return mark;
+}
+
+char *ra_mark_write(const RaMark *mark, const char *folder, const char *run_id, GError **error)
+{
+    g_autoptr(cJSON) object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "schema", RA_MARK_SCHEMA);
+    cJSON_AddStringToObject(object, "action", ra_mark_words[mark->action]);
+    cJSON_AddStringToObject(object, "file", mark->file);
+    if (mark->only->len > 0)
+        cJSON_AddItemToObject(
+            object, "only",
+            cJSON_CreateStringArray((const char *const *)mark->only->pdata, (int)mark->only->len));
+    ra_json_add_string(object, "reason", mark->reason);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ra_json_print(text, object, 1);
+
+    g_autofree char *digest = ra_digest_sha256(text->str, text->len);
+    g_autofree char *safe_id = ra_store_safe_name(run_id);
+    g_autofree char *name =
+        g_strdup_printf("%s_%s_%.8s.json", ra_mark_words[mark->action], safe_id, digest);
+    g_autofree char *marks = g_build_filename(folder, RA_MARKS_FOLDER, NULL);
+    g_autofree char *path = g_build_filename(marks, name, NULL);
+    return ra_folder_make(marks, error) && ra_output_write(path, text, error)
+               ? g_steal_pointer(&path)
+               : NULL;
+}
+
+bool ra_mark_covers(const RaMark *mark, const char *name)
+{
+    for (guint i = 0; i < mark->only->len; i++)
+        if (g_pattern_match_simple(mark->only->pdata[i], name))
+            return true;
+    return mark->only->len == 0;
+}
+
+GPtrArray *ra_store_find_runs(const RaStore *store, const char *name, const char *date,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    RaStoredRun *latest = NULL;
+    for (guint i = 0; i < store->runs->len; i++) {
+        RaStoredRun *stored = ra_store_run(store, i);
+        if (!stored->run || (date && !g_str_has_prefix(ra_date_text(stored->time).text, date)))
+            continue;
+        latest = stored;
+        if (g_str_equal(stored->run->id, name) || g_str_equal(stored->file, name))
+            g_ptr_array_add(found, stored);
+    }
+    if (found->len == 0 && latest && g_str_equal(name, "latest"))
+        g_ptr_array_add(found, latest);
+    if (found->len == 0) {
+        ra_fail(error,
+                "%s: has no run \"%s\"%s. Give the id or the file name of a stored run, or latest",
+                store->folder, name, date ? " of that date" : "");
+        return NULL;
+    }
+    RaDateText first = ra_day_text(((const RaStoredRun *)found->pdata[0])->time);
+    RaDateText last = ra_day_text(((const RaStoredRun *)found->pdata[found->len - 1])->time);
+    if (g_str_equal(first.text, last.text))
+        return g_steal_pointer(&found);
+    ra_fail(error, "%s: has %u runs \"%s\", from %s to %s. Say which with --date", store->folder,
+            found->len, name, first.text, last.text);
+    return NULL;
+}

@@ -1,0 +1,38 @@
+/* What a user has said about a stored run. Each mark is one file, and deleting it undoes it. */
+#pragma once
+
+#include "store/store.h"
+
+#define RA_MARKS_FOLDER "marks"
+#define RA_MARK_SCHEMA "reproaudit.mark/1"
+
+typedef enum {
+    RA_MARK_ACCEPT,  /* the change at this run is intended */
+    RA_MARK_EXCLUDE, /* the run is broken */
+} RaMarkAction;
+
+/* The commands' names, indexed by the enum and ended by NULL. */
+extern const char *const ra_mark_words[];
+
+typedef struct {
+    RaMarkAction action;
+    char *file;      /* of the run */
+    GPtrArray *only; /* globs over quantities. If it is empty, the mark is for all of them */
+    char *reason;    /* or NULL */
+} RaMark;
+
+/* The error does not name the file. */
+RaMark *ra_mark_read(const char *path, GError **error) RA_MUST_CHECK;
+void ra_mark_free(RaMark *mark);
+
+/* Returns the path of the mark's file, which the caller frees. */
+char *ra_mark_write(const RaMark *mark, const char *folder, const char *run_id,
+                    GError **error) RA_MUST_CHECK;
+
+/* Whether the mark is for the quantity `name`. */
+bool ra_mark_covers(const RaMark *mark, const char *name);
+
+/* The RaStoredRun that a user means by `name`: an id, a file name or "latest". `date` is NULL, or
+ * the start of an ISO 8601 date. Runs of several days are ambiguous. The store must be read. */
+GPtrArray *ra_store_find_runs(const RaStore *store, const char *name, const char *date,
+                              GError **error) RA_MUST_CHECK;
