@@ -115,6 +115,8 @@ static void add_history(cJSON *object, const RaAlignedQuantity *quantity)
     cJSON_AddNumberToObject(entry, "runs", result->value_count);
     add_estimate(entry, "limit", quantity->test.sample_size.detectable);
     add_estimate(entry, "bound", result->bound);
+    if (result->is_inherited)
+        cJSON_AddTrueToObject(entry, "inherited");
     if (quantity->test.outcome != RA_SHIFTED && quantity->test.outcome != RA_DIVERGED)
         return;
     cJSON_AddStringToObject(entry, "caught_by", tests[result->caught_by]);

@@ -18,6 +18,7 @@ typedef struct RaHistoryResult {
     /* The worst value that is no regression by the quantity's own limit and tolerance. With no
      * known direction, it is on the head's side of the level. NaN if the history is too short. */
     double bound;
+    bool is_inherited; /* the head is beyond the bound, but the newest stored run is as well */
     RaCaughtBy caught_by;
     const RaAlignedQuantity *partner; /* for RA_CAUGHT_BY_PARTNER */
     guint confirming_runs; /* how many of the newest stored values are beyond the bound too */

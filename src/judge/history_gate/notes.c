@@ -76,8 +76,42 @@ static void report_worst_outlier(RaVerdict *verdict)
                                        ra_arg_text("date", ra_day_text(worst->stored->time).text)));
 }
 
+static bool is_inherited(const RaAlignedQuantity *quantity)
+{
+    return quantity->gate.history && quantity->gate.history->is_inherited;
+}
+
+static bool holds_up_gate(const RaAlignedQuantity *quantity)
+{
+    return is_inherited(quantity) && quantity->outcome != RA_PASS;
+}
+
+static bool passes_though_inherited(const RaAlignedQuantity *quantity)
+{
+    return is_inherited(quantity) && quantity->outcome == RA_PASS;
+}
+
+static void report_inherited_losses(RaVerdict *verdict, RaQuantityFilter *filter, bool holds_up)
+{
+    g_autoptr(GPtrArray) quantities = ra_verdict_select(verdict, filter);
+    if (quantities->len == 0)
+        return;
+    const RaAlignedQuantity *worst = ra_largest_change(quantities);
+    const RaHistoryResult *result = worst->gate.history;
+    guint first = result->series->values->len - MAX(result->confirming_runs, 1);
+    const RaArg *args =
+        RA_ARGS(ra_arg_number("size", fmin(ra_aligned_change_size(worst), G_MAXINT)),
+                ra_arg_text("id", ra_series_at(result->series, first)->run->run->id));
+    if (holds_up)
+        ra_verdict_fail_quantities(verdict, RA_FINDING_HISTORY_INHERITED, quantities, args);
+    else
+        ra_verdict_add_finding(verdict, RA_FINDING_HISTORY_SMALL_INHERITED, quantities, args);
+}
+
 void ra_add_history_notes(RaVerdict *verdict)
 {
+    report_inherited_losses(verdict, holds_up_gate, true);
+    report_inherited_losses(verdict, passes_though_inherited, false);
     report_worse_levels(verdict);
     report_worst_outlier(verdict);
 }

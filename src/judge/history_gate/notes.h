@@ -1,7 +1,7 @@
-/* What a passing gate could be hiding because of the history itself. */
+/* What the stored runs themselves do to a gate. */
 #pragma once
 
 #include "judge/history_gate/gate.h"
 
-/* Reports levels that already include a loss, and a stored run that widens many limits. */
+/* Reports losses that began before the head, and a stored run that widens many limits. */
 void ra_add_history_notes(RaVerdict *verdict);

@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+/* Noisy series often sit a few percent off for some runs. That is reported once, as a regression,
+ * and does not hold up the runs after it. */
+#define SMALL_INHERITED_LOSS 0.05
+
 enum { BASE, HEAD };
 
 /* A noisy quantity that is being tested. */
@@ -85,6 +89,20 @@ static void set_outcome(RaAlignedQuantity *quantity, RaDecision outcome)
     quantity->passes = outcome == RA_PASS;
 }
 
+/* An inherited loss is not shown to be the head's doing, and is no noise either. */
+static RaDecision outcome_by_own_limit(const Test *test)
+{
+    const RaAlignedQuantity *quantity = test->quantity;
+    if (quantity->is_within_tolerance)
+        return RA_PASS;
+    if (test->window.worsening > test->window.inherited_limit)
+        return RA_SHIFTED;
+    bool is_small = fabs(quantity->test.estimate) < SMALL_INHERITED_LOSS && test->window.limit > 0;
+    return quantity->criteria.has_tolerance || (test->result->is_inherited && !is_small)
+               ? RA_CAPABILITY_GAP
+               : RA_PASS;
+}
+
 static void test_against_own_limit(Test *test)
 {
     RaAlignedQuantity *quantity = test->quantity;
@@ -97,10 +115,10 @@ static void test_against_own_limit(Test *test)
     quantity->test.has_improved = !is_close && -window->worsening > window->limit;
     quantity->is_within_tolerance = quantity->test.is_within_tolerance =
         is_close || window->sign * difference <= 0;
-    set_outcome(quantity, quantity->is_within_tolerance       ? RA_PASS
-                          : window->worsening > window->limit ? RA_SHIFTED
-                          : quantity->criteria.has_tolerance  ? RA_CAPABILITY_GAP
-                                                              : RA_PASS);
+    test->result->is_inherited = !quantity->is_within_tolerance &&
+                                 window->worsening > window->limit &&
+                                 window->worsening <= window->inherited_limit;
+    set_outcome(quantity, outcome_by_own_limit(test));
     double at_limit =
         ra_scale_position(window->scale, window->level) + window->sign * window->limit;
     double distance = fabs(ra_scale_value(window->scale, at_limit) - window->level);
@@ -126,7 +144,8 @@ static void test_together(GArray *tests)
     double shared_limit = ra_shared_loss_limit(deviations);
     for (guint i = 0; i < members->len; i++) {
         Test *test = members->pdata[i];
-        if (test->quantity->is_within_tolerance || test->quantity->outcome == RA_SHIFTED)
+        if (test->quantity->is_within_tolerance || test->quantity->outcome == RA_SHIFTED ||
+            test->result->is_inherited)
             continue;
         bool is_shared = test->window.worsening > shared_limit;
         int partner = is_shared ? -1 : ra_find_unmoved_partner(deviations, i);

@@ -79,40 +79,49 @@ guint ra_level_start(const RaSeries *series)
     return usual;
 }
 
-/* How much worse a value is than both those before it and those after it. The newest value has none
- * after it. It may be the start of a loss, and so must not excuse the next one. */
-static double spike_at(const RaWindow *window, guint index)
+static double unless_broken(const RaWindow *window, double spike)
 {
-    guint after = MIN(window->count - index - 1, VALUES_AFTER);
-    if (after == 0)
-        return 0;
-    double spike = fmin(ra_window_deviation(window, index),
-                        window->positions[index] - ra_median(window->positions + index + 1, after));
-    return window->scale.is_logarithmic && spike >= log(BROKEN_FACTOR) ? 0 : spike;
+    return window->scale.is_logarithmic && spike >= log(BROKEN_FACTOR) ? 0 : fmax(spike, 0);
 }
 
-static void set_limit(RaWindow *window, guint tested_count, guint level_count)
+/* How much worse a value is than both those before it and those after it. */
+static double spike_at(const RaWindow *window, guint index)
+{
+    guint count_after = MIN(window->count - index - 1, VALUES_AFTER);
+    double after = ra_median(window->positions + index + 1, count_after);
+    return unless_broken(
+        window, fmin(ra_window_deviation(window, index), window->positions[index] - after));
+}
+
+static void set_limits(RaWindow *window, guint tested_count, guint level_count)
 {
     double largest = 0;
     double second = 0;
     guint largest_at = 0;
     guint start = ra_window_noise_start(window);
-    for (guint i = start; i < window->count; i++) {
+    for (guint i = start; i + 1 < window->count; i++) {
         double spike = spike_at(window, i);
         second = fmax(second, fmin(spike, largest));
         largest_at = spike > largest ? i : largest_at;
         largest = fmax(largest, spike);
     }
     double ordinary = RA_LIMIT_DEVIATIONS * jitter_of(window);
+    if (largest + ordinary > 2 * (second + ordinary))
+        window->outlier = ra_series_at(window->series, window->first + largest_at)->run;
     double values = MAX(window->count - start, 1);
     window->multiplier = fmax(1, MULTIPLIER * pow(tested_count / values, 0.25));
     /* A level from few values, after an accepted change, is itself uncertain. */
-    double uncertainty = sqrt((1 + 1.0 / level_count) / (1 + 1.0 / RA_LEVEL_VALUES));
-    window->limit = window->multiplier * uncertainty * (largest + ordinary);
-    if (window->scale.is_logarithmic)
-        window->limit = fmin(window->limit, log(BROKEN_FACTOR));
-    if (largest + ordinary > 2 * (second + ordinary))
-        window->outlier = ra_series_at(window->series, window->first + largest_at)->run;
+    double factor =
+        window->multiplier * sqrt((1 + 1.0 / level_count) / (1 + 1.0 / RA_LEVEL_VALUES));
+    double ceiling = window->scale.is_logarithmic ? log(BROKEN_FACTOR) : INFINITY;
+    /* Nothing shows yet whether the newest value is a spike or the start of a loss. It counts as
+     * noise only if it would have passed. */
+    double level = window->sign * ra_scale_position(window->scale, window->level);
+    double newest = unless_broken(window, window->positions[window->count - 1] - level);
+    window->limit = fmin(factor * (largest + ordinary), ceiling);
+    window->inherited_limit = fmin(factor * (fmax(largest, newest) + ordinary), ceiling);
+    if (newest <= fmax(window->limit, RA_DEFAULT_TOLERANCE))
+        window->limit = window->inherited_limit;
 }
 
 RaWindow ra_window_of(const RaSeries *series, RaBetter better, double head, guint tested_count)
@@ -124,6 +133,6 @@ RaWindow ra_window_of(const RaSeries *series, RaBetter better, double head, guin
     window.level = level;
     window.worsening = window.sign * (ra_scale_position(window.scale, head) -
                                       ra_scale_position(window.scale, level));
-    set_limit(&window, tested_count, series->values->len - level_start);
+    set_limits(&window, tested_count, series->values->len - level_start);
     return window;
 }

@@ -18,9 +18,12 @@ typedef struct {
     RaScale scale;
     double sign;
     double positions[RA_WINDOW_VALUES];
-    double level;                 /* a value, not a position */
-    double worsening;             /* of the head from the level */
-    double limit;                 /* the most that noise explains */
+    double level;     /* a value, not a position */
+    double worsening; /* of the head from the level */
+    double limit;     /* the most that noise explains */
+    /* If the newest stored value is beyond the limit itself: the limit that allows for it. A head
+     * between the two may only have inherited that loss. Otherwise it equals `limit`. */
+    double inherited_limit;
     double multiplier;            /* in the limit, for the number of quantities */
     const RaTimelineRun *outlier; /* the one run without which the limit would be half; or NULL */
 } RaWindow;

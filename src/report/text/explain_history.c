@@ -70,9 +70,9 @@ static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
         g_string_append_c(out->reason, '.');
     }
     g_string_assign(out->next_step, "Nothing here blocks the change.");
-    if (ra_verdict_finding(verdict, RA_FINDING_HISTORY_WORSE_LEVEL)) {
-        g_string_append(out->next_step, " But an earlier loss has become a part of the level, so "
-                                        "read the findings.");
+    if (ra_verdict_finding(verdict, RA_FINDING_HISTORY_WORSE_LEVEL) ||
+        ra_verdict_finding(verdict, RA_FINDING_HISTORY_INHERITED)) {
+        g_string_append(out->next_step, " But an earlier loss still stands, so read the findings.");
     } else if (worse->len > 0) {
         const RaAlignedQuantity *worst = ra_largest_change(worse);
         g_string_append_printf(out->next_step,

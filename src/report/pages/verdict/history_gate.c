@@ -79,7 +79,7 @@ static void explain_limits(void *const *quantities, guint count, RaBlock *page)
         const RaHistoryResult *result = ((const RaAlignedQuantity *)quantities[i])->gate.history;
         has_other_test |= result && result->caught_by != RA_CAUGHT_BY_OWN_LIMIT;
     }
-    ra_add_paragraph(page, "The limit is the smallest loss that this gate is sure to catch.%s",
+    ra_add_paragraph(page, "The limit is the smallest new loss that this gate is sure to catch.%s",
                      has_other_test
                          ? " A smaller loss is a regression if most quantities share it, "
                            "or if one that has always moved with it did not."
