@@ -57,6 +57,8 @@ embedded_assets.c: build-aux/embed.sh $(assets)
 dist_pkgdata_DATA = $(schemas)
 schemas = \
 	schemas/bundle.schema.json \
+	schemas/comparison.schema.json \
+	schemas/history.schema.json \
 	schemas/plan.schema.json \
 	schemas/policy.schema.json \
 	schemas/run.schema.json \
@@ -130,8 +132,9 @@ TEST_EXTENSIONS = .sh
 
 # tests/fuzz/run.sh builds these, with clang.
 EXTRA_PROGRAMS = tests/fuzz/logits tests/fuzz/models tests/fuzz/policy tests/fuzz/readers \
-	tests/fuzz/bundle tests/fuzz/toolcall tests/fuzz/verdicts
+	tests/fuzz/bundle tests/fuzz/history tests/fuzz/toolcall tests/fuzz/verdicts
 tests_fuzz_bundle_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_history_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_logits_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_models_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_policy_LDFLAGS = -fsanitize=fuzzer

@@ -24,8 +24,13 @@ A run is a result file in any supported format, a directory of them, or \\- for 
 Results go to standard output, and progress and errors to standard error.
 .SH COMMANDS
 END
-for command in $("$program" --help | sed -n 's/^  \([a-z][a-z]*\)  *[A-Z].*/\1/p'); do
-    escaped "$command" --help | awk '
+commands() {
+    "$program" --help | sed -n 's/^  \([a-z][a-z]*\)  *[A-Z].*/\1/p' |
+        sed 's/^history$/&\n& add\n& accept\n& exclude/'
+}
+commands | while read -r command; do
+    # shellcheck disable=SC2086 # a subcommand is two words
+    escaped $command --help | awk '
         /^[A-Z][A-Za-z ]*:$/ { part = $1; if (part == "Examples:") print ".PP\n.EX"; next }
         /^$/ { if (part == "Usage:") part = "Summary"; next }
         part == "Usage:" { sub(/^ */, ""); sub(/ *$/, ""); print ".SS " $0 }

@@ -20,21 +20,37 @@ bool ra_instant_parse(const char *text, RaInstant *instant)
     return true;
 }
 
+/* GLib needs a time with seconds, and nothing between that and its zone. The caller frees it. */
+static char *complete_iso_8601(const char *text)
+{
+    static GRegex *pattern;
+    if (g_once_init_enter(&pattern))
+        g_once_init_leave(&pattern,
+                          g_regex_new("^(\\d{4})[-/]?(\\d\\d)[-/]?(\\d\\d)"
+                                      "(?:[T ](\\d\\d:\\d\\d)(:[\\d.]+)? ?(?:UTC|(.*)))?$",
+                                      G_REGEX_RAW, 0, NULL));
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, text, 0, &match))
+        return g_strdup(text);
+    g_autofree char *time = g_match_info_fetch(match, 4);
+    g_autofree char *seconds = g_match_info_fetch(match, 5);
+    const char *form = !time || !*time         ? "\\1-\\2-\\3T00:00:00"
+                       : !seconds || !*seconds ? "\\1-\\2-\\3T\\4:00\\6"
+                                               : "\\1-\\2-\\3T\\4\\5\\6";
+    return g_match_info_expand_references(match, form, NULL);
+}
+
 bool ra_date_parse(const char *text, gint64 *seconds)
 {
+    if (!text)
+        return false;
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-    /* GLib needs a time with seconds. */
-    static const char *const endings[] = {"", ":00", "T00:00:00"};
-    for (size_t i = 0; text && i < G_N_ELEMENTS(endings); i++) {
-        g_autofree char *whole = g_strconcat(text, endings[i], NULL);
-        g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, utc);
-        g_autoptr(GDateTime) in_utc = time ? g_date_time_to_utc(time) : NULL;
-        if (in_utc) {
-            *seconds = g_date_time_to_unix(in_utc);
-            return true;
-        }
-    }
-    return false;
+    g_autofree char *complete = complete_iso_8601(text);
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(complete, utc);
+    g_autoptr(GDateTime) in_utc = time ? g_date_time_to_utc(time) : NULL;
+    if (in_utc)
+        *seconds = g_date_time_to_unix(in_utc);
+    return in_utc != NULL;
 }
 
 RaDateText ra_date_text(gint64 seconds)

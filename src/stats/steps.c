@@ -4,15 +4,6 @@
 
 #include <math.h>
 
-/* A value further than this many sd from its level costs no more, so outliers make no steps. */
-#define MAX_DEVIATION 3.0
-
-/* What a cut must save, in units of ln(count). */
-#define CUT_PENALTY 3.0
-
-/* The t statistic that a cut needs in order to stay. */
-#define MIN_RATING 4.5
-
 #define MAX_AUTOCORRELATION 0.8
 
 /* The median absolute difference of two normal values, in sd. */
@@ -33,6 +24,18 @@ double ra_series_noise(const double *values, guint count)
         for (guint i = lag; i < count; i++)
             differences[found++] = fabs(values[i] - values[i - lag]);
     return fmax(ra_median(differences, found) / MEDIAN_DIFFERENCE, RA_MIN_NOISE);
+}
+
+double ra_effective_sd(const double *residuals, guint count)
+{
+    double squares = 1e-20;
+    double products = 0;
+    for (guint i = 0; i < count; i++) {
+        squares += residuals[i] * residuals[i];
+        products += i > 0 ? residuals[i] * residuals[i - 1] : 0;
+    }
+    double rho = CLAMP(products / squares + 2.0 / count, 0, MAX_AUTOCORRELATION);
+    return sqrt(squares / (count - 2) * (1 + rho) / (1 - rho));
 }
 
 /* A level that a stretch may have, with the cheapest split so far that ends on it. */
@@ -64,8 +67,8 @@ static GArray *split(const double *values, guint count, double noise)
 {
     g_autoptr(GArray) candidates = choose_candidates(values, count, noise);
     g_autofree guint *last_start = g_new0(guint, count); /* of the best split of values[0..i] */
-    const double penalty = CUT_PENALTY * log(count) * noise * noise;
-    const double max_loss = MAX_DEVIATION * MAX_DEVIATION * noise * noise;
+    const double penalty = RA_CUT_PENALTY * log(count) * noise * noise;
+    const double max_loss = RA_MAX_DEVIATION * RA_MAX_DEVIATION * noise * noise;
     double least = 0;
     for (guint i = 0; i < count; i++) {
         double cost_of_cut = least + penalty;
@@ -129,18 +132,10 @@ static double t_statistic(Pair pair)
     for (guint i = 0; i < pair.count; i++)
         clipped[i] = CLAMP(pair.values[i], MIN(before, after), MAX(before, after));
     const double means[] = {ra_mean(clipped, pair.cut), ra_mean(clipped + pair.cut, later)};
-    double squares = 1e-20;
-    double products = 0;
-    double previous = 0;
-    for (guint i = 0; i < pair.count; i++) {
-        double residual = clipped[i] - means[i >= pair.cut];
-        squares += residual * residual;
-        products += residual * previous;
-        previous = residual;
-    }
-    double rho = CLAMP(products / squares + 2.0 / pair.count, 0, MAX_AUTOCORRELATION);
-    double error = sqrt(squares / (pair.count - 2) * (1.0 / pair.cut + 1.0 / later));
-    return fabs(means[1] - means[0]) / error * sqrt((1 - rho) / (1 + rho));
+    for (guint i = 0; i < pair.count; i++)
+        clipped[i] -= means[i >= pair.cut];
+    double error = ra_effective_sd(clipped, pair.count) * sqrt(1.0 / pair.cut + 1.0 / later);
+    return fabs(means[1] - means[0]) / error;
 }
 
 /* Of the cuts beside a stretch that is too short, those of the shortest go first. */
@@ -193,7 +188,7 @@ static void remove_weak_cuts(const double *values, GArray *bounds)
     g_autoptr(GArray) ratings = g_array_new(FALSE, TRUE, sizeof(double));
     g_array_set_size(ratings, bounds->len);
     rate_range(values, bounds, ratings, 0, bounds->len);
-    for (guint cut; g_array_index(ratings, double, cut = weakest(ratings)) < MIN_RATING;) {
+    for (guint cut; g_array_index(ratings, double, cut = weakest(ratings)) < RA_MIN_RATING;) {
         g_array_remove_index(bounds, cut);
         g_array_remove_index(ratings, cut);
         for (guint i = MAX(cut - 1, 1); i <= cut && i + 1 < bounds->len; i++)

@@ -6,14 +6,8 @@
 #include <gsl/gsl_fit.h>
 #include <math.h>
 
-/* The t statistic that a slope needs. It is the same as for a step. */
-#define MIN_SLOPE_RATING 4.5
-
 /* In sd. The ends of a fitted line are uncertain, so a smaller jump there is no step. */
 #define MIN_STEP_BESIDE_DRIFT 1.5
-
-#define MAX_DEVIATION 3.0
-#define MAX_AUTOCORRELATION 0.8
 
 enum { MIN_DRIFT_LENGTH = 20 };
 
@@ -60,30 +54,23 @@ static Fit fit_line(const Series *series, guint start, guint end)
 /* Whether the line is long and steep enough, and more than the wandering of correlated noise. */
 static bool is_drift(const Series *series, const RaStretch *line)
 {
-    double count = line->end - line->start;
+    guint count = line->end - line->start;
     double change = fabs(line->last - line->first);
     if (count < MIN_DRIFT_LENGTH || change < series->min_drift)
         return false;
-    double squares = 1e-20;
-    double products = 0;
-    double previous = 0;
-    for (guint i = line->start; i < line->end; i++) {
-        double residual = series->clipped[i] - ra_stretch_level(line, i);
-        squares += residual * residual;
-        products += residual * previous;
-        previous = residual;
-    }
-    double rho = CLAMP(products / squares + 2 / count, 0, MAX_AUTOCORRELATION);
-    double error = sqrt(squares / (count - 2) * 12 / count);
-    return change / error * sqrt((1 - rho) / (1 + rho)) >= MIN_SLOPE_RATING;
+    g_autofree double *residuals = g_new(double, count);
+    for (guint i = line->start; i < line->end; i++)
+        residuals[i - line->start] = series->clipped[i] - ra_stretch_level(line, i);
+    return change >= RA_MIN_RATING * ra_effective_sd(residuals, count) * sqrt(12.0 / count);
 }
 
 /* The end of the longest run of stretches from `first` that one drift fits better than their own
  * levels do, or `first` if there is none. */
 static guint extend_drift(const Series *series, const GArray *levels, guint first, RaStretch *drift)
 {
-    /* A step has a position and a level to fit where a line has only a slope. */
-    const double cost_of_step = log(g_array_index(levels, Fit, levels->len - 1).stretch.end);
+    /* One step is as simple as a slope. Each further step costs what it had to save. */
+    const double cost_of_step =
+        RA_CUT_PENALTY * log(g_array_index(levels, Fit, levels->len - 1).stretch.end);
     const Fit *fits = &g_array_index(levels, Fit, 0);
     guint found = first;
     double loss_of_levels = 0;
@@ -117,8 +104,8 @@ GArray *ra_find_stretches(const double *values, guint count, double noise, doubl
         double median = ra_median(values + bound[0], bound[1] - bound[0]);
         for (guint j = bound[0]; j < bound[1]; j++) {
             indices[j] = j;
-            clipped[j] =
-                CLAMP(values[j], median - MAX_DEVIATION * noise, median + MAX_DEVIATION * noise);
+            clipped[j] = CLAMP(values[j], median - RA_MAX_DEVIATION * noise,
+                               median + RA_MAX_DEVIATION * noise);
         }
         Fit level = fit_level(&series, bound[0], bound[1]);
         g_array_append_val(levels, level);

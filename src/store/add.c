@@ -7,7 +7,7 @@
 #include "base/os/output.h"
 #include "base/text.h"
 #include "formats/record/record.h"
-#include "store/file_name.h"
+#include "store/listing.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Adds runs to a store. */
 #pragma once
 
-#include "store/store.h"
+#include "record/run.h"
 
 typedef struct {
     guint added;

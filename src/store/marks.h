@@ -1,7 +1,7 @@
 /* What a user has said about a stored run. Each mark is one file, and deleting it undoes it. */
 #pragma once
 
-#include "store/store.h"
+#include "base/error.h"
 
 #define RA_MARKS_FOLDER "marks"
 #define RA_MARK_SCHEMA "reproaudit.mark/1"
@@ -31,8 +31,3 @@ char *ra_mark_write(const RaMark *mark, const char *folder, const char *run_id,
 
 /* Whether the mark is for the quantity `name`. */
 bool ra_mark_covers(const RaMark *mark, const char *name);
-
-/* The RaStoredRun that a user means by `name`: an id, a file name or "latest". `date` is NULL, or
- * the start of an ISO 8601 date. Runs of several days are ambiguous. The store must be read. */
-GPtrArray *ra_store_find_runs(const RaStore *store, const char *name, const char *date,
-                              GError **error) RA_MUST_CHECK;

@@ -5,7 +5,6 @@
 #include "formats/record/record.h"
 #include "readers/two_threads.h"
 #include "record/secrets.h"
-#include "store/file_name.h"
 #include "store/marks.h"
 
 static void add_finding(RaStore *store, RaFindingCode code, const char *file, const GError *error)
@@ -148,4 +147,34 @@ void ra_store_read_more(RaStore *store, guint count)
                         ra_store_run(store, store->unread_count + i)->file, errors[i]);
         g_clear_error(&errors[i]);
     }
+}
+
+GPtrArray *ra_store_find_runs(const RaStore *store, const char *name, const char *date,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    RaStoredRun *latest = NULL;
+    for (guint i = 0; i < store->runs->len; i++) {
+        RaStoredRun *stored = ra_store_run(store, i);
+        if (!stored->run || (date && !g_str_has_prefix(ra_date_text(stored->time).text, date)))
+            continue;
+        latest = stored;
+        if (g_str_equal(stored->run->id, name) || g_str_equal(stored->file, name))
+            g_ptr_array_add(found, stored);
+    }
+    if (found->len == 0 && latest && g_str_equal(name, "latest"))
+        g_ptr_array_add(found, latest);
+    if (found->len == 0) {
+        ra_fail(error,
+                "%s: has no run \"%s\"%s. Give the id or the file name of a stored run, or latest",
+                store->folder, name, date ? " of that date" : "");
+        return NULL;
+    }
+    RaDateText first = ra_day_text(((const RaStoredRun *)found->pdata[0])->time);
+    RaDateText last = ra_day_text(((const RaStoredRun *)found->pdata[found->len - 1])->time);
+    if (g_str_equal(first.text, last.text))
+        return g_steal_pointer(&found);
+    ra_fail(error, "%s: has %u runs \"%s\", from %s to %s. Say which with --date", store->folder,
+            found->len, name, first.text, last.text);
+    return NULL;
 }

@@ -3,15 +3,7 @@
  * gives its place in time, so the newest runs can be read without the others. */
 #pragma once
 
-#include "record/run.h"
-
-typedef struct {
-    char *file;     /* its name in the folder */
-    gint64 time;    /* in seconds since 1970 */
-    guint sequence; /* orders the runs of one second */
-    char *digest;   /* the same for two copies of a run; NULL for a record that was copied in */
-    RaRun *run;     /* without its items and answers; NULL if it is unread or damaged */
-} RaStoredRun;
+#include "store/listing.h"
 
 typedef struct {
     char *folder;
@@ -34,3 +26,8 @@ static inline RaStoredRun *ra_store_run(const RaStore *store, guint index)
 {
     return store->runs->pdata[index];
 }
+
+/* The RaStoredRun that a user means by `name`: an id, a file name or "latest". `date` is NULL, or
+ * the start of an ISO 8601 date. Runs of several days are ambiguous. The store must be read. */
+GPtrArray *ra_store_find_runs(const RaStore *store, const char *name, const char *date,
+                              GError **error) RA_MUST_CHECK;

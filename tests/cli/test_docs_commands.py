@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from histories import noisy, table
 from models import gguf, layers, safetensors
 from plans import command, plan, program
 from support import BINARY, ROOT, reproaudit, write
@@ -26,6 +27,7 @@ def write_example_files():
     write("policy.json", {"default": {"tolerance": "2%"}})
     for number, name in enumerate(["r1", "r2", "base", "head", "pilot-1", "pilot-2", "pilot-3"]):
         write(f"{name}.json", {"results": {"ppl": 9.5, "tg_tps": 100 + number / 10}})
+    table({"ppl": [9.5] * 12, "tg_tps": noisy(100, 12)})
     write("mine.json", {"default": {"tolerance": "3%"}})
     write("results.csv", "task,accuracy\narc,0.5\n")
     plan({"m": command("true")})

@@ -12,6 +12,7 @@ COMMANDS = [
     "audit",
     "gate",
     "compare",
+    "history",
     "freeze",
     "run",
     "kld",
@@ -61,13 +62,15 @@ def test_a_mistyped_command_or_flag_gets_a_suggestion(line, suggestion):
 def test_the_man_page_is_current():
     generated = subprocess.check_output([ROOT / "build-aux/manual.sh", BINARY], text=True)
     assert generated == (ROOT / "docs/reproaudit.1").read_text(), "run ./dev reports"
-    assert len(re.findall(r"^\.SS reproaudit ", generated, re.M)) == len(COMMANDS)
+    assert len(re.findall(r"^\.SS reproaudit ", generated, re.M)) == len(COMMANDS) + 3  # history's
 
 
 @pytest.mark.parametrize(
     ("words", "completions"),
     [
         (["au"], ["audit"]),
+        (["history", "a"], ["add", "accept"]),
+        (["history", "add", "--i"], ["--id", "--include", "--ignore", "--items"]),
         (["run", "--re"], ["--resume"]),
         (["audit", "--ou"], ["--output"]),
         (["run", "--executor", ""], ["local", "slurm"]),

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from browser import DESKTOP, PHONE, Browser
+from histories import STORE, noisy, store
 from logits import npy, pair
 from pages import AWKWARD
 from records import files, rounds
@@ -200,3 +201,15 @@ def test_without_scripts_every_table_row_is_visible(browser):
         assert browser.each("input, button", "0") == []
     finally:
         browser.call("Emulation.setScriptExecutionDisabled", value=False)
+
+
+@pytest.mark.parametrize(("size", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")])
+def test_a_history_is_a_legible_dashboard(browser, size, scheme):
+    drifting = [value * 1.003**night for night, value in enumerate(noisy(2e9, 90))]
+    store({"tg_tps": noisy(100, 60) + noisy(80, 30), "load_ns": drifting, "ppl": [9.5]})
+    browser.open(report("history", STORE), size, scheme)
+    assert len(browser.each("figure", "0")) == 3
+    assert browser.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert_labels_fit(browser)
+    assert_enough_contrast(browser, scheme)
+    assert_no_errors_or_extra_requests(browser)

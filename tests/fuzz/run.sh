@@ -8,7 +8,7 @@ set -eu
 }
 seconds=$1
 shift
-[ $# -ge 1 ] || set -- readers policy verdicts logits models bundle toolcall
+[ $# -ge 1 ] || set -- readers policy verdicts logits models bundle toolcall history
 cd "$(dirname "$0")/../.."
 root=$PWD
 

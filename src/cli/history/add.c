@@ -6,7 +6,7 @@
 #include "base/os/output.h"
 #include "base/text.h"
 #include "base/text_file.h"
-#include "cli/history/inputs.h"
+#include "cli/history_inputs.h"
 #include "cli/import_choices.h"
 #include "cli/judging.h"
 #include "report/text/phrase.h"
@@ -65,7 +65,8 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
                                   "comes first",
                                   options->store);
     g_autofree char *inside_store = g_build_filename(options->store, "run.json", NULL);
-    return ra_inputs_protect(inputs, inside_store, error);
+    return ra_inputs_protect(inputs, options->store, error) &&
+           ra_inputs_protect(inputs, inside_store, error);
 }
 
 /* The last date such as 2026-03-28 in a path, or NULL. The caller frees it. */

@@ -20,14 +20,14 @@ static void free_field_history(void *pointer)
     g_free(pointer);
 }
 
-static void follow_field(GHashTable *fields, const RaField *field, const RaTimeline *timeline,
+static void follow_field(GHashTable *fields, const RaField *field, const RaNaming *naming,
                          const RaPolicy *policy)
 {
     FieldHistory *history = g_hash_table_lookup(fields, field->key);
     if (!history) {
         history = g_new0(FieldHistory, 1);
         /* A field that is part of quantity names identifies table rows, and is not context. */
-        if (!ra_naming_shows(timeline->naming, NULL, field->key))
+        if (!ra_naming_shows(naming, NULL, field->key))
             history->use = ra_field_use(policy, field->key);
         if (history->use == RA_FIELD_MAY_CHANGE)
             history->values = g_hash_table_new(g_str_hash, g_str_equal);
@@ -41,13 +41,14 @@ static void follow_field(GHashTable *fields, const RaField *field, const RaTimel
 }
 
 /* Each context key to its FieldHistory. */
-static GHashTable *follow_fields(const RaTimeline *timeline, const RaPolicy *policy)
+static GHashTable *follow_fields(const GPtrArray *runs, const RaNaming *naming,
+                                 const RaPolicy *policy)
 {
     GHashTable *fields = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_field_history);
-    for (guint i = 0; i < timeline->runs->len; i++) {
-        GTree *context = ((const RaTimelineRun *)timeline->runs->pdata[i])->run->context;
+    for (guint i = 0; i < runs->len; i++) {
+        GTree *context = ((const RaTimelineRun *)runs->pdata[i])->run->context;
         for (GTreeNode *node = g_tree_node_first(context); node; node = g_tree_node_next(node))
-            follow_field(fields, g_tree_node_value(node), timeline, policy);
+            follow_field(fields, g_tree_node_value(node), naming, policy);
     }
     return fields;
 }
@@ -59,8 +60,9 @@ static bool defines_setup(const FieldHistory *history)
            (values > 0 && history->changes >= CHANGES_PER_VALUE * values);
 }
 
-void ra_setup_free(RaSetup *setup)
+static void free_setup(void *pointer)
 {
+    RaSetup *setup = pointer;
     g_ptr_array_unref(setup->fields);
     g_ptr_array_unref(setup->runs);
     g_free(setup);
@@ -109,10 +111,18 @@ static Group *find_group(const RaTimelineRun *run, GHashTable *histories, GHashT
     return group;
 }
 
+/* One file says machine.gpu where another says settings.gpu. */
+static gboolean is_same_field(const void *left, const void *right)
+{
+    return g_str_equal(left, right) ||
+           (g_str_equal(ra_context_short_key(left), ra_context_short_key(right)) &&
+            ra_context_role(left) == ra_context_role(right));
+}
+
 static const char *find_value(const GPtrArray *fields, const char *key)
 {
     for (guint i = 0; i < fields->len; i++)
-        if (g_str_equal(((const RaField *)fields->pdata[i])->key, key))
+        if (is_same_field(((const RaField *)fields->pdata[i])->key, key))
             return ((const RaField *)fields->pdata[i])->value;
     return NULL;
 }
@@ -175,13 +185,12 @@ static void join_groups(GPtrArray *groups)
     }
 }
 
-static void add_to_setup(RaTimeline *timeline, RaTimelineRun *run, Group *group)
+static void add_to_setup(GPtrArray *setups, RaTimelineRun *run, Group *group)
 {
     if (!group->setup) {
         group->setup = g_new(RaSetup, 1);
-        *group->setup =
-            (RaSetup){g_ptr_array_ref(group->fields), g_ptr_array_new(), timeline->setups->len};
-        g_ptr_array_add(timeline->setups, group->setup);
+        *group->setup = (RaSetup){g_ptr_array_ref(group->fields), g_ptr_array_new(), setups->len};
+        g_ptr_array_add(setups, group->setup);
     }
     run->setup = group->setup;
     run->position = group->setup->runs->len;
@@ -190,39 +199,46 @@ static void add_to_setup(RaTimeline *timeline, RaTimelineRun *run, Group *group)
 
 /* Setups with no field in conflict have different quantities. The fields that only some have then
  * tell them apart. */
-static void find_differing_keys(RaTimeline *timeline, GHashTable *histories, bool counts_absence)
+static void find_differing_keys(const GPtrArray *setups, GHashTable *histories, bool counts_absence,
+                                GPtrArray *keys)
 {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, histories);
     for (void *key = NULL, *history = NULL; g_hash_table_iter_next(&iterator, &key, &history);) {
         const char *first = NULL;
         bool differs = false;
-        for (guint i = 0; defines_setup(history) && i < timeline->setups->len && !differs; i++) {
-            const char *value = ra_setup_value(timeline->setups->pdata[i], key);
+        for (guint i = 0; defines_setup(history) && i < setups->len && !differs; i++) {
+            const char *value = ra_setup_value(setups->pdata[i], key);
             differs = value ? first && !ra_context_values_agree(first, value) : counts_absence;
             first = first ? first : value;
         }
         if (differs)
-            g_ptr_array_add(timeline->setup_keys, key);
+            g_ptr_array_add(keys, key);
     }
-    g_ptr_array_sort(timeline->setup_keys, ra_text_compare);
+    g_ptr_array_sort(keys, ra_text_compare);
+    for (guint i = keys->len, first_index = 0; i-- > 0;)
+        if (g_ptr_array_find_with_equal_func(keys, keys->pdata[i], is_same_field, &first_index) &&
+            first_index < i)
+            g_ptr_array_remove_index(keys, i);
 }
 
-void ra_find_setups(RaTimeline *timeline, const RaPolicy *policy)
+GPtrArray *ra_find_setups(const GPtrArray *runs, const RaNaming *naming, const RaPolicy *policy,
+                          GPtrArray *differing_keys)
 {
-    g_autoptr(GHashTable) histories = follow_fields(timeline, policy);
+    GPtrArray *setups = g_ptr_array_new_with_free_func(free_setup);
+    g_autoptr(GHashTable) histories = follow_fields(runs, naming, policy);
     g_autoptr(GHashTable) by_fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GPtrArray) group_of_run = g_ptr_array_new();
-    for (guint i = 0; i < timeline->runs->len; i++)
-        g_ptr_array_add(group_of_run,
-                        find_group(timeline->runs->pdata[i], histories, by_fields, groups));
+    for (guint i = 0; i < runs->len; i++)
+        g_ptr_array_add(group_of_run, find_group(runs->pdata[i], histories, by_fields, groups));
     join_groups(groups);
-    for (guint i = 0; i < timeline->runs->len; i++) {
+    for (guint i = 0; i < runs->len; i++) {
         Group *group = group_of_run->pdata[i];
-        add_to_setup(timeline, timeline->runs->pdata[i], group->joined ? group->joined : group);
+        add_to_setup(setups, runs->pdata[i], group->joined ? group->joined : group);
     }
-    find_differing_keys(timeline, histories, false);
-    if (timeline->setup_keys->len == 0)
-        find_differing_keys(timeline, histories, true);
+    find_differing_keys(setups, histories, false, differing_keys);
+    if (differing_keys->len == 0)
+        find_differing_keys(setups, histories, true, differing_keys);
+    return setups;
 }

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "judge/history/setups.h"
 #include "record/names/infer_kind.h"
 #include "store/marks.h"
 
@@ -272,7 +271,6 @@ RaTimeline *ra_timeline_new(const RaStore *store, const RaRun *head, const RaPol
     RaTimeline *timeline = g_new(RaTimeline, 1);
     *timeline = (RaTimeline){
         .runs = g_ptr_array_new_with_free_func(free_run),
-        .setups = g_ptr_array_new_with_free_func((GDestroyNotify)ra_setup_free),
         .setup_keys = g_ptr_array_new(),
         .series = g_ptr_array_new_with_free_func(free_series),
         .findings = g_ptr_array_new_with_free_func((GDestroyNotify)ra_finding_free),
@@ -293,7 +291,8 @@ RaTimeline *ra_timeline_new(const RaStore *store, const RaRun *head, const RaPol
         name_quantities(&builder, timeline->runs->pdata[i]);
     if (head)
         leave_out_stored_head(&builder);
-    ra_find_setups(timeline, policy);
+    timeline->setups =
+        ra_find_setups(timeline->runs, timeline->naming, policy, timeline->setup_keys);
     for (guint i = 0; i < timeline->setups->len; i++)
         if (!timeline->head || timeline->head->setup == timeline->setups->pdata[i])
             add_series(&builder, timeline->setups->pdata[i]);

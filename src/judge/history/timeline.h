@@ -1,23 +1,9 @@
-/* The stored runs, sorted into setups and series. A setup is the runs that share hardware and
- * workload, and a series is one quantity's values in one setup. */
+/* The stored runs, sorted into setups and series. A series is one quantity's values in one setup.
+ */
 #pragma once
 
 #include "judge/core/quantity.h"
-#include "store/store.h"
-
-typedef struct {
-    GPtrArray *fields; /* RaField: all that its runs must agree on */
-    GPtrArray *runs;   /* RaTimelineRun, oldest first */
-    guint index;
-} RaSetup;
-
-typedef struct {
-    const RaRun *run;
-    const RaStoredRun *stored; /* NULL for a gate's head */
-    const char **names;        /* of its quantities. Equal names are equal pointers */
-    RaSetup *setup;
-    guint position; /* among the runs of its setup */
-} RaTimelineRun;
+#include "judge/history/setups.h"
 
 typedef struct {
     const RaTimelineRun *run;

@@ -40,7 +40,7 @@ static double recent_share(const RaSeries *series, GHashTable *recent)
 
 static void describe_base(RaRun *base, const RaTimelineRun *head)
 {
-    base->id = ra_run_intern(base, "the stored runs");
+    base->id = ra_run_intern(base, "history");
     if (head->position == 0)
         return;
     const RaTimelineRun *newest = head->setup->runs->pdata[head->position - 1];

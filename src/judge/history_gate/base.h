@@ -1,7 +1,7 @@
 /* The run that stands for a history in a gate. */
 #pragma once
 
-#include "judge/history_gate/gate.h"
+#include "judge/history_gate/result.h"
 
 /* Sets `base` and `results`. The base has the level of each series that the head has or should
  * have, and the context of the newest stored run of the head's setup. */

@@ -8,6 +8,9 @@
 #include "judge/history_gate/window.h"
 #include "judge/modes/gate.h"
 #include "judge/modes/prepare.h"
+#include "stats/summary.h"
+
+#include <math.h>
 
 enum { BASE, HEAD };
 
@@ -46,6 +49,21 @@ static void attach_results(const RaHistoryGate *gate)
             continue;
         quantity->gate.history = g_hash_table_lookup(gate->results, quantity->in_run[BASE]);
     }
+}
+
+static void summarise_limits(RaHistoryGate *gate)
+{
+    const GPtrArray *quantities = gate->verdict->quantities;
+    g_autofree double *limits = g_new(double, quantities->len + 1);
+    guint count = 0;
+    for (guint i = 0; i < quantities->len; i++) {
+        const RaAlignedQuantity *quantity = quantities->pdata[i];
+        if (ra_affects_decision(quantity) && isfinite(quantity->test.sample_size.detectable))
+            limits[count++] = quantity->test.sample_size.detectable;
+    }
+    ra_sort(limits, count);
+    gate->typical_limit = ra_median(limits, count);
+    gate->widest_limit = count > 0 ? limits[count - 1] : NAN;
 }
 
 /* An empty history is too short. It does not show that the head is another experiment. */
@@ -109,6 +127,7 @@ RaHistoryGate *ra_history_gate(RaStore *store, RaTimeline *timeline, const RaJud
     ra_make_derived_advisory(verdict);
     attach_results(gate);
     ra_run_history_tests(verdict);
+    summarise_limits(gate);
     ra_check_directions(verdict);
     check_evidence(gate);
     ra_add_history_notes(verdict);

@@ -1,7 +1,7 @@
 /* What the stored runs themselves do to a gate. */
 #pragma once
 
-#include "judge/history_gate/gate.h"
+#include "judge/history_gate/result.h"
 
 /* Reports losses that began before the head, and a stored run that widens many limits. */
 void ra_add_history_notes(RaVerdict *verdict);

@@ -4,7 +4,6 @@
 #include "document/svg/axis.h"
 #include "document/svg/labels.h"
 #include "report/history/words.h"
-#include "stats/summary.h"
 
 #include <math.h>
 
@@ -13,6 +12,7 @@ enum {
     PIXELS_PER_DATE = 150,
     PIXELS_PER_MARK = 12, /* with less room than this, single values get no mark */
     LOG_FACTOR = 20,
+    SHOWN_DEVIATIONS = 15,
 };
 
 typedef struct {
@@ -32,24 +32,20 @@ static RaPoint place(const Plot *plot, guint index, double value)
 /* A broken run would flatten the rest, so far outliers are drawn at the edge. */
 static RaChartAxis fit_values(const RaSeriesChanges *changes)
 {
-    guint count = changes->series->values->len;
-    g_autofree double *values = g_new(double, count);
-    for (guint i = 0; i < count; i++)
-        values[i] = ra_series_at(changes->series, i)->value;
+    const RaSeries *series = changes->series;
     RaChartAxis axis = ra_axis_new();
-    ra_axis_include(&axis, values[count - 1]);
-    ra_sort(values, count);
-    ra_axis_include(&axis, values[count / 10]);
-    ra_axis_include(&axis, values[count - 1 - count / 10]);
+    ra_axis_include(&axis, ra_series_at(series, series->values->len - 1)->value);
     for (guint i = 0; i < changes->levels->len; i++) {
         ra_axis_include(&axis, g_array_index(changes->levels, RaLevel, i).start);
         ra_axis_include(&axis, g_array_index(changes->levels, RaLevel, i).end);
     }
-    double reach = 1.5 * (axis.max - axis.min);
+    double reach = axis.max - axis.min + SHOWN_DEVIATIONS * changes->noise * fabs(axis.max);
     const RaInterval near = {axis.min - reach, axis.max + reach};
-    for (guint i = 0; i < count; i++)
-        if (reach == 0 || (values[i] >= near.low && values[i] <= near.high))
-            ra_axis_include(&axis, values[i]);
+    for (guint i = 0; i < series->values->len; i++) {
+        double value = ra_series_at(series, i)->value;
+        if (!(reach > 0) || (value >= near.low && value <= near.high))
+            ra_axis_include(&axis, value);
+    }
     ra_axis_choose_scale(&axis, LOG_FACTOR);
     return axis;
 }

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "judge/history/setups.h"
 
 #include <math.h>
 #include <string.h>

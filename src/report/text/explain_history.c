@@ -4,7 +4,6 @@
 #include "base/number.h"
 #include "judge/history_gate/gate.h"
 #include "report/text/phrase.h"
-#include "stats/summary.h"
 
 #include <math.h>
 
@@ -34,24 +33,16 @@ static bool is_regression(const RaAlignedQuantity *quantity)
            ra_affects_decision(quantity);
 }
 
-static void describe_limits(const GPtrArray *judged, GString *out)
+static void describe_limits(const RaHistoryGate *gate, GString *out)
 {
-    g_autofree double *limits = g_new(double, judged->len + 1);
-    guint count = 0;
-    for (guint i = 0; i < judged->len; i++) {
-        double limit = ((const RaAlignedQuantity *)judged->pdata[i])->test.sample_size.detectable;
-        if (isfinite(limit))
-            limits[count++] = limit;
-    }
-    ra_sort(limits, count);
-    if (count > 0)
-        g_string_append_printf(out, " A loss of up to %s would have passed",
-                               rough_percent(ra_median(limits, count)).text);
-    if (count > 1 &&
-        ra_number_round(limits[count - 1], 2) > ra_number_round(ra_median(limits, count), 2))
+    if (isnan(gate->typical_limit))
+        return;
+    g_string_append_printf(out, " A loss of up to %s would have passed",
+                           rough_percent(gate->typical_limit).text);
+    if (ra_number_round(gate->widest_limit, 2) > ra_number_round(gate->typical_limit, 2))
         g_string_append_printf(out, " in a typical quantity, and %s in the noisiest",
-                               rough_percent(limits[count - 1]).text);
-    g_string_append(out, count > 0 ? "." : "");
+                               rough_percent(gate->widest_limit).text);
+    g_string_append_c(out, '.');
 }
 
 static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
@@ -64,7 +55,7 @@ static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
     else
         g_string_assign(out->reason, "No quantity is worse than its recent level by more than the "
                                      "limit that its history gives.");
-    describe_limits(judged, out->reason);
+    describe_limits(verdict->history, out->reason);
     if (improved->len > 0) {
         ra_append_names(g_string_append(out->reason, " The change improves "), improved);
         g_string_append_c(out->reason, '.');

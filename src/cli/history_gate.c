@@ -1,7 +1,7 @@
-#include "cli/history/gate.h"
+#include "cli/history_gate.h"
 
 #include "base/text_file.h"
-#include "cli/history/inputs.h"
+#include "cli/history_inputs.h"
 
 /* Enough for a gate if every run has the head's setup and quantities. */
 enum { FIRST_RUNS = 56 };

@@ -1,4 +1,4 @@
-#include "cli/history/inputs.h"
+#include "cli/history_inputs.h"
 
 #include "base/caption.h"
 #include "readers/history/load.h"

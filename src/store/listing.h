@@ -1,7 +1,15 @@
-/* The name of a stored run's file: 20260328T075409Z-0_ID_DIGEST.json. */
+/* Lists the files of a store. A run's file has a name such as 20260328T075409Z-0_ID_DIGEST.json. */
 #pragma once
 
-#include "store/store.h"
+#include "record/run.h"
+
+typedef struct {
+    char *file;     /* its name in the folder */
+    gint64 time;    /* in seconds since 1970 */
+    guint sequence; /* orders the runs of one second */
+    char *digest;   /* the same for two copies of a run; NULL for a record that was copied in */
+    RaRun *run;     /* without its items and answers; NULL if it is unread or damaged */
+} RaStoredRun;
 
 enum { RA_STORE_DIGEST_LENGTH = 16 };
 

@@ -1,4 +1,4 @@
-#include "store/file_name.h"
+#include "store/listing.h"
 
 #include "base/instant.h"
 #include "base/text.h"
