@@ -2,7 +2,7 @@
 
 Usage: history.py [--runs N] [--quantities N] [--no-peer]
 
-The peer needs the apache-otava package. It is timed on series in memory, without reading a file.
+The peer is the otava command of the apache-otava package.
 """
 
 import argparse
@@ -31,11 +31,15 @@ def draw(runs: int, quantities: int) -> NDArray[np.float64]:
     return np.array(100 * np.exp(logs), dtype=np.float64)
 
 
+def day_of(run: int) -> datetime.date:
+    return datetime.date(2020, 1, 1) + datetime.timedelta(run)
+
+
 def write_table(path: Path, values: NDArray[np.float64], first_run: int) -> Path:
     with path.open("w") as file:
         file.write(HEADER)
         for run, row in enumerate(values.tolist(), first_run):
-            day = datetime.date(2023, 1, 1) + datetime.timedelta(run)
+            day = day_of(run)
             file.writelines(
                 f"r{run},{day},kernel/case {index},{value:.6g},ms,lower\n"
                 for index, value in enumerate(row)
@@ -53,13 +57,21 @@ def timed(title: str, *arguments: str | Path) -> float:
     return seconds
 
 
-def time_otava(values: NDArray[np.float64]) -> float:
-    from otava.analysis import compute_change_points
-
-    columns = values.T.tolist()
+def time_otava(values: NDArray[np.float64], folder: Path) -> float:
+    """Its command, with its defaults, on one wide table."""
+    names = [f"q{index}" for index in range(values.shape[1])]
+    lines = [
+        ",".join([f"{day_of(run)} 00:00:00 +0000", *(f"{value:.6g}" for value in row)])
+        for run, row in enumerate(values.tolist())
+    ]
+    (folder / "wide.csv").write_text("\n".join([",".join(["time", *names]), *lines]))
+    test = {"type": "csv", "file": str(folder / "wide.csv"), "metrics": names, "attributes": []}
+    (folder / "otava.yaml").write_text(json.dumps({"tests": {"all": test}}))
+    command = ["otava", "analyze", "all", "--config-file", "otava.yaml", "--output", "json"]
     start = time.perf_counter()
-    steps = sum(len(compute_change_points(column)[0]) for column in columns)
+    output = subprocess.check_output([*command, "--since", str(day_of(-1))], cwd=folder)
     seconds = time.perf_counter() - start
+    steps = sum(len(point["changes"]) for point in json.loads(output)["all"])
     print(f"Otava: {seconds:.1f} s, {steps} steps")
     return seconds
 
@@ -81,8 +93,8 @@ def main() -> None:
         seconds = timed("history", "history", store, "--format", "json", "-o", report)
         steps = sum(len(each["steps"]) for each in json.loads(report.read_text())["quantities"])
         print(f"{steps} steps")
-    if not options.no_peer:
-        print(f"history takes {seconds / time_otava(values[:-1]):.3f} of Otava's time")
+        if not options.no_peer:
+            print(f"history takes {seconds / time_otava(values[:-1], folder):.3f} of Otava's time")
 
 
 if __name__ == "__main__":

@@ -83,6 +83,18 @@ static bool decode(RaTextFile *file, GString *out, GError **error)
     return true;
 }
 
+/* A block of valid UTF-8 that is to be read as UTF-8 needs no conversion. */
+static bool take_as_it_is(RaTextFile *file, GString *out)
+{
+    GString *block = file->undecoded;
+    if (!g_str_equal(file->encoding, "UTF-8") || !g_utf8_validate_len(block->str, block->len, NULL))
+        return false;
+    g_string_append_len(out, block->str, (gssize)block->len);
+    file->position += block->len;
+    g_string_truncate(block, 0);
+    return true;
+}
+
 static bool append_block(RaTextFile *file, GString *out, GError **error)
 {
     char block[BLOCK_BYTES];
@@ -91,7 +103,8 @@ static bool append_block(RaTextFile *file, GString *out, GError **error)
         return ra_fail(error, "cannot read: %s", g_strerror(errno));
     file->ended = count < sizeof block;
     g_string_append_len(file->undecoded, block, (gssize)count);
-    return decode(file, out, error) && ra_text_check_size(out->len, error);
+    return (take_as_it_is(file, out) || decode(file, out, error)) &&
+           ra_text_check_size(out->len, error);
 }
 
 bool ra_text_append_lines(RaTextFile *file, GString *out, GError **error)

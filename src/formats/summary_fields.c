@@ -246,6 +246,9 @@ GArray *ra_members_classify(const GPtrArray *nodes, const RaObjectPlace *place)
     }
     for (guint i = 0; i < members->len; i++) {
         RaMember *member = ra_member_at(members, i);
+        /* A record declares most of its quantities, and that is quicker to check than a name. */
+        if (place->is_record && is_declared(member->key, data))
+            continue;
         RaMemberRole role = role_by_name(members, member, place);
         if (role != RA_MEMBER_RESULT && !is_declared(member->key, data) &&
             !is_task_name(members, member, place))

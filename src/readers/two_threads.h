@@ -1,5 +1,5 @@
-/* Reads two things at once. More would not do, since parsing takes many times a file's size in
- * memory. */
+/* Does two jobs at once. More would not do for reading, since parsing takes many times a file's
+ * size in memory. */
 #pragma once
 
 #include "base/error.h"

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+/* The gap that makes a step clear: in ranges of the values beside it, and in itself. */
+#define CLEAR_GAP 3.0
+#define MIN_CLEAR_GAP 0.05
+
 #define MAX_AUTOCORRELATION 0.8
 
 /* The median absolute difference of two normal values, in sd. */
@@ -13,6 +17,7 @@ enum {
     MAX_LAG = 4,
     MIN_STRETCH = 5,
     CLEAR_SIDE = 8, /* the values on each side that can show a step by themselves */
+    MAX_VISITS = 8, /* of the values of two such stretches, to each other's level */
     MAX_LEVELS = 2000,
 };
 
@@ -105,8 +110,8 @@ static Pair pair_at(const double *values, const GArray *bounds, guint index)
     return (Pair){values + bound[-1], bound[0] - bound[-1], bound[1] - bound[-1]};
 }
 
-/* Whether the values next to the cut are further apart than twice the range of either side. Such a
- * step stands even if one stretch was at the other's level for a while. */
+/* Whether the values next to the cut are far apart. Such a step stands even if one stretch was
+ * briefly at the other's level, but not if the series keeps switching between the two. */
 static gboolean is_clear(Pair pair)
 {
     if (MIN(pair.cut, pair.count - pair.cut) < CLEAR_SIDE)
@@ -119,7 +124,14 @@ static gboolean is_clear(Pair pair)
         high[side] = fmax(high[side], pair.values[i]);
     }
     double range = fmax(high[0] - low[0], high[1] - low[1]);
-    return range > 0 && fmax(low[1] - high[0], low[0] - high[1]) > 2 * range;
+    if (fmax(low[1] - high[0], low[0] - high[1]) <= fmax(CLEAR_GAP * range, MIN_CLEAR_GAP))
+        return FALSE;
+    guint visits = 0;
+    for (guint i = 0; i < pair.count; i++) {
+        guint other = i < pair.cut;
+        visits += pair.values[i] >= low[other] - range && pair.values[i] <= high[other] + range;
+    }
+    return visits <= MAX_VISITS;
 }
 
 /* A two-sample t statistic that discounts outliers and autocorrelation. */

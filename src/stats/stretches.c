@@ -9,6 +9,9 @@
 /* In sd. The ends of a fitted line are uncertain, so a smaller jump there is no step. */
 #define MIN_STEP_BESIDE_DRIFT 1.5
 
+/* A step can be traced to its cause, so a line replaces one only if it fits this much better. */
+#define DRIFT_MARGIN 6.0
+
 enum { MIN_DRIFT_LENGTH = 20 };
 
 typedef struct {
@@ -76,7 +79,9 @@ static guint extend_drift(const Series *series, const GArray *levels, guint firs
     double loss_of_levels = 0;
     double best_saving = 0;
     for (guint last = first; last < levels->len; last++) {
-        loss_of_levels += fits[last].loss + (last > first + 1 ? cost_of_step : 0);
+        loss_of_levels += fits[last].loss + (last > first + 1 ? cost_of_step
+                                             : last > first   ? -DRIFT_MARGIN
+                                                              : 0);
         if (last > first + 1 && (fits[last].stretch.first > fits[last - 1].stretch.first) !=
                                     (fits[first + 1].stretch.first > fits[first].stretch.first))
             break;

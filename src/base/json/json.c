@@ -134,17 +134,29 @@ static const char *describe_syntax_error(const char *text, const char *at, bool 
                        : "not valid JSON";
 }
 
+static const char *find_repeated_key(const cJSON *object)
+{
+    const int few = 8; /* for so few keys, comparing all pairs is quicker than sorting */
+    if (cJSON_GetArraySize(object) <= few) {
+        for (const cJSON *member = object->child; member; member = member->next)
+            if (ra_json_get(object, member->string) != member)
+                return member->string;
+        return NULL;
+    }
+    g_autoptr(GPtrArray) members = ra_json_sorted_members(object);
+    for (guint i = 1; i < members->len; i++) {
+        const cJSON *member = members->pdata[i];
+        if (g_str_equal(((const cJSON *)members->pdata[i - 1])->string, member->string))
+            return member->string;
+    }
+    return NULL;
+}
+
 static bool check_unique_keys(const cJSON *node, GError **error)
 {
-    if (cJSON_IsObject(node)) {
-        g_autoptr(GPtrArray) members = ra_json_sorted_members(node);
-        for (guint i = 1; i < members->len; i++) {
-            const cJSON *previous = members->pdata[i - 1];
-            const cJSON *member = members->pdata[i];
-            if (g_str_equal(previous->string, member->string))
-                return ra_fail(error, "the key \"%s\" appears twice", member->string);
-        }
-    }
+    const char *repeated = cJSON_IsObject(node) ? find_repeated_key(node) : NULL;
+    if (repeated)
+        return ra_fail(error, "the key \"%s\" appears twice", repeated);
     guint index = 0;
     for (const cJSON *child = node->child; child; child = child->next, index++)
         if (child->child && !check_unique_keys(child, error))
@@ -187,7 +199,12 @@ cJSON *ra_json_parse(const char *text, guint first_line, GError **error)
 
 const cJSON *ra_json_get(const cJSON *object, const char *key)
 {
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    /* Most look-ups are for a key that is absent, which the first letter usually shows. */
+    for (const cJSON *node = cJSON_IsObject(object) && key ? object->child : NULL; node;
+         node = node->next)
+        if (node->string[0] == key[0] && strcmp(node->string, key) == 0)
+            return node;
+    return NULL;
 }
 
 const char *ra_json_get_string(const cJSON *object, const char *key)

@@ -3,6 +3,7 @@
 #include "judge/core/align.h"
 #include "judge/core/short_names.h"
 #include "judge/history/stand_in.h"
+#include "readers/two_threads.h"
 #include "stats/steps.h"
 
 #include <math.h>
@@ -71,8 +72,22 @@ static GHashTable *align_series(RaHistory *history, const RaPolicy *policy)
     return series_of;
 }
 
+typedef struct {
+    const RaSeries *series;
+    const RaAlignedQuantity *quantity;
+    RaSeriesChanges *changes;
+} Job;
+
+static bool run_job(guint index, void *jobs, G_GNUC_UNUSED GError **error)
+{
+    Job *job = &g_array_index((GArray *)jobs, Job, index);
+    job->changes = ra_find_changes(job->series, job->quantity);
+    return true;
+}
+
 static void find_all_changes(RaHistory *history, GHashTable *series_of)
 {
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     RaVerdict *aligned = history->aligned;
     g_autoptr(GPtrArray) too_short = g_ptr_array_new();
     for (guint i = 0; i < aligned->quantities->len; i++) {
@@ -82,12 +97,16 @@ static void find_all_changes(RaHistory *history, GHashTable *series_of)
             if (!quantity->in_run[setup])
                 continue;
             const RaSeries *series = g_hash_table_lookup(series_of, quantity->in_run[setup]);
-            g_ptr_array_add(history->series, ra_find_changes(series, quantity));
+            g_array_append_val(jobs, ((Job){series, quantity, NULL}));
             is_too_short |= series->values->len < RA_MIN_VALUES_FOR_STEPS;
         }
         if (is_too_short)
             g_ptr_array_add(too_short, (char *)quantity->short_name);
     }
+    if (!ra_in_two_threads(jobs->len, run_job, jobs, true, NULL))
+        g_assert_not_reached();
+    for (guint i = 0; i < jobs->len; i++)
+        g_ptr_array_add(history->series, g_array_index(jobs, Job, i).changes);
     if (too_short->len > 0)
         ra_verdict_add_finding(aligned, RA_FINDING_HISTORY_TOO_SHORT_FOR_STEPS, NULL,
                                RA_ARGS(ra_arg_list("names", too_short),

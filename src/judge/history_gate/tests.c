@@ -7,7 +7,7 @@
 
 /* Noisy series often sit a few percent off for some runs. That is reported once, as a regression,
  * and does not hold up the runs after it. */
-#define SMALL_INHERITED_LOSS 0.05
+#define SMALL_INHERITED_LOSS 0.06
 
 enum { BASE, HEAD };
 
