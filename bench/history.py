@@ -47,9 +47,10 @@ def write_table(path: Path, values: NDArray[np.float64], first_run: int) -> Path
     return path
 
 
-def timed(title: str, *arguments: str | Path) -> float:
+def timed(title: str, *arguments: str | Path, output: Path = Path(os.devnull)) -> float:
     start = time.perf_counter()
-    child = subprocess.Popen([BINARY, *arguments], stdout=subprocess.DEVNULL)
+    with output.open("w") as file:
+        child = subprocess.Popen([BINARY, *arguments], stdout=file)
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - start
     code = os.waitstatus_to_exitcode(status)
@@ -90,7 +91,7 @@ def main() -> None:
         head = write_table(folder / "head.csv", values[-1:], options.runs)
         timed("gate", "gate", "--history", store, head)
         timed("dashboard", "history", store, "-o", folder / "history.html")
-        seconds = timed("history", "history", store, "--format", "json", "-o", report)
+        seconds = timed("history", "history", store, "--format", "json", output=report)
         steps = sum(len(each["steps"]) for each in json.loads(report.read_text())["quantities"])
         print(f"{steps} steps")
         if not options.no_peer:

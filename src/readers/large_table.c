@@ -1,11 +1,11 @@
 #include "readers/large_table.h"
 
+#include "base/two_threads.h"
 #include "formats/generic/generic.h"
 #include "formats/items/items.h"
 #include "formats/merge/quantity.h"
 #include "formats/syntax/delimited.h"
 #include "readers/file.h"
-#include "readers/two_threads.h"
 #include "record/editing/copy.h"
 #include "record/names/vocabulary.h"
 

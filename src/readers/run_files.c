@@ -1,5 +1,6 @@
 #include "readers/run_files.h"
 
+#include "base/two_threads.h"
 #include "formats/fields.h"
 #include "formats/items/items.h"
 #include "formats/items/suites.h"
@@ -13,7 +14,6 @@
 #include "readers/folder/path_fields.h"
 #include "readers/folder/restated.h"
 #include "readers/folder/selection.h"
-#include "readers/two_threads.h"
 
 #include <string.h>
 

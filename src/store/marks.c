@@ -75,10 +75,26 @@ char *ra_mark_write(const RaMark *mark, const char *folder, const char *run_id, 
                : NULL;
 }
 
-bool ra_mark_covers(const RaMark *mark, const char *name)
+bool ra_marks_have(const GPtrArray *marks, RaMarkAction action)
 {
-    for (guint i = 0; i < mark->only->len; i++)
+    for (guint i = 0; i < marks->len; i++)
+        if (((const RaMark *)marks->pdata[i])->action == action)
+            return true;
+    return false;
+}
+
+static bool covers(const RaMark *mark, const char *name)
+{
+    for (guint i = 0; name && i < mark->only->len; i++)
         if (g_pattern_match_simple(mark->only->pdata[i], name))
             return true;
     return mark->only->len == 0;
+}
+
+bool ra_marks_cover(const GPtrArray *marks, RaMarkAction action, const char *name)
+{
+    for (guint i = 0; i < marks->len; i++)
+        if (((const RaMark *)marks->pdata[i])->action == action && covers(marks->pdata[i], name))
+            return true;
+    return false;
 }

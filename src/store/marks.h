@@ -29,5 +29,8 @@ void ra_mark_free(RaMark *mark);
 char *ra_mark_write(const RaMark *mark, const char *folder, const char *run_id,
                     GError **error) RA_MUST_CHECK;
 
-/* Whether the mark is for the quantity `name`. */
-bool ra_mark_covers(const RaMark *mark, const char *name);
+/* Whether an array of RaMark has one with this action. */
+bool ra_marks_have(const GPtrArray *marks, RaMarkAction action);
+
+/* Whether such a mark is for the quantity `name` or, with `name` NULL, for all quantities. */
+bool ra_marks_cover(const GPtrArray *marks, RaMarkAction action, const char *name);

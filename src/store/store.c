@@ -2,8 +2,8 @@
 
 #include "base/instant.h"
 #include "base/text_file.h"
+#include "base/two_threads.h"
 #include "formats/record/record.h"
-#include "readers/two_threads.h"
 #include "record/secrets.h"
 #include "store/marks.h"
 
@@ -170,11 +170,13 @@ GPtrArray *ra_store_find_runs(const RaStore *store, const char *name, const char
                 store->folder, name, date ? " of that date" : "");
         return NULL;
     }
-    RaDateText first = ra_day_text(((const RaStoredRun *)found->pdata[0])->time);
-    RaDateText last = ra_day_text(((const RaStoredRun *)found->pdata[found->len - 1])->time);
-    if (g_str_equal(first.text, last.text))
+    gint64 first = ((const RaStoredRun *)found->pdata[0])->time;
+    gint64 last = ((const RaStoredRun *)found->pdata[found->len - 1])->time;
+    if (found->len == 1 || (date && g_str_equal(ra_day_text(first).text, ra_day_text(last).text)))
         return g_steal_pointer(&found);
-    ra_fail(error, "%s: has %u runs \"%s\", from %s to %s. Say which with --date", store->folder,
-            found->len, name, first.text, last.text);
+    ra_fail(error,
+            "%s: has %u runs \"%s\", from %s to %s. Give --date with the time of one, or a day for "
+            "all of that day",
+            store->folder, found->len, name, ra_date_text(first).text, ra_date_text(last).text);
     return NULL;
 }

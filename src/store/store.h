@@ -28,6 +28,6 @@ static inline RaStoredRun *ra_store_run(const RaStore *store, guint index)
 }
 
 /* The RaStoredRun that a user means by `name`: an id, a file name or "latest". `date` is NULL, or
- * the start of an ISO 8601 date. Runs of several days are ambiguous. The store must be read. */
+ * the start of an ISO 8601 date. Only a day can choose several runs. The store must be read. */
 GPtrArray *ra_store_find_runs(const RaStore *store, const char *name, const char *date,
                               GError **error) RA_MUST_CHECK;

@@ -58,7 +58,7 @@ def test_outliers_and_broken_runs_are_excursions_and_no_steps():
 
 
 @pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("rate", [0.0005, 0.002, 0.01])
+@pytest.mark.parametrize("rate", [0.001, 0.002, 0.01])
 def test_a_slow_drift_is_no_staircase(rate, seed):
     store({"time_ms": [v * (1 + rate) ** i for i, v in enumerate(noisy(100, 100, seed=seed))]})
     row = history().row("time_ms")

@@ -144,19 +144,21 @@ def test_a_stored_head_does_not_vouch_for_itself_until_it_is_accepted():
     assert decision({"tps": 80}) == "pass"
 
 
-def test_a_loss_that_became_the_level_is_still_named():
-    store({"tps": NIGHTS + noisy(80, 8)})
-    verdict = gated({"tps": 80})
+@pytest.mark.parametrize(("nights", "value"), [(5, 95), (8, 80)])
+def test_a_loss_that_became_the_level_is_still_named(nights, value):
+    store({"tps": NIGHTS + noisy(80, nights)})
+    verdict = gated({"tps": value})
     assert verdict["decision"] == "pass"
     assert "from run n30" in verdict.finding("level_got_worse")["message"]
 
 
-def test_a_bad_night_widens_the_limit_until_it_is_excluded():
-    store({"tps": [*NIGHTS[:20], 60, *NIGHTS[20:]]})
+def test_bad_nights_widen_the_limit_until_they_are_excluded():
+    store({"tps": [*NIGHTS[:20], 60, 61, *NIGHTS[20:]]})
     verdict = gated({"tps": 85})
-    assert verdict["decision"] == "pass"
-    assert "n20" in verdict.finding("limits_from_one_run")["message"]
+    assert (verdict["decision"], "read the findings" in verdict["next_step"]) == ("pass", True)
+    assert "n20 and n21" in verdict.finding("limits_from_few_runs")["message"]
     mark("exclude", "n20")
+    mark("exclude", "n21")
     assert decision({"tps": 85}) == "regression"
 
 
@@ -224,11 +226,12 @@ def test_bad_usage_is_explained(arguments, cause):
     assert cause in refusal(*arguments)
 
 
-def test_an_id_that_several_days_have_needs_a_date():
-    for night in range(2):
-        add(write("night.json", {"results": {"tps": 1}}), "--date", day(night))
+def test_an_id_that_several_runs_have_needs_a_date():
+    for hour in ("02", "09"):
+        add(write("night.json", {"results": {"tps": 1}}), "--date", f"{day(0)} {hour}:00")
     assert "--date" in refusal("history", "exclude", STORE, "night.json")
-    assert day(1) in mark("exclude", "night.json", "--date", day(1))
+    assert len(mark("exclude", "night.json", "--date", f"{day(0)}T02").splitlines()) == 1
+    assert len(mark("accept", "night.json", "--date", day(0)).splitlines()) == 2
 
 
 def test_a_damaged_mark_is_named():
@@ -237,3 +240,76 @@ def test_a_damaged_mark_is_named():
     path.write_text("{")
     verdict = gated({"tps": 100})
     assert (verdict["decision"], path.name in verdict["reason"]) == ("incomplete", True)
+
+
+def test_a_model_that_is_seldom_run_is_not_judged_against_another():
+    models = ["small" if night % 70 == 0 else "large" for night in range(760)]
+    values = [v * (3 if m == "small" else 1) for v, m in zip(noisy(100, 760), models, strict=True)]
+    store({"tps": values}, model=models)
+    assert decision({"tps": 150}, "--context", "model=small") == "regression"
+
+
+def test_a_large_matrix_of_settings_is_kept_apart():
+    threads = list(range(1, 61)) * 11
+    store({"tps": [v * t for v, t in zip(noisy(1, 660), threads, strict=True)]}, threads=threads)
+    assert decision({"tps": 1}, "--context", "threads=1") == "pass"
+    assert decision({"tps": 50}, "--context", "threads=59") == "regression"
+
+
+def test_a_night_of_failed_requests_is_not_learned_as_noise():
+    failed = [60 if night == 20 else 0 for night in range(30)]
+    tps = [v / 2 if count else v for v, count in zip(NIGHTS, failed, strict=True)]
+    store({"tps": tps, "failed_requests": failed})
+    verdict = gated({"tps": 60, "failed_requests": 0})
+    assert verdict["decision"] == "regression"
+    assert "n20" in verdict.finding("failed_runs")["message"]
+
+
+@pytest.mark.parametrize(("nights", "code"), [(9, "missing_quantity"), (10, "not_measured")])
+def test_a_benchmark_that_stays_broken_is_expected_for_ten_nights(nights, code):
+    store({"a_ms": noisy(5, 20 + nights), "b_ms": noisy(5, 20) + ["n/a"] * nights})
+    assert gated({"a_ms": 5}).codes == [code]
+
+
+def test_accepting_one_job_does_not_retire_the_quantities_of_another():
+    store({"b1_ms": [5, None] * 15, "b2_ms": [5, None] * 15, "a_ms": [None, 5] * 15})
+    mark("accept", "latest")
+    assert decision({"b1_ms": 5}) == "incomplete"
+
+
+def test_a_small_inherited_loss_passes_with_a_note_only_in_a_timing():
+    store({"tps": [*noisy(100, 30, 0.004), 95], "accuracy": [*noisy(0.9, 30, 0.004), 0.855]})
+    verdict = gated({"tps": 95.1, "accuracy": 0.856})
+    assert [row["outcome"] for row in verdict["quantities"]] == ["capability_gap", "pass"]
+    assert verdict.codes == ["inherited_loss"] * 2
+
+
+def test_a_head_that_was_stored_twice_or_in_part_does_not_vouch_for_itself():
+    store({"tps": noisy(100, 30, 0.004)})
+    for name in ("first", "second"):
+        add(write("head.json", {"results": {"tps": 95, "junk": 1}}), "--only", "tps", "--id", name)
+    assert decision({"tps": 95, "junk": 1}, "--only", "tps") == "regression"
+
+
+def test_an_old_run_is_judged_against_the_runs_before_it():
+    store({"tps": NIGHTS + noisy(50, 90)})
+    head = table({"tps": noisy(50, 1)}, 30, "head.csv")
+    assert judge("gate", "--history", STORE, head)["decision"] == "regression"
+    assert "head_is_older" in gated({"tps": 50}, started_at="2026-02-01T12:00:00Z").codes
+
+
+def test_a_score_of_zero_never_passes_however_often_runs_break():
+    store({"accuracy": [0 if night % 4 == 1 else 0.9 for night in range(31)]})
+    assert decision({"accuracy": 0}) == "regression"
+
+
+def test_a_changing_clock_is_not_other_hardware():
+    for night, value in enumerate(NIGHTS[:10]):
+        record = {"results": {"tps": value}, "machine": {"cpu": {"hz_actual": 2e9 + night}}}
+        add(write("night.json", record), "--date", day(night))
+    assert decision({"tps": 100}, machine={"cpu": {"hz_actual": 3e9}}) == "pass"
+
+
+def test_a_head_with_other_names_is_told_so():
+    store({"tps": NIGHTS}, ctx=512)
+    assert "any of the head's quantities" in gated({"speed": 1})["reason"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from histories import STORE, add, day, gated, history, noisy, store, table
+from histories import STORE, add, day, gated, history, mark, noisy, store, table
 from support import BINARY, FIXTURES, files_limited_to, folder, refusal, reproaudit, shared, write
 
 
@@ -226,3 +226,14 @@ def test_a_dated_record_can_be_copied_in_and_other_files_are_listed():
     write(Path(STORE, "README.md"), "Our runs.")
     assert values("tps") == [1, 2, 3]
     assert "b.json" in history().finding("not_stored")["message"]
+
+
+def test_a_table_that_gained_a_quantity_holds_the_same_runs():
+    store({"tps": noisy(100, 6)})
+    mark("exclude", "n2")
+    store({"tps": noisy(100, 6), "ttft_ms": noisy(5, 6)})
+    assert ids() == ["n0", "n1", "n3", "n4", "n5"]
+
+
+def test_names_that_differ_only_in_case_get_a_note():
+    assert '"TPS" and "tps"' in add(table({"tps": [1, None], "TPS": [None, 1]})).stderr

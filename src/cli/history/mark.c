@@ -31,7 +31,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->only,
          "Only for these quantities; may repeat", "GLOB"},
         {"date", 0, 0, G_OPTION_ARG_FILENAME, &options->date,
-         "The run's date, if runs of several days have its id", "ISO"},
+         "The run's day or time, if several runs have its id", "ISO"},
         {"reason", 0, 0, G_OPTION_ARG_FILENAME, &options->reason, "Why, for the record", "TEXT"},
         G_OPTION_ENTRY_NULL,
     };
@@ -88,7 +88,7 @@ static bool mark_runs(RaMarkAction action, const Options *options, GError **erro
         g_autofree char *line =
             g_strdup_printf("%s %s of %s. To undo this, delete %s",
                             action == RA_MARK_ACCEPT ? "Accepted the change at" : "Excluded",
-                            stored->run->id, ra_day_text(stored->time).text, path);
+                            stored->run->id, ra_date_text(stored->time).text, path);
         ra_text_append_visible(out, line);
         g_string_append_c(out, '\n');
     }

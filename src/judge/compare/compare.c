@@ -1,7 +1,6 @@
 /* The steps of a comparison. */
 #include "judge/compare/comparison.h"
 
-#include "base/units.h"
 #include "judge/checks/checks.h"
 #include "judge/compare/choice.h"
 #include "judge/compare/flags.h"
@@ -12,6 +11,7 @@
 #include "judge/core/align.h"
 #include "judge/core/classify.h"
 #include "judge/core/short_names.h"
+#include "judge/methods/units.h"
 #include "judge/modes/prepare.h"
 
 #include <math.h>

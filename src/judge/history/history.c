@@ -1,9 +1,9 @@
 #include "judge/history/history.h"
 
+#include "base/two_threads.h"
 #include "judge/core/align.h"
 #include "judge/core/short_names.h"
 #include "judge/history/stand_in.h"
-#include "readers/two_threads.h"
 #include "stats/steps.h"
 
 #include <math.h>

@@ -7,8 +7,12 @@
  * take turns, as the jobs of a matrix over models do. */
 enum { CHANGES_PER_VALUE = 3 };
 
+/* For a model it is enough that the runs go back to an earlier one this often. */
+enum { MODEL_RETURNS = 2 };
+
 typedef struct {
     RaFieldUse use;
+    RaRole role;
     GHashTable *values; /* for RA_FIELD_MAY_CHANGE: the set of them */
     const char *previous;
     guint changes;
@@ -26,6 +30,7 @@ static void follow_field(GHashTable *fields, const RaField *field, const RaNamin
     FieldHistory *history = g_hash_table_lookup(fields, field->key);
     if (!history) {
         history = g_new0(FieldHistory, 1);
+        history->role = ra_context_role(field->key);
         /* A field that is part of quantity names identifies table rows, and is not context. */
         if (!ra_naming_shows(naming, NULL, field->key))
             history->use = ra_field_use(policy, field->key);
@@ -56,8 +61,11 @@ static GHashTable *follow_fields(const GPtrArray *runs, const RaNaming *naming,
 static bool defines_setup(const FieldHistory *history)
 {
     guint values = history->values ? g_hash_table_size(history->values) : 0;
-    return history->use == RA_FIELD_MUST_MATCH ||
-           (values > 0 && history->changes >= CHANGES_PER_VALUE * values);
+    if (values == 0)
+        return history->use == RA_FIELD_MUST_MATCH;
+    guint returns = history->changes - (values - 1);
+    return history->role == RA_ROLE_MODEL ? returns >= MODEL_RETURNS
+                                          : history->changes >= CHANGES_PER_VALUE * values;
 }
 
 static void free_setup(void *pointer)
@@ -222,9 +230,21 @@ static void find_differing_keys(const GPtrArray *setups, GHashTable *histories, 
             g_ptr_array_remove_index(keys, i);
 }
 
-GPtrArray *ra_find_setups(const GPtrArray *runs, const RaNaming *naming, const RaPolicy *policy,
-                          GPtrArray *differing_keys)
+static bool may_split_further(GHashTable *histories)
 {
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, histories);
+    for (void *pointer = NULL; g_hash_table_iter_next(&iterator, NULL, &pointer);) {
+        const FieldHistory *history = pointer;
+        if (history->changes > 0 && history->role != RA_ROLE_SOFTWARE && !defines_setup(history))
+            return true;
+    }
+    return false;
+}
+
+RaSetups ra_find_setups(const GPtrArray *runs, const RaNaming *naming, const RaPolicy *policy)
+{
+    GPtrArray *differing_keys = g_ptr_array_new();
     GPtrArray *setups = g_ptr_array_new_with_free_func(free_setup);
     g_autoptr(GHashTable) histories = follow_fields(runs, naming, policy);
     g_autoptr(GHashTable) by_fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -240,5 +260,5 @@ GPtrArray *ra_find_setups(const GPtrArray *runs, const RaNaming *naming, const R
     find_differing_keys(setups, histories, false, differing_keys);
     if (differing_keys->len == 0)
         find_differing_keys(setups, histories, true, differing_keys);
-    return setups;
+    return (RaSetups){setups, differing_keys, may_split_further(histories)};
 }

@@ -28,6 +28,7 @@ typedef struct {
     GPtrArray *series;         /* RaSeries; with a head, only those of its setup */
     const RaTimelineRun *head; /* the last of `runs`, or NULL. Its values are in no series */
     GPtrArray *findings;       /* RaFinding */
+    bool may_split_further;    /* as in RaSetups */
     RaNaming *naming;
     GStringChunk *names;
 } RaTimeline;

@@ -6,36 +6,43 @@
 
 #include <math.h>
 
-/* The head must have a quantity that this share of the recent runs have. */
+/* The head must have a quantity that this share of the runs before it had. */
 #define REGULAR_SHARE 0.8
 
-/* The last RA_LEVEL_VALUES stored runs that share a quantity with the head. Other runs of its setup
- * come from another job, and say nothing about what the head should have. */
-static GHashTable *recent_runs_like_head(const RaTimeline *timeline)
+/* The stored runs that share a quantity with the head, each to its age among them: 1 for the
+ * newest. Other runs of its setup come from another job, and say nothing about what it should have.
+ */
+static GHashTable *ages_of_runs_like_head(const RaTimeline *timeline)
 {
     const RaTimelineRun *head = timeline->head;
-    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < head->run->quantities->len; i++)
-        g_hash_table_add(names, (char *)head->names[i]);
-    GHashTable *recent = g_hash_table_new(NULL, NULL);
-    for (guint i = head->position; i-- > 0 && g_hash_table_size(recent) < RA_LEVEL_VALUES;) {
-        RaTimelineRun *run = head->setup->runs->pdata[i];
-        bool is_alike = head->run->quantities->len == 0;
-        for (guint j = 0; j < run->run->quantities->len && !is_alike; j++)
-            is_alike = g_hash_table_contains(names, run->names[j]);
-        if (is_alike)
-            g_hash_table_add(recent, run);
+    g_autoptr(GHashTable) in_head = ra_quantities_by_name(head);
+    GHashTable *ages = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = head->position; i-- > 0;) {
+        guint age = g_hash_table_size(ages) + 1;
+        if (head->run->quantities->len == 0 ||
+            ra_has_any_name(head->setup->runs->pdata[i], in_head))
+            g_hash_table_insert(ages, head->setup->runs->pdata[i], g_memdup2(&age, sizeof age));
     }
-    return recent;
+    return ages;
 }
 
-/* The share of the `recent` runs that have the series, unless it was retired. */
-static double recent_share(const RaSeries *series, GHashTable *recent)
+typedef enum { FORGOTTEN, MENTIONED, EXPECTED } Absence;
+
+/* A series that was regular up to its last value is expected until RA_LEVEL_VALUES runs have lacked
+ * it. So a benchmark that stays broken does not clear itself in a few nights. */
+static Absence judge_absence(const RaSeries *series, GHashTable *ages)
 {
+    guint newest = 0;
     guint count = 0;
-    for (guint i = 0; i < series->values->len && !series->is_retired; i++)
-        count += g_hash_table_contains(recent, ra_series_at(series, i)->run);
-    return count > 0 ? (double)count / g_hash_table_size(recent) : 0;
+    for (guint i = series->values->len; i-- > 0;) {
+        const guint *age = g_hash_table_lookup(ages, ra_series_at(series, i)->run);
+        newest = newest == 0 && age ? *age : newest;
+        count += age && *age < newest + RA_LEVEL_VALUES;
+    }
+    if (newest == 0 || newest > RA_WINDOW_VALUES || series->is_retired)
+        return FORGOTTEN;
+    guint possible = MIN(g_hash_table_size(ages) - newest + 1, RA_LEVEL_VALUES);
+    return newest <= RA_LEVEL_VALUES && count >= REGULAR_SHARE * possible ? EXPECTED : MENTIONED;
 }
 
 static void describe_base(RaRun *base, const RaTimelineRun *head)
@@ -60,10 +67,10 @@ void ra_make_history_base(RaHistoryGate *gate)
     gate->base = ra_run_new();
     gate->results = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     describe_base(gate->base, timeline->head);
-    g_autoptr(GHashTable) recent = recent_runs_like_head(timeline);
+    g_autoptr(GHashTable) ages = ages_of_runs_like_head(timeline);
     for (guint i = 0; i < timeline->series->len; i++) {
         const RaSeries *series = timeline->series->pdata[i];
-        if (!series->is_in_head && recent_share(series, recent) < REGULAR_SHARE)
+        if (!series->is_in_head && judge_absence(series, ages) != EXPECTED)
             continue;
         guint count = series->values->len;
         double level = ra_series_median(series, ra_level_start(series), count);
@@ -76,12 +83,11 @@ void ra_make_history_base(RaHistoryGate *gate)
 
 void ra_report_irregular_series(const RaHistoryGate *gate)
 {
-    g_autoptr(GHashTable) recent = recent_runs_like_head(gate->timeline);
+    g_autoptr(GHashTable) ages = ages_of_runs_like_head(gate->timeline);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < gate->timeline->series->len; i++) {
         const RaSeries *series = gate->timeline->series->pdata[i];
-        double share = series->is_in_head ? 0 : recent_share(series, recent);
-        if (share > 0 && share < REGULAR_SHARE &&
+        if (!series->is_in_head && judge_absence(series, ages) == MENTIONED &&
             !ra_policy_leaves_out(gate->verdict->policy, series->name))
             g_ptr_array_add(names, (char *)series->name);
     }

@@ -1,5 +1,6 @@
 #include "judge/history_gate/gate.h"
 
+#include "base/instant.h"
 #include "judge/checks/checks.h"
 #include "judge/history/stand_in.h"
 #include "judge/history_gate/base.h"
@@ -25,7 +26,12 @@ bool ra_has_enough_history(const RaTimeline *timeline)
             ra_series_at(series, 0)->run->position < RA_WINDOW_VALUES)
             return false;
     }
-    return known > 0 && timeline->head->position >= RA_WINDOW_VALUES;
+    gint64 time = G_MAXINT64;
+    ra_date_parse(timeline->head->run->started_at, &time);
+    /* A head that is older than all these runs may be among the unread ones. */
+    return known > 0 && timeline->head->position >= RA_WINDOW_VALUES &&
+           !timeline->may_split_further &&
+           time >= ((const RaTimelineRun *)timeline->runs->pdata[0])->stored->time;
 }
 
 bool ra_needs_confirming(const RaAlignedQuantity *quantity)
@@ -71,9 +77,13 @@ static void report_no_history(const RaHistoryGate *gate)
 {
     const RaTimeline *timeline = gate->timeline;
     g_autoptr(GPtrArray) quantities = ra_verdict_select(gate->verdict, is_new);
-    bool has_other_setups = timeline->setup_keys->len > 0;
-    RaFindingCode code =
-        has_other_setups ? RA_FINDING_HISTORY_OTHER_SETUP : RA_FINDING_HISTORY_EMPTY;
+    g_autoptr(GHashTable) in_head = ra_quantities_by_name(timeline->head);
+    bool shares_names = false;
+    for (guint i = 0; i + 1 < timeline->runs->len; i++)
+        shares_names |= ra_has_any_name(timeline->runs->pdata[i], in_head);
+    RaFindingCode code = timeline->runs->len == 1 ? RA_FINDING_HISTORY_EMPTY
+                         : shares_names           ? RA_FINDING_HISTORY_OTHER_SETUP
+                                                  : RA_FINDING_HISTORY_OTHER_NAMES;
     const RaArg *args = RA_ARGS(ra_arg_list("fields", timeline->setup_keys),
                                 ra_arg_count("needed", RA_LEVEL_VALUES));
     if (quantities->len > 0)

@@ -30,7 +30,7 @@ static void report_worse_levels(RaVerdict *verdict)
     const RaTimelineRun *since = NULL;
     for (guint i = 0; i < verdict->quantities->len; i++) {
         RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        if (!quantity->test.name || quantity->outcome != RA_PASS || quantity->test.has_improved)
+        if (!quantity->test.name || quantity->outcome != RA_PASS)
             continue;
         const RaSeries *series = quantity->gate.history->series;
         g_autoptr(RaSeriesChanges) changes = ra_find_changes(series, quantity);
@@ -50,30 +50,49 @@ static void report_worse_levels(RaVerdict *verdict)
                                        ra_arg_text("id", since->run->id)));
 }
 
-static void report_worst_outlier(RaVerdict *verdict)
+static bool has_outliers(const RaAlignedQuantity *quantity)
 {
-    g_autoptr(GHashTable) widened =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    const RaTimelineRun *worst = NULL;
-    const GPtrArray *most = NULL;
-    for (guint i = 0; i < verdict->quantities->len; i++) {
-        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
-        const RaTimelineRun *run = quantity->gate.history ? quantity->gate.history->outlier : NULL;
-        if (!run)
-            continue;
-        if (!g_hash_table_contains(widened, run))
-            g_hash_table_insert(widened, (void *)run, g_ptr_array_new());
-        GPtrArray *quantities = g_hash_table_lookup(widened, run);
-        g_ptr_array_add(quantities, quantity);
-        if (!most || quantities->len > most->len) {
-            most = quantities;
-            worst = run;
-        }
+    return quantity->gate.history && quantity->gate.history->outliers[0];
+}
+
+/* The larger a loss that passed, the more it matters why the limit is wide. */
+static int largest_loss_first(const void *left, const void *right)
+{
+    const RaAlignedQuantity *a = *(RaAlignedQuantity *const *)left;
+    const RaAlignedQuantity *b = *(RaAlignedQuantity *const *)right;
+    double loss_a = ra_worsening(a->info.better, a->test.estimate);
+    double loss_b = ra_worsening(b->info.better, b->test.estimate);
+    return (loss_a < loss_b) - (loss_a > loss_b);
+}
+
+static void report_outliers(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) widened = ra_verdict_select(verdict, has_outliers);
+    if (widened->len == 0)
+        return;
+    g_ptr_array_sort(widened, largest_loss_first);
+    const RaHistoryResult *first = ((const RaAlignedQuantity *)widened->pdata[0])->gate.history;
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    for (guint i = 0; i < RA_MAX_OUTLIERS && first->outliers[i]; i++)
+        g_ptr_array_add(ids, (char *)first->outliers[i]->run->id);
+    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    for (guint i = 0; i < widened->len; i++) {
+        RaAlignedQuantity *quantity = widened->pdata[i];
+        if (quantity->gate.history->outliers[0] == first->outliers[0])
+            g_ptr_array_add(alike, quantity);
     }
-    if (worst)
-        ra_verdict_add_finding(verdict, RA_FINDING_HISTORY_WIDE_LIMITS, most,
-                               RA_ARGS(ra_arg_text("id", worst->run->id),
-                                       ra_arg_text("date", ra_day_text(worst->stored->time).text)));
+    ra_verdict_add_finding(verdict, RA_FINDING_HISTORY_WIDE_LIMITS, alike,
+                           RA_ARGS(ra_arg_list("runs", ids)));
+}
+
+static void report_older_head(RaVerdict *verdict)
+{
+    const RaTimelineRun *head = verdict->history->timeline->head;
+    gint64 time = 0;
+    if (head->position > 0 && ra_date_parse(head->run->started_at, &time) &&
+        time < ((const RaTimelineRun *)head->setup->runs->pdata[head->position - 1])->stored->time)
+        ra_verdict_add_finding(verdict, RA_FINDING_HISTORY_IS_NEWER, NULL,
+                               RA_ARGS(ra_arg_text("date", ra_date_text(time).text)));
 }
 
 static bool is_inherited(const RaAlignedQuantity *quantity)
@@ -113,5 +132,6 @@ void ra_add_history_notes(RaVerdict *verdict)
     report_inherited_losses(verdict, holds_up_gate, true);
     report_inherited_losses(verdict, passes_though_inherited, false);
     report_worse_levels(verdict);
-    report_worst_outlier(verdict);
+    report_outliers(verdict);
+    report_older_head(verdict);
 }

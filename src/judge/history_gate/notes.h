@@ -3,5 +3,5 @@
 
 #include "judge/history_gate/result.h"
 
-/* Reports losses that began before the head, and a stored run that widens many limits. */
+/* Reports losses that began before the head, and the few stored runs that make limits wide. */
 void ra_add_history_notes(RaVerdict *verdict);

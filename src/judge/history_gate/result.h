@@ -3,7 +3,7 @@
 #pragma once
 
 #include "judge/core/verdict.h"
-#include "judge/history/timeline.h"
+#include "judge/history_gate/window.h"
 
 typedef enum {
     RA_CAUGHT_BY_OWN_LIMIT,
@@ -22,7 +22,7 @@ typedef struct RaHistoryResult {
     RaCaughtBy caught_by;
     const RaAlignedQuantity *partner; /* for RA_CAUGHT_BY_PARTNER */
     guint confirming_runs; /* how many of the newest stored values are beyond the bound too */
-    const RaTimelineRun *outlier; /* the one run that makes the limit wide; or NULL */
+    const RaTimelineRun *outliers[RA_MAX_OUTLIERS]; /* as in RaWindow */
 } RaHistoryResult;
 
 typedef struct RaHistoryGate {

@@ -4,8 +4,9 @@
 #include "judge/modes/gate_tests.h"
 
 #include <math.h>
+#include <string.h>
 
-/* Noisy series often sit a few percent off for some runs. That is reported once, as a regression,
+/* Timings often sit a few percent off for some runs. That is reported once, as a regression,
  * and does not hold up the runs after it. */
 #define SMALL_INHERITED_LOSS 0.06
 
@@ -97,7 +98,8 @@ static RaDecision outcome_by_own_limit(const Test *test)
         return RA_PASS;
     if (test->window.worsening > test->window.inherited_limit)
         return RA_SHIFTED;
-    bool is_small = fabs(quantity->test.estimate) < SMALL_INHERITED_LOSS && test->window.limit > 0;
+    bool is_small = fabs(quantity->test.estimate) < SMALL_INHERITED_LOSS &&
+                    test->window.limit > 0 && !ra_context_is_quality(quantity->info.kind);
     return quantity->criteria.has_tolerance || (test->result->is_inherited && !is_small)
                ? RA_CAPABILITY_GAP
                : RA_PASS;
@@ -124,7 +126,7 @@ static void test_against_own_limit(Test *test)
     double distance = fabs(ra_scale_value(window->scale, at_limit) - window->level);
     set_bound(quantity, test->result, window->sign, distance);
     if (distance > 2 * quantity->samples.axis.margin)
-        test->result->outlier = window->outlier;
+        memcpy(test->result->outliers, window->outliers, sizeof window->outliers);
 }
 
 static void test_together(GArray *tests)

@@ -93,27 +93,53 @@ static double spike_at(const RaWindow *window, guint index)
         window, fmin(ra_window_deviation(window, index), window->positions[index] - after));
 }
 
+/* `spikes` has one for each value from the window's noise start, except the newest. */
+static void find_outliers(RaWindow *window, const double *spikes, guint count, double harmless)
+{
+    guint found = 0;
+    for (guint i = 0; i < count; i++)
+        found += spikes[i] > harmless;
+    if (found > RA_MAX_OUTLIERS)
+        return;
+    guint first = window->first + ra_window_noise_start(window);
+    for (guint i = 0, next = 0; i < count; i++)
+        if (spikes[i] > harmless)
+            window->outliers[next++] = ra_series_at(window->series, first + i)->run;
+}
+
+/* A run that is BROKEN_FACTOR times worse is never noise. Where larger is better, that holds on a
+ * linear scale too, so that a score of 0 cannot pass. */
+static double widest_limit(const RaWindow *window)
+{
+    if (window->scale.is_logarithmic)
+        return log(BROKEN_FACTOR);
+    for (guint i = 0; i < window->count; i++)
+        if (window->positions[i] > 0)
+            return INFINITY;
+    return window->sign < 0 && window->level > 0
+               ? (1 - 1 / BROKEN_FACTOR) * window->level / window->scale.unit
+               : INFINITY;
+}
+
 static void set_limits(RaWindow *window, guint tested_count, guint level_count)
 {
+    double spikes[RA_NOISE_VALUES];
     double largest = 0;
-    double second = 0;
-    guint largest_at = 0;
     guint start = ra_window_noise_start(window);
-    for (guint i = start; i + 1 < window->count; i++) {
-        double spike = spike_at(window, i);
-        second = fmax(second, fmin(spike, largest));
-        largest_at = spike > largest ? i : largest_at;
-        largest = fmax(largest, spike);
+    guint count = 0;
+    for (; start + count + 1 < window->count; count++) {
+        spikes[count] = spike_at(window, start + count);
+        largest = fmax(largest, spikes[count]);
     }
     double ordinary = RA_LIMIT_DEVIATIONS * jitter_of(window);
-    if (largest + ordinary > 2 * (second + ordinary))
-        window->outlier = ra_series_at(window->series, window->first + largest_at)->run;
+    if (largest > ordinary)
+        find_outliers(window, spikes, count, (largest - ordinary) / 2);
     double values = MAX(window->count - start, 1);
     window->multiplier = fmax(1, MULTIPLIER * pow(tested_count / values, 0.25));
     /* A level from few values, after an accepted change, is itself uncertain. */
     double factor =
         window->multiplier * sqrt((1 + 1.0 / level_count) / (1 + 1.0 / RA_LEVEL_VALUES));
-    double ceiling = window->scale.is_logarithmic ? log(BROKEN_FACTOR) : INFINITY;
+    double ceiling = widest_limit(window);
     /* Nothing shows yet whether the newest value is a spike or the start of a loss. It counts as
      * noise only if it would have passed. */
     double level = window->sign * ra_scale_position(window->scale, window->level);

@@ -5,6 +5,7 @@
 #include "judge/history/scale.h"
 
 enum {
+    RA_MAX_OUTLIERS = 3,
     RA_WINDOW_VALUES = 50,
     RA_NOISE_VALUES = 40, /* the last so many of them show the noise */
     RA_LEVEL_VALUES = 10, /* and the last so many give the level. A gate needs at least these */
@@ -24,8 +25,9 @@ typedef struct {
     /* If the newest stored value is beyond the limit itself: the limit that allows for it. A head
      * between the two may only have inherited that loss. Otherwise it equals `limit`. */
     double inherited_limit;
-    double multiplier;            /* in the limit, for the number of quantities */
-    const RaTimelineRun *outlier; /* the one run without which the limit would be half; or NULL */
+    double multiplier; /* in the limit, for the number of quantities */
+    /* The few runs without which the limit would be half as wide, and then NULL. */
+    const RaTimelineRun *outliers[RA_MAX_OUTLIERS];
 } RaWindow;
 
 /* The index in the series from which the level is the median. That is RA_LEVEL_VALUES from the end,

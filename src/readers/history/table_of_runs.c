@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/fields.h"
+#include "formats/similar_labels.h"
 #include "readers/history/named_value.h"
 #include "record/names/vocabulary.h"
 
@@ -155,6 +156,13 @@ GPtrArray *ra_read_table_of_runs(RaSource *source, GError **error)
     if (!ra_source_each(source, read_row, &reader, error) || !ra_finish_runs(reader.runs, error))
         return NULL;
     RaRun *last = reader.runs->pdata[reader.runs->len - 1];
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < reader.runs->len; i++) {
+        const GPtrArray *quantities = ((const RaRun *)reader.runs->pdata[i])->quantities;
+        for (guint j = 0; j < quantities->len; j++)
+            g_hash_table_add(names, (char *)((const RaQuantity *)quantities->pdata[j])->base_name);
+    }
+    ra_note_similar_labels(last, "name", names);
     if (reader.unused->len > 0)
         ra_run_add_note(last, RA_FINDING_HISTORY_COLUMNS_UNUSED,
                         RA_ARGS(ra_arg_list("columns", reader.unused)));

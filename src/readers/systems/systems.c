@@ -1,5 +1,6 @@
 #include "readers/systems/systems.h"
 
+#include "base/two_threads.h"
 #include "formats/bounds.h"
 #include "readers/folder/selection.h"
 #include "readers/systems/align.h"
@@ -7,7 +8,6 @@
 #include "readers/systems/pool.h"
 #include "readers/systems/side_files.h"
 #include "readers/systems/summaries.h"
-#include "readers/two_threads.h"
 
 typedef struct {
     const char *const *paths;

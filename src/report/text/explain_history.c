@@ -37,7 +37,7 @@ static void describe_limits(const RaHistoryGate *gate, GString *out)
 {
     if (isnan(gate->typical_limit))
         return;
-    g_string_append_printf(out, " A loss of up to %s would have passed",
+    g_string_append_printf(out, " A new loss of up to %s would have passed",
                            rough_percent(gate->typical_limit).text);
     if (ra_number_round(gate->widest_limit, 2) > ra_number_round(gate->typical_limit, 2))
         g_string_append_printf(out, " in a typical quantity, and %s in the noisiest",
@@ -52,6 +52,9 @@ static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
     g_autoptr(GPtrArray) worse = ra_verdict_select(verdict, passed_as_noise);
     if (judged->len == 0)
         g_string_assign(out->reason, "The policy makes every compared quantity advisory.");
+    else if (ra_verdict_finding(verdict, RA_FINDING_HISTORY_SMALL_INHERITED))
+        g_string_assign(out->reason,
+                        "The head has no new loss beyond the limits that its history gives.");
     else
         g_string_assign(out->reason, "No quantity is worse than its recent level by more than the "
                                      "limit that its history gives.");
@@ -66,10 +69,11 @@ static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
         g_string_append(out->next_step, " But an earlier loss still stands, so read the findings.");
     } else if (worse->len > 0) {
         const RaAlignedQuantity *worst = ra_largest_change(worse);
-        g_string_append_printf(out->next_step,
-                               " %s is worse by %s, which its noise can explain. If that matters, "
-                               "run it again.",
-                               worst->short_name, ra_phrase_change_size(worst).text);
+        g_string_append_printf(out->next_step, " But %s is worse by %s, within its limit. %s",
+                               worst->short_name, ra_phrase_change_size(worst).text,
+                               worst->gate.history->outliers[0]
+                                   ? "A few stored runs make that limit wide, so read the findings."
+                                   : "If that matters, run it again.");
     }
 }
 
@@ -114,11 +118,10 @@ static void explain_regression(const RaVerdict *verdict, RaExplanation *out)
     bool needs_confirming = true;
     for (guint i = 0; i < regressed->len; i++)
         needs_confirming &= ra_needs_confirming(regressed->pdata[i]);
-    g_string_assign(out->next_step,
-                    needs_confirming
-                        ? "Rerun to confirm, because one run can be an outlier. If the loss stays, "
-                          "fix it. "
-                        : "Fix the regression. ");
+    g_string_assign(out->next_step, needs_confirming
+                                        ? "Rerun to confirm before you store this run, because one "
+                                          "run can be an outlier. If the loss stays, fix it. "
+                                        : "Fix the regression. ");
     g_string_append(out->next_step, "If it is intended, store this run and accept it with "
                                     "reproaudit history accept.");
     if (!worst->info.better)

@@ -1,4 +1,4 @@
-#include "readers/two_threads.h"
+#include "base/two_threads.h"
 
 #include <stdatomic.h>
 

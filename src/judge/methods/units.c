@@ -1,4 +1,4 @@
-#include "base/units.h"
+#include "judge/methods/units.h"
 
 #include <glib.h>
 #include <math.h>
