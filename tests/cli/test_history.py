@@ -145,7 +145,10 @@ def test_marks_show_in_the_report():
     mark("accept", "n15")
     mark("exclude", "n5")
     report = history()
-    assert (report.row("tps")["steps"][0]["accepted"], report.row("tps")["excursions"]) == (True, [])
+    assert (report.row("tps")["steps"][0]["accepted"], report.row("tps")["excursions"]) == (
+        True,
+        [],
+    )
     assert "n5" in report.finding("excluded_runs")["message"]
     assert "Worse now" not in reproaudit("history", STORE).stdout
 

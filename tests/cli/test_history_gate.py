@@ -195,7 +195,11 @@ def test_unchanged_runs_are_seldom_blocked():
 
 def test_a_head_in_another_unit_is_converted_or_refused():
     store({"load": NIGHTS}, unit="ms", better="lower")
-    for value, unit, expected in [(0.1, "s", "pass"), (0.2, "s", "regression"), (1, "J", "incomparable")]:
+    for value, unit, expected in [
+        (0.1, "s", "pass"),
+        (0.2, "s", "regression"),
+        (1, "J", "incomparable"),
+    ]:
         head = table({"load": [value]}, 30, "head.csv", unit=unit, better="lower")
         assert judge("gate", "--history", STORE, head)["decision"] == expected
 

@@ -78,7 +78,7 @@ def test_a_column_that_tells_rows_apart_is_in_the_names():
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("b,03/04/2026,tps,1,", 'line 3: date: expected a date such as 2026-03-28 or 2026-03-28T'),
+        ("b,03/04/2026,tps,1,", "line 3: date: expected a date such as 2026-03-28 or 2026-03-28T"),
         ("b,2026-01-02,tps,fast,", "line 3: tps: expected a number"),
         ("b,2026-01-02,tps,1,sideways", "line 3: better: expected higher or lower"),
         (",2026-01-02,tps,1,", "line 3: the row has no run"),
@@ -168,7 +168,9 @@ def test_a_producers_file_and_standard_input_are_stored():
 
 def test_the_choice_of_quantities_and_directions_is_stored():
     add(table({"wobble": [1, 2], "other": [None, 3]}), "--only", "wob*", "--better", "wob*=lower")
-    assert [(row["name"], row["better"]) for row in history()["quantities"]] == [("wobble", "lower")]
+    assert [(row["name"], row["better"]) for row in history()["quantities"]] == [
+        ("wobble", "lower")
+    ]
 
 
 def test_secrets_are_not_stored():
