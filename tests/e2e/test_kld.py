@@ -18,7 +18,7 @@ from support import ROOT
 
 CONTEXT = 128
 # The tolerances below depend on the text, so do not edit the corpus.
-TEXT = ROOT / "tests" / "e2e" / "kld_corpus.txt"
+TEXT = ROOT / "tests" / "e2e" / "corpus.txt"
 LLAMA = ["llama-perplexity", "-t", "1", "-c", str(CONTEXT), "-b", str(CONTEXT), "--chunks", "2"]
 
 

@@ -15,7 +15,7 @@ from support import ROOT, write
 
 MODELS = Path(os.environ["MODELS"])
 F16, Q4 = str(MODELS / "smollm2-f16.gguf"), str(MODELS / "smollm2-q4_k_m.gguf")
-CORPUS = str(ROOT / "docs" / "gate.md")
+CORPUS = str(ROOT / "tests" / "e2e" / "corpus.txt")
 ONE_THREAD = ["-t", 1]
 TASKS = [
     ("She filled the kettle and", "boiled the water.", "painted the moon.", "ate a bus.", "was a."),
@@ -75,7 +75,9 @@ def test_an_audit_of_two_arms_in_two_runs_gives_every_result():
     (published, _) = json.loads((ROOT / "examples/re1/r1.json").read_text())["results"].values()
     renamed = {name.replace("pp512", "pp32").replace("tg128", "tg4") for name in published}
     assert set(results) == renamed | {"kld"}
-    assert results["ppl_q4"] == perplexity_without_reproaudit(Q4) > results["ppl_f16"]
+    # On so few tokens either model can have the lower perplexity.
+    assert results["ppl_q4"] == perplexity_without_reproaudit(Q4)
+    assert results["ppl_f16"] == perplexity_without_reproaudit(F16) != results["ppl_q4"]
     assert results["kld"]["ppl_q4"] == pytest.approx(results["ppl_q4"], rel=1e-4)
     assert 0.001 < results["kld"]["mean_q4"] < 0.5
     assert results["hellaswag_f16_pct"] == 100

@@ -13,6 +13,7 @@ from support import FIXTURES, ROOT, audit, shared, write
 
 MODELS = Path(os.environ["MODELS"])
 EXAMPLE = ROOT / "examples/serving"
+CORPUS = ROOT / "tests/e2e/corpus.txt"
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ def local(tmp_path_factory):
     plan = json.loads((EXAMPLE / "suite-plan.json").read_text())
     template = ["--chat-template-file", str(FIXTURES / "serving/tools.jinja")]
     smaller = {
-        "kld": {"reference": str(MODELS / "smollm2-f16.gguf"), "corpus": str(ROOT / "README.md")}
+        "kld": {"reference": str(MODELS / "smollm2-f16.gguf"), "corpus": str(CORPUS)}
         | {"ctx": 128, "chunks": 2, "args": ["-t", 1]},
         "speed": {"prompt": 32, "generate": 2, "repetitions": 2, "args": ["-t", 1, "--no-warmup"]},
         "toolcall": {"set": str(EXAMPLE / "toolset"), "max_tokens": 24}
