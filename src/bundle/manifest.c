@@ -27,7 +27,7 @@ static bool is_record_name(const cJSON *node)
 
 static bool read_records(RaBundleManifest *manifest, const cJSON *list, GError **error)
 {
-    for (const cJSON *node = cJSON_IsArray(list) ? list->child : NULL; node; node = node->next) {
+    for (const cJSON *node = ra_json_first(list); node; node = node->next) {
         if (!is_record_name(node))
             return ra_json_expected(node, "a name such as records/run1.json", error);
         g_ptr_array_add(manifest->records, node->valuestring);

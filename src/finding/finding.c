@@ -110,3 +110,11 @@ RaArg ra_finding_arg(const RaFinding *finding, const char *name)
             return g_array_index(finding->args, RaArg, i);
     return (RaArg){.name = name};
 }
+
+void ra_findings_move(GPtrArray *to, GPtrArray *from)
+{
+    gsize count = 0;
+    g_autofree void **findings = g_ptr_array_steal(from, &count);
+    for (gsize i = 0; i < count; i++)
+        g_ptr_array_add(to, findings[i]);
+}

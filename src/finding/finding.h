@@ -61,6 +61,9 @@ RaFinding *ra_finding_new(RaFindingCode code, const RaArg *args);
 void ra_finding_free(RaFinding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaFinding, ra_finding_free)
 
+/* Appends the RaFinding of one array to another, and leaves `from` empty. */
+void ra_findings_move(GPtrArray *to, GPtrArray *from);
+
 void ra_finding_add_arg(RaFinding *finding, RaArg arg);
 void ra_finding_add_subject(RaFinding *finding, const char *name);
 

@@ -43,6 +43,12 @@ static bool ends_with_record(const char *text)
     return *start == '{';
 }
 
+static void detect_texts(RaSource *source)
+{
+    source->csv.separator = ra_delimited_detect_texts(source->text->str);
+    source->csv.holds_texts = source->csv.separator != '\0';
+}
+
 /* Reads the whole file, or only its start if it can be streamed. */
 static bool read_head(RaSource *source, GError **error)
 {
@@ -52,8 +58,7 @@ static bool read_head(RaSource *source, GError **error)
         if (!ra_lines_append(source->file, text, error))
             return false;
         if (before == 0)
-            source->csv.separator = ra_delimited_detect_texts(text->str);
-        source->csv.holds_texts = source->csv.separator != '\0';
+            detect_texts(source);
         /* Read past HEAD_BYTES first, because a file of one long line is a single document. */
         if (before >= HEAD_BYTES &&
             (source->csv.holds_texts || ends_with_record(text->str + before)))
@@ -128,8 +133,7 @@ static RaSource *new_source(const char *path, GString *text, const RaReadOptions
 RaSource *ra_source_from_text(const char *path, GString *text, const RaReadOptions *options)
 {
     RaSource *source = new_source(path, text, options);
-    source->csv.separator = ra_delimited_detect_texts(text->str);
-    source->csv.holds_texts = source->csv.separator != '\0';
+    detect_texts(source);
     parse(source, &source->parse_error);
     return source;
 }

@@ -87,8 +87,7 @@ static char *name_of_model(const char *path)
 static char *name_of_value(const char *const *keys, const cJSON *value)
 {
     const char *key = keys[g_strv_length((char **)keys) - 1];
-    g_autofree char *text =
-        cJSON_IsString(value) ? g_strdup(value->valuestring) : ra_json_canonical(value);
+    g_autofree char *text = ra_json_as_text(value);
     if (!keys[1]) {
         g_autofree char *name = g_str_equal(key, "model")
                                     ? name_of_model(text)

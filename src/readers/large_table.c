@@ -185,6 +185,6 @@ RaRun *ra_large_table_read(const char *path, const RaReadOptions *options)
     for (guint i = 0; i < shares->len; i++)
         if (!add_share(run, shares->pdata[i]))
             return NULL;
-    ra_run_move_notes(run, shares->pdata[0]);
+    ra_findings_move(run->notes, ((RaRun *)shares->pdata[0])->notes);
     return ra_run_finish(run, NULL) ? g_steal_pointer(&run) : NULL;
 }

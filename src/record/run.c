@@ -253,14 +253,6 @@ void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args)
     g_ptr_array_add(run->notes, ra_finding_new(code, args));
 }
 
-void ra_run_move_notes(RaRun *run, RaRun *from)
-{
-    gsize count = 0;
-    g_autofree void **notes = g_ptr_array_steal(from->notes, &count);
-    for (gsize i = 0; i < count; i++)
-        g_ptr_array_add(run->notes, notes[i]);
-}
-
 void ra_run_add_column(RaRun *run, const char *name, RaColumnUse use)
 {
     if (run->columns->len == RA_MAX_COLUMN_READINGS)

@@ -107,8 +107,6 @@ void ra_run_set_failed_row(RaRun *run, guint index, const RaRow *row);
 /* Notes a guess that was made in reading. Its message names the flag that settles it. */
 void ra_run_add_note(RaRun *run, RaFindingCode code, const RaArg *args);
 
-void ra_run_move_notes(RaRun *run, RaRun *from);
-
 /* Says what a column or key became, unless that has been said already. */
 void ra_run_add_column(RaRun *run, const char *name, RaColumnUse use);
 

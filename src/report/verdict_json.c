@@ -251,9 +251,7 @@ cJSON *ra_differences_json(const RaVerdict *verdict)
         cJSON_AddStringToObject(object, "role", ra_role_words[difference->role]);
         cJSON *values = cJSON_AddArrayToObject(object, "values");
         for (guint run = 0; run < verdict->run_count; run++)
-            cJSON_AddItemToArray(values, difference->values[run]
-                                             ? cJSON_CreateString(difference->values[run])
-                                             : cJSON_CreateNull());
+            cJSON_AddItemToArray(values, ra_json_text_or_null(difference->values[run]));
         cJSON_AddBoolToObject(object, "blocks", difference->blocks);
         cJSON_AddItemToArray(list, object);
     }

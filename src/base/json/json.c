@@ -207,6 +207,11 @@ const cJSON *ra_json_get(const cJSON *object, const char *key)
     return NULL;
 }
 
+const cJSON *ra_json_first(const cJSON *list)
+{
+    return list && cJSON_IsArray(list) ? list->child : NULL;
+}
+
 const char *ra_json_get_string(const cJSON *object, const char *key)
 {
     return cJSON_GetStringValue(ra_json_get(object, key));

@@ -26,6 +26,9 @@ const char *ra_json_get_string(const cJSON *object, const char *key);
 /* The member's value if ra_json_number() can read it, and otherwise NaN. */
 double ra_json_get_number(const cJSON *object, const char *key);
 
+/* The first element of a list. NULL if it is empty, or if `list` is not a list. */
+const cJSON *ra_json_first(const cJSON *list);
+
 /* Reads a number, or a string that contains only a number. */
 bool ra_json_number(const cJSON *node, double *value);
 

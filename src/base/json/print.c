@@ -96,6 +96,16 @@ char *ra_json_canonical(const cJSON *node)
     return g_string_free(out, FALSE);
 }
 
+char *ra_json_as_text(const cJSON *node)
+{
+    return cJSON_IsString(node) ? g_strdup(node->valuestring) : ra_json_canonical(node);
+}
+
+cJSON *ra_json_text_or_null(const char *text)
+{
+    return text ? cJSON_CreateString(text) : cJSON_CreateNull();
+}
+
 cJSON *ra_json_compact(cJSON *node)
 {
     g_autoptr(GString) line = g_string_new(NULL);

@@ -12,6 +12,12 @@ void ra_json_print(GString *out, const cJSON *node, int levels);
  * caller frees the text. */
 char *ra_json_canonical(const cJSON *node);
 
+/* A string as it is, and any other value as ra_json_canonical() prints it. The caller frees it. */
+char *ra_json_as_text(const cJSON *node);
+
+/* A new string, or a new null if `text` is NULL. */
+cJSON *ra_json_text_or_null(const char *text);
+
 /* Frees `node` and returns a raw node with the same JSON printed on one line, which takes about a
  * tenth of the memory. */
 cJSON *ra_json_compact(cJSON *node);

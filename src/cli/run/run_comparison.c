@@ -11,12 +11,10 @@ bool ra_run_comparison_check(const RaPlan *plan, const RaPlanFlags *flags, RaVer
         return ra_fail(error, "--allow: a comparison has no decision to allow. Leave the flag out");
     if (flags->inputs.labels)
         return ra_fail(error, "--label: the plan names the arms. Rename them there");
-    g_autoptr(GArray) parsed = g_array_new(FALSE, FALSE, sizeof(RaRequirement));
-    for (char **text = plan->compare.requirements; *text; text++) {
-        if (!ra_add_requirement(&(RaComparison){.requirements = parsed}, *text, error))
-            return ra_fail_at(error, "compare");
-        g_free(g_array_index(parsed, RaRequirement, parsed->len - 1).glob);
-    }
+    g_autoptr(GArray) parsed =
+        ra_parse_requirements((const char *const *)plan->compare.requirements, error);
+    if (!parsed)
+        return ra_fail_at(error, "compare");
     output->outputs.type = &ra_comparison_report;
     return ra_outputs_check(&output->outputs, error);
 }

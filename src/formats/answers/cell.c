@@ -9,7 +9,7 @@ bool ra_cell_is_message(const cJSON *node)
 
 const cJSON *ra_cell_last_message(const cJSON *cell)
 {
-    const cJSON *last = cell && cJSON_IsArray(cell) ? cell->child : NULL;
+    const cJSON *last = ra_json_first(cell);
     while (last && last->next)
         last = last->next;
     return ra_cell_is_message(last) ? last : NULL;
@@ -48,7 +48,7 @@ cJSON *ra_cell_parse(const cJSON *cell)
 static bool is_from_server(const cJSON *node)
 {
     const cJSON *choices = ra_json_get(node, "choices");
-    const cJSON *first = cJSON_IsArray(choices) ? choices->child : NULL;
+    const cJSON *first = ra_json_first(choices);
     if (ra_reply_is_known(node))
         return !first || ra_json_get(node, "usage") || ra_json_get(first, "finish_reason") ||
                ra_cell_is_message(ra_json_get(first, "message"));

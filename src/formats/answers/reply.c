@@ -56,6 +56,14 @@ char *ra_reply_error(const cJSON *object)
     return NULL;
 }
 
+char *ra_reply_finish_error(const cJSON *object)
+{
+    const char *finish = ra_json_get_string(object, "finish_reason");
+    return finish && ra_name_in(finish, RA_NAMES_FAILED_FINISH)
+               ? g_strdup_printf("finish_reason is \"%s\"", finish)
+               : NULL;
+}
+
 /* Appends text as it is, and anything else as JSON. Returns false for null. */
 static bool append_value(GString *text, const cJSON *value)
 {
@@ -141,7 +149,7 @@ bool ra_reply_append_message(GString *text, const cJSON *message)
 char *ra_prompt_text(const cJSON *prompt)
 {
     GString *text = g_string_new(NULL);
-    const cJSON *first = prompt && cJSON_IsArray(prompt) ? prompt->child : NULL;
+    const cJSON *first = ra_json_first(prompt);
     if (!first || !ra_json_get_string(first, "role"))
         append_value(text, prompt);
     else if (!first->next && g_str_equal(ra_json_get_string(first, "role"), "user"))
@@ -177,16 +185,14 @@ static void add_choice(RaRun *run, const cJSON *choice, RaAnswer fields, const c
     const cJSON *message = is_native(choice) ? choice : ra_json_get(choice, "message");
     bool has_text = message ? ra_reply_append_message(text, message)
                             : append_value(text, ra_json_get(choice, "text"));
-    const char *finish = ra_json_get_string(choice, "finish_reason");
-    g_autofree char *reason = finish && ra_name_in(finish, RA_NAMES_FAILED_FINISH)
-                                  ? g_strdup_printf("finish_reason is \"%s\"", finish)
-                                  : ra_reply_error(choice);
+    g_autofree char *reason = ra_reply_finish_error(choice);
+    reason = reason ? reason : ra_reply_error(choice);
     if (reason || !has_text) {
         ra_reply_add_failed(run, reason ? reason : "the reply has no content", &fields, prompt,
                             counts);
         return;
     }
-    ra_reply_append_finish(text, finish);
+    ra_reply_append_finish(text, ra_json_get_string(choice, "finish_reason"));
     fields.text = text->str;
     counts->attempted++;
     ra_tokens_read(
@@ -204,7 +210,7 @@ void ra_reply_add_answers(RaRun *run, const cJSON *reply, const RaAnswer *fields
 {
     g_autofree char *reason = ra_reply_error(reply);
     const cJSON *choices = ra_json_get(reply, "choices");
-    const cJSON *first = cJSON_IsArray(choices) ? choices->child : NULL;
+    const cJSON *first = ra_json_first(choices);
     if (reason || !(first || is_native(reply))) {
         ra_reply_add_failed(run, reason ? reason : "the reply has no choices", fields, prompt,
                             counts);

@@ -23,6 +23,9 @@ bool ra_reply_is_known(const cJSON *node);
  */
 char *ra_reply_error(const cJSON *object);
 
+/* The same for an object whose "finish_reason" says that the generation failed. */
+char *ra_reply_finish_error(const cJSON *object);
+
 /* Adds an answer for each choice of `reply`, which may be any JSON or NULL. A reply or choice that
  * holds no answer is added as a failed one. `fields` and `prompt` are as for ra_run_add_answer().
  */

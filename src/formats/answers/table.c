@@ -187,10 +187,8 @@ static void add_text(RaAnswerTable *table, const Row *row, const cJSON *answer, 
 {
     RaRun *run = table->target.run;
     g_autofree char *text = ra_answer_row_text(table->target.layout, row->record, answer);
-    const char *finish = ra_json_get_string(answer, "finish_reason");
-    if (!text || (finish && ra_name_in(finish, RA_NAMES_FAILED_FINISH))) {
-        g_autofree char *reason = text ? g_strdup_printf("finish_reason is \"%s\"", finish)
-                                       : g_strdup("the answer is null");
+    g_autofree char *reason = text ? ra_reply_finish_error(answer) : g_strdup("the answer is null");
+    if (reason) {
         ra_reply_add_failed(run, reason, &fields, prompt, &table->counts);
         return;
     }
@@ -223,9 +221,8 @@ static void add_answers(RaAnswerTable *table, const Row *row, const RaAnswer *fi
     g_autofree char *error = may_fail ? ra_reply_error(row->record) : NULL;
     RaReplyCounts reported_elsewhere = {0};
     RaReplyCounts *counts = error && target->is_shared ? &reported_elsewhere : &table->counts;
-    const char *finish = ra_json_get_string(row->record, "finish_reason");
-    if (!error && finish && ra_name_in(finish, RA_NAMES_FAILED_FINISH))
-        error = g_strdup_printf("finish_reason is \"%s\"", finish);
+    if (!error)
+        error = ra_reply_finish_error(row->record);
     if (!error && holds_replies && row->envelope != row->reply)
         error = ra_reply_error(row->envelope);
     if (error)

@@ -39,7 +39,7 @@ static const char *exact_name(RaRun *run, const cJSON *token, const char *text)
         return ra_run_intern(run, name->str);
     }
     g_autoptr(GString) raw = g_string_new(NULL);
-    for (const cJSON *byte = cJSON_IsArray(bytes) ? bytes->child : NULL; byte; byte = byte->next) {
+    for (const cJSON *byte = ra_json_first(bytes); byte; byte = byte->next) {
         g_string_append_c(raw, (char)byte->valueint);
         g_string_append_printf(name, "\\x%02x", (unsigned char)byte->valueint);
     }
@@ -84,12 +84,6 @@ static bool add_token(const Reader *reader, const char *text, double logprob)
     return true;
 }
 
-static const cJSON *first_element(const cJSON *object, const char *key)
-{
-    const cJSON *list = ra_json_get(object, key);
-    return cJSON_IsArray(list) ? list->child : NULL;
-}
-
 /* One position as an object, with the likeliest tokens in a list. */
 static bool read_position(const Reader *reader, const cJSON *chosen)
 {
@@ -99,7 +93,7 @@ static bool read_position(const Reader *reader, const cJSON *chosen)
     double logprob = logprob_of(chosen);
     const cJSON *other = NULL;
     for (size_t i = 0; !other && i < G_N_ELEMENTS(lists); i++)
-        other = first_element(chosen, lists[i]);
+        other = ra_json_first(ra_json_get(chosen, lists[i]));
     for (; name && other; other = other->next) {
         const char *other_name = name_of(reader->run, other);
         bool looks_chosen = g_strcmp0(other_name, name) == 0;
@@ -117,7 +111,7 @@ static bool read_position(const Reader *reader, const cJSON *chosen)
 static bool are_all_certain(const cJSON *first)
 {
     for (const cJSON *position = first; position; position = position->next) {
-        const cJSON *top = first_element(position, "probs");
+        const cJSON *top = ra_json_first(ra_json_get(position, "probs"));
         if (ra_json_get_number(top ? top : position, "prob") != 1)
             return false;
     }
@@ -141,9 +135,9 @@ static double number_in(const cJSON *node)
 /* The older completions API has three lists side by side. */
 static bool read_parallel_lists(const Reader *reader, const cJSON *logprobs)
 {
-    const cJSON *first = first_element(logprobs, "tokens");
-    const cJSON *number = first_element(logprobs, "token_logprobs");
-    const cJSON *top = first_element(logprobs, "top_logprobs");
+    const cJSON *first = ra_json_first(ra_json_get(logprobs, "tokens"));
+    const cJSON *number = ra_json_first(ra_json_get(logprobs, "token_logprobs"));
+    const cJSON *top = ra_json_first(ra_json_get(logprobs, "top_logprobs"));
     for (const cJSON *token = first; token; token = token->next) {
         if (!number)
             return false;
@@ -167,7 +161,7 @@ void ra_tokens_read(RaRun *run, RaAnswer *answer, const cJSON *logprobs)
     g_autoptr(GArray) listed = g_array_new(FALSE, FALSE, sizeof(RaCandidate));
     const Reader reader = {run, answer, listed};
     const cJSON *first =
-        cJSON_IsArray(logprobs) ? logprobs->child : first_element(logprobs, "content");
+        cJSON_IsArray(logprobs) ? logprobs->child : ra_json_first(ra_json_get(logprobs, "content"));
     if (first ? read_positions(&reader, first) : read_parallel_lists(&reader, logprobs))
         return;
     ra_answer_clear(answer);

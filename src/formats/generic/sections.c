@@ -71,8 +71,7 @@ static void add_result_keys(GHashTable *keys, const cJSON *record)
          node = node->next)
         g_hash_table_add(keys, node->string);
     const cJSON *rounds = ra_json_get(record, "rounds");
-    for (const cJSON *round = cJSON_IsArray(rounds) ? rounds->child : NULL; round;
-         round = round->next)
+    for (const cJSON *round = ra_json_first(rounds); round; round = round->next)
         add_result_keys(keys, round);
 }
 

@@ -22,7 +22,7 @@ static const char *text_in(RaRun *run, const cJSON *object, const char *key)
 static bool read_token(const cJSON *node, RaRun *run, RaAnswer *answer, GError **error)
 {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(RaCandidate));
-    const cJSON *text = cJSON_IsArray(node) ? node->child : NULL;
+    const cJSON *text = ra_json_first(node);
     for (; text && cJSON_IsString(text) && cJSON_IsNumber(text->next); text = text->next->next) {
         RaCandidate candidate = {text->valuestring,
                                  (float)CLAMP(text->next->valuedouble, -G_MAXFLOAT, G_MAXFLOAT)};

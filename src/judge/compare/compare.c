@@ -16,11 +16,6 @@
 
 #include <math.h>
 
-static void clear_requirement(void *requirement)
-{
-    g_free(((RaRequirement *)requirement)->glob);
-}
-
 static RaVerdict *align_systems(const RaCompareInput *input)
 {
     g_autofree const char **labels = g_new(const char *, input->run_count);
@@ -82,10 +77,8 @@ static RaComparison *new_comparison(const RaCompareInput *input)
         .system_count = input->run_count,
         .quantities = g_ptr_array_new_with_free_func((GDestroyNotify)ra_compared_free),
         .shares_nothing = true,
-        .requirements = g_array_new(FALSE, FALSE, sizeof(RaRequirement)),
         .aligned = align_systems(input),
     };
-    g_array_set_clear_func(comparison->requirements, clear_requirement);
     for (guint i = 0; i < input->run_count; i++)
         comparison->systems[i] = (RaSystem){.name = comparison->aligned->run_labels[i],
                                             .run = input->runs[i],
@@ -105,9 +98,9 @@ RaComparison *ra_compare_systems(const RaCompareInput *input, GError **error)
     g_autoptr(RaComparison) comparison = new_comparison(input);
     if (input->baseline && !ra_find_baseline(comparison, input->baseline, error))
         return NULL;
-    for (const char *const *text = input->requirements; text && *text; text++)
-        if (!ra_add_requirement(comparison, *text, error))
-            return NULL;
+    comparison->requirements = ra_parse_requirements(input->requirements, error);
+    if (!comparison->requirements)
+        return NULL;
     ra_add_summaries(comparison);
     g_autoptr(GPtrArray) other_items = g_ptr_array_new();
     for (guint i = 0; i < comparison->quantities->len; i++) {
@@ -127,7 +120,7 @@ RaComparison *ra_compare_systems(const RaCompareInput *input, GError **error)
 void ra_comparison_free(RaComparison *comparison)
 {
     g_ptr_array_unref(comparison->quantities);
-    g_array_unref(comparison->requirements);
+    g_clear_pointer(&comparison->requirements, g_array_unref);
     ra_verdict_free(comparison->aligned);
     g_free(comparison->systems);
     g_free(comparison);

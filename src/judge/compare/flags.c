@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-bool ra_add_requirement(RaComparison *comparison, const char *text, GError **error)
+static bool add_requirement(GArray *requirements, const char *text, GError **error)
 {
     const char *at_most = g_strrstr(text, "<=");
     const char *sign = at_most ? at_most : g_strrstr(text, ">=");
@@ -19,8 +19,23 @@ bool ra_add_requirement(RaComparison *comparison, const char *text, GError **err
         return ra_refuse(error, RA_FINDING_BAD_REQUIREMENT, RA_ARGS(ra_arg_text("text", text)));
     requirement.bound /= requirement.is_share ? 100 : 1;
     requirement.glob = g_strstrip(g_strndup(text, (gsize)(sign - text)));
-    g_array_append_val(comparison->requirements, requirement);
+    g_array_append_val(requirements, requirement);
     return true;
+}
+
+static void clear_requirement(void *requirement)
+{
+    g_free(((RaRequirement *)requirement)->glob);
+}
+
+GArray *ra_parse_requirements(const char *const *texts, GError **error)
+{
+    g_autoptr(GArray) requirements = g_array_new(FALSE, FALSE, sizeof(RaRequirement));
+    g_array_set_clear_func(requirements, clear_requirement);
+    for (; texts && *texts; texts++)
+        if (!add_requirement(requirements, *texts, error))
+            return NULL;
+    return g_steal_pointer(&requirements);
 }
 
 bool ra_find_baseline(RaComparison *comparison, const char *name, GError **error)

@@ -4,8 +4,9 @@
 
 #include "judge/compare/comparison.h"
 
-/* Adds the requirement in `text`, which must outlive the comparison. */
-bool ra_add_requirement(RaComparison *comparison, const char *text, GError **error) RA_MUST_CHECK;
+/* A new array with an RaRequirement for each of the NULL-terminated texts, which must outlive it.
+ * `texts` may be NULL. */
+GArray *ra_parse_requirements(const char *const *texts, GError **error) RA_MUST_CHECK;
 
 bool ra_find_baseline(RaComparison *comparison, const char *name, GError **error) RA_MUST_CHECK;
 bool ra_find_best_in(RaComparison *comparison, const char *glob, GError **error) RA_MUST_CHECK;

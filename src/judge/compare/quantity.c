@@ -48,3 +48,9 @@ bool ra_is_better(const RaComparedQuantity *quantity, double value, double other
            : quantity->info.better == RA_BETTER_LOWER ? value < other
                                                       : false;
 }
+
+const RaQuantity *ra_first_measured(const RaComparedQuantity *quantity)
+{
+    const RaAlignedQuantity *aligned = quantity->aligned;
+    return aligned && aligned->samples.count > 0 ? aligned->samples.of_run[0] : NULL;
+}

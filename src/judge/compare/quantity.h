@@ -11,3 +11,7 @@ bool ra_are_told_apart(const RaComparedQuantity *quantity, guint first, guint se
 
 /* Whether `value` is better than `other`. False if either is NaN, or the direction is unknown. */
 bool ra_is_better(const RaComparedQuantity *quantity, double value, double other);
+
+/* The quantity as the first system that has a value measured it. NULL if none has, and for a
+ * summary that compare made. */
+const RaQuantity *ra_first_measured(const RaComparedQuantity *quantity);

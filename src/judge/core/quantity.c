@@ -113,6 +113,21 @@ bool ra_affects_decision(const RaAlignedQuantity *quantity)
     return quantity->criteria.advisory != RA_YES;
 }
 
+bool ra_aligned_is_new(const RaAlignedQuantity *quantity)
+{
+    return quantity->gate.is_new;
+}
+
+bool ra_aligned_was_judged(const RaAlignedQuantity *quantity)
+{
+    return quantity->test.name && ra_affects_decision(quantity);
+}
+
+bool ra_aligned_has_improved(const RaAlignedQuantity *quantity)
+{
+    return quantity->test.has_improved;
+}
+
 double ra_aligned_change_size(const RaAlignedQuantity *quantity)
 {
     return isfinite(quantity->test.estimate) ? fabs(quantity->test.estimate) : quantity->rel_diff;

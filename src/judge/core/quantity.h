@@ -122,6 +122,12 @@ bool ra_is_compared_noisy(const RaAlignedQuantity *quantity);
 /* False if the policy makes the quantity advisory. */
 bool ra_affects_decision(const RaAlignedQuantity *quantity);
 
+/* Filters for a gate's quantities: only the head has it; it was tested and counts towards the
+ * decision; its test found it better. */
+bool ra_aligned_is_new(const RaAlignedQuantity *quantity);
+bool ra_aligned_was_judged(const RaAlignedQuantity *quantity);
+bool ra_aligned_has_improved(const RaAlignedQuantity *quantity);
+
 /* The size of the change as a fraction: the test's estimate, or else the relative difference. */
 double ra_aligned_change_size(const RaAlignedQuantity *quantity);
 

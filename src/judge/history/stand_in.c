@@ -31,16 +31,8 @@ RaQuantity *ra_add_stand_in(RaRun *run, const RaTimeline *timeline, const RaSeri
     return quantity;
 }
 
-static void move_findings(GPtrArray *to, GPtrArray *from)
-{
-    gsize count = 0;
-    g_autofree void **findings = g_ptr_array_steal(from, &count);
-    for (gsize i = 0; i < count; i++)
-        g_ptr_array_add(to, findings[i]);
-}
-
 void ra_take_history_findings(RaVerdict *verdict, RaStore *store, RaTimeline *timeline)
 {
-    move_findings(verdict->findings, store->findings);
-    move_findings(verdict->findings, timeline->findings);
+    ra_findings_move(verdict->findings, store->findings);
+    ra_findings_move(verdict->findings, timeline->findings);
 }

@@ -40,11 +40,6 @@ bool ra_needs_confirming(const RaAlignedQuantity *quantity)
            quantity->gate.history->confirming_runs == 0;
 }
 
-static bool is_new(const RaAlignedQuantity *quantity)
-{
-    return quantity->gate.is_new;
-}
-
 static void attach_results(const RaHistoryGate *gate)
 {
     g_autoptr(GPtrArray) quantities = ra_verdict_arms_first(gate->verdict);
@@ -76,7 +71,7 @@ static void summarise_limits(RaHistoryGate *gate)
 static void report_no_history(const RaHistoryGate *gate)
 {
     const RaTimeline *timeline = gate->timeline;
-    g_autoptr(GPtrArray) quantities = ra_verdict_select(gate->verdict, is_new);
+    g_autoptr(GPtrArray) quantities = ra_verdict_select(gate->verdict, ra_aligned_is_new);
     g_autoptr(GHashTable) in_head = ra_quantities_by_name(timeline->head);
     bool shares_names = false;
     for (guint i = 0; i + 1 < timeline->runs->len; i++)
@@ -105,7 +100,7 @@ static void check_evidence(const RaHistoryGate *gate)
         if (finding->code == RA_FINDING_NO_SHARED_QUANTITY && has_no_history)
             g_ptr_array_remove_index(verdict->findings, i);
     }
-    g_autoptr(GPtrArray) new_quantities = ra_verdict_select(verdict, is_new);
+    g_autoptr(GPtrArray) new_quantities = ra_verdict_select(verdict, ra_aligned_is_new);
     if (has_no_history)
         report_no_history(gate);
     else if (new_quantities->len > 0)

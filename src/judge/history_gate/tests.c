@@ -53,9 +53,8 @@ static void classify(RaAlignedQuantity *quantity)
     const RaHistoryResult *result = quantity->gate.history;
     guint end = result->series->values->len;
     bool varies = false;
-    for (guint i = end - result->value_count; i + 1 < end; i++)
-        varies |= ra_series_at(result->series, i)->value != quantity->in_run[BASE]->value ||
-                  ra_series_at(result->series, i + 1)->value != quantity->in_run[BASE]->value;
+    for (guint i = end - result->value_count; i < end; i++)
+        varies |= ra_series_at(result->series, i)->value != quantity->in_run[BASE]->value;
     quantity->class = varies ? RA_CLASS_NOISY : RA_CLASS_DETERMINISTIC;
     quantity->class_evidence = (RaClassEvidence){.basis = RA_BASIS_MEASURED,
                                                  .reason = varies ? RA_BECAUSE_HISTORY_VARIED

@@ -78,11 +78,6 @@ void ra_make_derived_advisory(RaVerdict *verdict)
     }
 }
 
-static bool is_new(const RaAlignedQuantity *quantity)
-{
-    return quantity->gate.is_new;
-}
-
 static void report_selected(RaVerdict *verdict, RaFindingCode code, RaQuantityFilter *filter)
 {
     g_autoptr(GPtrArray) quantities = ra_verdict_select(verdict, filter);
@@ -109,7 +104,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     ra_check_evidence(verdict, HEAD); /* a base that is out of bounds must not block its own fix */
     ra_check_consistency(verdict, true); /* the estimate and the test could disagree */
     ra_check_summary_rows(verdict);
-    report_selected(verdict, RA_FINDING_NEW_QUANTITY, is_new);
+    report_selected(verdict, RA_FINDING_NEW_QUANTITY, ra_aligned_is_new);
     if (verdict->is_interleaved)
         report_selected(verdict, RA_FINDING_NOT_IN_ROUNDS, ra_was_tested_for_drift);
     ra_check_small_differences(verdict, RA_FINDING_DETERMINISTIC_CHANGE);

@@ -155,7 +155,7 @@ RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **r
     if (!launch || !check_inline_results(inline_results, error) ||
         !add_inline_results(launch, inline_results, error))
         return RA_CALL_FAILED;
-    if (launch->quantities->len == 0 && launch->answers->len == 0) {
+    if (!ra_run_has_results(launch)) {
         if (check_no_failure(launch, false, error))
             ra_fail(error, "the plugin returned no results");
         return RA_CALL_FAILED;

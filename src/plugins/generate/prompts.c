@@ -24,9 +24,8 @@ static bool add_prompt(Reader reader, const cJSON *id, const char *text, const c
 {
     RaPrompt *prompt = g_new(RaPrompt, 1);
     g_ptr_array_add(reader.prompts, prompt);
-    *prompt = (RaPrompt){.id = !id ? g_strdup_printf("prompt-%u", reader.prompts->len)
-                               : cJSON_IsString(id) ? g_strdup(id->valuestring)
-                                                    : ra_json_canonical(id),
+    *prompt = (RaPrompt){.id = id ? ra_json_as_text(id)
+                                  : g_strdup_printf("prompt-%u", reader.prompts->len),
                          .text = g_strdup(text),
                          .messages = cJSON_Duplicate(messages, true)};
     return g_hash_table_add(reader.ids, prompt->id) ||

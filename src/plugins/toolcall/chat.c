@@ -52,8 +52,7 @@ static bool read_call(const cJSON *function, cJSON *calls, GError **error)
     if (!name || !arguments)
         return ra_fail(error, "a tool call in the reply lacks the function's name or arguments");
     /* Arguments should be JSON text, but some servers send an object. */
-    g_autofree char *text =
-        cJSON_IsString(arguments) ? g_strdup(arguments->valuestring) : ra_json_canonical(arguments);
+    g_autofree char *text = ra_json_as_text(arguments);
     cJSON *call = cJSON_CreateObject();
     cJSON_AddStringToObject(call, "name", name);
     cJSON_AddStringToObject(call, "arguments", text);

@@ -9,8 +9,7 @@ typedef bool Match(const cJSON *given, const cJSON *expected);
 
 static bool matches_any(const cJSON *given, const cJSON *choices, Match *match)
 {
-    for (const cJSON *choice = cJSON_IsArray(choices) ? choices->child : NULL; choice;
-         choice = choice->next)
+    for (const cJSON *choice = ra_json_first(choices); choice; choice = choice->next)
         if (match(given, choice))
             return true;
     return false;

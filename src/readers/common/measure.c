@@ -16,7 +16,7 @@ RaQuantity *ra_measure_quantity(RaRun *run, const RaRow *row, const char *const 
 GArray *ra_samples_from_json(const cJSON *list)
 {
     GArray *samples = g_array_new(FALSE, FALSE, sizeof(double));
-    for (const cJSON *node = cJSON_IsArray(list) ? list->child : NULL; node; node = node->next) {
+    for (const cJSON *node = ra_json_first(list); node; node = node->next) {
         double sample = NAN;
         ra_json_number(node, &sample);
         g_array_append_val(samples, sample);

@@ -25,16 +25,12 @@ static char *category_of(const char *id)
 }
 
 /* Calls, and the turns of a dialogue, are lists. */
-static char *as_text(const cJSON *value)
-{
-    return cJSON_IsString(value) ? g_strdup(value->valuestring) : ra_json_canonical(value);
-}
-
 static char *answer_text(const cJSON *record)
 {
     const cJSON *reasoning = ra_json_get(record, "reasoning_content");
-    g_autofree char *thought = reasoning && !cJSON_IsNull(reasoning) ? as_text(reasoning) : NULL;
-    g_autofree char *result = as_text(ra_json_get(record, "result"));
+    g_autofree char *thought =
+        reasoning && !cJSON_IsNull(reasoning) ? ra_json_as_text(reasoning) : NULL;
+    g_autofree char *result = ra_json_as_text(ra_json_get(record, "result"));
     return thought && *thought
                ? g_strconcat(RA_THOUGHT_START, thought, RA_THOUGHT_END, result, NULL)
                : g_steal_pointer(&result);

@@ -177,7 +177,7 @@ static bool check_listed_metrics(const cJSON *sample, GError **error)
 {
     const cJSON *list = ra_json_get(sample, "metrics");
     g_autoptr(GHashTable) members = ra_lookup_index(sample);
-    for (const cJSON *name = cJSON_IsArray(list) ? list->child : NULL; name; name = name->next)
+    for (const cJSON *name = ra_json_first(list); name; name = name->next)
         if (cJSON_IsString(name) && !g_hash_table_contains(members, name->valuestring))
             return ra_fail(error, "\"metrics\" lists \"%.100s\", but the sample has no such member",
                            name->valuestring);

@@ -98,7 +98,7 @@ static bool read_result(const cJSON *result, void *run, GError **error)
 static const cJSON *json_results(const RaSource *source)
 {
     const cJSON *results = ra_json_get(ra_source_document(source), "results");
-    return cJSON_IsArray(results) ? results->child : NULL;
+    return ra_json_first(results);
 }
 
 static bool read_csv(RaSource *source, RaRun *run, GError **error)

@@ -121,21 +121,16 @@ static bool check_same_workload(const cJSON *record, const RaRow *row, const RaR
                    before, now);
 }
 
-static const cJSON *first_in(const cJSON *record, const char *key)
-{
-    const cJSON *list = ra_json_get(record, key);
-    return cJSON_IsArray(list) ? list->child : NULL;
-}
-
 /* A detailed result has lists with an entry for each request, in the order of the prompts.
  * read_failure() reports the errors. */
 static void read_answers(const cJSON *record, const RaRow *row, RaLaunches *launches)
 {
     RaRun *run = launches->run;
     guint first = run->answers->len;
-    const cJSON *error = first_in(record, "errors");
-    const cJSON *length = first_in(record, "input_lens");
-    for (const cJSON *text = first_in(record, "generated_texts"); text; text = text->next) {
+    const cJSON *error = ra_json_first(ra_json_get(record, "errors"));
+    const cJSON *length = ra_json_first(ra_json_get(record, "input_lens"));
+    for (const cJSON *text = ra_json_first(ra_json_get(record, "generated_texts")); text;
+         text = text->next) {
         g_autofree char *position = g_strdup_printf("%u", run->answers->len - first);
         bool has_failed = error && cJSON_IsString(error) && *error->valuestring;
         const RaAnswer fields = {

@@ -96,7 +96,7 @@ bool ra_keys_make_field(RaPart *part, GError **error)
     RaRun *run = part->run = ra_run_new_like(from);
     ra_run_copy_context(run, from);
     ra_run_share_strings(run, from);
-    ra_run_move_notes(run, from);
+    ra_findings_move(run->notes, from->notes);
     for (guint i = 0; i < from->quantities->len; i++)
         if (!move_quantity(run, from->quantities->pdata[i], depth, error))
             return ra_fail_at(error, "%s", part->name);

@@ -132,7 +132,7 @@ bool ra_split_part(const RaRoster *roster, const RaPart *part, RaRun *notes, GEr
         if (!ra_run_finish(run, error))
             return ra_fail_at(error, "%s", part->name);
     }
-    ra_run_move_notes(notes, from);
+    ra_findings_move(notes->notes, from->notes);
     if (left_out->len > 0)
         ra_run_add_note(notes, RA_FINDING_RESULTS_OF_NO_SYSTEM,
                         RA_ARGS(ra_arg_list("names", left_out), ra_arg_text("file", part->name)));

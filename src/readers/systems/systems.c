@@ -139,7 +139,7 @@ GPtrArray *ra_systems_load(const char *const *paths, const char *by, const RaRea
     if (!runs || !check_item_flags(runs, options, error) ||
         !ra_align_runs(loader.systems, runs, error))
         return NULL;
-    ra_run_move_notes(runs->pdata[0], loader.notes);
+    ra_findings_move(((RaRun *)runs->pdata[0])->notes, loader.notes->notes);
     for (guint i = 0; i < loader.file_sets; i++)
         ra_run_files_account(&loader.files[i], options->fields != NULL, runs->pdata[i]);
     return g_steal_pointer(&runs);

@@ -28,7 +28,7 @@ static void add_range(cJSON *object, const char *key, RaInterval range)
 
 static void add_text_or_null(cJSON *object, const char *key, const char *text)
 {
-    cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+    cJSON_AddItemToObject(object, key, ra_json_text_or_null(text));
 }
 
 static cJSON *write_cell(const RaSystem *system, const RaSystemResult *result)

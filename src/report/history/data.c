@@ -71,11 +71,6 @@ static cJSON *write_series(const RaSeriesChanges *series)
     return ra_json_compact(object);
 }
 
-static cJSON *text_or_null(const char *text)
-{
-    return text ? cJSON_CreateString(text) : cJSON_CreateNull();
-}
-
 static cJSON *write_event(const RaEvent *event)
 {
     cJSON *object = write_run(event->run);
@@ -92,8 +87,8 @@ static cJSON *write_event(const RaEvent *event)
         RaFieldChange field = g_array_index(event->fields, RaFieldChange, i);
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddStringToObject(entry, "field", field.key);
-        cJSON_AddItemToObject(entry, "before", text_or_null(field.before));
-        cJSON_AddItemToObject(entry, "after", text_or_null(field.after));
+        cJSON_AddItemToObject(entry, "before", ra_json_text_or_null(field.before));
+        cJSON_AddItemToObject(entry, "after", ra_json_text_or_null(field.after));
         cJSON_AddItemToArray(fields, entry);
     }
     return ra_json_compact(object);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "finding/message.h"
 #include "formats/generic/generic.h"
+#include "report/text/phrase.h"
 
 #include <string.h>
 
@@ -67,10 +68,10 @@ static int compare_files(const void *left, const void *right)
 
 static char *name_with_count(const RaFileReading *file)
 {
-    return file->answer_count == 0 ? g_strdup(file->name)
-                                   : g_strdup_printf("%s (%s answer%s)", file->name,
-                                                     ra_number_count(file->answer_count).text,
-                                                     file->answer_count == 1 ? "" : "s");
+    return file->answer_count == 0
+               ? g_strdup(file->name)
+               : g_strdup_printf("%s (%s)", file->name,
+                                 ra_phrase_count(file->answer_count, "answer", "answers").text);
 }
 
 void ra_import_add_files(RaBlock *page, const RaRun *run)

@@ -9,16 +9,6 @@
 
 #include <math.h>
 
-static bool was_judged(const RaAlignedQuantity *quantity)
-{
-    return quantity->test.name && ra_affects_decision(quantity);
-}
-
-static bool has_improved(const RaAlignedQuantity *quantity)
-{
-    return quantity->test.has_improved;
-}
-
 static bool is_failing_advisory(const RaAlignedQuantity *quantity)
 {
     return !ra_affects_decision(quantity) && quantity->outcome != RA_PASS;
@@ -46,7 +36,7 @@ static void append_list_sentence(GString *out, const char *opening, const GPtrAr
 
 static void describe_judged(const RaVerdict *verdict, RaExplanation *out)
 {
-    g_autoptr(GPtrArray) judged = ra_verdict_select(verdict, was_judged);
+    g_autoptr(GPtrArray) judged = ra_verdict_select(verdict, ra_aligned_was_judged);
     if (judged->len == 0)
         g_string_assign(out->reason, "The policy makes every compared quantity advisory.");
     else if (judged->len == 1)
@@ -61,7 +51,7 @@ static void describe_judged(const RaVerdict *verdict, RaExplanation *out)
 
 static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
 {
-    g_autoptr(GPtrArray) improved = ra_verdict_select(verdict, has_improved);
+    g_autoptr(GPtrArray) improved = ra_verdict_select(verdict, ra_aligned_has_improved);
     g_autoptr(GPtrArray) advisory = ra_verdict_select(verdict, is_failing_advisory);
     g_autoptr(GPtrArray) unbounded = ra_verdict_select(verdict, could_hide_a_change);
     if (!ra_describe_largest_suite(verdict, out->reason))

@@ -12,19 +12,9 @@ static RaNumberText rough_percent(double fraction)
     return ra_number_percent(ra_number_round(fraction, 2));
 }
 
-static bool was_judged(const RaAlignedQuantity *quantity)
-{
-    return quantity->test.name && ra_affects_decision(quantity);
-}
-
-static bool has_improved(const RaAlignedQuantity *quantity)
-{
-    return quantity->test.has_improved;
-}
-
 static bool passed_as_noise(const RaAlignedQuantity *quantity)
 {
-    return was_judged(quantity) && !quantity->is_within_tolerance;
+    return ra_aligned_was_judged(quantity) && !quantity->is_within_tolerance;
 }
 
 static bool is_regression(const RaAlignedQuantity *quantity)
@@ -47,8 +37,8 @@ static void describe_limits(const RaHistoryGate *gate, GString *out)
 
 static void explain_pass(const RaVerdict *verdict, RaExplanation *out)
 {
-    g_autoptr(GPtrArray) judged = ra_verdict_select(verdict, was_judged);
-    g_autoptr(GPtrArray) improved = ra_verdict_select(verdict, has_improved);
+    g_autoptr(GPtrArray) judged = ra_verdict_select(verdict, ra_aligned_was_judged);
+    g_autoptr(GPtrArray) improved = ra_verdict_select(verdict, ra_aligned_has_improved);
     g_autoptr(GPtrArray) worse = ra_verdict_select(verdict, passed_as_noise);
     if (judged->len == 0)
         g_string_assign(out->reason, "The policy makes every compared quantity advisory.");

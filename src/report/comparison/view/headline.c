@@ -43,17 +43,11 @@ static void add_once(GPtrArray *list, const void *member)
         g_ptr_array_add(list, (void *)member);
 }
 
-static const RaQuantity *first_measured(const RaComparedQuantity *quantity)
-{
-    const RaAlignedQuantity *aligned = quantity->aligned;
-    return aligned && aligned->samples.count > 0 ? aligned->samples.of_run[0] : NULL;
-}
-
 typedef enum { MEAN, MEDIAN, NO_STATISTIC, TAIL } Statistic;
 
 static Statistic statistic_of(const RaComparedQuantity *quantity)
 {
-    const RaQuantity *measured = first_measured(quantity);
+    const RaQuantity *measured = ra_first_measured(quantity);
     g_autofree char *metric = g_ascii_strdown(measured ? ra_key_metric(&measured->key) : "", -1);
     g_auto(GStrv) words = g_strsplit_set(metric, "_.- ", -1);
     for (char **word = words; *word; word++) {
@@ -88,8 +82,8 @@ static bool varies(const RaComparison *comparison, const RaComparedQuantity *qua
 /* Whether they are two statistics of one measurement, or two metrics of one task. */
 static bool are_siblings(const RaComparedQuantity *quantity, const RaComparedQuantity *other)
 {
-    const RaQuantity *a = first_measured(quantity);
-    const RaQuantity *b = first_measured(other);
+    const RaQuantity *a = ra_first_measured(quantity);
+    const RaQuantity *b = ra_first_measured(other);
     if (!a || !b || !a->key.path[1] || quantity->info.kind != other->info.kind ||
         (statistic_of(quantity) == NO_STATISTIC && isnan(a->stderr_)))
         return false;
@@ -158,7 +152,7 @@ static GArray *list_candidates(const RaHeadline *headline)
         const RaComparedQuantity *quantity = comparison->quantities->pdata[i];
         if (g_hash_table_contains(early_steps, quantity))
             continue;
-        const RaQuantity *measured = first_measured(quantity);
+        const RaQuantity *measured = ra_first_measured(quantity);
         guint penalty = 2 * value_count(comparison, quantity) <= comparison->system_count;
         penalty = 2 * penalty + (measured && measured->is_incidental);
         penalty = 2 * penalty + (quantity->role == RA_COMPARED_PART);
@@ -187,7 +181,7 @@ static bool has_many_speeds(const RaComparison *comparison)
 static bool is_telling(const RaHeadline *headline, const RaComparedQuantity *quantity)
 {
     const RaComparison *comparison = headline->comparison;
-    const RaQuantity *measured = first_measured(quantity);
+    const RaQuantity *measured = ra_first_measured(quantity);
     bool is_quality =
         quantity->info.kind == RA_KIND_SCORE || quantity->info.kind == RA_KIND_PERPLEXITY;
     bool ranks = quantity->info.better != RA_BETTER_UNKNOWN && varies(comparison, quantity);

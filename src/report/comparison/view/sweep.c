@@ -1,6 +1,7 @@
 #include "report/comparison/view/sweep.h"
 
 #include "base/number.h"
+#include "judge/compare/quantity.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,9 +42,7 @@ static char *name_without(const RaComparedQuantity *quantity, const RaQuantity *
 
 static void add_steps(const RaComparedQuantity *quantity, GPtrArray *sweeps, GHashTable *by_key)
 {
-    const RaAlignedQuantity *aligned = quantity->aligned;
-    const RaQuantity *measured =
-        aligned && aligned->samples.count ? aligned->samples.of_run[0] : NULL;
+    const RaQuantity *measured = ra_first_measured(quantity);
     const RaRow *row = measured ? measured->key.row : NULL;
     for (guint i = 0; row && i < row->field_count; i++) {
         const RaField *field = &row->fields[i];

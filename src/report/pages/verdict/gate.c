@@ -16,19 +16,11 @@ enum {
     MAX_LEADING_ROWS = 10,
     ALWAYS_SHOWN_ROWS = 5, /* a gate with so few quantities shows them all unfolded */
 
-    /* A GitHub comment takes 65,536 characters. The explanation has at most 16,000 bytes. */
-    MAX_PAGE_BYTES = 64000,
+    /* With the explanation, which has at most 16,000 bytes, these fit RA_MAX_GATE_BYTES. */
     MAX_LEADING_BYTES = 9000,
     MAX_SECTION_BYTES = 3500,
     MIN_ROW_BYTES = 32,
 };
-
-static RaBlock *add_limited_section(RaBlock *parent, size_t max_bytes)
-{
-    RaBlock *section = ra_add_block(parent, RA_BLOCK_SECTION);
-    section->max_bytes = max_bytes;
-    return section;
-}
 
 static void add_rows(const RaVerdict *verdict, void *const *quantities, guint count,
                      RaBlock *parent)
@@ -85,16 +77,16 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
     guint leading = count_leading_rows(sorted);
     guint others = sorted->len - leading;
-    page->max_bytes = MAX_PAGE_BYTES;
+    page->max_bytes = RA_MAX_GATE_BYTES;
     ra_add_explanation(verdict, ra_add_decision_banner(verdict, page));
-    ra_add_suites(verdict, add_limited_section(page, MAX_SECTION_BYTES));
+    ra_add_suites(verdict, ra_add_limited_section(page, MAX_SECTION_BYTES));
     ra_add_chart(page, &ra_chart_differences, verdict);
     ra_add_chart(page, &ra_chart_rounds, verdict);
     if (leading > 0)
-        add_rows(verdict, sorted->pdata, leading, add_limited_section(page, MAX_LEADING_BYTES));
+        add_rows(verdict, sorted->pdata, leading, ra_add_limited_section(page, MAX_LEADING_BYTES));
     add_notes(verdict, sorted->pdata, leading, page);
-    ra_add_answers(verdict, RA_FOR_MARKDOWN, add_limited_section(page, MAX_LEADING_BYTES));
-    ra_add_findings(verdict, add_limited_section(page, MAX_SECTION_BYTES));
+    ra_add_answers(verdict, RA_FOR_MARKDOWN, ra_add_limited_section(page, MAX_LEADING_BYTES));
+    ra_add_findings(verdict, ra_add_limited_section(page, MAX_SECTION_BYTES));
 
     RaBlock *details = ra_add_block(page, RA_BLOCK_DETAILS);
     ra_add_text(details, RA_PLAIN, "Runs and method");
@@ -103,13 +95,13 @@ void ra_lay_out_gate(const RaVerdict *verdict, RaBlock *page)
     else if (others > 1)
         ra_add_text(details, RA_PLAIN, ", and the other %s quantities",
                     ra_number_count(others).text);
-    ra_add_method(verdict, add_limited_section(details, MAX_SECTION_BYTES));
+    ra_add_method(verdict, ra_add_limited_section(details, MAX_SECTION_BYTES));
     ra_add_sections(verdict, MAX_SECTION_BYTES, details);
     if (others > 0) {
-        RaBlock *rest = add_limited_section(details, MAX_PAGE_BYTES);
+        RaBlock *rest = ra_add_limited_section(details, RA_MAX_GATE_BYTES);
         ra_add_heading(rest, leading > 0 ? "Other quantities" : "Quantities");
         add_notes(verdict, sorted->pdata + leading, others, rest);
-        add_rows(verdict, sorted->pdata + leading, MIN(others, MAX_PAGE_BYTES / MIN_ROW_BYTES),
+        add_rows(verdict, sorted->pdata + leading, MIN(others, RA_MAX_GATE_BYTES / MIN_ROW_BYTES),
                  rest);
     }
 }

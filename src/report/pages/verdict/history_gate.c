@@ -13,7 +13,6 @@
 
 enum {
     MAX_LEADING_ROWS = 10,
-    MAX_PAGE_BYTES = 64000, /* a GitHub comment takes 65,536 characters */
     MAX_SECTION_BYTES = 9000,
 };
 
@@ -98,13 +97,6 @@ static void add_inputs(const RaVerdict *verdict, RaBlock *parent)
     ra_add_tolerance(verdict, parent);
 }
 
-static RaBlock *add_section(RaBlock *parent, size_t max_bytes)
-{
-    RaBlock *section = ra_add_block(parent, RA_BLOCK_SECTION);
-    section->max_bytes = max_bytes;
-    return section;
-}
-
 static void add_folded_details(const RaVerdict *verdict, const GPtrArray *sorted, guint shown,
                                RaBlock *page)
 {
@@ -112,10 +104,10 @@ static void add_folded_details(const RaVerdict *verdict, const GPtrArray *sorted
     ra_add_text(details, RA_PLAIN, "Inputs%s",
                 shown < sorted->len ? ", and the other quantities" : "");
     add_inputs(verdict, details);
-    ra_context_section(verdict, add_section(details, MAX_SECTION_BYTES));
+    ra_context_section(verdict, ra_add_limited_section(details, MAX_SECTION_BYTES));
     if (shown < sorted->len)
         add_rows(verdict, sorted->pdata + shown, sorted->len - shown, false,
-                 add_section(details, MAX_PAGE_BYTES));
+                 ra_add_limited_section(details, RA_MAX_GATE_BYTES));
 }
 
 void ra_lay_out_history_gate(const RaVerdict *verdict, RaMedium medium, RaBlock *page)
@@ -123,15 +115,15 @@ void ra_lay_out_history_gate(const RaVerdict *verdict, RaMedium medium, RaBlock 
     g_autoptr(GPtrArray) sorted = ra_quantities_by_urgency(verdict);
     g_ptr_array_sort(sorted, notable_then_closest);
     guint shown = medium == RA_FOR_HTML ? sorted->len : MIN(sorted->len, MAX_LEADING_ROWS);
-    page->max_bytes = MAX_PAGE_BYTES;
+    page->max_bytes = RA_MAX_GATE_BYTES;
     ra_add_explanation(verdict, ra_add_decision_banner(verdict, page));
     if (shown > 0) {
-        RaBlock *section = add_section(page, MAX_SECTION_BYTES);
+        RaBlock *section = ra_add_limited_section(page, MAX_SECTION_BYTES);
         section->id = "quantities"; /* the page's script adds filters to this table */
         add_rows(verdict, sorted->pdata, shown, medium == RA_FOR_HTML, section);
         explain_limits(sorted->pdata, shown, page);
     }
-    ra_add_findings(verdict, add_section(page, MAX_SECTION_BYTES));
+    ra_add_findings(verdict, ra_add_limited_section(page, MAX_SECTION_BYTES));
     if (medium != RA_FOR_TERMINAL) {
         add_folded_details(verdict, sorted, shown, page);
         return;

@@ -11,6 +11,13 @@ static const char *command_title(const RaVerdict *verdict)
     return titles[verdict->mode];
 }
 
+RaBlock *ra_add_limited_section(RaBlock *parent, size_t max_bytes)
+{
+    RaBlock *section = ra_add_block(parent, RA_BLOCK_SECTION);
+    section->max_bytes = max_bytes;
+    return section;
+}
+
 const char *ra_verdict_title(const RaVerdict *verdict)
 {
     return verdict->title ? verdict->title : command_title(verdict);

@@ -4,6 +4,12 @@
 #include "document/document.h"
 #include "judge/core/verdict.h"
 
+/* A gate's page must fit a GitHub comment, which takes 65,536 characters. */
+enum { RA_MAX_GATE_BYTES = 64000 };
+
+/* Adds an empty section with this limit on its size. */
+RaBlock *ra_add_limited_section(RaBlock *parent, size_t max_bytes);
+
 /* The user's title, or else "Reproducibility audit" or "Gate". */
 const char *ra_verdict_title(const RaVerdict *verdict);
 
