@@ -56,11 +56,14 @@ embedded_assets.c: build-aux/embed.sh $(assets)
 
 dist_pkgdata_DATA = $(schemas)
 schemas = \
+	schemas/bisection.schema.json \
 	schemas/bundle.schema.json \
 	schemas/comparison.schema.json \
 	schemas/history.schema.json \
+	schemas/inputs.schema.json \
 	schemas/plan.schema.json \
 	schemas/policy.schema.json \
+	schemas/rerun.schema.json \
 	schemas/run.schema.json \
 	schemas/scan.schema.json \
 	schemas/verdict.schema.json

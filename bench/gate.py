@@ -1,12 +1,13 @@
 """Measures the gate's false positive rate and its power, on recorded and on simulated noise.
 
-Usage: gate.py TRACE [--trials N] [--only trace|simulated|speed]
+Usage: gate.py TRACE [--trials N] [--only trace|settling|simulated|speed]
 
 TRACE is JSON Lines: one launch of an unchanged workload on each line, as {"results": {...}}, with
 lists of samples for the throughputs. reproaudit's decisions come from the real binary.
 """
 
 import argparse
+import itertools
 import json
 import os
 import subprocess
@@ -15,15 +16,16 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import gate_peers
-from gate_data import CHANGES, NOISES, Run, interleave, read_trace, simulate
+from gate_data import CHANGES, LOOKS, NOISES, Run, interleave, read_trace, simulate
+from gate_settling import gate_until_decided
 
 BINARY = os.environ.get("REPROAUDIT", str(Path(__file__).parents[1] / "build" / "reproaudit"))
-LOOKS = (12, 16, 24, 32, 48, 64, 96, 128)  # between these, the gate repeats its last answer
 
 
 def write_record(path: Path, run: Run, rounds: int, paired: bool) -> None:
@@ -61,6 +63,10 @@ class Cell:
     quantities: int = 12
     peers: bool = False  # whether to also try the rules in gate_peers.py
 
+    @property
+    def is_paired(self) -> bool:
+        return self.design in ("interleaved", "looks")
+
 
 TRACE: Run = {}
 
@@ -69,27 +75,64 @@ def load_trace(path: Path) -> None:
     TRACE.update(read_trace(path))
 
 
-def trial(cell: Cell, seed: int) -> dict[str, str]:
-    """Each rule's decision on one random range of consecutive launches."""
-    rng = np.random.default_rng(seed)
+def draw_runs(cell: Cell, rng: np.random.Generator) -> tuple[Run, Run]:
+    """A base and a head from one random range of consecutive launches."""
     count = 2 * cell.rounds
     if cell.noise == "trace":
         start = rng.integers(len(next(iter(TRACE.values()))) - count + 1)
         launches = {name: values[start : start + count] for name, values in TRACE.items()}
     else:
         launches = simulate(cell.noise, cell.quantities, count, rng)
-    paired = cell.design in ("interleaved", "looks")
-    base, head = interleave(launches, rng if paired else None)
+    if cell.noise == "mixed":  # some quantities pass at once, and others never do
+        scales = np.geomspace(0.05, 1, cell.quantities)
+        launches = {n: v**scale for (n, v), scale in zip(launches.items(), scales, strict=True)}
+    base, head = interleave(launches, rng if cell.is_paired else None)
     changed_quantity = rng.choice([name for name in head if "tps" in name])
     head[changed_quantity] = CHANGES[cell.change](head[changed_quantity], rng)
+    return base, head
 
+
+def trial(cell: Cell, seed: int) -> dict[str, str]:
+    """Each rule's decision on one pair of runs."""
+    rng = np.random.default_rng(seed)
+    base, head = draw_runs(cell, rng)
     if cell.design == "looks":
         decisions = {"reproaudit": gate_with_repeated_looks(base, head, cell.rounds)}
     else:
-        decisions = {"reproaudit": gate(base, head, cell.rounds, paired)}
+        decisions = {"reproaudit": gate(base, head, cell.rounds, cell.is_paired)}
     for name, blocks in gate_peers.RULES[cell.design].items() if cell.peers else ():
         decisions[name] = "regression" if blocks(base, head, rng) else "pass"
     return decisions
+
+
+def settling_trial(cell: Cell, settles: bool, seed: int) -> tuple[str, float]:
+    """In the trace each arm is a measurement, and in simulated noise each quantity is."""
+
+    def measurement_of(name: str) -> str:
+        return name if cell.noise != "trace" else "q4" if "q4" in name else "f16"
+
+    runs = draw_runs(cell, np.random.default_rng(seed))
+    return gate_until_decided(BINARY, runs, cell.rounds, measurement_of, settles)
+
+
+def settling_rows(pool: ProcessPoolExecutor, seeds: range) -> Iterator[list[str]]:
+    for noise, settles in itertools.product(("trace", "mixed"), (False, True)):
+        unchanged, at_tolerance, slower = (
+            list(
+                pool.map(partial(settling_trial, Cell("looks", change, 64, noise), settles), seeds)
+            )
+            for change in ("none", "2%", "5%")
+        )
+        shares = [
+            np.mean([decision == wanted for decision, _ in trials])
+            for trials, wanted in [
+                (unchanged, "regression"),
+                (at_tolerance, "pass"),
+                (slower, "regression"),
+            ]
+        ]
+        rounds = np.mean([count for _, count in unchanged])
+        yield [noise, "yes" if settles else "no", *(f"{s:.1%}" for s in shares), f"{rounds:.1f}"]
 
 
 Rates = Callable[[Cell, str], dict[str, float]]
@@ -159,7 +202,7 @@ def main() -> None:
     parser.add_argument("trace", type=Path)
     parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0, help="the seed of the first trial")
-    parser.add_argument("--only", choices=["trace", "simulated", "speed"])
+    parser.add_argument("--only", choices=["trace", "settling", "simulated", "speed"])
     options = parser.parse_args()
     seeds = range(options.seed, options.seed + options.trials)
     done: dict[Cell, list[dict[str, str]]] = {}
@@ -184,6 +227,10 @@ def main() -> None:
             ]
             print_table("Trials blocked", header, blocking_rows(rates))
             print_table("By rounds per side", ["", "32", "64", "128"], passing_rows(rates))
+        if options.only in (None, "settling"):
+            header = ["Noise", "Stops early", "No change: blocked", "2% slower: passed"]
+            header += ["5% slower: blocked", "No change: rounds"]
+            print_table("Settled measurements", header, settling_rows(pool, seeds))
         if options.only in (None, "simulated"):
             header = ["Noise", "1 quantity", "12", "200", "12, repeated looks"]
             print_table("Blocked with no change", header, simulated_rows(rates))

@@ -11,6 +11,8 @@ Values = NDArray[np.float64]  # indexed by launch, then by sample if there are s
 Run = dict[str, Values]
 Random = np.random.Generator
 
+LOOKS = (12, 16, 24, 32, 48, 64, 96, 128)  # between these, the gate repeats its last answer
+
 
 def read_trace(path: Path) -> Run:
     launches = [json.loads(line)["results"] for line in path.read_text().splitlines()]

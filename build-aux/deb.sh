@@ -21,6 +21,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-reproaudit} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$stage/usr" | cut -f 1)
 Depends: $depends
+Recommends: git
 Section: science
 Priority: optional
 Description: tell whether an evaluation result changed or is only noise

@@ -20,7 +20,7 @@ reproaudit \\- tell whether an evaluation result changed or is only noise
 .B reproaudit
 compares each quantity in two or more runs of an evaluation against a frozen tolerance, separates
 deterministic quantities from noisy ones, and writes a verdict.
-A run is a result file in any supported format, a directory of them, or \\- for standard input.
+A run is a result file in any supported format, a directory of them, REV:PATH for one in git, or \\- for standard input.
 Results go to standard output, and progress and errors to standard error.
 .SH COMMANDS
 END

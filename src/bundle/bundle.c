@@ -120,6 +120,11 @@ static void add_how_to_check(const RaBundle *bundle, const ReportNames *names, R
     ra_add_text(text, RA_PLAIN, " and ");
     ra_add_link(text, "CSV", names->csv);
     ra_add_text(text, RA_PLAIN, ".");
+    if (bundle->manifest->has_plan) {
+        ra_add_text(text, RA_PLAIN, " ");
+        ra_add_text(text, RA_CODE, "reproaudit rerun . --out FOLDER");
+        ra_add_text(text, RA_PLAIN, " repeats the experiment.");
+    }
     RaPageTable *table =
         ra_add_table(page, (RaColumn[]){{"file", RA_LEFT}, {"sha256sum", RA_LEFT}, {0}});
     for (guint i = 0; i < bundle->files->len; i++) {

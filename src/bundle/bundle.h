@@ -1,9 +1,9 @@
 /* A bundle in memory: the reports of a verdict or a comparison, and the sources needed to compute
  * them again. docs/publishing.md describes the folder.
  *
- * The sources are the manifest, the records and the policy. pack.h makes them from runs, and
- * verify/ reads them from a folder. Both then compute the reports here, from the text of the
- * sources alone. */
+ * The sources are the manifest, the records, the policy and perhaps the plan. pack.h makes them
+ * from runs, and verify/ reads them from a folder. Both then compute the reports here, from the
+ * text of the sources alone. */
 #pragma once
 
 #include "bundle/manifest.h"

@@ -3,6 +3,7 @@
 #include "base/caption.h"
 #include "base/json/members.h"
 #include "base/json/print.h"
+#include "bundle/published_plan.h"
 #include "policy/choices.h"
 
 #define COMPARE "compare"
@@ -94,9 +95,9 @@ static bool is_from_this_version(const cJSON *document)
 
 static bool read_members(RaBundleManifest *manifest, GError **error)
 {
-    static const char *const keys[] = {"schema",  "version",   "command", "records",
-                                       "policy",  "tolerance", "rounds",  "interleaved",
-                                       "choices", "labels",    "title",   NULL};
+    static const char *const keys[] = {"schema",    "version", "command",     "records", "policy",
+                                       "tolerance", "rounds",  "interleaved", "choices", "labels",
+                                       "title",     "plan",    "inputs",      NULL};
     const cJSON *document = manifest->document;
     const char *schema = ra_json_get_string(document, "schema");
     if (g_strcmp0(schema, RA_BUNDLE_SCHEMA) != 0)
@@ -122,6 +123,12 @@ static bool read_members(RaBundleManifest *manifest, GError **error)
     manifest->has_policy = policy;
     if (policy && (!g_str_equal(policy, RA_BUNDLE_POLICY) || manifest->tolerance))
         return ra_fail(error, "policy: expected \"" RA_BUNDLE_POLICY "\", and no \"tolerance\"");
+    manifest->has_plan = ra_json_get(document, "inputs");
+    if (manifest->has_plan &&
+        (!policy || g_strcmp0(ra_json_get_string(document, "plan"), RA_BUNDLE_PLAN) != 0 ||
+         g_strcmp0(ra_json_get_string(document, "inputs"), RA_BUNDLE_INPUTS) != 0))
+        return ra_fail(error, "inputs: expected \"" RA_BUNDLE_INPUTS
+                              "\", with a \"plan\" and a \"policy\"");
     if (manifest->mode != RA_GATE && (manifest->planned_rounds > 0 || manifest->interleaved))
         return ra_fail(error, "only a gate has \"rounds\" or \"interleaved\"");
     if (!read_records(manifest, ra_json_get(document, "records"), error))
@@ -243,6 +250,13 @@ RaBundleManifest *ra_bundle_manifest_for_comparison(const RaCompareInput *input,
     ra_json_add_string(flags, "plot", input->plot);
     add_hidden(document, flags, privacy);
     return from_document(document, error);
+}
+
+void ra_bundle_manifest_add_plan(RaBundleManifest *manifest)
+{
+    manifest->has_plan = true;
+    cJSON_AddStringToObject(manifest->document, "plan", RA_BUNDLE_PLAN);
+    cJSON_AddStringToObject(manifest->document, "inputs", RA_BUNDLE_INPUTS);
 }
 
 static void append_flag(GString *line, const char *flag, const char *value)

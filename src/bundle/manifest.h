@@ -17,6 +17,7 @@ typedef struct {
     RaMode mode;        /* if it is not */
     GPtrArray *records; /* a file name for each run; a run given twice has one file */
     bool has_policy;
+    bool has_plan;         /* and its inputs */
     const char *tolerance; /* --tolerance, if it was given without a policy; or NULL */
     const cJSON *choices;  /* likewise the flags in policy/choices.h */
     GPtrArray *labels;     /* one for each run, ended by NULL; or empty */
@@ -37,6 +38,8 @@ RaBundleManifest *ra_bundle_manifest_for(const RaJudgeInput *input, RaPrivacy *p
  * them. Those are taken as they are, so what is private in them must be hidden already. */
 RaBundleManifest *ra_bundle_manifest_for_comparison(const RaCompareInput *input, RaPrivacy *privacy,
                                                     GError **error) RA_MUST_CHECK;
+
+void ra_bundle_manifest_add_plan(RaBundleManifest *manifest);
 
 /* The error gives the place and the cause, but not the file. */
 RaBundleManifest *ra_bundle_manifest_parse(const char *text, GError **error) RA_MUST_CHECK;

@@ -44,9 +44,12 @@ static bool write_policy(const RaPolicy *policy, RaPrivacy *privacy, GString *ou
 }
 
 static bool add_sources(RaBundle *bundle, const RaPolicy *policy, const RaVerdict *verdict,
-                        RaPrivacy *privacy, GError **error)
+                        RaPacking packing, GError **error)
 {
-    const RaBundleManifest *manifest = bundle->manifest;
+    RaBundleManifest *manifest = bundle->manifest;
+    RaPrivacy *privacy = packing.privacy;
+    if (packing.plan)
+        ra_bundle_manifest_add_plan(manifest);
     ra_json_print(ra_bundle_add(bundle, RA_BUNDLE_MANIFEST), manifest->document, 1);
     for (guint i = 0; i < manifest->records->len; i++) {
         const char *name = manifest->records->pdata[i];
@@ -56,8 +59,14 @@ static bool add_sources(RaBundle *bundle, const RaPolicy *policy, const RaVerdic
             !write_record(verdict, i, id, privacy, ra_bundle_add(bundle, name), error))
             return ra_fail_at(error, "%s", name);
     }
-    return !manifest->has_policy ||
-           write_policy(policy, privacy, ra_bundle_add(bundle, RA_BUNDLE_POLICY), error);
+    if (manifest->has_policy &&
+        !write_policy(policy, privacy, ra_bundle_add(bundle, RA_BUNDLE_POLICY), error))
+        return false;
+    if (packing.plan) {
+        ra_json_print(ra_bundle_add(bundle, RA_BUNDLE_PLAN), packing.plan->plan, 3);
+        ra_json_print(ra_bundle_add(bundle, RA_BUNDLE_INPUTS), packing.plan->inputs_document, 2);
+    }
+    return true;
 }
 
 /* Only counts the outcomes, because hiding may have renamed and so reordered the quantities. */
@@ -113,14 +122,14 @@ static bool check_sizes(const RaBundle *bundle, GError **error)
     return true;
 }
 
-RaBundle *ra_bundle_pack(const RaJudgeInput *input, const RaVerdict *verdict, RaPrivacy *privacy,
+RaBundle *ra_bundle_pack(const RaJudgeInput *input, const RaVerdict *verdict, RaPacking packing,
                          GError **error)
 {
-    RaBundleManifest *manifest = ra_bundle_manifest_for(input, privacy, error);
+    RaBundleManifest *manifest = ra_bundle_manifest_for(input, packing.privacy, error);
     if (!manifest)
         return NULL;
     g_autoptr(RaBundle) bundle = ra_bundle_new(manifest);
-    if (!add_sources(bundle, input->policy, verdict, privacy, error) ||
+    if (!add_sources(bundle, input->policy, verdict, packing, error) ||
         !ra_bundle_compute(bundle, error) ||
         !(have_same_outcomes(bundle->verdict, verdict) || fail_as_changed("verdict", error)) ||
         !check_sizes(bundle, error))
@@ -165,8 +174,9 @@ static char *published_name(const RaSystem *system, const char *by, RaPrivacy *p
 }
 
 RaBundle *ra_bundle_pack_comparison(const RaCompareInput *input, const RaComparison *comparison,
-                                    const char *by, RaPrivacy *privacy, GError **error)
+                                    const char *by, RaPacking packing, GError **error)
 {
+    RaPrivacy *privacy = packing.privacy;
     g_auto(GStrv) names = g_new0(char *, comparison->system_count + 1);
     for (guint i = 0; i < comparison->system_count; i++)
         names[i] = published_name(&comparison->systems[i], input->labels ? NULL : by, privacy);
@@ -177,7 +187,7 @@ RaBundle *ra_bundle_pack_comparison(const RaCompareInput *input, const RaCompari
     if (!manifest)
         return NULL;
     g_autoptr(RaBundle) bundle = ra_bundle_new(manifest);
-    if (!add_sources(bundle, input->policy, comparison->aligned, privacy, error) ||
+    if (!add_sources(bundle, input->policy, comparison->aligned, packing, error) ||
         !ra_bundle_compute(bundle, error) ||
         !(have_same_standings(bundle->comparison, comparison) ||
           fail_as_changed("comparison", error)) ||

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/text.h"
+#include "git/operands.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -87,6 +88,8 @@ void ra_cli_message(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *visible = ra_text_visible(message);
+    g_autoptr(GString) text = g_string_new(message);
+    ra_operands_restore_names(text);
+    g_autofree char *visible = ra_text_visible(text->str);
     (void)fprintf(stderr, "reproaudit: %s\n", visible);
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 #include "finding/message.h"
+#include "git/operands.h"
 #include "policy/choices.h"
 #include "readers/load.h"
 #include "readers/systems/systems.h"
@@ -139,8 +140,11 @@ bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEn
         inputs->options.keys = split_at_commas(inputs->options.keys);
 
     guint from_stdin = 0;
-    for (char **path = inputs->paths; *path; path++)
-        from_stdin += g_str_equal(*path, "-");
+    for (guint i = 0; inputs->paths[i]; i++) {
+        from_stdin += g_str_equal(inputs->paths[i], "-");
+        if (i >= inputs->first_run && !ra_operand_check_out(&inputs->paths[i], error))
+            return false;
+    }
     return from_stdin <= 1 ||
            ra_cli_usage_error(command, error, "only one input can be - (standard input)");
 }

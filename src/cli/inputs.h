@@ -13,12 +13,14 @@ typedef struct {
     char **labels;         /* or NULL */
     char *title;           /* or NULL */
     bool keeps_secrets;    /* otherwise loading hides them */
+    guint first_run;       /* set it before parsing, if the first operands are not runs */
 } RaInputs;
 
 void ra_inputs_clear(RaInputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RaInputs, ra_inputs_clear)
 
-/* Parses the command's own `flags`, the flags for reading runs, and the paths. */
+/* Parses the command's own `flags`, the flags for reading runs, and the paths. A run that is given
+ * as REV:PATH gets the path of a temporary copy. */
 bool ra_inputs_parse(const RaCommand *command, char **arguments, const GOptionEntry *flags,
                      RaInputs *inputs, GError **error) RA_MUST_CHECK;
 

@@ -7,6 +7,7 @@
 #include "cli/history_inputs.h"
 #include "cli/verdict_output.h"
 #include "finding/message.h"
+#include "git/operands.h"
 #include "judge/modes/judge.h"
 #include "policy/choices.h"
 #include "policy/freeze.h"
@@ -19,8 +20,11 @@ RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs, GError **
         ra_fail(error, "the policy and a run cannot both be - (standard input)");
         return NULL;
     }
+    g_autofree char *file = g_strdup(path);
+    if (!ra_operand_check_out(&file, error))
+        return NULL;
     /* --encoding applies only to the runs. A policy is always UTF-8. */
-    g_autofree char *text = ra_text_read(path, NULL, error);
+    g_autofree char *text = ra_text_read(file, NULL, error);
     RaPolicy *policy = text ? ra_policy_parse(text, error) : NULL;
     if (!policy)
         ra_fail_at(error, "%s", ra_text_file_label(path));
@@ -83,6 +87,8 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         G_OPTION_ENTRY_NULL,
     };
     if (!ra_inputs_parse(command, arguments, flags, &options->inputs, error))
+        return false;
+    if (options->history && !ra_operand_check_out(&options->history, error))
         return false;
     if (options->rounds < 0)
         return ra_fail(error, "--rounds: expected a number of rounds, found %d", options->rounds);
@@ -186,7 +192,8 @@ RaExit ra_cli_judge(const RaCommand *command, char **arguments, const RaJudgeCom
     if (!ra_cli_check_globs(verdict, error) ||
         (options.bundling.folder &&
          !ra_bundling_write(&options.bundling,
-                            ra_bundle_pack(&input, verdict, options.bundling.privacy, error),
+                            ra_bundle_pack(&input, verdict,
+                                           (RaPacking){.privacy = options.bundling.privacy}, error),
                             &options.output.outputs, error)))
         return RA_EXIT_ERROR;
     return ra_verdict_output_write(&options.output, verdict, error);

@@ -4,7 +4,8 @@
 #include "cli/inputs.h"
 #include "judge/core/verdict.h"
 
-/* Reads the policy at `path`, or returns the default policy for NULL. The error names the file. */
+/* Reads the policy at `path`, which may be REV:PATH, or returns the default policy for NULL. The
+ * error names the file. */
 RaPolicy *ra_cli_load_policy(const char *path, const RaInputs *inputs,
                              GError **error) RA_MUST_CHECK;
 

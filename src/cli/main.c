@@ -4,6 +4,7 @@
 #include "base/secrets/set.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "git/operands.h"
 
 #include <signal.h>
 
@@ -16,6 +17,8 @@
     COMMAND(history)      \
     COMMAND(freeze)       \
     COMMAND(run)          \
+    COMMAND(bisect)       \
+    COMMAND(rerun)        \
     COMMAND(kld)          \
     COMMAND(scan)         \
     COMMAND(import)       \
@@ -112,5 +115,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         ra_hide_secrets_in_message(&error->message);
         ra_cli_message("%s", error->message);
     }
+    ra_operands_remove();
     return (int)status;
 }

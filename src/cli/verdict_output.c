@@ -61,24 +61,34 @@ static bool check_allowed(char **allowed, RaMode mode, GError **error)
     return true;
 }
 
-bool ra_verdict_output_check(RaVerdictOutput *output, RaMode mode, GError **error)
+bool ra_decision_output_check(RaVerdictOutput *output, const RaReportType *type, RaMode mode,
+                              GError **error)
 {
-    output->outputs.type = &ra_verdict_report;
+    output->outputs.type = type;
     return ra_outputs_check(&output->outputs, error) && check_allowed(output->allowed, mode, error);
 }
 
-RaExit ra_verdict_output_write(const RaVerdictOutput *output, const RaVerdict *verdict,
-                               GError **error)
+bool ra_verdict_output_check(RaVerdictOutput *output, RaMode mode, GError **error)
+{
+    return ra_decision_output_check(output, &ra_verdict_report, mode, error);
+}
+
+RaExit ra_decision_exit_code(const RaVerdictOutput *output, RaMode mode, RaDecision decision)
 {
     static const RaExit codes[] = {
         [RA_INCOMPARABLE] = RA_EXIT_UNDECIDED, [RA_DIVERGED] = RA_EXIT_CHANGED,
         [RA_SHIFTED] = RA_EXIT_CHANGED,        [RA_INCOMPLETE] = RA_EXIT_UNDECIDED,
         [RA_CAPABILITY_GAP] = RA_EXIT_GAP,     [RA_PASS] = RA_EXIT_OK,
     };
-    if (!ra_outputs_write(&output->outputs, verdict, error))
-        return RA_EXIT_ERROR;
-    const char *decision = ra_decision_word(verdict->mode, verdict->decision);
-    bool is_allowed =
-        output->allowed && g_strv_contains((const char *const *)output->allowed, decision);
-    return is_allowed ? RA_EXIT_OK : codes[verdict->decision];
+    bool is_allowed = output->allowed && g_strv_contains((const char *const *)output->allowed,
+                                                         ra_decision_word(mode, decision));
+    return is_allowed ? RA_EXIT_OK : codes[decision];
+}
+
+RaExit ra_verdict_output_write(const RaVerdictOutput *output, const RaVerdict *verdict,
+                               GError **error)
+{
+    return ra_outputs_write(&output->outputs, verdict, error)
+               ? ra_decision_exit_code(output, verdict->mode, verdict->decision)
+               : RA_EXIT_ERROR;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdbool.h>
+
 /* The outcome for one quantity, or the decision for a whole verdict. The values run from most to
  * least severe, and the most severe one that applies wins. ra_decision_word() gives the word that
  * each command uses. */
@@ -11,3 +13,9 @@ typedef enum {
     RA_CAPABILITY_GAP, /* the data show neither a change nor its absence */
     RA_PASS,
 } RaDecision;
+
+/* Whether a gate calls it a regression. */
+static inline bool ra_is_change(RaDecision decision)
+{
+    return decision == RA_DIVERGED || decision == RA_SHIFTED;
+}

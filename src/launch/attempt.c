@@ -4,7 +4,6 @@
 #include "launch/process/interrupt.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 void ra_attempt_result_clear(RaAttemptResult *result)
@@ -56,14 +55,6 @@ static void on_tick(void *data)
         tick->attempt->on_tick(tick->attempt->data);
 }
 
-static bool mentions(const cJSON *node, const char *folder)
-{
-    bool found = cJSON_IsString(node) && strstr(node->valuestring, folder);
-    for (const cJSON *child = node ? node->child : NULL; child && !found; child = child->next)
-        found = mentions(child, folder);
-    return found;
-}
-
 bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *result,
                     GError **error)
 {
@@ -71,20 +62,20 @@ bool ra_attempt_run(RaStudy *study, const RaAttempt *attempt, RaAttemptResult *r
     if (!monitor || !make_folder(study, attempt->label, result, error))
         return false;
     TickData tick = {attempt, monitor};
-    RaPluginCall call = ra_study_plugin_call(study, attempt->task, attempt->action);
+    RaPluginCall call = ra_task_plugin_call(attempt->task, attempt->action);
     call.folder = result->folder;
     call.process.left_processes = &result->left_processes;
     call.process.on_tick = on_tick;
     call.process.data = &tick;
 
-    g_autoptr(RaInputWatch) watch = ra_input_watch_begin(study->hashes, attempt->task, study->plan);
+    g_autoptr(RaInputWatch) watch = ra_input_watch_begin(study->hashes, attempt->task);
     gint64 started = g_get_monotonic_time();
     g_autoptr(cJSON) answer = NULL;
     result->status = ra_call_plugin(study->supervisor, &call, &answer, &result->cause);
     ra_secrets_learn_from_folder(study->secrets, result->folder);
     if (result->status == RA_CALL_OK)
         result->status = attempt->read_answer(answer, attempt->data, &result->cause);
-    bool has_inputs = mentions(ra_json_get(answer, "prepared"), result->folder);
+    bool has_inputs = ra_json_mentions(ra_json_get(answer, "prepared"), result->folder);
     if (!ra_secrets_hide_in_folder(study->secrets, result->folder, has_inputs, error))
         return false;
     if (result->status == RA_CALL_ABORTED) {

@@ -6,24 +6,27 @@
 
 /* Each comment lists the fields of RaEvent that the kind sets. */
 typedef enum {
-    RA_EVENT_HASHING,          /* name: the input's path */
-    RA_EVENT_SCANNING,         /* name: the model's path */
-    RA_EVENT_SCANNED,          /* name: the model's path; decision; reason */
-    RA_EVENT_PREPARING,        /* name: the task */
-    RA_EVENT_WAITING_FOR_GPU,  /* name: the GPU */
-    RA_EVENT_LAUNCH_STARTED,   /* name: the task; progress */
-    RA_EVENT_LAUNCH_RUNNING,   /* as above, five times a second */
-    RA_EVENT_LAUNCH_RETRIED,   /* name: the task; reason; log */
-    RA_EVENT_LAUNCH_FAILED,    /* name: the task; reason; log */
-    RA_EVENT_READING_NOTE,     /* name: the task; reason: a guess in reading its output */
-    RA_EVENT_LEFT_PROCESSES,   /* name: the task whose background processes were stopped */
-    RA_EVENT_BETWEEN_ROUNDS,   /* no fields; new results are in, and no local launch is running */
-    RA_EVENT_TIME_LIMIT,       /* progress.rounds_done */
-    RA_EVENT_ALREADY_FINISHED, /* name: the output folder */
-    RA_EVENT_JOBS_SUBMITTED,   /* name: the job array; jobs.submitted; jobs.rounds */
-    RA_EVENT_JOBS_CHANGED,     /* progress; jobs.running; jobs.waiting; reason if squeue failed */
-    RA_EVENT_JOB_FAILED,       /* reason; log */
-    RA_EVENT_JOBS_CANCELLED,   /* name: the job array; reason if scancel failed */
+    RA_EVENT_BUILDING,          /* name: the commit; log */
+    RA_EVENT_WAITING_FOR_BUILD, /* name: the commit that another runner is building */
+    RA_EVENT_HASHING,           /* name: the input's path */
+    RA_EVENT_SCANNING,          /* name: the model's path */
+    RA_EVENT_SCANNED,           /* name: the model's path; decision; reason */
+    RA_EVENT_PREPARING,         /* name: the task */
+    RA_EVENT_WAITING_FOR_GPU,   /* name: the GPU */
+    RA_EVENT_LAUNCH_STARTED,    /* name: the task; progress */
+    RA_EVENT_LAUNCH_RUNNING,    /* as above, five times a second */
+    RA_EVENT_LAUNCH_RETRIED,    /* name: the task; reason; log */
+    RA_EVENT_LAUNCH_FAILED,     /* name: the task; reason; log */
+    RA_EVENT_READING_NOTE,      /* name: the task; reason: a guess in reading its output */
+    RA_EVENT_LEFT_PROCESSES,    /* name: the task whose background processes were stopped */
+    RA_EVENT_BETWEEN_ROUNDS,    /* no fields; new results are in, and no local launch is running */
+    RA_EVENT_SETTLED,           /* name: the measurement; progress.rounds_done */
+    RA_EVENT_TIME_LIMIT,        /* progress.rounds_done */
+    RA_EVENT_ALREADY_FINISHED,  /* name: the output folder */
+    RA_EVENT_JOBS_SUBMITTED,    /* name: the job array; jobs.submitted; jobs.rounds */
+    RA_EVENT_JOBS_CHANGED,      /* progress; jobs.running; jobs.waiting; reason if squeue failed */
+    RA_EVENT_JOB_FAILED,        /* reason; log */
+    RA_EVENT_JOBS_CANCELLED,    /* name: the job array; reason if scancel failed */
 } RaEventKind;
 
 /* How far a study has come. */

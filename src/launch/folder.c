@@ -1,5 +1,6 @@
 #include "launch/folder.h"
 
+#include "base/os/folder.h"
 #include "base/text.h"
 #include "base/text_file.h"
 
@@ -55,11 +56,13 @@ static bool has_complete_line(const char *path)
 
 bool ra_folder_check_is_usable(const char *folder, GError **error)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+    g_autoptr(GDir) listing = ra_folder_make(folder, error) ? g_dir_open(folder, 0, error) : NULL;
     g_autofree char *journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
+    const char *name = listing ? g_dir_read_name(listing) : NULL;
+    if (g_strcmp0(name, RA_BUILD_LOGS) == 0)
+        name = g_dir_read_name(listing);
     return listing &&
-           (!g_dir_read_name(listing) || starts_like_journal(journal) ||
-            has_complete_line(journal) ||
+           (!name || starts_like_journal(journal) || has_complete_line(journal) ||
             ra_fail(error, "%s: the folder is not empty. Give --out a new folder", folder));
 }
 

@@ -7,6 +7,9 @@
 /* The subfolder for the records of a comparison, whose names are the user's. */
 #define RA_ARM_RECORDS "records"
 
+/* The subfolder for the logs of builds. They come before the journal. */
+#define RA_BUILD_LOGS "build-logs"
+
 /* The file of a run's record, relative to the output folder. The caller frees it. */
 char *ra_folder_record_name(const RaPlan *plan, const char *run_id);
 
@@ -17,7 +20,7 @@ const char *ra_folder_json_report_name(const RaPlan *plan);
  * to the output folder. */
 bool ra_folder_name_is_data(const char *name);
 
-/* Fails unless the folder is empty, or has a journal of `reproaudit run`. */
+/* Makes the folder, and fails unless it is empty but for the logs of builds, or has a journal. */
 bool ra_folder_check_is_usable(const char *folder, GError **error) RA_MUST_CHECK;
 
 /* Fails if the folder has a record, policy or report that this study has not written. The study's

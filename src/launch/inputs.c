@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/os/file_watcher.h"
+#include "base/os/folder.h"
 #include "base/text.h"
 #include "launch/journal/journal.h"
 #include "launch/process/plugin_search.h"
@@ -166,19 +167,19 @@ static void clear_snapshot(void *data)
     g_array_unref(snapshot->stamps);
 }
 
-RaInputWatch *ra_input_watch_begin(RaInputHashes *hashes, const RaTask *task, const RaPlan *plan)
+RaInputWatch *ra_input_watch_begin(RaInputHashes *hashes, const RaTask *task)
 {
     RaInputWatch *watch = g_new(RaInputWatch, 1);
     *watch = (RaInputWatch){hashes, g_array_new(FALSE, FALSE, sizeof(Snapshot))};
     g_array_set_clear_func(watch->before, clear_snapshot);
-    g_autoptr(GArray) inputs = ra_task_inputs(task, plan);
+    g_autoptr(GArray) inputs = ra_task_inputs(task);
     /* A model that has been moved away is not among the inputs any more. */
     if (task->variant.path)
         g_array_append_vals(inputs, &(RaInput){.path = task->variant.path}, 1);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < inputs->len; i++) {
         const char *name = g_array_index(inputs, RaInput, i).path;
-        g_autofree char *path = ra_plan_resolve(plan, name);
+        g_autofree char *path = ra_path_resolve(task->folder, name);
         if (g_hash_table_contains(hashes->inputs, path) && g_hash_table_add(seen, (char *)name))
             g_array_append_vals(watch->before, (Snapshot[]){take_snapshot(hashes, name, path)}, 1);
     }
@@ -230,10 +231,11 @@ void ra_input_watch_free(RaInputWatch *watch)
     g_free(watch);
 }
 
-GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan)
+GArray *ra_task_inputs(const RaTask *task)
 {
     GArray *inputs = g_array_new(FALSE, FALSE, sizeof(RaInput));
-    g_autofree char *model = task->variant.path ? ra_plan_resolve(plan, task->variant.path) : NULL;
+    g_autofree char *model =
+        task->variant.path ? ra_path_resolve(task->folder, task->variant.path) : NULL;
     if (model && g_file_test(model, G_FILE_TEST_EXISTS))
         g_array_append_vals(inputs, &(RaInput){"model", "file", task->variant.path}, 1);
     if (!ra_plugin_is_shipped(task->plugin))

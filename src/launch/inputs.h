@@ -12,7 +12,7 @@ typedef struct {
 
 /* An array of RaInput: the task's model if that is a path, its plugin unless that comes with
  * reproaudit, and the inputs in the plugin's description. The caller frees the array. */
-GArray *ra_task_inputs(const RaTask *task, const RaPlan *plan);
+GArray *ra_task_inputs(const RaTask *task);
 
 /* A cache of hashes. A file is read again only if it has been modified. */
 typedef struct RaInputHashes RaInputHashes;
@@ -28,7 +28,7 @@ const char *ra_input_hash(RaInputHashes *hashes, const char *path, GError **erro
  * its old hash, but a new inode or change time. */
 typedef struct RaInputWatch RaInputWatch;
 
-RaInputWatch *ra_input_watch_begin(RaInputHashes *hashes, const RaTask *task, const RaPlan *plan);
+RaInputWatch *ra_input_watch_begin(RaInputHashes *hashes, const RaTask *task);
 
 /* A message for each input that had other contents when the watch began, or has been modified
  * since. The array owns the messages. */

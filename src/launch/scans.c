@@ -1,6 +1,7 @@
 /* Scans a plan's models before the first launch, so that no time is spent on a damaged one. */
 #include "launch/study.h"
 
+#include "base/os/folder.h"
 #include "finding/scan_finding.h"
 #include "tensor/scan/scan.h"
 
@@ -22,13 +23,14 @@ static cJSON *summarise(const RaScan *scan, const char *reason)
     return summary;
 }
 
-static bool scan_variant(RaStudy *study, const RaModelVariant *variant, GError **error)
+static bool scan_model(RaStudy *study, const RaTask *task, GError **error)
 {
+    const RaModelVariant *variant = &task->variant;
     const cJSON *against = ra_json_get(ra_json_get(study->plan->document, "scan"), "against");
     const char *source_in_plan = cJSON_GetStringValue(
         cJSON_IsObject(against) && variant->model ? ra_json_get(against, variant->model) : against);
-    g_autofree char *source = source_in_plan ? ra_plan_resolve(study->plan, source_in_plan) : NULL;
-    g_autofree char *path = ra_plan_resolve(study->plan, variant->path);
+    g_autofree char *source = source_in_plan ? ra_path_resolve(task->folder, source_in_plan) : NULL;
+    g_autofree char *path = ra_path_resolve(task->folder, variant->path);
     ra_study_emit(study, (RaEvent){.kind = RA_EVENT_SCANNING, .name = variant->path});
     g_autoptr(RaScan) scan = ra_scan(path, source, 0, error);
     if (!scan)
@@ -38,17 +40,25 @@ static bool scan_variant(RaStudy *study, const RaModelVariant *variant, GError *
                                    .name = variant->path,
                                    .decision = ra_scan_decision_words[scan->decision],
                                    .reason = reason});
-    cJSON_AddItemToObject(study->scans, variant->path, summarise(scan, reason));
+    cJSON_AddItemToObject(study->scans, path, summarise(scan, reason));
     study->has_faulty_model |= scan->decision == RA_SCAN_FAULTY;
     return true;
+}
+
+const cJSON *ra_study_scan_of(const RaStudy *study, guint run_index, const char *model)
+{
+    g_autofree char *path =
+        model ? ra_path_resolve(ra_plan_run(study->plan, run_index)->folder, model) : NULL;
+    return path ? ra_json_get(study->scans, path) : NULL;
 }
 
 bool ra_study_scan(RaStudy *study, GError **error)
 {
     study->scans = cJSON_CreateObject();
     for (guint i = 0; study->plan->scans && i < study->tasks->len; i++) {
-        const RaModelVariant *variant = &((RaTask *)study->tasks->pdata[i])->variant;
-        if (!ra_json_get(study->scans, variant->path) && !scan_variant(study, variant, error))
+        const RaTask *task = study->tasks->pdata[i];
+        if (!ra_study_scan_of(study, task->run_index, task->variant.path) &&
+            !scan_model(study, task, error))
             return false;
     }
     return true;

@@ -72,13 +72,13 @@ void ra_study_emit(const RaStudy *study, RaEvent event)
     study->listener.on_event(&event, study->listener.data);
 }
 
-RaPluginCall ra_study_plugin_call(const RaStudy *study, const RaTask *task, const char *action)
+RaPluginCall ra_task_plugin_call(const RaTask *task, const char *action)
 {
     return (RaPluginCall){
         .plugin = task->server_plugin ? task->server_plugin : task->plugin,
         .action = action,
         .request = task->request,
-        .process = {.directory = study->plan->folder,
+        .process = {.directory = task->folder,
                     .environment = task->environment,
                     .timeout = task->measurement->timeout},
     };

@@ -46,7 +46,7 @@ typedef struct {
     char *launches_folder; /* relative to `folder`; has one subfolder for each launch */
     guint launch_count;
     RaNvml *nvml; /* or NULL */
-    cJSON *scans; /* model path -> the scan's decision, reason and findings */
+    cJSON *scans; /* a model's absolute path -> the scan's decision, reason and findings */
     bool has_faulty_model;
 
     /* Totals over the timed rounds of this process. The difference is the runner's overhead. */
@@ -64,7 +64,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaStudy, ra_study_free)
 void ra_study_emit(const RaStudy *study, RaEvent event);
 
 /* A call to the task's plugin, with the task's environment and timeout, in a temporary folder. */
-RaPluginCall ra_study_plugin_call(const RaStudy *study, const RaTask *task, const char *action);
+RaPluginCall ra_task_plugin_call(const RaTask *task, const char *action);
 
 /* The environment in which the launches of this run start. */
 char **ra_study_environment(const RaStudy *study, guint run_index);
@@ -74,3 +74,6 @@ cJSON *ra_study_variables(const RaStudy *study, guint run_index);
 
 /* Scans the models if the plan asks for that, and sets `scans` and `has_faulty_model`. */
 bool ra_study_scan(RaStudy *study, GError **error) RA_MUST_CHECK;
+
+/* The scan of one of a run's models, or NULL. `model` is as in the plan, and may be NULL. */
+const cJSON *ra_study_scan_of(const RaStudy *study, guint run_index, const char *model);

@@ -5,6 +5,7 @@
 #include "plan/measurements.h"
 #include "plan/names.h"
 #include "plan/runs.h"
+#include "plan/strings.h"
 
 #include <math.h>
 
@@ -14,8 +15,7 @@ static void expand_home(cJSON *node)
 {
     if (cJSON_IsString(node) && g_str_has_prefix(node->valuestring, "~/")) {
         g_autofree char *path = g_strconcat(g_get_home_dir(), node->valuestring + 1, NULL);
-        cJSON_free(node->valuestring);
-        node->valuestring = g_steal_pointer(&path);
+        ra_plan_set_string(node, path);
     }
     for (cJSON *child = node->child; child; child = child->next)
         expand_home(child);

@@ -1,11 +1,13 @@
 #include "plan/plan.h"
 
 #include "base/json/members.h"
+#include "base/os/folder.h"
 
 void ra_plan_free(RaPlan *plan)
 {
     for (guint i = 0; i < plan->runs->len; i++) {
         g_free(ra_plan_run(plan, i)->id);
+        g_free(ra_plan_run(plan, i)->folder);
         g_array_unref(ra_plan_run(plan, i)->variants);
     }
     for (guint i = 0; i < plan->measurements->len; i++)
@@ -32,12 +34,25 @@ bool ra_plan_fail_at_run(const RaPlan *plan, const char *id, GError **error)
     return ra_fail_at(error, "%s: %s", plan->kind == RA_PLAN_GATE ? "gate" : "compare", id);
 }
 
-char *ra_plan_resolve(const RaPlan *plan, const char *path)
+char *ra_plan_default_cache(void)
 {
-    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(plan->folder, path, NULL);
+    return g_build_filename(g_get_user_cache_dir(), "reproaudit", NULL);
 }
 
-GPtrArray *ra_plan_path_folders(const RaPlan *plan, const cJSON *section, GError **error)
+bool ra_run_has_own_folder(const RaPlannedRun *run)
+{
+    return ra_json_get(run->overrides, "folder");
+}
+
+bool ra_plan_has_own_folders(const RaPlan *plan)
+{
+    for (guint i = 0; i < plan->runs->len; i++)
+        if (ra_run_has_own_folder(ra_plan_run(plan, i)))
+            return true;
+    return false;
+}
+
+GPtrArray *ra_plan_path_folders(const char *folder, const cJSON *section, GError **error)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     if (ra_json_get_string(section, "path"))
@@ -46,7 +61,7 @@ GPtrArray *ra_plan_path_folders(const RaPlan *plan, const cJSON *section, GError
         return NULL;
     for (guint i = 0; i < folders->len; i++) {
         g_autofree char *given = folders->pdata[i];
-        folders->pdata[i] = ra_plan_resolve(plan, given);
+        folders->pdata[i] = ra_path_resolve(folder, given);
     }
     return g_steal_pointer(&folders);
 }

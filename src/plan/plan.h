@@ -33,8 +33,9 @@ typedef struct {
 /* One run of an audit, the base or head of a gate, or an arm of a comparison. Each produces one
  * record. */
 typedef struct {
-    char *id;               /* "r1", "r2" and so on, "base" and "head", or the arm's name */
-    GArray *variants;       /* RaModelVariant, with the same names and order in every run */
+    char *id;         /* "r1", "r2" and so on, "base" and "head", or the arm's name */
+    GArray *variants; /* RaModelVariant, with the same names and order in every run */
+    char *folder;     /* absolute; its launches start here, and its paths are relative to it */
     const cJSON *overrides; /* what the base, head or arm changes in the plan, or NULL */
 } RaPlannedRun;
 
@@ -60,7 +61,7 @@ typedef struct {
 /* The `const char *` fields point into `document`. */
 typedef struct {
     cJSON *document;
-    char *folder; /* absolute; the plan's paths are relative to this folder */
+    char *folder; /* absolute; that of every run, unless the run has its own "folder" */
     RaPlanKind kind;
     RaPlannedComparison compare;
     GArray *runs;          /* RaPlannedRun */
@@ -88,12 +89,16 @@ const RaPlannedRun *ra_plan_run(const RaPlan *plan, guint run_index);
 /* Prefixes the place in the plan of the base, head or arm called `id`. Returns false. */
 bool ra_plan_fail_at_run(const RaPlan *plan, const char *id, GError **error);
 
-/* Makes a path from the plan absolute. The caller frees the result. */
-char *ra_plan_resolve(const RaPlan *plan, const char *path);
+/* Where builds and prepared files are kept, unless the plan has a "cache". The caller frees it. */
+char *ra_plan_default_cache(void);
 
-/* The absolute folders that `section` prepends to PATH. `section` is the plan's JSON or a
- * run's overrides. The caller frees the array. */
-GPtrArray *ra_plan_path_folders(const RaPlan *plan, const cJSON *section,
+/* Whether the run has a "folder" in place of the plan's. */
+bool ra_run_has_own_folder(const RaPlannedRun *run);
+bool ra_plan_has_own_folders(const RaPlan *plan); /* for any of its runs */
+
+/* The folders that `section` prepends to PATH, relative to `folder`. `section` is the plan's JSON
+ * or a run's overrides. The caller frees the array. */
+GPtrArray *ra_plan_path_folders(const char *folder, const cJSON *section,
                                 GError **error) RA_MUST_CHECK;
 
 /* The reference arm of `model` in the given run. */

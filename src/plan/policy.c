@@ -2,6 +2,7 @@
 
 #include "base/instant.h"
 #include "base/json/print.h"
+#include "base/os/folder.h"
 #include "base/text_file.h"
 #include "policy/choices.h"
 #include "policy/freeze.h"
@@ -9,7 +10,7 @@
 static char *read_policy_text(const RaPlan *plan, const cJSON *policy, GError **error)
 {
     if (cJSON_IsString(policy)) {
-        g_autofree char *path = ra_plan_resolve(plan, policy->valuestring);
+        g_autofree char *path = ra_path_resolve(plan->folder, policy->valuestring);
         return ra_text_read(path, NULL, error);
     }
     if (policy && !cJSON_IsObject(policy)) {
@@ -79,4 +80,15 @@ char *ra_plan_policy(const RaPlan *plan, char **sha256, GError **error)
     GString *frozen = g_string_new(NULL);
     ra_policy_freeze(policy, NULL, now, frozen);
     return g_string_free(frozen, FALSE);
+}
+
+void ra_plan_remove_local_settings(cJSON *document)
+{
+    static const char *const keys[] = {"cache", "policy", "tolerance"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(document, keys[i]);
+    cJSON_AddStringToObject(document, "policy", RA_PLAN_POLICY_FILE);
+    cJSON *slurm = cJSON_GetObjectItemCaseSensitive(document, "slurm");
+    cJSON_DeleteItemFromObjectCaseSensitive(slurm, "partition");
+    cJSON_DeleteItemFromObjectCaseSensitive(slurm, "args");
 }

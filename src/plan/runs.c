@@ -1,6 +1,7 @@
 #include "plan/runs.h"
 
 #include "base/json/members.h"
+#include "base/os/folder.h"
 #include "base/text.h"
 #include "formats/record/record.h"
 #include "plan/arms.h"
@@ -72,9 +73,9 @@ static bool check_context(const cJSON *context, GError **error)
 }
 
 /* A mistyped folder would go unnoticed: the run would use the next match on PATH. */
-static bool check_path(const RaPlan *plan, const cJSON *section, GError **error)
+static bool check_path(const char *folder, const cJSON *section, GError **error)
 {
-    g_autoptr(GPtrArray) folders = ra_plan_path_folders(plan, section, error);
+    g_autoptr(GPtrArray) folders = ra_plan_path_folders(folder, section, error);
     for (guint i = 0; folders && i < folders->len; i++)
         if (!g_file_test(folders->pdata[i], G_FILE_TEST_IS_DIR) || strchr(folders->pdata[i], ':'))
             return ra_fail(error, "path: %s: expected a folder, with no colon in its name",
@@ -82,20 +83,19 @@ static bool check_path(const RaPlan *plan, const cJSON *section, GError **error)
     return folders;
 }
 
-static bool check_env_context_and_path(const RaPlan *plan, const cJSON *section, GError **error)
+static bool check_env_and_context(const cJSON *section, GError **error)
 {
     const cJSON *env = ra_json_get(section, "env");
     const cJSON *context = ra_json_get(section, "context");
     return (!env || check_variables(env, error) || ra_fail_at(error, "env")) &&
-           (!context || check_context(context, error) || ra_fail_at(error, "context")) &&
-           check_path(plan, section, error);
+           (!context || check_context(context, error) || ra_fail_at(error, "context"));
 }
 
 static bool check_overrides(const RaPlan *plan, const cJSON *overrides, GError **error)
 {
-    if (!ra_json_check_keys(overrides, ra_plan_overridable_keys, (const char *[]){"settings", NULL},
-                            error) ||
-        !check_env_context_and_path(plan, overrides, error))
+    if (!ra_json_check_keys(overrides, ra_plan_overridable_keys,
+                            (const char *[]){"settings", "folder", NULL}, error) ||
+        !check_env_and_context(overrides, error))
         return false;
     const cJSON *settings = ra_json_get(overrides, "settings");
     if (settings &&
@@ -125,14 +125,30 @@ static bool match_order(const GArray *first, GArray *variants, GError **error)
     return true;
 }
 
+static bool read_folder(const RaPlan *plan, RaPlannedRun *run, GError **error)
+{
+    const char *given = NULL;
+    if (!ra_json_read_text(run->overrides, "folder", &given, error))
+        return false;
+    run->folder = given ? g_canonicalize_filename(given, plan->folder) : g_strdup(plan->folder);
+    return !given || g_file_test(run->folder, G_FILE_TEST_IS_DIR) ||
+           ra_fail(error, "folder: %s: there is no such folder", run->folder);
+}
+
 /* A run without its own models uses the plan's. A plan without models gets one empty variant. */
 static bool add_run(RaPlan *plan, const char *id, const cJSON *overrides, GError **error)
 {
-    RaPlannedRun run = {g_strdup(id), g_array_new(FALSE, FALSE, sizeof(RaModelVariant)), overrides};
+    RaPlannedRun run = {.id = g_strdup(id),
+                        .variants = g_array_new(FALSE, FALSE, sizeof(RaModelVariant)),
+                        .overrides = overrides};
+    bool has_folder = read_folder(plan, &run, error);
     g_array_append_val(plan->runs, run);
-    if (overrides &&
-        !(check_overrides(plan, overrides, error) && read_variants(overrides, run.variants, error)))
+    if (!has_folder || (overrides && !(check_overrides(plan, overrides, error) &&
+                                       check_path(run.folder, overrides, error) &&
+                                       read_variants(overrides, run.variants, error))))
         return ra_plan_fail_at_run(plan, id, error);
+    if (!check_path(run.folder, plan->document, error))
+        return false;
     if (run.variants->len == 0 && !read_variants(plan->document, run.variants, error))
         return false;
     if (run.variants->len == 0)
@@ -193,7 +209,7 @@ bool ra_plan_read_runs(RaPlan *plan, GError **error)
     const cJSON *audit = ra_json_get(plan->document, "audit");
     const cJSON *gate = ra_json_get(plan->document, "gate");
     const cJSON *compare = ra_json_get(plan->document, "compare");
-    if (!check_env_context_and_path(plan, plan->document, error))
+    if (!check_env_and_context(plan->document, error))
         return false;
     if (!!audit + !!gate + !!compare != 1)
         return ra_fail(error, "a plan needs either \"audit\": {\"runs\": 2}, \"gate\": {\"base\": "

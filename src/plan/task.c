@@ -3,6 +3,7 @@
 #include "base/json/print.h"
 #include "base/number.h"
 #include "base/os/command_line.h"
+#include "base/os/folder.h"
 
 static void free_task(void *data)
 {
@@ -18,7 +19,7 @@ static void free_task(void *data)
 }
 
 /* Applies the "env" and "path" of `section`. Takes ownership of `environment`. */
-static char **apply_environment(const RaPlan *plan, const cJSON *section, char **environment)
+static char **apply_environment(const char *folder, const cJSON *section, char **environment)
 {
     const cJSON *env = ra_json_get(section, "env");
     for (const cJSON *node = env ? env->child : NULL; node; node = node->next) {
@@ -29,7 +30,7 @@ static char **apply_environment(const RaPlan *plan, const cJSON *section, char *
                 : g_environ_setenv(environment, node->string,
                                    cJSON_IsString(node) ? node->valuestring : number.text, TRUE);
     }
-    g_autoptr(GPtrArray) folders = ra_plan_path_folders(plan, section, NULL);
+    g_autoptr(GPtrArray) folders = ra_plan_path_folders(folder, section, NULL);
     for (guint i = folders->len; i-- > 0;) {
         g_autofree char *path =
             g_strjoin(":", folders->pdata[i], g_environ_getenv(environment, "PATH"), NULL);
@@ -51,15 +52,33 @@ static cJSON *merged_settings(const RaMeasurement *measurement, const RaPlannedR
     return settings;
 }
 
+/* Always the first run's reference, so that the base and head of a gate use the same one. */
+static char *reference_for(const RaPlan *plan, const RaTask *task)
+{
+    const char *reference = ra_plan_reference(plan, 0, task->variant.model)->path;
+    const char *folder = ra_plan_run(plan, 0)->folder;
+    g_autofree char *path = reference ? ra_path_resolve(folder, reference) : NULL;
+    bool is_elsewhere = path && !g_str_equal(folder, task->folder) && ra_path_exists(path);
+    return g_strdup(is_elsewhere ? path : reference);
+}
+
+static char *cache_for(const RaPlan *plan, const RaTask *task)
+{
+    if (!plan->cache)
+        return ra_plan_default_cache();
+    return g_str_equal(task->folder, plan->folder) ? g_strdup(plan->cache)
+                                                   : ra_path_resolve(plan->folder, plan->cache);
+}
+
 static cJSON *new_request(const RaPlan *plan, const RaTask *task)
 {
-    g_autofree char *default_cache = g_build_filename(g_get_user_cache_dir(), "reproaudit", NULL);
+    g_autofree char *reference = reference_for(plan, task);
+    g_autofree char *cache = cache_for(plan, task);
     cJSON *request = cJSON_CreateObject();
     cJSON_AddStringToObject(request, "measurement", task->measurement->name);
     ra_json_add_string(request, "model", task->variant.path);
-    /* Always the first run's reference, so that the base and head of a gate use the same one. */
-    ra_json_add_string(request, "reference", ra_plan_reference(plan, 0, task->variant.model)->path);
-    cJSON_AddStringToObject(request, "cache", plan->cache ? plan->cache : default_cache);
+    ra_json_add_string(request, "reference", reference);
+    cJSON_AddStringToObject(request, "cache", cache);
     cJSON_AddItemToObject(request, "settings",
                           merged_settings(task->measurement, ra_plan_run(plan, task->run_index)));
     return request;
@@ -72,13 +91,14 @@ static void add_task_for_each_run(const RaPlan *plan, RaTask common, guint varia
         const RaPlannedRun *run = ra_plan_run(plan, i);
         RaTask *task = g_memdup2(&common, sizeof common);
         task->run_index = i;
+        task->folder = run->folder;
         task->variant = g_array_index(run->variants, RaModelVariant, variant_index);
         g_autofree char *names = ra_variant_name(&task->variant, task->measurement->name, "/");
         task->label = g_strconcat(run->id, "/", names, NULL);
         task->record_key = ra_variant_name(&task->variant, task->measurement->name, ".");
-        char **inherited = g_environ_setenv(g_get_environ(), "PWD", plan->folder, TRUE);
-        task->environment = apply_environment(plan, run->overrides,
-                                              apply_environment(plan, plan->document, inherited));
+        char **inherited = g_environ_setenv(g_get_environ(), "PWD", run->folder, TRUE);
+        task->environment = apply_environment(
+            run->folder, run->overrides, apply_environment(run->folder, plan->document, inherited));
         task->request = new_request(plan, task);
         g_ptr_array_add(tasks, task);
     }

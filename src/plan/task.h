@@ -9,6 +9,7 @@ typedef struct {
     char *record_key; /* "speed.MODEL.ARM": identifies the task within its run's record */
     const RaMeasurement *measurement;
     guint run_index;
+    const char *folder; /* its run's */
     RaModelVariant variant;
     guint block; /* the tasks of one measurement and model form a block, and share this number */
     char **environment;

@@ -17,6 +17,10 @@ typedef struct {
 /* The context key that lists the launches that failed and were retried. */
 #define RA_RETRIES_KEY "schedule.retries"
 
+/* The context keys that say what a gate saved by not launching settled measurements. */
+#define RA_LAUNCHES_SAVED_KEY "schedule.launches_saved"
+#define RA_SECONDS_SAVED_KEY "schedule.seconds_saved"
+
 /* The prefix of the context keys that store the scan of each model, made before the run. */
 #define RA_SCAN_KEY "scan"
 

@@ -24,7 +24,7 @@ def test_every_relative_link_points_to_an_existing_file_and_heading():
 def test_the_examples_are_valid():
     validated(json_example("records.md"), "run")
     assert imported(write("r.json", json_example("records.md")))["results"]["ppl"] == 15.3782
-    for page in ("run.md", "servers.md"):
+    for page in ("run.md", "revisions.md", "servers.md"):
         validated(json_example(page), "plan")
     for text in (json_example("policy.md"), (ROOT / "examples/ci/policy.json").read_text()):
         validated(text, "policy")

@@ -11,6 +11,7 @@ import pytest
 from histories import noisy, table
 from models import gguf, layers, safetensors
 from plans import command, plan, program
+from repositories import commit, git, new_repository
 from support import BINARY, ROOT, reproaudit, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,6 +21,7 @@ def commands(page):
     """A page's reproaudit commands. tests/e2e, tests/install and CI cover the other commands."""
     blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)).replace("\\\n", "")
     lines = [line for line in blocks.splitlines() if line.startswith("reproaudit ")]
+    lines = [line.replace(" --build ", " --rounds 2 --build ") for line in lines]  # to save time
     return [f"{line} --dry-run" if "--executor slurm" in line else line for line in lines]
 
 
@@ -44,11 +46,22 @@ def write_example_files():
     Path("checkpoint").mkdir()
     weights = {"model.layers.0.input_layernorm.weight": layers()["blk.0.attn_norm.weight"]}
     safetensors(weights, "checkpoint/model.safetensors")
+    Path("models").mkdir()
+
+
+def commit_example_files():
+    new_repository()
+    makefile = "bench:\n\tprintf '#!/bin/sh\\n' >bench && chmod +x bench\n"
+    files = {name: Path(name).read_text() for name in ("base.json", "policy.json")}
+    git("tag", "v1.2", commit(files | {"Makefile": makefile}))
+    git("checkout", "--quiet", "-b", "topic")
+    commit({"notes.txt": ""})
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.name)
 def test_the_commands_on_a_page_run_in_order(page):
     write_example_files()
+    commit_example_files()
     environment = os.environ | {"PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}"}
     for line in commands(page):
         result = subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)

@@ -10,8 +10,9 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    *("base", "stats", "document", "finding", "record", "policy", "tensor", "formats"),
-    *("readers", "store", "plugins", "plan", "launch", "judge", "report", "bundle", "cli"),
+    *("base", "git", "stats", "document", "finding", "record", "policy", "tensor", "formats"),
+    *("readers", "store", "plugins", "plan", "launch", "judge", "bisect"),
+    *("report", "bundle", "cli"),
 ]
 MOST_FILES_IN_A_FOLDER = 22
 SOURCES = {

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from plans import journal, plan, program, run, run_error, saved_record
-from support import ROOT, write
+from support import ROOT, reproaudit, validated, write
 
 MODELS = Path(os.environ["MODELS"])
 F16, Q4 = str(MODELS / "smollm2-f16.gguf"), str(MODELS / "smollm2-q4_k_m.gguf")
@@ -88,6 +88,38 @@ def test_an_audit_of_two_arms_in_two_runs_gives_every_result():
     assert record["software"]["speed.program_sha256"] == hashlib.sha256(binary).hexdigest()
     assert "speed.libllama_sha256" in record["software"]
     assert sum("ppl" in e.get("task", "") and "record" in e for e in journal()) == 4
+
+
+def test_a_study_is_bundled_moved_and_rerun_to_the_same_deterministic_results(monkeypatch):
+    os.makedirs("author")
+    shutil.copy(CORPUS, "author/corpus.txt")
+    monkeypatch.chdir("author")
+    os.symlink(F16, "f16.gguf")
+    os.symlink(Q4, "q4.gguf")
+    measurements = {
+        "speed": speed(prompt=0, generate=4),
+        "ppl": perplexity(corpus="corpus.txt", ctx=32, chunks=1),
+        "kld": perplexity(measure="kld", corpus="corpus.txt") | {"arms": ["q4"]},
+    }
+    published = run(plan(measurements, model={"f16": "f16.gguf", "q4": "q4.gguf"}), "--bundle", "b")
+    monkeypatch.chdir("..")
+    shutil.move("author/b", "downloaded")
+    shutil.rmtree("author")
+
+    words = ["rerun", "downloaded", "--out", "again", "--yes", "--format", "json"]
+    assert "model q4.gguf: MISSING" in reproaudit(*words).stderr
+    result = reproaudit(*words, "--search", MODELS, "--map", f"corpus.txt={CORPUS}", timeout=900)
+    rerun = validated(result.stdout, "rerun")
+    expected = {
+        row["name"]: ("identical", row["values"][0])
+        for row in published["quantities"]
+        if row["class"] == "deterministic"
+    }
+    assert {"ppl_f16", "ppl_q4", "kld.mean_q4"} <= set(expected)
+    found = {row["name"]: (row["outcome"], row["rerun"]) for row in rerun["quantities"]}
+    assert {name: found[name] for name in expected} == expected
+    assert rerun["decision"] not in ("diverged", "incomplete", "incomparable")
+    assert list(Path("again/cache").glob("*.kld"))  # the reference logits were computed again
 
 
 def test_a_gate_catches_a_real_slowdown():

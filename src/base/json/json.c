@@ -272,3 +272,11 @@ GPtrArray *ra_json_sorted_members(const cJSON *object)
     g_ptr_array_sort(members, compare_keys);
     return members;
 }
+
+bool ra_json_mentions(const cJSON *node, const char *text)
+{
+    bool found = cJSON_IsString(node) && strstr(node->valuestring, text);
+    for (const cJSON *child = node ? node->child : NULL; child && !found; child = child->next)
+        found = ra_json_mentions(child, text);
+    return found;
+}

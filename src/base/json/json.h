@@ -41,3 +41,6 @@ bool ra_json_expected(const cJSON *found, const char *what, GError **error);
 
 /* The members of an object sorted by key. The array borrows the nodes. */
 GPtrArray *ra_json_sorted_members(const cJSON *object);
+
+/* Whether any string in `node`, which may be NULL, contains `text`. */
+bool ra_json_mentions(const cJSON *node, const char *text);

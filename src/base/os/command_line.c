@@ -22,3 +22,9 @@ bool ra_command_check_status(int status, GError **error)
                        g_strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) == 0 || ra_fail(error, "it exited with %d", WEXITSTATUS(status));
 }
+
+RaShellCommand ra_shell_command(const char *line, bool pipefail)
+{
+    return pipefail ? (RaShellCommand){{"bash", "-o", "pipefail", "-c", line}}
+                    : (RaShellCommand){{"/bin/sh", "-c", line}};
+}

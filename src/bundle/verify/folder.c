@@ -1,6 +1,7 @@
 #include "bundle/verify/folder.h"
 
 #include "base/digest.h"
+#include "base/os/folder.h"
 #include "base/text_file.h"
 #include "bundle/sums.h"
 
@@ -103,16 +104,10 @@ char *ra_bundle_folder_read(RaBundleFolder *folder, const char *name)
     return text;
 }
 
-/* SHA256SUMS is untrusted input, so it must not name files outside the bundle. */
-static bool is_inside_folder(const char *name)
-{
-    g_auto(GStrv) parts = g_strsplit(name, "/", -1);
-    return !g_path_is_absolute(name) && !g_strv_contains((const char *const *)parts, "..");
-}
-
 void ra_bundle_folder_check_sum(RaBundleFolder *folder, const char *name)
 {
-    if (!is_inside_folder(name)) {
+    /* SHA256SUMS is untrusted input, so it must not name files outside the bundle. */
+    if (!ra_path_stays_inside(name)) {
         add_mismatch(folder, name, "is listed in " RA_BUNDLE_SUMS ", but is outside the bundle");
         return;
     }

@@ -1,6 +1,7 @@
 #include "bundle/verify/verify.h"
 
 #include "base/number.h"
+#include "bundle/published_plan.h"
 #include "bundle/sums.h"
 #include "bundle/verify/compare.h"
 #include "bundle/verify/folder.h"
@@ -39,7 +40,13 @@ static bool read_sources(RaBundleFolder *folder, RaBundle *bundle)
     bool ok = true;
     for (guint i = 0; i < manifest->records->len; i++)
         ok &= read_source(folder, bundle, manifest->records->pdata[i]);
-    return (!manifest->has_policy || read_source(folder, bundle, RA_BUNDLE_POLICY)) && ok;
+    if (manifest->has_policy)
+        ok &= read_source(folder, bundle, RA_BUNDLE_POLICY);
+    if (manifest->has_plan) {
+        ok &= read_source(folder, bundle, RA_BUNDLE_PLAN);
+        ok &= read_source(folder, bundle, RA_BUNDLE_INPUTS);
+    }
+    return ok;
 }
 
 /* Every byte must agree. A wrong cell is named where there is one, since that is the clearer. */

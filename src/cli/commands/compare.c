@@ -97,10 +97,11 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
         return RA_EXIT_ERROR;
     const RaBundling *bundling = &options.bundling;
     if (bundling->folder &&
-        !ra_bundling_write(
-            bundling,
-            ra_bundle_pack_comparison(&input, comparison, options.by, bundling->privacy, error),
-            &options.outputs, error))
+        !ra_bundling_write(bundling,
+                           ra_bundle_pack_comparison(&input, comparison, options.by,
+                                                     (RaPacking){.privacy = bundling->privacy},
+                                                     error),
+                           &options.outputs, error))
         return RA_EXIT_ERROR;
     if (comparison->shares_nothing)
         suggest_flags(&options);

@@ -46,6 +46,7 @@ static bool parse_options(const RaCommand *command, char **arguments, Options *o
         G_OPTION_ENTRY_NULL,
     };
     RaInputs *inputs = &options->inputs;
+    inputs->first_run = 1;
     if (!ra_inputs_parse(command, arguments, flags, inputs, error))
         return false;
     if (g_strv_length(inputs->paths) < 2)

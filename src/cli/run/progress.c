@@ -80,6 +80,13 @@ static char *describe_failure(const RaEvent *event, const char *outcome)
 static char *describe_notice(const RaEvent *event)
 {
     switch (event->kind) {
+    case RA_EVENT_BUILDING:
+        return g_strdup_printf("building %s, log: %s", event->name, event->log);
+    case RA_EVENT_WAITING_FOR_BUILD:
+        return g_strdup_printf("waiting for another runner to build %s", event->name);
+    case RA_EVENT_SETTLED:
+        return g_strdup_printf("%s has passed after %u rounds, and is not launched again",
+                               event->name, event->progress.rounds_done);
     case RA_EVENT_SCANNED:
         return g_strdup_printf("%s: %s: %s", event->name, event->decision, event->reason);
     case RA_EVENT_PREPARING:
@@ -233,13 +240,15 @@ static void update_display(RaProgress *progress, const RaEvent *event)
 static void on_event(const RaEvent *event, void *data)
 {
     RaProgress *progress = data;
+    if (progress->is_one_of_many && event->kind == RA_EVENT_ALREADY_FINISHED)
+        return;
     g_autofree char *notice = describe_notice(event);
     if (notice) {
         ra_progress_erase(progress);
         ra_cli_message("%s", notice);
     } else if (progress->is_terminal) {
         update_display(progress, event);
-    } else {
+    } else if (!progress->is_one_of_many) {
         log_progress(event);
     }
 }

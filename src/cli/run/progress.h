@@ -13,6 +13,8 @@ typedef struct {
     RaEstimator *estimator;
     void *estimator_data;
 
+    bool is_one_of_many; /* the study is a step of a bisection, so a log gets no line for a round */
+
     /* Private. Times are from g_get_monotonic_time(). */
     bool is_terminal;
     char *on_screen; /* the status display, or NULL */

@@ -19,17 +19,22 @@ bool ra_run_comparison_check(const RaPlan *plan, const RaPlanFlags *flags, RaVer
     return ra_outputs_check(&output->outputs, error);
 }
 
+RaCompareInput ra_run_compare_input(const RaStudy *study, const GPtrArray *runs, const char *title)
+{
+    const RaPlannedComparison *planned = &study->plan->compare;
+    return (RaCompareInput){.runs = (const RaRun *const *)runs->pdata,
+                            .run_count = runs->len,
+                            .policy = study->policy,
+                            .title = title,
+                            .requirements = (const char *const *)planned->requirements,
+                            .best = planned->best,
+                            .plot = planned->plot};
+}
+
 static RaComparison *compare(const RaStudy *study, const GPtrArray *runs, const char *title,
                              GError **error)
 {
-    const RaPlannedComparison *planned = &study->plan->compare;
-    const RaCompareInput input = {.runs = (const RaRun *const *)runs->pdata,
-                                  .run_count = runs->len,
-                                  .policy = study->policy,
-                                  .title = title,
-                                  .requirements = (const char *const *)planned->requirements,
-                                  .best = planned->best,
-                                  .plot = planned->plot};
+    const RaCompareInput input = ra_run_compare_input(study, runs, title);
     return ra_compare_systems(&input, error);
 }
 

@@ -13,6 +13,8 @@ bool ra_run_comparison_check(const RaPlan *plan, const RaPlanFlags *flags, RaVer
 /* An RaEstimator for the progress display. `study` is an RaStudy. */
 char *ra_run_comparison_so_far(void *study);
 
+RaCompareInput ra_run_compare_input(const RaStudy *study, const GPtrArray *runs, const char *title);
+
 /* Compares the saved records. The result borrows all three arguments. */
 RaComparison *ra_run_comparison(const RaStudy *study, const GPtrArray *runs, const char *title,
                                 GError **error) RA_MUST_CHECK;

@@ -1,9 +1,14 @@
 #include "cli/run/run_plan.h"
 
 #include "base/number.h"
+#include "base/os/command_line.h"
+#include "base/os/folder.h"
 #include "base/text_file.h"
+#include "git/operands.h"
 #include "plan/parse.h"
 #include "plan/policy.h"
+#include "plan/revisions.h"
+#include "plan/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,38 +23,35 @@ static const char command_plan[] =
 void ra_plan_flags_clear(RaPlanFlags *flags)
 {
     ra_inputs_clear(&flags->inputs);
-    char *texts[] = {flags->base,   flags->head, flags->policy,  flags->tolerance,
-                     flags->rounds, flags->seed, flags->timeout, flags->time_limit};
+    char *texts[] = {flags->command, flags->base,      flags->head,
+                     flags->policy,  flags->tolerance, flags->rounds,
+                     flags->seed,    flags->timeout,   flags->time_limit};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
 
 /* Finds the programs and scripts in a shell line, so that they can be hashed. Skips output files,
  * which follow ">" or "-o". */
-static cJSON *find_code(const char *line)
+static cJSON *find_code(const char *line, const char *start)
 {
     cJSON *paths = cJSON_CreateArray();
     /* Put spaces around shell operators such as && and 2>, so that each becomes a word. */
     g_autoptr(GRegex) operators = g_regex_new("[;&|()]+|[0-9]?[<>]+&?", 0, 0, NULL);
     g_autofree char *spaced = g_regex_replace(operators, line, -1, 0, " \\0 ", 0, NULL);
     g_auto(GStrv) words = NULL;
-    g_autofree char *folder = g_strdup(".");
+    g_autofree char *folder = g_strdup(start);
     if (!g_shell_parse_argv(spaced, NULL, &words, NULL))
         return paths;
     for (char **word = words; *word; word++) {
         const char *previous = word > words ? word[-1] : "";
-        g_autofree char *path =
-            g_path_is_absolute(*word) ? g_strdup(*word) : g_build_filename(folder, *word, NULL);
+        g_autofree char *path = ra_path_resolve(folder, *word);
         if (g_str_equal(previous, "cd")) {
             g_free(folder);
             folder = g_steal_pointer(&path);
         } else if (!g_str_equal(previous, "-o") && !strchr(previous, '>')) {
-            bool is_script =
-                g_regex_match_simple("\\.(sh|bash|py|js|pl|rb|jl|lua|R|jar)$", *word, 0, 0) &&
-                g_file_test(path, G_FILE_TEST_IS_REGULAR);
             g_autofree char *found =
-                is_script ? g_strdup(path)
-                          : g_find_program_in_path(strchr(*word, '/') ? path : *word);
+                ra_is_script(path) ? g_strdup(path)
+                                   : g_find_program_in_path(strchr(*word, '/') ? path : *word);
             cJSON_AddItemToArray(paths, found && g_utf8_validate(found, -1, NULL)
                                             ? cJSON_CreateString(found)
                                             : NULL);
@@ -58,33 +60,49 @@ static cJSON *find_code(const char *line)
     return paths;
 }
 
-static bool add_command(cJSON *gate, const char *side, const char *line, bool has_pipes,
-                        GError **error)
+static cJSON *command_settings(cJSON *document, guint side)
 {
-    if (!g_utf8_validate(line, -1, NULL) || !line[strspn(line, " \t\n")])
-        return ra_fail(error, "--%s: expected a shell command, in UTF-8", side);
-    cJSON *settings = cJSON_AddObjectToObject(
-        cJSON_AddObjectToObject(cJSON_AddObjectToObject(gate, side), "settings"), "command");
-    /* Without pipefail, a benchmark that crashes before a pipe would count as a fast success. */
-    const char *const plain[] = {"/bin/sh", "-c", line};
-    const char *const with_pipefail[] = {"bash", "-o", "pipefail", "-c", line};
-    cJSON_AddItemToObject(settings, "command",
-                          has_pipes ? cJSON_CreateStringArray(with_pipefail, 5)
-                                    : cJSON_CreateStringArray(plain, 3));
-    cJSON_AddFalseToObject(settings, "placeholders");
-    cJSON_AddItemToObject(settings, "code", find_code(line));
-    return true;
+    return cJSON_GetObjectItemCaseSensitive(
+        cJSON_GetObjectItemCaseSensitive(ra_plan_side(document, side), "settings"), "command");
+}
+
+/* Paths in a copy are relative, so that the two sides have the same settings. */
+void ra_plan_list_code(cJSON *document, guint side, const char *line)
+{
+    const char *folder = ra_json_get_string(ra_plan_side(document, side), "folder");
+    cJSON *paths = find_code(line, folder ? folder : ".");
+    for (cJSON *path = paths->child; folder && path; path = path->next) {
+        g_autofree char *relative = ra_path_within(folder, path->valuestring);
+        if (relative)
+            ra_plan_set_string(path, relative);
+    }
+    cJSON_AddItemToObject(command_settings(document, side), "code", paths);
 }
 
 static cJSON *plan_for_commands(const RaPlanFlags *flags, GError **error)
 {
+    const char *const lines[] = {flags->command ? flags->command : flags->base,
+                                 flags->command ? flags->command : flags->head};
+    bool has_pipes = strchr(lines[0], '|') || strchr(lines[1], '|');
     g_autoptr(cJSON) document = cJSON_Parse(command_plan);
-    cJSON *gate = cJSON_AddObjectToObject(document, "gate");
-    bool has_pipes = strchr(flags->base, '|') || strchr(flags->head, '|');
-    return add_command(gate, "base", flags->base, has_pipes, error) &&
-                   add_command(gate, "head", flags->head, has_pipes, error)
-               ? g_steal_pointer(&document)
-               : NULL;
+    for (guint side = 0; side < G_N_ELEMENTS(lines); side++) {
+        const char *line = lines[side];
+        if (!g_utf8_validate(line, -1, NULL) || !line[strspn(line, " \t\n")]) {
+            ra_fail(error, "--%s: expected a shell command, in UTF-8",
+                    flags->command ? "command" : ra_gate_sides[side]);
+            return NULL;
+        }
+        cJSON *settings = cJSON_AddObjectToObject(
+            cJSON_AddObjectToObject(ra_plan_side(document, side), "settings"), "command");
+        RaShellCommand shell = ra_shell_command(line, has_pipes);
+        cJSON_AddItemToObject(
+            settings, "command",
+            cJSON_CreateStringArray(shell.words, (int)g_strv_length((char **)shell.words)));
+        cJSON_AddFalseToObject(settings, "placeholders");
+        if (!flags->command)
+            ra_plan_list_code(document, side, line);
+    }
+    return g_steal_pointer(&document);
 }
 
 static void override_key(cJSON *document, const char *key, const char *text)
@@ -114,36 +132,69 @@ static void override_file_options(cJSON *document, const RaReadOptions *options)
     }
 }
 
-RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
+/* A policy from git is written into the plan, because its temporary copy is gone by a resume. */
+static bool override_policy(cJSON *document, const char *given, GError **error)
 {
-    const RaItemOptions *items = &flags->inputs.options.items;
-    if (items->id || items->pass_at || items->means) {
-        ra_fail(error, "a plan cannot hold --items, --pass-at or --mean. Name the column of items "
-                       "question_id, or pass the command's output through reproaudit import");
-        return NULL;
+    g_autofree char *copy = g_strdup(given);
+    if (!ra_operand_check_out(&copy, error))
+        return false;
+    if (g_str_equal(copy, given)) {
+        g_autofree char *path = g_canonicalize_filename(given, NULL);
+        override_key(document, "policy", path);
+        return true;
     }
-    const char *path = flags->inputs.paths[0];
-    cJSON *document = path ? ra_plan_load(path, error) : plan_for_commands(flags, error);
-    if (!document)
-        return NULL;
-    g_autofree char *policy = flags->policy ? g_canonicalize_filename(flags->policy, NULL) : NULL;
-    override_key(document, "policy", policy);
+    g_autofree char *text = ra_text_read(copy, NULL, error);
+    cJSON *policy = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
+    ra_operands_remove();
+    cJSON_DeleteItemFromObjectCaseSensitive(document, "policy");
+    return cJSON_AddItemToObject(document, "policy", policy) || ra_fail_at(error, "%s", given);
+}
+
+bool ra_plan_flags_override(const RaPlanFlags *flags, cJSON *document, GError **error)
+{
+    if (flags->policy && !override_policy(document, flags->policy, error))
+        return false;
     override_key(document, "tolerance", flags->tolerance);
     override_key(document, "rounds", flags->rounds);
     override_key(document, "seed", flags->seed);
     override_key(document, "timeout", flags->timeout);
     override_key(document, "time_limit", flags->time_limit);
     override_file_options(document, &flags->inputs.options);
+    return true;
+}
 
-    /* Paths are relative to the plan's folder, or to the current folder if the plan is not a file.
-     */
+cJSON *ra_plan_flags_document(const RaPlanFlags *flags, GError **error)
+{
+    g_autoptr(cJSON) document =
+        flags->path ? ra_plan_load(flags->path, error) : plan_for_commands(flags, error);
+    return document && ra_plan_flags_override(flags, document, error) ? g_steal_pointer(&document)
+                                                                      : NULL;
+}
+
+/* Paths are relative to the plan's folder, or to the current folder if the plan is not a file. */
+char *ra_plan_flags_folder(const RaPlanFlags *flags)
+{
+    const char *path = flags->path;
     bool is_file =
         path && g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_prefix(path, "/dev/");
     g_autofree char *parent = is_file ? g_path_get_dirname(path) : g_strdup(".");
-    g_autofree char *folder = realpath(parent, NULL);
-    g_autoptr(RaPlan) plan = ra_plan_parse(document, folder ? folder : parent, error);
-    if (!plan && path)
-        ra_fail_at(error, "%s", ra_text_file_label(path));
+    char *folder = realpath(parent, NULL);
+    return folder ? folder : g_steal_pointer(&parent);
+}
+
+RaPlan *ra_plan_flags_parse(const RaPlanFlags *flags, cJSON *document, const char *folder,
+                            GError **error)
+{
+    g_autoptr(RaPlan) plan = ra_plan_parse(document, folder, error);
+    if (!plan && flags->path)
+        ra_fail_at(error, "%s", ra_text_file_label(flags->path));
     return plan && ra_plan_choose(plan, flags->inputs.choices, error) ? g_steal_pointer(&plan)
                                                                       : NULL;
+}
+
+RaPlan *ra_plan_from_flags(const RaPlanFlags *flags, GError **error)
+{
+    cJSON *document = ra_plan_flags_document(flags, error);
+    g_autofree char *folder = ra_plan_flags_folder(flags);
+    return document ? ra_plan_flags_parse(flags, document, folder, error) : NULL;
 }

@@ -20,6 +20,14 @@ bool ra_is_hardware_difference(const RaVerdict *verdict, const RaDifference *dif
 /* Makes the noisy quantities incomparable if the runs had different hardware. */
 void ra_check_hardware(RaVerdict *verdict);
 
+/* The RaDifference in the CPU or GPU, also where only some runs have one. The caller frees the
+ * array. */
+GPtrArray *ra_other_hardware(const RaVerdict *verdict);
+
+/* For a rerun. On other hardware, sets `is_not_compared` for the quantities that depend on it.
+ * Lifts each bound that the published runs themselves break. */
+void ra_set_aside_for_rerun(RaVerdict *verdict);
+
 /* Sets `pilots_apply`, and reports pilots that ran on other hardware or another workload. */
 void ra_check_pilot_context(RaVerdict *verdict);
 

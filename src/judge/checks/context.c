@@ -7,6 +7,9 @@
 #include "record/names/model_path.h"
 #include "record/names/vocabulary.h"
 
+#include <math.h>
+#include <string.h>
+
 /* A glob may leave the section out: "seed" matches settings.seed. */
 static bool match_key(const RaGlobSet *globs, const char *key, bool *matched)
 {
@@ -55,6 +58,20 @@ static bool values_conflict(const char *const *values, guint count)
     return false;
 }
 
+/* A rerun has checked its inputs by their hashes, and keeps only their names. */
+static bool differs_only_in_folder(const RaVerdict *verdict, const char *const *values)
+{
+    const char *first = NULL;
+    for (guint i = 0; verdict->is_rerun && i < verdict->run_count; i++) {
+        const char *slash = values[i] ? strrchr(values[i], '/') : NULL;
+        const char *name = slash ? slash + 1 : values[i];
+        if (!name || (first && !g_str_equal(name, first)))
+            return false;
+        first = name;
+    }
+    return verdict->is_rerun;
+}
+
 static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_model)
 {
     g_autofree const char **values = g_new0(const char *, verdict->run_count);
@@ -75,7 +92,8 @@ static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_m
         (needs_same_model && (role == RA_ROLE_MODEL || role == RA_ROLE_SEED));
     bool blocks =
         !matches_any(verdict->policy->may_differ, key) &&
-        (must_match || (defines_experiment && values_conflict(values, verdict->run_count)));
+        (must_match || (defines_experiment && values_conflict(values, verdict->run_count) &&
+                        !differs_only_in_folder(verdict, values)));
     RaDifference difference = {key, role, g_steal_pointer(&values), blocks};
     g_array_append_val(verdict->differences, difference);
     if (!matches_any(verdict->policy->may_differ, key))
@@ -171,6 +189,38 @@ void ra_check_hardware(RaVerdict *verdict)
     if (keys->len > 0)
         ra_verdict_fail_quantities(verdict, RA_FINDING_DIFFERENT_HARDWARE, quantities,
                                    RA_ARGS(ra_arg_list("fields", keys)));
+}
+
+GPtrArray *ra_other_hardware(const RaVerdict *verdict)
+{
+    GPtrArray *differences = g_ptr_array_new();
+    for (guint i = 0; i < verdict->differences->len; i++) {
+        RaDifference *difference = &g_array_index(verdict->differences, RaDifference, i);
+        if (is_hardware_field(difference->key) &&
+            !matches_any(verdict->policy->may_differ, difference->key))
+            g_ptr_array_add(differences, difference);
+    }
+    return differences;
+}
+
+void ra_set_aside_for_rerun(RaVerdict *verdict)
+{
+    g_autoptr(GPtrArray) hardware = ra_other_hardware(verdict);
+    for (guint i = 0; i < verdict->quantities->len; i++) {
+        RaAlignedQuantity *quantity = verdict->quantities->pdata[i];
+        RaCriteria *criteria = &quantity->criteria;
+        const RaQuantity *published = quantity->in_run[0];
+        if (published && (published->value < criteria->min || published->value > criteria->max)) {
+            criteria->min = -INFINITY;
+            criteria->max = INFINITY;
+        }
+        /* One that is missing from a run still stops a pass. */
+        if (hardware->len > 0 && depends_on_hardware(quantity) &&
+            quantity->samples.count == verdict->run_count) {
+            quantity->audit.is_not_compared = true;
+            criteria->advisory = RA_YES;
+        }
+    }
 }
 
 GPtrArray *ra_noise_context(const RaRun *run)

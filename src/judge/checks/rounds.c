@@ -36,6 +36,13 @@ static void find_unpaired_rounds(const RaVerdict *verdict, RaAlignedQuantity *qu
     }
 }
 
+/* In the gate that made the record, the quantity had passed, and was not measured again. */
+static bool was_settled(const RaRun *run, const RaQuantity *measured)
+{
+    return ra_run_field(run, RA_LAUNCHES_SAVED_KEY) &&
+           ra_quantity_next_round(measured) == launch_count(measured);
+}
+
 /* A table may repeat some of its rows and not others. */
 static void find_skipped_rounds(const RaVerdict *verdict, RaAlignedQuantity *quantity,
                                 GPtrArray *lacking)
@@ -47,7 +54,9 @@ static void find_skipped_rounds(const RaVerdict *verdict, RaAlignedQuantity *qua
     }
     for (guint run = 0; is_in_every_round && run < verdict->run_count; run++) {
         guint count = launch_count(quantity->in_run[run]);
-        if (count > 0 && count < verdict->runs[run]->round_count && !quantity->in_run[run]->key.row)
+        if (count > 0 && count < verdict->runs[run]->round_count &&
+            !quantity->in_run[run]->key.row &&
+            !was_settled(verdict->runs[run], quantity->in_run[run]))
             g_ptr_array_add(lacking->pdata[run], quantity);
     }
 }

@@ -128,6 +128,11 @@ bool ra_aligned_has_improved(const RaAlignedQuantity *quantity)
     return quantity->test.has_improved;
 }
 
+bool ra_is_regression(const RaAlignedQuantity *quantity)
+{
+    return ra_is_change(quantity->outcome) && ra_affects_decision(quantity);
+}
+
 double ra_aligned_change_size(const RaAlignedQuantity *quantity)
 {
     return isfinite(quantity->test.estimate) ? fabs(quantity->test.estimate) : quantity->rel_diff;

@@ -58,11 +58,13 @@ typedef struct {
 typedef struct {
     bool has_conclusion;  /* it is a delta or ratio, so it says which arm is ahead */
     bool conclusion_held; /* every run reached the same conclusion */
+    bool is_not_compared; /* it depends on the hardware, which a rerun changed. It is advisory */
 } RaAuditResult;
 
 /* The results that only a gate has. */
 typedef struct {
-    bool is_new;                           /* only the head has the quantity */
+    bool is_new;         /* only the head has the quantity */
+    guint settled_after; /* it was judged at this earlier look, and measured no further; or 0 */
     const struct RaHistoryResult *history; /* in a gate against a history; or NULL */
 } RaGateResult;
 
@@ -127,6 +129,9 @@ bool ra_affects_decision(const RaAlignedQuantity *quantity);
 bool ra_aligned_is_new(const RaAlignedQuantity *quantity);
 bool ra_aligned_was_judged(const RaAlignedQuantity *quantity);
 bool ra_aligned_has_improved(const RaAlignedQuantity *quantity);
+
+/* It diverged or shifted, and counts towards the decision. */
+bool ra_is_regression(const RaAlignedQuantity *quantity);
 
 /* The size of the change as a fraction: the test's estimate, or else the relative difference. */
 double ra_aligned_change_size(const RaAlignedQuantity *quantity);

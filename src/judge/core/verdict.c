@@ -48,6 +48,7 @@ RaVerdict *ra_verdict_new(const RaJudgeInput *input)
     RaVerdict *verdict = g_new(RaVerdict, 1);
     *verdict = (RaVerdict){
         .mode = input->mode,
+        .is_rerun = input->is_rerun,
         .runs = input->runs,
         .run_count = input->run_count,
         .run_labels = g_new(const char *, input->run_count),

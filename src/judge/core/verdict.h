@@ -21,8 +21,9 @@ typedef struct {
     const RaRun *const *runs;
     guint run_count;
     const RaPolicy *policy;
-    guint planned_rounds;      /* the maximum, if a gate is repeated while rounds come in; or 0 */
-    bool interleaved;          /* the user states this, for runs that have no "pairing" */
+    guint planned_rounds; /* the maximum, if a gate is repeated while rounds come in; or 0 */
+    bool interleaved;     /* the user states this, for runs that have no "pairing" */
+    bool is_rerun; /* an audit of published runs and their repeats, perhaps on other hardware */
     const char *const *labels; /* one for each run, or NULL for the default labels */
     const char *title;         /* of the report, or NULL */
 } RaJudgeInput;
@@ -59,6 +60,7 @@ typedef struct {
     const char *title;       /* given by the user, or NULL */
     bool *is_duplicate;      /* for each run: it is an earlier run, given again */
     bool is_interleaved;
+    bool is_rerun;                       /* as in the input */
     RaLook look;                         /* a gate's */
     const struct RaHistoryGate *history; /* if the base stands for stored runs; or NULL */
 

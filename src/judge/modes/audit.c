@@ -48,6 +48,8 @@ RaVerdict *ra_audit(const RaJudgeInput *input)
     g_assert(input->mode == RA_AUDIT && input->run_count >= 2);
     RaVerdict *verdict = ra_judge_begin(input, true);
     ra_judge_prepare(verdict);
+    if (input->is_rerun)
+        ra_set_aside_for_rerun(verdict);
     ra_gather_suites(verdict);
     test_noisy_quantities(verdict);
     ra_restore_shifted_incidental(verdict);

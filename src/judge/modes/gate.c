@@ -5,6 +5,7 @@
 #include "judge/modes/answers.h"
 #include "judge/modes/gate_tests.h"
 #include "judge/modes/prepare.h"
+#include "judge/modes/settled.h"
 #include "judge/scores/gather.h"
 #include "judge/scores/scores.h"
 
@@ -93,6 +94,7 @@ RaVerdict *ra_gate(const RaJudgeInput *input)
     ra_judge_prepare(verdict);
     choose_look(verdict, input);
     check_pairing(verdict, input);
+    ra_find_settled(verdict);
     ra_make_derived_advisory(verdict);
     ra_gather_suites(verdict);
     ra_run_gate_tests(verdict);

@@ -7,10 +7,12 @@
 #include <math.h>
 
 /* The quantities that one test judges together. Advisory quantities get a batch of their own, so
- * that they use none of the others' error rate. */
+ * that they use none of the others' error rate. So do those that were settled at an earlier look,
+ * but they keep their share of it. */
 typedef struct {
     const RaTwoSampleTest *test;
     bool is_advisory;
+    guint settled_after;
     GPtrArray *quantities;
 } Batch;
 
@@ -64,12 +66,13 @@ static void add_to_batch(GArray *batches, const RaTwoSampleTest *test, RaAligned
     bool is_advisory = !ra_affects_decision(quantity);
     for (guint i = 0; i < batches->len; i++) {
         const Batch *batch = &g_array_index(batches, Batch, i);
-        if (batch->test == test && batch->is_advisory == is_advisory) {
+        if (batch->test == test && batch->is_advisory == is_advisory &&
+            batch->settled_after == quantity->gate.settled_after) {
             g_ptr_array_add(batch->quantities, quantity);
             return;
         }
     }
-    Batch batch = {test, is_advisory, g_ptr_array_new()};
+    Batch batch = {test, is_advisory, quantity->gate.settled_after, g_ptr_array_new()};
     g_ptr_array_add(batch.quantities, quantity);
     g_array_append_val(batches, batch);
 }
@@ -85,6 +88,8 @@ static void run_batch(RaVerdict *verdict, const Batch *batch, RaTestSettings set
     }
     if (batch->is_advisory)
         settings.tested_count = count;
+    if (batch->settled_after > 0)
+        settings.look = ra_look_at(batch->settled_after, settings.look.planned);
     g_autoptr(RaFinding) finding = batch->test->run_together(samples, count, &settings, results);
     if (finding && !batch->is_advisory)
         g_ptr_array_add(verdict->findings, g_steal_pointer(&finding));

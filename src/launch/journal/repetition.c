@@ -141,7 +141,7 @@ GPtrArray *ra_tasks_due(const RaJournalState *state, const GPtrArray *order)
             repeats = ra_measurement_repeats(state, measurement);
             launches_needed = !repeats && needs_second_launch(state, measurement) ? 2 : 1;
         }
-        if (repeats ? !has_failed_too_often(task_state)
+        if (repeats ? !has_failed_too_often(task_state) && task_state->settled_after == 0
                     : task_state->launches->len < launches_needed && !task_state->failures->child)
             g_ptr_array_add(due, task);
     }

@@ -219,6 +219,16 @@ static bool apply_job(RaJournalState *state, const cJSON *entry, GError **error)
     return true;
 }
 
+static void apply_settled(RaJournalState *state, const char *measurement)
+{
+    for (guint i = 0; i < state->tasks->len; i++) {
+        const RaTask *task = state->tasks->pdata[i];
+        RaTaskState *task_state = g_hash_table_lookup(state->task_states, task->label);
+        if (g_str_equal(task->measurement->name, measurement))
+            task_state->settled_after = state->rounds_done;
+    }
+}
+
 static void apply_final_entry(RaJournalState *state, const cJSON *entry)
 {
     const char *word = ra_json_get_string(entry, "stopped_by");
@@ -238,6 +248,8 @@ bool ra_journal_state_apply(const cJSON *entry, void *data, GError **error)
         return apply_submission(state, entry, error);
     if (ra_json_get_string(entry, "job"))
         return apply_job(state, entry, error);
+    if (ra_json_get_string(entry, "settled"))
+        apply_settled(state, ra_json_get_string(entry, "settled"));
     if (cJSON_IsObject(ra_json_get(entry, "prepared")) && !state->prepared)
         state->prepared = cJSON_Duplicate(ra_json_get(entry, "prepared"), true);
     if (cJSON_IsObject(ra_json_get(entry, "machine")))

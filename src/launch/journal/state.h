@@ -7,6 +7,7 @@
  *   task         one launch, with its "round" (0 for warm-up) and its "record" or "error"
  *   launching    in a Slurm job, the task whose launch is starting
  *   ended_round  every launch of this round has been written
+ *   settled      the name of a gate's measurement that has passed, and is not launched again
  *   submitted    the name of a Slurm job array
  *   job          a Slurm job has ended; has the job's "entries", and an "error" if it ended early
  *   finished_at  the study has finished, for the reason in "stopped_by" */
@@ -45,6 +46,7 @@ typedef struct {
     cJSON *retries;     /* the entries of failed launches that were retried */
     cJSON *gpu;         /* the GPU summary of each launch whose results go into the record */
     guint consecutive_failures;
+    guint settled_after;  /* the number of rounds after which it was settled, or 0 */
     bool varies;          /* some launch gave different results from the first */
     double last_seconds;  /* the duration of the latest launch */
     double timed_seconds; /* the total duration of the launches in timed rounds */

@@ -68,8 +68,9 @@ static RaProcessStatus run_with_streams(const RaSupervisor *supervisor, const Ra
     RaProcessStatus status = RA_PROCESS_FAILED;
     if (g_spawn_async_with_pipes_and_fds(
             process->directory, process->command, (const char *const *)process->environment,
-            G_SPAWN_DO_NOT_REAP_CHILD, ra_supervisor_start_session, (void *)supervisor, streams[0],
-            streams[1], streams[2], NULL, NULL, 0, &child, NULL, NULL, NULL, error)) {
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, ra_supervisor_start_session,
+            (void *)supervisor, streams[0], streams[1], streams[2], NULL, NULL, 0, &child, NULL,
+            NULL, NULL, error)) {
         status = wait_for_exit(process, child, streams, error);
         bool left_processes = ra_supervisor_stop_session(child);
         if (process->left_processes)

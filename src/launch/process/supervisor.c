@@ -100,6 +100,10 @@ RaSupervisor *ra_supervisor_new(GError **error)
 {
     const struct sigaction on_child_exit = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
     sigaction(SIGCHLD, &on_child_exit, NULL);
+#ifdef __linux__
+    /* After an earlier supervisor, this process would adopt the new watchdog too. */
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+#endif
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0 || !start_watchdog(sockets)) {
         ra_fail(error, "cannot start a process: %s", g_strerror(errno));

@@ -1,8 +1,10 @@
 #include "launch/records/context.h"
 
 #include "base/json/print.h"
+#include "base/number.h"
 #include "formats/fields.h"
 #include "launch/gpu/conditions.h"
+#include "launch/rounds/timing.h"
 
 #include <string.h>
 
@@ -197,10 +199,38 @@ static void add_scans(Builder builder, guint run_index)
     const GArray *variants = ra_plan_run(builder.study->plan, run_index)->variants;
     for (guint i = 0; i < variants->len; i++) {
         const RaModelVariant *variant = &g_array_index(variants, RaModelVariant, i);
-        const cJSON *scan = variant->path ? ra_json_get(builder.study->scans, variant->path) : NULL;
+        const cJSON *scan = ra_study_scan_of(builder.study, run_index, variant->path);
         g_autofree char *key = ra_variant_name(variant, RA_SCAN_KEY, ".");
         add_json(builder, key, scan);
     }
+}
+
+/* The saving is that of all runs together. */
+static void add_settled(Builder builder)
+{
+    const RaStudy *study = builder.study;
+    g_autoptr(cJSON) rounds = cJSON_CreateObject();
+    double launches = 0;
+    double seconds = 0;
+    for (guint i = 0; i < study->tasks->len; i++) {
+        const RaTask *task = study->tasks->pdata[i];
+        guint settled_after = ra_journal_state_of(study->state, task)->settled_after;
+        guint skipped = settled_after > 0 ? study->state->rounds_done - settled_after : 0;
+        if (skipped == 0)
+            continue;
+        launches += skipped;
+        seconds += skipped * ra_expected_seconds(study, task);
+        if (!ra_json_get(rounds, task->measurement->name))
+            cJSON_AddNumberToObject(rounds, task->measurement->name, settled_after);
+    }
+    if (launches == 0)
+        return;
+    add_json(builder, "schedule.settled_after", rounds);
+    ra_run_set_field(builder.run,
+                     (RaField){RA_LAUNCHES_SAVED_KEY, ra_number_exact(launches).text, true});
+    ra_run_set_field(
+        builder.run,
+        (RaField){RA_SECONDS_SAVED_KEY, ra_number_exact(ra_number_round(seconds, 3)).text, true});
 }
 
 static void add_plan_context(Builder builder, const cJSON *section)
@@ -232,6 +262,7 @@ void ra_records_add_context(const RaStudy *study, guint run_index, RaRun *run)
     add_secret_variables(builder, run_index, ra_plan_run(study->plan, run_index)->overrides);
     add_json(builder, "schedule.seed", ra_json_get(state->header, "seed"));
     add_json(builder, "schedule.stopped_by", ra_json_get(state->final_entry, "stopped_by"));
+    add_settled(builder);
     add_text(builder, "logs.journal", RA_JOURNAL_NAME);
     add_plan_context(builder, study->plan->document);
     add_plan_context(builder, ra_plan_run(study->plan, run_index)->overrides);

@@ -154,7 +154,7 @@ static void add_faulty_models(const RaStudy *study, guint run_index, RaRun *run)
     const GArray *variants = ra_plan_run(study->plan, run_index)->variants;
     for (guint i = 0; i < variants->len; i++) {
         const char *path = g_array_index(variants, RaModelVariant, i).path;
-        const cJSON *scan = ra_json_get(study->scans, path);
+        const cJSON *scan = ra_study_scan_of(study, run_index, path);
         if (g_strcmp0(ra_json_get_string(scan, "decision"), "faulty") != 0)
             continue;
         g_autofree char *reason =

@@ -190,12 +190,37 @@ static void for_each_task(const Builder *builder, guint run_index, Step *step)
         ra_run_add_failure(builder->run, (RaFailure){.reason = error->message});
 }
 
+static void add_quantities(const RaStudy *study, const RaResultNames *names, guint run_index,
+                           RaRun *run, GHashTable *owners)
+{
+    const Builder builder = {study, run, names, ra_has_timed_rounds(study->state), owners};
+    for_each_task(&builder, run_index, add_task);
+    for_each_task(&builder, run_index, add_arm_comparisons);
+}
+
 void ra_records_add_results(const RaStudy *study, guint run_index, RaRun *run)
 {
     g_autoptr(RaResultNames) names = ra_result_names_new(study);
     g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
-    const Builder builder = {study, run, names, ra_has_timed_rounds(study->state), owners};
-    for_each_task(&builder, run_index, add_task);
-    for_each_task(&builder, run_index, add_arm_comparisons);
+    add_quantities(study, names, run_index, run, owners);
     ra_records_add_extremes(study, names, run_index, run);
+}
+
+static void add_source(void *quantity, void *task, void *sources)
+{
+    g_hash_table_insert(sources, g_strdup(((const RaQuantity *)quantity)->base_name),
+                        (void *)((const RaTask *)task)->measurement);
+}
+
+GHashTable *ra_study_measurement_by_result(const RaStudy *study)
+{
+    GHashTable *sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(RaResultNames) names = ra_result_names_new(study);
+    for (guint i = 0; i < study->plan->runs->len; i++) {
+        g_autoptr(RaRun) run = ra_run_new();
+        g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+        add_quantities(study, names, i, run, owners);
+        g_hash_table_foreach(owners, add_source, sources);
+    }
+    return sources;
 }

@@ -5,3 +5,7 @@
 #include "launch/study.h"
 
 void ra_records_add_results(const RaStudy *study, guint run_index, RaRun *run);
+
+/* A new table from the base name of each quantity in the records to the RaMeasurement that gave it.
+ */
+GHashTable *ra_study_measurement_by_result(const RaStudy *study);

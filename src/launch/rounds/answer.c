@@ -1,6 +1,7 @@
 #include "launch/rounds/answer.h"
 
 #include "base/json/members.h"
+#include "base/os/folder.h"
 #include "formats/merge/quantity.h"
 #include "formats/record/record.h"
 #include "launch/journal/by_name.h"
@@ -78,8 +79,8 @@ static char **list_or_null(const GPtrArray *words)
     return list;
 }
 
-static RaRun *read_files(const RaStudy *study, const GPtrArray *files, const GPtrArray *own_keys,
-                         GError **error)
+static RaRun *read_files(const RaStudy *study, const RaTask *task, const GPtrArray *files,
+                         const GPtrArray *own_keys, GError **error)
 {
     if (files->len == 0)
         return ra_run_new();
@@ -87,7 +88,7 @@ static RaRun *read_files(const RaStudy *study, const GPtrArray *files, const GPt
     bool has_folder = false;
     g_auto(GStrv) paths = g_new0(char *, files->len + 1);
     for (guint i = 0; i < files->len; i++) {
-        paths[i] = ra_plan_resolve(plan, files->pdata[i]);
+        paths[i] = ra_path_resolve(task->folder, files->pdata[i]);
         /* Refuse pipes and devices, since reading one could block forever. */
         if (!g_file_test(paths[i], G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)) {
             ra_fail(error, "%s: the launch did not write this results file", paths[i]);
@@ -138,8 +139,8 @@ static void store_inferred_info(RaRun *launch)
     }
 }
 
-RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **result,
-                            GError **error)
+RaCallStatus ra_answer_read(const RaStudy *study, const RaTask *task, const cJSON *answer,
+                            RaRun **result, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
@@ -151,7 +152,7 @@ RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **r
         ra_fail_at(error, "the plugin's answer is unreadable");
         return RA_CALL_CRASHED;
     }
-    g_autoptr(RaRun) launch = read_files(study, files, keys, error);
+    g_autoptr(RaRun) launch = read_files(study, task, files, keys, error);
     if (!launch || !check_inline_results(inline_results, error) ||
         !add_inline_results(launch, inline_results, error))
         return RA_CALL_FAILED;

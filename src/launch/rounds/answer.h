@@ -6,8 +6,8 @@
 /* Reads the files that the answer names exactly as `gate` would, and adds the answer's own results.
  * *result keeps the rows, repeats, generated answers, status and failures of those files. An answer
  * with neither results nor generated answers is a failure. */
-RaCallStatus ra_answer_read(const RaStudy *study, const cJSON *answer, RaRun **result,
-                            GError **error) RA_MUST_CHECK;
+RaCallStatus ra_answer_read(const RaStudy *study, const RaTask *task, const cJSON *answer,
+                            RaRun **result, GError **error) RA_MUST_CHECK;
 
 /* Fails if two launches of one task report a different workload, model, unit or number of items or
  * answers. */

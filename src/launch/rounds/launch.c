@@ -33,7 +33,8 @@ static void on_tick(void *data)
 static RaCallStatus read_results(const cJSON *answer, void *data, GError **error)
 {
     Launch *launch = data;
-    RaCallStatus status = ra_answer_read(launch->study, answer, &launch->results, error);
+    RaCallStatus status =
+        ra_answer_read(launch->study, launch->options->task, answer, &launch->results, error);
     if (status == RA_CALL_OK &&
         !ra_secrets_hide_in_run(launch->study->secrets, launch->results, error))
         return RA_CALL_FAILED;
@@ -211,7 +212,7 @@ bool ra_launch_check_inputs(RaStudy *study, GError **error)
 {
     for (guint i = 0; i < study->tasks->len; i++) {
         const RaTask *task = study->tasks->pdata[i];
-        g_autoptr(RaInputWatch) watch = ra_input_watch_begin(study->hashes, task, study->plan);
+        g_autoptr(RaInputWatch) watch = ra_input_watch_begin(study->hashes, task);
         g_autoptr(GPtrArray) reasons = ra_input_watch_end(watch);
         if (!report_changed_inputs(study, task, reasons, error))
             return false;

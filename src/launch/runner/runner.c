@@ -6,6 +6,7 @@
 #include "launch/rounds/launch.h"
 #include "launch/rounds/round.h"
 #include "launch/rounds/timing.h"
+#include "launch/runner/settling.h"
 #include "launch/setup/prepare.h"
 #include "launch/slurm/slurm.h"
 
@@ -14,7 +15,8 @@
 typedef struct {
     RaStudy *study;
     const RaStoppingRule *rule;
-    guint next_look; /* the number of rounds at which to apply the rule next */
+    guint next_look;      /* the number of rounds at which to apply the rule next */
+    GPtrArray *unsettled; /* from the look that has just been taken, or NULL */
     bool has_warmed_up;
     guint empty_submissions; /* consecutive Slurm submissions that completed no round */
 } Runner;
@@ -33,7 +35,7 @@ static RaStopReason reason_to_stop(Runner *runner)
         return RA_STOP_NONE;
     if (runner->rule && done >= runner->next_look) {
         g_autoptr(GPtrArray) runs = ra_study_records(study);
-        runner->next_look = runner->rule->next_look(runs, runner->rule->data);
+        runner->next_look = runner->rule->next_look(runs, &runner->unsettled, runner->rule->data);
         if (runner->next_look == 0)
             return RA_STOP_DECIDED;
     }
@@ -89,8 +91,11 @@ static bool run_next_step(Runner *runner, GError **error)
 {
     RaStudy *study = runner->study;
     RaStopReason reason = reason_to_stop(runner);
+    g_autoptr(GPtrArray) unsettled = g_steal_pointer(&runner->unsettled);
     if (reason != RA_STOP_NONE)
         return finish(study, reason, error);
+    if (unsettled && !ra_settle_measurements(study, unsettled, error))
+        return false;
     if (study->state->rounds_done > 0)
         ra_study_emit(study, (RaEvent){.kind = RA_EVENT_BETWEEN_ROUNDS});
     return study->executor == RA_EXECUTOR_LOCAL ? run_locally(runner, error)

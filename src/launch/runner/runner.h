@@ -4,9 +4,11 @@
 #include "launch/study.h"
 
 /* Lets a gate stop early. Given the RaRun of each run so far, `next_look` returns the number of
- * rounds at which to call it again, or 0 to stop now. */
+ * rounds at which to call it again, or 0 to stop now. At a look it sets *unsettled to a new array
+ * with the base names of the quantities that have not passed. A measurement with none of those is
+ * not launched again. */
 typedef struct {
-    guint (*next_look)(const GPtrArray *runs, void *data);
+    guint (*next_look)(const GPtrArray *runs, GPtrArray **unsettled, void *data);
     void *data;
 } RaStoppingRule;
 

@@ -44,7 +44,7 @@ static bool hide_secrets_in_earlier_results(const RaStudy *study, GError **error
 static bool open_folder(RaStudy *study, const char *folder, bool resume, GError **error)
 {
     g_autofree char *journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
-    if (!ra_folder_make(folder, error) || !ra_folder_check_is_usable(folder, error) ||
+    if (!ra_folder_check_is_usable(folder, error) ||
         (resume && !ra_addresses_check_journal(study->addresses, journal, error)))
         return false;
     study->journal = ra_journal_open(journal, ra_journal_state_apply, study->state, error);

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/json/print.h"
+#include "base/os/folder.h"
 #include "base/secrets/set.h"
 
 /* Journals store keys such as "plan", "variable OMP_NUM_THREADS of r1" and "input model.gguf", so
@@ -104,13 +105,16 @@ static bool add_variables(const RaStudy *study, cJSON *fingerprint, GError **err
 static bool add_inputs(RaStudy *study, RaTask *task, cJSON *fingerprint, GError **error)
 {
     cJSON *hashes = cJSON_AddObjectToObject(task->request, "sha256");
-    g_autoptr(GArray) inputs = ra_task_inputs(task, study->plan);
+    g_autoptr(GArray) inputs = ra_task_inputs(task);
     for (guint i = 0; i < inputs->len; i++) {
         RaInput input = g_array_index(inputs, RaInput, i);
         ra_study_emit(study, (RaEvent){.kind = RA_EVENT_HASHING, .name = input.path});
-        g_autofree char *path = ra_plan_resolve(study->plan, input.path);
+        g_autofree char *path = ra_path_resolve(task->folder, input.path);
         const char *digest = ra_input_hash(study->hashes, path, error);
-        if (!digest || !add_hash(study, fingerprint, "input", input.path, digest, error))
+        /* One relative path may name another file in each run's folder. */
+        const char *name =
+            ra_run_has_own_folder(ra_plan_run(study->plan, task->run_index)) ? path : input.path;
+        if (!digest || !add_hash(study, fingerprint, "input", name, digest, error))
             return false;
         cJSON *section = cJSON_GetObjectItemCaseSensitive(hashes, input.section);
         cJSON_AddStringToObject(section ? section : cJSON_AddObjectToObject(hashes, input.section),

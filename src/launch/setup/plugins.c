@@ -1,25 +1,25 @@
 #include "launch/setup/plugins.h"
 
 #include "base/json/members.h"
+#include "base/os/folder.h"
 #include "launch/process/plugin_search.h"
+#include "launch/setup/own_programs.h"
 #include "plugins/protocol.h"
-
-#include <string.h>
 
 #define MIN_QUERY_SECONDS 5
 #define MAX_QUERY_SECONDS 60
 
 /* "capabilities" and "describe" measure nothing, so they get a short timeout. */
-static RaPluginCall new_query(const RaStudy *study, const RaTask *task, const char *action)
+static RaPluginCall new_query(const RaTask *task, const char *action)
 {
-    RaPluginCall call = ra_study_plugin_call(study, task, action);
+    RaPluginCall call = ra_task_plugin_call(task, action);
     call.process.timeout = CLAMP(call.process.timeout, MIN_QUERY_SECONDS, MAX_QUERY_SECONDS);
     return call;
 }
 
-static bool check_description(const RaPlan *plan, const cJSON *description, GError **error)
+static bool check_description(const RaTask *task, GError **error)
 {
-    const cJSON *inputs = ra_json_get(description, "inputs");
+    const cJSON *inputs = ra_json_get(task->description, "inputs");
     if (inputs && !ra_json_check_keys(
                       inputs, (const char *[]){"software", "workload", "model", NULL}, NULL, error))
         return ra_fail_at(error, "the plugin's inputs");
@@ -29,7 +29,7 @@ static bool check_description(const RaPlan *plan, const cJSON *description, GErr
         for (const cJSON *input = section->child; input; input = input->next) {
             if (!cJSON_IsString(input))
                 return ra_json_expected(input, "a path among the plugin's inputs", error);
-            g_autofree char *path = ra_plan_resolve(plan, input->valuestring);
+            g_autofree char *path = ra_path_resolve(task->folder, input->valuestring);
             if (!g_file_test(path, G_FILE_TEST_EXISTS))
                 return ra_fail(error, "%s: %s: there is no such file", input->string, path);
         }
@@ -39,10 +39,10 @@ static bool check_description(const RaPlan *plan, const cJSON *description, GErr
 
 bool ra_study_describe(const RaStudy *study, RaTask *task, GError **error)
 {
-    const RaPluginCall call = new_query(study, task, "describe");
+    const RaPluginCall call = new_query(task, "describe");
     g_clear_pointer(&task->description, cJSON_Delete);
     return (ra_call_plugin(study->supervisor, &call, &task->description, error) == RA_CALL_OK &&
-            check_description(study->plan, task->description, error)) ||
+            check_description(task, error)) ||
            ra_fail_at(error, "%s", task->label);
 }
 
@@ -84,7 +84,7 @@ static bool set_up_task(const RaStudy *study, RaTask *task, cJSON *cache, GError
     if (!task->plugin)
         return false;
     if (!ra_json_get(cache, task->plugin)) {
-        RaProcess process = new_query(study, task, "capabilities").process;
+        RaProcess process = new_query(task, "capabilities").process;
         cJSON_AddItemToObject(cache, task->plugin,
                               ra_ask_capabilities(study->supervisor, task->plugin, process, error));
     }
@@ -96,41 +96,6 @@ static bool set_up_task(const RaStudy *study, RaTask *task, cJSON *cache, GError
            ra_study_describe(study, task, error);
 }
 
-static bool is_inside(const char *folder, const char *path)
-{
-    g_autofree char *outer = g_canonicalize_filename(folder, NULL);
-    g_autofree char *inner = g_canonicalize_filename(path, NULL);
-    return g_str_has_prefix(inner, outer) && inner[strlen(outer)] == '/';
-}
-
-/* Checks that the "path" of a base, head or arm contains a program that it runs. Otherwise all
- * would run the same program from further along PATH, and a gate would wrongly pass. */
-static bool check_path_is_used(const RaStudy *study, guint run_index, GError **error)
-{
-    const RaPlannedRun *run = ra_plan_run(study->plan, run_index);
-    g_autoptr(GPtrArray) folders = ra_plan_path_folders(study->plan, run->overrides, error);
-    for (guint i = run_index; i < study->tasks->len; i += study->plan->runs->len) {
-        const RaTask *task = study->tasks->pdata[i];
-        g_autoptr(GArray) inputs = ra_task_inputs(task, study->plan);
-        if (!task->description)
-            return true; /* the plugin does not say which programs it runs */
-        for (guint j = 0; j < inputs->len; j++) {
-            RaInput input = g_array_index(inputs, RaInput, j);
-            g_autofree char *path = ra_plan_resolve(study->plan, input.path);
-            for (guint k = 0; g_str_equal(input.section, "software") && k < folders->len; k++)
-                if (is_inside(folders->pdata[k], path))
-                    return true;
-        }
-    }
-    if (folders->len == 0)
-        return true;
-    ra_fail(error,
-            "path: %s contains none of the programs that the measurements run. "
-            "If a script starts the program, list the program under \"code\"",
-            (const char *)folders->pdata[0]);
-    return ra_plan_fail_at_run(study->plan, run->id, error);
-}
-
 bool ra_study_find_plugins(const RaStudy *study, GError **error)
 {
     g_autoptr(cJSON) cache = cJSON_CreateObject();
@@ -138,7 +103,7 @@ bool ra_study_find_plugins(const RaStudy *study, GError **error)
         if (!set_up_task(study, study->tasks->pdata[i], cache, error))
             return false;
     for (guint i = 0; i < study->plan->runs->len; i++)
-        if (!check_path_is_used(study, i, error))
+        if (!ra_check_own_programs_are_used(study, i, error))
             return false;
     return true;
 }

@@ -1,9 +1,8 @@
 #include "report/text/conclusion.h"
 
 #include "base/text.h"
-#include "judge/checks/conclusions.h"
 
-static const char *relation(RaKind kind, RaArmOrder order)
+const char *ra_relation_words(RaKind kind, RaArmOrder order)
 {
     static const struct {
         RaKind kind;
@@ -36,9 +35,9 @@ char *ra_conclusion_text(const RaVerdict *verdict, const RaAlignedQuantity *deri
                 g_ptr_array_add(labels, (char *)verdict->run_labels[run]);
         if (labels->len == 0)
             continue;
-        g_string_append_printf(text, "%s %s %s in ",
-                               text->len == 0 ? derived->arms.candidate_label : ", but",
-                               relation(derived->info.kind, order), derived->arms.reference_label);
+        g_string_append_printf(
+            text, "%s %s %s in ", text->len == 0 ? derived->arms.candidate_label : ", but",
+            ra_relation_words(derived->info.kind, order), derived->arms.reference_label);
         if (derived->audit.conclusion_held)
             g_string_append(text, verdict->run_count == 2 ? "both runs" : "all runs");
         else
