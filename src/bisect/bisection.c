@@ -5,6 +5,7 @@
 const char *const ra_step_kind_words[] = {[RA_STEP_ENDS] = "ends",
                                           [RA_STEP_SEARCH] = "search",
                                           [RA_STEP_CONFIRM] = "confirm",
+                                          [RA_STEP_BRANCH] = "branch",
                                           [RA_STEP_EARLIER] = "earlier"};
 
 const char *const ra_step_outcome_words[] = {[RA_STEP_GOOD] = "good",
@@ -82,7 +83,9 @@ void ra_step_set_verdict(RaStep *step, const RaVerdict *verdict, const char *nam
 
 RaDecision ra_bisection_decision(const RaBisection *bisection)
 {
-    return bisection->range_cause == RA_NO_RANGE ? bisection->ends->decision : RA_CAPABILITY_GAP;
+    return ra_is_change(bisection->ends->decision) && !bisection->confirmation
+               ? RA_CAPABILITY_GAP
+               : bisection->ends->decision;
 }
 
 GPtrArray *ra_bisection_also_worse(const RaBisection *bisection)

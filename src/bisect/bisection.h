@@ -13,7 +13,9 @@ typedef enum {
     RA_STEP_ENDS,    /* the last commit against the first, in every quantity */
     RA_STEP_SEARCH,  /* a commit against the good end: which end is it like? */
     RA_STEP_CONFIRM, /* the answer against its parent */
-    RA_STEP_EARLIER, /* that parent against the good end: was it worse already? */
+    RA_STEP_BRANCH,  /* if the answer is a merge: the merged branch against the commit that it left
+                      */
+    RA_STEP_EARLIER, /* the answer's parent against the good end: was it worse already? */
 } RaStepKind;
 
 typedef enum {
@@ -60,6 +62,7 @@ typedef struct {
 
     /* The rest is set only if the ends are a regression. */
     const RaAlignedQuantity *followed; /* in `ends`; NULL if generated answers are followed */
+    bool breaks_only_bounds;           /* so there is no change to follow */
     const RaStep *confirmation;        /* of the first bad commit, which is its head; or NULL */
     GPtrArray *candidates;             /* hashes, oldest first; it owns them */
     RaRangeCause range_cause;
@@ -78,7 +81,7 @@ RaStep *ra_bisection_add_step(RaBisection *bisection, RaStepKind kind, const cha
 /* Fills in a step from its gate. `name` is the followed quantity, or NULL. */
 void ra_step_set_verdict(RaStep *step, const RaVerdict *verdict, const char *name);
 
-/* That of the ends, except that a range is a capability_gap. */
+/* That of the ends, except that a regression with no commit to blame is a capability_gap. */
 RaDecision ra_bisection_decision(const RaBisection *bisection);
 
 /* The other quantities that are worse between the ends. The caller frees the array. */

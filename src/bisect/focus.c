@@ -23,9 +23,21 @@ static double clarity(const RaAlignedQuantity *quantity)
     return fmax(fabs(test->estimate) / (test->interval.high - test->interval.low), 0);
 }
 
+/* A gate checks a bound on the head alone. It marks a change only if the good end meets it, and
+ * noise cannot cross it. */
+static bool can_be_followed(const RaAlignedQuantity *quantity)
+{
+    const RaQuantity *good = quantity->in_run[0];
+    bool was_in_bounds =
+        good && good->value >= quantity->criteria.min && good->value <= quantity->criteria.max;
+    return ra_is_regression(quantity) &&
+           (ra_is_change(quantity->test.outcome) ||
+            (was_in_bounds && quantity->class == RA_CLASS_DETERMINISTIC));
+}
+
 const RaAlignedQuantity *ra_choose_followed(const RaVerdict *ends)
 {
-    g_autoptr(GPtrArray) worse = ra_verdict_select(ends, ra_is_regression);
+    g_autoptr(GPtrArray) worse = ra_verdict_select(ends, can_be_followed);
     const RaAlignedQuantity *best = NULL;
     for (guint i = 0; i < worse->len; i++) {
         const RaAlignedQuantity *next = worse->pdata[i];
@@ -44,8 +56,9 @@ static void add_tolerance(cJSON *rule, double fraction)
     cJSON_AddStringToObject(rule, "tolerance", text);
 }
 
-static cJSON *rule_for(const RaAlignedQuantity *quantity, double threshold)
+static cJSON *rule_for(const RaAlignedQuantity *quantity, const RaStep *step)
 {
+    double threshold = step->threshold;
     const RaCriteria *criteria = &quantity->criteria;
     cJSON *rule = cJSON_CreateObject();
     cJSON_AddStringToObject(rule, "name", quantity->name);
@@ -60,7 +73,8 @@ static cJSON *rule_for(const RaAlignedQuantity *quantity, double threshold)
         add_tolerance(rule, isnan(threshold) ? criteria->relative : threshold);
     if (isnan(threshold) && criteria->absolute > 0)
         cJSON_AddNumberToObject(rule, "absolute", criteria->absolute);
-    if (!ra_is_followed_over_rounds(quantity)) { /* a bound may be all that it breaks */
+    /* A bound may be all that it breaks. The confirmation must still show a change. */
+    if (step->kind != RA_STEP_CONFIRM && !ra_is_change(quantity->test.outcome)) {
         ra_json_add_number(rule, "min", isfinite(criteria->min) ? criteria->min : NAN);
         ra_json_add_number(rule, "max", isfinite(criteria->max) ? criteria->max : NAN);
     }
@@ -104,7 +118,7 @@ static cJSON *policy_for(const RaBisection *bisection, const RaStep *step)
         if (quantity != followed && !(followed->suite && quantity->suite == followed->suite))
             continue; /* a suite is judged as a whole */
         cJSON_AddItemToArray(only, cJSON_CreateString(quantity->name));
-        cJSON_AddItemToArray(rules, rule_for(quantity, step->threshold));
+        cJSON_AddItemToArray(rules, rule_for(quantity, step));
     }
     return policy;
 }

@@ -5,7 +5,7 @@
 #include "bisect/bisection.h"
 
 /* The regression that is cheapest to follow: a deterministic one, or else the clearest. NULL if no
- * quantity is a regression, as when only the generated answers changed. */
+ * quantity changed, as when only the generated answers did. */
 const RaAlignedQuantity *ra_choose_followed(const RaVerdict *ends);
 
 /* Whether the quantity is tested over rounds, so that a step needs a threshold. */

@@ -137,6 +137,18 @@ static RaRangeCause cause_of_range(const Search *search, const GPtrArray *candid
     return search->undecided_count >= MAX_UNDECIDED ? RA_RANGE_UNDECIDED : RA_RANGE_SKIPPED;
 }
 
+/* The first parent that comes after the good end, or the first that does not. NULL if there is
+ * none. The caller frees it. */
+static char *find_parent(const Search *search, const char *commit, const char *good,
+                         bool comes_after)
+{
+    g_auto(GStrv) parents = ra_repository_parents(search->repository, commit);
+    for (char **parent = parents; *parent; parent++)
+        if (ra_repository_is_ancestor(search->repository, good, *parent) == comes_after)
+            return g_strdup(*parent);
+    return NULL;
+}
+
 /* Measures afresh across the candidates: one commit against its parent, or a range against the last
  * good commit. A deterministic result needs no allowance for noise, so any worsening confirms it.
  */
@@ -144,9 +156,8 @@ static const RaStep *confirm(Search *search, const Stretch *stretch, bool is_one
                              GError **error)
 {
     const char *bad = first_known_bad(stretch);
-    g_autofree char *revision = g_strconcat(bad, "^", NULL);
     g_autofree char *parent =
-        is_one_commit ? ra_repository_commit(search->repository, revision, NULL) : NULL;
+        is_one_commit ? find_parent(search, bad, stretch->ends->base, true) : NULL;
     const char *base = parent ? parent : last_head(stretch->good, stretch->ends->base);
     if (g_str_equal(base, stretch->ends->base) && g_str_equal(bad, stretch->ends->head))
         return stretch->ends;
@@ -194,13 +205,37 @@ static bool search_stretch(Search *search, const RaStep *ends, Answer *answer, G
     return answer->candidates;
 }
 
+/* A branch that left before the good end lacks whatever improved since, so the search leaves it
+ * out. If its merge is the answer, the branch is searched against its own start. */
+static bool search_branch(Search *search, const char *good, Answer *answer, GError **error)
+{
+    const RaStep *merge = answer->confirmation;
+    g_autofree char *tip = merge ? find_parent(search, merge->head, good, false) : NULL;
+    g_autofree char *start =
+        tip ? ra_repository_merge_base(search->repository, merge->base, tip) : NULL;
+    if (!start || g_str_equal(start, tip))
+        return true;
+    const RaStep *step = take_step(search, RA_STEP_BRANCH, start, tip, NAN, error);
+    if (!step || step->outcome != RA_STEP_BAD)
+        return step;
+    g_auto(Answer) inner = {0};
+    if (!search_stretch(search, step, &inner, error) ||
+        !search_branch(search, start, &inner, error))
+        return false;
+    if (inner.confirmation) {
+        clear_answer(answer);
+        *answer = (Answer){inner.confirmation, g_steal_pointer(&inner.candidates), RA_NO_RANGE};
+    }
+    return true;
+}
+
 /* The threshold lets a smaller, earlier change through. Sets *earlier to a step that shows one. */
 static bool look_for_earlier_change(Search *search, const RaStep *ends, const RaStep *confirmation,
                                     const RaStep **earlier, GError **error)
 {
     *earlier = NULL;
     if (!confirmation || !ra_is_followed_over_rounds(search->bisection->followed) ||
-        ra_repository_is_ancestor(search->repository, confirmation->base, ends->base))
+        g_str_equal(confirmation->base, ends->base))
         return true;
     const RaStep *step =
         take_step(search, RA_STEP_EARLIER, ends->base, confirmation->base, NAN, error);
@@ -233,8 +268,11 @@ bool ra_bisect(RaBisection *bisection, const RaRepository *repository, RaStepRun
             bisection->creep = ends;
             return true;
         }
+        const RaStep *on_main_line = answer.confirmation;
+        if (!search_branch(&search, ends->base, &answer, error))
+            return false;
         accept_answer(bisection, &answer);
-        if (!look_for_earlier_change(&search, ends, bisection->confirmation, &ends, error))
+        if (!look_for_earlier_change(&search, ends, on_main_line, &ends, error))
             return false;
     }
     return true;

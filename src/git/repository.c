@@ -78,8 +78,7 @@ bool ra_repository_range(const RaRepository *repository, const char *text, RaCom
     if (!starts_at_merge_base)
         return true;
     g_autofree char *first = range->first;
-    range->first = ra_git_output(ra_repository_place(repository), NULL, "merge-base", first,
-                                 range->last, NULL);
+    range->first = ra_repository_merge_base(repository, first, range->last);
     return range->first || ra_fail(error, "%s: the two commits have no common ancestor. %s", text,
                                    advice_on_missing_history(repository));
 }
@@ -89,6 +88,19 @@ char *ra_repository_subject(const RaRepository *repository, const char *commit)
     g_autofree char *subject = ra_git_output(ra_repository_place(repository), NULL, "log", "-1",
                                              "--encoding=UTF-8", "--format=%s", commit, "--", NULL);
     return g_utf8_make_valid(subject ? subject : "", -1);
+}
+
+char **ra_repository_parents(const RaRepository *repository, const char *commit)
+{
+    g_autofree char *revision = g_strconcat(commit, "^@", NULL);
+    g_autofree char *lines =
+        ra_git_output(ra_repository_place(repository), NULL, "rev-parse", revision, NULL);
+    return g_strsplit(lines ? lines : "", "\n", -1);
+}
+
+char *ra_repository_merge_base(const RaRepository *repository, const char *left, const char *right)
+{
+    return ra_git_output(ra_repository_place(repository), NULL, "merge-base", left, right, NULL);
 }
 
 bool ra_repository_is_ancestor(const RaRepository *repository, const char *ancestor,
@@ -113,7 +125,7 @@ GPtrArray *ra_repository_list(const RaRepository *repository, const char *last,
                               const GPtrArray *excluded, RaCommitOrder order, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "rev-list");
+    g_strv_builder_add_many(builder, "rev-list", "--ancestry-path", NULL);
     if (order == RA_MIDDLE_FIRST)
         g_strv_builder_add(builder, "--bisect-all");
     else

@@ -40,6 +40,13 @@ bool ra_repository_range(const RaRepository *repository, const char *text, RaCom
 /* The first line of the commit's message, as valid UTF-8. The caller frees it. */
 char *ra_repository_subject(const RaRepository *repository, const char *commit);
 
+/* The hashes of the commit's parents, in order and ended by NULL. The caller frees them. */
+char **ra_repository_parents(const RaRepository *repository, const char *commit);
+
+/* The last common ancestor, or NULL. The caller frees it. */
+char *ra_repository_merge_base(const RaRepository *repository, const char *left, const char *right);
+
+/* A commit counts as its own ancestor. */
 bool ra_repository_is_ancestor(const RaRepository *repository, const char *ancestor,
                                const char *commit);
 
@@ -51,8 +58,8 @@ typedef enum {
     RA_MIDDLE_FIRST, /* by how evenly each commit divides the list, as git bisect chooses */
 } RaCommitOrder;
 
-/* The hashes of `last` and its ancestors, without each of `excluded` and their ancestors. The
- * array owns them. */
+/* The hashes of the commits that lead from one of `excluded` to `last`, without each of `excluded`
+ * and their ancestors. The array owns them. */
 GPtrArray *ra_repository_list(const RaRepository *repository, const char *last,
                               const GPtrArray *excluded, RaCommitOrder order,
                               GError **error) RA_MUST_CHECK;

@@ -66,6 +66,20 @@ bool ra_folder_check_is_usable(const char *folder, GError **error)
             ra_fail(error, "%s: the folder is not empty. Give --out a new folder", folder));
 }
 
+bool ra_folder_fail_as_used(const char *folder, GError **error)
+{
+    return ra_fail(
+        error, "%s: the folder contains an earlier run. Give --out a new folder, or add --resume",
+        folder);
+}
+
+bool ra_folder_check_before_building(const char *folder, bool resume, GError **error)
+{
+    g_autofree char *journal = g_build_filename(folder, RA_JOURNAL_NAME, NULL);
+    return ra_folder_check_is_usable(folder, error) &&
+           (resume || !has_complete_line(journal) || ra_folder_fail_as_used(folder, error));
+}
+
 static char *read_file(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);

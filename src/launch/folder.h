@@ -23,6 +23,11 @@ bool ra_folder_name_is_data(const char *name);
 /* Makes the folder, and fails unless it is empty but for the logs of builds, or has a journal. */
 bool ra_folder_check_is_usable(const char *folder, GError **error) RA_MUST_CHECK;
 
+/* The same, and without `resume` fails if a study has begun there. */
+bool ra_folder_check_before_building(const char *folder, bool resume, GError **error) RA_MUST_CHECK;
+
+bool ra_folder_fail_as_used(const char *folder, GError **error);
+
 /* Fails if the folder has a record, policy or report that this study has not written. The study's
  * journal must have been read. */
 bool ra_folder_check_owner(const RaStudy *study, const char *folder, GError **error) RA_MUST_CHECK;

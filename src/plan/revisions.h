@@ -15,8 +15,14 @@ cJSON *ra_plan_side(cJSON *document, guint side);
 /* Makes a side start in `folder`, and record `commit`. */
 void ra_plan_set_revision(cJSON *document, guint side, const char *commit, const char *folder);
 
-/* Models and data are rarely committed. So a relative path that is in neither side's folder is made
- * absolute if it is in `plan_folder`. Programs in `checkout`, which may be NULL, are never taken:
- * they are an old build, which both sides would run. Returns the paths as the plan had them. */
+/* Gives both sides the files in `plan_folder` that the plan names by a relative path, and that
+ * neither revision has. Returns those paths.
+ *
+ * The path of a model or of data is made absolute. A script in `checkout`, which may be NULL, is
+ * copied into each side's folder: in its own place it would load the checkout's code. Other
+ * programs there are never taken, because they are an old build that both sides would run. */
 GPtrArray *ra_plan_share_untracked_files(cJSON *document, const char *plan_folder,
-                                         const char *checkout);
+                                         const char *checkout, GError **error) RA_MUST_CHECK;
+
+/* Whether the file at `path` is such a copy of a script, and not the revision's own. */
+bool ra_is_copied_script(const char *path);

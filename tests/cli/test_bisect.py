@@ -264,3 +264,43 @@ def test_bad_usage():
     assert "three dots" in refusal(*arguments([hashes[1], commit({"a": ""})]))
     bench_plan(gate={"head": {"env": {"A": "1"}}})
     assert "may differ only in their commit" in refusal(*arguments(hashes))
+
+
+@pytest.mark.parametrize("is_on_branch", [False, True])
+def test_a_branch_that_left_before_the_good_end_is_judged_by_its_own_start(is_on_branch):
+    (root,) = exact_history(1, 1)
+    write("sum.sh", 'cat *.part | awk \'{sum += $1} END {print "{\\"ppl\\": " sum "}"}\'')
+    bench_plan(measurements={"m": command("sh", "sum.sh", output="stdout")})
+    root = commit({"root.part": "10\n"})
+    good = commit({"root.part": "8\n"})
+    git("checkout", "--quiet", "-b", "topic", root)
+    commit({"harmless.part": "0.001\n"})
+    on_branch = commit({"branch.part": f"{3 * is_on_branch}\n"})
+    commit({"a": ""})
+    git("checkout", "--quiet", "main")
+    git("merge", "--quiet", "--no-ff", "topic", "-m", "merge")
+    on_main = commit({"main.part": f"{3 * (not is_on_branch)}\n"})
+    found = bisect([good, commit({"b": ""})])
+    assert found["first_bad"] == (on_branch if is_on_branch else on_main)
+
+
+@pytest.mark.parametrize(
+    ("ppls", "first_bad"), [([10] * 4, None), ([10, 10, 10, 12], 3), ([8.95, 8.95, 9.05, 9.05], 2)]
+)
+def test_a_bound_blames_only_a_commit_that_changed_the_result(ppls, first_bad):
+    hashes = history([100] * 4, ppls=ppls)
+    bench_plan(policy={"rules": [{"name": "ppl", "max": 9}]})
+    found = bisect(hashes, "--only", "ppl", "--rounds", 2)
+    assert found["first_bad"] == (first_bad and hashes[first_bad])
+    assert found["decision"] == ("regression" if first_bad else "capability_gap")
+
+
+def test_a_noisy_result_beyond_its_bound_blames_nobody_unless_it_changed():
+    bench_plan(policy={"rules": [{"name": "tg_tps", "min": 99.5}]})
+    found = bisect(history([100, 100, 99]), "--only", "tg_tps")
+    assert (found["first_bad"], "a bound is broken" in found["reason"]) == (None, True)
+
+
+def test_ends_that_cannot_be_measured_do_not_read_as_a_pass():
+    found = bisect(history([100, 90]), build="rm bench.sh; echo exit 1 >bench.sh")
+    assert (found["decision"], "could not be measured" in found["reason"]) == ("incomplete", True)

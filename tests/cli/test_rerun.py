@@ -485,3 +485,33 @@ def test_a_file_that_is_not_listed_as_data_gets_a_warning():
         'results.json is not among the inputs, so a rerun will lack it. If the command reads it, list it under "data"'
         in result.stderr
     )
+
+
+def test_a_conclusion_that_shrinks_into_the_tolerance_has_not_held():
+    publish(rounds=12, audit={})
+    move_to_other_hardware()
+    write("mine.sh", MEASURE.replace("speed / 4", "101"))
+    verdict = rerun("--search", "author", "--map", "measure.sh=mine.sh", **with_env(HANDICAP="150"))
+    assert claims(verdict)["q4 is faster than f16 (tg_ratio)"] == "failed"
+
+
+def test_the_machine_that_the_plan_states_is_the_authors_only():
+    policy = {"context": {"must_match": ["machine.gpu"]}}
+    publish(context={"machine": {"gpu": "Their GPU"}}, policy=policy, audit={})
+    verdict = rerun("--search", "author", **with_env(SLOWER="3"))
+    assert (verdict["decision"], verdict["other_hardware"]) == ("reproduced", ["machine.gpu"])
+    assert "Their GPU" not in Path("again/study/r1.json").read_text()
+
+
+def test_revisions_come_with_their_untracked_script_and_need_their_clone():
+    history([100, 100], ppls=[9.5, 12])
+    write("new.sh", 'cd "$(dirname "$0")"; . ./bench.sh')
+    bench_plan(measurements={"m": command("sh", "new.sh", output="stdout")})
+    flags = ["--revs", "HEAD~1..", "--build", BUILD, "--only", "ppl", "--bundle", "download"]
+    reproaudit("run", "plan.json", "--out", "out", *flags)
+    os.remove("new.sh")
+    assert rerun()["decision"] == "reproduced"
+    shutil.rmtree(".git")
+    shutil.rmtree("again")
+    message = refused("--yes", **with_env(GIT_CEILING_DIRECTORIES=str(Path.cwd().parent)))
+    assert (message.count("MISSING"), Path("again").exists()) == (2, False)

@@ -422,3 +422,31 @@ def test_a_store_that_is_written_to_is_never_a_copy():
     stored_results()
     assert reproaudit("history", "add", "HEAD:runs", "HEAD~1:runs/a.json").returncode == 0
     assert len(list(Path("HEAD:runs").glob("*.json"))) == 1
+
+
+@pytest.mark.parametrize("how", [["plan.json"], ["--command", "sh new.sh"]])
+def test_an_untracked_script_loads_each_revisions_code(how):
+    history([100, 100], ppls=[9.5, 12])
+    seen = Path(f"{Path.cwd()}-seen")
+    write("plan.json", {"measurements": {"m": command("sh", "new.sh")}})
+    for version in ("first", "second"):
+        write("new.sh", f'cd "$(dirname "$0")"; echo {version} $(cat source) >>{seen}; touch made')
+        before = snapshot(leave_out=["first", "second"])
+        revs(*how, "--rounds", 1, folder=version)
+        assert snapshot(leave_out=["first", "second"]) == before
+    assert set(seen.read_text().splitlines()) == {
+        f"{v} 100 {ppl}" for v in ("first", "second") for ppl in (9.5, 12)
+    }
+
+
+def test_a_script_of_the_checkout_by_its_absolute_path_gets_a_warning():
+    history([100, 100])
+    verdict = revs("--command", f"true {Path.cwd()}/bench.sh", "--rounds", 1)
+    assert "may load the code of your checkout" in verdict.stderr
+
+
+def test_a_used_folder_is_refused_before_any_build():
+    history([100, 100, 100])
+    revs("--command", "true", "--rounds", 1)
+    assert "earlier run" in run_error("--revs", "HEAD~2..", "--command", "true")
+    assert len(copies()) == 2

@@ -4,6 +4,7 @@
 #include "base/os/folder.h"
 #include "bundle/privacy.h"
 #include "bundle/published_plan.h"
+#include "plan/revisions.h"
 #include "plan/strings.h"
 
 #include <math.h>
@@ -152,8 +153,11 @@ static void add_unhashed_file(cJSON *node, RaStringRole role, void *data)
     const RaPlan *plan = lister->study->plan;
     const char *name = node->valuestring;
     g_autofree char *path = g_canonicalize_filename(name, plan->folder);
+    g_autofree char *in_run = ra_path_resolve(ra_plan_run(plan, 0)->folder, name);
+    bool comes_with_folder =
+        !g_path_is_absolute(name) && ra_plan_has_own_folders(plan) && !ra_is_copied_script(in_run);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || g_hash_table_contains(lister->listed, path) ||
-        (!g_path_is_absolute(name) && ra_plan_has_own_folders(plan)))
+        comes_with_folder)
         return;
     if (role == RA_STRING_SETTING)
         add_input(lister, RA_INPUT_DATA, name, path);

@@ -3,6 +3,7 @@
 #include "base/os/folder.h"
 #include "plan/policy.h"
 #include "plan/strings.h"
+#include "record/context.h"
 
 #include <errno.h>
 #include <string.h>
@@ -102,6 +103,20 @@ static void remove_hidden_variables(cJSON *node, const RaPublishedPlan *publishe
     }
 }
 
+/* What the plan says of the author's machine would be recorded as the reader's. */
+static void remove_stated_machine(cJSON *node, bool is_context)
+{
+    for (cJSON *child = node->child, *next = NULL; child; child = next) {
+        next = child->next;
+        if (!is_context)
+            remove_stated_machine(child, cJSON_IsObject(child) &&
+                                             g_strcmp0(child->string, "context") == 0);
+        else if (g_str_equal(child->string, "machine") ||
+                 ra_context_role(child->string) == RA_ROLE_MACHINE)
+            cJSON_Delete(cJSON_DetachItemViaPointer(node, child));
+    }
+}
+
 static GArray *list_replacements(const RaWorkspace *workspace, const RaPublishedPlan *published,
                                  const RaSearch *search)
 {
@@ -139,6 +154,7 @@ RaWorkspace *ra_workspace_new(const RaPublishedPlan *published, const GArray *lo
     ra_plan_remove_local_settings(workspace->plan);
     cJSON_AddStringToObject(workspace->plan, "cache", "../cache");
     remove_hidden_variables(workspace->plan, published, search);
+    remove_stated_machine(workspace->plan, false);
     g_autoptr(GArray) replacements = list_replacements(workspace, published, search);
     Rewriter rewriter = {replacements, workspace->placeholders};
     ra_plan_visit_strings(workspace->plan, rewrite_string, &rewriter);

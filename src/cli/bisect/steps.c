@@ -179,6 +179,10 @@ bool ra_bisector_run(RaBisector *bisector, GError **error)
         return false;
     if (((const RaStep *)bisection->steps->pdata[0])->outcome != RA_STEP_BAD)
         return true;
+    g_autoptr(GPtrArray) worse = ra_bisection_also_worse(bisection);
+    bisection->breaks_only_bounds = !bisection->followed && worse->len > 0;
+    if (bisection->breaks_only_bounds)
+        return true;
     ra_cli_message("following %s",
                    bisection->followed ? bisection->followed->name : "the generated text");
     if (!ra_bisect(bisection, bisector->revisions->repository, run_step, bisector, error))

@@ -138,7 +138,7 @@ static RaExit run(const RaCommand *command, char **arguments, GError **error)
     if (options.run.is_dry_run)
         return ra_output_write("-", description, error) ? RA_EXIT_OK : RA_EXIT_ERROR;
     (void)fputs(description->str, stderr);
-    return ra_check_nothing_is_lacking(source.workspace, error) &&
+    return ra_check_nothing_is_lacking(source.published, source.workspace, error) &&
                    (options.has_consent || ra_ask_for_consent(error))
                ? launch(command, &source, &options.run, error)
                : RA_EXIT_ERROR;

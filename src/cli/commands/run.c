@@ -77,7 +77,7 @@ static RaExit run_revisions(const RaCommand *command, RaRunOptions *options, con
             return RA_EXIT_ERROR;
         if (!ra_revision_plan_is_built(revisions))
             return RA_EXIT_OK; /* a plugin describes its commands only if their programs exist */
-    } else if (!ra_folder_check_is_usable(options->folder, error) ||
+    } else if (!ra_folder_check_before_building(options->folder, options->resume, error) ||
                !ra_revision_plan_build_ends(revisions, error)) {
         return ra_end_launching(RA_EXIT_ERROR, false, error);
     }

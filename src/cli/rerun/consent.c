@@ -3,6 +3,8 @@
 #include "base/json/print.h"
 #include "base/os/command_line.h"
 #include "base/text.h"
+#include "git/repository.h"
+#include "plan/revisions.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -32,8 +34,7 @@ static char *value_text(const cJSON *node)
 
 static void append_members(GString *out, int depth, const cJSON *object)
 {
-    static const char *const of_no_effect[] = {"schema",  "$schema", "note",
-                                               "context", "cache",   NULL};
+    static const char *const of_no_effect[] = {"schema", "$schema", "note", "cache", NULL};
     for (const cJSON *node = object->child; node; node = node->next) {
         if (depth == 1 && ra_text_find(of_no_effect, node->string) >= 0)
             continue;
@@ -74,6 +75,13 @@ static void append_input(GString *out, const RaLocated *located)
                                                        : "");
 }
 
+static bool has_commit(const char *commit)
+{
+    g_autoptr(RaRepository) repository = ra_repository_open(NULL, NULL);
+    g_autofree char *found = repository ? ra_repository_commit(repository, commit, NULL) : NULL;
+    return found;
+}
+
 void ra_describe_rerun(const RaPublishedPlan *published, const RaWorkspace *workspace, GString *out)
 {
     append_line(out, 0, "The rerun would launch this plan, in %s:", workspace->folder);
@@ -81,8 +89,10 @@ void ra_describe_rerun(const RaPublishedPlan *published, const RaWorkspace *work
     if (published->revisions.base) {
         g_string_append(
             out, "\nIt would first copy these commits from the repository that you are in:\n");
-        append_line(out, 1, "base: %s", published->revisions.base);
-        append_line(out, 1, "head: %s", published->revisions.head);
+        const char *const commits[] = {published->revisions.base, published->revisions.head};
+        for (size_t i = 0; i < G_N_ELEMENTS(commits); i++)
+            append_line(out, 1, "%s: %s%s", ra_gate_sides[i], commits[i],
+                        has_commit(commits[i]) ? "" : ", MISSING");
         if (workspace->build)
             append_line(out, 1, "build each with: %s", workspace->build);
     }
@@ -100,8 +110,12 @@ void ra_describe_rerun(const RaPublishedPlan *published, const RaWorkspace *work
     g_string_append_c(out, '\n');
 }
 
-bool ra_check_nothing_is_lacking(const RaWorkspace *workspace, GError **error)
+bool ra_check_nothing_is_lacking(const RaPublishedPlan *published, const RaWorkspace *workspace,
+                                 GError **error)
 {
+    const RaPublishedRevisions *revisions = &published->revisions;
+    if (revisions->base && !(has_commit(revisions->base) && has_commit(revisions->head)))
+        return ra_fail(error, "the study is of two commits. Run this in a clone that has both");
     g_autoptr(GPtrArray) lacking = g_ptr_array_new();
     for (guint i = 0; i < workspace->located->len; i++) {
         const RaLocated *located = &g_array_index(workspace->located, RaLocated, i);

@@ -9,8 +9,9 @@
 void ra_describe_rerun(const RaPublishedPlan *published, const RaWorkspace *workspace,
                        GString *out);
 
-/* Fails if a file or a hidden value is lacking, and says how to give it. */
-bool ra_check_nothing_is_lacking(const RaWorkspace *workspace, GError **error) RA_MUST_CHECK;
+/* Fails if a commit, a file or a hidden value is lacking, and says how to give it. */
+bool ra_check_nothing_is_lacking(const RaPublishedPlan *published, const RaWorkspace *workspace,
+                                 GError **error) RA_MUST_CHECK;
 
 /* Asks at a terminal, and otherwise fails. */
 bool ra_ask_for_consent(GError **error) RA_MUST_CHECK;

@@ -7,6 +7,7 @@
 #include "plan/parse.h"
 #include "plan/policy.h"
 #include "plan/revisions.h"
+#include "plan/strings.h"
 
 void ra_revision_plan_free(RaRevisionPlan *revisions)
 {
@@ -84,6 +85,7 @@ RaRevisionPlan *ra_revision_plan_from_flags(const RaRunOptions *options, const c
     const RaRepository *repository = revisions->repository;
     char *within = repository->top ? ra_path_within(repository->top, folder) : NULL;
     revisions->launch_subfolder = within ? within : g_strdup(repository->subfolder);
+    revisions->checkout = repository->top;
     revisions->builder.command = options->build;
     revisions->builder.subfolder = repository->subfolder;
     if (ra_repository_has_changes_on(repository, revisions->range.last))
@@ -104,6 +106,7 @@ RaRevisionPlan *ra_revision_plan_from_bundle(const RaRunOptions *options,
         !check_plan(revisions, folder, NULL, error))
         return NULL;
     revisions->launch_subfolder = g_strdup(published->launch_folder);
+    revisions->checkout = revisions->unbuilt->folder;
     revisions->builder.command = published->build;
     revisions->builder.subfolder = published->build_folder;
     return g_steal_pointer(&revisions);
@@ -154,15 +157,34 @@ bool ra_revision_plan_print(const RaRevisionPlan *revisions, GError **error)
     return ra_output_write("-", out, error);
 }
 
-static void note_shared_files(RaRevisionPlan *revisions, const GPtrArray *paths)
+static void warn_about_script_in_checkout(cJSON *node, G_GNUC_UNUSED RaStringRole role,
+                                          void *checkout)
 {
-    if (paths->len == 0 || revisions->has_noted_shared_files)
-        return;
+    const char *path = node->valuestring;
+    if (g_path_is_absolute(path) && ra_is_script(path) && ra_path_is_within(checkout, path))
+        ra_cli_message("warning: both sides run %s, which may load the code of your checkout. With "
+                       "a relative path, it runs in each revision's copy",
+                       path);
+}
+
+static bool share_untracked_files(RaRevisionPlan *revisions, cJSON *gate, GError **error)
+{
+    const char *folder = revisions->unbuilt->folder;
+    if (revisions->flags->command) /* only for now, so that the line's scripts are found */
+        cJSON_AddItemToObject(gate, "code", ra_find_code_in(folder, revisions->flags->command));
+    if (!revisions->has_noted_shared_files && revisions->checkout && revisions->checkout != folder)
+        ra_plan_visit_strings(gate, warn_about_script_in_checkout, (char *)revisions->checkout);
+    g_autoptr(GPtrArray) paths =
+        ra_plan_share_untracked_files(gate, folder, revisions->checkout, error);
+    cJSON_DeleteItemFromObjectCaseSensitive(gate, "code");
+    if (paths && paths->len > 0 && !revisions->has_noted_shared_files) {
+        g_autoptr(GString) list = g_string_new(NULL);
+        ra_text_append_list(list, paths);
+        ra_cli_message("note: neither revision has %s, so both use what is in %s", list->str,
+                       folder);
+    }
     revisions->has_noted_shared_files = true;
-    g_autoptr(GString) list = g_string_new(NULL);
-    ra_text_append_list(list, paths);
-    ra_cli_message("note: neither revision has %s, so both use what is in %s", list->str,
-                   revisions->unbuilt->folder);
+    return paths;
 }
 
 RaPlan *ra_revision_plan_gate(RaRevisionPlan *revisions, const cJSON *document, const char *base,
@@ -176,14 +198,12 @@ RaPlan *ra_revision_plan_gate(RaRevisionPlan *revisions, const cJSON *document, 
         if (!ra_folder_make(folder, error)) /* the plan's folder may be untracked */
             return NULL;
         ra_plan_set_revision(gate, side, commits[side], folder);
-        if (revisions->flags->command)
-            ra_plan_list_code(gate, side, revisions->flags->command);
     }
-    const char *plan_folder = revisions->unbuilt->folder;
-    g_autoptr(GPtrArray) shared =
-        ra_plan_share_untracked_files(gate, plan_folder, revisions->repository->top);
-    note_shared_files(revisions, shared);
-    return ra_plan_parse(g_steal_pointer(&gate), plan_folder, error);
+    if (!share_untracked_files(revisions, gate, error))
+        return NULL;
+    for (guint side = 0; revisions->flags->command && ra_gate_sides[side]; side++)
+        ra_plan_list_code(gate, side, revisions->flags->command);
+    return ra_plan_parse(g_steal_pointer(&gate), revisions->unbuilt->folder, error);
 }
 
 RaPublishedRevisions ra_revision_plan_describe(const RaRevisionPlan *revisions, const char *base,

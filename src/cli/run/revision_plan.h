@@ -17,6 +17,8 @@ typedef struct {
     /* Private. */
     const RaPlanFlags *flags;
     char *launch_subfolder; /* of a copy */
+    const char
+        *checkout; /* whose scripts are copied: the user's working tree, or a rerun's folder */
     char *cache;
     RaProgress progress;
     bool has_noted_shared_files;

@@ -66,17 +66,23 @@ static cJSON *command_settings(cJSON *document, guint side)
         cJSON_GetObjectItemCaseSensitive(ra_plan_side(document, side), "settings"), "command");
 }
 
+cJSON *ra_find_code_in(const char *folder, const char *line)
+{
+    cJSON *paths = find_code(line, folder);
+    for (cJSON *path = paths->child; path; path = path->next) {
+        g_autofree char *relative = ra_path_within(folder, path->valuestring);
+        if (relative && !strstr(line, path->valuestring))
+            ra_plan_set_string(path, relative);
+    }
+    return paths;
+}
+
 /* Paths in a copy are relative, so that the two sides have the same settings. */
 void ra_plan_list_code(cJSON *document, guint side, const char *line)
 {
     const char *folder = ra_json_get_string(ra_plan_side(document, side), "folder");
-    cJSON *paths = find_code(line, folder ? folder : ".");
-    for (cJSON *path = paths->child; folder && path; path = path->next) {
-        g_autofree char *relative = ra_path_within(folder, path->valuestring);
-        if (relative)
-            ra_plan_set_string(path, relative);
-    }
-    cJSON_AddItemToObject(command_settings(document, side), "code", paths);
+    cJSON_AddItemToObject(command_settings(document, side), "code",
+                          folder ? ra_find_code_in(folder, line) : find_code(line, "."));
 }
 
 static cJSON *plan_for_commands(const RaPlanFlags *flags, GError **error)

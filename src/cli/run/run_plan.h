@@ -39,3 +39,7 @@ RaPlan *ra_plan_flags_parse(const RaPlanFlags *flags, cJSON *document, const cha
 /* In the plan for --command, lists the programs and scripts of one side, so that they are hashed.
  */
 void ra_plan_list_code(cJSON *document, guint side, const char *line);
+
+/* A list of the programs and scripts in a shell line that starts in `folder`. A path that is
+ * relative in the line stays so. */
+cJSON *ra_find_code_in(const char *folder, const char *line);

@@ -84,7 +84,9 @@ static void compare_field(RaVerdict *verdict, const char *key, bool needs_same_m
     if (!differs)
         return;
     RaRole role = ra_context_role(key);
-    bool must_match = matches_any(verdict->policy->must_match, key);
+    /* A rerun has its own rules for another machine. */
+    bool must_match = matches_any(verdict->policy->must_match, key) &&
+                      !(verdict->is_rerun && role == RA_ROLE_MACHINE);
     if (role == RA_ROLE_INCIDENTAL && !must_match)
         return;
     bool defines_experiment =

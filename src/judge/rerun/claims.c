@@ -55,12 +55,11 @@ static RaDecision judge_order(LogRatio published, LogRatio repeated, double tole
 {
     double agreement = published.mean > 0 ? repeated.mean : -repeated.mean;
 
-    if (agreement > half_width(repeated, REPEAT_ALPHA))
-        return RA_PASS;
-    /* It has reversed, or has shrunk to within the tolerance. */
-    if (agreement + half_width(repeated, RA_SIGNIFICANCE) <= tolerance)
-        return isinf(repeated.error.df) ? RA_DIVERGED : RA_SHIFTED;
-    return RA_CAPABILITY_GAP;
+    if (isinf(repeated.error.df)) /* the size of a deterministic difference is audited */
+        return agreement > 0 ? RA_PASS : RA_DIVERGED;
+    if (agreement + half_width(repeated, RA_SIGNIFICANCE) <= tolerance) /* reversed, or gone */
+        return RA_SHIFTED;
+    return agreement > half_width(repeated, REPEAT_ALPHA) ? RA_PASS : RA_CAPABILITY_GAP;
 }
 
 /* Adds `claim` if the published runs establish it. A score's own test says whether it held. */

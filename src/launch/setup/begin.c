@@ -51,10 +51,7 @@ static bool open_folder(RaStudy *study, const char *folder, bool resume, GError 
     if (!study->journal || !hide_secrets_in_earlier_results(study, error))
         return false;
     if (study->state->header && !resume)
-        return ra_fail(
-            error,
-            "%s: the folder contains an earlier run. Give --out a new folder, or add --resume",
-            folder);
+        return ra_folder_fail_as_used(folder, error);
 
     study->folder = realpath(folder, NULL);
     if (!study->folder)

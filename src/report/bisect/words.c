@@ -147,16 +147,29 @@ static void explain_other_changes(const RaBisection *bisection, RaExplanation *o
         g_string_append(out->next_step, " To follow another quantity, give --only.");
 }
 
+static RaExplanation explain_ends(const RaBisection *bisection)
+{
+    RaDecision decision = bisection->ends->decision;
+    RaExplanation explanation = ra_explain(bisection->ends);
+    const char *opening =
+        decision == RA_PASS ? "No commit is to blame: the last is no worse than the first. "
+        : decision == RA_CAPABILITY_GAP
+            ? "No commit is blamed, because the two ends could not be told apart. "
+        : bisection->breaks_only_bounds
+            ? "No commit is blamed: a bound is broken, but no change between the ends was shown. "
+            : "No commit is blamed, because the two ends could not be measured and compared. ";
+    g_string_prepend(explanation.reason, opening);
+    if (bisection->breaks_only_bounds)
+        g_string_assign(
+            explanation.next_step,
+            "Bisect with a policy that has no min or max, or start from an older commit.");
+    return explanation;
+}
+
 RaExplanation ra_explain_bisection(const RaBisection *bisection)
 {
-    if (bisection->candidates->len == 0) {
-        RaExplanation of_ends = ra_explain(bisection->ends);
-        bool passes = bisection->ends->decision == RA_PASS;
-        g_string_prepend(of_ends.reason,
-                         passes ? "No commit is to blame: the last is no worse than the first. "
-                                : "No commit is blamed, because the two ends show no regression. ");
-        return of_ends;
-    }
+    if (bisection->candidates->len == 0)
+        return explain_ends(bisection);
     RaExplanation explanation = {g_string_new(NULL), g_string_new(NULL)};
     if (bisection->confirmation)
         explain_commit(bisection, &explanation);

@@ -90,7 +90,7 @@ static void add_quantity(Listing *listing, const RaRunGroup *group,
     add_value(table, ra_group_value(group, quantity, false));
     add_value(table, ra_group_value(group, quantity, true));
     if (!quantity->audit.is_not_compared) {
-        ra_add_cell(table, ra_phrase_change_size(quantity).text);
+        ra_add_cell(table, isnan(quantity->abs_diff) ? "" : ra_phrase_change_size(quantity).text);
         ra_add_cell(table, ra_phrase_tolerance(&quantity->criteria).text);
     }
 }
