@@ -18,7 +18,7 @@ bin_PROGRAMS = \
 	reproaudit-plugin-server \
 	reproaudit-plugin-toolcall
 
-# Sets command_sources and library_sources. build-aux/sources.sh writes it.
+# Sets command_sources, library_sources and descriptions. build-aux/sources.sh writes it.
 include $(top_srcdir)/sources.am
 
 reproaudit_SOURCES = src/cli/main.c $(command_sources)
@@ -49,12 +49,18 @@ libreproaudit_a_SOURCES = $(library_sources)
 
 # The style sheets and the script of HTML reports, as C strings.
 assets = src/document/assets/chart.css src/document/assets/page.css src/document/assets/table.js
-nodist_libreproaudit_a_SOURCES = embedded_assets.c
-CLEANFILES = embedded_assets.c
+nodist_libreproaudit_a_SOURCES = embedded_assets.c embedded_descriptions.c
+CLEANFILES = $(nodist_libreproaudit_a_SOURCES)
 embedded_assets.c: build-aux/embed.sh $(assets)
 	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) build-aux/embed.sh $(assets)) >$@.new && mv $@.new $@
 
+embedded_descriptions.c: build-aux/embed.sh $(descriptions)
+	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) build-aux/embed.sh --list ra_built_in_descriptions \
+		$(descriptions)) >$@.new && mv $@.new $@
+
 dist_pkgdata_DATA = $(schemas)
+readersdir = $(pkgdatadir)/readers
+dist_readers_DATA = $(descriptions)
 schemas = \
 	schemas/bisection.schema.json \
 	schemas/bundle.schema.json \
@@ -63,6 +69,7 @@ schemas = \
 	schemas/inputs.schema.json \
 	schemas/plan.schema.json \
 	schemas/policy.schema.json \
+	schemas/reader.schema.json \
 	schemas/rerun.schema.json \
 	schemas/run.schema.json \
 	schemas/scan.schema.json \

@@ -13,5 +13,11 @@ list() {
     echo
 }
 
-sources=$(list command_sources src/cli && list library_sources src ! -path 'src/cli/*')
+descriptions() {
+    printf 'descriptions ='
+    for file in src/readers/described/formats/*.json; do printf ' \\\n\t%s' "$file"; done
+    echo
+}
+
+sources=$(list command_sources src/cli && list library_sources src ! -path 'src/cli/*' && descriptions)
 [ "$sources" = "$(cat sources.am 2>/dev/null)" ] || printf '%s\n' "$sources" >sources.am

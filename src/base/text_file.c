@@ -8,7 +8,7 @@
 #define BLOCK_BYTES (1 << 16)
 
 struct RaTextFile {
-    FILE *stream;
+    RaByteSource bytes;
     char *encoding;
     GIConv converter;
     size_t position;       /* the byte offset of `undecoded` in the file */
@@ -17,22 +17,44 @@ struct RaTextFile {
     bool ended;
 };
 
+static gssize read_stream(void *stream, char *buffer, size_t size, GError **error)
+{
+    size_t count = fread(buffer, 1, size, stream);
+    return !ferror(stream) || ra_fail(error, "cannot read: %s", g_strerror(errno)) ? (gssize)count
+                                                                                   : -1;
+}
+
+static void close_stream(void *stream)
+{
+    if (stream != stdin)
+        (void)fclose(stream);
+}
+
 RaTextFile *ra_text_open(const char *path, const char *encoding, GError **error)
+{
+    FILE *stream = g_str_equal(path, "-") ? stdin : fopen(path, "rb");
+    if (!stream) {
+        ra_fail(error, "cannot open: %s", g_strerror(errno));
+        return NULL;
+    }
+    struct stat status;
+    bool is_regular_file = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode);
+    size_t size = is_regular_file ? (size_t)status.st_size : 0;
+    return ra_text_open_bytes((RaByteSource){read_stream, close_stream, stream, size}, encoding,
+                              error);
+}
+
+RaTextFile *ra_text_open_bytes(RaByteSource bytes, const char *encoding, GError **error)
 {
     encoding = encoding ? encoding : "UTF-8";
     GIConv converter = g_iconv_open("UTF-8", encoding);
     if (converter == (GIConv)-1) {
         ra_fail(error, "--encoding %s is not an encoding that this system knows", encoding);
-        return NULL;
-    }
-    FILE *stream = g_str_equal(path, "-") ? stdin : fopen(path, "rb");
-    if (!stream) {
-        ra_fail(error, "cannot open: %s", g_strerror(errno));
-        g_iconv_close(converter);
+        bytes.close(bytes.data);
         return NULL;
     }
     RaTextFile *file = g_new(RaTextFile, 1);
-    *file = (RaTextFile){.stream = stream,
+    *file = (RaTextFile){.bytes = bytes,
                          .encoding = g_strdup(encoding),
                          .converter = converter,
                          .undecoded = g_string_new(NULL),
@@ -42,8 +64,7 @@ RaTextFile *ra_text_open(const char *path, const char *encoding, GError **error)
 
 void ra_text_close(RaTextFile *file)
 {
-    if (file->stream != stdin)
-        (void)fclose(file->stream);
+    file->bytes.close(file->bytes.data);
     g_iconv_close(file->converter);
     g_string_free(file->undecoded, TRUE);
     g_string_free(file->partial_line, TRUE);
@@ -98,10 +119,15 @@ static bool take_as_it_is(RaTextFile *file, GString *out)
 static bool append_block(RaTextFile *file, GString *out, GError **error)
 {
     char block[BLOCK_BYTES];
-    size_t count = fread(block, 1, sizeof block, file->stream);
-    if (ferror(file->stream))
-        return ra_fail(error, "cannot read: %s", g_strerror(errno));
-    file->ended = count < sizeof block;
+    size_t count = 0;
+    while (count < sizeof block && !file->ended) {
+        gssize added =
+            file->bytes.read(file->bytes.data, block + count, sizeof block - count, error);
+        if (added < 0)
+            return false;
+        file->ended = added == 0;
+        count += (size_t)added;
+    }
     g_string_append_len(file->undecoded, block, (gssize)count);
     return (take_as_it_is(file, out) || decode(file, out, error)) &&
            ra_text_check_size(out->len, error);
@@ -133,9 +159,7 @@ bool ra_text_check_size(size_t bytes, GError **error)
 
 size_t ra_text_known_size(const RaTextFile *file)
 {
-    struct stat status;
-    bool is_regular_file = fstat(fileno(file->stream), &status) == 0 && S_ISREG(status.st_mode);
-    return is_regular_file ? (size_t)status.st_size : 0;
+    return file->bytes.known_size;
 }
 
 char *ra_text_read(const char *path, const char *encoding, GError **error)

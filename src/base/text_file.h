@@ -17,6 +17,20 @@ typedef struct RaTextFile RaTextFile;
 
 /* Takes the same arguments as ra_text_read(), but a byte-order mark is not removed. */
 RaTextFile *ra_text_open(const char *path, const char *encoding, GError **error) RA_MUST_CHECK;
+
+/* Where the bytes of a file come from. */
+typedef struct {
+    /* Returns how many bytes it read: 0 at the end, and -1 on failure. */
+    gssize (*read)(void *data, char *buffer, size_t size, GError **error);
+    GDestroyNotify close;
+    void *data;
+    size_t known_size; /* the file has at least this many bytes */
+} RaByteSource;
+
+/* Takes `bytes`, also on failure. */
+RaTextFile *ra_text_open_bytes(RaByteSource bytes, const char *encoding,
+                               GError **error) RA_MUST_CHECK;
+
 void ra_text_close(RaTextFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaTextFile, ra_text_close)
 
@@ -27,7 +41,7 @@ bool ra_text_append_lines(RaTextFile *file, GString *out, GError **error) RA_MUS
 /* Whether the end of the file has been reached. */
 bool ra_text_ended(const RaTextFile *file);
 
-/* The size of the file in bytes, or 0 for a pipe. */
+/* The size of the file as it is stored, or 0 for a pipe. */
 size_t ra_text_known_size(const RaTextFile *file);
 
 /* Fails if `bytes` is more than RA_MAX_TEXT_BYTES. */

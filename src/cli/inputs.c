@@ -5,6 +5,7 @@
 #include "base/secrets/set.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "description/description.h"
 #include "finding/message.h"
 #include "git/operands.h"
 #include "policy/choices.h"
@@ -25,6 +26,7 @@ void ra_inputs_clear(RaInputs *inputs)
     g_strfreev(inputs->options.include);
     g_strfreev(inputs->options.exclude);
     g_free((char *)inputs->options.fields);
+    g_clear_pointer(&inputs->options.readers, g_ptr_array_unref);
     cJSON_Delete(inputs->choices);
     g_strfreev(inputs->labels);
     g_free(inputs->title);
@@ -76,6 +78,19 @@ static void add_choice_flags(GArray *flags, ChoiceFlags *given)
     }
 }
 
+static bool add_readers(cJSON *list, char **paths, GError **error)
+{
+    for (; *paths; paths++) {
+        g_autofree char *text = ra_text_read(*paths, NULL, error);
+        g_autoptr(cJSON) document = text ? ra_json_parse(text, RA_FIRST_LINE, error) : NULL;
+        g_autoptr(RaDescription) valid = document ? ra_description_parse(document, error) : NULL;
+        if (!valid)
+            return ra_fail_at(error, "--reader %s", *paths);
+        cJSON_AddItemToArray(list, g_steal_pointer(&document));
+    }
+    return true;
+}
+
 static bool read_choices(const ChoiceFlags *given, cJSON *choices, GError **error)
 {
     for (size_t i = 0; i < RA_CHOICE_COUNT; i++) {
@@ -84,6 +99,11 @@ static bool read_choices(const ChoiceFlags *given, cJSON *choices, GError **erro
             cJSON_AddTrueToObject(choices, choice->key);
         if (!given->texts[i])
             continue;
+        if (choice->form == RA_CHOICE_READERS) {
+            if (!add_readers(cJSON_AddArrayToObject(choices, choice->key), given->texts[i], error))
+                return false;
+            continue;
+        }
         int count = (int)g_strv_length(given->texts[i]);
         if (choice->form == RA_CHOICE_TEXT && count > 1)
             return ra_fail(error, "--%s can be given only once", choice->flag);
@@ -188,6 +208,8 @@ void ra_inputs_choose(RaInputs *inputs, RaPolicy **policy)
     bool policy_chooses_files =
         (*policy)->include->len > 0 || (*policy)->exclude->len > 0 || (*policy)->fields;
     ra_policy_choose(policy, inputs->choices);
+    if ((*policy)->readers)
+        inputs->options.readers = ra_descriptions_parse((*policy)->readers, NULL);
     /* The files of a record, such as a bundle's, were chosen when it was made. */
     if (!inputs->paths[0] || (policy_chooses_files && are_all_records(inputs->paths)))
         return;

@@ -4,6 +4,7 @@
 #include "formats/syntax/json_values.h"
 #include "formats/syntax/markdown.h"
 #include "formats/syntax/numerals.h"
+#include "formats/syntax/yaml.h"
 
 #include <string.h>
 
@@ -16,7 +17,8 @@ struct RaSource {
     char *name;
     RaSyntax syntax;
     GString *text;
-    RaContent content;   /* of `text` */
+    RaContent content; /* of `text` */
+    cJSON *yaml;
     GError *parse_error; /* reported later, by ra_source_check() */
 
     RaTextFile *file; /* still has unread lines if the source is streamed; or NULL */
@@ -127,6 +129,7 @@ static RaSource *new_source(const char *path, GString *text, const RaReadOptions
                          .text = text,
                          .content = ra_content_new(),
                          .open_row = g_string_new(NULL)};
+    source->name[ra_length_without_compression(source->name)] = '\0';
     return source;
 }
 
@@ -138,16 +141,14 @@ RaSource *ra_source_from_text(const char *path, GString *text, const RaReadOptio
     return source;
 }
 
-RaSource *ra_source_open(const char *path, const RaReadOptions *options, GError **error)
+RaSource *ra_source_open(RaInputFile file, const RaReadOptions *options, GError **error)
 {
-    RaTextFile *file = ra_text_open(path, options->encoding, error);
-    if (!file)
-        return NULL;
-    g_autoptr(RaSource) source = new_source(path, g_string_new(NULL), options);
-    source->file = file;
-    if (!read_head(source, error))
+    g_autoptr(RaSource) source = new_source(file.path, g_string_new(NULL), options);
+    source->file = ra_input_open_text(file, options->encoding, error);
+    if (!source->file || !read_head(source, error))
         return NULL;
     parse(source, &source->parse_error);
+    source->yaml = has_ended(source) ? ra_yaml_parse(source->text->str) : NULL;
     return g_steal_pointer(&source);
 }
 
@@ -156,6 +157,7 @@ void ra_source_free(RaSource *source)
     g_clear_pointer(&source->json, ra_json_values_free);
     g_clear_pointer(&source->file, ra_text_close);
     g_clear_error(&source->parse_error);
+    cJSON_Delete(source->yaml);
     ra_table_clear(&source->csv.table);
     g_string_free(source->open_row, TRUE);
     ra_content_clear(&source->content);
@@ -164,14 +166,10 @@ void ra_source_free(RaSource *source)
     g_free(source);
 }
 
-bool ra_source_add_log(RaSource *source, const char *path, GError **error)
+bool ra_source_add_log(RaSource *source, RaInputFile file, GError **error)
 {
-    g_autoptr(RaTextFile) file = ra_text_open(path, source->options->encoding, error);
-    g_autoptr(GString) log = g_string_new(NULL);
-    bool ok = file != NULL;
-    while (ok && !ra_text_ended(file))
-        ok = ra_lines_append(file, log, error);
-    if (!ok)
+    g_autoptr(GString) log = ra_lines_read(file, source->options->encoding, error);
+    if (!log)
         return ra_fail_at(error, "its standard error");
     skip_all_lines(&source->content, log->str);
     if (!ra_source_first(source) && log->len > 0)
@@ -213,6 +211,11 @@ static const cJSON *first_value(const RaSource *source)
 const cJSON *ra_source_document(const RaSource *source)
 {
     return source->syntax == RA_SYNTAX_JSON ? first_value(source) : NULL;
+}
+
+const cJSON *ra_source_yaml(const RaSource *source)
+{
+    return source->yaml;
 }
 
 const cJSON *ra_source_first(const RaSource *source)

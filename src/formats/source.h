@@ -7,6 +7,7 @@
  * no thousands separators. */
 #pragma once
 
+#include "formats/input/packed.h"
 #include "formats/syntax/content.h"
 
 /* The options for tables that have a row for each answer. */
@@ -25,6 +26,7 @@ typedef struct {
     char **include;     /* globs over the paths inside a run's directory, ended by NULL; or NULL */
     char **exclude;     /* likewise */
     const char *fields; /* a pattern such as {engine}/load{load}.json, or NULL */
+    GPtrArray *readers; /* the user's RaDescription, or NULL */
     /* For `compare`, which reads many systems' files, and takes a model's size as a quantity. */
     bool is_for_ranking;
 } RaReadOptions;
@@ -39,10 +41,10 @@ typedef enum {
 
 typedef struct RaSource RaSource;
 
-/* Opens `path`, or standard input for "-". Errors from the functions in this header do not name the
+/* Opens a file, which may be compressed. Errors from the functions in this header do not name the
  * file. Invalid JSON or an invalid table does not fail here, because it may be just part of a log;
  * ra_source_check() reports it. `options` must outlive the source. */
-RaSource *ra_source_open(const char *path, const RaReadOptions *options,
+RaSource *ra_source_open(RaInputFile file, const RaReadOptions *options,
                          GError **error) RA_MUST_CHECK;
 
 /* A source for lines that ra_lines_append() has read. It takes `text`. */
@@ -51,14 +53,14 @@ RaSource *ra_source_from_text(const char *path, GString *text, const RaReadOptio
 void ra_source_free(RaSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaSource, ra_source_free)
 
-/* Adds the standard error of the same launch, which was saved at `path`. If the source has no
+/* Adds the standard error of the same launch, which was saved as `file`. If the source has no
  * records, the log is put before its text. Otherwise the log is only searched for a crash. */
-bool ra_source_add_log(RaSource *source, const char *path, GError **error) RA_MUST_CHECK;
+bool ra_source_add_log(RaSource *source, RaInputFile file, GError **error) RA_MUST_CHECK;
 
 RaSyntax ra_source_syntax(const RaSource *source);
 const RaReadOptions *ra_source_options(const RaSource *source);
 
-/* The file's base name, or "-". */
+/* The file's base name without an extension such as .gz, or "-". */
 const char *ra_source_name(const RaSource *source);
 
 /* The text, with LF line ends and no colour codes. For a large file that is streamed, only its
@@ -67,6 +69,9 @@ const char *ra_source_text(const RaSource *source);
 
 /* The file's content when it is one JSON value, or NULL. */
 const cJSON *ra_source_document(const RaSource *source);
+
+/* The file's content when it is a YAML mapping, or NULL. It is not among the records. */
+const cJSON *ra_source_yaml(const RaSource *source);
 
 /* The first record if it is an object, or NULL. It is available even if a later part of the file is
  * invalid. */

@@ -3,6 +3,7 @@
 #include "base/json/members.h"
 #include "base/json/print.h"
 #include "base/text.h"
+#include "description/description.h"
 
 #include <string.h>
 
@@ -39,6 +40,8 @@ const RaChoice ra_choices[RA_CHOICE_COUNT] = {
      "Do not read these files of a run's directory; may repeat", NULL},
     {"fields", "input", "fields", RA_CHOICE_TEXT, false, "PATTERN",
      "Take fields from each file's path, as in '{engine}/load{load}.json'", NULL},
+    {"reader", "input", "readers", RA_CHOICE_READERS, false, "FILE",
+     "Read a format of your own as this description says; may repeat", NULL},
     {"only", "input", "only", RA_CHOICE_LIST, true, "GLOB",
      "Leave out all quantities but these; may repeat", NULL},
     {"ignore", "input", "ignore", RA_CHOICE_GROWING_LIST, true, "GLOB",
@@ -64,12 +67,23 @@ static bool check_text(const RaChoice *choice, const cJSON *value, GError **erro
     return !choice->check || choice->check(value->valuestring, error);
 }
 
+static bool check_readers(const cJSON *value, GError **error)
+{
+    /* The name of a file would not do, because freezing the policy would not freeze that file. */
+    if (!cJSON_IsObject(ra_json_first(value)))
+        return ra_fail(error, "expected a list of reader descriptions, written out in full");
+    g_autoptr(GPtrArray) descriptions = ra_descriptions_parse(value, error);
+    return descriptions != NULL;
+}
+
 bool ra_choice_check(const RaChoice *choice, const cJSON *value, GError **error)
 {
     if (choice->form == RA_CHOICE_SWITCH)
         return cJSON_IsBool(value) || ra_json_expected(value, "true or false", error);
     if (choice->form == RA_CHOICE_TEXT)
         return check_text(choice, value, error);
+    if (choice->form == RA_CHOICE_READERS)
+        return check_readers(value, error);
     if (!cJSON_IsArray(value) || !value->child)
         return ra_json_expected(value, "a list of one or more texts", error);
     for (const cJSON *item = value->child; item; item = item->next)

@@ -11,6 +11,7 @@ typedef enum {
     RA_CHOICE_TEXT,
     RA_CHOICE_LIST,         /* the flags replace the policy's list */
     RA_CHOICE_GROWING_LIST, /* the flags add to it */
+    RA_CHOICE_READERS,      /* the flags name files, whose content replaces the policy's list */
 } RaChoiceForm;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     bool (*check)(const char *text, GError **error); /* of one value, or NULL */
 } RaChoice;
 
-#define RA_CHOICE_COUNT 10
+#define RA_CHOICE_COUNT 11
 extern const RaChoice ra_choices[RA_CHOICE_COUNT];
 
 /* Fails unless `value` suits the choice. The error names neither the flag nor the key. */

@@ -126,6 +126,7 @@ static bool read_input(RaPolicy *policy, const cJSON *input, GError **error)
     add_texts(policy->include, ra_json_get(input, "include"));
     add_texts(policy->exclude, ra_json_get(input, "exclude"));
     policy->fields = ra_json_get_string(input, "fields");
+    policy->readers = ra_json_get(input, "readers");
     policy->shared = cJSON_IsTrue(ra_json_get(input, "shared"));
     const cJSON *better = ra_json_get(input, "better");
     for (const cJSON *node = better ? better->child : NULL; node; node = node->next)

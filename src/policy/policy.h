@@ -46,8 +46,9 @@ typedef struct {
     RaGlobSet *rule_globs;     /* has the same indices as `rules` */
     GPtrArray *include;        /* globs over the files in a directory */
     GPtrArray *exclude;
-    const char *fields; /* the pattern of --fields, or NULL */
-    RaGlobSet *only;    /* over quantities. If it is empty, all are wanted */
+    const cJSON *readers; /* the list of reader descriptions, or NULL */
+    const char *fields;   /* the pattern of --fields, or NULL */
+    RaGlobSet *only;      /* over quantities. If it is empty, all are wanted */
     RaGlobSet *ignore;
     bool shared;
     RaGlobSet *must_match; /* over context keys */

@@ -1,6 +1,7 @@
 #include "readers/entry.h"
 
 #include "formats/generic/generic.h"
+#include "readers/described/described.h"
 #include "readers/file.h"
 #include "readers/folder/configuration.h"
 #include "readers/folder/job_log.h"
@@ -15,7 +16,7 @@ static void add_failure(const RaFileEntry *entry, const char *detail, RaPart *pa
     static const char *const reasons[] = {
         [RA_FILE_INVALID] = "%s. Correct the file",
         [RA_FILE_EMPTY] = "contains no results. Measure it again",
-        [RA_FILE_PACKED] = "is compressed or an archive, and was not read. Unpack it",
+        [RA_FILE_PACKED] = "is packed in a format that cannot be read. Unpack it",
         [RA_FILE_OTHER_FORMAT] =
             "may hold results in a format that cannot be read. Save them as JSON or CSV",
         [RA_FILE_STOPPED_JOB] = "the job crashed or was cancelled: \"%s\". Run it again",
@@ -25,7 +26,7 @@ static void add_failure(const RaFileEntry *entry, const char *detail, RaPart *pa
     g_autoptr(GString) reason = g_string_new(reasons[entry->use]);
     g_autofree char *valid_detail = g_utf8_make_valid(detail ? detail : "", -1);
     g_string_replace(reason, "%s", valid_detail, 1);
-    g_autofree char *quoted = g_shell_quote(entry->name);
+    g_autofree char *quoted = g_shell_quote(entry->stored_name ? entry->stored_name : entry->name);
     g_string_append_printf(reason, ", or leave it out with --exclude %s", quoted);
     part->run = part->run ? part->run : ra_run_new();
     ra_run_add_failure(part->run, (RaFailure){.reason = reason->str});
@@ -93,8 +94,8 @@ static RaFileUse use_of_lookalike(RaFileEntry *entry, const RaSource *source,
 
 static RaSource *open_entry(const RaFileEntry *entry, const RaReadOptions *options, GError **error)
 {
-    g_autoptr(RaSource) source = ra_source_open(entry->path, options, error);
-    if (source && entry->log_path && !ra_source_add_log(source, entry->log_path, error))
+    g_autoptr(RaSource) source = ra_source_open(ra_entry_file(entry), options, error);
+    if (source && entry->log_path && !ra_source_add_log(source, ra_entry_log(entry), error))
         return NULL;
     return g_steal_pointer(&source);
 }
@@ -113,7 +114,7 @@ static RaFileUse read_text(RaFileEntry *entry, const RaReadOptions *options, RaP
                            char **detail)
 {
     bool is_chosen = entry->is_named || entry->is_wanted;
-    if (options->is_for_ranking && !entry->log_path)
+    if (options->is_for_ranking && !entry->log_path && !entry->content && !entry->stored_name)
         part->run = ra_large_table_read(entry->path, options);
     if (part->run) {
         part->format = ra_format_rows.name;
@@ -134,7 +135,19 @@ static RaFileUse read_text(RaFileEntry *entry, const RaReadOptions *options, RaP
     }
     if (!format || (use != RA_FILE_RESULTS && use != RA_FILE_CONFIGURATION))
         return use;
-    part->format = format->name;
+    part->format = ra_source_format_name(source, format);
+    if (part->run && !is_chosen && format == &ra_format_described &&
+        !ra_described_by(source)->has_results) {
+        g_array_set_size(part->run->failures, 0);
+        part->is_configuration = true;
+        return RA_FILE_CONTEXT;
+    }
+    if (part->run && options->readers && !is_known_format(format) &&
+        !ra_json_get(ra_source_document(source), "schema")) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        g_ptr_array_add(names, entry->name);
+        ra_run_note_files(part->run, RA_FINDING_READER_NOT_USED, names);
+    }
     entry->may_restate = part->run && !is_chosen && !is_known_format(format) &&
                          ra_source_syntax(source) == RA_SYNTAX_MARKDOWN;
     if (part->run && part->run->failures->len == 0)
@@ -153,7 +166,7 @@ static RaFileUse read_text(RaFileEntry *entry, const RaReadOptions *options, RaP
 bool ra_entry_read(RaFileEntry *entry, const RaReadOptions *options, RaPart *part, GError **error)
 {
     *part = (RaPart){.name = entry->name, .format = ""};
-    g_autofree char *detail = NULL;
+    g_autofree char *detail = g_strdup(entry->fault);
     if (entry->use == RA_FILE_RESULTS && !entry->is_named && !entry->is_wanted)
         entry->use = ra_unread_use_unopened(entry);
     if (entry->use == RA_FILE_RESULTS)

@@ -5,6 +5,7 @@
 #include "formats/items/items.h"
 #include "formats/items/restated.h"
 #include "formats/similar_labels.h"
+#include "readers/described/described.h"
 #include "readers/table.h"
 
 #include <string.h>
@@ -14,12 +15,18 @@ const RaFormat *ra_source_format(const RaSource *source)
     const char *schema = ra_json_get_string(ra_source_document(source), "schema");
     if (schema && g_str_has_prefix(schema, "reproaudit."))
         return &ra_format_record;
-    const RaFormat *format = ra_format_find(source);
+    const RaFormat *format =
+        ra_described_by_user(source) ? &ra_format_described : ra_format_find(source);
     const RaFormat *const generic[] = {&ra_format_answers, &ra_format_record, &ra_format_rows};
     for (size_t i = 0; !format && i < G_N_ELEMENTS(generic); i++)
         if (generic[i]->recognises(source))
             format = generic[i];
     return format;
+}
+
+const char *ra_source_format_name(const RaSource *source, const RaFormat *format)
+{
+    return format == &ra_format_described ? ra_described_by(source)->name : format->name;
 }
 
 /* Sets the error for a file that no format recognises. Always returns false. */

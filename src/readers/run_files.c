@@ -80,7 +80,6 @@ static bool read_files(RaRunFiles *files, const RaReadOptions *options, GError *
         options->fields ? ra_path_pattern_new(options->fields, error) : NULL;
     if (options->fields && !pattern)
         return false;
-    ra_selection_apply(files->entries, options);
     ra_listing_lengthen_equal_names(files->entries);
     ra_listing_pair_streams(files->entries);
     files->parts = g_new0(RaPart, files->entries->len);
@@ -217,7 +216,7 @@ bool ra_run_files_read(RaRunFiles *files, const char *const *given, const RaRead
         if (!files->paths[i])
             return false;
     }
-    files->entries = ra_listing_new((const char *const *)files->paths, error);
+    files->entries = ra_selection_list((const char *const *)files->paths, options, error);
     return files->entries && read_files(files, options, error) &&
            check_has_results(files, ra_text_file_label(files->paths[0]), error);
 }

@@ -10,8 +10,8 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    *("base", "git", "stats", "document", "finding", "record", "policy", "tensor", "formats"),
-    *("readers", "store", "plugins", "plan", "launch", "judge", "bisect"),
+    *("base", "git", "stats", "document", "finding", "record", "description", "policy"),
+    *("tensor", "formats", "readers", "store", "plugins", "plan", "launch", "judge", "bisect"),
     *("report", "bundle", "cli"),
 ]
 MOST_FILES_IN_A_FOLDER = 22

@@ -96,9 +96,7 @@ static RaQuantityInfo describe_score(const RaItemColumn *column, const RaQuantit
                             .better_source = guess.better_source};
 }
 
-/* Sets the value and the counts from the items. One that got no answer stays among them, so that
- * runs with different failures are still runs on the same items. */
-static void summarise_items(RaQuantity *quantity)
+void ra_items_summarise(RaQuantity *quantity)
 {
     g_autoptr(GArray) outcomes = g_array_new(FALSE, FALSE, sizeof(double));
     bool is_count = true;
@@ -204,7 +202,7 @@ static bool add_items(const Group *group, const RaItemColumn *column, guint k, R
                                .cluster = row->cluster,
                                .question = common_question(row, next)});
     }
-    summarise_items(quantity);
+    ra_items_summarise(quantity);
     return true;
 }
 

@@ -43,6 +43,16 @@ bool ra_lines_append(RaTextFile *file, GString *out, GError **error)
     return true;
 }
 
+GString *ra_lines_read(RaInputFile file, const char *encoding, GError **error)
+{
+    g_autoptr(RaTextFile) opened = ra_input_open_text(file, encoding, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool ok = opened != NULL;
+    while (ok && !ra_text_ended(opened))
+        ok = ra_lines_append(opened, text, error);
+    return ok ? g_steal_pointer(&text) : NULL;
+}
+
 static RaLine line_at(const char *start, guint number)
 {
     return (RaLine){*start ? start : NULL, strcspn(start, "\n"), number};

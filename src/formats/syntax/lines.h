@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/text.h"
-#include "base/text_file.h"
+#include "formats/input/packed.h"
 
 /* Appends the next lines of `file`, with LF line ends and no colour codes or byte-order marks. */
 bool ra_lines_append(RaTextFile *file, GString *out, GError **error) RA_MUST_CHECK;
+
+/* All lines of the file, in the same way. */
+GString *ra_lines_read(RaInputFile file, const char *encoding, GError **error) RA_MUST_CHECK;
 
 typedef struct {
     const char *start; /* not ended by NUL; NULL after the last line */

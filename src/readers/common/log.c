@@ -63,6 +63,17 @@ char *ra_log_find(const char *text, const char *pattern)
     return ra_log_capture(match, 1);
 }
 
+char **ra_log_words(const char *line)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (size_t length = 0; *(line += strspn(line, " \t")); line += length) {
+        length = strcspn(line, " \t");
+        g_autofree char *word = g_strndup(line, length);
+        g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
 guint ra_log_count(const char *text, const char *pattern)
 {
     g_autoptr(GMatchInfo) match = ra_log_match(text, pattern);

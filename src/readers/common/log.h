@@ -43,6 +43,9 @@ double ra_log_capture_number(const GMatchInfo *match, int group);
 /* Returns the first group of the first match, or NULL. The caller frees it. */
 char *ra_log_find(const char *text, const char *pattern);
 
+/* Returns the words of a line, which spaces and tabs separate. The caller frees them. */
+char **ra_log_words(const char *line);
+
 /* Returns the number of matches. */
 guint ra_log_count(const char *text, const char *pattern);
 

@@ -1,6 +1,7 @@
 #include "readers/common/measure.h"
 
 #include "base/instant.h"
+#include "record/names/infer_kind.h"
 
 #include <math.h>
 
@@ -44,6 +45,48 @@ RaLaunch *ra_measure_add_launch(RaQuantity *quantity, double mean, const GArray 
         return ra_quantity_add_launch(quantity, round, &mean, 1);
     return ra_quantity_add_launch(quantity, round, &g_array_index(samples, double, 0),
                                   samples->len);
+}
+
+/* A mean of n ones and zeros has the standard error sqrt(p (1 - p) / (n - 1)), and no other mean
+ * has. So the standard error shows which scores are counts, and gives n if the file does not. */
+static void recover_counts(RaQuantity *score, double items)
+{
+    double p = score->value;
+    double implied_total = p * (1 - p) / (score->stderr_ * score->stderr_) + 1;
+    bool is_unanimous = score->stderr_ == 0 && (p == 0 || p == 1);
+    double total = is_unanimous || !isnan(items) ? items : round(implied_total);
+    double passed = round(p * total);
+    /* The margins allow for rounding in the file. */
+    if (total >= 1 && p >= 0 && p <= 1 && fabs(p * total - passed) < 1e-6 &&
+        (is_unanimous || (total > 1 && fabs(implied_total - total) < 1e-4))) {
+        score->passed = passed;
+        score->total = total;
+    }
+}
+
+void ra_measure_set_stderr(RaQuantity *score, double stderr_, double items)
+{
+    if (!isfinite(stderr_) || stderr_ < 0)
+        return;
+    score->stderr_ = stderr_;
+    recover_counts(score, items);
+}
+
+void ra_measure_set_counts(RaQuantity *score, double passed, double total)
+{
+    bool are_counts = passed >= 0 && passed <= total && total >= 1 && isfinite(total);
+    ra_quantity_set_value(score, are_counts ? passed / total : NAN);
+    score->passed = are_counts ? passed : NAN;
+    score->total = are_counts ? total : NAN;
+}
+
+RaQuantityInfo ra_measure_score_info(const char *const *names)
+{
+    RaQuantityInfo guess = ra_infer_info(names, (RaQuantityInfo){0});
+    return (RaQuantityInfo){.kind = guess.kind == RA_KIND_PERPLEXITY ? guess.kind : RA_KIND_SCORE,
+                            .better = guess.better,
+                            .kind_source = RA_FROM_NAME,
+                            .better_source = guess.better_source};
 }
 
 void ra_measure_add_failure(RaRun *run, const char *measurement, const char *format, ...)

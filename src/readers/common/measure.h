@@ -22,6 +22,17 @@ GArray *ra_samples_from_json(const cJSON *list);
 /* Whether the mean of `samples` equals `mean`, allowing 0.5% for rounding. */
 bool ra_samples_match_mean(double mean, const GArray *samples);
 
+/* Gives a score that has its value a standard error over items, unless that is NaN. If it shows
+ * that the score is a count, sets the counts too. `items` is NaN if their number is unknown. */
+void ra_measure_set_stderr(RaQuantity *score, double stderr_, double items);
+
+/* Sets a score to `passed` out of `total`. Its value is NaN unless those are such counts. */
+void ra_measure_set_counts(RaQuantity *score, double passed, double total);
+
+/* The info for a score of an evaluation that states no direction. It is guessed from the
+ * NULL-terminated names. */
+RaQuantityInfo ra_measure_score_info(const char *const *names);
+
 /* Records a failure with a formatted reason. `measurement` is NULL if the whole run failed. */
 void ra_measure_add_failure(RaRun *run, const char *measurement, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

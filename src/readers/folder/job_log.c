@@ -98,6 +98,7 @@ char *ra_job_log_find_stop(const RaFileEntry *entry, const RaSource *source, boo
         find_stop(ra_source_text(source), ra_file_is_named_as_log(entry->name), has_results);
     if (line || !entry->log_path)
         return line;
-    g_autofree char *log = ra_text_read(entry->log_path, ra_source_options(source)->encoding, NULL);
-    return log ? find_stop(log, true, has_results) : NULL;
+    g_autoptr(GString) log =
+        ra_lines_read(ra_entry_log(entry), ra_source_options(source)->encoding, NULL);
+    return log ? find_stop(log->str, true, has_results) : NULL;
 }

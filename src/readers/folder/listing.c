@@ -13,6 +13,10 @@ static void clear_entry(void *pointer)
     g_free(entry->path);
     g_free(entry->name);
     g_free(entry->log_path);
+    g_free(entry->stored_name);
+    g_free(entry->fault);
+    g_clear_pointer(&entry->content, g_bytes_unref);
+    g_clear_pointer(&entry->log_content, g_bytes_unref);
     g_clear_pointer(&entry->printed_results, g_array_unref);
 }
 
@@ -73,7 +77,7 @@ typedef enum { STDOUT, STDERR } Stream;
  * x.stderr or x.err. Returns NULL if `entry` is not named like a file of `stream`. */
 static char *stem_of(const RaFileEntry *entry, Stream stream)
 {
-    const char *path = entry->path;
+    g_autofree char *path = g_strndup(entry->path, ra_length_without_compression(entry->path));
     static const char *const markers[][2] = {{"stdout", "stderr"}, {".out", ".err"}};
     for (size_t i = 0; entry->use == RA_FILE_RESULTS && i < G_N_ELEMENTS(markers); i++) {
         const char *marker = g_strrstr(path, markers[i][stream]);
@@ -99,6 +103,7 @@ void ra_listing_pair_streams(GArray *entries)
         RaFileEntry *output = stem ? g_hash_table_lookup(outputs, stem) : NULL;
         if (output && output != entry && !output->log_path && !entry->log_path) {
             output->log_path = g_strdup(entry->path);
+            output->log_content = entry->content ? g_bytes_ref(entry->content) : NULL;
             entry->use = RA_FILE_STANDARD_ERROR;
         }
     }
@@ -110,6 +115,11 @@ static int compare_entries(const void *left, const void *right)
     const RaFileEntry *b = right;
     int order = strcmp(a->name, b->name);
     return order ? order : strcmp(a->path, b->path);
+}
+
+void ra_listing_sort(GArray *entries)
+{
+    g_array_sort(entries, compare_entries);
 }
 
 void ra_listing_lengthen_equal_names(GArray *entries)
@@ -127,7 +137,7 @@ void ra_listing_lengthen_equal_names(GArray *entries)
         g_free(all[i].name);
         all[i].name = g_filename_display_name(all[i].path + shared);
     }
-    g_array_sort(entries, compare_entries);
+    ra_listing_sort(entries);
 }
 
 GArray *ra_listing_new(const char *const *paths, GError **error)
@@ -145,6 +155,6 @@ GArray *ra_listing_new(const char *const *paths, GError **error)
             .path = g_strdup(*path), .name = g_filename_display_basename(*path), .is_named = true};
         g_array_append_val(entries, entry);
     }
-    g_array_sort(entries, compare_entries);
+    ra_listing_sort(entries);
     return g_steal_pointer(&entries);
 }

@@ -1,7 +1,7 @@
 /* Lists the files that make up a run. */
 #pragma once
 
-#include "base/error.h"
+#include "formats/input/packed.h"
 #include "record/reading.h"
 
 #define RA_MAX_FILES 100000
@@ -15,12 +15,31 @@ typedef struct {
     RaFileUse use;    /* RA_FILE_RESULTS until something shows otherwise */
     bool may_restate; /* it was written for people, and may only summarise the other files */
     GArray *printed_results; /* doubles, if it `may_restate` and could not be read; or NULL */
+
+    /* Set by ra_archives_unpack() */
+    GBytes *content;     /* is read in place of `path`; or NULL */
+    GBytes *log_content; /* likewise for `log_path` */
+    char *stored_name;   /* if the file is read unpacked: its name with the .gz. Otherwise NULL */
+    guint nesting;       /* how many archives it is inside */
+    char *fault;         /* why it is RA_FILE_INVALID, or NULL */
 } RaFileEntry;
+
+static inline RaInputFile ra_entry_file(const RaFileEntry *entry)
+{
+    return (RaInputFile){entry->path, entry->content};
+}
+
+static inline RaInputFile ra_entry_log(const RaFileEntry *entry)
+{
+    return (RaInputFile){entry->log_path, entry->log_content};
+}
 
 /* Returns an array of RaFileEntry, sorted by name, for the files at and below the NULL-terminated
  * `paths`. Hidden folders, links to folders and reproaudit's own folders are listed but not
  * entered. */
 GArray *ra_listing_new(const char *const *paths, GError **error) RA_MUST_CHECK;
+
+void ra_listing_sort(GArray *entries);
 
 /* Attaches each stderr file to the stdout file of the same launch. A program that writes to both
  * streams would look truncated if either file were read alone. */

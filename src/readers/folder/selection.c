@@ -1,7 +1,7 @@
 #include "readers/folder/selection.h"
 
 #include "base/glob_set.h"
-#include "readers/folder/listing.h"
+#include "readers/folder/archives.h"
 #include "readers/folder/path_fields.h"
 
 #include <string.h>
@@ -45,10 +45,15 @@ static void clear_globs(Globs *globs)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Globs, clear_globs)
 
 /* `matched` is as in ra_glob_set_match(). */
-static bool any_glob_matches(const Globs *globs, const char *name, bool *matched)
+static bool any_glob_matches(const Globs *globs, const RaFileEntry *entry, bool *matched)
 {
-    g_autofree char *path = g_strconcat("/", name, "/", NULL);
-    return ra_glob_set_match(globs->set, path, matched);
+    const char *const names[] = {entry->name, entry->stored_name};
+    bool matches = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && names[i]; i++) {
+        g_autofree char *path = g_strconcat("/", names[i], "/", NULL);
+        matches |= ra_glob_set_match(globs->set, path, matched);
+    }
+    return matches;
 }
 
 static bool is_named_in(const Globs *globs, const char *name)
@@ -58,19 +63,31 @@ static bool is_named_in(const Globs *globs, const char *name)
            (slash && g_hash_table_contains(globs->spellings, slash + 1));
 }
 
-void ra_selection_apply(GArray *entries, const RaReadOptions *options)
+static void apply(GArray *entries, char **included, char **excluded)
 {
-    g_auto(Globs) include = prepare_globs(options->include);
-    g_auto(Globs) exclude = prepare_globs(options->exclude);
+    g_auto(Globs) include = prepare_globs(included);
+    g_auto(Globs) exclude = prepare_globs(excluded);
     for (guint i = 0; i < entries->len; i++) {
         RaFileEntry *entry = &g_array_index(entries, RaFileEntry, i);
         if (entry->is_named)
             continue;
         entry->is_wanted = is_named_in(&include, entry->name);
-        if (any_glob_matches(&exclude, entry->name, NULL) ||
-            (include.patterns->len > 0 && !any_glob_matches(&include, entry->name, NULL)))
+        if (any_glob_matches(&exclude, entry, NULL) ||
+            (include.patterns->len > 0 && !any_glob_matches(&include, entry, NULL)))
             entry->use = RA_FILE_EXCLUDED;
     }
+}
+
+GArray *ra_selection_list(const char *const *paths, const RaReadOptions *options, GError **error)
+{
+    GArray *entries = ra_listing_new(paths, error);
+    if (!entries)
+        return NULL;
+    /* An archive that is excluded is not opened, but any other may hold what --include names. */
+    apply(entries, NULL, options->exclude);
+    ra_archives_unpack(entries);
+    apply(entries, options->include, options->exclude);
+    return entries;
 }
 
 static bool check_globs(const char *flag, char **given, const GPtrArray *entries, GError **error)
@@ -82,7 +99,7 @@ static bool check_globs(const char *flag, char **given, const GPtrArray *entries
         const RaFileEntry *entry = entries->pdata[i];
         if (entry->is_named)
             continue;
-        any_glob_matches(&globs, entry->name, matched);
+        any_glob_matches(&globs, entry, matched);
         example = example && example->use != RA_FILE_HIDDEN ? example : entry;
     }
     for (guint i = 0; given && given[i]; i++) {
@@ -129,11 +146,10 @@ bool ra_selection_check(const char *const *paths, const RaReadOptions *options, 
     for (; *paths; paths++) {
         if (!g_str_equal(*paths, "-") && !g_file_test(*paths, G_FILE_TEST_EXISTS))
             return true; /* reading will report the missing run, which is the real fault */
-        GArray *listing = ra_listing_new((const char *[]){*paths, NULL}, error);
+        GArray *listing = ra_selection_list((const char *[]){*paths, NULL}, options, error);
         if (!listing)
             return false;
         g_ptr_array_add(listings, listing);
-        ra_selection_apply(listing, options);
         for (guint i = 0; i < listing->len; i++)
             g_ptr_array_add(entries, &g_array_index(listing, RaFileEntry, i));
     }

@@ -4,8 +4,10 @@
 
 #include "formats/source.h"
 
-/* Marks the RaFileEntry in `entries` that the options leave out, or ask for by name. */
-void ra_selection_apply(GArray *entries, const RaReadOptions *options);
+/* Like ra_listing_new(), with the files in archives, and with those marked that --include and
+ * --exclude leave out or ask for. */
+GArray *ra_selection_list(const char *const *paths, const RaReadOptions *options,
+                          GError **error) RA_MUST_CHECK;
 
 /* Fails if a glob or the --fields pattern matches no file of any of the NULL-terminated `paths`.
  * One run is enough, since a stray file is often in only one of them. */

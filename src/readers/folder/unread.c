@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* What the first bytes show, for a file whose name does not. */
-static RaFileUse use_by_signature(const char *path)
+static RaFileUse use_by_signature(RaInputFile input)
 {
     static const struct {
         const char *start;
@@ -20,6 +20,7 @@ static RaFileUse use_by_signature(const char *path)
         {"\x1f\x8b", RA_FILE_PACKED},
         {"\x28\xb5\x2f\xfd", RA_FILE_PACKED},
         {"\xfd\x37zXZ", RA_FILE_PACKED},
+        {"\x04\x22\x4d\x18", RA_FILE_PACKED},
         {"BZh9", RA_FILE_PACKED},
         {"PK\x03\x04", RA_FILE_PACKED},
         {"PAR1\x15", RA_FILE_OTHER_FORMAT},
@@ -32,7 +33,11 @@ static RaFileUse use_by_signature(const char *path)
         {"#!/", RA_FILE_CODE},
     };
     char start[16] = "";
-    FILE *file = fopen(path, "rbe");
+    gsize size = 0;
+    void *bytes = input.content ? (void *)g_bytes_get_data(input.content, &size) : NULL;
+    FILE *file = !input.content ? fopen(input.path, "rbe")
+                 : size > 0     ? fmemopen(bytes, size, "rb")
+                                : NULL;
     if (!file)
         return RA_FILE_RESULTS;
     start[fread(start, 1, sizeof start - 1, file)] = '\0';
@@ -43,9 +48,8 @@ static RaFileUse use_by_signature(const char *path)
     return RA_FILE_RESULTS;
 }
 
-RaFileUse ra_unread_use_unopened(const RaFileEntry *entry)
+RaFileUse ra_unread_use_by_name(const char *name)
 {
-    const char *name = entry->name;
     if (ra_file_is_named_as_model(name))
         return RA_FILE_MODEL;
     if (ra_file_has_extension(name, RA_NAMES_CODE_EXTENSION))
@@ -57,7 +61,18 @@ RaFileUse ra_unread_use_unopened(const RaFileEntry *entry)
     if (ra_file_has_extension(name, RA_NAMES_BINARY_DATA_EXTENSION))
         return ra_file_is_named_as_configuration(name) ? RA_FILE_CONFIGURATION
                                                        : RA_FILE_OTHER_FORMAT;
-    RaFileUse use = use_by_signature(entry->path);
+    return RA_FILE_RESULTS;
+}
+
+RaFileUse ra_unread_use_unopened(const RaFileEntry *entry)
+{
+    const char *name = entry->name;
+    RaFileUse use = ra_unread_use_by_name(name);
+    if (entry->stored_name)
+        return use == RA_FILE_PACKED ? RA_FILE_RESULTS : use;
+    if (use != RA_FILE_RESULTS)
+        return use;
+    use = use_by_signature(ra_entry_file(entry));
     /* A job's log may start with a copy of its script. */
     return use == RA_FILE_CODE && ra_file_is_named_as_log(name) ? RA_FILE_RESULTS : use;
 }
@@ -244,7 +259,8 @@ RaFileUse ra_unread_use(RaFileEntry *entry, const RaSource *source, bool is_know
         return is_data ? use_of_data(entry, source, is_valid)
                        : use_of_text(entry, source, is_valid, line);
     if (is_data || ra_file_has_extension(name, RA_NAMES_TEXT_EXTENSION) ||
-        ra_file_has_extension(name, RA_NAMES_TEXT_DATA_EXTENSION) || access(entry->path, R_OK) != 0)
+        ra_file_has_extension(name, RA_NAMES_TEXT_DATA_EXTENSION) || entry->stored_name ||
+        (!entry->content && access(entry->path, R_OK) != 0))
         return RA_FILE_INVALID;
     return ra_file_name_has_word(name, RA_NAMES_RESULT_FILE) ? RA_FILE_OTHER_FORMAT : RA_FILE_OTHER;
 }

@@ -6,6 +6,9 @@
 #include "readers/folder/listing.h"
 #include "record/names/vocabulary.h"
 
+/* What the name alone shows, or RA_FILE_RESULTS. */
+RaFileUse ra_unread_use_by_name(const char *name);
+
 /* What a file is, if that is clear without reading it as text. Otherwise RA_FILE_RESULTS. */
 RaFileUse ra_unread_use_unopened(const RaFileEntry *entry);
 

@@ -30,10 +30,11 @@ GPtrArray *ra_load_runs_in(const char *path, const RaReadOptions *options, GErro
         (g_file_test(path, G_FILE_TEST_IS_DIR) || !g_file_test(path, G_FILE_TEST_EXISTS)))
         return array_of(ra_run_load(path, options, error));
     const char *label = ra_text_file_label(path);
-    g_autoptr(RaSource) source = ra_source_open(path, options, error);
-    /* The usual loader also finds a file's companions, but a pipe cannot be opened again. */
-    if (source && !is_standard_input && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-        !ra_is_action_benchmark(source) && !ra_is_table_of_runs(source)) {
+    g_autoptr(RaSource) source = ra_source_open((RaInputFile){.path = path}, options, error);
+    /* The usual loader also opens archives, but a pipe cannot be opened again. */
+    if (!is_standard_input && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !(source && (ra_is_action_benchmark(source) || ra_is_table_of_runs(source)))) {
+        g_clear_error(error);
         g_clear_pointer(&source, ra_source_free);
         return array_of(ra_run_load(path, options, error));
     }

@@ -152,23 +152,6 @@ static void find_sampled_tasks(const Reader *reader, const RaTaskGroups *groups,
     }
 }
 
-/* A mean of n ones and zeros has the standard error sqrt(p (1 - p) / (n - 1)), and no other mean
- * has. So the standard error shows which scores are counts, and gives n if the file does not. */
-static void recover_counts(RaQuantity *score, double items)
-{
-    double p = score->value;
-    double implied_total = p * (1 - p) / (score->stderr_ * score->stderr_) + 1;
-    bool is_unanimous = score->stderr_ == 0 && (p == 0 || p == 1);
-    double total = is_unanimous || !isnan(items) ? items : round(implied_total);
-    double passed = round(p * total);
-    /* The margins allow for rounding in the file. */
-    if (total >= 1 && p >= 0 && p <= 1 && fabs(p * total - passed) < 1e-6 &&
-        (is_unanimous || (total > 1 && fabs(implied_total - total) < 1e-4))) {
-        score->passed = passed;
-        score->total = total;
-    }
-}
-
 typedef struct {
     const cJSON *node;
     GHashTable *members;
@@ -221,10 +204,7 @@ static bool read_metric(const Reader *reader, const Task *task, const cJSON *nod
     g_autofree char *key = g_strconcat(metric, "_stderr", node->string + strlen(metric), NULL);
     double stderr_ = NAN;
     ra_json_number(g_hash_table_lookup(task->members, key), &stderr_);
-    if (isfinite(stderr_) && stderr_ >= 0) {
-        quantity->stderr_ = stderr_;
-        recover_counts(quantity, task->items);
-    }
+    ra_measure_set_stderr(quantity, stderr_, task->items);
     return true;
 }
 

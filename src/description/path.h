@@ -1,0 +1,37 @@
+/* Paths into a JSON record, as reader descriptions write them: scores.*.main_score.
+ *
+ * A step is a key, a list index, a glob, or several of these joined by |. A path starts at the
+ * current place; ^ goes up one level and $ to the top of the record. #2 is the key that the second
+ * glob on the way to the current place matched, and a lone dot is the place itself. */
+#pragma once
+
+#include "base/json/json.h"
+
+/* A value, and the way to it from the top of its record. */
+typedef struct RaPlace {
+    const cJSON *node;
+    const struct RaPlace *parent; /* NULL at the top */
+    guint index;                  /* among the parent's members or elements */
+    bool is_from_glob;
+} RaPlace;
+
+typedef struct RaPath RaPath;
+
+RaPath *ra_path_parse(const char *text, GError **error) RA_MUST_CHECK;
+void ra_path_free(RaPath *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaPath, ra_path_free)
+
+/* `place` is valid only during the call. Returning false ends the walk. */
+typedef bool RaPlaceVisitor(const RaPlace *place, void *data);
+
+/* Visits each value at the path, in the order of the file. Returns false if `visit` did. */
+bool ra_path_walk(const RaPath *path, const RaPlace *from, RaPlaceVisitor *visit, void *data);
+
+/* Whether `text` matches one of the NULL-terminated globs. */
+bool ra_globs_match(char *const *globs, const char *text);
+
+/* Splits `text` at each `separator` that has no backslash before it. The backslashes stay. */
+char **ra_split_unescaped(const char *text, char separator);
+
+/* Splits at each |, and removes the backslashes. */
+char **ra_split_alternatives(const char *text);

@@ -1,0 +1,183 @@
+/* Reads the CSV exports of the experiment trackers MLflow and Weights & Biases. */
+#include "base/secrets/names.h"
+#include "formats/format.h"
+#include "formats/generic/results.h"
+#include "readers/common/field_map.h"
+#include "readers/common/measure.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Columns of the web exports that are new in every run, or that only say who ran it and where. */
+static const char bookkeeping[] =
+    "run_id id start_time end_time duration source_type source_name user created updated runtime "
+    "sweep notes tags hostname status state _wandb _step _runtime _timestamp";
+
+/* A run without a name gets one such as "bold-crab-512". */
+static bool is_generated_name(const char *name)
+{
+    return name && g_regex_match_simple("^[a-z]+-[a-z]+-[0-9]+$", name, G_REGEX_RAW, 0);
+}
+
+static void check_finished(const cJSON *row, const char *name, RaRun *run)
+{
+    const char *status = ra_json_get_string(row, ra_json_get(row, "status") ? "status" : "state");
+    if (status && g_ascii_strcasecmp(status, "finished") != 0)
+        ra_measure_add_failure(run, name, "the run's status is \"%s\"", status);
+}
+
+/* A run's parameters identify it, and so does its name if a person chose it. */
+static const RaRow *row_of_run(const cJSON *record, const char *name, RaRun *run)
+{
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
+    const char prefix[] = "params.";
+    for (const cJSON *cell = record->child; cell; cell = cell->next)
+        if (g_str_has_prefix(cell->string, prefix) &&
+            strlen(cell->string) < RA_MAX_NAME_BYTES / 2 &&
+            !ra_client_argument_may_be_secret(cell->string + strlen(prefix)))
+            ra_field_map_set(fields, "", cell->string, cell);
+    ra_field_map_set_text(fields, "settings.", "title", is_generated_name(name) ? NULL : name);
+    return ra_field_map_to_row(fields, "MLflow");
+}
+
+static bool read_mlflow_run(const cJSON *record, void *run, GError **error)
+{
+    const char *name = ra_json_get_string(record, "tags.mlflow.runname");
+    check_finished(record, name, run);
+    ra_measure_set_start(run, ra_json_get_string(record, "start_time"));
+    const RaRow *row = row_of_run(record, name, run);
+    const char prefix[] = "metrics.";
+    for (const cJSON *cell = record->child; cell; cell = cell->next) {
+        if (!g_str_has_prefix(cell->string, prefix))
+            continue;
+        RaQuantity *metric =
+            ra_run_quantity(run, row, RA_PATH("metrics", cell->string + strlen(prefix)), error);
+        if (!metric)
+            return false;
+        ra_measure_add_launch(metric, ra_json_get_number(record, cell->string), NULL);
+    }
+    return true;
+}
+
+static bool read_mlflow(RaSource *source, RaRun *run, GError **error)
+{
+    return ra_source_each(source, read_mlflow_run, run, error);
+}
+
+static bool recognises_mlflow(const RaSource *source)
+{
+    return ra_source_has_columns(source, RA_PATH("run_id", "experiment_id", "artifact_uri"));
+}
+
+const RaFormat ra_format_mlflow = {"MLflow", recognises_mlflow, read_mlflow};
+
+static void remove_bookkeeping(cJSON *row)
+{
+    for (cJSON *cell = row->child, *next = NULL; cell; cell = next) {
+        next = cell->next;
+        char *text = cJSON_GetStringValue(cell);
+        /* MLflow puts a quote before a minus sign, so that a spreadsheet sees no formula. */
+        if (text && g_str_has_prefix(text, "'-"))
+            memmove(text, text + 1, strlen(text));
+        if (ra_matches_any_glob(bookkeeping, cell->string) ||
+            (g_str_equal(cell->string, "name") && is_generated_name(text)))
+            cJSON_Delete(cJSON_DetachItemViaPointer(row, cell));
+    }
+}
+
+/* The web exports do not mark which columns are metrics, so they are guessed as in any table. */
+static bool read_runs(RaSource *source, RaRun *run, GError **error)
+{
+    g_autoptr(GArray) rows = ra_source_all(source, error);
+    if (!rows)
+        return false;
+    for (guint i = 0; i < rows->len; i++) {
+        cJSON *row = g_array_index(rows, RaLocatedValue, i).value;
+        check_finished(row, ra_json_get_string(row, "name"), run);
+        ra_measure_set_start(run, ra_json_get_string(row, "start_time"));
+        ra_measure_set_start(run, ra_json_get_string(row, "created"));
+        remove_bookkeeping(row);
+    }
+    RaResultsTarget target = ra_results_target(run, ra_source_options(source));
+    target.is_free_form = true;
+    return ra_results_read_records(&target, rows, error);
+}
+
+static bool recognises_runs(const RaSource *source)
+{
+    return ra_source_syntax(source) == RA_SYNTAX_CSV &&
+           (ra_source_has_columns(source, RA_PATH("run_id", "source_type", "status")) ||
+            ra_source_has_columns(source, RA_PATH("name", "created", "runtime")) ||
+            ra_source_has_columns(source, RA_PATH("name", "created", "state")));
+}
+
+const RaFormat ra_format_tracker_runs = {"MLflow or W&B runs", recognises_runs, read_runs};
+
+/* A chart has a row for each step, and the columns "RUN - METRIC", with __MIN and __MAX. */
+#define RUN_SEPARATOR "_-_"
+
+/* A curve's last value is its result. The values on the way there count as incidental. */
+static bool add_point(const cJSON *step, const cJSON *cell, RaRun *run, GError **error)
+{
+    const char *separator = g_strrstr(cell->string, RUN_SEPARATOR);
+    const char *metric = separator ? separator + strlen(RUN_SEPARATOR) : "";
+    if (!*metric || *metric == '_' || ra_matches_any_glob("*__min *__max", metric))
+        return true;
+    g_autofree char *name = g_strndup(cell->string, (gsize)(separator - cell->string));
+    g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
+    ra_field_map_set_text(fields, "settings.", "curve", name);
+    const RaQuantityInfo info = {.expected = RA_CLASS_NOISY};
+    RaQuantity *last =
+        ra_measure_quantity(run, ra_field_map_to_row(fields, "W&B"), RA_PATH(metric), info, error);
+    ra_field_map_set(fields, "settings.", "at", step);
+    RaQuantity *point = last ? ra_measure_quantity(run, ra_field_map_to_row(fields, "W&B steps"),
+                                                   RA_PATH("steps", metric), info, error)
+                             : NULL;
+    if (!point)
+        return false;
+    double value = NAN;
+    ra_json_number(cell, &value);
+    ra_quantity_set_value(last, value);
+    ra_quantity_set_value(point, value);
+    point->is_incidental = true;
+    return true;
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    double a = 0;
+    double b = 0;
+    ra_json_number(((const RaLocatedValue *)left)->value->child, &a);
+    ra_json_number(((const RaLocatedValue *)right)->value->child, &b);
+    return (a > b) - (a < b);
+}
+
+static bool read_chart(RaSource *source, RaRun *run, GError **error)
+{
+    g_autoptr(GArray) rows = ra_source_all(source, error);
+    if (!rows)
+        return false;
+    g_array_sort(rows, compare_steps);
+    for (guint i = 0; i < rows->len; i++) {
+        const RaLocatedValue *row = &g_array_index(rows, RaLocatedValue, i);
+        const cJSON *step = row->value->child;
+        if (strstr(step->string, RUN_SEPARATOR))
+            return ra_fail(error, "line %u: the first cell, which is the step, is empty",
+                           row->line);
+        for (const cJSON *cell = step->next; cell; cell = cell->next)
+            if (!add_point(step, cell, run, error))
+                return ra_located_fail(row, error);
+    }
+    return true;
+}
+
+static bool recognises_chart(const RaSource *source)
+{
+    const cJSON *first = ra_source_syntax(source) == RA_SYNTAX_CSV ? ra_source_first(source) : NULL;
+    for (const cJSON *cell = first ? first->child : NULL; cell; cell = cell->next)
+        if (strstr(cell->string, RUN_SEPARATOR) && g_str_has_suffix(cell->string, "__max"))
+            return true;
+    return false;
+}
+
+const RaFormat ra_format_wandb_chart = {"W&B chart", recognises_chart, read_chart};
