@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -I$(top_srcdir)/src -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS) $(CURL_CFLAGS) \
+AM_CPPFLAGS = -I$(top_srcdir)/src -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS) $(CURL_CFLAGS) $(ARCHIVE_CFLAGS) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_70
 # Fused multiply-adds would make the last digit of a report depend on the processor.
 AM_CFLAGS = -std=c11 -ffp-contract=off -Wall -Wextra -Wshadow -Wformat=2 -Wvla \
@@ -102,7 +102,7 @@ installcheck-local:
 EXTRA_DIST = README.md build-aux/completion.bash build-aux/deb.sh build-aux/manual.sh tests/install \
 	.clang-format .clang-tidy build-aux/lint-requirements.txt dev pyproject.toml \
 	bench docs examples reports tests/cli tests/e2e tests/fixtures \
-	tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/words.dict
+	tests/fuzz/run.sh tests/fuzz/seeds tests/fuzz/tool_seeds.py tests/fuzz/words.dict
 
 EXTRA_DIST += build-aux/embed.sh build-aux/screenshot.py build-aux/sources.sh $(assets)
 

@@ -18,8 +18,9 @@ AC_SYS_LARGEFILE
 PKG_CHECK_MODULES([CORE], [glib-2.0 libcjson])
 CORE_LIBS="$CORE_LIBS -lm"
 AC_SEARCH_LIBS([dlopen], [dl])
-PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 libcjson >= 1.7.13 gsl >= 2.5 libcrypto
-  libarchive >= 3.6 yaml-0.1])
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 libcjson >= 1.7.13 gsl >= 2.5 libcrypto yaml-0.1])
+dnl Only its headers are used here. src/formats/input/unpacker.h says why.
+PKG_CHECK_MODULES([ARCHIVE], [libarchive >= 3.6])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.66])
 
 dnl libcsv has no pkg-config file.

@@ -10,6 +10,7 @@ gzip -9n "$stage"/usr/share/man/man1/*
 # dpkg-shlibdeps requires a debian/control file, as in a source package.
 printf 'Source: reproaudit\n\nPackage: reproaudit\nArchitecture: any\n' >debian/control
 mkdir "$stage/DEBIAN"
+# libarchive is loaded on demand, so dpkg-shlibdeps does not see it.
 depends=$(dpkg-shlibdeps -O "$stage"/usr/bin/* 2>debian/shlibdeps.log | sed 's/^shlibs:Depends=//')
 [ -n "$depends" ] || { cat debian/shlibdeps.log >&2 && exit 1; }
 version=$(./reproaudit --version | cut -d ' ' -f 2)
@@ -20,7 +21,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-reproaudit} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$stage/usr" | cut -f 1)
-Depends: $depends
+Depends: $depends, libarchive13 (>= 3.6) | libarchive13t64
 Recommends: git
 Section: science
 Priority: optional

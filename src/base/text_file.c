@@ -104,11 +104,30 @@ static bool decode(RaTextFile *file, GString *out, GError **error)
     return true;
 }
 
+/* GLib's check goes byte by byte, so it is given only the stretches that are not ASCII. */
+static bool is_utf8_text(const char *text, size_t length)
+{
+    const guint64 high_bits = 0x8080808080808080U;
+    size_t at = 0;
+    for (guint64 word = 0; at + sizeof word <= length;) {
+        memcpy(&word, text + at, sizeof word);
+        size_t start = at;
+        at += sizeof word;
+        if (!(word & high_bits))
+            continue;
+        while (at < length && (guchar)text[at] >= 0x80)
+            at++;
+        if (!g_utf8_validate_len(text + start, at - start, NULL))
+            return false;
+    }
+    return g_utf8_validate_len(text + at, length - at, NULL) && !memchr(text, '\0', length);
+}
+
 /* A block of valid UTF-8 that is to be read as UTF-8 needs no conversion. */
 static bool take_as_it_is(RaTextFile *file, GString *out)
 {
     GString *block = file->undecoded;
-    if (!g_str_equal(file->encoding, "UTF-8") || !g_utf8_validate_len(block->str, block->len, NULL))
+    if (!g_str_equal(file->encoding, "UTF-8") || !is_utf8_text(block->str, block->len))
         return false;
     g_string_append_len(out, block->str, (gssize)block->len);
     file->position += block->len;

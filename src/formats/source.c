@@ -315,6 +315,12 @@ bool ra_source_each(RaSource *source, RaRecordReader *read, void *data, GError *
     return true;
 }
 
+void ra_source_defer(RaSource *source, const char *const *keys)
+{
+    if (source->json)
+        ra_json_values_defer(source->json, keys);
+}
+
 static bool collect(const cJSON *record, void *data, G_GNUC_UNUSED GError **error)
 {
     GArray *records = data;

@@ -7,7 +7,7 @@
  * no thousands separators. */
 #pragma once
 
-#include "formats/input/packed.h"
+#include "formats/input/text.h"
 #include "formats/syntax/content.h"
 
 /* The options for tables that have a row for each answer. */
@@ -97,6 +97,10 @@ typedef bool RaRecordReader(const cJSON *record, void *data, GError **error);
  */
 bool ra_source_each(RaSource *source, RaRecordReader *read, void *data,
                     GError **error) RA_MUST_CHECK;
+
+/* Lets the records of a streamed JSON file have these members unparsed, which saves most of the
+ * time if they are large. See base/json/deferred.h. `keys` must outlive the source. */
+void ra_source_defer(RaSource *source, const char *const *keys);
 
 /* Like ra_source_each(), for a reader that needs all records at once. Returns an array of
  * RaLocatedValue that borrows from the source. Fails if the file is larger than RA_MAX_TEXT_BYTES.

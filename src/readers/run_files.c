@@ -16,6 +16,7 @@
 #include "readers/folder/selection.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 void ra_part_clear(RaPart *part)
 {
@@ -74,6 +75,24 @@ static bool read_file(guint index, void *data, GError **error)
                          &reader->files->parts[index], error);
 }
 
+/* Files of JSON Lines are worth a second thread, and the largest need little memory. */
+static bool has_large_streamed_files(const GArray *entries)
+{
+    guint count = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        const RaFileEntry *entry = &g_array_index(entries, RaFileEntry, i);
+        struct stat status;
+        if (entry->use != RA_FILE_RESULTS || stat(entry->path, &status) != 0)
+            continue;
+        bool is_large = status.st_size > 1 << 18;
+        bool is_streamed = g_str_equal(ra_file_extension(entry->name), ".jsonl");
+        if (!S_ISREG(status.st_mode) || (status.st_size > 1 << 24 && !is_streamed))
+            return false;
+        count += is_large && is_streamed;
+    }
+    return count > 1;
+}
+
 static bool read_files(RaRunFiles *files, const RaReadOptions *options, GError **error)
 {
     g_autoptr(RaPathPattern) pattern =
@@ -84,7 +103,8 @@ static bool read_files(RaRunFiles *files, const RaReadOptions *options, GError *
     ra_listing_pair_streams(files->entries);
     files->parts = g_new0(RaPart, files->entries->len);
     if (!ra_in_two_threads(files->entries->len, read_file, &(Reader){files, options},
-                           options->is_for_ranking, error))
+                           options->is_for_ranking || has_large_streamed_files(files->entries),
+                           error))
         return false;
     ra_leave_out_restated(files->entries, files->parts);
     for (guint i = 0; pattern && i < files->entries->len; i++)

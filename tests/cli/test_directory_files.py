@@ -140,8 +140,9 @@ GOOD = {"qa.json": {"accuracy": 0.8}}
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("math.json.gz", gzip.compress(b'{"accuracy": 0.1}', mtime=0)),
-        ("math", gzip.compress(b'{"accuracy": 0.1}', mtime=0)),
+        ("math.json.gz", gzip.compress(b'{"accuracy": 0.1}', mtime=0)[:-12]),
+        ("math.7z", b"7z\xbc\xaf\x27\x1c\x00\x04"),
+        ("math", gzip.compress(b'{"accuracy": 0.1}', mtime=0)[:-12]),
         ("math.parquet", b"PAR1\x15\x04\x00"),
         ("math.dump", pickle.dumps({"accuracy": 0.1}, protocol=4)),
         ("math.yaml", "math:\n  wobble: 0.1\n"),
@@ -346,7 +347,7 @@ def text_view(*arguments):
 
 
 def test_the_text_view_says_what_became_of_every_file():
-    others = {"README.md": "# A\n", "m.json.gz": b"\x1f\x8b", "old.csv": "", ".DS_Store": ""}
+    others = {"README.md": "# A\n", "m.7z": b"7z\xbc\xaf", "old.csv": "", ".DS_Store": ""}
     files = with_values("a.json b.json", CLOSE) | {"config.json": {"lora_rank": 8}} | others
     rows = text_view(folder("r", files), "--exclude", "old.csv")
     for row in (
@@ -355,7 +356,7 @@ def test_the_text_view_says_what_became_of_every_file():
         ["left out: not chosen", "old.csv"],
         ["left out: hidden", ".DS_Store"],
         ["left out: document or picture", "README.md"],
-        ["failure: compressed", "m.json.gz"],
+        ["failure: cannot be unpacked", "m.7z"],
         ["row field", "file"],
         ["Notes (2)"],
     ):

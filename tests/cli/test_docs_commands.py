@@ -47,6 +47,9 @@ def write_example_files():
     weights = {"model.layers.0.input_layernorm.weight": layers()["blk.0.attn_norm.weight"]}
     safetensors(weights, "checkpoint/model.safetensors")
     Path("models").mkdir()
+    sample, reader = re.findall(r"```json\n(.*?)```", (ROOT / "docs/readers.md").read_text(), re.S)
+    for name, text in (("acme-base", sample), ("acme-head", sample), ("acme", reader)):
+        write(f"{name}.json", text)
 
 
 def commit_example_files():

@@ -73,7 +73,7 @@ def test_the_man_page_is_current():
         (["au"], ["audit"]),
         (["history", "a"], ["add", "accept"]),
         (["history", "add", "--i"], ["--id", "--include", "--ignore", "--items"]),
-        (["run", "--re"], ["--revs", "--resume"]),
+        (["run", "--re"], ["--revs", "--resume", "--reader"]),
         (["audit", "--ou"], ["--output"]),
         (["run", "--executor", ""], ["local", "slurm"]),
         (["scan", "--format", "=", "j"], ["json"]),

@@ -1,8 +1,11 @@
 /* Fuzzes the readers. The input is one result file or, if it has form feeds, a directory of files.
  * Any run that can be read must be written as a record that reads back with the same results and
- * failures. */
+ * failures. If the first of several files is a reader description, the others are read with it. */
 #include "target.h"
 
+#include "base/json/deferred.h"
+#include "base/json/print.h"
+#include "description/description.h"
 #include "formats/record/record.h"
 #include "readers/load.h"
 
@@ -34,10 +37,43 @@ static void remove_file(void *path)
     g_free(path);
 }
 
+/* Moves *bytes past the description, if there is one. */
+static GPtrArray *take_description(const char **bytes, size_t *size)
+{
+    const char *feed = memchr(*bytes, '\f', *size);
+    g_autofree char *text = feed ? g_utf8_make_valid(*bytes, feed - *bytes) : NULL;
+    g_autoptr(cJSON) list = text ? ra_json_parse(text, RA_FIRST_LINE, NULL) : NULL;
+    GPtrArray *readers = ra_json_first(list) ? ra_descriptions_parse(list, NULL) : NULL;
+    if (readers) {
+        *size -= (size_t)(feed + 1 - *bytes);
+        *bytes = feed + 1;
+    }
+    return readers;
+}
+
+/* Only files larger than any input here reach this parser, so it is called directly. */
+static void check_deferring(const char *bytes, size_t size)
+{
+    static const char *const keys[] = {"doc", "resps", "results", NULL};
+    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
+    text[strcspn(text, "\n")] = '\0';
+    g_autoptr(cJSON) whole = ra_json_parse(text, RA_FIRST_LINE, NULL);
+    g_autoptr(cJSON) partial = ra_json_parse_deferring(text, strlen(text), keys);
+    bool is_complete = partial != NULL;
+    for (const char *const *key = keys; is_complete && *key; key++)
+        is_complete = ra_json_parse_deferred(partial, *key, NULL);
+    g_autofree char *expected = whole ? ra_json_canonical(whole) : NULL;
+    g_autofree char *actual = is_complete ? ra_json_canonical(partial) : NULL;
+    if (expected && partial && g_strcmp0(expected, actual) != 0)
+        g_error("deferring changes the value");
+}
+
 static RaRun *load(const char *bytes, size_t size, GError **error)
 {
     static char *keys[] = {"size", NULL};
-    const RaReadOptions options = {.keys = size % 8 == 0 ? keys : NULL,
+    g_autoptr(GPtrArray) readers = take_description(&bytes, &size);
+    const RaReadOptions options = {.readers = readers,
+                                   .keys = size % 8 == 0 ? keys : NULL,
                                    .decimal_mark = size % 8 == 1 ? ',' : '\0'};
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(remove_file);
     for (const char *end = bytes + size; paths->len < G_N_ELEMENTS(file_names);) {
@@ -79,6 +115,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         (void)atexit(remove_scratch);
         g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     }
+    check_deferring((const char *)data, size);
     g_autoptr(GError) error = NULL;
     g_autoptr(RaRun) run = load((const char *)data, size, &error);
     g_assert(!run != !error);

@@ -23,7 +23,10 @@ for target in "$@"; do
     make -s -j"$(getconf _NPROCESSORS_ONLN)" "tests/fuzz/$target" >&2
     mkdir -p "corpus/$target"
     more_seeds=
-    [ "$target" != readers ] || more_seeds=$root/tests/fixtures/producers
+    if [ "$target" = readers ]; then
+        more_seeds=$root/tests/fixtures/producers
+        python3 -B "$root/tests/fuzz/tool_seeds.py" "corpus/$target"
+    fi
     if ! "tests/fuzz/$target" -max_total_time="$seconds" -timeout=10 -max_len=8192 -entropic=0 \
         -dict="$root/tests/fuzz/words.dict" -artifact_prefix="$target-" "corpus/$target" \
         "$root/tests/fuzz/seeds/$target" ${more_seeds:+"$more_seeds"} 2>"$target.log"; then

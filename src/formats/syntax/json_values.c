@@ -1,5 +1,6 @@
 #include "formats/syntax/json_values.h"
 
+#include "base/json/deferred.h"
 #include "formats/syntax/delimited.h"
 
 #include <string.h>
@@ -10,8 +11,9 @@ struct RaJsonValues {
     GString *pending; /* the lines of a value that has not closed yet */
     guint first_line;
     int depth;
-    char *first_key;  /* the first value's first key, in quotes */
-    GString *skipped; /* the lines that are not JSON, up to a size limit */
+    const char *const *deferred_keys; /* or NULL */
+    char *first_key;                  /* the first value's first key, in quotes */
+    GString *skipped;                 /* the lines that are not JSON, up to a size limit */
 };
 
 /* Log lines can start with a bracket too, such as [INFO], [1]9.86, and {% in chat templates. */
@@ -49,6 +51,11 @@ void ra_json_values_free(RaJsonValues *values)
     g_string_free(values->skipped, TRUE);
     g_free(values->first_key);
     g_free(values);
+}
+
+void ra_json_values_defer(RaJsonValues *values, const char *const *keys)
+{
+    values->deferred_keys = keys;
 }
 
 /* The bracket depth after `line`. It is also 0 if the value is invalid whatever follows, so that
@@ -106,6 +113,13 @@ static void skip_line(RaJsonValues *values, RaLine line)
 
 static bool feed_line(RaJsonValues *values, RaLine line, GError **error)
 {
+    cJSON *record = values->deferred_keys && values->depth == 0
+                        ? ra_json_parse_deferring(line.start, line.length, values->deferred_keys)
+                        : NULL;
+    if (record) {
+        ra_content_add(values->content, record, values->lines_fed);
+        return true;
+    }
     if (values->depth > 0) {
         g_string_append_c(values->pending, '\n');
     } else if (starts_value(line)) {

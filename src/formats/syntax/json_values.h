@@ -13,6 +13,9 @@ typedef struct RaJsonValues RaJsonValues;
 RaJsonValues *ra_json_values_new(RaContent *content);
 void ra_json_values_free(RaJsonValues *values);
 
+/* From now on, an object on one line may have these members unparsed. See base/json/deferred.h. */
+void ra_json_values_defer(RaJsonValues *values, const char *const *keys);
+
 /* Adds the values that end in `text` to the content. */
 bool ra_json_values_feed(RaJsonValues *values, const char *text, GError **error) RA_MUST_CHECK;
 

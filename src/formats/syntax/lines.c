@@ -28,6 +28,9 @@ bool ra_lines_append(RaTextFile *file, GString *out, GError **error)
     if (!ra_text_append_lines(file, out, error))
         return false;
     char *to = out->str + start;
+    /* Most text has none of these, and three such searches are quicker than one for any of them. */
+    if (!strchr(to, '\r') && !strchr(to, '\x1b') && !strchr(to, RA_BYTE_ORDER_MARK[0]))
+        return true;
     for (const char *from = to; *from;) {
         size_t length = ignored_length(from, to == out->str || to[-1] == '\n');
         if (length == 0) {
@@ -55,7 +58,8 @@ GString *ra_lines_read(RaInputFile file, const char *encoding, GError **error)
 
 static RaLine line_at(const char *start, guint number)
 {
-    return (RaLine){*start ? start : NULL, strcspn(start, "\n"), number};
+    const char *end = strchr(start, '\n');
+    return (RaLine){*start ? start : NULL, end ? (size_t)(end - start) : strlen(start), number};
 }
 
 RaLine ra_line_first(const char *text)
@@ -105,6 +109,8 @@ bool ra_line_reports_crash(RaLine line)
         "(core dumped)",
         "terminate called",
         "error: failed to",
+        "llama_decode() failed",
+        "GGML_ASSERT(",
         "CUDA error",
         "CUDA out of memory",
     };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "formats/input/packed.h"
+#include "formats/input/text.h"
 
 /* Appends the next lines of `file`, with LF line ends and no colour codes or byte-order marks. */
 bool ra_lines_append(RaTextFile *file, GString *out, GError **error) RA_MUST_CHECK;

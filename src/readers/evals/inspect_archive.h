@@ -1,7 +1,7 @@
 /* Inspect's .eval logs, which are zip files. */
 #pragma once
 
-#include "formats/input/packed.h"
+#include "formats/input/archive.h"
 
 /* If the zip file is such a log, sets *log to the same log as JSON. Of each sample that has only
  * the summary, since the transcripts can be gigabytes. */

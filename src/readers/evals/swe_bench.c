@@ -84,8 +84,9 @@ static bool read_report(RaSource *source, RaRun *run, GError **error)
 
 static bool recognises(const RaSource *source)
 {
-    return ra_has_members(ra_source_document(source),
-                          RA_PATH("resolved_instances", "total_instances"));
+    const cJSON *report = ra_source_document(source);
+    return ra_has_members(report, RA_PATH("resolved_instances", "total_instances")) &&
+           (ra_json_get(report, "submitted_instances") || ra_json_get(report, "resolved_ids"));
 }
 
 const RaFormat ra_format_swe_bench = {"SWE-bench", recognises, read_report};

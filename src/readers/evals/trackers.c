@@ -9,9 +9,10 @@
 #include <string.h>
 
 /* Columns of the web exports that are new in every run, or that only say who ran it and where. */
-static const char bookkeeping[] =
-    "run_id id start_time end_time duration source_type source_name user created updated runtime "
-    "sweep notes tags hostname status state _wandb _step _runtime _timestamp";
+static const char mlflow_bookkeeping[] =
+    "run_id start_time duration source_type source_name user status";
+static const char wandb_bookkeeping[] = "id created updated end_time runtime sweep notes tags user "
+                                        "hostname state _wandb _step _runtime _timestamp";
 
 /* A run without a name gets one such as "bold-crab-512". */
 static bool is_generated_name(const char *name)
@@ -26,53 +27,89 @@ static void check_finished(const cJSON *row, const char *name, RaRun *run)
         ra_measure_add_failure(run, name, "the run's status is \"%s\"", status);
 }
 
-/* A run's parameters identify it, and so does its name if a person chose it. */
-static const RaRow *row_of_run(const cJSON *record, const char *name, RaRun *run)
+#define PARAMETER "params."
+#define METRIC "metrics."
+
+static const char *chosen_name(const cJSON *record)
+{
+    const char *name = ra_json_get_string(record, "tags.mlflow.runname");
+    return is_generated_name(name) ? NULL : name;
+}
+
+/* Whether two runs have the same parameters, and names that a person chose to tell them apart. */
+static bool needs_names(const GArray *records)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < records->len; i++) {
+        const cJSON *record = g_array_index(records, RaLocatedValue, i).value;
+        g_autoptr(GString) parameters = g_string_new(NULL);
+        for (const cJSON *cell = record->child; cell; cell = cell->next)
+            if (g_str_has_prefix(cell->string, PARAMETER) && cJSON_IsString(cell))
+                g_string_append_printf(parameters, "%s=%s\n", cell->string, cell->valuestring);
+        void *earlier = NULL;
+        if (g_hash_table_lookup_extended(names, parameters->str, NULL, &earlier) &&
+            g_strcmp0(earlier, chosen_name(record)) != 0)
+            return true;
+        g_hash_table_insert(names, g_strdup(parameters->str), (char *)chosen_name(record));
+    }
+    return false;
+}
+
+static const RaRow *row_of_run(const cJSON *record, bool has_name, RaRun *run)
 {
     g_autoptr(RaFieldMap) fields = ra_field_map_new(run);
-    const char prefix[] = "params.";
     for (const cJSON *cell = record->child; cell; cell = cell->next)
-        if (g_str_has_prefix(cell->string, prefix) &&
+        if (g_str_has_prefix(cell->string, PARAMETER) &&
             strlen(cell->string) < RA_MAX_NAME_BYTES / 2 &&
-            !ra_client_argument_may_be_secret(cell->string + strlen(prefix)))
+            !ra_client_argument_may_be_secret(cell->string + strlen(PARAMETER)))
             ra_field_map_set(fields, "", cell->string, cell);
-    ra_field_map_set_text(fields, "settings.", "title", is_generated_name(name) ? NULL : name);
+    ra_field_map_set_text(fields, "settings.", "title", has_name ? chosen_name(record) : NULL);
     return ra_field_map_to_row(fields, "MLflow");
 }
 
-static bool read_mlflow_run(const cJSON *record, void *run, GError **error)
+static bool read_mlflow_run(const cJSON *record, const RaRow *row, RaRun *run, GError **error)
 {
-    const char *name = ra_json_get_string(record, "tags.mlflow.runname");
-    check_finished(record, name, run);
+    check_finished(record, ra_json_get_string(record, "tags.mlflow.runname"), run);
     ra_measure_set_start(run, ra_json_get_string(record, "start_time"));
-    const RaRow *row = row_of_run(record, name, run);
-    const char prefix[] = "metrics.";
     for (const cJSON *cell = record->child; cell; cell = cell->next) {
-        if (!g_str_has_prefix(cell->string, prefix))
+        if (!g_str_has_prefix(cell->string, METRIC))
             continue;
         RaQuantity *metric =
-            ra_run_quantity(run, row, RA_PATH("metrics", cell->string + strlen(prefix)), error);
+            ra_run_quantity(run, row, RA_PATH("metrics", cell->string + strlen(METRIC)), error);
         if (!metric)
             return false;
-        ra_measure_add_launch(metric, ra_json_get_number(record, cell->string), NULL);
+        double value = NAN;
+        ra_json_number(cell, &value);
+        ra_measure_add_launch(metric, value, NULL);
     }
     return true;
 }
 
 static bool read_mlflow(RaSource *source, RaRun *run, GError **error)
 {
-    return ra_source_each(source, read_mlflow_run, run, error);
+    g_autoptr(GArray) records = ra_source_all(source, error);
+    if (!records)
+        return false;
+    bool has_names = needs_names(records);
+    for (guint i = 0; i < records->len; i++) {
+        const RaLocatedValue *record = &g_array_index(records, RaLocatedValue, i);
+        if (!read_mlflow_run(record->value, row_of_run(record->value, has_names, run), run, error))
+            return ra_located_fail(record, error);
+    }
+    return true;
 }
 
 static bool recognises_mlflow(const RaSource *source)
 {
-    return ra_source_has_columns(source, RA_PATH("run_id", "experiment_id", "artifact_uri"));
+    return ra_source_syntax(source) == RA_SYNTAX_CSV &&
+           ra_source_has_columns(source, RA_PATH("run_id", "experiment_id", "artifact_uri"));
 }
 
 const RaFormat ra_format_mlflow = {"MLflow", recognises_mlflow, read_mlflow};
 
 static void remove_bookkeeping(cJSON *row)
 {
+    const char *bookkeeping = ra_json_get(row, "run_id") ? mlflow_bookkeeping : wandb_bookkeeping;
     for (cJSON *cell = row->child, *next = NULL; cell; cell = next) {
         next = cell->next;
         char *text = cJSON_GetStringValue(cell);
@@ -107,8 +144,8 @@ static bool recognises_runs(const RaSource *source)
 {
     return ra_source_syntax(source) == RA_SYNTAX_CSV &&
            (ra_source_has_columns(source, RA_PATH("run_id", "source_type", "status")) ||
-            ra_source_has_columns(source, RA_PATH("name", "created", "runtime")) ||
-            ra_source_has_columns(source, RA_PATH("name", "created", "state")));
+            ra_source_has_columns(source, RA_PATH("name", "created", "runtime", "state")) ||
+            ra_source_has_columns(source, RA_PATH("name", "created", "runtime", "sweep")));
 }
 
 const RaFormat ra_format_tracker_runs = {"MLflow or W&B runs", recognises_runs, read_runs};

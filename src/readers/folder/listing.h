@@ -1,7 +1,7 @@
 /* Lists the files that make up a run. */
 #pragma once
 
-#include "formats/input/packed.h"
+#include "formats/input/text.h"
 #include "record/reading.h"
 
 #define RA_MAX_FILES 100000

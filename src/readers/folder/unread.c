@@ -6,7 +6,6 @@
 #include "record/context.h"
 #include "record/names/infer_kind.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,33 +16,18 @@ static RaFileUse use_by_signature(RaInputFile input)
         const char *start;
         RaFileUse use;
     } signatures[] = {
-        {"\x1f\x8b", RA_FILE_PACKED},
-        {"\x28\xb5\x2f\xfd", RA_FILE_PACKED},
-        {"\xfd\x37zXZ", RA_FILE_PACKED},
-        {"\x04\x22\x4d\x18", RA_FILE_PACKED},
-        {"BZh9", RA_FILE_PACKED},
-        {"PK\x03\x04", RA_FILE_PACKED},
-        {"PAR1\x15", RA_FILE_OTHER_FORMAT},
-        {"ARROW1", RA_FILE_OTHER_FORMAT},
-        {"SQLite format 3", RA_FILE_OTHER_FORMAT},
-        {"\x89HDF", RA_FILE_OTHER_FORMAT},
-        {"\x93NUMPY", RA_FILE_OTHER_FORMAT},
-        {"\x80\x04\x95", RA_FILE_OTHER_FORMAT},
-        {"\x80\x05\x95", RA_FILE_OTHER_FORMAT},
-        {"#!/", RA_FILE_CODE},
+        {"PAR1\x15", RA_FILE_OTHER_FORMAT},        {"ARROW1", RA_FILE_OTHER_FORMAT},
+        {"SQLite format 3", RA_FILE_OTHER_FORMAT}, {"\x89HDF", RA_FILE_OTHER_FORMAT},
+        {"\x93NUMPY", RA_FILE_OTHER_FORMAT},       {"\x80\x04\x95", RA_FILE_OTHER_FORMAT},
+        {"\x80\x05\x95", RA_FILE_OTHER_FORMAT},    {"#!/", RA_FILE_CODE},
     };
-    char start[16] = "";
-    gsize size = 0;
-    void *bytes = input.content ? (void *)g_bytes_get_data(input.content, &size) : NULL;
-    FILE *file = !input.content ? fopen(input.path, "rbe")
-                 : size > 0     ? fmemopen(bytes, size, "rb")
-                                : NULL;
+    g_autoptr(RaStoredFile) file = ra_stored_open(input, NULL);
     if (!file)
         return RA_FILE_RESULTS;
-    start[fread(start, 1, sizeof start - 1, file)] = '\0';
-    (void)fclose(file);
+    if (ra_stored_is_packed(file))
+        return RA_FILE_PACKED;
     for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++)
-        if (g_str_has_prefix(start, signatures[i].start))
+        if (g_str_has_prefix(ra_stored_start(file), signatures[i].start))
             return signatures[i].use;
     return RA_FILE_RESULTS;
 }

@@ -56,6 +56,22 @@ static guint64 digest_of(const cJSON *value)
     return hash_text(text);
 }
 
+bool ra_documents_may_need(const char *text)
+{
+    for (const char *colon = text; (colon = strchr(colon + 1, ':'));) {
+        const char *at = colon - 1;
+        while (at > text && g_ascii_isspace(*at))
+            at--;
+        for (guint i = 0; *at == '"' && i < FIELD_COUNT; i++) {
+            size_t length = strlen(passage_fields[i]);
+            if ((size_t)(at - text) > length && at[-1 - (ptrdiff_t)length] == '"' &&
+                memcmp(at - length, passage_fields[i], length) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 void ra_documents_add(RaDocuments *documents, const char *id, const cJSON *sample)
 {
     Document document = {.id = id, .whole = digest_of(ra_json_get(sample, "doc_hash"))};

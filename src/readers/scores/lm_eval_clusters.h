@@ -11,6 +11,9 @@ RaDocuments *ra_documents_new(void);
 void ra_documents_free(RaDocuments *documents);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaDocuments, ra_documents_free)
 
+/* Whether the JSON text of a "doc" may have a field that ra_documents_add() looks at. */
+bool ra_documents_may_need(const char *text);
+
 /* Call this once for each item. `id` must be a string that the run has interned. */
 void ra_documents_add(RaDocuments *documents, const char *id, const cJSON *sample);
 

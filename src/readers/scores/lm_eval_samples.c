@@ -1,5 +1,6 @@
 /* Reads the per-item samples of lm-evaluation-harness (--log_samples). These files can be
  * gigabytes, so only each item's id, outcomes and generated text are stored. */
+#include "base/json/deferred.h"
 #include "base/number.h"
 #include "formats/answers/reply.h"
 #include "formats/fields.h"
@@ -20,6 +21,13 @@ static const char *const non_metric_members[] = {
     "doc_id", "doc",     "target",   "arguments",   "resps",       "filtered_resps",
     "filter", "metrics", "doc_hash", "prompt_hash", "target_hash", NULL,
 };
+
+/* These are nearly all of a file's bytes, and most samples need none of them. */
+static const char *const deferred_members[] = {"doc",   "target",         "arguments",
+                                               "resps", "filtered_resps", NULL};
+
+/* Past this much text in a file, answers that have a score are kept only as digests. */
+#define MAX_SCORED_TEXT_BYTES ((size_t)8 << 20)
 
 /* One metric under one filter. */
 typedef struct {
@@ -47,6 +55,7 @@ typedef struct {
     GPtrArray *metrics;
     GHashTable *metrics_by_name;
     RaDocuments *documents;
+    size_t text_bytes;        /* of the answers so far */
     guint64 documents_digest; /* sum of the hashes of the documents, or 0 */
 } Samples;
 
@@ -68,9 +77,24 @@ static const cJSON *argument(const cJSON *sample, int index)
                                    : cJSON_GetArrayItem(request, index);
 }
 
+static void add_answer(Samples *samples, RaAnswer fields, const char *prompt)
+{
+    samples->text_bytes += strlen(fields.text);
+    if (samples->text_bytes <= MAX_SCORED_TEXT_BYTES || samples->metrics->len == 0) {
+        ra_run_add_answer(samples->run, &fields, prompt);
+        return;
+    }
+    g_autofree char *digest = ra_answer_digest(&fields);
+    bool is_blank = ra_answer_is_blank(&fields);
+    fields.text = NULL;
+    RaAnswer *answer = ra_run_add_answer(samples->run, &fields, prompt);
+    answer->digest = ra_run_intern(samples->run, digest);
+    answer->is_blank = is_blank;
+}
+
 /* "resps" has a list for each request, with an entry for each repeat. Log-likelihoods are written
  * as text too, so a number is an answer only if the request has the settings of a generation. */
-static void add_answers(const Samples *samples, const char *id, const cJSON *sample)
+static void add_answers(Samples *samples, const char *id, const cJSON *sample)
 {
     const cJSON *requests = ra_json_get(sample, "resps");
     const cJSON *first = cJSON_IsArray(requests) && requests->child ? requests->child->child : NULL;
@@ -84,7 +108,7 @@ static void add_answers(const Samples *samples, const char *id, const cJSON *sam
     for (const cJSON *request = requests->child; request; request = request->next) {
         for (const cJSON *text = request->child; text; text = text->next, fields.sample++) {
             fields.text = cJSON_IsString(text) ? text->valuestring : "";
-            ra_run_add_answer(samples->run, &fields, prompt);
+            add_answer(samples, fields, prompt);
         }
     }
 }
@@ -138,7 +162,7 @@ static GHashTable *listed_metrics(const cJSON *sample)
 }
 
 static Metric *find_metric(const Samples *samples, const char *key, const char *filter,
-                           bool sampled, GError **error)
+                           cJSON *sample, GError **error)
 {
     g_autofree char *name = ra_lm_eval_name(key, filter);
     Metric *metric = g_hash_table_lookup(samples->metrics_by_name, name);
@@ -149,6 +173,9 @@ static Metric *find_metric(const Samples *samples, const char *key, const char *
                 RA_MAX_QUANTITIES, RA_MAX_NAME_BYTES);
         return NULL;
     }
+    if (!ra_json_parse_deferred(sample, "arguments", error))
+        return NULL;
+    bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
     metric = g_new(Metric, 1);
     *metric = (Metric){.name = ra_run_intern(samples->run, name),
                        .info = ra_lm_eval_info(key, RA_BETTER_UNKNOWN, sampled),
@@ -176,12 +203,29 @@ static double outcome_of(const cJSON *node)
 static bool check_listed_metrics(const cJSON *sample, GError **error)
 {
     const cJSON *list = ra_json_get(sample, "metrics");
-    g_autoptr(GHashTable) members = ra_lookup_index(sample);
+    const int few = 8; /* for so few, an index takes longer than looking each one up */
+    g_autoptr(GHashTable) members = cJSON_GetArraySize(list) > few ? ra_lookup_index(sample) : NULL;
     for (const cJSON *name = ra_json_first(list); name; name = name->next)
-        if (cJSON_IsString(name) && !g_hash_table_contains(members, name->valuestring))
+        if (cJSON_IsString(name) && !(members ? g_hash_table_lookup(members, name->valuestring)
+                                              : ra_json_get(sample, name->valuestring)))
             return ra_fail(error, "\"metrics\" lists \"%.100s\", but the sample has no such member",
                            name->valuestring);
     return true;
+}
+
+/* A log-likelihood is a pair in a list in a list, and a generated text is one level less deep. */
+static bool parse_needed_members(const Samples *samples, const char *id, cJSON *sample,
+                                 GError **error)
+{
+    if (g_hash_table_contains(samples->samples_per_item, id))
+        return true;
+    const char *document = ra_json_deferred_text(sample, "doc");
+    const char *replies = ra_json_deferred_text(sample, "resps");
+    return (!document || !ra_documents_may_need(document) ||
+            ra_json_parse_deferred(sample, "doc", error)) &&
+           (!replies || g_str_has_prefix(replies, "[[[") ||
+            (ra_json_parse_deferred(sample, "resps", error) &&
+             ra_json_parse_deferred(sample, "arguments", error)));
 }
 
 static bool read_sample(const cJSON *sample, void *data, GError **error)
@@ -193,9 +237,10 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
     if (!check_listed_metrics(sample, error))
         return false;
     const char *id = ra_field_from_json(samples->run, "doc_id", doc_id).value;
+    if (!parse_needed_members(samples, id, (cJSON *)sample, error))
+        return false;
     const char *filter = count_sample(samples, id, sample);
     g_autoptr(GHashTable) listed = listed_metrics(sample);
-    bool sampled = ra_lm_eval_is_sampled(ra_lookup(sample, "arguments.gen_args_0.arg_1"));
     RaCorpusItem item = {0};
 
     for (const cJSON *node = sample->child; node; node = node->next) {
@@ -204,11 +249,13 @@ static bool read_sample(const cJSON *sample, void *data, GError **error)
             continue;
         if (g_str_equal(node->string, RA_LM_EVAL_NO_METRIC))
             continue;
-        Metric *metric = find_metric(samples, node->string, filter, sampled, error);
+        Metric *metric = find_metric(samples, node->string, filter, (cJSON *)sample, error);
         if (!metric)
             return false;
         g_array_append_vals(metric->items, &(RaItem){.id = id, .outcome = outcome_of(node)}, 1);
         if (cJSON_IsArray(node) || cJSON_IsObject(node)) {
+            if (!ra_json_parse_deferred((cJSON *)sample, "filtered_resps", error))
+                return false;
             metric->corpus = metric->corpus ? metric->corpus : ra_corpus_new(node->string);
             item = item.id ? item : ra_corpus_item(id, sample);
             ra_corpus_add(metric->corpus, item, node);
@@ -339,7 +386,8 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
     g_autoptr(GHashTable) metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(RaDocuments) documents = ra_documents_new();
     Samples samples = {
-        run, task, samples_per_item, samples_per_filter, metrics, metrics_by_name, documents, 0};
+        run, task, samples_per_item, samples_per_filter, metrics, metrics_by_name, documents, 0, 0};
+    ra_source_defer(source, deferred_members);
     if (!ra_source_each(source, read_sample, &samples, error))
         return false;
     set_clusters(&samples);

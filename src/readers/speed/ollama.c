@@ -130,14 +130,22 @@ static bool read_file(RaSource *source, RaRun *run, GError **error)
     return is_log(text) ? read_log(text, run, error) : read_replies(source, run, error);
 }
 
-/* A row that only holds a reply, such as one with its own id, is left to the reader of answers. */
+/* A reply to which someone added a member, such as its grade, is left to the readers of tables. */
+static bool is_plain_reply(const cJSON *record)
+{
+    static const char members[] = "model created_at response message thinking done done_reason "
+                                  "context logprobs remote_* *_duration *eval_*count error";
+    if (!cJSON_IsBool(ra_json_get(record, "done")) || !ra_json_get(record, "model"))
+        return false;
+    for (const cJSON *node = record->child; node; node = node->next)
+        if (!ra_matches_any_glob(members, node->string))
+            return false;
+    return true;
+}
+
 static bool recognises(const RaSource *source)
 {
-    const cJSON *first = ra_source_first(source);
-    return is_log(ra_source_text(source)) ||
-           (cJSON_IsBool(ra_json_get(first, "done")) && ra_json_get(first, "model") &&
-            !ra_json_get(first, "id") &&
-            (ra_json_get(first, "created_at") || ra_json_get(first, "eval_duration")));
+    return is_log(ra_source_text(source)) || is_plain_reply(ra_source_first(source));
 }
 
 const RaFormat ra_format_ollama = {TABLE, recognises, read_file};

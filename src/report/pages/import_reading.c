@@ -46,7 +46,7 @@ static const char *describe_file(const RaFileReading *file)
         [RA_FILE_OTHER] = "left out: no results",
         [RA_FILE_INVALID] = "failure: unreadable",
         [RA_FILE_EMPTY] = "failure: no results",
-        [RA_FILE_PACKED] = "failure: compressed",
+        [RA_FILE_PACKED] = "failure: cannot be unpacked",
         [RA_FILE_OTHER_FORMAT] = "failure: unknown format",
         [RA_FILE_STOPPED_JOB] = "failure: job did not finish",
         [RA_FILE_OUTER_LINK] = "failure: link to a folder",
