@@ -216,7 +216,7 @@ def aiperf(level, failed):
 def aiperf_csv(level, failed):
     time = f'"{8000 / level:,.2f}"'
     return "profile_export.csv", (
-        f"Metric,avg,min,max,p99\nRequest Latency (ms),{time},{time},{time},{time}\n\nMetric,Value\n"
+        f"Metric,avg,max,p99,p90,p75\nRequest Latency (ms){f',{time}' * 5}\n\nMetric,Value\n"
         f"Output Token Throughput (per sec),{900 * level:.2f}\nError Request Count,{failed:d}.00\n"
     )
 

@@ -51,3 +51,5 @@ def test_scores_and_items_equal_those_of_inspect(log_format, options):
 def test_samples_with_an_error_stop_a_pass(fail_on_error):
     base, head = evaluate(12), evaluate(36, errors=3, fail_on_error=fail_on_error)
     assert gate(base.location, head.location)["decision"] == "incomplete"
+    allowed = gate(base.location, head.location, "--max-failed", "10%")
+    assert allowed["decision"] == ("incomplete" if fail_on_error else "pass")

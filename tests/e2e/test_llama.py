@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from plans import journal, plan, program, run, run_error, saved_record
-from support import ROOT, reproaudit, validated, write
+from support import ROOT, audit, reproaudit, validated, write
 
 MODELS = Path(os.environ["MODELS"])
 F16, Q4 = str(MODELS / "smollm2-f16.gguf"), str(MODELS / "smollm2-q4_k_m.gguf")
@@ -176,3 +176,18 @@ def test_truncated_output_is_retried_and_never_used_as_a_result():
     program("bin/llama-perplexity", f"#!/bin/sh\n{lossy}\n")
     verdict = run(plan({"m": perplexity(ctx=32)}, model=Q4))
     assert (verdict["decision"], "retried" in verdict.codes) == ("reproduced", True)
+
+
+@pytest.mark.parametrize("form", ["md", "jsonl"])
+def test_the_output_of_batched_bench_is_read(form):
+    flags = ["-npp", "8,16", "-ntg", "4", "-npl", "1,2", "-c", "512", "--output-format", form]
+    command = ["llama-batched-bench", "-m", Q4, "-t", "1", *flags]
+    output = subprocess.check_output(command, text=True, stderr=subprocess.STDOUT)
+    if form == "jsonl":
+        rows = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+        speeds = [row["speed_tg"] for row in rows]
+    else:
+        speeds = [float(row.split("|")[8]) for row in re.findall(r"(?m)^\| +\d.*", output)]
+    verdict = audit(write("a.txt", output), write("b.txt", output + "\n"))
+    read = [row["values"][0] for row in verdict["quantities"] if "speed_tg" in row["name"]]
+    assert (len(speeds), sorted(read)) == (4, sorted(speeds))

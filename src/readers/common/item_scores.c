@@ -64,6 +64,7 @@ static guint add_items(RaQuantity *score, GArray *answers)
             missing += isnan(all[next].outcome) != 0;
             known += !isnan(all[next].outcome);
             sum += isnan(all[next].outcome) ? 0 : all[next].outcome;
+            item.answers = MAX(item.answers, all[next].answers);
             item.question = all[next].question == item.question ? item.question : NULL;
         }
         item.outcome = known > 0 ? sum / known : NAN;

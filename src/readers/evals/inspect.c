@@ -110,7 +110,7 @@ typedef struct {
 
 static void add_answer(const Score *score, const cJSON *id, double outcome, GArray *answers)
 {
-    g_autofree char *text = id && !isnan(outcome) ? ra_json_as_text(id) : NULL;
+    g_autofree char *text = id ? ra_json_as_text(id) : NULL;
     if (text)
         g_array_append_vals(
             answers, &(RaItem){.id = ra_run_intern(score->run, text), .outcome = outcome}, 1);
@@ -156,6 +156,10 @@ static RaRun *score_items(const Score *score)
         add_sampled_answers(score, answers);
     if (answers->len == 0)
         return NULL;
+    /* A sample with an error has no score, but the run is still one on the same items. */
+    const cJSON *ids = ra_lookup(score->log, "eval.dataset.sample_ids");
+    for (const cJSON *id = ra_json_first(ids); id && score->run->failures->len > 0; id = id->next)
+        add_answer(score, id, NAN, answers);
     RaRun *scratch = ra_run_new();
     RaQuantity *mean = ra_run_quantity(scratch, NULL, RA_PATH("mean"), NULL);
     g_autoptr(RaItemScores) scores = ra_item_scores_new(scratch);

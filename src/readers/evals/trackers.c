@@ -180,12 +180,20 @@ static bool add_point(const cJSON *step, const cJSON *cell, RaRun *run, GError *
     return true;
 }
 
+static const cJSON *step_of(const RaLocatedValue *row)
+{
+    const cJSON *cell = row->value->child;
+    while (cell && strstr(cell->string, RUN_SEPARATOR))
+        cell = cell->next;
+    return cell;
+}
+
 static int compare_steps(const void *left, const void *right)
 {
     double a = 0;
     double b = 0;
-    ra_json_number(((const RaLocatedValue *)left)->value->child, &a);
-    ra_json_number(((const RaLocatedValue *)right)->value->child, &b);
+    ra_json_number(step_of(left), &a);
+    ra_json_number(step_of(right), &b);
     return (a > b) - (a < b);
 }
 
@@ -197,11 +205,10 @@ static bool read_chart(RaSource *source, RaRun *run, GError **error)
     g_array_sort(rows, compare_steps);
     for (guint i = 0; i < rows->len; i++) {
         const RaLocatedValue *row = &g_array_index(rows, RaLocatedValue, i);
-        const cJSON *step = row->value->child;
-        if (strstr(step->string, RUN_SEPARATOR))
-            return ra_fail(error, "line %u: the first cell, which is the step, is empty",
-                           row->line);
-        for (const cJSON *cell = step->next; cell; cell = cell->next)
+        const cJSON *step = step_of(row);
+        if (!step)
+            return ra_fail(error, "line %u: the row has no step", row->line);
+        for (const cJSON *cell = row->value->child; cell; cell = cell->next)
             if (!add_point(step, cell, run, error))
                 return ra_located_fail(row, error);
     }
