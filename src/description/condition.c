@@ -68,6 +68,16 @@ RaCondition *ra_condition_parse(const cJSON *node, GError **error)
     return g_steal_pointer(&condition);
 }
 
+/* A table has only text in its cells. */
+static bool means_nothing(const char *text)
+{
+    static const char *const words[] = {"", "false", "no", "off", "none", "null"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool holds(const Test *test, const cJSON *node)
 {
     double number = NAN;
@@ -77,7 +87,7 @@ static bool holds(const Test *test, const cJSON *node)
     if (!test->globs)
         return is_number ? number != 0
                          : cJSON_IsTrue(node) || node->child ||
-                               (cJSON_IsString(node) && *node->valuestring);
+                               (cJSON_IsString(node) && !means_nothing(node->valuestring));
     if (cJSON_IsArray(node) || cJSON_IsObject(node))
         return g_strv_contains((const char *const *)test->globs, "*");
     g_autofree char *text = cJSON_IsNull(node) ? NULL : ra_json_as_text(node);

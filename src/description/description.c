@@ -10,14 +10,15 @@ static const char *const template_keys[RA_RULE_TEMPLATE_COUNT] = {
     "question", "cluster", "answer", "reason", "count",   "out_of",
 };
 
-static const char *const top_keys[] = {"schema",  "name", "note",    "recognise", "started_at",
-                                       "context", "row",  "results", "failures",  NULL};
+static const char *const top_keys[] = {"schema",     "name",       "note",    "recognise",
+                                       "started_at", "known_keys", "context", "row",
+                                       "results",    "failures",   NULL};
 static const char *const result_keys[] = {
     "each",   "where",    "unless",     "row",     "context",  "name", "value",    "kind",
     "better", "unit",     "stderr",     "samples", "launches", "item", "question", "cluster",
     "answer", "optional", "incidental", "results", "failures", "note", NULL};
-static const char *const failure_keys[] = {"each",  "where",  "unless", "reason",
-                                           "count", "out_of", "note",   NULL};
+static const char *const failure_keys[] = {"each",   "where",    "unless", "reason", "count",
+                                           "out_of", "optional", "note",   NULL};
 
 /* Keys that mean nothing without another. */
 static const char *const needs[][2] = {
@@ -198,6 +199,7 @@ void ra_description_free(RaDescription *description)
 {
     g_clear_pointer(&description->recognise, ra_condition_free);
     g_clear_pointer(&description->started_at, ra_template_free);
+    g_free(description->known_keys);
     free_rule(description->top);
     g_free(description);
 }
@@ -206,9 +208,11 @@ static bool read_description(RaDescription *description, const cJSON *document, 
 {
     const char *schema = RA_READER_SCHEMA;
     const char *name = NULL;
+    const char *known_keys = NULL;
     if (!ra_json_check_keys(document, top_keys, NULL, error) ||
         !ra_json_read_text(document, "schema", &schema, error) ||
         !ra_json_read_text(document, "name", &name, error) ||
+        !ra_json_read_text(document, "known_keys", &known_keys, error) ||
         !read_condition(document, "recognise", &description->recognise, error) ||
         !read_template(document, "started_at", &description->started_at, error))
         return false;
@@ -219,6 +223,7 @@ static bool read_description(RaDescription *description, const cJSON *document, 
     if (!ra_caption_check(name, error))
         return ra_fail_at(error, "name");
     description->name = g_intern_string(name);
+    description->known_keys = known_keys ? g_strdelimit(g_strdup(known_keys), "|", ' ') : NULL;
     description->has_results = ra_json_get(document, "results");
     return read_scope(description->top, document, error);
 }

@@ -53,6 +53,7 @@ typedef struct {
     const char *name; /* interned */
     RaCondition *recognise;
     RaTemplate *started_at; /* or NULL */
+    char *known_keys;       /* space-separated globs, or NULL */
     RaReadingRule *top;
     bool has_results; /* if not, such files only describe the results beside them */
 } RaDescription;

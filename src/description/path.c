@@ -140,6 +140,10 @@ static bool walk_from(const RaPath *path, guint first, const RaPlace *from, RaPl
             from = from->parent;
         return walk_from(path, first + 1, from, visit, data);
     }
+    if (!step->is_glob && cJSON_IsObject(from->node)) {
+        const RaPlace member = {ra_json_get(from->node, step->keys[0]), from, 0, false};
+        return !member.node || walk_from(path, first + 1, &member, visit, data);
+    }
     RaPlace child = {from->node->child, from, 0, step->is_glob};
     for (; child.node; child.node = child.node->next, child.index++) {
         IndexText buffer;
@@ -157,4 +161,18 @@ bool ra_path_walk(const RaPath *path, const RaPlace *from, RaPlaceVisitor *visit
 {
     return path->glob_number > 0 ? visit_glob_key(path->glob_number, from, visit, data)
                                  : walk_from(path, 0, from, visit, data);
+}
+
+static bool stop_if_empty(const RaPlace *place, G_GNUC_UNUSED void *data)
+{
+    return place->node->child || !(cJSON_IsArray(place->node) || cJSON_IsObject(place->node));
+}
+
+bool ra_path_ends_in_empty_list(const RaPath *path, const RaPlace *from)
+{
+    if (path->steps->len == 0)
+        return false;
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    g_array_append_vals(steps, path->steps->data, path->steps->len - 1);
+    return !walk_from(&(RaPath){steps, 0}, 0, from, stop_if_empty, NULL);
 }

@@ -11,7 +11,7 @@
 typedef struct RaPlace {
     const cJSON *node;
     const struct RaPlace *parent; /* NULL at the top */
-    guint index;                  /* among the parent's members or elements */
+    guint index;                  /* in the parent, if that is a list */
     bool is_from_glob;
 } RaPlace;
 
@@ -26,6 +26,9 @@ typedef bool RaPlaceVisitor(const RaPlace *place, void *data);
 
 /* Visits each value at the path, in the order of the file. Returns false if `visit` did. */
 bool ra_path_walk(const RaPath *path, const RaPlace *from, RaPlaceVisitor *visit, void *data);
+
+/* Whether the path, without its last step, leads to an empty list or object. */
+bool ra_path_ends_in_empty_list(const RaPath *path, const RaPlace *from);
 
 /* Whether `text` matches one of the NULL-terminated globs. */
 bool ra_globs_match(char *const *globs, const char *text);

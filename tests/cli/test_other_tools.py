@@ -84,7 +84,8 @@ def test_a_criterion_folder_is_read_without_its_ratios():
         }
         return folder(name, files)
 
-    change = {"mean": {"point_estimate": -0.75, "confidence_interval": {"lower_bound": -0.8}}}
+    ratio = {"point_estimate": -0.75, "confidence_interval": {"lower_bound": -0.8}}
+    change = dict.fromkeys(("mean", "median"), ratio | {"standard_error": 0.01})
     verdict = gate(run("base", 0.2, {}), run("head", 0.8, {"sum/change/estimates.json": change}))
     assert verdict["decision"] == "pass"
     assert {row["values"][1] for row in verdict["quantities"]} == {62.5}
@@ -119,12 +120,46 @@ def test_mlflow_runs_are_told_apart_by_name_only_if_their_parameters_do_not():
         '{"demo": {"latency": {"unit": "ms", "mean": 5, "stdev": 1}, "accuracy": SCORE}}',
         '{"request_latency": {"unit": "ms", "avg": 5}, "accuracy": SCORE}',
         '{"model": "m", "done": true, "eval_count": 3, "eval_duration": 9, "accuracy": SCORE}',
+        "pp,tg,speed_pp,speed_tg,accuracy\n8,8,90,9,SCORE\n",
+        '{"forward": {"latency": {"unit": "s", "mean": 1, "values": [1]}}, "accuracy": SCORE}',
         '{"resolved_instances": 3, "total_instances": 9, "accuracy": SCORE}',
     ],
 )
 def test_a_file_that_only_resembles_a_tools_keeps_its_other_results(text):
     base, head = (write(name, text.replace("SCORE", x)) for name, x in (("a", "0.9"), ("b", "0.1")))
     assert gate(base, head)["decision"] == "regression"
+
+
+def test_an_allowed_error_does_not_excuse_other_missing_outcomes():
+    _, rows = tools.tau_bench(0.8, failed=True)
+    head = write("head.json", rows[:100] + [row | {"reward": None} for row in rows[100:]])
+    verdict = gate(saved(tools.tau_bench, "base", 0.8), head, "--max-failed", "1%")
+    assert verdict["decision"] == "incomplete"
+
+
+@pytest.mark.parametrize("ending", ["signal: killed\n", "exit status 2\n", "BenchmarkSort-8\n"])
+def test_a_go_log_that_ends_badly_does_not_pass(ending):
+    log = tools.go(1, False)[1]
+    head = write("head.txt", log.replace("PASS\n", ending))
+    assert gate(write("base.txt", log), head)["decision"] == "incomplete"
+
+
+def test_an_unfamiliar_opencompass_metric_is_not_taken_for_a_score():
+    table = "dataset,version,metric,mode,demo\nchat,a1,toxicity_score,gen,{}\n"
+    assert (
+        gate(write("a.csv", table.format(5)), write("b.csv", table.format(50)))["decision"]
+        != "pass"
+    )
+
+
+def test_chosen_names_that_look_generated_keep_their_rows():
+    def runs(name, small, large):
+        rows = (
+            f"demo-chat-8,finished,2026-01-01,,{small}\ndemo-chat-70,finished,2026-01-01,,{large}\n"
+        )
+        return write(name, f"Name,State,Created,Tags,accuracy\n{rows}")
+
+    assert gate(runs("a.csv", 0.7, 0.8), runs("b.csv", 0.6, 0.9))["decision"] == "regression"
 
 
 def scalars(node):

@@ -135,3 +135,9 @@ def test_archives_may_not_nest_without_end():
 def test_a_history_takes_an_archive():
     write("night.tgz", tar(BYTES))
     assert reproaudit("history", "add", "store", "night.tgz").returncode == 0
+
+
+def test_a_tar_file_that_was_cut_between_two_members_is_refused():
+    assert "no end mark" in refusal(
+        "import", write("run.tar", tar({"a.json": b"{}", "b.json": b"{}"}, "w")[:1024])
+    )

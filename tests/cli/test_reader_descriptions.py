@@ -166,3 +166,34 @@ def test_a_file_that_no_description_recognises_gets_a_note():
     flags = reader({"name": "x", "value": "{mine}"})
     result = reproaudit("import", write("run.json", {"accuracy": 0.5}), *flags)
     assert "No reader of yours recognises run.json" in result.stderr
+
+
+@pytest.mark.parametrize("word", ["false", "FALSE", "no", "0"])
+def test_false_in_a_table_is_false(word):
+    flags = reader(
+        {"name": "tps", "value": "{mine}"}, failures=[{"unless": {"ok": True}, "reason": "failed"}]
+    )
+    head = write("b.csv", f"mine,ok\n9,true\n9,{word}\n")
+    assert (
+        gate(write("a.csv", "mine,ok\n9,true\n9,true\n"), head, *flags)["decision"] == "incomplete"
+    )
+
+
+def test_a_mistyped_failure_is_an_error_but_an_empty_list_is_not():
+    run = write("run.json", {"mine": 1, "errors": []})
+
+    def flags(**failure):
+        return reader({"name": "x", "value": "{mine}"}, failures=[failure | {"reason": "failed"}])
+
+    assert "nothing at eror.*" in refusal("import", run, *flags(each="eror.*"))
+    assert "nothing at {eror}" in refusal("import", run, *flags(count="{eror}"))
+    for accepted in ({"each": "errors.*"}, {"count": "{eror}", "optional": True}):
+        assert "failures" not in imported(run, *flags(**accepted))
+
+
+def test_an_entry_that_never_applies_gets_a_note():
+    flags = reader(
+        {"name": "x", "value": "{mine}"}, {"where": {"typo": "*"}, "name": "y", "value": "{mine}"}
+    )
+    result = reproaudit("import", write("run.json", {"mine": 1}), *flags)
+    assert "results[1] of the reader mine gave no result" in result.stderr

@@ -356,9 +356,9 @@ def mlflow_web(level, failed):
 
 def wandb_runs(level, failed):
     return "runs.csv", (
-        '"Name","State","Created","Runtime","eval/accuracy"\n'
+        '"Name","State","Created","Runtime","Tags","eval/accuracy"\n'
         f'"bold-crab-{round(100 * level)}","{"crashed" if failed else "finished"}",'
-        f'"2026-01-01T10:00:00.000Z","{round(99 * level)}","{level}"\n'
+        f'"2026-01-01T10:00:00.000Z","{round(99 * level)}","","{level}"\n'
     )
 
 

@@ -1,6 +1,7 @@
 #include "formats/input/archive.h"
 
 #include <locale.h>
+#include <string.h>
 
 static RaUnpacker *open_unpacker(RaInputFile file, GError **error)
 {
@@ -110,6 +111,19 @@ static bool add_member(Listing *listing, GError **error)
     return true;
 }
 
+/* libarchive accepts a tar file that was cut between two members. A whole one ends with zeros. */
+static bool check_end_of_tar(const RaUnpacker *unpacker, GError **error)
+{
+    static const char zeros[512];
+    char last[sizeof zeros];
+    return unpacker->container != RA_PACKED_TAR ||
+           unpacker->call->filter_count(unpacker->archive) > 1 ||
+           (ra_stored_seek(unpacker->stored, -(gint64)sizeof last, SEEK_END) >= 0 &&
+            ra_stored_read(unpacker->stored, last, sizeof last, NULL) == sizeof last &&
+            memcmp(last, zeros, sizeof last) == 0) ||
+           ra_fail(error, "cannot be unpacked: it has no end mark. Was the file cut short?");
+}
+
 static bool add_members(Listing *listing, guint max_members, GError **error)
 {
     for (guint count = 0; listing->unpacker->member; count++) {
@@ -118,7 +132,7 @@ static bool add_members(Listing *listing, guint max_members, GError **error)
         if (!add_member(listing, error) || !ra_unpacker_next(listing->unpacker, error))
             return false;
     }
-    return true;
+    return check_end_of_tar(listing->unpacker, error);
 }
 
 GArray *ra_archive_read(RaInputFile file, RaMemberFilter *is_wanted, guint max_members,

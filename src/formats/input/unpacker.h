@@ -11,11 +11,24 @@
     X(read_free)                                                                                   \
     X(read_open)                                                                                   \
     X(read_set_seek_callback)                                                                      \
-    X(read_next_header) X(read_data) X(read_support_filter_gzip) X(read_support_filter_zstd)       \
-        X(read_support_filter_xz) X(read_support_filter_bzip2) X(read_support_filter_lz4)          \
-            X(read_support_format_tar) X(read_support_format_zip) X(read_support_format_raw)       \
-                X(read_support_format_empty) X(error_string) X(format) X(filter_count)             \
-                    X(entry_pathname) X(entry_hardlink) X(entry_size) X(entry_filetype)
+    X(read_next_header)                                                                            \
+    X(read_data)                                                                                   \
+    X(read_support_filter_gzip)                                                                    \
+    X(read_support_filter_zstd)                                                                    \
+    X(read_support_filter_xz)                                                                      \
+    X(read_support_filter_bzip2)                                                                   \
+    X(read_support_filter_lz4)                                                                     \
+    X(read_support_format_tar)                                                                     \
+    X(read_support_format_zip)                                                                     \
+    X(read_support_format_raw)                                                                     \
+    X(read_support_format_empty)                                                                   \
+    X(error_string)                                                                                \
+    X(format)                                                                                      \
+    X(filter_count)                                                                                \
+    X(entry_pathname)                                                                              \
+    X(entry_hardlink)                                                                              \
+    X(entry_size)                                                                                  \
+    X(entry_filetype)
 
 /* libarchive's functions, without "archive_". It is loaded when a packed file first needs it,
  * because loading it and the libraries behind it takes half as long as a small audit. */

@@ -107,7 +107,7 @@ static bool starts_with_key(const char *text)
     while (line.start && (ra_line_trim(line).length == 0 || ra_line_starts(line, "#") ||
                           ra_line_starts(line, "---")))
         line = ra_line_next(line);
-    return line.start && g_ascii_isalpha(*line.start) &&
+    return line.start && !strchr("{[", *line.start) &&
            line.start[strcspn(line.start, ":,\n")] == ':';
 }
 

@@ -78,11 +78,12 @@ static guint add_items(RaQuantity *score, GArray *answers)
 void ra_item_scores_finish(RaItemScores *scores)
 {
     RaRun *run = scores->run;
+    double reported = ra_measure_failed_count(run);
     for (guint i = 0; i < run->quantities->len; i++) {
         RaQuantity *score = run->quantities->pdata[i];
         GArray *answers = g_hash_table_lookup(scores->answers, score);
         guint missing = answers ? add_items(score, answers) : 0;
-        if (missing > 0 && run->failures->len == 0)
+        if (missing > reported)
             ra_measure_add_failed_share(run, score->base_name, missing, answers->len,
                                         "%u of %u answers have no outcome", missing, answers->len);
     }

@@ -14,5 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaItemScores, ra_item_scores_free)
 void ra_item_scores_add_answer(RaItemScores *scores, RaQuantity *score, RaItem answer);
 
 /* Gives each score its items, sorted by id, and their mean. Answers without an outcome become a
- * failure, unless the run has one already. */
+ * failure, unless the run's failures already count as many. */
 void ra_item_scores_finish(RaItemScores *scores);

@@ -1,6 +1,7 @@
 #include "readers/common/measure.h"
 
 #include "base/instant.h"
+#include "readers/common/lookup.h"
 #include "record/names/infer_kind.h"
 
 #include <math.h>
@@ -110,6 +111,33 @@ void ra_measure_add_failed_share(RaRun *run, const char *measurement, double fai
                                         .reason = reason,
                                         .failed = is_share ? (guint64)ceil(failed) : 0,
                                         .attempted = is_share ? (guint64)attempted : 0});
+}
+
+double ra_measure_failed_count(const RaRun *run)
+{
+    double count = 0;
+    for (guint i = 0; i < run->failures->len; i++) {
+        const RaFailure *failure = &g_array_index(run->failures, RaFailure, i);
+        count += failure->attempted > 0 ? (double)failure->failed : INFINITY;
+    }
+    return count;
+}
+
+bool ra_measure_added_metrics(RaRun *run, const RaRow *row, const cJSON *record, const char *known,
+                              GError **error)
+{
+    for (const cJSON *node = record->child; node; node = node->next) {
+        double value = NAN;
+        if (!ra_json_number(node, &value) || ra_matches_any_glob(known, node->string) ||
+            ra_context_is_never_result(node->string) ||
+            !ra_infer_info(RA_PATH(node->string), (RaQuantityInfo){0}).better)
+            continue;
+        RaQuantity *quantity = ra_run_quantity(run, row, RA_PATH("added", node->string), error);
+        if (!quantity)
+            return false;
+        ra_measure_add_launch(quantity, value, NULL);
+    }
+    return true;
 }
 
 void ra_measure_set_start(RaRun *run, const char *time)

@@ -42,5 +42,14 @@ void ra_measure_add_failure(RaRun *run, const char *measurement, const char *for
 void ra_measure_add_failed_share(RaRun *run, const char *measurement, double failed,
                                  double attempted, const char *format, ...) G_GNUC_PRINTF(5, 6);
 
+/* How many requests or items the run's failures count. Infinite if one of them is of a whole
+ * measurement, which no policy allows. */
+double ra_measure_failed_count(const RaRun *run);
+
+/* Reads the numbers that someone added to a tool's record: the members that match none of the
+ * space-separated globs, and whose names are those of metrics. */
+bool ra_measure_added_metrics(RaRun *run, const RaRow *row, const cJSON *record, const char *known,
+                              GError **error) RA_MUST_CHECK;
+
 /* Sets the run's start time to `time`, if that is an ISO 8601 time and the earliest so far. */
 void ra_measure_set_start(RaRun *run, const char *time);

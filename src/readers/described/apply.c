@@ -11,8 +11,10 @@
 
 /* What one rule has met in all records so far. */
 typedef struct {
-    guint starts; /* the places from which its "each" was followed */
-    guint found;  /* the places that it led to */
+    guint starts;  /* the places from which its "each" was followed */
+    guint found;   /* the places that it led to */
+    guint applied; /* those of them that passed its tests */
+    bool has_count;
     double failed;
     double attempted;
     char *reason; /* of the first failure */
@@ -20,6 +22,7 @@ typedef struct {
 
 struct RaDescribedReading {
     const RaDescription *description;
+    bool is_users;
     RaRun *run;
     RaFieldMap *context;
     RaDescribedResults *results;
@@ -41,12 +44,16 @@ static void free_tally(void *tally)
     g_free(tally);
 }
 
-RaDescribedReading *ra_described_reading_new(const RaDescription *description, RaRun *run)
+RaDescribedReading *ra_described_reading_new(const RaDescription *description, bool is_users,
+                                             RaRun *run)
 {
     RaDescribedReading *reading = g_new(RaDescribedReading, 1);
-    *reading =
-        (RaDescribedReading){description, run, ra_field_map_new(run), ra_described_results_new(run),
-                             g_hash_table_new_full(NULL, NULL, NULL, free_tally)};
+    *reading = (RaDescribedReading){description,
+                                    is_users,
+                                    run,
+                                    ra_field_map_new(run),
+                                    ra_described_results_new(run),
+                                    g_hash_table_new_full(NULL, NULL, NULL, free_tally)};
     return reading;
 }
 
@@ -130,6 +137,8 @@ static void count_failure(const Visit *visit, bool applies)
     double failed = !applies               ? 0
                     : given[RA_RULE_COUNT] ? sum_of(given[RA_RULE_COUNT], visit->place)
                                            : 1;
+    g_autoptr(cJSON) counts = ra_template_values(given[RA_RULE_COUNT], visit->place);
+    tally->has_count |= counts->child != NULL;
     tally->failed += failed;
     tally->attempted += given[RA_RULE_COUNT] ? sum_of(given[RA_RULE_OUT_OF], visit->place) : 1;
     if (failed > 0 && !tally->reason)
@@ -150,6 +159,7 @@ static bool visit_place(const RaPlace *place, void *data)
         count_failure(visit, applies);
     if (!applies)
         return true;
+    tally_of(visit->reading, rule)->applied++;
     set_fields(visit->reading->context, rule->context, place);
     if ((rule->templates[RA_RULE_NAME] || rule->templates[RA_RULE_ANSWER]) &&
         ra_described_results_want(rule, place) &&
@@ -167,7 +177,11 @@ static bool visit_place(const RaPlace *place, void *data)
 
 static bool apply_rule(Visit visit, const RaPlace *from)
 {
-    tally_of(visit.reading, visit.rule)->starts++;
+    Tally *tally = tally_of(visit.reading, visit.rule);
+    tally->starts++;
+    /* An empty list of errors is in order. */
+    tally->found += visit.rule->templates[RA_RULE_REASON] && visit.rule->each &&
+                    ra_path_ends_in_empty_list(visit.rule->each, from);
     return visit.rule->each ? ra_path_walk(visit.rule->each, from, visit_place, &visit)
                             : visit_place(from, &visit);
 }
@@ -179,7 +193,10 @@ bool ra_described_reading_add(const cJSON *record, void *data, GError **error)
     g_autofree char *start = ra_template_text(reading->description->started_at, &top);
     ra_measure_set_start(reading->run, start);
     ra_described_results_next_record(reading->results);
-    return apply_rule((Visit){reading, reading->description->top, NULL, NULL, error}, &top);
+    const Visit visit = {reading, reading->description->top, NULL, &top, error};
+    const char *known = reading->description->known_keys;
+    return apply_rule(visit, &top) &&
+           (!known || ra_measure_added_metrics(reading->run, row_of(&visit), record, known, error));
 }
 
 static void report_failures(const RaDescribedReading *reading, const RaReadingRule *rule)
@@ -197,15 +214,24 @@ static void report_failures(const RaDescribedReading *reading, const RaReadingRu
         report_failures(reading, rule->children->pdata[i]);
 }
 
-/* A mistyped path would otherwise leave a result out of both runs, and nobody would notice. */
+/* A mistyped path would otherwise leave a result or a failure out of both runs, unnoticed. */
 static bool check_found(const RaDescribedReading *reading, const RaReadingRule *rule,
                         GError **error)
 {
     const Tally *tally = tally_of(reading, rule);
-    if (tally->starts > 0 && tally->found == 0 && !rule->is_optional &&
-        !rule->templates[RA_RULE_REASON])
+    const RaTemplate *count = rule->templates[RA_RULE_COUNT];
+    const char *absent = tally->starts > 0 && tally->found == 0 ? rule->each_source
+                         : count && tally->applied > 0 && !tally->has_count
+                             ? ra_template_source(count)
+                             : NULL;
+    if (absent && !rule->is_optional)
         return ra_fail(error, "reader %s: %s: the file has nothing at %s",
-                       reading->description->name, rule->place, rule->each_source);
+                       reading->description->name, rule->place, absent);
+    if (reading->is_users && rule->templates[RA_RULE_NAME] && tally->applied == 0 &&
+        !rule->is_optional)
+        ra_run_add_note(reading->run, RA_FINDING_READER_ENTRY_NOT_USED,
+                        RA_ARGS(ra_arg_text("reader", reading->description->name),
+                                ra_arg_text("entry", rule->place)));
     for (guint i = 0; i < rule->children->len; i++)
         if (!check_found(reading, rule->children->pdata[i], error))
             return false;
@@ -216,7 +242,8 @@ bool ra_described_reading_finish(RaDescribedReading *reading, GError **error)
 {
     report_failures(reading, reading->description->top);
     /* A run that failed may well have stopped before it wrote its results. */
-    if (reading->run->failures->len == 0 && !check_found(reading, reading->description->top, error))
+    if (isfinite(ra_measure_failed_count(reading->run)) &&
+        !check_found(reading, reading->description->top, error))
         return false;
     ra_described_results_finish(reading->results);
     ra_field_map_to_context(reading->context);

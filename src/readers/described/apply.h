@@ -6,8 +6,10 @@
 
 typedef struct RaDescribedReading RaDescribedReading;
 
-/* The description and the run must outlive the reading. */
-RaDescribedReading *ra_described_reading_new(const RaDescription *description, RaRun *run);
+/* The description and the run must outlive the reading. An entry of a user's
+ * description that applies nowhere gets a note. */
+RaDescribedReading *ra_described_reading_new(const RaDescription *description, bool is_users,
+                                             RaRun *run);
 void ra_described_reading_free(RaDescribedReading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaDescribedReading, ra_described_reading_free)
 

@@ -54,7 +54,8 @@ static bool read_described(RaSource *source, RaRun *run, GError **error)
     const RaDescription *description = ra_described_by(source);
     const cJSON *yaml = ra_source_yaml(source);
     bool is_yaml = yaml && ra_condition_is_met(description->recognise, &(RaPlace){.node = yaml});
-    g_autoptr(RaDescribedReading) reading = ra_described_reading_new(description, run);
+    g_autoptr(RaDescribedReading) reading =
+        ra_described_reading_new(description, description == ra_described_by_user(source), run);
     if (!(is_yaml ? ra_described_reading_add(yaml, reading, error)
                   : ra_source_each(source, ra_described_reading_add, reading, error)) ||
         !ra_described_reading_finish(reading, error))
@@ -71,7 +72,7 @@ bool ra_described_read_list(const cJSON *records, RaRun *run, GError **error)
     const RaDescription *description = find(built_ins(), records->child);
     if (!description)
         return ra_fail(error, "the table has no complete row. Was the file cut short?");
-    g_autoptr(RaDescribedReading) reading = ra_described_reading_new(description, run);
+    g_autoptr(RaDescribedReading) reading = ra_described_reading_new(description, false, run);
     for (const cJSON *record = records->child; record; record = record->next)
         if (!ra_described_reading_add(record, reading, error))
             return false;

@@ -59,6 +59,18 @@ static bool read_task(const Reader *reader, const cJSON *task, GError **error)
     return true;
 }
 
+/* Newer versions state the scores too. */
+static void check_stated_scores(const cJSON *document, RaRun *run)
+{
+    for (guint i = 0; i < run->quantities->len; i++) {
+        const RaQuantity *score = run->quantities->pdata[i];
+        const cJSON *stated = ra_json_get(ra_json_get(document, "pass_at_k"), score->key.path[0]);
+        if (fabs(ra_json_get_number(stated, "pass@1") - score->value) > 0.001)
+            ra_measure_add_failure(run, score->base_name,
+                                   "pass_at_k does not agree with the solutions' statuses");
+    }
+}
+
 static bool read_results(RaSource *source, RaRun *run, GError **error)
 {
     const cJSON *document = ra_source_document(source);
@@ -67,6 +79,7 @@ static bool read_results(RaSource *source, RaRun *run, GError **error)
         if (!read_task(&(Reader){run, scores}, task, error))
             return ra_fail_at(error, "eval: %s", task->string);
     ra_item_scores_finish(scores);
+    check_stated_scores(document, run);
     g_autoptr(RaFieldMap) context = ra_field_map_new(run);
     ra_field_map_set(context, "workload.", "dataset_hash", ra_json_get(document, "hash"));
     ra_field_map_to_context(context);

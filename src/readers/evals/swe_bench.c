@@ -79,7 +79,7 @@ static bool read_report(RaSource *source, RaRun *run, GError **error)
     g_autoptr(cJSON) size = cJSON_CreateNumber(total);
     ra_field_map_set(context, "workload.", "instances", size);
     ra_field_map_to_context(context);
-    return true;
+    return ra_measure_added_metrics(run, NULL, report, "*_instances schema_version", error);
 }
 
 static bool recognises(const RaSource *source)

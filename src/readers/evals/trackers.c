@@ -14,10 +14,23 @@ static const char mlflow_bookkeeping[] =
 static const char wandb_bookkeeping[] = "id created updated end_time runtime sweep notes tags user "
                                         "hostname state _wandb _step _runtime _timestamp";
 
-/* A run without a name gets one such as "bold-crab-512". */
-static bool is_generated_name(const char *name)
+/* A run without a name gets one such as "bold-crab-512". Chosen names can look alike, as
+ * llama-instruct-8 and llama-instruct-70 do, but they share words. */
+static bool has_generated_names(const GArray *records, const char *key)
 {
-    return name && g_regex_match_simple("^[a-z]+-[a-z]+-[0-9]+$", name, G_REGEX_RAW, 0);
+    g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GRegex) shape = g_regex_new("^[a-z]+-[a-z]+-[0-9]+$", G_REGEX_RAW, 0, NULL);
+    guint repeated = 0;
+    for (guint i = 0; i < records->len; i++) {
+        const char *name = ra_json_get_string(g_array_index(records, RaLocatedValue, i).value, key);
+        if (name && !g_regex_match(shape, name, 0, NULL))
+            return false;
+        g_auto(GStrv) parts = g_strsplit(name ? name : "", "-", 3);
+        for (guint j = 0; name && j < 2; j++)
+            repeated += !g_hash_table_add(words, g_strdup(parts[j]));
+    }
+    /* Each word is drawn from a list of over a hundred, so long tables repeat some by chance. */
+    return repeated <= (guint64)records->len * records->len / 50;
 }
 
 static void check_finished(const cJSON *row, const char *name, RaRun *run)
@@ -29,14 +42,14 @@ static void check_finished(const cJSON *row, const char *name, RaRun *run)
 
 #define PARAMETER "params."
 #define METRIC "metrics."
+#define RUN_NAME "tags.mlflow.runname"
 
-static const char *chosen_name(const cJSON *record)
+static const char *name_of(const cJSON *record)
 {
-    const char *name = ra_json_get_string(record, "tags.mlflow.runname");
-    return is_generated_name(name) ? NULL : name;
+    return ra_json_get_string(record, RUN_NAME);
 }
 
-/* Whether two runs have the same parameters, and names that a person chose to tell them apart. */
+/* Whether two runs have the same parameters, and different names. */
 static bool needs_names(const GArray *records)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -48,9 +61,9 @@ static bool needs_names(const GArray *records)
                 g_string_append_printf(parameters, "%s=%s\n", cell->string, cell->valuestring);
         void *earlier = NULL;
         if (g_hash_table_lookup_extended(names, parameters->str, NULL, &earlier) &&
-            g_strcmp0(earlier, chosen_name(record)) != 0)
+            g_strcmp0(earlier, name_of(record)) != 0)
             return true;
-        g_hash_table_insert(names, g_strdup(parameters->str), (char *)chosen_name(record));
+        g_hash_table_insert(names, g_strdup(parameters->str), (char *)name_of(record));
     }
     return false;
 }
@@ -63,13 +76,13 @@ static const RaRow *row_of_run(const cJSON *record, bool has_name, RaRun *run)
             strlen(cell->string) < RA_MAX_NAME_BYTES / 2 &&
             !ra_client_argument_may_be_secret(cell->string + strlen(PARAMETER)))
             ra_field_map_set(fields, "", cell->string, cell);
-    ra_field_map_set_text(fields, "settings.", "title", has_name ? chosen_name(record) : NULL);
+    ra_field_map_set_text(fields, "settings.", "title", has_name ? name_of(record) : NULL);
     return ra_field_map_to_row(fields, "MLflow");
 }
 
 static bool read_mlflow_run(const cJSON *record, const RaRow *row, RaRun *run, GError **error)
 {
-    check_finished(record, ra_json_get_string(record, "tags.mlflow.runname"), run);
+    check_finished(record, name_of(record), run);
     ra_measure_set_start(run, ra_json_get_string(record, "start_time"));
     for (const cJSON *cell = record->child; cell; cell = cell->next) {
         if (!g_str_has_prefix(cell->string, METRIC))
@@ -90,7 +103,7 @@ static bool read_mlflow(RaSource *source, RaRun *run, GError **error)
     g_autoptr(GArray) records = ra_source_all(source, error);
     if (!records)
         return false;
-    bool has_names = needs_names(records);
+    bool has_names = !has_generated_names(records, RUN_NAME) && needs_names(records);
     for (guint i = 0; i < records->len; i++) {
         const RaLocatedValue *record = &g_array_index(records, RaLocatedValue, i);
         if (!read_mlflow_run(record->value, row_of_run(record->value, has_names, run), run, error))
@@ -107,7 +120,7 @@ static bool recognises_mlflow(const RaSource *source)
 
 const RaFormat ra_format_mlflow = {"MLflow", recognises_mlflow, read_mlflow};
 
-static void remove_bookkeeping(cJSON *row)
+static void remove_bookkeeping(cJSON *row, bool drops_name)
 {
     const char *bookkeeping = ra_json_get(row, "run_id") ? mlflow_bookkeeping : wandb_bookkeeping;
     for (cJSON *cell = row->child, *next = NULL; cell; cell = next) {
@@ -117,7 +130,7 @@ static void remove_bookkeeping(cJSON *row)
         if (text && g_str_has_prefix(text, "'-"))
             memmove(text, text + 1, strlen(text));
         if (ra_matches_any_glob(bookkeeping, cell->string) ||
-            (g_str_equal(cell->string, "name") && is_generated_name(text)))
+            (g_str_equal(cell->string, "name") && drops_name))
             cJSON_Delete(cJSON_DetachItemViaPointer(row, cell));
     }
 }
@@ -128,12 +141,13 @@ static bool read_runs(RaSource *source, RaRun *run, GError **error)
     g_autoptr(GArray) rows = ra_source_all(source, error);
     if (!rows)
         return false;
+    bool drops_names = has_generated_names(rows, "name");
     for (guint i = 0; i < rows->len; i++) {
         cJSON *row = g_array_index(rows, RaLocatedValue, i).value;
         check_finished(row, ra_json_get_string(row, "name"), run);
         ra_measure_set_start(run, ra_json_get_string(row, "start_time"));
         ra_measure_set_start(run, ra_json_get_string(row, "created"));
-        remove_bookkeeping(row);
+        remove_bookkeeping(row, drops_names);
     }
     RaResultsTarget target = ra_results_target(run, ra_source_options(source));
     target.is_free_form = true;
@@ -144,7 +158,7 @@ static bool recognises_runs(const RaSource *source)
 {
     return ra_source_syntax(source) == RA_SYNTAX_CSV &&
            (ra_source_has_columns(source, RA_PATH("run_id", "source_type", "status")) ||
-            ra_source_has_columns(source, RA_PATH("name", "created", "runtime", "state")) ||
+            ra_source_has_columns(source, RA_PATH("name", "created", "state", "tags")) ||
             ra_source_has_columns(source, RA_PATH("name", "created", "runtime", "sweep")));
 }
 

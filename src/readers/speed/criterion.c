@@ -53,7 +53,8 @@ static bool read_log(const char *text, RaRun *run, GError **error)
     }
     if (ra_log_count(text, "time: +\\[[^]%\\n]{0,200}(?:\\]|$)") > ra_log_count(text, TIME_LINE))
         ra_measure_add_failure(run, NULL, "a line with a time is damaged or cut short");
-    g_autofree char *failure = ra_log_find(text, "(panicked at.{0,200}|^error: bench failed)");
+    g_autofree char *failure = ra_log_find(
+        text, "(panicked at.{0,200}|^error: (?:bench failed|process didn't exit).{0,200})");
     if (failure)
         ra_measure_add_failure(run, NULL, "the log reports \"%s\"", failure);
     return true;

@@ -91,7 +91,10 @@ static bool read_log(RaSource *source, RaRun *run, GError **error)
             return ra_fail_at(error, "line %u", line.number);
     }
     g_autofree char *failure =
-        ra_log_find(text, "(--- FAIL: .{1,200}|^FAIL\\b.{0,200}|^panic: .{1,200})");
+        ra_log_find(text, "((?:--- FAIL: |^FAIL\\b|^panic: |^fatal error: |^signal: |^exit status "
+                          "[1-9]|^\\*\\*\\* Test killed).{0,200})");
+    if (!failure && pending && !strstr(g_strrstr(text, pending), "\nPASS"))
+        ra_measure_add_failure(run, pending, "the log ends before this benchmark's result");
     if (failure)
         ra_measure_add_failure(run, NULL, "the log reports \"%s\"", failure);
     return true;

@@ -135,7 +135,9 @@ static bool is_plain_reply(const cJSON *record)
 {
     static const char members[] = "model created_at response message thinking done done_reason "
                                   "context logprobs remote_* *_duration *eval_*count error";
-    if (!cJSON_IsBool(ra_json_get(record, "done")) || !ra_json_get(record, "model"))
+    if (!cJSON_IsBool(ra_json_get(record, "done")) || !ra_json_get(record, "model") ||
+        (cJSON_IsTrue(ra_json_get(record, "done")) && !ra_json_get(record, "eval_duration") &&
+         !ra_json_get(record, "total_duration")))
         return false;
     for (const cJSON *node = record->child; node; node = node->next)
         if (!ra_matches_any_glob(members, node->string))
