@@ -19,7 +19,8 @@ from reading import ROOT, launch
 FILES = 4
 FILE_BYTES = 125_000_000
 MAX_MEGABYTES = 150
-WORDS = "the of a which is to in cell energy market “law” 12 $3.50 following true because".split()
+VOCABULARY = "the of a which is to in cell energy market “law” 12 $3.50 following true because"
+WORDS = VOCABULARY.split()
 
 # It keeps less than reproaudit does: no answers, no digests and no passages.
 ORJSON_LOOP = """

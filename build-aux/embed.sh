@@ -26,5 +26,6 @@ if [ "$1" = --list ]; then
 fi
 echo '#include "document/assets/assets.h"'
 for file in "$@"; do
-    define "ra_asset_$(basename "$file" | tr . _)" <"$file"
+    name=ra_asset_$(basename "$file" | tr . _)
+    define "$name" <"$file"
 done

@@ -106,7 +106,7 @@ typedef char IndexText[16];
 
 static const char *key_of(const RaPlace *place, IndexText buffer)
 {
-    if (cJSON_IsObject(place->parent->node))
+    if (place->parent && cJSON_IsObject(place->parent->node))
         return place->node->string;
     g_snprintf(buffer, sizeof(IndexText), "%u", place->index);
     return buffer;

@@ -146,7 +146,8 @@ def test_one_wrong_step_does_not_lose_the_search():
     hashes = history([100] * 7 + [90] * 2)
     write(
         "flaky.sh",
-        'case "$1" in */steps/02-*-head-m) echo \'{"tg_tps": 90.\'$$\', "ppl": 9.5}\';; *) sh bench.sh;; esac',
+        'case "$1" in */steps/02-*-head-m) echo \'{"tg_tps": 90.\'$$\', "ppl": 9.5}\';; '
+        "*) sh bench.sh;; esac",
     )
     bench_plan(measurements={"m": command("sh", "flaky.sh", "{folder}", output="stdout")})
     found = bisect(hashes)
@@ -211,7 +212,8 @@ def test_with_two_worse_quantities_one_is_followed_and_the_other_is_named():
 
 def test_changed_answers_are_followed():
     hashes = history([100] * 5, ppls=[1, 1, 2, 2, 2])
-    script = '{print "{\\"id\\": 1, \\"prompt\\": \\"Name a number.\\", \\"response\\": \\"It is " $2 ".\\"}"}'
+    script = '{print "{\\"id\\": 1, \\"prompt\\": \\"Name a number.\\", '
+    script += '\\"response\\": \\"It is " $2 ".\\"}"}'
     bench_plan(
         measurements={"m": command("awk", script, "built", output="stdout")},
         policy={"default": {"exact": True}},

@@ -342,7 +342,8 @@ def test_secrets_and_hosts_stay_out_of_the_bundle_and_the_reader_gives_their_own
     folder("author", {"login.sh": f"export KEY={token}\n"})
     publish(model=None, audit={}, env={"HF_TOKEN": token}, measurements={"m": measurement})
     published = "".join(path.read_text() for path in Path("download").rglob("*") if path.is_file())
-    assert token not in published and "gpu09" not in published
+    assert token not in published
+    assert "gpu09" not in published
     assert "program login.sh: MISSING" in refused("--yes")
     flags = ["--yes", "--search", "author"]
     assert "${HF_TOKEN} and host1" in refused(*flags).replace(
@@ -367,7 +368,8 @@ def test_nothing_runs_or_is_written_without_consent():
     message = refused("--search", "author", stdin="y\n")
     assert "command: sh measure.sh '{model}'" in message
     assert all(f"| {line}" in message for line in MEASURE.splitlines())
-    assert "add --yes" in message and "\x1b" not in message
+    assert "add --yes" in message
+    assert "\x1b" not in message
     dry_run = reproaudit("rerun", "download", "--dry-run")
     assert (dry_run.returncode, "plugin: trap" in dry_run.stdout) == (0, True)
     assert (snapshot(), Path("again").exists()) == (before, False)
@@ -482,8 +484,8 @@ def test_a_file_that_is_not_listed_as_data_gets_a_warning():
     plan({"m": command("cat", "results.json", output="stdout")})
     result = reproaudit("run", "plan.json", "--out", "out", "--bundle", "b")
     assert (
-        'results.json is not among the inputs, so a rerun will lack it. If the command reads it, list it under "data"'
-        in result.stderr
+        "results.json is not among the inputs, so a rerun will lack it. "
+        'If the command reads it, list it under "data"' in result.stderr
     )
 
 

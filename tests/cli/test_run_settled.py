@@ -16,7 +16,8 @@ random.seed(call)
 name = request["measurement"]
 if name == "steady":
     answer(results={"steady_ms": random.gauss(100, 0.1)})
-answer(results={"wobbly_ms": random.uniform(80, 120) * (settings["factor"] if side == "head" else 1)})
+factor = settings["factor"] if side == "head" else 1
+answer(results={"wobbly_ms": random.uniform(80, 120) * factor})
 """
 SIDES = {side: {"env": {"SIDE": side}} for side in ("base", "head")}
 

@@ -179,7 +179,8 @@ def tau2_bench(level, failed):
 
 def nemo_evaluator(level, failed):
     return "results.yml", (
-        "command: run --tasks a,b\nconfig:\n  params: &params\n    temperature: 0.0\nagain: *params\n"
+        "command: run --tasks a,b\nconfig:\n  params: &params\n    temperature: 0.0\n"
+        "again: *params\n"
         "results:\n  tasks:\n    sums:\n      metrics:\n        pass@1:\n          scores:\n"
         f"            correct:\n              stats: {{stderr: {stderr(level)}}}\n"
         f"              value: {'.nan' if failed else level}\n"
@@ -347,10 +348,11 @@ def mlflow(level, failed):
 
 
 def mlflow_web(level, failed):
+    status = "KILLED" if failed else "FINISHED"
     return "runs.csv", (
         "Start Time,Duration,Run ID,Name,Source Type,Source Name,User,Status,task,accuracy\n"
         f"2026-01-01 10:00:00,{level}s,a{level},,LOCAL,a.py,me,FINISHED,quiz,{level}\n"
-        f"2026-01-01 10:01:00,2s,b{level},,LOCAL,a.py,me,{'KILLED' if failed else 'FINISHED'},sums,0.5\n"
+        f"2026-01-01 10:01:00,2s,b{level},,LOCAL,a.py,me,{status},sums,0.5\n"
     )
 
 

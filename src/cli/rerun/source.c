@@ -76,9 +76,11 @@ bool ra_rerun_source_open(RaRerunSource *source, const RaSearch *search, const c
                           GError **error)
 {
     source->verification = ra_bundle_verify(search->bundle, error);
-    if (!source->verification ||
-        !(read_plan(source, error) || ra_fail_at(error, "%s", search->bundle)) ||
-        !check_search(source->published, search, error))
+    if (!source->verification)
+        return false;
+    if (!read_plan(source, error))
+        return ra_fail_at(error, "%s", search->bundle);
+    if (!check_search(source->published, search, error))
         return false;
     source->located = ra_locate_inputs(source->published, search);
     source->workspace = ra_workspace_new(source->published, source->located, search, output);

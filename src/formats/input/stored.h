@@ -12,7 +12,7 @@ typedef struct {
 typedef struct RaStoredFile RaStoredFile;
 
 /* Errors do not name the file. */
-RaStoredFile *ra_stored_open(RaInputFile file, GError **error) RA_MUST_CHECK;
+RaStoredFile *ra_stored_open(RaInputFile input, GError **error) RA_MUST_CHECK;
 void ra_stored_close(RaStoredFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RaStoredFile, ra_stored_close)
 

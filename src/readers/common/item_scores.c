@@ -82,7 +82,9 @@ void ra_item_scores_finish(RaItemScores *scores)
     for (guint i = 0; i < run->quantities->len; i++) {
         RaQuantity *score = run->quantities->pdata[i];
         GArray *answers = g_hash_table_lookup(scores->answers, score);
-        guint missing = answers ? add_items(score, answers) : 0;
+        if (!answers)
+            continue;
+        guint missing = add_items(score, answers);
         if (missing > reported)
             ra_measure_add_failed_share(run, score->base_name, missing, answers->len,
                                         "%u of %u answers have no outcome", missing, answers->len);
