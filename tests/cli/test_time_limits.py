@@ -43,7 +43,15 @@ def pytest_output(source, *flags):
     for name in ("conftest.py", "default_signals.py"):
         shutil.copy(Path(__file__).with_name(name), ".")
     return subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", write("test_inner.py", source), *flags],
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "--basetemp=inner",
+            write("test_inner.py", source),
+            *flags,
+        ],
         capture_output=True,
         text=True,
         preexec_fn=ignore_and_block_signals,
