@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support import folder, imported, refusal, write
+from support import folder, gate, imported, refusal, write
 
 PADDING = 'a "quoted" \\ passage {with} [brackets], \\' * 60
 
@@ -51,3 +51,9 @@ def test_scored_answers_past_the_limit_are_kept_as_digests():
     first, *_, last = record["generated_answers"]
     assert (first["text"], "text" in last) == (reply, False)
     assert hashlib.sha256(reply.encode()).hexdigest() in last.values()
+    shorter = write("head.jsonl", lines(sample(i, reply[::2]) for i in range(100)))
+    assert (
+        gate("samples.jsonl", shorter)["decision"]
+        == gate(shorter, "samples.jsonl")["decision"]
+        == "pass"
+    )

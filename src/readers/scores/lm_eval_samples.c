@@ -26,8 +26,9 @@ static const char *const non_metric_members[] = {
 static const char *const deferred_members[] = {"doc",   "target",         "arguments",
                                                "resps", "filtered_resps", NULL};
 
-/* Past this much text in a file, answers that have a score are kept only as digests. */
-#define MAX_SCORED_TEXT_BYTES ((size_t)8 << 20)
+/* Past this much text in a file, answers that have a score are kept only as digests, and
+ * their prompts are not read. */
+#define MAX_SCORED_TEXT_BYTES ((size_t)2 << 20)
 
 /* One metric under one filter. */
 typedef struct {
@@ -55,6 +56,7 @@ typedef struct {
     GPtrArray *metrics;
     GHashTable *metrics_by_name;
     RaDocuments *documents;
+    bool is_sampled;          /* the last request that was read asked for sampling */
     size_t text_bytes;        /* of the answers so far */
     guint64 documents_digest; /* sum of the hashes of the documents, or 0 */
 } Samples;
@@ -77,17 +79,22 @@ static const cJSON *argument(const cJSON *sample, int index)
                                    : cJSON_GetArrayItem(request, index);
 }
 
+static bool keeps_texts(const Samples *samples)
+{
+    return samples->text_bytes <= MAX_SCORED_TEXT_BYTES || samples->metrics->len == 0;
+}
+
 static void add_answer(Samples *samples, RaAnswer fields, const char *prompt)
 {
-    samples->text_bytes += strlen(fields.text);
-    if (samples->text_bytes <= MAX_SCORED_TEXT_BYTES || samples->metrics->len == 0) {
+    if (keeps_texts(samples)) {
+        samples->text_bytes += strlen(fields.text);
         ra_run_add_answer(samples->run, &fields, prompt);
         return;
     }
     g_autofree char *digest = ra_answer_digest(&fields);
     bool is_blank = ra_answer_is_blank(&fields);
     fields.text = NULL;
-    RaAnswer *answer = ra_run_add_answer(samples->run, &fields, prompt);
+    RaAnswer *answer = ra_run_add_answer(samples->run, &fields, NULL);
     answer->digest = ra_run_intern(samples->run, digest);
     answer->is_blank = is_blank;
 }
@@ -100,11 +107,14 @@ static void add_answers(Samples *samples, const char *id, const cJSON *sample)
     const cJSON *first = cJSON_IsArray(requests) && requests->child ? requests->child->child : NULL;
     const cJSON *settings = argument(sample, 1);
     double number = 0;
-    if (!cJSON_IsString(first) || (!cJSON_IsObject(settings) && ra_json_number(first, &number)))
+    bool has_request = keeps_texts(samples);
+    if (!cJSON_IsString(first) ||
+        (has_request && !cJSON_IsObject(settings) && ra_json_number(first, &number)))
         return;
-    g_autofree char *prompt = ra_prompt_text(argument(sample, 0));
-    RaAnswer fields = {
-        .task = samples->task, .id = id, .is_sampled = ra_lm_eval_is_sampled(settings)};
+    if (has_request)
+        samples->is_sampled = ra_lm_eval_is_sampled(settings);
+    g_autofree char *prompt = has_request ? ra_prompt_text(argument(sample, 0)) : NULL;
+    RaAnswer fields = {.task = samples->task, .id = id, .is_sampled = samples->is_sampled};
     for (const cJSON *request = requests->child; request; request = request->next) {
         for (const cJSON *text = request->child; text; text = text->next, fields.sample++) {
             fields.text = cJSON_IsString(text) ? text->valuestring : "";
@@ -225,7 +235,7 @@ static bool parse_needed_members(const Samples *samples, const char *id, cJSON *
             ra_json_parse_deferred(sample, "doc", error)) &&
            (!replies || g_str_has_prefix(replies, "[[[") ||
             (ra_json_parse_deferred(sample, "resps", error) &&
-             ra_json_parse_deferred(sample, "arguments", error)));
+             (!keeps_texts(samples) || ra_json_parse_deferred(sample, "arguments", error))));
 }
 
 static bool read_sample(const cJSON *sample, void *data, GError **error)
@@ -386,7 +396,8 @@ static bool read_samples(RaSource *source, RaRun *run, GError **error)
     g_autoptr(GHashTable) metrics_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(RaDocuments) documents = ra_documents_new();
     Samples samples = {
-        run, task, samples_per_item, samples_per_filter, metrics, metrics_by_name, documents, 0, 0};
+        run, task, samples_per_item, samples_per_filter, metrics, metrics_by_name, documents, false,
+        0,   0};
     ra_source_defer(source, deferred_members);
     if (!ra_source_each(source, read_sample, &samples, error))
         return false;
