@@ -141,6 +141,7 @@ def test_an_end_that_does_not_build_is_an_error():
     assert bisect(hashes, build="cp source built")["first_bad"] == hashes[2]
 
 
+@pytest.mark.repetitive
 def test_one_wrong_step_does_not_lose_the_search():
     """The first study that measures commit 4 finds it slow, as if the machine had been busy."""
     hashes = history([100] * 7 + [90] * 2)
@@ -159,12 +160,14 @@ def test_one_wrong_step_does_not_lose_the_search():
     ]
 
 
+@pytest.mark.repetitive
 def test_a_small_slowdown_is_not_hidden_by_a_later_large_one():
     hashes = history([100, 100, 94, 94, 94, 60, 60])
     found = bisect(hashes)
     assert (found["first_bad"], found["later_bad"]) == (hashes[2], [hashes[5]])
 
 
+@pytest.mark.repetitive
 def test_a_gradual_slowdown_blames_no_commit():
     hashes = history(range(100, 91, -1))
     found = bisect(hashes, "--tolerance", "3%")

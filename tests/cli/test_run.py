@@ -154,6 +154,7 @@ def test_a_measurement_can_be_limited_to_some_arms():
     assert saved_record("r1")["results"] == {"quality": {"file_q4_bytes": 400, "ppl_q4": 19.6}}
 
 
+@pytest.mark.repetitive
 def test_the_order_is_random_and_follows_the_seed():
     def order(seed, folder):
         run(

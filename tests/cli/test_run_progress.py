@@ -52,6 +52,7 @@ def test_a_log_gets_plain_lines_with_the_time_left():
     ]
 
 
+@pytest.mark.repetitive
 def test_the_time_left_follows_the_timed_rounds_and_not_a_slow_warm_up():
     plugin("time.sleep(2 if call == 1 else 0.5); answer(results={'wall_ms': 1000 + call})")
     log = run(plan(rounds=4)).stderr
@@ -99,6 +100,7 @@ def test_an_audit_that_passes_shows_its_largest_change():
     assert re.match(r"so far: b_ms \+(0\.99|1\.00)", displays[-1].lines[1])
 
 
+@pytest.mark.repetitive
 def test_the_estimate_changes_neither_the_launches_nor_the_verdict():
     plugin(SLOWER_HEAD)
     path = plan(gate=SLOWER_HEAD_GATE, seed=5)
@@ -113,6 +115,7 @@ def test_the_estimate_changes_neither_the_launches_nor_the_verdict():
     assert at_screen["quantities"] == in_log["quantities"]
 
 
+@pytest.mark.repetitive
 def test_fast_commands_are_not_slowed_by_redraws_or_estimates():
     start = time.monotonic()
     displays, _ = run_at_terminal(plan({"m": command("true")}, rounds=300))

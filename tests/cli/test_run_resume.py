@@ -70,6 +70,7 @@ def check_resumed(before):
 @pytest.mark.parametrize("launch", range(4 + 2 * ROUNDS + 1))
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 @pytest.mark.usefixtures("_separate_coverage")
+@pytest.mark.repetitive
 def test_a_run_resumes_after_a_kill_during_any_launch(launch, number):
     with background_run(small_study()) as runner:
         until(lambda: len(calls()) >= launch)
